@@ -1,0 +1,163 @@
+//! The main content of a page, as a flat list of blocks over one string.
+//!
+//! Every format that Trawline reads becomes a [`Body`], and sections, Markdown and the reader
+//! view are all derived from it. It is flat so that a page costs a few allocations, not one for
+//! each paragraph.
+
+use serde::{Deserialize, Serialize};
+
+/// A range of bytes in a string that is held elsewhere.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Extent {
+    /// The offset of the first byte.
+    pub start: u32,
+    /// The number of bytes.
+    pub len: u32,
+}
+
+impl Extent {
+    /// The extent from `start` up to `end`. Documents are capped far below 4 GiB.
+    #[must_use]
+    pub fn between(start: usize, end: usize) -> Self {
+        Self { start: crate::narrow(start), len: crate::narrow(end.saturating_sub(start)) }
+    }
+
+    /// Appends `text` to `buffer` and returns where it stands.
+    pub fn append(buffer: &mut String, text: &str) -> Self {
+        let start = buffer.len();
+        buffer.push_str(text);
+        Self::between(start, buffer.len())
+    }
+
+    /// The offset just past the last byte.
+    #[must_use]
+    pub fn end(self) -> usize {
+        self.start as usize + self.len as usize
+    }
+
+    /// The text that the extent covers, or nothing if it does not fit `text`.
+    #[must_use]
+    pub fn of(self, text: &str) -> &str {
+        text.get(self.start as usize..self.end()).unwrap_or_default()
+    }
+}
+
+/// The main content of a page, in reading order.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Body {
+    /// The plain text of every block, each followed by a line feed.
+    pub text: String,
+    /// Names that are not part of the text: anchors and the languages of code blocks.
+    pub names: String,
+    /// The blocks, in order.
+    pub blocks: Vec<Block>,
+    /// Inline styles and links, ordered by start. They nest, and none crosses a block's edge.
+    pub spans: Vec<Span>,
+    /// The places that a URL's fragment can name, ordered by block.
+    pub anchors: Vec<Anchor>,
+}
+
+/// A paragraph, heading, code listing or table cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Block {
+    /// What the block is.
+    pub kind: BlockKind,
+    /// Its text, in [`Body::text`].
+    pub text: Extent,
+    /// How many lists enclose it.
+    pub list_depth: u8,
+    /// The marker of the list item that it opens, if it opens one.
+    pub marker: Option<Marker>,
+    /// How many sections opened by a [`BlockKind::Term`] hold it, its own included.
+    pub term_depth: u8,
+    /// Whether it stands in a quotation.
+    pub quoted: bool,
+    /// Whether the page asks that it stay out of snippets (`data-nosnippet`).
+    pub no_snippet: bool,
+}
+
+/// What a [`Block`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum BlockKind {
+    /// Running text.
+    Paragraph,
+    /// A heading, which opens a section.
+    Heading {
+        /// From 1, the highest, to 6.
+        level: u8,
+        /// The fragment that leads to it, in [`Body::names`]; empty if the page gives none.
+        anchor: Extent,
+    },
+    /// A definition term, which opens a section. Terms in a row share one definition.
+    Term {
+        /// The fragment that leads to it, in [`Body::names`]; empty if the page gives none.
+        anchor: Extent,
+    },
+    /// A label inside a section, such as the "Returns:" of a method. It opens no section.
+    Label,
+    /// Preformatted text, with its line breaks and indentation.
+    Code {
+        /// Its language, in [`Body::names`]; empty if unknown.
+        language: Extent,
+    },
+    /// A table cell. Cells in a row form a table.
+    Cell {
+        /// Where it stands in its table.
+        place: CellPlace,
+        /// Whether it is a header cell.
+        header: bool,
+    },
+    /// An image's alternative text.
+    Image,
+}
+
+/// Where a cell stands in its table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum CellPlace {
+    /// It opens a table.
+    FirstInTable,
+    /// It opens a later row.
+    FirstInRow,
+    /// It follows another cell of its row.
+    Next,
+}
+
+/// The mark before a list item.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Marker {
+    /// An item of an unordered list.
+    Bullet,
+    /// An item of an ordered list, with its number.
+    Number(u32),
+}
+
+/// A styled or linked stretch of a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Span {
+    /// The stretch, in [`Body::text`].
+    pub text: Extent,
+    /// How it is marked.
+    pub style: Style,
+}
+
+/// How a [`Span`] is marked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Style {
+    /// Inline code.
+    Code,
+    /// Emphasis.
+    Emphasis,
+    /// Strong emphasis.
+    Strong,
+    /// A link, by its position in [`Links::items`](crate::Links::items).
+    Link(u32),
+}
+
+/// A place that a URL's fragment can name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Anchor {
+    /// The id as the page spells it, in [`Body::names`].
+    pub name: Extent,
+    /// The block that it leads to.
+    pub block: u32,
+}

@@ -1,0 +1,75 @@
+//! Failures of the store and the index, whichever back end they run on.
+
+use std::error::Error;
+use std::fmt::Display;
+use std::path::PathBuf;
+
+/// A failure of the store or the index.
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    /// Another process holds the write lock.
+    #[error(
+        "another trawline process is writing to {}; wait for it to finish, or name another \
+         folder with --data", .0.display()
+    )]
+    Locked(PathBuf),
+    /// The data was written by a later release.
+    #[error(
+        "the data folder has format {found}, and this release reads formats up to {supported}; \
+         upgrade trawline, or name another folder with --data"
+    )]
+    NewerFormat {
+        /// The format of the data.
+        found: u32,
+        /// The latest format that this release reads.
+        supported: u32,
+    },
+    /// There is no room to write.
+    #[error(
+        "the disk that holds the data folder is full; free some space and run the command again \
+         (what was published before is unchanged)"
+    )]
+    DiskFull,
+    /// A file or folder can't be used.
+    #[error("can't use {}: {cause}; check its permissions, or name another folder with --data", path.display())]
+    Io {
+        /// The file or folder.
+        path: PathBuf,
+        /// What went wrong.
+        cause: std::io::Error,
+    },
+    /// The stored pages can't be read back.
+    #[error(
+        "the store is damaged ({0}); restore the data folder from a backup, or delete it and crawl again"
+    )]
+    Damaged(String),
+    /// The index is missing, damaged or made by another analyser. The store can rebuild it.
+    #[error(
+        "the index must be rebuilt ({0}); run `trawline crawl` with write access to the data folder"
+    )]
+    StaleIndex(String),
+    /// Any other failure of a back end.
+    #[error("storage failed: {0}; check the data folder's disk and permissions, and try again")]
+    Backend(Box<dyn Error + Send + Sync>),
+}
+
+impl StoreError {
+    /// Wraps a back end's own error.
+    pub fn backend(cause: impl Error + Send + Sync + 'static) -> Self {
+        Self::Backend(Box::new(cause))
+    }
+
+    /// Reports stored pages that can't be read back.
+    pub fn damaged(cause: impl Display) -> Self {
+        Self::Damaged(cause.to_string())
+    }
+
+    /// Reports a failure to use `path`, telling a full disk from other causes.
+    pub fn io(path: impl Into<PathBuf>, cause: std::io::Error) -> Self {
+        use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+        match cause.kind() {
+            StorageFull | QuotaExceeded | FileTooLarge => Self::DiskFull,
+            _ => Self::Io { path: path.into(), cause },
+        }
+    }
+}

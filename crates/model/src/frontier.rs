@@ -1,0 +1,111 @@
+//! The frontier: the staged record of one crawl, which no reader sees before it is published.
+
+use crate::{PackedPage, StoreError, Verdict};
+
+/// The id of a stored [`PackedPage`], which never changes once written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ContentId(pub i64);
+
+/// What tells one version of a page from another.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Stamp {
+    /// A hash of the extractor's version and options. A copy made another way is made again.
+    pub recipe: u64,
+    /// A hash of the bytes that were read.
+    pub source_hash: u64,
+    /// A hash of the main text. Pages of a site that share it are merged.
+    pub text_hash: u64,
+    /// The bytes of main text.
+    pub text_len: u32,
+    /// The `ETag` header, if it can be trusted to change with the page.
+    pub etag: Option<String>,
+    /// The `Last-Modified` header, if it can be trusted to change with the page.
+    pub last_modified: Option<String>,
+}
+
+/// A stored copy of a page.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Capture {
+    /// Where its content is stored.
+    pub content: ContentId,
+    /// Which version it is.
+    pub stamp: Stamp,
+}
+
+/// What a crawl found at a URL.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    /// What became of the URL.
+    pub verdict: Verdict,
+    /// The copy, if the URL was read as a page, even one that gives only its links.
+    pub capture: Option<Capture>,
+}
+
+/// A URL that a crawl has come across.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Lead {
+    /// The normalised URL.
+    pub url: String,
+    /// The links followed to reach it.
+    pub depth: u32,
+    /// Leads with a higher priority are claimed first; equal ones in the order of arrival.
+    pub priority: i64,
+    /// The page that first linked to it.
+    pub referrer: Option<String>,
+    /// What the crawler knows about the path that led here, in its own encoding.
+    pub trail: Vec<u8>,
+    /// Why it is not to be fetched, if it is not.
+    pub refusal: Option<Verdict>,
+}
+
+/// A lead that has been handed out to be read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Claim {
+    /// The lead.
+    pub lead: Lead,
+    /// What the published generation holds for its URL.
+    pub known: Option<Finding>,
+}
+
+/// The queue and the record of one crawl of one site.
+///
+/// Changes become durable together at [`Frontier::commit`]. Claims are not durable: those that
+/// were never settled are handed out again when the crawl resumes.
+pub trait Frontier {
+    /// Adds a URL, unless the crawl has it already. A lead without a refusal replaces one with.
+    /// Returns whether the URL joined the queue.
+    ///
+    /// # Errors
+    /// Here and below, if the store fails.
+    fn offer(&mut self, lead: &Lead) -> Result<bool, StoreError>;
+
+    /// Hands out up to `limit` queued leads.
+    ///
+    /// # Errors
+    /// If the store fails.
+    fn claim(&mut self, limit: usize) -> Result<Vec<Claim>, StoreError>;
+
+    /// Stores a page's content, for a [`Finding`] to refer to.
+    ///
+    /// # Errors
+    /// If the store fails.
+    fn put(&mut self, page: &PackedPage) -> Result<ContentId, StoreError>;
+
+    /// The packed outline of stored content.
+    ///
+    /// # Errors
+    /// If the store fails.
+    fn outline(&mut self, content: ContentId) -> Result<Vec<u8>, StoreError>;
+
+    /// Records what was found at a claimed URL.
+    ///
+    /// # Errors
+    /// If the store fails.
+    fn settle(&mut self, url: &str, finding: &Finding) -> Result<(), StoreError>;
+
+    /// Makes every change so far durable.
+    ///
+    /// # Errors
+    /// If the store fails.
+    fn commit(&mut self) -> Result<(), StoreError>;
+}

@@ -1,0 +1,31 @@
+//! The types that Trawline's crates share, and the traits that its back ends implement.
+
+mod address;
+mod body;
+mod error;
+mod frontier;
+mod links;
+mod options;
+mod packed;
+mod page;
+mod section;
+mod site;
+mod status;
+
+pub use address::{LOCAL_SCHEME, UrlKey, is_local};
+pub use body::{Anchor, Block, BlockKind, Body, CellPlace, Extent, Marker, Span, Style};
+pub use error::StoreError;
+pub use frontier::{Capture, Claim, ContentId, Finding, Frontier, Lead, Stamp};
+pub use links::{Link, Links};
+pub use options::{CrawlOptions, Strategy};
+pub use packed::PackedPage;
+pub use page::{Mark, MarkKind, Outline, Page};
+pub use section::{Section, SectionKind};
+pub use site::{CrawlNotes, Site, SiteId, SiteSpec};
+pub use status::{Status, StatusClass, Verdict};
+
+/// A count or offset as the 32 bits that it is stored in. Stated limits keep them all in range.
+#[must_use]
+pub fn narrow(value: usize) -> u32 {
+    u32::try_from(value).unwrap_or(u32::MAX)
+}

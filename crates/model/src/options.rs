@@ -1,0 +1,48 @@
+//! The options that a site remembers between crawls.
+
+use serde::{Deserialize, Serialize};
+
+/// How a site is crawled. These are stored with the site, so they never hold a secret.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CrawlOptions {
+    /// If any are given, only paths that match one of these globs are indexed.
+    pub include: Vec<String>,
+    /// Paths that match one of these globs are not read, and give no links.
+    pub exclude: Vec<String>,
+    /// The web address at which a folder is published.
+    pub base_url: Option<String>,
+    /// The most pages to read in one crawl.
+    pub max_pages: Option<u64>,
+    /// The most links to follow from the start page, or folders to descend.
+    pub max_depth: Option<u32>,
+    /// Connections to each host.
+    pub concurrency: Option<usize>,
+    /// The least time between two requests to a host, in seconds.
+    pub delay: Option<f64>,
+    /// The most time for one request, in seconds.
+    pub timeout: Option<f64>,
+    /// The order in which links are followed.
+    pub strategy: Strategy,
+    /// Whether links that leave the start URL's scope are followed.
+    pub follow_external: bool,
+    /// Hosts beside the start URL's that may be fetched from a private address.
+    pub allow_hosts: Vec<String>,
+    /// A PEM file of further certificate authorities to trust.
+    pub ca_cert: Option<String>,
+    /// A CSS selector for the main content.
+    pub root_selector: Option<String>,
+    /// CSS selectors for what to leave out.
+    pub ignore_selectors: Vec<String>,
+}
+
+/// The order in which links are followed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Strategy {
+    /// Breadth first: the pages nearest the start come first.
+    #[default]
+    Bfs,
+    /// Depth first: the links of the latest page come first.
+    Dfs,
+}

@@ -1,0 +1,82 @@
+//! The stored form of a page: postcard inside Zstandard.
+//!
+//! Postcard writes fields by position, so any change to [`Outline`], [`Body`] or the types inside
+//! them is a change of the storage format.
+
+use std::cell::RefCell;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use zstd::bulk::{Compressor, Decompressor};
+
+use crate::{Body, Outline, Page, StoreError};
+
+/// The fastest level that still entropy-codes, which halves what LZ4 leaves of prose.
+const LEVEL: i32 = 1;
+/// A frame that claims to unpack to more than this is damaged.
+const MAX_UNPACKED: usize = 1 << 30;
+
+thread_local! {
+    static COMPRESSOR: RefCell<Compressor<'static>> = RefCell::default();
+    static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default();
+}
+
+/// A page as a store holds it. Packing is apart from storing so that it runs on every core.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PackedPage {
+    /// The packed [`Outline`].
+    pub outline: Vec<u8>,
+    /// The packed [`Body`].
+    pub body: Vec<u8>,
+}
+
+impl PackedPage {
+    /// Packs a page.
+    ///
+    /// # Errors
+    /// If memory runs out.
+    pub fn pack(page: &Page) -> Result<Self, StoreError> {
+        Ok(Self { outline: pack(&page.outline)?, body: pack(&page.body)? })
+    }
+
+    /// Unpacks both halves.
+    ///
+    /// # Errors
+    /// If the bytes are damaged.
+    pub fn unpack(&self) -> Result<Page, StoreError> {
+        Ok(Page { outline: Outline::unpack(&self.outline)?, body: unpack::<Body>(&self.body)? })
+    }
+}
+
+impl Outline {
+    /// Unpacks [`PackedPage::outline`].
+    ///
+    /// # Errors
+    /// If the bytes are damaged.
+    pub fn unpack(bytes: &[u8]) -> Result<Self, StoreError> {
+        unpack(bytes)
+    }
+}
+
+fn pack(value: &impl Serialize) -> Result<Vec<u8>, StoreError> {
+    let plain = postcard::to_stdvec(value).map_err(StoreError::backend)?;
+    COMPRESSOR
+        .with_borrow_mut(|compressor| {
+            compressor.set_compression_level(LEVEL)?;
+            compressor.compress(&plain)
+        })
+        .map_err(StoreError::backend)
+}
+
+fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, StoreError> {
+    let size = zstd::zstd_safe::get_frame_content_size(bytes)
+        .ok()
+        .flatten()
+        .and_then(|size| usize::try_from(size).ok())
+        .filter(|&size| size <= MAX_UNPACKED)
+        .ok_or_else(|| StoreError::damaged("a stored page has no valid header"))?;
+    let plain = DECOMPRESSOR
+        .with_borrow_mut(|decompressor| decompressor.decompress(bytes, size))
+        .map_err(StoreError::damaged)?;
+    postcard::from_bytes(&plain).map_err(StoreError::damaged)
+}

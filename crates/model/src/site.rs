@@ -1,0 +1,53 @@
+//! Sites: the sources that a data folder holds.
+
+use serde::{Deserialize, Serialize};
+
+use crate::CrawlOptions;
+
+/// A site's id in its store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SiteId(pub i64);
+
+/// What to crawl, and how.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SiteSpec {
+    /// The name that hits and filters use.
+    pub name: String,
+    /// The start URL, the absolute path of a folder or file, or `-`.
+    pub source: String,
+    /// How to crawl it.
+    pub options: CrawlOptions,
+    /// Whether it was crawled with credentials, which are themselves never stored.
+    pub needs_credentials: bool,
+}
+
+/// What a crawl learns about a site as a whole. It is saved with the frontier, to resume from.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CrawlNotes {
+    /// The URL, ending in a slash, that the paths of the site's pages are relative to.
+    pub root: String,
+    /// The URL of the start page after its redirects, if the source has one.
+    pub start: Option<String>,
+    /// Why the crawl may have missed pages that still exist. If set, none is removed as unreached.
+    pub incomplete: Option<String>,
+    /// What the operator should know, each said once.
+    pub warnings: Vec<String>,
+}
+
+/// A published site.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Site {
+    /// Its id.
+    pub id: SiteId,
+    /// What was crawled, and how.
+    pub spec: SiteSpec,
+    /// What the crawl learned about it.
+    pub notes: CrawlNotes,
+    /// The hashes of the blocks that the whole site repeats, sorted.
+    pub boilerplate: Vec<u64>,
+    /// The number of its pages.
+    pub pages: u64,
+    /// When its last crawl was published, in seconds since 1970.
+    pub crawled_at: i64,
+}
