@@ -1,13 +1,17 @@
 //! The frontier: the staged record of one crawl, which no reader sees before it is published.
 
-use crate::{PackedPage, StoreError, Verdict};
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{CrawlNotes, PackedPage, Status, StoreError, Verdict};
 
 /// The id of a stored [`PackedPage`], which never changes once written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ContentId(pub i64);
 
 /// What tells one version of a page from another.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stamp {
     /// A hash of the extractor's version and options. A copy made another way is made again.
     pub recipe: u64,
@@ -67,6 +71,15 @@ pub struct Claim {
     pub known: Option<Finding>,
 }
 
+/// How many URLs of a crawl stand where.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    /// Those that are still to be read.
+    pub queued: u64,
+    /// Those that were settled or refused.
+    pub by_status: BTreeMap<Status, u64>,
+}
+
 /// The queue and the record of one crawl of one site.
 ///
 /// Changes become durable together at [`Frontier::commit`]. Claims are not durable: those that
@@ -76,7 +89,7 @@ pub trait Frontier {
     /// Returns whether the URL joined the queue.
     ///
     /// # Errors
-    /// Here and below, if the store fails.
+    /// If the store fails.
     fn offer(&mut self, lead: &Lead) -> Result<bool, StoreError>;
 
     /// Hands out up to `limit` queued leads.
@@ -102,6 +115,24 @@ pub trait Frontier {
     /// # Errors
     /// If the store fails.
     fn settle(&mut self, url: &str, finding: &Finding) -> Result<(), StoreError>;
+
+    /// What the crawl has learned about the site so far.
+    ///
+    /// # Errors
+    /// If the store fails.
+    fn notes(&mut self) -> Result<CrawlNotes, StoreError>;
+
+    /// Replaces the notes.
+    ///
+    /// # Errors
+    /// If the store fails.
+    fn set_notes(&mut self, notes: &CrawlNotes) -> Result<(), StoreError>;
+
+    /// Counts the crawl's URLs.
+    ///
+    /// # Errors
+    /// If the store fails.
+    fn tally(&mut self) -> Result<Tally, StoreError>;
 
     /// Makes every change so far durable.
     ///

@@ -11,18 +11,23 @@ mod page;
 mod section;
 mod site;
 mod status;
+mod store;
 
 pub use address::{LOCAL_SCHEME, UrlKey, is_local};
 pub use body::{Anchor, Block, BlockKind, Body, CellPlace, Extent, Marker, Span, Style};
 pub use error::StoreError;
-pub use frontier::{Capture, Claim, ContentId, Finding, Frontier, Lead, Stamp};
+pub use frontier::{Capture, Claim, ContentId, Finding, Frontier, Lead, Stamp, Tally};
 pub use links::{Link, Links};
 pub use options::{CrawlOptions, Strategy};
 pub use packed::PackedPage;
 pub use page::{Mark, MarkKind, Outline, Page};
 pub use section::{Section, SectionKind};
-pub use site::{CrawlNotes, Site, SiteId, SiteSpec};
+pub use site::{CrawlNotes, Site, SiteSpec};
 pub use status::{Status, StatusClass, Verdict};
+pub use store::{
+    CrawlId, Entry, Generation, PageRecord, Publication, Published, Sighting, SiteUpdate, Staged,
+    Store, StoreWriter,
+};
 
 /// A count or offset as the 32 bits that it is stored in. Stated limits keep them all in range.
 #[must_use]

@@ -2,11 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::CrawlOptions;
-
-/// A site's id in its store.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct SiteId(pub i64);
+use crate::{CrawlId, CrawlOptions};
 
 /// What to crawl, and how.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -38,8 +34,8 @@ pub struct CrawlNotes {
 /// A published site.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Site {
-    /// Its id.
-    pub id: SiteId,
+    /// The crawl that it was published from.
+    pub crawl: CrawlId,
     /// What was crawled, and how.
     pub spec: SiteSpec,
     /// What the crawl learned about it.

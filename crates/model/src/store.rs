@@ -1,0 +1,168 @@
+//! The store: the one source of truth, from which the index can always be rebuilt.
+#![expect(clippy::missing_errors_doc, reason = "every method fails only if its back end does")]
+
+use std::ops::ControlFlow;
+
+use crate::{ContentId, Finding, Frontier, PackedPage, Site, SiteSpec, StoreError, Tally, Verdict};
+
+/// The number of a published state of the whole store. Zero stands for the empty store.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Generation(pub u32);
+
+impl Generation {
+    /// The generation after this one.
+    #[must_use]
+    pub fn next(self) -> Self {
+        Self(self.0.wrapping_add(1))
+    }
+}
+
+/// The id of one crawl of one site.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CrawlId(pub i64);
+
+/// A crawl that was begun and not finished.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Staged {
+    /// Its id.
+    pub crawl: CrawlId,
+    /// What it crawls.
+    pub spec: SiteSpec,
+}
+
+/// A URL of a site and what stands there: a page, a redirect, or something that gives links.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// The normalised URL.
+    pub url: String,
+    /// The links that the crawl followed to reach it.
+    pub depth: u32,
+    /// What was last read there.
+    pub finding: Finding,
+    /// The page that it is merged into, if it is a duplicate.
+    pub merged_into: Option<String>,
+}
+
+/// What a site's last published crawl recorded about a URL.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sighting {
+    /// What became of it, or `None` if the crawl ended with it still queued.
+    pub verdict: Option<Verdict>,
+    /// The page that first linked to it.
+    pub referrer: Option<String>,
+}
+
+/// A published page.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PageRecord {
+    /// The name of its site.
+    pub site: String,
+    /// Its own id, else its path below the site.
+    pub id: String,
+    /// The normalised URL that it is stored under.
+    pub url: String,
+    /// Its web address, if it has one.
+    pub address: Option<String>,
+    /// Its title.
+    pub title: String,
+    /// Its PageRank among all pages of the store.
+    pub rank: f64,
+    /// The number of pages that link to it.
+    pub inlinks: u32,
+    /// The fewest links that lead to it from the site's start page.
+    pub depth: u32,
+    /// Its content.
+    pub content: ContentId,
+}
+
+/// The change that a publish makes to one site.
+#[derive(Clone, Copy, Debug)]
+pub enum SiteUpdate<'a> {
+    /// Adds the site, or replaces the one of that name.
+    Put {
+        /// The site.
+        site: &'a Site,
+        /// All its entries.
+        entries: &'a [Entry],
+        /// False if its crawl goes on, and so stays staged.
+        finished: bool,
+    },
+    /// Removes the site of this name.
+    Remove(&'a str),
+}
+
+/// All that changes from one generation to the next.
+pub struct Publication<'a> {
+    /// The generation to publish.
+    pub generation: Generation,
+    /// The site that changes, if any does.
+    pub update: Option<SiteUpdate<'a>>,
+    /// Every page of every site, highest rank first; `None` if they stay as they are.
+    pub pages: Option<&'a mut dyn Iterator<Item = PageRecord>>,
+}
+
+/// Pages, frontiers and sites, in generations that are published atomically.
+pub trait Store: Send + Sync {
+    /// The published generation. Cheap enough to ask before every search.
+    fn generation(&self) -> Result<Generation, StoreError>;
+
+    /// A view of the published generation, which later publishes do not change.
+    fn read(&self) -> Result<Box<dyn Published + '_>, StoreError>;
+
+    /// Takes the write lock, or fails at once with [`StoreError::Locked`].
+    fn write(&self) -> Result<Box<dyn StoreWriter + '_>, StoreError>;
+}
+
+/// One published generation.
+pub trait Published {
+    /// Its number.
+    fn generation(&self) -> Result<Generation, StoreError>;
+
+    /// Its sites, by name.
+    fn sites(&self) -> Result<Vec<Site>, StoreError>;
+
+    /// Every entry of a site, in no particular order.
+    fn entries(&self, site: &str) -> Result<Vec<Entry>, StoreError>;
+
+    /// A site's entry for a URL.
+    fn entry(&self, site: &str, url: &str) -> Result<Option<Entry>, StoreError>;
+
+    /// Visits the pages of all sites, highest rank first.
+    fn pages(&self, each: &mut dyn FnMut(PageRecord) -> ControlFlow<()>) -> Result<(), StoreError>;
+
+    /// A site's page at a URL.
+    fn page(&self, site: &str, url: &str) -> Result<Option<PageRecord>, StoreError>;
+
+    /// What a crawl recorded about a URL.
+    fn sighting(&self, crawl: CrawlId, url: &str) -> Result<Option<Sighting>, StoreError>;
+
+    /// Counts a crawl's URLs.
+    fn tally(&self, crawl: CrawlId) -> Result<Tally, StoreError>;
+
+    /// The packed outline of stored content.
+    fn outline(&self, content: ContentId) -> Result<Vec<u8>, StoreError>;
+
+    /// Stored content.
+    fn content(&self, content: ContentId) -> Result<PackedPage, StoreError>;
+}
+
+/// The one writer of a store. It reads the published generation too.
+pub trait StoreWriter: Published {
+    /// The crawls that can be resumed, at most one a site.
+    fn staged(&self) -> Result<Vec<Staged>, StoreError>;
+
+    /// Begins a crawl, in place of any that is staged for a site of that name.
+    fn stage(&mut self, spec: &SiteSpec) -> Result<CrawlId, StoreError>;
+
+    /// The frontier of a staged crawl. What it has not committed is lost when it is dropped.
+    fn frontier(&mut self, crawl: CrawlId) -> Result<Box<dyn Frontier + '_>, StoreError>;
+
+    /// Visits every URL that a crawl has settled or refused, in the order that it met them.
+    fn findings(&self, crawl: CrawlId, each: &mut dyn FnMut(Entry)) -> Result<(), StoreError>;
+
+    /// Gives up a staged crawl.
+    fn discard(&mut self, crawl: CrawlId) -> Result<(), StoreError>;
+
+    /// Publishes a generation: readers see all of it or none.
+    fn publish(&mut self, publication: Publication<'_>) -> Result<(), StoreError>;
+}

@@ -1,0 +1,5 @@
+//! The back ends of [`trawline_model::Store`].
+
+mod sqlite;
+
+pub use sqlite::SqliteStore;

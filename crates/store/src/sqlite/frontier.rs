@@ -1,0 +1,138 @@
+//! The frontier of one crawl, in the table `visits`.
+
+use rusqlite::{Connection, OptionalExtension, params};
+use trawline_model::{
+    Claim, ContentId, CrawlId, CrawlNotes, Finding, Frontier, Lead, PackedPage, StoreError, Tally,
+    UrlKey,
+};
+
+use super::error::OrStoreError;
+use super::published::{self, all, one};
+use super::rows;
+
+/// A frontier whose changes gather in one transaction until they are committed.
+pub(super) struct SqliteFrontier<'a> {
+    db: &'a Connection,
+    crawl: CrawlId,
+    /// The row of the site, if it has been published before.
+    site: Option<i64>,
+}
+
+impl<'a> SqliteFrontier<'a> {
+    pub(super) fn open(db: &'a Connection, crawl: CrawlId) -> Result<Self, StoreError> {
+        let sql = "SELECT sites.id FROM sites JOIN crawls ON name = site WHERE crawls.id = ?1";
+        let site = one(db, sql, [crawl.0], |row| row.get(0)).optional().or_store()?;
+        db.execute_batch("BEGIN IMMEDIATE").or_store()?;
+        let frontier = Self { db, crawl, site };
+        frontier
+            .execute("UPDATE visits SET state = 0 WHERE +crawl = ?1 AND state = 1", [crawl.0])?;
+        Ok(frontier)
+    }
+
+    fn execute(&self, sql: &str, params: impl rusqlite::Params) -> Result<usize, StoreError> {
+        self.db.prepare_cached(sql).and_then(|mut statement| statement.execute(params)).or_store()
+    }
+}
+
+impl Frontier for SqliteFrontier<'_> {
+    fn offer(&mut self, lead: &Lead) -> Result<bool, StoreError> {
+        let refusal = lead.refusal.as_ref();
+        let changed = self.execute(
+            "INSERT INTO visits (crawl, key, url, depth, priority, referrer, trail, state, status, detail)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, iif(?8 IS NULL, 0, 3), ?8, ?9)
+             ON CONFLICT (crawl, key) DO UPDATE
+             SET depth = ?4, priority = ?5, referrer = ?6, trail = ?7, state = 0, status = NULL, detail = NULL
+             WHERE state = 3 AND ?8 IS NULL",
+            params![
+                self.crawl.0,
+                UrlKey::of(&lead.url).0,
+                lead.url,
+                lead.depth,
+                lead.priority,
+                lead.referrer,
+                lead.trail,
+                refusal.map(|refusal| refusal.status.name()),
+                refusal.map(|refusal| &refusal.detail),
+            ],
+        )?;
+        Ok(changed > 0 && refusal.is_none())
+    }
+
+    fn claim(&mut self, limit: usize) -> Result<Vec<Claim>, StoreError> {
+        let sql = "SELECT v.id, v.url, v.depth, priority, referrer, trail,
+                e.status, e.detail, e.content, e.stamp
+            FROM visits v LEFT JOIN entries e ON e.site = ?2 AND e.key = v.key
+            WHERE crawl = ?1 AND state = 0 ORDER BY priority DESC, v.id LIMIT ?3";
+        let limit = i64::try_from(limit).unwrap_or(i64::MAX);
+        let rows = all(self.db, sql, params![self.crawl.0, self.site, limit], |row| {
+            let lead = Lead {
+                url: row.get(1)?,
+                depth: row.get(2)?,
+                priority: row.get(3)?,
+                referrer: row.get(4)?,
+                trail: row.get(5)?,
+                refusal: None,
+            };
+            Ok((row.get::<_, i64>(0)?, Claim { lead, known: rows::finding(row, 6)? }))
+        })?;
+        rows.into_iter()
+            .map(|(id, claim)| {
+                self.execute("UPDATE visits SET state = 1 WHERE id = ?1", [id]).map(|_| claim)
+            })
+            .collect()
+    }
+
+    fn put(&mut self, page: &PackedPage) -> Result<ContentId, StoreError> {
+        let sql = "INSERT INTO contents (outline, body) VALUES (?1, ?2)";
+        self.execute(sql, [&page.outline, &page.body])?;
+        Ok(ContentId(self.db.last_insert_rowid()))
+    }
+
+    fn outline(&mut self, content: ContentId) -> Result<Vec<u8>, StoreError> {
+        published::outline(self.db, content)
+    }
+
+    fn settle(&mut self, url: &str, finding: &Finding) -> Result<(), StoreError> {
+        let (content, stamp) = rows::capture_columns(finding).or_store()?;
+        let verdict = &finding.verdict;
+        self.execute(
+            "UPDATE visits SET state = 2, status = ?3, detail = ?4, content = ?5, stamp = ?6
+             WHERE crawl = ?1 AND key = ?2",
+            params![
+                self.crawl.0,
+                UrlKey::of(url).0,
+                verdict.status.name(),
+                verdict.detail,
+                content,
+                stamp
+            ],
+        )
+        .map(drop)
+    }
+
+    fn notes(&mut self) -> Result<CrawlNotes, StoreError> {
+        let sql = "SELECT notes FROM crawls WHERE id = ?1";
+        one(self.db, sql, [self.crawl.0], |row| rows::json(row, 0)).or_store()
+    }
+
+    fn set_notes(&mut self, notes: &CrawlNotes) -> Result<(), StoreError> {
+        let notes = rows::to_json(notes).or_store()?;
+        self.execute("UPDATE crawls SET notes = ?2 WHERE id = ?1", params![self.crawl.0, notes])
+            .map(drop)
+    }
+
+    fn tally(&mut self) -> Result<Tally, StoreError> {
+        published::tally(self.db, self.crawl)
+    }
+
+    fn commit(&mut self) -> Result<(), StoreError> {
+        self.db.execute_batch("COMMIT; BEGIN IMMEDIATE").or_store()
+    }
+}
+
+impl Drop for SqliteFrontier<'_> {
+    fn drop(&mut self) {
+        // This fails only where SQLite has rolled back already, as it does on a full disk.
+        let _ = self.db.execute_batch("ROLLBACK");
+    }
+}

@@ -1,0 +1,100 @@
+//! The embedded store: one SQLite database in write-ahead mode, so that readers never wait.
+
+mod error;
+mod frontier;
+mod open;
+mod published;
+mod rows;
+mod writer;
+
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use rusqlite::Connection;
+use trawline_model::{Generation, Published, Store, StoreError, StoreWriter};
+
+use error::OrStoreError;
+
+const DATABASE: &str = "store.sqlite";
+const WRITE_LOCK: &str = "write.lock";
+
+/// A store in a folder of this machine.
+pub struct SqliteStore {
+    folder: PathBuf,
+    idle: Mutex<Vec<Connection>>,
+}
+
+impl SqliteStore {
+    /// Whether `folder` holds a store.
+    #[must_use]
+    pub fn exists(folder: &Path) -> bool {
+        folder.join(DATABASE).exists()
+    }
+
+    /// Opens the store in an existing folder, making it if there is none.
+    ///
+    /// # Errors
+    /// If the store can't be made or read, or has a newer format.
+    pub fn open(folder: &Path) -> Result<Self, StoreError> {
+        let connection = open::connect(&folder.join(DATABASE))?;
+        open::ensure_format(&connection)?;
+        Ok(Self { folder: folder.to_owned(), idle: Mutex::new(vec![connection]) })
+    }
+
+    fn session(&self) -> Result<Session<'_>, StoreError> {
+        let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let connection = idle.map_or_else(|| open::connect(&self.folder.join(DATABASE)), Ok)?;
+        Ok(Session { store: self, connection: Some(connection), write_lock: None })
+    }
+}
+
+impl Store for SqliteStore {
+    fn generation(&self) -> Result<Generation, StoreError> {
+        self.session()?.generation()
+    }
+
+    fn read(&self) -> Result<Box<dyn Published + '_>, StoreError> {
+        let session = self.session()?;
+        session.db().execute_batch("BEGIN").or_store()?;
+        // A transaction takes its snapshot at its first read.
+        session.generation()?;
+        Ok(Box::new(session))
+    }
+
+    fn write(&self) -> Result<Box<dyn StoreWriter + '_>, StoreError> {
+        // The system releases this lock when its holder dies, so a kill leaves none behind.
+        let path = self.folder.join(WRITE_LOCK);
+        let lock = File::create(&path).map_err(|cause| StoreError::io(&path, cause))?;
+        lock.try_lock().map_err(|error| match error {
+            TryLockError::WouldBlock => StoreError::Locked(self.folder.clone()),
+            TryLockError::Error(cause) => StoreError::io(&path, cause),
+        })?;
+        let mut session = self.session()?;
+        session.write_lock = Some(lock);
+        Ok(Box::new(session))
+    }
+}
+
+/// A connection on loan from the store.
+struct Session<'a> {
+    store: &'a SqliteStore,
+    /// Taken only when the session is dropped.
+    connection: Option<Connection>,
+    write_lock: Option<File>,
+}
+
+impl Session<'_> {
+    fn db(&self) -> &Connection {
+        self.connection.as_ref().expect("a session keeps its connection until it is dropped")
+    }
+}
+
+impl Drop for Session<'_> {
+    fn drop(&mut self) {
+        let Some(connection) = self.connection.take() else { return };
+        if connection.is_autocommit() || connection.execute_batch("ROLLBACK").is_ok() {
+            self.store.idle.lock().unwrap_or_else(PoisonError::into_inner).push(connection);
+        }
+    }
+}

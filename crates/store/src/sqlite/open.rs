@@ -1,0 +1,54 @@
+//! Opening the database and checking its format.
+
+use std::path::Path;
+use std::time::Duration;
+
+use rusqlite::{Connection, Transaction, TransactionBehavior};
+use trawline_model::StoreError;
+
+use super::error::OrStoreError;
+
+/// The version of the schema and of the packed values in it, kept in `user_version`.
+const FORMAT: u32 = 1;
+
+pub(super) fn connect(path: &Path) -> Result<Connection, StoreError> {
+    let connection = Connection::open(path).or_store()?;
+    connection.busy_timeout(Duration::from_secs(10)).or_store()?;
+    connection.set_prepared_statement_cache_capacity(32);
+    // In write-ahead mode, NORMAL survives a kill and stays consistent through a power cut.
+    connection
+        .execute_batch(
+            "PRAGMA synchronous = NORMAL;
+             PRAGMA cache_size = -16384;
+             PRAGMA journal_size_limit = 0;",
+        )
+        .or_store()?;
+    Ok(connection)
+}
+
+/// Makes the schema in an empty database, and refuses a format from the future.
+pub(super) fn ensure_format(db: &Connection) -> Result<(), StoreError> {
+    if format(db)? == 0 {
+        db.execute_batch(
+            "PRAGMA page_size = 16384;
+             PRAGMA auto_vacuum = INCREMENTAL;
+             PRAGMA journal_mode = WAL;",
+        )
+        .or_store()?;
+        let creation = Transaction::new_unchecked(db, TransactionBehavior::Immediate).or_store()?;
+        // Another process may have made it while this one waited for the transaction.
+        if format(db)? == 0 {
+            db.execute_batch(include_str!("schema.sql")).or_store()?;
+            db.pragma_update(None, "user_version", FORMAT).or_store()?;
+        }
+        creation.commit().or_store()?;
+    }
+    match format(db)? {
+        found if found > FORMAT => Err(StoreError::NewerFormat { found, supported: FORMAT }),
+        _ => Ok(()),
+    }
+}
+
+fn format(db: &Connection) -> Result<u32, StoreError> {
+    db.pragma_query_value(None, "user_version", |row| row.get(0)).or_store()
+}

@@ -1,0 +1,128 @@
+//! Reading the published generation.
+
+use std::ops::ControlFlow;
+
+use rusqlite::{Connection, OptionalExtension, Params, Row, params};
+use trawline_model::{
+    ContentId, CrawlId, Entry, Generation, PackedPage, PageRecord, Published, Sighting, Site,
+    StoreError, Tally, UrlKey,
+};
+
+use super::error::OrStoreError;
+use super::{Session, rows};
+
+const ENTRIES: &str = "SELECT url, depth, status, detail, content, stamp, merged_into FROM entries";
+const SITE_NAMED: &str = "(SELECT id FROM sites WHERE name = ?1)";
+const PAGES: &str =
+    "SELECT site, id, url, address, title, rank, inlinks, depth, content FROM pages";
+
+impl Published for Session<'_> {
+    fn generation(&self) -> Result<Generation, StoreError> {
+        one(self.db(), "SELECT generation FROM state", [], |row| row.get(0).map(Generation))
+            .or_store()
+    }
+
+    fn sites(&self) -> Result<Vec<Site>, StoreError> {
+        let sql =
+            "SELECT crawl, spec, notes, boilerplate, pages, crawled_at FROM sites ORDER BY name";
+        all(self.db(), sql, [], |row| {
+            Ok(Site {
+                crawl: CrawlId(row.get(0)?),
+                spec: rows::json(row, 1)?,
+                notes: rows::json(row, 2)?,
+                boilerplate: rows::packed(row, 3)?,
+                pages: rows::count(row, 4)?,
+                crawled_at: row.get(5)?,
+            })
+        })
+    }
+
+    fn entries(&self, site: &str) -> Result<Vec<Entry>, StoreError> {
+        // The `+` makes SQLite read the table once through; by the index it would hop about.
+        let sql = format!("{ENTRIES} WHERE +site = {SITE_NAMED}");
+        all(self.db(), &sql, [site], rows::entry)
+    }
+
+    fn entry(&self, site: &str, url: &str) -> Result<Option<Entry>, StoreError> {
+        let sql = format!("{ENTRIES} WHERE site = {SITE_NAMED} AND key = ?2");
+        one(self.db(), &sql, params![site, UrlKey::of(url).0], rows::entry).optional().or_store()
+    }
+
+    fn pages(&self, each: &mut dyn FnMut(PageRecord) -> ControlFlow<()>) -> Result<(), StoreError> {
+        let mut statement = self.db().prepare(&format!("{PAGES} ORDER BY position")).or_store()?;
+        for page in statement.query_map([], rows::page).or_store()? {
+            if each(page.or_store()?).is_break() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn page(&self, site: &str, url: &str) -> Result<Option<PageRecord>, StoreError> {
+        let sql = format!("{PAGES} WHERE key = ?2 AND site = ?1");
+        one(self.db(), &sql, params![site, UrlKey::of(url).0], rows::page).optional().or_store()
+    }
+
+    fn sighting(&self, crawl: CrawlId, url: &str) -> Result<Option<Sighting>, StoreError> {
+        let sql = "SELECT status, detail, referrer FROM visits WHERE crawl = ?1 AND key = ?2";
+        one(self.db(), sql, [crawl.0, UrlKey::of(url).0], |row| {
+            Ok(Sighting { verdict: rows::verdict(row, 0)?, referrer: row.get(2)? })
+        })
+        .optional()
+        .or_store()
+    }
+
+    fn tally(&self, crawl: CrawlId) -> Result<Tally, StoreError> {
+        tally(self.db(), crawl)
+    }
+
+    fn outline(&self, content: ContentId) -> Result<Vec<u8>, StoreError> {
+        outline(self.db(), content)
+    }
+
+    fn content(&self, content: ContentId) -> Result<PackedPage, StoreError> {
+        one(self.db(), "SELECT outline, body FROM contents WHERE id = ?1", [content.0], |row| {
+            Ok(PackedPage { outline: row.get(0)?, body: row.get(1)? })
+        })
+        .or_store()
+    }
+}
+
+pub(super) fn outline(db: &Connection, content: ContentId) -> Result<Vec<u8>, StoreError> {
+    one(db, "SELECT outline FROM contents WHERE id = ?1", [content.0], |row| row.get(0)).or_store()
+}
+
+pub(super) fn tally(db: &Connection, crawl: CrawlId) -> Result<Tally, StoreError> {
+    let sql = "SELECT status, count(*) FROM visits WHERE +crawl = ?1 GROUP BY status";
+    let counts = all(db, sql, [crawl.0], |row| Ok((rows::status(row, 0)?, rows::count(row, 1)?)))?;
+    let mut tally = Tally::default();
+    for (status, count) in counts {
+        match status {
+            Some(status) => *tally.by_status.entry(status).or_default() += count,
+            None => tally.queued = count,
+        }
+    }
+    Ok(tally)
+}
+
+/// The first row of a query.
+pub(super) fn one<T>(
+    db: &Connection,
+    sql: &str,
+    params: impl Params,
+    read: impl FnOnce(&Row<'_>) -> rusqlite::Result<T>,
+) -> rusqlite::Result<T> {
+    db.prepare_cached(sql)?.query_row(params, read)
+}
+
+/// Every row of a query.
+pub(super) fn all<T>(
+    db: &Connection,
+    sql: &str,
+    params: impl Params,
+    read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+) -> Result<Vec<T>, StoreError> {
+    db.prepare_cached(sql)
+        .and_then(|mut statement| statement.query_map(params, read)?.collect())
+        .or_store()
+}
