@@ -1,0 +1,159 @@
+//! Finds the blocks that a whole site repeats, which no single page shows to be its template.
+//!
+//! Extraction leaves a [`Mark`] on each block that could be such a one. A [`Tally`] of the marks of
+//! all of a site's pages tells which are; [`dropped`] and [`strip`] then take them out of a page.
+
+use foldhash::HashMap;
+use trawline_model::{BlockKind, Body, Mark, MarkKind, Page, Span, Style, narrow};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::prune::{Fate, prune};
+
+/// How many blocks at each edge of a page are suspect.
+const EDGE_BLOCKS: usize = 6;
+
+/// How many blocks of links are suspect, counted from each edge.
+const LINK_BLOCKS: usize = 128;
+
+/// A block is boilerplate when it is on half of a site's pages, and on at least this many.
+const MIN_PAGES: u32 = 4;
+
+/// The most blocks that a tally counts at once.
+const COUNTERS: usize = 1 << 16;
+
+/// Counts how many of a site's pages hold each marked block, in constant memory.
+///
+/// This is the frequent-items summary of Misra and Gries. With under 300 marks to a page, a count
+/// falls short by less than one page in 200.
+#[derive(Clone, Debug, Default)]
+pub struct Tally {
+    pages: u32,
+    counts: HashMap<u64, u32>,
+    page: Vec<u64>,
+}
+
+impl Tally {
+    /// Counts the marks of one page.
+    pub fn add(&mut self, marks: &[Mark]) {
+        self.pages = self.pages.saturating_add(1);
+        self.page.extend(marks.iter().map(|mark| mark.hash));
+        self.page.sort_unstable();
+        self.page.dedup();
+        for hash in self.page.drain(..) {
+            *self.counts.entry(hash).or_default() += 1;
+        }
+        while self.counts.len() > COUNTERS {
+            self.counts.retain(|_, count| {
+                *count -= 1;
+                *count > 0
+            });
+        }
+    }
+
+    /// The hashes of the site's boilerplate, sorted.
+    #[must_use]
+    pub fn finish(self) -> Vec<u64> {
+        let needed = self.pages.div_ceil(2).max(MIN_PAGES);
+        let repeated = self.counts.into_iter().filter(|&(_, count)| count >= needed);
+        let mut hashes: Vec<u64> = repeated.map(|(hash, _)| hash).collect();
+        hashes.sort_unstable();
+        hashes
+    }
+}
+
+/// The sorted positions of the blocks that a page loses, given its site's sorted `boilerplate`.
+///
+/// Blocks of links go wherever they stand, others only as an unbroken run from the page's edge.
+/// A page that would lose everything loses nothing.
+#[must_use]
+pub fn dropped(marks: &[Mark], boilerplate: &[u64]) -> Vec<u32> {
+    let repeated = |mark: &&Mark| boilerplate.binary_search(&mark.hash).is_ok();
+    let of = |kind| marks.iter().filter(move |mark| mark.kind == kind);
+    let mut blocks: Vec<u32> = (of(MarkKind::Leading).take_while(repeated))
+        .chain(of(MarkKind::Trailing).rev().take_while(repeated))
+        .chain(of(MarkKind::LinksOnly).filter(repeated))
+        .map(|mark| mark.block)
+        .collect();
+    blocks.sort_unstable();
+    blocks.dedup();
+    if of(MarkKind::Trailing).next_back().is_some_and(|last| blocks.len() > last.block as usize) {
+        blocks.clear();
+    }
+    blocks
+}
+
+/// Removes the blocks at these positions from a page, with their text.
+pub fn strip(page: &mut Page, dropped: &[u32]) {
+    if dropped.is_empty() {
+        return;
+    }
+    let mut fates = vec![Fate::Keep; page.body.blocks.len()];
+    for &block in dropped {
+        if let Some(fate) = fates.get_mut(block as usize) {
+            *fate = Fate::Drop;
+        }
+    }
+    prune(page, &fates);
+}
+
+/// The marks of a body: those of each kind together, in the order of their blocks.
+pub(crate) fn marks(body: &Body) -> Vec<Mark> {
+    let count = body.blocks.len();
+    let links = links_only(body);
+    let suspect = |&at: &usize| is_loose_paragraph(body, at) || links.binary_search(&at).is_ok();
+    let leading = (0..count).take(EDGE_BLOCKS).take_while(suspect).count();
+    let trailing = (0..count).rev().take(EDGE_BLOCKS).take_while(suspect).count();
+    let (first_links, rest) = links.split_at(links.len().min(LINK_BLOCKS));
+    let last_links = &rest[rest.len().saturating_sub(LINK_BLOCKS)..];
+
+    ((0..leading).map(|at| (at, MarkKind::Leading)))
+        .chain((count - trailing..count).map(|at| (at, MarkKind::Trailing)))
+        .chain(first_links.iter().chain(last_links).map(|&at| (at, MarkKind::LinksOnly)))
+        .map(|(at, kind)| {
+            let hash = xxh3_64(body.blocks[at].text.of(&body.text).as_bytes());
+            Mark { block: narrow(at), hash, kind }
+        })
+        .collect()
+}
+
+/// Whether a block is a paragraph that no heading, term or label introduces.
+fn is_loose_paragraph(body: &Body, at: usize) -> bool {
+    let follows_heading = at > 0 && matches!(body.blocks[at - 1].kind, BlockKind::Heading { .. });
+    is_undefined_paragraph(body, at) && !follows_heading
+}
+
+/// Whether a block is a paragraph, and not what a term or label says: many pages return "None".
+fn is_undefined_paragraph(body: &Body, at: usize) -> bool {
+    let block = &body.blocks[at];
+    matches!(block.kind, BlockKind::Paragraph | BlockKind::Image)
+        && block.term_depth == 0
+        && (at == 0 || body.blocks[at - 1].kind != BlockKind::Label)
+}
+
+/// The paragraphs that have no word outside a link. Linked code names a type, and is text.
+fn links_only(body: &Body) -> Vec<usize> {
+    let mut found = Vec::new();
+    let mut rest = body.spans.as_slice();
+    for (at, block) in body.blocks.iter().enumerate() {
+        let inside = rest.iter().take_while(|span| span.text.end() <= block.text.end()).count();
+        let spans: &[Span];
+        (spans, rest) = rest.split_at(inside);
+        if spans.is_empty()
+            || !is_undefined_paragraph(body, at)
+            || spans.iter().any(|span| span.style == Style::Code)
+        {
+            continue;
+        }
+        let wordless =
+            |from: usize, to: usize| !body.text[from..to].contains(char::is_alphanumeric);
+        let start = block.text.start as usize;
+        let mut links = spans.iter().filter(|span| matches!(span.style, Style::Link(_)));
+        let end = links.try_fold(start, |from, link| {
+            wordless(from, link.text.start as usize).then_some(link.text.end())
+        });
+        if end.is_some_and(|end| end > start && wordless(end, block.text.end())) {
+            found.push(at);
+        }
+    }
+    found
+}

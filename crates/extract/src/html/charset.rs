@@ -1,0 +1,74 @@
+//! The encoding that an HTML document declares.
+
+use std::borrow::Cow;
+
+use encoding_rs::{Encoding, WINDOWS_1252, X_USER_DEFINED};
+use html5gum::State;
+
+use super::names::{Attribute, Tag};
+use super::tokens::{self, Sink, Token};
+use crate::decode::{decode_as, labelled};
+
+/// A declaration counts anywhere in this many bytes, and after them as long as the head goes on.
+const PRESCAN_BYTES: usize = 1024;
+
+/// Decodes as a browser does: by the byte-order mark, the HTTP header's label, a `meta` element
+/// or the XML declaration, in that order, and else by the look of the bytes.
+pub(crate) fn decode<'a>(bytes: &'a [u8], label: Option<&str>) -> Cow<'a, str> {
+    decode_as(bytes, label.and_then(labelled).or_else(|| declared(bytes)))
+}
+
+fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
+    let scan = |bytes, head_only| {
+        let mut prescan = Prescan { head_only, ..Prescan::default() };
+        tokens::tokenize(bytes, &mut prescan);
+        prescan.found
+    };
+    let start = &bytes[..bytes.len().min(PRESCAN_BYTES)];
+    let found = scan(start, false).or_else(|| scan(bytes, true)).or_else(|| {
+        let declaration = start.strip_prefix(b"<?xml")?.split(|&byte| byte == b'>').next()?;
+        parameter(declaration, b"encoding")
+    })?;
+    // A declaration that could be read as ASCII cannot be right to say UTF-16.
+    Some(if found == X_USER_DEFINED { WINDOWS_1252 } else { found.output_encoding() })
+}
+
+#[derive(Default)]
+struct Prescan {
+    head_only: bool,
+    left_head: bool,
+    found: Option<&'static Encoding>,
+}
+
+impl Sink for Prescan {
+    fn start(&mut self, token: &Token) -> Option<State> {
+        self.left_head |= !token.tag.fits_head();
+        if token.tag == Tag::Meta {
+            self.found = Encoding::for_label(token.get(Attribute::Charset)).or_else(|| {
+                let is_pragma = token.is(Attribute::HttpEquiv, "content-type");
+                parameter(token.get(Attribute::Content), b"charset").filter(|_| is_pragma)
+            });
+        }
+        tokens::content_state(token.tag)
+    }
+
+    fn end(&mut self, _: &Token) {}
+
+    fn text(&mut self, _: &[u8]) {}
+
+    fn is_done(&self) -> bool {
+        self.found.is_some() || self.head_only && self.left_head
+    }
+}
+
+/// The encoding named by `name=label`, as in `text/html; charset="utf-8"`.
+fn parameter(text: &[u8], name: &[u8]) -> Option<&'static Encoding> {
+    let text = text.to_ascii_lowercase();
+    let value = memchr::memmem::find_iter(&text, name)
+        .find_map(|at| text[at + name.len()..].trim_ascii_start().strip_prefix(b"="))?;
+    let label = match value.trim_ascii_start() {
+        [quote @ (b'"' | b'\''), rest @ ..] => &rest[..memchr::memchr(*quote, rest)?],
+        bare => bare.split(|&byte| byte == b';' || byte.is_ascii_whitespace()).next()?,
+    };
+    Encoding::for_label(label)
+}

@@ -1,0 +1,172 @@
+//! What a page says about itself, and what it tells a crawler.
+
+use trawline_model::{Body, Outline, Page};
+
+use super::names::{Attribute, Tag};
+use super::tokens::Token;
+use crate::{Directives, Extracted, clean, language};
+
+/// A page with less text than this has nothing to say besides its redirect or its login form.
+const LITTLE_TEXT: usize = 600;
+
+/// A page with less text than this may be a shell that only says "Loading".
+const SHELL_TEXT: usize = 100;
+
+/// A refresh that waits longer than this, on a page with text, gives time to read the page.
+const REDIRECT_SECONDS: u32 = 5;
+
+#[derive(Default)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent observations")]
+pub(super) struct Metadata {
+    outline: Outline,
+    directives: Directives,
+    social_title: String,
+    social_description: String,
+    refresh: Option<Refresh>,
+    nofollow: bool,
+    has_script: bool,
+    has_mount_point: bool,
+    has_password: bool,
+}
+
+struct Refresh {
+    target: String,
+    is_prompt: bool,
+}
+
+impl Metadata {
+    pub fn title(&mut self, text: &[u8]) {
+        fill(&mut self.outline.title, text);
+    }
+
+    pub fn allows_following(&self) -> bool {
+        !self.nofollow
+    }
+
+    /// Notes what an element says, if anything.
+    pub fn element(&mut self, token: &Token, in_noscript: bool) {
+        match token.tag {
+            Tag::Html | Tag::Body => self.language(token.get(Attribute::Lang)),
+            Tag::Meta => self.meta(token, in_noscript),
+            Tag::Link => self.link(token),
+            Tag::Base if self.directives.base.is_none() => self.directives.base = href(token),
+            Tag::Script => self.has_script |= !token.get(Attribute::Type).ends_with(b"json"),
+            Tag::Input => self.has_password |= token.is(Attribute::Type, "password"),
+            Tag::Div => {
+                self.has_mount_point |= matches!(
+                    token.get(Attribute::Id),
+                    b"app" | b"root" | b"__next" | b"__nuxt" | b"___gatsby" | b"swagger-ui"
+                );
+            }
+            _ => {}
+        }
+    }
+
+    fn language(&mut self, tag: &[u8]) {
+        if self.outline.language.is_empty() {
+            self.outline.language = language::primary_subtag(&String::from_utf8_lossy(tag));
+        }
+    }
+
+    fn meta(&mut self, token: &Token, in_noscript: bool) {
+        let content = token.get(Attribute::Content);
+        let keys = [Attribute::Name, Attribute::Property, Attribute::HttpEquiv];
+        let key = keys.into_iter().find(|&key| token.has(key)).unwrap_or(Attribute::Name);
+        match token.get(key).trim_ascii().to_ascii_lowercase().as_slice() {
+            b"description" => fill(&mut self.outline.description, content),
+            b"og:description" => fill(&mut self.social_description, content),
+            b"og:title" => fill(&mut self.social_title, content),
+            b"docsearch:version" => fill(&mut self.outline.version, content),
+            b"docsearch:language" | b"content-language" => self.language(content),
+            b"robots" | b"trawline" => self.robots(content),
+            b"refresh" if key == Attribute::HttpEquiv && self.refresh.is_none() => {
+                self.refresh = refresh(&clean::line(content)).map(|(seconds, target)| Refresh {
+                    target: target.to_owned(),
+                    is_prompt: seconds <= REDIRECT_SECONDS && !in_noscript,
+                });
+            }
+            _ => {}
+        }
+    }
+
+    fn robots(&mut self, content: &[u8]) {
+        // The value of a rule such as `max-image-preview: none` is not a rule.
+        let content = String::from_utf8_lossy(content).to_lowercase().replace(": ", ":");
+        for rule in content.split([',', ';', ' ', '\t', '\n']) {
+            self.directives.noindex |= matches!(rule, "noindex" | "none");
+            self.nofollow |= matches!(rule, "nofollow" | "none");
+        }
+    }
+
+    fn link(&mut self, token: &Token) {
+        let is = |relation| token.has_word(Attribute::Rel, relation);
+        let is_feed = || {
+            token.is(Attribute::Type, "application/rss+xml")
+                || token.is(Attribute::Type, "application/atom+xml")
+        };
+        if is("canonical") && self.outline.canonical.is_none() {
+            self.outline.canonical = href(token);
+        } else if is("sitemap") || is("alternate") && is_feed() {
+            self.directives.listings.extend(href(token));
+        }
+    }
+
+    /// Completes a page whose links and main content are known.
+    pub fn finish(self, Page { outline, body }: Page) -> Extracted {
+        let Self { outline: mut own, mut directives, .. } = self;
+        own.links = outline.links;
+        fill(&mut own.title, self.social_title.as_bytes());
+        fill(&mut own.description, self.social_description.as_bytes());
+
+        let says_little = body.text.len() < LITTLE_TEXT;
+        let refresh = self.refresh.filter(|refresh| refresh.is_prompt || says_little);
+        directives.refresh = refresh.map(|refresh| refresh.target);
+        directives.login_form = self.has_password && says_little;
+        let leads_on = own.links.targets.iter().any(|target| !target.is_empty());
+        directives.needs_javascript = self.has_script
+            && directives.refresh.is_none()
+            && match body.text.len() {
+                0 => self.has_mount_point || !leads_on,
+                len => len < SHELL_TEXT && is_placeholder(&body),
+            };
+        Extracted { page: Page { outline: own, body }, directives }
+    }
+}
+
+/// Whether a short text only stands in for what a script will load.
+fn is_placeholder(body: &Body) -> bool {
+    let text = body.text.to_lowercase();
+    let is_notice = |line: &str| {
+        let waits = line.starts_with("loading") || line.starts_with("please wait");
+        waits && (line.ends_with(['.', '…']) && line.len() < 32 || !line.contains(' '))
+            || line.contains("enable javascript")
+    };
+    text.lines().all(is_notice)
+}
+
+/// Sets a field that is still empty.
+fn fill(field: &mut String, text: &[u8]) {
+    if field.is_empty() {
+        *field = clean::line(text);
+    }
+}
+
+fn href(token: &Token) -> Option<String> {
+    let href = token.get(Attribute::Href).trim_ascii();
+    (!href.is_empty()).then(|| String::from_utf8_lossy(href).into_owned())
+}
+
+/// The delay and target of a refresh such as `0; URL='next.html'`.
+fn refresh(content: &str) -> Option<(u32, &str)> {
+    let (delay, rest) = content.split_once([';', ',', ' '])?;
+    let whole = delay.split('.').next()?;
+    let seconds = if whole.is_empty() { 0 } else { whole.parse().ok()? };
+    let rest = rest.trim_start_matches([';', ',', ' ']);
+    let named = rest.split_once('=').filter(|(key, _)| key.trim().eq_ignore_ascii_case("url"));
+    let target = named.map_or(rest, |(_, target)| target.trim_start());
+    let target = match target.chars().next()? {
+        quote @ ('"' | '\'') => target[1..].split(quote).next()?,
+        _ => target,
+    };
+    Some((seconds, target.trim())).filter(|(_, target)| !target.is_empty())
+}

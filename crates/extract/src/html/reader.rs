@@ -1,0 +1,305 @@
+//! Follows a document's tags, and passes each to the parts that it concerns.
+
+use html5gum::State;
+use trawline_model::{Outline, Page, Style};
+
+use super::flow::{Context, Flow};
+use super::hints::{self, Hints};
+use super::links::LinkList;
+use super::metadata::Metadata;
+use super::names::{Attribute, Tag};
+use super::nesting::{Depth, Ending, Nesting};
+use super::regions::Regions;
+use super::tokens::{self, Sink, Token};
+use super::{Scope, content};
+use crate::prune::prune;
+use crate::selector::{Expected, Selectors};
+use crate::{ExtractError, Extracted, MAX_DEPTH, clean};
+
+/// Reads a document.
+pub(crate) fn read(
+    html: &str,
+    selectors: &Selectors,
+    scope: Scope,
+) -> Result<Extracted, ExtractError> {
+    let mut reader = Reader {
+        selectors,
+        expected: Vec::new(),
+        nesting: Nesting::new(),
+        frames: Vec::with_capacity(32),
+        flow: Flow::with_capacity(html.len() / 3),
+        regions: Regions::new(),
+        links: LinkList::default(),
+        metadata: Metadata::default(),
+        muted_at: None,
+        is_xml: html.starts_with("<?xml"),
+    };
+    tokens::tokenize(html.as_bytes(), &mut reader);
+    if reader.is_done() {
+        return Err(ExtractError::TooDeep);
+    }
+    reader.close_from(1);
+
+    let (body, mut fates) = reader.flow.finish();
+    let regions = reader.regions.finish(body.blocks.len());
+    let links = reader.links.finish(reader.metadata.allows_following());
+    let mut page = Page { outline: Outline { links, ..Outline::default() }, body };
+    if scope == Scope::MainContent {
+        content::select(&page, &regions, selectors.has_root(), &mut fates);
+    }
+    prune(&mut page, &fates);
+    Ok(reader.metadata.finish(page))
+}
+
+/// What must be undone when an open element closes.
+struct Frame {
+    outer: Context,
+    style: Option<Style>,
+    is_link: bool,
+    is_shown: bool,
+    is_region: bool,
+}
+
+struct Reader<'a> {
+    selectors: &'a Selectors,
+    /// What each open element expects of its children; empty if there are no selectors.
+    expected: Vec<Expected>,
+    nesting: Nesting,
+    frames: Vec<Frame>,
+    flow: Flow,
+    regions: Regions,
+    links: LinkList,
+    metadata: Metadata,
+    /// The outermost open element whose text is left out.
+    muted_at: Option<Depth>,
+    /// Whether `<tag/>` closes any element, as it does in XHTML.
+    is_xml: bool,
+}
+
+impl Sink for Reader<'_> {
+    fn start(&mut self, token: &Token) -> Option<State> {
+        let tag = token.tag;
+        if !self.prepare(token) {
+            return None;
+        }
+        let is_foreign = self.nesting.is_foreign();
+        self.open(token);
+        let may_close_itself = self.is_xml || is_foreign || matches!(tag, Tag::Svg | Tag::Math);
+        if tag.is_void() || token.self_closing && may_close_itself {
+            self.close_from(self.nesting.depth());
+            return None;
+        }
+        tokens::content_state(tag).filter(|_| !is_foreign)
+    }
+
+    fn end(&mut self, token: &Token) {
+        match self.nesting.ending(token) {
+            Ending::Close(depth) => self.close_from(depth),
+            Ending::Detach(depth) => {
+                self.end_inline(depth);
+                self.nesting.detach(depth);
+            }
+            Ending::Stray if matches!(token.tag, Tag::P | Tag::Br) && self.muted_at.is_none() => {
+                self.flow.line_break();
+            }
+            Ending::Stray => {}
+        }
+    }
+
+    fn text(&mut self, text: &[u8]) {
+        if self.muted_at.is_none() {
+            if self.flow.in_heading() && is_permalink_sign(text) && self.links.is_in_local_link() {
+                return;
+            }
+            let is_shown = self.flow.text(text);
+            self.links.text(text, is_shown.then(|| self.flow.writer.position()));
+            return;
+        }
+        match self.nesting.current() {
+            Tag::Title if !self.nesting.is_foreign() => self.metadata.title(text),
+            Tag::Script | Tag::Style => {}
+            _ => self.links.text(text, None),
+        }
+    }
+
+    fn is_done(&self) -> bool {
+        self.nesting.depth() > MAX_DEPTH
+    }
+}
+
+impl Reader<'_> {
+    /// Closes and opens what a start tag implies. Returns false if the tag opens no element.
+    fn prepare(&mut self, token: &Token) -> bool {
+        let tag = token.tag;
+        if !self.nesting.is_inside(Tag::Body) {
+            if self.nesting.depth() == 0 && tag != Tag::Html {
+                self.open(&Token::implied(b"html"));
+            }
+            if self.nesting.depth() == 1 && !tag.fits_head() && tag != Tag::Body {
+                self.open(&Token::implied(b"body"));
+            }
+        }
+        match tag {
+            Tag::Html | Tag::Body if self.nesting.is_inside(tag) => {
+                self.metadata.element(token, false);
+                return false;
+            }
+            Tag::Head => return false,
+            Tag::Body => self.close_from(2),
+            Tag::Cell | Tag::Tr | Tag::RowGroup | Tag::Caption
+                if !self.nesting.is_inside(Tag::Table) =>
+            {
+                self.flow.writer.space();
+                return false;
+            }
+            // These do not nest: a new one ends the old.
+            Tag::A | Tag::Button | Tag::Select => self.end(token),
+            _ => {}
+        }
+        while let Some(depth) = self.nesting.closed_by(tag) {
+            self.close_from(depth);
+        }
+        true
+    }
+
+    fn open(&mut self, token: &Token) {
+        let tag = token.tag;
+        let hints = hints::of(token) | self.select(token);
+        self.nesting.push(token);
+        if self.muted_at.is_none() && self.mutes(token, hints) {
+            if tag.is_block() {
+                self.flow.boundary(tag);
+            }
+            self.muted_at = Some(self.nesting.depth());
+        }
+        let is_shown = self.muted_at.is_none();
+        let is_apart = hints.intersects(
+            Hints::ROOT | Hints::DECLARED | Hints::MAIN | Hints::NAVIGATION | Hints::NOSCRIPT,
+        );
+        let is_region = is_shown && (tag.is_block() || is_apart);
+        if is_region {
+            self.flow.boundary(tag);
+            self.regions.open(tag, hints, self.flow.writer.position() as usize);
+        }
+        let mut frame =
+            Frame { outer: self.flow.context, style: None, is_link: false, is_shown, is_region };
+        if !self.nesting.is_inside(Tag::Template) {
+            self.note(token, &mut frame);
+        }
+        if is_shown {
+            self.flow.context.no_snippet |= token.has(Attribute::NoSnippet);
+            self.flow.open(token, hints);
+            frame.style = frame.style.filter(|&style| self.flow.writer.start_style(style));
+        } else {
+            frame.style = None;
+        }
+        self.frames.push(frame);
+    }
+
+    /// The hints that the user's selectors give an element.
+    fn select(&mut self, token: &Token) -> Hints {
+        let mut hints = Hints::empty();
+        if !self.selectors.is_empty() {
+            let parent = self.expected.last().copied().unwrap_or_default();
+            let (expected, matched) = self.selectors.advance(parent, token);
+            self.expected.push(expected);
+            hints.set(Hints::ROOT, matched.root);
+            hints.set(Hints::IGNORED, matched.ignored);
+        }
+        hints
+    }
+
+    /// Whether an element's text is left out here and now, and not weighed with the whole page.
+    fn mutes(&self, token: &Token, hints: Hints) -> bool {
+        // The heading of a folded section is often a button.
+        let is_control = token.tag == Tag::Button
+            && !self.flow.in_heading()
+            && !token.has(Attribute::AriaExpanded);
+        let is_hidden_inline = hints.contains(Hints::HIDDEN) && !token.tag.is_block();
+        token.tag.is_unread()
+            || hints.contains(Hints::IGNORED)
+            || (is_control || is_hidden_inline) && !hints.contains(Hints::ROOT)
+    }
+
+    /// Takes an element's ids, links, style and metadata.
+    fn note(&mut self, token: &Token, frame: &mut Frame) {
+        let id = token.get(Attribute::Id);
+        if !id.is_empty() && !self.nesting.is_foreign() && !token.tag.is_unread() {
+            self.flow.anchor(id, token.tag);
+        }
+        match token.tag {
+            Tag::Span => {}
+            Tag::A => {
+                let name = token.get(Attribute::Name);
+                if !name.is_empty() && name != id {
+                    self.flow.anchor(name, token.tag);
+                }
+                frame.is_link = token.has(Attribute::Href);
+                frame.style = frame.is_link.then(|| Style::Link(self.links.open(token)));
+            }
+            Tag::Code => frame.style = Some(Style::Code),
+            Tag::Emphasis => frame.style = Some(Style::Emphasis),
+            Tag::Strong => frame.style = Some(Style::Strong),
+            Tag::Area if token.has(Attribute::Href) => _ = self.links.add(token, Attribute::Href),
+            Tag::Frame | Tag::Iframe if token.has(Attribute::Src) => {
+                self.links.add(token, Attribute::Src);
+            }
+            Tag::Br if frame.is_shown => {
+                self.flow.line_break();
+                self.links.text(b" ", None);
+            }
+            Tag::Img if frame.is_shown => self.image(token),
+            _ => self.metadata.element(token, self.nesting.is_inside(Tag::Noscript)),
+        }
+    }
+
+    fn image(&mut self, token: &Token) {
+        let alt = token.get(Attribute::Alt);
+        // A formula or an emoji that is set as an image is a word of its sentence.
+        if token.has_word(Attribute::Class, "math") || token.has_word(Attribute::Class, "emoji") {
+            return self.text(alt);
+        }
+        if !self.nesting.is_inside(Tag::A) {
+            self.flow.image(alt);
+        }
+        for text in [b" ", alt, b" "] {
+            self.links.text(text, None);
+        }
+    }
+
+    /// Closes the element at this depth, and all inside it.
+    fn close_from(&mut self, depth: Depth) {
+        while self.nesting.depth() >= depth || self.nesting.is_spent() {
+            self.end_inline(self.nesting.depth());
+            let Some(frame) = self.frames.pop() else { return };
+            let tag = self.nesting.current();
+            if frame.is_region {
+                self.flow.boundary(tag);
+                self.links.text(b" ", None);
+                self.flow.close(tag);
+                self.regions.close(self.flow.writer.position() as usize);
+            }
+            self.flow.context = frame.outer;
+            self.expected.pop();
+            self.nesting.pop();
+        }
+    }
+
+    /// Ends the style, link and silence of the element at this depth.
+    fn end_inline(&mut self, depth: Depth) {
+        let frame = &mut self.frames[depth - 1];
+        if let Some(style) = frame.style.take() {
+            self.flow.writer.end_style(style);
+        }
+        if std::mem::take(&mut frame.is_link) {
+            self.links.close();
+        }
+        self.muted_at.take_if(|at| *at == depth);
+    }
+}
+
+/// Whether text is only the sign that a heading's link to itself shows.
+fn is_permalink_sign(text: &[u8]) -> bool {
+    let sign = clean::skip_blank(text).0.trim_ascii_end();
+    ["#", "¶", "§", "🔗", "⚓", "∞"].iter().any(|known| known.as_bytes() == sign)
+}

@@ -1,0 +1,81 @@
+//! The language of a page.
+
+use trawline_model::{BlockKind, Body};
+
+const SAMPLE_BYTES: usize = 400;
+
+/// Fewer bytes than this never give a reliable answer, so they are not worth the detector's time.
+const MIN_SAMPLE_BYTES: usize = 24;
+
+/// Frequent English words that are not also frequent in another language.
+const ENGLISH: [&str; 16] = [
+    "the", "and", "that", "with", "this", "from", "which", "are", "you", "have", "were", "not",
+    "can", "when", "how", "it",
+];
+
+/// The ISO 639-3 codes that the detector gives, each followed by its ISO 639-1 code.
+const CODES: &str = "afr:af aka:ak amh:am ara:ar aze:az bel:be ben:bn bul:bg cat:ca ces:cs cmn:zh \
+    cym:cy dan:da deu:de ell:el eng:en epo:eo est:et fin:fi fra:fr guj:gu heb:he hin:hi hrv:hr \
+    hun:hu hye:hy ind:id ita:it jav:jv jpn:ja kan:kn kat:ka khm:km kor:ko lat:la lav:lv lit:lt \
+    mal:ml mar:mr mkd:mk mya:my nep:ne nld:nl nob:nb ori:or pan:pa pes:fa pol:pl por:pt ron:ro \
+    rus:ru sin:si slk:sk slv:sl sna:sn spa:es srp:sr swe:sv tam:ta tel:te tgl:tl tha:th tuk:tk \
+    tur:tr ukr:uk urd:ur uzb:uz vie:vi yid:yi zul:zu";
+
+/// The primary subtag of a language tag such as `pt-BR`, in lower case; empty if it names none.
+pub(crate) fn primary_subtag(tag: &str) -> String {
+    let primary = tag.trim().split(['-', '_', ',']).next().unwrap_or_default().to_ascii_lowercase();
+    let is_code = matches!(primary.len(), 2 | 3) && primary.bytes().all(|b| b.is_ascii_lowercase());
+    if is_code && primary != "und" { primary } else { String::new() }
+}
+
+/// The language of a body's prose, where a small sample leaves no doubt.
+pub(crate) fn detect(body: &Body) -> Option<&'static str> {
+    let sample = sample(body);
+    if sample.len() < MIN_SAMPLE_BYTES {
+        return None;
+    }
+    if is_plainly_english(&sample) {
+        return Some("en");
+    }
+    let code = whatlang::detect(&sample).filter(whatlang::Info::is_reliable)?.lang().code();
+    let short = CODES.split(' ').find_map(|pair| pair.strip_prefix(code)?.strip_prefix(':'));
+    Some(short.unwrap_or(code))
+}
+
+fn sample(body: &Body) -> String {
+    let mut sample = String::with_capacity(SAMPLE_BYTES + 1);
+    for block in body.blocks.iter().filter(|block| !matches!(block.kind, BlockKind::Code { .. })) {
+        let text = block.text.of(&body.text);
+        sample.push_str(&text[..text.floor_char_boundary(SAMPLE_BYTES - sample.len())]);
+        sample.push(' ');
+        if sample.len() >= SAMPLE_BYTES {
+            break;
+        }
+    }
+    sample
+}
+
+/// The detector takes many times longer than the rest of a short document's extraction, and most
+/// documents that declare no language are English.
+fn is_plainly_english(sample: &str) -> bool {
+    let (mut words, mut english, mut seen) = (0, 0, 0u16);
+    for word in sample.split(' ') {
+        words += 1;
+        if let Some(at) = ENGLISH.iter().position(|known| known.eq_ignore_ascii_case(word)) {
+            english += 1;
+            seen |= 1 << at;
+        }
+    }
+    let foreign = sample.bytes().filter(|byte| !byte.is_ascii()).count();
+    seen.count_ones() >= 2 && english * 20 >= words && foreign * 20 <= sample.len()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_language_of_the_detector_has_a_two_letter_code() {
+        for language in whatlang::Lang::all() {
+            assert!(super::CODES.contains(&format!("{}:", language.code())), "{language}");
+        }
+    }
+}

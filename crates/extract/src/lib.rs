@@ -1,0 +1,32 @@
+//! Reads HTML, Markdown and plain text into pages: main content, sections, links and directives.
+//!
+//! ```
+//! use trawline_extract::{Extractor, Format};
+//!
+//! let html = b"<nav><a href=/>Home</a></nav><h2 id=tls>TLS</h2><p>Rotate keys.";
+//! let page = Extractor::default().extract(html, Format::Html, None)?.page;
+//! assert_eq!(page.body.text, "TLS\nRotate keys.\n");
+//! assert_eq!(page.body.sections()[0].anchor, Some("tls"));
+//! assert_eq!(page.outline.links.targets, ["/"]);
+//! # Ok::<(), trawline_extract::ExtractError>(())
+//! ```
+
+pub mod boilerplate;
+mod clean;
+mod decode;
+mod extractor;
+mod format;
+mod html;
+mod language;
+pub mod markdown;
+mod plain;
+mod prune;
+mod selector;
+mod writer;
+
+pub use decode::decode;
+pub use extractor::{
+    Directives, ExtractError, Extracted, Extractor, MAX_BYTES, MAX_DEPTH, document,
+};
+pub use format::Format;
+pub use selector::SelectorError;

@@ -1,0 +1,9 @@
+//! Markdown: read as a source, and written from a page.
+
+mod blocks;
+mod front_matter;
+mod inline;
+mod source;
+
+pub use blocks::render;
+pub(crate) use source::read;

@@ -1,0 +1,176 @@
+//! Builds a [`Body`] from text as it arrives.
+
+use std::mem::discriminant;
+
+use trawline_model::{Anchor, Block, BlockKind, Body, Extent, Span, Style, narrow};
+
+use crate::clean;
+
+/// A block of the given kind, in no list, definition or quotation.
+pub(crate) fn block(kind: BlockKind) -> Block {
+    Block {
+        kind,
+        text: Extent::default(),
+        list_depth: 0,
+        marker: None,
+        term_depth: 0,
+        quoted: false,
+        no_snippet: false,
+    }
+}
+
+/// A body in the making.
+#[derive(Default)]
+pub(crate) struct Writer {
+    text: Vec<u8>,
+    names: Vec<u8>,
+    /// The blocks so far, the open one included.
+    pub blocks: Vec<Block>,
+    pub spans: Vec<Span>,
+    pub anchors: Vec<Anchor>,
+    open: bool,
+    /// Whether a space is owed before the next word.
+    gap: bool,
+    /// The styles in force, outermost first and at most one of a kind.
+    styles: Vec<Style>,
+    /// The spans of the first few `styles`. The rest have met no text in this block yet.
+    started: Vec<usize>,
+}
+
+impl Writer {
+    pub fn with_capacity(text_bytes: usize) -> Self {
+        Self { text: Vec::with_capacity(text_bytes), ..Self::default() }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.open
+    }
+
+    /// The position of the block that the next text will belong to.
+    pub fn position(&self) -> u32 {
+        narrow(self.blocks.len() - usize::from(self.open))
+    }
+
+    /// How many bytes of text have been written.
+    pub fn written(&self) -> usize {
+        self.text.len()
+    }
+
+    /// The text of a block that has ended.
+    pub fn text_of(&self, block: &Block) -> &[u8] {
+        &self.text[block.text.start as usize..block.text.end()]
+    }
+
+    pub fn start_block(&mut self, block: Block) {
+        self.end_block();
+        self.blocks.push(Block { text: Extent::between(self.text.len(), 0), ..block });
+        self.open = true;
+    }
+
+    /// Ends the open block, if there is one.
+    #[inline]
+    pub fn end_block(&mut self) {
+        if self.open {
+            self.close();
+        }
+    }
+
+    fn close(&mut self) {
+        self.end_spans_from(0);
+        (self.open, self.gap) = (false, false);
+        let Some(block) = self.blocks.last_mut() else { return };
+        let start = block.text.start as usize;
+        if matches!(block.kind, BlockKind::Code { .. }) {
+            self.text.truncate(start + self.text[start..].trim_ascii_end().len());
+        }
+        block.text = Extent::between(start, self.text.len());
+        self.text.push(b'\n');
+    }
+
+    /// Adds running text to the open block.
+    pub fn words(&mut self, text: &[u8]) {
+        let (text, spaced) = clean::skip_blank(text);
+        self.gap |= spaced;
+        if text.is_empty() {
+            return;
+        }
+        if self.gap && !self.at_line_start() {
+            self.text.push(b' ');
+        }
+        for &style in &self.styles[self.started.len()..] {
+            self.started.push(self.spans.len());
+            self.spans.push(Span { text: Extent::between(self.text.len(), 0), style });
+        }
+        self.gap = clean::push_words(&mut self.text, text);
+    }
+
+    /// Adds preformatted text to the open block. It takes no styles.
+    pub fn code(&mut self, text: &[u8]) {
+        clean::push_code(&mut self.text, text);
+    }
+
+    /// Keeps the next word apart from the last.
+    pub fn space(&mut self) {
+        self.gap = true;
+    }
+
+    pub fn at_line_start(&self) -> bool {
+        self.text.last().is_none_or(|&byte| byte == b'\n')
+    }
+
+    /// Starts a style. Returns false, and does nothing, if one of its kind is in force.
+    pub fn start_style(&mut self, style: Style) -> bool {
+        let is_new = self.in_force(style).is_none();
+        if is_new {
+            self.styles.push(style);
+        }
+        is_new
+    }
+
+    /// Ends the style of this kind. Styles inside it go on in spans of their own.
+    pub fn end_style(&mut self, style: Style) {
+        if let Some(at) = self.in_force(style) {
+            self.end_spans_from(at);
+            self.styles.remove(at);
+        }
+    }
+
+    fn in_force(&self, style: Style) -> Option<usize> {
+        self.styles.iter().position(|other| discriminant(other) == discriminant(&style))
+    }
+
+    fn end_spans_from(&mut self, style: usize) {
+        while self.started.len() > style
+            && let Some(span) = self.started.pop()
+        {
+            let text = &mut self.spans[span].text;
+            *text = Extent::between(text.start as usize, self.text.len());
+        }
+    }
+
+    /// Stores a name that is not part of the text.
+    pub fn name(&mut self, name: &[u8]) -> Extent {
+        let start = self.names.len();
+        self.names.extend_from_slice(name);
+        Extent::between(start, self.names.len())
+    }
+
+    /// Records that a fragment leads to this place.
+    pub fn anchor(&mut self, name: &[u8]) -> Anchor {
+        let anchor = Anchor { name: self.name(name), block: self.position() };
+        self.anchors.push(anchor);
+        anchor
+    }
+
+    /// The body. Anchors that no text followed lead one past its last block.
+    pub fn finish(mut self) -> Body {
+        self.end_block();
+        Body {
+            text: clean::into_string(self.text),
+            names: clean::into_string(self.names),
+            blocks: self.blocks,
+            spans: self.spans,
+            anchors: self.anchors,
+        }
+    }
+}
