@@ -4,6 +4,7 @@ mod address;
 mod body;
 mod error;
 mod frontier;
+pub mod index;
 mod links;
 mod options;
 mod packed;

@@ -1,0 +1,134 @@
+//! What an index answers: counts and lengths, from which shared code computes scores.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::{Field, Handle, PerField};
+
+/// The answer to a [`Recall`](super::Recall).
+#[derive(Clone, Debug, Default)]
+pub struct Candidates {
+    /// The best pages, best first.
+    pub pages: Vec<PageCandidate>,
+    /// The number of pages that match.
+    pub total: usize,
+    /// The number of them that meet every demand.
+    pub complete: usize,
+    /// How the matching pages divide.
+    pub facets: Facets,
+    /// Figures of the whole collection.
+    pub statistics: Statistics,
+}
+
+/// Figures of the whole collection.
+#[derive(Clone, Debug, Default)]
+pub struct Statistics {
+    /// The number of pages.
+    pub pages: u32,
+    /// The number of sections.
+    pub sections: u32,
+    /// The mean length of each field, where it is not empty.
+    pub mean_lengths: PerField<f32>,
+    /// The mean length of a page.
+    pub mean_page_length: f32,
+    /// For each clause, the number of sections that match it.
+    pub section_frequencies: Vec<u32>,
+    /// For each clause, the number of pages that match it.
+    pub page_frequencies: Vec<u32>,
+}
+
+/// A clause's inverse document frequency.
+#[derive(Clone, Copy, Debug)]
+pub struct Rarity {
+    /// With sections as the documents.
+    pub among_sections: f32,
+    /// With pages as the documents.
+    pub among_pages: f32,
+}
+
+impl Statistics {
+    /// The rarity of the clause at this place in the recall.
+    #[must_use]
+    #[expect(clippy::cast_precision_loss, reason = "a logarithm needs few digits")]
+    pub fn rarity(&self, clause: usize) -> Rarity {
+        let idf = |matching: u32, all: u32| {
+            ((all.saturating_sub(matching) as f32 + 0.5) / (matching as f32 + 0.5)).ln_1p()
+        };
+        Rarity {
+            among_sections: idf(self.section_frequencies[clause], self.sections),
+            among_pages: idf(self.page_frequencies[clause], self.pages),
+        }
+    }
+}
+
+/// A page that matches.
+#[derive(Clone, Debug)]
+pub struct PageCandidate {
+    /// Where to fetch its card. Handles order pages by falling PageRank.
+    pub handle: Handle,
+    /// As in [`PageFacts::authority`](super::PageFacts::authority).
+    pub authority: f32,
+    /// The length of its own text.
+    pub length: f32,
+    /// For each clause, its occurrences in all of the page's own text.
+    pub counts: Vec<f32>,
+    /// The demands that it meets.
+    pub covered: u64,
+    /// Its best sections, at least one.
+    pub sections: Vec<Candidate>,
+}
+
+/// A section of a page that matches. It has the fields of its page as well as its own.
+#[derive(Clone, Debug)]
+pub struct Candidate {
+    /// Where to fetch its card. Handles order the sections of a page as the page does.
+    pub handle: Handle,
+    /// As in [`IndexedSection::popularity`](super::IndexedSection::popularity).
+    pub popularity: u8,
+    /// The length of each field.
+    pub lengths: PerField<f32>,
+    /// For each clause, its occurrences in each field, weighted by [`Form`](super::Form).
+    pub counts: Vec<PerField<f32>>,
+    /// In order, where the clauses with a position stand, in fields that hold several of them.
+    pub occurrences: Vec<Occurrence>,
+}
+
+/// One place where a clause matches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Occurrence {
+    /// The field.
+    pub field: Field,
+    /// The number of words before it.
+    pub position: u32,
+    /// The clause's place in [`Recall::clauses`](super::Recall::clauses).
+    pub clause: usize,
+}
+
+/// The number of matching pages for each value that a [`Filter`](super::Filter) could take.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Facets {
+    /// By site.
+    pub site: BTreeMap<String, u32>,
+    /// By top folder.
+    pub path: BTreeMap<String, u32>,
+    /// By language.
+    pub language: BTreeMap<String, u32>,
+    /// By version.
+    pub version: BTreeMap<String, u32>,
+}
+
+impl Facets {
+    /// The most values that one facet lists.
+    pub const MAX_VALUES: usize = 50;
+
+    /// One facet: the named values with the largest counts above zero.
+    pub fn largest<'a>(counts: impl Iterator<Item = (&'a str, u32)>) -> BTreeMap<String, u32> {
+        let mut counts: Vec<_> =
+            counts.filter(|&(name, count)| count > 0 && !name.is_empty()).collect();
+        counts.sort_by_key(|&(_, count)| Reverse(count));
+        counts.truncate(Self::MAX_VALUES);
+        counts.into_iter().map(|(name, count)| (name.to_owned(), count)).collect()
+    }
+}

@@ -1,0 +1,92 @@
+//! What goes into an index, and what comes back out for a hit.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use super::Field;
+
+/// Identifies a page across generations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct PageKey(#[serde(with = "postcard::fixint::le")] pub u64);
+
+impl PageKey {
+    /// The key of a site's page at a normalised URL.
+    #[must_use]
+    pub fn of(site: &str, url: &str) -> Self {
+        use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+        Self(xxh3_64_with_seed(url.as_bytes(), xxh3_64(site.as_bytes())))
+    }
+}
+
+/// A page as it is indexed.
+#[derive(Clone, Debug)]
+pub struct IndexedPage<'a> {
+    /// Which page it is.
+    pub key: PageKey,
+    /// A hash of all that the rest is made from.
+    pub fingerprint: u64,
+    /// What a hit shows of it.
+    pub card: PageCard,
+    /// The texts of the page's own fields. A field may have many.
+    pub texts: Vec<(Field, Cow<'a, str>)>,
+    /// Its sections, at least one.
+    pub sections: Vec<IndexedSection<'a>>,
+}
+
+/// A section, or a passage of a long one, as it is indexed.
+#[derive(Clone, Debug)]
+pub struct IndexedSection<'a> {
+    /// What a hit shows of it.
+    pub card: SectionCard<Cow<'a, str>>,
+    /// The texts of its fields. A field may have many.
+    pub texts: Vec<(Field, Cow<'a, str>)>,
+    /// The binary digits in the number of pages that link to it: coarse, so that one more link
+    /// seldom makes a page be indexed again.
+    pub popularity: u8,
+}
+
+/// What a hit shows of a page.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PageCard {
+    /// The name of its site.
+    pub site: String,
+    /// Its own id, else its path below the site.
+    pub id: String,
+    /// Its web address, if it has one.
+    pub address: Option<String>,
+    /// Its title.
+    pub title: String,
+}
+
+/// What a hit shows of a section.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SectionCard<S = String> {
+    /// Its heading; empty before a page's first.
+    pub heading: S,
+    /// The headings above it, outermost first.
+    pub trail: Vec<S>,
+    /// The fragment that leads to it.
+    pub anchor: Option<S>,
+    /// The text that snippets are cut from.
+    pub text: S,
+}
+
+/// What can change about a page, or be filtered on, without its text being indexed again.
+#[derive(Clone, Copy, Debug)]
+pub struct PageFacts<'a> {
+    /// Which page it is.
+    pub key: PageKey,
+    /// As in [`IndexedPage::fingerprint`].
+    pub fingerprint: u64,
+    /// The name of its site.
+    pub site: &'a str,
+    /// Its own id, else its path below the site.
+    pub id: &'a str,
+    /// Its language code; empty if unknown.
+    pub language: &'a str,
+    /// The version that it describes; empty if it names none.
+    pub version: &'a str,
+    /// `ln(1 + N * rank)`, for its PageRank among `N` pages.
+    pub authority: f32,
+}

@@ -1,0 +1,137 @@
+//! The fields that text is indexed in.
+
+use std::ops::{Index, IndexMut};
+
+/// A place where a word can stand. The first three belong to a page and count for each of its
+/// sections.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Field {
+    /// The page's title.
+    Title,
+    /// The text of links to the page as a whole.
+    PageLinks,
+    /// The page's title and the texts of links to it, each as one term.
+    PageName,
+    /// The section's heading.
+    Heading,
+    /// The terms that the section defines.
+    Term,
+    /// The headings above the section.
+    Trail,
+    /// The section's running text.
+    Body,
+    /// The section's code listings.
+    Code,
+    /// The text of links to the section.
+    Links,
+    /// The section's heading, what it defines and the texts of links to it, each as one term.
+    Name,
+}
+
+impl Field {
+    /// Every field, in order.
+    pub const ALL: [Self; 10] = [
+        Self::Title,
+        Self::PageLinks,
+        Self::PageName,
+        Self::Heading,
+        Self::Term,
+        Self::Trail,
+        Self::Body,
+        Self::Code,
+        Self::Links,
+        Self::Name,
+    ];
+
+    /// Its name in an index and in explanations.
+    #[must_use]
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Title => "title",
+            Self::PageLinks => "page_links",
+            Self::PageName => "page_name",
+            Self::Heading => "heading",
+            Self::Term => "term",
+            Self::Trail => "trail",
+            Self::Body => "body",
+            Self::Code => "code",
+            Self::Links => "links",
+            Self::Name => "name",
+        }
+    }
+}
+
+/// A set of fields.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FieldSet(pub u16);
+
+impl FieldSet {
+    /// The fields of a page, rather than of a section.
+    pub const OF_PAGE: Self = Self::of(&[Field::Title, Field::PageLinks, Field::PageName]);
+    /// The fields whose terms are whole names, as [`trawline_text::name_key`] makes them.
+    pub const NAMES: Self = Self::of(&[Field::PageName, Field::Name]);
+    /// The fields that hold a page's own text. Only these keep the positions of their words.
+    pub const OWN_TEXT: Self =
+        Self::of(&[Field::Title, Field::Heading, Field::Term, Field::Body, Field::Code]);
+    /// The fields that run long.
+    pub const LONG: Self = Self::of(&[Field::Body, Field::Code]);
+
+    /// The set of these fields.
+    #[must_use]
+    pub const fn of(mut fields: &[Field]) -> Self {
+        let mut set = 0;
+        while let [field, rest @ ..] = fields {
+            set |= 1 << *field as u16;
+            fields = rest;
+        }
+        Self(set)
+    }
+
+    /// Whether `field` is in the set.
+    #[must_use]
+    pub fn contains(self, field: Field) -> bool {
+        self.0 & 1 << field as u16 != 0
+    }
+
+    /// The fields that are in both sets.
+    #[must_use]
+    pub fn and(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    /// The fields that are not in `other`.
+    #[must_use]
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    /// The fields of the set, in order.
+    pub fn fields(self) -> impl Iterator<Item = Field> {
+        Field::ALL.into_iter().filter(move |&field| self.contains(field))
+    }
+}
+
+/// A value for each field.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct PerField<T>(pub [T; Field::ALL.len()]);
+
+impl<T> PerField<T> {
+    /// The values that `value` gives.
+    pub fn from_fn(value: impl FnMut(Field) -> T) -> Self {
+        Self(Field::ALL.map(value))
+    }
+}
+
+impl<T> Index<Field> for PerField<T> {
+    type Output = T;
+
+    fn index(&self, field: Field) -> &T {
+        &self.0[field as usize]
+    }
+}
+
+impl<T> IndexMut<Field> for PerField<T> {
+    fn index_mut(&mut self, field: Field) -> &mut T {
+        &mut self.0[field as usize]
+    }
+}

@@ -1,0 +1,68 @@
+//! The index: it finds candidates and counts, and leaves ranking and snippets to shared code.
+#![expect(clippy::missing_errors_doc, reason = "every method fails only if its back end does")]
+
+mod candidate;
+mod document;
+mod field;
+mod recall;
+mod weights;
+
+use std::sync::Arc;
+
+pub use candidate::{Candidate, Candidates, Facets, Occurrence, PageCandidate, Rarity, Statistics};
+pub use document::{IndexedPage, IndexedSection, PageCard, PageFacts, PageKey, SectionCard};
+pub use field::{Field, FieldSet, PerField};
+pub use recall::{Clause, Filter, Form, Matching, Order, Pattern, Recall};
+use trawline_text::Lexicon;
+pub use weights::Weights;
+
+use crate::{Generation, StoreError};
+
+/// One index for each generation of the store. The store says which of them is published.
+pub trait Index: Send + Sync {
+    /// Opens a generation, or fails with [`StoreError::StaleIndex`] if it must be rebuilt.
+    fn open(&self, generation: Generation) -> Result<Arc<dyn IndexReader>, StoreError>;
+
+    /// Begins the generation after `base`, with the pages of `base` if that can be opened.
+    fn build(&self, base: Generation) -> Result<Box<dyn IndexBuilder>, StoreError>;
+
+    /// Deletes every generation but this one. Readers that are open go on working.
+    fn retain(&self, generation: Generation);
+}
+
+/// A generation of the index that is being written, from any number of threads.
+pub trait IndexBuilder: Send + Sync {
+    /// Whether the page is there already, with this [`IndexedPage::fingerprint`].
+    fn holds(&self, key: PageKey, fingerprint: u64) -> bool;
+
+    /// Adds a page, or replaces the one with its key.
+    fn put(&self, page: &IndexedPage<'_>) -> Result<(), StoreError>;
+
+    /// Makes the generation durable, holding exactly `pages`, which come highest rank first.
+    fn finish(self: Box<Self>, pages: &[PageFacts<'_>]) -> Result<(), StoreError>;
+}
+
+/// A handle on a page or section, valid for the reader that gave it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Handle(pub u64);
+
+/// One generation of the index, which never changes.
+pub trait IndexReader: Send + Sync {
+    /// Its terms.
+    fn lexicon(&self) -> &Lexicon;
+
+    /// The names of its sites.
+    fn sites(&self) -> &[String];
+
+    /// Whether a page that passes `filter` holds `form`.
+    fn occurs(&self, form: &Form<'_>, filter: &Filter) -> Result<bool, StoreError>;
+
+    /// The best pages by [`Weights`] alone, each with its best sections.
+    fn recall(&self, recall: &Recall<'_>) -> Result<Candidates, StoreError>;
+
+    /// What a hit shows of a page.
+    fn page(&self, page: Handle) -> Result<PageCard, StoreError>;
+
+    /// What a hit shows of a section.
+    fn section(&self, section: Handle) -> Result<SectionCard, StoreError>;
+}

@@ -1,0 +1,53 @@
+use super::{Lexicon, LexiconBuilder, Spelling};
+
+fn lexicon() -> Lexicon {
+    let mut builder = LexiconBuilder::new(vec!["en".into(), "de".into()]);
+    let english =
+        [("rotate", 5), ("rotated", 2), ("rotation", 9), ("pate", 1), ("pâté", 1), ("the", 9)];
+    for (term, frequency) in english {
+        builder.add(term, 1, &[frequency, 0]);
+    }
+    for term in ["haus", "häuser", "rotates"] {
+        builder.add(term, 1, &[0, 1]);
+    }
+    builder.add("die", 1, &[1, 9]);
+    builder.add("war", 1, &[9, 1]);
+    builder.build()
+}
+
+fn terms<'a>(spellings: impl IntoIterator<Item = Spelling<'a>>) -> Vec<&'a str> {
+    spellings.into_iter().map(|spelling| spelling.term).collect()
+}
+
+#[test]
+fn variants_differ_in_accents_alone() {
+    assert_eq!(terms(lexicon().variants("pàte")), ["pate", "pâté"]);
+}
+
+#[test]
+fn inflections_follow_the_language_of_their_pages() {
+    let lexicon = lexicon();
+    assert_eq!(terms(lexicon.inflections("rotating")), ["rotate", "rotated", "rotation"]);
+    assert_eq!(terms(lexicon.inflections("hauser")), ["haus", "häuser"]);
+}
+
+#[test]
+fn a_stop_word_is_one_on_most_of_its_pages() {
+    let lexicon = lexicon();
+    let is_stop_word = |term| lexicon.variants(term).all(|spelling| spelling.is_stop_word);
+    assert_eq!(["the", "die", "war"].map(is_stop_word), [true, true, false]);
+}
+
+#[test]
+fn completions_come_most_frequent_first() {
+    assert_eq!(terms(lexicon().completions("rot", 2)), ["rotation", "rotate"]);
+}
+
+#[test]
+fn every_kind_of_slip_is_forgiven_even_in_the_first_letter() {
+    let lexicon = lexicon();
+    for typed in ["xotation", "otation", "rrotation", "ortation", "rotatino"] {
+        let found = lexicon.neighbours(typed, 1).into_iter().map(|(spelling, _)| spelling);
+        assert_eq!(terms(found), ["rotation"], "{typed}");
+    }
+}

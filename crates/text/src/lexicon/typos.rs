@@ -1,0 +1,55 @@
+//! The terms within a few slips of a typed word.
+//!
+//! Each term has a sketch: its length and the set of its letters. One slip changes the length by
+//! one and the set by two at most, so a scan of sketches leaves few terms to compare in full, and
+//! a slip in the first letter costs no more than any other.
+
+use super::{Lexicon, Spelling};
+use crate::fold;
+
+/// For each entry, a length in the top byte and a set of letters below it.
+#[derive(Debug)]
+pub(super) struct Sketches(Vec<u64>);
+
+const LETTERS: u64 = u64::MAX >> 8;
+
+fn sketch(word: &str) -> u64 {
+    let (length, letters) = word.chars().fold((0u64, 0u64), |(length, letters), letter| {
+        let bit = match letter {
+            'a'..='z' => u32::from(letter) - u32::from('a'),
+            _ => 26 + u32::from(letter) % 30,
+        };
+        (length + 1, letters | 1 << bit)
+    });
+    length.min(255) << 56 | letters
+}
+
+impl Lexicon {
+    /// The terms that one to `max_slips` wrong, missing, extra or swapped letters turn into
+    /// `term`, each with the number of slips.
+    #[must_use]
+    pub fn neighbours(&self, term: &str, max_slips: u32) -> Vec<(Spelling<'_>, u32)> {
+        let Sketches(sketches) = self.sketches.get_or_init(|| {
+            Sketches(self.entries.iter().map(|entry| sketch(self.folded(entry))).collect())
+        });
+        let folded = fold(term);
+        let typed = sketch(&folded);
+        let is_near = |other: u64| {
+            (other >> 56).abs_diff(typed >> 56) <= u64::from(max_slips)
+                && has_at_most(other & !typed & LETTERS, max_slips)
+                && has_at_most(typed & !other & LETTERS, max_slips)
+        };
+        let near = sketches.iter().enumerate().filter(|&(_, &other)| is_near(other));
+        near.filter_map(|(at, _)| {
+            let slips = strsim::osa_distance(&folded, self.folded(&self.entries[at]));
+            let slips =
+                u32::try_from(slips).ok().filter(|slips| (1..=max_slips).contains(slips))?;
+            Some((self.spelling(at), slips))
+        })
+        .collect()
+    }
+}
+
+fn has_at_most(set: u64, members: u32) -> bool {
+    (0..members).fold(set, |rest, _| rest & rest.wrapping_sub(1)) == 0
+}

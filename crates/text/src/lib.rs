@@ -1,0 +1,21 @@
+//! The only analyser in the product: pages and queries pass through the same code.
+//!
+//! Tokens are words as they are spelled, in lower case, whatever the language. Stems and accents
+//! are resolved when a query is planned, by the [`Lexicon`]. So indexing stems each distinct word
+//! once, an exact spelling can outrank an inflection, and no query's language is ever guessed.
+
+mod fold;
+mod language;
+mod lexicon;
+mod name;
+mod token;
+
+pub use fold::fold;
+pub use language::Language;
+pub use lexicon::{Lexicon, LexiconBuilder, Spelling};
+pub use name::name_key;
+pub use token::{Token, TokenKind, tokenize};
+
+/// Changes whenever the same text would give other tokens, stems or names. An index made with
+/// another version is rebuilt from the store.
+pub const ANALYSER_VERSION: u32 = 1;

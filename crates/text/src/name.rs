@@ -1,0 +1,37 @@
+//! Names: a whole heading or query as one term.
+
+use crate::{Language, TokenKind, fold, tokenize};
+
+/// Longer headings are sentences, which nobody types whole.
+const MAX_WORDS: usize = 8;
+
+/// One term for all of `text`, which a query shares only if it says the same and no more.
+///
+/// Inflection, accents, punctuation, word order and articles make no difference, so
+/// "The `with` statement" and "statements, with" have one key. Returns `None` where there are no
+/// words, or too many for a name.
+#[must_use]
+pub fn name_key(text: &str, language: Language) -> Option<String> {
+    let mut words = Vec::new();
+    tokenize(text, |token| {
+        let is_word = matches!(token.kind, TokenKind::Word | TokenKind::Symbol);
+        if is_word && words.len() <= MAX_WORDS && !matches!(token.term, "the" | "an") {
+            words.push(fold(&language.stem(token.term)).into_owned());
+        }
+    });
+    words.sort_unstable();
+    (1..=MAX_WORDS).contains(&words.len()).then(|| words.join(" "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_same_words_share_a_key() {
+        let key = |text| name_key(text, Language::from_code("en"));
+        assert_eq!(key("The with statement"), key("statements, with"));
+        assert_ne!(key("The with statement"), key("statement"));
+        assert_eq!(key(" ? "), None);
+    }
+}
