@@ -66,6 +66,8 @@ impl Field {
 pub struct FieldSet(pub u16);
 
 impl FieldSet {
+    /// Every field.
+    pub const ALL: Self = Self::of(&Field::ALL);
     /// The fields of a page, rather than of a section.
     pub const OF_PAGE: Self = Self::of(&[Field::Title, Field::PageLinks, Field::PageName]);
     /// The fields whose terms are whole names, as [`trawline_text::name_key`] makes them.

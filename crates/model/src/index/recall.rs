@@ -20,6 +20,8 @@ pub struct Recall<'a> {
     pub wanted: u64,
     /// The demands that even a partial match meets.
     pub required: u64,
+    /// The fields in which a match meets a demand. In the others it only scores.
+    pub covering: FieldSet,
     /// Whether partial matches count.
     pub matching: Matching,
     /// Which pages are searched.

@@ -1,0 +1,125 @@
+//! Describing the selected pages in the counts, lengths and positions that ranking needs.
+
+use std::io;
+
+use trawline_model::index::{
+    Candidate, Clause, Field, FieldSet, Handle, Occurrence, PageCandidate, Pattern, PerField,
+    Recall,
+};
+
+use super::Reader;
+use super::scores::Scores;
+use super::selection::SelectedPage;
+use crate::embedded::segments::{self, Doc};
+
+impl Reader {
+    pub(super) fn describe(
+        &self,
+        selected: &[SelectedPage],
+        scores: &Scores,
+        recall: &Recall<'_>,
+    ) -> io::Result<Vec<PageCandidate>> {
+        let clauses = recall.clauses.len();
+        let mut pages: Vec<_> =
+            selected.iter().map(|page| self.blank(page, scores, clauses)).collect();
+        for run in &scores.runs {
+            let is_of_page = FieldSet::OF_PAGE.contains(run.field);
+            for found in &scores.matches[run.matches.clone()] {
+                let Some(at) = scores.pages[found.page as usize].selected.checked_sub(1) else {
+                    continue;
+                };
+                let page = &mut pages[at as usize];
+                if FieldSet::OWN_TEXT.contains(run.field) {
+                    page.counts[run.clause] += found.count;
+                }
+                for section in &mut page.sections {
+                    if is_of_page || section.handle == Handle(found.doc.into()) {
+                        section.counts[run.clause][run.field] += found.count;
+                    }
+                }
+            }
+        }
+        let located = recall.pages_with_occurrences.min(pages.len());
+        if recall.clauses.iter().filter(|clause| clause.position.is_some()).count() > 1 {
+            for field in FieldSet::OWN_TEXT.fields() {
+                self.locate(&mut pages[..located], selected, recall.clauses, field)?;
+            }
+            for section in pages.iter_mut().flat_map(|page| &mut page.sections) {
+                section.occurrences.sort_unstable();
+            }
+        }
+        Ok(pages)
+    }
+
+    /// A page's candidate, with nothing counted yet.
+    fn blank(&self, page: &SelectedPage, scores: &Scores, clauses: usize) -> PageCandidate {
+        let row = &self.catalog.pages[page.place as usize];
+        let segment = segments::holding(&self.segments, row.doc);
+        let section = |&(doc, _): &(Doc, f32)| Candidate {
+            handle: Handle(doc.into()),
+            popularity: self.catalog.popularity[doc as usize],
+            lengths: PerField::from_fn(|field| segment.length(field, holder(field, row.doc, doc))),
+            counts: vec![PerField::default(); clauses],
+            occurrences: Vec::new(),
+        };
+        PageCandidate {
+            handle: Handle(page.place.into()),
+            authority: row.authority,
+            length: row.length,
+            counts: vec![0.0; clauses],
+            covered: scores.pages[page.place as usize].covered,
+            sections: page.sections.iter().map(section).collect(),
+        }
+    }
+
+    /// Fills in the occurrences in one field, for the sections where it may hold several clauses.
+    fn locate(
+        &self,
+        pages: &mut [PageCandidate],
+        selected: &[SelectedPage],
+        clauses: &[Clause<'_>],
+        field: Field,
+    ) -> io::Result<()> {
+        let placed = || clauses.iter().enumerate().filter(|(_, clause)| clause.position.is_some());
+        let unsearched = placed().filter(|(_, clause)| clause.unsearched.contains(field)).count();
+        let mut sections: Vec<(Doc, &mut Candidate)> = Vec::new();
+        for (page, selected) in pages.iter_mut().zip(selected) {
+            let page_doc = self.catalog.pages[selected.place as usize].doc;
+            for (section, &(doc, _)) in page.sections.iter_mut().zip(&selected.sections) {
+                let found =
+                    placed().filter(|&(number, _)| section.counts[number][field] > 0.0).count();
+                if found > 0 && found + unsearched > 1 {
+                    sections.push((holder(field, page_doc, doc), section));
+                }
+            }
+        }
+        sections.sort_unstable_by_key(|&(doc, _)| doc);
+
+        for (number, clause) in placed() {
+            let Pattern::Word(forms) = &clause.pattern else { continue };
+            let may_hold = |section: &Candidate| {
+                section.counts[number][field] > 0.0 || clause.unsearched.contains(field)
+            };
+            let mut docs: Vec<Doc> = sections
+                .iter()
+                .filter(|(_, section)| may_hold(section))
+                .map(|&(doc, _)| doc)
+                .collect();
+            docs.dedup();
+            self.positions(forms, field, &docs, |doc, position| {
+                let first = sections.partition_point(|&(other, _)| other < doc);
+                for (_, section) in
+                    sections[first..].iter_mut().take_while(|(other, _)| *other == doc)
+                {
+                    section.occurrences.push(Occurrence { field, position, clause: number });
+                }
+            })?;
+        }
+        Ok(())
+    }
+}
+
+/// The document that holds a field of a section: its page's, or its own.
+fn holder(field: Field, page: Doc, section: Doc) -> Doc {
+    if FieldSet::OF_PAGE.contains(field) { page } else { section }
+}

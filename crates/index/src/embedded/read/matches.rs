@@ -1,0 +1,129 @@
+//! Finding the documents that a word or phrase matches, and where in them it stands.
+
+use std::io;
+
+use tantivy::DocSet;
+use tantivy::postings::Postings;
+use tantivy::schema::IndexRecordOption;
+use trawline_model::index::{Field, FieldSet, Form, Pattern};
+
+use super::Reader;
+use crate::embedded::segments::{self, Doc, Segment};
+
+impl Reader {
+    /// Passes on each match of `pattern` in a field, with its weighted count. A document comes
+    /// once for each form that it holds, and deleted documents come too.
+    #[inline]
+    #[expect(clippy::cast_precision_loss, reason = "counts saturate long before they lose digits")]
+    pub(super) fn matches(
+        &self,
+        pattern: &Pattern<'_>,
+        field: Field,
+        mut each: impl FnMut(&Segment, Doc, f32),
+    ) -> io::Result<()> {
+        match pattern {
+            Pattern::Word(forms) => {
+                for form in forms.iter().filter(|form| form.fields.contains(field)) {
+                    self.term_matches(&form.term, field, |segment, doc, count| {
+                        each(segment, doc, form.weight * count as f32);
+                    })?;
+                }
+            }
+            Pattern::Phrase(words) if FieldSet::OWN_TEXT.contains(field) => {
+                for starts in self.phrase_starts(words, field)?.chunk_by(|a, b| a.0 == b.0) {
+                    let doc = starts[0].0;
+                    each(segments::holding(&self.segments, doc), doc, starts.len() as f32);
+                }
+            }
+            Pattern::Phrase(_) => {}
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn term_matches(
+        &self,
+        term: &str,
+        field: Field,
+        mut each: impl FnMut(&Segment, Doc, u32),
+    ) -> io::Result<()> {
+        for segment in &self.segments {
+            if let Some(term) = segment.terms(field).terms().get(term)? {
+                segment.postings(field, &term, |doc, count| each(segment, doc, count))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Passes on every position of any of `forms` in a field of `docs`, which are in order.
+    pub(super) fn positions(
+        &self,
+        forms: &[Form<'_>],
+        field: Field,
+        mut docs: &[Doc],
+        mut each: impl FnMut(Doc, u32),
+    ) -> io::Result<()> {
+        let mut positions = Vec::new();
+        for segment in &self.segments {
+            let inside;
+            (inside, docs) = docs.split_at(docs.partition_point(|&doc| doc < segment.docs.end));
+            let terms = segment.terms(field);
+            for form in
+                forms.iter().filter(|form| form.fields.contains(field) && !inside.is_empty())
+            {
+                let Some(term) = terms.terms().get(&*form.term)? else { continue };
+                let record = IndexRecordOption::WithFreqsAndPositions;
+                let mut postings = terms.read_postings_from_terminfo(&term, record)?;
+                for &doc in inside {
+                    let local = doc - segment.docs.start;
+                    if postings.doc() <= local && postings.seek(local) == local {
+                        postings.positions(&mut positions);
+                        for &position in &positions {
+                            each(doc, position);
+                        }
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The document and position of each occurrence of a phrase, in order.
+    ///
+    /// The rarest word names the places where the phrase could begin, and each other word strikes
+    /// out those where it is missing, so common words are only looked up, never read through.
+    fn phrase_starts(
+        &self,
+        words: &[(u32, Vec<Form<'_>>)],
+        field: Field,
+    ) -> io::Result<Vec<(Doc, u32)>> {
+        let mut words: Vec<_> = words.iter().collect();
+        words.sort_by_cached_key(|(_, forms)| self.frequency(forms));
+        let mut docs = Vec::new();
+        for form in words.first().into_iter().flat_map(|(_, forms)| forms) {
+            self.term_matches(&form.term, field, |_, doc, _| docs.push(doc))?;
+        }
+        docs.sort_unstable();
+        let mut starts: Option<Vec<(Doc, u32)>> = None;
+        for (offset, forms) in words {
+            docs.dedup();
+            let mut found = Vec::new();
+            self.positions(forms, field, &docs, |doc, position| {
+                found.extend(position.checked_sub(*offset).map(|start| (doc, start)));
+            })?;
+            found.sort();
+            found.dedup();
+            found.retain(|start| {
+                starts.as_ref().is_none_or(|starts| starts.binary_search(start).is_ok())
+            });
+            docs = found.iter().map(|&(doc, _)| doc).collect();
+            starts = Some(found);
+        }
+        Ok(starts.unwrap_or_default())
+    }
+
+    fn frequency(&self, forms: &[Form<'_>]) -> u64 {
+        let spellings = forms.iter().flat_map(|form| self.catalog.lexicon.variants(&form.term));
+        spellings.map(|spelling| u64::from(spelling.frequency)).sum()
+    }
+}

@@ -1,0 +1,101 @@
+//! Reading a generation.
+
+mod candidates;
+mod matches;
+mod scores;
+mod selection;
+
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+
+use serde::de::DeserializeOwned;
+use tantivy::TantivyDocument;
+use tantivy::schema::Value;
+use trawline_model::StoreError;
+use trawline_model::index::{
+    Candidates, Filter, Form, Handle, IndexReader, PageCard, Recall, SectionCard,
+};
+use trawline_text::Lexicon;
+
+use super::catalog::{Catalog, PageRow};
+use super::error::stale;
+use super::schema;
+use super::segments::{self, Doc, Segment};
+use scores::Scores;
+
+pub(super) struct Reader {
+    pub(super) catalog: Catalog,
+    segments: Vec<Segment>,
+    /// Score tables are as large as the index, so each is made once and used again.
+    idle: Mutex<Vec<Scores>>,
+}
+
+impl Reader {
+    pub(super) fn open(folder: &Path) -> Result<Self, StoreError> {
+        let catalog = Catalog::load(folder)?;
+        let segments = tantivy::Index::open_in_dir(folder)
+            .and_then(|index| segments::open(&index))
+            .map_err(stale)?;
+        if segments.last().map_or(0, |last| last.docs.end as usize) != catalog.page_of.len() {
+            return Err(stale("its catalog does not match its segments"));
+        }
+        Ok(Self { catalog, segments, idle: Mutex::default() })
+    }
+
+    /// The page that a document belongs to, unless it is deleted.
+    fn page_of(&self, doc: Doc) -> Option<&PageRow> {
+        self.catalog.pages.get(self.catalog.page_of[doc as usize] as usize)
+    }
+
+    fn card<T: DeserializeOwned>(&self, doc: Option<Doc>) -> Result<T, StoreError> {
+        let doc = doc.filter(|&doc| (doc as usize) < self.catalog.page_of.len());
+        let doc = doc.ok_or_else(|| stale("a hit is not in it"))?;
+        let segment = segments::holding(&self.segments, doc);
+        let stored: TantivyDocument = segment.cards.get(doc - segment.docs.start).map_err(stale)?;
+        let packed = stored.get_first(schema::CARD).and_then(|value| value.as_bytes());
+        postcard::from_bytes(packed.unwrap_or_default()).map_err(stale)
+    }
+}
+
+impl IndexReader for Reader {
+    fn lexicon(&self) -> &Lexicon {
+        &self.catalog.lexicon
+    }
+
+    fn sites(&self) -> &[String] {
+        &self.catalog.labels.site
+    }
+
+    fn occurs(&self, form: &Form<'_>, filter: &Filter) -> Result<bool, StoreError> {
+        let mut occurs = false;
+        for field in form.fields.fields() {
+            self.term_matches(&form.term, field, |_, doc, _| {
+                occurs = occurs || self.page_of(doc).is_some_and(|page| self.passes(page, filter));
+            })
+            .map_err(stale)?;
+        }
+        Ok(occurs)
+    }
+
+    fn recall(&self, recall: &Recall<'_>) -> Result<Candidates, StoreError> {
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let reused = idle().pop();
+        let mut scores = reused.unwrap_or_else(|| Scores::new(&self.catalog));
+        let statistics = scores.accumulate(self, recall).map_err(stale)?;
+        let selection = self.select(&mut scores, recall);
+        let pages = self.describe(&selection.pages, &scores, recall).map_err(stale)?;
+        scores.clear();
+        idle().push(scores);
+        let selection::Selection { total, complete, facets, .. } = selection;
+        Ok(Candidates { pages, total, complete, facets, statistics })
+    }
+
+    fn page(&self, page: Handle) -> Result<PageCard, StoreError> {
+        let row = usize::try_from(page.0).ok().and_then(|place| self.catalog.pages.get(place));
+        self.card(row.map(|row| row.doc))
+    }
+
+    fn section(&self, section: Handle) -> Result<SectionCard, StoreError> {
+        self.card(Doc::try_from(section.0).ok())
+    }
+}

@@ -1,0 +1,86 @@
+//! A generation's segments, with their documents numbered straight through.
+
+use std::io;
+use std::ops::Range;
+use std::sync::Arc;
+
+use tantivy::fieldnorm::FieldNormReader;
+use tantivy::postings::TermInfo;
+use tantivy::schema::IndexRecordOption;
+use tantivy::store::StoreReader;
+use tantivy::{InvertedIndexReader, SegmentReader};
+use trawline_model::index::Field;
+
+use super::schema::column;
+
+/// A document's number in its generation.
+pub(super) type Doc = u32;
+
+/// Enough unpacked blocks for the sections of one page of hits.
+const CACHED_BLOCKS: usize = 32;
+
+/// One segment, with the readers of its fields opened once.
+pub(super) struct Segment {
+    pub(super) docs: Range<Doc>,
+    pub(super) reader: SegmentReader,
+    pub(super) cards: StoreReader,
+    fields: Vec<(Arc<InvertedIndexReader>, FieldNormReader)>,
+}
+
+/// Opens the segments of `index`, in an order that is the same each time.
+pub(super) fn open(index: &tantivy::Index) -> tantivy::Result<Vec<Segment>> {
+    let mut segments = index.searchable_segments()?;
+    segments.sort_by_key(tantivy::Segment::id);
+    let mut start = 0;
+    let open_one = |segment| {
+        let reader = SegmentReader::open(segment)?;
+        let open_field = |field| {
+            Ok((
+                reader.inverted_index(column(field))?,
+                reader.get_fieldnorms_reader(column(field))?,
+            ))
+        };
+        let fields = Field::ALL.into_iter().map(open_field).collect::<tantivy::Result<_>>()?;
+        let docs = start..start + reader.max_doc();
+        start = docs.end;
+        Ok(Segment { docs, cards: reader.get_store_reader(CACHED_BLOCKS)?, reader, fields })
+    };
+    segments.iter().map(open_one).collect()
+}
+
+/// The segment that holds `doc`.
+pub(super) fn holding(segments: &[Segment], doc: Doc) -> &Segment {
+    &segments[segments.partition_point(|segment| segment.docs.end <= doc)]
+}
+
+impl Segment {
+    pub(super) fn terms(&self, field: Field) -> &InvertedIndexReader {
+        &self.fields[field as usize].0
+    }
+
+    /// The number of tokens in a field of `doc`, to about a tenth.
+    #[inline]
+    #[expect(clippy::cast_precision_loss, reason = "lengths are approximate already")]
+    pub(super) fn length(&self, field: Field, doc: Doc) -> f32 {
+        self.fields[field as usize].1.fieldnorm(doc - self.docs.start) as f32
+    }
+
+    /// Passes on each document that holds a term, deleted ones too, and how often it does.
+    #[inline]
+    pub(super) fn postings(
+        &self,
+        field: Field,
+        term: &TermInfo,
+        mut each: impl FnMut(Doc, u32),
+    ) -> io::Result<()> {
+        let record = IndexRecordOption::WithFreqs;
+        let mut blocks = self.terms(field).read_block_postings_from_terminfo(term, record)?;
+        while !blocks.docs().is_empty() {
+            for (doc, &count) in blocks.docs().iter().zip(blocks.freqs()) {
+                each(self.docs.start + doc, count);
+            }
+            blocks.advance();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,5 @@
+//! The back ends of [`trawline_model::index::Index`].
+
+mod embedded;
+
+pub use embedded::TantivyIndex;
