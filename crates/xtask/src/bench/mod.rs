@@ -1,0 +1,122 @@
+//! `cargo xtask bench`: speed and memory, side by side with peers.
+//!
+//! A part is one file that defines a [`Part`], named in [`PARTS`].
+
+mod folder;
+mod lookup;
+mod pagerank;
+mod recrawl;
+mod scale;
+mod search;
+mod url;
+
+use anyhow::{Context, Result};
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use clap::value_parser;
+
+use crate::cache::Cache;
+use crate::namespace;
+use crate::sites::Site;
+use crate::trawline::{Binary, Trawline};
+
+const PARTS: &[Part] = &[
+    folder::PART,
+    url::PART,
+    lookup::PART,
+    pagerank::PART,
+    recrawl::PART,
+    search::PART,
+    scale::PART,
+];
+
+/// How many requests every crawler may have open at once.
+const CONNECTIONS: &str = "16";
+
+/// One benchmark.
+struct Part {
+    name: &'static str,
+    about: &'static str,
+    /// Whether it runs when no part is named.
+    by_default: bool,
+    /// The real sites that it runs on, unless `--site` names others.
+    sites: &'static [Site],
+    /// Fetches its peers and checks for its tools, while the network is still there.
+    prepare: fn(&Cache) -> Result<()>,
+    /// Measures, and prints its tables.
+    run: fn(&Bench) -> Result<()>,
+}
+
+/// What a part works with.
+struct Bench<'a> {
+    trawline: &'a Trawline,
+    cache: &'a Cache,
+    sites: &'a [Site],
+    runs: u32,
+    options: &'a Options,
+}
+
+/// The arguments of `bench`.
+#[derive(clap::Args)]
+pub struct Options {
+    /// The parts to run [default: all but scale]
+    #[arg(value_name = "PART", value_parser = part_names())]
+    parts: Vec<String>,
+    /// Run on this site rather than on each part's own; repeatable
+    #[arg(long = "site", value_name = "SITE")]
+    sites: Vec<Site>,
+    /// How many runs each median is taken over
+    #[arg(long, default_value_t = 3, value_parser = value_parser!(u32).range(1..))]
+    runs: u32,
+    /// For search: the length of each run
+    #[arg(long, default_value_t = 5, value_parser = value_parser!(u32).range(1..))]
+    seconds: u32,
+    /// For scale: the size of the large site
+    #[arg(long, default_value_t = 1_000_000, value_parser = value_parser!(u32).range(1..=100_000_000))]
+    pages: u32,
+    #[command(flatten)]
+    binary: Binary,
+    #[command(flatten)]
+    cache: Cache,
+}
+
+impl Options {
+    fn selects(&self, part: &Part) -> bool {
+        if self.parts.is_empty() {
+            part.by_default
+        } else {
+            self.parts.iter().any(|name| name == part.name)
+        }
+    }
+
+    fn sites_of(&self, part: &Part) -> &[Site] {
+        if self.sites.is_empty() || part.sites.is_empty() { part.sites } else { &self.sites }
+    }
+}
+
+fn part_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(
+        PARTS.iter().map(|part| PossibleValue::new(part.name).help(part.about)),
+    )
+}
+
+/// Fetches what the chosen parts need, leaves the network, and runs them.
+pub fn run(options: &Options) -> Result<()> {
+    let Options { cache, runs, .. } = options;
+    let parts = PARTS.iter().filter(|part| options.selects(part));
+    for part in parts.clone() {
+        (part.prepare)(cache)?;
+        for site in options.sites_of(part) {
+            site.fetch(cache)?;
+        }
+    }
+    let trawline = &options.binary.resolve()?;
+    namespace::enter(trawline)?;
+
+    println!("Cores: {}. Runs to a median: {runs}.\n", std::thread::available_parallelism()?);
+    for part in parts {
+        eprintln!("measuring {}", part.name);
+        let bench = Bench { trawline, cache, sites: options.sites_of(part), runs: *runs, options };
+        (part.run)(&bench).with_context(|| format!("the part `{}` failed", part.name))?;
+    }
+    Ok(())
+}

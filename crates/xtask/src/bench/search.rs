@@ -1,0 +1,152 @@
+//! Searches a second over HTTP. Both servers get the same sections and the same queries.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use fastrand::Rng;
+use serde::Deserialize;
+
+use super::{Bench, Part};
+use crate::http::Service;
+use crate::measure::{interleave, median};
+use crate::peers::meilisearch::{self, Document};
+use crate::peers::wrk;
+use crate::sites::Site;
+use crate::table::{Table, Target, cells};
+use crate::trawline::{Trawline, json_lines};
+
+pub(super) const PART: Part = Part {
+    name: "search",
+    about: "Searches a second over HTTP, against Meilisearch without snippets",
+    by_default: true,
+    sites: &[Site::Python, Site::Jdk],
+    prepare: |cache| wrk::WRK.command().and_then(|_| meilisearch::fetch(cache)).map(drop),
+    run,
+};
+
+const QUERIES: usize = 400;
+
+fn run(&Bench { trawline, cache, sites, runs, options }: &Bench) -> Result<()> {
+    let mut table = Table::new(
+        format!("Search over HTTP: {QUERIES} queries, top 10, wrk -t1 -c8"),
+        ["Site", "Measure", "Trawline", "Meilisearch, no snippets", "Times better"],
+    );
+    for site in sites {
+        let folder = site.fetch(cache)?;
+        let (data, home) = (cache.scratch()?, cache.scratch()?);
+        trawline.crawl(data.path(), &folder, &[])?;
+        let sections = sections(trawline, data.path(), &folder)?;
+        let queries = draw_queries(&sections, QUERIES)?;
+
+        let ours = trawline.serve(data.path())?;
+        let theirs = meilisearch::serve(cache, home.path(), &sections)?;
+        let our_paths = rehearse(&ours, "/api/search?n=10&q=", &queries)?;
+        let their_paths = rehearse(&theirs, meilisearch::SEARCH, &queries)?;
+        let loads = interleave(runs, || {
+            let ours = wrk::load(&ours, &our_paths, options.seconds)?;
+            Ok([ours, wrk::load(&theirs, &their_paths, options.seconds)?])
+        })?;
+
+        let [ours, theirs] =
+            loads.each_ref().map(|loads| median(loads.iter().map(|load| load.per_second)));
+        let ratio = ours / theirs;
+        let cells = cells!["{site}", "Searches a second", "{ours:.0}", "{theirs:.0}", "{ratio:.1}"];
+        table.row(cells, ratio, Target::AtLeast(3.0));
+
+        let [ours, theirs] = loads.map(|loads| median(loads.iter().map(|load| load.p99_ms)));
+        let ratio = theirs / ours;
+        let cells = cells!["{site}", "p99", "{ours:.1} ms", "{theirs:.1} ms", "{ratio:.1}"];
+        table.row(cells, ratio, Target::AtLeast(1.0));
+    }
+    println!("{table}");
+    Ok(())
+}
+
+/// The sections of a folder, as Trawline extracts them.
+fn sections(trawline: &Trawline, data: &Path, folder: &Path) -> Result<Vec<Document>> {
+    #[derive(Deserialize)]
+    struct Page {
+        source: String,
+        title: String,
+        sections: Vec<Section>,
+    }
+    #[derive(Deserialize)]
+    struct Section {
+        heading: Option<String>,
+        anchor: Option<String>,
+        text: String,
+    }
+
+    let mut pages: Vec<Page> =
+        json_lines(trawline.command(data, "extract").arg(folder).arg("--json"))?;
+    // The queries must not depend on the order in which pages happen to be read.
+    pages.sort_by(|a, b| a.source.cmp(&b.source));
+    let mut documents = Vec::new();
+    for Page { source, title, sections } in pages {
+        for Section { heading, anchor, text } in sections {
+            let url = format!("{source}#{}", anchor.unwrap_or_default());
+            let (title, heading) = (title.clone(), heading.unwrap_or_default());
+            documents.push(Document { id: documents.len(), url, title, heading, text });
+        }
+    }
+    Ok(documents)
+}
+
+/// Distinct runs of one to four words, in equal parts, from random places in random sections.
+fn draw_queries(sections: &[Document], count: usize) -> Result<Vec<String>> {
+    let mut rng = Rng::with_seed(1);
+    let mut queries = BTreeSet::new();
+    for _ in 0..count * 100 {
+        let Some(section) = rng.choice(sections).filter(|_| queries.len() < count) else { break };
+        let words =
+            section.text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 1);
+        if let Some(run) = rng.choice(words.collect::<Vec<_>>().windows(1 + queries.len() % 4)) {
+            queries.insert(run.join(" ").to_lowercase());
+        }
+    }
+    ensure!(queries.len() == count, "the site has too little text for {count} queries");
+    let mut queries = Vec::from_iter(queries);
+    rng.shuffle(&mut queries);
+    Ok(queries)
+}
+
+/// Sends each query once, which warms the server and shows that it does the work: every reply
+/// must be a 200, and nearly all must have hits. Returns the paths that were requested.
+fn rehearse(server: &Service, prefix: &str, queries: &[String]) -> Result<Vec<String>> {
+    let encode =
+        |query: &String| form_urlencoded::byte_serialize(query.as_bytes()).collect::<String>();
+    let paths: Vec<_> = queries.iter().map(|query| format!("{prefix}{}", encode(query))).collect();
+    let mut empty = 0;
+    for path in &paths {
+        empty += usize::from(server.get(path)?["hits"][0].is_null());
+    }
+    ensure!(empty * 10 <= paths.len(), "{empty} queries found nothing at {}", server.url(prefix));
+    Ok(paths)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn section(text: &str) -> [Document; 1] {
+        let (url, title, heading) = Default::default();
+        [Document { id: 0, url, title, heading, text: text.to_owned() }]
+    }
+
+    #[test]
+    fn queries_are_runs_of_the_text_with_each_length_as_often() {
+        let text = "one two three four five six seven eight";
+        let queries = draw_queries(&section(text), 8).unwrap();
+        assert!(queries.iter().all(|query| text.contains(query)));
+        let mut lengths: Vec<_> = queries.iter().map(|query| query.split(' ').count()).collect();
+        lengths.sort_unstable();
+        assert_eq!(lengths, [1, 1, 2, 2, 3, 3, 4, 4]);
+    }
+
+    #[test]
+    fn too_little_text_is_an_error() {
+        assert!(draw_queries(&section("one two"), 8).is_err());
+        assert!(draw_queries(&[], 8).is_err());
+    }
+}

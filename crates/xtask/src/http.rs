@@ -1,0 +1,74 @@
+//! Starting servers on loopback, and talking to them.
+
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::Value;
+use ureq::Agent;
+use ureq::http::{Method, Request, StatusCode};
+
+use crate::process::Background;
+
+const PATIENCE: Duration = Duration::from_mins(1);
+
+/// A loopback address on which nothing listens.
+pub fn free_address() -> Result<SocketAddr> {
+    Ok(TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?)
+}
+
+/// A server process, stopped when dropped.
+pub struct Service {
+    address: SocketAddr,
+    agent: Agent,
+    _process: Background,
+}
+
+impl Service {
+    /// Runs a command that listens on `address`, and waits until the path `health` answers 200.
+    pub fn start(command: &mut Command, address: SocketAddr, health: &str) -> Result<Self> {
+        let config = Agent::config_builder().proxy(None).http_status_as_error(false);
+        let agent = config.build().new_agent();
+        let url = format!("http://{address}{health}");
+        let healthy = || agent.get(&url).call().is_ok_and(|reply| reply.status() == StatusCode::OK);
+
+        let mut process = Background::spawn(command)?;
+        let ended = process.watch(PATIENCE, healthy).with_context(|| format!("{url} is down"))?;
+        if let Some(status) = ended {
+            bail!("{command:?} ended ({status}): {}", process.stderr()?);
+        }
+        Ok(Self { address, agent, _process: process })
+    }
+
+    /// The server's URL for a path that starts with a slash.
+    pub fn url(&self, path: &str) -> String {
+        format!("http://{}{path}", self.address)
+    }
+
+    /// The JSON at `path`, which must come with status 200.
+    pub fn get(&self, path: &str) -> Result<Value> {
+        self.send(Method::GET, path, &[], StatusCode::OK)
+    }
+
+    /// Sends a JSON body, and returns the JSON of a reply that must have the `expected` status.
+    pub fn send(
+        &self,
+        method: Method,
+        path: &str,
+        body: &[u8],
+        expected: StatusCode,
+    ) -> Result<Value> {
+        let url = self.url(path);
+        let request = Request::builder().method(method).uri(&url);
+        let mut reply = if body.is_empty() {
+            self.agent.run(request.body(())?)
+        } else {
+            self.agent.run(request.header("content-type", "application/json").body(body)?)
+        }
+        .with_context(|| format!("no reply from {url}"))?;
+        let text = reply.body_mut().read_to_string()?;
+        ensure!(reply.status() == expected, "{url} answered {}: {text}", reply.status());
+        Ok(serde_json::from_str(&text)?)
+    }
+}

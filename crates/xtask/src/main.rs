@@ -1,0 +1,42 @@
+//! Trawline's benchmarks and evaluations, for Linux: `cargo xtask --help`.
+//!
+//! Each task drives the `trawline` binary as a user would. Results go to standard output as
+//! Markdown, and progress to standard error.
+
+#![expect(clippy::cast_precision_loss, reason = "counts are far below 2^52")]
+
+mod bench;
+mod cache;
+mod generated;
+mod http;
+mod kills;
+mod measure;
+mod namespace;
+mod peers;
+mod process;
+mod relevance;
+mod sites;
+mod table;
+mod trawline;
+
+use clap::Parser;
+
+/// Trawline's benchmarks and evaluations
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Measure speed and memory side by side with peers
+    Bench(bench::Options),
+    /// Score search against relevance judgments
+    Relevance(relevance::Options),
+    /// Kill crawls at random moments, and check that nothing is lost
+    Kills(kills::Options),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Bench(options) => bench::run(&options),
+        Task::Relevance(options) => relevance::run(&options),
+        Task::Kills(options) => kills::run(&options),
+    }
+}

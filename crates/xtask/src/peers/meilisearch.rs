@@ -1,0 +1,75 @@
+//! Meilisearch, a search server.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::thread::sleep;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use serde::Serialize;
+use serde_json::json;
+use ureq::http::{Method, StatusCode};
+
+use crate::cache::Cache;
+use crate::http::{Service, free_address};
+use crate::process::{Tool, output};
+
+const MICROMAMBA: Tool = Tool { name: "micromamba", source: "it from conda-forge" };
+
+/// The path of a search for the top ten, up to the query. Hits come without text, cropping or
+/// highlights, which is Meilisearch at its fastest.
+pub const SEARCH: &str =
+    "/indexes/sections/search?limit=10&attributesToRetrieve=url,title,heading&q=";
+
+/// One section, as a document.
+#[derive(Serialize)]
+pub struct Document {
+    /// A number of its own.
+    pub id: usize,
+    /// The page and anchor.
+    pub url: String,
+    /// The page's title.
+    pub title: String,
+    /// The section's heading.
+    pub heading: String,
+    /// The section's text.
+    pub text: String,
+}
+
+/// The executable, fetched if need be.
+pub fn fetch(cache: &Cache) -> Result<PathBuf> {
+    let entry = cache.entry("meilisearch-1.5", |entry| {
+        let mut create = MICROMAMBA.command()?;
+        create.args(["create", "-y", "-c", "conda-forge", "meilisearch=1.5", "-p"]);
+        output(create.arg(entry.join("env"))).map(drop)
+    })?;
+    Ok(entry.join("env/bin/meilisearch"))
+}
+
+/// Starts a server in the empty folder `home`, and returns once it has indexed `documents`.
+pub fn serve(cache: &Cache, home: &Path, documents: &[Document]) -> Result<Service> {
+    let address = free_address()?;
+    let mut command = Command::new(fetch(cache)?);
+    command.current_dir(home).args(["--no-analytics", "--http-addr", &address.to_string()]);
+    // By default it logs every request, which would slow it down.
+    command.args(["--log-level", "ERROR", "--http-payload-size-limit", "2GB"]);
+    let server = Service::start(&mut command, address, "/health")?;
+
+    let settings = json!({ "searchableAttributes": ["title", "heading", "text"] });
+    complete(&server, Method::PATCH, "/indexes/sections/settings", &settings)?;
+    complete(&server, Method::POST, "/indexes/sections/documents?primaryKey=id", &documents)?;
+    Ok(server)
+}
+
+/// Sends a request that queues a task, and waits for the task.
+fn complete(server: &Service, method: Method, path: &str, body: &impl Serialize) -> Result<()> {
+    let queued = server.send(method, path, &serde_json::to_vec(body)?, StatusCode::ACCEPTED)?;
+    loop {
+        let task = server.get(&format!("/tasks/{}", queued["taskUid"]))?;
+        match task["status"].as_str() {
+            Some("succeeded") => return Ok(()),
+            Some("enqueued" | "processing") => sleep(Duration::from_millis(200)),
+            _ => bail!("Meilisearch failed at {path}: {task}"),
+        }
+    }
+}

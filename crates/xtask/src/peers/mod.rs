@@ -1,0 +1,10 @@
+//! The programs that Trawline is measured against, and those that serve it or load it.
+
+pub mod igraph;
+pub mod meilisearch;
+pub mod nginx;
+pub mod omindex;
+pub mod pagefind;
+mod pip;
+pub mod spider;
+pub mod wrk;

@@ -1,0 +1,39 @@
+//! wrk, which loads a server with requests.
+
+use std::fs;
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+use tempfile::TempDir;
+
+use crate::http::Service;
+use crate::process::{Tool, output};
+
+/// The installed program.
+pub const WRK: Tool = Tool { name: "wrk", source: "Debian's wrk" };
+
+/// How a server bore the load.
+#[derive(Deserialize)]
+pub struct Load {
+    /// Replies a second.
+    pub per_second: f64,
+    /// The time within which 99 replies in 100 came.
+    pub p99_ms: f64,
+    errors: u64,
+}
+
+/// Requests `paths` in turn over eight connections. Any failed request is an error.
+pub fn load(server: &Service, paths: &[String], seconds: u32) -> Result<Load> {
+    let folder = TempDir::new()?;
+    fs::write(folder.path().join("script.lua"), include_str!("../../assets/wrk.lua"))?;
+    fs::write(folder.path().join("paths"), paths.join("\n"))?;
+
+    let url = server.url("/");
+    let mut wrk = WRK.command()?;
+    wrk.args(["-t1", "-c8", &format!("-d{seconds}"), "--timeout=30", "--script=script.lua"]);
+    let report = output(wrk.args([&url, "--", "paths"]).current_dir(&folder))?;
+    let load: Load = serde_json::from_str(report.lines().last().unwrap_or_default())
+        .with_context(|| format!("can't read wrk's report: {report}"))?;
+    ensure!(load.errors == 0, "{} requests to {url} failed: {report}", load.errors);
+    Ok(load)
+}

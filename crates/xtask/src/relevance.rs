@@ -1,0 +1,134 @@
+//! `cargo xtask relevance`: how often search puts the right page first.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+use crate::cache::Cache;
+use crate::namespace;
+use crate::process::output;
+use crate::sites::Site;
+use crate::table::{Table, Target, cells};
+use crate::trawline::{Binary, Trawline};
+
+/// A manual that is judged by its own back-of-book index.
+struct Manual {
+    site: Site,
+    /// The name of its judgment files.
+    judgments: &'static str,
+    /// The pages that hold that index, and so the answers.
+    excludes: &'static [&'static str],
+    mrr: Target,
+    mrr_with_typos: Target,
+}
+
+const MANUALS: [Manual; 2] = [
+    Manual {
+        site: Site::Python,
+        judgments: "python",
+        excludes: &["genindex*.html", "py-modindex.html"],
+        mrr: Target::AtLeast(0.93),
+        mrr_with_typos: Target::AtLeast(0.91),
+    },
+    Manual {
+        site: Site::Postgres,
+        judgments: "postgres",
+        excludes: &["bookindex.html"],
+        mrr: Target::AtLeast(0.85),
+        mrr_with_typos: Target::AtLeast(0.83),
+    },
+];
+
+/// The arguments of `relevance`.
+#[derive(clap::Args)]
+pub struct Options {
+    /// The evaluation data: a folder with search/python.jsonl, search/scifact and so on
+    #[arg(long, value_name = "DIR", env = "TRAWLINE_TEST_DATA")]
+    data: PathBuf,
+    /// Score only this manual, and not SciFact; repeatable
+    #[arg(long = "site", value_name = "SITE")]
+    sites: Vec<Site>,
+    #[command(flatten)]
+    binary: Binary,
+    #[command(flatten)]
+    cache: Cache,
+}
+
+/// What `eval --json` prints.
+#[derive(Deserialize)]
+struct Scores {
+    queries: u32,
+    mrr: f64,
+    ndcg: f64,
+    success_1: f64,
+    success_10: f64,
+    anchor_accuracy: Option<f64>,
+}
+
+impl Scores {
+    fn of(trawline: &Trawline, data: &Path, judgments: &Path) -> Result<Self> {
+        let summary = output(trawline.command(data, "eval").arg(judgments).arg("--json"))?;
+        serde_json::from_str(&summary).context("can't read the summary of `eval`")
+    }
+
+    fn add_to(&self, table: &mut Table<6>, set: &str, measure: &str, figure: f64, target: Target) {
+        let Self { queries, success_1, success_10, .. } = self;
+        let cells = cells![
+            "{set}",
+            "{queries}",
+            "{success_1:.3}",
+            "{success_10:.3}",
+            "{measure}",
+            "{figure:.3}"
+        ];
+        table.row(cells, figure, target);
+    }
+}
+
+/// Indexes each collection with default settings, and scores its judgments.
+pub fn run(Options { data, sites, binary, cache }: &Options) -> Result<()> {
+    let sets = data.join("search");
+    ensure!(sets.is_dir(), "{} is missing: name the evaluation data with --data", sets.display());
+    ensure!(
+        !sites.contains(&Site::Jdk),
+        "the JDK site has no judgments: choose python or postgres"
+    );
+    let manuals = MANUALS.iter().filter(|manual| sites.is_empty() || sites.contains(&manual.site));
+    for manual in manuals.clone() {
+        manual.site.fetch(cache)?;
+    }
+    let trawline = binary.resolve()?;
+    namespace::enter(&trawline)?;
+
+    let mut table =
+        Table::new("Relevance", ["Set", "Queries", "First", "In top 10", "Measure", "Score"]);
+    for Manual { site, judgments, excludes, mrr, mrr_with_typos } in manuals {
+        let index = cache.scratch()?;
+        let options: Vec<_> = excludes.iter().flat_map(|glob| ["--exclude", glob]).collect();
+        trawline.crawl(index.path(), site.fetch(cache)?, &options)?;
+
+        let clean = Scores::of(&trawline, index.path(), &sets.join(format!("{judgments}.jsonl")))?;
+        clean.add_to(&mut table, &site.to_string(), "MRR@10", clean.mrr, *mrr);
+        if let Some(accuracy) = clean.anchor_accuracy {
+            clean.add_to(
+                &mut table,
+                &site.to_string(),
+                "Right section",
+                accuracy,
+                Target::AtLeast(0.9),
+            );
+        }
+        let typos =
+            Scores::of(&trawline, index.path(), &sets.join(format!("{judgments}-typos.jsonl")))?;
+        typos.add_to(&mut table, &format!("{site}, typos"), "MRR@10", typos.mrr, *mrr_with_typos);
+    }
+    if sites.is_empty() {
+        let index = cache.scratch()?;
+        trawline.crawl(index.path(), sets.join("scifact/corpus.jsonl.gz"), &[])?;
+        let scores = Scores::of(&trawline, index.path(), &sets.join("scifact"))?;
+        scores.add_to(&mut table, "SciFact", "nDCG@10", scores.ndcg, Target::AtLeast(0.68));
+    }
+    println!("{table}");
+    Ok(())
+}

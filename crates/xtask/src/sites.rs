@@ -1,0 +1,75 @@
+//! The real sites: three manuals, as Debian packages them.
+
+use std::fmt;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use tempfile::TempDir;
+use walkdir::WalkDir;
+
+use crate::cache::Cache;
+use crate::process::{Tool, output};
+
+const APT_GET: Tool = Tool { name: "apt-get", source: "Debian 12, whose packages hold the sites" };
+const DPKG: Tool = Tool { name: "dpkg", ..APT_GET };
+
+/// A real site.
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Site {
+    /// The Python 3.11 manual: 530 pages, 51 MB
+    Python,
+    /// The Postgres 15 manual: 1,169 pages, 16 MB
+    Postgres,
+    /// The JDK 17 API: 10,137 pages, 270 MB
+    Jdk,
+}
+
+impl Site {
+    /// All of them.
+    pub const ALL: &[Self] = &[Self::Python, Self::Postgres, Self::Jdk];
+
+    /// The site's folder, fetched if need be.
+    pub fn fetch(self, cache: &Cache) -> Result<PathBuf> {
+        let (package, folder) = match self {
+            Self::Python => ("python3.11-doc", "python3.11/html"),
+            Self::Postgres => ("postgresql-doc-15", "postgresql-doc-15/html"),
+            Self::Jdk => ("openjdk-17-doc", "openjdk-17-jre-headless/api"),
+        };
+        let entry = cache.entry(package, |entry| unpack(package, entry))?;
+        Ok(entry.join("usr/share/doc").join(folder))
+    }
+
+    /// The site's folder, with every file read once so that no contestant waits for the disk.
+    pub fn warm(self, cache: &Cache) -> Result<PathBuf> {
+        let folder = self.fetch(cache)?;
+        for entry in WalkDir::new(&folder) {
+            let entry = entry?;
+            if entry.file_type().is_file() {
+                io::copy(&mut File::open(entry.path())?, &mut io::sink())?;
+            }
+        }
+        Ok(folder)
+    }
+}
+
+impl fmt::Display for Site {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Python => "Python",
+            Self::Postgres => "PostgreSQL",
+            Self::Jdk => "JDK",
+        })
+    }
+}
+
+fn unpack(package: &str, into: &Path) -> Result<()> {
+    let downloads = TempDir::new()?;
+    output(APT_GET.command()?.args(["download", package]).current_dir(&downloads))
+        .context("the download failed; `apt-get update` may help")?;
+    for archive in fs::read_dir(&downloads)? {
+        output(DPKG.command()?.arg("-x").arg(archive?.path()).arg(into))?;
+    }
+    Ok(())
+}
