@@ -35,6 +35,8 @@ pub(crate) struct Writer {
     styles: Vec<Style>,
     /// The spans of the first few `styles`. The rest have met no text in this block yet.
     started: Vec<usize>,
+    /// Where the last link ended.
+    link_end: usize,
 }
 
 impl Writer {
@@ -122,6 +124,8 @@ impl Writer {
     pub fn start_style(&mut self, style: Style) -> bool {
         let is_new = self.in_force(style).is_none();
         if is_new {
+            // Links that touch are set apart by their style, as in a row of buttons.
+            self.gap |= matches!(style, Style::Link(_)) && self.link_end == self.text.len();
             self.styles.push(style);
         }
         is_new
@@ -130,6 +134,9 @@ impl Writer {
     /// Ends the style of this kind. Styles inside it go on in spans of their own.
     pub fn end_style(&mut self, style: Style) {
         if let Some(at) = self.in_force(style) {
+            if at < self.started.len() && matches!(style, Style::Link(_)) {
+                self.link_end = self.text.len();
+            }
             self.end_spans_from(at);
             self.styles.remove(at);
         }

@@ -21,7 +21,7 @@ bitflags! {
         const NAVIGATION = 1 << 4;
         /// It is a dialog, a search form, or the site's banner or footer.
         const FURNITURE = 1 << 5;
-        /// It is named like something that is never a page's own text, such as a cookie notice.
+        /// It is named like something that is never a page's own text, such as a share bar.
         const CLUTTER = 1 << 6;
         /// It is named like something that is often not, such as a sidebar.
         const DOUBTFUL = 1 << 7;
@@ -37,12 +37,26 @@ bitflags! {
         const CALLOUT = 1 << 12;
         /// It is the title of a callout, or a list whose terms are labels.
         const LABEL = 1 << 13;
-        /// It is a part of a document, so its id comes from its heading and says nothing more.
+        /// It is a `section`, or a numbered table or figure, whose id says nothing of its use.
         const SECTION = 1 << 14;
         /// It is named like a header, which may be the site's or the article's.
         const HEADER = 1 << 15;
         /// It is named like a table of contents.
         const CONTENTS = 1 << 16;
+        /// It is an `article`.
+        const ARTICLE = 1 << 17;
+        /// It is named like a tab or an accordion's panel, which is hidden only until it is chosen.
+        const FOLDED = 1 << 18;
+        /// It is named like a request for consent, which can be longer than the page.
+        const CONSENT = 1 << 19;
+        /// Its name is its id alone, which may merely repeat its heading.
+        const NAMED_BY_ID = 1 << 20;
+        /// It is a chapter or section of a written document.
+        const PART = 1 << 21;
+
+        /// The hints that come from a guess at what a name means.
+        const GUESSED = Self::CLUTTER.bits() | Self::DOUBTFUL.bits() | Self::COMMENTS.bits()
+            | Self::CONSENT.bits() | Self::HEADER.bits();
     }
 }
 
@@ -61,10 +75,22 @@ pub(super) fn of(token: &Token) -> Hints {
         let whole = of_class(class);
         hints |= if whole.is_empty() && holds_blocks { of_name(class) } else { whole };
     }
+    if hints.contains(Hints::CALLOUT) {
+        hints -= Hints::DOUBTFUL;
+    }
+    // Sphinx and DocBook give a section this one class; style frameworks add others.
+    if token.tag == Tag::Div && token.get(Attribute::Class) == b"section" {
+        hints |= Hints::PART;
+    }
     let is_titled =
         matches!(token.tag, Tag::Heading | Tag::Dt | Tag::Dl | Tag::P | Tag::Li | Tag::Tr);
     if holds_blocks && !is_titled && !hints.contains(Hints::SECTION) {
-        hints |= of_name(token.get(Attribute::Id));
+        let named = of_name(token.get(Attribute::Id));
+        hints.set(
+            Hints::NAMED_BY_ID,
+            named.intersects(Hints::GUESSED) && !hints.intersects(Hints::GUESSED),
+        );
+        hints |= named;
     }
     hints
 }
@@ -72,6 +98,7 @@ pub(super) fn of(token: &Token) -> Hints {
 fn of_tag(tag: Tag) -> Hints {
     match tag {
         Tag::Main => Hints::MAIN,
+        Tag::Article => Hints::ARTICLE,
         Tag::Nav => Hints::NAVIGATION,
         Tag::Dialog => Hints::FURNITURE,
         Tag::Footer => Hints::CLUTTER,
@@ -117,6 +144,10 @@ fn is_hidden(token: &Token) -> bool {
 fn of_class(class: &[u8]) -> Hints {
     match class {
         b"DocSearch-content" => Hints::DECLARED,
+        b"widget" => Hints::DOUBTFUL,
+        // The signature of a post is clutter, but that of a function is not.
+        b"message-signature" | b"post-signature" => Hints::CLUTTER,
+        b"prose" | b"w-richtext" | b"mw-parser-output" => Hints::BODY,
         b"headerlink"
         | b"hash-link"
         | b"anchorjs-link"
@@ -136,10 +167,9 @@ fn of_class(class: &[u8]) -> Hints {
         b"admonition" | b"note" | b"tip" | b"warning" | b"caution" | b"important" | b"callout"
         | b"alert" | b"footnote" | b"footnotes" | b"footnote-list" | b"topic" => Hints::CALLOUT,
         b"admonition-title" | b"field-list" | b"notes" | b"rubric" => Hints::LABEL,
-        b"section" | b"sect1" | b"sect2" | b"sect3" | b"sect4" | b"refsect1" | b"refsect2"
-        | b"refentry" | b"chapter" | b"appendix" | b"table" | b"example" | b"figure" => {
-            Hints::SECTION
-        }
+        b"sect1" | b"sect2" | b"sect3" | b"sect4" | b"refsect1" | b"refsect2" | b"refentry"
+        | b"chapter" | b"appendix" | b"preface" | b"titlepage" => Hints::PART,
+        b"section" | b"table" | b"example" | b"figure" => Hints::SECTION,
         b"navheader" | b"navfooter" | b"docnav" | b"sphinxsidebar" => Hints::NAVIGATION,
         _ => Hints::empty(),
     }
@@ -156,6 +186,9 @@ fn of_name(name: &[u8]) -> Hints {
             (_, Word::Qualifier) => break,
             (_, Word::Topic) if at == 0 => break,
             (Word::Article, Word::Content) => hints |= Hints::BODY,
+            (Word::Comment, Word::Group) => hints = Hints::COMMENTS,
+            (Word::Author, Word::Box) => hints = Hints::CLUTTER,
+            (_, Word::Author) => hints = hints - Hints::BODY | Hints::DOUBTFUL,
             (_, Word::Hint(hint)) => hints = hints - Hints::BODY | hint,
             _ => hints -= Hints::BODY,
         }
@@ -168,10 +201,12 @@ fn of_name(name: &[u8]) -> Hints {
     hints
 }
 
+/// The words of a name. Digits do not part words, or generated names would be full of short ones.
 fn words(name: &[u8]) -> impl Iterator<Item = &[u8]> {
     let same_word = |a: &u8, b: &u8| {
-        a.is_ascii_alphabetic()
-            && (b.is_ascii_lowercase() || a.is_ascii_uppercase() && b.is_ascii_uppercase())
+        a.is_ascii_alphanumeric()
+            && b.is_ascii_alphanumeric()
+            && !(a.is_ascii_lowercase() && b.is_ascii_uppercase())
     };
     name.chunk_by(same_word).filter(|word| word.len() > 1)
 }
@@ -181,6 +216,11 @@ enum Word {
     Hint(Hints),
     Article,
     Content,
+    /// Alone it may be the comment on a piece of code, which is documentation.
+    Comment,
+    Group,
+    Author,
+    Box,
     Qualifier,
     Topic,
     Other,
@@ -196,22 +236,29 @@ impl Word {
         match &*lower {
             b"article" | b"post" | b"entry" | b"story" | b"blog" | b"markdown" => Self::Article,
             b"content" | b"body" | b"text" => Self::Content,
+            b"comment" => Self::Comment,
+            b"author" => Self::Author,
+            b"box" | b"info" | b"card" | b"details" | b"detail" | b"profile" | b"description" => {
+                Self::Box
+            }
+            b"list" | b"section" | b"area" | b"form" | b"thread" | b"respond" => Self::Group,
             b"has" | b"with" | b"no" | b"without" => Self::Qualifier,
             b"tag" | b"category" | b"language" | b"highlight" | b"module" => Self::Topic,
-            b"comments" | b"comment" | b"commentlist" | b"disqus" | b"respond" => {
-                Self::Hint(Hints::COMMENTS)
+            b"comments" | b"commentlist" | b"disqus" | b"reviews" => Self::Hint(Hints::COMMENTS),
+            b"cookie" | b"cookies" | b"consent" | b"gdpr" | b"onetrust" | b"cookiebot" => {
+                Self::Hint(Hints::CONSENT)
             }
-            b"footer" | b"breadcrumb" | b"breadcrumbs" | b"cookie" | b"cookies" | b"consent"
-            | b"gdpr" | b"share" | b"sharing" | b"sharedaddy" | b"social" | b"newsletter"
-            | b"subscribe" | b"related" | b"relatedposts" | b"advert" | b"advertisement"
-            | b"ad" | b"ads" | b"promo" | b"popup" | b"modal" | b"pagination" | b"pager"
-            | b"navbar" | b"byline" | b"feedback" | b"recommended" | b"skip" => {
-                Self::Hint(Hints::CLUTTER)
-            }
-            b"sidebar" | b"nav" | b"navigation" | b"menu" | b"widget" | b"toolbar" | b"banner"
-            | b"meta" | b"author" | b"tags" | b"dropdown" | b"cta" | b"signup" | b"login" => {
-                Self::Hint(Hints::DOUBTFUL)
-            }
+            b"footer" | b"breadcrumb" | b"breadcrumbs" | b"share" | b"sharing" | b"sharedaddy"
+            | b"social" | b"newsletter" | b"subscribe" | b"related" | b"relatedposts"
+            | b"advert" | b"advertisement" | b"ad" | b"ads" | b"promo" | b"popup" | b"modal"
+            | b"pagination" | b"pager" | b"navbar" | b"byline" | b"bio" | b"feedback"
+            | b"recommendations" | b"skip" | b"dropdown" | b"flyout" | b"facets" | b"notices"
+            | b"upsell" => Self::Hint(Hints::CLUTTER),
+            b"sidebar" | b"nav" | b"navigation" | b"menu" | b"toolbar" | b"banner" | b"meta"
+            | b"tags" | b"cta" | b"signup" | b"login" | b"disclaimer" | b"disclosure"
+            | b"filters" | b"tooltip" | b"rail" => Self::Hint(Hints::DOUBTFUL),
+            b"accordion" | b"tab" | b"tabs" | b"tabpanel" | b"collapse" | b"collapsible"
+            | b"toggle" | b"answer" | b"faq" | b"spoiler" => Self::Hint(Hints::FOLDED),
             b"header" | b"masthead" | b"topbar" => Self::Hint(Hints::HEADER),
             b"toc" => Self::Hint(Hints::CONTENTS),
             _ => Self::Other,

@@ -21,6 +21,7 @@ pub(super) struct LinkList {
     /// The link that text now belongs to, and that text so far.
     open: Option<u32>,
     text: Vec<u8>,
+    is_local: bool,
 }
 
 impl LinkList {
@@ -58,6 +59,7 @@ impl LinkList {
     pub fn open(&mut self, token: &Token) -> u32 {
         self.close();
         let link = self.add(token, Attribute::Href);
+        self.is_local = token.get(Attribute::Href).starts_with(b"#");
         *self.open.insert(link)
     }
 
@@ -80,13 +82,9 @@ impl LinkList {
         self.text.clear();
     }
 
-    /// Whether the open link leads to a place on the same page.
-    pub fn is_in_local_link(&self) -> bool {
-        self.open.is_some_and(|link| self.is_local(link))
-    }
-
-    pub fn is_local(&self, link: u32) -> bool {
-        self.targets.get(&[][..]) == Some(&self.items[link as usize].target)
+    /// Whether a link to a place on the same page is open, and has no text yet.
+    pub fn is_at_start_of_local_link(&self) -> bool {
+        self.open.is_some_and(|link| self.is_local && self.items[link as usize].block.is_none())
     }
 
     /// The links. `follow` is false if the page asks that none be followed.

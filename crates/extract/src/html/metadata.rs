@@ -24,6 +24,7 @@ pub(super) struct Metadata {
     social_description: String,
     refresh: Option<Refresh>,
     nofollow: bool,
+    is_post: bool,
     has_script: bool,
     has_mount_point: bool,
     has_password: bool,
@@ -41,6 +42,11 @@ impl Metadata {
 
     pub fn allows_following(&self) -> bool {
         !self.nofollow
+    }
+
+    /// Whether the page says that it is a dated post, as those of blogs and newspapers are.
+    pub fn is_post(&self) -> bool {
+        self.is_post
     }
 
     /// Notes what an element says, if anything.
@@ -78,6 +84,7 @@ impl Metadata {
             b"og:title" => fill(&mut self.social_title, content),
             b"docsearch:version" => fill(&mut self.outline.version, content),
             b"docsearch:language" | b"content-language" => self.language(content),
+            b"article:published_time" => self.is_post = true,
             b"robots" | b"trawline" => self.robots(content),
             b"refresh" if key == Attribute::HttpEquiv && self.refresh.is_none() => {
                 self.refresh = refresh(&clean::line(content)).map(|(seconds, target)| Refresh {

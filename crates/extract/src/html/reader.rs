@@ -3,6 +3,7 @@
 use html5gum::State;
 use trawline_model::{Outline, Page, Style};
 
+use super::content::Clues;
 use super::flow::{Context, Flow};
 use super::hints::{self, Hints};
 use super::links::LinkList;
@@ -41,11 +42,12 @@ pub(crate) fn read(
     reader.close_from(1);
 
     let (body, mut fates) = reader.flow.finish();
-    let regions = reader.regions.finish(body.blocks.len());
+    let mut regions = reader.regions.finish(body.blocks.len());
     let links = reader.links.finish(reader.metadata.allows_following());
     let mut page = Page { outline: Outline { links, ..Outline::default() }, body };
     if scope == Scope::MainContent {
-        content::select(&page, &regions, selectors.has_root(), &mut fates);
+        let clues = Clues { has_root: selectors.has_root(), is_post: reader.metadata.is_post() };
+        content::select(&page, &mut regions, clues, &mut fates);
     }
     prune(&mut page, &fates);
     Ok(reader.metadata.finish(page))
@@ -108,7 +110,7 @@ impl Sink for Reader<'_> {
 
     fn text(&mut self, text: &[u8]) {
         if self.muted_at.is_none() {
-            if self.flow.in_heading() && is_permalink_sign(text) && self.links.is_in_local_link() {
+            if self.links.is_at_start_of_local_link() && is_permalink_sign(text) {
                 return;
             }
             let is_shown = self.flow.text(text);

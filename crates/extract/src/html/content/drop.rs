@@ -1,0 +1,187 @@
+//! The steps that take navigation and furniture out from around the text.
+
+use trawline_model::BlockKind;
+
+use super::weights::Weight;
+use super::{Content, SOME_PROSE};
+use crate::html::hints::Hints;
+use crate::html::names::Tag;
+use crate::html::regions::Region;
+
+/// With this much prose, a box within the main content is a passage of it.
+const PASSAGE_BYTES: usize = 200;
+
+/// A teaser, with its heading, date and excerpt, has less text than this.
+const TEASER_BYTES: usize = 500;
+
+impl Content<'_> {
+    /// Drops what the markup itself says is not the page's text, unless all the text is in it: a
+    /// tag was never closed, or a script was to reveal the page.
+    pub(super) fn drop_landmarks(&mut self) {
+        let total = self.weights.total();
+        let is_wrapper = |region: &Region, weight: Weight| {
+            region.holds.contains(Hints::MAIN) && weight.prose * 2 > total.prose
+                || weight.prose >= SOME_PROSE && weight.prose * 10 > total.prose * 7
+        };
+        let is_folded = |region: &Region| {
+            (region.hints | self.regions[region.parent].hints).contains(Hints::FOLDED)
+        };
+        let unseen = self.find(Hints::NOSCRIPT | Hints::HIDDEN, |region, weight| {
+            !is_wrapper(region, weight) && !is_folded(region)
+        });
+        let landmarks = self.find(Hints::NAVIGATION | Hints::FURNITURE, |region, weight| {
+            !is_wrapper(region, weight)
+        });
+        self.weights.drop_even_all(&unseen);
+        self.weights.drop(&landmarks);
+    }
+
+    /// Comments and requests for consent can outweigh a text, so their size is no defence. But
+    /// where there is no text to comment on, the comments are a discussion, and are the text.
+    pub(super) fn drop_comments(&mut self) {
+        let requests = self.find_untitled(Hints::CONSENT, |region, _| {
+            !(region.within | region.holds).intersects(Hints::MAIN | Hints::ARTICLE)
+        });
+        self.weights.drop(&requests);
+        let comments = self.find_untitled(Hints::COMMENTS, |_, _| true);
+        if self.weights.total().prose - self.weights.of_all(&comments).prose >= SOME_PROSE {
+            self.weights.drop(&comments);
+        }
+    }
+
+    pub(super) fn drop_clutter(&mut self) {
+        let total = self.weights.total();
+        let found = self.find_untitled(Hints::CLUTTER, |_, weight| weight.prose * 2 <= total.prose);
+        self.weights.drop(&found);
+    }
+
+    /// Drops the excerpts of other pages, unless listing them is what the page is for.
+    pub(super) fn drop_teasers(&mut self) {
+        let total = self.weights.total();
+        if total.teasers == 0 {
+            return;
+        }
+        let found = self.find_untitled(Hints::empty(), |region, weight| {
+            weight.blocks > weight.teasers
+                && weight.text < weight.teasers * TEASER_BYTES
+                && !(region.hints | region.within).contains(Hints::PART)
+        });
+        let teasers = self.weights.of_all(&found);
+        if teasers.teasers > 1 && total.prose - teasers.prose > teasers.text {
+            self.weights.drop(&found);
+        }
+    }
+
+    /// Drops the site's banner, and sidebars and the like, unless they are boxes amid the text.
+    pub(super) fn drop_doubtful(&mut self) {
+        let total = self.weights.total();
+        let children = self.prose_of_children();
+        let found = self.find_untitled(Hints::DOUBTFUL | Hints::HEADER, |region, weight| {
+            let is_apart = if region.hints.contains(Hints::DOUBTFUL) {
+                let is_passage = region.within.intersects(Hints::MAIN | Hints::ARTICLE)
+                    && weight.prose > PASSAGE_BYTES.max(weight.text / 2);
+                let is_box = children[region.parent] > 0 || is_passage || total.prose < SOME_PROSE;
+                !is_box || weight.linked * 2 > weight.text
+            } else {
+                !region.within.intersects(Hints::MAIN | Hints::ARTICLE | Hints::SECTION)
+                    && self.title.is_some_and(|title| title >= region.blocks.end)
+            };
+            is_apart && weight.prose * 3 <= total.prose
+        });
+        self.weights.drop(&found);
+    }
+
+    /// Drops the groups of links that stand outside the element with the title and the text.
+    pub(super) fn drop_outskirts(&mut self) {
+        let total = self.weights.total();
+        let is_core = |region: &&Region| {
+            self.holds_title(region) && self.weights.of(&region.blocks).prose * 5 > total.prose * 4
+        };
+        let Some(core) = self.regions.iter().rfind(is_core).filter(|_| total.prose >= SOME_PROSE)
+        else {
+            return;
+        };
+        let found = self.find(Hints::empty(), |region, weight| {
+            region.is_apart_from(core)
+                && self.holds_title(&self.regions[region.parent])
+                && !(region.within | region.holds).contains(Hints::PART)
+                && !region.hints.contains(Hints::CONTENTS)
+                && weight.linked * 3 >= weight.text
+        });
+        self.weights.drop(&found);
+    }
+
+    /// Drops the links such as "Skip to content" that come before all else.
+    pub(super) fn drop_skip_links(&mut self) {
+        let blocks = (0..self.body.blocks.len()).map(|at| at..at + 1);
+        let found = blocks.take_while(|block| {
+            let weight = self.weights.of(block);
+            weight.blocks == 0
+                || weight.local == weight.text
+                    && self.body.blocks[block.start].kind == BlockKind::Paragraph
+        });
+        self.weights.drop(&found.collect::<Vec<_>>());
+    }
+
+    /// Drops the page's own table of contents. A list under a label such as "See also" is text.
+    pub(super) fn drop_contents(&mut self) {
+        if self.weights.total().local == 0 {
+            return;
+        }
+        let found = self.find_untitled(Hints::empty(), |region, weight| {
+            let tenths = match region.tag {
+                _ if region.hints.contains(Hints::CONTENTS) => 5,
+                Tag::Ul | Tag::Ol | Tag::Dl => 8,
+                _ => return false,
+            };
+            let start = region.blocks.start;
+            let is_defined = self.body.blocks[start].term_depth > 0
+                || self.body.blocks[start.saturating_sub(1)..=start]
+                    .iter()
+                    .any(|block| block.kind == BlockKind::Label);
+            weight.blocks > 1 && weight.local * 10 > weight.text * tenths && !is_defined
+        });
+        self.weights.drop(&found);
+    }
+
+    /// Beside prose, the alternative text of images repeats it or names a decoration. In a manual
+    /// it describes a diagram, unless it is only the name of a file.
+    pub(super) fn drop_images(&mut self) {
+        if self.weights.total().prose < SOME_PROSE {
+            return;
+        }
+        let parts = self.find(Hints::PART, |_, _| true);
+        let is_manual = self.weights.of_all(&parts).prose * 2 > self.weights.total().prose;
+        let images = self.body.blocks.iter().enumerate().filter(|(_, block)| {
+            block.kind == BlockKind::Image
+                && !(is_manual && block.text.of(&self.body.text).contains(' '))
+        });
+        self.weights.drop(&images.map(|(at, _)| at..at + 1).collect::<Vec<_>>());
+    }
+
+    /// Drops headings such as "Related posts", all of whose text has been dropped.
+    pub(super) fn drop_emptied_headings(&mut self) {
+        let (blocks, kept) = (&self.body.blocks, &self.weights.kept);
+        let mut found = Vec::new();
+        // The level of the next block that is kept, if that is a heading or the end of the page.
+        let mut next = Some(0);
+        for at in (0..blocks.len()).rev().filter(|&at| kept[at]) {
+            let BlockKind::Heading { level, .. } = blocks[at].kind else {
+                next = None;
+                continue;
+            };
+            let lost_text = blocks
+                .get(at + 1)
+                .is_some_and(|after| !kept[at + 1] && after.kind != BlockKind::Image);
+            if lost_text
+                && next.is_some_and(|next| next <= level)
+                && self.title.is_some_and(|title| title != at)
+            {
+                found.push(at..at + 1);
+            } else {
+                next = Some(level);
+            }
+        }
+        self.weights.drop(&found);
+    }
+}

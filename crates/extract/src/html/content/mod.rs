@@ -1,0 +1,135 @@
+//! Decides which blocks are a page's own.
+//!
+//! Each step drops something, surest first, and later steps weigh only what is left. A hint is
+//! never enough to drop most of a page's prose, since templates put telling names on wrappers too.
+
+mod drop;
+mod keep;
+mod weights;
+
+use std::ops::Range;
+
+use trawline_model::{BlockKind, Body, Page};
+
+use self::weights::{Weight, Weights};
+use super::hints::Hints;
+use super::names::Tag;
+use super::regions::{Region, trust_parts};
+use crate::prune::Fate;
+
+/// With this much prose, in bytes, a page has a text for other things to be set against.
+const SOME_PROSE: usize = 500;
+
+/// What is known of a page besides its regions.
+#[derive(Clone, Copy)]
+pub(super) struct Clues {
+    /// The user has said where the content is.
+    pub has_root: bool,
+    /// The page says that it is a dated post.
+    pub is_post: bool,
+}
+
+/// Drops the blocks that are not main content.
+pub(super) fn select(page: &Page, regions: &mut [Region], clues: Clues, fates: &mut [Fate]) {
+    trust_parts(regions, &page.body);
+    let present = regions[0].holds;
+    let weights = Weights::new(page, present.contains(Hints::CONTENTS));
+    let mut content = Content { body: &page.body, regions, weights, title: None };
+    if clues.has_root {
+        content.keep_marked(Hints::ROOT);
+    } else if present.contains(Hints::DECLARED) {
+        content.keep_marked(Hints::DECLARED);
+        content.drop_contents();
+    } else {
+        content.drop_landmarks();
+        content.keep_main();
+        content.find_title();
+        content.drop_comments();
+        content.drop_clutter();
+        content.drop_teasers();
+        content.keep_article();
+        content.drop_doubtful();
+        if clues.is_post {
+            content.keep_paragraphs();
+        }
+        content.drop_skip_links();
+        content.drop_outskirts();
+        content.drop_contents();
+        content.drop_images();
+        content.drop_emptied_headings();
+    }
+    for (fate, kept) in fates.iter_mut().zip(content.weights.kept) {
+        if !kept {
+            *fate = Fate::Drop;
+        }
+    }
+}
+
+struct Content<'a> {
+    body: &'a Body,
+    regions: &'a [Region],
+    weights: Weights,
+    /// The block of the heading that names the page.
+    title: Option<usize>,
+}
+
+impl Content<'_> {
+    /// The blocks of the outermost regions that have any of these hints (or any region, given
+    /// none), have blocks left, and pass a test.
+    fn find(&self, hints: Hints, test: impl Fn(&Region, Weight) -> bool) -> Vec<Range<usize>> {
+        let fits = |own: Hints| hints.is_empty() || own.intersects(hints);
+        let mut found = Vec::new();
+        let mut at = 0;
+        while let Some(region) = self.regions.get(at) {
+            let weight = self.weights.of(&region.blocks);
+            if !fits(region.holds) || weight.blocks == 0 {
+                at = region.end;
+            } else if fits(region.hints) && test(region, weight) {
+                found.push(region.blocks.clone());
+                at = region.end;
+            } else {
+                at += 1;
+            }
+        }
+        found
+    }
+
+    /// As [`Self::find`], sparing the regions around the title.
+    fn find_untitled(
+        &self,
+        hints: Hints,
+        test: impl Fn(&Region, Weight) -> bool,
+    ) -> Vec<Range<usize>> {
+        self.find(hints, |region, weight| !self.holds_title(region) && test(region, weight))
+    }
+
+    fn holds_title(&self, region: &Region) -> bool {
+        self.title.is_some_and(|title| region.blocks.contains(&title))
+    }
+
+    /// The title is the first of the highest headings, those in the site's banner last.
+    fn find_title(&mut self) {
+        let headings = self.regions.iter().filter(|region| region.tag == Tag::Heading);
+        let ranked = headings.filter_map(|region| {
+            let at = region.blocks.start;
+            let BlockKind::Heading { level: level @ 1..=2, .. } = self.body.blocks[at].kind else {
+                return None;
+            };
+            let in_banner = region.within.contains(Hints::HEADER)
+                && !region.within.intersects(Hints::MAIN | Hints::ARTICLE);
+            self.weights.kept[at].then_some((level, in_banner, at))
+        });
+        self.title = ranked.min().map(|(.., at)| at);
+    }
+
+    /// For each region, the prose of the paragraphs, lists and listings that are its children.
+    fn prose_of_children(&self) -> Vec<usize> {
+        let mut prose = vec![0; self.regions.len()];
+        for region in self.regions {
+            if matches!(region.tag, Tag::P | Tag::Pre | Tag::Ul | Tag::Ol | Tag::Blockquote) {
+                prose[region.parent] += self.weights.of(&region.blocks).prose;
+            }
+        }
+        prose
+    }
+}
