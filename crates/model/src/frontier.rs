@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{CrawlNotes, PackedPage, Status, StoreError, Verdict};
+use crate::{CrawlNotes, PackedPage, Sighting, Status, StoreError, Verdict};
 
 /// The id of a stored [`PackedPage`], which never changes once written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -115,6 +115,25 @@ pub trait Frontier {
     /// # Errors
     /// If the store fails.
     fn settle(&mut self, url: &str, finding: &Finding) -> Result<(), StoreError>;
+
+    /// What the crawl has recorded about a URL so far.
+    ///
+    /// # Errors
+    /// If the store fails.
+    fn sighting(&mut self, url: &str) -> Result<Option<Sighting>, StoreError>;
+
+    /// Lowers the depth of an accepted URL to `depth`, if it lies deeper. If it did and the URL
+    /// is settled, returns what was found there, whose links now lie less deep too.
+    ///
+    /// # Errors
+    /// If the store fails.
+    fn shorten(&mut self, url: &str, depth: u32) -> Result<Option<Finding>, StoreError>;
+
+    /// Removes a URL, as if it had never been offered.
+    ///
+    /// # Errors
+    /// If the store fails.
+    fn forget(&mut self, url: &str) -> Result<(), StoreError>;
 
     /// What the crawl has learned about the site so far.
     ///

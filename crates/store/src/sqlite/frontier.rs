@@ -2,8 +2,8 @@
 
 use rusqlite::{Connection, OptionalExtension, params};
 use trawline_model::{
-    Claim, ContentId, CrawlId, CrawlNotes, Finding, Frontier, Lead, PackedPage, StoreError, Tally,
-    UrlKey,
+    Claim, ContentId, CrawlId, CrawlNotes, Finding, Frontier, Lead, PackedPage, Sighting,
+    StoreError, Tally, UrlKey,
 };
 
 use super::error::OrStoreError;
@@ -108,6 +108,23 @@ impl Frontier for SqliteFrontier<'_> {
             ],
         )
         .map(drop)
+    }
+
+    fn sighting(&mut self, url: &str) -> Result<Option<Sighting>, StoreError> {
+        published::sighting(self.db, self.crawl, url)
+    }
+
+    fn shorten(&mut self, url: &str, depth: u32) -> Result<Option<Finding>, StoreError> {
+        let sql = "UPDATE visits SET depth = ?3
+            WHERE crawl = ?1 AND key = ?2 AND depth > ?3 AND state != 3
+            RETURNING status, detail, content, stamp";
+        let params = params![self.crawl.0, UrlKey::of(url).0, depth];
+        Ok(all(self.db, sql, params, |row| rows::finding(row, 0))?.pop().flatten())
+    }
+
+    fn forget(&mut self, url: &str) -> Result<(), StoreError> {
+        let sql = "DELETE FROM visits WHERE crawl = ?1 AND key = ?2";
+        self.execute(sql, [self.crawl.0, UrlKey::of(url).0]).map(drop)
     }
 
     fn notes(&mut self) -> Result<CrawlNotes, StoreError> {

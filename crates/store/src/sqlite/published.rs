@@ -64,12 +64,7 @@ impl Published for Session<'_> {
     }
 
     fn sighting(&self, crawl: CrawlId, url: &str) -> Result<Option<Sighting>, StoreError> {
-        let sql = "SELECT status, detail, referrer FROM visits WHERE crawl = ?1 AND key = ?2";
-        one(self.db(), sql, [crawl.0, UrlKey::of(url).0], |row| {
-            Ok(Sighting { verdict: rows::verdict(row, 0)?, referrer: row.get(2)? })
-        })
-        .optional()
-        .or_store()
+        sighting(self.db(), crawl, url)
     }
 
     fn tally(&self, crawl: CrawlId) -> Result<Tally, StoreError> {
@@ -90,6 +85,19 @@ impl Published for Session<'_> {
 
 pub(super) fn outline(db: &Connection, content: ContentId) -> Result<Vec<u8>, StoreError> {
     one(db, "SELECT outline FROM contents WHERE id = ?1", [content.0], |row| row.get(0)).or_store()
+}
+
+pub(super) fn sighting(
+    db: &Connection,
+    crawl: CrawlId,
+    url: &str,
+) -> Result<Option<Sighting>, StoreError> {
+    let sql = "SELECT status, detail, referrer FROM visits WHERE crawl = ?1 AND key = ?2";
+    one(db, sql, [crawl.0, UrlKey::of(url).0], |row| {
+        Ok(Sighting { verdict: rows::verdict(row, 0)?, referrer: row.get(2)? })
+    })
+    .optional()
+    .or_store()
 }
 
 pub(super) fn tally(db: &Connection, crawl: CrawlId) -> Result<Tally, StoreError> {
