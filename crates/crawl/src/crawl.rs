@@ -1,0 +1,71 @@
+//! One run of a crawl, whatever its source.
+
+use std::ops::ControlFlow;
+use std::sync::atomic::AtomicBool;
+
+use trawline_model::{Frontier, SiteSpec, Verdict};
+
+use crate::ledger::Ledger;
+use crate::{CrawlError, Credentials, Source, local, web};
+
+/// A crawl that is ready to run.
+#[derive(Clone, Copy, Debug)]
+pub struct Crawl<'a> {
+    /// What to crawl, and how.
+    pub spec: &'a SiteSpec,
+    /// What lets it into a private site.
+    pub credentials: &'a Credentials,
+    /// Set to end the run at once, with its work so far committed.
+    pub stop: &'a AtomicBool,
+}
+
+/// How far a crawl has come, earlier runs of it included.
+#[derive(Clone, Copy, Debug)]
+pub struct Progress<'a> {
+    /// The pages read for the index.
+    pub read: u64,
+    /// The URLs that wait to be read. A folder's files are counted as the walk reaches them.
+    pub queued: u64,
+    /// The URLs that failed or are gone.
+    pub failed: u64,
+    /// The URL that has just failed, and why.
+    pub problem: Option<(&'a str, &'a Verdict)>,
+}
+
+/// Why a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// Nothing is left to read.
+    Finished,
+    /// The caller asked for a pause. Another run carries on, once the frontier is opened again.
+    Paused,
+    /// [`Crawl::stop`] was set.
+    Stopped,
+}
+
+impl Crawl<'_> {
+    /// Reads the source into `frontier`, carrying on from whatever that holds.
+    ///
+    /// If `on_progress` breaks, a web crawl finishes its open requests and pauses. A folder or
+    /// file is always read to its end, since only its frontier could say where a pause left off,
+    /// and standard input can't be read twice.
+    ///
+    /// This blocks, so it must be called from neither an async task nor rayon's pool.
+    ///
+    /// # Errors
+    /// If an option is invalid, the source as a whole can't be read, or the store fails.
+    pub fn run(
+        &self,
+        frontier: &mut dyn Frontier,
+        on_progress: &mut dyn FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<Ending, CrawlError> {
+        let source = Source::parse(&self.spec.source)?;
+        let mut ledger = Ledger::open(frontier, on_progress, self.spec.options.max_pages)?;
+        let ending = match &source {
+            Source::Web(_) => web::crawl(self, &source.canonical(), &mut ledger)?,
+            _ => local::crawl(self, &source, &mut ledger)?,
+        };
+        ledger.close(ending)?;
+        Ok(ending)
+    }
+}

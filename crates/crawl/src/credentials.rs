@@ -1,0 +1,73 @@
+//! What lets a crawl into a private site. None of it is ever stored or shown.
+
+use std::fmt;
+
+use base64::Engine;
+use reqwest::header::{AUTHORIZATION, COOKIE, HeaderMap, HeaderName, HeaderValue};
+
+use crate::CrawlError;
+
+/// Secrets for the origin of the start URL, and the proxy, whose address may hold one.
+#[derive(Clone, Default)]
+pub struct Credentials {
+    /// Request headers, each as `Name: value`.
+    pub headers: Vec<String>,
+    /// Cookies, each as `name=value`.
+    pub cookies: Vec<String>,
+    /// HTTP basic authentication, as `user:password`.
+    pub basic_auth: Option<String>,
+    /// The URL of a proxy for every request. Without one, the usual variables apply.
+    pub proxy: Option<String>,
+}
+
+impl Credentials {
+    /// Whether the site sees anything that an anonymous visitor would not send.
+    #[must_use]
+    pub fn is_secret(&self) -> bool {
+        !self.headers.is_empty() || !self.cookies.is_empty() || self.basic_auth.is_some()
+    }
+
+    /// The headers that carry the secrets.
+    pub(crate) fn header_map(&self) -> Result<HeaderMap, CrawlError> {
+        let mut map = HeaderMap::new();
+        let mut cookies: Vec<&str> = self.cookies.iter().map(|cookie| cookie.trim()).collect();
+        for header in &self.headers {
+            let malformed = || CrawlError::option("--header", "write it as 'Name: value'");
+            let (name, value) = header.split_once(':').ok_or_else(malformed)?;
+            let name = HeaderName::try_from(name.trim()).map_err(|_| malformed())?;
+            if name == COOKIE {
+                cookies.push(value.trim());
+            } else {
+                map.append(name, secret("--header", value)?);
+            }
+        }
+        if cookies.iter().any(|cookie| !cookie.contains('=')) {
+            return Err(CrawlError::option("--cookie", "write it as 'name=value'"));
+        }
+        if !cookies.is_empty() {
+            map.insert(COOKIE, secret("--cookie", &cookies.join("; "))?);
+        }
+        if let Some(pair) = &self.basic_auth {
+            if !pair.contains(':') {
+                return Err(CrawlError::option("--basic-auth", "write it as 'user:password'"));
+            }
+            let encoded = base64::engine::general_purpose::STANDARD.encode(pair);
+            map.insert(AUTHORIZATION, secret("--basic-auth", &format!("Basic {encoded}"))?);
+        }
+        Ok(map)
+    }
+}
+
+fn secret(option: &'static str, value: &str) -> Result<HeaderValue, CrawlError> {
+    let mut value = HeaderValue::try_from(value.trim()).map_err(|_| {
+        CrawlError::option(option, "the value holds a line break or control character; remove it")
+    })?;
+    value.set_sensitive(true);
+    Ok(value)
+}
+
+impl fmt::Debug for Credentials {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Credentials").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,95 @@
+//! Reading pages without storing them.
+
+use std::sync::Arc;
+
+use trawline_model::{CrawlOptions, Page, Status, Verdict};
+use url::Url;
+
+use crate::address::{page_id, web_form};
+use crate::fetch::{self, Fetcher};
+use crate::local::Pipeline;
+use crate::local::items::{self, Body, Item};
+use crate::reader::{Raw, Reader};
+use crate::web::{login, media};
+use crate::{CrawlError, Credentials, Source, limits};
+
+/// Passes each page of `source` to `each`, with its id or URL. Nothing is stored.
+///
+/// A URL means that one page, a folder all its files in path order. Links are absolute where
+/// the page has a web address, and otherwise as it wrote them. A page's `noindex` is ignored.
+///
+/// # Errors
+/// If an option is invalid, or a named file or folder can't be opened.
+pub fn read_each(
+    source: &Source,
+    options: &CrawlOptions,
+    credentials: &Credentials,
+    each: &mut dyn FnMut(String, Result<Page, Verdict>),
+) -> Result<(), CrawlError> {
+    if let Source::Web(url) = source {
+        let (fetcher, reader) =
+            (Fetcher::new(url, options, credentials)?, Reader::new(options, None)?);
+        let page = fetch::block_on(fetch_page(&fetcher, &reader, url.clone()))?;
+        let mut shown = url.clone();
+        let _ = (shown.set_username(""), shown.set_password(None));
+        each(shown.into(), page);
+        return Ok(());
+    }
+    let root: Arc<str> = items::root(&source.default_name(), options)?.into();
+    let reader = Arc::new(Reader::new(options, Some(root.to_string()))?);
+    let mut pipeline = Pipeline::new();
+    for item in items::list(source, options, &root)? {
+        let bytes = match &item.body {
+            Body::Skipped(_) => continue,
+            Body::Document(document, _) => document.len(),
+            Body::Page(..) | Body::Lost(_) => 0,
+        };
+        let (reader, root) = (Arc::clone(&reader), Arc::clone(&root));
+        pipeline.push(bytes, move || read_item(&reader, &root, item));
+        while let Some((id, page)) = pipeline.is_full().then(|| pipeline.pop()).flatten() {
+            each(id, page);
+        }
+    }
+    while let Some((id, page)) = pipeline.pop() {
+        each(id, page);
+    }
+    Ok(())
+}
+
+fn read_item(
+    reader: &Reader,
+    root: &str,
+    Item { url, body, .. }: Item,
+) -> (String, Result<Page, Verdict>) {
+    let page = match body {
+        Body::Document(document, _) => return (document.id.clone(), Ok(document.page())),
+        Body::Skipped(verdict) | Body::Lost(verdict) => Err(verdict),
+        Body::Page(bytes, format) => bytes.load().and_then(|bytes| {
+            let raw = Raw::file(&url, &bytes, format);
+            if trawline_model::is_local(root) {
+                reader.extract(&raw).map(|extracted| extracted.page)
+            } else {
+                reader.read(&raw).map(|reading| reading.page)
+            }
+        }),
+    };
+    (page_id(root, &url), page)
+}
+
+/// Fetches one page, through redirects of every kind.
+async fn fetch_page(fetcher: &Fetcher, reader: &Reader, mut url: Url) -> Result<Page, Verdict> {
+    let asked = web_form(&url);
+    for _ in 0..=limits::REDIRECTS {
+        let (landed, mut response) = fetcher.follow(media::page_request(url)).await?;
+        response.failure().map_or(Ok(()), Err)?;
+        let (landed, bytes) = (web_form(&landed), response.take_body()?);
+        let reading = reader.read(&media::raw(&landed, &response, &bytes)?)?;
+        match (reading.verdict.status, Url::parse(&reading.verdict.detail)) {
+            (Status::Redirect, Ok(target)) => url = target,
+            (Status::NeedsJavaScript, _) => return Err(reading.verdict),
+            _ if reading.has_login_form && landed != asked => return Err(login::denied(&landed)),
+            _ => return Ok(reading.page),
+        }
+    }
+    Err(fetch::too_many_redirects())
+}

@@ -1,0 +1,99 @@
+//! The HTTP clients, one for each way of reaching a host.
+
+use std::sync::OnceLock;
+
+use hyper_util::client::proxy::matcher::Matcher;
+use reqwest::{Certificate, Client, Proxy};
+use trawline_model::{CrawlOptions, Status, Verdict};
+use url::Url;
+
+use super::guard::{Guard, PrivateHost};
+use super::{USER_AGENT, describe};
+use crate::CrawlError;
+
+/// Clients are built on first use: loading the system's certificates takes longer than crawling
+/// a small site, and a plain HTTP site needs none.
+pub(super) struct Clients {
+    guard: Guard,
+    proxy: Option<Proxy>,
+    proxy_variables: Matcher,
+    authorities: Vec<Certificate>,
+    direct_http: OnceLock<reqwest::Result<Client>>,
+    direct_https: OnceLock<reqwest::Result<Client>>,
+    proxied: OnceLock<reqwest::Result<Client>>,
+}
+
+impl Clients {
+    pub fn new(
+        start: &Url,
+        options: &CrawlOptions,
+        proxy: Option<&str>,
+    ) -> Result<Self, CrawlError> {
+        // This fails only if the process has chosen a provider already, which serves as well.
+        #[expect(
+            deprecated,
+            reason = "ring lacks post-quantum key exchange, but builds in seconds"
+        )]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let clients = Self {
+            guard: Guard::new(start, &options.allow_hosts)?,
+            proxy: proxy.map(parse_proxy).transpose()?,
+            proxy_variables: Matcher::from_env(),
+            authorities: options.ca_cert.as_deref().map_or(Ok(Vec::new()), read_authorities)?,
+            direct_http: OnceLock::new(),
+            direct_https: OnceLock::new(),
+            proxied: OnceLock::new(),
+        };
+        Ok(clients)
+    }
+
+    /// The client that reaches `url`, if the guard lets it be reached.
+    pub async fn to(&self, url: &Url) -> Result<&Client, Verdict> {
+        let is_proxied = self.proxy.is_some()
+            || url
+                .origin()
+                .ascii_serialization()
+                .parse()
+                .is_ok_and(|origin| self.proxy_variables.intercept(&origin).is_some());
+        self.guard.check(url, is_proxied).await.map_err(|refusal| private(&refusal))?;
+
+        let common =
+            || Client::builder().user_agent(USER_AGENT).redirect(reqwest::redirect::Policy::none());
+        let direct = || common().no_proxy().dns_resolver(self.guard.clone());
+        let authorities = || self.authorities.iter().cloned();
+        let client = if is_proxied {
+            self.proxied.get_or_init(|| {
+                // Without a proxy of its own, a client follows the variables.
+                let builder =
+                    self.proxy.iter().cloned().fold(common(), reqwest::ClientBuilder::proxy);
+                builder.tls_certs_merge(authorities()).build()
+            })
+        } else if url.scheme() == "https" {
+            self.direct_https.get_or_init(|| direct().tls_certs_merge(authorities()).build())
+        } else {
+            self.direct_http.get_or_init(|| direct().tls_certs_only([]).build())
+        };
+        client.as_ref().map_err(|error| Verdict::new(Status::Unreachable, describe(error)))
+    }
+}
+
+pub(super) fn private(refusal: &PrivateHost) -> Verdict {
+    Verdict::new(Status::PrivateAddress, refusal.to_string())
+}
+
+fn parse_proxy(text: &str) -> Result<Proxy, CrawlError> {
+    let url = if text.contains("://") { text.to_owned() } else { format!("http://{text}") };
+    Url::parse(&url)
+        .ok()
+        .filter(crate::address::is_web)
+        .and_then(|url| Proxy::all(url).ok())
+        .ok_or_else(|| CrawlError::option("--proxy", "write it like http://proxy.example.com:3128"))
+}
+
+fn read_authorities(path: &str) -> Result<Vec<Certificate>, CrawlError> {
+    let pem = std::fs::read(path).map_err(|cause| CrawlError::io(path, cause))?;
+    Certificate::from_pem_bundle(&pem).ok().filter(|found| !found.is_empty()).ok_or_else(|| {
+        let problem = format!("{path} holds no PEM certificate; convert it with `openssl x509`");
+        CrawlError::option("--ca-cert", problem)
+    })
+}

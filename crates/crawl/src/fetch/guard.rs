@@ -1,0 +1,111 @@
+//! Keeps links and redirects from steering a crawl into the operator's own network.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::sync::Arc;
+
+use reqwest::dns::{Addrs, Name, Resolve, Resolving};
+use url::{Host, Url};
+
+use crate::CrawlError;
+
+/// Whether anyone on the internet could reach `address`.
+#[must_use]
+pub fn is_public(address: IpAddr) -> bool {
+    match address {
+        IpAddr::V4(address) => is_public_v4(address),
+        IpAddr::V6(address) => embedded_v4(address).map_or_else(
+            // Global unicast, less Teredo and the range for documentation.
+            || {
+                matches!(address.segments(), [0x2000..=0x3fff, ..])
+                    && !matches!(address.segments(), [0x2001, 0 | 0xdb8, ..])
+            },
+            is_public_v4,
+        ),
+    }
+}
+
+fn is_public_v4(address: Ipv4Addr) -> bool {
+    // "This network", multicast and reserved; carrier-grade NAT; protocol assignments; benchmarks.
+    let is_special = matches!(
+        address.octets(),
+        [0 | 224..=255, ..] | [100, 64..=127, ..] | [192, 0, 0, _] | [198, 18 | 19, ..]
+    );
+    !(is_special
+        || address.is_private()
+        || address.is_loopback()
+        || address.is_link_local()
+        || address.is_documentation())
+}
+
+/// The IPv4 address that a mapped, NAT64 or 6to4 address leads to.
+fn embedded_v4(address: Ipv6Addr) -> Option<Ipv4Addr> {
+    match address.segments() {
+        [0, 0, 0, 0, 0, 0xffff, high, low]
+        | [0x64, 0xff9b, 0, 0, 0, 0, high, low]
+        | [0x2002, high, low, ..] => Some(Ipv4Addr::from(u32::from(high) << 16 | u32::from(low))),
+        _ => None,
+    }
+}
+
+/// A host that the operator did not name has no public address.
+#[derive(Debug, thiserror::Error)]
+#[error("{0} is not a public address")]
+pub(super) struct PrivateHost(String);
+
+/// Lets through public addresses, and any address of a host that the operator named.
+#[derive(Clone)]
+pub(super) struct Guard {
+    named: Arc<[String]>,
+}
+
+impl Guard {
+    pub fn new(start: &Url, allowed: &[String]) -> Result<Self, CrawlError> {
+        let allowed = allowed.iter().map(|text| {
+            // A port, or a whole URL, is a natural thing to paste.
+            let spellings = [text.clone(), format!("http://{text}"), format!("http://[{text}]")];
+            let host =
+                spellings.iter().find_map(|url| Some(Url::parse(url).ok()?.host_str()?.to_owned()));
+            host.ok_or_else(|| {
+                CrawlError::option("--allow-host", "give a host name or an IP address")
+            })
+        });
+        let named = allowed.chain(start.host_str().map(|host| Ok(host.to_owned())));
+        Ok(Self { named: named.collect::<Result<_, _>>()? })
+    }
+
+    fn is_named(&self, host: &str) -> bool {
+        self.named.iter().any(|named| named == host)
+    }
+
+    /// Checks what [`Guard::resolve`] never sees: an IP literal, or a name that a proxy looks up.
+    pub async fn check(&self, url: &Url, is_proxied: bool) -> Result<(), PrivateHost> {
+        let host = url.host_str().unwrap_or_default();
+        let is_allowed = match url.host() {
+            _ if self.is_named(host) => true,
+            Some(Host::Ipv4(address)) => is_public(address.into()),
+            Some(Host::Ipv6(address)) => is_public(address.into()),
+            // Behind a proxy, outside names often resolve only at the proxy.
+            _ if is_proxied => tokio::net::lookup_host((host, 0))
+                .await
+                .map_or(true, |mut found| found.all(|address| is_public(address.ip()))),
+            _ => true,
+        };
+        if is_allowed { Ok(()) } else { Err(PrivateHost(host.to_owned())) }
+    }
+}
+
+/// Connections are made to the very addresses that were checked, so DNS rebinding gains nothing.
+impl Resolve for Guard {
+    fn resolve(&self, name: Name) -> Resolving {
+        let is_named = self.is_named(name.as_str());
+        Box::pin(async move {
+            let found = tokio::net::lookup_host((name.as_str(), 0)).await?;
+            let allowed: Vec<SocketAddr> =
+                found.filter(|address| is_named || is_public(address.ip())).collect();
+            if allowed.is_empty() {
+                return Err(PrivateHost(name.as_str().to_owned()).into());
+            }
+            Ok(Box::new(allowed.into_iter()) as Addrs)
+        })
+    }
+}

@@ -1,0 +1,336 @@
+//! Polite, guarded HTTP: every request that Trawline makes to a site goes through a [`Fetcher`].
+
+mod clients;
+mod guard;
+mod pace;
+mod response;
+
+use std::error::Error;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use foldhash::HashMap;
+use reqwest::header::{self, HeaderMap, HeaderValue};
+use reqwest::{Client, Method};
+use tokio::time::{Instant, sleep, timeout};
+use trawline_model::{CrawlOptions, Status, Verdict};
+use url::{Origin, Url};
+
+use self::clients::Clients;
+pub use self::guard::is_public;
+use self::pace::Pace;
+pub use self::response::Response;
+use crate::{CrawlError, Credentials, address, limits};
+
+/// How Trawline names itself.
+pub const USER_AGENT: &str = concat!("Trawline/", env!("CARGO_PKG_VERSION"));
+const ACCEPT: &str = "text/html,application/xhtml+xml,*/*;q=0.8";
+const DEFAULT_CONNECTIONS: usize = 4;
+const FIRST_BACKOFF: Duration = Duration::from_millis(250);
+/// Longer delays and time-outs are typing mistakes.
+const LONGEST_OPTION: Duration = Duration::from_hours(24);
+
+/// One request.
+#[derive(Clone, Debug)]
+pub struct Request {
+    /// The http(s) URL.
+    pub url: Url,
+    /// Further headers.
+    pub headers: HeaderMap,
+    /// A body to post. It may be sent again, so the request must change nothing.
+    pub body: Option<Vec<u8>>,
+    /// Decides from the status and headers whether to download the response's body.
+    pub wants_body: fn(&Response) -> bool,
+    /// Whether a failure that may pass is retried.
+    pub retry: bool,
+}
+
+impl Request {
+    /// A GET request that is retried, and that downloads the body of a success.
+    #[must_use]
+    pub fn get(url: Url) -> Self {
+        let wants_body = |response: &Response| response.status.is_success();
+        Self { url, headers: HeaderMap::new(), body: None, wants_body, retry: true }
+    }
+}
+
+/// An HTTP client that paces itself for each host, retries with back-off, bounds time and size,
+/// keeps off private addresses, and sends credentials only where they belong.
+///
+/// It needs a tokio runtime, such as [`block_on`] makes.
+pub struct Fetcher {
+    clients: Clients,
+    start: Url,
+    secrets: HeaderMap,
+    connections: usize,
+    delay: Option<Duration>,
+    timeout: Duration,
+    hosts: Mutex<HashMap<Origin, Arc<Pace>>>,
+}
+
+/// A failed attempt that a later one might mend.
+struct Setback {
+    verdict: Verdict,
+    retries: u32,
+    is_fault_of_host: bool,
+}
+
+impl Fetcher {
+    /// A fetcher for an operator who named `start`: its host may be private, and its origin alone
+    /// gets the credentials.
+    ///
+    /// # Errors
+    /// If an option or credential is malformed.
+    pub fn new(
+        start: &Url,
+        options: &CrawlOptions,
+        credentials: &Credentials,
+    ) -> Result<Self, CrawlError> {
+        let connections = options.concurrency.unwrap_or(DEFAULT_CONNECTIONS);
+        if !(1..=limits::CONNECTIONS).contains(&connections) {
+            let problem = format!("give a number from 1 to {}", limits::CONNECTIONS);
+            return Err(CrawlError::option("--concurrency", problem));
+        }
+        Ok(Self {
+            clients: Clients::new(start, options, credentials.proxy.as_deref())?,
+            start: start.clone(),
+            secrets: credentials.header_map()?,
+            connections,
+            delay: seconds("--delay", options.delay, Duration::ZERO)?,
+            timeout: seconds("--timeout", options.timeout, Duration::from_millis(1))?
+                .unwrap_or(limits::TIMEOUT),
+            hosts: Mutex::default(),
+        })
+    }
+
+    /// The most requests that are open to one host at a time.
+    #[must_use]
+    pub fn connections(&self) -> usize {
+        self.connections
+    }
+
+    /// Keeps requests to the host of `url` at least `delay` apart, up to [`limits::CRAWL_DELAY`].
+    pub fn set_crawl_delay(&self, url: &Url, delay: Duration) {
+        self.pace(url).set_crawl_delay(delay);
+    }
+
+    /// Sends a request, and returns the last response whatever its status. Redirects are not followed.
+    ///
+    /// # Errors
+    /// If no whole response arrives, or the address is not allowed.
+    pub async fn send(&self, request: &Request) -> Result<Response, Verdict> {
+        let client = self.clients.to(&request.url).await?;
+        let pace = self.pace(&request.url);
+        let (mut retries, mut waited) = (0, Duration::ZERO);
+        loop {
+            let permit = pace.admit().await?;
+            let result = self.attempt(client, request, &pace).await;
+            let Some(setback) = setback(&result) else {
+                pace.record_success();
+                return result;
+            };
+            let backoff = FIRST_BACKOFF * 2_u32.pow(retries);
+            let asked = result.as_ref().ok().and_then(|response| asked_wait(response, backoff));
+            if let Some(wait) = asked {
+                pace.hold(wait, &setback.verdict);
+                waited = waited.saturating_add(wait);
+            }
+            drop(permit);
+            let has_patience = retries < setback.retries && waited <= limits::RETRY_AFTER;
+            if !(request.retry && has_patience && pace.is_worth_retrying()) {
+                pace.record_failure(&setback.verdict, setback.is_fault_of_host);
+                return result;
+            }
+            sleep(backoff).await;
+            retries += 1;
+        }
+    }
+
+    /// Like [`Fetcher::send`], but follows redirects, and also returns the URL that answered.
+    ///
+    /// # Errors
+    /// As for [`Fetcher::send`], and if the redirects do not end.
+    pub async fn follow(&self, mut request: Request) -> Result<(Url, Response), Verdict> {
+        for _ in 0..=limits::REDIRECTS {
+            let response = self.send(&request).await?;
+            match redirect_target(&request.url, &response) {
+                Some(target) => request.url = target,
+                None => return Ok((request.url, response)),
+            }
+        }
+        Err(too_many_redirects())
+    }
+
+    async fn attempt(
+        &self,
+        client: &Client,
+        request: &Request,
+        pace: &Pace,
+    ) -> Result<Response, Verdict> {
+        let method = if request.body.is_some() { Method::POST } else { Method::GET };
+        let mut url = request.url.clone();
+        // A user name and password that a link or redirect brought along are not ours to send.
+        let _ = (url.set_username(""), url.set_password(None));
+        let mut builder = client
+            .request(method, url)
+            .header(header::ACCEPT, HeaderValue::from_static(ACCEPT))
+            .header(header::ACCEPT_ENCODING, HeaderValue::from_static("gzip"))
+            .headers(request.headers.clone());
+        if shares_credentials(&self.start, &request.url) {
+            builder = builder.headers(self.secrets.clone());
+        }
+        if let Some(body) = &request.body {
+            builder = builder.body(body.clone());
+        }
+        let exchange = async {
+            let started = Instant::now();
+            let stream = builder.send().await.map_err(|error| network_failure(&error))?;
+            pace.record_response_time(started.elapsed());
+            download(stream, request.wants_body).await
+        };
+        timeout(self.timeout, exchange).await.unwrap_or_else(|_| {
+            let detail = format!("no whole answer within {} s", self.timeout.as_secs_f64());
+            Err(Verdict::new(Status::Timeout, detail))
+        })
+    }
+
+    fn pace(&self, url: &Url) -> Arc<Pace> {
+        let mut hosts = self.hosts.lock().unwrap_or_else(PoisonError::into_inner);
+        let new = || Arc::new(Pace::new(self.connections, self.delay));
+        Arc::clone(hosts.entry(url.origin()).or_insert_with(new))
+    }
+}
+
+/// Runs `future` on a runtime of its own, on this thread.
+///
+/// # Errors
+/// If the system has no resources for a runtime.
+pub fn block_on<T>(future: impl Future<Output = T>) -> Result<T, CrawlError> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let runtime = runtime.map_err(CrawlError::Runtime)?;
+    let output = runtime.block_on(future);
+    // Dropping it would wait for a DNS look-up that hangs.
+    runtime.shutdown_background();
+    Ok(output)
+}
+
+/// The http(s) URL that a response from `url` redirects to.
+pub(crate) fn redirect_target(url: &Url, response: &Response) -> Option<Url> {
+    url.join(response.location()?).ok().filter(address::is_web)
+}
+
+pub(crate) fn too_many_redirects() -> Verdict {
+    Verdict::new(
+        Status::RedirectLoop,
+        format!("more than {} redirects in a row", limits::REDIRECTS),
+    )
+}
+
+/// Whether credentials given for `start` go to `url`: on its origin, or that origin's https twin.
+fn shares_credentials(start: &Url, url: &Url) -> bool {
+    let is_twin = url.scheme() == "https" && start.port().is_none();
+    (url.scheme() == start.scheme() || is_twin)
+        && url.host() == start.host()
+        && url.port() == start.port()
+}
+
+async fn download(
+    mut stream: reqwest::Response,
+    wants_body: fn(&Response) -> bool,
+) -> Result<Response, Verdict> {
+    /// Reading a short unwanted body is cheaper than opening another connection.
+    const WORTH_DRAINING: usize = 16 << 10;
+    let length =
+        stream.content_length().map(|length| usize::try_from(length).unwrap_or(usize::MAX));
+    let headers = std::mem::take(stream.headers_mut());
+    let mut response = Response { status: stream.status(), headers, body: Vec::new() };
+    if !wants_body(&response) {
+        if length.is_some_and(|length| length <= WORTH_DRAINING) {
+            while let Ok(Some(_)) = stream.chunk().await {}
+        }
+        return Ok(response);
+    }
+    if length > Some(limits::PAGE_BYTES) {
+        return Err(limits::too_large());
+    }
+    response.body.reserve(length.unwrap_or_default());
+    while let Some(chunk) = stream.chunk().await.map_err(|error| network_failure(&error))? {
+        if response.body.len() + chunk.len() > limits::PAGE_BYTES {
+            return Err(limits::too_large());
+        }
+        response.body.extend_from_slice(&chunk);
+    }
+    Ok(response)
+}
+
+fn setback(result: &Result<Response, Verdict>) -> Option<Setback> {
+    let (retries, is_fault_of_host) = match result {
+        Ok(response) => match response.status.as_u16() {
+            429 => (4, true),
+            408 | 502..=504 => (2, true),
+            500 => (2, false),
+            _ => return None,
+        },
+        Err(verdict) if verdict.status == Status::Unreachable => (2, true),
+        // Each of these has cost a whole time-out already.
+        Err(verdict) if verdict.status == Status::Timeout => (1, true),
+        Err(_) => return None,
+    };
+    let verdict =
+        result.as_ref().map_or_else(|verdict| Some(verdict.clone()), Response::failure)?;
+    Some(Setback { verdict, retries, is_fault_of_host })
+}
+
+/// How long the server wants all requests kept back. A bare 429 does not say, so gets `backoff`.
+fn asked_wait(response: &Response, backoff: Duration) -> Option<Duration> {
+    response.retry_after().or((response.status == 429).then_some(backoff))
+}
+
+fn network_failure(error: &reqwest::Error) -> Verdict {
+    match causes(error).find_map(|cause| cause.downcast_ref()) {
+        Some(refusal) => clients::private(refusal),
+        None => Verdict::new(Status::Unreachable, describe(error)),
+    }
+}
+
+/// The innermost cause, which says what happened and, unlike the outermost, repeats no URL.
+fn describe(error: &reqwest::Error) -> String {
+    causes(error).last().map_or_else(|| "the request failed".to_owned(), ToString::to_string)
+}
+
+fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn Error + 'static)> {
+    std::iter::successors(error.source(), |&cause| cause.source())
+}
+
+fn seconds(
+    option: &'static str,
+    value: Option<f64>,
+    least: Duration,
+) -> Result<Option<Duration>, CrawlError> {
+    let checked = |value| {
+        let time = Duration::try_from_secs_f64(value).ok();
+        time.filter(|time| (least..=LONGEST_OPTION).contains(time)).ok_or_else(|| {
+            let (least, most) = (least.as_secs_f64(), LONGEST_OPTION.as_secs());
+            CrawlError::option(option, format!("give a number of seconds from {least} to {most}"))
+        })
+    };
+    value.map(checked).transpose()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn credentials_follow_an_upgrade_to_https_and_nothing_else() {
+        let shares = |start: &str, url: &str| {
+            shares_credentials(&start.parse().unwrap(), &url.parse().unwrap())
+        };
+        assert!(shares("http://a.test/docs/", "http://a.test/other"));
+        assert!(shares("http://a.test/", "https://a.test/"));
+        assert!(!shares("https://a.test/", "http://a.test/"));
+        assert!(!shares("http://a.test/", "https://a.test:8443/"));
+        assert!(!shares("http://a.test:8080/", "http://a.test:8081/"));
+        assert!(!shares("https://a.test/", "https://www.a.test/"));
+    }
+}

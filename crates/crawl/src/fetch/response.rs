@@ -1,0 +1,116 @@
+//! What a server answered.
+
+use std::time::{Duration, SystemTime};
+
+use reqwest::StatusCode;
+use reqwest::header::{self, HeaderMap, HeaderName};
+use trawline_model::{Status, Verdict};
+
+use crate::gzip;
+
+/// `Last-Modified` counts whole seconds, so a page this fresh can change again without it moving.
+const SETTLING_TIME: Duration = Duration::from_secs(2);
+
+/// A response of any status.
+#[derive(Debug)]
+pub struct Response {
+    /// The status code.
+    pub status: StatusCode,
+    /// The headers.
+    pub headers: HeaderMap,
+    /// The body as it was sent. It is empty if the request did not want it.
+    pub(super) body: Vec<u8>,
+}
+
+impl Response {
+    /// A header's value, if it is there and is text.
+    #[must_use]
+    pub fn header(&self, name: &HeaderName) -> Option<&str> {
+        std::str::from_utf8(self.headers.get(name)?.as_bytes()).ok().map(str::trim)
+    }
+
+    /// The media type in lower case, without parameters; empty if none is declared.
+    #[must_use]
+    pub fn media_type(&self) -> String {
+        let value = self.header(&header::CONTENT_TYPE).unwrap_or_default();
+        value.split(';').next().unwrap_or_default().trim().to_ascii_lowercase()
+    }
+
+    /// The label of the declared character encoding.
+    #[must_use]
+    pub fn charset(&self) -> Option<&str> {
+        self.header(&header::CONTENT_TYPE)?.split(';').find_map(|parameter| {
+            let (name, value) = parameter.split_once('=')?;
+            name.trim()
+                .eq_ignore_ascii_case("charset")
+                .then(|| value.trim_matches([' ', '"', '\'']))
+        })
+    }
+
+    /// Where it redirects to, as written.
+    #[must_use]
+    pub fn location(&self) -> Option<&str> {
+        let is_redirect = matches!(self.status.as_u16(), 300..=303 | 307 | 308);
+        self.header(&header::LOCATION).filter(|_| is_redirect)
+    }
+
+    /// Takes the body and unpacks it. That is apart from fetching so that it can run on any core.
+    ///
+    /// # Errors
+    /// If the body is damaged, unpacks past the limit, or is packed in a way that was not asked for.
+    pub fn take_body(&mut self) -> Result<Vec<u8>, Verdict> {
+        let body = std::mem::take(&mut self.body);
+        match self.header(&header::CONTENT_ENCODING).map(str::to_ascii_lowercase).as_deref() {
+            Some("gzip" | "x-gzip") => gzip::unpack(body),
+            Some("deflate") => {
+                gzip::read_bounded(flate2::read::ZlibDecoder::new(&*body), body.len())
+            }
+            Some(coding @ ("br" | "zstd" | "compress")) => Err(Verdict::new(
+                Status::Unreadable,
+                format!("sent as {coding}, though only gzip was asked for"),
+            )),
+            _ => Ok(body),
+        }
+    }
+
+    /// The verdict on a response that is not a success.
+    #[must_use]
+    pub fn failure(&self) -> Option<Verdict> {
+        let status = match self.status.as_u16() {
+            200..=299 => return None,
+            401 | 403 | 407 | 451 => Status::Denied,
+            404 | 410 => Status::NotFound,
+            408 => Status::Timeout,
+            _ => Status::ServerError,
+        };
+        let reason = self.status.canonical_reason().unwrap_or_default();
+        Some(Verdict::new(status, format!("HTTP {} {reason}", self.status.as_u16()).trim_end()))
+    }
+
+    /// The `ETag` and `Last-Modified` headers, if they can be trusted to change with the page.
+    pub(crate) fn validators(&self) -> (Option<String>, Option<String>) {
+        let age =
+            self.date(&header::LAST_MODIFIED).map(|modified| self.now().duration_since(modified));
+        // Common servers make the ETag from the same coarse time, so it is no better.
+        if age.is_some_and(|age| !age.is_ok_and(|age| age > SETTLING_TIME)) {
+            return (None, None);
+        }
+        let copy = |name| self.header(name).map(str::to_owned);
+        (copy(&header::ETAG), copy(&header::LAST_MODIFIED))
+    }
+
+    /// The wait that `Retry-After` asks for, in seconds or as a date.
+    pub(super) fn retry_after(&self) -> Option<Duration> {
+        let seconds = self.header(&header::RETRY_AFTER)?.parse().ok().map(Duration::from_secs);
+        seconds.or_else(|| self.date(&header::RETRY_AFTER)?.duration_since(self.now()).ok())
+    }
+
+    /// The time by the server's clock, which need not agree with ours.
+    fn now(&self) -> SystemTime {
+        self.date(&header::DATE).unwrap_or_else(SystemTime::now)
+    }
+
+    fn date(&self, name: &HeaderName) -> Option<SystemTime> {
+        httpdate::parse_http_date(self.header(name)?).ok()
+    }
+}

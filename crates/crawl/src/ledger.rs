@@ -1,0 +1,149 @@
+//! Writes what a crawl finds to its frontier, and keeps the counts.
+
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use trawline_model::{
+    Capture, CrawlNotes, Finding, Frontier, Lead, Status, StatusClass, StoreError, Verdict,
+};
+
+use crate::reader::{Content, Outcome};
+use crate::{Ending, Progress};
+
+/// The most work that a crash can cost.
+const COMMIT_EVERY: Duration = Duration::from_secs(1);
+/// More would bury the summary. `explain` still knows about each URL.
+const MAX_WARNINGS: usize = 20;
+
+/// The record of a running crawl.
+pub(crate) struct Ledger<'a> {
+    pub frontier: &'a mut dyn Frontier,
+    pub notes: CrawlNotes,
+    /// Whether the caller has asked for a pause.
+    pub is_pausing: bool,
+    on_progress: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
+    max_pages: Option<u64>,
+    counts: Progress<'static>,
+    uncommitted_since: Option<Instant>,
+}
+
+impl<'a> Ledger<'a> {
+    pub fn open(
+        frontier: &'a mut dyn Frontier,
+        on_progress: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
+        max_pages: Option<u64>,
+    ) -> Result<Self, StoreError> {
+        let (notes, tally) = (frontier.notes()?, frontier.tally()?);
+        let count = |wanted: fn(Status) -> bool| {
+            tally
+                .by_status
+                .iter()
+                .filter(|(status, _)| wanted(**status))
+                .map(|(_, count)| count)
+                .sum()
+        };
+        let counts = Progress {
+            read: count(|status| matches!(status, Status::Indexed | Status::Duplicate)),
+            queued: tally.queued,
+            failed: count(is_problem),
+            problem: None,
+        };
+        let (is_pausing, uncommitted_since) = (false, None);
+        Ok(Self { frontier, notes, is_pausing, on_progress, max_pages, counts, uncommitted_since })
+    }
+
+    /// How many more pages `--max-pages` allows.
+    pub fn room(&self) -> usize {
+        let room = self.max_pages.map_or(u64::MAX, |max| max.saturating_sub(self.counts.read));
+        usize::try_from(room).unwrap_or(usize::MAX)
+    }
+
+    /// Returns whether the lead joined the queue.
+    pub fn offer(&mut self, lead: &Lead) -> Result<bool, StoreError> {
+        let is_queued = self.frontier.offer(lead)?;
+        self.counts.queued += u64::from(is_queued);
+        Ok(is_queued)
+    }
+
+    /// Records a URL that is not going to be read.
+    pub fn refuse(&mut self, url: String, verdict: Verdict) -> Result<(), StoreError> {
+        self.offer(&Lead { url, refusal: Some(verdict), ..Lead::default() }).map(drop)
+    }
+
+    /// Records what became of a claimed URL.
+    pub fn settle(&mut self, url: &str, outcome: Outcome) -> Result<(), StoreError> {
+        let capture = match outcome.content {
+            Content::None => None,
+            Content::Kept(capture) => Some(capture),
+            Content::New(page, stamp) => {
+                Some(Capture { content: self.frontier.put(&page)?, stamp })
+            }
+        };
+        let finding = Finding { verdict: outcome.verdict, capture };
+        self.frontier.settle(url, &finding)?;
+
+        let failed = is_problem(finding.verdict.status);
+        self.counts.queued = self.counts.queued.saturating_sub(1);
+        self.counts.read += u64::from(finding.verdict.status == Status::Indexed);
+        self.counts.failed += u64::from(failed);
+        let progress =
+            Progress { problem: failed.then_some((url, &finding.verdict)), ..self.counts };
+        self.is_pausing |= (self.on_progress)(progress).is_break();
+        self.uncommitted_since.get_or_insert_with(Instant::now);
+        Ok(())
+    }
+
+    /// Drops a claimed URL from the record, so that no count includes it.
+    pub fn forget(&mut self, url: &str) -> Result<(), StoreError> {
+        self.counts.queued = self.counts.queued.saturating_sub(1);
+        self.frontier.forget(url)
+    }
+
+    pub fn warn(&mut self, warning: String) {
+        let warnings = &mut self.notes.warnings;
+        if warnings.len() < MAX_WARNINGS && !warnings.contains(&warning) {
+            warnings.push(warning);
+        }
+    }
+
+    /// Notes that pages which still exist may not have been reached.
+    pub fn mark_incomplete(&mut self, reason: impl Into<String>) {
+        self.notes.incomplete.get_or_insert_with(|| reason.into());
+    }
+
+    pub fn mark_capped(&mut self) {
+        self.mark_incomplete(format!("it stopped at --max-pages {}", self.counts.read));
+    }
+
+    /// Commits if the oldest uncommitted page has waited long enough. Call it only between pages:
+    /// a page must not become durable without its links.
+    pub fn commit_if_due(&mut self) -> Result<(), StoreError> {
+        let is_due = self.uncommitted_since.is_some_and(|since| since.elapsed() >= COMMIT_EVERY);
+        if is_due { self.commit() } else { Ok(()) }
+    }
+
+    /// Commits if any page waits for it.
+    pub fn commit_if_needed(&mut self) -> Result<(), StoreError> {
+        if self.uncommitted_since.is_some() { self.commit() } else { Ok(()) }
+    }
+
+    fn commit(&mut self) -> Result<(), StoreError> {
+        self.uncommitted_since = None;
+        self.frontier.set_notes(&self.notes)?;
+        self.frontier.commit()
+    }
+
+    pub fn close(mut self, ending: Ending) -> Result<(), StoreError> {
+        // Only now is it known that no shorter path led to those pages.
+        if ending == Ending::Finished
+            && self.frontier.tally()?.by_status.contains_key(&Status::TooDeep)
+        {
+            self.mark_incomplete("some pages lie beyond --max-depth");
+        }
+        self.commit()
+    }
+}
+
+fn is_problem(status: Status) -> bool {
+    matches!(status.class(), StatusClass::Failed | StatusClass::Gone)
+}

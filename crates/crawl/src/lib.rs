@@ -1,0 +1,37 @@
+//! Reads web sites, folders and files into a [`Frontier`](trawline_model::Frontier).
+//!
+//! One thread talks to the network and the store. All that costs processor time (unpacking,
+//! hashing, extraction, resolving and judging links, packing) runs on rayon's pool.
+//!
+//! | Question | Module |
+//! |---|---|
+//! | What did the operator name? | `source`, `credentials` |
+//! | How is a URL spelt, and does it belong to the site? | `address`, `scope`, [`robots`] |
+//! | How do bytes arrive? | [`fetch`], `local` |
+//! | How do bytes become a stored page? | `reader`, `ledger` |
+//! | What is read next? | `web`, [`sitemap`] |
+
+mod address;
+mod crawl;
+mod credentials;
+mod each;
+mod error;
+pub mod fetch;
+mod gzip;
+mod ledger;
+pub mod limits;
+mod local;
+mod reader;
+pub mod robots;
+mod scope;
+pub mod sitemap;
+mod source;
+mod web;
+
+pub use address::{normalise, page_id, url_of};
+pub use crawl::{Crawl, Ending, Progress};
+pub use credentials::Credentials;
+pub use each::read_each;
+pub use error::CrawlError;
+pub use scope::judge;
+pub use source::Source;

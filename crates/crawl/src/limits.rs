@@ -1,0 +1,28 @@
+//! The limits at which a crawl stops reading. The manual states each of them.
+
+use std::time::Duration;
+
+/// The most bytes of a page, a sitemap or a line of JSON, before and after unpacking.
+pub const PAGE_BYTES: usize = 64 << 20;
+/// The bytes of a robots.txt that are read. RFC 9309 asks for at least 500 KiB.
+pub const ROBOTS_BYTES: usize = 512 << 10;
+/// The most bytes of a URL that is followed.
+pub const URL_BYTES: usize = 2048;
+/// The most redirects in a row, as in browsers.
+pub const REDIRECTS: u8 = 20;
+/// The most sitemap indexes above a sitemap.
+pub const SITEMAP_NESTING: u8 = 5;
+/// The most connections to one host that can be asked for.
+pub const CONNECTIONS: usize = 256;
+/// The time for one request, from connecting to the last byte, unless the operator sets another.
+pub const TIMEOUT: Duration = Duration::from_secs(30);
+/// A longer `Crawl-delay` is cut to this.
+pub const CRAWL_DELAY: Duration = Duration::from_secs(30);
+/// The longest `Retry-After` that is waited for. A host that asks for more is left alone.
+pub const RETRY_AFTER: Duration = Duration::from_mins(2);
+
+/// The verdict on input past [`PAGE_BYTES`].
+pub(crate) fn too_large() -> trawline_model::Verdict {
+    let detail = format!("larger than the limit of {} MiB", PAGE_BYTES >> 20);
+    trawline_model::Verdict::new(trawline_model::Status::TooLarge, detail)
+}

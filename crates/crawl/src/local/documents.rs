@@ -1,0 +1,157 @@
+//! JSON Lines of documents, read as a stream.
+
+use std::collections::BTreeMap;
+use std::io::{BufRead, Read};
+
+use serde_json::value::RawValue;
+use trawline_model::{Page, Status, Verdict};
+use url::{Position, Url};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::unreadable;
+use crate::{address, limits};
+
+/// A file whose first lines are all bad holds something else, and reporting each helps nobody.
+const BAD_FIRST_LINES: usize = 100;
+
+/// One line's document.
+pub(crate) struct Document {
+    pub id: String,
+    title: String,
+    text: String,
+    url: Option<String>,
+    pub source_hash: u64,
+}
+
+impl Document {
+    pub fn len(&self) -> usize {
+        self.title.len() + self.text.len()
+    }
+
+    pub fn page(&self) -> Page {
+        let mut page = trawline_extract::document(&self.title, &self.text);
+        page.outline.own_id = Some(self.id.clone());
+        page.outline.own_url.clone_from(&self.url);
+        page
+    }
+
+    fn parse(line: &[u8]) -> Result<Self, String> {
+        if line.starts_with(b"\xFF\xFE") || line.starts_with(b"\xFE\xFF") {
+            return Err("the file is in UTF-16; save it as UTF-8".to_owned());
+        }
+        if !line.starts_with(b"{") {
+            return Err("not a JSON object; write one document on each line".to_owned());
+        }
+        let fields = Fields(serde_json::from_slice(line).map_err(|error| {
+            let message = error.to_string();
+            let cause = message.split(" at line ").next().unwrap_or_default();
+            format!("not valid JSON ({cause} at column {})", error.column())
+        })?);
+        let url = fields.get("url")?;
+        let id = fields.get("id")?.or(fields.get("_id")?).or_else(|| url.clone());
+        let (title, text) = (fields.get("title")?, fields.get("text")?);
+        if !fields.has("text") && !fields.has("title") {
+            return Err("it has neither a \"text\" nor a \"title\" field".to_owned());
+        }
+        Ok(Self {
+            id: id.ok_or("it has no \"id\" or \"_id\" field")?,
+            title: title.unwrap_or_default(),
+            text: text.unwrap_or_default(),
+            url: url.as_deref().and_then(web_address),
+            source_hash: xxh3_64(line),
+        })
+    }
+}
+
+struct Fields<'a>(BTreeMap<String, &'a RawValue>);
+
+impl Fields<'_> {
+    fn raw(&self, name: &str) -> Option<&str> {
+        let any_case = || self.0.iter().find(|(key, _)| key.trim().eq_ignore_ascii_case(name));
+        self.0.get_key_value(name).or_else(any_case).map(|(_, value)| value.get())
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.raw(name).is_some()
+    }
+
+    /// A field's text. A number stays as it was typed, however long it is.
+    fn get(&self, name: &str) -> Result<Option<String>, String> {
+        match self.raw(name) {
+            None | Some("null" | "\"\"") => Ok(None),
+            Some(raw) if raw.starts_with(|c: char| c == '-' || c.is_ascii_digit()) => {
+                Ok(Some(raw.to_owned()))
+            }
+            Some(raw) => serde_json::from_str(raw)
+                .map_err(|_| format!("its {name:?} is neither valid text nor a number")),
+        }
+    }
+}
+
+/// The address without its password, if it is one that is safe to link to.
+fn web_address(text: &str) -> Option<String> {
+    let url = Url::parse(text).ok().filter(address::is_web)?;
+    Some(format!("{}://{}", url.scheme(), &url[Position::BeforeHost..]))
+}
+
+/// The documents of a stream, each with its line number.
+pub(super) struct Documents {
+    /// `None` once the stream has failed.
+    input: Option<Box<dyn BufRead>>,
+    line: Vec<u8>,
+    number: usize,
+    /// The bad lines so far; `None` once there has been a good one.
+    bad_first_lines: Option<usize>,
+}
+
+impl Documents {
+    pub fn new(input: Box<dyn BufRead>) -> Self {
+        Self { input: Some(input), line: Vec::new(), number: 0, bad_first_lines: Some(0) }
+    }
+
+    /// Reads the next line. Returns whether there was one.
+    fn advance(&mut self) -> Result<bool, Verdict> {
+        let Some(mut input) = self.input.take() else { return Ok(false) };
+        if self.bad_first_lines >= Some(BAD_FIRST_LINES) {
+            return Err(Verdict::new(
+                Status::Unreadable,
+                "no line so far held a document, so the rest was not read",
+            ));
+        }
+        self.line.clear();
+        let mut bounded = input.by_ref().take(limits::PAGE_BYTES as u64 + 1);
+        let read = bounded.read_until(b'\n', &mut self.line).map_err(|error| unreadable(&error))?;
+        if read > limits::PAGE_BYTES {
+            // A line without an end would be skipped for ever, so this ends the file.
+            return Err(limits::too_large());
+        }
+        self.input = Some(input);
+        Ok(read > 0)
+    }
+}
+
+impl Iterator for Documents {
+    type Item = (usize, Result<Document, Verdict>);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let document = loop {
+            self.number += 1;
+            match self.advance() {
+                Ok(true) => {}
+                Ok(false) => return None,
+                Err(verdict) => break Err(verdict),
+            }
+            let line = self.line.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&self.line).trim_ascii();
+            if !line.is_empty() {
+                break Document::parse(line)
+                    .map_err(|problem| Verdict::new(Status::Unreadable, problem));
+            }
+        };
+        self.bad_first_lines =
+            self.bad_first_lines.filter(|_| document.is_err()).map(|bad| bad + 1);
+        let located = |bad: Verdict| {
+            Verdict::new(bad.status, format!("line {}: {}", self.number, bad.detail))
+        };
+        Some((self.number, document.map_err(located)))
+    }
+}

@@ -1,0 +1,38 @@
+//! How a file is read.
+
+use trawline_extract::Format;
+
+/// What a file holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Page(Format),
+    /// JSON Lines of documents.
+    Documents,
+}
+
+impl Kind {
+    /// The kind that a file's name promises, with or without `.gz`.
+    pub fn of(name: &str) -> Option<Self> {
+        let name = name.to_ascii_lowercase();
+        let name = name.strip_suffix(".gz").unwrap_or(&name);
+        match name.rsplit_once('.')? {
+            (_, "jsonl" | "ndjson") => Some(Self::Documents),
+            _ => Format::from_path(name).map(Self::Page),
+        }
+    }
+
+    /// The kind that the first bytes of a nameless stream suggest; `None` if it is not text.
+    pub fn sniff(head: &[u8]) -> Option<Self> {
+        let text = trawline_extract::decode(head, None);
+        let text = text.trim_start();
+        if text.contains('\0') || text.starts_with("%PDF-") {
+            None
+        } else if text.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"')) {
+            Some(Self::Documents)
+        } else if text.starts_with('<') {
+            Some(Self::Page(Format::Html))
+        } else {
+            Some(Self::Page(Format::Text))
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! From bytes to a page that is ready to store. Every kind of source passes through here.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use trawline_extract::{Directives, Extracted, Extractor, Format};
+use trawline_model::{
+    Capture, CrawlOptions, Finding, PackedPage, Page, Stamp, Status, StoreError, Verdict, narrow,
+};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::CrawlError;
+use crate::address::{Parts, Resolver, decode, session_parameter};
+
+/// Raised whenever the same extracted page would be stored differently.
+const VERSION: u64 = 1;
+/// Text shorter than this is too little to tell pages apart without their titles.
+const SHORT_TEXT: usize = 256;
+
+/// What became of a URL, before it is stored.
+pub(crate) struct Outcome {
+    pub verdict: Verdict,
+    pub content: Content,
+}
+
+/// The copy that goes with an [`Outcome`].
+pub(crate) enum Content {
+    None,
+    Kept(Capture),
+    New(PackedPage, Stamp),
+}
+
+impl From<Verdict> for Outcome {
+    fn from(verdict: Verdict) -> Self {
+        Self { verdict, content: Content::None }
+    }
+}
+
+impl Outcome {
+    pub fn stamp_mut(&mut self) -> Option<&mut Stamp> {
+        match &mut self.content {
+            Content::None => None,
+            Content::Kept(Capture { stamp, .. }) | Content::New(_, stamp) => Some(stamp),
+        }
+    }
+}
+
+/// A document as it arrived.
+pub(crate) struct Raw<'a> {
+    pub url: &'a str,
+    pub bytes: &'a [u8],
+    pub format: Format,
+    pub charset: Option<&'a str>,
+    pub robots: RobotsTag,
+}
+
+/// What a server asks of crawlers outside the document.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct RobotsTag {
+    pub noindex: bool,
+    pub nofollow: bool,
+}
+
+impl<'a> Raw<'a> {
+    /// A document that came without headers.
+    pub fn file(url: &'a str, bytes: &'a [u8], format: Format) -> Self {
+        Self { url, bytes, format, charset: None, robots: RobotsTag::default() }
+    }
+
+    /// A hash of the bytes, and of all else that came with them and decides how they are read.
+    pub fn hash(&self) -> u64 {
+        let flags = [self.format as u8, self.robots.noindex.into(), self.robots.nofollow.into()];
+        let context =
+            xxh3_64_with_seed(&flags, xxh3_64(self.charset.unwrap_or_default().as_bytes()));
+        xxh3_64_with_seed(self.bytes, context)
+    }
+}
+
+/// A document that has been read, with its links resolved.
+pub(crate) struct Reading {
+    pub page: Page,
+    pub verdict: Verdict,
+    pub text_hash: u64,
+    pub has_login_form: bool,
+    /// The name of a session id that was dropped from its links.
+    pub session_parameter: Option<String>,
+}
+
+impl Reading {
+    /// The reading of a document that has no links or directives.
+    pub fn of_document(page: Page) -> Self {
+        let is_empty = page.body.text.is_empty() && page.outline.title.is_empty();
+        let verdict = if is_empty { Status::Empty } else { Status::Indexed }.into();
+        Self {
+            text_hash: text_hash(&page),
+            page,
+            verdict,
+            has_login_form: false,
+            session_parameter: None,
+        }
+    }
+}
+
+/// Reads the documents of one site.
+pub(crate) struct Reader {
+    extractor: Extractor,
+    recipe: u64,
+    has_root_selector: bool,
+    /// The URL below which the site's pages are files, if they are.
+    files_root: Option<String>,
+}
+
+impl Reader {
+    pub fn new(options: &CrawlOptions, files_root: Option<String>) -> Result<Self, CrawlError> {
+        let extractor =
+            Extractor::new(options.root_selector.as_deref(), &options.ignore_selectors)?;
+        let root = files_root.as_deref().unwrap_or_default();
+        let recipe = xxh3_64_with_seed(root.as_bytes(), extractor.recipe().wrapping_add(VERSION));
+        Ok(Self {
+            extractor,
+            recipe,
+            has_root_selector: options.root_selector.is_some(),
+            files_root,
+        })
+    }
+
+    /// The outcome to repeat if the source of `known` has not changed. There is none if its copy
+    /// was made another way, or its verdict rested on more than its source.
+    pub fn reusable(&self, known: Option<&Finding>) -> Option<(Verdict, Capture)> {
+        let known = known?;
+        let capture = known.capture.as_ref().filter(|copy| copy.stamp.recipe == self.recipe)?;
+        let verdict = match known.verdict.status {
+            Status::Indexed | Status::Duplicate | Status::Excluded => Status::Indexed.into(),
+            Status::NoIndex | Status::NeedsJavaScript | Status::Empty => known.verdict.clone(),
+            _ => return None,
+        };
+        Some((verdict, capture.clone()))
+    }
+
+    /// The outcome of `known` again, if it was made from the same source.
+    pub fn unchanged(&self, known: Option<&Finding>, source_hash: u64) -> Option<Outcome> {
+        let (verdict, capture) = self.reusable(known)?;
+        (capture.stamp.source_hash == source_hash)
+            .then_some(Outcome { verdict, content: Content::Kept(capture) })
+    }
+
+    /// Extracts a document, and leaves its links as it wrote them.
+    pub fn extract(&self, raw: &Raw) -> Result<Extracted, Verdict> {
+        // A panic on rayon's pool would end the process, and one page is not worth that.
+        let extract =
+            AssertUnwindSafe(|| self.extractor.extract(raw.bytes, raw.format, raw.charset));
+        catch_unwind(extract)
+            .map_err(|_| {
+                Verdict::new(Status::Unreadable, "the extractor failed; please report this page")
+            })?
+            .map_err(|error| Verdict::new(Status::TooLarge, error.to_string()))
+    }
+
+    /// Extracts a document, resolves its links and decides whether it is for the index.
+    pub fn read(&self, raw: &Raw) -> Result<Reading, Verdict> {
+        let Extracted { mut page, mut directives } = self.extract(raw)?;
+        let resolver =
+            Resolver::new(raw.url, self.files_root.as_deref()).rebased(directives.base.as_deref());
+        let links = &mut page.outline.links;
+        let session_parameter =
+            links.targets.iter().find_map(|href| session_parameter(href)).map(str::to_owned);
+        // Sitemaps and feeds are kept as targets that no link refers to, so that a page which
+        // has not changed still names them.
+        links.targets.append(&mut directives.listings);
+        for href in &mut links.targets {
+            resolver.rewrite(href);
+        }
+        if raw.robots.nofollow {
+            links.items.iter_mut().for_each(|link| link.follow = false);
+        }
+        page.outline.canonical = page.outline.canonical.and_then(|href| resolver.resolve(&href));
+        directives.refresh = directives.refresh.and_then(|href| resolver.resolve(&href));
+
+        let (verdict, text_hash) = (self.verdict(raw, &page, &directives), text_hash(&page));
+        if page.outline.title.is_empty() {
+            page.outline.title =
+                decode(Parts::of(raw.url).segments().next_back().unwrap_or_default())
+                    .replace(char::is_control, " ");
+        }
+        Ok(Reading {
+            page,
+            verdict,
+            text_hash,
+            has_login_form: directives.login_form,
+            session_parameter,
+        })
+    }
+
+    fn verdict(&self, raw: &Raw, page: &Page, directives: &Directives) -> Verdict {
+        if let Some(target) = directives.refresh.as_ref().filter(|&target| target != raw.url) {
+            Verdict::new(Status::Redirect, target)
+        } else if raw.robots.noindex {
+            Verdict::new(Status::NoIndex, "X-Robots-Tag header")
+        } else if directives.noindex {
+            Verdict::new(Status::NoIndex, "robots meta tag")
+        } else if directives.needs_javascript {
+            Status::NeedsJavaScript.into()
+        } else if page.body.text.is_empty()
+            && (page.outline.title.is_empty() || self.has_root_selector)
+        {
+            Status::Empty.into()
+        } else {
+            Status::Indexed.into()
+        }
+    }
+
+    /// Packs a reading, unless `known` holds a copy of the same source already.
+    pub fn store(
+        &self,
+        reading: &Reading,
+        source_hash: u64,
+        known: Option<&Finding>,
+    ) -> Result<Outcome, StoreError> {
+        let stamp = Stamp {
+            recipe: self.recipe,
+            source_hash,
+            text_hash: reading.text_hash,
+            text_len: narrow(reading.page.body.text.len()),
+            ..Stamp::default()
+        };
+        let content = match known.and_then(|known| known.capture.as_ref()) {
+            _ if reading.verdict.status == Status::Redirect => Content::None,
+            Some(old)
+                if (old.stamp.recipe, old.stamp.source_hash) == (self.recipe, source_hash) =>
+            {
+                Content::Kept(Capture { content: old.content, stamp })
+            }
+            _ => Content::New(PackedPage::pack(&reading.page)?, stamp),
+        };
+        Ok(Outcome { verdict: reading.verdict.clone(), content })
+    }
+}
+
+fn text_hash(page: &Page) -> u64 {
+    let text = &page.body.text;
+    let title = if text.len() < SHORT_TEXT { page.outline.title.as_str() } else { "" };
+    xxh3_64_with_seed(text.as_bytes(), xxh3_64(title.as_bytes()))
+}

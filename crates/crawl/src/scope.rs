@@ -1,0 +1,150 @@
+//! Which URLs belong to a site: its root, and the operator's globs.
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use trawline_model::{CrawlNotes, CrawlOptions, Links, SiteSpec, Status, Verdict};
+
+use crate::CrawlError;
+use crate::address::{Parts, decode, normalise};
+
+/// Why the scope and globs of a site leave `url` out, or `None` if they let it in.
+#[must_use]
+pub fn judge(spec: &SiteSpec, notes: &CrawlNotes, url: &str) -> Option<Verdict> {
+    let url = normalise(url)?;
+    let scope =
+        Scope::new(notes.root.clone(), notes.start.clone(), Globs::new(&spec.options).ok()?);
+    let outside = scope.outside(&url).filter(|_| !spec.options.follow_external);
+    outside.or_else(|| scope.excluded(&url)).or_else(|| scope.not_included(&url))
+}
+
+/// The compiled `--include` and `--exclude` options.
+#[derive(Clone)]
+pub(crate) struct Globs {
+    include: GlobList,
+    exclude: GlobList,
+}
+
+impl Globs {
+    pub fn new(options: &CrawlOptions) -> Result<Self, CrawlError> {
+        Ok(Self {
+            include: GlobList::new("--include", &options.include)?,
+            exclude: GlobList::new("--exclude", &options.exclude)?,
+        })
+    }
+}
+
+#[derive(Clone)]
+struct GlobList {
+    typed: Vec<String>,
+    /// Two globs for each typed one: itself, and all that lies below a folder of that name.
+    set: GlobSet,
+}
+
+impl GlobList {
+    fn new(option: &'static str, typed: &[String]) -> Result<Self, CrawlError> {
+        let mut set = GlobSetBuilder::new();
+        for glob in typed {
+            let bare = glob.trim_start_matches("./").trim_matches('/');
+            for pattern in [bare, &format!("{bare}/*")] {
+                let built = GlobBuilder::new(pattern).backslash_escape(true).build();
+                set.add(built.map_err(|error| {
+                    CrawlError::option(option, format!("{glob:?} is not a glob: {}", error.kind()))
+                })?);
+            }
+        }
+        let set = set.build().map_err(|error| CrawlError::option(option, error.to_string()))?;
+        Ok(Self { typed: typed.to_vec(), set })
+    }
+
+    /// The first glob that matches `path`, with or without its query.
+    fn matching(&self, path: &str) -> Option<&str> {
+        if self.typed.is_empty() {
+            return None;
+        }
+        let first = |path: &str| self.set.matches(&*decode(path)).first().copied();
+        let index = first(path).or_else(|| first(path.split_once('?')?.0))?;
+        self.typed.get(index / 2).map(String::as_str)
+    }
+}
+
+/// The URLs of one site.
+pub(crate) struct Scope {
+    pub root: String,
+    pub start: Option<String>,
+    globs: Globs,
+}
+
+impl Scope {
+    pub fn new(root: String, start: Option<String>, globs: Globs) -> Self {
+        Self { root, start, globs }
+    }
+
+    pub fn contains(&self, url: &str) -> bool {
+        // A link to the root often leaves out the last slash.
+        url.starts_with(&self.root)
+            || self.root.strip_suffix('/') == Some(url)
+            || self.start.as_deref() == Some(url)
+    }
+
+    pub fn outside(&self, url: &str) -> Option<Verdict> {
+        (!self.contains(url))
+            .then(|| Verdict::new(Status::OutOfScope, format!("not below {}", self.shown_root())))
+    }
+
+    /// The verdict on a URL that is not to be read at all.
+    pub fn excluded(&self, url: &str) -> Option<Verdict> {
+        let glob = self.globs.exclude.matching(self.path(url))?;
+        Some(Verdict::new(Status::Excluded, format!("--exclude {glob}")))
+    }
+
+    /// The verdict on a URL that gives its links but is not indexed.
+    pub fn not_included(&self, url: &str) -> Option<Verdict> {
+        let include = &self.globs.include;
+        (!include.typed.is_empty() && include.matching(self.path(url)).is_none()).then(|| {
+            Verdict::new(
+                Status::Excluded,
+                format!("matches no --include ({})", include.typed.join(", ")),
+            )
+        })
+    }
+
+    fn shown_root(&self) -> &str {
+        if trawline_model::is_local(&self.root) { "the source folder" } else { &self.root }
+    }
+
+    /// What globs are matched against: the path below the root, else below the URL's own host.
+    fn path<'a>(&self, url: &'a str) -> &'a str {
+        url.strip_prefix(&self.root)
+            .unwrap_or_else(|| url[Parts::of(url).origin.len()..].trim_start_matches('/'))
+    }
+}
+
+/// The root of a crawl that was asked to start at `asked` and found the page `start` there.
+pub(crate) fn choose_root(asked: &str, start: &str, links: Option<&Links>) -> String {
+    let (asked, landed) = (Parts::of(asked), Parts::of(start));
+    // Whoever asks for /docs/ wants all of it, even if it redirects to /docs/intro/welcome.
+    let asked_folder = if asked.file.is_empty() || asked.file.starts_with("index.") {
+        asked.folder[asked.origin.len()..].to_owned()
+    } else {
+        format!("{}/", asked.path)
+    };
+    if landed.path.starts_with(&asked_folder) {
+        return format!("{}{asked_folder}", landed.origin);
+    }
+    let own_folder = format!("{}{}/", landed.folder, landed.file);
+    if links.is_some_and(|links| mostly_below(links, start, &own_folder)) {
+        own_folder
+    } else {
+        landed.folder.to_owned()
+    }
+}
+
+/// Whether most of a page's content links within its host lie below `folder`, as a book's do.
+fn mostly_below(links: &Links, page: &str, folder: &str) -> bool {
+    let origin = Parts::of(page).origin;
+    let in_content = links.items.iter().filter(|link| link.block.is_some());
+    let targets: foldhash::HashSet<&str> = in_content
+        .map(|link| links.target(link))
+        .filter(|&target| target != page && Parts::of(target).origin == origin)
+        .collect();
+    2 * targets.iter().filter(|target| target.starts_with(folder)).count() > targets.len()
+}

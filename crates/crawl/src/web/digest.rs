@@ -1,0 +1,264 @@
+//! The processor's side of reading one URL: from a server's answer to an outcome and new leads.
+
+use trawline_model::{Lead, Outline, Page, Status, StatusClass, StoreError, Verdict};
+
+use super::admission::Admission;
+use super::trail::Role;
+use super::traps::{self, Suspect, Variants};
+use super::visit::Task;
+use super::{login, media};
+use crate::address::Parts;
+use crate::fetch::{self, Response};
+use crate::limits;
+use crate::reader::{Content, Outcome, Reader, Reading, RobotsTag};
+use crate::sitemap::Sitemap;
+
+/// How a request ended.
+pub(super) enum Answer {
+    Body(Response),
+    NotModified,
+    /// A redirect, a refusal or a failure.
+    Verdict(Verdict),
+}
+
+/// All that reading a URL has brought.
+pub(super) struct Report {
+    pub task: Task,
+    pub outcome: Outcome,
+    pub leads: Vec<Lead>,
+    pub warning: Option<String>,
+    /// Why pages that it should have led to are missing.
+    pub shortfall: Option<String>,
+}
+
+/// An outcome, and what it leads on to.
+struct Digest {
+    outcome: Outcome,
+    onward: Onward,
+    session_parameter: Option<String>,
+}
+
+enum Onward {
+    Nowhere,
+    Target(String),
+    /// A page that has just been read.
+    Page(Box<Page>),
+    /// The known copy of a page.
+    Known(Box<Outline>),
+    List(Sitemap),
+}
+
+impl Digest {
+    fn new(outcome: impl Into<Outcome>, onward: Onward) -> Self {
+        Self { outcome: outcome.into(), onward, session_parameter: None }
+    }
+}
+
+/// What the workers share.
+pub(super) struct Digester {
+    pub reader: Reader,
+    pub admission: Admission,
+    pub variants: Variants,
+}
+
+impl Digester {
+    pub fn digest(&self, task: Task, answer: Answer) -> Result<Report, StoreError> {
+        let digest = match answer {
+            Answer::Body(response) => self.read(&task, response)?,
+            Answer::NotModified => match self.reader.reusable(task.known.as_ref()) {
+                Some((verdict, copy)) => {
+                    Digest::new(Outcome { verdict, content: Content::Kept(copy) }, known(&task)?)
+                }
+                None => {
+                    without_content(&task, Verdict::new(Status::ServerError, "HTTP 304, unasked"))?
+                }
+            },
+            Answer::Verdict(verdict) => without_content(&task, verdict)?,
+        };
+        Ok(self.report(task, digest))
+    }
+
+    pub fn has_login_form(&self, url: &str, mut response: Response) -> bool {
+        let reading = response
+            .take_body()
+            .and_then(|bytes| self.reader.read(&media::raw(url, &response, &bytes)?));
+        reading.is_ok_and(|reading| reading.has_login_form)
+    }
+
+    fn read(&self, task: &Task, mut response: Response) -> Result<Digest, StoreError> {
+        let (url, known_finding) = (&task.lead.url, task.known.as_ref());
+        let bytes = match response.take_body() {
+            Ok(bytes) => bytes,
+            Err(verdict) => return without_content(task, verdict),
+        };
+        if task.trail.role != Role::Page || media::is_listing(url, &response) {
+            return match Sitemap::parse(bytes) {
+                Ok(list) => Ok(Digest::new(Verdict::from(Status::Listing), Onward::List(list))),
+                Err(verdict) => without_content(task, verdict),
+            };
+        }
+        let raw = match media::raw(url, &response, &bytes) {
+            Ok(raw) => raw,
+            Err(verdict) => return without_content(task, verdict),
+        };
+        let hash = raw.hash();
+        let mut digest =
+            match self.reader.unchanged(known_finding, hash).filter(|_| !traps::needs_text(url)) {
+                Some(outcome) => Digest::new(outcome, known(task)?),
+                None => {
+                    match self.reader.read(&raw).and_then(|reading| content_only(task, reading)) {
+                        Ok(reading) => Digest {
+                            outcome: self.reader.store(&reading, hash, known_finding)?,
+                            onward: Onward::Page(Box::new(reading.page)),
+                            session_parameter: reading.session_parameter,
+                        },
+                        Err(verdict) => without_content(task, verdict)?,
+                    }
+                }
+            };
+        // A 304 need not say that an X-Robots-Tag is gone, so such pages are always fetched whole.
+        if let Some(stamp) =
+            digest.outcome.stamp_mut().filter(|_| raw.robots == RobotsTag::default())
+        {
+            (stamp.etag, stamp.last_modified) = response.validators();
+        }
+        Ok(digest)
+    }
+
+    fn report(&self, task: Task, Digest { outcome, onward, session_parameter }: Digest) -> Report {
+        let mut report =
+            Report { task, outcome, leads: Vec::new(), warning: None, shortfall: None };
+        let url = &report.task.lead.url;
+        if report.task.is_start && !matches!(onward, Onward::Target(_)) {
+            let outline = match &onward {
+                Onward::Page(page) => Some(&page.outline),
+                Onward::Known(outline) => Some(&**outline),
+                _ => None,
+            };
+            self.admission.choose_scope(url, outline.map(|outline| &outline.links));
+        }
+        if let Some(scope) = self.admission.scope() {
+            // The start page is read for its links even if a glob excludes it.
+            let left_out = || scope.excluded(url).or_else(|| scope.not_included(url));
+            if let Some(verdict) =
+                (report.outcome.verdict.status == Status::Indexed).then(left_out).flatten()
+            {
+                report.outcome.verdict = verdict;
+            }
+            report.leads.extend(session_parameter.map(|name| Lead {
+                url: format!("{}?{name}=*", scope.root),
+                refusal: Some(traps::session_id(&name)),
+                ..Lead::default()
+            }));
+        }
+        match onward {
+            Onward::Nowhere => {}
+            Onward::Target(url) => report.leads.extend(self.admission.redirect(
+                &report.task.lead,
+                &report.task.trail,
+                &url,
+            )),
+            Onward::Page(page) => {
+                self.follow_links(&mut report, &page.outline, Some(&page.body.text));
+            }
+            Onward::Known(outline) => self.follow_links(&mut report, &outline, None),
+            Onward::List(list) => self.follow_entries(&mut report, list),
+        }
+        report
+    }
+
+    fn follow_links(&self, report: &mut Report, outline: &Outline, text: Option<&str>) {
+        let (lead, links) = (&report.task.lead, &outline.links);
+        let history = report.task.trail.history.clone();
+        let suspect = match report.outcome.stamp_mut() {
+            Some(stamp) => Suspect::new(&lead.url, history, stamp, text, links, &self.variants),
+            None => Suspect::unknown(&lead.url),
+        };
+        report.leads.append(&mut self.admission.links(lead, links, &suspect));
+        if let Some(canonical) = &outline.canonical {
+            report.leads.extend(self.admission.canonical(lead, canonical, &suspect));
+            let (named, own) = (Parts::of(canonical).authority(), Parts::of(&lead.url).authority());
+            report.warning = (named != own).then(|| {
+                format!("pages name a canonical URL on another host, {named}; they are indexed where they were found")
+            });
+        }
+        // Other pages name a feed for each tag and each post's comments, which list nothing new.
+        if report.task.is_start && !self.admission.limits_depth() {
+            let first_listing =
+                links.items.iter().map(|link| link.target as usize + 1).max().unwrap_or(0);
+            let is_own = |url: &&String| Parts::of(url).origin == Parts::of(&lead.url).origin;
+            let listings = links.targets.iter().skip(first_listing).filter(is_own);
+            report.leads.extend(
+                listings.map(|url| super::admission::listing(url.clone(), Role::Listing(0))),
+            );
+        }
+    }
+
+    fn follow_entries(&self, report: &mut Report, mut list: Sitemap) {
+        let task = &report.task;
+        if self.admission.limits_depth() && !task.is_start && task.trail.role == Role::Page {
+            return;
+        }
+        let nesting = if let Role::Listing(nesting) = task.trail.role { nesting } else { 0 };
+        if nesting >= limits::SITEMAP_NESTING && !list.sitemaps.is_empty() {
+            list.sitemaps.clear();
+            list.damage = Some(format!("sitemap indexes are nested more than {nesting} deep"));
+        }
+        report.warning = list
+            .damage
+            .as_ref()
+            .map(|damage| format!("only part of the sitemap {} was read: {damage}", task.lead.url));
+        report.shortfall.clone_from(&report.warning);
+        report.leads.append(&mut self.admission.entries(&task.lead, nesting, &list));
+    }
+}
+
+/// Passes on a reading, unless the page stands in for what was asked for.
+fn content_only(task: &Task, reading: Reading) -> Result<Reading, Verdict> {
+    let url = &task.lead.url;
+    let old_text =
+        task.known.as_ref().and_then(|known| Some(known.capture.as_ref()?.stamp.text_hash));
+    let is_unexpected = || {
+        task.is_start
+            || task.trail.redirects > 0
+            || login::has_login_name(url)
+            || old_text.is_some_and(|old| old != reading.text_hash)
+    };
+    if reading.verdict.status == Status::Redirect {
+        let target = &reading.verdict.detail;
+        let is_login = login::has_login_name(target) && login::returns_to(url, target);
+        Err(if is_login { login::denied(target) } else { reading.verdict })
+    } else if reading.has_login_form && is_unexpected() {
+        Err(login::denied(url))
+    } else if traps::is_soft_404(url, &reading.page) {
+        Err(Verdict::new(Status::SoftNotFound, reading.page.outline.title))
+    } else {
+        Ok(reading)
+    }
+}
+
+/// The digest of a URL that gave no page. If it failed, what lay behind it is checked all the same.
+fn without_content(task: &Task, mut verdict: Verdict) -> Result<Digest, StoreError> {
+    if verdict.status == Status::Redirect && task.trail.redirects >= limits::REDIRECTS {
+        verdict = fetch::too_many_redirects();
+    }
+    let onward = if verdict.status == Status::Redirect {
+        Onward::Target(verdict.detail.clone())
+    } else if verdict.status.class() == StatusClass::Failed {
+        known(task)?
+    } else {
+        Onward::Nowhere
+    };
+    Ok(Digest::new(verdict, onward))
+}
+
+/// Where the URL led when it was last read.
+fn known(task: &Task) -> Result<Onward, StoreError> {
+    Ok(match (&task.outline, &task.known) {
+        (Some(packed), _) => Onward::Known(Box::new(Outline::unpack(packed)?)),
+        (_, Some(known)) if known.verdict.status == Status::Redirect => {
+            Onward::Target(known.verdict.detail.clone())
+        }
+        _ => Onward::Nowhere,
+    })
+}

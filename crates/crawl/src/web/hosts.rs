@@ -1,0 +1,104 @@
+//! What a crawl keeps for each host: its robots.txt, and its own queue.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use foldhash::HashMap;
+use tokio::sync::{OnceCell, Semaphore};
+use trawline_model::{Status, Verdict};
+use url::Url;
+
+use crate::address::Parts;
+use crate::fetch::{Fetcher, Request};
+use crate::limits;
+use crate::robots::{PRODUCT, Robots};
+
+pub(super) struct Hosts {
+    by_origin: RefCell<HashMap<String, Rc<Host>>>,
+    lane_width: usize,
+}
+
+pub(super) struct Host {
+    /// Visits queue here, so that those of a slow host take nothing from the others.
+    pub lane: Semaphore,
+    origin: String,
+    robots: OnceCell<Result<Robots, Verdict>>,
+}
+
+impl Hosts {
+    /// Hosts that each have up to `lane_width` visits under way.
+    pub fn new(lane_width: usize) -> Self {
+        Self { by_origin: RefCell::default(), lane_width }
+    }
+
+    pub fn of(&self, url: &str) -> Rc<Host> {
+        let origin = Parts::of(url).origin;
+        let mut hosts = self.by_origin.borrow_mut();
+        Rc::clone(hosts.entry(origin.to_owned()).or_insert_with(|| {
+            Rc::new(Host {
+                lane: Semaphore::new(self.lane_width),
+                origin: origin.to_owned(),
+                robots: OnceCell::new(),
+            })
+        }))
+    }
+}
+
+impl Host {
+    /// The host's rules, or why they are unknown, in which case nothing may be fetched from it.
+    pub async fn robots(&self, fetcher: &Fetcher) -> Result<&Robots, Verdict> {
+        self.robots.get_or_init(|| self.fetch_robots(fetcher)).await.as_ref().map_err(Clone::clone)
+    }
+
+    /// The host's rules, if they have been read.
+    pub fn known_robots(&self) -> Option<&Robots> {
+        self.robots.get()?.as_ref().ok()
+    }
+
+    /// Checks that `url` may be fetched.
+    pub async fn permit(&self, fetcher: &Fetcher, url: &str) -> Result<(), Verdict> {
+        let ban = self.robots(fetcher).await?.ban(&url[self.origin.len()..]);
+        ban.map_or(Ok(()), |rule| Err(Verdict::new(Status::Robots, rule.to_string())))
+    }
+
+    async fn fetch_robots(&self, fetcher: &Fetcher) -> Result<Robots, Verdict> {
+        let url = super::parse(&format!("{}/robots.txt", self.origin))?;
+        let bytes =
+            download(fetcher, url.clone()).await.map_err(|verdict| match verdict.status {
+                Status::PrivateAddress => verdict,
+                status => Verdict::new(status, format!("robots.txt: {}", verdict.detail)),
+            })?;
+        let robots = Robots::parse(whole_lines(&bytes), PRODUCT);
+        if let Some(delay) = robots.delay {
+            fetcher.set_crawl_delay(&url, delay);
+        }
+        Ok(robots)
+    }
+}
+
+/// The file's bytes, which are none if the server says that there is no such file for us.
+async fn download(fetcher: &Fetcher, url: Url) -> Result<Vec<u8>, Verdict> {
+    let mut request = Request::get(url);
+    for _ in 0..=limits::REDIRECTS {
+        let mut response = fetcher.send(&request).await?;
+        let is_passing = response.status.is_server_error()
+            || matches!(response.status.as_u16(), 407 | 408 | 429);
+        match (crate::fetch::redirect_target(&request.url, &response), response.failure()) {
+            (Some(target), _) if !super::login::has_login_name(target.as_str()) => {
+                request.url = target;
+            }
+            (_, Some(verdict)) if is_passing => return Err(verdict),
+            (_, Some(_)) => break,
+            (_, None) => return response.take_body(),
+        }
+    }
+    Ok(Vec::new())
+}
+
+/// The lines within the limit. Half a rule would ban or allow more than the whole.
+fn whole_lines(bytes: &[u8]) -> &[u8] {
+    match bytes.get(..limits::ROBOTS_BYTES) {
+        Some(head) => &head[..memchr::memrchr2(b'\n', b'\r', head).unwrap_or(0)],
+        None => bytes,
+    }
+}

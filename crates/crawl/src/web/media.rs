@@ -1,0 +1,120 @@
+//! What a URL and a response's headers say about the kind of thing behind them.
+
+use reqwest::header::HeaderName;
+use trawline_extract::Format;
+use trawline_model::{Status, Verdict};
+use url::Url;
+
+use crate::address::Parts;
+use crate::fetch::{Request, Response};
+use crate::local::Kind;
+use crate::reader::{Raw, RobotsTag};
+use crate::robots::PRODUCT;
+
+/// Endings that are not worth a request. Those that also end the names of pages, such as the
+/// `.js` of Node.js, are not among them.
+const NEVER_PAGES: [&str; 36] = [
+    "7z", "avi", "avif", "bz2", "dmg", "docx", "epub", "exe", "gif", "gz", "ico", "iso", "jar",
+    "jpeg", "jpg", "mkv", "mov", "mp3", "mp4", "msi", "ogg", "pdf", "png", "pptx", "rpm", "svg",
+    "tgz", "ttf", "wav", "webm", "webp", "whl", "woff2", "xlsx", "xz", "zip",
+];
+const ROBOTS_TAG: HeaderName = HeaderName::from_static("x-robots-tag");
+
+/// The verdict on a link whose ending shows that it is no page.
+pub(super) fn unsupported_ending(url: Parts) -> Option<Verdict> {
+    let (stem, ending) = url.file.rsplit_once('.')?;
+    // A wiki's File:Map.png is a page about the picture.
+    let is_file =
+        !stem.contains(':') && NEVER_PAGES.iter().any(|never| never.eq_ignore_ascii_case(ending));
+    is_file.then(|| Verdict::new(Status::Unsupported, format!("a .{ending} file")))
+}
+
+/// A request that downloads only what could be a page or a list of pages.
+pub(crate) fn page_request(url: Url) -> Request {
+    if Format::from_path(url.path()).is_some() || has_listing_name(url.path()) {
+        return Request::get(url);
+    }
+    let wants_body = |response: &Response| {
+        let media_type = response.media_type();
+        let is_readable = media_type.is_empty()
+            || is_xml(&media_type)
+            || Format::from_media_type(&media_type).is_some();
+        response.status.is_success() && is_readable
+    };
+    Request { wants_body, ..Request::get(url) }
+}
+
+/// Whether a response to a request for a page is a sitemap or feed instead.
+pub(super) fn is_listing(url: &str, response: &Response) -> bool {
+    let media_type = response.media_type();
+    let is_html = Format::from_media_type(&media_type) == Some(Format::Html);
+    is_xml(&media_type) || (has_listing_name(Parts::of(url).path) && !is_html)
+}
+
+fn is_xml(media_type: &str) -> bool {
+    matches!(
+        media_type,
+        "text/xml"
+            | "application/xml"
+            | "application/rss+xml"
+            | "application/atom+xml"
+            | "application/rdf+xml"
+    )
+}
+
+fn has_listing_name(path: &str) -> bool {
+    ["/llms.txt", "/sitemap.txt", "/sitemap.xml", ".xml.gz"].iter().any(|name| path.ends_with(name))
+}
+
+/// A response as a document to read.
+pub(crate) fn raw<'a>(
+    url: &'a str,
+    response: &'a Response,
+    bytes: &'a [u8],
+) -> Result<Raw<'a>, Verdict> {
+    let media_type = response.media_type();
+    let named = Format::from_path(Parts::of(url).file);
+    let format = match (media_type.as_str(), named) {
+        // Servers that do not know Markdown call it one of these.
+        ("text/plain", Some(Format::Markdown)) | ("application/octet-stream" | "", Some(_)) => {
+            named
+        }
+        ("", None) => match Kind::sniff(&bytes[..bytes.len().min(512)]) {
+            Some(Kind::Page(format)) => Some(format),
+            _ => None,
+        },
+        (declared, _) => Format::from_media_type(declared),
+    };
+    let format = format.ok_or_else(|| Verdict::new(Status::Unsupported, media_type))?;
+    Ok(Raw { url, bytes, format, charset: response.charset(), robots: robots_tag(response) })
+}
+
+/// What the `X-Robots-Tag` headers ask of every crawler, or of this one.
+pub(super) fn robots_tag(response: &Response) -> RobotsTag {
+    let mut tag = RobotsTag::default();
+    for value in response.headers.get_all(ROBOTS_TAG) {
+        let mut is_for_us = true;
+        for part in value.to_str().unwrap_or_default().to_ascii_lowercase().split(',') {
+            let rules = match part.trim().split_once(':') {
+                // These rules have a value, which may be a date with commas and colons.
+                Some((name, _))
+                    if name.starts_with("max-")
+                        || name == "unavailable_after"
+                        || name.contains(' ') =>
+                {
+                    continue;
+                }
+                Some((crawler, rules)) => {
+                    is_for_us = crawler == "*" || crawler.eq_ignore_ascii_case(PRODUCT);
+                    rules
+                }
+                None => part,
+            };
+            for rule in rules.split_whitespace().filter(|_| is_for_us) {
+                tag.noindex |= matches!(rule, "noindex" | "none");
+                tag.nofollow |= matches!(rule, "nofollow" | "none");
+            }
+        }
+    }
+    tag
+}

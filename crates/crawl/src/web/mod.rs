@@ -1,0 +1,207 @@
+//! Crawls of web sites.
+//!
+//! A URL is claimed (`record`), fetched (`visit`), read on a worker (`digest`), which also judges
+//! its links (`admission`, `traps`), and recorded together with them (`record`).
+
+mod admission;
+mod digest;
+mod hosts;
+pub(crate) mod login;
+pub(crate) mod media;
+mod record;
+mod seen;
+mod trail;
+mod traps;
+mod visit;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use futures_util::stream::FuturesUnordered;
+use futures_util::{FutureExt, StreamExt};
+use tokio::time::{sleep, timeout};
+use trawline_model::{CrawlOptions, Lead, Status, StatusClass, StoreError, Strategy, Verdict};
+use url::Url;
+
+use self::admission::{Admission, listing};
+use self::digest::Digester;
+use self::record::Recorder;
+use self::trail::Role;
+use self::visit::Visitor;
+use crate::address::{Parts, Resolver};
+use crate::fetch::{self, Fetcher};
+use crate::ledger::Ledger;
+use crate::reader::Reader;
+use crate::{Crawl, CrawlError, Ending, limits};
+
+/// How often the stop flag is looked at, and how long a silence counts as idleness.
+const TICK: Duration = Duration::from_millis(50);
+/// Pages that may wait for each worker, so that none runs dry while the store is busy.
+const PAGES_PER_WORKER: usize = 4;
+/// Claims held when there are many hosts, so that some are for one that is free.
+const CLAIMS_ACROSS_HOSTS: usize = 2048;
+
+/// Crawls the site at `asked`, a normalised URL.
+pub(crate) fn crawl(crawl: &Crawl, asked: &str, ledger: &mut Ledger) -> Result<Ending, CrawlError> {
+    let options = &crawl.spec.options;
+    let start = parse(asked).map_err(|verdict| CrawlError::BadUrl(verdict.detail))?;
+    let fetcher = Fetcher::new(&start, options, crawl.credentials)?;
+    let digester = Digester {
+        reader: Reader::new(options, None)?,
+        admission: Admission::new(crawl, asked)?,
+        variants: traps::Variants::default(),
+    };
+    if let Some(start) = &ledger.notes.start {
+        digester.admission.restore_scope(&ledger.notes.root, start);
+    }
+    let lane_width = fetcher.connections() + PAGES_PER_WORKER * rayon::current_num_threads();
+    let window = window(options, fetcher.connections(), lane_width);
+    let visitor = Visitor::new(fetcher, digester, lane_width);
+    let recorder = Recorder::new(ledger, &visitor.digester.admission);
+    let mut run = Run { visitor: &visitor, recorder, window, stage: Stage::Links };
+    // The run awaits only between pages, so dropping it there leaves the frontier whole.
+    fetch::block_on(async {
+        tokio::select! {
+            biased;
+            () = stopped(crawl.stop) => Ok(Ending::Stopped),
+            ending = run.run(asked) => ending,
+        }
+    })?
+}
+
+/// How many URLs are claimed at a time.
+fn window(options: &CrawlOptions, connections: usize, lane_width: usize) -> usize {
+    match options.strategy {
+        // What is claimed ahead is read before the links of the latest page.
+        Strategy::Dfs => connections,
+        Strategy::Bfs if options.follow_external => CLAIMS_ACROSS_HOSTS,
+        Strategy::Bfs => lane_width,
+    }
+}
+
+async fn stopped(stop: &AtomicBool) {
+    while !stop.load(Ordering::Relaxed) {
+        sleep(TICK).await;
+    }
+}
+
+/// Where leads come from. Each stage begins when the one before has run dry, so that linked
+/// pages come first under `--max-pages`, and get the depth that their links give them.
+#[derive(Clone, Copy)]
+enum Stage {
+    Links,
+    Sitemaps,
+    LlmsTxt,
+}
+
+struct Run<'a, 'b> {
+    visitor: &'a Visitor,
+    recorder: Recorder<'a, 'b>,
+    window: usize,
+    stage: Stage,
+}
+
+impl Run<'_, '_> {
+    async fn run(&mut self, asked: &str) -> Result<Ending, CrawlError> {
+        self.begin(asked).await?;
+        let mut visits = FuturesUnordered::new();
+        loop {
+            let ledger = &*self.recorder.ledger;
+            let is_pausing = ledger.is_pausing && ledger.notes.start.is_some();
+            self.visitor.is_winding_down.set(is_pausing);
+            // Any visit under way may turn out to count against --max-pages.
+            let free = self.window.min(ledger.room()).saturating_sub(visits.len());
+            if free > 0 && !is_pausing {
+                visits.extend(
+                    self.recorder.claim(free)?.into_iter().map(|task| self.visitor.visit(task)),
+                );
+            }
+            if visits.is_empty() {
+                if self.recorder.ledger.room() == 0 {
+                    self.recorder.ledger.mark_capped();
+                    return Ok(Ending::Finished);
+                } else if is_pausing {
+                    return Ok(Ending::Paused);
+                } else if !self.next_stage()? {
+                    return Ok(Ending::Finished);
+                }
+                continue;
+            }
+            let Ok(mut done) = timeout(TICK, visits.next()).await else {
+                self.recorder.ledger.commit_if_needed()?;
+                continue;
+            };
+            while let Some(report) = done {
+                report.map(|report| self.recorder.record(report?)).transpose()?;
+                done = visits.next().now_or_never().flatten();
+            }
+            self.recorder.ledger.commit_if_due()?;
+        }
+    }
+
+    /// Reads the site's robots.txt, without which nothing may be fetched, and queues the start URL.
+    async fn begin(&mut self, asked: &str) -> Result<(), CrawlError> {
+        let url = self.recorder.ledger.notes.start.clone().unwrap_or_else(|| asked.to_owned());
+        let host = self.visitor.hosts.of(&url);
+        let robots = host.robots(&self.visitor.fetcher).await;
+        let robots = robots.map_err(|verdict| CrawlError::Start { url, verdict })?;
+        if let Some(delay) = robots.delay.filter(|&delay| delay > limits::CRAWL_DELAY) {
+            let (wanted, kept) = (delay.as_secs(), limits::CRAWL_DELAY.as_secs());
+            self.recorder.ledger.warn(format!(
+                "robots.txt asks for {wanted} s between requests, which was cut to {kept} s; pass --delay {wanted} to keep it"
+            ));
+        }
+        Ok(self.recorder.offer(vec![Lead { url: asked.to_owned(), ..Lead::default() }])?)
+    }
+
+    /// Offers the leads of the next stage. Returns whether there is one.
+    fn next_stage(&mut self) -> Result<bool, StoreError> {
+        let admission = &self.visitor.digester.admission;
+        // A depth is counted in links, and a page that only a sitemap names has none.
+        let Some(scope) = admission.scope().filter(|_| !admission.limits_depth()) else {
+            return Ok(false);
+        };
+        let start =
+            self.recorder.ledger.frontier.sighting(scope.start.as_deref().unwrap_or_default())?;
+        // Without its start page, the scope is a guess that may be far too wide.
+        if start
+            .and_then(|start| start.verdict)
+            .is_some_and(|verdict| verdict.status.class() == StatusClass::Gone)
+        {
+            return Ok(false);
+        }
+        let (stage, leads) = match self.stage {
+            Stage::Links => (Stage::Sitemaps, self.sitemaps(&scope.root)),
+            Stage::Sitemaps => {
+                (Stage::LlmsTxt, vec![listing(format!("{}llms.txt", scope.root), Role::Guess)])
+            }
+            Stage::LlmsTxt => return Ok(false),
+        };
+        self.stage = stage;
+        self.recorder.offer(leads)?;
+        Ok(true)
+    }
+
+    /// The sitemaps that robots.txt names, and the usual places for one that it leaves open.
+    fn sitemaps(&self, root: &str) -> Vec<Lead> {
+        let host = self.visitor.hosts.of(root);
+        let top = format!("{}/", Parts::of(root).origin);
+        let resolver = Resolver::new(&top, None);
+        let named = host.known_robots().into_iter().flat_map(|robots| &robots.sitemaps);
+        let named = named.filter_map(|href| resolver.resolve(href));
+        let mut leads: Vec<Lead> = named.map(|url| listing(url, Role::Listing(0))).collect();
+        let names_own = leads.iter().any(|lead| lead.url.starts_with(&top));
+        let folders = [(root != top).then_some(root), (!names_own).then_some(&top)];
+        leads.extend(
+            folders
+                .into_iter()
+                .flatten()
+                .map(|folder| listing(format!("{folder}sitemap.xml"), Role::Guess)),
+        );
+        leads
+    }
+}
+
+fn parse(url: &str) -> Result<Url, Verdict> {
+    Url::parse(url).map_err(|error| Verdict::new(Status::Unreachable, error.to_string()))
+}

@@ -1,0 +1,196 @@
+//! The store's side of reading one URL: claiming it, and recording its report.
+
+use std::collections::VecDeque;
+
+use foldhash::HashMap;
+use trawline_model::{Finding, Lead, Outline, Status, StatusClass, StoreError, Verdict};
+
+use super::admission::Admission;
+use super::digest::Report;
+use super::trail::{Role, Trail};
+use super::traps::Suspect;
+use super::visit::Task;
+use crate::address::Parts;
+use crate::ledger::Ledger;
+use crate::{CrawlError, limits};
+
+pub(super) struct Recorder<'a, 'b> {
+    pub ledger: &'a mut Ledger<'b>,
+    admission: &'a Admission,
+    /// The least depth of each claimed URL, which can fall while the URL is being read.
+    claimed: HashMap<String, u32>,
+}
+
+impl<'a, 'b> Recorder<'a, 'b> {
+    pub fn new(ledger: &'a mut Ledger<'b>, admission: &'a Admission) -> Self {
+        Self { ledger, admission, claimed: HashMap::default() }
+    }
+
+    pub fn claim(&mut self, limit: usize) -> Result<Vec<Task>, StoreError> {
+        let claims = self.ledger.frontier.claim(limit)?;
+        let tasks = claims.into_iter().map(|claim| {
+            let copy = claim.known.as_ref().and_then(|known| known.capture.as_ref());
+            self.claimed.insert(claim.lead.url.clone(), claim.lead.depth);
+            Ok(Task {
+                outline: copy.map(|copy| self.ledger.frontier.outline(copy.content)).transpose()?,
+                trail: Trail::of(&claim.lead),
+                is_start: self.admission.scope().is_none(),
+                lead: claim.lead,
+                known: claim.known,
+            })
+        });
+        tasks.collect()
+    }
+
+    pub fn record(&mut self, report: Report) -> Result<(), CrawlError> {
+        let Report { task, mut outcome, mut leads, warning, shortfall } = report;
+        let url = &task.lead.url;
+        let least_depth = self.claimed.remove(url).unwrap_or(task.lead.depth);
+        if outcome.verdict.status == Status::Redirect
+            && self.leads_back(url, &outcome.verdict.detail)?
+        {
+            let detail = format!("{} redirects back to it", outcome.verdict.detail);
+            outcome.verdict = Verdict::new(Status::RedirectLoop, detail);
+        }
+        if task.is_start {
+            self.record_start(&task, &outcome.verdict)?;
+        }
+        if let Some(warning) = warning {
+            self.ledger.warn(warning);
+        }
+        if let Some(reason) = shortfall {
+            self.ledger.mark_incomplete(reason);
+        }
+        if Parts::of(url).file == "llms.txt" {
+            leads = self.without_markdown_twins(leads)?;
+        }
+        if task.trail.role == Role::Page || outcome.verdict.status == Status::Listing {
+            self.ledger.settle(url, outcome)?;
+        } else {
+            self.record_missing_listing(&task, &outcome.verdict)?;
+        }
+        if least_depth < task.lead.depth {
+            leads.extend(self.shorten(url, least_depth)?);
+        }
+        Ok(self.offer(leads)?)
+    }
+
+    /// Offers leads, and passes on any shorter path that they open to pages already read.
+    pub fn offer(&mut self, leads: Vec<Lead>) -> Result<(), StoreError> {
+        let mut leads = VecDeque::from(leads);
+        while let Some(lead) = leads.pop_front() {
+            // A sitemap may be forgotten again, which the cache would not learn of.
+            let is_listing = Trail::of(&lead).role != Role::Page;
+            if !(is_listing || self.admission.is_news(&lead)) || self.ledger.offer(&lead)? {
+                continue;
+            }
+            if self.admission.limits_depth() && lead.refusal.is_none() {
+                match self.claimed.get_mut(&lead.url) {
+                    Some(depth) => *depth = lead.depth.min(*depth),
+                    None => leads.extend(self.shorten(&lead.url, lead.depth)?),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Lowers a URL's depth. If it has been read, returns its leads again from there.
+    fn shorten(&mut self, url: &str, depth: u32) -> Result<Vec<Lead>, StoreError> {
+        let from = Lead { url: url.to_owned(), depth, ..Lead::default() };
+        Ok(match self.ledger.frontier.shorten(url, depth)? {
+            Some(Finding { capture: Some(copy), .. }) => {
+                let outline = Outline::unpack(&self.ledger.frontier.outline(copy.content)?)?;
+                let suspect = Suspect::unknown(url);
+                let mut leads = self.admission.links(&from, &outline.links, &suspect);
+                leads.extend(
+                    outline
+                        .canonical
+                        .and_then(|url| self.admission.canonical(&from, &url, &suspect)),
+                );
+                leads
+            }
+            Some(Finding { verdict, .. }) if verdict.status == Status::Redirect => {
+                Vec::from_iter(self.admission.redirect(&from, &Trail::default(), &verdict.detail))
+            }
+            _ => Vec::new(),
+        })
+    }
+
+    /// Whether the redirects recorded so far lead from `target` back to `url`.
+    fn leads_back(&mut self, url: &str, target: &str) -> Result<bool, StoreError> {
+        let mut at = target.to_owned();
+        for _ in 0..limits::REDIRECTS {
+            match self.ledger.frontier.sighting(&at)?.and_then(|sighting| sighting.verdict) {
+                Some(verdict) if verdict.status == Status::Redirect => at = verdict.detail,
+                _ => break,
+            }
+        }
+        Ok(at == url)
+    }
+
+    fn record_start(&mut self, task: &Task, verdict: &Verdict) -> Result<(), CrawlError> {
+        use Status::{PrivateAddress, RedirectLoop, Robots, Timeout, Unreachable, Unsupported};
+        // On a recrawl, the server's answer is a finding like any other, for publishing to weigh.
+        let is_fatal = matches!(
+            verdict.status,
+            Robots | PrivateAddress | Unreachable | Timeout | RedirectLoop | Unsupported
+        ) || (task.known.is_none()
+            && matches!(verdict.status.class(), StatusClass::Failed | StatusClass::Gone));
+        if is_fatal {
+            return Err(CrawlError::Start { url: task.lead.url.clone(), verdict: verdict.clone() });
+        }
+        if let Some(scope) = self.admission.scope() {
+            self.ledger.notes.root.clone_from(&scope.root);
+            self.ledger.notes.start.clone_from(&scope.start);
+        }
+        Ok(())
+    }
+
+    /// A sitemap that has moved or can't be read is no page, so it stays out of the counts.
+    fn record_missing_listing(&mut self, task: &Task, verdict: &Verdict) -> Result<(), StoreError> {
+        let url = &task.lead.url;
+        let (is_named, was_read) = (task.trail.role != Role::Guess, task.known.is_some());
+        let is_own = Parts::of(url).origin == Parts::of(&self.ledger.notes.root).origin;
+        // Many servers deny what they don't have.
+        let may_exist = is_own
+            && (is_named || !matches!(verdict.status, Status::Denied | Status::RedirectLoop));
+        let hides_pages = verdict.status.class() == StatusClass::Failed && (was_read || may_exist);
+        let problem = format!(
+            "the sitemap {url} was not read: {} ({})",
+            verdict.status.meaning(),
+            verdict.detail
+        );
+        if hides_pages {
+            self.ledger.mark_incomplete(&problem);
+        }
+        if verdict.status != Status::Redirect && (is_named || hides_pages) {
+            self.ledger.warn(problem);
+        }
+        // One that was named or has moved keeps its record, so that no loop asks for it twice.
+        match verdict.status {
+            Status::Redirect => self.ledger.settle(url, verdict.clone().into()),
+            _ if is_named || was_read => self.ledger.settle(
+                url,
+                Verdict::new(Status::Listing, format!("not read: {}", verdict.detail)).into(),
+            ),
+            _ => self.ledger.forget(url),
+        }
+    }
+
+    /// An llms.txt mostly names Markdown copies of pages that the crawl has met as HTML.
+    fn without_markdown_twins(&mut self, leads: Vec<Lead>) -> Result<Vec<Lead>, StoreError> {
+        let mut kept = Vec::new();
+        'leads: for lead in leads {
+            if let Some(stem) = lead.url.strip_suffix(".md") {
+                let folder = stem.trim_end_matches(".html").trim_end_matches("index");
+                for twin in [stem, folder, &format!("{stem}/"), &format!("{stem}.html")] {
+                    if self.ledger.frontier.sighting(twin)?.is_some() {
+                        continue 'leads;
+                    }
+                }
+            }
+            kept.push(lead);
+        }
+        Ok(kept)
+    }
+}

@@ -1,0 +1,177 @@
+//! The network's side of reading one URL.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use reqwest::StatusCode;
+use reqwest::header::{self, HeaderValue};
+use tokio::sync::{OnceCell, Semaphore, oneshot};
+use trawline_model::{Finding, Lead, Status, StoreError, Verdict};
+
+use super::digest::{Answer, Digester, Report};
+use super::hosts::Hosts;
+use super::trail::{Role, Trail};
+use super::{login, media, parse, traps};
+use crate::address::{Parts, web_form};
+use crate::fetch::{self, Fetcher, Request, Response};
+use crate::reader::RobotsTag;
+
+/// How often a server may redirect to what is the same URL once normalised.
+const RESPELLINGS: usize = 3;
+const REMEMBERED_TARGETS: usize = 1024;
+
+/// A claimed URL, with all that is needed to read it away from the store.
+pub(super) struct Task {
+    pub lead: Lead,
+    pub trail: Trail,
+    pub known: Option<Finding>,
+    /// The packed outline of the known copy.
+    pub outline: Option<Vec<u8>>,
+    /// Whether it is the start URL, or where that redirects to.
+    pub is_start: bool,
+}
+
+/// Reads URLs, many at a time on one thread.
+pub(super) struct Visitor {
+    pub fetcher: Fetcher,
+    pub hosts: Hosts,
+    pub digester: Arc<Digester>,
+    /// Once set, visits that still wait for their host give up.
+    pub is_winding_down: Cell<bool>,
+    /// Bounds the responses in memory, over all hosts.
+    under_way: Semaphore,
+    /// Whether each suspect target of a redirect is a login page.
+    login_pages: RefCell<HashMap<String, Rc<OnceCell<bool>>>>,
+}
+
+impl Visitor {
+    pub fn new(fetcher: Fetcher, digester: Digester, lane_width: usize) -> Self {
+        Self {
+            fetcher,
+            hosts: Hosts::new(lane_width),
+            digester: Arc::new(digester),
+            is_winding_down: Cell::new(false),
+            under_way: Semaphore::new(lane_width.max(64)),
+            login_pages: RefCell::default(),
+        }
+    }
+
+    /// Reads a URL, unless the run winds down before its turn.
+    pub async fn visit(&self, task: Task) -> Option<Result<Report, StoreError>> {
+        let host = self.hosts.of(&task.lead.url);
+        let _lane = host.lane.acquire().await;
+        let _under_way = self.under_way.acquire().await;
+        if self.is_winding_down.get() {
+            return None;
+        }
+        let answer = match host.permit(&self.fetcher, &task.lead.url).await {
+            Ok(()) => self.fetch(&task).await.unwrap_or_else(Answer::Verdict),
+            Err(verdict) => Answer::Verdict(verdict),
+        };
+        let digester = Arc::clone(&self.digester);
+        on_pool(move || digester.digest(task, answer)).await
+    }
+
+    async fn fetch(&self, task: &Task) -> Result<Answer, Verdict> {
+        let mut request = self.request(task)?;
+        for _ in 0..=RESPELLINGS {
+            let response = self.fetcher.send(&request).await?;
+            if response.status == StatusCode::NOT_MODIFIED && !request.headers.is_empty() {
+                if media::robots_tag(&response) == RobotsTag::default() {
+                    return Ok(Answer::NotModified);
+                }
+                // The page is the same, but what the server asks of crawlers is not.
+                request.headers.clear();
+            } else if let Some(target) = fetch::redirect_target(&request.url, &response) {
+                let stored = web_form(&target);
+                if stored != task.lead.url {
+                    return Err(self.redirect(task, stored).await);
+                }
+                request.url = target;
+            } else {
+                return response.failure().map_or(Ok(Answer::Body(response)), Err);
+            }
+        }
+        Err(Verdict::new(Status::RedirectLoop, "it redirects to itself"))
+    }
+
+    fn request(&self, task: &Task) -> Result<Request, Verdict> {
+        let url = parse(&task.lead.url)?;
+        if task.trail.role != Role::Page {
+            let retry = task.trail.role != Role::Guess || task.known.is_some();
+            return Ok(Request { retry, ..Request::get(url) });
+        }
+        let mut request = media::page_request(url);
+        let reusable = self.digester.reader.reusable(task.known.as_ref());
+        if let Some((_, copy)) = reusable.filter(|_| !traps::needs_text(&task.lead.url)) {
+            let conditions = [
+                (header::IF_NONE_MATCH, copy.stamp.etag),
+                (header::IF_MODIFIED_SINCE, copy.stamp.last_modified),
+            ];
+            for (name, value) in conditions {
+                request.headers.extend(
+                    value.and_then(|value| Some((name, HeaderValue::try_from(value).ok()?))),
+                );
+            }
+        }
+        Ok(request)
+    }
+
+    /// The verdict on a redirect. One to a login page must be told now, while the page that it
+    /// hides can still keep its last good copy.
+    async fn redirect(&self, task: &Task, target: String) -> Verdict {
+        let source = &task.lead.url;
+        let is_named = login::has_login_name(&target) && !login::has_login_name(source);
+        let comes_back = login::returns_to(source, &target);
+        let was_page = task.known.as_ref().is_some_and(|known| known.capture.is_some());
+        let host = |url| Parts::of(url).authority().split(':').next();
+        let is_login = if is_named && comes_back {
+            true
+        } else if Parts::of(source).origin == Parts::of(&target).origin
+            || (is_named && host(source) == host(&target))
+        {
+            (is_named || comes_back || was_page)
+                && self.has_login_form(&target).await.unwrap_or(is_named)
+        } else {
+            // Single sign-on, on a host that is not ours to ask.
+            is_named && !(task.is_start && Parts::of(&target).query.is_empty())
+        };
+        if is_login { login::denied(&target) } else { Verdict::new(Status::Redirect, target) }
+    }
+
+    /// Looks at a redirect's target, once for all that lead there. `None` if it can't be read.
+    async fn has_login_form(&self, url: &str) -> Option<bool> {
+        let answer = {
+            let mut pages = self.login_pages.borrow_mut();
+            if pages.len() >= REMEMBERED_TARGETS {
+                pages.clear();
+            }
+            Rc::clone(pages.entry(url.split('?').next()?.to_owned()).or_default())
+        };
+        let look = || async {
+            self.hosts.of(url).permit(&self.fetcher, url).await?;
+            let response: Response = self.fetcher.send(&media::page_request(parse(url)?)).await?;
+            // A gateway may pass the visitor on once more, or refuse outright.
+            if let Some(next) = fetch::redirect_target(&parse(url)?, &response) {
+                return Ok(login::has_login_name(next.as_str()) && next.query().is_some());
+            }
+            if let Some(verdict) = response.failure() {
+                return Ok(verdict.status == Status::Denied);
+            }
+            let (digester, url) = (Arc::clone(&self.digester), url.to_owned());
+            Ok::<_, Verdict>(
+                on_pool(move || digester.has_login_form(&url, response)).await == Some(true),
+            )
+        };
+        answer.get_or_try_init(look).await.ok().copied()
+    }
+}
+
+/// Runs `work` on rayon's pool, and leaves this thread to the network meanwhile.
+async fn on_pool<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+    let (sender, receiver) = oneshot::channel();
+    rayon::spawn(move || drop(sender.send(work())));
+    receiver.await.ok()
+}
