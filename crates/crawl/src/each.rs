@@ -5,7 +5,7 @@ use std::sync::Arc;
 use trawline_model::{CrawlOptions, Page, Status, Verdict};
 use url::Url;
 
-use crate::address::{page_id, web_form};
+use crate::address::{page_id, web_form, without_userinfo};
 use crate::fetch::{self, Fetcher};
 use crate::local::Pipeline;
 use crate::local::items::{self, Body, Item};
@@ -30,9 +30,7 @@ pub fn read_each(
         let (fetcher, reader) =
             (Fetcher::new(url, options, credentials)?, Reader::new(options, None)?);
         let page = fetch::block_on(fetch_page(&fetcher, &reader, url.clone()))?;
-        let mut shown = url.clone();
-        let _ = (shown.set_username(""), shown.set_password(None));
-        each(shown.into(), page);
+        each(without_userinfo(url).into(), page);
         return Ok(());
     }
     let root: Arc<str> = items::root(&source.default_name(), options)?.into();

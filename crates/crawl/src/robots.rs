@@ -84,7 +84,9 @@ impl Robots {
         match key {
             b"allow" | b"disallow" if !value.is_empty() => {
                 let mut pattern = String::new();
-                push_uniform(&mut pattern, value);
+                let (start, end) = value.split_at(value.len() - usize::from(value.ends_with(b"$")));
+                push_uniform(&mut pattern, start);
+                pattern = pattern.replace('$', "%24") + &String::from_utf8_lossy(end);
                 self.rules.push(Rule { allows: key == b"allow", pattern, line });
             }
             b"crawl-delay" => {
@@ -99,7 +101,9 @@ impl Robots {
     /// The rule that bans the path and query of a normalised URL, if one does.
     #[must_use]
     pub fn ban(&self, path: &str) -> Option<&Rule> {
-        let decisive = self.rules.iter().find(|rule| matches(&rule.pattern, path));
+        // A pattern can name these two characters only by their escapes.
+        let path = path.replace('*', "%2A").replace('$', "%24");
+        let decisive = self.rules.iter().find(|rule| matches(&rule.pattern, &path));
         decisive.filter(|rule| !rule.allows && path != "/robots.txt")
     }
 }

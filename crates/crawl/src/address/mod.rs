@@ -83,6 +83,13 @@ pub(crate) fn is_web(url: &Url) -> bool {
     matches!(url.scheme(), "http" | "https")
 }
 
+pub(crate) fn without_userinfo(url: &Url) -> Url {
+    let mut url = url.clone();
+    // These fail only for URLs that can have no user.
+    let _ = (url.set_username(""), url.set_password(None));
+    url
+}
+
 /// The stored form of an http(s) URL.
 pub(crate) fn web_form(url: &Url) -> String {
     let mut form = String::with_capacity(url.as_str().len());

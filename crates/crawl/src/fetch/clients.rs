@@ -7,8 +7,9 @@ use reqwest::{Certificate, Client, Proxy};
 use trawline_model::{CrawlOptions, Status, Verdict};
 use url::Url;
 
-use super::guard::{Guard, PrivateHost};
-use super::{USER_AGENT, describe};
+use super::USER_AGENT;
+use super::failure::describe;
+use super::guard::Guard;
 use crate::CrawlError;
 
 /// Clients are built on first use: loading the system's certificates takes longer than crawling
@@ -35,7 +36,7 @@ impl Clients {
             reason = "ring lacks post-quantum key exchange, but builds in seconds"
         )]
         let _ = rustls::crypto::ring::default_provider().install_default();
-        let clients = Self {
+        Ok(Self {
             guard: Guard::new(start, &options.allow_hosts)?,
             proxy: proxy.map(parse_proxy).transpose()?,
             proxy_variables: Matcher::from_env(),
@@ -43,8 +44,7 @@ impl Clients {
             direct_http: OnceLock::new(),
             direct_https: OnceLock::new(),
             proxied: OnceLock::new(),
-        };
-        Ok(clients)
+        })
     }
 
     /// The client that reaches `url`, if the guard lets it be reached.
@@ -55,7 +55,7 @@ impl Clients {
                 .ascii_serialization()
                 .parse()
                 .is_ok_and(|origin| self.proxy_variables.intercept(&origin).is_some());
-        self.guard.check(url, is_proxied).await.map_err(|refusal| private(&refusal))?;
+        self.guard.check(url, is_proxied).await.map_err(|refusal| refusal.verdict())?;
 
         let common =
             || Client::builder().user_agent(USER_AGENT).redirect(reqwest::redirect::Policy::none());
@@ -75,10 +75,6 @@ impl Clients {
         };
         client.as_ref().map_err(|error| Verdict::new(Status::Unreachable, describe(error)))
     }
-}
-
-pub(super) fn private(refusal: &PrivateHost) -> Verdict {
-    Verdict::new(Status::PrivateAddress, refusal.to_string())
 }
 
 fn parse_proxy(text: &str) -> Result<Proxy, CrawlError> {

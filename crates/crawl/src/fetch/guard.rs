@@ -4,6 +4,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
+use trawline_model::{Status, Verdict};
 use url::{Host, Url};
 
 use crate::CrawlError;
@@ -51,6 +52,12 @@ fn embedded_v4(address: Ipv6Addr) -> Option<Ipv4Addr> {
 #[derive(Debug, thiserror::Error)]
 #[error("{0} is not a public address")]
 pub(super) struct PrivateHost(String);
+
+impl PrivateHost {
+    pub fn verdict(&self) -> Verdict {
+        Verdict::new(Status::PrivateAddress, self.to_string())
+    }
+}
 
 /// Lets through public addresses, and any address of a host that the operator named.
 #[derive(Clone)]

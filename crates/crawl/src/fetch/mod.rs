@@ -1,22 +1,23 @@
 //! Polite, guarded HTTP: every request that Trawline makes to a site goes through a [`Fetcher`].
 
 mod clients;
+mod failure;
 mod guard;
 mod pace;
 mod response;
 
-use std::error::Error;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use foldhash::HashMap;
 use reqwest::header::{self, HeaderMap, HeaderValue};
-use reqwest::{Client, Method};
+use reqwest::{Client, RequestBuilder};
 use tokio::time::{Instant, sleep, timeout};
 use trawline_model::{CrawlOptions, Status, Verdict};
 use url::{Origin, Url};
 
 use self::clients::Clients;
+use self::failure::{asked_wait, network_failure, setback};
 pub use self::guard::is_public;
 use self::pace::Pace;
 pub use self::response::Response;
@@ -68,13 +69,6 @@ pub struct Fetcher {
     hosts: Mutex<HashMap<Origin, Arc<Pace>>>,
 }
 
-/// A failed attempt that a later one might mend.
-struct Setback {
-    verdict: Verdict,
-    retries: u32,
-    is_fault_of_host: bool,
-}
-
 impl Fetcher {
     /// A fetcher for an operator who named `start`: its host may be private, and its origin alone
     /// gets the credentials.
@@ -124,8 +118,8 @@ impl Fetcher {
         let (mut retries, mut waited) = (0, Duration::ZERO);
         loop {
             let permit = pace.admit().await?;
-            let result = self.attempt(client, request, &pace).await;
-            let Some(setback) = setback(&result) else {
+            let (result, has_answered) = self.attempt(client, request, &pace).await;
+            let Some(setback) = setback(&result, has_answered) else {
                 pace.record_success();
                 return result;
             };
@@ -161,37 +155,48 @@ impl Fetcher {
         Err(too_many_redirects())
     }
 
+    /// Sends a request once. Also returns whether the server began to answer.
     async fn attempt(
         &self,
         client: &Client,
         request: &Request,
         pace: &Pace,
-    ) -> Result<Response, Verdict> {
-        let method = if request.body.is_some() { Method::POST } else { Method::GET };
-        let mut url = request.url.clone();
-        // A user name and password that a link or redirect brought along are not ours to send.
-        let _ = (url.set_username(""), url.set_password(None));
-        let mut builder = client
-            .request(method, url)
+    ) -> (Result<Response, Verdict>, bool) {
+        let mut has_answered = false;
+        let exchange = async {
+            let started = Instant::now();
+            let stream = self
+                .build(client, request)
+                .send()
+                .await
+                .map_err(|error| network_failure(&error))?;
+            pace.record_response_time(started.elapsed());
+            has_answered = true;
+            Response::download(stream, request.wants_body).await
+        };
+        let result = timeout(self.timeout, exchange).await.unwrap_or_else(|_| {
+            let detail = format!("no whole answer within {} s", self.timeout.as_secs_f64());
+            Err(Verdict::new(Status::Timeout, detail))
+        });
+        (result, has_answered)
+    }
+
+    fn build(&self, client: &Client, request: &Request) -> RequestBuilder {
+        // A user name and password that a redirect brought along are not ours to send.
+        let url = address::without_userinfo(&request.url);
+        let builder = match &request.body {
+            Some(body) => client.post(url).body(body.clone()),
+            None => client.get(url),
+        };
+        let builder = builder
             .header(header::ACCEPT, HeaderValue::from_static(ACCEPT))
             .header(header::ACCEPT_ENCODING, HeaderValue::from_static("gzip"))
             .headers(request.headers.clone());
         if shares_credentials(&self.start, &request.url) {
-            builder = builder.headers(self.secrets.clone());
+            builder.headers(self.secrets.clone())
+        } else {
+            builder
         }
-        if let Some(body) = &request.body {
-            builder = builder.body(body.clone());
-        }
-        let exchange = async {
-            let started = Instant::now();
-            let stream = builder.send().await.map_err(|error| network_failure(&error))?;
-            pace.record_response_time(started.elapsed());
-            download(stream, request.wants_body).await
-        };
-        timeout(self.timeout, exchange).await.unwrap_or_else(|_| {
-            let detail = format!("no whole answer within {} s", self.timeout.as_secs_f64());
-            Err(Verdict::new(Status::Timeout, detail))
-        })
     }
 
     fn pace(&self, url: &Url) -> Arc<Pace> {
@@ -232,74 +237,6 @@ fn shares_credentials(start: &Url, url: &Url) -> bool {
     (url.scheme() == start.scheme() || is_twin)
         && url.host() == start.host()
         && url.port() == start.port()
-}
-
-async fn download(
-    mut stream: reqwest::Response,
-    wants_body: fn(&Response) -> bool,
-) -> Result<Response, Verdict> {
-    /// Reading a short unwanted body is cheaper than opening another connection.
-    const WORTH_DRAINING: usize = 16 << 10;
-    let length =
-        stream.content_length().map(|length| usize::try_from(length).unwrap_or(usize::MAX));
-    let headers = std::mem::take(stream.headers_mut());
-    let mut response = Response { status: stream.status(), headers, body: Vec::new() };
-    if !wants_body(&response) {
-        if length.is_some_and(|length| length <= WORTH_DRAINING) {
-            while let Ok(Some(_)) = stream.chunk().await {}
-        }
-        return Ok(response);
-    }
-    if length > Some(limits::PAGE_BYTES) {
-        return Err(limits::too_large());
-    }
-    response.body.reserve(length.unwrap_or_default());
-    while let Some(chunk) = stream.chunk().await.map_err(|error| network_failure(&error))? {
-        if response.body.len() + chunk.len() > limits::PAGE_BYTES {
-            return Err(limits::too_large());
-        }
-        response.body.extend_from_slice(&chunk);
-    }
-    Ok(response)
-}
-
-fn setback(result: &Result<Response, Verdict>) -> Option<Setback> {
-    let (retries, is_fault_of_host) = match result {
-        Ok(response) => match response.status.as_u16() {
-            429 => (4, true),
-            408 | 502..=504 => (2, true),
-            500 => (2, false),
-            _ => return None,
-        },
-        Err(verdict) if verdict.status == Status::Unreachable => (2, true),
-        // Each of these has cost a whole time-out already.
-        Err(verdict) if verdict.status == Status::Timeout => (1, true),
-        Err(_) => return None,
-    };
-    let verdict =
-        result.as_ref().map_or_else(|verdict| Some(verdict.clone()), Response::failure)?;
-    Some(Setback { verdict, retries, is_fault_of_host })
-}
-
-/// How long the server wants all requests kept back. A bare 429 does not say, so gets `backoff`.
-fn asked_wait(response: &Response, backoff: Duration) -> Option<Duration> {
-    response.retry_after().or((response.status == 429).then_some(backoff))
-}
-
-fn network_failure(error: &reqwest::Error) -> Verdict {
-    match causes(error).find_map(|cause| cause.downcast_ref()) {
-        Some(refusal) => clients::private(refusal),
-        None => Verdict::new(Status::Unreachable, describe(error)),
-    }
-}
-
-/// The innermost cause, which says what happened and, unlike the outermost, repeats no URL.
-fn describe(error: &reqwest::Error) -> String {
-    causes(error).last().map_or_else(|| "the request failed".to_owned(), ToString::to_string)
-}
-
-fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn Error + 'static)> {
-    std::iter::successors(error.source(), |&cause| cause.source())
 }
 
 fn seconds(

@@ -6,7 +6,8 @@ use reqwest::StatusCode;
 use reqwest::header::{self, HeaderMap, HeaderName};
 use trawline_model::{Status, Verdict};
 
-use crate::gzip;
+use super::failure::network_failure;
+use crate::{gzip, limits};
 
 /// `Last-Modified` counts whole seconds, so a page this fresh can change again without it moving.
 const SETTLING_TIME: Duration = Duration::from_secs(2);
@@ -19,10 +20,40 @@ pub struct Response {
     /// The headers.
     pub headers: HeaderMap,
     /// The body as it was sent. It is empty if the request did not want it.
-    pub(super) body: Vec<u8>,
+    body: Vec<u8>,
 }
 
 impl Response {
+    /// Reads the rest of a response, within the limit of size.
+    pub(super) async fn download(
+        mut stream: reqwest::Response,
+        wants_body: fn(&Response) -> bool,
+    ) -> Result<Response, Verdict> {
+        /// Reading a short unwanted body is cheaper than opening another connection.
+        const WORTH_DRAINING: usize = 16 << 10;
+        let length =
+            stream.content_length().map(|length| usize::try_from(length).unwrap_or(usize::MAX));
+        let headers = std::mem::take(stream.headers_mut());
+        let mut response = Self { status: stream.status(), headers, body: Vec::new() };
+        if !wants_body(&response) {
+            if length.is_some_and(|length| length <= WORTH_DRAINING) {
+                while let Ok(Some(_)) = stream.chunk().await {}
+            }
+            return Ok(response);
+        }
+        if length > Some(limits::PAGE_BYTES) {
+            return Err(limits::too_large());
+        }
+        response.body.reserve(length.unwrap_or_default());
+        while let Some(chunk) = stream.chunk().await.map_err(|error| network_failure(&error))? {
+            if response.body.len() + chunk.len() > limits::PAGE_BYTES {
+                return Err(limits::too_large());
+            }
+            response.body.extend_from_slice(&chunk);
+        }
+        Ok(response)
+    }
+
     /// A header's value, if it is there and is text.
     #[must_use]
     pub fn header(&self, name: &HeaderName) -> Option<&str> {

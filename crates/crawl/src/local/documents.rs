@@ -5,7 +5,7 @@ use std::io::{BufRead, Read};
 
 use serde_json::value::RawValue;
 use trawline_model::{Page, Status, Verdict};
-use url::{Position, Url};
+use url::Url;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::unreadable;
@@ -91,7 +91,7 @@ impl Fields<'_> {
 /// The address without its password, if it is one that is safe to link to.
 fn web_address(text: &str) -> Option<String> {
     let url = Url::parse(text).ok().filter(address::is_web)?;
-    Some(format!("{}://{}", url.scheme(), &url[Position::BeforeHost..]))
+    Some(address::without_userinfo(&url).into())
 }
 
 /// The documents of a stream, each with its line number.

@@ -111,7 +111,7 @@ impl Admission {
     pub fn redirect(&self, from: &Lead, trail: &Trail, url: &str) -> Option<Lead> {
         let trail = Trail { redirects: trail.redirects.saturating_add(1), ..trail.clone() };
         self.lead(from, url, from.depth, || {
-            if trail.role == Role::Page && self.scope().is_some() {
+            if self.scope().is_some() {
                 self.check(url, from.depth, self.options.follow_external)?;
                 traps::misshapen(url).map_or(Ok(()), Err)?;
             }

@@ -10,7 +10,7 @@ use super::{login, media};
 use crate::address::Parts;
 use crate::fetch::{self, Response};
 use crate::limits;
-use crate::reader::{Content, Outcome, Reader, Reading, RobotsTag};
+use crate::reader::{Content, Outcome, Raw, Reader, Reading, RobotsTag};
 use crate::sitemap::Sitemap;
 
 /// How a request ended.
@@ -86,7 +86,7 @@ impl Digester {
     }
 
     fn read(&self, task: &Task, mut response: Response) -> Result<Digest, StoreError> {
-        let (url, known_finding) = (&task.lead.url, task.known.as_ref());
+        let url = &task.lead.url;
         let bytes = match response.take_body() {
             Ok(bytes) => bytes,
             Err(verdict) => return without_content(task, verdict),
@@ -97,29 +97,39 @@ impl Digester {
                 Err(verdict) => without_content(task, verdict),
             };
         }
-        let raw = match media::raw(url, &response, &bytes) {
-            Ok(raw) => raw,
-            Err(verdict) => return without_content(task, verdict),
-        };
+        match media::raw(url, &response, &bytes) {
+            Ok(raw) => self.read_page(task, &raw, &response),
+            Err(verdict) => without_content(task, verdict),
+        }
+    }
+
+    fn read_page(&self, task: &Task, raw: &Raw, response: &Response) -> Result<Digest, StoreError> {
         let hash = raw.hash();
-        let mut digest =
-            match self.reader.unchanged(known_finding, hash).filter(|_| !traps::needs_text(url)) {
-                Some(outcome) => Digest::new(outcome, known(task)?),
-                None => {
-                    match self.reader.read(&raw).and_then(|reading| content_only(task, reading)) {
-                        Ok(reading) => Digest {
-                            outcome: self.reader.store(&reading, hash, known_finding)?,
-                            onward: Onward::Page(Box::new(reading.page)),
-                            session_parameter: reading.session_parameter,
-                        },
-                        Err(verdict) => without_content(task, verdict)?,
-                    }
-                }
-            };
         // A 304 need not say that an X-Robots-Tag is gone, so such pages are always fetched whole.
-        if let Some(stamp) =
-            digest.outcome.stamp_mut().filter(|_| raw.robots == RobotsTag::default())
-        {
+        let mut keeps_validators = raw.robots == RobotsTag::default();
+        let mut digest = if let Some(outcome) = self.reader.unchanged(task.known.as_ref(), hash) {
+            Digest::new(outcome, known(task)?)
+        } else {
+            let reading =
+                match self.reader.read(raw).and_then(|reading| content_only(task, reading)) {
+                    Ok(reading) => reading,
+                    Err(verdict) => return without_content(task, verdict),
+                };
+            // Were such a page ever skipped as unchanged, each recrawl would go further into its
+            // trap. Under the inverted hash it is read each time, and still keeps its stored copy.
+            let is_watched = traps::needs_text(raw.url, &reading.page.outline.links);
+            keeps_validators &= !is_watched;
+            Digest {
+                outcome: self.reader.store(
+                    &reading,
+                    if is_watched { !hash } else { hash },
+                    task.known.as_ref(),
+                )?,
+                onward: Onward::Page(Box::new(reading.page)),
+                session_parameter: reading.session_parameter,
+            }
+        };
+        if let Some(stamp) = digest.outcome.stamp_mut().filter(|_| keeps_validators) {
             (stamp.etag, stamp.last_modified) = response.validators();
         }
         Ok(digest)

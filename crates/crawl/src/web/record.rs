@@ -146,10 +146,13 @@ impl<'a, 'b> Recorder<'a, 'b> {
         Ok(())
     }
 
-    /// A sitemap that has moved or can't be read is no page, so it stays out of the counts.
+    /// A sitemap that can't be read is no page, so it never counts as one that failed.
     fn record_missing_listing(&mut self, task: &Task, verdict: &Verdict) -> Result<(), StoreError> {
         let url = &task.lead.url;
-        let (is_named, was_read) = (task.trail.role != Role::Guess, task.known.is_some());
+        let (is_named, was_read) = (
+            task.trail.role != Role::Guess,
+            task.known.as_ref().is_some_and(|known| known.verdict.status == Status::Listing),
+        );
         let is_own = Parts::of(url).origin == Parts::of(&self.ledger.notes.root).origin;
         // Many servers deny what they don't have.
         let may_exist = is_own
@@ -163,18 +166,14 @@ impl<'a, 'b> Recorder<'a, 'b> {
         if hides_pages {
             self.ledger.mark_incomplete(&problem);
         }
-        if verdict.status != Status::Redirect && (is_named || hides_pages) {
-            self.ledger.warn(problem);
+        if !(is_named || hides_pages) {
+            return self.ledger.forget(url);
         }
-        // One that was named or has moved keeps its record, so that no loop asks for it twice.
-        match verdict.status {
-            Status::Redirect => self.ledger.settle(url, verdict.clone().into()),
-            _ if is_named || was_read => self.ledger.settle(
-                url,
-                Verdict::new(Status::Listing, format!("not read: {}", verdict.detail)).into(),
-            ),
-            _ => self.ledger.forget(url),
-        }
+        self.ledger.warn(problem);
+        self.ledger.settle(
+            url,
+            Verdict::new(Status::Listing, format!("not read: {}", verdict.detail)).into(),
+        )
     }
 
     /// An llms.txt mostly names Markdown copies of pages that the crawl has met as HTML.

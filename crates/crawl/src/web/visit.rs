@@ -6,16 +6,18 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use reqwest::StatusCode;
-use reqwest::header::{self, HeaderValue};
+use reqwest::header::{self, HeaderMap, HeaderValue};
 use tokio::sync::{OnceCell, Semaphore, oneshot};
 use trawline_model::{Finding, Lead, Status, StoreError, Verdict};
+use url::Url;
 
 use super::digest::{Answer, Digester, Report};
 use super::hosts::Hosts;
 use super::trail::{Role, Trail};
-use super::{login, media, parse, traps};
+use super::{login, media, parse};
 use crate::address::{Parts, web_form};
-use crate::fetch::{self, Fetcher, Request, Response};
+use crate::fetch::{self, Fetcher, Request};
+use crate::limits;
 use crate::reader::RobotsTag;
 
 /// How often a server may redirect to what is the same URL once normalised.
@@ -66,16 +68,49 @@ impl Visitor {
         if self.is_winding_down.get() {
             return None;
         }
-        let answer = match host.permit(&self.fetcher, &task.lead.url).await {
-            Ok(()) => self.fetch(&task).await.unwrap_or_else(Answer::Verdict),
-            Err(verdict) => Answer::Verdict(verdict),
+        let answer = match task.trail.role {
+            Role::Page => self.fetch_page(&task).await,
+            Role::Listing(_) | Role::Guess => self.fetch_listing(&task).await,
         };
+        let answer = answer.unwrap_or_else(Answer::Verdict);
         let digester = Arc::clone(&self.digester);
         on_pool(move || digester.digest(task, answer)).await
     }
 
-    async fn fetch(&self, task: &Task) -> Result<Answer, Verdict> {
-        let mut request = self.request(task)?;
+    /// Checks that robots.txt lets `url` be fetched.
+    async fn permit(&self, url: &str) -> Result<Url, Verdict> {
+        self.hosts.of(url).permit(&self.fetcher, url).await?;
+        parse(url)
+    }
+
+    /// Fetches a sitemap. Its redirects are followed here, since no link graph needs them.
+    async fn fetch_listing(&self, task: &Task) -> Result<Answer, Verdict> {
+        let is_mere_guess = task.trail.role == Role::Guess && task.known.is_none();
+        let mut url = task.lead.url.clone();
+        for _ in 0..=limits::REDIRECTS {
+            let request =
+                Request { retry: !is_mere_guess, ..Request::get(self.permit(&url).await?) };
+            let response = self.fetcher.send(&request).await?;
+            let Some(target) = fetch::redirect_target(&request.url, &response) else {
+                return response.failure().map_or(Ok(Answer::Body(response)), Err);
+            };
+            url = web_form(&target);
+            if login::has_login_name(&url) {
+                return Err(login::denied(&url));
+            }
+            // Many sites send every unknown path to their home page.
+            if is_mere_guess
+                && !["sitemap", ".xml", ".txt"].iter().any(|hint| target.path().contains(hint))
+            {
+                return Err(Status::NotFound.into());
+            }
+        }
+        Err(fetch::too_many_redirects())
+    }
+
+    async fn fetch_page(&self, task: &Task) -> Result<Answer, Verdict> {
+        let mut request = media::page_request(self.permit(&task.lead.url).await?);
+        request.headers = self.conditions(task);
         for _ in 0..=RESPELLINGS {
             let response = self.fetcher.send(&request).await?;
             if response.status == StatusCode::NOT_MODIFIED && !request.headers.is_empty() {
@@ -97,26 +132,19 @@ impl Visitor {
         Err(Verdict::new(Status::RedirectLoop, "it redirects to itself"))
     }
 
-    fn request(&self, task: &Task) -> Result<Request, Verdict> {
-        let url = parse(&task.lead.url)?;
-        if task.trail.role != Role::Page {
-            let retry = task.trail.role != Role::Guess || task.known.is_some();
-            return Ok(Request { retry, ..Request::get(url) });
-        }
-        let mut request = media::page_request(url);
+    /// The headers that let the server answer that the known copy is current.
+    fn conditions(&self, task: &Task) -> HeaderMap {
         let reusable = self.digester.reader.reusable(task.known.as_ref());
-        if let Some((_, copy)) = reusable.filter(|_| !traps::needs_text(&task.lead.url)) {
-            let conditions = [
-                (header::IF_NONE_MATCH, copy.stamp.etag),
-                (header::IF_MODIFIED_SINCE, copy.stamp.last_modified),
-            ];
-            for (name, value) in conditions {
-                request.headers.extend(
-                    value.and_then(|value| Some((name, HeaderValue::try_from(value).ok()?))),
-                );
-            }
-        }
-        Ok(request)
+        let Some((_, copy)) = reusable else {
+            return HeaderMap::new();
+        };
+        [
+            (header::IF_NONE_MATCH, copy.stamp.etag),
+            (header::IF_MODIFIED_SINCE, copy.stamp.last_modified),
+        ]
+        .into_iter()
+        .filter_map(|(name, value)| Some((name, HeaderValue::try_from(value?).ok()?)))
+        .collect()
     }
 
     /// The verdict on a redirect. One to a login page must be told now, while the page that it
@@ -151,10 +179,10 @@ impl Visitor {
             Rc::clone(pages.entry(url.split('?').next()?.to_owned()).or_default())
         };
         let look = || async {
-            self.hosts.of(url).permit(&self.fetcher, url).await?;
-            let response: Response = self.fetcher.send(&media::page_request(parse(url)?)).await?;
+            let request = media::page_request(self.permit(url).await?);
+            let response = self.fetcher.send(&request).await?;
             // A gateway may pass the visitor on once more, or refuse outright.
-            if let Some(next) = fetch::redirect_target(&parse(url)?, &response) {
+            if let Some(next) = fetch::redirect_target(&request.url, &response) {
                 return Ok(login::has_login_name(next.as_str()) && next.query().is_some());
             }
             if let Some(verdict) = response.failure() {

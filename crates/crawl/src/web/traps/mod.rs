@@ -23,26 +23,44 @@ const MAX_SEGMENTS: usize = 48;
 const MAX_REPEATS: usize = 6;
 /// How many links in a row may lengthen the query of one path.
 const MAX_GROWTH: u8 = 5;
-/// How many pages in a row, or queries of one path, may have the same text.
+/// How many pages in a row, or queries of one path, may have the same text and links.
 const MAX_COPIES: u8 = 20;
+/// How many pages in a row may have the same text, whatever they link to.
+const MAX_SAME_TEXT: u8 = 250;
 const REMEMBERED_TEXTS: usize = 1 << 16;
 
 /// What the pages on the way to a URL were like.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct History {
     /// A hash of the last page's text.
-    likeness: u64,
-    /// The pages in a row that had the text of the one before.
-    copies: u8,
+    last_text: u64,
+    /// The run of pages with the same text, their own paths aside.
+    same_text: Run,
+    /// The run of pages that also lead to nothing but more of their kind.
+    same_page: Run,
     /// The links in a row that made the query longer.
     growth: u8,
     calendar: Calendar,
 }
 
-/// Whether the rules need the text of the page at `url`, even if it has not changed.
-pub(super) fn needs_text(url: &str) -> bool {
+/// A value, and how often in a row it has come again.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+struct Run {
+    hash: u64,
+    repeats: u8,
+}
+
+impl Run {
+    fn advance(&mut self, hash: u64) {
+        let repeats = if hash == self.hash { self.repeats.saturating_add(1) } else { 0 };
+        *self = Self { hash, repeats };
+    }
+}
+
+/// Whether the rules need the text of a page on every crawl, even if it has not changed.
+pub(super) fn needs_text(url: &str, links: &Links) -> bool {
     let url = Parts::of(url);
-    calendar::is_dated(url) || repeats(url) > 0
+    calendar::is_dated(url) || recurses(url, links)
 }
 
 /// Counts the queries under which a path has served the same text. Unlike a [`History`] it sees
@@ -51,12 +69,12 @@ pub(super) fn needs_text(url: &str) -> bool {
 pub(super) struct Variants(Mutex<HashMap<u64, u8>>);
 
 impl Variants {
-    fn count(&self, url: Parts, likeness: u64) -> u8 {
+    fn count(&self, url: Parts, page_hash: u64) -> u8 {
         let mut counts = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if counts.len() >= REMEMBERED_TEXTS {
             counts.clear();
         }
-        let count = counts.entry(xxh3_64_with_seed(url.path.as_bytes(), likeness)).or_default();
+        let count = counts.entry(xxh3_64_with_seed(url.path.as_bytes(), page_hash)).or_default();
         *count = count.saturating_add(1);
         *count
     }
@@ -66,7 +84,7 @@ impl Variants {
 pub(super) struct Suspect<'a> {
     url: Parts<'a>,
     history: History,
-    /// Whether it links to its own last segment again, as a relative link does at any depth.
+    /// See [`recurses`].
     recurses: bool,
     variants: u8,
 }
@@ -87,21 +105,29 @@ impl<'a> Suspect<'a> {
         variants: &Variants,
     ) -> Self {
         let url = Parts::of(url);
-        let likeness = match text {
-            // A page without text is known by its links.
+        let recurses = recurses(url, links);
+        let text_hash = match text {
+            // A page without text is known by the labels of its links.
             _ if stamp.text_len == 0 => {
                 xxh3_64_with_seed(links.strings.as_bytes(), stamp.text_hash)
             }
-            Some(text) if repeats(url) > 0 => hash_without_path(text, url),
+            Some(text) if recurses => hash_without_path(text, url),
             _ => stamp.text_hash,
         };
-        history.copies =
-            if likeness == history.likeness { history.copies.saturating_add(1) } else { 0 };
-        history.likeness = likeness;
+        if std::mem::replace(&mut history.last_text, stamp.text_hash) == stamp.text_hash
+            && stamp.text_len > 0
+        {
+            // The text is the same even if leaving out two different paths hides that.
+            history.same_text.hash = text_hash;
+        }
+        history.same_text.advance(text_hash);
+        // Only a likely copy is worth a look at each of its links.
+        let may_be_copy = history.same_text.repeats > 0 || !url.query.is_empty();
+        let page_hash =
+            if may_be_copy { text_hash ^ hash_of_other_kinds(url, links) } else { text_hash };
+        history.same_page.advance(page_hash);
         history.calendar.advance(url, text, links);
-        let recurses = history.copies > 0
-            && links.targets.iter().any(|target| repeats_below(url, Parts::of(target)));
-        let variants = if url.query.is_empty() { 0 } else { variants.count(url, likeness) };
+        let variants = if url.query.is_empty() { 0 } else { variants.count(url, page_hash) };
         Self { url, history, recurses, variants }
     }
 
@@ -114,9 +140,7 @@ impl<'a> Suspect<'a> {
             Some("growing query: each page links to itself with a longer query")
         } else if self.echoes(to) {
             Some("endless path: the same page is served at ever longer paths")
-        } else if self.history.copies >= MAX_COPIES
-            || (self.variants > MAX_COPIES && !to.query.is_empty())
-        {
+        } else if self.is_endless_copy(to) {
             Some("endless copies: the same text is served at one URL after another")
         } else if self.history.calendar.is_endless() && calendar::is_dated(to) {
             Some("calendar: its pages differ only in their dates")
@@ -131,9 +155,20 @@ impl<'a> Suspect<'a> {
 
     /// One copy may be an alias, such as `latest/`, with real pages below it. Two in a row are not.
     fn echoes(&self, to: Parts) -> bool {
-        let is_below =
-            to.folder.len() > self.url.folder.len() && to.folder.starts_with(self.url.folder);
-        self.recurses && (repeats_below(self.url, to) || (self.history.copies > 1 && is_below))
+        let Some(rest) = to.folder.strip_prefix(self.url.folder).filter(|_| self.recurses) else {
+            return false;
+        };
+        match self.history.same_text.repeats {
+            0 => false,
+            1 => repeats_folder(self.url, rest),
+            _ => !rest.is_empty(),
+        }
+    }
+
+    fn is_endless_copy(&self, to: Parts) -> bool {
+        self.history.same_page.repeats >= MAX_COPIES
+            || self.history.same_text.repeats >= MAX_SAME_TEXT
+            || (self.variants > MAX_COPIES && !to.query.is_empty())
     }
 }
 
@@ -168,12 +203,26 @@ fn repeats(url: Parts) -> usize {
         .count()
 }
 
-/// Whether `to` lies below `page` and has the name of that page's folder once more.
-fn repeats_below(page: Parts, to: Parts) -> bool {
-    let last = page.folder.trim_end_matches('/').rsplit('/').next();
-    to.folder
-        .strip_prefix(page.folder)
-        .is_some_and(|rest| rest.split('/').any(|name| Some(name) == last))
+/// Whether a page links to its own folder's name once more, as a relative link does at any depth.
+fn recurses(page: Parts, links: &Links) -> bool {
+    let mut below = links.targets.iter().filter_map(|target| target.strip_prefix(page.folder));
+    below.any(|rest| repeats_folder(page, rest))
+}
+
+/// Whether `rest`, a path below the folder of `page`, has that folder's name in it.
+fn repeats_folder(page: Parts, rest: &str) -> bool {
+    rest.rsplit_once('/').is_some_and(|(folders, _)| {
+        let own = page.folder.trim_end_matches('/').rsplit('/').next();
+        folders.split('/').any(|name| Some(name) == own)
+    })
+}
+
+/// A hash of the paths that a page links to, less those that are its own but for their numbers.
+fn hash_of_other_kinds(page: Parts, links: &Links) -> u64 {
+    let shape = |path: &str| path.replace(|c: char| c.is_ascii_digit(), "");
+    let own = shape(page.path);
+    let paths = links.targets.iter().map(|target| Parts::of(target).path);
+    hash_words(paths.filter(|path| !shape(path).ends_with(&own)))
 }
 
 /// A hash of a text without the words of its own path, which a made-up page often shows.
