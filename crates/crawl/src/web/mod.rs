@@ -75,7 +75,9 @@ fn window(options: &CrawlOptions, connections: usize, lane_width: usize) -> usiz
         // What is claimed ahead is read before the links of the latest page.
         Strategy::Dfs => connections,
         Strategy::Bfs if options.follow_external => CLAIMS_ACROSS_HOSTS,
-        Strategy::Bfs => lane_width,
+        // One connection gives the same order on every run.
+Strategy::Bfs if connections == 1 => 1,
+Strategy::Bfs => lane_width,
     }
 }
 
