@@ -1,0 +1,67 @@
+//! Finds the header among the first rows of a grid.
+
+use std::cmp::Reverse;
+
+use crate::{Cell, Column, Row};
+
+/// How many rows that are not empty are looked at.
+pub(crate) const SAMPLE_ROWS: usize = 100;
+
+/// A longer cell is a value, not the name of a column.
+const LONGEST_NAME: usize = 120;
+
+/// The row that names the columns.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Header {
+    /// Its position in the sample.
+    pub at: usize,
+    /// How many of the wanted columns it names.
+    pub matched: usize,
+}
+
+impl Header {
+    /// The first row with most of the wanted names; of equals, one that is as wide as the table,
+    /// which a title is not. There is none only if `sample` is empty.
+    pub fn find(sample: &[Row], wanted: &[Column<'_>]) -> Option<Self> {
+        let mut widths: Vec<usize> = sample.iter().map(Row::filled).collect();
+        widths.sort_unstable();
+        let usual_width = *widths.get(widths.len() * 3 / 4)?;
+        (0..sample.len()).map(|at| Self { at, matched: matched(sample, at, wanted) }).max_by_key(
+            |header| {
+                let is_wide = sample[header.at].filled() * 3 >= usual_width * 2;
+                (header.matched, is_wide, Reverse(header.at))
+            },
+        )
+    }
+
+    /// The position and name of each column. One without a name counts if most rows fill it;
+    /// otherwise its cells are strays.
+    pub fn columns(self, sample: &[Row]) -> Vec<(usize, String)> {
+        let (header, rows) = (&sample[self.at], &sample[self.at + 1..]);
+        let width = sample[self.at..].iter().map(|row| row.cells.len()).max().unwrap_or(0);
+        let name = |at: usize| match header.text(at) {
+            "" => {
+                let filled = rows.iter().filter(|row| !row.text(at).is_empty()).count();
+                (filled > 1 && filled * 2 > rows.len()).then(|| format!("column {}", at + 1))
+            }
+            name => Some(name.to_owned()),
+        };
+        (0..width).filter_map(|at| Some((at, name(at)?))).collect()
+    }
+}
+
+fn matched(sample: &[Row], at: usize, wanted: &[Column<'_>]) -> usize {
+    let row = &sample[at];
+    let names: Vec<&str> = row.cells.iter().map(Cell::as_str).collect();
+    if at > 0 && names.iter().any(|name| name.len() > LONGEST_NAME) {
+        return 0;
+    }
+    // "question" may be a column's name or a value of a column of types, but only values recur.
+    let recurs = |column: usize| {
+        at > 0
+            && sample
+                .iter()
+                .any(|other| other.text(column) == names[column] && other.cells != row.cells)
+    };
+    wanted.iter().filter(|column| column.matches(&names).into_iter().any(|at| !recurs(at))).count()
+}

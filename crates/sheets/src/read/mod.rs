@@ -1,0 +1,62 @@
+//! One reader for each family of formats.
+
+mod delimited;
+mod json;
+mod text;
+mod workbook;
+
+use std::io::{BufRead, Read, Seek};
+
+use self::text::Text;
+use crate::header::{Header, SAMPLE_ROWS};
+use crate::{Column, Layout, Problem, Row};
+
+/// The width of an Excel sheet.
+const MAX_COLUMNS: usize = 16_384;
+const TOO_WIDE: Problem = Problem::TooLarge("the table has more than 16,384 columns");
+
+pub(crate) trait Source: Read + Seek + Send + 'static {}
+impl<T: Read + Seek + Send + 'static> Source for T {}
+
+pub(crate) type Rows = Box<dyn Iterator<Item = Result<Row, Problem>> + Send>;
+
+/// The names of a file's columns, and its rows.
+pub(crate) fn table(
+    mut source: Box<dyn Source>,
+    layout: &Layout<'_>,
+) -> Result<(Vec<String>, Rows), Problem> {
+    let mut magic = Vec::new();
+    source.by_ref().take(4).read_to_end(&mut magic)?;
+    source.rewind()?;
+    let grid = match &magic[..] {
+        b"PK\x03\x04" => workbook::rows(workbook::open_zipped(source)?, layout)?,
+        b"\xD0\xCF\x11\xE0" => workbook::rows(workbook::open_binary(source)?, layout)?,
+        b"%PDF" | [0x1F, 0x8B, ..] | b"\x89PNG" => return Err(Problem::NotATable),
+        _ => {
+            let start = String::from_utf8_lossy(Text::new(&mut source).fill_buf()?).into_owned();
+            source.rewind()?;
+            if json::begins(&start) {
+                return json::table(source, &start);
+            }
+            delimited::rows(Text::new(source), delimited::separator(&start, layout.columns))
+        }
+    };
+    below_header(grid, layout.columns)
+}
+
+/// Cuts the table out of a grid of rows that are not empty.
+fn below_header(mut grid: Rows, wanted: &[Column<'_>]) -> Result<(Vec<String>, Rows), Problem> {
+    let mut sample: Vec<Row> = grid.by_ref().take(SAMPLE_ROWS).collect::<Result<_, _>>()?;
+    let header = Header::find(&sample, wanted).ok_or(Problem::Empty)?;
+    let (positions, names): (Vec<usize>, Vec<String>) = header.columns(&sample).into_iter().unzip();
+    if names.len() > MAX_COLUMNS {
+        return Err(TOO_WIDE);
+    }
+    let within = move |mut row: Row| {
+        let cell = |&at: &usize| row.cells.get_mut(at).map(std::mem::take).unwrap_or_default();
+        let row = Row { cells: positions.iter().map(cell).collect(), number: row.number };
+        (row.filled() > 0).then_some(row)
+    };
+    let rows = sample.split_off(header.at + 1).into_iter().map(Ok).chain(grid);
+    Ok((names, Box::new(rows.filter_map(move |row| row.map(&within).transpose()))))
+}
