@@ -85,7 +85,9 @@ async fn fetch_page(fetcher: &Fetcher, reader: &Reader, mut url: Url) -> Result<
         match (reading.verdict.status, Url::parse(&reading.verdict.detail)) {
             (Status::Redirect, Ok(target)) => url = target,
             (Status::NeedsJavaScript, _) => return Err(reading.verdict),
-            _ if reading.has_login_form && landed != asked => return Err(login::denied(&landed)),
+            _ if landed != asked && login::is_login_page(&landed, &reading) => {
+                return Err(login::denied(&landed));
+            }
             _ => return Ok(reading.page),
         }
     }

@@ -141,10 +141,15 @@ pub(crate) fn choose_root(asked: &str, start: &str, links: Option<&Links>) -> St
 /// Whether most of a page's content links within its host lie below `folder`, as a book's do.
 fn mostly_below(links: &Links, page: &str, folder: &str) -> bool {
     let origin = Parts::of(page).origin;
-    let in_content = links.items.iter().filter(|link| link.block.is_some());
-    let targets: foldhash::HashSet<&str> = in_content
-        .map(|link| links.target(link))
-        .filter(|&target| target != page && Parts::of(target).origin == origin)
-        .collect();
+    let targets = |content_only: bool| -> foldhash::HashSet<&str> {
+        let chosen = links.items.iter().filter(|link| link.block.is_some() || !content_only);
+        chosen
+            .map(|link| links.target(link))
+            .filter(|&target| target != page && Parts::of(target).origin == origin)
+            .collect()
+    };
+    // Where the content links to nothing, the navigation is the table of contents.
+    let targets =
+        Some(targets(true)).filter(|found| !found.is_empty()).unwrap_or_else(|| targets(false));
     2 * targets.iter().filter(|target| target.starts_with(folder)).count() > targets.len()
 }

@@ -60,8 +60,9 @@ pub fn url_of(root: &str, id: &str) -> Option<String> {
     match id {
         "" => None,
         ROOT_ID => Some(root.to_owned()),
-        _ if id.starts_with("http://") || id.starts_with("https://") => normalise(id),
         _ if is_local(root) => Some(below(root, id.as_bytes())),
+        _ if id.starts_with("http://") || id.starts_with("https://") => normalise(id),
+
         _ => normalise(&format!("{root}{}", id.replace('#', "%23").replace('\\', "%5C"))),
     }
 }

@@ -1,6 +1,7 @@
 //! The HTTP clients, one for each way of reaching a host.
 
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use hyper_util::client::proxy::matcher::Matcher;
 use reqwest::{Certificate, Client, Proxy};
@@ -11,6 +12,9 @@ use super::USER_AGENT;
 use super::failure::describe;
 use super::guard::Guard;
 use crate::CrawlError;
+
+/// Idle connections to many hosts would use up the files that a process may open.
+const IDLE_CONNECTION: Duration = Duration::from_secs(10);
 
 /// Clients are built on first use: loading the system's certificates takes longer than crawling
 /// a small site, and a plain HTTP site needs none.
@@ -57,8 +61,12 @@ impl Clients {
                 .is_ok_and(|origin| self.proxy_variables.intercept(&origin).is_some());
         self.guard.check(url, is_proxied).await.map_err(|refusal| refusal.verdict())?;
 
-        let common =
-            || Client::builder().user_agent(USER_AGENT).redirect(reqwest::redirect::Policy::none());
+        let common = || {
+            Client::builder()
+                .user_agent(USER_AGENT)
+                .pool_idle_timeout(IDLE_CONNECTION)
+                .redirect(reqwest::redirect::Policy::none())
+        };
         let direct = || common().no_proxy().dns_resolver(self.guard.clone());
         let authorities = || self.authorities.iter().cloned();
         let client = if is_proxied {

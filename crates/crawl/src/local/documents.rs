@@ -36,9 +36,6 @@ impl Document {
     }
 
     fn parse(line: &[u8]) -> Result<Self, String> {
-        if line.starts_with(b"\xFF\xFE") || line.starts_with(b"\xFE\xFF") {
-            return Err("the file is in UTF-16; save it as UTF-8".to_owned());
-        }
         if !line.starts_with(b"{") {
             return Err("not a JSON object; write one document on each line".to_owned());
         }
@@ -124,6 +121,12 @@ impl Documents {
         if read > limits::PAGE_BYTES {
             // A line without an end would be skipped for ever, so this ends the file.
             return Err(limits::too_large());
+        }
+        if self.line.starts_with(b"\xFF\xFE") || self.line.starts_with(b"\xFE\xFF") {
+            return Err(Verdict::new(
+                Status::Unreadable,
+                "the file is in UTF-16; save it as UTF-8",
+            ));
         }
         self.input = Some(input);
         Ok(read > 0)

@@ -25,9 +25,13 @@ impl Kind {
     pub fn sniff(head: &[u8]) -> Option<Self> {
         let text = trawline_extract::decode(head, None);
         let text = text.trim_start();
+        let opens = |first: char, second: char| {
+            text.strip_prefix(first).is_some_and(|rest| rest.trim_start().starts_with(second))
+        };
         if text.contains('\0') || text.starts_with("%PDF-") {
             None
-        } else if text.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"')) {
+        } else if opens('{', '"') || opens('[', '{') {
+            // A JSON array is no page either. Read as lines, it gets a message that says what to do.
             Some(Self::Documents)
         } else if text.starts_with('<') {
             Some(Self::Page(Format::Html))

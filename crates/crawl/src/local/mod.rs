@@ -43,7 +43,7 @@ pub(crate) fn crawl(
         while (run.pipeline.is_full() || run.pipeline.len() >= run.ledger.room())
             && run.settle_next()?
         {}
-        if run.ledger.room() == 0 {
+        if run.ledger.room() == 0 && !matches!(item.body, Body::Skipped(_)) {
             run.ledger.mark_capped();
             break;
         }

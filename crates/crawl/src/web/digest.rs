@@ -78,11 +78,11 @@ impl Digester {
         Ok(self.report(task, digest))
     }
 
-    pub fn has_login_form(&self, url: &str, mut response: Response) -> bool {
+    pub fn is_login_page(&self, url: &str, mut response: Response) -> bool {
         let reading = response
             .take_body()
             .and_then(|bytes| self.reader.read(&media::raw(url, &response, &bytes)?));
-        reading.is_ok_and(|reading| reading.has_login_form)
+        reading.is_ok_and(|reading| login::is_login_page(url, &reading))
     }
 
     fn read(&self, task: &Task, mut response: Response) -> Result<Digest, StoreError> {

@@ -84,7 +84,9 @@ async fn download(fetcher: &Fetcher, url: Url) -> Result<Vec<u8>, Verdict> {
         let is_passing = response.status.is_server_error()
             || matches!(response.status.as_u16(), 407 | 408 | 429);
         match (crate::fetch::redirect_target(&request.url, &response), response.failure()) {
-            (Some(target), _) if !super::login::has_login_name(target.as_str()) => {
+            (Some(target), _)
+                if !super::login::gains_login_name(request.url.as_str(), target.as_str()) =>
+            {
                 request.url = target;
             }
             (_, Some(verdict)) if is_passing => return Err(verdict),

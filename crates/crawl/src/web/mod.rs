@@ -76,8 +76,8 @@ fn window(options: &CrawlOptions, connections: usize, lane_width: usize) -> usiz
         Strategy::Dfs => connections,
         Strategy::Bfs if options.follow_external => CLAIMS_ACROSS_HOSTS,
         // One connection gives the same order on every run.
-Strategy::Bfs if connections == 1 => 1,
-Strategy::Bfs => lane_width,
+        Strategy::Bfs if connections == 1 => 1,
+        Strategy::Bfs => lane_width,
     }
 }
 

@@ -22,6 +22,8 @@ use crate::reader::RobotsTag;
 
 /// How often a server may redirect to what is the same URL once normalised.
 const RESPELLINGS: usize = 3;
+/// Room for many slow hosts, well within the usual limit of open files.
+const VISITS_ACROSS_HOSTS: usize = 128;
 const REMEMBERED_TARGETS: usize = 1024;
 
 /// A claimed URL, with all that is needed to read it away from the store.
@@ -55,7 +57,7 @@ impl Visitor {
             hosts: Hosts::new(lane_width),
             digester: Arc::new(digester),
             is_winding_down: Cell::new(false),
-            under_way: Semaphore::new(lane_width.max(64)),
+            under_way: Semaphore::new(lane_width.max(VISITS_ACROSS_HOSTS)),
             login_pages: RefCell::default(),
         }
     }
@@ -95,7 +97,7 @@ impl Visitor {
                 return response.failure().map_or(Ok(Answer::Body(response)), Err);
             };
             url = web_form(&target);
-            if login::has_login_name(&url) {
+            if login::gains_login_name(&task.lead.url, &url) {
                 return Err(login::denied(&url));
             }
             // Many sites send every unknown path to their home page.
@@ -151,17 +153,17 @@ impl Visitor {
     /// hides can still keep its last good copy.
     async fn redirect(&self, task: &Task, target: String) -> Verdict {
         let source = &task.lead.url;
-        let is_named = login::has_login_name(&target) && !login::has_login_name(source);
+        let is_named = login::gains_login_name(source, &target);
         let comes_back = login::returns_to(source, &target);
         let was_page = task.known.as_ref().is_some_and(|known| known.capture.is_some());
         let host = |url| Parts::of(url).authority().split(':').next();
-        let is_login = if is_named && comes_back {
+        let is_login = if comes_back && login::has_login_name(&target) {
             true
         } else if Parts::of(source).origin == Parts::of(&target).origin
             || (is_named && host(source) == host(&target))
         {
             (is_named || comes_back || was_page)
-                && self.has_login_form(&target).await.unwrap_or(is_named)
+                && self.is_login_page(&target).await.unwrap_or(is_named)
         } else {
             // Single sign-on, on a host that is not ours to ask.
             is_named && !(task.is_start && Parts::of(&target).query.is_empty())
@@ -170,7 +172,7 @@ impl Visitor {
     }
 
     /// Looks at a redirect's target, once for all that lead there. `None` if it can't be read.
-    async fn has_login_form(&self, url: &str) -> Option<bool> {
+    async fn is_login_page(&self, url: &str) -> Option<bool> {
         let answer = {
             let mut pages = self.login_pages.borrow_mut();
             if pages.len() >= REMEMBERED_TARGETS {
@@ -190,7 +192,7 @@ impl Visitor {
             }
             let (digester, url) = (Arc::clone(&self.digester), url.to_owned());
             Ok::<_, Verdict>(
-                on_pool(move || digester.has_login_form(&url, response)).await == Some(true),
+                on_pool(move || digester.is_login_page(&url, response)).await == Some(true),
             )
         };
         answer.get_or_try_init(look).await.ok().copied()

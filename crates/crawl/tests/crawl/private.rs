@@ -82,16 +82,18 @@ fn a_redirect_to_a_login_page_is_a_failure_but_one_to_a_page_about_logins_is_not
     let sso = Mock::new(|_| None);
     let authorize = sso.by_name("/oauth2/authorize?state=hush");
     let mock = Mock::new(site! {
-        "/" => page("Home", ["a", "b", "c", "old"]),
+        "/" => page("Home", ["a", "b", "c", "auth/d", "old"]),
         "/a" => redirect("/login?next=%2Fa"),
         "/b" => redirect("/users/sign_in"),
         "/c" => redirect(&authorize),
+        "/auth/d" => redirect("/signin"),
+        "/signin" => html("<title>Sign in | Acme</title><a href=/go>Use your company account</a>"),
         "/old" => redirect("/guide/login"),
         "/users/sign_in" => login_form(),
         "/guide/login" => leaf("How to log in"),
     });
     let found = crawl(&mock.url("/"));
-    assert_eq!(found.ids(Status::Denied), ["a", "b", "c"]);
+    assert_eq!(found.ids(Status::Denied), ["a", "auth/d", "b", "c"]);
     assert_eq!(found.indexed(), ["/", "guide/login"]);
     assert!(sso.hits().is_empty() && !found.verdict("c").detail.contains("hush"));
     assert_says(&Bench::new(&mock.url("/b")).error(), &["login page", "--cookie"]);

@@ -169,7 +169,7 @@ fn shortcut_site() -> Mock {
 #[test]
 fn the_strategy_decides_the_order() {
     for (strategy, order) in [
-        (Strategy::Bfs, "/ /a /short /b /c /d /e /f"),
+        (Strategy::Bfs, "/ /a /short /c /b /d /e /f"),
         (Strategy::Dfs, "/ /a /b /c /d /e /f /short"),
     ] {
         let mock = shortcut_site();
