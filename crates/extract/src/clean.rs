@@ -10,16 +10,20 @@ enum Character {
     Invisible(usize),
 }
 
-/// The bytes that cannot start a space or an invisible character.
-static PLAIN: [bool; 256] = {
-    let mut plain = [false; 256];
-    let mut byte = 0x21;
-    while byte < 256 {
-        plain[byte] = !matches!(byte, 0x7F | 0xC2 | 0xE2 | 0xEF);
-        byte += 1;
-    }
-    plain
-};
+/// Whether a byte cannot start a space or an invisible character.
+#[inline]
+fn is_plain(byte: u8) -> bool {
+    static PLAIN: [bool; 256] = {
+        let mut plain = [false; 256];
+        let mut byte = 0x21;
+        while byte < 256 {
+            plain[byte] = !matches!(byte, 0x7F | 0xC2 | 0xE2 | 0xEF);
+            byte += 1;
+        }
+        plain
+    };
+    PLAIN[usize::from(byte)]
+}
 
 /// Classes the first character. Joiners stay, since Persian and emoji are spelled with them.
 fn first(text: &[u8]) -> Character {
@@ -44,7 +48,7 @@ fn first(text: &[u8]) -> Character {
 #[inline]
 pub(crate) fn skip_blank(mut text: &[u8]) -> (&[u8], bool) {
     let mut spaced = false;
-    while text.first().is_some_and(|&byte| !PLAIN[usize::from(byte)]) {
+    while text.first().is_some_and(|&byte| !is_plain(byte)) {
         match first(text) {
             Character::Visible => break,
             Character::Space(len) => (text, spaced) = (&text[len..], true),
@@ -72,18 +76,16 @@ pub(crate) fn push_words(out: &mut Vec<u8>, mut text: &[u8]) -> bool {
 }
 
 /// How many bytes can be copied as they are, given that the first is visible.
+#[expect(clippy::needless_bitwise_bool, reason = "a branch on each space is mispredicted")]
 fn clean_prefix(text: &[u8]) -> usize {
-    let plain = |byte: u8| PLAIN[usize::from(byte)];
-    // Without a branch on each space, the only misprediction is at the end of the run.
-    let stop =
-        text.windows(2).position(|pair| !(plain(pair[1]) | (pair[1] == b' ') & (pair[0] != b' ')));
-    let end = stop.map_or(text.len(), |at| at + 1);
+    let is_clean = |pair: &[u8]| is_plain(pair[1]) | ((pair[1] == b' ') & (pair[0] != b' '));
+    let end = 1 + text.windows(2).take_while(|pair| is_clean(pair)).count();
     end - usize::from(text[..end].ends_with(b" "))
 }
 
 /// Appends preformatted text, with its tabs, spaces and line feeds.
 pub(crate) fn push_code(out: &mut Vec<u8>, mut text: &[u8]) {
-    let kept = |byte: u8| PLAIN[usize::from(byte)] || matches!(byte, b' ' | b'\t' | b'\n');
+    let kept = |byte: u8| is_plain(byte) || matches!(byte, b' ' | b'\t' | b'\n');
     while let Some(at) = text.iter().position(|&byte| !kept(byte)) {
         out.extend_from_slice(&text[..at]);
         let (replacement, len) = match first(&text[at..]) {
@@ -99,7 +101,9 @@ pub(crate) fn push_code(out: &mut Vec<u8>, mut text: &[u8]) {
 
 /// Appends text as one trimmed line.
 pub(crate) fn push_line(out: &mut Vec<u8>, text: &[u8]) {
-    push_words(out, skip_blank(text).0);
+    if let (text @ [_, ..], _) = skip_blank(text) {
+        push_words(out, text);
+    }
 }
 
 /// Text as one trimmed line.

@@ -1,8 +1,9 @@
 //! The language of a page.
 
-use trawline_model::{BlockKind, Body};
+use trawline_model::{BlockKind, Body, narrow};
 
 const SAMPLE_BYTES: usize = 400;
+const SENTENCE_BYTES: usize = 40;
 
 /// Fewer bytes than this never give a reliable answer, so they are not worth the detector's time.
 const MIN_SAMPLE_BYTES: usize = 24;
@@ -12,6 +13,9 @@ const ENGLISH: [&str; 16] = [
     "the", "and", "that", "with", "this", "from", "which", "are", "you", "have", "were", "not",
     "can", "when", "how", "it",
 ];
+
+/// Frequent English words that some other language has too, so that they only add weight.
+const ALSO_ENGLISH: [&str; 6] = ["of", "to", "is", "for", "by", "be"];
 
 /// The ISO 639-3 codes that the detector gives, each followed by its ISO 639-1 code.
 const CODES: &str = "afr:af aka:ak amh:am ara:ar aze:az bel:be ben:bn bul:bg cat:ca ces:cs cmn:zh \
@@ -42,10 +46,19 @@ pub(crate) fn detect(body: &Body) -> Option<&'static str> {
     Some(short.unwrap_or(code))
 }
 
+/// The first sentences, or failing those the first words. Names and code mislead the detector.
 fn sample(body: &Body) -> String {
+    let texts = || {
+        let blocks =
+            body.blocks.iter().filter(|block| !matches!(block.kind, BlockKind::Code { .. }));
+        blocks.map(|block| block.text.of(&body.text))
+    };
+    let is_sentence = |text: &&str| {
+        text.len() >= SENTENCE_BYTES && (!text.is_ascii() || text.split(' ').nth(5).is_some())
+    };
     let mut sample = String::with_capacity(SAMPLE_BYTES + 1);
-    for block in body.blocks.iter().filter(|block| !matches!(block.kind, BlockKind::Code { .. })) {
-        let text = block.text.of(&body.text);
+    let has_sentences = texts().any(|text| is_sentence(&text));
+    for text in texts().filter(|text| !has_sentences || is_sentence(text)) {
         sample.push_str(&text[..text.floor_char_boundary(SAMPLE_BYTES - sample.len())]);
         sample.push(' ');
         if sample.len() >= SAMPLE_BYTES {
@@ -58,16 +71,18 @@ fn sample(body: &Body) -> String {
 /// The detector takes many times longer than the rest of a short document's extraction, and most
 /// documents that declare no language are English.
 fn is_plainly_english(sample: &str) -> bool {
-    let (mut words, mut english, mut seen) = (0, 0, 0u16);
+    let (mut words, mut english, mut seen) = (0, 0, 0u32);
     for word in sample.split(' ') {
         words += 1;
-        if let Some(at) = ENGLISH.iter().position(|known| known.eq_ignore_ascii_case(word)) {
+        let mut known = ENGLISH.iter().chain(&ALSO_ENGLISH);
+        if let Some(at) = known.position(|known| known.eq_ignore_ascii_case(word)) {
             english += 1;
             seen |= 1 << at;
         }
     }
+    let is_telling = seen.trailing_zeros() < narrow(ENGLISH.len()) && seen.count_ones() >= 2;
     let foreign = sample.bytes().filter(|byte| !byte.is_ascii()).count();
-    seen.count_ones() >= 2 && english * 20 >= words && foreign * 20 <= sample.len()
+    is_telling && english * 10 >= words && foreign * 20 <= sample.len()
 }
 
 #[cfg(test)]

@@ -7,6 +7,8 @@ use trawline_model::{Block, Body, Extent, Page, narrow};
 pub(crate) enum Fate {
     Keep,
     Drop,
+    /// It loses its text but holds its place, as a cell must.
+    Empty,
     /// It continues the last block that was kept, after a space.
     Join,
 }
@@ -58,7 +60,7 @@ fn rewrite(body: &Body, fates: &[Fate]) -> (String, Vec<Block>, Vec<Move>) {
             moves.push(Move { block: narrow(blocks.len()), start: None });
             continue;
         }
-        let own = block.text.of(&body.text);
+        let own = if *fate == Fate::Empty { "" } else { block.text.of(&body.text) };
         let start = if let (Fate::Join, Some(host)) = (fate, blocks.last_mut()) {
             text.pop();
             if host.text.len > 0 && !own.is_empty() {
@@ -74,7 +76,10 @@ fn rewrite(body: &Body, fates: &[Fate]) -> (String, Vec<Block>, Vec<Move>) {
             added.start
         };
         text.push('\n');
-        moves.push(Move { block: narrow(blocks.len() - 1), start: Some(start) });
+        moves.push(Move {
+            block: narrow(blocks.len() - 1),
+            start: Some(start).filter(|_| *fate != Fate::Empty),
+        });
     }
     (text, blocks, moves)
 }

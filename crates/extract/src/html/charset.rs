@@ -49,7 +49,8 @@ impl Sink for Prescan {
                 parameter(token.get(Attribute::Content), b"charset").filter(|_| is_pragma)
             });
         }
-        tokens::content_state(token.tag)
+        // A browser's first look at the bytes does not know that a script is not markup.
+        tokens::content_state(token.tag).filter(|_| self.head_only)
     }
 
     fn end(&mut self, _: &Token) {}

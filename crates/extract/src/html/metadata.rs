@@ -2,6 +2,7 @@
 
 use trawline_model::{Body, Outline, Page};
 
+use super::hints::Hints;
 use super::names::{Attribute, Tag};
 use super::tokens::Token;
 use crate::{Directives, Extracted, clean, language};
@@ -49,15 +50,18 @@ impl Metadata {
         self.is_post
     }
 
-    /// Notes what an element says, if anything.
-    pub fn element(&mut self, token: &Token, in_noscript: bool) {
+    /// Notes what an element says, if anything, given the hints of the regions around it.
+    pub fn element(&mut self, token: &Token, around: Hints) {
         match token.tag {
             Tag::Html | Tag::Body => self.language(token.get(Attribute::Lang)),
-            Tag::Meta => self.meta(token, in_noscript),
+            Tag::Meta => self.meta(token, around.contains(Hints::NOSCRIPT)),
             Tag::Link => self.link(token),
             Tag::Base if self.directives.base.is_none() => self.directives.base = href(token),
             Tag::Script => self.has_script |= !token.get(Attribute::Type).ends_with(b"json"),
-            Tag::Input => self.has_password |= token.is(Attribute::Type, "password"),
+            // A box to log in from may stand at the edge of any page.
+            Tag::Input if !around.intersects(Hints::EDGE) => {
+                self.has_password |= token.is(Attribute::Type, "password");
+            }
             Tag::Div => {
                 self.has_mount_point |= matches!(
                     token.get(Attribute::Id),

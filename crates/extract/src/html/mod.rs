@@ -4,7 +4,6 @@
 //! every visible block, noting the [`regions`] that hold them. [`content`] then decides, from the
 //! regions and their [`hints`], which blocks are the page's own.
 
-mod anchors;
 mod charset;
 mod content;
 mod flow;
@@ -15,7 +14,6 @@ mod names;
 mod nesting;
 mod reader;
 mod regions;
-mod table;
 mod tokens;
 
 pub(crate) use charset::decode;

@@ -143,7 +143,7 @@ impl Reader<'_> {
         }
         match tag {
             Tag::Html | Tag::Body if self.nesting.is_inside(tag) => {
-                self.metadata.element(token, false);
+                self.metadata.element(token, Hints::empty());
                 return false;
             }
             Tag::Head => return false,
@@ -181,6 +181,7 @@ impl Reader<'_> {
         let is_region = is_shown && (tag.is_block() || is_apart);
         if is_region {
             self.flow.boundary(tag);
+            self.links.text(b" ", None);
             self.regions.open(tag, hints, self.flow.writer.position() as usize);
         }
         let mut frame =
@@ -189,7 +190,6 @@ impl Reader<'_> {
             self.note(token, &mut frame);
         }
         if is_shown {
-            self.flow.context.no_snippet |= token.has(Attribute::NoSnippet);
             self.flow.open(token, hints);
             frame.style = frame.style.filter(|&style| self.flow.writer.start_style(style));
         } else {
@@ -251,7 +251,7 @@ impl Reader<'_> {
                 self.links.text(b" ", None);
             }
             Tag::Img if frame.is_shown => self.image(token),
-            _ => self.metadata.element(token, self.nesting.is_inside(Tag::Noscript)),
+            _ => self.metadata.element(token, self.regions.around()),
         }
     }
 

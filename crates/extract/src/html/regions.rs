@@ -47,7 +47,7 @@ impl Region {
 }
 
 fn letters(text: &str) -> impl Iterator<Item = char> {
-    text.chars().filter(|c| c.is_alphabetic()).flat_map(char::to_lowercase)
+    text.chars().take(4 * SLUG_LETTERS).filter(|c| c.is_alphabetic()).flat_map(char::to_lowercase)
 }
 
 /// Finds the parts of a written document, and tells each region what is around and inside it.
@@ -97,12 +97,17 @@ impl Regions {
             tag,
             hints,
             holds: Hints::empty(),
-            within: Hints::empty(),
+            within: outer.map_or(Hints::empty(), |outer| outer.within | outer.hints),
             parent,
             depth: outer.map_or(0, |outer| outer.depth + 1),
             blocks: block..block,
             end: 0,
         });
+    }
+
+    /// The hints of all open regions.
+    pub fn around(&self) -> Hints {
+        self.all[self.current].within | self.all[self.current].hints
     }
 
     pub fn close(&mut self, block: usize) {

@@ -153,10 +153,12 @@ fn append(buffer: &mut Vec<u8>, fragment: &[u8]) {
 impl<S: Sink> Emitter for Gatherer<'_, S> {
     type Token = ();
 
+    #[inline]
     fn pop_token(&mut self) -> Option<()> {
         self.done.then_some(())
     }
 
+    #[inline]
     fn emit_string(&mut self, text: &[u8]) {
         append(&mut self.text, text);
     }
@@ -165,25 +167,30 @@ impl<S: Sink> Emitter for Gatherer<'_, S> {
         self.flush_text();
     }
 
+    #[inline]
     fn init_start_tag(&mut self) {
         self.token.clear();
         self.is_end = false;
     }
 
+    #[inline]
     fn init_end_tag(&mut self) {
         self.token.clear();
         self.is_end = true;
     }
 
+    #[inline]
     fn push_tag_name(&mut self, name: &[u8]) {
         append(&mut self.token.bytes, name);
     }
 
+    #[inline]
     fn init_attribute(&mut self) {
         let start = self.token.bytes.len();
         self.token.attributes.push(start..start);
     }
 
+    #[inline]
     fn push_attribute_name(&mut self, name: &[u8]) {
         append(&mut self.token.bytes, name);
         if let Some(attribute) = self.token.attributes.last_mut() {
@@ -191,6 +198,7 @@ impl<S: Sink> Emitter for Gatherer<'_, S> {
         }
     }
 
+    #[inline]
     fn push_attribute_value(&mut self, value: &[u8]) {
         append(&mut self.token.bytes, value);
     }
@@ -218,11 +226,13 @@ impl<S: Sink> Emitter for Gatherer<'_, S> {
         self.is_end && self.token.name() == self.raw_text_of
     }
 
+    #[inline]
     fn should_emit_errors(&mut self) -> bool {
         false
     }
 
     fn set_last_start_tag(&mut self, _: Option<&[u8]>) {}
+    #[inline]
     fn emit_error(&mut self, _: Error) {}
     fn init_comment(&mut self) {}
     fn push_comment(&mut self, _: &[u8]) {}

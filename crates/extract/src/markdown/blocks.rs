@@ -121,6 +121,7 @@ fn table(cells: &[Block], inline: &Inline<'_>) -> String {
         _ => (&[][..], &rows[..]),
     };
     let mut lines = vec![line(header, columns), format!("|{}", " --- |".repeat(columns))];
-    lines.extend(rows.iter().map(|row| line(row, row.len())));
+    let filled = rows.iter().filter(|row| row.iter().any(|cell| cell.text.len > 0));
+    lines.extend(filled.map(|row| line(row, row.len())));
     lines.join("\n")
 }

@@ -215,7 +215,7 @@ fn push_destination(out: &mut String, href: &str) {
     for (at, c) in href.char_indices() {
         match c {
             '\0'..=' ' | '<' | '>' | '`' | '"' | '\x7F' => {
-                out.push_str(percent_encode_byte(c as u8))
+                out.push_str(percent_encode_byte(c as u8));
             }
             '(' | ')' | '\\' => out.extend(['\\', c]),
             '&' if starts_entity(&href[at + 1..]) => out.push_str("\\&"),

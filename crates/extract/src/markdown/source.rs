@@ -14,9 +14,19 @@ const EXTENSIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_TASKLISTS)
     .union(Options::ENABLE_GFM);
 
-/// The tags that GitHub shows as text, since each would swallow the rest of the file.
-const RAW_TEXT_TAGS: [&str; 9] =
-    ["title", "textarea", "style", "xmp", "iframe", "noembed", "noframes", "script", "plaintext"];
+/// The tags that would swallow the rest of the file. GitHub shows most of them as text, too.
+const RAW_TEXT_TAGS: [&str; 10] = [
+    "title",
+    "textarea",
+    "style",
+    "xmp",
+    "iframe",
+    "noembed",
+    "noframes",
+    "script",
+    "plaintext",
+    "template",
+];
 
 pub(crate) fn read(source: &str) -> Result<Extracted, ExtractError> {
     let (matter, source) = FrontMatter::split(source);

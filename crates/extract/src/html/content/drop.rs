@@ -11,6 +11,9 @@ use crate::html::regions::Region;
 /// With this much prose, a box within the main content is a passage of it.
 const PASSAGE_BYTES: usize = 200;
 
+/// The length of "Table of contents:", past which a line is more than a caption.
+const CAPTION_BYTES: usize = 18;
+
 /// A teaser, with its heading, date and excerpt, has less text than this.
 const TEASER_BYTES: usize = 500;
 
@@ -123,7 +126,7 @@ impl Content<'_> {
         self.weights.drop(&found.collect::<Vec<_>>());
     }
 
-    /// Drops the page's own table of contents. A list under a label such as "See also" is text.
+    /// Drops the page's own table of contents.
     pub(super) fn drop_contents(&mut self) {
         if self.weights.total().local == 0 {
             return;
@@ -134,14 +137,23 @@ impl Content<'_> {
                 Tag::Ul | Tag::Ol | Tag::Dl => 8,
                 _ => return false,
             };
-            let start = region.blocks.start;
-            let is_defined = self.body.blocks[start].term_depth > 0
-                || self.body.blocks[start.saturating_sub(1)..=start]
-                    .iter()
-                    .any(|block| block.kind == BlockKind::Label);
-            weight.blocks > 1 && weight.local * 10 > weight.text * tenths && !is_defined
+            weight.blocks > 1
+                && weight.local * 10 > weight.text * tenths
+                && !self.is_introduced(region)
         });
         self.weights.drop(&found);
+    }
+
+    /// Whether a list belongs to a definition, a label such as "See also", or a sentence.
+    fn is_introduced(&self, list: &Region) -> bool {
+        let blocks = &self.body.blocks;
+        let (first, before) =
+            (&blocks[list.blocks.start], &blocks[list.blocks.start.saturating_sub(1)]);
+        let lead = before.text.of(&self.body.text);
+        let follows_sentence = lead.len() > CAPTION_BYTES && lead.ends_with(':');
+        first.term_depth > 0
+            || follows_sentence
+            || [first.kind, before.kind].contains(&BlockKind::Label)
     }
 
     /// Beside prose, the alternative text of images repeats it or names a decoration. In a manual

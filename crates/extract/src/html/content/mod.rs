@@ -9,7 +9,7 @@ mod weights;
 
 use std::ops::Range;
 
-use trawline_model::{BlockKind, Body, Page};
+use trawline_model::{Block, BlockKind, Body, CellPlace, Page};
 
 use self::weights::{Weight, Weights};
 use super::hints::Hints;
@@ -58,9 +58,22 @@ pub(super) fn select(page: &Page, regions: &mut [Region], clues: Clues, fates: &
         content.drop_images();
         content.drop_emptied_headings();
     }
-    for (fate, kept) in fates.iter_mut().zip(content.weights.kept) {
-        if !kept {
-            *fate = Fate::Drop;
+    apply(&page.body.blocks, &content.weights.kept, fates);
+}
+
+/// Seals the fate of each block that is not kept. A table that keeps a cell keeps its shape.
+fn apply(blocks: &[Block], kept: &[bool], fates: &mut [Fate]) {
+    let same_table = |a: &Block, b: &Block| match (a.kind, b.kind) {
+        (BlockKind::Cell { .. }, BlockKind::Cell { place, .. }) => place != CellPlace::FirstInTable,
+        _ => false,
+    };
+    let mut start = 0;
+    for group in blocks.chunk_by(same_table) {
+        let range = start..start + group.len();
+        start = range.end;
+        let survives = kept[range.clone()].contains(&true);
+        for at in range.filter(|&at| !kept[at]) {
+            fates[at] = if survives && fates[at] == Fate::Keep { Fate::Empty } else { Fate::Drop };
         }
     }
 }

@@ -1,18 +1,19 @@
 //! How much text, and of what sort, is left in any range of a page's blocks.
 
-use std::ops::{Add, Range, Sub};
+use std::array;
+use std::ops::Range;
 
 use foldhash::HashSet;
 use trawline_model::{Block, BlockKind, Page, Style};
 
 /// A paragraph with this many bytes outside links is prose; a shorter one may be a button.
-const PROSE_BYTES: usize = 60;
+const PROSE_BYTES: u32 = 60;
 
 /// A linked heading of this many bytes is the title of a page; a shorter one may be a user's name.
-const TITLE_BYTES: usize = 20;
+const TITLE_BYTES: u32 = 20;
 
 /// Amounts of text, in bytes, and of blocks.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Weight {
     pub text: usize,
     /// The text in links.
@@ -26,55 +27,38 @@ pub(super) struct Weight {
     pub teasers: usize,
 }
 
+/// The fields of a [`Weight`], in half the room and in a form that adds up in one instruction.
+type Amounts = [u32; 6];
+
 impl Weight {
-    fn of_block(block: &Block, linked: usize, local: usize, to_pages: usize) -> Self {
-        let text = block.text.len as usize;
-        let prose = match block.kind {
-            BlockKind::Code { .. } | BlockKind::Cell { .. } | BlockKind::Term { .. } => {
-                text - linked
-            }
-            BlockKind::Paragraph if text - linked >= PROSE_BYTES => text - linked,
-            _ => 0,
-        };
-        let is_heading = matches!(block.kind, BlockKind::Heading { .. });
-        let teasers = usize::from(is_heading && to_pages == text && text >= TITLE_BYTES);
-        Self { text, linked, local, prose, blocks: 1, teasers }
-    }
-
-    #[inline]
-    fn zip(self, other: Self, combine: impl Fn(usize, usize) -> usize) -> Self {
-        Self {
-            text: combine(self.text, other.text),
-            linked: combine(self.linked, other.linked),
-            local: combine(self.local, other.local),
-            prose: combine(self.prose, other.prose),
-            blocks: combine(self.blocks, other.blocks),
-            teasers: combine(self.teasers, other.teasers),
-        }
+    fn from_amounts(amounts: Amounts) -> Self {
+        let [text, linked, local, prose, blocks, teasers] = amounts.map(|amount| amount as usize);
+        Self { text, linked, local, prose, blocks, teasers }
     }
 }
 
-impl Add for Weight {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        self.zip(other, usize::add)
-    }
+fn add(a: Amounts, b: Amounts) -> Amounts {
+    array::from_fn(|at| a[at] + b[at])
 }
 
-impl Sub for Weight {
-    type Output = Self;
-
-    fn sub(self, other: Self) -> Self {
-        self.zip(other, usize::sub)
-    }
+/// The amounts of a block, given how much of it links anywhere, within the page, and to whole pages.
+fn amounts(block: &Block, linked: u32, local: u32, to_pages: u32) -> Amounts {
+    let text = block.text.len;
+    let prose = match block.kind {
+        BlockKind::Code { .. } | BlockKind::Cell { .. } | BlockKind::Term { .. } => text - linked,
+        BlockKind::Paragraph if text - linked >= PROSE_BYTES => text - linked,
+        _ => 0,
+    };
+    let is_heading = matches!(block.kind, BlockKind::Heading { .. });
+    let is_teaser = is_heading && to_pages == text && text >= TITLE_BYTES;
+    [text, linked, local, prose, 1, is_teaser.into()]
 }
 
 /// The blocks that are still kept, with running sums that weigh any range at once.
 pub(super) struct Weights {
-    each: Vec<Weight>,
+    each: Vec<Amounts>,
     pub kept: Vec<bool>,
-    sums: Vec<Weight>,
+    sums: Vec<Amounts>,
 }
 
 impl Weights {
@@ -89,7 +73,7 @@ impl Weights {
             let (mut linked, mut local, mut to_pages) = (0, 0, 0);
             while let Some(span) = spans.next_if(|span| span.text.end() <= block.text.end()) {
                 let Style::Link(link) = span.style else { continue };
-                let (link, len) = (&links.items[link as usize], span.text.len as usize);
+                let (link, len) = (&links.items[link as usize], span.text.len);
                 linked += len;
                 if link.fragment.len == 0 {
                     to_pages += len;
@@ -99,7 +83,7 @@ impl Weights {
                     local += len;
                 }
             }
-            Weight::of_block(block, linked, local, to_pages)
+            amounts(block, linked, local, to_pages)
         });
         let mut weights =
             Self { each: each.collect(), kept: vec![true; body.blocks.len()], sums: Vec::new() };
@@ -109,7 +93,12 @@ impl Weights {
 
     /// The weight of the kept blocks in a range.
     pub fn of(&self, blocks: &Range<usize>) -> Weight {
-        self.sums[blocks.end] - self.sums[blocks.start]
+        Weight::from_amounts(self.amounts_of(blocks))
+    }
+
+    fn amounts_of(&self, blocks: &Range<usize>) -> Amounts {
+        let (before, after) = (self.sums[blocks.start], self.sums[blocks.end]);
+        array::from_fn(|at| after[at] - before[at])
     }
 
     pub fn total(&self) -> Weight {
@@ -117,7 +106,7 @@ impl Weights {
     }
 
     pub fn of_all(&self, ranges: &[Range<usize>]) -> Weight {
-        ranges.iter().fold(Weight::default(), |sum, range| sum + self.of(range))
+        Weight::from_amounts(ranges.iter().map(|range| self.amounts_of(range)).fold([0; 6], add))
     }
 
     /// Drops ranges that do not overlap, unless that would leave no text.
@@ -145,12 +134,12 @@ impl Weights {
     }
 
     fn sum_from(&mut self, first: usize) {
-        self.sums.resize(first + 1, Weight::default());
+        self.sums.resize(first + 1, [0; 6]);
         let mut sum = self.sums[first];
         self.sums.extend(self.each[first..].iter().zip(&self.kept[first..]).map(
             |(&weight, &kept)| {
                 if kept {
-                    sum = sum + weight;
+                    sum = add(sum, weight);
                 }
                 sum
             },

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use trawline_model::{Block, BlockKind, CellPlace};
 
-use super::names::Attribute;
-use super::tokens::Token;
+use crate::html::names::Attribute;
+use crate::html::tokens::Token;
 use crate::prune::Fate;
 use crate::selector::Element;
 use crate::writer::{self, Writer};
@@ -32,6 +32,8 @@ pub(super) struct Table {
     covered: [u32; PADDED_COLUMNS],
     /// The columns that the open cell covers besides its own.
     owed: usize,
+    /// How many of the cells are padding.
+    padding: usize,
     /// The most cells in one row, padding aside, and their number in this row.
     widest: usize,
     in_row: usize,
@@ -39,17 +41,20 @@ pub(super) struct Table {
 }
 
 impl Table {
+    pub fn new(token: &Token) -> Self {
+        Self { is_layout: token.is(Attribute::Role, "presentation"), ..Self::default() }
+    }
+
     pub fn start_row(&mut self) {
-        (self.column, self.in_row) = (0, 0);
+        (self.column, self.in_row, self.owed) = (0, 0, 0);
         for rows in &mut self.covered {
             *rows = rows.saturating_sub(1);
         }
     }
 
     pub fn start_cell(&mut self, token: &Token, writer: &mut Writer) {
-        while self.owed > 0 && self.in_row > 0
-            || self.covered.get(self.column).is_some_and(|&rows| rows > 0)
-        {
+        while self.needs_padding() {
+            self.padding += 1;
             self.owed = self.owed.saturating_sub(1);
             self.push(false, writer);
             self.end_cell(writer);
@@ -67,6 +72,13 @@ impl Table {
         self.in_row += 1;
         self.widest = self.widest.max(self.in_row);
         self.push(token.name() == b"th", writer);
+    }
+
+    /// Whether another cell covers the next column. Padding never much outnumbers real cells.
+    fn needs_padding(&self) -> bool {
+        let is_covered =
+            self.owed > 0 || self.covered.get(self.column).is_some_and(|&rows| rows > 0);
+        is_covered && self.padding < PADDED_COLUMNS + self.cells.len() / 2
     }
 
     fn push(&mut self, header: bool, writer: &Writer) {
@@ -92,19 +104,26 @@ impl Table {
         }
         fates.resize(writer.blocks.len(), Fate::Keep);
         for (at, cell) in self.cells.iter().enumerate() {
-            let place = match (at, cell.starts_row) {
+            let mut place = match (at, cell.starts_row) {
                 (0, _) => CellPlace::FirstInTable,
                 (_, true) => CellPlace::FirstInRow,
                 (_, false) => CellPlace::Next,
             };
-            let kind = BlockKind::Cell { place, header: cell.header };
-            for block in &mut writer.blocks[cell.blocks.clone()] {
-                let marker =
-                    block.marker.filter(|_| at == 0 && block.list_depth == shape.list_depth);
-                *block =
-                    Block { kind, text: block.text, no_snippet: block.no_snippet, marker, ..shape };
+            let mut fate = Fate::Keep;
+            for at in cell.blocks.clone() {
+                let Block { text, no_snippet, marker, list_depth, .. } = writer.blocks[at];
+                let opens_item = place == CellPlace::FirstInTable && list_depth == shape.list_depth;
+                let kind = BlockKind::Cell { place, header: cell.header };
+                writer.blocks[at] = Block {
+                    kind,
+                    text,
+                    no_snippet,
+                    marker: marker.filter(|_| opens_item),
+                    ..shape
+                };
+                fates[at] = fate;
+                (place, fate) = (CellPlace::Next, Fate::Join);
             }
-            fates[cell.blocks.clone()].iter_mut().skip(1).for_each(|fate| *fate = Fate::Join);
         }
     }
 

@@ -1,7 +1,12 @@
 //! What an element's name, role and classes say about the text inside it.
 
+mod language;
+mod words;
+
 use bitflags::bitflags;
 
+pub(super) use self::language::code_language;
+use self::words::of_name;
 use super::names::{Attribute, Tag};
 use super::tokens::Token;
 
@@ -33,7 +38,7 @@ bitflags! {
         const NOSCRIPT = 1 << 10;
         /// It is never text, as line numbers are not.
         const IGNORED = 1 << 11;
-        /// It is a note or warning within the text.
+        /// It is a note, warning or example within the text.
         const CALLOUT = 1 << 12;
         /// It is the title of a callout, or a list whose terms are labels.
         const LABEL = 1 << 13;
@@ -53,10 +58,15 @@ bitflags! {
         const NAMED_BY_ID = 1 << 20;
         /// It is a chapter or section of a written document.
         const PART = 1 << 21;
+        /// It is named like a sidebar or a menu.
+        const SIDE = 1 << 22;
 
         /// The hints that come from a guess at what a name means.
         const GUESSED = Self::CLUTTER.bits() | Self::DOUBTFUL.bits() | Self::COMMENTS.bits()
             | Self::CONSENT.bits() | Self::HEADER.bits();
+        /// The hints of what stands around a page's middle.
+        const EDGE = Self::NAVIGATION.bits() | Self::FURNITURE.bits() | Self::CLUTTER.bits()
+            | Self::HIDDEN.bits() | Self::HEADER.bits() | Self::SIDE.bits();
     }
 }
 
@@ -102,7 +112,8 @@ fn of_tag(tag: Tag) -> Hints {
         Tag::Nav => Hints::NAVIGATION,
         Tag::Dialog => Hints::FURNITURE,
         Tag::Footer => Hints::CLUTTER,
-        Tag::Aside | Tag::Form => Hints::DOUBTFUL,
+        Tag::Aside => Hints::DOUBTFUL | Hints::SIDE,
+        Tag::Form => Hints::DOUBTFUL,
         Tag::Header => Hints::HEADER,
         Tag::Noscript => Hints::NOSCRIPT,
         Tag::Section => Hints::SECTION,
@@ -165,124 +176,13 @@ fn of_class(class: &[u8]) -> Hints {
         | b"screen-reader-text"
         | b"skip-link" => Hints::IGNORED,
         b"admonition" | b"note" | b"tip" | b"warning" | b"caution" | b"important" | b"callout"
-        | b"alert" | b"footnote" | b"footnotes" | b"footnote-list" | b"topic" => Hints::CALLOUT,
+        | b"alert" | b"footnote" | b"footnotes" | b"footnote-list" => Hints::CALLOUT,
         b"admonition-title" | b"field-list" | b"notes" | b"rubric" => Hints::LABEL,
         b"sect1" | b"sect2" | b"sect3" | b"sect4" | b"refsect1" | b"refsect2" | b"refentry"
         | b"chapter" | b"appendix" | b"preface" | b"titlepage" => Hints::PART,
-        b"section" | b"table" | b"example" | b"figure" => Hints::SECTION,
+        b"section" | b"table" | b"figure" => Hints::SECTION,
+        b"example" => Hints::SECTION | Hints::CALLOUT,
         b"navheader" | b"navfooter" | b"docnav" | b"sphinxsidebar" => Hints::NAVIGATION,
         _ => Hints::empty(),
     }
-}
-
-/// The hints in the words of a class or id such as `post-footer` or `shareButtons`.
-fn of_name(name: &[u8]) -> Hints {
-    let mut hints = Hints::empty();
-    let mut previous = Word::Other;
-    for (at, word) in words(name).enumerate() {
-        let word = Word::of(word);
-        match (previous, word) {
-            // What follows describes the element, or names a topic, and does not say what it is.
-            (_, Word::Qualifier) => break,
-            (_, Word::Topic) if at == 0 => break,
-            (Word::Article, Word::Content) => hints |= Hints::BODY,
-            (Word::Comment, Word::Group) => hints = Hints::COMMENTS,
-            (Word::Author, Word::Box) => hints = Hints::CLUTTER,
-            (_, Word::Author) => hints = hints - Hints::BODY | Hints::DOUBTFUL,
-            (_, Word::Hint(hint)) => hints = hints - Hints::BODY | hint,
-            _ => hints -= Hints::BODY,
-        }
-        previous = word;
-    }
-    // Utility classes, as in `md:top-[--header-height]`, are about looks alone.
-    if !hints.is_empty() && name.iter().any(|byte| b":[(".contains(byte)) {
-        return Hints::empty();
-    }
-    hints
-}
-
-/// The words of a name. Digits do not part words, or generated names would be full of short ones.
-fn words(name: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let same_word = |a: &u8, b: &u8| {
-        a.is_ascii_alphanumeric()
-            && b.is_ascii_alphanumeric()
-            && !(a.is_ascii_lowercase() && b.is_ascii_uppercase())
-    };
-    name.chunk_by(same_word).filter(|word| word.len() > 1)
-}
-
-#[derive(Clone, Copy)]
-enum Word {
-    Hint(Hints),
-    Article,
-    Content,
-    /// Alone it may be the comment on a piece of code, which is documentation.
-    Comment,
-    Group,
-    Author,
-    Box,
-    Qualifier,
-    Topic,
-    Other,
-}
-
-impl Word {
-    fn of(word: &[u8]) -> Self {
-        let mut buffer = [0; 16];
-        let Some(lower) = buffer.get_mut(..word.len()) else { return Self::Other };
-        for (to, from) in lower.iter_mut().zip(word) {
-            *to = from.to_ascii_lowercase();
-        }
-        match &*lower {
-            b"article" | b"post" | b"entry" | b"story" | b"blog" | b"markdown" => Self::Article,
-            b"content" | b"body" | b"text" => Self::Content,
-            b"comment" => Self::Comment,
-            b"author" => Self::Author,
-            b"box" | b"info" | b"card" | b"details" | b"detail" | b"profile" | b"description" => {
-                Self::Box
-            }
-            b"list" | b"section" | b"area" | b"form" | b"thread" | b"respond" => Self::Group,
-            b"has" | b"with" | b"no" | b"without" => Self::Qualifier,
-            b"tag" | b"category" | b"language" | b"highlight" | b"module" => Self::Topic,
-            b"comments" | b"commentlist" | b"disqus" | b"reviews" => Self::Hint(Hints::COMMENTS),
-            b"cookie" | b"cookies" | b"consent" | b"gdpr" | b"onetrust" | b"cookiebot" => {
-                Self::Hint(Hints::CONSENT)
-            }
-            b"footer" | b"breadcrumb" | b"breadcrumbs" | b"share" | b"sharing" | b"sharedaddy"
-            | b"social" | b"newsletter" | b"subscribe" | b"related" | b"relatedposts"
-            | b"advert" | b"advertisement" | b"ad" | b"ads" | b"promo" | b"popup" | b"modal"
-            | b"pagination" | b"pager" | b"navbar" | b"byline" | b"bio" | b"feedback"
-            | b"recommendations" | b"skip" | b"dropdown" | b"flyout" | b"facets" | b"notices"
-            | b"upsell" => Self::Hint(Hints::CLUTTER),
-            b"sidebar" | b"nav" | b"navigation" | b"menu" | b"toolbar" | b"banner" | b"meta"
-            | b"tags" | b"cta" | b"signup" | b"login" | b"disclaimer" | b"disclosure"
-            | b"filters" | b"tooltip" | b"rail" => Self::Hint(Hints::DOUBTFUL),
-            b"accordion" | b"tab" | b"tabs" | b"tabpanel" | b"collapse" | b"collapsible"
-            | b"toggle" | b"answer" | b"faq" | b"spoiler" => Self::Hint(Hints::FOLDED),
-            b"header" | b"masthead" | b"topbar" => Self::Hint(Hints::HEADER),
-            b"toc" => Self::Hint(Hints::CONTENTS),
-            _ => Self::Other,
-        }
-    }
-}
-
-/// The language that an element names for the code inside it.
-pub(super) fn code_language(token: &Token) -> Option<&[u8]> {
-    const PREFIXES: [&[u8]; 4] = [b"language-", b"lang-", b"highlight-source-", b"highlight-"];
-    let mut classes = token.words(Attribute::Class);
-    let named = token.words(Attribute::DataLanguage).next().or_else(|| {
-        let prefixed =
-            |class| PREFIXES.iter().find_map(|prefix| <[u8]>::strip_prefix(class, *prefix));
-        loop {
-            match classes.next()? {
-                b"brush:" => return classes.next(),
-                b"sourceCode" if token.tag != Tag::Div => return classes.next(),
-                class if prefixed(class).is_some() => return prefixed(class),
-                _ => {}
-            }
-        }
-    })?;
-    let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"+#-_.".contains(byte);
-    let name = named.split(|byte| !is_name(byte)).next()?;
-    (!matches!(name, b"" | b"default" | b"none")).then_some(name)
 }

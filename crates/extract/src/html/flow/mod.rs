@@ -1,11 +1,19 @@
 //! Turns elements and text into blocks: what kind each is, and which lists and terms hold it.
 
-use trawline_model::{Block, BlockKind, Body, Extent, Marker, Style};
+mod anchors;
+mod lists;
+mod table;
+mod terms;
 
-use super::anchors::Candidates;
+use trawline_model::{Block, BlockKind, Body, Extent, Marker};
+
+use self::anchors::Candidates;
+use self::lists::Lists;
+use self::table::Table;
+use self::terms::Definitions;
 use super::hints::{self, Hints};
 use super::names::{Attribute, Tag};
-use super::table::Table;
+
 use super::tokens::Token;
 use crate::clean;
 use crate::prune::Fate;
@@ -15,12 +23,9 @@ use crate::writer::Writer;
 /// Lists and definitions that nest deeper than this are written at this depth.
 const MAX_LEVELS: u8 = 12;
 
-/// The largest number that Markdown allows before a list item.
-const MAX_ITEM_NUMBER: u32 = 999_999_999;
-
 /// What text is, by the elements around it.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Role {
+enum Role {
     #[default]
     Prose,
     Heading(u8),
@@ -32,25 +37,15 @@ pub(super) enum Role {
 /// What an element's content inherits.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Context {
-    pub role: Role,
+    role: Role,
     term_depth: u8,
     quoted: bool,
-    pub no_snippet: bool,
+    no_snippet: bool,
     language: Extent,
     /// The id of the nearest section, and the first block of that section.
     section: Option<(Extent, u32)>,
     /// The first block of the nearest callout.
     callout: Option<u32>,
-}
-
-/// An open `dl`.
-struct Definitions {
-    /// Whether it says that its terms are labels.
-    of_labels: bool,
-    /// The first block of the open term.
-    term_start: usize,
-    /// Whether the last term opened a section.
-    in_section: bool,
 }
 
 #[derive(Default)]
@@ -59,16 +54,14 @@ pub(super) struct Flow {
     pub context: Context,
     candidates: Candidates,
     last_heading: Option<u32>,
-    /// The marker of the next item of each open list.
-    lists: Vec<Marker>,
-    /// How many of those hold headings, and so are the page's layout and not lists in its text.
-    layout_lists: usize,
-    marker: Option<Marker>,
+    lists: Lists,
     definitions: Vec<Definitions>,
     tables: Vec<Table>,
     fates: Vec<Fate>,
     /// The text of an image, which becomes a block if it turns out to stand alone.
     alt: Vec<u8>,
+    /// The spaces before the first word of a listing.
+    indentation: Vec<u8>,
 }
 
 impl Flow {
@@ -88,18 +81,12 @@ impl Flow {
         if !self.writer.is_open() {
             let visible = clean::skip_blank(text).0;
             if is_code {
-                // Blank lines before code go, but the indentation of its first line stays.
-                let blank = &text[..text.len() - visible.len()];
-                if let Some(at) = memchr::memrchr(b'\n', blank) {
-                    self.alt.clear();
-                    text = &text[at + 1..];
-                }
-                self.alt.extend_from_slice(&text[..text.len() - visible.len()]);
+                self.note_indentation(&text[..text.len() - visible.len()]);
             }
             if visible.is_empty() {
                 return false;
             }
-            self.start_block(is_code);
+            self.start_block();
             text = visible;
         }
         if is_code {
@@ -107,10 +94,24 @@ impl Flow {
         } else {
             self.writer.words(text);
         }
+        if self.context.no_snippet
+            && let Some(block) = self.writer.blocks.last_mut()
+        {
+            block.no_snippet = true;
+        }
         true
     }
 
-    fn start_block(&mut self, is_code: bool) {
+    /// Blank lines before code go, but the indentation of its first line stays.
+    fn note_indentation(&mut self, blank: &[u8]) {
+        let line = memchr::memrchr(b'\n', blank).map_or(0, |at| at + 1);
+        if line > 0 {
+            self.indentation.clear();
+        }
+        self.indentation.extend_from_slice(&blank[line..]);
+    }
+
+    fn start_block(&mut self) {
         let kind = match self.context.role {
             Role::Prose => BlockKind::Paragraph,
             Role::Label => BlockKind::Label,
@@ -121,15 +122,14 @@ impl Flow {
                 let is_unclaimed = |&(_, first): &(Extent, u32)| self.last_heading < Some(first);
                 let section = self.context.section.filter(is_unclaimed).map(|(id, _)| id);
                 self.last_heading = Some(self.writer.position());
-                (self.layout_lists, self.marker) = (self.lists.len(), None);
+                self.lists.flatten();
                 BlockKind::Heading { level, anchor: own.or(section).unwrap_or_default() }
             }
         };
-        let block = Block { marker: self.marker.take(), ..self.shape(kind) };
+        let block = Block { marker: self.lists.marker.take(), ..self.shape(kind) };
         self.writer.start_block(block);
-        if is_code {
-            self.writer.code(&self.alt);
-        }
+        self.writer.code(&self.indentation);
+        self.indentation.clear();
         self.alt.clear();
     }
 
@@ -145,11 +145,10 @@ impl Flow {
     }
 
     fn shape(&self, kind: BlockKind) -> Block {
-        let lists = u8::try_from(self.lists.len() - self.layout_lists).unwrap_or(u8::MAX);
         Block {
             kind,
             text: Extent::default(),
-            list_depth: lists.min(MAX_LEVELS),
+            list_depth: self.lists.depth(),
             marker: None,
             term_depth: self.context.term_depth,
             quoted: self.context.quoted,
@@ -159,6 +158,9 @@ impl Flow {
 
     /// Records an id.
     pub fn anchor(&mut self, name: &[u8], tag: Tag) {
+        if name.iter().any(u8::is_ascii_control) {
+            return;
+        }
         let anchor = self.writer.anchor(name);
         if matches!(tag, Tag::Section | Tag::Article) {
             self.context.section = Some((anchor.name, anchor.block));
@@ -193,13 +195,8 @@ impl Flow {
 
     /// Takes the start or end of a block-level element.
     pub fn boundary(&mut self, tag: Tag) {
-        let is_plain = matches!(tag, Tag::Div | Tag::P);
         match self.context.role {
-            Role::Code if !matches!(tag, Tag::Pre | Tag::Xmp | Tag::Plaintext) && is_plain => {
-                if !self.writer.at_line_start() {
-                    self.writer.code(b"\n");
-                }
-            }
+            Role::Code if matches!(tag, Tag::Div | Tag::P) => self.end_code_line(),
             Role::Heading(_) | Role::Term if tag == Tag::Div => self.writer.space(),
             // A heading that is never closed ends where the next block starts.
             Role::Heading(_) if self.writer.is_open() => {
@@ -210,56 +207,53 @@ impl Flow {
         }
     }
 
-    pub fn end_block(&mut self) {
+    fn end_code_line(&mut self) {
+        if !self.writer.at_line_start() {
+            self.writer.code(b"\n");
+        }
+    }
+
+    fn end_block(&mut self) {
         if !self.alt.is_empty() {
-            if self.context.role != Role::Code {
-                let block = Block { marker: self.marker.take(), ..self.shape(BlockKind::Image) };
-                self.writer.start_block(block);
-                self.writer.words(&self.alt);
-            }
+            let block = Block { marker: self.lists.marker.take(), ..self.shape(BlockKind::Image) };
+            self.writer.start_block(block);
+            self.writer.words(&self.alt);
             self.alt.clear();
         }
+        self.indentation.clear();
         self.writer.end_block();
     }
 
     /// Takes the start of an element that is shown, once its boundary has been taken.
     pub fn open(&mut self, token: &Token, hints: Hints) {
-        if matches!(token.tag, Tag::Pre | Tag::Div | Tag::Figure)
-            || token.tag == Tag::Code && self.context.role == Role::Code
-        {
-            if let Some(language) = hints::code_language(token) {
-                self.context.language = self.writer.name(language);
-            }
+        let in_code = self.context.role == Role::Code;
+        let may_name_language = matches!(token.tag, Tag::Pre | Tag::Div | Tag::Figure)
+            || token.tag == Tag::Code && in_code;
+        if may_name_language && let Some(language) = hints::code_language(token) {
+            self.context.language = self.writer.name(language);
         }
+        self.context.no_snippet |= token.has(Attribute::NoSnippet);
         if hints.contains(Hints::CALLOUT) {
             self.context.callout = Some(self.writer.position());
         }
         match token.tag {
             Tag::Heading => self.open_heading(token),
             Tag::Pre | Tag::Xmp | Tag::Plaintext => self.context.role = Role::Code,
-            Tag::P | Tag::Div
-                if hints.contains(Hints::LABEL) && is_title(token, self.context.role) =>
-            {
-                self.context.role = Role::Label;
-            }
+            Tag::P if hints.contains(Hints::LABEL) && !in_code => self.context.role = Role::Label,
+            // Some highlighters leave it to the style sheet to break lines.
+            Tag::Span if in_code && token.get(Attribute::Class) == b"line" => self.end_code_line(),
             Tag::Blockquote => self.context.quoted = true,
-            Tag::Ul => self.lists.push(Marker::Bullet),
-            Tag::Ol => self.lists.push(Marker::Number(token.number(Attribute::Start).unwrap_or(1))),
-            Tag::Li => self.open_item(token),
-            Tag::Dl => self.definitions.push(Definitions {
-                of_labels: hints.contains(Hints::LABEL),
-                term_start: 0,
-                in_section: false,
-            }),
+            Tag::Ul => self.lists.open(Marker::Bullet),
+            Tag::Ol => self.lists.open(Marker::Number(token.number(Attribute::Start).unwrap_or(1))),
+            Tag::Li => self.lists.open_item(token.number(Attribute::Value)),
+            Tag::Dl => self.definitions.push(Definitions::new(hints.contains(Hints::LABEL))),
             Tag::Dt => self.open_term(),
             Tag::Dd if self.definitions.last().is_some_and(|list| list.in_section) => self.deepen(),
             Tag::Table => {
                 if let Some(outer) = self.tables.last_mut() {
                     outer.is_layout = true;
                 }
-                let mut table = Table::default();
-                table.is_layout = token.is(Attribute::Role, "presentation");
-                self.tables.push(table);
+                self.tables.push(Table::new(token));
             }
             Tag::Tr => self.tables.last_mut().into_iter().for_each(Table::start_row),
             Tag::Cell => {
@@ -275,13 +269,15 @@ impl Flow {
     pub fn close(&mut self, tag: Tag) {
         match tag {
             Tag::Heading => self.candidates.clear(),
-            Tag::Ul | Tag::Ol => {
-                self.lists.pop();
-                self.layout_lists = self.layout_lists.min(self.lists.len());
-            }
-            Tag::Li => self.marker = None,
+            Tag::Ul | Tag::Ol => self.lists.close(),
+            Tag::Li => self.lists.marker = None,
             Tag::Dl => _ = self.definitions.pop(),
-            Tag::Dt => self.close_term(),
+            Tag::Dt => {
+                self.candidates.clear();
+                if let Some(list) = self.definitions.last_mut() {
+                    list.close_term(&mut self.writer, self.context.callout.is_some());
+                }
+            }
             Tag::Cell => {
                 if let Some(table) = self.tables.last_mut() {
                     table.end_cell(&mut self.writer);
@@ -306,19 +302,6 @@ impl Flow {
         self.context.role = if titles_callout { Role::Label } else { Role::Heading(level) };
     }
 
-    fn open_item(&mut self, token: &Token) {
-        let is_listed = self.lists.len() > self.layout_lists;
-        let Some(next) = self.lists.last_mut().filter(|_| is_listed) else { return };
-        self.marker = Some(match next {
-            Marker::Bullet => Marker::Bullet,
-            Marker::Number(next) => {
-                let number = token.number(Attribute::Value).unwrap_or(*next).min(MAX_ITEM_NUMBER);
-                *next = number + 1;
-                Marker::Number(number)
-            }
-        });
-    }
-
     fn deepen(&mut self) {
         self.context.term_depth = (self.context.term_depth + 1).min(MAX_LEVELS);
     }
@@ -326,33 +309,10 @@ impl Flow {
     fn open_term(&mut self) {
         self.context.role = Role::Label;
         let Some(list) = self.definitions.last_mut() else { return };
-        (list.term_start, list.in_section) = (self.writer.blocks.len(), false);
+        list.open_term(&self.writer);
         if !list.of_labels {
             self.context.role = Role::Term;
             self.deepen();
-        }
-    }
-
-    /// A term without an id defines nothing if it reads like "Returns:", or if it starts with a
-    /// link, as the entries of an index or a table of contents do.
-    fn close_term(&mut self) {
-        self.candidates.clear();
-        let Some(list) = self.definitions.last_mut() else { return };
-        let Some(first) = self.writer.blocks.get(list.term_start) else { return };
-        let BlockKind::Term { anchor } = first.kind else { return };
-        let text = self.writer.text_of(first);
-        let is_label = text.ends_with(b":") || text.ends_with("：".as_bytes());
-        let from = self.writer.spans.partition_point(|span| span.text.start < first.text.start);
-        let mut leading =
-            self.writer.spans[from..].iter().take_while(|span| span.text.start == first.text.start);
-        let is_entry = leading.any(|span| matches!(span.style, Style::Link(_)));
-        list.in_section = anchor.len > 0 || !is_label && !is_entry;
-        if !list.in_section {
-            let terms = self.writer.blocks[list.term_start..].iter_mut();
-            for block in terms.take_while(|block| matches!(block.kind, BlockKind::Term { .. })) {
-                block.kind = if is_label { BlockKind::Label } else { BlockKind::Paragraph };
-                block.term_depth = block.term_depth.saturating_sub(1);
-            }
         }
     }
 
@@ -368,8 +328,4 @@ impl Flow {
         }
         (body, self.fates)
     }
-}
-
-fn is_title(token: &Token, role: Role) -> bool {
-    role == Role::Prose && !token.has_word(Attribute::Class, "notes")
 }

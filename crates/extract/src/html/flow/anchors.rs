@@ -2,7 +2,7 @@
 
 use trawline_model::{Anchor, Extent};
 
-use super::names::Tag;
+use crate::html::names::Tag;
 
 /// How surely an id names the heading that follows it, least first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

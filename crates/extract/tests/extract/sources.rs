@@ -1,0 +1,74 @@
+use trawline_extract::{Format, document};
+use trawline_model::Page;
+
+use crate::{blocks, outline, read, render};
+
+fn markdown(source: &str) -> Page {
+    read(source, Format::Markdown).page
+}
+
+#[test]
+fn formats_are_known_by_media_type_and_by_ending() {
+    assert_eq!(Format::from_media_type(" Text/HTML ;charset=x"), Some(Format::Html));
+    assert_eq!(Format::from_media_type("image/png"), None);
+    assert_eq!(Format::from_path("docs/README.MD"), Some(Format::Markdown));
+    assert_eq!(Format::from_path("a.html/b"), None);
+}
+
+#[test]
+fn headings_get_the_anchors_that_github_gives() {
+    let page = markdown(
+        "# What's `new` in C++?\n## Über_all\n## Über_all\n## GET /users/{id}\n## Own {#mine}\n## हिन्दी",
+    );
+    let anchors: Vec<_> =
+        page.body.sections().iter().filter_map(|section| section.anchor).collect();
+    assert_eq!(
+        anchors,
+        ["whats-new-in-c", "über_all", "über_all-1", "get-usersid", "mine", "हिन्दी"]
+    );
+    assert!(page.body.text.contains("GET /users/{id}\nOwn\n"));
+}
+
+#[test]
+fn front_matter_gives_the_title_and_is_not_text() {
+    for matter in [
+        "---\ntitle: \"Nets: a guide\"\ntags: [a]\n---\n",
+        "\u{feff}---\r\n# note\r\nTitle: >-\r\n  Nets:\r\n  a guide\r\n---\r\n",
+        "+++\ntitle = 'Nets: a guide'\n+++\n",
+    ] {
+        let page = markdown(&format!("{matter}# Mending\ntext"));
+        assert_eq!(page.outline.title, "Nets: a guide");
+        assert_eq!(outline(&page), ["Mending#mending: text"]);
+    }
+}
+
+#[test]
+fn prose_between_two_rules_is_text() {
+    assert_eq!(blocks(&markdown("---\nSome words\n\n---\nmore")), "Some words|more");
+}
+
+#[test]
+fn html_in_markdown_is_read_but_swallows_nothing() {
+    let page =
+        markdown("<h1 align=center>Tool</h1>\n\nSet the <title> tag.\n\n<footer>Mine</footer>");
+    assert_eq!(blocks(&page), "Tool|Set the <title> tag.|Mine");
+}
+
+#[test]
+fn markdown_survives_a_round_trip() {
+    let source = "# A\n\nSee [`b`](b.md) and **c**.\n\n1. d\n   - e\n\n```rust\nfn f() {}\n```\n\n| g | h |\n| --- | --- |\n| i | j |\n\n> k\n";
+    assert_eq!(render(&markdown(source)), source);
+}
+
+#[test]
+fn plain_text_is_paragraphs_between_blank_lines() {
+    for text in ["a\n<b>\n \nc\n", "\u{feff}a\r\n<b>\r\n\r\nc", "a\r<b>\r\rc"] {
+        assert_eq!(blocks(&read(text, Format::Text).page), "a <b>|c");
+    }
+}
+
+#[test]
+fn a_document_keeps_its_title_apart_from_its_text() {
+    let page = document(" Two\nwords ", "one\n\ntwo");
+    assert_eq!((page.outline.title.as_str(), page.body.text.as_str()), ("Two words", "one\ntwo\n"));
+}
