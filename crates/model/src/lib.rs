@@ -3,6 +3,7 @@
 mod address;
 mod body;
 mod error;
+mod fragment;
 mod frontier;
 pub mod index;
 mod links;
@@ -17,13 +18,14 @@ mod store;
 pub use address::{LOCAL_SCHEME, UrlKey, is_local};
 pub use body::{Anchor, Block, BlockKind, Body, CellPlace, Extent, Marker, Span, Style};
 pub use error::StoreError;
+pub use fragment::with_fragment;
 pub use frontier::{Capture, Claim, ContentId, Finding, Frontier, Lead, Stamp, Tally};
 pub use links::{Link, Links};
 pub use options::{CrawlOptions, Strategy};
 pub use packed::PackedPage;
 pub use page::{Mark, MarkKind, Outline, Page};
 pub use section::{Section, SectionKind};
-pub use site::{CrawlNotes, Site, SiteSpec};
+pub use site::{CrawlNotes, Site, SiteSpec, is_web_address};
 pub use status::{Status, StatusClass, Verdict};
 pub use store::{
     CrawlId, Entry, Generation, PageRecord, Publication, Published, Sighting, SiteUpdate, Staged,

@@ -47,3 +47,18 @@ pub struct Site {
     /// When its last crawl was published, in seconds since 1970.
     pub crawled_at: i64,
 }
+
+impl SiteSpec {
+    /// Whether the site is crawled over HTTP.
+    #[must_use]
+    pub fn is_web(&self) -> bool {
+        is_web_address(&self.source)
+    }
+}
+
+/// Whether `text` is an http(s) URL, which a browser can safely be sent to.
+#[must_use]
+pub fn is_web_address(text: &str) -> bool {
+    let scheme = text.split_once("://").map_or("", |(scheme, _)| scheme);
+    scheme.eq_ignore_ascii_case("http") || scheme.eq_ignore_ascii_case("https")
+}

@@ -3,7 +3,10 @@
 
 use std::ops::ControlFlow;
 
-use crate::{ContentId, Finding, Frontier, PackedPage, Site, SiteSpec, StoreError, Tally, Verdict};
+use crate::{
+    Capture, ContentId, Finding, Frontier, PackedPage, Site, SiteSpec, Status, StoreError, Tally,
+    Verdict,
+};
 
 /// The number of a published state of the whole store. Zero stands for the empty store.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,6 +44,29 @@ pub struct Entry {
     pub finding: Finding,
     /// The page that it is merged into, if it is a duplicate.
     pub merged_into: Option<String>,
+}
+
+impl Entry {
+    /// Its copy, if it is a page or a duplicate of one.
+    #[must_use]
+    pub fn text(&self) -> Option<&Capture> {
+        self.finding.capture.as_ref().filter(|_| self.finding.verdict.status == Status::Indexed)
+    }
+
+    /// Its copy, if it is a page in its own right.
+    #[must_use]
+    pub fn page(&self) -> Option<&Capture> {
+        self.text().filter(|_| self.merged_into.is_none())
+    }
+
+    /// The URL that stands for it, if it is a redirect or a duplicate.
+    #[must_use]
+    pub fn leads_to(&self) -> Option<&str> {
+        let verdict = &self.finding.verdict;
+        self.merged_into
+            .as_deref()
+            .or((verdict.status == Status::Redirect).then_some(&verdict.detail))
+    }
 }
 
 /// What a site's last published crawl recorded about a URL.

@@ -111,7 +111,7 @@ impl Reader {
             self.positions(forms, field, &docs, |doc, position| {
                 found.extend(position.checked_sub(*offset).map(|start| (doc, start)));
             })?;
-            found.sort();
+            found.sort_unstable();
             found.dedup();
             found.retain(|start| {
                 starts.as_ref().is_none_or(|starts| starts.binary_search(start).is_ok())

@@ -104,7 +104,8 @@ impl Scores {
                 self.gather(reader, clause, field, recall)?;
                 self.runs.push(Run { clause: number, field, matches: start..self.matches.len() });
             }
-            let pages = narrow(self.clause_pages.len()).max(clause.least_frequency.min(statistics.pages));
+            let pages =
+                narrow(self.clause_pages.len()).max(clause.least_frequency.min(statistics.pages));
             let sections =
                 narrow(self.clause_sections.len()).max(pages).max(clause.least_frequency);
             statistics.page_frequencies.push(pages);

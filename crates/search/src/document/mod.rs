@@ -1,0 +1,193 @@
+//! A page as it is indexed: which of its text goes in which field.
+
+mod names;
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::ops::Range;
+
+use trawline_model::index::{Field, IndexedSection, SectionCard};
+use trawline_model::{BlockKind, Body, Page, Section, SectionKind};
+use trawline_text::{Language, name_key};
+
+/// A longer section is indexed as several passages. That bounds the cost of a snippet, and lets
+/// one row of a long table compete with a short section.
+const PASSAGE_BYTES: usize = 3000;
+
+/// The texts of a page's or a section's fields.
+pub type Texts<'a> = Vec<(Field, Cow<'a, str>)>;
+
+/// What other pages call a page, or a place in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Inbound<'a> {
+    /// The fragment that the links name; empty for the page as a whole.
+    pub fragment: &'a str,
+    /// Their text.
+    pub text: &'a str,
+    /// The binary digits in their number.
+    pub popularity: u8,
+}
+
+/// Lays out a page: the texts of its own fields, and its sections.
+#[must_use]
+pub fn lay_out<'a>(
+    page: &'a Page,
+    inbound: &[Inbound<'a>],
+) -> (Texts<'a>, Vec<IndexedSection<'a>>) {
+    let Page { outline, body } = page;
+    let language = Language::from_code(&outline.language);
+    let mut texts: Texts<'a> = vec![(Field::Title, outline.title.as_str().into())];
+    add_names(&mut texts, Field::PageName, names::of_title(&outline.title), language);
+
+    // The first block of each passage, beside it.
+    let (mut firsts, mut sections) = (Vec::new(), Vec::new());
+    for section in body.sections() {
+        for (number, (blocks, bytes)) in passages(body, &section).enumerate() {
+            firsts.push(if number == 0 { section.head.start } else { blocks.start });
+            sections.push(passage(body, &section, (blocks, bytes), number == 0, language));
+        }
+    }
+    if sections.is_empty() {
+        sections.push(IndexedSection {
+            card: SectionCard::default(),
+            texts: Vec::new(),
+            popularity: 0,
+        });
+    }
+    sections[0].texts.push((Field::Trail, outline.description.as_str().into()));
+    if sections[0].card.text.is_empty() {
+        // A hit on the title alone shows the first section, which may be a bare heading.
+        let following =
+            sections.iter().map(|section| &section.card.text).find(|text| !text.is_empty());
+        sections[0].card.text = following.cloned().unwrap_or(outline.description.as_str().into());
+    }
+
+    let anchors = anchors(body, inbound);
+    let mut links = vec![0u64; sections.len()];
+    for link in inbound {
+        let block = anchors.get(link.fragment).copied();
+        let place =
+            block.map(|block| firsts.partition_point(|&first| first < block).min(firsts.len()));
+        let place = place.zip(block).map(|(at, block)| {
+            if firsts.get(at) == Some(&block) { at } else { at.saturating_sub(1) }
+        });
+        let (texts, fields) = match place {
+            Some(at) => (&mut sections[at].texts, (Field::Links, Field::Name)),
+            None => (&mut texts, (Field::PageLinks, Field::PageName)),
+        };
+        texts.extend((0..link.popularity.div_ceil(2)).map(|_| (fields.0, link.text.into())));
+        add_names(texts, fields.1, [names::unnumbered(link.text)], language);
+        if let Some(at) = place {
+            links[at] += 1 << link.popularity.saturating_sub(1).min(32);
+        }
+    }
+    for (section, links) in sections.iter_mut().zip(links) {
+        section.popularity = popularity(links);
+    }
+    (texts, sections)
+}
+
+/// The binary digits in a number of links.
+#[must_use]
+pub fn popularity(links: u64) -> u8 {
+    u8::try_from(u64::BITS - links.leading_zeros()).unwrap_or(u8::MAX)
+}
+
+/// The block that each anchor leads to, if any link names one.
+fn anchors<'a>(body: &'a Body, inbound: &[Inbound<'_>]) -> HashMap<&'a str, usize> {
+    if inbound.iter().all(|link| link.fragment.is_empty()) {
+        return HashMap::new();
+    }
+    // Of two equal ids, a browser takes the first.
+    let anchors = body.anchors.iter().rev();
+    anchors.map(|anchor| (anchor.name.of(&body.names), anchor.block as usize)).collect()
+}
+
+/// Cuts a section's content into at least one passage: its blocks, and its bytes of the text.
+fn passages<'a>(
+    body: &'a Body,
+    section: &Section<'_>,
+) -> impl Iterator<Item = (Range<usize>, Range<usize>)> + 'a {
+    let content = section.content.clone();
+    let blocks = &body.blocks[content.clone()];
+    let end = blocks.last().map_or(0, |last| last.text.end());
+    let mut next = Some(blocks.first().map_or(0, |first| first.text.start as usize));
+    std::iter::from_fn(move || {
+        let start = next?;
+        let cut = if end - start <= PASSAGE_BYTES * 3 / 2 { end } else { cut(&body.text, start) };
+        next = (cut < end).then_some(cut);
+        let first = blocks.partition_point(|block| block.text.end() <= start);
+        let last = blocks.partition_point(|block| (block.text.start as usize) < cut).max(first);
+        Some((content.start + first..content.start + last, start..cut))
+    })
+}
+
+/// The end of a passage from `start`: after a line if it can be, else a sentence, else a word.
+fn cut(text: &str, start: usize) -> usize {
+    let from = text.floor_char_boundary(start + PASSAGE_BYTES / 2);
+    let stretch = &text[from..text.floor_char_boundary(start + PASSAGE_BYTES)];
+    let after = |end: &str| stretch.rfind(end).map(|at| at + end.len());
+    from + ["\n", ". ", "。", " "].into_iter().find_map(after).unwrap_or(stretch.len())
+}
+
+fn passage<'a>(
+    body: &'a Body,
+    section: &Section<'a>,
+    (blocks, bytes): (Range<usize>, Range<usize>),
+    is_first: bool,
+    language: Language,
+) -> IndexedSection<'a> {
+    let mut texts: Texts<'a> =
+        section.trail.iter().map(|&above| (Field::Trail, names::declared(above).into())).collect();
+    if !is_first || section.kind == SectionKind::Resumed {
+        texts.push((Field::Trail, section.heading.into()));
+    } else if section.kind == SectionKind::Heading {
+        texts.push((Field::Heading, section.heading.into()));
+        add_names(&mut texts, Field::Name, names::of_heading(section.heading), language);
+    } else {
+        for block in &body.blocks[section.head.clone()] {
+            let term = block.text.of(&body.text);
+            let declared = names::declared(term);
+            texts.extend([
+                (Field::Term, declared.into()),
+                (Field::Body, term[declared.len()..].into()),
+            ]);
+            add_names(&mut texts, Field::Name, names::of_term(term), language);
+        }
+    }
+
+    let mut shown = Cow::Borrowed("");
+    let kind = |block: &trawline_model::Block| {
+        (matches!(block.kind, BlockKind::Code { .. }), block.no_snippet)
+    };
+    let blocks = &body.blocks[blocks];
+    let is_all_shown = blocks.iter().all(|block| !block.no_snippet);
+    for run in blocks.chunk_by(|a, b| kind(a) == kind(b)) {
+        let start = bytes.start.max(run[0].text.start as usize);
+        let text = &body.text[start..bytes.end.min(run[run.len() - 1].text.end()).max(start)];
+        let (is_code, is_hidden) = kind(&run[0]);
+        texts.push((if is_code { Field::Code } else { Field::Body }, text.into()));
+        if !is_all_shown && !is_hidden {
+            shown.to_mut().extend([text, "\n"]);
+        }
+    }
+    let card = SectionCard {
+        heading: section.heading.into(),
+        trail: section.trail.iter().map(|&above| above.into()).collect(),
+        anchor: section.anchor.map(Cow::from),
+        text: if is_all_shown { body.text[bytes].into() } else { shown },
+    };
+    IndexedSection { card, texts, popularity: 0 }
+}
+
+fn add_names<'n>(
+    texts: &mut Texts<'_>,
+    field: Field,
+    names: impl IntoIterator<Item = &'n str>,
+    language: Language,
+) {
+    let mut keys: Vec<_> = names.into_iter().filter_map(|name| name_key(name, language)).collect();
+    keys.sort_unstable();
+    keys.dedup();
+    texts.extend(keys.into_iter().map(|key| (field, key.into())));
+}

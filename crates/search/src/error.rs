@@ -1,0 +1,33 @@
+//! Why a search can't be answered.
+
+use trawline_model::StoreError;
+
+use crate::request::{MAX_HITS, MAX_OFFSET, MAX_QUERY_CHARS};
+
+/// Why a search can't be answered. All but [`SearchError::Index`] are faults of the request.
+#[derive(Debug, thiserror::Error)]
+pub enum SearchError {
+    /// The query is past its limit.
+    #[error("the query has {0} characters, and the limit is {MAX_QUERY_CHARS}; shorten it")]
+    QueryTooLong(usize),
+    /// More words must all match than a search can track.
+    #[error("a search for all words takes at most {0} different ones; shorten the query")]
+    TooManyWords(usize),
+    /// The page size is out of range.
+    #[error("{0} hits were asked for; ask for 1 to {MAX_HITS}, and use an offset for more")]
+    PageSize(usize),
+    /// The offset is past its limit.
+    #[error("the offset is {0}, and the limit is {MAX_OFFSET}; narrow the search with a filter")]
+    Offset(usize),
+    /// A filter names a site that is not stored.
+    #[error("no site is named \"{name}\"; the stored sites are: {}", known.join(", "))]
+    UnknownSite {
+        /// The name in the filter.
+        name: String,
+        /// The names that exist.
+        known: Vec<String>,
+    },
+    /// The index failed.
+    #[error(transparent)]
+    Index(#[from] StoreError),
+}

@@ -1,0 +1,146 @@
+//! Hits: ranked candidates, described for the caller.
+
+use serde::Serialize;
+use trawline_model::index::{Candidate, Facets, FieldSet, PageCandidate, PageCard, SectionCard};
+use trawline_model::with_fragment;
+
+use crate::rank::Ranker;
+use crate::searcher::{Attempt, RankedPage, Search};
+use crate::snippet::Highlighter;
+use crate::{Explanation, SearchError, Snippet};
+
+/// A further section is shown only if it scores this share of its page's best.
+const FURTHER_SECTION_SHARE: f32 = 0.75;
+
+/// The answer to a search.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct SearchResults {
+    /// The query as it was given.
+    pub query: String,
+    /// What was searched instead, if the query had slips.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub corrected: Option<String>,
+    /// The number of pages that match.
+    pub total: usize,
+    /// Whether `total` includes pages that lack some word of the query.
+    pub partial: bool,
+    /// The number of hits before these.
+    pub offset: usize,
+    /// One for each page, in order.
+    pub hits: Vec<Hit>,
+    /// How the matching pages divide by site, path, language and version.
+    pub facets: Facets,
+}
+
+/// A page that matches.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Hit {
+    /// Its own id, else its path below the site.
+    pub id: String,
+    /// The name of its site.
+    pub site: String,
+    /// Its title.
+    pub title: String,
+    /// Its best section.
+    #[serde(flatten)]
+    pub best: SectionHit,
+    /// Whether it has no web address, so that `url` is its id.
+    pub local: bool,
+    /// Whether it lacks some word of the query.
+    pub partial: bool,
+    /// Its next best sections.
+    pub sections: Vec<SectionHit>,
+    /// Each signal's part in the score, if that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub explanation: Option<Explanation>,
+}
+
+/// A section that matches.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct SectionHit {
+    /// The page's web address or else its id, with the section's anchor.
+    pub url: String,
+    /// The fragment that leads to it.
+    pub anchor: Option<String>,
+    /// Its heading, or the page's title where it has none.
+    pub heading: String,
+    /// The headings above it, outermost first.
+    pub trail: Vec<String>,
+    /// The passage that matches best.
+    #[serde(flatten)]
+    pub snippet: Snippet,
+    /// Higher is better. Scores of different queries can't be compared.
+    pub score: f32,
+}
+
+impl Search<'_> {
+    /// The requested page of an attempt's ranking.
+    pub fn results(&self, attempt: Attempt<'_>) -> Result<SearchResults, SearchError> {
+        let Attempt { text, plan, candidates, ranking, .. } = attempt;
+        let ranker = Ranker::new(&plan.clauses, &candidates.statistics, &self.weights);
+        let highlighter = Highlighter::new(&plan.clauses, |clause| ranker.importance(clause));
+        let mut hits = Vec::new();
+        for ranked in ranking.iter().skip(self.request.offset).take(self.request.limit) {
+            let page = &candidates.pages[ranked.page];
+            let card = self.searcher.index.page(page.handle)?;
+            let mut sections = self.sections(&card, page, ranked, &highlighter)?.into_iter();
+            let Some(best) = sections.next() else { continue };
+            let explain =
+                || ranker.explain(&plan.labels, page, &page.sections[ranked.sections[0].0]);
+            hits.push(Hit {
+                local: card.address.is_none(),
+                id: card.id,
+                site: card.site,
+                title: card.title,
+                best,
+                partial: page.covered & plan.wanted != plan.wanted,
+                sections: sections.collect(),
+                explanation: self.request.explain.then(explain),
+            });
+        }
+        Ok(SearchResults {
+            query: self.request.query.clone(),
+            corrected: Some(text).filter(|text| *text != self.request.query),
+            total: candidates.total,
+            partial: candidates.total > candidates.complete,
+            offset: self.request.offset,
+            hits,
+            facets: candidates.facets,
+        })
+    }
+
+    /// A page's best section, then those that are nearly as good and match in their own text.
+    fn sections(
+        &self,
+        card: &PageCard,
+        page: &PageCandidate,
+        ranked: &RankedPage,
+        highlighter: &Highlighter<'_>,
+    ) -> Result<Vec<SectionHit>, SearchError> {
+        let mut sections: Vec<SectionHit> = Vec::new();
+        for &(place, score) in &ranked.sections {
+            let section = &page.sections[place];
+            let is_worthy =
+                score >= FURTHER_SECTION_SHARE * ranked.score() && matches_itself(section);
+            if !sections.is_empty() && !is_worthy {
+                continue;
+            }
+            let SectionCard { heading, trail, anchor, text } =
+                self.searcher.index.section(section.handle)?;
+            let heading = if heading.is_empty() { card.title.clone() } else { heading };
+            // A long section is indexed as several passages.
+            if sections.iter().all(|shown| (&shown.anchor, &shown.heading) != (&anchor, &heading)) {
+                let url =
+                    with_fragment(card.address.as_ref().unwrap_or(&card.id), anchor.as_deref());
+                let snippet = highlighter.snippet(&text);
+                sections.push(SectionHit { url, anchor, heading, trail, snippet, score });
+            }
+        }
+        Ok(sections)
+    }
+}
+
+fn matches_itself(section: &Candidate) -> bool {
+    let own = FieldSet::OWN_TEXT.without(FieldSet::OF_PAGE);
+    section.counts.iter().any(|counts| own.fields().any(|field| counts[field] > 0.0))
+}

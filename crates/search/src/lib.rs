@@ -1,0 +1,39 @@
+//! Search, written once for every index back end.
+//!
+//! On the way in, [`document`] lays a page out in fields. On the way out, a query's text is
+//! parsed (`query`), resolved to terms (`plan`), mended if it has slips (`correction`), recalled
+//! by the index, scored (`rank`), and turned into hits with snippets (`hit`, `snippet`).
+
+mod completion;
+mod correction;
+pub mod document;
+mod error;
+mod hit;
+mod plan;
+mod query;
+mod rank;
+mod request;
+mod searcher;
+mod snippet;
+mod synonyms;
+
+pub use error::SearchError;
+pub use hit::{Hit, SearchResults, SectionHit};
+pub use rank::{Explanation, TermScore};
+pub use request::{MAX_HITS, MAX_OFFSET, MAX_QUERY_CHARS, SearchRequest};
+pub use searcher::Searcher;
+pub use snippet::Snippet;
+pub use synonyms::{Synonyms, SynonymsError};
+
+pub(crate) fn tune(name: &str, default: f32) -> f32 {
+    static VALUES: std::sync::LazyLock<std::collections::HashMap<String, f32>> =
+        std::sync::LazyLock::new(|| {
+            std::env::var("TUNE")
+                .unwrap_or_default()
+                .split(',')
+                .filter_map(|p| p.split_once('='))
+                .map(|(k, v)| (k.to_owned(), v.parse().unwrap()))
+                .collect()
+        });
+    if VALUES.is_empty() { default } else { VALUES.get(name).copied().unwrap_or(default) }
+}

@@ -1,0 +1,71 @@
+//! A search as its caller states it, and the limits on that.
+
+use trawline_model::index::{Filter, Order};
+
+use crate::SearchError;
+
+/// The longest query, in characters. A pasted stack trace fits.
+pub const MAX_QUERY_CHARS: usize = 4096;
+/// The most hits in one page of results.
+pub const MAX_HITS: usize = 1000;
+/// The most hits that a page of results can skip.
+pub const MAX_OFFSET: usize = 10_000;
+
+/// A search.
+#[derive(Clone, Debug)]
+pub struct SearchRequest {
+    /// Any text.
+    pub query: String,
+    /// The number of hits to return.
+    pub limit: usize,
+    /// The number of hits to skip.
+    pub offset: usize,
+    /// Match only pages that hold every word or an inflection of it, and guess nothing.
+    pub all: bool,
+    /// The order of hits.
+    pub order: Order,
+    /// Which pages to search.
+    pub filter: Filter,
+    /// Give each signal's part in each score.
+    pub explain: bool,
+}
+
+impl SearchRequest {
+    /// A search for the ten best pages.
+    pub fn new(query: impl Into<String>) -> Self {
+        Self {
+            query: query.into(),
+            limit: 10,
+            offset: 0,
+            all: false,
+            order: Order::Relevance,
+            filter: Filter::default(),
+            explain: false,
+        }
+    }
+
+    /// Checks the request against the stated limits.
+    ///
+    /// # Errors
+    /// If it is past one.
+    pub fn check(&self) -> Result<(), SearchError> {
+        match self.query.chars().count() {
+            chars if chars > MAX_QUERY_CHARS => Err(SearchError::QueryTooLong(chars)),
+            _ if !(1..=MAX_HITS).contains(&self.limit) => Err(SearchError::PageSize(self.limit)),
+            _ if self.offset > MAX_OFFSET => Err(SearchError::Offset(self.offset)),
+            _ => Ok(()),
+        }
+    }
+
+    /// The filter as pages are labelled: paths without a leading slash, and bare language codes.
+    pub(crate) fn normal_filter(&self) -> Filter {
+        let mut filter = self.filter.clone();
+        for path in &mut filter.paths {
+            *path = path.trim_start_matches('/').to_owned();
+        }
+        for language in &mut filter.languages {
+            *language = language.split(['-', '_']).next().unwrap_or_default().to_lowercase();
+        }
+        filter
+    }
+}

@@ -1,0 +1,159 @@
+//! Running a search.
+
+use trawline_model::index::{
+    Candidates, FieldSet, Filter, IndexReader, Matching, Order, Recall, Weights,
+};
+
+use crate::plan::Plan;
+use crate::query::Query;
+use crate::rank::{Ranker, search_weights};
+use crate::{SearchError, SearchRequest, SearchResults, Synonyms, tune};
+
+/// The sections of each page that are ranked, and at most shown.
+const SECTIONS_PER_PAGE: usize = 3;
+/// A query that demands more words than this is prose, whose best answer may well lack one.
+const MAX_KEYWORDS: u32 = 4;
+
+/// Searches one generation of an index.
+#[derive(Clone, Copy)]
+pub struct Searcher<'a> {
+    pub(crate) index: &'a dyn IndexReader,
+    pub(crate) synonyms: &'a Synonyms,
+}
+
+/// One search, under way.
+pub(crate) struct Search<'a> {
+    pub searcher: Searcher<'a>,
+    pub request: &'a SearchRequest,
+    pub filter: Filter,
+    pub weights: Weights,
+}
+
+/// What one wording of the query finds.
+pub(crate) struct Attempt<'a> {
+    pub text: String,
+    pub plan: Plan<'a>,
+    pub candidates: Candidates,
+    /// Best first.
+    pub ranking: Vec<RankedPage>,
+    /// The best score, as a share of what the wording could score at all.
+    pub fit: f32,
+}
+
+pub(crate) struct RankedPage {
+    /// Its place in [`Candidates::pages`].
+    pub page: usize,
+    /// The places of its sections and their scores, best first.
+    pub sections: Vec<(usize, f32)>,
+}
+
+impl<'a> Searcher<'a> {
+    /// A searcher of `index`.
+    pub fn new(index: &'a dyn IndexReader, synonyms: &'a Synonyms) -> Self {
+        Self { index, synonyms }
+    }
+
+    /// Finds, ranks and describes the pages that answer a request.
+    ///
+    /// # Errors
+    /// If the request is past a limit or names an unknown site, or the index fails.
+    pub fn search(&self, request: &SearchRequest) -> Result<SearchResults, SearchError> {
+        let search = self.begin(request)?;
+        let attempt =
+            if request.all { search.attempt(&request.query)? } else { search.forgiving()? };
+        search.results(attempt)
+    }
+
+    pub(crate) fn begin<'r>(&self, request: &'r SearchRequest) -> Result<Search<'r>, SearchError>
+    where
+        'a: 'r,
+    {
+        request.check()?;
+        let known = self.index.sites();
+        if let Some(name) = request.filter.sites.iter().find(|name| !known.contains(name)) {
+            return Err(SearchError::UnknownSite { name: name.clone(), known: known.to_vec() });
+        }
+        Ok(Search {
+            searcher: *self,
+            request,
+            filter: request.normal_filter(),
+            weights: search_weights(),
+        })
+    }
+}
+
+impl<'a> Search<'a> {
+    pub fn parse(&self, text: &str) -> Query {
+        Query::parse(text, |flag| self.searcher.index.lexicon().variants(flag).next().is_some())
+    }
+
+    /// Searches for `text` as it stands.
+    pub fn attempt(&self, text: &str) -> Result<Attempt<'a>, SearchError> {
+        let Searcher { index, synonyms } = self.searcher;
+        let query = self.parse(text);
+        let plan = Plan::new(&query, index.lexicon(), synonyms, self.request.all)?;
+        let mut recall = self.recall(&plan);
+        let mut candidates = index.recall(&recall)?;
+        if candidates.total == 0
+            && plan.phrases != 0
+            && plan.phrases != plan.wanted
+            && !self.request.all
+        {
+            // A pasted message quotes the user's own names, which no page holds.
+            recall.required = 0;
+            candidates = index.recall(&recall)?;
+        }
+        let ranker = Ranker::new(&plan.clauses, &candidates.statistics, &self.weights);
+        let ranking = rank(&ranker, &candidates, self.request.order);
+        let best = ranking.iter().map(RankedPage::score).fold(0.0, f32::max);
+        let fit = best / ranker.ideal().max(1.0);
+        Ok(Attempt { text: text.to_owned(), plan, candidates, ranking, fit })
+    }
+
+    fn recall<'p>(&'p self, plan: &'p Plan<'p>) -> Recall<'p> {
+        let request = self.request;
+        // Nearness only ever adds to a score, and is measured for a fixed number of pages. So
+        // pages of results agree with each other, however deep they go.
+        let reranked = tune("window", 24.0) as usize;
+        Recall {
+            clauses: &plan.clauses,
+            excluded: &plan.excluded,
+            wanted: plan.wanted,
+            required: plan.phrases,
+            covering: if request.all { FieldSet::OWN_TEXT } else { FieldSet::ALL },
+            matching: match plan.wanted.count_ones() {
+                _ if request.all => Matching::Complete,
+                ..=MAX_KEYWORDS => Matching::CompleteElsePartial,
+                _ => Matching::Partial,
+            },
+            filter: &self.filter,
+            weights: &self.weights,
+            order: request.order,
+            pages: reranked.max(request.offset + request.limit),
+            pages_with_occurrences: reranked,
+            sections_per_page: SECTIONS_PER_PAGE,
+        }
+    }
+}
+
+impl RankedPage {
+    pub fn score(&self) -> f32 {
+        self.sections.first().map_or(0.0, |&(_, score)| score)
+    }
+}
+
+fn rank(ranker: &Ranker<'_>, candidates: &Candidates, order: Order) -> Vec<RankedPage> {
+    let mut ranking = Vec::with_capacity(candidates.pages.len());
+    for (place, page) in candidates.pages.iter().enumerate() {
+        let scores = page.sections.iter().map(|section| ranker.score(page, section));
+        let mut sections: Vec<_> = scores.enumerate().collect();
+        sections.sort_by(|a, b| b.1.total_cmp(&a.1));
+        ranking.push(RankedPage { page: place, sections });
+    }
+    if order == Order::Relevance {
+        // Past the pages whose nearness was measured, the index's order is already the right one.
+        let measured = candidates.pages.len().min(tune("window", 24.0) as usize);
+        ranking[..measured].sort_by(|a, b| b.score().total_cmp(&a.score()));
+    }
+    ranking
+}

@@ -1,0 +1,236 @@
+//! Snippets: the stretch of a section that shows best why it matched.
+
+use std::ops::Range;
+
+use serde::{Serialize, Serializer};
+use trawline_model::index::{Clause, FieldSet};
+use trawline_text::tokenize;
+
+/// The bytes in a snippet: about two lines of results in any script.
+const LENGTH: usize = 220;
+/// The most bytes before the first match, where no sentence begins closer to it.
+const LEAD: usize = 70;
+
+/// Plain text with the matching words marked.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Snippet {
+    /// The text, on one line, with an ellipsis where it was cut.
+    pub text: String,
+    /// The bytes of each match, in order and apart. JSON gives them in characters.
+    pub highlights: Vec<Range<usize>>,
+}
+
+impl Snippet {
+    /// The text in pieces, each with whether it is a match.
+    pub fn pieces(&self) -> impl Iterator<Item = (&str, bool)> {
+        let edges = self.highlights.iter().flat_map(|range| [range.start, range.end]);
+        let ranges = [0].into_iter().chain(edges.clone()).zip(edges.chain([self.text.len()]));
+        ranges
+            .zip([false, true].into_iter().cycle())
+            .map(|((from, to), is_match)| (&self.text[from..to], is_match))
+    }
+}
+
+impl Serialize for Snippet {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Fields<'a> {
+            snippet: &'a str,
+            highlights: Vec<[usize; 2]>,
+        }
+        let chars = |bytes: usize| self.text[..bytes].chars().count();
+        let highlights = self.highlights.iter().map(|range| [chars(range.start), chars(range.end)]);
+        Fields { snippet: &self.text, highlights: highlights.collect() }.serialize(serializer)
+    }
+}
+
+/// Cuts snippets for one query.
+pub(crate) struct Highlighter<'a> {
+    /// Ordered by length and then text, which is quick to compare.
+    terms: Vec<Term<'a>>,
+}
+
+struct Term<'a> {
+    text: &'a str,
+    /// Matches of one group say the same thing, so a second adds little.
+    group: u64,
+    importance: f32,
+}
+
+struct Match {
+    range: Range<usize>,
+    group: u64,
+    importance: f32,
+}
+
+impl<'a> Highlighter<'a> {
+    /// Marks the words of `clauses`, but not the stop words that no page is asked to hold.
+    pub fn new(clauses: &'a [Clause<'a>], importance: impl Fn(usize) -> f32) -> Self {
+        let mut terms = Vec::new();
+        for (number, clause) in clauses.iter().enumerate() {
+            let is_stop_word = clause.covers == 0 && clause.position.is_some();
+            let forms = clause
+                .pattern
+                .forms()
+                .filter(|form| !is_stop_word && form.fields != FieldSet::NAMES);
+            for (slot, form) in forms.enumerate() {
+                let is_phrase = matches!(clause.pattern, trawline_model::index::Pattern::Phrase(_));
+                let group = 1 << ((number + if is_phrase { slot * 7 } else { 0 }) % 64);
+                terms.push(Term {
+                    text: &form.term,
+                    group,
+                    importance: importance(number) * form.weight,
+                });
+            }
+        }
+        terms.sort_by_key(|term| (term.text.len(), term.text));
+        Self { terms }
+    }
+
+    pub fn snippet(&self, text: &str) -> Snippet {
+        let matches = self.matches(text);
+        let window = best_run(&matches)
+            .map_or(0..0, |run| matches[run.start].range.start..matches[run.end - 1].range.end);
+        let start = opening(text, &window);
+        let end = closing(text, start, window.end);
+
+        let lead = if start > 0 && !begins_sentence(text, start) { "…" } else { "" };
+        let tail = if end < text.len() { "…" } else { "" };
+        let mut snippet = Snippet::default();
+        snippet.text.push_str(lead);
+        let mut done = start;
+        for found in matches.iter().filter(|found| found.range.end <= end) {
+            if found.range.start >= done {
+                push_on_one_line(&mut snippet.text, &text[done..found.range.start]);
+                let at = snippet.text.len();
+                snippet.text.push_str(&text[found.range.clone()]);
+                snippet.highlights.push(at..snippet.text.len());
+                done = found.range.end;
+            }
+        }
+        push_on_one_line(&mut snippet.text, text[done..end].trim_end());
+        snippet.text.push_str(tail);
+        snippet
+    }
+
+    /// In order of start, the longest first where a compound and its words all match.
+    fn matches(&self, text: &str) -> Vec<Match> {
+        let mut matches = Vec::new();
+        tokenize(text, |token| {
+            let key = (token.term.len(), token.term);
+            if let Ok(at) =
+                self.terms.binary_search_by_key(&key, |term| (term.text.len(), term.text))
+            {
+                let Term { group, importance, .. } = self.terms[at];
+                matches.push(Match { range: token.range, group, importance });
+            }
+        });
+        matches.sort_by_key(|found| (found.range.start, std::cmp::Reverse(found.range.end)));
+        matches
+    }
+}
+
+/// The first run of matches that fits a snippet and says the most.
+fn best_run(matches: &[Match]) -> Option<Range<usize>> {
+    let mut best = (0.0, None);
+    for (first, opening) in matches.iter().enumerate() {
+        let (mut groups, mut worth) = (0, 0.0);
+        let fitting = matches[first..]
+            .iter()
+            .take_while(|found| found.range.end <= opening.range.start + LENGTH - LEAD / 2);
+        for (count, found) in (1..).zip(fitting) {
+            if groups & found.group == 0 {
+                groups |= found.group;
+                worth += found.importance;
+                if worth > best.0 {
+                    best = (worth, Some(first..first + count));
+                }
+            }
+        }
+    }
+    best.1
+}
+
+/// Where a snippet around `window` begins: at its sentence if that fits, else at a word before it.
+fn opening(text: &str, window: &Range<usize>) -> usize {
+    if window.end <= LENGTH - LEAD / 2 || text.len() <= LENGTH {
+        return 0;
+    }
+    let earliest =
+        text.ceil_char_boundary(window.end.saturating_sub(LENGTH - LEAD / 2).min(window.start));
+    let sentence = (earliest..=window.start).rev().find(|&at| begins_sentence(text, at));
+    sentence.unwrap_or_else(|| {
+        let from = text.ceil_char_boundary(earliest.max(window.start.saturating_sub(LEAD)));
+        text[from..window.start].find(' ').map_or(from, |space| from + space + 1)
+    })
+}
+
+/// Where a snippet from `start` ends: after a word, and not before `least`.
+fn closing(text: &str, start: usize, least: usize) -> usize {
+    let most = text.floor_char_boundary(start + LENGTH).max(least);
+    if most == text.len() {
+        return most;
+    }
+    let from = text.floor_char_boundary(most.saturating_sub(LEAD / 2)).max(least).max(start);
+    text[from..most].rfind([' ', '\n']).map_or(most, |space| from + space)
+}
+
+fn begins_sentence(text: &str, at: usize) -> bool {
+    text.get(..at).is_some_and(|before| {
+        ["\n", ". ", "? ", "! ", "。"].iter().any(|end| before.ends_with(end))
+    })
+}
+
+/// Appends `text` with each run of white space as one space.
+fn push_on_one_line(line: &mut String, text: &str) {
+    for (at, word) in text.split([' ', '\n', '\t']).enumerate() {
+        if at > 0 && !line.is_empty() && !line.ends_with(' ') {
+            line.push(' ');
+        }
+        line.push_str(word);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::{Highlighter, LENGTH, Term};
+
+    fn marked(terms: &[&str], text: &str) -> String {
+        let term = |(at, &text)| Term { text, group: 1 << at, importance: 1.0 };
+        let mut terms: Vec<_> = terms.iter().enumerate().map(term).collect();
+        terms.sort_by_key(|term| (term.text.len(), term.text));
+        let snippet = Highlighter { terms }.snippet(text);
+        snippet
+            .pieces()
+            .map(|(text, is_match)| if is_match { format!("[{text}]") } else { text.into() })
+            .collect()
+    }
+
+    #[test]
+    fn the_passage_with_most_words_wins_and_opens_at_its_sentence() {
+        let filler = "Other words fill this line. ".repeat(20);
+        let text = format!("Keys come first. {filler}You rotate\n  the Keys daily. {filler}");
+        let snippet = marked(&["rotate", "keys"], &text);
+        assert!(snippet.starts_with("You [rotate] the [Keys] daily."), "{snippet}");
+        assert!(snippet.ends_with('…'));
+    }
+
+    #[test]
+    fn parts_and_compounds_are_marked_once() {
+        assert_eq!(marked(&["timeout"], "Set readTimeout."), "Set read[Timeout].");
+        assert_eq!(marked(&["os", "path", "os.path"], "Use os.path"), "Use [os.path]");
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn any_text_gives_a_short_snippet_on_one_line(text in r"(\PC{0,30}|[ab図 .\n]{0,30}){0,30}") {
+            let snippet = marked(&["a", "b", "図"], &text).replace(['[', ']'], "");
+            prop_assert!(snippet.len() <= LENGTH + 6 && !snippet.contains('\n'));
+        }
+    }
+}
