@@ -1,0 +1,140 @@
+//! The guard against a bad crawl: how much of a site would be lost by publishing it.
+
+use std::fmt;
+use std::hash::BuildHasher;
+
+use foldhash::quality::FixedState;
+use foldhash::{HashMap, HashSet};
+use trawline_model::{ContentId, Entry, UrlKey};
+
+/// Losing fewer pages than this is never taken for an accident, unless they are all there were.
+const FEW_PAGES: u64 = 5;
+
+/// A loss too large to publish without the operator's word.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Loss {
+    /// The site's name.
+    pub site: String,
+    /// Its published pages.
+    pub pages: u64,
+    /// Those that would be lost. A page that only moved is not.
+    pub lost_pages: u64,
+    /// The bytes of its published text.
+    pub text: u64,
+    /// The bytes of text that it would have.
+    pub remaining_text: u64,
+}
+
+impl fmt::Display for Loss {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { site, pages, lost_pages, text, remaining_text } = self;
+        let lost_share = text.saturating_sub(*remaining_text) * 100 / text.max(&1);
+        write!(
+            f,
+            "this crawl of \"{site}\" would lose {lost_pages} of its {pages} pages and \
+             {lost_share}% of its text, so nothing was published and search is unchanged; if the \
+             site has really shrunk, run it again with --accept-loss"
+        )
+    }
+}
+
+/// What a site's published entries amount to.
+pub(super) struct Census {
+    pages: HashMap<UrlKey, OldPage>,
+    text: u64,
+    digest: u64,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct OldPage {
+    pub content: ContentId,
+    pub text_hash: u64,
+}
+
+impl Census {
+    pub fn of(entries: &[Entry]) -> Self {
+        let page = |entry: &Entry| {
+            let capture = entry.page()?;
+            Some((
+                UrlKey::of(&entry.url),
+                OldPage { content: capture.content, text_hash: capture.stamp.text_hash },
+            ))
+        };
+        Self {
+            pages: entries.iter().filter_map(page).collect(),
+            text: text(entries),
+            digest: digest(entries),
+        }
+    }
+
+    pub fn page(&self, url: &str) -> Option<OldPage> {
+        self.pages.get(&UrlKey::of(url)).copied()
+    }
+
+    pub fn pages(&self) -> u64 {
+        self.pages.len() as u64
+    }
+
+    /// Whether `entries` would publish the same pages and links.
+    pub fn is_same_as(&self, entries: &[Entry]) -> bool {
+        self.digest == digest(entries)
+    }
+
+    /// The loss in replacing these entries with `entries`, if it is too large.
+    pub fn loss(&self, entries: &[Entry]) -> Option<Loss> {
+        let (pages, lost_pages, remaining_text) =
+            (self.pages(), self.lost_pages(entries), text(entries));
+        let is_too_large = (lost_pages >= FEW_PAGES && lost_pages * 10 > pages)
+            || lost_pages == pages
+            || remaining_text * 2 <= self.text;
+        let site = String::new();
+        (pages > 0 && is_too_large).then_some(Loss {
+            site,
+            pages,
+            lost_pages,
+            text: self.text,
+            remaining_text,
+        })
+    }
+
+    /// The pages that have not stayed, nor moved with their text, nor redirect to a new page.
+    fn lost_pages(&self, entries: &[Entry]) -> u64 {
+        if self.pages.is_empty() {
+            return 0;
+        }
+        let pages = || entries.iter().filter(|entry| entry.page().is_some());
+        let texts: HashSet<u64> =
+            pages().filter_map(Entry::page).map(|page| page.stamp.text_hash).collect();
+        let mut missing = self.pages.clone();
+        let mut new: HashSet<UrlKey> = pages()
+            .map(|entry| UrlKey::of(&entry.url))
+            .filter(|key| missing.remove(key).is_none())
+            .collect();
+        for entry in entries {
+            let key = UrlKey::of(&entry.url);
+            // Each new page replaces one old one, however many redirect to it.
+            if missing.contains_key(&key)
+                && entry.leads_to().is_some_and(|to| new.remove(&UrlKey::of(to)))
+            {
+                missing.remove(&key);
+            }
+        }
+        missing.values().filter(|old| !texts.contains(&old.text_hash)).count() as u64
+    }
+}
+
+fn text(entries: &[Entry]) -> u64 {
+    entries.iter().filter_map(Entry::page).map(|page| u64::from(page.stamp.text_len)).sum()
+}
+
+/// A hash of where each URL leads, whatever their order.
+fn digest(entries: &[Entry]) -> u64 {
+    let hash = |entry: &Entry| {
+        FixedState::default().hash_one((
+            &entry.url,
+            entry.text().map(|text| text.content),
+            entry.leads_to(),
+        ))
+    };
+    entries.iter().map(hash).fold(0, u64::wrapping_add)
+}

@@ -1,0 +1,222 @@
+//! Crawling a source: stage, crawl, reconcile with what is published, publish.
+
+mod loss;
+mod merge;
+mod reconcile;
+mod request;
+mod summary;
+
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant, SystemTime};
+
+use trawline_crawl::{Crawl, Credentials, Ending, Progress};
+use trawline_model::{CrawlId, Generation, Site, SiteSpec, Status, StoreWriter};
+
+pub use loss::Loss;
+pub use request::{CrawlRequest, Tuning};
+pub use summary::{CrawlSummary, Reason};
+
+use crate::locate::shown_url;
+use crate::publish::{Change, SiteEntries, publish};
+use crate::{Engine, Error, Unread};
+use reconcile::Reconciliation;
+
+/// A site's first crawl publishes after this long, and again each time it has run
+/// [`EARLY_PUBLISH_FACTOR`] times as long, so that those publishes cost a fixed share of it.
+const FIRST_EARLY_PUBLISH: Duration = Duration::from_secs(15);
+const EARLY_PUBLISH_FACTOR: u32 = 4;
+
+/// What a crawl reports while it runs.
+#[derive(Clone, Copy, Debug)]
+pub enum CrawlEvent<'a> {
+    /// The crawl of a site begins, or carries on where an earlier run stopped.
+    Started {
+        /// The site's name.
+        site: &'a str,
+        /// Whether it carries on.
+        resumed: bool,
+    },
+    /// Pages have been read.
+    Progress(Progress<'a>),
+    /// The pages so far are being ranked and indexed.
+    Publishing,
+    /// They can be searched.
+    Published,
+    /// One page could not be read, and the crawl goes on.
+    Failed(&'a Unread),
+}
+
+impl Engine {
+    /// Crawls or recrawls one source, and publishes the result unless it loses too much.
+    pub fn crawl(
+        &self,
+        request: &CrawlRequest,
+        observe: &mut dyn FnMut(CrawlEvent<'_>),
+    ) -> Result<CrawlSummary, Error> {
+        let began = Instant::now();
+        let source = trawline_crawl::Source::parse(&request.source)?;
+        let mut writer = self.writer()?;
+        let (sites, staged) = (writer.sites()?, writer.staged()?);
+        let known =
+            sites.iter().map(|site| &site.spec).chain(staged.iter().map(|staged| &staged.spec));
+        let (spec, credentials) = request.resolve(&source, &known.collect::<Vec<_>>())?;
+
+        // Files may have changed since a run stopped, and reading them again is quick.
+        let resumed =
+            staged.iter().find(|staged| spec.is_web() && request::continues(&staged.spec, &spec));
+        observe(CrawlEvent::Started { site: &spec.name, resumed: resumed.is_some() });
+        let crawl = resumed.map_or_else(|| writer.stage(&spec), |staged| Ok(staged.crawl))?;
+        let before =
+            sites.into_iter().find(|site| site.spec.name == spec.name && site.crawl != crawl);
+
+        let mut run =
+            Run { engine: self, writer: &mut *writer, request, spec, crawl, before, observe };
+        let outcome = run.fetch(&credentials).and_then(|()| run.conclude());
+        if let Err(error) = &outcome {
+            run.abandon(error);
+        }
+        outcome.map(|summary| CrawlSummary { seconds: began.elapsed().as_secs_f64(), ..summary })
+    }
+
+    /// A request like `template` for each stored site, or for the one that it names. Unfinished
+    /// first crawls count; standard input, which can't be read again, does not.
+    pub fn recrawls(&self, template: &CrawlRequest) -> Result<Vec<CrawlRequest>, Error> {
+        let writer = self.store()?.write()?;
+        let staged = writer.staged()?.into_iter().map(|staged| staged.spec);
+        template
+            .for_each(staged.chain(writer.sites()?.into_iter().map(|site| site.spec)))?
+            .ok_or_else(|| self.nothing_stored())
+    }
+
+    /// Removes a site, with any unfinished crawl of it. Returns the number of its pages.
+    pub fn remove(&self, name: &str) -> Result<u64, Error> {
+        let mut writer = self.store()?.write()?;
+        if let Some(site) = writer.sites()?.iter().find(|site| site.spec.name == name) {
+            publish(&mut *writer, &*self.index, Change::Remove(name))?;
+            return Ok(site.pages);
+        }
+        let staged = writer.staged()?.into_iter().find(|staged| staged.spec.name == name);
+        writer.discard(staged.ok_or_else(|| Error::UnknownSite(name.to_owned()))?.crawl)?;
+        Ok(0)
+    }
+}
+
+/// One run of one staged crawl.
+struct Run<'a, 'w> {
+    engine: &'a Engine,
+    writer: &'a mut (dyn StoreWriter + 'w),
+    request: &'a CrawlRequest,
+    spec: SiteSpec,
+    crawl: CrawlId,
+    /// The site as an earlier crawl published it.
+    before: Option<Site>,
+    observe: &'a mut dyn FnMut(CrawlEvent<'_>),
+}
+
+impl Run<'_, '_> {
+    /// Fills the frontier, publishing now and then if the site has nothing to show yet.
+    fn fetch(&mut self, credentials: &Credentials) -> Result<(), Error> {
+        let began = Instant::now();
+        let mut pause_at =
+            (self.before.is_none() && self.spec.is_web()).then_some(FIRST_EARLY_PUBLISH);
+        loop {
+            let crawl = Crawl { spec: &self.spec, credentials, stop: &self.request.stop };
+            let ending = crawl.run(&mut *self.writer.frontier(self.crawl)?, &mut |progress| {
+                (self.observe)(CrawlEvent::Progress(progress));
+                if let Some((url, verdict)) = progress.problem {
+                    let document = shown_url(url);
+                    (self.observe)(CrawlEvent::Failed(&Unread {
+                        document,
+                        verdict: verdict.clone(),
+                    }));
+                }
+                let is_due =
+                    pause_at.is_some_and(|at| began.elapsed() >= at) && progress.queued > 0;
+                if is_due { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            })?;
+            match ending {
+                Ending::Finished => return Ok(()),
+                Ending::Stopped => return Err(Error::Stopped),
+                Ending::Paused => {
+                    let (site, reconciled) = self.reconcile()?;
+                    if site.pages > 0 {
+                        self.publish(site, reconciled, false)?;
+                    }
+                    pause_at = Some(began.elapsed() * EARLY_PUBLISH_FACTOR);
+                }
+            }
+        }
+    }
+
+    /// Publishes the finished crawl, if it is fit to be.
+    fn conclude(&mut self) -> Result<CrawlSummary, Error> {
+        let (site, reconciled) = self.reconcile()?;
+        let summary = CrawlSummary::new(&site, &reconciled, &self.writer.tally(self.crawl)?);
+        if let Some(loss) = reconciled.loss.clone().filter(|_| !self.request.accept_loss) {
+            return Err(Error::Loss(Loss { site: site.spec.name, ..loss }));
+        }
+        let is_accepted_loss = reconciled.loss.is_some();
+        if reconciled.read == 0 && !is_accepted_loss {
+            return Err(Error::NoPages { origin: site.spec.source, why: summary.why_no_pages() });
+        }
+        self.publish(site, reconciled, true)?;
+        Ok(summary)
+    }
+
+    fn reconcile(&mut self) -> Result<(Site, Reconciliation), Error> {
+        let notes = self.writer.frontier(self.crawl)?.notes()?;
+        let reconciled =
+            reconcile::reconcile(&*self.writer, self.crawl, &notes, self.before.as_ref())?;
+        let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+        let site = Site {
+            crawl: self.crawl,
+            spec: self.spec.clone(),
+            notes,
+            boilerplate: self
+                .before
+                .as_ref()
+                .map(|site| site.boilerplate.clone())
+                .unwrap_or_default(),
+            pages: reconciled.pages,
+            crawled_at: now.as_secs().cast_signed(),
+        };
+        Ok((site, reconciled))
+    }
+
+    fn publish(
+        &mut self,
+        site: Site,
+        reconciled: Reconciliation,
+        finished: bool,
+    ) -> Result<(), Error> {
+        (self.observe)(CrawlEvent::Publishing);
+        let index = &*self.engine.index;
+        let is_same = |before: &Site| {
+            (&before.notes.root, &before.notes.start) == (&site.notes.root, &site.notes.start)
+        };
+        let generation = self.writer.generation()?;
+        let is_unchanged = reconciled.is_unchanged
+            && self.before.as_ref().is_some_and(is_same)
+            && generation != Generation::default()
+            && index.open(generation).is_ok();
+        let site = SiteEntries { site, entries: reconciled.entries };
+        let change =
+            if is_unchanged { Change::Confirm(site) } else { Change::Put { site, finished } };
+        publish(self.writer, index, change)?;
+        (self.observe)(CrawlEvent::Published);
+        Ok(())
+    }
+
+    /// Drops a crawl that ended in `error`, unless running it again can carry on from it.
+    fn abandon(&mut self, error: &Error) {
+        let has_pages = self
+            .writer
+            .tally(self.crawl)
+            .is_ok_and(|tally| tally.by_status.contains_key(&Status::Indexed));
+        let is_concluded = matches!(error, Error::Loss(_) | Error::NoPages { .. });
+        if is_concluded || !has_pages || !self.spec.is_web() {
+            // The error that ended the crawl is the one to report; the next crawl tidies up.
+            let _ = self.writer.discard(self.crawl);
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! What a crawl did, and what it left out and why.
+
+use serde::Serialize;
+use trawline_model::{Site, Status, StatusClass, Tally};
+
+use super::reconcile::Reconciliation;
+use crate::locate::shown_url;
+
+/// The result of crawling one site.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct CrawlSummary {
+    /// The site's name.
+    pub site: String,
+    /// The pages that it has now.
+    pub pages: u64,
+    /// Those that are new.
+    pub added: u64,
+    /// Those whose content changed.
+    pub changed: u64,
+    /// The pages that it no longer has.
+    pub removed: u64,
+    /// The pages that keep their last good copy, because they failed or were not reached.
+    pub kept: u64,
+    /// The URLs that could not be read, or were not found.
+    pub failed: u64,
+    /// The URLs that a rule left out.
+    pub skipped: u64,
+    /// Why the crawl may have missed pages, if it may have.
+    pub incomplete: Option<String>,
+    /// The URLs that did not become pages, by their reason.
+    pub reasons: Vec<Reason>,
+    /// What else the operator should know.
+    pub warnings: Vec<String>,
+    /// The time that it took, indexing included.
+    pub seconds: f64,
+}
+
+/// The URLs that did not become pages for one reason.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Reason {
+    /// The reason.
+    pub status: Status,
+    /// Their number.
+    pub count: u64,
+    /// What the reason means.
+    pub meaning: &'static str,
+    /// How to change it; empty where there is nothing to change.
+    pub remedy: &'static str,
+    /// The first few, each with its particulars.
+    pub examples: Vec<String>,
+}
+
+impl CrawlSummary {
+    pub(super) fn new(site: &Site, reconciled: &Reconciliation, tally: &Tally) -> Self {
+        let example = |(url, detail): &(String, String)| match detail.as_str() {
+            "" => shown_url(url),
+            detail => format!("{} ({})", shown_url(url), shown_url(detail)),
+        };
+        let counts = tally.by_status.iter().map(|(&status, &count)| (status, count));
+        let reasons: Vec<Reason> = counts
+            .chain([(Status::Duplicate, reconciled.duplicates)])
+            .filter(|&(status, count)| {
+                count > 0 && !matches!(status, Status::Indexed | Status::Listing)
+            })
+            .map(|(status, count)| Reason {
+                status,
+                count,
+                meaning: status.meaning(),
+                remedy: status.remedy(),
+                examples: reconciled
+                    .examples
+                    .get(&status)
+                    .into_iter()
+                    .flatten()
+                    .map(example)
+                    .collect(),
+            })
+            .collect();
+        let count = |classes: &[StatusClass]| {
+            reasons
+                .iter()
+                .filter(|reason| classes.contains(&reason.status.class()))
+                .map(|reason| reason.count)
+                .sum()
+        };
+        Self {
+            site: site.spec.name.clone(),
+            pages: reconciled.pages,
+            added: reconciled.added,
+            changed: reconciled.changed,
+            removed: reconciled.removed,
+            kept: reconciled.kept,
+            failed: count(&[StatusClass::Failed, StatusClass::Gone]),
+            skipped: count(&[StatusClass::Skipped]),
+            incomplete: site.notes.incomplete.clone(),
+            reasons,
+            warnings: site.notes.warnings.clone(),
+            seconds: 0.0,
+        }
+    }
+
+    /// What the crawl found in place of pages, and the remedy.
+    pub(super) fn why_no_pages(&self) -> String {
+        let reasons = self.reasons.iter().filter(|reason| !reason.remedy.is_empty());
+        let causes: Vec<String> = reasons
+            .map(|Reason { count, meaning, remedy, examples, .. }| {
+                format!(
+                    "{count} {meaning}, such as {}; {remedy}",
+                    examples.first().map_or("", String::as_str)
+                )
+            })
+            .collect();
+        if causes.is_empty() {
+            return crate::Error::NO_DOCUMENTS.to_owned();
+        }
+        causes.join(". ")
+    }
+}

@@ -1,0 +1,119 @@
+//! Every way that a use case fails.
+
+use std::io;
+use std::path::PathBuf;
+
+use trawline_crawl::CrawlError;
+use trawline_model::StoreError;
+use trawline_search::{SearchError, SynonymsError};
+
+use crate::Loss;
+
+/// Why a use case failed. Each message names the cause and a remedy.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The data folder has no published generation.
+    #[error("nothing is stored in {} yet; run `trawline crawl SOURCE`, or name another folder with --data", .0.display())]
+    NothingStored(PathBuf),
+    /// No site has this name.
+    #[error("no site is named \"{0}\"; `trawline sites` lists the stored ones")]
+    UnknownSite(String),
+    /// No stored page has this URL or id.
+    #[error(
+        "no stored page is at \"{0}\"; `trawline explain` says why, and `trawline pages` lists them"
+    )]
+    UnknownPage(String),
+    /// Pages of several sites have this id.
+    #[error("\"{page}\" is a page of several sites ({}); choose one with --site", sites.join(", "))]
+    AmbiguousPage {
+        /// The id.
+        page: String,
+        /// The sites.
+        sites: Vec<String>,
+    },
+    /// The page has no such anchor.
+    #[error("\"{page}\" has no section at #{anchor}; leave the anchor out for the whole page")]
+    UnknownAnchor {
+        /// The page.
+        page: String,
+        /// The anchor.
+        anchor: String,
+    },
+    /// A source gave no page that could be read.
+    #[error("no page could be read from {origin}: {why}")]
+    NoPages {
+        /// The source.
+        origin: String,
+        /// What was found instead, and the remedy.
+        why: String,
+    },
+    /// A crawl would lose too much of a site, and was not published.
+    #[error("{0}")]
+    Loss(Loss),
+    /// A site that was crawled with credentials is recrawled without.
+    #[error(
+        "the site \"{0}\" was crawled with credentials, which are never stored; crawl it \
+         alone with --header, --cookie or --basic-auth, or drop them with --reset-options"
+    )]
+    NeedsCredentials(String),
+    /// The crawl was asked to stop.
+    #[error("the crawl was stopped; run the same command again to carry on from here")]
+    Stopped,
+    /// A file that the user named can't be read.
+    #[error("can't read {}: {cause}; check the path and its permissions", path.display())]
+    File {
+        /// The file.
+        path: PathBuf,
+        /// What went wrong.
+        cause: io::Error,
+    },
+    /// A synonyms file has a bad line.
+    #[error("{}: {cause}", path.display())]
+    Synonyms {
+        /// The file.
+        path: PathBuf,
+        /// The line and its problem.
+        cause: SynonymsError,
+    },
+    /// A file that the user named has a bad line.
+    #[error("{}: line {line} {problem}", path.display())]
+    Malformed {
+        /// The file.
+        path: PathBuf,
+        /// The line, from 1.
+        line: usize,
+        /// What is wrong with it, and the remedy.
+        problem: String,
+    },
+    /// A judgments file has nothing to score.
+    #[error(
+        "{} holds no judged query; write lines of {{\"query\": …, \"relevant\": [pages]}}, or \
+         name a BEIR folder with queries.jsonl and qrels/test.tsv", .0.display()
+    )]
+    NoJudgments(PathBuf),
+    /// A source can't be crawled.
+    #[error(transparent)]
+    Crawl(#[from] CrawlError),
+    /// A search request is past a limit, or the index failed.
+    #[error(transparent)]
+    Search(#[from] SearchError),
+    /// The store or the index failed.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}
+
+impl Error {
+    /// Why there are no pages, where nothing was found to fail.
+    pub(crate) const NO_DOCUMENTS: &str =
+        "it holds no HTML, Markdown, text or JSON Lines; check the path";
+
+    /// Whether the request itself is at fault, so that repeating it can't help.
+    #[must_use]
+    pub fn is_bad_request(&self) -> bool {
+        matches!(
+            self,
+            Self::AmbiguousPage { .. }
+                | Self::Crawl(CrawlError::BadOption { .. } | CrawlError::Selector(_))
+        ) || matches!(self, Self::Search(error) if !matches!(error, SearchError::Index(_)))
+    }
+}

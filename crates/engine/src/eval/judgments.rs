@@ -1,0 +1,132 @@
+//! Reading judgments: our JSON Lines, or a folder in BEIR's layout.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+use percent_encoding::percent_decode_str;
+use serde_json::Value;
+use trawline_search::Hit;
+
+use crate::Error;
+use crate::input::{read_records, read_text, scalar};
+
+/// Queries, each with the pages that answer it.
+#[derive(Clone, Debug)]
+pub struct Judgments(pub(super) Vec<Judgment>);
+
+#[derive(Clone, Debug)]
+pub(super) struct Judgment {
+    pub id: String,
+    pub query: String,
+    pub relevant: Vec<Relevant>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Relevant {
+    /// A page's id or URL, perhaps with an anchor.
+    pub name: String,
+    pub grade: f64,
+}
+
+impl Judgments {
+    /// Reads lines of `{id, query, relevant}`, or a BEIR folder with its test split. Queries that
+    /// have no relevant page are left out.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let mut judgments = if path.is_dir() { read_beir(path)? } else { read_lines(path)? };
+        judgments.retain(|judgment| !judgment.relevant.is_empty());
+        if judgments.is_empty() {
+            return Err(Error::NoJudgments(path.into()));
+        }
+        Ok(Self(judgments))
+    }
+}
+
+fn read_lines(path: &Path) -> Result<Vec<Judgment>, Error> {
+    let mut judgments = Vec::new();
+    for (place, record) in read_records(path)?.iter().enumerate() {
+        let judged = |name: Option<String>, grade: Option<f64>| {
+            Some(Relevant { name: name?, grade: grade? })
+        };
+        let relevant: Option<Vec<_>> = match record.field(&["relevant"]) {
+            Some(Value::Array(names)) => {
+                names.iter().map(|name| judged(scalar(name), Some(1.0))).collect()
+            }
+            Some(Value::Object(grades)) => grades
+                .iter()
+                .map(|(name, grade)| judged(Some(name.clone()), grade.as_f64()))
+                .collect(),
+            one => judged(one.and_then(scalar), Some(1.0)).map(|one| vec![one]),
+        };
+        let mut relevant = relevant.ok_or_else(|| record.lacks("relevant"))?;
+        relevant.retain(|relevant| relevant.grade > 0.0);
+        judgments.push(Judgment {
+            id: record.id(place),
+            query: record.text(&["query", "text"])?,
+            relevant,
+        });
+    }
+    Ok(judgments)
+}
+
+fn read_beir(folder: &Path) -> Result<Vec<Judgment>, Error> {
+    let path = folder.join("qrels").join("test.tsv");
+    let mut relevant: HashMap<String, Vec<Relevant>> = HashMap::new();
+    for (line, row) in (1..).zip(read_text(&path)?.lines()) {
+        match *row.split('\t').map(str::trim).collect::<Vec<_>>() {
+            [query, page, grade] if let Ok(grade) = grade.parse::<f64>() => {
+                let page = (grade > 0.0).then(|| Relevant { name: page.to_owned(), grade });
+                relevant.entry(query.to_owned()).or_default().extend(page);
+            }
+            _ if relevant.is_empty() || row.trim().is_empty() => {}
+            _ => {
+                let problem =
+                    "is not a query id, a document id and a grade; separate those by tabs".into();
+                return Err(Error::Malformed { path, line, problem });
+            }
+        }
+    }
+    let queries = folder.join("queries.jsonl");
+    let mut judgments = Vec::new();
+    for (place, record) in read_records(&queries)?.iter().enumerate() {
+        let id = record.id(place);
+        let relevant = relevant.remove(&id).unwrap_or_default();
+        judgments.push(Judgment { id, query: record.text(&["text", "query"])?, relevant });
+    }
+    Ok(judgments)
+}
+
+impl Judgment {
+    /// What is judged about the hit's page.
+    pub fn of<'a>(&'a self, hit: &'a Hit) -> impl Iterator<Item = &'a Relevant> {
+        let address = hit.best.url.split('#').next().unwrap_or_default();
+        self.relevant.iter().filter(move |relevant| {
+            let page = relevant.page();
+            let path = percent_decode_str(page.trim_start_matches('/')).decode_utf8_lossy();
+            relevant.name == hit.id || page == address || path == hit.id
+        })
+    }
+
+    /// The best grade of each relevant page, highest first.
+    pub fn ideal_grades(&self) -> Vec<f64> {
+        let mut pages = BTreeMap::new();
+        for relevant in &self.relevant {
+            let grade = pages.entry(relevant.page()).or_insert(0.0);
+            *grade = relevant.grade.max(*grade);
+        }
+        let mut grades: Vec<f64> = pages.into_values().collect();
+        grades.sort_by(|a, b| b.total_cmp(a));
+        grades
+    }
+}
+
+impl Relevant {
+    fn page(&self) -> &str {
+        self.name.split('#').next().unwrap_or_default()
+    }
+
+    /// The anchor that it names in the hit's page. A `#` in the page's own id is none.
+    pub fn anchor(&self, hit: &Hit) -> Option<String> {
+        let (_, anchor) = self.name.split_once('#').filter(|_| self.name != hit.id)?;
+        Some(percent_decode_str(anchor).decode_utf8_lossy().into_owned())
+    }
+}

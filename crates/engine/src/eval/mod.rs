@@ -1,0 +1,138 @@
+//! Scoring search against judgments, so that a site can guard its search in CI.
+
+mod judgments;
+
+use rayon::prelude::*;
+use serde::Serialize;
+use trawline_model::index::Filter;
+use trawline_search::{Hit, SearchRequest};
+
+pub use judgments::Judgments;
+
+use crate::document::{load, section_at};
+use crate::locate::locate;
+use crate::{Engine, Error};
+use judgments::{Judgment, Relevant};
+
+/// The hits that are judged.
+const DEPTH: usize = 10;
+
+/// How well search answers a set of judged queries. Pages are judged, whatever their section.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Evaluation {
+    /// The number of queries.
+    pub queries: usize,
+    /// The mean reciprocal rank of the first relevant page among the top ten.
+    pub mrr: f64,
+    /// The mean normalised discounted cumulative gain of the top ten, with grades as gains.
+    pub ndcg: f64,
+    /// The share of queries whose first hit is relevant.
+    pub success_1: f64,
+    /// The share with a relevant page among the top ten.
+    pub success_10: f64,
+    /// Of the first hits that are relevant and judged with an anchor, the share whose section
+    /// holds it.
+    pub anchor_accuracy: Option<f64>,
+    /// The queries whose first hit is not relevant, worst first.
+    pub worst: Vec<QueryOutcome>,
+}
+
+/// How one query did.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct QueryOutcome {
+    /// Its id.
+    pub id: String,
+    /// Its text.
+    pub query: String,
+    /// The rank of the first relevant page, from 1, if one is among the top ten.
+    pub rank: Option<usize>,
+    /// The first hit.
+    pub found: Option<String>,
+    /// The relevant pages.
+    pub relevant: Vec<String>,
+    #[serde(skip)]
+    ndcg: f64,
+    #[serde(skip)]
+    holds_anchor: Option<bool>,
+}
+
+impl Engine {
+    /// Runs every judged query, and keeps the `worst` ones that went wrong.
+    #[expect(clippy::cast_precision_loss, reason = "counts of queries are small")]
+    pub fn evaluate(
+        &self,
+        judgments: &Judgments,
+        filter: &Filter,
+        worst: usize,
+    ) -> Result<Evaluation, Error> {
+        self.warm_up()?;
+        let outcomes = judgments.0.par_iter().map(|judgment| self.judge(judgment, filter));
+        let mut outcomes = outcomes.collect::<Result<Vec<_>, _>>()?;
+        let queries = outcomes.len();
+        let mean = |value: fn(&QueryOutcome) -> f64| {
+            outcomes.iter().map(value).sum::<f64>() / queries as f64
+        };
+        let anchored = outcomes.iter().filter_map(|outcome| outcome.holds_anchor);
+        let (right, all) = (anchored.clone().filter(|&holds| holds).count(), anchored.count());
+        let evaluation = Evaluation {
+            queries,
+            mrr: mean(|outcome| outcome.rank.map_or(0.0, |rank| 1.0 / rank as f64)),
+            ndcg: mean(|outcome| outcome.ndcg),
+            success_1: mean(|outcome| f64::from(outcome.rank == Some(1))),
+            success_10: mean(|outcome| f64::from(outcome.rank.is_some())),
+            anchor_accuracy: (all > 0).then(|| right as f64 / all as f64),
+            worst: Vec::new(),
+        };
+        outcomes.retain(|outcome| outcome.rank != Some(1));
+        outcomes.sort_by_key(|outcome| std::cmp::Reverse(outcome.rank.unwrap_or(usize::MAX)));
+        outcomes.truncate(worst);
+        Ok(Evaluation { worst: outcomes, ..evaluation })
+    }
+
+    fn judge(&self, judgment: &Judgment, filter: &Filter) -> Result<QueryOutcome, Error> {
+        let request = SearchRequest {
+            limit: DEPTH,
+            filter: filter.clone(),
+            ..SearchRequest::new(&judgment.query)
+        };
+        let hits = self.search(&request)?.hits;
+        let grade = |hit| judgment.of(hit).map(|relevant| relevant.grade).fold(0.0, f64::max);
+        let grades: Vec<f64> = hits.iter().map(grade).collect();
+        let anchors: Vec<_> = hits.first().into_iter().flat_map(|hit| judgment.of(hit)).collect();
+        Ok(QueryOutcome {
+            id: judgment.id.clone(),
+            query: judgment.query.clone(),
+            rank: grades.iter().position(|&grade| grade > 0.0).map(|place| place + 1),
+            found: hits.first().map(|hit| hit.best.url.clone()),
+            relevant: judgment.relevant.iter().map(|relevant| relevant.name.clone()).collect(),
+            ndcg: gain(&grades) / gain(&judgment.ideal_grades()),
+            holds_anchor: hits
+                .first()
+                .map(|hit| self.holds_anchor(hit, &anchors))
+                .transpose()?
+                .flatten(),
+        })
+    }
+
+    /// Whether the hit's section holds the anchor of one of `relevant`; `None` if none has one.
+    fn holds_anchor(&self, hit: &Hit, relevant: &[&Relevant]) -> Result<Option<bool>, Error> {
+        let anchors: Vec<_> = relevant.iter().filter_map(|relevant| relevant.anchor(hit)).collect();
+        if anchors.is_empty() {
+            return Ok(None);
+        }
+        let store = self.published()?;
+        let located = locate(&*store, &hit.id, Some(&hit.site))?;
+        let page = load(&*store, &located.site, &located.page)?;
+        let sections = page.body.sections();
+        let mut holders = anchors.iter().filter_map(|anchor| section_at(&page, &sections, anchor));
+        Ok(Some(holders.any(|at| sections[at].anchor == hit.best.anchor.as_deref())))
+    }
+}
+
+/// The discounted cumulative gain of the first grades.
+fn gain(grades: &[f64]) -> f64 {
+    (2u32..)
+        .zip(grades.iter().take(DEPTH))
+        .map(|(rank, grade)| grade / f64::from(rank).log2())
+        .sum()
+}

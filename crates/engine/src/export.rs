@@ -1,0 +1,23 @@
+//! Exporting the stored pages.
+
+use crate::document::load;
+use crate::locate::chosen_sites;
+use crate::{Document, Engine, Error};
+
+impl Engine {
+    /// Passes on every page of one site or all, highest PageRank first within each site.
+    pub fn export<E: From<Error>>(
+        &self,
+        site: Option<&str>,
+        mut each: impl FnMut(Document) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let store = self.published()?;
+        for site in chosen_sites(&*store, site)? {
+            crate::listing::each_page(&*store, Some(&site.spec.name), usize::MAX, |record| {
+                let page = load(&*store, &site, &record)?;
+                each(Document::new(record, &page, &page.body.sections(), None))
+            })?;
+        }
+        Ok(())
+    }
+}

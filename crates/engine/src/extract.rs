@@ -1,0 +1,75 @@
+//! Reading the main content of a source, storing nothing.
+
+use serde::Serialize;
+use trawline_crawl::{Source, read_each};
+use trawline_model::{CrawlOptions, LOCAL_SCHEME, Verdict};
+
+use crate::{Content, CrawlRequest, Error};
+
+/// The main content of one document.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Extraction {
+    /// The document's id, or its URL as it was given.
+    pub source: String,
+    /// What it says.
+    #[serde(flatten)]
+    pub content: Content,
+}
+
+/// A document that could not be read.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{document}: {}", describe(verdict))]
+pub struct Unread {
+    /// The document's id or URL.
+    pub document: String,
+    /// Why.
+    pub verdict: Verdict,
+}
+
+/// Passes on each document of the request's source. A URL stands for that one page.
+pub fn extract<E: From<Error>>(
+    request: &CrawlRequest,
+    mut each: impl FnMut(Result<Extraction, Unread>) -> Result<(), E>,
+) -> Result<(), E> {
+    let source = Source::parse(&request.source).map_err(Error::from)?;
+    let mut options = CrawlOptions::default();
+    (request.tuning)(&mut options);
+    let (mut outcome, mut any_read, mut first_unread) = (Ok(()), false, None);
+    read_each(&source, &options, &request.credentials_for(&source), &mut |name, page| {
+        let extraction = match page {
+            Ok(page) => {
+                let url = format!("{LOCAL_SCHEME}://{}/{name}", source.default_name());
+                Ok(Extraction {
+                    content: Content::new(&page, &url, &page.body.sections()),
+                    source: name,
+                })
+            }
+            Err(verdict) => Err(Unread { document: name, verdict }),
+        };
+        any_read |= extraction.is_ok();
+        // If it stays the only document, its failure is the source's, and is reported once as that.
+        let held = match extraction {
+            Err(unread) if !any_read && first_unread.is_none() => {
+                return first_unread = Some(unread);
+            }
+            other => first_unread.take_if(|_| any_read).map(Err).into_iter().chain([other]),
+        };
+        if outcome.is_ok() {
+            outcome = held.into_iter().try_for_each(&mut each);
+        }
+    })
+    .map_err(Error::from)?;
+    if any_read {
+        return outcome;
+    }
+    let why = first_unread
+        .map_or_else(|| Error::NO_DOCUMENTS.to_owned(), |unread| describe(&unread.verdict));
+    Err(Error::NoPages { origin: source.canonical(), why }.into())
+}
+
+/// A verdict as a sentence: what it means, its particulars and its remedy.
+fn describe(Verdict { status, detail }: &Verdict) -> String {
+    let detail = if detail.is_empty() { String::new() } else { format!(" ({detail})") };
+    let remedy = if status.remedy().is_empty() { "" } else { "; " };
+    format!("{}{detail}{remedy}{}", status.meaning(), status.remedy())
+}

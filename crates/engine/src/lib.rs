@@ -1,0 +1,50 @@
+//! Trawline as a library: each use case once, as a typed request and response.
+//!
+//! ```
+//! use trawline_engine::{CrawlRequest, Engine, SearchRequest};
+//!
+//! # let scratch = tempfile::tempdir()?;
+//! # let (docs, data) = (scratch.path().join("docs"), scratch.path().join("data"));
+//! # std::fs::create_dir(&docs)?;
+//! std::fs::write(docs.join("keys.md"), "# Keys\n\n## Rotation\n\nRotate them monthly.")?;
+//!
+//! let engine = Engine::new(data);
+//! engine.crawl(&CrawlRequest::new(docs.to_string_lossy()), &mut |_| {})?;
+//!
+//! let results = engine.search(&SearchRequest::new("monthly"))?;
+//! assert_eq!(results.hits[0].best.url, "keys.md#rotation");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+#![expect(clippy::missing_errors_doc, reason = "`Error` documents every way that a use case fails")]
+
+mod crawl;
+mod document;
+mod engine;
+mod error;
+mod eval;
+mod explain;
+mod export;
+mod extract;
+mod input;
+mod listing;
+mod locate;
+mod publish;
+mod search;
+
+pub use crawl::{CrawlEvent, CrawlRequest, CrawlSummary, Loss, Reason, Tuning};
+pub use document::{Content, ContentSection, Document, Reading};
+pub use engine::Engine;
+pub use error::Error;
+pub use eval::{Evaluation, Judgments, QueryOutcome};
+pub use explain::UrlExplanation;
+pub use extract::{Extraction, Unread, extract};
+pub use input::read_text;
+pub use listing::{LinkRow, PageRow, SiteRow};
+pub use search::{read_queries, read_synonyms};
+pub use trawline_crawl::{Credentials, Progress};
+pub use trawline_model::index::{Facets, Filter, Order};
+pub use trawline_model::{CrawlOptions, Status, Strategy, is_web_address, with_fragment};
+pub use trawline_search::{
+    Explanation, Hit, MAX_OFFSET, SearchError, SearchRequest, SearchResults, SectionHit, Snippet,
+    Synonyms,
+};

@@ -1,0 +1,154 @@
+//! Listing what is stored: sites, pages and links.
+
+use std::ops::ControlFlow;
+
+use serde::Serialize;
+use trawline_model::{CrawlOptions, PageRecord, Published};
+
+use crate::locate::{chosen_sites, shown_url};
+use crate::publish::{Corpus, SiteEntries};
+use crate::{Engine, Error};
+
+/// A stored site.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct SiteRow {
+    /// Its name.
+    pub name: String,
+    /// Its start URL, folder or file.
+    pub source: String,
+    /// The number of its pages.
+    pub pages: u64,
+    /// When its last crawl was published.
+    pub crawled_at: jiff::Timestamp,
+    /// Whether a recrawl needs credentials.
+    pub needs_credentials: bool,
+    /// The options that a recrawl uses.
+    pub options: CrawlOptions,
+}
+
+/// A stored page.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct PageRow {
+    /// Its web address, else its id.
+    pub url: String,
+    /// Its title.
+    pub title: String,
+    /// Its PageRank among all pages of the data folder. Ranks sum to 1.
+    pub rank: f64,
+    /// The number of pages that link to it.
+    pub inlinks: u32,
+    /// The fewest links that lead to it from the start page.
+    pub depth: u32,
+    /// The name of its site.
+    pub site: String,
+    /// Its own id, else its path below the site.
+    pub id: String,
+}
+
+/// An edge of the graph that PageRank is computed on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct LinkRow {
+    /// The [`PageRow::url`] of the page that links.
+    pub from: String,
+    /// That of the page that it leads to, after redirects and duplicates.
+    pub to: String,
+    /// The text of the first such link, in the main content if there is one.
+    pub text: String,
+}
+
+impl Engine {
+    /// The stored sites, by name; none if nothing is stored.
+    pub fn sites(&self) -> Result<Vec<SiteRow>, Error> {
+        let sites = match self.published() {
+            Err(Error::NothingStored(_)) => Vec::new(),
+            published => published?.sites()?,
+        };
+        let row = |site: trawline_model::Site| SiteRow {
+            name: site.spec.name,
+            source: site.spec.source,
+            pages: site.pages,
+            crawled_at: jiff::Timestamp::from_second(site.crawled_at).unwrap_or_default(),
+            needs_credentials: site.spec.needs_credentials,
+            options: site.spec.options,
+        };
+        Ok(sites.into_iter().map(row).collect())
+    }
+
+    /// Passes on up to `limit` pages of one site or all, highest PageRank first.
+    pub fn pages<E: From<Error>>(
+        &self,
+        site: Option<&str>,
+        limit: usize,
+        mut each: impl FnMut(PageRow) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let store = self.published()?;
+        chosen_sites(&*store, site)?;
+        each_page(&*store, site, limit, |page| {
+            let PageRecord { site, id, address, title, rank, inlinks, depth, .. } = page;
+            each(PageRow {
+                url: address.unwrap_or_else(|| id.clone()),
+                title,
+                rank,
+                inlinks,
+                depth,
+                site,
+                id,
+            })
+        })
+    }
+
+    /// Passes on each distinct link from the pages of one site or all.
+    pub fn links<E: From<Error>>(
+        &self,
+        site: Option<&str>,
+        mut each: impl FnMut(LinkRow) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let store = self.published()?;
+        chosen_sites(&*store, site)?;
+        let sites = SiteEntries::all_but(&*store, None).map_err(Error::from)?;
+        let corpus = Corpus::new(&sites);
+        let url = |page: u32| shown_url(&corpus.pages[page as usize].entry.url);
+        // The page whose links are being listed, and where they lead. Its duplicates add to them.
+        let mut listed = (u32::MAX, foldhash::HashSet::default());
+        let listing = corpus.visit(
+            &*store,
+            |visit| visit,
+            |visit| {
+                if site.is_some_and(|name| corpus.site_of(visit.page as usize).spec.name != name) {
+                    return Ok(());
+                }
+                if listed.0 != visit.page {
+                    listed = (visit.page, [visit.page].into_iter().collect());
+                }
+                let mut links: Vec<_> = visit.links().collect();
+                links.sort_by_key(|(_, link)| (link.text.len == 0, link.block.is_none()));
+                links.into_iter().filter(|&(to, _)| listed.1.insert(to)).try_for_each(
+                    |(to, link)| {
+                        let text = link.text.of(&visit.outline.links.strings).to_owned();
+                        each(LinkRow { from: url(visit.page), to: url(to), text })
+                    },
+                )
+            },
+        );
+        listing.map_err(Error::from)?
+    }
+}
+
+/// Passes on up to `limit` pages of one site or all, until `each` fails.
+pub(crate) fn each_page<E: From<Error>>(
+    store: &dyn Published,
+    site: Option<&str>,
+    limit: usize,
+    mut each: impl FnMut(PageRecord) -> Result<(), E>,
+) -> Result<(), E> {
+    let (mut left, mut outcome) = (limit, Ok(()));
+    let visited = store.pages(&mut |page| {
+        if left > 0 && site.is_none_or(|name| page.site == name) {
+            left -= 1;
+            outcome = each(page);
+        }
+        if left > 0 && outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
+    visited.map_err(Error::from)?;
+    outcome
+}

@@ -1,0 +1,118 @@
+//! From what a user calls a page to the URL that it is stored under, and back.
+
+use std::ops::ControlFlow;
+
+use percent_encoding::percent_decode_str;
+use trawline_crawl::{normalise, page_id, url_of};
+use trawline_model::{PageRecord, Published, Site, is_local, is_web_address};
+
+use crate::Error;
+
+/// Longer chains of redirects lead nowhere.
+pub(crate) const MAX_HOPS: usize = 20;
+
+/// A stored URL as users see it: the page's id where it has no web address.
+pub(crate) fn shown_url(url: &str) -> String {
+    match url.match_indices('/').nth(2) {
+        Some((slash, _)) if is_local(url) => page_id(&url[..=slash], url),
+        _ => url.to_owned(),
+    }
+}
+
+/// The URL under which `site` would store the page that `name` stands for.
+pub(crate) fn stored_url(site: &Site, name: &str) -> Option<String> {
+    if is_web_address(name) {
+        return normalise(name);
+    }
+    // A path from the top of the host, if the site's root is part of it; else one below the root.
+    let root = &site.notes.root;
+    let root_path = root.splitn(4, '/').nth(3).unwrap_or_default();
+    let below =
+        name.strip_prefix('/').map_or(name, |path| path.strip_prefix(root_path).unwrap_or(path));
+    url_of(root, below.strip_prefix("./").unwrap_or(below))
+}
+
+/// The published sites, or the one that is named.
+pub(crate) fn chosen_sites(store: &dyn Published, name: Option<&str>) -> Result<Vec<Site>, Error> {
+    let mut sites = store.sites()?;
+    sites.retain(|site| name.is_none_or(|name| site.spec.name == name));
+    match name {
+        Some(name) if sites.is_empty() => Err(Error::UnknownSite(name.to_owned())),
+        _ => Ok(sites),
+    }
+}
+
+/// A page that was asked for by name.
+pub(crate) struct Located {
+    pub site: Site,
+    pub page: PageRecord,
+    /// The fragment that the name ended in, decoded.
+    pub anchor: Option<String>,
+}
+
+/// The page with this URL or id, or that the URL redirects to or is merged into.
+pub(crate) fn locate(
+    store: &dyn Published,
+    name: &str,
+    site: Option<&str>,
+) -> Result<Located, Error> {
+    let sites = chosen_sites(store, site)?;
+    let split =
+        name.rsplit_once('#').map(|(page, anchor)| (page, Some(anchor).filter(|a| !a.is_empty())));
+    // An id may hold a `#` of its own, and a URL's is never part of the page's name.
+    let whole = Some((name, None)).filter(|_| split.is_none() || !is_web_address(name));
+    let readings: Vec<(&str, Option<&str>)> = whole.into_iter().chain(split).collect();
+    for find in [by_url, by_scan] {
+        for &(page, anchor) in &readings {
+            let mut found = find(store, &sites, page)?;
+            if found.len() > 1 && !is_web_address(page) {
+                let sites = found.into_iter().map(|page| page.site).collect();
+                return Err(Error::AmbiguousPage { page: page.to_owned(), sites });
+            }
+            let Some(page) = found.pop() else { continue };
+            let Some(site) = sites.iter().find(|site| site.spec.name == page.site) else {
+                continue;
+            };
+            let anchor =
+                anchor.map(|anchor| percent_decode_str(anchor).decode_utf8_lossy().into_owned());
+            return Ok(Located { site: site.clone(), page, anchor });
+        }
+    }
+    Err(Error::UnknownPage(name.to_owned()))
+}
+
+fn by_url(store: &dyn Published, sites: &[Site], name: &str) -> Result<Vec<PageRecord>, Error> {
+    let mut found = Vec::new();
+    for site in sites {
+        let mut url = stored_url(site, name);
+        for _ in 0..MAX_HOPS {
+            let Some(here) = url.take() else { break };
+            match store.page(&site.spec.name, &here)? {
+                Some(page) => found.push(page),
+                None => {
+                    url = store
+                        .entry(&site.spec.name, &here)?
+                        .and_then(|entry| entry.leads_to().map(str::to_owned));
+                }
+            }
+        }
+    }
+    Ok(found)
+}
+
+/// Finds documents by the ids and addresses that they came with, which their URLs do not give.
+fn by_scan(store: &dyn Published, sites: &[Site], name: &str) -> Result<Vec<PageRecord>, Error> {
+    let mut found: Vec<PageRecord> = Vec::new();
+    if sites.iter().any(|site| !site.spec.is_web()) {
+        store.pages(&mut |page| {
+            let is_named = page.id == name || page.address.as_deref() == Some(name);
+            let is_wanted =
+                |page: &PageRecord| sites.iter().any(|site| site.spec.name == page.site);
+            if is_named && is_wanted(&page) && found.iter().all(|other| other.site != page.site) {
+                found.push(page);
+            }
+            ControlFlow::Continue(())
+        })?;
+    }
+    Ok(found)
+}

@@ -1,0 +1,188 @@
+//! The pages of all sites, numbered, and the page that each URL leads to.
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+use trawline_model::{
+    ContentId, Entry, Link, Outline, Published, Site, StoreError, UrlKey, narrow,
+};
+
+use super::BATCH;
+use crate::locate::MAX_HOPS;
+
+/// A site with all its entries, ordered by URL.
+pub(crate) struct SiteEntries {
+    pub site: Site,
+    pub entries: Vec<Entry>,
+}
+
+impl SiteEntries {
+    /// Every published site but the one named, by name.
+    pub fn all_but(store: &dyn Published, name: Option<&str>) -> Result<Vec<Self>, StoreError> {
+        let sites = store.sites()?.into_iter().filter(|site| Some(&*site.spec.name) != name);
+        let load = |site: Site| {
+            let mut entries = store.entries(&site.spec.name)?;
+            entries.sort_unstable_by(|a, b| a.url.cmp(&b.url));
+            Ok(Self { site, entries })
+        };
+        sites.map(load).collect()
+    }
+}
+
+/// The nodes of the link graph. Their numbers depend on sites and URLs alone, so that ranks come
+/// out the same to the last bit, whatever order the pages were crawled in.
+pub(crate) struct Corpus<'a> {
+    pub sites: &'a [SiteEntries],
+    pub pages: Vec<Node<'a>>,
+    /// For each site, the page that each of its URLs leads to.
+    by_site: Vec<HashMap<UrlKey, u32>>,
+    /// The same over all sites, for links that leave their own.
+    across_sites: HashMap<UrlKey, u32>,
+}
+
+/// A page.
+#[derive(Clone, Copy)]
+pub(crate) struct Node<'a> {
+    /// Its site's place in [`Corpus::sites`].
+    pub site: usize,
+    pub entry: &'a Entry,
+    pub content: ContentId,
+}
+
+/// A page or one of its duplicates, with its links resolved.
+pub(crate) struct Visit {
+    pub page: u32,
+    pub is_duplicate: bool,
+    pub outline: Outline,
+    /// For each of the outline's targets, the page that it leads to.
+    targets: Vec<Option<u32>>,
+}
+
+impl Visit {
+    /// The followed links that lead to a page, this one included.
+    pub fn links(&self) -> impl Iterator<Item = (u32, &Link)> {
+        let links = self.outline.links.items.iter().filter(|link| link.follow);
+        links.filter_map(|link| Some(((*self.targets.get(link.target as usize)?)?, link)))
+    }
+}
+
+impl<'a> Corpus<'a> {
+    pub fn new(sites: &'a [SiteEntries]) -> Self {
+        let mut corpus = Self {
+            sites,
+            pages: Vec::new(),
+            by_site: Vec::new(),
+            across_sites: HashMap::default(),
+        };
+        for (place, SiteEntries { site, entries }) in sites.iter().enumerate() {
+            let mut urls = HashMap::default();
+            for (entry, capture) in entries.iter().filter_map(|entry| Some((entry, entry.page()?)))
+            {
+                urls.insert(UrlKey::of(&entry.url), narrow(corpus.pages.len()));
+                corpus.pages.push(Node { site: place, entry, content: capture.content });
+            }
+            add_forwards(&mut urls, entries);
+            if !site.spec.is_web() {
+                add_file_aliases(&mut urls, entries);
+            }
+            for (&url, &page) in urls.iter().filter(|_| sites.len() > 1) {
+                corpus.across_sites.entry(url).or_insert(page);
+            }
+            corpus.by_site.push(urls);
+        }
+        corpus
+    }
+
+    pub fn site_of(&self, page: usize) -> &'a Site {
+        &self.sites[self.pages[page].site].site
+    }
+
+    /// The page that a link from the site at `place` leads to.
+    pub fn resolve(&self, place: usize, url: &str) -> Option<u32> {
+        // A file is the same whatever query follows its name.
+        let url = match url.split_once('?') {
+            Some((file, _))
+                if !self.sites[place].site.spec.is_web()
+                    && url.starts_with(&self.sites[place].site.notes.root) =>
+            {
+                file
+            }
+            _ => url,
+        };
+        let key = UrlKey::of(url);
+        self.by_site[place].get(&key).or_else(|| self.across_sites.get(&key)).copied()
+    }
+
+    /// Runs `digest` on every page and duplicate, on all cores, and `gather` on the results, in
+    /// the order of the pages, each page's duplicates after it. The inner error is `gather`'s.
+    pub fn visit<T: Send, E>(
+        &self,
+        store: &dyn Published,
+        digest: impl Fn(Visit) -> T + Sync,
+        mut gather: impl FnMut(T) -> Result<(), E>,
+    ) -> Result<Result<(), E>, StoreError> {
+        let mut copies = Vec::new();
+        for (place, SiteEntries { entries, .. }) in self.sites.iter().enumerate() {
+            for (entry, capture) in entries.iter().filter_map(|entry| Some((entry, entry.text()?)))
+            {
+                let page = self.by_site[place].get(&UrlKey::of(&entry.url));
+                copies
+                    .extend(page.map(|&page| (page, entry.merged_into.is_some(), capture.content)));
+            }
+        }
+        copies.sort_by_key(|&(page, is_duplicate, _)| (page, is_duplicate));
+
+        for batch in copies.chunks(BATCH) {
+            let packed = batch.iter().map(|&(_, _, content)| store.outline(content));
+            let packed = packed.collect::<Result<Vec<_>, _>>()?;
+            let digests = batch.par_iter().zip(packed).map(|(&(page, is_duplicate, _), packed)| {
+                let outline = Outline::unpack(&packed)?;
+                let place = self.pages[page as usize].site;
+                let targets =
+                    outline.links.targets.iter().map(|url| self.resolve(place, url)).collect();
+                Ok(digest(Visit { page, is_duplicate, outline, targets }))
+            });
+            let digests = digests.collect::<Result<Vec<_>, StoreError>>()?;
+            if let Err(error) = digests.into_iter().try_for_each(&mut gather) {
+                return Ok(Err(error));
+            }
+        }
+        Ok(Ok(()))
+    }
+}
+
+/// Adds the redirects and duplicates that end at a page.
+fn add_forwards(urls: &mut HashMap<UrlKey, u32>, entries: &[Entry]) {
+    let forward = |entry: &Entry| Some((UrlKey::of(&entry.url), UrlKey::of(entry.leads_to()?)));
+    let forwards: HashMap<_, _> = entries.iter().filter_map(forward).collect();
+    let end = |&from: &UrlKey| {
+        let mut hops =
+            std::iter::successors(Some(from), |url| forwards.get(url).copied()).take(MAX_HOPS);
+        Some((from, *hops.find_map(|url| urls.get(&url))?))
+    };
+    let ends: Vec<_> = forwards.keys().filter_map(end).collect();
+    urls.extend(ends);
+}
+
+/// Adds the other names that a web server would give each file.
+fn add_file_aliases(urls: &mut HashMap<UrlKey, u32>, entries: &[Entry]) {
+    // In reverse, `index.html` comes before `README.md` and so takes the folder's name.
+    for entry in entries.iter().rev() {
+        let Some(&page) = urls.get(&UrlKey::of(&entry.url)) else { continue };
+        let Some((stem, ending)) =
+            entry.url.rsplit_once('.').filter(|(_, ending)| !ending.contains('/'))
+        else {
+            continue;
+        };
+        let mut alias = |url: &str| {
+            urls.entry(UrlKey::of(url)).or_insert(page);
+        };
+        alias(stem);
+        if ending != "html" {
+            alias(&format!("{stem}.html"));
+        }
+        if let Some((folder, "index" | "README" | "readme")) = stem.rsplit_once('/') {
+            alias(folder);
+            alias(&stem[..=folder.len()]);
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! The second pass of a publish: indexing the pages whose indexed form has changed.
+
+use std::hash::{Hash, Hasher};
+
+use rayon::prelude::*;
+use trawline_extract::boilerplate;
+use trawline_model::index::{IndexBuilder, IndexedPage, PageKey};
+use trawline_model::{Published, StoreError};
+use trawline_search::document::lay_out;
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::BATCH;
+use super::corpus::Corpus;
+use super::inbound::InboundLinks;
+use super::survey::Survey;
+
+/// Puts the pages that `builder` does not hold as they are now. Returns each page's fingerprint.
+pub(super) fn index_changes(
+    store: &dyn Published,
+    builder: &dyn IndexBuilder,
+    corpus: &Corpus<'_>,
+    survey: &Survey,
+    inbound: &InboundLinks,
+) -> Result<Vec<u64>, StoreError> {
+    let key =
+        |page: usize| PageKey::of(&corpus.site_of(page).spec.name, &corpus.pages[page].entry.url);
+    let repeated = |page: usize| &survey.boilerplate[corpus.pages[page].site];
+    let fingerprint = |page: usize| {
+        let mut hasher = Xxh3Default::new();
+        (corpus.pages[page].content, survey.id(page), repeated(page), inbound.to(page))
+            .hash(&mut hasher);
+        hasher.finish()
+    };
+    let fingerprints: Vec<u64> = (0..corpus.pages.len()).into_par_iter().map(fingerprint).collect();
+    let changed: Vec<usize> = (0..corpus.pages.len())
+        .filter(|&page| !builder.holds(key(page), fingerprints[page]))
+        .collect();
+
+    for batch in changed.chunks(BATCH) {
+        let packed = batch.iter().map(|&page| store.content(corpus.pages[page].content));
+        let packed = packed.collect::<Result<Vec<_>, _>>()?;
+        batch.par_iter().zip(packed).try_for_each(|(&number, packed)| {
+            let mut page = packed.unpack()?;
+            let dropped = boilerplate::dropped(&page.outline.marks, repeated(number));
+            boilerplate::strip(&mut page, &dropped);
+            let (texts, sections) = lay_out(&page, &inbound.to(number));
+            let (card, fingerprint) = (survey.card(corpus, number), fingerprints[number]);
+            builder.put(&IndexedPage { key: key(number), fingerprint, card, texts, sections })
+        })?;
+    }
+    Ok(fingerprints)
+}

@@ -1,0 +1,163 @@
+//! The first pass of a publish: what the outlines of all pages say together.
+
+use trawline_crawl::page_id;
+use trawline_extract::boilerplate::Tally;
+use trawline_graph::GraphBuilder;
+use trawline_model::index::{PageCard, PageFacts, PageKey};
+use trawline_model::{Extent, Outline, PageRecord, Published, StoreError, is_local};
+
+use super::corpus::{Corpus, Visit};
+use super::inbound::{InboundLinks, InboundTally, Mention, mentions};
+
+/// What is known about each page of a [`Corpus`] before any is indexed.
+pub(super) struct Survey {
+    pages: Vec<Surveyed>,
+    /// The strings of `pages`, in one allocation for a million pages' sake.
+    strings: String,
+    ranks: Vec<f64>,
+    /// For each site, the sorted hashes of the blocks that it repeats.
+    pub boilerplate: Vec<Vec<u64>>,
+}
+
+struct Surveyed {
+    id: Extent,
+    own_url: Option<Extent>,
+    title: Extent,
+    language: Extent,
+    version: Extent,
+    inlinks: u32,
+    depth: u32,
+}
+
+impl Survey {
+    pub fn take(
+        store: &dyn Published,
+        corpus: &Corpus<'_>,
+    ) -> Result<(Self, InboundLinks), StoreError> {
+        let count = corpus.pages.len();
+        let mut survey = Self {
+            pages: Vec::with_capacity(count),
+            strings: String::new(),
+            ranks: Vec::new(),
+            boilerplate: Vec::new(),
+        };
+        let mut graph = GraphBuilder::new(count);
+        let mut inbound = InboundTally::new(count);
+        let mut repeats: Vec<Tally> = corpus.sites.iter().map(|_| Tally::default()).collect();
+        let digest = |visit: Visit| {
+            let mut targets: Vec<u32> = visit.links().map(|(to, _)| to).collect();
+            targets.sort_unstable();
+            targets.dedup();
+            (targets, mentions(&visit), visit)
+        };
+        let Ok(()) =
+            corpus.visit(store, digest, |(targets, mentions, visit): (_, Vec<Mention>, _)| {
+                for to in targets {
+                    graph.link(visit.page, to);
+                }
+                if !visit.is_duplicate {
+                    let page = visit.page as usize;
+                    inbound.add(corpus.pages[page].site, &visit.outline.links, &mentions);
+                    repeats[corpus.pages[page].site].add(&visit.outline.marks);
+                    survey.add(corpus, page, &visit.outline);
+                }
+                Ok::<_, std::convert::Infallible>(())
+            })?;
+
+        survey.boilerplate = repeats.into_iter().map(Tally::finish).collect();
+        let graph = graph.build();
+        let start = |(place, site): (usize, &super::SiteEntries)| {
+            corpus.resolve(place, site.site.notes.start.as_ref()?)
+        };
+        let depths =
+            graph.depths(&corpus.sites.iter().enumerate().filter_map(start).collect::<Vec<_>>());
+        for ((number, page), depth) in (0..).zip(&mut survey.pages).zip(depths) {
+            page.inlinks = graph.inlinks(number);
+            page.depth = depth.unwrap_or(page.depth);
+        }
+        survey.ranks = graph.pagerank();
+        let inbound = inbound.finish(&survey.boilerplate);
+        Ok((survey, inbound))
+    }
+
+    fn add(&mut self, corpus: &Corpus<'_>, page: usize, outline: &Outline) {
+        let entry = corpus.pages[page].entry;
+        let id = outline
+            .own_id
+            .clone()
+            .unwrap_or_else(|| page_id(&corpus.site_of(page).notes.root, &entry.url));
+        let mut keep = |text: &str| Extent::append(&mut self.strings, text);
+        let id = keep(&id);
+        self.pages.push(Surveyed {
+            id,
+            own_url: outline.own_url.as_deref().map(&mut keep),
+            title: if outline.title.is_empty() { id } else { keep(&outline.title) },
+            language: keep(&outline.language),
+            version: keep(&outline.version),
+            inlinks: 0,
+            depth: entry.depth,
+        });
+    }
+
+    /// The pages by falling rank. Equal ranks stay in the corpus's order.
+    pub fn order(&self) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..self.pages.len()).collect();
+        order.sort_by(|&a, &b| self.ranks[b].total_cmp(&self.ranks[a]));
+        order
+    }
+
+    pub fn id(&self, page: usize) -> &str {
+        self.pages[page].id.of(&self.strings)
+    }
+
+    pub fn card(&self, corpus: &Corpus<'_>, page: usize) -> PageCard {
+        let (surveyed, url) = (&self.pages[page], &corpus.pages[page].entry.url);
+        let own_url = surveyed.own_url.map(|url| url.of(&self.strings).to_owned());
+        PageCard {
+            site: corpus.site_of(page).spec.name.clone(),
+            id: self.id(page).to_owned(),
+            address: own_url.or_else(|| (!is_local(url)).then(|| url.clone())),
+            title: surveyed.title.of(&self.strings).to_owned(),
+        }
+    }
+
+    #[expect(
+        clippy::cast_precision_loss,
+        clippy::cast_possible_truncation,
+        reason = "a prior needs few digits"
+    )]
+    pub fn facts<'a>(
+        &'a self,
+        corpus: &Corpus<'a>,
+        page: usize,
+        fingerprint: u64,
+    ) -> PageFacts<'a> {
+        let (surveyed, site) = (&self.pages[page], &corpus.site_of(page).spec.name);
+        PageFacts {
+            key: PageKey::of(site, &corpus.pages[page].entry.url),
+            fingerprint,
+            site,
+            id: self.id(page),
+            language: surveyed.language.of(&self.strings),
+            version: surveyed.version.of(&self.strings),
+            authority: (self.ranks[page] * self.pages.len() as f64).ln_1p() as f32,
+        }
+    }
+
+    pub fn record(&self, corpus: &Corpus<'_>, page: usize) -> PageRecord {
+        let PageCard { site, id, address, title } = self.card(corpus, page);
+        let (node, Surveyed { inlinks, depth, .. }) = (corpus.pages[page], &self.pages[page]);
+        let (url, content, rank) = (node.entry.url.clone(), node.content, self.ranks[page]);
+        PageRecord {
+            site,
+            id,
+            url,
+            address,
+            title,
+            rank,
+            inlinks: *inlinks,
+            depth: *depth,
+            content,
+        }
+    }
+}

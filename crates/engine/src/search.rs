@@ -1,0 +1,42 @@
+//! Searching the published index.
+
+use std::path::Path;
+
+use trawline_search::{SearchRequest, SearchResults, Searcher, Synonyms};
+
+use crate::input::{read_records, read_text};
+use crate::{Engine, Error};
+
+impl Engine {
+    /// The pages that answer a query, each with its best sections.
+    pub fn search(&self, request: &SearchRequest) -> Result<SearchResults, Error> {
+        request.check()?;
+        Ok(Searcher::new(&*self.index_reader()?, &self.synonyms).search(request)?)
+    }
+
+    /// Whole queries that a half-typed one may be heading for.
+    pub fn complete(&self, request: &SearchRequest) -> Result<Vec<String>, Error> {
+        request.check()?;
+        Ok(Searcher::new(&*self.index_reader()?, &self.synonyms).complete(request)?)
+    }
+
+    /// Opens the index ahead of the first search, so that a fault in it shows at once.
+    pub fn warm_up(&self) -> Result<(), Error> {
+        self.index_reader().map(drop)
+    }
+}
+
+/// Reads a synonyms file.
+pub fn read_synonyms(path: &Path) -> Result<Synonyms, Error> {
+    Synonyms::parse(&read_text(path)?).map_err(|cause| Error::Synonyms { path: path.into(), cause })
+}
+
+/// Reads JSON Lines of `{id, query}`, giving each id as it was typed, and its query.
+pub fn read_queries(path: &Path) -> Result<Vec<(serde_json::Value, String)>, Error> {
+    let records = read_records(path)?;
+    let queries = records.iter().enumerate().map(|(place, record)| {
+        let id = record.field(&["id", "_id"]).cloned().unwrap_or_else(|| record.id(place).into());
+        Ok((id, record.text(&["query", "text"])?))
+    });
+    queries.collect()
+}
