@@ -1,0 +1,182 @@
+//! `trawline crawl`.
+
+use std::collections::HashSet;
+use std::io::{self, Write};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use serde::Serialize;
+use signal_hook::consts::{SIGINT, SIGTERM};
+use trawline_engine::{CrawlRequest, CrawlSummary, Engine, Error, Reason, is_web_address};
+
+use super::crawl_options::CrawlArgs;
+use super::output::Report;
+use super::output::style::{Plain, QUIET, STRONG, counted, note};
+use super::progress::CrawlBar;
+use super::{Failure, Output, log_error};
+
+#[derive(Clone, clap::Args)]
+pub struct Args {
+    /// http(s) URLs, folders, files, or - for standard input
+    #[arg(value_name = "SOURCE")]
+    pub sources: Vec<String>,
+    #[command(flatten)]
+    pub options: CrawlArgs,
+}
+
+/// What one run did, over all its sites.
+#[derive(Serialize)]
+pub struct Totals {
+    pages: u64,
+    added: u64,
+    changed: u64,
+    removed: u64,
+    failed: u64,
+    skipped: u64,
+    sites: Vec<CrawlSummary>,
+}
+
+impl Args {
+    pub fn run(self, engine: &Engine, output: &mut Output) -> Result<(), Failure> {
+        output.check()?;
+        let (totals, outcome) = self.crawl_all(engine, &stop_on_signal()?);
+        if outcome.is_ok() || !totals.sites.is_empty() {
+            output.emit(&totals)?;
+            output.finish()?;
+        }
+        outcome
+    }
+
+    /// Crawls each source, or else each stored site. One that fails does not stop the rest.
+    pub fn crawl_all(
+        &self,
+        engine: &Engine,
+        stop: &Arc<AtomicBool>,
+    ) -> (Totals, Result<(), Failure>) {
+        let requests = match self.requests(engine) {
+            Ok(requests) => requests,
+            Err(failure) => return (Totals::of(Vec::new()), Err(failure)),
+        };
+        let (mut sites, mut failed) = (Vec::new(), 0);
+        for request in &requests {
+            let request = CrawlRequest { stop: Arc::clone(stop), ..request.clone() };
+            let mut bar = CrawlBar::new();
+            let outcome = engine.crawl(&request, &mut |event| bar.show(event));
+            drop(bar);
+            match outcome {
+                Ok(summary) => {
+                    for warning in &summary.warnings {
+                        note(format_args!("warning: {}", Plain(warning)));
+                    }
+                    sites.push(summary);
+                }
+                Err(error)
+                    if requests.len() == 1 || matches!(error, Error::Stopped | Error::Store(_)) =>
+                {
+                    return (Totals::of(sites), Err(error.into()));
+                }
+                Err(error) => {
+                    log_error(error);
+                    failed += 1;
+                }
+            }
+        }
+        (Totals::of(sites), if failed == 0 { Ok(()) } else { Err(Failure::Sources(failed)) })
+    }
+
+    fn requests(&self, engine: &Engine) -> Result<Vec<CrawlRequest>, Failure> {
+        if self.sources.len() > 1 && self.options.site.is_some() {
+            return Err(Failure::Usage(
+                "--site names one site, and each source is its own; crawl them one at a time"
+                    .into(),
+            ));
+        }
+        if !self.sources.is_empty() {
+            return one_origin_for_secrets(
+                self.sources.iter().map(|source| self.options.request(source)).collect(),
+            );
+        }
+        Ok(engine.recrawls(&self.options.request(""))?)
+    }
+}
+
+/// Refuses credentials where the sources leave in doubt which origin they were given for.
+pub fn one_origin_for_secrets(requests: Vec<CrawlRequest>) -> Result<Vec<CrawlRequest>, Failure> {
+    let private = requests
+        .iter()
+        .filter(|request| request.credentials.is_secret() && is_web_address(&request.source));
+    let origins: HashSet<Vec<_>> =
+        private.map(|request| request.source.split('/').take(3).collect()).collect();
+    if origins.len() > 1 {
+        return Err(Failure::Usage(
+            "credentials would go to several origins; name one origin at a time".into(),
+        ));
+    }
+    Ok(requests)
+}
+
+/// A flag that Ctrl-C and a request to terminate set. A second such signal ends the process.
+pub fn stop_on_signal() -> io::Result<Arc<AtomicBool>> {
+    let stop = Arc::default();
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_conditional_shutdown(signal, 1, Arc::clone(&stop))?;
+        signal_hook::flag::register(signal, Arc::clone(&stop))?;
+    }
+    Ok(stop)
+}
+
+impl Totals {
+    fn of(sites: Vec<CrawlSummary>) -> Self {
+        let sum = |count: fn(&CrawlSummary) -> u64| sites.iter().map(count).sum();
+        Self {
+            pages: sum(|site| site.pages),
+            added: sum(|site| site.added),
+            changed: sum(|site| site.changed),
+            removed: sum(|site| site.removed),
+            failed: sum(|site| site.failed),
+            skipped: sum(|site| site.skipped),
+            sites,
+        }
+    }
+}
+
+impl Report for Totals {
+    fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.sites.iter().try_for_each(|site| describe_site(site, out))
+    }
+
+    fn rows(&self) -> serde_json::Result<Vec<serde_json::Value>> {
+        self.sites.iter().map(serde_json::to_value).collect()
+    }
+}
+
+fn describe_site(summary: &CrawlSummary, out: &mut dyn Write) -> io::Result<()> {
+    let CrawlSummary { site, pages, added, changed, removed, failed, skipped, seconds, .. } =
+        summary;
+    writeln!(
+        out,
+        "{STRONG}{}{STRONG:#}: {} in {seconds:.1} s ({added} added, {changed} changed, \
+         {removed} removed, {failed} failed, {skipped} skipped)",
+        Plain(site),
+        counted(*pages, "page"),
+    )?;
+    for Reason { count, meaning, remedy, examples, .. } in &summary.reasons {
+        writeln!(out, "{count:>7} {meaning}{}{remedy}", if remedy.is_empty() { "" } else { ": " })?;
+        for example in examples.iter().take(1) {
+            writeln!(out, "        {QUIET}{}{QUIET:#}", Plain(example))?;
+        }
+    }
+    if summary.kept > 0 {
+        writeln!(out, "{:>7} kept from the last good crawl", summary.kept)?;
+    }
+    if let Some(why) = &summary.incomplete {
+        writeln!(out, "  The crawl may have missed pages: {}", Plain(why))?;
+    }
+    if summary.failed + summary.skipped > 0 {
+        writeln!(
+            out,
+            "  {QUIET}`trawline explain URL` gives the reason for any one URL.{QUIET:#}"
+        )?;
+    }
+    Ok(())
+}

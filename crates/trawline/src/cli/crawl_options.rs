@@ -1,0 +1,167 @@
+//! The options that say how a source is read, shared by the commands that read one.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use trawline_engine::{CrawlOptions, CrawlRequest, Credentials, Strategy};
+
+/// What to read of a source, and how to get at it.
+#[derive(Clone, clap::Args)]
+pub struct ReadOptions {
+    /// Index only the paths that match (repeatable)
+    #[arg(long, value_name = "GLOB", help_heading = "Scope")]
+    include: Vec<String>,
+    /// Leave out the paths that match, and their links (repeatable)
+    #[arg(long, value_name = "GLOB", help_heading = "Scope")]
+    exclude: Vec<String>,
+    /// The CSS selector of the main content
+    #[arg(long, value_name = "CSS", help_heading = "Scope")]
+    root_selector: Option<String>,
+    /// A CSS selector of what to leave out of each page (repeatable)
+    #[arg(long, value_name = "CSS", help_heading = "Scope")]
+    ignore_selector: Vec<String>,
+    /// A header for the start URL's origin, as 'Name: value' (repeatable)
+    #[arg(long, value_name = "HEADER", value_delimiter = '\n', help_heading = "Access")]
+    header: Vec<String>,
+    /// A cookie for the start URL's origin, as 'name=value' (repeatable)
+    #[arg(long, value_name = "COOKIE", help_heading = "Access")]
+    cookie: Vec<String>,
+    /// Basic authentication for the start URL's origin
+    #[arg(long, value_name = "USER:PASSWORD", help_heading = "Access")]
+    basic_auth: Option<String>,
+    /// A proxy, in place of those that the usual variables name
+    #[arg(long, value_name = "URL", help_heading = "Access")]
+    proxy: Option<String>,
+    /// A PEM file of further certificate authorities to trust
+    #[arg(long, value_name = "FILE", help_heading = "Access")]
+    ca_cert: Option<PathBuf>,
+    /// Another host that may be fetched from a private address (repeatable)
+    #[arg(long, value_name = "HOST", help_heading = "Access")]
+    allow_host: Vec<String>,
+    /// The most time for one request [default: 30]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Access")]
+    timeout: Option<f64>,
+}
+
+/// How to crawl a source. A site remembers these, but for secrets and `--accept-loss`.
+#[derive(Clone, clap::Args)]
+pub struct CrawlArgs {
+    /// The site's name [default: made from the source]
+    #[arg(long, value_name = "NAME", value_parser = site_name)]
+    pub site: Option<String>,
+    /// The web address at which a folder is published
+    #[arg(long, value_name = "URL")]
+    base_url: Option<String>,
+    /// Publish even if much of the site is lost (for this run alone)
+    #[arg(long)]
+    pub accept_loss: bool,
+    /// Forget the options that the site remembers
+    #[arg(long)]
+    pub reset_options: bool,
+    /// Stop after this many pages
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..), help_heading = "Scope")]
+    max_pages: Option<u64>,
+    /// Follow at most this many links from the start page
+    #[arg(long, value_name = "N", help_heading = "Scope")]
+    max_depth: Option<u32>,
+    /// Follow links that leave the start URL's scope
+    #[arg(long, help_heading = "Scope")]
+    follow_external: bool,
+    /// The order of the crawl: breadth or depth first [default: bfs]
+    #[arg(long, value_name = "ORDER", value_parser = strategies(), help_heading = "Pace")]
+    strategy: Option<Strategy>,
+    /// Connections to each host [default: 4]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256), help_heading = "Pace")]
+    concurrency: Option<u16>,
+    /// The least time between two requests to a host
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Pace")]
+    delay: Option<f64>,
+    #[command(flatten)]
+    read: ReadOptions,
+}
+
+impl ReadOptions {
+    pub fn request(&self, source: &str) -> CrawlRequest {
+        let options = self.clone();
+        let credentials = Credentials {
+            headers: self.header.clone(),
+            cookies: self.cookie.clone(),
+            basic_auth: self.basic_auth.clone(),
+            proxy: self.proxy.clone(),
+        };
+        CrawlRequest {
+            credentials,
+            tuning: Arc::new(move |site| options.tune(site)),
+            ..CrawlRequest::new(source)
+        }
+    }
+
+    fn tune(&self, site: &mut CrawlOptions) {
+        set_list(&mut site.include, &self.include);
+        set_list(&mut site.exclude, &self.exclude);
+        set_list(&mut site.ignore_selectors, &self.ignore_selector);
+        set_list(&mut site.allow_hosts, &self.allow_host);
+        set(&mut site.root_selector, self.root_selector.clone());
+        set(&mut site.timeout, self.timeout);
+        // A recrawl may run in another folder.
+        let ca_cert = self
+            .ca_cert
+            .as_ref()
+            .map(|path| std::path::absolute(path).unwrap_or_else(|_| path.clone()));
+        set(&mut site.ca_cert, ca_cert.map(|path| path.to_string_lossy().into_owned()));
+    }
+}
+
+impl CrawlArgs {
+    pub fn request(&self, source: &str) -> CrawlRequest {
+        let options = self.clone();
+        CrawlRequest {
+            site: self.site.clone(),
+            tuning: Arc::new(move |site| options.tune(site)),
+            accept_loss: self.accept_loss,
+            reset_options: self.reset_options,
+            ..self.read.request(source)
+        }
+    }
+
+    fn tune(&self, site: &mut CrawlOptions) {
+        self.read.tune(site);
+        set(&mut site.base_url, self.base_url.clone());
+        set(&mut site.max_pages, self.max_pages);
+        set(&mut site.max_depth, self.max_depth);
+        set(&mut site.concurrency, self.concurrency.map(usize::from));
+        set(&mut site.delay, self.delay);
+        site.follow_external |= self.follow_external;
+        site.strategy = self.strategy.unwrap_or(site.strategy);
+    }
+}
+
+fn set<T>(remembered: &mut Option<T>, given: Option<T>) {
+    *remembered = given.or(remembered.take());
+}
+
+fn set_list(remembered: &mut Vec<String>, given: &[String]) {
+    if !given.is_empty() {
+        *remembered = given.to_vec();
+    }
+}
+
+fn strategies() -> impl TypedValueParser<Value = Strategy> {
+    PossibleValuesParser::new(["bfs", "dfs"])
+        .map(|name| if name == "dfs" { Strategy::Dfs } else { Strategy::Bfs })
+}
+
+pub fn seconds(text: &str) -> Result<f64, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.0..=86_400.0).contains(seconds));
+    seconds.ok_or("write a number of seconds from 0 to 86400, such as 0.5")
+}
+
+fn site_name(text: &str) -> Result<String, &'static str> {
+    let is_fit = text.chars().any(char::is_alphanumeric)
+        && text.len() <= 200
+        && !text.contains(char::is_control);
+    is_fit
+        .then(|| text.to_owned())
+        .ok_or("a name needs a letter or digit, and at most 200 bytes on one line")
+}

@@ -1,0 +1,41 @@
+//! `trawline explain`.
+
+use std::io::{self, Write};
+
+use trawline_engine::{Engine, UrlExplanation};
+
+use super::output::Report;
+use super::output::style::{Plain, QUIET, STRONG};
+use super::{Failure, Output};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// URLs, or paths below a site
+    #[arg(value_name = "URL", required = true)]
+    urls: Vec<String>,
+    /// Ask only this site
+    #[arg(long, value_name = "NAME")]
+    site: Option<String>,
+}
+
+impl Args {
+    pub fn run(self, engine: &Engine, output: &mut Output) -> Result<(), Failure> {
+        self.urls
+            .iter()
+            .try_for_each(|url| output.emit(&engine.explain(url, self.site.as_deref())?))
+    }
+}
+
+impl Report for UrlExplanation {
+    fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
+        writeln!(out, "{STRONG}{}{STRONG:#}: {}", Plain(&self.url), Plain(&self.reason))?;
+        writeln!(out, "  {QUIET}site{QUIET:#}          {}", Plain(&self.site))?;
+        if let Some(page) = &self.linked_from {
+            writeln!(out, "  {QUIET}linked from{QUIET:#}   {}", Plain(page))?;
+        }
+        if !self.remedy.is_empty() {
+            writeln!(out, "  {QUIET}to change it{QUIET:#}  {}", self.remedy)?;
+        }
+        Ok(())
+    }
+}

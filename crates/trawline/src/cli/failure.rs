@@ -1,0 +1,49 @@
+//! Why a command failed, and the exit status that says so.
+
+use std::io;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::output::style::{Plain, TROUBLE, note};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    /// The command was used wrongly, in a way that clap can't see.
+    #[error("{0}")]
+    Usage(String),
+    #[error(transparent)]
+    Engine(#[from] trawline_engine::Error),
+    #[error("can't write the output: {0}; check the disk's free space")]
+    Output(#[from] io::Error),
+    #[error("can't write {}: {cause}; check its folder and permissions", path.display())]
+    File { path: PathBuf, cause: io::Error },
+    #[error("can't listen on {address}: {cause}; choose another port with --listen")]
+    Listen { address: SocketAddr, cause: io::Error },
+    #[error("{0} of the sources failed, as reported above")]
+    Sources(usize),
+    #[error(
+        "{measure} is {value:.4}, below the {least} that was asked for; see the worst queries above"
+    )]
+    BelowTarget { measure: &'static str, value: f64, least: f64 },
+}
+
+impl Failure {
+    /// Prints the failure, and gives its exit status.
+    pub fn report(&self) -> ExitCode {
+        if matches!(self, Self::Output(cause) if cause.kind() == io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        log_error(self);
+        match self {
+            Self::Usage(_) => ExitCode::from(2),
+            Self::Engine(error) if error.is_bad_request() => ExitCode::from(2),
+            _ => ExitCode::FAILURE,
+        }
+    }
+}
+
+/// Prints an error on standard error.
+pub fn log_error(error: impl std::fmt::Display) {
+    note(format_args!("{TROUBLE}error:{TROUBLE:#} {}", Plain(error)));
+}

@@ -1,0 +1,122 @@
+//! The command line. Each command parses, calls the engine and prints.
+
+mod crawl;
+mod crawl_options;
+mod eval;
+mod explain;
+mod export;
+mod extract;
+mod failure;
+mod list;
+mod output;
+mod progress;
+mod search;
+mod serve;
+mod settings;
+mod show;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use trawline_engine::Engine;
+
+use failure::Failure;
+pub use failure::log_error;
+use output::Output;
+
+const EXAMPLES: &str = "\
+Examples:
+  trawline serve https://example.com/docs/   Crawl a site and serve its search page
+  trawline crawl ./docs                      Index a folder
+  trawline search \"rotate keys\"              Search what is stored
+
+An option can also be a variable (TRAWLINE_MAX_PAGES) or a key of trawline.toml (max-pages).";
+
+/// Ranked section search for any website or folder.
+#[derive(Parser)]
+#[command(name = "trawline", version, after_help = EXAMPLES, max_term_width = 100)]
+struct Cli {
+    /// The data folder
+    #[arg(
+        long,
+        global = true,
+        value_name = "DIR",
+        default_value = ".trawline",
+        help_heading = "Global options"
+    )]
+    data: PathBuf,
+    /// Print JSON Lines
+    #[arg(long, global = true, help_heading = "Global options")]
+    json: bool,
+    /// Write to a file, in the format that its ending names
+    #[arg(short, long, global = true, value_name = "FILE", help_heading = "Global options")]
+    output: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Crawl what is named, and serve the search page and the API
+    Serve(serve::Args),
+    /// Crawl or recrawl, rank and index. With no source, refresh every stored site
+    Crawl(crawl::Args),
+    /// Find the sections that answer a query
+    Search(search::Args),
+    /// Finish the last word of a query
+    Complete(search::CompleteArgs),
+    /// List the stored pages, highest PageRank first
+    Pages(list::PagesArgs),
+    /// List the links that PageRank is computed on
+    Links(list::LinksArgs),
+    /// Print a stored page or section as Markdown
+    Show(show::Args),
+    /// Print the main content and sections of a source, storing nothing
+    Extract(extract::Args),
+    /// Say why a URL is, or is not, in the index
+    Explain(explain::Args),
+    /// Score search against judged queries
+    Eval(eval::Args),
+    /// Write the stored pages as Markdown, JSON Lines or llms.txt
+    Export(export::Args),
+    /// List the stored sites
+    Sites,
+    /// Remove a site and its pages
+    Remove(list::RemoveArgs),
+    /// Print completions for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+pub fn run() -> Result<ExitCode, Failure> {
+    let matches = settings::apply(Cli::command())?.get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let engine = Engine::new(cli.data);
+    let mut output = Output::new(cli.json, cli.output)?;
+    match cli.command {
+        Command::Serve(args) => args.run(engine, &mut output),
+        Command::Crawl(args) => args.run(&engine, &mut output),
+        Command::Search(args) => args.run(engine, &mut output),
+        Command::Complete(args) => args.run(&engine, &mut output),
+        Command::Pages(args) => args.run(&engine, &mut output),
+        Command::Links(args) => args.run(&engine, &mut output),
+        Command::Show(args) => args.run(&engine, &mut output),
+        Command::Extract(args) => args.run(&mut output),
+        Command::Explain(args) => args.run(&engine, &mut output),
+        Command::Eval(args) => args.run(engine, &mut output),
+        Command::Export(args) => args.run(&engine, &mut output),
+        Command::Sites => list::sites(&engine, &mut output),
+        Command::Remove(args) => args.run(&engine, &mut output),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "trawline", &mut script);
+            Ok(output.write_all(&script)?)
+        }
+    }?;
+    output.finish()?;
+    Ok(ExitCode::SUCCESS)
+}

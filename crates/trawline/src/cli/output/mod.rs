@@ -1,0 +1,180 @@
+//! Where a command's results go, and in which format.
+
+pub mod style;
+mod table;
+
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anstream::{AutoStream, ColorChoice, StripStream};
+use serde::Serialize;
+use serde_json::Value;
+use tempfile::NamedTempFile;
+
+use super::Failure;
+use table::Table;
+pub use table::markdown_cell;
+
+/// One result of a command. Its serialised form is its line of JSON.
+pub trait Report: Serialize {
+    /// Writes it for people. Text from pages goes through [`style::Plain`].
+    fn describe(&self, out: &mut dyn Write) -> io::Result<()>;
+
+    /// Its rows in a table.
+    fn rows(&self) -> serde_json::Result<Vec<Value>> {
+        Ok(vec![serde_json::to_value(self)?])
+    }
+
+    /// Its Markdown, if it is a document rather than rows.
+    fn markdown(&self) -> Option<&str> {
+        None
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Format {
+    People,
+    JsonLines,
+    Csv,
+    Xlsx,
+    Markdown,
+    Html,
+}
+
+/// Standard output, or a file that replaces its namesake only once it is whole.
+pub struct Output {
+    format: Option<Format>,
+    path: Option<PathBuf>,
+    draft: Option<NamedTempFile>,
+    writer: BufWriter<Box<dyn Write>>,
+    table: Table,
+    documents: String,
+}
+
+impl Output {
+    pub fn new(json: bool, path: Option<PathBuf>) -> Result<Self, Failure> {
+        let Some(path) = path.filter(|path| path != Path::new("-")) else {
+            let choice = if json { ColorChoice::AlwaysAnsi } else { ColorChoice::Auto };
+            let format = if json { Format::JsonLines } else { Format::People };
+            return Ok(Self::to(Box::new(AutoStream::new(io::stdout(), choice)), Some(format)));
+        };
+        let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let format = match ending.as_str() {
+            "txt" => Some(Format::People),
+            "jsonl" | "ndjson" => Some(Format::JsonLines),
+            "csv" => Some(Format::Csv),
+            "xlsx" => Some(Format::Xlsx),
+            "md" => Some(Format::Markdown),
+            "html" | "htm" => Some(Format::Html),
+            _ => json.then_some(Format::JsonLines),
+        };
+        let unwritable = |cause| Failure::File { path: path.clone(), cause };
+        let draft = draft_beside(&path).map_err(unwritable)?;
+        let file = draft.reopen().map_err(unwritable)?;
+        let writer: Box<dyn Write> = if format == Some(Format::People) {
+            Box::new(StripStream::new(file))
+        } else {
+            Box::new(file)
+        };
+        Ok(Self { path: Some(path), draft: Some(draft), ..Self::to(writer, format) })
+    }
+
+    fn to(writer: Box<dyn Write>, format: Option<Format>) -> Self {
+        let writer = BufWriter::with_capacity(1 << 16, writer);
+        Self {
+            format,
+            path: None,
+            draft: None,
+            writer,
+            table: Table::default(),
+            documents: String::new(),
+        }
+    }
+
+    /// The file that was named with `-o`.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// Whether results are described for people, so that headings and notes belong among them.
+    pub fn is_for_people(&self) -> bool {
+        self.format == Some(Format::People)
+    }
+
+    /// Refuses a file whose format [`Output::emit`] can't write, before any work is done for it.
+    pub fn check(&self) -> Result<(), Failure> {
+        self.format.map(drop).ok_or_else(|| {
+            Failure::Usage(
+                "-o can't tell the format; end the name in .csv, .xlsx, .jsonl, .md, .html or .txt"
+                    .into(),
+            )
+        })
+    }
+
+    pub fn emit(&mut self, report: &impl Report) -> Result<(), Failure> {
+        self.check()?;
+        match (self.format, report.markdown()) {
+            (Some(Format::People), _) => report.describe(&mut self.writer)?,
+            (Some(Format::JsonLines), _) => {
+                serde_json::to_writer(&mut self.writer, report).map_err(io::Error::from)?;
+                self.writer.write_all(b"\n")?;
+            }
+            (Some(Format::Markdown | Format::Html), Some(markdown)) => {
+                self.documents.extend([markdown, "\n"]);
+            }
+            _ => self.table.extend(report.rows().map_err(io::Error::from)?),
+        }
+        Ok(())
+    }
+
+    /// Writes what was held back, and puts the file in its place. Later calls do nothing more.
+    pub fn finish(&mut self) -> Result<(), Failure> {
+        let (table, documents) =
+            (std::mem::take(&mut self.table), std::mem::take(&mut self.documents));
+        match self.format.filter(|_| self.draft.is_some()) {
+            Some(Format::Csv) if !table.is_empty() => table.write_csv(&mut self.writer)?,
+            Some(Format::Xlsx) if !table.is_empty() || !self.has_bytes() => {
+                self.writer.write_all(&table.to_xlsx()?)?;
+            }
+            Some(Format::Markdown) => {
+                self.writer.write_all((documents + &table.to_markdown()).as_bytes())?;
+            }
+            Some(Format::Html) if !self.has_bytes() => {
+                let page = crate::web::standalone(&(documents + &table.to_markdown()));
+                self.writer.write_all(page.as_bytes())?;
+            }
+            _ => {}
+        }
+        self.writer.flush()?;
+        if let (Some(draft), Some(path)) = (self.draft.take(), &self.path) {
+            draft
+                .persist(path)
+                .map_err(|error| Failure::File { path: path.clone(), cause: error.error })?;
+        }
+        Ok(())
+    }
+
+    /// Whether the command wrote the file's bytes itself.
+    fn has_bytes(&self) -> bool {
+        let written = self.draft.as_ref().and_then(|draft| draft.as_file().metadata().ok());
+        !self.writer.buffer().is_empty() || written.is_some_and(|file| file.len() > 0)
+    }
+}
+
+/// For what is no [`Report`]: a heading for people, a picture, a script.
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush()
+    }
+}
+
+/// An empty file in the folder of `path`, with the permissions that a new file would get.
+fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+    tempfile::Builder::new()
+        .make_in(folder.unwrap_or(Path::new(".")), |draft| std::fs::File::create_new(draft))
+}

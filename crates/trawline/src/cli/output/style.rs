@@ -1,0 +1,41 @@
+//! Text for terminals.
+
+use std::fmt::{self, Display, Write};
+
+use anstyle::{AnsiColor, Style};
+
+pub const STRONG: Style = Style::new().bold();
+pub const QUIET: Style = Style::new().dimmed();
+pub const LINK: Style = AnsiColor::Cyan.on_default();
+pub const MATCH: Style = AnsiColor::Yellow.on_default().bold();
+pub const TROUBLE: Style = AnsiColor::Red.on_default().bold();
+
+/// Shows text from a page or a user on one line, without the characters that command a terminal.
+pub struct Plain<T>(pub T);
+
+/// Like [`Plain`], keeping line breaks and tabs.
+pub struct Lines<T>(pub T);
+
+impl<T: Display> Display for Plain<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0.to_string().replace(char::is_control, " "))
+    }
+}
+
+impl<T: Display> Display for Lines<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_shown = |letter: &char| !letter.is_control() || matches!(letter, '\n' | '\t');
+        self.0.to_string().chars().filter(is_shown).try_for_each(|letter| f.write_char(letter))
+    }
+}
+
+/// Prints a line of progress or a warning on standard error, if that is still open.
+pub fn note(line: impl Display) {
+    use std::io::Write;
+    let _ = writeln!(anstream::stderr(), "{line}");
+}
+
+/// A count with its noun: "1 page", "1,204 pages".
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,65 @@
+//! A crawl's progress, on standard error.
+
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use trawline_engine::{CrawlEvent, Progress};
+
+use super::output::style::{Plain, note};
+
+/// Failures past this many are only counted.
+const FAILURES_SHOWN: u32 = 20;
+
+/// A bar that shows only on a terminal, and goes when it is dropped.
+pub struct CrawlBar {
+    bar: ProgressBar,
+    failures: u32,
+}
+
+impl CrawlBar {
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template(
+            "{prefix:.bold} {bar:30.cyan/dim} {human_pos}/{human_len} {msg}",
+        );
+        let style = style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("━╸─");
+        let bar = ProgressBar::new(0).with_style(style);
+        if !bar.is_hidden() {
+            bar.enable_steady_tick(Duration::from_millis(200));
+        }
+        Self { bar, failures: 0 }
+    }
+
+    pub fn show(&mut self, event: CrawlEvent<'_>) {
+        match event {
+            CrawlEvent::Started { site, resumed } => {
+                self.bar.set_prefix(Plain(site).to_string());
+                if resumed {
+                    self.bar.suspend(|| {
+                        note(format_args!("Carrying on with the crawl of {}.", Plain(site)));
+                    });
+                }
+            }
+            CrawlEvent::Progress(Progress { read, queued, .. }) if !self.bar.is_hidden() => {
+                self.bar.update(|state| {
+                    state.set_len(read + queued);
+                    state.set_pos(read);
+                });
+            }
+            CrawlEvent::Progress(_) => {}
+            CrawlEvent::Failed(failure) => {
+                self.failures += 1;
+                if self.failures <= FAILURES_SHOWN {
+                    self.bar.suspend(|| note(format_args!("warning: {}", Plain(failure))));
+                }
+            }
+            CrawlEvent::Publishing => self.bar.set_message("indexing"),
+            CrawlEvent::Published => self.bar.set_message(""),
+        }
+    }
+}
+
+impl Drop for CrawlBar {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

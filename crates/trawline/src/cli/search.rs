@@ -1,0 +1,263 @@
+//! `trawline search` and `trawline complete`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use rayon::prelude::*;
+use serde::Serialize;
+use serde_json::{Value, json};
+use trawline_engine::{
+    Engine, Explanation, Filter, Hit, Order, SearchRequest, SearchResults, SectionHit,
+    read_queries, read_synonyms,
+};
+
+use super::output::Report;
+use super::output::style::{LINK, MATCH, Plain, QUIET, STRONG, counted};
+use super::{Failure, Output};
+
+/// The queries of a file that are searched at once, on all cores.
+const BATCH: usize = 256;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Any text. "Quotes" make a phrase, and -word leaves pages out
+    #[arg(
+        required_unless_present = "queries",
+        conflicts_with = "queries",
+        allow_hyphen_values = true
+    )]
+    query: Option<String>,
+    /// Further words of the query
+    #[arg(hide = true)]
+    more: Vec<String>,
+    /// Run each line of a JSON Lines file of {id, query}
+    #[arg(long, value_name = "FILE")]
+    queries: Option<PathBuf>,
+    /// The number of hits
+    #[arg(short = 'n', long, value_name = "N", default_value_t = 10)]
+    limit: usize,
+    /// The number of hits to skip
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    offset: usize,
+    /// Only pages with every word or an inflection of it; no correction, prefix or partial match
+    #[arg(long)]
+    all: bool,
+    /// The best match first, or the highest PageRank
+    #[arg(long, default_value = "relevance", value_parser = orders())]
+    order: Order,
+    /// Show each signal's part in each score
+    #[arg(long)]
+    explain: bool,
+    #[command(flatten)]
+    synonyms: SynonymsArg,
+    #[command(flatten)]
+    filter: FilterArgs,
+}
+
+#[derive(clap::Args)]
+pub struct CompleteArgs {
+    /// The query so far
+    query: String,
+    /// The number of completions
+    #[arg(short = 'n', long, value_name = "N", default_value_t = 10)]
+    limit: usize,
+    #[command(flatten)]
+    filter: FilterArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Filters (each repeatable)")]
+pub struct FilterArgs {
+    /// Only this site
+    #[arg(long, value_name = "NAME")]
+    site: Vec<String>,
+    /// Only paths that begin like this, such as guide/
+    #[arg(long, value_name = "PREFIX")]
+    path: Vec<String>,
+    /// Only this language, such as de
+    #[arg(long, value_name = "CODE", visible_alias = "lang")]
+    language: Vec<String>,
+    /// Only pages that name this version
+    #[arg(long, value_name = "VERSION")]
+    version: Vec<String>,
+}
+
+#[derive(clap::Args)]
+pub struct SynonymsArg {
+    /// A file of synonyms, with lines like "log in, sign in"
+    #[arg(long, value_name = "FILE")]
+    synonyms: Option<PathBuf>,
+}
+
+/// The results of one query.
+#[derive(Serialize)]
+struct Answer {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<Value>,
+    #[serde(flatten)]
+    results: SearchResults,
+}
+
+#[derive(Serialize)]
+struct Completions {
+    query: String,
+    completions: Vec<String>,
+}
+
+impl Args {
+    pub fn run(self, engine: Engine, output: &mut Output) -> Result<(), Failure> {
+        let engine = self.synonyms.apply(engine)?;
+        let Self { limit, offset, all, order, explain, .. } = self;
+        let template = SearchRequest {
+            query: String::new(),
+            limit,
+            offset,
+            all,
+            order,
+            explain,
+            filter: self.filter.into(),
+        };
+        let answer = |(id, query): (Option<Value>, String)| {
+            engine
+                .search(&SearchRequest { query, ..template.clone() })
+                .map(|results| Answer { id, results })
+        };
+        let Some(path) = self.queries else {
+            let words: Vec<String> = self.query.into_iter().chain(self.more).collect();
+            return output.emit(&answer((None, words.join(" ")))?);
+        };
+        for batch in read_queries(&path)?.chunks(BATCH) {
+            let answers: Vec<_> = batch
+                .par_iter()
+                .map(|(id, query)| answer((Some(id.clone()), query.clone())))
+                .collect();
+            answers.into_iter().try_for_each(|answer| output.emit(&answer?))?;
+        }
+        Ok(())
+    }
+}
+
+impl CompleteArgs {
+    pub fn run(self, engine: &Engine, output: &mut Output) -> Result<(), Failure> {
+        let request = SearchRequest {
+            limit: self.limit,
+            filter: self.filter.into(),
+            ..SearchRequest::new(self.query)
+        };
+        output.emit(&Completions { completions: engine.complete(&request)?, query: request.query })
+    }
+}
+
+impl From<FilterArgs> for Filter {
+    fn from(args: FilterArgs) -> Self {
+        Self {
+            sites: args.site,
+            paths: args.path,
+            languages: args.language,
+            versions: args.version,
+        }
+    }
+}
+
+impl SynonymsArg {
+    pub fn apply(&self, engine: Engine) -> Result<Engine, Failure> {
+        Ok(match &self.synonyms {
+            Some(path) => engine.with_synonyms(read_synonyms(path)?),
+            None => engine,
+        })
+    }
+}
+
+fn orders() -> impl TypedValueParser<Value = Order> {
+    PossibleValuesParser::new(["relevance", "rank"])
+        .map(|name| if name == "rank" { Order::Rank } else { Order::Relevance })
+}
+
+impl Report for Completions {
+    fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.completions.iter().try_for_each(|completion| writeln!(out, "{}", Plain(completion)))
+    }
+}
+
+impl Report for Answer {
+    fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
+        let results = &self.results;
+        let searched = Plain(results.corrected.as_ref().unwrap_or(&results.query));
+        write!(out, "{} for {STRONG}{searched}{STRONG:#}", counted(results.total as u64, "page"))?;
+        if results.corrected.is_some() {
+            write!(out, ", searched instead of {}", Plain(&results.query))?;
+        }
+        writeln!(out, "{}", if results.partial { " (with partial matches)" } else { "" })?;
+        (results.offset + 1..)
+            .zip(&results.hits)
+            .try_for_each(|(number, hit)| describe_hit(number, hit, out))?;
+        if self.id.is_some() { writeln!(out) } else { Ok(()) }
+    }
+
+    fn rows(&self) -> serde_json::Result<Vec<Value>> {
+        let row = |(rank, hit): (usize, &Hit)| {
+            json!({
+                "query": self.results.query, "rank": rank, "id": hit.id, "site": hit.site, "url": hit.best.url,
+                "title": hit.title, "heading": hit.best.heading, "snippet": hit.best.snippet.text,
+                "score": hit.best.score, "query_id": self.id,
+            })
+        };
+        Ok((self.results.offset + 1..).zip(&self.results.hits).map(row).collect())
+    }
+}
+
+fn describe_hit(number: usize, hit: &Hit, out: &mut dyn Write) -> io::Result<()> {
+    write!(out, "\n{number:>2}. {STRONG}{}{STRONG:#}", Plain(&hit.best.heading))?;
+    if !hit.title.starts_with(&hit.best.heading) {
+        write!(out, " {QUIET}in{QUIET:#} {}", Plain(&hit.title))?;
+    }
+    writeln!(out, "{QUIET}{}{QUIET:#}", if hit.partial { " (partial match)" } else { "" })?;
+    writeln!(out, "    {LINK}{}{LINK:#}", Plain(&hit.best.url))?;
+    describe_snippet(&hit.best, out)?;
+    for section in &hit.sections {
+        let anchor = section.anchor.as_ref().map(|anchor| format!("#{anchor}")).unwrap_or_default();
+        writeln!(
+            out,
+            "    {QUIET}also{QUIET:#} {} {LINK}{}{LINK:#}",
+            Plain(&section.heading),
+            Plain(anchor)
+        )?;
+    }
+    hit.explanation
+        .iter()
+        .try_for_each(|explanation| describe_score(hit.best.score, explanation, out))
+}
+
+fn describe_snippet(section: &SectionHit, out: &mut dyn Write) -> io::Result<()> {
+    if section.snippet.text.is_empty() {
+        return Ok(());
+    }
+    write!(out, "    ")?;
+    for (text, is_match) in section.snippet.pieces() {
+        let style = if is_match { MATCH } else { anstyle::Style::new() };
+        write!(out, "{style}{}{style:#}", Plain(text))?;
+    }
+    writeln!(out)
+}
+
+fn describe_score(score: f32, explanation: &Explanation, out: &mut dyn Write) -> io::Result<()> {
+    let Explanation { terms, nearness, pagerank, section_links } = explanation;
+    writeln!(
+        out,
+        "    {QUIET}score {score:.2} = (terms + {nearness:.2} nearness) × (1 + {pagerank:.3} PageRank + {section_links:.3} section links)"
+    )?;
+    for term in terms {
+        let fields: Vec<_> =
+            term.fields.iter().map(|(field, count)| format!("{field} {count:.1}")).collect();
+        writeln!(
+            out,
+            "      {:<20} section {:.2} + page {:.2}  {}",
+            Plain(&term.term),
+            term.section,
+            term.page,
+            fields.join(", ")
+        )?;
+    }
+    write!(out, "{QUIET:#}")
+}

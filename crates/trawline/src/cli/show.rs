@@ -1,0 +1,34 @@
+//! `trawline show`.
+
+use std::io::{self, Write};
+
+use trawline_engine::{Document, Engine};
+
+use super::output::Report;
+use super::output::style::Lines;
+use super::{Failure, Output};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A page's URL or id. With #anchor, only that section
+    url: String,
+    /// The site, where several have that id
+    #[arg(long, value_name = "NAME")]
+    site: Option<String>,
+}
+
+impl Args {
+    pub fn run(self, engine: &Engine, output: &mut Output) -> Result<(), Failure> {
+        output.emit(&engine.show(&self.url, self.site.as_deref())?)
+    }
+}
+
+impl Report for Document {
+    fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
+        writeln!(out, "{}", Lines(self.content.markdown.trim_end()))
+    }
+
+    fn markdown(&self) -> Option<&str> {
+        Some(&self.content.markdown)
+    }
+}

@@ -1,0 +1,15 @@
+//! The `trawline` binary: three thin faces on one engine.
+
+mod cli;
+mod http;
+mod web;
+
+use std::process::ExitCode;
+
+/// Pages are allocated on one thread and freed on another, which the system allocator does slowly.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    cli::run().unwrap_or_else(|failure| failure.report())
+}

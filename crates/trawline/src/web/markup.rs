@@ -1,0 +1,41 @@
+//! Markdown from crawled pages as HTML that can do nothing but be read.
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, html};
+use trawline_engine::is_web_address;
+
+/// Raw HTML becomes text, an image its description, and a link that could run code its label.
+pub(super) fn to_html(markdown: &str) -> String {
+    let mut is_link_dropped = false;
+    let events =
+        Parser::new_ext(markdown, Options::ENABLE_TABLES).filter_map(|event| match event {
+            Event::Html(text) | Event::InlineHtml(text) => Some(Event::Text(text)),
+            Event::Start(Tag::Image { .. }) | Event::End(TagEnd::Image) => None,
+            Event::Start(Tag::Link { ref dest_url, .. }) => {
+                is_link_dropped = !is_harmless(dest_url);
+                (!is_link_dropped).then_some(event)
+            }
+            Event::End(TagEnd::Link) if is_link_dropped => None,
+            other => Some(other),
+        });
+    let mut text = String::new();
+    html::push_html(&mut text, events);
+    text
+}
+
+/// Whether a link leads to a web address or, having no scheme, somewhere on this server.
+fn is_harmless(url: &str) -> bool {
+    is_web_address(url)
+        || !url.split(['/', '?', '#']).next().is_some_and(|first| first.contains(':'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::to_html;
+
+    #[test]
+    fn markup_from_a_page_stays_text() {
+        let html =
+            to_html("a <b onclick=x> [run](javascript:x) ![logo](http://h/i.png) [next](b.md#c:d)");
+        assert_eq!(html, "<p>a &lt;b onclick=x&gt; run logo <a href=\"b.md#c:d\">next</a></p>\n");
+    }
+}

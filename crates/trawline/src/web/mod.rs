@@ -1,0 +1,63 @@
+//! The web pages, rendered on the server from the templates.
+
+mod markup;
+mod reader;
+mod results;
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::Router;
+use axum::http::{StatusCode, header};
+use axum::response::{Html, IntoResponse, Response};
+use axum::routing::get;
+
+use crate::http::App;
+use crate::http::problem::Problem;
+
+const STYLE: &str = include_str!("../../assets/style.css");
+const ICON: &str = include_str!("../../assets/icon.svg");
+
+/// Pages run no script and load nothing from elsewhere, whatever a crawled text might hold.
+const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+
+pub fn routes() -> Router<Arc<App>> {
+    let asset = |media_type: &'static str, text: &'static str| {
+        get(move || async move { ([(header::CONTENT_TYPE, media_type)], text) })
+    };
+    Router::new()
+        .route("/", get(results::page))
+        .route("/read/{site}/{*id}", get(reader::page))
+        .route("/assets/style.css", asset("text/css; charset=utf-8", STYLE))
+        .route("/assets/icon.svg", asset("image/svg+xml", ICON))
+        .fallback(async || {
+            failure("", &Problem::new(StatusCode::NOT_FOUND, "there is no page at this address"))
+        })
+}
+
+/// Markdown as an HTML file that needs nothing else.
+pub fn standalone(markdown: &str) -> String {
+    format!(
+        "<!doctype html>\n<html>\n<meta charset=\"utf-8\">\n<meta name=\"viewport\" content=\"width=device-width\">\n\
+         <title>Trawline</title>\n<style>\n{STYLE}</style>\n<main class=\"prose\">\n{}</main>\n</html>\n",
+        markup::to_html(markdown)
+    )
+}
+
+#[derive(Template)]
+#[template(path = "failure.html")]
+struct FailurePage<'a> {
+    query: &'a str,
+    problem: &'a Problem,
+}
+
+/// A page that says what went wrong, with `query` still in the search box.
+fn failure(query: &str, problem: &Problem) -> Response {
+    (problem.status, render(&FailurePage { query, problem })).into_response()
+}
+
+fn render(page: &impl Template) -> Response {
+    let headers =
+        [(header::CONTENT_SECURITY_POLICY, POLICY), (header::REFERRER_POLICY, "no-referrer")];
+    page.render().map(|html| (headers, Html(html))).map_err(Problem::internal).into_response()
+}
