@@ -158,7 +158,7 @@ fn cell(data: &Data, format: &str) -> Cell {
         Data::Int(number) => Cell::number(number),
         Data::Bool(value) => Cell::Bool(*value),
         Data::DateTime(moment) => date(moment),
-        Data::DateTimeIso(date) => Cell::Date(date.replacen('T', " ", 1)),
+        Data::DateTimeIso(iso) => Cell::Date(iso.replacen('T', " ", 1)),
         Data::String(text) | Data::DurationIso(text) => Cell::typed(text),
         other => Cell::typed(&other.to_string()),
     }
