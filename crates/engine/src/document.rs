@@ -159,7 +159,7 @@ pub(crate) fn section_at(page: &Page, sections: &[Section<'_>], anchor: &str) ->
 }
 
 /// The section at `first`, and those that follow beneath it.
-fn with_nested(sections: &[Section<'_>], first: usize) -> Range<usize> {
+pub(crate) fn with_nested(sections: &[Section<'_>], first: usize) -> Range<usize> {
     let depth = sections[first].trail.len();
     let is_inside = |section: &&Section<'_>| {
         section.trail.len() > depth

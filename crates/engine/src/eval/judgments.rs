@@ -69,7 +69,8 @@ fn read_lines(path: &Path) -> Result<Vec<Judgment>, Error> {
 }
 
 fn read_beir(folder: &Path) -> Result<Vec<Judgment>, Error> {
-    let path = folder.join("qrels").join("test.tsv");
+    let flat = Some(folder.join("qrels.tsv")).filter(|path| path.exists());
+    let path = flat.unwrap_or_else(|| folder.join("qrels").join("test.tsv"));
     let mut relevant: HashMap<String, Vec<Relevant>> = HashMap::new();
     for (line, row) in (1..).zip(read_text(&path)?.lines()) {
         match *row.split('\t').map(str::trim).collect::<Vec<_>>() {

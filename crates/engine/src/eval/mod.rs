@@ -4,12 +4,13 @@ mod judgments;
 
 use rayon::prelude::*;
 use serde::Serialize;
+use trawline_model::Section;
 use trawline_model::index::Filter;
 use trawline_search::{Hit, SearchRequest};
 
 pub use judgments::Judgments;
 
-use crate::document::{load, section_at};
+use crate::document::{load, section_at, with_nested};
 use crate::locate::locate;
 use crate::{Engine, Error};
 use judgments::{Judgment, Relevant};
@@ -33,6 +34,8 @@ pub struct Evaluation {
     /// Of the first hits that are relevant and judged with an anchor, the share whose section
     /// holds it.
     pub anchor_accuracy: Option<f64>,
+    /// The same, counting also a section beneath the one that holds the anchor.
+    pub anchor_within: Option<f64>,
     /// The queries whose first hit is not relevant, worst first.
     pub worst: Vec<QueryOutcome>,
 }
@@ -53,7 +56,15 @@ pub struct QueryOutcome {
     #[serde(skip)]
     ndcg: f64,
     #[serde(skip)]
-    holds_anchor: Option<bool>,
+    placement: Option<Placement>,
+}
+
+/// Where a hit's section stands to the one that holds a judged anchor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Placement {
+    Elsewhere,
+    Beneath,
+    Same,
 }
 
 impl Engine {
@@ -72,15 +83,19 @@ impl Engine {
         let mean = |value: fn(&QueryOutcome) -> f64| {
             outcomes.iter().map(value).sum::<f64>() / queries as f64
         };
-        let anchored = outcomes.iter().filter_map(|outcome| outcome.holds_anchor);
-        let (right, all) = (anchored.clone().filter(|&holds| holds).count(), anchored.count());
+        let placements: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.placement).collect();
+        let share = |least| {
+            let right = placements.iter().filter(|&&placement| placement >= least).count();
+            (!placements.is_empty()).then(|| right as f64 / placements.len() as f64)
+        };
         let evaluation = Evaluation {
             queries,
             mrr: mean(|outcome| outcome.rank.map_or(0.0, |rank| 1.0 / rank as f64)),
             ndcg: mean(|outcome| outcome.ndcg),
             success_1: mean(|outcome| f64::from(outcome.rank == Some(1))),
             success_10: mean(|outcome| f64::from(outcome.rank.is_some())),
-            anchor_accuracy: (all > 0).then(|| right as f64 / all as f64),
+            anchor_accuracy: share(Placement::Same),
+            anchor_within: share(Placement::Beneath),
             worst: Vec::new(),
         };
         outcomes.retain(|outcome| outcome.rank != Some(1));
@@ -106,16 +121,12 @@ impl Engine {
             found: hits.first().map(|hit| hit.best.url.clone()),
             relevant: judgment.relevant.iter().map(|relevant| relevant.name.clone()).collect(),
             ndcg: gain(&grades) / gain(&judgment.ideal_grades()),
-            holds_anchor: hits
-                .first()
-                .map(|hit| self.holds_anchor(hit, &anchors))
-                .transpose()?
-                .flatten(),
+            placement: hits.first().map(|hit| self.placement(hit, &anchors)).transpose()?.flatten(),
         })
     }
 
-    /// Whether the hit's section holds the anchor of one of `relevant`; `None` if none has one.
-    fn holds_anchor(&self, hit: &Hit, relevant: &[&Relevant]) -> Result<Option<bool>, Error> {
+    /// The hit's closest placement to an anchor of `relevant`; `None` if none has an anchor.
+    fn placement(&self, hit: &Hit, relevant: &[&Relevant]) -> Result<Option<Placement>, Error> {
         let anchors: Vec<_> = relevant.iter().filter_map(|relevant| relevant.anchor(hit)).collect();
         if anchors.is_empty() {
             return Ok(None);
@@ -124,8 +135,15 @@ impl Engine {
         let located = locate(&*store, &hit.id, Some(&hit.site))?;
         let page = load(&*store, &located.site, &located.page)?;
         let sections = page.body.sections();
-        let mut holders = anchors.iter().filter_map(|anchor| section_at(&page, &sections, anchor));
-        Ok(Some(holders.any(|at| sections[at].anchor == hit.best.anchor.as_deref())))
+        let is_hit = |section: &Section<'_>| section.anchor == hit.best.anchor.as_deref();
+        let placement = |anchor: &String| match section_at(&page, &sections, anchor) {
+            Some(at) if is_hit(&sections[at]) => Placement::Same,
+            Some(at) if sections[with_nested(&sections, at)].iter().any(is_hit) => {
+                Placement::Beneath
+            }
+            _ => Placement::Elsewhere,
+        };
+        Ok(anchors.iter().map(placement).max())
     }
 }
 

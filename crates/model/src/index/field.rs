@@ -16,6 +16,9 @@ pub enum Field {
     Heading,
     /// The terms that the section defines.
     Term,
+    /// What the section sets out without a heading: the first cells of rows, the code or bold text
+    /// that opens a list item, and emphasised words.
+    Keyword,
     /// The headings above the section.
     Trail,
     /// The section's running text.
@@ -30,12 +33,13 @@ pub enum Field {
 
 impl Field {
     /// Every field, in order.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Title,
         Self::PageLinks,
         Self::PageName,
         Self::Heading,
         Self::Term,
+        Self::Keyword,
         Self::Trail,
         Self::Body,
         Self::Code,
@@ -52,6 +56,7 @@ impl Field {
             Self::PageName => "page_name",
             Self::Heading => "heading",
             Self::Term => "term",
+            Self::Keyword => "keyword",
             Self::Trail => "trail",
             Self::Body => "body",
             Self::Code => "code",

@@ -1,5 +1,6 @@
 //! A page as it is indexed: which of its text goes in which field.
 
+mod keywords;
 mod names;
 
 use std::borrow::Cow;
@@ -161,6 +162,12 @@ fn passage<'a>(
         (matches!(block.kind, BlockKind::Code { .. }), block.no_snippet)
     };
     let blocks = &body.blocks[blocks];
+    for keyword in keywords::of(body, blocks) {
+        texts.push((Field::Keyword, keyword.text.into()));
+        if keyword.is_entry && crate::tune("entryname", 1.0) > 0.0 {
+            add_names(&mut texts, Field::Name, [keyword.text], language);
+        }
+    }
     let is_all_shown = blocks.iter().all(|block| !block.no_snippet);
     for run in blocks.chunk_by(|a, b| kind(a) == kind(b)) {
         let start = bytes.start.max(run[0].text.start as usize);

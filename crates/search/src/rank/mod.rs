@@ -23,6 +23,7 @@ pub(crate) fn search_weights() -> Weights {
         Field::PageName => (tune("pname", 2.0), 0.0),
         Field::Heading => (tune("heading", 4.0), tune("bheading", 0.5)),
         Field::Term => (tune("term", 4.0), tune("bterm", 0.5)),
+        Field::Keyword => (tune("keyword", 2.0), tune("bkeyword", 0.0)),
         Field::Trail => (tune("trail", 1.0), tune("btrail", 0.5)),
         Field::Body => (1.0, tune("bbody", 0.4)),
         Field::Code => (tune("code", 0.5), tune("bcode", 0.5)),

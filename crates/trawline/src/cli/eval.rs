@@ -63,6 +63,7 @@ impl Report for Evaluation {
             ("Success@1", Some(self.success_1)),
             ("Success@10", Some(self.success_10)),
             ("Right section", self.anchor_accuracy),
+            ("  or beneath", self.anchor_within),
         ];
         for (name, value) in measures.into_iter().filter_map(|(name, value)| Some((name, value?))) {
             writeln!(out, "{name:<14}{value:.3}")?;
