@@ -24,6 +24,10 @@ pub struct CrawlOptions {
     pub timeout: Option<f64>,
     /// The order in which links are followed.
     pub strategy: Strategy,
+    /// What the crawl looks for. It gives up on paths that stay irrelevant to this.
+    pub topic: Option<String>,
+    /// The text of the FCL rules that score pages for the topic, in place of the built-in ones.
+    pub rules: Option<String>,
     /// Whether links that leave the start URL's scope are followed.
     pub follow_external: bool,
     /// Hosts beside the start URL's that may be fetched from a private address.
@@ -45,4 +49,6 @@ pub enum Strategy {
     Bfs,
     /// Depth first: the links of the latest page come first.
     Dfs,
+    /// Best first: the links that promise most for the topic come first.
+    Best,
 }

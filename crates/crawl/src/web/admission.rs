@@ -153,7 +153,7 @@ impl Admission {
             Err(verdict) => (Vec::new(), Some(verdict)),
         };
         let priority = match self.options.strategy {
-            Strategy::Bfs => -i64::from(depth),
+            Strategy::Bfs | Strategy::Best => -i64::from(depth),
             Strategy::Dfs => i64::from(depth),
         };
         Some(Lead {

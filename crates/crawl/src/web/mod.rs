@@ -73,7 +73,7 @@ pub(crate) fn crawl(crawl: &Crawl, asked: &str, ledger: &mut Ledger) -> Result<E
 fn window(options: &CrawlOptions, connections: usize, lane_width: usize) -> usize {
     match options.strategy {
         // What is claimed ahead is read before the links of the latest page.
-        Strategy::Dfs => connections,
+        Strategy::Dfs | Strategy::Best => connections,
         Strategy::Bfs if options.follow_external => CLAIMS_ACROSS_HOSTS,
         // One connection gives the same order on every run.
         Strategy::Bfs if connections == 1 => 1,
