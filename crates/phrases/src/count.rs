@@ -1,0 +1,84 @@
+//! Totals by phrase, gathered on all cores.
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+use trawline_model::narrow;
+
+use crate::Corpus;
+use crate::read::{Shard, Text};
+use crate::runs::each_phrase;
+
+/// A sum for one phrase. It is an integer, so that no result depends on how threads share pages.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Total {
+    pub sum: u64,
+    /// The page and slot where the phrase first stands. The earlier phrase wins a tie.
+    first: (u32, u32),
+}
+
+/// Sums by the keys of phrases.
+#[derive(Debug, Default)]
+pub(crate) struct Totals(HashMap<u64, Total>);
+
+impl Totals {
+    /// Lets `gather` add up each shard, and merges the results.
+    pub fn of(corpus: &Corpus, gather: impl Fn(&Shard, &mut Self) + Sync) -> Self {
+        let totals = corpus.shards.par_iter().map(|shard| {
+            let mut totals = Self::default();
+            gather(shard, &mut totals);
+            totals
+        });
+        totals.reduce_with(Self::merge).unwrap_or_default()
+    }
+
+    /// How often each phrase occurs.
+    pub fn counts(corpus: &Corpus) -> Self {
+        Self::of(corpus, |shard, totals| {
+            for text in shard.texts() {
+                each_phrase(text, &corpus.options, |key, at| totals.add(key, 1, text, at.start));
+            }
+        })
+    }
+
+    pub fn add(&mut self, key: u64, amount: u64, text: Text<'_>, slot: usize) {
+        self.absorb(key, Total { sum: amount, first: (text.page, narrow(slot)) });
+    }
+
+    pub fn get(&self, key: u64) -> u64 {
+        self.0.get(&key).map_or(0, |total| total.sum)
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn retain(&mut self, mut keep: impl FnMut(u64) -> bool) {
+        self.0.retain(|&key, _| keep(key));
+    }
+
+    /// The `top` keys and their sums, greatest first.
+    pub fn best(&self, top: usize) -> Vec<(u64, u64)> {
+        let order =
+            |&(&key, total): &(&u64, &Total)| (std::cmp::Reverse(total.sum), total.first, key);
+        let mut all: Vec<_> = self.0.iter().collect();
+        if top < all.len() {
+            all.select_nth_unstable_by_key(top, order);
+            all.truncate(top);
+        }
+        all.sort_unstable_by_key(order);
+        all.into_iter().map(|(&key, total)| (key, total.sum)).collect()
+    }
+
+    fn absorb(&mut self, key: u64, more: Total) {
+        let total = self.0.entry(key).or_insert(Total { sum: 0, ..more });
+        total.sum += more.sum;
+        total.first = total.first.min(more.first);
+    }
+
+    fn merge(mut self, other: Self) -> Self {
+        for (key, total) in other.0 {
+            self.absorb(key, total);
+        }
+        self
+    }
+}

@@ -1,0 +1,98 @@
+//! What one page shows of each of its noun phrases.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use crate::Options;
+use crate::read::{Class, Gap, Role, Text, Zone};
+use crate::runs::each_phrase;
+
+/// A phrase that stands as a noun phrase, or as a part of one, on a page.
+#[derive(Debug, Default)]
+pub(super) struct Candidate {
+    pub key: u64,
+    /// The slots of its first occurrence.
+    pub first: Range<usize>,
+    pub count: f32,
+    /// How often it is a whole noun phrase.
+    pub whole: f32,
+    /// How often no noun follows it.
+    pub closed: f32,
+    /// How often no noun or modifier precedes it.
+    pub opened: f32,
+    /// How often it has capitals in the middle of a sentence.
+    pub named: f32,
+    /// How often punctuation follows it.
+    pub punctuated: f32,
+    pub in_title: bool,
+    pub in_heading: bool,
+    /// The novelty of the most novel sentence that holds it.
+    pub novelty: f32,
+}
+
+/// Scratch space for one page after another.
+#[derive(Default)]
+pub(super) struct Candidates {
+    index: HashMap<u64, usize>,
+    found: Vec<Candidate>,
+}
+
+impl Candidates {
+    /// The candidates of a page, given the `novelty` of each of its words.
+    pub fn gather(&mut self, text: Text<'_>, novelty: &[f32], options: &Options) -> &[Candidate] {
+        // Clearing takes time for all the room, which one huge page would make every other pay.
+        self.index.clear();
+        self.index.shrink_to(text.slots.len() * 4);
+        self.found.clear();
+        each_phrase(text, options, |key, at| {
+            if !is_noun_phrase(text, &at) {
+                return;
+            }
+            let index = *self.index.entry(key).or_insert(self.found.len());
+            if index == self.found.len() {
+                self.found.push(Candidate { key, first: at.clone(), ..Candidate::default() });
+            }
+            self.found[index].add(text, &at, novelty[at.start]);
+        });
+        &self.found
+    }
+}
+
+impl Candidate {
+    fn add(&mut self, text: Text<'_>, at: &Range<usize>, novelty: f32) {
+        let first = text.slots[at.start];
+        let next = text.slots.get(at.end).filter(|next| next.gap.joins());
+        let opened = !first.gap.joins() || text.slots[at.start - 1].role == Role::Other;
+        let closed = next.is_none_or(|next| next.role != Role::Noun);
+        let named = first.zone == Zone::Prose
+            && first.gap != Gap::Sentence
+            && at.clone().all(|at| text.word(at).capitals != 0);
+        self.count += 1.0;
+        self.whole += f32::from(opened && closed);
+        self.opened += f32::from(opened);
+        self.closed += f32::from(closed);
+        self.named += f32::from(named);
+        self.punctuated += f32::from(next.is_none());
+        self.in_title |= first.zone.is_title();
+        self.in_heading |= first.zone.is_heading();
+        self.novelty = self.novelty.max(novelty);
+    }
+}
+
+/// Whether the words end in a noun, hold no verb or number, say something, and do not stutter.
+fn is_noun_phrase(text: Text<'_>, at: &Range<usize>) -> bool {
+    let last = text.slots[at.end - 1];
+    let fits = |one: usize| {
+        let word = text.word(one);
+        let links = word.is_stop
+            && matches!(word.class, Class::Preposition | Class::Determiner | Class::Filler);
+        links
+            || (text.slots[one].role != Role::Other
+                && (at.start..one).all(|earlier| text.word(earlier).key != word.key))
+    };
+    last.role == Role::Noun
+        && last.zone != Zone::Apparatus
+        && at.clone().all(fits)
+        && at.clone().any(|one| text.word(one).class != Class::Vague)
+}

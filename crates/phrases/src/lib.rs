@@ -1,0 +1,44 @@
+//! What a page or a site is about: exact counts of its phrases, and its keyphrases.
+//!
+//! A phrase is a run of words between stop words, punctuation and the edges of blocks. A [`Corpus`]
+//! reads pages once, into eight bytes a word, and every question is then a pass over those words.
+//!
+//! ```
+//! let text = "Streaming replication keeps a standby server current. If the primary fails, \
+//!             promote one of the standby servers, and restart the standby server's clients.";
+//! let found = trawline_phrases::keyphrases(text, "en", 2);
+//! assert!(found.iter().any(|phrase| phrase.text == "standby server" && phrase.count == 3));
+//! ```
+
+mod corpus;
+mod count;
+mod key;
+mod options;
+mod phrase;
+mod read;
+mod runs;
+mod survey;
+
+pub use corpus::Corpus;
+pub use options::{By, MAX_WORDS, Options};
+pub use phrase::{Phrase, Places};
+
+use trawline_model::Page;
+
+/// The `top` keyphrases of plain text, best first. No phrase crosses a line break.
+///
+/// `language` is a primary subtag such as `de`; an empty one stands for English.
+#[must_use]
+pub fn keyphrases(text: &str, language: &str, top: usize) -> Vec<Phrase> {
+    let mut corpus = Corpus::new(Options::default());
+    corpus.add_text(text, language);
+    corpus.top(top)
+}
+
+/// The `top` keyphrases of some pages as a whole, best first.
+#[must_use]
+pub fn keyphrases_of_pages(pages: &[Page], top: usize) -> Vec<Phrase> {
+    let mut corpus = Corpus::new(Options::default());
+    corpus.add_pages(pages);
+    corpus.top(top)
+}

@@ -1,0 +1,109 @@
+//! What is known of English words: their class, and how rare they are.
+
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+
+/// Lines of a class, a rarity and words. `data/NOTICE.txt` credits the sources.
+const COMMON: &str = include_str!("../../data/english.txt");
+
+/// The same for the small words that tell what follows them, and corrections for technical prose.
+const GRAMMAR: &str = include_str!("../../data/grammar.txt");
+
+/// The rarity of a word that the table lacks. Rarity is the binary logarithm of a word's rank.
+pub(crate) const RAREST: u8 = 16;
+
+/// What a word can be in a sentence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Class {
+    Noun,
+    /// A noun that says nothing by itself: "way", "example".
+    Vague,
+    /// "control", "results".
+    MostlyNoun,
+    /// "run", "supports".
+    MostlyVerb,
+    Verb,
+    /// A form in -ing that is a noun too: "learning".
+    Gerund,
+    Participle,
+    Adjective,
+    Adverb,
+    /// A word that opens a noun phrase: "the", "their".
+    Determiner,
+    Preposition,
+    /// A word that a verb follows: "to", "can", "we".
+    BeforeVerb,
+    /// A form of "be" or "have".
+    Auxiliary,
+    Number,
+    /// Any other word that belongs in no keyphrase.
+    Filler,
+}
+
+static TABLE: LazyLock<HashMap<&str, (Class, u8)>> = LazyLock::new(|| {
+    let mut table = HashMap::default();
+    table.reserve(COMMON.len() / 8);
+    for line in COMMON.lines().chain(GRAMMAR.lines()) {
+        let mut fields = line.split_ascii_whitespace();
+        let (Some(name), Some(Ok(rarity))) = (fields.next(), fields.next().map(str::parse)) else {
+            continue;
+        };
+        let class = class_named(name);
+        table.extend(fields.map(|word| (word, (class.unwrap_or_else(|| guess(word)), rarity))));
+    }
+    table
+});
+
+fn class_named(name: &str) -> Option<Class> {
+    Some(match name {
+        "noun" => Class::Noun,
+        "vague" => Class::Vague,
+        "mostly-noun" => Class::MostlyNoun,
+        "mostly-verb" => Class::MostlyVerb,
+        "verb" => Class::Verb,
+        "gerund" => Class::Gerund,
+        "participle" => Class::Participle,
+        "adjective" => Class::Adjective,
+        "adverb" => Class::Adverb,
+        "determiner" => Class::Determiner,
+        "preposition" => Class::Preposition,
+        "before-verb" => Class::BeforeVerb,
+        "auxiliary" => Class::Auxiliary,
+        "filler" => Class::Filler,
+        _ => return None,
+    })
+}
+
+/// The class and rarity of a word in lower case.
+pub(super) fn look_up(term: &str) -> (Class, u8) {
+    if let Some(&known) = TABLE.get(term) {
+        return known;
+    }
+    let class = match term.rsplit_once('-').map(|(_, last)| look_up(last).0) {
+        Some(Class::Participle | Class::Adjective) => Class::Adjective,
+        Some(_) => Class::Noun,
+        None => guess(term),
+    };
+    (class, RAREST)
+}
+
+/// The class that a word's ending suggests.
+fn guess(term: &str) -> Class {
+    let ends = |endings: &[&str]| endings.iter().any(|ending| term.ends_with(ending));
+    if term.len() < 6 || !term.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        Class::Noun
+    } else if ends(&["ly"]) {
+        Class::Adverb
+    } else if ends(&["ed"]) {
+        Class::Participle
+    } else if ends(&["ing"]) {
+        Class::Gerund
+    } else if ends(&["ize", "izes", "ify", "ifies"]) {
+        Class::Verb
+    } else if ends(&["al", "ive", "ous", "ic", "able", "ible", "less", "ful"]) {
+        Class::Adjective
+    } else {
+        Class::Noun
+    }
+}

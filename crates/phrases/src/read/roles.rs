@@ -1,0 +1,106 @@
+//! Tells nouns from verbs by the words on either side: "the control" from "to control the".
+
+use super::{Class, Slot, Vocabulary, Word, Zone};
+
+/// What an occurrence of a word does in a noun phrase.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// It may end one.
+    Noun,
+    /// It may stand in one, before a noun.
+    Modifier,
+    /// It stands in none.
+    Other,
+}
+
+/// A word's neighbours within its clause.
+struct Context<'a> {
+    before: Option<(&'a Word, Role)>,
+    after: Option<&'a Word>,
+    is_heading: bool,
+}
+
+pub(super) fn assign(slots: &mut [Slot], vocabulary: &Vocabulary) {
+    let word = |slot: &Slot| vocabulary.word(slot.word);
+    for at in 0..slots.len() {
+        let slot = slots[at];
+        let before = slots[..at].last().filter(|_| slot.gap.joins());
+        let context = Context {
+            before: before.map(|before| (word(before), before.role)),
+            after: slots.get(at + 1).filter(|after| after.gap.joins()).map(word),
+            is_heading: !matches!(slot.zone, Zone::Prose | Zone::Apparatus),
+        };
+        slots[at].role = context.role_of(word(&slot));
+    }
+}
+
+impl Context<'_> {
+    fn role_of(&self, word: &Word) -> Role {
+        let noun_if = |is_noun| if is_noun { Role::Noun } else { Role::Other };
+        match word.class {
+            _ if word.is_ignored => Role::Other,
+            Class::Noun | Class::Vague => Role::Noun,
+            Class::Adjective => Role::Modifier,
+            Class::MostlyNoun => noun_if(self.opens_noun() || !self.suggests_verb(word)),
+            Class::MostlyVerb => noun_if(self.opens_noun() || self.closes_noun()),
+            Class::Gerund => noun_if(self.opens_noun() || !self.takes_object()),
+            Class::Participle if self.is_attributive() => Role::Modifier,
+            _ => Role::Other,
+        }
+    }
+
+    fn class_before(&self) -> Option<Class> {
+        self.before.map(|(word, _)| word.class)
+    }
+
+    fn class_after(&self) -> Option<Class> {
+        self.after.map(|word| word.class)
+    }
+
+    fn follows(&self, role: Role) -> bool {
+        self.before.is_some_and(|before| before.1 == role)
+    }
+
+    fn precedes_content(&self) -> bool {
+        use Class::{Adjective, Gerund, MostlyNoun, Noun, Vague};
+        matches!(self.class_after(), Some(Noun | Vague | MostlyNoun | Gerund | Adjective))
+    }
+
+    /// Whether the word before allows nothing but a noun phrase.
+    fn opens_noun(&self) -> bool {
+        (self.follows(Role::Modifier) || self.class_before() == Some(Class::Determiner))
+            && self.class_after() != Some(Class::Determiner)
+    }
+
+    /// Whether what comes after is what follows a noun phrase.
+    fn closes_noun(&self) -> bool {
+        let may_be_noun = self.follows(Role::Noun)
+            || self.class_before() == Some(Class::Preposition)
+            || self.is_heading;
+        may_be_noun && matches!(self.class_after(), None | Some(Class::Auxiliary))
+    }
+
+    fn suggests_verb(&self, word: &Word) -> bool {
+        let has_object = self.precedes_content();
+        self.class_after() == Some(Class::Determiner)
+            || match self.before {
+                Some((before, Role::Noun)) => has_object && before.ends_in_s != word.ends_in_s,
+                Some((before, _)) => matches!(before.class, Class::BeforeVerb | Class::Adverb),
+                None => word.ends_in_s && self.after.is_some() && has_object,
+            }
+    }
+
+    /// Whether a form in -ing governs what follows it: "for sorting lists".
+    fn takes_object(&self) -> bool {
+        self.class_after() == Some(Class::Determiner)
+            || self.class_before() == Some(Class::Auxiliary)
+            || self.class_after() == Some(Class::Adjective)
+    }
+
+    /// Whether a participle describes the noun after it: "a distributed system".
+    fn is_attributive(&self) -> bool {
+        self.precedes_content()
+            && !self.follows(Role::Noun)
+            && !matches!(self.class_before(), Some(Class::Auxiliary | Class::BeforeVerb))
+    }
+}

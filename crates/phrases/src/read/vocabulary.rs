@@ -1,0 +1,167 @@
+//! Distinct spellings, each analysed once however often it occurs.
+
+use foldhash::{HashMap, HashSet};
+use trawline_model::narrow;
+use trawline_text::Language;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::english::{self, Class, RAREST};
+use super::spelled_words;
+use crate::{By, Options};
+
+/// The rarity of every word in a language that has no table.
+const MIDDLING: u8 = 13;
+
+/// One spelling of a word.
+#[derive(Debug)]
+pub(crate) struct Word {
+    pub spelling: Box<str>,
+    /// A hash of the spelling in lower case.
+    pub form: u64,
+    /// A hash that the spellings which are counted together share.
+    pub key: u64,
+    /// A bit for each of its first letters that is a capital.
+    pub capitals: u32,
+    pub class: Class,
+    pub rarity: u8,
+    pub is_stop: bool,
+    /// Whether the user has banned it.
+    pub is_ignored: bool,
+    /// Whether it is an English word in -s, and so a plural or a verb in the third person.
+    pub ends_in_s: bool,
+}
+
+impl Word {
+    /// Whether its capitals are its own wherever it stands, like those of `TLS` and `iPhone`.
+    pub fn has_own_case(&self) -> bool {
+        let inside = |piece: &str| piece.chars().skip(1).any(char::is_uppercase);
+        self.rarity >= MIDDLING && self.spelling.split('-').any(inside)
+    }
+}
+
+/// The words of a shard.
+#[derive(Debug, Default)]
+pub(crate) struct Vocabulary {
+    words: Vec<Word>,
+    languages: HashMap<String, Dialect>,
+}
+
+/// The words of one language, which has stems and stop words of its own.
+#[derive(Debug)]
+struct Dialect {
+    language: Language,
+    is_english: bool,
+    by: By,
+    stop_words: HashSet<&'static str>,
+    ignored: HashSet<u64>,
+    ids: HashMap<Box<str>, u32>,
+}
+
+/// Gives ids to the spellings of one language.
+pub(super) struct Speller<'a> {
+    words: &'a mut Vec<Word>,
+    dialect: &'a mut Dialect,
+}
+
+impl Vocabulary {
+    pub(super) fn word(&self, id: u32) -> &Word {
+        &self.words[id as usize]
+    }
+
+    pub(super) fn speller(&mut self, code: &str, options: &Options) -> Speller<'_> {
+        let dialect =
+            self.languages.entry(code.to_owned()).or_insert_with(|| Dialect::new(code, options));
+        Speller { words: &mut self.words, dialect }
+    }
+}
+
+impl Speller<'_> {
+    pub fn id(&mut self, spelling: &str) -> u32 {
+        if let Some(&id) = self.dialect.ids.get(spelling) {
+            return id;
+        }
+        let id = narrow(self.words.len());
+        self.words.push(self.dialect.analyse(spelling));
+        self.dialect.ids.insert(spelling.into(), id);
+        id
+    }
+}
+
+impl Dialect {
+    fn new(code: &str, options: &Options) -> Self {
+        let language = Language::from_code(code);
+        let mut dialect = Self {
+            language,
+            is_english: matches!(code, "" | "en"),
+            by: options.by,
+            stop_words: language.stop_words().iter().copied().collect(),
+            ignored: HashSet::default(),
+            ids: HashMap::default(),
+        };
+        spelled_words(&options.ignore, &mut String::new(), |word, _| {
+            dialect.ignored.insert(dialect.key(&word.to_lowercase()));
+        });
+        dialect
+    }
+
+    fn analyse(&self, spelling: &str) -> Word {
+        let term = spelling.to_lowercase();
+        let bare = term.strip_suffix("'s").unwrap_or(&term);
+        let key = self.key(&term);
+        // "IT", "US" and "WHO" are names. A longer word in capitals is only being shouted.
+        let is_acronym = (2..=3).contains(&spelling.len())
+            && spelling.bytes().all(|byte| byte.is_ascii_uppercase());
+        let is_stop = self.stop_words.contains(term.as_str()) || self.stop_words.contains(bare);
+        let (class, rarity) = match self.by {
+            By::Count => (Class::Noun, RAREST),
+            By::Score if is_acronym && !is_stop => (Class::Noun, RAREST),
+            By::Score => self.classify(bare, is_stop),
+        };
+        Word {
+            spelling: spelling.into(),
+            form: xxh3_64(term.as_bytes()),
+            key,
+            capitals: (spelling.chars().zip(0..u32::BITS))
+                .fold(0, |bits, (letter, at)| bits | u32::from(letter.is_uppercase()) << at),
+            class,
+            rarity,
+            is_stop,
+            is_ignored: self.ignored.contains(&key),
+            ends_in_s: self.is_english && bare.ends_with('s') && !bare.ends_with("ss"),
+        }
+    }
+
+    fn key(&self, term: &str) -> u64 {
+        if self.by == By::Count {
+            return xxh3_64(term.as_bytes());
+        }
+        let bare = term.strip_suffix("'s").unwrap_or(term);
+        let (front, last) = bare.rsplit_once('-').unwrap_or(("", bare));
+        xxh3_64(front.as_bytes()).rotate_left(1) ^ xxh3_64(self.language.stem(last).as_bytes())
+    }
+
+    fn classify(&self, term: &str, is_stop: bool) -> (Class, u8) {
+        if !term.contains(char::is_alphabetic) {
+            return (Class::Number, 0);
+        }
+        let (class, rarity) = match english::look_up(term) {
+            known if self.is_english => known,
+            // Translated pages keep stretches of English, whose small words are no keyphrases.
+            (_, 7) => (Class::Filler, 0),
+            // Japanese writes its grammar in hiragana.
+            _ if term.chars().all(|c| ('ぁ'..='ゟ').contains(&c)) => (Class::Filler, 0),
+            _ => (Class::Noun, MIDDLING),
+        };
+        let is_contraction =
+            self.is_english && term.rsplit_once('\'').is_some_and(|(_, end)| end.len() <= 2);
+        match class {
+            Class::Determiner | Class::Preposition | Class::BeforeVerb | Class::Auxiliary => {
+                (class, rarity)
+            }
+            _ if is_contraction => (Class::BeforeVerb, 0),
+            _ if is_stop => (Class::Filler, 0),
+            _ if term.chars().nth(1).is_none() => (Class::Vague, 7),
+            _ => (class, rarity),
+        }
+    }
+}

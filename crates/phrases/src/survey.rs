@@ -1,0 +1,158 @@
+//! The exact figures and the spelling of chosen phrases.
+//!
+//! Ranking handles keys alone. Only the few phrases that win are looked up again and spelled out.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use crate::read::{Gap, Shard, Text, Zone};
+use crate::runs::{each_phrase, extend};
+use crate::{By, Corpus, Options, Phrase};
+
+/// All that was seen of one phrase.
+#[derive(Clone, Default)]
+pub(crate) struct Sightings<'a> {
+    pub count: u64,
+    pages: u32,
+    last_page: Option<u32>,
+    in_title: bool,
+    in_heading: bool,
+    spellings: Vec<Spelling<'a>>,
+}
+
+/// One way to write a phrase.
+#[derive(Clone)]
+struct Spelling<'a> {
+    /// A hash of it in lower case.
+    form: u64,
+    /// Which of its words have capitals, and how many.
+    case: u64,
+    /// Whether it stands within a sentence, where capitals mean something.
+    is_telling: bool,
+    count: u64,
+    /// Its first occurrence.
+    text: Text<'a>,
+    at: Range<usize>,
+}
+
+/// What the corpus holds of each of `keys`, in their order.
+pub(crate) fn survey<'a>(corpus: &'a Corpus, keys: &[(u64, u64)]) -> Vec<Sightings<'a>> {
+    let index: HashMap<u64, usize> = keys.iter().map(|entry| entry.0).zip(0..).collect();
+    let of_shard = |shard: &'a Shard| {
+        let mut all = vec![Sightings::default(); keys.len()];
+        for text in shard.texts() {
+            each_phrase(text, &corpus.options, |key, at| {
+                if let Some(&found) = index.get(&key) {
+                    all[found].add(text, at);
+                }
+            });
+        }
+        all
+    };
+    let merge = |mut all: Vec<Sightings<'a>>, more: Vec<Sightings<'a>>| {
+        all.iter_mut().zip(more).for_each(|(one, more)| one.merge(more));
+        all
+    };
+    corpus.shards.par_iter().map(of_shard).reduce_with(merge).unwrap_or_default()
+}
+
+impl<'a> Sightings<'a> {
+    fn add(&mut self, text: Text<'a>, at: Range<usize>) {
+        let first = text.slots[at.start];
+        self.count += 1;
+        self.pages += u32::from(self.last_page.replace(text.page) != Some(text.page));
+        self.in_title |= first.zone.is_title();
+        self.in_heading |= first.zone.is_heading();
+        let (form, case) = (at.clone().map(|at| text.word(at)))
+            .fold((0, 0), |(form, case), word| {
+                (extend(form, word.form), extend(case, word.capitals.into()))
+            });
+        let is_telling = first.zone == Zone::Prose && first.gap != Gap::Sentence;
+        self.vote(Spelling { form, case, is_telling, count: 1, text, at });
+    }
+
+    fn vote(&mut self, new: Spelling<'a>) {
+        /// Text can be made to spell a phrase in endless ways; prose has a few dozen at most.
+        const MAX_SPELLINGS: usize = 128;
+        let identity =
+            |spelling: &Spelling<'_>| (spelling.form, spelling.case, spelling.is_telling);
+        if let Some(old) = self.spellings.iter_mut().find(|old| identity(old) == identity(&new)) {
+            let count = old.count + new.count;
+            if new.place() < old.place() {
+                *old = new;
+            }
+            old.count = count;
+        } else if self.spellings.len() < MAX_SPELLINGS {
+            self.spellings.push(new);
+        }
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.count += other.count;
+        self.pages += other.pages;
+        self.in_title |= other.in_title;
+        self.in_heading |= other.in_heading;
+        other.spellings.into_iter().for_each(|spelling| self.vote(spelling));
+    }
+
+    /// The keys of the phrase's words.
+    pub fn word_keys(&self) -> Vec<u64> {
+        let keys = |one: &Spelling<'_>| one.at.clone().map(|at| one.text.word(at).key).collect();
+        self.spellings.first().map(keys).unwrap_or_default()
+    }
+
+    #[expect(clippy::cast_precision_loss, reason = "counts of words are far below 2^52")]
+    pub fn phrase(&self, key: u64, score: f64, corpus: &Corpus) -> Phrase {
+        let uses = |form| -> u64 {
+            self.spellings.iter().filter(|one| one.form == form).map(|one| one.count).sum()
+        };
+        let commonest = (self.spellings.iter())
+            .max_by_key(|one| (uses(one.form), one.is_telling, one.count, Reverse(one.place())));
+        let words = commonest.map_or(0, |spelling| spelling.at.len());
+        Phrase {
+            text: commonest.map(|spelling| spelling.write(&corpus.options)).unwrap_or_default(),
+            words,
+            count: self.count,
+            density: self.count as f64 * words as f64 / corpus.words() as f64,
+            score,
+            pages: self.pages,
+            in_title: self.in_title,
+            in_heading: self.in_heading,
+            key,
+        }
+    }
+}
+
+impl Spelling<'_> {
+    fn place(&self) -> (u32, usize) {
+        (self.text.page, self.at.start)
+    }
+
+    /// The phrase as text, without the capitals that it owes to a heading or a sentence's start.
+    fn write(&self, options: &Options) -> String {
+        let Self { text, at, .. } = self;
+        let is_name = text.slots[at.start].zone == Zone::Prose
+            && at.len() > 1
+            && text.word(at.end - 1).capitals == 1;
+        let mut written = String::new();
+        for at in at.clone() {
+            let word = text.word(at);
+            if !written.is_empty() && text.slots[at].gap != Gap::Nothing {
+                written.push(' ');
+            }
+            let keeps_case = self.is_telling || is_name || word.has_own_case();
+            if options.by == By::Score && keeps_case {
+                written.push_str(&word.spelling);
+            } else {
+                written.push_str(&word.spelling.to_lowercase());
+            }
+        }
+        if options.by == By::Score && written.ends_with("'s") {
+            written.truncate(written.len() - 2);
+        }
+        written
+    }
+}
