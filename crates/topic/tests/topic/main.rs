@@ -1,0 +1,11 @@
+//! Topics, on pages as the extractor reads them.
+
+mod relevance;
+
+use trawline_extract::{Extractor, Format};
+use trawline_model::Page;
+
+fn page(html: &str) -> Page {
+    let extractor = Extractor::new(None, &[]).unwrap();
+    extractor.extract(html.as_bytes(), Format::Html, None).unwrap().page
+}
