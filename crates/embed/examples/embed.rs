@@ -5,13 +5,14 @@
 
 use std::error::Error;
 use std::io::{read_to_string, stdin};
+use std::ops::ControlFlow;
 use std::time::Instant;
 
 use trawline_embed::{Embedder, Hub, ModelName, Role};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let model = std::env::args().nth(1).map_or(Ok(ModelName::default()), |name| name.parse())?;
-    let folder = Hub::from_environment().fetch(&model, &|_| {})?;
+    let folder = Hub::from_environment().fetch(&model, &|_| ControlFlow::Continue(()))?;
     let texts: Vec<String> = serde_json::from_str(&read_to_string(stdin())?)?;
 
     let start = Instant::now();

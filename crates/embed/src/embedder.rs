@@ -88,7 +88,8 @@ impl Embedder {
     fn embed_batch(&self, texts: &[Vec<Token>]) -> Vec<Vec<f32>> {
         let rows = self.encoder.run(texts);
         let mut rows = rows.chunks_exact(self.dimensions());
-        let pool = |text: &Vec<Token>| self.pool(&rows.by_ref().take(text.len()).collect::<Vec<_>>());
+        let pool =
+            |text: &Vec<Token>| self.pool(&rows.by_ref().take(text.len()).collect::<Vec<_>>());
         texts.iter().map(pool).collect()
     }
 

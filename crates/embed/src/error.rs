@@ -21,6 +21,9 @@ pub enum EmbedError {
          that holds the model with --model"
     )]
     Offline(String),
+    /// The model is not in the cache, and the caller can't wait for a download.
+    #[error("the model {0} is not downloaded; run the command once with --semantic to fetch it")]
+    NotDownloaded(String),
     /// The hub did not answer, or broke off.
     #[error(
         "can't download the model {model} from {host}: {cause}; check the network (HTTPS_PROXY \
@@ -49,6 +52,9 @@ pub enum EmbedError {
         /// The HTTP status of the answer.
         status: u16,
     },
+    /// The caller broke the download off.
+    #[error("the download of the model was stopped; run the same command again to fetch it")]
+    Stopped,
     /// The cache can't be written.
     #[error("can't save the model in {}: {cause}; set HF_HOME to another folder", path.display())]
     Cache {

@@ -4,6 +4,7 @@ use std::env;
 use std::error::Error;
 use std::fs::{self, File};
 use std::io::{self, Write};
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -76,11 +77,11 @@ impl Hub {
     ///
     /// # Errors
     /// If the hub can't be reached or lacks the model, the model is of a kind that can't be run,
-    /// or the cache can't be written.
+    /// the cache can't be written, or `progress` breaks.
     pub fn fetch(
         &self,
         model: &ModelName,
-        progress: &dyn Fn(Download),
+        progress: &dyn Fn(Download) -> ControlFlow<()>,
     ) -> Result<PathBuf, EmbedError> {
         if let Some(folder) = self.find(model) {
             return Ok(folder);
@@ -130,7 +131,7 @@ struct Transfer<'a> {
 }
 
 impl Transfer<'_> {
-    async fn run(&self, progress: &dyn Fn(Download)) -> Result<(), EmbedError> {
+    async fn run(&self, progress: &dyn Fn(Download) -> ControlFlow<()>) -> Result<(), EmbedError> {
         // This fails only if the process has chosen a provider already, which serves as well.
         #[expect(deprecated, reason = "the crawler's choice, for which see there")]
         let _ = rustls::crypto::ring::default_provider().install_default();
@@ -141,7 +142,7 @@ impl Transfer<'_> {
             .build()
             .map_err(|error| self.unreachable(&error))?;
         for file in [files::NETWORK, files::TOKENIZER].into_iter().chain(files::OPTIONAL) {
-            self.save(&client, file, &|_| {}).await?;
+            self.save(&client, file, &|_| ControlFlow::Continue(())).await?;
         }
         // The small files tell whether the large one is worth fetching.
         let mut files = Files::new(self.folder);
@@ -155,7 +156,7 @@ impl Transfer<'_> {
         &self,
         client: &Client,
         file: &'static str,
-        progress: &dyn Fn(Download),
+        progress: &dyn Fn(Download) -> ControlFlow<()>,
     ) -> Result<(), EmbedError> {
         let endpoint = self.hub.endpoint.trim_end_matches('/');
         let request = client.get(format!("{endpoint}/{}/resolve/main/{file}", self.model));
@@ -178,7 +179,9 @@ impl Transfer<'_> {
         while let Some(chunk) = response.chunk().await.map_err(|error| self.unreachable(&error))? {
             output.write_all(&chunk).map_err(unwritable)?;
             download.bytes += chunk.len() as u64;
-            progress(download);
+            if progress(download).is_break() {
+                return Err(EmbedError::Stopped);
+            }
         }
         output.sync_all().map_err(unwritable)
     }

@@ -64,7 +64,8 @@ impl<'a> Weights<'a> {
 
     /// A tensor of this shape, in row-major order.
     pub fn tensor(&mut self, name: &str, shape: &[usize]) -> Result<Vec<f32>, EmbedError> {
-        let problem = |problem: &str| EmbedError::unreadable(&self.path, format!("{name} {problem}"));
+        let problem =
+            |problem: &str| EmbedError::unreadable(&self.path, format!("{name} {problem}"));
         let tensor = self.tensors.get(&format!("{}{name}", self.prefix));
         let tensor = tensor.ok_or_else(|| problem("is missing"))?;
         if tensor.shape != shape {
@@ -81,9 +82,9 @@ impl<'a> Weights<'a> {
             "F16" => decode(&mut data, self.hasher, |bytes| {
                 f16::from_bits(u16::from_le_bytes(bytes)).to_f32()
             }),
-            "BF16" => decode(&mut data, self.hasher, |[low, high]| {
-                f32::from_le_bytes([0, 0, low, high])
-            }),
+            "BF16" => {
+                decode(&mut data, self.hasher, |[low, high]| f32::from_le_bytes([0, 0, low, high]))
+            }
             other => return Err(EmbedError::Unsupported(format!("weights of type {other:?}"))),
         };
         let values = values.map_err(|cause| EmbedError::unreadable(&self.path, cause))?;
@@ -105,8 +106,13 @@ fn read_header(file: &mut File) -> Result<(u64, HashMap<String, Tensor>), Box<dy
     let tensors: HashMap<String, Tensor> = serde_json::from_slice(&header)?;
     let data_start = 8 + length;
     let data_length = file.metadata()?.len().saturating_sub(data_start);
-    let fits = |&Tensor { data_offsets: (start, end), .. }: &Tensor| start <= end && end <= data_length;
-    if tensors.values().all(fits) { Ok((data_start, tensors)) } else { Err("it is cut short".into()) }
+    let fits =
+        |&Tensor { data_offsets: (start, end), .. }: &Tensor| start <= end && end <= data_length;
+    if tensors.values().all(fits) {
+        Ok((data_start, tensors))
+    } else {
+        Err("it is cut short".into())
+    }
 }
 
 fn decode<const N: usize>(

@@ -65,7 +65,11 @@ pub(super) struct Norm {
 }
 
 impl Norm {
-    pub fn load(weights: &mut Weights<'_>, name: &str, network: &Network) -> Result<Self, EmbedError> {
+    pub fn load(
+        weights: &mut Weights<'_>,
+        name: &str,
+        network: &Network,
+    ) -> Result<Self, EmbedError> {
         Ok(Self {
             scale: weights.tensor(&format!("{name}.weight"), &[network.width])?,
             bias: weights.tensor(&format!("{name}.bias"), &[network.width])?,

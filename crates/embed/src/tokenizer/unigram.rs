@@ -62,15 +62,15 @@ impl Unigram {
         for (start, first) in word.char_indices() {
             let so_far = best[start].map_or(0.0, |cut| cut.score);
             let shortest = start + first.len_utf8();
-            for end in shortest..=word.len().min(start + self.longest) {
+            for (end, best) in (shortest..=start + self.longest).zip(&mut best[shortest..]) {
                 let known = word.get(start..end).and_then(|piece| self.pieces.get(piece));
                 let Some(&(token, score)) = known.or((end == shortest).then_some(&self.unknown))
                 else {
                     continue;
                 };
                 let cut = Cut { score: so_far + score, start, token };
-                if best[end].is_none_or(|other| cut.score > other.score) {
-                    best[end] = Some(cut);
+                if best.is_none_or(|other| cut.score > other.score) {
+                    *best = Some(cut);
                 }
             }
         }

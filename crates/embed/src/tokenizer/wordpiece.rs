@@ -81,7 +81,9 @@ impl Normalizer {
             match categories.get(c) {
                 _ if matches!(c, '\t' | '\n' | '\r') => spaced.push(' '),
                 _ if c == char::REPLACEMENT_CHARACTER => {}
-                GeneralCategory::Control | GeneralCategory::Format | GeneralCategory::PrivateUse => {}
+                GeneralCategory::Control
+                | GeneralCategory::Format
+                | GeneralCategory::PrivateUse => {}
                 GeneralCategory::NonspacingMark if strips_accents => {}
                 category
                     if c.is_ascii_punctuation()
