@@ -14,6 +14,7 @@ mod section;
 mod site;
 mod status;
 mod store;
+mod vectors;
 
 pub use address::{LOCAL_SCHEME, UrlKey, is_local};
 pub use body::{Anchor, Block, BlockKind, Body, CellPlace, Extent, Marker, Span, Style};
@@ -31,6 +32,7 @@ pub use store::{
     CrawlId, Entry, Generation, PageRecord, Publication, Published, Sighting, SiteUpdate, Staged,
     Store, StoreWriter,
 };
+pub use vectors::{ModelId, TextKey, VectorStore};
 
 /// A count or offset as the 32 bits that it is stored in. Stated limits keep them all in range.
 #[must_use]

@@ -137,6 +137,9 @@ pub trait Store: Send + Sync {
 
     /// Takes the write lock, or fails at once with [`StoreError::Locked`].
     fn write(&self) -> Result<Box<dyn StoreWriter + '_>, StoreError>;
+
+    /// Its sentence vectors.
+    fn vectors(&self) -> &dyn crate::VectorStore;
 }
 
 /// One published generation.

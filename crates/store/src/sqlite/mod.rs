@@ -5,6 +5,7 @@ mod frontier;
 mod open;
 mod published;
 mod rows;
+mod vectors;
 mod writer;
 
 use std::fs::{File, TryLockError};
@@ -12,17 +13,20 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use rusqlite::Connection;
-use trawline_model::{Generation, Published, Store, StoreError, StoreWriter};
+use trawline_model::{Generation, Published, Store, StoreError, StoreWriter, VectorStore};
 
 use error::OrStoreError;
+use vectors::SqliteVectors;
 
 const DATABASE: &str = "store.sqlite";
+const VECTORS: &str = "vectors.sqlite";
 const WRITE_LOCK: &str = "write.lock";
 
 /// A store in a folder of this machine.
 pub struct SqliteStore {
     folder: PathBuf,
     idle: Mutex<Vec<Connection>>,
+    vectors: SqliteVectors,
 }
 
 impl SqliteStore {
@@ -38,8 +42,9 @@ impl SqliteStore {
     /// If the store can't be made or read, or has a newer format.
     pub fn open(folder: &Path) -> Result<Self, StoreError> {
         let connection = open::connect(&folder.join(DATABASE))?;
-        open::ensure_format(&connection)?;
-        Ok(Self { folder: folder.to_owned(), idle: Mutex::new(vec![connection]) })
+        open::ensure_format(&connection, include_str!("schema.sql"))?;
+        let vectors = SqliteVectors::new(folder.join(VECTORS));
+        Ok(Self { folder: folder.to_owned(), idle: Mutex::new(vec![connection]), vectors })
     }
 
     fn session(&self) -> Result<Session<'_>, StoreError> {
@@ -73,6 +78,10 @@ impl Store for SqliteStore {
         let mut session = self.session()?;
         session.write_lock = Some(lock);
         Ok(Box::new(session))
+    }
+
+    fn vectors(&self) -> &dyn VectorStore {
+        &self.vectors
     }
 }
 

@@ -27,7 +27,7 @@ pub(super) fn connect(path: &Path) -> Result<Connection, StoreError> {
 }
 
 /// Makes the schema in an empty database, and refuses a format from the future.
-pub(super) fn ensure_format(db: &Connection) -> Result<(), StoreError> {
+pub(super) fn ensure_format(db: &Connection, schema: &str) -> Result<(), StoreError> {
     if format(db)? == 0 {
         db.execute_batch(
             "PRAGMA page_size = 16384;
@@ -38,7 +38,7 @@ pub(super) fn ensure_format(db: &Connection) -> Result<(), StoreError> {
         let creation = Transaction::new_unchecked(db, TransactionBehavior::Immediate).or_store()?;
         // Another process may have made it while this one waited for the transaction.
         if format(db)? == 0 {
-            db.execute_batch(include_str!("schema.sql")).or_store()?;
+            db.execute_batch(schema).or_store()?;
             db.pragma_update(None, "user_version", FORMAT).or_store()?;
         }
         creation.commit().or_store()?;
