@@ -123,6 +123,17 @@ impl Facets {
     /// The most values that one facet lists.
     pub const MAX_VALUES: usize = 50;
 
+    /// Counts further pages.
+    pub fn add(&mut self, more: Self) {
+        let own = [&mut self.site, &mut self.path, &mut self.language, &mut self.version];
+        for (own, more) in own.into_iter().zip([more.site, more.path, more.language, more.version])
+        {
+            for (value, count) in more {
+                *own.entry(value).or_default() += count;
+            }
+        }
+    }
+
     /// One facet: the named values with the largest counts above zero.
     pub fn largest<'a>(counts: impl Iterator<Item = (&'a str, u32)>) -> BTreeMap<String, u32> {
         let mut counts: Vec<_> =

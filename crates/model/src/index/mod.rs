@@ -46,6 +46,15 @@ pub trait IndexBuilder: Send + Sync {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Handle(pub u64);
 
+/// A section and its page.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    /// The page.
+    pub page: Handle,
+    /// The section.
+    pub section: Handle,
+}
+
 /// One generation of the index, which never changes.
 pub trait IndexReader: Send + Sync {
     /// Its terms.
@@ -59,6 +68,15 @@ pub trait IndexReader: Send + Sync {
 
     /// The best pages by [`Weights`] alone, each with its best sections.
     fn recall(&self, recall: &Recall<'_>) -> Result<Candidates, StoreError>;
+
+    /// The first [`Recall::pages`] pages of `places` that the recall's filter, exclusions and
+    /// required demands allow, each with that one section, whether or not any clause matches it.
+    /// The counts and facets are of those among them that [`IndexReader::recall`] does not count.
+    fn recall_among(&self, recall: &Recall<'_>, places: &[Place])
+    -> Result<Candidates, StoreError>;
+
+    /// Every section of a site, page by page.
+    fn places(&self, site: &str) -> Result<Vec<Place>, StoreError>;
 
     /// What a hit shows of a page.
     fn page(&self, page: Handle) -> Result<PageCard, StoreError>;

@@ -2,6 +2,7 @@
 
 mod candidates;
 mod matches;
+mod places;
 mod scores;
 mod selection;
 
@@ -13,7 +14,7 @@ use tantivy::TantivyDocument;
 use tantivy::schema::Value;
 use trawline_model::StoreError;
 use trawline_model::index::{
-    Candidates, Filter, Form, Handle, IndexReader, PageCard, Recall, SectionCard,
+    Candidates, Filter, Form, Handle, IndexReader, PageCard, Place, Recall, SectionCard,
 };
 use trawline_text::Lexicon;
 
@@ -47,6 +48,23 @@ impl Reader {
         self.catalog.pages.get(self.catalog.page_of[doc as usize] as usize)
     }
 
+    fn candidates(
+        &self,
+        recall: &Recall<'_>,
+        select: impl FnOnce(&mut Scores) -> selection::Selection,
+    ) -> Result<Candidates, StoreError> {
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let reused = idle().pop();
+        let mut scores = reused.unwrap_or_else(|| Scores::new(&self.catalog));
+        let statistics = scores.accumulate(self, recall).map_err(stale)?;
+        let selection = select(&mut scores);
+        let pages = self.describe(&selection.pages, &scores, recall).map_err(stale)?;
+        scores.clear();
+        idle().push(scores);
+        let selection::Selection { total, complete, facets, .. } = selection;
+        Ok(Candidates { pages, total, complete, facets, statistics })
+    }
+
     fn card<T: DeserializeOwned>(&self, doc: Option<Doc>) -> Result<T, StoreError> {
         let doc = doc.filter(|&doc| (doc as usize) < self.catalog.page_of.len());
         let doc = doc.ok_or_else(|| stale("a hit is not in it"))?;
@@ -78,16 +96,19 @@ impl IndexReader for Reader {
     }
 
     fn recall(&self, recall: &Recall<'_>) -> Result<Candidates, StoreError> {
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let reused = idle().pop();
-        let mut scores = reused.unwrap_or_else(|| Scores::new(&self.catalog));
-        let statistics = scores.accumulate(self, recall).map_err(stale)?;
-        let selection = self.select(&mut scores, recall);
-        let pages = self.describe(&selection.pages, &scores, recall).map_err(stale)?;
-        scores.clear();
-        idle().push(scores);
-        let selection::Selection { total, complete, facets, .. } = selection;
-        Ok(Candidates { pages, total, complete, facets, statistics })
+        self.candidates(recall, |scores| self.select(scores, recall))
+    }
+
+    fn recall_among(
+        &self,
+        recall: &Recall<'_>,
+        places: &[Place],
+    ) -> Result<Candidates, StoreError> {
+        self.candidates(recall, |scores| self.select_among(scores, recall, places))
+    }
+
+    fn places(&self, site: &str) -> Result<Vec<Place>, StoreError> {
+        Ok(self.places_of(site))
     }
 
     fn page(&self, page: Handle) -> Result<PageCard, StoreError> {

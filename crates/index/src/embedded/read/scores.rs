@@ -41,7 +41,7 @@ pub(super) struct PageScore {
     /// One more than its place among the selected pages; zero if it is not one.
     pub(super) selected: u32,
     pub(super) is_excluded: bool,
-    is_seen: bool,
+    pub(super) is_seen: bool,
     /// Whether the current clause matches it, in its own fields with this weight, and in all its
     /// text this often.
     is_current: bool,
@@ -196,10 +196,12 @@ impl Scores {
     fn exclude(&mut self, reader: &Reader, pattern: &Pattern<'_>) -> io::Result<()> {
         for field in fields_of(pattern).and(FieldSet::OWN_TEXT).fields() {
             reader.matches(pattern, field, |_, doc, _| {
-                if let Some(page) =
-                    self.pages.get_mut(reader.catalog.page_of[doc as usize] as usize)
-                {
-                    page.is_excluded = page.is_seen;
+                let place = reader.catalog.page_of[doc as usize];
+                if let Some(page) = self.pages.get_mut(place as usize) {
+                    page.is_excluded = true;
+                    if !std::mem::replace(&mut page.is_seen, true) {
+                        self.seen_pages.push(place);
+                    }
                 }
             })?;
         }

@@ -53,7 +53,7 @@ impl Reader {
     }
 
     /// The pages that count as matches, and how many of them are complete.
-    fn admit(&self, scores: &Scores, recall: &Recall<'_>) -> (Vec<u32>, usize) {
+    pub(super) fn admit(&self, scores: &Scores, recall: &Recall<'_>) -> (Vec<u32>, usize) {
         let meets =
             |place: u32, demands: u64| scores.pages[place as usize].covered & demands == demands;
         let is_unfiltered = recall.filter.is_empty();
@@ -85,7 +85,7 @@ impl Reader {
             && (filter.paths.is_empty() || filter.paths.iter().any(|path| id.starts_with(path)))
     }
 
-    fn facets(&self, places: &[u32]) -> Facets {
+    pub(super) fn facets(&self, places: &[u32]) -> Facets {
         let count = |names: &[String], label: fn(&PageRow) -> u32| -> BTreeMap<String, u32> {
             let mut counts = vec![0; names.len()];
             if let [only] = counts.as_mut_slice() {

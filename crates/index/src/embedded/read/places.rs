@@ -1,0 +1,47 @@
+//! Sections that the caller names, rather than those that match best.
+
+use trawline_model::index::{Handle, Place, Recall};
+
+use super::Reader;
+use super::scores::Scores;
+use super::selection::{SelectedPage, Selection};
+use crate::embedded::segments::Doc;
+
+impl Reader {
+    pub(super) fn places_of(&self, site: &str) -> Vec<Place> {
+        let sites = &self.catalog.labels.site;
+        let docs = (0..).zip(&self.catalog.page_of).filter(|&(doc, _)| {
+            self.page_of(doc)
+                .is_some_and(|page| page.doc != doc && sites[page.labels.site as usize] == site)
+        });
+        docs.map(|(doc, &page)| Place { page: Handle(page.into()), section: Handle(doc.into()) })
+            .collect()
+    }
+
+    pub(super) fn select_among(
+        &self,
+        scores: &mut Scores,
+        recall: &Recall<'_>,
+        places: &[Place],
+    ) -> Selection {
+        let (matching, _) = self.admit(scores, recall);
+        let mut pages = Vec::new();
+        for doc in places.iter().filter_map(|place| Doc::try_from(place.section.0).ok()) {
+            let Some(&place) = self.catalog.page_of.get(doc as usize) else { continue };
+            let Some(page) = scores.pages.get_mut(place as usize) else { continue };
+            let is_allowed = !page.is_excluded
+                && page.covered & recall.required == recall.required
+                && self.passes(&self.catalog.pages[place as usize], recall.filter);
+            if is_allowed && page.selected == 0 && pages.len() < recall.pages {
+                pages.push(SelectedPage { place, sections: vec![(doc, 0.0)] });
+                page.selected = trawline_model::narrow(pages.len());
+                if !std::mem::replace(&mut page.is_seen, true) {
+                    scores.seen_pages.push(place);
+                }
+            }
+        }
+        let mut added: Vec<u32> = pages.iter().map(|page| page.place).collect();
+        added.retain(|place| !matching.contains(place));
+        Selection { pages, total: added.len(), complete: 0, facets: self.facets(&added) }
+    }
+}
