@@ -24,6 +24,8 @@ pub struct SearchResults {
     pub total: usize,
     /// Whether `total` includes pages that lack some word of the query.
     pub partial: bool,
+    /// Whether meaning ranked the hits as well as words, so that some may hold no word of the query.
+    pub semantic: bool,
     /// The number of hits before these.
     pub offset: usize,
     /// One for each page, in order.
@@ -103,6 +105,7 @@ impl Search<'_> {
             corrected: Some(text).filter(|text| *text != self.request.query),
             total: candidates.total,
             partial: candidates.total > candidates.complete,
+            semantic: false,
             offset: self.request.offset,
             hits,
             facets: candidates.facets,

@@ -14,6 +14,7 @@ mod query;
 mod rank;
 mod request;
 mod searcher;
+pub mod semantic;
 mod snippet;
 mod synonyms;
 

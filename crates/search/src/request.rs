@@ -28,6 +28,8 @@ pub struct SearchRequest {
     pub filter: Filter,
     /// Give each signal's part in each score.
     pub explain: bool,
+    /// Rank a query in natural language by meaning too, where sites have vectors.
+    pub semantic: bool,
 }
 
 impl SearchRequest {
@@ -41,6 +43,7 @@ impl SearchRequest {
             order: Order::Relevance,
             filter: Filter::default(),
             explain: false,
+            semantic: true,
         }
     }
 

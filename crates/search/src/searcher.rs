@@ -12,7 +12,7 @@ use crate::{SearchError, SearchRequest, SearchResults, Synonyms, tune};
 /// The sections of each page that are ranked, and at most shown.
 const SECTIONS_PER_PAGE: usize = 3;
 /// A query that demands more words than this is prose, whose best answer may well lack one.
-const MAX_KEYWORDS: u32 = 4;
+pub(crate) const MAX_KEYWORDS: u32 = 4;
 
 /// Searches one generation of an index.
 #[derive(Clone, Copy)]
@@ -110,7 +110,7 @@ impl<'a> Search<'a> {
         Ok(Attempt { text: text.to_owned(), plan, candidates, ranking, fit })
     }
 
-    fn recall<'p>(&'p self, plan: &'p Plan<'p>) -> Recall<'p> {
+    pub fn recall<'p>(&'p self, plan: &'p Plan<'p>) -> Recall<'p> {
         let request = self.request;
         // Nearness only ever adds to a score, and is measured for a fixed number of pages. So
         // pages of results agree with each other, however deep they go.

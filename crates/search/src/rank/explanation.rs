@@ -18,6 +18,9 @@ pub struct Explanation {
     pub pagerank: f32,
     /// The share that links to the section add.
     pub section_links: f32,
+    /// Where meaning ranked too: how the score above and meaning make up the hit's score.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub blend: Option<crate::semantic::Blend>,
 }
 
 /// What one part of a query earns.
@@ -60,6 +63,7 @@ impl Ranker<'_> {
             nearness: self.nearness(section),
             pagerank: self.weights.prior(page.authority, 0) - 1.0,
             section_links: self.weights.prior(0.0, section.popularity) - 1.0,
+            blend: None,
         }
     }
 }

@@ -1,0 +1,89 @@
+//! Searching by meaning, for the queries that are written in natural language.
+
+use trawline_model::index::{Order, Recall};
+use trawline_text::Language;
+
+use super::Affinity;
+use super::fusion::{Fusion, WINDOW};
+use crate::plan::forms;
+use crate::query::Query;
+use crate::rank::Ranker;
+use crate::searcher::MAX_KEYWORDS;
+use crate::{SearchError, SearchRequest, SearchResults, Searcher};
+
+/// Fewer words than this are keywords even with a stop word among them, as in "with statement".
+const LEAST_WORDS: usize = 3;
+
+impl Searcher<'_> {
+    /// The text to embed for a request in natural language. There is none for keywords,
+    /// identifiers and quoted phrases, where the very words are what is asked for.
+    #[must_use]
+    pub fn prose(&self, request: &SearchRequest) -> Option<String> {
+        let may_be_prose = request.semantic && !request.all && request.order == Order::Relevance;
+        if !may_be_prose || plain_words(&request.query) < LEAST_WORDS {
+            return None;
+        }
+        let lexicon = self.index.lexicon();
+        let query = Query::parse(&request.query, |flag| lexicon.variants(flag).next().is_some());
+        // The lexicon knows only the stop words that the site uses.
+        let english = Language::from_code("en").stop_words();
+        let is_stop_word = |term| forms::is_stop_word(lexicon, term) || english.contains(&term);
+        let is_sentence = query.wanted_text.contains(['?', '？'])
+            || query.words.iter().any(|word| is_stop_word(&word.term));
+        let least = if is_sentence { LEAST_WORDS } else { MAX_KEYWORDS as usize + 1 };
+        (query.phrases.is_empty() && plain_words(&query.wanted_text) >= least)
+            .then_some(query.wanted_text)
+    }
+
+    /// Like [`Searcher::search`], fusing in the affinity of the request's [`Searcher::prose`].
+    ///
+    /// # Errors
+    /// As for [`Searcher::search`].
+    pub fn search_with(
+        &self,
+        request: &SearchRequest,
+        affinity: &Affinity,
+    ) -> Result<SearchResults, SearchError> {
+        let search = self.begin(request)?;
+        let mut attempt = search.forgiving()?;
+        let recall = search.recall(&attempt.plan);
+        let recall = Recall { pages: recall.pages.max(WINDOW), ..recall };
+        attempt.candidates = self.index.recall(&recall)?;
+        let mut fusion = Fusion::widen(affinity, self.index, &recall, &mut attempt.candidates)?;
+
+        let pages = &attempt.candidates.pages;
+        let ranker =
+            Ranker::new(&attempt.plan.clauses, &attempt.candidates.statistics, &search.weights);
+        attempt.ranking = fusion.rank(pages, |page, section| ranker.score(page, section));
+        let shown = attempt.ranking.iter().skip(request.offset).take(request.limit);
+        let blends: Vec<_> = shown
+            .map(|ranked| {
+                let page = &pages[ranked.page];
+                let section = &page.sections[ranked.sections[0].0];
+                fusion.blend(ranked.page, page, section, ranker.score(page, section))
+            })
+            .collect();
+
+        let mut results = search.results(attempt)?;
+        for (hit, blend) in results.hits.iter_mut().zip(blends) {
+            if let Some(explanation) = &mut hit.explanation {
+                explanation.blend = Some(blend);
+            }
+        }
+        Ok(SearchResults { semantic: true, ..results })
+    }
+}
+
+/// The number of words that are not identifiers, flags or numbers.
+fn plain_words(text: &str) -> usize {
+    // Thai, Lao and the scripts of East Asia but Hangul put no spaces between words.
+    let is_unspaced = |c: &char| matches!(c, '\u{E00}'..='\u{EFF}' | '\u{3040}'..='\u{9FFF}');
+    let is_plain = |word: &&str| {
+        let word = word.trim_end_matches(['.', ',', ';', ':', '!', '?']);
+        let is_code = |c: char| c.is_ascii() && !c.is_ascii_alphabetic() && !"'-".contains(c);
+        let is_camel_case =
+            word.contains(char::is_lowercase) && word.chars().skip(1).any(char::is_uppercase);
+        word.starts_with(char::is_alphabetic) && !word.contains(is_code) && !is_camel_case
+    };
+    text.split_whitespace().filter(is_plain).count() + text.chars().filter(is_unspaced).count() / 3
+}
