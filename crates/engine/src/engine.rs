@@ -10,6 +10,7 @@ use trawline_model::{Generation, Published, Store, StoreError, StoreWriter};
 use trawline_search::Synonyms;
 use trawline_store::SqliteStore;
 
+use crate::semantic::Meanings;
 use crate::{Error, publish};
 
 /// One data folder. It can be shared between threads, and sees what other processes publish.
@@ -19,6 +20,7 @@ pub struct Engine {
     pub(crate) index: Box<dyn Index>,
     open_index: Mutex<Option<(Generation, Arc<dyn IndexReader>)>>,
     pub(crate) synonyms: Synonyms,
+    pub(crate) meanings: Meanings,
 }
 
 impl Engine {
@@ -31,6 +33,7 @@ impl Engine {
             store: OnceLock::new(),
             open_index: Mutex::default(),
             synonyms: Synonyms::default(),
+            meanings: Meanings::default(),
         }
     }
 

@@ -91,6 +91,12 @@ pub enum Error {
          name a BEIR folder with queries.jsonl and qrels/test.tsv", .0.display()
     )]
     NoJudgments(PathBuf),
+    /// Embedding was asked to stop.
+    #[error("embedding was stopped; run the same command again to carry on from here")]
+    EmbeddingStopped,
+    /// An embedding model can't be had or run.
+    #[error(transparent)]
+    Model(#[from] trawline_embed::EmbedError),
     /// A source can't be crawled.
     #[error(transparent)]
     Crawl(#[from] CrawlError),

@@ -30,6 +30,7 @@ mod listing;
 mod locate;
 mod publish;
 mod search;
+mod semantic;
 
 pub use crawl::{CrawlEvent, CrawlRequest, CrawlSummary, Loss, Reason, Tuning};
 pub use document::{Content, ContentSection, Document, Reading};
@@ -41,7 +42,9 @@ pub use extract::{Extraction, Unread, extract};
 pub use input::read_text;
 pub use listing::{LinkRow, PageRow, SiteRow};
 pub use search::{read_queries, read_synonyms};
+pub use semantic::{EmbedEvent, EmbedRequest, Semantic};
 pub use trawline_crawl::{Credentials, Progress};
+pub use trawline_embed::{Download, EmbedError, ModelName};
 pub use trawline_model::index::{Facets, Filter, Order};
 pub use trawline_model::{CrawlOptions, Status, Strategy, is_web_address, with_fragment};
 pub use trawline_search::{

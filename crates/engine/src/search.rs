@@ -1,6 +1,7 @@
 //! Searching the published index.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use trawline_search::{SearchRequest, SearchResults, Searcher, Synonyms};
 
@@ -11,7 +12,23 @@ impl Engine {
     /// The pages that answer a query, each with its best sections.
     pub fn search(&self, request: &SearchRequest) -> Result<SearchResults, Error> {
         request.check()?;
-        Ok(Searcher::new(&*self.index_reader()?, &self.synonyms).search(request)?)
+        let index = self.index_reader()?;
+        let searcher = Searcher::new(&*index, &self.synonyms);
+        let prose = searcher.prose(request);
+        Ok(match prose.and_then(|text| self.affinity(&index, &request.filter.sites, &text)) {
+            Some(affinity) => searcher.search_with(request, &affinity),
+            None => searcher.search(request),
+        }?)
+    }
+
+    /// Whether a search may run a model, which takes a hundred times as long as words alone.
+    #[must_use]
+    pub fn may_run_model(&self, request: &SearchRequest) -> bool {
+        let is_prose =
+            |index: Arc<_>| Searcher::new(&*index, &self.synonyms).prose(request).is_some();
+        request.check().is_ok()
+            && self.index_reader().is_ok_and(is_prose)
+            && self.store().is_ok_and(|store| store.vectors().revision().is_ok_and(|it| it > 0))
     }
 
     /// Whole queries that a half-typed one may be heading for.

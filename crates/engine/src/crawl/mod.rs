@@ -93,6 +93,8 @@ impl Engine {
         let mut writer = self.store()?.write()?;
         if let Some(site) = writer.sites()?.iter().find(|site| site.spec.name == name) {
             publish(&mut *writer, &*self.index, Change::Remove(name))?;
+            drop(writer);
+            self.forget_vectors(name)?;
             return Ok(site.pages);
         }
         let staged = writer.staged()?.into_iter().find(|staged| staged.spec.name == name);

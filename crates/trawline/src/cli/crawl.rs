@@ -7,12 +7,15 @@ use std::sync::atomic::AtomicBool;
 
 use serde::Serialize;
 use signal_hook::consts::{SIGINT, SIGTERM};
-use trawline_engine::{CrawlRequest, CrawlSummary, Engine, Error, Reason, is_web_address};
+use trawline_engine::{
+    CrawlRequest, CrawlSummary, EmbedRequest, Engine, Error, Reason, is_web_address,
+};
 
 use super::crawl_options::CrawlArgs;
 use super::output::Report;
 use super::output::style::{Plain, QUIET, STRONG, counted, note};
 use super::progress::CrawlBar;
+use super::semantic::{SemanticArgs, embed};
 use super::{Failure, Output, log_error};
 
 #[derive(Clone, clap::Args)]
@@ -22,6 +25,8 @@ pub struct Args {
     pub sources: Vec<String>,
     #[command(flatten)]
     pub options: CrawlArgs,
+    #[command(flatten)]
+    semantic: SemanticArgs,
 }
 
 /// What one run did, over all its sites.
@@ -33,18 +38,32 @@ pub struct Totals {
     removed: u64,
     failed: u64,
     skipped: u64,
-    sites: Vec<CrawlSummary>,
+    pub sites: Vec<CrawlSummary>,
 }
 
 impl Args {
     pub fn run(self, engine: &Engine, output: &mut Output) -> Result<(), Failure> {
         output.check()?;
-        let (totals, outcome) = self.crawl_all(engine, &stop_on_signal()?);
+        let stop = stop_on_signal()?;
+        let (totals, outcome) = self.crawl_all(engine, &stop);
         if outcome.is_ok() || !totals.sites.is_empty() {
             output.emit(&totals)?;
             output.finish()?;
         }
-        outcome
+        if totals.sites.is_empty() {
+            return outcome;
+        }
+        outcome.and(embed(engine, &EmbedRequest { stop, ..self.embedding(Some(&totals)) }))
+    }
+
+    /// The embedding that follows a crawl of some sites or, with no crawl, that of every site.
+    pub fn embedding(&self, crawled: Option<&Totals>) -> EmbedRequest {
+        let names = |totals: &Totals| totals.sites.iter().map(|it| it.site.clone()).collect();
+        EmbedRequest {
+            sites: crawled.map_or_else(|| self.options.site.iter().cloned().collect(), names),
+            semantic: self.semantic.choice(crawled.is_some() && self.options.reset_options),
+            ..EmbedRequest::default()
+        }
     }
 
     /// Crawls each source, or else each stored site. One that fails does not stop the rest.

@@ -8,6 +8,7 @@ use trawline_engine::{Engine, Evaluation, Judgments};
 use super::output::Report;
 use super::output::style::{Plain, QUIET, STRONG};
 use super::search::{FilterArgs, SynonymsArg};
+use super::semantic::SemanticArgs;
 use super::{Failure, Output};
 
 #[derive(clap::Args)]
@@ -26,12 +27,15 @@ pub struct Args {
     #[command(flatten)]
     synonyms: SynonymsArg,
     #[command(flatten)]
+    semantic: SemanticArgs,
+    #[command(flatten)]
     filter: FilterArgs,
 }
 
 impl Args {
     pub fn run(self, engine: Engine, output: &mut Output) -> Result<(), Failure> {
         let judgments = Judgments::read(&self.judgments)?;
+        let engine = self.semantic.apply(engine, &self.filter.site)?;
         let evaluation =
             self.synonyms.apply(engine)?.evaluate(&judgments, &self.filter.into(), self.worst)?;
         output.emit(&evaluation)?;

@@ -11,6 +11,7 @@ mod list;
 mod output;
 mod progress;
 mod search;
+mod semantic;
 mod serve;
 mod settings;
 mod show;
@@ -95,7 +96,7 @@ enum Command {
 pub fn run() -> Result<ExitCode, Failure> {
     let matches = settings::apply(Cli::command())?.get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let engine = Engine::new(cli.data);
+    let engine = Engine::new(cli.data).on_unusable_vectors(semantic::warn_of_unusable_vectors);
     let mut output = Output::new(cli.json, cli.output)?;
     match cli.command {
         Command::Serve(args) => args.run(engine, &mut output),

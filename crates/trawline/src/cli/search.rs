@@ -14,6 +14,7 @@ use trawline_engine::{
 
 use super::output::Report;
 use super::output::style::{LINK, MATCH, Plain, QUIET, STRONG, counted};
+use super::semantic::SemanticArgs;
 use super::{Failure, Output};
 
 /// The queries of a file that are searched at once, on all cores.
@@ -52,6 +53,8 @@ pub struct Args {
     #[command(flatten)]
     synonyms: SynonymsArg,
     #[command(flatten)]
+    semantic: SemanticArgs,
+    #[command(flatten)]
     filter: FilterArgs,
 }
 
@@ -71,7 +74,7 @@ pub struct CompleteArgs {
 pub struct FilterArgs {
     /// Only this site
     #[arg(long, value_name = "NAME")]
-    site: Vec<String>,
+    pub site: Vec<String>,
     /// Only paths that begin like this, such as guide/
     #[arg(long, value_name = "PREFIX")]
     path: Vec<String>,
@@ -107,7 +110,7 @@ struct Completions {
 
 impl Args {
     pub fn run(self, engine: Engine, output: &mut Output) -> Result<(), Failure> {
-        let engine = self.synonyms.apply(engine)?;
+        let engine = self.semantic.apply(self.synonyms.apply(engine)?, &self.filter.site)?;
         let Self { limit, offset, all, order, explain, .. } = self;
         let template = SearchRequest {
             query: String::new(),
@@ -116,6 +119,7 @@ impl Args {
             all,
             order,
             explain,
+            semantic: true,
             filter: self.filter.into(),
         };
         let answer = |(id, query): (Option<Value>, String)| {
@@ -242,10 +246,20 @@ fn describe_snippet(section: &SectionHit, out: &mut dyn Write) -> io::Result<()>
 }
 
 fn describe_score(score: f32, explanation: &Explanation, out: &mut dyn Write) -> io::Result<()> {
-    let Explanation { terms, nearness, pagerank, section_links } = explanation;
+    let Explanation { terms, nearness, pagerank, section_links, blend } = explanation;
+    let score = match blend {
+        Some(blend) => {
+            let similarity = blend.similarity.map_or("unknown".into(), |it| format!("{it:.2}"));
+            let (words, meaning) = (blend.words, blend.meaning);
+            format!(
+                "score {score:.2} = {meaning:.2} meaning (similarity {similarity}) + {words:.2} words\n    words ∝"
+            )
+        }
+        None => format!("score {score:.2} ="),
+    };
     writeln!(
         out,
-        "    {QUIET}score {score:.2} = (terms + {nearness:.2} nearness) × (1 + {pagerank:.3} PageRank + {section_links:.3} section links)"
+        "    {QUIET}{score} (terms + {nearness:.2} nearness) × (1 + {pagerank:.3} PageRank + {section_links:.3} section links)"
     )?;
     for term in terms {
         let fields: Vec<_> =

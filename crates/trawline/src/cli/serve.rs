@@ -4,15 +4,17 @@ use std::io::{self, Write};
 use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
-use trawline_engine::{Engine, Error};
+use trawline_engine::{EmbedRequest, Engine, Error};
 
 use super::crawl::{self, stop_on_signal};
 use super::output::Report;
 use super::output::style::{LINK, note};
 use super::search::SynonymsArg;
+use super::semantic::embed_in_background;
 use super::{Failure, Output, log_error};
 use crate::http::{App, Server};
 
@@ -47,10 +49,13 @@ impl Args {
         let listener = TcpListener::bind(self.listen).map_err(unusable)?;
         let url = format!("http://{}/", listener.local_addr().map_err(unusable)?);
         let _server = Server::start(listener, Arc::clone(&app)).map_err(unusable)?;
+        let embedding = embed_in_background(Arc::clone(&app), Arc::clone(&stop));
 
-        if !self.crawl.sources.is_empty() {
+        if self.crawl.sources.is_empty() {
+            embedding.send(self.crawl.embedding(None)).ok();
+        } else {
             note(format_args!("Crawling; results appear at {url} as they are published."));
-            match self.crawl_once(&app.engine, &stop, output) {
+            match self.crawl_once(&app.engine, &stop, &embedding, output) {
                 // A schedule will try again, and until then the last good copy serves.
                 Err(failure) if self.every.is_some() && app.engine.warm_up().is_ok() => {
                     log_error(failure);
@@ -71,7 +76,7 @@ impl Args {
         self.crawl.sources.retain(|source| source != "-");
         let every = self.every.filter(|_| had_sources != self.crawl.sources.is_empty());
         while wait(every, &stop) {
-            if let Err(failure) = self.crawl_once(&app.engine, &stop, output) {
+            if let Err(failure) = self.crawl_once(&app.engine, &stop, &embedding, output) {
                 log_error(failure);
             }
         }
@@ -82,9 +87,13 @@ impl Args {
         &self,
         engine: &Engine,
         stop: &Arc<AtomicBool>,
+        embedding: &Sender<EmbedRequest>,
         output: &mut Output,
     ) -> Result<(), Failure> {
         let (totals, outcome) = self.crawl.crawl_all(engine, stop);
+        if !totals.sites.is_empty() {
+            embedding.send(self.crawl.embedding(Some(&totals))).ok();
+        }
         output.emit(&totals)?;
         output.flush()?;
         outcome

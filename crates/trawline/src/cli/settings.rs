@@ -13,7 +13,7 @@ use super::Failure;
 const FILE: &str = "trawline.toml";
 
 /// Options that are meant for one run, and would do harm as a habit.
-const FLAG_ONLY: [&str; 3] = ["accept-loss", "reset-options", "output"];
+const FLAG_ONLY: [&str; 4] = ["accept-loss", "reset-options", "no-semantic", "output"];
 
 /// Gives the options of `command` their variables and their defaults from the file, if there is one.
 pub fn apply(command: Command) -> Result<Command, Failure> {

@@ -50,9 +50,8 @@ async fn health(State(app): State<Arc<App>>) -> Reply<Value> {
     ))
 }
 
-/// A search takes less time than handing it to another thread would.
 async fn search(State(app): State<Arc<App>>, params: Params) -> Reply<SearchResults> {
-    Ok(Json(app.engine.search(&params.search()?)?))
+    Ok(Json(app.search(&params.search()?).await?))
 }
 
 async fn complete(State(app): State<Arc<App>>, params: Params) -> Reply<Value> {

@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use axum::serve::ListenerExt;
 use axum::{Router, middleware};
 use tokio::runtime::Runtime;
-use trawline_engine::Engine;
+use trawline_engine::{Engine, SearchRequest, SearchResults};
 
 use problem::Problem;
 
@@ -35,6 +35,18 @@ impl App {
 
     pub fn is_ready(&self) -> bool {
         self.is_ready.load(Ordering::Acquire)
+    }
+
+    /// A search by words takes less time than handing it to another thread would.
+    pub async fn search(
+        self: Arc<Self>,
+        request: &SearchRequest,
+    ) -> Result<SearchResults, Problem> {
+        if !self.engine.may_run_model(request) {
+            return Ok(self.engine.search(request)?);
+        }
+        let request = request.clone();
+        self.blocking(move |engine| Ok(engine.search(&request)?)).await
     }
 
     /// Runs work that may take long off the threads that answer requests.

@@ -88,6 +88,7 @@ impl Params {
             },
             filter: self.filter(),
             explain: self.flag("explain")?,
+            semantic: !self.has("semantic") || self.flag("semantic")?,
             ..SearchRequest::new(self.get("q").unwrap_or_default())
         })
     }

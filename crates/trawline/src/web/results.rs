@@ -51,10 +51,10 @@ struct Choice {
 
 pub(super) async fn page(State(app): State<Arc<App>>, params: Params) -> Response {
     let query = params.get("q").unwrap_or_default();
-    respond(&app, &params, query).unwrap_or_else(|problem| failure(query, &problem))
+    respond(app, &params, query).await.unwrap_or_else(|problem| failure(query, &problem))
 }
 
-fn respond(app: &App, params: &Params, query: &str) -> Result<Response, Problem> {
+async fn respond(app: Arc<App>, params: &Params, query: &str) -> Result<Response, Problem> {
     if query.trim().is_empty() {
         return Ok(render(&StartPage {
             query,
@@ -63,12 +63,8 @@ fn respond(app: &App, params: &Params, query: &str) -> Result<Response, Problem>
         }));
     }
     let request = params.search()?;
-    Ok(render(&ResultsPage {
-        query,
-        params,
-        request: &request,
-        results: &app.engine.search(&request)?,
-    }))
+    let results = app.search(&request).await?;
+    Ok(render(&ResultsPage { query, params, request: &request, results: &results }))
 }
 
 impl ResultsPage<'_> {

@@ -1,0 +1,153 @@
+//! The models and vectors that queries use, loaded when one first needs them.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
+
+use foldhash::HashMap;
+use trawline_embed::{EmbedError, Embedder, Hub, ModelName, Role};
+use trawline_model::index::{IndexReader, Place};
+use trawline_model::{StoreError, TextKey, VectorStore};
+use trawline_search::semantic::{Affinity, Scale, Vectors, each_passage};
+
+use super::Model;
+use crate::{Engine, Error};
+
+/// How an engine's queries get at meaning.
+pub(crate) struct Meanings {
+    pub(super) hub: Hub,
+    is_off: bool,
+    warn: fn(&Error),
+    loaded: Mutex<Option<Loaded>>,
+}
+
+/// One space for each model in use, as of one revision of the vectors and one index.
+struct Loaded {
+    revision: u64,
+    index: Weak<dyn IndexReader>,
+    spaces: Arc<[Space]>,
+}
+
+struct Space {
+    sites: Vec<String>,
+    embedder: Embedder,
+    vectors: Vectors,
+    scale: OnceLock<Scale>,
+}
+
+impl Default for Meanings {
+    fn default() -> Self {
+        Self { hub: Hub::from_environment(), is_off: false, warn: |_| {}, loaded: Mutex::default() }
+    }
+}
+
+impl Engine {
+    /// The same engine, ranking by words alone whatever vectors its sites have.
+    #[must_use]
+    pub fn without_vectors(mut self) -> Self {
+        self.meanings.is_off = true;
+        self
+    }
+
+    /// The same engine, calling `warn` when a site's vectors can't be used and words alone rank.
+    #[must_use]
+    pub fn on_unusable_vectors(mut self, warn: fn(&Error)) -> Self {
+        self.meanings.warn = warn;
+        self
+    }
+
+    /// How near `text` is to each embedded section, or `None` if none of `sites` has any. No
+    /// sites stand for all.
+    pub(crate) fn affinity(
+        &self,
+        index: &Arc<dyn IndexReader>,
+        sites: &[String],
+        text: &str,
+    ) -> Option<Affinity> {
+        let spaces = self.meanings.spaces(self.store().ok()?.vectors(), index)?;
+        let is_searched = |site| sites.is_empty() || sites.contains(site);
+        let mut searched =
+            spaces.iter().filter(|space| space.sites.iter().any(is_searched)).peekable();
+        searched.peek()?;
+        Some(Affinity::join(searched.map(|space| space.affinity(text))))
+    }
+}
+
+impl Meanings {
+    /// Nothing under the lock may use rayon: a waiting worker could take up a query that needs it.
+    fn spaces(
+        &self,
+        store: &dyn VectorStore,
+        index: &Arc<dyn IndexReader>,
+    ) -> Option<Arc<[Space]>> {
+        if self.is_off {
+            return None;
+        }
+        // A store that can't tell its revision fails again below, where that is reported once.
+        let revision = store.revision().unwrap_or(u64::MAX);
+        let mut slot = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        let current = slot.take().filter(|loaded| {
+            loaded.revision == revision && loaded.index.ptr_eq(&Arc::downgrade(index))
+        });
+        let loaded = current.unwrap_or_else(|| Loaded {
+            revision,
+            index: Arc::downgrade(index),
+            spaces: self.load(store, &**index).into(),
+        });
+        Some(Arc::clone(&slot.insert(loaded).spaces))
+    }
+
+    fn load(&self, store: &dyn VectorStore, index: &dyn IndexReader) -> Vec<Space> {
+        let mut sites_of: BTreeMap<String, Vec<String>> = BTreeMap::new();
+        let models = store.models().map_err(|error| (self.warn)(&error.into()));
+        for (site, model) in models.unwrap_or_default() {
+            sites_of.entry(model).or_default().push(site);
+        }
+        let spaces = sites_of
+            .into_iter()
+            .map(|(model, sites)| Ok(Space::load(self.model(model)?, sites, store, index)?));
+        spaces.filter_map(|space| space.inspect_err(self.warn).ok()).collect()
+    }
+
+    /// A query never waits for a download.
+    fn model(&self, name: String) -> Result<Model, EmbedError> {
+        let folder = self.hub.find(&ModelName::remembered(&name)?);
+        let folder = folder.ok_or_else(|| EmbedError::NotDownloaded(name.clone()))?;
+        Ok(Model { name, embedder: Embedder::load(&folder)? })
+    }
+}
+
+impl Space {
+    fn load(
+        model: Model,
+        sites: Vec<String>,
+        store: &dyn VectorStore,
+        index: &dyn IndexReader,
+    ) -> Result<Self, StoreError> {
+        let mut places: HashMap<TextKey, Vec<Place>> = HashMap::default();
+        for site in &sites {
+            each_passage(index, &index.places(site)?, |place, passages| {
+                for passage in passages {
+                    places.entry(TextKey::of(&passage)).or_default().push(place);
+                }
+                Ok::<_, StoreError>(())
+            })?;
+        }
+        let mut vectors = Vectors::default();
+        store.each(model.id(), &mut |key, packed| {
+            if let Some(places) = places.get(&key) {
+                vectors.add(packed, places);
+            }
+        })?;
+        vectors.finish();
+        Ok(Self { sites, embedder: model.embedder, vectors, scale: OnceLock::new() })
+    }
+
+    fn affinity(&self, text: &str) -> Affinity {
+        // Measuring runs on rayon, so it too stays outside any lock.
+        let scale = self.scale.get().copied().unwrap_or_else(|| {
+            let scale = Scale::measure(&self.embedder.embed(Role::Query, &Scale::PROBES));
+            *self.scale.get_or_init(|| scale)
+        });
+        self.vectors.affinity(&self.embedder.embed(Role::Query, &[text]).concat(), scale)
+    }
+}
