@@ -56,6 +56,7 @@ pub struct Cloud {
     pub(crate) palette: Vec<Colour>,
     words: Vec<PlacedWord>,
     requested: usize,
+    undrawable: Vec<Error>,
 }
 
 impl Cloud {
@@ -67,14 +68,24 @@ impl Cloud {
     pub fn new(words: &[Word], options: &Options) -> Result<Self, Error> {
         options.check()?;
         let mut typesetter = Typesetter::new(options);
-        let mut set = Vec::new();
+        let (mut set, mut undrawable) = (Vec::new(), Vec::new());
         for word in word::rank(words)? {
-            set.extend(typesetter.set(&word.text)?.map(|lettering| (word, lettering)));
+            match typesetter.set(&word.text) {
+                Ok(lettering) => set.extend(lettering.map(|lettering| (word, lettering))),
+                Err(error @ Error::MissingFont { .. }) if options.skip_undrawable => {
+                    undrawable.push(error)
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        if undrawable.len() > set.len() {
+            return Err(undrawable.swap_remove(0));
         }
         let heaviest = &set.first().ok_or(Error::NoWords)?.0;
         let spots = arrange(&set, options).ok_or_else(|| Error::NoRoom(excerpt(&heaviest.text)))?;
 
-        let (requested, palette) = (set.len(), options.palette.on(options.background));
+        let (requested, palette) =
+            (set.len() + undrawable.len(), options.palette.on(options.background));
         let mut words: Vec<_> = (set.into_iter().zip(spots))
             .map(|((word, lettering), spot)| {
                 let Spot { origin, font_size, upright: rotated } = spot;
@@ -85,7 +96,14 @@ impl Cloud {
         if options.mask.is_none() {
             centre(&mut words, options.size);
         }
-        Ok(Self { size: options.size, background: options.background, palette, words, requested })
+        Ok(Self {
+            size: options.size,
+            background: options.background,
+            palette,
+            words,
+            requested,
+            undrawable,
+        })
     }
 
     /// The words that were placed, heaviest first.
@@ -95,10 +113,16 @@ impl Cloud {
     }
 
     /// How many distinct words there were to place. All are placed, unless the canvas is too small
-    /// to hold them at [`MIN_FONT_SIZE`].
+    /// to hold them at [`MIN_FONT_SIZE`], or they are [`Cloud::undrawable`].
     #[must_use]
     pub fn requested(&self) -> usize {
         self.requested
+    }
+
+    /// Why each word was left out under [`Options::skip_undrawable`].
+    #[must_use]
+    pub fn undrawable(&self) -> &[Error] {
+        &self.undrawable
     }
 }
 

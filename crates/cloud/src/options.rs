@@ -93,6 +93,8 @@ pub struct Options {
     pub font: Option<Font>,
     /// Whether characters that those fonts lack may come from installed fonts; on by default.
     pub system_fonts: bool,
+    /// Whether words that no font can draw are left out, as long as they are at most half of all.
+    pub skip_undrawable: bool,
 }
 
 impl Default for Options {
@@ -107,6 +109,7 @@ impl Default for Options {
             mask: None,
             font: None,
             system_fonts: true,
+            skip_undrawable: false,
         }
     }
 }

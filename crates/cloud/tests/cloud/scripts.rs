@@ -74,3 +74,12 @@ fn a_file_that_is_no_font_is_refused() {
         assert_eq!(Font::from_bytes(bytes.to_vec()).unwrap_err(), Error::Font);
     }
 }
+
+#[test]
+fn a_stray_glyph_can_be_left_out_but_not_most_of_the_words() {
+    let options = Options { skip_undrawable: true, system_fonts: false, ..canvas("300x200") };
+    let words = ["東京", "🦀", "disk", "cache"].map(|text| Word::new(text, 1.0));
+    let cloud = Cloud::new(&words, &options).unwrap();
+    assert_eq!((cloud.requested(), cloud.words().len(), cloud.undrawable().len()), (4, 2, 2));
+    assert!(matches!(Cloud::new(&words[..3], &options), Err(Error::MissingFont { .. })));
+}
