@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use trawline_model::Page;
 
 use crate::count::Totals;
+use crate::key::Repeats;
 use crate::read::{Shard, Zone, blocks};
 use crate::survey::survey;
 use crate::{By, MAX_WORDS, Options, Phrase, key};
@@ -83,7 +84,7 @@ impl Corpus {
 
     fn totals(&self) -> Totals {
         match self.options.by {
-            By::Score => key::totals(self),
+            By::Score => key::totals(self, &Repeats::of(self), key::rate),
             By::Count => Totals::counts(self),
         }
     }
@@ -91,7 +92,7 @@ impl Corpus {
     #[expect(clippy::cast_precision_loss, reason = "counts of words are far below 2^52")]
     fn pick(&self, totals: &Totals, top: usize) -> Vec<Phrase> {
         if self.options.by == By::Score {
-            return key::pick(self, totals, top);
+            return key::pick(self, totals, top, |_| true);
         }
         let best = totals.best(top);
         let found = survey(self, &best).into_iter().zip(&best);

@@ -75,7 +75,7 @@ impl Totals {
         total.first = total.first.min(more.first);
     }
 
-    fn merge(mut self, other: Self) -> Self {
+    pub fn merge(mut self, other: Self) -> Self {
         for (key, total) in other.0 {
             self.absorb(key, total);
         }

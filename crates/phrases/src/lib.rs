@@ -18,10 +18,12 @@ mod phrase;
 mod read;
 mod runs;
 mod survey;
+mod terms;
 
 pub use corpus::Corpus;
 pub use options::{By, MAX_WORDS, Options};
-pub use phrase::{Phrase, Places};
+pub use phrase::Phrase;
+pub use terms::{Places, Term};
 
 use trawline_model::Page;
 

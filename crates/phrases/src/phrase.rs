@@ -13,7 +13,7 @@ pub struct Phrase {
     pub count: u64,
     /// Its count times its words, over all words of the text.
     pub density: f64,
-    /// What it is ranked by: its count, or roughly how many pages it is a keyphrase of.
+    /// What it is ranked by: its count, or the sum of its ratings on each page, each below 1.
     pub score: f64,
     /// How many pages hold it.
     pub pages: u32,
@@ -24,15 +24,4 @@ pub struct Phrase {
     /// The same for all of its spellings, in any corpus with the same options.
     #[serde(skip)]
     pub key: u64,
-}
-
-/// How often a phrase stands in each part of a page.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Places {
-    /// In the title.
-    pub title: u32,
-    /// In headings.
-    pub heading: u32,
-    /// In the rest of the text.
-    pub body: u32,
 }

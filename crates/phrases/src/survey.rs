@@ -8,7 +8,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use crate::read::{Gap, Shard, Text, Zone};
+use crate::read::{Gap, Role, Shard, Text, Zone};
 use crate::runs::{each_phrase, extend};
 use crate::{By, Corpus, Options, Phrase};
 
@@ -33,6 +33,8 @@ struct Spelling<'a> {
     /// Whether it stands within a sentence, where capitals mean something.
     is_telling: bool,
     count: u64,
+    /// How often it is a noun. "installation" names the topic that "installed" only touches.
+    as_noun: u64,
     /// Its first occurrence.
     text: Text<'a>,
     at: Range<usize>,
@@ -71,7 +73,8 @@ impl<'a> Sightings<'a> {
                 (extend(form, word.form), extend(case, word.capitals.into()))
             });
         let is_telling = first.zone == Zone::Prose && first.gap != Gap::Sentence;
-        self.vote(Spelling { form, case, is_telling, count: 1, text, at });
+        let as_noun = u64::from(text.slots[at.end - 1].role == Role::Noun);
+        self.vote(Spelling { form, case, is_telling, count: 1, as_noun, text, at });
     }
 
     fn vote(&mut self, new: Spelling<'a>) {
@@ -80,11 +83,11 @@ impl<'a> Sightings<'a> {
         let identity =
             |spelling: &Spelling<'_>| (spelling.form, spelling.case, spelling.is_telling);
         if let Some(old) = self.spellings.iter_mut().find(|old| identity(old) == identity(&new)) {
-            let count = old.count + new.count;
+            let sums = (old.count + new.count, old.as_noun + new.as_noun);
             if new.place() < old.place() {
                 *old = new;
             }
-            old.count = count;
+            (old.count, old.as_noun) = sums;
         } else if self.spellings.len() < MAX_SPELLINGS {
             self.spellings.push(new);
         }
@@ -106,8 +109,9 @@ impl<'a> Sightings<'a> {
 
     #[expect(clippy::cast_precision_loss, reason = "counts of words are far below 2^52")]
     pub fn phrase(&self, key: u64, score: f64, corpus: &Corpus) -> Phrase {
-        let uses = |form| -> u64 {
-            self.spellings.iter().filter(|one| one.form == form).map(|one| one.count).sum()
+        let uses = |form| {
+            let same = self.spellings.iter().filter(|one| one.form == form);
+            same.fold((0, 0), |(nouns, all), one| (nouns + one.as_noun, all + one.count))
         };
         let commonest = (self.spellings.iter())
             .max_by_key(|one| (uses(one.form), one.is_telling, one.count, Reverse(one.place())));

@@ -8,11 +8,14 @@ use crate::Options;
 use crate::read::{Class, Gap, Role, Text, Zone};
 use crate::runs::each_phrase;
 
+/// An occurrence is passed over if another is this many times as novel.
+const OUTSHONE: f32 = 16.0;
+
 /// A phrase that stands as a noun phrase, or as a part of one, on a page.
 #[derive(Debug, Default)]
-pub(super) struct Candidate {
+pub(crate) struct Candidate {
     pub key: u64,
-    /// The slots of its first occurrence.
+    /// The slots of its first occurrence that counts.
     pub first: Range<usize>,
     pub count: f32,
     /// How often it is a whole noun phrase.
@@ -51,7 +54,7 @@ impl Candidates {
             }
             let index = *self.index.entry(key).or_insert(self.found.len());
             if index == self.found.len() {
-                self.found.push(Candidate { key, first: at.clone(), ..Candidate::default() });
+                self.found.push(Candidate { key, ..Candidate::default() });
             }
             self.found[index].add(text, &at, novelty[at.start]);
         });
@@ -61,6 +64,13 @@ impl Candidates {
 
 impl Candidate {
     fn add(&mut self, text: Text<'_>, at: &Range<usize>, novelty: f32) {
+        // What a template says is no evidence beside what the page's author wrote.
+        if novelty * OUTSHONE < self.novelty {
+            return;
+        }
+        if self.novelty * OUTSHONE < novelty {
+            *self = Self { key: self.key, first: at.clone(), ..Self::default() };
+        }
         let first = text.slots[at.start];
         let next = text.slots.get(at.end).filter(|next| next.gap.joins());
         let opened = !first.gap.joins() || text.slots[at.start - 1].role == Role::Other;
@@ -85,8 +95,7 @@ fn is_noun_phrase(text: Text<'_>, at: &Range<usize>) -> bool {
     let last = text.slots[at.end - 1];
     let fits = |one: usize| {
         let word = text.word(one);
-        let links = word.is_stop
-            && matches!(word.class, Class::Preposition | Class::Determiner | Class::Filler);
+        let links = word.is_stop && !matches!(word.class, Class::Auxiliary | Class::BeforeVerb);
         links
             || (text.slots[one].role != Role::Other
                 && (at.start..one).all(|earlier| text.word(earlier).key != word.key))
@@ -94,5 +103,5 @@ fn is_noun_phrase(text: Text<'_>, at: &Range<usize>) -> bool {
     last.role == Role::Noun
         && last.zone != Zone::Apparatus
         && at.clone().all(fits)
-        && at.clone().any(|one| text.word(one).class != Class::Vague)
+        && at.clone().any(|one| text.word(one).class != Class::Vague && !text.word(one).is_stop)
 }

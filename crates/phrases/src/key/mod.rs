@@ -7,38 +7,50 @@ mod rating;
 use foldhash::HashMap;
 
 use crate::count::Totals;
+use crate::read::Text;
 use crate::runs::extend;
 use crate::survey::survey;
 use crate::{Corpus, Phrase};
+pub(crate) use evidence::Candidate;
 use evidence::Candidates;
-use novelty::Repeats;
+pub(crate) use novelty::Repeats;
+pub(crate) use rating::rate;
 
 /// A score of one, in the fixed point that scores are added in.
-const ONE: f64 = 1e9;
+pub(crate) const ONE: f64 = 1e10;
 
-/// The score of every candidate.
-pub(crate) fn totals(corpus: &Corpus) -> Totals {
-    let repeats = Repeats::of(corpus);
+/// A number from 0 to 1 in fixed point.
+#[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "it is from 0 to 1")]
+pub(crate) fn fixed(share: f32) -> u64 {
+    (f64::from(share) * ONE).ceil() as u64
+}
+
+/// The sum over all pages of what `rate` gives each candidate, from 0 to 1.
+pub(crate) fn totals(
+    corpus: &Corpus,
+    repeats: &Repeats,
+    rate: impl Fn(&Candidate, Text<'_>) -> f32 + Sync,
+) -> Totals {
     Totals::of(corpus, |shard, totals| {
         let mut candidates = Candidates::default();
         for text in shard.texts() {
-            let novelty = repeats.novelty(text);
-            for candidate in candidates.gather(text, &novelty, &corpus.options) {
-                let score = rating::rate(candidate, text) * candidate.novelty;
-                #[expect(
-                    clippy::cast_possible_truncation,
-                    clippy::cast_sign_loss,
-                    reason = "it is from 0 to 1"
-                )]
-                let amount = (f64::from(score) * ONE) as u64;
-                totals.add(candidate.key, amount, text, candidate.first.start);
+            for candidate in candidates.gather(text, &repeats.novelty(text), &corpus.options) {
+                let score = rate(candidate, text) * candidate.novelty;
+                if score > 0.0 {
+                    totals.add(candidate.key, fixed(score), text, candidate.first.start);
+                }
             }
         }
     })
 }
 
-/// The `top` candidates that are not fragments of better ones.
-pub(crate) fn pick(corpus: &Corpus, totals: &Totals, top: usize) -> Vec<Phrase> {
+/// The `top` candidates that are fit, and not fragments of better ones.
+pub(crate) fn pick(
+    corpus: &Corpus,
+    totals: &Totals,
+    top: usize,
+    is_fit: impl Fn(&Phrase) -> bool,
+) -> Vec<Phrase> {
     let mut reach = top.saturating_mul(2);
     loop {
         let best = totals.best(reach);
@@ -49,15 +61,17 @@ pub(crate) fn pick(corpus: &Corpus, totals: &Totals, top: usize) -> Vec<Phrase> 
             if picked.len() == top {
                 break;
             }
-            if covered.get(&key).is_some_and(|&inside| inside * 2 >= seen.count) {
+            #[expect(clippy::cast_precision_loss, reason = "the last digits do not matter")]
+            let phrase = seen.phrase(key, sum as f64 / ONE, corpus);
+            if !is_fit(&phrase) || covered.get(&key).is_some_and(|&inside| inside * 2 >= seen.count)
+            {
                 continue;
             }
             for part in parts(&seen.word_keys()) {
                 let inside = covered.entry(part).or_default();
                 *inside = seen.count.max(*inside);
             }
-            #[expect(clippy::cast_precision_loss, reason = "the last digits do not matter")]
-            picked.push(seen.phrase(key, sum as f64 / ONE, corpus));
+            picked.push(phrase);
         }
         if picked.len() == top || reach >= totals.len() {
             return picked;

@@ -4,11 +4,14 @@ use std::ops::Range;
 
 use crate::Corpus;
 use crate::count::Totals;
-use crate::read::{Class, Gap, Text};
+use crate::read::{Class, Gap, Text, Zone};
 use crate::runs::extend;
 
+/// The worth of running text without a single stop word: a signature, a menu, a table's cell.
+const FRAGMENT: f32 = 0.1;
+
 /// How often each sentence occurs in a corpus of several pages.
-pub(super) struct Repeats(Option<Totals>);
+pub(crate) struct Repeats(Option<Totals>);
 
 impl Repeats {
     pub fn of(corpus: &Corpus) -> Self {
@@ -21,12 +24,17 @@ impl Repeats {
         }))
     }
 
-    /// For each word of a page, one over the number of copies of its sentence.
+    /// For each word of a page, the worth of its sentence, shared among the copies.
     #[expect(clippy::cast_precision_loss, reason = "a rough share is enough")]
     pub fn novelty(&self, text: Text<'_>) -> Vec<f32> {
         let mut novelty = vec![1.0; text.slots.len()];
         if let Some(copies) = &self.0 {
-            sentences(text, |key, at| novelty[at].fill(1.0 / copies.get(key) as f32));
+            sentences(text, |key, at| {
+                let is_fragment = text.slots[at.start].zone == Zone::Prose
+                    && !at.clone().any(|at| text.word(at).is_stop);
+                let worth = if is_fragment { FRAGMENT } else { 1.0 };
+                novelty[at].fill(worth / copies.get(key) as f32);
+            });
         }
         novelty
     }

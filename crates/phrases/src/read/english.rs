@@ -13,6 +13,9 @@ const GRAMMAR: &str = include_str!("../../data/grammar.txt");
 /// The rarity of a word that the table lacks. Rarity is the binary logarithm of a word's rank.
 pub(crate) const RAREST: u8 = 16;
 
+/// The rarity of the commonest words.
+pub(crate) const COMMONEST: u8 = 7;
+
 /// What a word can be in a sentence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Class {
@@ -39,6 +42,14 @@ pub(crate) enum Class {
     Number,
     /// Any other word that belongs in no keyphrase.
     Filler,
+}
+
+impl Class {
+    /// Whether the word only holds a sentence together.
+    pub fn is_grammar(self) -> bool {
+        use Class::{Auxiliary, BeforeVerb, Determiner, Filler, Preposition};
+        matches!(self, Determiner | Preposition | BeforeVerb | Auxiliary | Filler)
+    }
 }
 
 static TABLE: LazyLock<HashMap<&str, (Class, u8)>> = LazyLock::new(|| {

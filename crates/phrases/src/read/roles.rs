@@ -1,6 +1,6 @@
 //! Tells nouns from verbs by the words on either side: "the control" from "to control the".
 
-use super::{Class, Slot, Vocabulary, Word, Zone};
+use super::{Class, Gap, Slot, Vocabulary, Word, Zone};
 
 /// What an occurrence of a word does in a noun phrase.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +18,8 @@ struct Context<'a> {
     before: Option<(&'a Word, Role)>,
     after: Option<&'a Word>,
     is_heading: bool,
+    /// Whether a capital here marks a name, as it does in the middle of a sentence.
+    capital_tells: bool,
 }
 
 pub(super) fn assign(slots: &mut [Slot], vocabulary: &Vocabulary) {
@@ -28,6 +30,7 @@ pub(super) fn assign(slots: &mut [Slot], vocabulary: &Vocabulary) {
         let context = Context {
             before: before.map(|before| (word(before), before.role)),
             after: slots.get(at + 1).filter(|after| after.gap.joins()).map(word),
+            capital_tells: slot.zone == Zone::Prose && slot.gap != Gap::Sentence,
             is_heading: !matches!(slot.zone, Zone::Prose | Zone::Apparatus),
         };
         slots[at].role = context.role_of(word(&slot));
@@ -40,7 +43,10 @@ impl Context<'_> {
         match word.class {
             _ if word.is_ignored => Role::Other,
             Class::Noun | Class::Vague => Role::Noun,
+            class if class.is_grammar() || class == Class::Number => Role::Other,
+            Class::Adjective if self.stands_for_noun() => Role::Noun,
             Class::Adjective => Role::Modifier,
+            _ if self.is_name(word) => Role::Noun,
             Class::MostlyNoun => noun_if(self.opens_noun() || !self.suggests_verb(word)),
             Class::MostlyVerb => noun_if(self.opens_noun() || self.closes_noun()),
             Class::Gerund => noun_if(self.opens_noun() || !self.takes_object()),
@@ -64,6 +70,24 @@ impl Context<'_> {
     fn precedes_content(&self) -> bool {
         use Class::{Adjective, Gerund, MostlyNoun, Noun, Vague};
         matches!(self.class_after(), Some(Noun | Vague | MostlyNoun | Gerund | Adjective))
+    }
+
+    /// Whether a verb is used as a name: "a SELECT query", "the Edit menu", a heading "Install".
+    fn is_name(&self, word: &Word) -> bool {
+        let is_alone = self.before.is_none() && self.after.is_none();
+        word.class != Class::Participle
+            && (word.capitals > 1
+                || (word.capitals == 1 && self.capital_tells)
+                || (self.is_heading && is_alone))
+    }
+
+    /// Whether an adjective ends a noun phrase: "the original is".
+    fn stands_for_noun(&self) -> bool {
+        self.class_before() == Some(Class::Determiner)
+            && matches!(
+                self.class_after(),
+                Some(Class::Auxiliary | Class::Preposition | Class::BeforeVerb)
+            )
     }
 
     /// Whether the word before allows nothing but a noun phrase.

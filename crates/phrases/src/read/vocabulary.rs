@@ -5,12 +5,15 @@ use trawline_model::narrow;
 use trawline_text::Language;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::english::{self, Class, RAREST};
+use super::english::{self, COMMONEST, Class, RAREST};
 use super::spelled_words;
 use crate::{By, Options};
 
 /// The rarity of every word in a language that has no table.
 const MIDDLING: u8 = 13;
+
+/// For languages other than English, the words that belong in no keyphrase.
+const FILLERS: &str = include_str!("../../data/fillers.txt");
 
 /// One spelling of a word.
 #[derive(Debug)]
@@ -51,6 +54,8 @@ pub(crate) struct Vocabulary {
 struct Dialect {
     language: Language,
     is_english: bool,
+    is_german: bool,
+    fillers: HashSet<&'static str>,
     by: By,
     stop_words: HashSet<&'static str>,
     ignored: HashSet<u64>,
@@ -93,6 +98,12 @@ impl Dialect {
         let mut dialect = Self {
             language,
             is_english: matches!(code, "" | "en"),
+            is_german: code == "de",
+            fillers: (FILLERS
+                .lines()
+                .filter_map(|line| line.strip_prefix(code)?.strip_prefix(' ')))
+            .flat_map(str::split_whitespace)
+            .collect(),
             by: options.by,
             stop_words: language.stop_words().iter().copied().collect(),
             ignored: HashSet::default(),
@@ -108,14 +119,16 @@ impl Dialect {
         let term = spelling.to_lowercase();
         let bare = term.strip_suffix("'s").unwrap_or(&term);
         let key = self.key(&term);
-        // "IT", "US" and "WHO" are names. A longer word in capitals is only being shouted.
+        // "RAM" and "CAT" are no animals. A longer word in capitals may only be shouted.
         let is_acronym = (2..=3).contains(&spelling.len())
             && spelling.bytes().all(|byte| byte.is_ascii_uppercase());
         let is_stop = self.stop_words.contains(term.as_str()) || self.stop_words.contains(bare);
         let (class, rarity) = match self.by {
             By::Count => (Class::Noun, RAREST),
-            By::Score if is_acronym && !is_stop => (Class::Noun, RAREST),
-            By::Score => self.classify(bare, is_stop),
+            By::Score if is_acronym && !is_stop && english::look_up(bare).1 > COMMONEST => {
+                (Class::Noun, RAREST)
+            }
+            By::Score => self.classify(bare, spelling, is_stop),
         };
         Word {
             spelling: spelling.into(),
@@ -140,27 +153,39 @@ impl Dialect {
         xxh3_64(front.as_bytes()).rotate_left(1) ^ xxh3_64(self.language.stem(last).as_bytes())
     }
 
-    fn classify(&self, term: &str, is_stop: bool) -> (Class, u8) {
-        if !term.contains(char::is_alphabetic) {
+    fn classify(&self, term: &str, spelling: &str, is_stop: bool) -> (Class, u8) {
+        let letters = term.chars().filter(|c| c.is_alphabetic()).count();
+        // "B.5" numbers a section.
+        if letters == 0 || (letters == 1 && term.contains('.')) {
             return (Class::Number, 0);
+        }
+        // Japanese writes its grammar in hiragana.
+        if self.fillers.contains(term)
+            || term.contains("://")
+            || term.chars().all(|c| ('ぁ'..='ゟ').contains(&c))
+        {
+            return (Class::Filler, 0);
         }
         let (class, rarity) = match english::look_up(term) {
             known if self.is_english => known,
             // Translated pages keep stretches of English, whose small words are no keyphrases.
-            (_, 7) => (Class::Filler, 0),
-            // Japanese writes its grammar in hiragana.
-            _ if term.chars().all(|c| ('ぁ'..='ゟ').contains(&c)) => (Class::Filler, 0),
+            (class, COMMONEST) if class.is_grammar() => (Class::Filler, 0),
+            // German gives every noun a capital.
+            _ if self.is_german && spelling.chars().all(char::is_lowercase) => {
+                (Class::Participle, MIDDLING)
+            }
             _ => (Class::Noun, MIDDLING),
         };
         let is_contraction =
             self.is_english && term.rsplit_once('\'').is_some_and(|(_, end)| end.len() <= 2);
+        let is_lone = term.chars().nth(1).is_none();
         match class {
-            Class::Determiner | Class::Preposition | Class::BeforeVerb | Class::Auxiliary => {
-                (class, rarity)
-            }
+            _ if class.is_grammar() => (class, rarity),
             _ if is_contraction => (Class::BeforeVerb, 0),
             _ if is_stop => (Class::Filler, 0),
-            _ if term.chars().nth(1).is_none() => (Class::Vague, 7),
+            // One letter of an alphabet is no word; one ideograph is, and mostly a common one.
+            _ if is_lone && term.len() <= 2 => (Class::Vague, 0),
+            _ if is_lone => (class, COMMONEST),
             _ => (class, rarity),
         }
     }

@@ -1,4 +1,4 @@
-//! Tokens to words as a reader counts them: `real-time`, `don't` and `os.path.join` are one each.
+//! Words as a reader counts them: `real-time`, `don't`, `TCP/IP` and `os.path.join` are one each.
 
 use trawline_text::{TokenKind, tokenize};
 
@@ -54,6 +54,10 @@ pub(crate) fn spelled_words(text: &str, word: &mut String, mut each: impl FnMut(
                     gap = Gap::of(between);
                     word.clear();
                 }
+                // A slash that follows no word opens a path.
+                if between.strip_suffix('/').is_some_and(|before| before.ends_with(' ')) {
+                    word.push('/');
+                }
                 start = token.range.start;
             }
             word.push_str(piece);
@@ -75,13 +79,15 @@ fn joint(word: &str, between: &str, next: &str) -> Option<&'static str> {
     if between == " " || word.is_empty() || word.len() + next.len() > MAX_WORD_BYTES {
         return None;
     }
-    let is_acronym = |piece: &str| piece.bytes().all(|byte| byte.is_ascii_uppercase());
+    let is_acronym = word.bytes().all(|byte| byte.is_ascii_uppercase());
     let is_digit = |c: char| c.is_ascii_digit();
     match between {
         "-" | "‐" | "‑" => Some("-"),
         "." if next.starts_with(|c: char| c.is_ascii()) => Some("."),
         "::" => Some("::"),
-        "/" if is_acronym(word) && is_acronym(next) => Some("/"),
+        "://" => Some("://"),
+        "/" if word.starts_with('/') || word.contains("://") => Some("/"),
+        "/" if is_acronym && next.contains(char::is_uppercase) => Some("/"),
         "," if word.ends_with(is_digit) && next.len() == 3 && next.chars().all(is_digit) => {
             Some(",")
         }

@@ -1,0 +1,138 @@
+//! The words and set phrases of a cloud, with the counts that weigh them.
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::count::Totals;
+use crate::key::{self, ONE, Repeats, fixed};
+use crate::read::{Class, Shard, Text};
+use crate::runs::each_phrase;
+use crate::{Corpus, Phrase};
+
+/// Words that stand together less often than this may do so by chance.
+const SET_PHRASE_COUNT: u64 = 3;
+
+/// A picture is read word by word, so a phrase must be this much more telling to get in.
+const PHRASE_HANDICAP: f32 = 8.0;
+
+/// A word or a set phrase.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Term {
+    /// Its commonest spelling.
+    pub text: String,
+    /// Where it stands, other than inside a longer term.
+    pub places: Places,
+}
+
+/// How often a term stands in each part of the pages. A sentence that they repeat counts once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Places {
+    /// In titles.
+    pub title: u32,
+    /// In headings.
+    pub heading: u32,
+    /// In the rest of the text.
+    pub body: u32,
+}
+
+impl Corpus {
+    /// The `top` most telling words and set phrases. No occurrence counts for two of them.
+    ///
+    /// `weights` says how much each page counts, from 0 to 1, in the order that they were added.
+    /// Pages beyond its end count in full.
+    #[must_use]
+    pub fn terms(&self, top: usize, weights: &[f32]) -> Vec<Term> {
+        let weight = |text: Text<'_>| weights.get(text.page as usize).copied().unwrap_or(1.0);
+        let repeats = Repeats::of(self);
+        let mut totals = key::totals(self, &repeats, |candidate, text| {
+            let handicap = match candidate.first.len() {
+                1 => 1.0,
+                _ if candidate.whole > 0.0 => PHRASE_HANDICAP,
+                _ => return 0.0,
+            };
+            key::rate(candidate, text) * weight(text) / handicap
+        });
+        // Some will turn out to stand only inside longer ones.
+        let spare = top.saturating_add(top / 4 + 4);
+        let is_fit = |phrase: &Phrase| phrase.words == 1 || phrase.count >= SET_PHRASE_COUNT;
+        let mut chosen = key::pick(self, &totals, spare, is_fit);
+        if chosen.len() < spare {
+            totals = totals.merge(self.other_words(weight));
+            chosen = key::pick(self, &totals, spare, is_fit);
+        }
+
+        let index: HashMap<u64, usize> = chosen.iter().map(|phrase| phrase.key).zip(0..).collect();
+        let sums: Vec<_> = (self.shards.par_iter())
+            .map(|shard| self.attribute(shard, &index, &repeats, weight))
+            .collect();
+        let terms = chosen.into_iter().enumerate().map(|(at, phrase)| {
+            let [title, heading, body] =
+                [0, 1, 2].map(|part| sums.iter().map(|sums| sums[at][part]).sum::<u64>());
+            // A trace of a term is still an occurrence, but is not worth a title.
+            let least = u32::from(title + heading + body > 0);
+            let mut places =
+                Places { title: whole(title), heading: whole(heading), body: whole(body) };
+            if places == Places::default() {
+                places.body = least;
+            }
+            Term { text: phrase.text, places }
+        });
+        terms.filter(|term| term.places != Places::default()).take(top).collect()
+    }
+
+    /// Verbs, adjectives and code, at the least score, for a text that runs out of nouns.
+    fn other_words(&self, weight: impl Fn(Text<'_>) -> f32 + Sync) -> Totals {
+        Totals::of(self, |shard, totals| {
+            for text in shard.texts().filter(|&text| weight(text) > 0.0) {
+                each_phrase(text, &self.options, |key, at| {
+                    let word = text.word(at.start);
+                    let is_empty =
+                        word.class.is_grammar() || word.class == Class::Number || word.rarity == 0;
+                    if at.len() == 1 && !is_empty {
+                        totals.add(key, 1, text, at.start);
+                    }
+                });
+            }
+        })
+    }
+
+    /// Each term's occurrences in titles, headings and the rest. The longest term takes its words.
+    fn attribute(
+        &self,
+        shard: &Shard,
+        index: &HashMap<u64, usize>,
+        repeats: &Repeats,
+        weight: impl Fn(Text<'_>) -> f32,
+    ) -> Vec<[u64; 3]> {
+        let mut sums = vec![[0; 3]; index.len()];
+        for text in shard.texts().filter(|&text| weight(text) > 0.0) {
+            let mut found = Vec::new();
+            each_phrase(text, &self.options, |key, at| {
+                found.extend(index.get(&key).map(|&term| (term, at)));
+            });
+            let (novelty, mut taken) = (repeats.novelty(text), 0);
+            let longest = found.chunk_by(|a, b| a.1.start == b.1.start).filter_map(<[_]>::last);
+            for (term, at) in longest {
+                if at.start >= taken {
+                    taken = at.end;
+                    let zone = text.slots[at.start].zone;
+                    let part = if zone.is_title() { 0 } else { 2 - usize::from(zone.is_heading()) };
+                    sums[*term][part] += fixed(novelty[at.start] * weight(text));
+                }
+            }
+        }
+        sums
+    }
+}
+
+/// The whole number nearest to a sum in fixed point.
+#[expect(
+    clippy::cast_possible_truncation,
+    clippy::cast_precision_loss,
+    clippy::cast_sign_loss,
+    reason = "it is a count, and saturates"
+)]
+fn whole(sum: u64) -> u32 {
+    (sum as f64 / ONE).round() as u32
+}
