@@ -5,7 +5,6 @@ mod documents;
 mod folders;
 mod harness;
 mod limits;
-mod mock;
 mod politeness;
 mod private;
 mod recrawl;
@@ -14,3 +13,5 @@ mod robots;
 mod scope;
 mod sitemaps;
 mod traps;
+
+use trawline_mock as mock;

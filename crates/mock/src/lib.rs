@@ -1,4 +1,11 @@
 //! A small HTTP server whose answers a test writes as a closure.
+#![expect(
+    missing_docs,
+    clippy::missing_panics_doc,
+    clippy::must_use_candidate,
+    clippy::return_self_not_must_use,
+    reason = "only tests use it"
+)]
 
 use std::fmt::Write as _;
 use std::io::{BufRead, BufReader, Read, Write};
@@ -197,13 +204,13 @@ impl Drop for Mock {
 }
 
 /// A mock site, as arms that match a request's path.
+#[macro_export]
 macro_rules! site {
     ($hit:ident; $($path:pat $(if $guard:expr)? => $reply:expr),* $(,)?) => {
-        move |$hit: &$crate::mock::Hit| match $hit.path.as_str() {
+        move |$hit: &$crate::Hit| match $hit.path.as_str() {
             $($path $(if $guard)? => Some($reply),)*
             _ => None,
         }
     };
-    ($($arms:tt)*) => { $crate::mock::site!(hit; $($arms)*) };
+    ($($arms:tt)*) => { $crate::site!(hit; $($arms)*) };
 }
-pub(crate) use site;
