@@ -19,6 +19,7 @@ use super::semantic::{SemanticArgs, embed};
 use super::{Failure, Output, log_error};
 
 #[derive(Clone, clap::Args)]
+#[group(skip)]
 pub struct Args {
     /// http(s) URLs, folders, files, or - for standard input
     #[arg(value_name = "SOURCE")]

@@ -121,3 +121,11 @@ pub fn run() -> Result<ExitCode, Failure> {
     output.finish()?;
     Ok(ExitCode::SUCCESS)
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_command_is_well_defined() {
+        <super::Cli as clap::CommandFactory>::command().debug_assert();
+    }
+}

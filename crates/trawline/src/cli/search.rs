@@ -131,7 +131,9 @@ impl Args {
             let words: Vec<String> = self.query.into_iter().chain(self.more).collect();
             return output.emit(&answer((None, words.join(" ")))?);
         };
-        for batch in read_queries(&path)?.chunks(BATCH) {
+        let queries = read_queries(&path)?;
+        engine.warm_up()?;
+        for batch in queries.chunks(BATCH) {
             let answers: Vec<_> = batch
                 .par_iter()
                 .map(|(id, query)| answer((Some(id.clone()), query.clone())))

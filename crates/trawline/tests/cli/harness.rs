@@ -1,0 +1,192 @@
+//! Running the binary in a folder of its own.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// A working folder, whose data folder is the default one.
+pub struct Project(TempDir);
+
+/// What a finished command left.
+pub struct Ran {
+    pub code: Option<i32>,
+    pub out: String,
+    pub err: String,
+}
+
+impl Project {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    /// A project that has crawled these files as the folder `site`.
+    pub fn with_site<N: AsRef<str>, T: AsRef<[u8]>>(
+        files: impl IntoIterator<Item = (N, T)>,
+    ) -> Self {
+        let project = Self::new();
+        for (name, text) in files {
+            project.write(&format!("site/{}", name.as_ref()), text);
+        }
+        project.ok(&["crawl", "site", "--site", "site"]);
+        project
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), bytes).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// The command, with none of the variables that would change what it does.
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_trawline"));
+        for (name, _) in std::env::vars() {
+            if name.starts_with("TRAWLINE_") || name.to_lowercase().ends_with("_proxy") {
+                command.env_remove(name);
+            }
+        }
+        command.args(args).current_dir(self.0.path()).stdin(Stdio::null());
+        command
+    }
+
+    pub fn run(&self, args: &[&str]) -> Ran {
+        Ran::of(&mut self.command(args))
+    }
+
+    /// The output of a command that must succeed.
+    #[track_caller]
+    pub fn ok(&self, args: &[&str]) -> String {
+        let ran = self.run(args);
+        assert_eq!(ran.code, Some(0), "{args:?}: {}", ran.err);
+        ran.out
+    }
+
+    /// The error message of a command that must end with `code`.
+    #[track_caller]
+    pub fn fails(&self, code: i32, args: &[&str]) -> String {
+        let ran = self.run(args);
+        assert_eq!(ran.code, Some(code), "{args:?}: {}{}", ran.out, ran.err);
+        ran.err
+    }
+
+    #[track_caller]
+    pub fn lines(&self, args: &[&str]) -> Vec<Value> {
+        let out = self.ok(&[&["--json"], args].concat());
+        out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    /// The one object that a command prints.
+    #[track_caller]
+    pub fn json(&self, args: &[&str]) -> Value {
+        let [line] = self.lines(args).try_into().unwrap();
+        line
+    }
+
+    /// The ids of the hits of a search, in order.
+    #[track_caller]
+    pub fn find(&self, args: &[&str]) -> Vec<String> {
+        strings(self.json(&[&["search"], args].concat())["hits"].as_array().unwrap(), "id")
+    }
+
+    /// Starts `serve` on a free port, and waits until it says that it is ready.
+    pub fn serve(&self, args: &[&str]) -> Server {
+        let mut command =
+            self.command(&[&["--json", "serve", "--listen", "127.0.0.1:0"], args].concat());
+        let mut child = Running(command.stdout(Stdio::piped()).spawn().unwrap());
+        let mut lines =
+            BufReader::new(child.0.stdout.take().unwrap()).lines().map_while(Result::ok);
+        let url = lines.find_map(|line| {
+            Some(serde_json::from_str::<Value>(&line).ok()?["url"].as_str()?.to_owned())
+        });
+        std::thread::spawn(move || lines.count());
+        Server::at(&url.expect("the server ended before it was ready"), child)
+    }
+}
+
+impl Ran {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { code: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
+    }
+}
+
+/// A process that is killed when this is dropped.
+pub struct Running(pub Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+pub struct Server {
+    pub host: String,
+    _process: Running,
+}
+
+pub struct Reply {
+    pub status: u16,
+    /// In lower case.
+    pub head: String,
+    pub body: String,
+}
+
+impl Server {
+    pub fn at(url: &str, process: Running) -> Self {
+        Self { host: url.split('/').nth(2).unwrap().to_owned(), _process: process }
+    }
+
+    pub fn get(&self, path: &str) -> Reply {
+        self.send(&format!("GET {path} HTTP/1.0\r\nHost: {}\r\n\r\n", self.host))
+    }
+
+    pub fn send(&self, request: &str) -> Reply {
+        let mut socket = TcpStream::connect(&self.host).unwrap();
+        socket.write_all(request.as_bytes()).unwrap();
+        let mut reply = Vec::new();
+        socket.read_to_end(&mut reply).unwrap();
+        let reply = String::from_utf8_lossy(&reply);
+        let (head, body) = reply.split_once("\r\n\r\n").unwrap();
+        Reply {
+            status: head[9..12].parse().unwrap(),
+            head: head.to_lowercase(),
+            body: body.to_owned(),
+        }
+    }
+}
+
+impl Reply {
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.body).unwrap()
+    }
+}
+
+/// One field of each object.
+pub fn strings(objects: &[Value], field: &str) -> Vec<String> {
+    objects.iter().map(|object| object[field].as_str().unwrap().to_owned()).collect()
+}
+
+pub fn sorted(mut strings: Vec<String>) -> Vec<String> {
+    strings.sort();
+    strings
+}
+
+/// Waits for something that another process brings about.
+#[track_caller]
+pub fn eventually(mut is_done: impl FnMut() -> bool) {
+    let pause = || std::thread::sleep(std::time::Duration::from_millis(25));
+    assert!((0..2400).any(|_| is_done() || (pause(), false).1), "it did not happen in a minute");
+}

@@ -1,0 +1,12 @@
+//! The binary, end to end: on temporary folders and on mock sites on loopback.
+
+mod evaluation;
+mod failures;
+mod folders;
+mod harness;
+mod queries;
+mod ranking;
+mod recrawl;
+mod server;
+mod settings;
+mod sites;

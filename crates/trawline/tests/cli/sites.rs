@@ -1,0 +1,47 @@
+//! Several sites in one data folder.
+
+use serde_json::json;
+
+use crate::harness::{Project, sorted, strings};
+
+fn two_sites() -> Project {
+    let project = Project::new();
+    project.write("a/notes/x.md", "# Apples\n\nShared fruit. Wombat.");
+    project.write("b/notes/x.md", "# Berries\n\nShared fruit. Combat.");
+    assert_eq!(project.json(&["crawl", "a/notes", "b/notes"])["pages"], 2);
+    project
+}
+
+#[test]
+fn sources_with_one_name_become_two_sites_that_a_refresh_keeps_apart() {
+    let project = two_sites();
+    project.ok(&["crawl"]);
+    assert_eq!(strings(&project.lines(&["sites"]), "name"), ["notes", "notes-2"]);
+    let results = project.json(&["search", "fruit"]);
+    assert_eq!(
+        sorted(strings(results["hits"].as_array().unwrap(), "title")),
+        ["Apples", "Berries"]
+    );
+    assert_eq!(results["facets"]["site"], json!({"notes": 1, "notes-2": 1}));
+    assert!(project.fails(2, &["show", "x.md"]).contains("--site"));
+}
+
+#[test]
+fn a_filter_on_one_site_shows_no_word_of_another() {
+    let project = two_sites();
+    assert_eq!(project.json(&["search", "wombat", "--site", "notes-2"])["corrected"], "combat");
+    assert_eq!(project.json(&["complete", "wom", "--site", "notes-2"])["completions"], json!([]));
+    assert!(project.fails(2, &["search", "x", "--site", "nope"]).contains("notes, notes-2"));
+}
+
+#[test]
+fn a_removed_site_leaves_no_hit_and_the_ranks_of_the_rest_sum_to_one() {
+    let project = two_sites();
+    assert_eq!(project.json(&["remove", "notes"])["removed"], 1);
+    assert_eq!(project.json(&["search", "apples"])["total"], 0);
+    assert_eq!(project.json(&["complete", "app"])["completions"], json!([]));
+    assert_eq!(project.json(&["pages"])["rank"], 1.0);
+    project.ok(&["remove", "notes-2"]);
+    assert_eq!(project.json(&["search", "fruit"])["total"], 0);
+    assert!(project.fails(1, &["remove", "notes"]).contains("trawline sites"));
+}
