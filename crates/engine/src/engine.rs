@@ -86,7 +86,10 @@ impl Engine {
                 Ok(reader) => return Ok(Arc::clone(&open.insert((generation, reader)).1)),
                 // A publish has replaced this generation while it was being opened.
                 Err(_) if store.generation()? != generation => {}
-                Err(StoreError::StaleIndex(_)) if may_rebuild => {
+                // A rebuild waits for rayon's pool, so none of the pool's own threads may run it.
+                Err(StoreError::StaleIndex(_))
+                    if may_rebuild && rayon::current_thread_index().is_none() =>
+                {
                     may_rebuild = false;
                     publish::publish(&mut *store.write()?, &*self.index, publish::Change::None)?;
                 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use trawline_model::{CrawlOptions, PageRecord, Published};
 
 use crate::locate::{chosen_sites, shown_url};
-use crate::publish::{Corpus, SiteEntries};
+use crate::publish::{Corpus, SiteEntries, Visit};
 use crate::{Engine, Error};
 
 /// A stored site.
@@ -110,27 +110,31 @@ impl Engine {
         let url = |page: u32| shown_url(&corpus.pages[page as usize].entry.url);
         // The page whose links are being listed, and where they lead. Its duplicates add to them.
         let mut listed = (u32::MAX, foldhash::HashSet::default());
+        let mut list = |visit: Visit| {
+            if site.is_some_and(|name| corpus.site_of(visit.page as usize).spec.name != name) {
+                return Ok(());
+            }
+            if listed.0 != visit.page {
+                listed = (visit.page, [visit.page].into_iter().collect());
+            }
+            let mut links: Vec<_> = visit.links().collect();
+            links.sort_by_key(|(_, link)| (link.text.len == 0, link.block.is_none()));
+            links.into_iter().filter(|&(to, _)| listed.1.insert(to)).try_for_each(|(to, link)| {
+                let text = link.text.of(&visit.outline.links.strings).to_owned();
+                each(LinkRow { from: url(visit.page), to: url(to), text })
+            })
+        };
+        let mut outcome = Ok(());
         let listing = corpus.visit(
             &*store,
             |visit| visit,
             |visit| {
-                if site.is_some_and(|name| corpus.site_of(visit.page as usize).spec.name != name) {
-                    return Ok(());
-                }
-                if listed.0 != visit.page {
-                    listed = (visit.page, [visit.page].into_iter().collect());
-                }
-                let mut links: Vec<_> = visit.links().collect();
-                links.sort_by_key(|(_, link)| (link.text.len == 0, link.block.is_none()));
-                links.into_iter().filter(|&(to, _)| listed.1.insert(to)).try_for_each(
-                    |(to, link)| {
-                        let text = link.text.of(&visit.outline.links.strings).to_owned();
-                        each(LinkRow { from: url(visit.page), to: url(to), text })
-                    },
-                )
+                outcome = list(visit);
+                if outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
             },
         );
-        listing.map_err(Error::from)?
+        listing.map_err(Error::from)?;
+        outcome
     }
 }
 

@@ -130,6 +130,7 @@ fn complete(Page { outline, body }: &mut Page) {
         heading.map_or("", |block| block.text.of(&body.text)).clone_into(&mut outline.title);
     }
     if outline.language.is_empty() {
+        outline.is_language_guessed = true;
         language::detect(body).unwrap_or_default().clone_into(&mut outline.language);
     }
 }

@@ -7,6 +7,7 @@ mod fragment;
 mod frontier;
 pub mod index;
 mod links;
+mod offsets;
 mod options;
 mod packed;
 mod page;

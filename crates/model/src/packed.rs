@@ -1,4 +1,4 @@
-//! The stored form of a page: postcard inside Zstandard.
+//! The stored form of a page: postcard inside Zstandard, with offsets made relative.
 //!
 //! Postcard writes fields by position, so any change to [`Outline`], [`Body`] or the types inside
 //! them is a change of the storage format.
@@ -9,6 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use zstd::bulk::{Compressor, Decompressor};
 
+use crate::offsets::{self, Direction};
 use crate::{Body, Outline, Page, StoreError};
 
 /// The fastest level that still entropy-codes, which halves what LZ4 leaves of prose.
@@ -36,7 +37,10 @@ impl PackedPage {
     /// # Errors
     /// If memory runs out.
     pub fn pack(page: &Page) -> Result<Self, StoreError> {
-        Ok(Self { outline: pack(&page.outline)?, body: pack(&page.body)? })
+        let Page { mut outline, mut body } = page.clone();
+        offsets::recode_links(&mut outline.links, Direction::Shrink);
+        offsets::recode_body(&mut body, Direction::Shrink);
+        Ok(Self { outline: pack(&outline)?, body: pack(&body)? })
     }
 
     /// Unpacks both halves.
@@ -44,7 +48,9 @@ impl PackedPage {
     /// # Errors
     /// If the bytes are damaged.
     pub fn unpack(&self) -> Result<Page, StoreError> {
-        Ok(Page { outline: Outline::unpack(&self.outline)?, body: unpack::<Body>(&self.body)? })
+        let mut body: Body = unpack(&self.body)?;
+        offsets::recode_body(&mut body, Direction::Restore);
+        Ok(Page { outline: Outline::unpack(&self.outline)?, body })
     }
 }
 
@@ -54,7 +60,9 @@ impl Outline {
     /// # Errors
     /// If the bytes are damaged.
     pub fn unpack(bytes: &[u8]) -> Result<Self, StoreError> {
-        unpack(bytes)
+        let mut outline: Self = unpack(bytes)?;
+        offsets::recode_links(&mut outline.links, Direction::Restore);
+        Ok(outline)
     }
 }
 

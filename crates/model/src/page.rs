@@ -22,6 +22,8 @@ pub struct Outline {
     pub description: String,
     /// The primary language subtag in lower case, declared or detected; empty if unknown.
     pub language: String,
+    /// Whether the language was detected, and so may be wrong.
+    pub is_language_guessed: bool,
     /// The version of the product that the page describes; empty if it names none.
     pub version: String,
     /// The URL that the page calls canonical: as written after extraction, absolute after a crawl.

@@ -30,9 +30,8 @@ impl Language {
     /// The stem of a lower-case word. Anything with a digit or punctuation in it is its own stem.
     #[must_use]
     pub fn stem<'a>(&self, word: &'a str) -> Cow<'a, str> {
-        let is_plain = word.bytes().all(|byte| byte.is_ascii_lowercase() || !byte.is_ascii());
         match self.algorithm {
-            Some(algorithm) if is_plain => Stemmer::new(algorithm).stem(word),
+            Some(algorithm) if is_inflectable(word) => Stemmer::new(algorithm).stem(word),
             _ => Cow::Borrowed(word),
         }
     }
@@ -42,6 +41,11 @@ impl Language {
     pub fn stop_words(&self) -> &'static [&'static str] {
         self.stop_words
     }
+}
+
+/// Whether a term is all letters, and so can have other inflections.
+pub(crate) fn is_inflectable(term: &str) -> bool {
+    term.bytes().all(|byte| byte.is_ascii_lowercase() || !byte.is_ascii())
 }
 
 #[cfg(test)]

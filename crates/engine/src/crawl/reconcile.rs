@@ -63,7 +63,9 @@ pub(super) fn reconcile(
     })?;
     // Pages under a root that the site has left could never be reached again.
     if notes.incomplete.is_some() && before.is_some_and(|site| site.notes.root == notes.root) {
-        earlier.into_values().for_each(|entry| result.keep(Some(entry)));
+        for entry in earlier.into_values() {
+            result.keep(Some(entry));
+        }
     }
 
     result.entries.sort_unstable_by(|a, b| a.url.cmp(&b.url));

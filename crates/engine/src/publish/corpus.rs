@@ -1,12 +1,13 @@
 //! The pages of all sites, numbered, and the page that each URL leads to.
 
+use std::ops::ControlFlow;
+
 use foldhash::HashMap;
-use rayon::prelude::*;
 use trawline_model::{
     ContentId, Entry, Link, Outline, Published, Site, StoreError, UrlKey, narrow,
 };
 
-use super::BATCH;
+use super::pipeline::pipeline;
 use crate::locate::MAX_HOPS;
 
 /// A site with all its entries, ordered by URL.
@@ -113,13 +114,13 @@ impl<'a> Corpus<'a> {
     }
 
     /// Runs `digest` on every page and duplicate, on all cores, and `gather` on the results, in
-    /// the order of the pages, each page's duplicates after it. The inner error is `gather`'s.
-    pub fn visit<T: Send, E>(
+    /// the order of the pages, each page's duplicates after it.
+    pub fn visit<T: Send>(
         &self,
         store: &dyn Published,
         digest: impl Fn(Visit) -> T + Sync,
-        mut gather: impl FnMut(T) -> Result<(), E>,
-    ) -> Result<Result<(), E>, StoreError> {
+        gather: impl FnMut(T) -> ControlFlow<()>,
+    ) -> Result<(), StoreError> {
         let mut copies = Vec::new();
         for (place, SiteEntries { entries, .. }) in self.sites.iter().enumerate() {
             for (entry, capture) in entries.iter().filter_map(|entry| Some((entry, entry.text()?)))
@@ -131,22 +132,14 @@ impl<'a> Corpus<'a> {
         }
         copies.sort_by_key(|&(page, is_duplicate, _)| (page, is_duplicate));
 
-        for batch in copies.chunks(BATCH) {
-            let packed = batch.iter().map(|&(_, _, content)| store.outline(content));
-            let packed = packed.collect::<Result<Vec<_>, _>>()?;
-            let digests = batch.par_iter().zip(packed).map(|(&(page, is_duplicate, _), packed)| {
-                let outline = Outline::unpack(&packed)?;
-                let place = self.pages[page as usize].site;
-                let targets =
-                    outline.links.targets.iter().map(|url| self.resolve(place, url)).collect();
-                Ok(digest(Visit { page, is_duplicate, outline, targets }))
-            });
-            let digests = digests.collect::<Result<Vec<_>, StoreError>>()?;
-            if let Err(error) = digests.into_iter().try_for_each(&mut gather) {
-                return Ok(Err(error));
-            }
-        }
-        Ok(Ok(()))
+        let digest = |&(page, is_duplicate, _): &(u32, bool, ContentId), packed: Vec<u8>| {
+            let outline = Outline::unpack(&packed)?;
+            let place = self.pages[page as usize].site;
+            let targets =
+                outline.links.targets.iter().map(|url| self.resolve(place, url)).collect();
+            Ok(digest(Visit { page, is_duplicate, outline, targets }))
+        };
+        pipeline(&copies, |&(_, _, content)| store.outline(content), digest, gather)
     }
 }
 
@@ -163,26 +156,15 @@ fn add_forwards(urls: &mut HashMap<UrlKey, u32>, entries: &[Entry]) {
     urls.extend(ends);
 }
 
-/// Adds the other names that a web server would give each file.
+/// Adds the names by which site generators link to a file: without its ending, or as HTML.
 fn add_file_aliases(urls: &mut HashMap<UrlKey, u32>, entries: &[Entry]) {
-    // In reverse, `index.html` comes before `README.md` and so takes the folder's name.
-    for entry in entries.iter().rev() {
+    for entry in entries {
         let Some(&page) = urls.get(&UrlKey::of(&entry.url)) else { continue };
-        let Some((stem, ending)) =
-            entry.url.rsplit_once('.').filter(|(_, ending)| !ending.contains('/'))
-        else {
-            continue;
-        };
-        let mut alias = |url: &str| {
-            urls.entry(UrlKey::of(url)).or_insert(page);
-        };
-        alias(stem);
-        if ending != "html" {
-            alias(&format!("{stem}.html"));
-        }
-        if let Some((folder, "index" | "README" | "readme")) = stem.rsplit_once('/') {
-            alias(folder);
-            alias(&stem[..=folder.len()]);
+        let name = entry.url.rsplit_once('.').filter(|(_, ending)| !ending.contains('/'));
+        for alias in
+            name.into_iter().flat_map(|(stem, _)| [stem.to_owned(), format!("{stem}.html")])
+        {
+            urls.entry(UrlKey::of(&alias)).or_insert(page);
         }
     }
 }

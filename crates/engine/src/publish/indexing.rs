@@ -1,17 +1,18 @@
 //! The second pass of a publish: indexing the pages whose indexed form has changed.
 
 use std::hash::{Hash, Hasher};
+use std::ops::ControlFlow;
 
 use rayon::prelude::*;
 use trawline_extract::boilerplate;
 use trawline_model::index::{IndexBuilder, IndexedPage, PageKey};
-use trawline_model::{Published, StoreError};
+use trawline_model::{PackedPage, Published, StoreError};
 use trawline_search::document::lay_out;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::BATCH;
 use super::corpus::Corpus;
 use super::inbound::InboundLinks;
+use super::pipeline::pipeline;
 use super::survey::Survey;
 
 /// Puts the pages that `builder` does not hold as they are now. Returns each page's fingerprint.
@@ -27,7 +28,13 @@ pub(super) fn index_changes(
     let repeated = |page: usize| &survey.boilerplate[corpus.pages[page].site];
     let fingerprint = |page: usize| {
         let mut hasher = Xxh3Default::new();
-        (corpus.pages[page].content, survey.id(page), repeated(page), inbound.to(page))
+        (
+            corpus.pages[page].content,
+            survey.id(page),
+            survey.language(corpus, page),
+            repeated(page),
+            inbound.to(page),
+        )
             .hash(&mut hasher);
         hasher.finish()
     };
@@ -36,17 +43,20 @@ pub(super) fn index_changes(
         .filter(|&page| !builder.holds(key(page), fingerprints[page]))
         .collect();
 
-    for batch in changed.chunks(BATCH) {
-        let packed = batch.iter().map(|&page| store.content(corpus.pages[page].content));
-        let packed = packed.collect::<Result<Vec<_>, _>>()?;
-        batch.par_iter().zip(packed).try_for_each(|(&number, packed)| {
-            let mut page = packed.unpack()?;
-            let dropped = boilerplate::dropped(&page.outline.marks, repeated(number));
-            boilerplate::strip(&mut page, &dropped);
-            let (texts, sections) = lay_out(&page, &inbound.to(number));
-            let (card, fingerprint) = (survey.card(corpus, number), fingerprints[number]);
-            builder.put(&IndexedPage { key: key(number), fingerprint, card, texts, sections })
-        })?;
-    }
+    let index = |&number: &usize, packed: PackedPage| {
+        let mut page = packed.unpack()?;
+        survey.language(corpus, number).clone_into(&mut page.outline.language);
+        let dropped = boilerplate::dropped(&page.outline.marks, repeated(number));
+        boilerplate::strip(&mut page, &dropped);
+        let (texts, sections) = lay_out(&page, &inbound.to(number));
+        let (card, fingerprint) = (survey.card(corpus, number), fingerprints[number]);
+        builder.put(&IndexedPage { key: key(number), fingerprint, card, texts, sections })
+    };
+    pipeline(
+        &changed,
+        |&page| store.content(corpus.pages[page].content),
+        index,
+        ControlFlow::Continue,
+    )?;
     Ok(fingerprints)
 }

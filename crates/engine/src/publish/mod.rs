@@ -7,17 +7,16 @@
 mod corpus;
 mod inbound;
 mod indexing;
+mod languages;
+mod pipeline;
 mod survey;
 
 use trawline_model::index::{Index, PageFacts};
 use trawline_model::{PageRecord, Publication, SiteUpdate, StoreError, StoreWriter};
 
-pub(crate) use corpus::{Corpus, SiteEntries};
+pub(crate) use corpus::{Corpus, SiteEntries, Visit};
 
 use survey::Survey;
-
-/// The pages that are read from the store at a time, and then shared among the cores.
-const BATCH: usize = 128;
 
 /// What a publish changes.
 pub(crate) enum Change<'a> {

@@ -1,5 +1,7 @@
 //! The first pass of a publish: what the outlines of all pages say together.
 
+use std::ops::ControlFlow;
+
 use trawline_crawl::page_id;
 use trawline_extract::boilerplate::Tally;
 use trawline_graph::GraphBuilder;
@@ -8,6 +10,7 @@ use trawline_model::{Extent, Outline, PageRecord, Published, StoreError, is_loca
 
 use super::corpus::{Corpus, Visit};
 use super::inbound::{InboundLinks, InboundTally, Mention, mentions};
+use super::languages::Languages;
 
 /// What is known about each page of a [`Corpus`] before any is indexed.
 pub(super) struct Survey {
@@ -15,6 +18,8 @@ pub(super) struct Survey {
     /// The strings of `pages`, in one allocation for a million pages' sake.
     strings: String,
     ranks: Vec<f64>,
+    /// For each site.
+    languages: Vec<Languages>,
     /// For each site, the sorted hashes of the blocks that it repeats.
     pub boilerplate: Vec<Vec<u64>>,
 }
@@ -24,6 +29,7 @@ struct Surveyed {
     own_url: Option<Extent>,
     title: Extent,
     language: Extent,
+    is_language_guessed: bool,
     version: Extent,
     inlinks: u32,
     depth: u32,
@@ -39,6 +45,7 @@ impl Survey {
             pages: Vec::with_capacity(count),
             strings: String::new(),
             ranks: Vec::new(),
+            languages: corpus.sites.iter().map(|_| Languages::default()).collect(),
             boilerplate: Vec::new(),
         };
         let mut graph = GraphBuilder::new(count);
@@ -50,19 +57,19 @@ impl Survey {
             targets.dedup();
             (targets, mentions(&visit), visit)
         };
-        let Ok(()) =
-            corpus.visit(store, digest, |(targets, mentions, visit): (_, Vec<Mention>, _)| {
-                for to in targets {
-                    graph.link(visit.page, to);
-                }
-                if !visit.is_duplicate {
-                    let page = visit.page as usize;
-                    inbound.add(corpus.pages[page].site, &visit.outline.links, &mentions);
-                    repeats[corpus.pages[page].site].add(&visit.outline.marks);
-                    survey.add(corpus, page, &visit.outline);
-                }
-                Ok::<_, std::convert::Infallible>(())
-            })?;
+
+        corpus.visit(store, digest, |(targets, mentions, visit): (_, Vec<Mention>, _)| {
+            for to in targets {
+                graph.link(visit.page, to);
+            }
+            if !visit.is_duplicate {
+                let page = visit.page as usize;
+                inbound.add(corpus.pages[page].site, &visit.outline.links, &mentions);
+                repeats[corpus.pages[page].site].add(&visit.outline.marks);
+                survey.add(corpus, page, &visit.outline);
+            }
+            ControlFlow::Continue(())
+        })?;
 
         survey.boilerplate = repeats.into_iter().map(Tally::finish).collect();
         let graph = graph.build();
@@ -82,6 +89,7 @@ impl Survey {
 
     fn add(&mut self, corpus: &Corpus<'_>, page: usize, outline: &Outline) {
         let entry = corpus.pages[page].entry;
+        self.languages[corpus.pages[page].site].add(&outline.language);
         let id = outline
             .own_id
             .clone()
@@ -93,6 +101,7 @@ impl Survey {
             own_url: outline.own_url.as_deref().map(&mut keep),
             title: if outline.title.is_empty() { id } else { keep(&outline.title) },
             language: keep(&outline.language),
+            is_language_guessed: outline.is_language_guessed,
             version: keep(&outline.version),
             inlinks: 0,
             depth: entry.depth,
@@ -108,6 +117,11 @@ impl Survey {
 
     pub fn id(&self, page: usize) -> &str {
         self.pages[page].id.of(&self.strings)
+    }
+
+    pub fn language(&self, corpus: &Corpus<'_>, page: usize) -> &str {
+        let Surveyed { language, is_language_guessed, .. } = &self.pages[page];
+        self.languages[corpus.pages[page].site].of(language.of(&self.strings), *is_language_guessed)
     }
 
     pub fn card(&self, corpus: &Corpus<'_>, page: usize) -> PageCard {
@@ -138,7 +152,7 @@ impl Survey {
             fingerprint,
             site,
             id: self.id(page),
-            language: surveyed.language.of(&self.strings),
+            language: self.language(corpus, page),
             version: surveyed.version.of(&self.strings),
             authority: (self.ranks[page] * self.pages.len() as f64).ln_1p() as f32,
         }

@@ -58,7 +58,7 @@ impl Segment {
         &self.fields[field as usize].0
     }
 
-    /// The number of tokens in a field of `doc`, to about a tenth.
+    /// The number of words in a field of `doc`, to about a tenth.
     #[inline]
     #[expect(clippy::cast_precision_loss, reason = "lengths are approximate already")]
     pub(super) fn length(&self, field: Field, doc: Doc) -> f32 {

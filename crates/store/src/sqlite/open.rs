@@ -30,7 +30,7 @@ pub(super) fn connect(path: &Path) -> Result<Connection, StoreError> {
 pub(super) fn ensure_format(db: &Connection, schema: &str) -> Result<(), StoreError> {
     if format(db)? == 0 {
         db.execute_batch(
-            "PRAGMA page_size = 16384;
+            "PRAGMA page_size = 8192;
              PRAGMA auto_vacuum = INCREMENTAL;
              PRAGMA journal_mode = WAL;",
         )

@@ -1,10 +1,10 @@
 //! Building a lexicon from the terms of an index.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::{Entry, Lexicon, stem_hash};
+use crate::language::is_inflectable;
 use crate::{Language, fold};
 
 /// Gathers the terms of an index.
@@ -48,7 +48,7 @@ impl LexiconBuilder {
         };
         let mut as_stop_word = 0;
         for (language, &count) in frequencies.iter().enumerate().filter(|(_, count)| **count > 0) {
-            self.uses.push((number, language));
+            self.uses.extend(is_inflectable(term).then_some((number, language)));
             if self.stop_words[language].contains(term) {
                 as_stop_word += count;
             }

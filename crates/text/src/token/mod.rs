@@ -18,7 +18,7 @@ pub struct Token<'a> {
     pub term: &'a str,
     /// How it relates to the tokens around it.
     pub kind: TokenKind,
-    /// The number of words before it. A line break counts as one, so that no phrase crosses it.
+    /// The number of words before it. Line breaks count as one, so that no phrase crosses them.
     pub position: u32,
     /// Its bytes in the text.
     pub range: Range<usize>,
@@ -39,7 +39,7 @@ pub enum TokenKind {
 
 /// Passes each token of `text` to `sink`, in order of position.
 pub fn tokenize(text: &str, sink: impl FnMut(Token<'_>)) {
-    Scanner { text, sink, position: 0, buffer: String::new() }.run();
+    Scanner { text, sink, position: 0, after_word: 0, buffer: String::new() }.run();
 }
 
 struct Scanner<'a, F> {
@@ -47,6 +47,8 @@ struct Scanner<'a, F> {
     sink: F,
     /// The position of the next word.
     position: u32,
+    /// The same, had no line break come since the last word.
+    after_word: u32,
     buffer: String,
 }
 
@@ -60,7 +62,7 @@ impl<F: FnMut(Token<'_>)> Scanner<'_, F> {
                 Class::Unspaced => self.unspaced(at),
                 Class::Operator => self.operator(at),
                 Class::LineBreak => {
-                    self.position += 1;
+                    self.position = self.after_word + 1;
                     at + width
                 }
                 Class::Joining | Class::Other => at + width,
@@ -97,6 +99,7 @@ impl<F: FnMut(Token<'_>)> Scanner<'_, F> {
         let (mut end, shape) = chars::word_end(self.text, start);
         let position = self.position;
         self.position += 1;
+        self.after_word = self.position;
         if end == start + 1 && self.text.as_bytes()[start].is_ascii_alphabetic() {
             end += language_suffix(&self.text.as_bytes()[end..]);
         }
@@ -120,6 +123,7 @@ impl<F: FnMut(Token<'_>)> Scanner<'_, F> {
         let end = chars::unspaced_end(self.text, start);
         unspaced::segment(&self.text[start..end], |term, kind, range| {
             self.position += u32::from(kind == TokenKind::Word);
+            self.after_word = self.position;
             let range = start + range.start..start + range.end;
             (self.sink)(Token { term: clip(term), kind, position: self.position - 1, range });
         });

@@ -10,8 +10,6 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use serde::de::DeserializeOwned;
-use tantivy::TantivyDocument;
-use tantivy::schema::Value;
 use trawline_model::StoreError;
 use trawline_model::index::{
     Candidates, Filter, Form, Handle, IndexReader, PageCard, Place, Recall, SectionCard,
@@ -20,7 +18,6 @@ use trawline_text::Lexicon;
 
 use super::catalog::{Catalog, PageRow};
 use super::error::stale;
-use super::schema;
 use super::segments::{self, Doc, Segment};
 use scores::Scores;
 
@@ -69,9 +66,8 @@ impl Reader {
         let doc = doc.filter(|&doc| (doc as usize) < self.catalog.page_of.len());
         let doc = doc.ok_or_else(|| stale("a hit is not in it"))?;
         let segment = segments::holding(&self.segments, doc);
-        let stored: TantivyDocument = segment.cards.get(doc - segment.docs.start).map_err(stale)?;
-        let packed = stored.get_first(schema::CARD).and_then(|value| value.as_bytes());
-        postcard::from_bytes(packed.unwrap_or_default()).map_err(stale)
+        let packed = segment.cards.get_document_bytes(doc - segment.docs.start).map_err(stale)?;
+        postcard::from_bytes(&packed).map_err(stale)
     }
 }
 

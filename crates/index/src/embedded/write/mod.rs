@@ -1,37 +1,45 @@
 //! Writing a generation.
 
-mod analyser;
 mod census;
+mod draft;
+mod inverter;
+mod terms;
 mod vocabulary;
 
-use std::borrow::Cow;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use foldhash::HashMap;
-use serde::Serialize;
-use tantivy::indexer::{IndexWriterOptions, UserOperation};
+use rayon::prelude::*;
+use tantivy::index::SegmentMeta;
+use tantivy::indexer::{IndexWriterOptions, LogMergePolicy};
 use tantivy::store::Compressor;
-use tantivy::{IndexSettings, IndexWriter, TantivyDocument, TantivyError, Term};
+use tantivy::{IndexSettings, IndexWriter, Term};
 use trawline_model::StoreError;
-use trawline_model::index::{Field, IndexBuilder, IndexedPage, PageFacts, PageKey};
+use trawline_model::index::{IndexBuilder, IndexedPage, PageFacts, PageKey};
 
 use super::catalog::{self, Catalog};
 use super::error::unwritable;
 use super::{read, schema, segments};
+use draft::Draft;
 
-/// Each thread fills a segment of this size before it writes it out.
-const MEMORY_PER_THREAD: usize = 48 << 20;
-const MAX_THREADS: usize = 8;
 /// A hit unpacks the whole block that its card is in, so blocks are small.
-const CARD_BLOCK_BYTES: usize = 4096;
+const CARD_BLOCK_BYTES: usize = 6144;
+/// Segments with more documents than this are merged only to drop deleted ones. A search pays
+/// microseconds for each segment, and a merge rewrites everything in it.
+const LARGE_SEGMENT: usize = 10_000;
+const MAX_DELETED_SHARE: f32 = 0.3;
 
 pub(super) struct Builder {
     folder: PathBuf,
-    writer: IndexWriter,
+    index: tantivy::Index,
     /// The fingerprints of the pages that the generation began with.
     inherited: HashMap<PageKey, u64>,
+    /// The drafts that no thread is adding to just now.
+    drafts: Mutex<Vec<Draft>>,
+    written: Mutex<Vec<SegmentMeta>>,
 }
 
 impl Builder {
@@ -41,13 +49,68 @@ impl Builder {
         });
         prepare_folder(inherited.is_some().then_some(base), &folder)
             .map_err(|cause| StoreError::io(&folder, cause))?;
-        let writer = open_writer(&folder, inherited.is_some())
-            .map_err(|error| unwritable(&folder, error))?;
-        Ok(Self { folder, writer, inherited: inherited.unwrap_or_default() })
+        let index = if inherited.is_some() {
+            tantivy::Index::open_in_dir(&folder)
+        } else {
+            create(&folder)
+        };
+        Ok(Self {
+            index: index.map_err(|error| unwritable(&folder, error))?,
+            folder,
+            inherited: inherited.unwrap_or_default(),
+            drafts: Mutex::default(),
+            written: Mutex::default(),
+        })
     }
 
-    fn delete(&self, key: PageKey) {
-        self.writer.delete_term(Term::from_field_u64(schema::KEY, key.0));
+    fn add(&self, page: &IndexedPage<'_>) -> tantivy::Result<()> {
+        let idle = lock(&self.drafts).pop();
+        let mut draft = idle.map_or_else(|| Draft::new(self.index.new_segment()), Ok)?;
+        draft.add(page)?;
+        if draft.is_full() {
+            let segment = draft.write()?;
+            lock(&self.written).push(segment);
+        } else {
+            lock(&self.drafts).push(draft);
+        }
+        Ok(())
+    }
+
+    /// Commits the new segments, and deletes the inherited pages that `is_current` denies.
+    fn commit(&self, is_current: impl Fn(PageKey, u64) -> bool) -> tantivy::Result<()> {
+        let drafts = std::mem::take(&mut *lock(&self.drafts));
+        let last: Vec<_> = drafts.into_par_iter().map(Draft::write).collect::<Result<_, _>>()?;
+
+        let options = IndexWriterOptions::builder().num_merge_threads(1).build();
+        let mut writer: IndexWriter = self.index.writer_with_options(options)?;
+        let mut policy = LogMergePolicy::default();
+        policy.set_max_docs_before_merge(LARGE_SEGMENT);
+        policy.set_del_docs_ratio_before_merge(MAX_DELETED_SHARE);
+        writer.set_merge_policy(Box::new(policy));
+        for (&key, &fingerprint) in &self.inherited {
+            if !is_current(key, fingerprint) {
+                writer.delete_term(Term::from_field_text(
+                    schema::EDITION,
+                    &schema::edition(key, fingerprint),
+                ));
+            }
+        }
+        for segment in lock(&self.written).drain(..).chain(last) {
+            writer.add_segment(segment)?;
+        }
+        writer.commit()?;
+        writer.wait_merging_threads()
+    }
+
+    fn catalogue(&self, pages: &[PageFacts<'_>]) -> tantivy::Result<Catalog> {
+        let places: HashMap<PageKey, u32> = pages.iter().map(|page| page.key).zip(0..).collect();
+        self.commit(|key, fingerprint| {
+            places.get(&key).is_some_and(|&place| pages[place as usize].fingerprint == fingerprint)
+        })?;
+        let segments = segments::open(&self.index)?;
+        let mut catalog = census::take(&segments, pages, &places)?;
+        catalog.lexicon = vocabulary::gather(&segments, &catalog)?;
+        Ok(catalog)
     }
 }
 
@@ -57,36 +120,19 @@ impl IndexBuilder for Builder {
     }
 
     fn put(&self, page: &IndexedPage<'_>) -> Result<(), StoreError> {
-        if self.inherited.contains_key(&page.key) {
-            self.delete(page.key);
+        if self.holds(page.key, page.fingerprint) {
+            return Ok(());
         }
-        let mut opening = document(page.key, &page.texts, &page.card)?;
-        opening.add_u64(schema::OPENS, page.key.0);
-        let mut batch = vec![UserOperation::Add(opening)];
-        for section in &page.sections {
-            let mut document = document(page.key, &section.texts, &section.card)?;
-            if section.popularity > 0 {
-                document.add_u64(schema::POPULARITY, section.popularity.into());
-            }
-            batch.push(UserOperation::Add(document));
-        }
-        // One batch lands in one segment, in order. It is refused only after an indexing thread
-        // has failed, without saying why; `finish` reports that thread's own error.
-        let _ = self.writer.run(batch);
-        Ok(())
+        self.add(page).map_err(|error| unwritable(&self.folder, error))
     }
 
     fn finish(self: Box<Self>, pages: &[PageFacts<'_>]) -> Result<(), StoreError> {
-        let places: HashMap<PageKey, u32> = pages.iter().map(|page| page.key).zip(0..).collect();
-        for &key in self.inherited.keys().filter(|key| !places.contains_key(key)) {
-            self.delete(key);
-        }
-        let Self { folder, writer, .. } = *self;
-        let catalog = commit(writer)
-            .and_then(|index| catalogue(&index, pages, &places))
-            .map_err(|error| unwritable(&folder, error))?;
-        catalog.save(&folder)
+        self.catalogue(pages).map_err(|error| unwritable(&self.folder, error))?.save(&self.folder)
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Empties `folder` of what a killed publish left, and gives it the files of `base`.
@@ -106,59 +152,12 @@ fn prepare_folder(base: Option<&Path>, folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-fn open_writer(folder: &Path, exists: bool) -> tantivy::Result<IndexWriter> {
-    let index = if exists {
-        tantivy::Index::open_in_dir(folder)?
-    } else {
-        let settings = IndexSettings {
-            docstore_compression: Compressor::Lz4,
-            docstore_compress_dedicated_thread: false,
-            docstore_blocksize: CARD_BLOCK_BYTES,
-            ..IndexSettings::default()
-        };
-        tantivy::Index::builder()
-            .schema(schema::schema())
-            .settings(settings)
-            .create_in_dir(folder)?
+fn create(folder: &Path) -> tantivy::Result<tantivy::Index> {
+    let settings = IndexSettings {
+        docstore_compression: Compressor::Lz4,
+        docstore_compress_dedicated_thread: false,
+        docstore_blocksize: CARD_BLOCK_BYTES,
+        ..IndexSettings::default()
     };
-    index.tokenizers().register(schema::ANALYSER, analyser::Analyser::default());
-    let options = IndexWriterOptions::builder()
-        .num_worker_threads(rayon::current_num_threads().min(MAX_THREADS))
-        .memory_budget_per_thread(MEMORY_PER_THREAD)
-        .num_merge_threads(1);
-    index.writer_with_options(options.build())
-}
-
-fn document(
-    key: PageKey,
-    texts: &[(Field, Cow<'_, str>)],
-    card: &impl Serialize,
-) -> Result<TantivyDocument, StoreError> {
-    let card = postcard::to_stdvec(card).map_err(StoreError::backend)?;
-    let text_bytes: usize = texts.iter().map(|(_, text)| text.len() + 4).sum();
-    let mut document = TantivyDocument::with_capacity(text_bytes + card.len() + 32);
-    for (field, text) in texts {
-        document.add_text(schema::column(*field), text);
-    }
-    document.add_u64(schema::KEY, key.0);
-    document.add_bytes(schema::CARD, &card);
-    Ok(document)
-}
-
-fn commit(mut writer: IndexWriter) -> tantivy::Result<tantivy::Index> {
-    let index = writer.index().clone();
-    writer.commit()?;
-    writer.wait_merging_threads()?;
-    Ok(index)
-}
-
-fn catalogue(
-    index: &tantivy::Index,
-    pages: &[PageFacts<'_>],
-    places: &HashMap<PageKey, u32>,
-) -> Result<Catalog, TantivyError> {
-    let segments = segments::open(index)?;
-    let mut catalog = census::take(&segments, pages, places)?;
-    catalog.lexicon = vocabulary::gather(&segments, &catalog)?;
-    Ok(catalog)
+    tantivy::Index::builder().schema(schema::schema()).settings(settings).create_in_dir(folder)
 }

@@ -1,43 +1,93 @@
 //! Gathering a generation's live terms into its lexicon.
 
 use std::io;
+use std::ops::Range;
 
+use itertools::Itertools;
+use rayon::prelude::*;
 use tantivy::termdict::TermMerger;
+use trawline_model::Extent;
 use trawline_model::index::{Field, FieldSet};
 use trawline_text::{Lexicon, LexiconBuilder};
 
 use crate::embedded::catalog::Catalog;
 use crate::embedded::segments::Segment;
 
-pub(super) fn gather(segments: &[Segment], catalog: &Catalog) -> io::Result<Lexicon> {
-    let fields = Field::ALL.into_iter().filter(|&field| !FieldSet::NAMES.contains(field));
-    let sources: Vec<(Field, &Segment)> =
-        fields.flat_map(|field| segments.iter().map(move |segment| (field, segment))).collect();
-    let streams = sources.iter().map(|(field, segment)| segment.terms(*field).terms().stream());
-    let mut terms = TermMerger::new(streams.collect::<io::Result<_>>()?);
+/// The terms of one segment, in order.
+#[derive(Default)]
+struct Vocabulary {
+    text: String,
+    /// Each term, its fields, and its stretch of `uses`.
+    terms: Vec<(Extent, FieldSet, Range<usize>)>,
+    /// A language's place, and a term's frequency in it.
+    uses: Vec<(usize, u32)>,
+}
 
+pub(super) fn gather(segments: &[Segment], catalog: &Catalog) -> io::Result<Lexicon> {
     let (codes, language_of) = languages(&catalog.labels.language);
+    let read = |segment| read(segment, catalog, &language_of, codes.len());
+    let vocabularies: Vec<Vocabulary> = segments.par_iter().map(read).collect::<io::Result<_>>()?;
+    let terms = vocabularies.iter().map(|Vocabulary { text, terms, uses }| {
+        terms.iter().map(|(term, fields, stretch)| (term.of(text), *fields, &uses[stretch.clone()]))
+    });
+
     let mut frequencies = vec![0; codes.len()];
     let mut lexicon = LexiconBuilder::new(codes);
-    while terms.advance() {
+    let mut terms = terms.kmerge_by(|a, b| a.0 < b.0).peekable();
+    while let Some(&(term, ..)) = terms.peek() {
         let mut fields = FieldSet::default();
         frequencies.fill(0);
+        while let Some((_, its_fields, uses)) = terms.next_if(|next| next.0 == term) {
+            fields.0 |= its_fields.0;
+            for &(language, frequency) in uses {
+                frequencies[language] += frequency;
+            }
+        }
+        lexicon.add(term, fields.0, &frequencies);
+    }
+    Ok(lexicon.build())
+}
+
+fn read(
+    segment: &Segment,
+    catalog: &Catalog,
+    language_of: &[usize],
+    languages: usize,
+) -> io::Result<Vocabulary> {
+    let sources: Vec<Field> = FieldSet::ALL.without(FieldSet::NAMES).fields().collect();
+    let streams = sources.iter().map(|&field| segment.terms(field).terms().stream());
+    let mut terms = TermMerger::new(streams.collect::<io::Result<_>>()?);
+    let (mut vocabulary, mut frequencies) = (Vocabulary::default(), vec![0; languages]);
+    while terms.advance() {
+        let mut fields = FieldSet::default();
         for (source, term) in terms.current_segment_ords_and_term_infos() {
-            let (field, segment) = sources[source];
-            fields.0 |= FieldSet::of(&[field]).0;
+            fields.0 |= FieldSet::of(&sources[source..=source]).0;
             if let ([only], false) = (frequencies.as_mut_slice(), segment.reader.has_deletes()) {
                 *only += term.doc_freq;
                 continue;
             }
-            segment.postings(field, &term, |doc, _| {
+            segment.postings(sources[source], &term, |doc, _| {
                 if let Some(page) = catalog.pages.get(catalog.page_of[doc as usize] as usize) {
                     frequencies[language_of[page.labels.language as usize]] += 1;
                 }
             })?;
         }
-        lexicon.add(&String::from_utf8_lossy(terms.key()), fields.0, &frequencies);
+        let Vocabulary { text, terms: listed, uses } = &mut vocabulary;
+        let first = uses.len();
+        uses.extend(
+            frequencies
+                .iter_mut()
+                .map(std::mem::take)
+                .enumerate()
+                .filter(|&(_, frequency)| frequency > 0),
+        );
+        listed.push((
+            Extent::append(text, &String::from_utf8_lossy(terms.key())),
+            fields,
+            first..uses.len(),
+        ));
     }
-    Ok(lexicon.build())
+    Ok(vocabulary)
 }
 
 /// The languages to stem in, and the place among them of each label. Pages that name no language
