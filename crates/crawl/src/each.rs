@@ -75,7 +75,11 @@ fn read_item(
 }
 
 /// Fetches one page, through redirects of every kind.
-async fn fetch_page(fetcher: &Fetcher, reader: &Reader, mut url: Url) -> Result<Page, Verdict> {
+pub(crate) async fn fetch_page(
+    fetcher: &Fetcher,
+    reader: &Reader,
+    mut url: Url,
+) -> Result<Page, Verdict> {
     let asked = web_form(&url);
     for _ in 0..=limits::REDIRECTS {
         let (landed, mut response) = fetcher.follow(media::page_request(url)).await?;

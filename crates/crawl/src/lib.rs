@@ -26,6 +26,7 @@ pub mod robots;
 mod scope;
 pub mod sitemap;
 mod source;
+mod visitor;
 mod web;
 
 pub use address::{normalise, page_id, url_of};
@@ -35,3 +36,4 @@ pub use each::read_each;
 pub use error::CrawlError;
 pub use scope::judge;
 pub use source::Source;
+pub use visitor::Visitor;

@@ -131,7 +131,8 @@ impl Response {
     }
 
     /// The wait that `Retry-After` asks for, in seconds or as a date.
-    pub(super) fn retry_after(&self) -> Option<Duration> {
+    #[must_use]
+    pub fn retry_after(&self) -> Option<Duration> {
         let seconds = self.header(&header::RETRY_AFTER)?.parse().ok().map(Duration::from_secs);
         seconds.or_else(|| self.date(&header::RETRY_AFTER)?.duration_since(self.now()).ok())
     }

@@ -13,12 +13,12 @@ use crate::fetch::{Fetcher, Request};
 use crate::limits;
 use crate::robots::{PRODUCT, Robots};
 
-pub(super) struct Hosts {
+pub(crate) struct Hosts {
     by_origin: RefCell<HashMap<String, Rc<Host>>>,
     lane_width: usize,
 }
 
-pub(super) struct Host {
+pub(crate) struct Host {
     /// Visits queue here, so that those of a slow host take nothing from the others.
     pub lane: Semaphore,
     origin: String,

@@ -5,7 +5,7 @@
 
 mod admission;
 mod digest;
-mod hosts;
+pub(crate) mod hosts;
 pub(crate) mod login;
 pub(crate) mod media;
 mod record;
