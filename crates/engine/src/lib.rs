@@ -45,7 +45,7 @@ pub use search::{read_queries, read_synonyms};
 pub use semantic::{EmbedEvent, EmbedRequest, Semantic};
 pub use trawline_crawl::{Credentials, Progress};
 pub use trawline_embed::{Download, EmbedError, ModelName};
-pub use trawline_model::index::{Facets, Filter, Order};
+pub use trawline_model::index::{CategoryFilter, Facets, Filter, Order};
 pub use trawline_model::{CrawlOptions, Status, Strategy, is_web_address, with_fragment};
 pub use trawline_search::{
     Explanation, Hit, MAX_OFFSET, SearchError, SearchRequest, SearchResults, SectionHit, Snippet,

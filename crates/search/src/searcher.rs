@@ -1,7 +1,7 @@
 //! Running a search.
 
 use trawline_model::index::{
-    Candidates, FieldSet, Filter, IndexReader, Matching, Order, Recall, Weights,
+    Candidates, FieldSet, Filter, Handle, IndexReader, Matching, Order, Recall, Weights,
 };
 
 use crate::plan::Plan;
@@ -62,6 +62,20 @@ impl<'a> Searcher<'a> {
         let attempt =
             if request.all { search.attempt(&request.query)? } else { search.forgiving()? };
         search.results(attempt)
+    }
+
+    /// Every page that a request matches as it stands, neither ranked nor described.
+    ///
+    /// # Errors
+    /// As for [`Searcher::search`].
+    pub fn matching_pages(&self, request: &SearchRequest) -> Result<Vec<Handle>, SearchError> {
+        let search = self.begin(request)?;
+        let query = search.parse(&request.query);
+        let plan = Plan::new(&query, self.index.lexicon(), self.synonyms, request.all)?;
+        let recall = search.recall(&plan);
+        let recall =
+            Recall { pages: usize::MAX, pages_with_occurrences: 0, sections_per_page: 1, ..recall };
+        Ok(self.index.recall(&recall)?.pages.iter().map(|page| page.handle).collect())
     }
 
     pub(crate) fn begin<'r>(&self, request: &'r SearchRequest) -> Result<Search<'r>, SearchError>

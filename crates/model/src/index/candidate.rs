@@ -117,6 +117,9 @@ pub struct Facets {
     pub language: BTreeMap<String, u32>,
     /// By version.
     pub version: BTreeMap<String, u32>,
+    /// By category, if the pages have any.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub category: BTreeMap<String, u32>,
 }
 
 impl Facets {

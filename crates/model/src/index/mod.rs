@@ -2,6 +2,7 @@
 #![expect(clippy::missing_errors_doc, reason = "every method fails only if its back end does")]
 
 mod candidate;
+mod categories;
 mod document;
 mod field;
 mod recall;
@@ -10,6 +11,7 @@ mod weights;
 use std::sync::Arc;
 
 pub use candidate::{Candidate, Candidates, Facets, Occurrence, PageCandidate, Rarity, Statistics};
+pub use categories::{CategoryFilter, PageCategories};
 pub use document::{IndexedPage, IndexedSection, PageCard, PageFacts, PageKey, SectionCard};
 pub use field::{Field, FieldSet, PerField};
 pub use recall::{Clause, Filter, Form, Matching, Order, Pattern, Recall};

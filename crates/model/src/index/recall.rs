@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::{FieldSet, Weights};
+use super::{CategoryFilter, FieldSet, Weights};
 
 /// A request for candidates.
 ///
@@ -120,6 +120,8 @@ pub struct Filter {
     pub languages: Vec<String>,
     /// Versions.
     pub versions: Vec<String>,
+    /// Categories.
+    pub categories: CategoryFilter,
 }
 
 impl Filter {

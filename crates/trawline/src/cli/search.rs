@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
 use trawline_engine::{
-    Engine, Explanation, Filter, Hit, Order, SearchRequest, SearchResults, SectionHit,
-    read_queries, read_synonyms,
+    CategoryFilter, Engine, Explanation, Filter, Hit, Order, SearchRequest, SearchResults,
+    SectionHit, read_queries, read_synonyms,
 };
 
 use super::output::Report;
@@ -84,6 +84,9 @@ pub struct FilterArgs {
     /// Only pages that name this version
     #[arg(long, value_name = "VERSION")]
     version: Vec<String>,
+    /// Only pages on this topic, such as Computers/Databases; Root counts the hits of each
+    #[arg(long, value_name = "PATH")]
+    category: Vec<String>,
 }
 
 #[derive(clap::Args)]
@@ -162,6 +165,7 @@ impl From<FilterArgs> for Filter {
             paths: args.path,
             languages: args.language,
             versions: args.version,
+            categories: CategoryFilter { wanted: args.category, known: None },
         }
     }
 }

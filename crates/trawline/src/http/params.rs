@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
-use trawline_engine::{Filter, Order, SearchRequest};
+use trawline_engine::{CategoryFilter, Filter, Order, SearchRequest};
 
 use super::problem::Problem;
 
@@ -70,7 +70,13 @@ impl Params {
     pub fn filter(&self) -> Filter {
         let list = |name| self.all(name).map(str::to_owned).collect::<Vec<_>>();
         let languages = [list("language"), list("lang")].concat();
-        Filter { sites: list("site"), paths: list("path"), languages, versions: list("version") }
+        Filter {
+            sites: list("site"),
+            paths: list("path"),
+            languages,
+            versions: list("version"),
+            categories: CategoryFilter { wanted: list("category"), known: None },
+        }
     }
 
     pub fn search(&self) -> Result<SearchRequest, Problem> {

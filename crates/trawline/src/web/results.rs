@@ -105,6 +105,7 @@ impl ResultsPage<'_> {
             ("Folder", "path", &facets.path),
             ("Language", "language", &facets.language),
             ("Version", "version", &facets.version),
+            ("Topic", "category", &facets.category),
         ];
         let facet = |(label, name, counts)| Facet { label, choices: self.choices(name, counts) };
         all.into_iter().map(facet).filter(|facet| !facet.choices.is_empty()).collect()

@@ -84,7 +84,7 @@ impl IndexReader for Reader {
         let mut occurs = false;
         for field in form.fields.fields() {
             self.term_matches(&form.term, field, |_, doc, _| {
-                occurs = occurs || self.page_of(doc).is_some_and(|page| self.passes(page, filter));
+                occurs = occurs || self.passes(self.catalog.page_of[doc as usize], filter);
             })
             .map_err(stale)?;
         }

@@ -31,7 +31,7 @@ impl Reader {
             let Some(page) = scores.pages.get_mut(place as usize) else { continue };
             let is_allowed = !page.is_excluded
                 && page.covered & recall.required == recall.required
-                && self.passes(&self.catalog.pages[place as usize], recall.filter);
+                && self.passes(place, recall.filter);
             if is_allowed && page.selected == 0 && pages.len() < recall.pages {
                 pages.push(SelectedPage { place, sections: vec![(doc, 0.0)] });
                 page.selected = trawline_model::narrow(pages.len());
@@ -42,6 +42,11 @@ impl Reader {
         }
         let mut added: Vec<u32> = pages.iter().map(|page| page.place).collect();
         added.retain(|place| !matching.contains(place));
-        Selection { pages, total: added.len(), complete: 0, facets: self.facets(&added) }
+        Selection {
+            pages,
+            total: added.len(),
+            complete: 0,
+            facets: self.facets(&added, recall.filter),
+        }
     }
 }

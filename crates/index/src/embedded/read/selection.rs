@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use trawline_model::index::{Facets, Filter, Matching, Order, Recall};
+use trawline_model::index::{Facets, Filter, Handle, Matching, Order, Recall};
 use trawline_model::narrow;
 
 use super::Reader;
@@ -28,7 +28,7 @@ pub(super) struct SelectedPage {
 impl Reader {
     pub(super) fn select(&self, scores: &mut Scores, recall: &Recall<'_>) -> Selection {
         let (mut places, complete) = self.admit(scores, recall);
-        let (total, facets) = (places.len(), self.facets(&places));
+        let (total, facets) = (places.len(), self.facets(&places, recall.filter));
 
         for &place in &places {
             let (_, score) = self.opening_section(scores, recall, place);
@@ -61,8 +61,7 @@ impl Reader {
         places.retain(|&place| {
             meets(place, recall.required)
                 && !scores.pages[place as usize].is_excluded
-                && (is_unfiltered
-                    || self.passes(&self.catalog.pages[place as usize], recall.filter))
+                && (is_unfiltered || self.passes(place, recall.filter))
         });
         let complete = places.iter().filter(|&&place| meets(place, recall.wanted)).count();
         match recall.matching {
@@ -73,7 +72,9 @@ impl Reader {
         (places, complete)
     }
 
-    pub(super) fn passes(&self, page: &PageRow, filter: &Filter) -> bool {
+    /// Whether there is a page at this place of the catalog, and it passes `filter`.
+    pub(super) fn passes(&self, place: u32, filter: &Filter) -> bool {
+        let Some(page) = self.catalog.pages.get(place as usize) else { return false };
         let labels = &self.catalog.labels;
         let allows = |wanted: &[String], names: &[String], label: u32| {
             wanted.is_empty() || wanted.contains(&names[label as usize])
@@ -83,9 +84,10 @@ impl Reader {
             && allows(&filter.languages, &labels.language, page.labels.language)
             && allows(&filter.versions, &labels.version, page.labels.version)
             && (filter.paths.is_empty() || filter.paths.iter().any(|path| id.starts_with(path)))
+            && filter.categories.passes(Handle(place.into()))
     }
 
-    pub(super) fn facets(&self, places: &[u32]) -> Facets {
+    pub(super) fn facets(&self, places: &[u32], filter: &Filter) -> Facets {
         let count = |names: &[String], label: fn(&PageRow) -> u32| -> BTreeMap<String, u32> {
             let mut counts = vec![0; names.len()];
             if let [only] = counts.as_mut_slice() {
@@ -103,6 +105,7 @@ impl Reader {
             path: count(&labels.folder, |page| page.labels.folder),
             language: count(&labels.language, |page| page.labels.language),
             version: count(&labels.version, |page| page.labels.version),
+            category: filter.categories.facet(places.iter().map(|&place| Handle(place.into()))),
         }
     }
 
