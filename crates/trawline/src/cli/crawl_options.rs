@@ -21,6 +21,13 @@ pub struct ReadOptions {
     /// A CSS selector of what to leave out of each page (repeatable)
     #[arg(long, value_name = "CSS", help_heading = "Scope")]
     ignore_selector: Vec<String>,
+    #[command(flatten)]
+    access: AccessOptions,
+}
+
+/// How to get at a server.
+#[derive(Clone, clap::Args)]
+pub struct AccessOptions {
     /// A header for the start URL's origin, as 'Name: value' (repeatable)
     #[arg(long, value_name = "HEADER", value_delimiter = '\n', help_heading = "Access")]
     header: Vec<String>,
@@ -84,14 +91,8 @@ pub struct CrawlArgs {
 impl ReadOptions {
     pub fn request(&self, source: &str) -> CrawlRequest {
         let options = self.clone();
-        let credentials = Credentials {
-            headers: self.header.clone(),
-            cookies: self.cookie.clone(),
-            basic_auth: self.basic_auth.clone(),
-            proxy: self.proxy.clone(),
-        };
         CrawlRequest {
-            credentials,
+            credentials: self.access.credentials(),
             tuning: Arc::new(move |site| options.tune(site)),
             ..CrawlRequest::new(source)
         }
@@ -101,8 +102,23 @@ impl ReadOptions {
         set_list(&mut site.include, &self.include);
         set_list(&mut site.exclude, &self.exclude);
         set_list(&mut site.ignore_selectors, &self.ignore_selector);
-        set_list(&mut site.allow_hosts, &self.allow_host);
         set(&mut site.root_selector, self.root_selector.clone());
+        self.access.tune(site);
+    }
+}
+
+impl AccessOptions {
+    pub fn credentials(&self) -> Credentials {
+        Credentials {
+            headers: self.header.clone(),
+            cookies: self.cookie.clone(),
+            basic_auth: self.basic_auth.clone(),
+            proxy: self.proxy.clone(),
+        }
+    }
+
+    pub fn tune(&self, site: &mut CrawlOptions) {
+        set_list(&mut site.allow_hosts, &self.allow_host);
         set(&mut site.timeout, self.timeout);
         // A recrawl may run in another folder.
         let ca_cert = self
