@@ -11,6 +11,7 @@ use trawline_search::Synonyms;
 use trawline_store::SqliteStore;
 
 use crate::semantic::Meanings;
+use crate::topics::PageTopics;
 use crate::{Error, publish};
 
 /// One data folder. It can be shared between threads, and sees what other processes publish.
@@ -21,14 +22,16 @@ pub struct Engine {
     open_index: Mutex<Option<(Generation, Arc<dyn IndexReader>)>>,
     pub(crate) synonyms: Synonyms,
     pub(crate) meanings: Meanings,
+    pub(crate) topics: PageTopics,
 }
 
 impl Engine {
-    /// The engine of a data folder, which is made by the first crawl and by nothing else.
+    /// The engine of a data folder, which is made only when there is something to keep in it.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
         let folder = folder.into();
         Self {
             index: Box::new(TantivyIndex::new(folder.join("store.index"))),
+            topics: PageTopics::new(folder.join("topics")),
             folder,
             store: OnceLock::new(),
             open_index: Mutex::default(),
@@ -96,6 +99,12 @@ impl Engine {
                 Err(error) => return Err(error.into()),
             }
         }
+    }
+
+    /// The path of a folder inside the data folder, which is made if it does not exist.
+    pub(crate) fn subfolder(&self, name: &str) -> Result<PathBuf, Error> {
+        make_folder(&self.folder).map_err(|cause| StoreError::io(&self.folder, cause))?;
+        Ok(self.folder.join(name))
     }
 
     pub(crate) fn nothing_stored(&self) -> Error {

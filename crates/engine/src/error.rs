@@ -3,6 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
+use trawline_classify::ClassifyError;
 use trawline_crawl::CrawlError;
 use trawline_model::StoreError;
 use trawline_search::{SearchError, SynonymsError};
@@ -18,6 +19,14 @@ pub enum Error {
     /// No site has this name.
     #[error("no site is named \"{0}\"; `trawline sites` lists the stored ones")]
     UnknownSite(String),
+    /// No category has this name.
+    #[error("no category is named \"{name}\"; name one of these, or one below it: {}", branches.join(", "))]
+    UnknownCategory {
+        /// The name.
+        name: String,
+        /// The categories right below the root.
+        branches: Vec<String>,
+    },
     /// No stored page has this URL or id.
     #[error(
         "no stored page is at \"{0}\"; `trawline explain` says why, and `trawline pages` lists them"
@@ -100,6 +109,12 @@ pub enum Error {
     /// A source can't be crawled.
     #[error(transparent)]
     Crawl(#[from] CrawlError),
+    /// A database can't be classified, or probes can't be learned.
+    #[error(transparent)]
+    Classify(#[from] ClassifyError),
+    /// A table can't be read.
+    #[error(transparent)]
+    Sheet(#[from] trawline_sheets::SheetError),
     /// A search request is past a limit, or the index failed.
     #[error(transparent)]
     Search(#[from] SearchError),
@@ -119,6 +134,11 @@ impl Error {
         matches!(
             self,
             Self::AmbiguousPage { .. }
+                | Self::UnknownCategory { .. }
+                | Self::Classify(
+                    ClassifyError::BadOption { .. }
+                        | ClassifyError::Fetcher(CrawlError::BadOption { .. })
+                )
                 | Self::Crawl(CrawlError::BadOption { .. } | CrawlError::Selector(_))
         ) || matches!(self, Self::Search(error) if !matches!(error, SearchError::Index(_)))
     }

@@ -31,6 +31,7 @@ mod locate;
 mod publish;
 mod search;
 mod semantic;
+pub mod topics;
 
 pub use crawl::{CrawlEvent, CrawlRequest, CrawlSummary, Loss, Reason, Tuning};
 pub use document::{Content, ContentSection, Document, Reading};

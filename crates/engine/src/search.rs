@@ -1,8 +1,10 @@
 //! Searching the published index.
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
+use trawline_model::index::IndexReader;
 use trawline_search::{SearchRequest, SearchResults, Searcher, Synonyms};
 
 use crate::input::{read_records, read_text};
@@ -11,8 +13,8 @@ use crate::{Engine, Error};
 impl Engine {
     /// The pages that answer a query, each with its best sections.
     pub fn search(&self, request: &SearchRequest) -> Result<SearchResults, Error> {
-        request.check()?;
-        let index = self.index_reader()?;
+        let (index, request) = self.prepare(request)?;
+        let request = &*request;
         let searcher = Searcher::new(&*index, &self.synonyms);
         let prose = searcher.prose(request);
         Ok(match prose.and_then(|text| self.affinity(&index, &request.filter.sites, &text)) {
@@ -33,8 +35,21 @@ impl Engine {
 
     /// Whole queries that a half-typed one may be heading for.
     pub fn complete(&self, request: &SearchRequest) -> Result<Vec<String>, Error> {
+        let (index, request) = self.prepare(request)?;
+        Ok(Searcher::new(&*index, &self.synonyms).complete(&request)?)
+    }
+
+    /// The published index, and the request with its categories resolved for that index.
+    pub(crate) fn prepare<'r>(
+        &self,
+        request: &'r SearchRequest,
+    ) -> Result<(Arc<dyn IndexReader>, Cow<'r, SearchRequest>), Error> {
         request.check()?;
-        Ok(Searcher::new(&*self.index_reader()?, &self.synonyms).complete(request)?)
+        let (index, mut request) = (self.index_reader()?, Cow::Borrowed(request));
+        if let Some(categories) = self.topics.resolve(&index, &request.filter.categories)? {
+            request.to_mut().filter.categories = categories;
+        }
+        Ok((index, request))
     }
 
     /// Opens the index ahead of the first search, so that a fault in it shows at once.

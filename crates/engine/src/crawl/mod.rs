@@ -95,6 +95,7 @@ impl Engine {
             publish(&mut *writer, &*self.index, Change::Remove(name))?;
             drop(writer);
             self.forget_vectors(name)?;
+            self.topics.forget(name)?;
             return Ok(site.pages);
         }
         let staged = writer.staged()?.into_iter().find(|staged| staged.spec.name == name);

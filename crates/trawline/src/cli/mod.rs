@@ -1,5 +1,6 @@
 //! The command line. Each command parses, calls the engine and prints.
 
+mod classify;
 mod crawl;
 mod crawl_options;
 mod eval;
@@ -7,10 +8,12 @@ mod explain;
 mod export;
 mod extract;
 mod failure;
+mod learn;
 mod list;
 mod output;
 mod progress;
 mod search;
+mod select;
 mod semantic;
 mod serve;
 mod settings;
@@ -80,6 +83,12 @@ enum Command {
     Explain(explain::Args),
     /// Score search against judged queries
     Eval(eval::Args),
+    /// Place a stored site, or a database that can only be searched, in a topic tree
+    Classify(classify::Args),
+    /// Learn the probes of a topic tree from labelled documents, into the folder -o DIR
+    Learn(learn::Args),
+    /// Rank summarised databases by how worth searching they are for a query
+    Select(select::Args),
     /// Write the stored pages as Markdown, JSON Lines or llms.txt
     Export(export::Args),
     /// List the stored sites
@@ -95,8 +104,9 @@ enum Command {
 
 pub fn run() -> Result<ExitCode, Failure> {
     let matches = settings::apply(Cli::command())?.get_matches();
-    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let engine = Engine::new(cli.data).on_unusable_vectors(semantic::warn_of_unusable_vectors);
+    let folder = cli.output.take_if(|_| matches!(cli.command, Command::Learn(_)));
     let mut output = Output::new(cli.json, cli.output)?;
     match cli.command {
         Command::Serve(args) => args.run(engine, &mut output),
@@ -109,6 +119,9 @@ pub fn run() -> Result<ExitCode, Failure> {
         Command::Extract(args) => args.run(&mut output),
         Command::Explain(args) => args.run(&engine, &mut output),
         Command::Eval(args) => args.run(engine, &mut output),
+        Command::Classify(args) => args.run(&engine, &mut output),
+        Command::Learn(args) => args.run(folder, &mut output),
+        Command::Select(args) => args.run(&mut output),
         Command::Export(args) => args.run(&engine, &mut output),
         Command::Sites => list::sites(&engine, &mut output),
         Command::Remove(args) => args.run(&engine, &mut output),

@@ -29,6 +29,7 @@ pub(super) fn routes() -> Router<Arc<App>> {
         .route("/links", get(links))
         .route("/show", get(show))
         .route("/explain", get(explain))
+        .route("/classify", get(super::classify::classify))
         .route("/sites", get(sites))
         .method_not_allowed_fallback(refusal(
             StatusCode::METHOD_NOT_ALLOWED,

@@ -1,6 +1,7 @@
 //! The HTTP server.
 
 mod api;
+mod classify;
 mod guard;
 pub mod params;
 pub mod problem;

@@ -1,0 +1,72 @@
+//! A stored site, probed through the same search that users get.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use trawline_classify::{Answer, Count, Database, Hit, Probe};
+use trawline_model::index::{Filter, IndexReader};
+use trawline_model::{PageRecord, Published, Site};
+use trawline_search::{SearchRequest, Searcher};
+
+use crate::document::load;
+use crate::locate::chosen_sites;
+use crate::{Engine, Error};
+
+/// One generation of a site, whatever is published meanwhile.
+pub(super) struct StoredSite<'a> {
+    engine: &'a Engine,
+    index: Arc<dyn IndexReader>,
+    store: Box<dyn Published + 'a>,
+    site: Site,
+    /// The pages that were listed as hits, by id. One scan finds all their records.
+    listed: HashMap<String, Option<PageRecord>>,
+    is_scanned: bool,
+}
+
+/// The search for the pages of `sites` that hold every word of a probe.
+pub(super) fn request(probe: &Probe, sites: &[String]) -> SearchRequest {
+    let filter = Filter { sites: sites.to_vec(), ..Filter::default() };
+    SearchRequest { all: true, filter, ..SearchRequest::new(probe.query()) }
+}
+
+impl<'a> StoredSite<'a> {
+    pub fn open(engine: &'a Engine, name: &str) -> Result<Self, Error> {
+        let (index, store) = (engine.index_reader()?, engine.published()?);
+        let site = chosen_sites(&*store, Some(name))?.remove(0);
+        Ok(Self { engine, index, store, site, listed: HashMap::default(), is_scanned: false })
+    }
+}
+
+impl Database for StoredSite<'_> {
+    type Error = Error;
+
+    fn ask(&mut self, probe: &Probe, top: usize) -> Result<Answer, Error> {
+        let sites = std::slice::from_ref(&self.site.spec.name);
+        let request = SearchRequest { limit: top.max(1), ..request(probe, sites) };
+        let results = Searcher::new(&*self.index, &self.engine.synonyms).search(&request)?;
+        let hits: Vec<Hit> =
+            results.hits.into_iter().take(top).map(|hit| Hit { id: hit.id, text: None }).collect();
+        self.listed.extend(hits.iter().map(|hit| (hit.id.clone(), None)));
+        self.is_scanned = false;
+        Ok(Answer { count: Count::exact(results.total as u64), hits })
+    }
+
+    fn text(&mut self, id: &str) -> Result<Result<String, String>, Error> {
+        if !std::mem::replace(&mut self.is_scanned, true) {
+            self.store.pages(&mut |page| {
+                if let Some(slot) =
+                    self.listed.get_mut(&page.id).filter(|_| page.site == self.site.spec.name)
+                {
+                    *slot = Some(page);
+                }
+                ControlFlow::Continue(())
+            })?;
+        }
+        let Some(Some(record)) = self.listed.get(id) else {
+            return Ok(Err("a crawl has just removed it; classify the site again".to_owned()));
+        };
+        let page = load(&*self.store, &self.site, record)?;
+        Ok(Ok(format!("{}\n{}", record.title, page.body.text)))
+    }
+}

@@ -1,0 +1,169 @@
+//! `trawline classify`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use indicatif::{HumanCount, ProgressBar};
+use serde_json::{Value, json};
+use trawline_engine::topics::{
+    Accuracy, Classified, ClassifyEvent, ClassifyRequest, Node, RemoteOptions, Thresholds,
+};
+use trawline_engine::{CrawlOptions, Engine, Error};
+
+use super::crawl_options::{AccessOptions, seconds};
+use super::output::Report;
+use super::output::style::{Plain, QUIET, STRONG, counted, note};
+use super::{Failure, Output};
+
+#[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
+pub struct Args {
+    /// A stored site's name; opensearch:URL, elasticsearch:URL, solr:URL, mediawiki:URL,
+    /// meilisearch:URL or trawline:URL; or a connector's FILE.toml
+    target: String,
+    /// A folder of probe files, such as `learn` writes [default: a general topic tree]
+    #[arg(long, value_name = "DIR")]
+    probes: Option<PathBuf>,
+    /// The least share of the documents, from 0 to 1, that a category must hold
+    #[arg(long, value_name = "SHARE", default_value_t = Thresholds::SPECIFICITY)]
+    specificity: f64,
+    /// The least number of documents that a category must hold
+    #[arg(long, value_name = "N", default_value_t = Thresholds::COVERAGE)]
+    coverage: f64,
+    /// Write a content summary of each visited category into this folder
+    #[arg(long, value_name = "DIR")]
+    summary: Option<PathBuf>,
+    /// The host for a connector's {site} slot, or one site of another Trawline
+    #[arg(long, value_name = "NAME", help_heading = "Remote databases")]
+    site: Option<String>,
+    /// Search and sample only this field (repeatable)
+    #[arg(long, value_name = "NAME", help_heading = "Remote databases")]
+    field: Vec<String>,
+    /// The least time between two requests to a host
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Remote databases")]
+    delay: Option<f64>,
+    /// Go on where a count is capped, and mark the figures as lower bounds
+    #[arg(long, help_heading = "Remote databases")]
+    accept_bounds: bool,
+    /// Keep the answers for the next run, to try other thresholds without new queries
+    #[arg(long, help_heading = "Remote databases")]
+    keep_cache: bool,
+    /// Ignore the answers of an earlier run
+    #[arg(long, help_heading = "Remote databases")]
+    fresh: bool,
+    #[command(flatten)]
+    access: AccessOptions,
+}
+
+impl Args {
+    pub fn run(self, engine: &Engine, output: &mut Output) -> Result<(), Failure> {
+        output.check()?;
+        let mut fetching = CrawlOptions { delay: self.delay, ..CrawlOptions::default() };
+        self.access.tune(&mut fetching);
+        let request = ClassifyRequest {
+            target: self.target,
+            probes: self.probes,
+            thresholds: Thresholds::new(self.specificity, self.coverage).map_err(Error::from)?,
+            summary: self.summary,
+            remote: RemoteOptions {
+                site: self.site,
+                fields: self.field,
+                accept_bounds: self.accept_bounds,
+                fresh: self.fresh,
+                fetching,
+                credentials: self.access.credentials(),
+            },
+            keep_cache: self.keep_cache,
+        };
+        let spinner = ProgressBar::new_spinner();
+        let classified = engine.classify(&request, &mut |event| match event {
+            ClassifyEvent::Asking(probe) => {
+                spinner.set_message(format!("asking for {}", Plain(probe)));
+            }
+            ClassifyEvent::Reading => spinner.set_message("reading the sample"),
+            ClassifyEvent::Warning(it) => {
+                spinner.suspend(|| note(format_args!("warning: {}", Plain(it))));
+            }
+        });
+        spinner.finish_and_clear();
+        output.emit(&classified?)
+    }
+}
+
+impl Report for Classified {
+    fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
+        let result = &self.classification;
+        let categories = result.categories.join(", ");
+        writeln!(out, "{}: {STRONG}{}{STRONG:#}\n", Plain(&self.database), Plain(categories))?;
+
+        let labels = branches(result.nodes.iter().map(|node| node.path.as_str()));
+        let width = labels.iter().map(|label| label.chars().count()).max().unwrap_or_default();
+        writeln!(out, "{:width$}  {:>12}  specificity", "Root", "coverage")?;
+        for (label, node) in labels.iter().zip(&result.nodes) {
+            let (style, mark) = if node.qualifies { (STRONG, "  *") } else { (QUIET, "") };
+            let (label, coverage, specificity) = (Plain(label), coverage(node), node.specificity);
+            writeln!(
+                out,
+                "{style}{label:width$}  {coverage:>12}  {specificity:>11.3}{mark}{style:#}"
+            )?;
+        }
+
+        let plural = if self.queries == 1 { "query" } else { "queries" };
+        write!(out, "\n{} {plural} sent", self.queries)?;
+        if self.cached > 0 {
+            write!(out, ", and {} answered from the cache", self.cached)?;
+        }
+        writeln!(
+            out,
+            "{}.",
+            if result.adjusted { "; adjusted by the confusion matrix" } else { "" }
+        )?;
+        if let Some(reason) = &result.reason {
+            writeln!(out, "It stays at Root because {}.", Plain(reason))?;
+        }
+        self.summaries.iter().try_for_each(|summary| {
+            let documents = counted(summary.documents as u64, "document");
+            let words = counted(summary.words as u64, "word");
+            writeln!(out, "Wrote {}: {words} of {documents}.", Plain(&summary.file))
+        })
+    }
+
+    fn rows(&self) -> serde_json::Result<Vec<Value>> {
+        let row = |node: &Node| {
+            let mut row = serde_json::to_value(node)?;
+            row["chosen"] = json!(self.classification.categories.contains(&node.path));
+            Ok(row)
+        };
+        self.classification.nodes.iter().map(row).collect()
+    }
+}
+
+fn coverage(node: &Node) -> String {
+    let sign = match node.accuracy {
+        Accuracy::Exact => "",
+        Accuracy::Estimate => "~",
+        Accuracy::LowerBound => "≥",
+    };
+    format!("{sign}{}", HumanCount(node.coverage))
+}
+
+/// The last name of each path behind the lines of a tree. A path comes right before its children.
+pub(super) fn branches<'a>(paths: impl DoubleEndedIterator<Item = &'a str>) -> Vec<String> {
+    // Going up from the bottom: for each level, whether a line leads down to a later sibling.
+    let mut continues: Vec<bool> = Vec::new();
+    let label = |path: &str| {
+        let (above, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let level = above.matches('/').count();
+        continues.resize(level + 1, false);
+        let joint = if std::mem::replace(&mut continues[level], true) {
+            "├── "
+        } else {
+            "└── "
+        };
+        let lines = continues[..level].iter().map(|&goes_on| if goes_on { "│   " } else { "    " });
+        lines.chain([joint, name]).collect()
+    };
+    let mut labels: Vec<String> = paths.rev().map(label).collect();
+    labels.reverse();
+    labels
+}
