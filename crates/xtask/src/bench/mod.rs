@@ -8,7 +8,10 @@ mod pagerank;
 mod recrawl;
 mod scale;
 mod search;
+mod topics;
 mod url;
+
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValue, PossibleValuesParser};
@@ -27,6 +30,8 @@ const PARTS: &[Part] = &[
     recrawl::PART,
     search::PART,
     scale::PART,
+    topics::SPEED,
+    topics::QUALITY,
 ];
 
 /// How many requests every crawler may have open at once.
@@ -58,7 +63,7 @@ struct Bench<'a> {
 /// The arguments of `bench`.
 #[derive(clap::Args)]
 pub struct Options {
-    /// The parts to run [default: all but scale]
+    /// The parts to run [default: all but scale and those that need --data]
     #[arg(value_name = "PART", value_parser = part_names())]
     parts: Vec<String>,
     /// Run on this site rather than on each part's own; repeatable
@@ -73,6 +78,9 @@ pub struct Options {
     /// For scale: the size of the large site
     #[arg(long, default_value_t = 1_000_000, value_parser = value_parser!(u32).range(1..=100_000_000))]
     pages: u32,
+    /// The evaluation data, for the parts that need it
+    #[arg(long, value_name = "DIR", env = "TRAWLINE_TEST_DATA")]
+    data: Option<PathBuf>,
     #[command(flatten)]
     binary: Binary,
     #[command(flatten)]

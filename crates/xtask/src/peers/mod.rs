@@ -6,5 +6,6 @@ pub mod nginx;
 pub mod omindex;
 pub mod pagefind;
 mod pip;
+pub mod sklearn;
 pub mod spider;
 pub mod wrk;
