@@ -32,6 +32,19 @@ fn inflections_follow_the_language_of_their_pages() {
 }
 
 #[test]
+fn a_stray_language_stems_only_its_own_words() {
+    let mut builder = LexiconBuilder::new(vec!["en".into(), "de".into()]);
+    for (term, frequencies) in
+        [("corn", [200, 1]), ("corner", [200, 1]), ("haus", [0, 1]), ("häuser", [0, 1])]
+    {
+        builder.add(term, 1, &frequencies);
+    }
+    let lexicon = builder.build();
+    assert_eq!(terms(lexicon.inflections("corn")), ["corn"]);
+    assert_eq!(terms(lexicon.inflections("haus")), ["haus", "häuser"]);
+}
+
+#[test]
 fn a_stop_word_is_one_on_most_of_its_pages() {
     let lexicon = lexicon();
     let is_stop_word = |term| lexicon.variants(term).all(|spelling| spelling.is_stop_word);
