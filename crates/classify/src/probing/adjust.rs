@@ -10,7 +10,9 @@ use crate::tree::Matrix;
 use crate::{Accuracy, Answer, CategoryId, Count, Probe, Tree, real};
 
 /// The hits that every cell is credited with: a probe that hit no labelled document still may.
-const UNSEEN_HITS: f64 = 0.1;
+const UNSEEN_HITS: f64 = 0.5;
+/// A column of this many documents gets half that credit, so that it can't drown a few real hits.
+const FEW_DOCUMENTS: f64 = 50.0;
 /// Keeps a count of zero from being infinitely precise.
 const LEAST_VARIANCE: f64 = 0.5;
 const REWEIGHTINGS: usize = 4;
@@ -35,7 +37,10 @@ impl<'t> Adjustment<'t> {
         let rates = |hits: &[f64]| {
             let cells = hits.iter().zip(&matrix.columns);
             cells
-                .map(|(hits, it)| (hits + UNSEEN_HITS) / (it.documents + 2.0 * UNSEEN_HITS))
+                .map(|(hits, it)| {
+                    let unseen = UNSEEN_HITS * it.documents / (it.documents + FEW_DOCUMENTS);
+                    (hits + unseen) / (it.documents + 2.0 * unseen)
+                })
                 .collect()
         };
         Self {
