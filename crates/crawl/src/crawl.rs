@@ -1,22 +1,33 @@
 //! One run of a crawl, whatever its source.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use trawline_model::{Frontier, SiteSpec, Verdict};
+use trawline_model::{Frontier, LinkScorer, SiteSpec, Verdict};
 
 use crate::ledger::Ledger;
 use crate::{CrawlError, Credentials, Source, local, web};
 
 /// A crawl that is ready to run.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Crawl<'a> {
     /// What to crawl, and how.
     pub spec: &'a SiteSpec,
     /// What lets it into a private site.
     pub credentials: &'a Credentials,
+    /// What steers it, if it has a topic.
+    pub focus: Option<&'a Focus>,
     /// Set to end the run at once, with its work so far committed.
     pub stop: &'a AtomicBool,
+}
+
+/// What steers a topic crawl.
+pub struct Focus {
+    /// Judges its pages and links.
+    pub scorer: Arc<dyn LinkScorer>,
+    /// The URLs, or ids below the site, of pages to read first. The scope holds for them too.
+    pub start_pages: Vec<String>,
 }
 
 /// How far a crawl has come, earlier runs of it included.
@@ -65,6 +76,9 @@ impl Crawl<'_> {
             Source::Web(_) => web::crawl(self, &source.canonical(), &mut ledger)?,
             _ => local::crawl(self, &source, &mut ledger)?,
         };
+        if self.focus.is_some() && ending == Ending::Finished && matches!(source, Source::Web(_)) {
+            ledger.mark_incomplete("it followed only the links that were promising for --topic");
+        }
         ledger.close(ending)?;
         Ok(ending)
     }

@@ -48,6 +48,14 @@ pub enum CrawlError {
         /// What became of it.
         verdict: Verdict,
     },
+    /// A search endpoint gave no start pages.
+    #[error("can't take start pages from {url}: {problem}")]
+    Endpoint {
+        /// The endpoint.
+        url: String,
+        /// What went wrong, and the remedy.
+        problem: String,
+    },
     /// The system has no resources for the network.
     #[error("can't set up networking: {0}; check the limits on open files and threads")]
     Runtime(std::io::Error),

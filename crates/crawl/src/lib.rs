@@ -5,7 +5,7 @@
 //!
 //! | Question | Module |
 //! |---|---|
-//! | What did the operator name? | `source`, `credentials` |
+//! | What did the operator name? | `source`, `credentials`, `endpoint` |
 //! | How is a URL spelt, and does it belong to the site? | `address`, `scope`, [`robots`] |
 //! | How do bytes arrive? | [`fetch`], `local` |
 //! | How do bytes become a stored page? | `reader`, `ledger` |
@@ -15,6 +15,7 @@ mod address;
 mod crawl;
 mod credentials;
 mod each;
+mod endpoint;
 mod error;
 pub mod fetch;
 mod gzip;
@@ -30,7 +31,7 @@ mod visitor;
 mod web;
 
 pub use address::{normalise, page_id, url_of};
-pub use crawl::{Crawl, Ending, Progress};
+pub use crawl::{Crawl, Ending, Focus, Progress};
 pub use credentials::Credentials;
 pub use each::read_each;
 pub use error::CrawlError;

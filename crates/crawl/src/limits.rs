@@ -12,6 +12,8 @@ pub const URL_BYTES: usize = 2048;
 pub const REDIRECTS: u8 = 20;
 /// The most sitemap indexes above a sitemap.
 pub const SITEMAP_NESTING: u8 = 5;
+/// The most results of a search that become start pages.
+pub const START_PAGES: usize = 20;
 /// The most connections to one host that can be asked for.
 pub const CONNECTIONS: usize = 256;
 /// The time for one request, from connecting to the last byte, unless the operator sets another.

@@ -10,8 +10,7 @@ use crate::address::{Parts, decode, normalise};
 #[must_use]
 pub fn judge(spec: &SiteSpec, notes: &CrawlNotes, url: &str) -> Option<Verdict> {
     let url = normalise(url)?;
-    let scope =
-        Scope::new(notes.root.clone(), notes.start.clone(), Globs::new(&spec.options).ok()?);
+    let scope = Scope::noted(notes, Globs::new(&spec.options).ok()?);
     let outside = scope.outside(&url).filter(|_| !spec.options.follow_external);
     outside.or_else(|| scope.excluded(&url)).or_else(|| scope.not_included(&url))
 }
@@ -70,12 +69,20 @@ impl GlobList {
 pub(crate) struct Scope {
     pub root: String,
     pub start: Option<String>,
+    /// Further hosts, as [`host_of`] gives them.
+    hosts: Vec<String>,
     globs: Globs,
 }
 
 impl Scope {
     pub fn new(root: String, start: Option<String>, globs: Globs) -> Self {
-        Self { root, start, globs }
+        Self { root, start, hosts: Vec::new(), globs }
+    }
+
+    /// The scope that a crawl has chosen.
+    pub fn noted(notes: &CrawlNotes, globs: Globs) -> Self {
+        let CrawlNotes { root, start, hosts, .. } = notes.clone();
+        Self { root, start, hosts, globs }
     }
 
     pub fn contains(&self, url: &str) -> bool {
@@ -83,11 +90,15 @@ impl Scope {
         url.starts_with(&self.root)
             || self.root.strip_suffix('/') == Some(url)
             || self.start.as_deref() == Some(url)
+            || self.hosts.iter().any(|host| host == host_of(url))
     }
 
     pub fn outside(&self, url: &str) -> Option<Verdict> {
-        (!self.contains(url))
-            .then(|| Verdict::new(Status::OutOfScope, format!("not below {}", self.shown_root())))
+        let detail = || match self.hosts.as_slice() {
+            [] => format!("not below {}", self.shown_root()),
+            _ => "not on the host of any search result".to_owned(),
+        };
+        (!self.contains(url)).then(|| Verdict::new(Status::OutOfScope, detail()))
     }
 
     /// The verdict on a URL that is not to be read at all.
@@ -112,10 +123,15 @@ impl Scope {
     }
 
     /// What globs are matched against: the path below the root, else below the URL's own host.
-    fn path<'a>(&self, url: &'a str) -> &'a str {
+    pub fn path<'a>(&self, url: &'a str) -> &'a str {
         url.strip_prefix(&self.root)
             .unwrap_or_else(|| url[Parts::of(url).origin.len()..].trim_start_matches('/'))
     }
+}
+
+/// A URL's host and port, without the `www.` that sites redirect to and from.
+pub(crate) fn host_of(url: &str) -> &str {
+    Parts::of(url).authority().trim_start_matches("www.")
 }
 
 /// The root of a crawl that was asked to start at `asked` and found the page `start` there.

@@ -115,6 +115,9 @@ pub enum Error {
     /// A table can't be read.
     #[error(transparent)]
     Sheet(#[from] trawline_sheets::SheetError),
+    /// A topic or its rules can't score pages.
+    #[error(transparent)]
+    Topic(#[from] trawline_topic::TopicError),
     /// A search request is past a limit, or the index failed.
     #[error(transparent)]
     Search(#[from] SearchError),
@@ -139,6 +142,7 @@ impl Error {
                     ClassifyError::BadOption { .. }
                         | ClassifyError::Fetcher(CrawlError::BadOption { .. })
                 )
+                | Self::Topic(_)
                 | Self::Crawl(CrawlError::BadOption { .. } | CrawlError::Selector(_))
         ) || matches!(self, Self::Search(error) if !matches!(error, SearchError::Index(_)))
     }

@@ -1,13 +1,14 @@
 //! Why a URL is, or is not, in the index.
 
 use serde::Serialize;
-use trawline_model::{Published, Site, Status, StatusClass, Verdict, is_web_address};
+use trawline_model::{Published, Site, Status, Verdict, is_web_address};
 
+use crate::crawl::{PageRelevance, topic_of};
 use crate::locate::{chosen_sites, locate, shown_url, stored_url};
 use crate::{Engine, Error};
 
 /// What became of a URL.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct UrlExplanation {
     /// The URL, as it was asked about.
     pub url: String,
@@ -23,6 +24,9 @@ pub struct UrlExplanation {
     pub site: String,
     /// The page that first linked to it.
     pub linked_from: Option<String>,
+    /// Its relevance, if it is a page of a site that has a topic.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub topic: Option<PageRelevance>,
 }
 
 /// How much a site knows about a URL. The best-informed one explains it.
@@ -52,9 +56,17 @@ impl Engine {
                 url.clone_from(&page.url);
             }
             let (knowledge, explanation) = explain_in(&*store, &site, &url)?;
+            let topic = (topic_of(&site.spec.options)?.zip(page.as_ref()))
+                .map(|(topic, page)| PageRelevance::of(&*store, &topic, &page.url, page.content))
+                .transpose()?;
             explanations.push((
                 knowledge,
-                UrlExplanation { url: name.to_owned(), searchable: page.is_some(), ..explanation },
+                UrlExplanation {
+                    url: name.to_owned(),
+                    searchable: page.is_some(),
+                    topic,
+                    ..explanation
+                },
             ));
         }
         let best = explanations.into_iter().rev().max_by(|a, b| a.0.cmp(&b.0));
@@ -78,11 +90,8 @@ fn explain_in(
     let (knowledge, (status, reason, remedy)) = if let Some(entry) = entry {
         let duplicate = entry.merged_into.map(|page| Verdict::new(Status::Duplicate, page));
         let (status, reason, remedy) = of(&duplicate.unwrap_or(entry.finding.verdict));
-        let is_unread = |verdict: &Verdict| {
-            verdict.status.class() == StatusClass::Failed || verdict.status == Status::TooDeep
-        };
         let parts = match seen {
-            Some(verdict) if is_unread(verdict) => {
+            Some(verdict) if verdict.status.keeps_copy() => {
                 let last = sentence(verdict);
                 (
                     status,
@@ -139,6 +148,7 @@ fn explain_in(
             remedy,
             site,
             linked_from,
+            topic: None,
         },
     ))
 }

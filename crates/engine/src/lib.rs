@@ -33,7 +33,10 @@ mod search;
 mod semantic;
 pub mod topics;
 
-pub use crawl::{CrawlEvent, CrawlRequest, CrawlSummary, Loss, Reason, Tuning};
+pub use crawl::{
+    CrawlEvent, CrawlRequest, CrawlSummary, Loss, PageRelevance, Reason, Tuning,
+    read_relevance_rules,
+};
 pub use document::{Content, ContentSection, Document, Reading};
 pub use engine::Engine;
 pub use error::Error;
@@ -47,7 +50,9 @@ pub use semantic::{EmbedEvent, EmbedRequest, Semantic};
 pub use trawline_crawl::{Credentials, Progress};
 pub use trawline_embed::{Download, EmbedError, ModelName};
 pub use trawline_model::index::{CategoryFilter, Facets, Filter, Order};
-pub use trawline_model::{CrawlOptions, Status, Strategy, is_web_address, with_fragment};
+pub use trawline_model::{
+    CrawlOptions, SearchApi, Status, Strategy, is_web_address, with_fragment,
+};
 pub use trawline_search::{
     Explanation, Hit, MAX_OFFSET, SearchError, SearchRequest, SearchResults, SectionHit, Snippet,
     Synonyms,

@@ -92,6 +92,13 @@ pub trait Frontier {
     /// If the store fails.
     fn offer(&mut self, lead: &Lead) -> Result<bool, StoreError>;
 
+    /// Adds `gain` to the priority of a URL, and gives it `trail` if there is one. A URL that is
+    /// not in the queue stays as it is.
+    ///
+    /// # Errors
+    /// If the store fails.
+    fn promote(&mut self, url: &str, gain: i64, trail: Option<&[u8]>) -> Result<(), StoreError>;
+
     /// Hands out up to `limit` queued leads.
     ///
     /// # Errors
@@ -109,6 +116,12 @@ pub trait Frontier {
     /// # Errors
     /// If the store fails.
     fn outline(&mut self, content: ContentId) -> Result<Vec<u8>, StoreError>;
+
+    /// Stored content.
+    ///
+    /// # Errors
+    /// If the store fails.
+    fn content(&mut self, content: ContentId) -> Result<PackedPage, StoreError>;
 
     /// Records what was found at a claimed URL.
     ///

@@ -34,6 +34,19 @@ pub struct Link {
 }
 
 impl Links {
+    /// Each target that a link refers to: its position, its URL, and whether any such link may
+    /// be followed.
+    pub fn followed(&self) -> impl Iterator<Item = (usize, &str, bool)> {
+        let mut is_followed = vec![None; self.targets.len()];
+        for link in &self.items {
+            if let Some(flag) = is_followed.get_mut(link.target as usize) {
+                *flag.get_or_insert(false) |= link.follow;
+            }
+        }
+        let targets = self.targets.iter().zip(is_followed).enumerate();
+        targets.filter_map(|(at, (url, is_followed))| Some((at, url.as_str(), is_followed?)))
+    }
+
     /// The target of one of these links.
     #[must_use]
     pub fn target(&self, link: &Link) -> &str {

@@ -28,6 +28,10 @@ pub struct CrawlOptions {
     pub topic: Option<String>,
     /// The text of the FCL rules that score pages for the topic, in place of the built-in ones.
     pub rules: Option<String>,
+    /// A query whose hits among the stored pages are further start pages.
+    pub from_hits: Option<String>,
+    /// Set if the source is a search endpoint, whose results for the topic are the start pages.
+    pub search_api: Option<SearchApi>,
     /// Whether links that leave the start URL's scope are followed.
     pub follow_external: bool,
     /// Hosts beside the start URL's that may be fetched from a private address.
@@ -38,6 +42,24 @@ pub struct CrawlOptions {
     pub root_selector: Option<String>,
     /// CSS selectors for what to leave out.
     pub ignore_selectors: Vec<String>,
+}
+
+impl CrawlOptions {
+    /// Whether links are followed by their promise for a topic.
+    #[must_use]
+    pub fn is_best_first(&self) -> bool {
+        self.strategy == Strategy::Best && self.topic.is_some()
+    }
+}
+
+/// The API of a search endpoint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SearchApi {
+    /// The JSON format of a `SearXNG` instance.
+    Searxng,
+    /// The `api.php` of a `MediaWiki` site.
+    MediaWiki,
 }
 
 /// The order in which links are followed.

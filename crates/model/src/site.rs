@@ -25,6 +25,10 @@ pub struct CrawlNotes {
     pub root: String,
     /// The URL of the start page after its redirects, if the source has one.
     pub start: Option<String>,
+    /// The hosts of a search endpoint's results, which are in scope too.
+    pub hosts: Vec<String>,
+    /// The pages that a topic crawl has read since its last relevant one, if it has found any.
+    pub since_relevant: Option<u32>,
     /// Why the crawl may have missed pages that still exist. If set, none is removed as unreached.
     pub incomplete: Option<String>,
     /// What the operator should know, each said once.

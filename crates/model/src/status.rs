@@ -68,6 +68,8 @@ statuses! {
         "allow the user agent Trawline in the site's robots.txt";
     Excluded, "excluded", Skipped, "excluded by a glob", "change --exclude or --include";
     TooDeep, "too_deep", Skipped, "too deep", "raise --max-depth";
+    OffTopic, "off_topic", Skipped, "pruned as off the topic",
+        "add other names for it to --topic, after commas, or drop it with --reset-options";
     NoFollow, "nofollow", Skipped, "linked only as nofollow",
         "link to it without nofollow, or list it in a sitemap";
     NoIndex, "noindex", Skipped, "marked noindex",
@@ -97,6 +99,14 @@ statuses! {
         "split the page, or leave it out with --exclude";
     Unreadable, "unreadable", Failed, "unreadable",
         "mend the file or its permissions, or leave it out with --exclude";
+}
+
+impl Status {
+    /// Whether it says nothing against an earlier copy of the page, which therefore stays.
+    #[must_use]
+    pub fn keeps_copy(self) -> bool {
+        self.class() == StatusClass::Failed || matches!(self, Self::TooDeep | Self::OffTopic)
+    }
 }
 
 /// A status with its particulars.

@@ -3,6 +3,8 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
+use trawline_fuzzy::Occurrences;
+use trawline_model::{Block, BlockKind, Page};
 use trawline_text::{Language, fold, tokenize};
 
 /// The other words that may stand among those of a name that still stands together.
@@ -10,7 +12,7 @@ const SLACK: usize = 1;
 
 /// What a text holds of a topic. Both lists are empty if it holds nothing.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Mentions {
+struct Mentions {
     /// How often it has each word of each name.
     words: Vec<u32>,
     /// How often it has all the words of each name together.
@@ -18,7 +20,7 @@ pub(crate) struct Mentions {
 }
 
 impl Mentions {
-    pub fn add(&mut self, other: &Self) {
+    fn add(&mut self, other: &Self) {
         for (sums, counts) in [(&mut self.words, &other.words), (&mut self.names, &other.names)] {
             sums.resize(sums.len().max(counts.len()), 0);
             sums.iter_mut().zip(counts).for_each(|(sum, count)| *sum += count);
@@ -58,7 +60,27 @@ impl Finder {
         Self { language, names: names.collect(), stems, matches: HashMap::default() }
     }
 
-    pub fn mentions(&mut self, text: &str) -> Mentions {
+    /// The topic's occurrences in a page, and their weight in each of its blocks.
+    pub fn survey(&mut self, page: &Page) -> (Occurrences, Vec<f64>) {
+        let title = self.mentions(&page.outline.title);
+        let (mut heading, mut body) = (Mentions::default(), Mentions::default());
+        let weights = page.body.blocks.iter().map(|block| {
+            let found = self.mentions(block.text.of(&page.body.text));
+            if is_heading(block) { &mut heading } else { &mut body }.add(&found);
+            self.weight(&found)
+        });
+        let weights = weights.collect();
+        let [title, heading, body] = [title, heading, body].map(|found| self.count(&found));
+        (Occurrences { title, heading, body }, weights)
+    }
+
+    /// The weight of the topic's occurrences in one text.
+    pub fn weigh(&mut self, text: &str) -> f64 {
+        let found = self.mentions(text);
+        self.weight(&found)
+    }
+
+    fn mentions(&mut self, text: &str) -> Mentions {
         let mut found = Mentions::default();
         // Where each word last stood, and whether that is yet to count towards a whole name.
         let mut latest: Vec<Option<(u32, bool)>> = Vec::new();
@@ -92,7 +114,7 @@ impl Finder {
     }
 
     /// The times that the topic is named, with fractions for scattered and missing words.
-    pub fn weight(&self, mentions: &Mentions) -> f64 {
+    fn weight(&self, mentions: &Mentions) -> f64 {
         let weights = self.names.iter().zip(&mentions.names).map(|(name, &together)| {
             let counts = &mentions.words[name.words.clone()];
             let logs: f64 = counts.iter().map(|&count| f64::from(count).ln_1p()).sum();
@@ -109,7 +131,7 @@ impl Finder {
         clippy::cast_sign_loss,
         reason = "a weight lies between counts"
     )]
-    pub fn count(&self, mentions: &Mentions) -> u32 {
+    fn count(&self, mentions: &Mentions) -> u32 {
         // One scattered occurrence weighs a half, which must not fall to a rounding error.
         (self.weight(mentions) + 1e-6).round() as u32
     }
@@ -124,6 +146,10 @@ impl Finder {
         self.matches.insert(term.to_owned(), bits);
         bits
     }
+}
+
+pub(crate) fn is_heading(block: &Block) -> bool {
+    matches!(block.kind, BlockKind::Heading { .. } | BlockKind::Term { .. })
 }
 
 fn stem(language: Language, word: &str) -> String {

@@ -1,10 +1,10 @@
 //! A topic, and the relevance of a page to it.
 
 use trawline_fuzzy::{Explanation, Occurrences, Relevance, RelevanceError};
-use trawline_model::{BlockKind, Page};
+use trawline_model::Page;
 use trawline_text::{TokenKind, tokenize};
 
-use crate::mentions::{Finder, Mentions};
+use crate::mentions::Finder;
 
 /// The most words that a topic may have.
 pub const MAX_WORDS: usize = 64;
@@ -48,6 +48,14 @@ impl Topic {
         Ok(Self { names, rules: rules.map(Relevance::parse).transpose()?.unwrap_or_default() })
     }
 
+    /// Checks the text of an FCL file ahead of its use.
+    ///
+    /// # Errors
+    /// If the rules are not fit to score relevance.
+    pub fn check_rules(rules: &str) -> Result<(), TopicError> {
+        Ok(Relevance::parse(rules).map(drop)?)
+    }
+
     /// The rules that weigh its occurrences.
     #[must_use]
     pub fn rules(&self) -> &Relevance {
@@ -58,17 +66,7 @@ impl Topic {
     /// by half, and only some of the words for less still.
     #[must_use]
     pub fn occurrences(&self, page: &Page) -> Occurrences {
-        let mut finder = self.finder(page);
-        let title = finder.mentions(&page.outline.title);
-        let (mut heading, mut body) = (Mentions::default(), Mentions::default());
-        for block in &page.body.blocks {
-            let is_heading =
-                matches!(block.kind, BlockKind::Heading { .. } | BlockKind::Term { .. });
-            let part = if is_heading { &mut heading } else { &mut body };
-            part.add(&finder.mentions(block.text.of(&page.body.text)));
-        }
-        let count = |mentions| finder.count(mentions);
-        Occurrences { title: count(&title), heading: count(&heading), body: count(&body) }
+        self.finder(&page.outline.language).survey(page).0
     }
 
     /// A page's relevance, from 0 to 1. It is 0 if the page never names the topic, whatever the
@@ -90,8 +88,8 @@ impl Topic {
         self.rules.explain(self.occurrences(page))
     }
 
-    pub(crate) fn finder(&self, page: &Page) -> Finder {
-        Finder::new(&self.names, &page.outline.language)
+    pub(crate) fn finder(&self, language: &str) -> Finder {
+        Finder::new(&self.names, language)
     }
 }
 

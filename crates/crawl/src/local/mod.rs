@@ -1,7 +1,10 @@
-//! Crawls of folders, files and standard input. Every file is listed, so no link is followed.
+//! Crawls of folders, files and standard input. Every file is listed, so links matter only to
+//! the order in which a topic crawl spends its budget (`agenda`).
 
+mod agenda;
 mod documents;
 pub(crate) mod items;
+mod job;
 mod kind;
 mod pipeline;
 mod walk;
@@ -10,14 +13,16 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use trawline_model::{Finding, Lead, Status, StoreError, Verdict};
+use trawline_model::{Lead, LinkScorer, Status, StoreError, Verdict};
 
-use self::items::{Body, Item};
+use self::agenda::Agenda;
+use self::items::{Body, Bytes, Item};
+use self::job::{Job, Read};
 pub(crate) use self::kind::Kind;
 pub(crate) use self::pipeline::Pipeline;
-use crate::address::{Parts, page_id};
+use crate::address::{Parts, decode, page_id, url_of};
 use crate::ledger::Ledger;
-use crate::reader::{Outcome, Raw, Reader, Reading};
+use crate::reader::Reader;
 use crate::{Crawl, CrawlError, Ending, Source};
 
 /// The files that stand for their folder, the likeliest first.
@@ -34,22 +39,33 @@ pub(crate) fn crawl(
     let reader = Arc::new(Reader::new(options, Some(root.clone()))?);
     let items = items::list(source, options, &root)?;
     ledger.notes.root = root;
-    let mut run = Run { ledger, reader, pipeline: Pipeline::new(), indexes: BTreeMap::new() };
+    let scorer = crawl.focus.map(|focus| Arc::clone(&focus.scorer));
+    let (pipeline, indexes, agenda) = (Pipeline::new(), BTreeMap::new(), Agenda::default());
+    let mut run = Run { ledger, reader, scorer, pipeline, indexes, agenda };
+    // Without a budget every file is read, so their order is of no account.
+    let focus = crawl.focus.filter(|_| options.is_best_first() && options.max_pages.is_some());
     for item in items {
         if crawl.stop.load(Ordering::Relaxed) {
             return Ok(Ending::Stopped);
         }
-        // Any page under way may turn out to count against --max-pages.
-        while (run.pipeline.is_full() || run.pipeline.len() >= run.ledger.room())
-            && run.settle_next()?
-        {}
-        if run.ledger.room() == 0 && !matches!(item.body, Body::Skipped(_)) {
-            run.ledger.mark_capped();
-            break;
+        match (focus, &item.body) {
+            (Some(focus), Body::Page(Bytes::OnDisk(_), _)) => run.put_off(item, &*focus.scorer),
+            _ => {
+                if !run.take(item)? {
+                    break;
+                }
+            }
         }
-        run.start(item)?;
     }
-    while run.settle_next()? {}
+    if let Some(focus) = focus {
+        run.put_first(&focus.start_pages);
+    }
+    // Each file may change which is the most promising one.
+    while run.settle_next()? || run.agenda.pop().map_or(Ok(false), |item| run.take(item))? {
+        if crawl.stop.load(Ordering::Relaxed) {
+            return Ok(Ending::Stopped);
+        }
+    }
     run.record_indexes()?;
     Ok(Ending::Finished)
 }
@@ -57,12 +73,47 @@ pub(crate) fn crawl(
 struct Run<'a, 'b> {
     ledger: &'a mut Ledger<'b>,
     reader: Arc<Reader>,
-    pipeline: Pipeline<(String, Result<Outcome, StoreError>)>,
+    scorer: Option<Arc<dyn LinkScorer>>,
+    pipeline: Pipeline<(String, Result<Read, StoreError>)>,
     /// For each folder's URL, its best index file so far: its place in [`INDEX_FILES`], and its URL.
     indexes: BTreeMap<String, (usize, String)>,
+    agenda: Agenda,
 }
 
 impl Run<'_, '_> {
+    /// Starts on an item. Returns false if `--max-pages` leaves no room for it.
+    fn take(&mut self, item: Item) -> Result<bool, StoreError> {
+        // Any page under way may turn out to count against --max-pages.
+        while (self.pipeline.is_full() || self.pipeline.len() >= self.ledger.room())
+            && self.settle_next()?
+        {}
+        if self.ledger.room() == 0 && !matches!(item.body, Body::Skipped(_)) {
+            self.ledger.mark_capped();
+            return Ok(false);
+        }
+        self.start(item).map(|()| true)
+    }
+
+    fn put_off(&mut self, item: Item, scorer: &dyn LinkScorer) {
+        self.note_index(&item.url);
+        let path = item.url.strip_prefix(&self.ledger.notes.root).unwrap_or_default();
+        let promise = scorer.appraise_path(&decode(path));
+        self.agenda.add(item, promise);
+    }
+
+    /// Moves the folder's index file and these pages to the top of the agenda.
+    fn put_first(&mut self, start_pages: &[String]) {
+        let root = self.ledger.notes.root.clone();
+        for url in start_pages.iter().filter_map(|name| url_of(&root, name)).chain([root.clone()]) {
+            self.raise(&url, f64::INFINITY);
+        }
+    }
+
+    fn raise(&mut self, url: &str, gain: f64) {
+        let index = self.indexes.get(&format!("{}/", url.trim_end_matches('/')));
+        self.agenda.raise(index.map_or(url, |(_, file)| file), gain);
+    }
+
     fn start(&mut self, Item { url, depth, body }: Item) -> Result<(), StoreError> {
         if let Body::Skipped(verdict) = body {
             return self.ledger.refuse(url, verdict);
@@ -84,10 +135,16 @@ impl Run<'_, '_> {
         if matches!(body, Body::Page(..)) {
             self.note_index(&lead.url);
         }
-        let reader = Arc::clone(&self.reader);
+        let (reader, scorer) = (Arc::clone(&self.reader), self.scorer.clone());
         self.pipeline.push(bytes, move || {
-            let outcome = read(&reader, &lead.url, body, known.as_ref());
-            (lead.url, outcome)
+            let job = Job {
+                reader: &reader,
+                scorer: scorer.as_deref(),
+                url: &lead.url,
+                known: known.as_ref(),
+            };
+            let read = job.read(body);
+            (lead.url, read)
         });
         Ok(())
     }
@@ -119,8 +176,12 @@ impl Run<'_, '_> {
 
     /// Returns whether there was anything left to settle.
     fn settle_next(&mut self) -> Result<bool, StoreError> {
-        let Some((url, outcome)) = self.pipeline.pop() else { return Ok(false) };
-        self.ledger.settle(&url, outcome?)?;
+        let Some((url, read)) = self.pipeline.pop() else { return Ok(false) };
+        let (outcome, gains) = read?;
+        for (target, gain) in gains {
+            self.raise(&target, gain);
+        }
+        self.ledger.settle(&url, outcome)?;
         self.ledger.commit_if_due()?;
         Ok(true)
     }
@@ -151,36 +212,6 @@ impl Run<'_, '_> {
             self.record(folder, redirect)?;
         }
         Ok(())
-    }
-}
-
-fn read(
-    reader: &Reader,
-    url: &str,
-    body: Body,
-    known: Option<&Finding>,
-) -> Result<Outcome, StoreError> {
-    let store = |hash, read: &mut dyn FnMut() -> Result<Reading, Verdict>| match reader
-        .unchanged(known, hash)
-    {
-        Some(outcome) => Ok(outcome),
-        None => read().map_or_else(
-            |verdict| Ok(verdict.into()),
-            |reading| reader.store(&reading, hash, known),
-        ),
-    };
-    match body {
-        Body::Page(bytes, format) => match bytes.load() {
-            Ok(bytes) => {
-                let raw = Raw::file(url, &bytes, format);
-                store(raw.hash(), &mut || reader.read(&raw))
-            }
-            Err(verdict) => Ok(verdict.into()),
-        },
-        Body::Document(document, _) => {
-            store(document.source_hash, &mut || Ok(Reading::of_document(document.page())))
-        }
-        Body::Skipped(verdict) | Body::Lost(verdict) => Ok(verdict.into()),
     }
 }
 

@@ -1,14 +1,17 @@
 //! Which of the URLs that a crawl comes across it goes on to read, and in what order.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use trawline_model::{CrawlOptions, Lead, Links, Status, Strategy, Verdict};
+use trawline_model::{
+    Appraisal, CrawlNotes, CrawlOptions, Lead, Links, Promise, Status, Strategy, Verdict,
+};
 
+use super::guide::{self, Boost, Guide, Scent};
 use super::seen::Seen;
 use super::trail::{Role, Trail};
 use super::traps::{self, Suspect};
 use super::{login, media};
-use crate::address::{Parts, Resolver};
+use crate::address::{Parts, Resolver, url_of};
 use crate::scope::{self, Globs, Scope};
 use crate::sitemap::Sitemap;
 use crate::{Crawl, CrawlError, limits};
@@ -24,10 +27,22 @@ pub(super) struct Admission {
     /// Unknown until the start page has been read.
     scope: OnceLock<Scope>,
     seen: Seen,
+    pub guide: Option<Guide>,
+    /// The start pages beside the start URL.
+    pub hits: Vec<String>,
+}
+
+/// A page whose links are judged.
+pub(super) struct Origin<'a> {
+    pub lead: &'a Lead,
+    pub suspect: Suspect<'a>,
+    pub scent: Scent,
+    /// Empty unless the crawl has a topic.
+    pub appraisal: Appraisal,
 }
 
 impl Admission {
-    pub fn new(crawl: &Crawl, asked: &str) -> Result<Self, CrawlError> {
+    pub fn new(crawl: &Crawl, asked: &str, notes: &CrawlNotes) -> Result<Self, CrawlError> {
         let options = crawl.spec.options.clone();
         Ok(Self {
             has_session: crawl.credentials.header_map()?.contains_key(reqwest::header::COOKIE),
@@ -35,6 +50,8 @@ impl Admission {
             globs: Globs::new(&options)?,
             scope: OnceLock::new(),
             seen: Seen::new(),
+            guide: crawl.focus.map(|focus| Guide::new(Arc::clone(&focus.scorer), &options, notes)),
+            hits: crawl.focus.map(|focus| focus.start_pages.clone()).unwrap_or_default(),
             options,
         })
     }
@@ -43,16 +60,17 @@ impl Admission {
         self.scope.get()
     }
 
-    /// Takes up the scope that an earlier run chose.
-    pub fn restore_scope(&self, root: &str, start: &str) {
-        self.scope.get_or_init(|| {
-            Scope::new(root.to_owned(), Some(start.to_owned()), self.globs.clone())
-        });
+    /// Takes up the scope that a search or an earlier run chose, if one did.
+    pub fn restore_scope(&self, notes: &CrawlNotes) {
+        if !notes.root.is_empty() {
+            self.scope.get_or_init(|| Scope::noted(notes, self.globs.clone()));
+        }
     }
 
     /// Chooses the scope, now that the start URL has led to `start`.
     pub fn choose_scope(&self, start: &str, links: Option<&Links>) {
-        self.restore_scope(&scope::choose_root(&self.asked, start, links), start);
+        let root = scope::choose_root(&self.asked, start, links);
+        self.scope.get_or_init(|| Scope::new(root, Some(start.to_owned()), self.globs.clone()));
     }
 
     /// Whether pages count only if few enough links lead to them.
@@ -72,37 +90,65 @@ impl Admission {
         if self.limits_depth() { depth } else { 0 }
     }
 
+    /// The leads for pages that a search found, best first.
+    pub fn start_pages(&self, names: &[String]) -> Vec<Lead> {
+        let Some(scope) = self.scope() else { return Vec::new() };
+        let urls = names.iter().filter_map(|name| url_of(&scope.root, name));
+        let lead = |url: String| Lead {
+            refusal: self.check(&url, 0, self.options.follow_external).err(),
+            priority: guide::START_PRIORITY,
+            url,
+            ..Lead::default()
+        };
+        urls.map(lead).collect()
+    }
+
     /// The leads for a page's links.
-    pub fn links(&self, from: &Lead, links: &Links, suspect: &Suspect) -> Vec<Lead> {
-        let mut is_followed = vec![None; links.targets.len()];
-        for link in &links.items {
-            if let Some(flag) = is_followed.get_mut(link.target as usize) {
-                *flag.get_or_insert(false) |= link.follow;
-            }
-        }
+    pub fn links(&self, origin: &Origin, links: &Links) -> Vec<Lead> {
+        let from = origin.lead;
         // Without a limit of depth, following the links of external pages would never end.
         let is_inside = self.scope().is_some_and(|scope| scope.contains(&from.url));
         let may_leave = self.options.follow_external && (is_inside || self.limits_depth());
         let depth = from.depth.saturating_add(1);
-        let leads = links.targets.iter().zip(is_followed).filter_map(|(url, is_followed)| {
-            let is_followed = is_followed?;
-            self.lead(from, url, depth, || {
+        let leads = links.followed().filter_map(|(target, url, is_followed)| {
+            let promise = origin.appraisal.links.get(target).copied().unwrap_or_default();
+            self.lead(from, url, depth, promise, || {
                 self.check(url, depth, may_leave)?;
                 if !is_followed {
                     return Err(Verdict::new(Status::NoFollow, format!("on {}", from.url)));
                 }
-                Ok(Trail { history: suspect.judge(url)?, ..Trail::default() })
+                self.trail(origin, url, promise)
             })
         });
         leads.collect()
     }
 
+    /// What a page adds to the leads for its links, whether they are new or not.
+    pub fn boosts(&self, origin: &Origin, links: &Links) -> Vec<Boost> {
+        let Appraisal { is_relevant, links: promises } = &origin.appraisal;
+        if promises.is_empty() {
+            return Vec::new();
+        }
+        let followed =
+            links.followed().filter(|(_, url, is_followed)| *is_followed && !url.is_empty());
+        let boosts = followed.filter_map(|(target, url, _)| {
+            let promise = *promises.get(target)?;
+            let gain = if self.options.is_best_first() { guide::priority(promise.gain) } else { 0 };
+            let trail = (*is_relevant || promise.names_topic)
+                .then(|| self.trail(origin, url, promise).ok())
+                .flatten()
+                .map(|trail| trail.encode());
+            (gain > 0 || trail.is_some()).then(|| Boost { url: url.to_owned(), gain, trail })
+        });
+        boosts.collect()
+    }
+
     /// The lead for a page's canonical URL, if that is to be read. It is a hint, so no refusal is recorded.
-    pub fn canonical(&self, from: &Lead, url: &str, suspect: &Suspect) -> Option<Lead> {
-        let depth = from.depth.saturating_add(1);
-        let lead = self.lead(from, url, depth, || {
+    pub fn canonical(&self, origin: &Origin, url: &str) -> Option<Lead> {
+        let (depth, promise) = (origin.lead.depth.saturating_add(1), Promise::default());
+        let lead = self.lead(origin.lead, url, depth, promise, || {
             self.check(url, depth, false)?;
-            Ok(Trail { history: suspect.judge(url)?, ..Trail::default() })
+            self.trail(origin, url, promise)
         });
         lead.filter(|lead| lead.refusal.is_none())
     }
@@ -110,13 +156,21 @@ impl Admission {
     /// The lead for a redirect's target, which takes the place of its source.
     pub fn redirect(&self, from: &Lead, trail: &Trail, url: &str) -> Option<Lead> {
         let trail = Trail { redirects: trail.redirects.saturating_add(1), ..trail.clone() };
-        self.lead(from, url, from.depth, || {
+        // A search result stands for wherever it leads.
+        let is_result = self.options.search_api.is_some() && from.depth == 0;
+        self.lead(from, url, from.depth, Promise::default(), || {
             if self.scope().is_some() {
-                self.check(url, from.depth, self.options.follow_external)?;
+                self.check(url, from.depth, self.options.follow_external || is_result)?;
                 traps::misshapen(url).map_or(Ok(()), Err)?;
             }
             Ok(trail)
         })
+    }
+
+    /// Passes on to a redirect's target the promise that its source had gathered.
+    pub fn inheritance(&self, from: &Lead, url: String) -> Option<Boost> {
+        let gain = from.priority.clamp(0, guide::START_PRIORITY);
+        self.options.is_best_first().then_some(Boost { url, gain, trail: None })
     }
 
     /// The leads for the entries of a sitemap. No trap rule applies: the site vouches for them.
@@ -127,7 +181,12 @@ impl Admission {
         // A host's sitemap lists much that lies outside a crawl of one folder, and nobody linked to it.
         let is_inside = |url: &String| self.scope().is_some_and(|scope| scope.contains(url));
         let pages = list.pages.iter().filter_map(resolve).filter(is_inside).filter_map(|url| {
-            self.lead(from, &url, 1, || self.check(&url, 1, false).map(|()| Trail::default()))
+            self.lead(from, &url, 1, Promise::default(), || {
+                self.check(&url, 1, false)?;
+                let listed = |guide: &Guide| guide.listed(self.path_promise(&url) > 0.0);
+                let scent = self.guide.as_ref().map(listed).transpose()?.unwrap_or_default();
+                Ok(Trail { scent, ..Trail::default() })
+            })
         });
         let sitemaps = list
             .sitemaps
@@ -142,6 +201,7 @@ impl Admission {
         from: &Lead,
         url: &str,
         depth: u32,
+        promise: Promise,
         judge: impl FnOnce() -> Result<Trail, Verdict>,
     ) -> Option<Lead> {
         if url.is_empty() || self.seen.has(url, self.rank(depth)) {
@@ -153,7 +213,8 @@ impl Admission {
             Err(verdict) => (Vec::new(), Some(verdict)),
         };
         let priority = match self.options.strategy {
-            Strategy::Bfs | Strategy::Best => -i64::from(depth),
+            Strategy::Best => guide::first_priority(self.path_promise(url), promise, depth),
+            Strategy::Bfs => -i64::from(depth),
             Strategy::Dfs => i64::from(depth),
         };
         Some(Lead {
@@ -164,6 +225,21 @@ impl Admission {
             trail,
             refusal,
         })
+    }
+
+    /// The trail of a link, unless it leads into a trap or too far from the topic.
+    fn trail(&self, origin: &Origin, url: &str, promise: Promise) -> Result<Trail, Verdict> {
+        let mut trail = Trail { history: origin.suspect.judge(url)?, ..Trail::default() };
+        if self.guide.is_some() {
+            let names_topic = promise.names_topic || self.path_promise(url) > 0.0;
+            trail.scent = origin.scent.onward(origin.appraisal.is_relevant, names_topic).check()?;
+        }
+        Ok(trail)
+    }
+
+    fn path_promise(&self, url: &str) -> f64 {
+        let appraise = |(guide, scope): (&Guide, &Scope)| guide.appraise_path(scope.path(url));
+        self.guide.as_ref().zip(self.scope()).map_or(0.0, appraise)
     }
 
     /// Applies the rules that need nothing but the URL and its depth.

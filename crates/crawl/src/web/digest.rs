@@ -2,10 +2,11 @@
 
 use trawline_model::{Lead, Outline, Page, Status, StatusClass, StoreError, Verdict};
 
-use super::admission::Admission;
+use super::admission::{Admission, Origin};
+use super::guide::Boost;
 use super::trail::Role;
 use super::traps::{self, Suspect, Variants};
-use super::visit::Task;
+use super::visit::{KnownCopy, Task};
 use super::{login, media};
 use crate::address::Parts;
 use crate::fetch::{self, Response};
@@ -26,6 +27,9 @@ pub(super) struct Report {
     pub task: Task,
     pub outcome: Outcome,
     pub leads: Vec<Lead>,
+    pub boosts: Vec<Boost>,
+    /// Whether it was relevant, if it was a page of a topic crawl.
+    pub is_relevant: Option<bool>,
     pub warning: Option<String>,
     /// Why pages that it should have led to are missing.
     pub shortfall: Option<String>,
@@ -41,9 +45,9 @@ struct Digest {
 enum Onward {
     Nowhere,
     Target(String),
-    /// A page that has just been read.
+    /// A page that has just been read, or all of its known copy.
     Page(Box<Page>),
-    /// The known copy of a page.
+    /// The outline of a page's known copy.
     Known(Box<Outline>),
     List(Sitemap),
 }
@@ -136,8 +140,15 @@ impl Digester {
     }
 
     fn report(&self, task: Task, Digest { outcome, onward, session_parameter }: Digest) -> Report {
-        let mut report =
-            Report { task, outcome, leads: Vec::new(), warning: None, shortfall: None };
+        let mut report = Report {
+            task,
+            outcome,
+            leads: Vec::new(),
+            boosts: Vec::new(),
+            is_relevant: None,
+            warning: None,
+            shortfall: None,
+        };
         let url = &report.task.lead.url;
         if report.task.is_start && !matches!(onward, Onward::Target(_)) {
             let outline = match &onward {
@@ -146,6 +157,7 @@ impl Digester {
                 _ => None,
             };
             self.admission.choose_scope(url, outline.map(|outline| &outline.links));
+            report.leads = self.admission.start_pages(&self.admission.hits);
         }
         if let Some(scope) = self.admission.scope() {
             // The start page is read for its links even if a glob excludes it.
@@ -163,30 +175,35 @@ impl Digester {
         }
         match onward {
             Onward::Nowhere => {}
-            Onward::Target(url) => report.leads.extend(self.admission.redirect(
-                &report.task.lead,
-                &report.task.trail,
-                &url,
-            )),
-            Onward::Page(page) => {
-                self.follow_links(&mut report, &page.outline, Some(&page.body.text));
+            Onward::Target(url) => {
+                let Task { lead, trail, .. } = &report.task;
+                report.leads.extend(self.admission.redirect(lead, trail, &url));
+                report.boosts.extend(self.admission.inheritance(lead, url));
             }
+            Onward::Page(page) => self.follow_links(&mut report, &page.outline, Some(&page)),
             Onward::Known(outline) => self.follow_links(&mut report, &outline, None),
             Onward::List(list) => self.follow_entries(&mut report, list),
         }
         report
     }
 
-    fn follow_links(&self, report: &mut Report, outline: &Outline, text: Option<&str>) {
+    fn follow_links(&self, report: &mut Report, outline: &Outline, page: Option<&Page>) {
+        let text = page.map(|page| page.body.text.as_str());
         let (lead, links) = (&report.task.lead, &outline.links);
         let history = report.task.trail.history.clone();
         let suspect = match report.outcome.stamp_mut() {
             Some(stamp) => Suspect::new(&lead.url, history, stamp, text, links, &self.variants),
             None => Suspect::unknown(&lead.url),
         };
-        report.leads.append(&mut self.admission.links(lead, links, &suspect));
+        let appraisal = (self.admission.guide.as_ref().zip(page))
+            .map(|(guide, page)| guide.scorer.appraise(&lead.url, page));
+        report.is_relevant = appraisal.as_ref().map(|appraisal| appraisal.is_relevant);
+        let (scent, appraisal) = (report.task.trail.scent, appraisal.unwrap_or_default());
+        let origin = Origin { lead, suspect, scent, appraisal };
+        report.leads.append(&mut self.admission.links(&origin, links));
+        report.boosts = self.admission.boosts(&origin, links);
         if let Some(canonical) = &outline.canonical {
-            report.leads.extend(self.admission.canonical(lead, canonical, &suspect));
+            report.leads.extend(self.admission.canonical(&origin, canonical));
             let (named, own) = (Parts::of(canonical).authority(), Parts::of(&lead.url).authority());
             report.warning = (named != own).then(|| {
                 format!("pages name a canonical URL on another host, {named}; they are indexed where they were found")
@@ -264,8 +281,9 @@ fn without_content(task: &Task, mut verdict: Verdict) -> Result<Digest, StoreErr
 
 /// Where the URL led when it was last read.
 fn known(task: &Task) -> Result<Onward, StoreError> {
-    Ok(match (&task.outline, &task.known) {
-        (Some(packed), _) => Onward::Known(Box::new(Outline::unpack(packed)?)),
+    Ok(match (&task.copy, &task.known) {
+        (Some(KnownCopy::Whole(packed)), _) => Onward::Page(Box::new(packed.unpack()?)),
+        (Some(KnownCopy::Outline(packed)), _) => Onward::Known(Box::new(Outline::unpack(packed)?)),
         (_, Some(known)) if known.verdict.status == Status::Redirect => {
             Onward::Target(known.verdict.detail.clone())
         }

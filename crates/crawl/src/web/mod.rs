@@ -1,10 +1,11 @@
 //! Crawls of web sites.
 //!
 //! A URL is claimed (`record`), fetched (`visit`), read on a worker (`digest`), which also judges
-//! its links (`admission`, `traps`), and recorded together with them (`record`).
+//! its links (`admission`, `traps`, `guide`), and recorded together with them (`record`).
 
 mod admission;
 mod digest;
+pub(crate) mod guide;
 pub(crate) mod hosts;
 pub(crate) mod login;
 pub(crate) mod media;
@@ -20,7 +21,9 @@ use std::time::Duration;
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
 use tokio::time::{sleep, timeout};
-use trawline_model::{CrawlOptions, Lead, Status, StatusClass, StoreError, Strategy, Verdict};
+use trawline_model::{
+    CrawlOptions, Lead, SearchApi, Status, StatusClass, StoreError, Strategy, Verdict,
+};
 use url::Url;
 
 use self::admission::{Admission, listing};
@@ -28,11 +31,11 @@ use self::digest::Digester;
 use self::record::Recorder;
 use self::trail::Role;
 use self::visit::Visitor;
-use crate::address::{Parts, Resolver};
+use crate::address::{Parts, Resolver, web_form};
 use crate::fetch::{self, Fetcher};
 use crate::ledger::Ledger;
 use crate::reader::Reader;
-use crate::{Crawl, CrawlError, Ending, limits};
+use crate::{Crawl, CrawlError, Ending, endpoint, limits, scope};
 
 /// How often the stop flag is looked at, and how long a silence counts as idleness.
 const TICK: Duration = Duration::from_millis(50);
@@ -40,6 +43,8 @@ const TICK: Duration = Duration::from_millis(50);
 const PAGES_PER_WORKER: usize = 4;
 /// Claims held when there are many hosts, so that some are for one that is free.
 const CLAIMS_ACROSS_HOSTS: usize = 2048;
+/// The pages of `--max-pages` for each URL that a best-first crawl claims at a time.
+const BUDGET_PER_CLAIM: u64 = 32;
 
 /// Crawls the site at `asked`, a normalised URL.
 pub(crate) fn crawl(crawl: &Crawl, asked: &str, ledger: &mut Ledger) -> Result<Ending, CrawlError> {
@@ -48,12 +53,10 @@ pub(crate) fn crawl(crawl: &Crawl, asked: &str, ledger: &mut Ledger) -> Result<E
     let fetcher = Fetcher::new(&start, options, crawl.credentials)?;
     let digester = Digester {
         reader: Reader::new(options, None)?,
-        admission: Admission::new(crawl, asked)?,
+        admission: Admission::new(crawl, asked, &ledger.notes)?,
         variants: traps::Variants::default(),
     };
-    if let Some(start) = &ledger.notes.start {
-        digester.admission.restore_scope(&ledger.notes.root, start);
-    }
+    digester.admission.restore_scope(&ledger.notes);
     let lane_width = fetcher.connections() + PAGES_PER_WORKER * rayon::current_num_threads();
     let window = window(options, fetcher.connections(), lane_width);
     let visitor = Visitor::new(fetcher, digester, lane_width);
@@ -64,7 +67,7 @@ pub(crate) fn crawl(crawl: &Crawl, asked: &str, ledger: &mut Ledger) -> Result<E
         tokio::select! {
             biased;
             () = stopped(crawl.stop) => Ok(Ending::Stopped),
-            ending = run.run(asked) => ending,
+            ending = run.run(options, &start) => ending,
         }
     })?
 }
@@ -73,7 +76,11 @@ pub(crate) fn crawl(crawl: &Crawl, asked: &str, ledger: &mut Ledger) -> Result<E
 fn window(options: &CrawlOptions, connections: usize, lane_width: usize) -> usize {
     match options.strategy {
         // What is claimed ahead is read before the links of the latest page.
-        Strategy::Dfs | Strategy::Best => connections,
+        Strategy::Dfs => connections,
+        // Each page is chosen without knowing those under way, which a small budget can't afford.
+        Strategy::Best => options.max_pages.map_or(connections, |budget| {
+            usize::try_from(budget / BUDGET_PER_CLAIM).unwrap_or(usize::MAX).clamp(1, connections)
+        }),
         Strategy::Bfs if options.follow_external => CLAIMS_ACROSS_HOSTS,
         // One connection gives the same order on every run.
         Strategy::Bfs if connections == 1 => 1,
@@ -104,12 +111,15 @@ struct Run<'a, 'b> {
 }
 
 impl Run<'_, '_> {
-    async fn run(&mut self, asked: &str) -> Result<Ending, CrawlError> {
-        self.begin(asked).await?;
+    async fn run(&mut self, options: &CrawlOptions, asked: &Url) -> Result<Ending, CrawlError> {
+        match options.search_api.zip(options.topic.as_deref()) {
+            Some((api, topic)) => self.begin_with_search(api, asked, topic).await?,
+            None => self.begin(&web_form(asked)).await?,
+        }
         let mut visits = FuturesUnordered::new();
         loop {
             let ledger = &*self.recorder.ledger;
-            let is_pausing = ledger.is_pausing && ledger.notes.start.is_some();
+            let is_pausing = ledger.is_pausing && !ledger.notes.root.is_empty();
             self.visitor.is_winding_down.set(is_pausing);
             // Any visit under way may turn out to count against --max-pages.
             let free = self.window.min(ledger.room()).saturating_sub(visits.len());
@@ -156,6 +166,27 @@ impl Run<'_, '_> {
         Ok(self.recorder.offer(vec![Lead { url: asked.to_owned(), ..Lead::default() }])?)
     }
 
+    /// Queues the results of a search endpoint, unless an earlier run has.
+    async fn begin_with_search(
+        &mut self,
+        api: SearchApi,
+        endpoint: &Url,
+        topic: &str,
+    ) -> Result<(), CrawlError> {
+        let (notes, admission) =
+            (&mut self.recorder.ledger.notes, &self.visitor.digester.admission);
+        if admission.scope().is_some() {
+            return Ok(());
+        }
+        let results = endpoint::search(&self.visitor.fetcher, api, endpoint, topic).await?;
+        notes.root = format!("{}/", Parts::of(endpoint.as_str()).origin);
+        notes.hosts = results.iter().map(|url| scope::host_of(url).to_owned()).collect();
+        admission.restore_scope(notes);
+        Ok(self
+            .recorder
+            .offer(admission.start_pages(&[results, admission.hits.clone()].concat()))?)
+    }
+
     /// Offers the leads of the next stage. Returns whether there is one.
     fn next_stage(&mut self) -> Result<bool, StoreError> {
         let admission = &self.visitor.digester.admission;
@@ -163,8 +194,9 @@ impl Run<'_, '_> {
         let Some(scope) = admission.scope().filter(|_| !admission.limits_depth()) else {
             return Ok(false);
         };
-        let start =
-            self.recorder.ledger.frontier.sighting(scope.start.as_deref().unwrap_or_default())?;
+        // A search endpoint has no pages of its own to list.
+        let Some(start) = &scope.start else { return Ok(false) };
+        let start = self.recorder.ledger.frontier.sighting(start)?;
         // Without its start page, the scope is a guess that may be far too wide.
         if start
             .and_then(|start| start.verdict)

@@ -3,13 +3,16 @@
 use std::collections::VecDeque;
 
 use foldhash::HashMap;
-use trawline_model::{Finding, Lead, Outline, Status, StatusClass, StoreError, Verdict};
+use trawline_model::{
+    Appraisal, Claim, Finding, Lead, Outline, Status, StatusClass, StoreError, Verdict,
+};
 
-use super::admission::Admission;
+use super::admission::{Admission, Origin};
 use super::digest::Report;
+use super::guide::Scent;
 use super::trail::{Role, Trail};
 use super::traps::Suspect;
-use super::visit::Task;
+use super::visit::{KnownCopy, Task};
 use crate::address::Parts;
 use crate::ledger::Ledger;
 use crate::{CrawlError, limits};
@@ -26,24 +29,44 @@ impl<'a, 'b> Recorder<'a, 'b> {
         Self { ledger, admission, claimed: HashMap::default() }
     }
 
+    /// Claims up to `limit` URLs, and none only if the queue is empty.
     pub fn claim(&mut self, limit: usize) -> Result<Vec<Task>, StoreError> {
-        let claims = self.ledger.frontier.claim(limit)?;
-        let tasks = claims.into_iter().map(|claim| {
-            let copy = claim.known.as_ref().and_then(|known| known.capture.as_ref());
-            self.claimed.insert(claim.lead.url.clone(), claim.lead.depth);
-            Ok(Task {
-                outline: copy.map(|copy| self.ledger.frontier.outline(copy.content)).transpose()?,
-                trail: Trail::of(&claim.lead),
-                is_start: self.admission.scope().is_none(),
-                lead: claim.lead,
-                known: claim.known,
-            })
-        });
-        tasks.collect()
+        let mut tasks = Vec::new();
+        loop {
+            let claims = self.ledger.frontier.claim(limit)?;
+            let is_empty = claims.is_empty();
+            for claim in claims {
+                tasks.extend(self.task(claim)?);
+            }
+            if is_empty || !tasks.is_empty() {
+                return Ok(tasks);
+            }
+        }
+    }
+
+    /// The task for a claim, unless a topic crawl has given up on it.
+    fn task(&mut self, Claim { lead, known }: Claim) -> Result<Option<Task>, StoreError> {
+        let (trail, guide) = (Trail::of(&lead), self.admission.guide.as_ref());
+        if let Some(verdict) =
+            guide.and_then(|guide| guide.give_up(&self.ledger.notes, trail.scent))
+        {
+            return self.ledger.settle(&lead.url, verdict.into()).map(|()| None);
+        }
+        let frontier = &mut *self.ledger.frontier;
+        let copy = match known.as_ref().and_then(|known| known.capture.as_ref()) {
+            Some(copy) if guide.is_some() => {
+                Some(KnownCopy::Whole(frontier.content(copy.content)?))
+            }
+            Some(copy) => Some(KnownCopy::Outline(frontier.outline(copy.content)?)),
+            None => None,
+        };
+        self.claimed.insert(lead.url.clone(), lead.depth);
+        Ok(Some(Task { lead, trail, known, copy, is_start: self.admission.scope().is_none() }))
     }
 
     pub fn record(&mut self, report: Report) -> Result<(), CrawlError> {
-        let Report { task, mut outcome, mut leads, warning, shortfall } = report;
+        let Report { task, mut outcome, mut leads, boosts, is_relevant, warning, shortfall } =
+            report;
         let url = &task.lead.url;
         let least_depth = self.claimed.remove(url).unwrap_or(task.lead.depth);
         if outcome.verdict.status == Status::Redirect
@@ -72,7 +95,14 @@ impl<'a, 'b> Recorder<'a, 'b> {
         if least_depth < task.lead.depth {
             leads.extend(self.shorten(url, least_depth)?);
         }
-        Ok(self.offer(leads)?)
+        self.offer(leads)?;
+        for boost in boosts {
+            self.ledger.frontier.promote(&boost.url, boost.gain, boost.trail.as_deref())?;
+        }
+        if let (Some(guide), Some(is_relevant)) = (&self.admission.guide, is_relevant) {
+            guide.note(&mut self.ledger.notes, is_relevant);
+        }
+        Ok(())
     }
 
     /// Offers leads, and passes on any shorter path that they open to pages already read.
@@ -100,12 +130,12 @@ impl<'a, 'b> Recorder<'a, 'b> {
         Ok(match self.ledger.frontier.shorten(url, depth)? {
             Some(Finding { capture: Some(copy), .. }) => {
                 let outline = Outline::unpack(&self.ledger.frontier.outline(copy.content)?)?;
-                let suspect = Suspect::unknown(url);
-                let mut leads = self.admission.links(&from, &outline.links, &suspect);
+                let (suspect, scent) = (Suspect::unknown(url), Scent::default());
+                let origin =
+                    Origin { lead: &from, suspect, scent, appraisal: Appraisal::default() };
+                let mut leads = self.admission.links(&origin, &outline.links);
                 leads.extend(
-                    outline
-                        .canonical
-                        .and_then(|url| self.admission.canonical(&from, &url, &suspect)),
+                    outline.canonical.and_then(|url| self.admission.canonical(&origin, &url)),
                 );
                 leads
             }

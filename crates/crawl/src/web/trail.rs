@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use trawline_model::Lead;
 
+use super::guide::Scent;
 use super::traps::History;
 
 /// The content of [`Lead::trail`].
@@ -12,6 +13,7 @@ pub(super) struct Trail {
     /// The redirects in a row that led here.
     pub redirects: u8,
     pub history: History,
+    pub scent: Scent,
 }
 
 /// What a URL is expected to be.

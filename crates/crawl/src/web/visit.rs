@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use reqwest::StatusCode;
 use reqwest::header::{self, HeaderMap, HeaderValue};
 use tokio::sync::{OnceCell, Semaphore, oneshot};
-use trawline_model::{Finding, Lead, Status, StoreError, Verdict};
+use trawline_model::{Finding, Lead, PackedPage, Status, StoreError, Verdict};
 use url::Url;
 
 use super::digest::{Answer, Digester, Report};
@@ -31,10 +31,17 @@ pub(super) struct Task {
     pub lead: Lead,
     pub trail: Trail,
     pub known: Option<Finding>,
-    /// The packed outline of the known copy.
-    pub outline: Option<Vec<u8>>,
+    /// What is needed of the known copy.
+    pub copy: Option<KnownCopy>,
     /// Whether it is the start URL, or where that redirects to.
     pub is_start: bool,
+}
+
+/// The packed copy of a page that may not have changed.
+pub(super) enum KnownCopy {
+    Outline(Vec<u8>),
+    /// A topic crawl judges links by the text around them.
+    Whole(PackedPage),
 }
 
 /// Reads URLs, many at a time on one thread.

@@ -86,7 +86,12 @@ impl Bench {
         let mut writer = self.store.write()?;
         let staged = writer.staged()?.pop().map(|staged| staged.crawl);
         let id = staged.map_or_else(|| writer.stage(&self.spec), Ok)?;
-        let crawl = Crawl { spec: &self.spec, credentials: &self.credentials, stop: &self.stop };
+        let crawl = Crawl {
+            spec: &self.spec,
+            credentials: &self.credentials,
+            focus: None,
+            stop: &self.stop,
+        };
         let ending = crawl.run(&mut *writer.frontier(id)?, &mut on_progress)?;
         Ok((id, ending))
     }

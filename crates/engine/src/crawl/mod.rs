@@ -1,5 +1,6 @@
 //! Crawling a source: stage, crawl, reconcile with what is published, publish.
 
+mod focus;
 mod loss;
 mod merge;
 mod reconcile;
@@ -9,9 +10,11 @@ mod summary;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant, SystemTime};
 
-use trawline_crawl::{Crawl, Credentials, Ending, Progress};
+use trawline_crawl::{Crawl, Credentials, Ending, Focus, Progress};
 use trawline_model::{CrawlId, Generation, Site, SiteSpec, Status, StoreWriter};
 
+pub(crate) use focus::topic_of;
+pub use focus::{PageRelevance, read_relevance_rules};
 pub use loss::Loss;
 pub use request::{CrawlRequest, Tuning};
 pub use summary::{CrawlSummary, Reason};
@@ -60,6 +63,9 @@ impl Engine {
         let known =
             sites.iter().map(|site| &site.spec).chain(staged.iter().map(|staged| &staged.spec));
         let (spec, credentials) = request.resolve(&source, &known.collect::<Vec<_>>())?;
+        let topic = topic_of(&spec.options)?;
+        let focus =
+            topic.as_ref().map(|topic| self.focus(&mut *writer, &spec, topic)).transpose()?;
 
         // Files may have changed since a run stopped, and reading them again is quick.
         let resumed =
@@ -71,11 +77,15 @@ impl Engine {
 
         let mut run =
             Run { engine: self, writer: &mut *writer, request, spec, crawl, before, observe };
-        let outcome = run.fetch(&credentials).and_then(|()| run.conclude());
+        let outcome = run.fetch(&credentials, focus.as_ref()).and_then(|()| run.conclude());
         if let Err(error) = &outcome {
             run.abandon(error);
         }
-        outcome.map(|summary| CrawlSummary { seconds: began.elapsed().as_secs_f64(), ..summary })
+        let mut summary = outcome?;
+        if let Some(topic) = topic.filter(|_| request.explain) {
+            summary.relevant = PageRelevance::of_site(&*writer, &topic, &summary.site)?;
+        }
+        Ok(CrawlSummary { seconds: began.elapsed().as_secs_f64(), ..summary })
     }
 
     /// A request like `template` for each stored site, or for the one that it names. Unfinished
@@ -118,12 +128,12 @@ struct Run<'a, 'w> {
 
 impl Run<'_, '_> {
     /// Fills the frontier, publishing now and then if the site has nothing to show yet.
-    fn fetch(&mut self, credentials: &Credentials) -> Result<(), Error> {
+    fn fetch(&mut self, credentials: &Credentials, focus: Option<&Focus>) -> Result<(), Error> {
         let began = Instant::now();
         let mut pause_at =
             (self.before.is_none() && self.spec.is_web()).then_some(FIRST_EARLY_PUBLISH);
         loop {
-            let crawl = Crawl { spec: &self.spec, credentials, stop: &self.request.stop };
+            let crawl = Crawl { spec: &self.spec, credentials, focus, stop: &self.request.stop };
             let ending = crawl.run(&mut *self.writer.frontier(self.crawl)?, &mut |progress| {
                 (self.observe)(CrawlEvent::Progress(progress));
                 if let Some((url, verdict)) = progress.problem {

@@ -6,9 +6,7 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
-use trawline_model::{
-    CrawlId, CrawlNotes, Entry, Site, Status, StatusClass, StoreError, StoreWriter, UrlKey,
-};
+use trawline_model::{CrawlId, CrawlNotes, Entry, Site, Status, StoreError, StoreWriter, UrlKey};
 
 use super::loss::{Census, Loss};
 use super::merge::merge_duplicates;
@@ -54,9 +52,9 @@ pub(super) fn reconcile(
         let earlier = earlier.remove(&UrlKey::of(&found.url));
         result.note(&found);
         match found.finding.verdict.status {
-            status if status.class() == StatusClass::Failed || status == Status::TooDeep => {
-                result.keep(earlier);
-            }
+            status if status.keeps_copy() => result.keep(earlier),
+            // These judge one link, and a page that was not read may hold a better one.
+            Status::NoFollow | Status::Trap if notes.incomplete.is_some() => result.keep(earlier),
             Status::Redirect => result.entries.push(found),
             _ => result.entries.extend(found.finding.capture.is_some().then_some(found)),
         }

@@ -27,6 +27,8 @@ pub struct CrawlRequest {
     pub credentials: Credentials,
     /// Publish however much of the site is lost.
     pub accept_loss: bool,
+    /// List the relevant pages of a topic crawl in its summary, with the rules behind each score.
+    pub explain: bool,
     /// Set this to stop the crawl, keeping what it has read.
     pub stop: Arc<AtomicBool>,
 }
@@ -41,6 +43,7 @@ impl CrawlRequest {
             reset_options: false,
             credentials: Credentials::default(),
             accept_loss: false,
+            explain: false,
             stop: Arc::default(),
         }
     }

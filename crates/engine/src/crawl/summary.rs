@@ -3,6 +3,7 @@
 use serde::Serialize;
 use trawline_model::{Site, Status, StatusClass, Tally};
 
+use super::PageRelevance;
 use super::reconcile::Reconciliation;
 use crate::locate::shown_url;
 
@@ -31,6 +32,9 @@ pub struct CrawlSummary {
     pub reasons: Vec<Reason>,
     /// What else the operator should know.
     pub warnings: Vec<String>,
+    /// The site's relevant pages, the most relevant first, if the request asked for them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub relevant: Vec<PageRelevance>,
     /// The time that it took, indexing included.
     pub seconds: f64,
 }
@@ -97,6 +101,7 @@ impl CrawlSummary {
             incomplete: site.notes.incomplete.clone(),
             reasons,
             warnings: site.notes.warnings.clone(),
+            relevant: Vec::new(),
             seconds: 0.0,
         }
     }

@@ -58,6 +58,12 @@ impl Frontier for SqliteFrontier<'_> {
         Ok(changed > 0 && refusal.is_none())
     }
 
+    fn promote(&mut self, url: &str, gain: i64, trail: Option<&[u8]>) -> Result<(), StoreError> {
+        let sql = "UPDATE visits SET priority = priority + ?3, trail = coalesce(?4, trail)
+            WHERE crawl = ?1 AND key = ?2 AND +state = 0";
+        self.execute(sql, params![self.crawl.0, UrlKey::of(url).0, gain, trail]).map(drop)
+    }
+
     fn claim(&mut self, limit: usize) -> Result<Vec<Claim>, StoreError> {
         let sql = "SELECT v.id, v.url, v.depth, priority, referrer, trail,
                 e.status, e.detail, e.content, e.stamp
@@ -90,6 +96,10 @@ impl Frontier for SqliteFrontier<'_> {
 
     fn outline(&mut self, content: ContentId) -> Result<Vec<u8>, StoreError> {
         published::outline(self.db, content)
+    }
+
+    fn content(&mut self, content: ContentId) -> Result<PackedPage, StoreError> {
+        published::content(self.db, content)
     }
 
     fn settle(&mut self, url: &str, finding: &Finding) -> Result<(), StoreError> {

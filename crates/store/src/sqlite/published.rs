@@ -76,15 +76,19 @@ impl Published for Session<'_> {
     }
 
     fn content(&self, content: ContentId) -> Result<PackedPage, StoreError> {
-        one(self.db(), "SELECT outline, body FROM contents WHERE id = ?1", [content.0], |row| {
-            Ok(PackedPage { outline: row.get(0)?, body: row.get(1)? })
-        })
-        .or_store()
+        self::content(self.db(), content)
     }
 }
 
 pub(super) fn outline(db: &Connection, content: ContentId) -> Result<Vec<u8>, StoreError> {
     one(db, "SELECT outline FROM contents WHERE id = ?1", [content.0], |row| row.get(0)).or_store()
+}
+
+pub(super) fn content(db: &Connection, content: ContentId) -> Result<PackedPage, StoreError> {
+    one(db, "SELECT outline, body FROM contents WHERE id = ?1", [content.0], |row| {
+        Ok(PackedPage { outline: row.get(0)?, body: row.get(1)? })
+    })
+    .or_store()
 }
 
 pub(super) fn sighting(

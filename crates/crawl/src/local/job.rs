@@ -1,0 +1,67 @@
+//! A worker's side of reading one file or document.
+
+use trawline_model::{Finding, LinkScorer, Status, StoreError, Verdict};
+
+use super::items::Body;
+use crate::reader::{Outcome, Raw, Reader, Reading};
+
+/// What became of a file, and what it adds to the promise of each URL that it links to.
+pub(super) type Read = (Outcome, Vec<(String, f64)>);
+
+pub(super) struct Job<'a> {
+    pub reader: &'a Reader,
+    pub scorer: Option<&'a dyn LinkScorer>,
+    pub url: &'a str,
+    pub known: Option<&'a Finding>,
+}
+
+impl Job<'_> {
+    pub fn read(&self, body: Body) -> Result<Read, StoreError> {
+        match body {
+            Body::Page(bytes, format) => match bytes.load() {
+                Ok(bytes) => {
+                    let raw = Raw::file(self.url, &bytes, format);
+                    self.store(raw.hash(), || self.reader.read(&raw))
+                }
+                Err(verdict) => Ok(without_links(verdict)),
+            },
+            Body::Document(document, _) => {
+                self.store(document.source_hash, || Ok(Reading::of_document(document.page())))
+            }
+            Body::Skipped(verdict) | Body::Lost(verdict) => Ok(without_links(verdict)),
+        }
+    }
+
+    fn store(
+        &self,
+        hash: u64,
+        read: impl FnOnce() -> Result<Reading, Verdict>,
+    ) -> Result<Read, StoreError> {
+        let unchanged = match self.reader.unchanged(self.known, hash) {
+            Some(outcome) if self.scorer.is_none() => return Ok(without_links(outcome)),
+            unchanged => unchanged,
+        };
+        let reading = match read() {
+            Ok(reading) => reading,
+            Err(verdict) => return Ok(without_links(verdict)),
+        };
+        let store = || self.reader.store(&reading, hash, self.known);
+        let Some(scorer) = self.scorer else { return store().map(without_links) };
+
+        let appraisal = scorer.appraise(self.url, &reading.page);
+        let targets = reading.page.outline.links.targets.iter().zip(&appraisal.links);
+        let gains = targets.filter(|(_, promise)| promise.gain > 0.0);
+        let gains = gains.map(|(url, promise)| (url.clone(), promise.gain)).collect();
+        // An earlier copy stays whatever the topic, so it must not be left out of date.
+        let is_outdated = self.known.is_some() && unchanged.is_none();
+        if appraisal.is_relevant || is_outdated || reading.verdict.status != Status::Indexed {
+            Ok((store()?, gains))
+        } else {
+            Ok((Verdict::new(Status::OffTopic, "its text is not about the topic").into(), gains))
+        }
+    }
+}
+
+fn without_links(outcome: impl Into<Outcome>) -> Read {
+    (outcome.into(), Vec::new())
+}

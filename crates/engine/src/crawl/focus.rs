@@ -1,0 +1,126 @@
+//! What a topic adds to a crawl: a link scorer, start pages, and the reasons for each score.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Serialize;
+use trawline_crawl::{CrawlError, Focus, limits};
+use trawline_model::{
+    ContentId, CrawlOptions, Published, SiteSpec, StoreError, StoreWriter, Strategy,
+};
+use trawline_search::SearchRequest;
+use trawline_topic::{Explanation, RELEVANT, Topic};
+
+use crate::locate::shown_url;
+use crate::publish::{Change, publish};
+use crate::{Engine, Error, read_text};
+
+/// How much a stored page has to do with its site's topic, and why.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct PageRelevance {
+    /// Its web address, else its id.
+    pub url: String,
+    /// From 0 to 1.
+    pub relevance: f64,
+    /// The topic's occurrences in it, and the rules that they fired.
+    #[serde(flatten)]
+    pub explanation: Explanation,
+}
+
+/// Reads a file of relevance rules, and checks it. Returns its text, for [`CrawlOptions::rules`].
+pub fn read_relevance_rules(path: &Path) -> Result<String, Error> {
+    let text = read_text(path)?;
+    Topic::check_rules(&text)?;
+    Ok(text)
+}
+
+/// The topic that `options` name, if they name one.
+pub(crate) fn topic_of(options: &CrawlOptions) -> Result<Option<Topic>, Error> {
+    if let Some(text) = &options.topic {
+        return Ok(Some(Topic::new(text, options.rules.as_deref())?));
+    }
+    let dependants = [
+        (options.search_api.is_some(), "a search endpoint"),
+        (options.from_hits.is_some(), "--from-hits"),
+        (options.rules.is_some(), "--rules"),
+        (options.strategy == Strategy::Best, "--strategy best"),
+    ];
+    match dependants.into_iter().find(|&(is_given, _)| is_given) {
+        Some((_, option)) => {
+            let problem = "it needs a topic; add --topic TEXT".to_owned();
+            Err(CrawlError::BadOption { option, problem }.into())
+        }
+        None => Ok(None),
+    }
+}
+
+impl Engine {
+    /// What steers a crawl of `spec` towards `topic`.
+    pub(super) fn focus(
+        &self,
+        writer: &mut dyn StoreWriter,
+        spec: &SiteSpec,
+        topic: &Topic,
+    ) -> Result<Focus, Error> {
+        let hits = spec.options.from_hits.as_ref().map(|query| self.hits(writer, spec, query));
+        let start_pages = hits.transpose()?.unwrap_or_default();
+        Ok(Focus { scorer: Arc::new(topic.clone()), start_pages })
+    }
+
+    /// The best stored pages for `query`, among the sites that a crawl of `spec` can reach.
+    fn hits(
+        &self,
+        writer: &mut dyn StoreWriter,
+        spec: &SiteSpec,
+        query: &str,
+    ) -> Result<Vec<String>, Error> {
+        let origin = |spec: &SiteSpec| spec.source.split('/').nth(2).map(str::to_owned);
+        let is_reachable = |other: &SiteSpec| {
+            let is_near = spec.options.follow_external || origin(other) == origin(spec);
+            other.source == spec.source || (other.is_web() && spec.is_web() && is_near)
+        };
+        let mut request = SearchRequest { limit: limits::START_PAGES, ..SearchRequest::new(query) };
+        let sites = writer.sites()?.into_iter().map(|site| site.spec);
+        request.filter.sites = sites.filter(is_reachable).map(|spec| spec.name).collect();
+        if request.filter.sites.is_empty() {
+            let problem = "no page of this source is stored yet; crawl it once without".to_owned();
+            return Err(CrawlError::BadOption { option: "--from-hits", problem }.into());
+        }
+        // A search can't rebuild the index while this crawl holds the write lock.
+        if matches!(self.index.open(writer.generation()?), Err(StoreError::StaleIndex(_))) {
+            publish(writer, &*self.index, Change::None)?;
+        }
+        let hits = self.search(&request)?.hits.into_iter();
+        Ok(hits.map(|hit| if hit.local { hit.id } else { hit.best.url }).collect())
+    }
+}
+
+impl PageRelevance {
+    /// Judges a stored page as the crawl did.
+    pub(crate) fn of(
+        store: &dyn Published,
+        topic: &Topic,
+        url: &str,
+        content: ContentId,
+    ) -> Result<Self, Error> {
+        let found = topic.occurrences(&store.content(content)?.unpack()?);
+        let (relevance, explanation) = (topic.score(found), topic.rules().explain(found));
+        Ok(Self { url: shown_url(url), relevance, explanation })
+    }
+
+    /// The relevant pages of a site, the most relevant first.
+    pub(super) fn of_site(
+        store: &dyn Published,
+        topic: &Topic,
+        site: &str,
+    ) -> Result<Vec<Self>, Error> {
+        let mut pages = Vec::new();
+        for entry in store.entries(site)? {
+            let Some(copy) = entry.page() else { continue };
+            let page = Self::of(store, topic, &entry.url, copy.content)?;
+            pages.extend((page.relevance >= RELEVANT).then_some(page));
+        }
+        pages.sort_by(|a, b| b.relevance.total_cmp(&a.relevance).then_with(|| a.url.cmp(&b.url)));
+        Ok(pages)
+    }
+}
