@@ -16,12 +16,13 @@ use super::output::Report;
 use super::output::style::{Plain, QUIET, STRONG, counted, note};
 use super::progress::CrawlBar;
 use super::semantic::{SemanticArgs, embed};
+use super::topic_options::describe_rules;
 use super::{Failure, Output, log_error};
 
 #[derive(Clone, clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// http(s) URLs, folders, files, or - for standard input
+    /// http(s) URLs, folders, files, - for standard input, or with --topic a search endpoint: searxng:URL, mediawiki:URL
     #[arg(value_name = "SOURCE")]
     pub sources: Vec<String>,
     #[command(flatten)]
@@ -191,6 +192,10 @@ fn describe_site(summary: &CrawlSummary, out: &mut dyn Write) -> io::Result<()> 
     }
     if let Some(why) = &summary.incomplete {
         writeln!(out, "  The crawl may have missed pages: {}", Plain(why))?;
+    }
+    for page in &summary.relevant {
+        writeln!(out, "  {:.3} {STRONG}{}{STRONG:#}", page.relevance, Plain(&page.url))?;
+        describe_rules(page, out)?;
     }
     if summary.failed + summary.skipped > 0 {
         writeln!(

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use trawline_engine::{CrawlOptions, CrawlRequest, Credentials, Strategy};
 
+use super::topic_options::{TopicOptions, split_endpoint};
+
 /// What to read of a source, and how to get at it.
 #[derive(Clone, clap::Args)]
 pub struct ReadOptions {
@@ -75,7 +77,7 @@ pub struct CrawlArgs {
     /// Follow links that leave the start URL's scope
     #[arg(long, help_heading = "Scope")]
     follow_external: bool,
-    /// The order of the crawl: breadth or depth first [default: bfs]
+    /// The order of the crawl: breadth, depth or best first [default: bfs; with --topic, best]
     #[arg(long, value_name = "ORDER", value_parser = strategies(), help_heading = "Pace")]
     strategy: Option<Strategy>,
     /// Connections to each host [default: 4]
@@ -84,6 +86,8 @@ pub struct CrawlArgs {
     /// The least time between two requests to a host
     #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Pace")]
     delay: Option<f64>,
+    #[command(flatten)]
+    topic: TopicOptions,
     #[command(flatten)]
     read: ReadOptions,
 }
@@ -132,9 +136,17 @@ impl AccessOptions {
 impl CrawlArgs {
     pub fn request(&self, source: &str) -> CrawlRequest {
         let options = self.clone();
+        let names_source = !source.is_empty();
+        let (search_api, source) = split_endpoint(source);
         CrawlRequest {
             site: self.site.clone(),
-            tuning: Arc::new(move |site| options.tune(site)),
+            tuning: Arc::new(move |site| {
+                options.tune(site);
+                if names_source {
+                    site.search_api = search_api;
+                }
+            }),
+            explain: self.topic.explain,
             accept_loss: self.accept_loss,
             reset_options: self.reset_options,
             ..self.read.request(source)
@@ -143,6 +155,7 @@ impl CrawlArgs {
 
     fn tune(&self, site: &mut CrawlOptions) {
         self.read.tune(site);
+        self.topic.tune(site);
         set(&mut site.base_url, self.base_url.clone());
         set(&mut site.max_pages, self.max_pages);
         set(&mut site.max_depth, self.max_depth);
@@ -153,7 +166,7 @@ impl CrawlArgs {
     }
 }
 
-fn set<T>(remembered: &mut Option<T>, given: Option<T>) {
+pub fn set<T>(remembered: &mut Option<T>, given: Option<T>) {
     *remembered = given.or(remembered.take());
 }
 
@@ -164,8 +177,11 @@ fn set_list(remembered: &mut Vec<String>, given: &[String]) {
 }
 
 fn strategies() -> impl TypedValueParser<Value = Strategy> {
-    PossibleValuesParser::new(["bfs", "dfs"])
-        .map(|name| if name == "dfs" { Strategy::Dfs } else { Strategy::Bfs })
+    PossibleValuesParser::new(["bfs", "dfs", "best"]).map(|name| match name.as_str() {
+        "dfs" => Strategy::Dfs,
+        "best" => Strategy::Best,
+        _ => Strategy::Bfs,
+    })
 }
 
 pub fn seconds(text: &str) -> Result<f64, &'static str> {

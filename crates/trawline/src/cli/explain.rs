@@ -6,6 +6,7 @@ use trawline_engine::{Engine, UrlExplanation};
 
 use super::output::Report;
 use super::output::style::{Plain, QUIET, STRONG};
+use super::topic_options::describe_rules;
 use super::{Failure, Output};
 
 #[derive(clap::Args)]
@@ -32,6 +33,10 @@ impl Report for UrlExplanation {
         writeln!(out, "  {QUIET}site{QUIET:#}          {}", Plain(&self.site))?;
         if let Some(page) = &self.linked_from {
             writeln!(out, "  {QUIET}linked from{QUIET:#}   {}", Plain(page))?;
+        }
+        if let Some(page) = &self.topic {
+            writeln!(out, "  {QUIET}relevance{QUIET:#}     {:.3}", page.relevance)?;
+            describe_rules(page, out)?;
         }
         if !self.remedy.is_empty() {
             writeln!(out, "  {QUIET}to change it{QUIET:#}  {}", self.remedy)?;

@@ -18,6 +18,7 @@ mod semantic;
 mod serve;
 mod settings;
 mod show;
+mod topic_options;
 
 use std::io::Write;
 use std::path::PathBuf;
