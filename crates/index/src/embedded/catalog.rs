@@ -48,11 +48,22 @@ pub(super) struct PageRow {
     pub(super) fingerprint: u64,
     /// The page's own document. Its sections follow.
     pub(super) doc: Doc,
+    /// The number of its sections.
+    pub(super) section_count: u32,
     pub(super) id: Extent,
     /// Places in [`Catalog::labels`].
     pub(super) labels: Labels<u32>,
     pub(super) authority: f32,
     pub(super) length: f32,
+}
+
+impl PageRow {
+    /// The documents of its sections.
+    #[inline]
+    pub(super) fn sections(&self) -> std::ops::Range<usize> {
+        let first = self.doc as usize + 1;
+        first..first + self.section_count as usize
+    }
 }
 
 /// One value for each of the things that pages are counted by.

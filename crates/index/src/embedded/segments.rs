@@ -58,27 +58,30 @@ impl Segment {
         &self.fields[field as usize].0
     }
 
+    pub(super) fn lengths(&self, field: Field) -> &FieldNormReader {
+        &self.fields[field as usize].1
+    }
+
     /// The number of words in a field of `doc`, to about a tenth.
     #[inline]
     #[expect(clippy::cast_precision_loss, reason = "lengths are approximate already")]
     pub(super) fn length(&self, field: Field, doc: Doc) -> f32 {
-        self.fields[field as usize].1.fieldnorm(doc - self.docs.start) as f32
+        self.lengths(field).fieldnorm(doc - self.docs.start) as f32
     }
 
-    /// Passes on each document that holds a term, deleted ones too, and how often it does.
+    /// Passes on blocks of the documents that hold a term, counted from the segment's start and
+    /// deleted ones too, with how often each does.
     #[inline]
     pub(super) fn postings(
         &self,
         field: Field,
         term: &TermInfo,
-        mut each: impl FnMut(Doc, u32),
+        mut each: impl FnMut(&[u32], &[u32]),
     ) -> io::Result<()> {
         let record = IndexRecordOption::WithFreqs;
         let mut blocks = self.terms(field).read_block_postings_from_terminfo(term, record)?;
         while !blocks.docs().is_empty() {
-            for (doc, &count) in blocks.docs().iter().zip(blocks.freqs()) {
-                each(self.docs.start + doc, count);
-            }
+            each(blocks.docs(), blocks.freqs());
             blocks.advance();
         }
         Ok(())

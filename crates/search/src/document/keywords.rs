@@ -10,6 +10,9 @@ use super::names::declared;
 /// Anything longer is a statement, not a name.
 const MAX_BYTES: usize = 48;
 
+/// The spans of one block that are looked at.
+const MAX_SPANS: usize = 64;
+
 pub(super) struct Keyword<'a> {
     pub text: &'a str,
     /// Whether it heads a row or an item, rather than standing out in a sentence.
@@ -26,8 +29,19 @@ pub(super) fn of<'a>(body: &'a Body, blocks: &[Block]) -> Vec<Keyword<'a>> {
         (spans, rest) = rest
             .split_at(rest.iter().take_while(|span| span.text.end() <= block.text.end()).count());
         keywords.extend(entry(body, block, spans).map(|text| Keyword { text, is_entry: true }));
-        let emphasised = spans.iter().filter(|span| {
-            span.style == Style::Emphasis && block.term_depth == 0 && crate::tune("em", 1.0) > 0.0
+        // Emphasised code is a placeholder, such as a parameter's name.
+        let is_code = |span: &Span| {
+            spans.iter().any(|code| {
+                code.style == Style::Code
+                    && code.text.start <= span.text.start
+                    && span.text.end() <= code.text.end()
+            })
+        };
+        let emphasised = spans.iter().take(MAX_SPANS).filter(|span| {
+            span.style == Style::Emphasis
+                && block.term_depth == 0
+                && !is_code(span)
+                && crate::tune("em", 1.0) > 0.0
         });
         keywords.extend(
             emphasised.map(|span| Keyword { text: span.text.of(&body.text), is_entry: false }),
@@ -41,7 +55,7 @@ pub(super) fn of<'a>(body: &'a Body, blocks: &[Block]) -> Vec<Keyword<'a>> {
     keywords
 }
 
-/// The name that opens a table's row or a list's item. A linked one is defined elsewhere.
+/// The name that opens a table's row, a list's item or a signature. A linked one is defined elsewhere.
 fn entry<'a>(body: &'a Body, block: &Block, spans: &[Span]) -> Option<&'a str> {
     let opening = || spans.iter().take_while(|span| span.text.start == block.text.start);
     if opening().any(|span| matches!(span.style, Style::Link(_))) {
@@ -53,6 +67,11 @@ fn entry<'a>(body: &'a Body, block: &Block, spans: &[Span]) -> Option<&'a str> {
             marked.map_or(block.text, |span| span.text)
         }
         BlockKind::Paragraph if block.marker.is_some() => marked?.text,
+        BlockKind::Paragraph => {
+            let code = marked.filter(|span| span.style == Style::Code)?.text;
+            let after = body.text.get(code.end()..block.text.end())?.trim_start();
+            (after.is_empty() || after.starts_with(['(', ':', '–', '—', '→'])).then_some(code)?
+        }
         _ => return None,
     };
     Some(declared(text.of(&body.text)).trim_end())

@@ -20,6 +20,7 @@ pub(super) fn connect(path: &Path) -> Result<Connection, StoreError> {
         .execute_batch(
             "PRAGMA synchronous = NORMAL;
              PRAGMA cache_size = -16384;
+             PRAGMA wal_autocheckpoint = 4096;
              PRAGMA journal_size_limit = 0;",
         )
         .or_store()?;
@@ -30,7 +31,7 @@ pub(super) fn connect(path: &Path) -> Result<Connection, StoreError> {
 pub(super) fn ensure_format(db: &Connection, schema: &str) -> Result<(), StoreError> {
     if format(db)? == 0 {
         db.execute_batch(
-            "PRAGMA page_size = 8192;
+            "PRAGMA page_size = 4096;
              PRAGMA auto_vacuum = INCREMENTAL;
              PRAGMA journal_mode = WAL;",
         )

@@ -60,7 +60,9 @@ impl Lexicon {
     /// The terms that differ from `term` in accents at most.
     pub fn variants(&self, term: &str) -> impl Iterator<Item = Spelling<'_>> + use<'_> {
         let folded = fold(term);
-        self.range(&folded, |other| other == folded).map(|at| self.spelling(at))
+        let first = self.first_from(&folded);
+        let same = self.entries[first..].iter().take_while(|entry| self.folded(entry) == folded);
+        (first..first + same.count()).map(|at| self.spelling(at))
     }
 
     /// The terms that share a stem with `term` or one of its variants, in the language of a page
@@ -87,7 +89,7 @@ impl Lexicon {
     pub fn completions(&self, prefix: &str, limit: usize) -> Vec<Spelling<'_>> {
         let folded = fold(prefix);
         let mut best: Vec<usize> = Vec::new();
-        for at in self.range(&folded, |other| other.starts_with(&*folded)) {
+        for at in self.beginning_with(&folded) {
             let entry = &self.entries[at];
             let place =
                 best.partition_point(|&other| self.entries[other].frequency >= entry.frequency);
@@ -99,10 +101,16 @@ impl Lexicon {
         best.into_iter().map(|at| self.spelling(at)).collect()
     }
 
-    /// The entries from `folded` on, for as long as `goes_on` holds.
-    fn range(&self, folded: &str, goes_on: impl Fn(&str) -> bool) -> Range<usize> {
-        let first = self.entries.partition_point(|entry| self.folded(entry) < folded);
-        first..first + self.entries[first..].partition_point(|entry| goes_on(self.folded(entry)))
+    fn first_from(&self, folded: &str) -> usize {
+        self.entries.partition_point(|entry| self.folded(entry) < folded)
+    }
+
+    fn beginning_with(&self, folded: &str) -> Range<usize> {
+        let first = self.first_from(folded);
+        first
+            ..first
+                + self.entries[first..]
+                    .partition_point(|entry| self.folded(entry).starts_with(folded))
     }
 
     fn folded(&self, entry: &Entry) -> &str {

@@ -8,7 +8,7 @@ use trawline_model::index::{
 };
 
 use super::Reader;
-use super::scores::Scores;
+use super::scores::{Run, Scores};
 use super::selection::SelectedPage;
 use crate::embedded::segments::{self, Doc};
 
@@ -22,20 +22,26 @@ impl Reader {
         let clauses = recall.clauses.len();
         let mut pages: Vec<_> =
             selected.iter().map(|page| self.blank(page, scores, clauses)).collect();
+        let mut by_doc: Vec<_> = selected
+            .iter()
+            .map(|page| &self.catalog.pages[page.place as usize])
+            .zip(&mut pages)
+            .collect();
+        by_doc.sort_unstable_by_key(|(row, _)| row.doc);
         for run in &scores.runs {
-            let is_of_page = FieldSet::OF_PAGE.contains(run.field);
-            for found in &scores.matches[run.matches.clone()] {
-                let Some(at) = scores.pages[found.page as usize].selected.checked_sub(1) else {
-                    continue;
-                };
-                let page = &mut pages[at as usize];
-                if FieldSet::OWN_TEXT.contains(run.field) {
-                    page.counts[run.clause] += found.count;
+            let mut rest = &scores.matches[run.matches.clone()];
+            let first = by_doc.partition_point(|(row, _)| {
+                rest.first().is_some_and(|found| row.sections().end <= found.0 as usize)
+            });
+            for (row, page) in &mut by_doc[first..] {
+                rest = &rest[rest.partition_point(|&(doc, _)| doc < row.doc)..];
+                if rest.is_empty() {
+                    break;
                 }
-                for section in &mut page.sections {
-                    if is_of_page || section.handle == Handle(found.doc.into()) {
-                        section.counts[run.clause][run.field] += found.count;
-                    }
+                for &(doc, count) in
+                    rest.iter().take_while(|&&(doc, _)| (doc as usize) < row.sections().end)
+                {
+                    add_match(page, run, (doc != row.doc).then_some(doc), count);
                 }
             }
         }
@@ -116,6 +122,19 @@ impl Reader {
             })?;
         }
         Ok(())
+    }
+}
+
+/// Counts a match in one of a page's sections or, with none, in the page's own fields.
+#[inline]
+fn add_match(page: &mut PageCandidate, run: &Run, section: Option<Doc>, count: f32) {
+    if FieldSet::OWN_TEXT.contains(run.field) {
+        page.counts[run.clause] += count;
+    }
+    for candidate in &mut page.sections {
+        if section.is_none_or(|doc| candidate.handle == Handle(doc.into())) {
+            candidate.counts[run.clause][run.field] += count;
+        }
     }
 }
 

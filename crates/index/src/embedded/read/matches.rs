@@ -6,33 +6,54 @@ use tantivy::DocSet;
 use tantivy::postings::Postings;
 use tantivy::schema::IndexRecordOption;
 use trawline_model::index::{Field, FieldSet, Form, Pattern};
+use trawline_model::narrow;
 
 use super::Reader;
 use crate::embedded::segments::{self, Doc, Segment};
 
-impl Reader {
-    /// Passes on each match of `pattern` in a field, with its weighted count. A document comes
-    /// once for each form that it holds, and deleted documents come too.
+/// Some matches in one segment, in the order of their documents. Deleted ones are among them.
+pub(super) struct Block<'a> {
+    pub(super) segment: &'a Segment,
+    /// Counted from the start of the segment.
+    docs: &'a [u32],
+    counts: &'a [u32],
+    weight: f32,
+}
+
+impl Block<'_> {
+    /// Each document, and its occurrences times the weight of their form.
     #[inline]
     #[expect(clippy::cast_precision_loss, reason = "counts saturate long before they lose digits")]
+    pub(super) fn matches(&self) -> impl Iterator<Item = (Doc, f32)> {
+        let (start, weight) = (self.segment.docs.start, self.weight);
+        self.docs
+            .iter()
+            .zip(self.counts)
+            .map(move |(doc, count)| (start + doc, weight * count.cast_signed() as f32))
+    }
+}
+
+impl Reader {
+    /// Passes on the matches of `pattern` in a field. A document comes once for each form.
+    #[inline]
     pub(super) fn matches(
         &self,
         pattern: &Pattern<'_>,
         field: Field,
-        mut each: impl FnMut(&Segment, Doc, f32),
+        mut each: impl FnMut(Block<'_>),
     ) -> io::Result<()> {
         match pattern {
             Pattern::Word(forms) => {
-                for form in forms.iter().filter(|form| form.fields.contains(field)) {
-                    self.term_matches(&form.term, field, |segment, doc, count| {
-                        each(segment, doc, form.weight * count as f32);
-                    })?;
+                for form in forms {
+                    self.form_matches(form, field, &mut each)?;
                 }
             }
             Pattern::Phrase(words) if FieldSet::OWN_TEXT.contains(field) => {
                 for starts in self.phrase_starts(words, field)?.chunk_by(|a, b| a.0 == b.0) {
-                    let doc = starts[0].0;
-                    each(segments::holding(&self.segments, doc), doc, starts.len() as f32);
+                    let segment = segments::holding(&self.segments, starts[0].0);
+                    let (docs, counts) =
+                        (&[starts[0].0 - segment.docs.start], &[narrow(starts.len())]);
+                    each(Block { segment, docs, counts, weight: 1.0 });
                 }
             }
             Pattern::Phrase(_) => {}
@@ -41,15 +62,17 @@ impl Reader {
     }
 
     #[inline]
-    pub(super) fn term_matches(
+    pub(super) fn form_matches(
         &self,
-        term: &str,
+        form: &Form<'_>,
         field: Field,
-        mut each: impl FnMut(&Segment, Doc, u32),
+        mut each: impl FnMut(Block<'_>),
     ) -> io::Result<()> {
-        for segment in &self.segments {
-            if let Some(term) = segment.terms(field).terms().get(term)? {
-                segment.postings(field, &term, |doc, count| each(segment, doc, count))?;
+        for segment in self.segments.iter().filter(|_| form.fields.contains(field)) {
+            if let Some(term) = segment.terms(field).terms().get(&*form.term)? {
+                segment.postings(field, &term, |docs, counts| {
+                    each(Block { segment, docs, counts, weight: form.weight })
+                })?;
             }
         }
         Ok(())
@@ -101,7 +124,9 @@ impl Reader {
         words.sort_by_cached_key(|(_, forms)| self.frequency(forms));
         let mut docs = Vec::new();
         for form in words.first().into_iter().flat_map(|(_, forms)| forms) {
-            self.term_matches(&form.term, field, |_, doc, _| docs.push(doc))?;
+            self.form_matches(form, field, |block| {
+                docs.extend(block.matches().map(|(doc, _)| doc))
+            })?;
         }
         docs.sort_unstable();
         let mut starts: Option<Vec<(Doc, u32)>> = None;

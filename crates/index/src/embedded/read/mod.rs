@@ -48,15 +48,15 @@ impl Reader {
     fn candidates(
         &self,
         recall: &Recall<'_>,
-        select: impl FnOnce(&mut Scores) -> selection::Selection,
+        select: impl FnOnce(&Scores) -> selection::Selection,
     ) -> Result<Candidates, StoreError> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let reused = idle().pop();
         let mut scores = reused.unwrap_or_else(|| Scores::new(&self.catalog));
         let statistics = scores.accumulate(self, recall).map_err(stale)?;
-        let selection = select(&mut scores);
+        let selection = select(&scores);
         let pages = self.describe(&selection.pages, &scores, recall).map_err(stale)?;
-        scores.clear();
+        scores.clear(&self.catalog);
         idle().push(scores);
         let selection::Selection { total, complete, facets, .. } = selection;
         Ok(Candidates { pages, total, complete, facets, statistics })
@@ -83,8 +83,11 @@ impl IndexReader for Reader {
     fn occurs(&self, form: &Form<'_>, filter: &Filter) -> Result<bool, StoreError> {
         let mut occurs = false;
         for field in form.fields.fields() {
-            self.term_matches(&form.term, field, |_, doc, _| {
-                occurs = occurs || self.passes(self.catalog.page_of[doc as usize], filter);
+            self.form_matches(form, field, |block| {
+                occurs = occurs
+                    || block
+                        .matches()
+                        .any(|(doc, _)| self.passes(self.catalog.page_of[doc as usize], filter));
             })
             .map_err(stale)?;
         }

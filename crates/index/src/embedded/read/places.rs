@@ -20,24 +20,20 @@ impl Reader {
 
     pub(super) fn select_among(
         &self,
-        scores: &mut Scores,
+        scores: &Scores,
         recall: &Recall<'_>,
         places: &[Place],
     ) -> Selection {
         let (matching, _) = self.admit(scores, recall);
-        let mut pages = Vec::new();
+        let (mut pages, mut chosen) = (Vec::new(), foldhash::HashSet::default());
         for doc in places.iter().filter_map(|place| Doc::try_from(place.section.0).ok()) {
             let Some(&place) = self.catalog.page_of.get(doc as usize) else { continue };
-            let Some(page) = scores.pages.get_mut(place as usize) else { continue };
+            let Some(page) = scores.pages.get(place as usize) else { continue };
             let is_allowed = !page.is_excluded
                 && page.covered & recall.required == recall.required
                 && self.passes(place, recall.filter);
-            if is_allowed && page.selected == 0 && pages.len() < recall.pages {
+            if is_allowed && pages.len() < recall.pages && chosen.insert(place) {
                 pages.push(SelectedPage { place, sections: vec![(doc, 0.0)] });
-                page.selected = trawline_model::narrow(pages.len());
-                if !std::mem::replace(&mut page.is_seen, true) {
-                    scores.seen_pages.push(place);
-                }
             }
         }
         let mut added: Vec<u32> = pages.iter().map(|page| page.place).collect();

@@ -1,70 +1,55 @@
 //! Scoring every match by BM25F, one clause at a time.
 //!
-//! A section's score counts its page's fields as well as its own. To touch only the documents
-//! that match, the score is kept in two parts: what every section of a page earns from the page,
-//! and what a section that matches earns beyond that.
+//! A section's score counts its page's fields as well as its own, so it is kept in two parts:
+//! what every section of a page earns from the page, and what a section earns beyond that.
+//!
+//! A page's documents follow each other. So once a clause has touched a page, all its sections
+//! are worked through as one slice, which vectorises, where testing each would mispredict.
 
 use std::io;
 use std::ops::Range;
 
+use tantivy::fieldnorm::FieldNormReader;
 use trawline_model::index::{
-    Clause, Field, FieldSet, Pattern, Rarity, Recall, Statistics, Weights,
+    Clause, Field, FieldSet, Pattern, PerField, Rarity, Recall, Statistics, Weights,
 };
 use trawline_model::narrow;
 
 use super::Reader;
-use crate::embedded::catalog::{Catalog, NO_PAGE};
+use super::matches::Block;
+use crate::embedded::catalog::Catalog;
 use crate::embedded::segments::Doc;
 
 /// The scores of one search. Between searches every table is clear.
 pub(super) struct Scores {
     pub(super) pages: Vec<PageScore>,
-    pub(super) sections: Vec<SectionScore>,
-    /// The pages and sections that any clause has matched.
+    /// For each document, what it earns beyond [`PageScore::shared`].
+    pub(super) own: Vec<f32>,
+    /// The pages that any clause has matched.
     pub(super) seen_pages: Vec<u32>,
-    pub(super) seen_sections: Vec<Doc>,
-    /// Every match, kept to describe the best without reading the index twice.
-    pub(super) matches: Vec<Match>,
+    /// Every match and its count, kept to describe the best without reading the index twice.
+    pub(super) matches: Vec<(Doc, f32)>,
     pub(super) runs: Vec<Run>,
-    /// The pages and sections that the current clause has matched.
-    clause_pages: Vec<u32>,
-    clause_sections: Vec<Doc>,
+    /// For each document, the weighted count of the current clause.
+    weighted: Vec<f32>,
+    /// A bit for each page that the current clause matches.
+    current: Vec<u64>,
+    /// For some weights, what an occurrence counts for in each field at each stored length.
+    occurrence: Option<(Weights, PerField<[f32; 256]>)>,
 }
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct PageScore {
     /// What each of its sections earns from the page.
     pub(super) shared: f32,
-    /// The score of its best section, once [`Reader::select`] has found it.
-    pub(super) best: f32,
-    pub(super) covered: u64,
-    /// One more than its place among the selected pages; zero if it is not one.
-    pub(super) selected: u32,
-    pub(super) is_excluded: bool,
-    pub(super) is_seen: bool,
-    /// Whether the current clause matches it, in its own fields with this weight, and in all its
-    /// text this often.
-    is_current: bool,
-    weighted: f32,
+    /// The occurrences of the current clause in all its text.
     count: f32,
+    pub(super) covered: u64,
+    pub(super) is_excluded: bool,
+    is_seen: bool,
 }
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct SectionScore {
-    /// What it earns beyond [`PageScore::shared`]; above zero once it has matched.
-    pub(super) own: f32,
-    /// The weight of the current clause in its fields.
-    weighted: f32,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Match {
-    pub(super) page: u32,
-    pub(super) doc: Doc,
-    pub(super) count: f32,
-}
-
-/// The [`Scores::matches`] of one clause in one field.
+/// A stretch of [`Scores::matches`] of one clause in one field, in the order of documents.
 pub(super) struct Run {
     pub(super) clause: usize,
     pub(super) field: Field,
@@ -75,13 +60,13 @@ impl Scores {
     pub(super) fn new(catalog: &Catalog) -> Self {
         Self {
             pages: vec![PageScore::default(); catalog.pages.len()],
-            sections: vec![SectionScore::default(); catalog.page_of.len()],
+            own: vec![0.0; catalog.page_of.len()],
             seen_pages: Vec::new(),
-            seen_sections: Vec::new(),
             matches: Vec::new(),
             runs: Vec::new(),
-            clause_pages: Vec::new(),
-            clause_sections: Vec::new(),
+            weighted: vec![0.0; catalog.page_of.len()],
+            current: vec![0; catalog.pages.len().div_ceil(64)],
+            occurrence: None,
         }
     }
 
@@ -98,69 +83,72 @@ impl Scores {
             mean_page_length: catalog.mean_page_length,
             ..Statistics::default()
         };
+        let known = self.occurrence.take().filter(|(weights, _)| weights == recall.weights);
+        let (weights, occurrence) = known
+            .unwrap_or_else(|| (recall.weights.clone(), occurrence_table(recall.weights, catalog)));
         for (number, clause) in recall.clauses.iter().enumerate() {
+            let mut docs = 0;
             for field in fields_of(&clause.pattern).without(clause.unsearched).fields() {
-                let start = self.matches.len();
-                self.gather(reader, clause, field, recall)?;
-                self.runs.push(Run { clause: number, field, matches: start..self.matches.len() });
+                let covers = if recall.covering.contains(field) { clause.covers } else { 0 };
+                reader.matches(&clause.pattern, field, |block| {
+                    docs += self.gather(catalog, &block, field, &occurrence[field], covers);
+                    self.keep(&block, number, field);
+                })?;
             }
-            let pages =
-                narrow(self.clause_pages.len()).max(clause.least_frequency.min(statistics.pages));
-            let sections =
-                narrow(self.clause_sections.len()).max(pages).max(clause.least_frequency);
-            statistics.page_frequencies.push(pages);
-            statistics.section_frequencies.push(sections);
-            self.credit(catalog, clause, recall.weights, statistics.rarity(number));
+            let pages: u32 = self.current.iter().map(|bits| bits.count_ones()).sum();
+            statistics
+                .page_frequencies
+                .push(pages.max(clause.least_frequency.min(statistics.pages)));
+            statistics.section_frequencies.push(docs.max(clause.least_frequency));
+            self.credit(catalog, clause, &weights, statistics.rarity(number));
         }
+        self.occurrence = Some((weights, occurrence));
         for pattern in recall.excluded {
             self.exclude(reader, pattern)?;
         }
         Ok(statistics)
     }
 
-    /// Adds the clause's matches in one field to the weights of their pages and sections.
+    /// Adds a block of matches to the current clause. Returns how many documents are new to it.
     fn gather(
         &mut self,
-        reader: &Reader,
-        clause: &Clause<'_>,
+        catalog: &Catalog,
+        block: &Block<'_>,
         field: Field,
-        recall: &Recall<'_>,
-    ) -> io::Result<()> {
-        let mean_length = reader.catalog.mean_lengths[field];
-        let is_of_page = FieldSet::OF_PAGE.contains(field);
-        let is_own_text = FieldSet::OWN_TEXT.contains(field);
-        let covers = if recall.covering.contains(field) { clause.covers } else { 0 };
-        let weights = recall.weights;
-        reader.matches(&clause.pattern, field, |segment, doc, count| {
-            let place = reader.catalog.page_of[doc as usize];
-            if place == NO_PAGE {
-                return;
-            }
-            self.matches.push(Match { page: place, doc, count });
-            let weighted =
-                count * weights.occurrence(field, segment.length(field, doc), mean_length);
-            let page = &mut self.pages[place as usize];
-            if !page.is_current {
-                page.is_current = true;
-                self.clause_pages.push(place);
-            }
+        occurrence: &[f32; 256],
+        covers: u64,
+    ) -> u32 {
+        let is_own_text = f32::from(u8::from(FieldSet::OWN_TEXT.contains(field)));
+        let lengths = block.segment.lengths(field);
+        let mut new = 0;
+        for (doc, count) in block.matches() {
+            let place = catalog.page_of[doc as usize] as usize;
+            let Some(page) = self.pages.get_mut(place) else { continue };
             page.covered |= covers;
-            if is_own_text {
-                page.count += count;
-            }
-            if is_of_page {
-                page.weighted += weighted;
-            } else {
-                let section = &mut self.sections[doc as usize];
-                if section.weighted == 0.0 {
-                    self.clause_sections.push(doc);
-                }
-                section.weighted += weighted.max(f32::MIN_POSITIVE);
-            }
-        })
+            page.count += is_own_text * count;
+            self.current[place / 64] |= 1 << (place % 64);
+            let weighted = &mut self.weighted[doc as usize];
+            new += u32::from(*weighted == 0.0);
+            *weighted += count
+                * occurrence[usize::from(lengths.fieldnorm_id(doc - block.segment.docs.start))];
+        }
+        new
     }
 
-    /// Turns the weights of the current clause into scores, and clears them.
+    fn keep(&mut self, block: &Block<'_>, clause: usize, field: Field) {
+        let start = self.matches.len();
+        self.matches.extend(block.matches());
+        let is_ascending = start > 0
+            && self.matches.get(start).is_some_and(|next| self.matches[start - 1].0 < next.0);
+        match self.runs.last_mut() {
+            Some(run) if is_ascending && (run.clause, run.field) == (clause, field) => {
+                run.matches.end = self.matches.len()
+            }
+            _ => self.runs.push(Run { clause, field, matches: start..self.matches.len() }),
+        }
+    }
+
+    /// Turns the weighted counts of the current clause into scores, and clears them.
     fn credit(
         &mut self,
         catalog: &Catalog,
@@ -169,38 +157,49 @@ impl Scores {
         rarity: Rarity,
     ) {
         let greatest = clause.weight * rarity.among_sections;
-        for doc in self.clause_sections.drain(..) {
-            let shared = self.pages[catalog.page_of[doc as usize] as usize].weighted;
-            let section = &mut self.sections[doc as usize];
-            if section.own == 0.0 {
-                self.seen_sections.push(doc);
+        for at in 0..self.current.len() {
+            let mut bits = std::mem::take(&mut self.current[at]);
+            while bits != 0 {
+                let place = at * 64 + bits.trailing_zeros() as usize;
+                bits &= bits - 1;
+                let row = &catalog.pages[place];
+                let of_page = std::mem::take(&mut self.weighted[row.doc as usize]);
+                let shared = weights.saturate(of_page);
+                for (own, weighted) in
+                    self.own[row.sections()].iter_mut().zip(&mut self.weighted[row.sections()])
+                {
+                    *own +=
+                        greatest * (weights.saturate(of_page + std::mem::take(weighted)) - shared);
+                }
+                let page = self.see(narrow(place));
+                let whole = weights.page_share(
+                    std::mem::take(&mut page.count),
+                    row.length,
+                    catalog.mean_page_length,
+                );
+                page.shared += greatest * shared + clause.weight * rarity.among_pages * whole;
             }
-            let beyond = weights.saturate(shared + section.weighted) - weights.saturate(shared);
-            section.own += (greatest * beyond).max(f32::MIN_POSITIVE);
-            section.weighted = 0.0;
-        }
-        for place in self.clause_pages.drain(..) {
-            let page = &mut self.pages[place as usize];
-            if !page.is_seen {
-                self.seen_pages.push(place);
-            }
-            let length = catalog.pages[place as usize].length;
-            let whole = weights.page_share(page.count, length, catalog.mean_page_length);
-            page.shared += greatest * weights.saturate(page.weighted)
-                + clause.weight * rarity.among_pages * whole;
-            *page =
-                PageScore { is_seen: true, is_current: false, weighted: 0.0, count: 0.0, ..*page };
         }
     }
 
+    /// The score of a page, which will be cleared after the search.
+    #[inline]
+    fn see(&mut self, place: u32) -> &mut PageScore {
+        let page = &mut self.pages[place as usize];
+        if !std::mem::replace(&mut page.is_seen, true) {
+            self.seen_pages.push(place);
+        }
+        page
+    }
+
+    /// A page that is excluded is seen too, so that it stays out however it is asked for.
     fn exclude(&mut self, reader: &Reader, pattern: &Pattern<'_>) -> io::Result<()> {
         for field in fields_of(pattern).and(FieldSet::OWN_TEXT).fields() {
-            reader.matches(pattern, field, |_, doc, _| {
-                let place = reader.catalog.page_of[doc as usize];
-                if let Some(page) = self.pages.get_mut(place as usize) {
-                    page.is_excluded = true;
-                    if !std::mem::replace(&mut page.is_seen, true) {
-                        self.seen_pages.push(place);
+            reader.matches(pattern, field, |block| {
+                for (doc, _) in block.matches() {
+                    let place = reader.catalog.page_of[doc as usize];
+                    if (place as usize) < self.pages.len() {
+                        self.see(place).is_excluded = true;
                     }
                 }
             })?;
@@ -208,16 +207,33 @@ impl Scores {
         Ok(())
     }
 
-    pub(super) fn clear(&mut self) {
+    pub(super) fn clear(&mut self, catalog: &Catalog) {
+        // Where much is to be cleared, one sweep is quicker than a slice at a time.
+        if self.seen_pages.len() * 8 > self.pages.len() {
+            self.seen_pages.clear();
+            self.pages.fill(PageScore::default());
+            self.own.fill(0.0);
+        }
         for place in self.seen_pages.drain(..) {
             self.pages[place as usize] = PageScore::default();
-        }
-        for doc in self.seen_sections.drain(..) {
-            self.sections[doc as usize] = SectionScore::default();
+            self.own[catalog.pages[place as usize].sections()].fill(0.0);
         }
         self.matches.clear();
         self.runs.clear();
     }
+}
+
+/// Never zero, so that a document that matches can be told from one that does not.
+#[expect(clippy::cast_precision_loss, reason = "lengths are approximate already")]
+fn occurrence_table(weights: &Weights, catalog: &Catalog) -> PerField<[f32; 256]> {
+    PerField::from_fn(|field| {
+        let mut table = [0.0; 256];
+        for (stored, entry) in (0..=u8::MAX).zip(&mut table) {
+            let length = FieldNormReader::id_to_fieldnorm(stored) as f32;
+            *entry = weights.occurrence(field, length, catalog.mean_lengths[field]).max(1e-9);
+        }
+        table
+    })
 }
 
 fn fields_of(pattern: &Pattern<'_>) -> FieldSet {

@@ -1,5 +1,6 @@
 //! Choosing the best of the pages that match, and counting them all.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use trawline_model::index::{Facets, Filter, Handle, Matching, Order, Recall};
@@ -26,30 +27,34 @@ pub(super) struct SelectedPage {
 }
 
 impl Reader {
-    pub(super) fn select(&self, scores: &mut Scores, recall: &Recall<'_>) -> Selection {
-        let (mut places, complete) = self.admit(scores, recall);
-        let (total, facets) = (places.len(), self.facets(&places, recall.filter));
-
-        for &place in &places {
-            let (_, score) = self.opening_section(scores, recall, place);
-            scores.pages[place as usize].best = score;
-        }
-        for &doc in &scores.seen_sections {
-            let score = self.score(scores, recall, doc);
-            let page = &mut scores.pages[self.catalog.page_of[doc as usize] as usize];
-            page.best = page.best.max(score);
-        }
+    pub(super) fn select(&self, scores: &Scores, recall: &Recall<'_>) -> Selection {
+        let (places, complete) = self.admit(scores, recall);
         // Scores are positive, so their bits order as they do. Ties go to the higher PageRank.
-        let order = |&place: &u32| match recall.order {
-            Order::Relevance => (!scores.pages[place as usize].best.to_bits(), place),
-            Order::Rank => (0, place),
+        let key = |&place: &u32| {
+            let best = match recall.order {
+                Order::Relevance => {
+                    self.section_scores(scores, recall, place).map(f32::to_bits).max()
+                }
+                Order::Rank => None,
+            };
+            (Reverse(best), place)
         };
-        if places.len() > recall.pages {
-            places.select_nth_unstable_by_key(recall.pages, order);
-            places.truncate(recall.pages);
+        let mut ranked: Vec<_> = places.iter().map(key).collect();
+        if ranked.len() > recall.pages {
+            ranked.select_nth_unstable(recall.pages);
+            ranked.truncate(recall.pages);
         }
-        places.sort_unstable_by_key(order);
-        Selection { pages: self.best_sections(scores, recall, &places), total, complete, facets }
+        ranked.sort_unstable();
+        let pages = ranked
+            .into_iter()
+            .map(|(_, place)| self.best_sections(scores, recall, place))
+            .collect();
+        Selection {
+            pages,
+            total: places.len(),
+            complete,
+            facets: self.facets(&places, recall.filter),
+        }
     }
 
     /// The pages that count as matches, and how many of them are complete.
@@ -109,46 +114,38 @@ impl Reader {
         }
     }
 
+    /// The score of each section of a page, in order.
     #[inline]
-    fn score(&self, scores: &Scores, recall: &Recall<'_>, doc: Doc) -> f32 {
-        let place = self.catalog.page_of[doc as usize] as usize;
-        let authority = self.catalog.pages[place].authority;
-        (scores.pages[place].shared + scores.sections[doc as usize].own)
-            * recall.weights.prior(authority, self.catalog.popularity[doc as usize])
-    }
-
-    /// A page's first section, which stands for it where only the page's own fields match.
-    fn opening_section(&self, scores: &Scores, recall: &Recall<'_>, place: u32) -> (Doc, f32) {
-        let doc = self.catalog.pages[place as usize].doc + 1;
-        (doc, self.score(scores, recall, doc))
-    }
-
-    fn best_sections(
+    fn section_scores(
         &self,
-        scores: &mut Scores,
+        scores: &Scores,
         recall: &Recall<'_>,
-        places: &[u32],
-    ) -> Vec<SelectedPage> {
-        let mut pages = Vec::with_capacity(places.len());
-        for (selected, &place) in (1..).zip(places) {
-            scores.pages[place as usize].selected = selected;
-            let mut sections = Vec::with_capacity(recall.sections_per_page + 1);
-            sections.push(self.opening_section(scores, recall, place));
-            pages.push(SelectedPage { place, sections });
-        }
-        for &doc in &scores.seen_sections {
-            let selected = scores.pages[self.catalog.page_of[doc as usize] as usize].selected;
-            let Some(page) = selected.checked_sub(1).map(|at| &mut pages[at as usize]) else {
-                continue;
-            };
-            if doc == self.catalog.pages[page.place as usize].doc + 1 {
-                continue;
+        place: u32,
+    ) -> impl Iterator<Item = f32> {
+        let (row, shared) =
+            (&self.catalog.pages[place as usize], scores.pages[place as usize].shared);
+        let sections =
+            scores.own[row.sections()].iter().zip(&self.catalog.popularity[row.sections()]);
+        sections.map(move |(own, &popularity)| {
+            (shared + own) * recall.weights.prior(row.authority, popularity)
+        })
+    }
+
+    /// The best of the sections that match. The first stands for the page, so it always competes.
+    fn best_sections(&self, scores: &Scores, recall: &Recall<'_>, place: u32) -> SelectedPage {
+        let first = self.catalog.pages[place as usize].doc + 1;
+        let mut sections: Vec<(Doc, f32)> = Vec::with_capacity(recall.sections_per_page + 1);
+        let mut least = -1.0;
+        for (doc, score) in (first..).zip(self.section_scores(scores, recall, place)) {
+            if score > least && (doc == first || scores.own[doc as usize] > 0.0) {
+                sections
+                    .insert(sections.partition_point(|&(_, other)| other >= score), (doc, score));
+                sections.truncate(recall.sections_per_page);
+                least = sections
+                    .get(recall.sections_per_page.saturating_sub(1))
+                    .map_or(least, |last| last.1);
             }
-            let score = self.score(scores, recall, doc);
-            let rank = page.sections.partition_point(|&(other, its)| (its, doc) > (score, other));
-            page.sections.insert(rank, (doc, score));
-            page.sections.truncate(recall.sections_per_page);
         }
-        pages
+        SelectedPage { place, sections }
     }
 }

@@ -37,7 +37,7 @@ pub(super) fn take(
             let Some(row) = catalog.pages.get_mut(page as usize) else { continue };
             match opened {
                 Some(_) => row.doc = doc,
-                None => catalog.sections += 1,
+                None => row.section_count += 1,
             }
             for field in Field::ALL {
                 let length = segment.length(field, doc);
@@ -54,6 +54,7 @@ pub(super) fn take(
     let mut page_length = Mean::default();
     for row in &catalog.pages {
         page_length.add(row.length);
+        catalog.sections += row.section_count;
     }
     catalog.mean_page_length = page_length.value();
     catalog.mean_lengths = PerField::from_fn(|field| lengths[field].value());
@@ -70,6 +71,7 @@ fn list_pages(pages: &[PageFacts<'_>]) -> Catalog {
         key: page.key,
         fingerprint: page.fingerprint,
         doc: Doc::MAX,
+        section_count: 0,
         id: Extent::append(&mut ids, page.id),
         labels: Labels {
             site: sites.0[page.site],

@@ -66,8 +66,10 @@ fn read(
                 *only += term.doc_freq;
                 continue;
             }
-            segment.postings(sources[source], &term, |doc, _| {
-                if let Some(page) = catalog.pages.get(catalog.page_of[doc as usize] as usize) {
+            segment.postings(sources[source], &term, |docs, _| {
+                let places =
+                    docs.iter().map(|doc| catalog.page_of[(segment.docs.start + doc) as usize]);
+                for page in places.filter_map(|place| catalog.pages.get(place as usize)) {
                     frequencies[language_of[page.labels.language as usize]] += 1;
                 }
             })?;
