@@ -28,7 +28,7 @@ pub struct Args {
     #[command(flatten)]
     pub options: CrawlArgs,
     #[command(flatten)]
-    semantic: SemanticArgs,
+    pub semantic: SemanticArgs,
 }
 
 /// What one run did, over all its sites.

@@ -23,9 +23,9 @@ pub struct SemanticArgs {
     /// The model for --semantic: a name on Hugging Face or a folder [default: all-MiniLM-L6-v2]
     #[arg(long, value_name = "NAME", help_heading = "Meaning")]
     model: Option<ModelName>,
-    /// Rank by words alone. With a crawl, the site also drops its vectors
+    /// Rank by words alone. With `crawl`, the site also drops its vectors
     #[arg(long, help_heading = "Meaning")]
-    no_semantic: bool,
+    pub no_semantic: bool,
 }
 
 impl SemanticArgs {
@@ -74,7 +74,8 @@ pub fn embed(engine: &Engine, request: &EmbedRequest) -> Result<(), Failure> {
 pub fn embed_in_background(app: Arc<App>, stop: Arc<AtomicBool>) -> mpsc::Sender<EmbedRequest> {
     let (sender, requests) = mpsc::channel::<EmbedRequest>();
     std::thread::spawn(move || {
-        for request in requests {
+        // A server that is told to do without vectors leaves them for the next one.
+        for request in requests.iter().filter(|request| request.semantic != Semantic::Off) {
             let request = EmbedRequest { spare_a_core: true, stop: Arc::clone(&stop), ..request };
             match embed(&app.engine, &request) {
                 Ok(())

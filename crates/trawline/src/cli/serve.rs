@@ -44,6 +44,8 @@ impl Args {
     pub fn run(mut self, engine: Engine, output: &mut Output) -> Result<(), Failure> {
         output.check()?;
         let stop = stop_on_signal()?;
+        let engine =
+            if self.crawl.semantic.no_semantic { engine.without_vectors() } else { engine };
         let app = Arc::new(App::new(self.synonyms.apply(engine)?));
         let unusable = |cause| Failure::Listen { address: self.listen, cause };
         let listener = TcpListener::bind(self.listen).map_err(unusable)?;

@@ -52,7 +52,8 @@ impl Project {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_trawline"));
         for (name, _) in std::env::vars() {
-            if name.starts_with("TRAWLINE_") || name.to_lowercase().ends_with("_proxy") {
+            let is_setting = name.starts_with("TRAWLINE_") || name.starts_with("HF_");
+            if is_setting || name.to_lowercase().ends_with("_proxy") {
                 command.env_remove(name);
             }
         }
@@ -101,8 +102,13 @@ impl Project {
 
     /// Starts `serve` on a free port, and waits until it says that it is ready.
     pub fn serve(&self, args: &[&str]) -> Server {
+        self.serve_with(args, |_| {})
+    }
+
+    pub fn serve_with(&self, args: &[&str], prepare: impl FnOnce(&mut Command)) -> Server {
         let mut command =
             self.command(&[&["--json", "serve", "--listen", "127.0.0.1:0"], args].concat());
+        prepare(&mut command);
         let mut child = Running(command.stdout(Stdio::piped()).spawn().unwrap());
         let mut lines =
             BufReader::new(child.0.stdout.take().unwrap()).lines().map_while(Result::ok);

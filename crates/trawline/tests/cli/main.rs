@@ -7,6 +7,7 @@ mod harness;
 mod queries;
 mod ranking;
 mod recrawl;
+mod semantic;
 mod server;
 mod settings;
 mod sites;
