@@ -11,6 +11,7 @@ mod generated;
 mod http;
 mod kills;
 mod measure;
+mod model;
 mod namespace;
 mod peers;
 mod process;

@@ -2,6 +2,7 @@
 //!
 //! A part is one file that defines a [`Part`], named in [`PARTS`].
 
+mod embedding;
 mod folder;
 mod lookup;
 mod pagerank;
@@ -29,6 +30,7 @@ const PARTS: &[Part] = &[
     pagerank::PART,
     recrawl::PART,
     search::PART,
+    embedding::PART,
     scale::PART,
     topics::SPEED,
     topics::QUALITY,

@@ -4,6 +4,7 @@ pub mod igraph;
 pub mod meilisearch;
 pub mod nginx;
 pub mod omindex;
+pub mod onnxruntime;
 pub mod pagefind;
 mod pip;
 pub mod sklearn;
