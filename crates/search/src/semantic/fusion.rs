@@ -17,6 +17,8 @@ pub(crate) const NOMINEES: usize = 20;
 const MEANING: f32 = 0.6;
 /// Below this similarity a page is no hit unless its words make it one.
 const LEAST_SIMILARITY: f32 = 0.2;
+/// Words always count a little, if only to order what is not embedded.
+const LEAST_TRUST: f32 = 0.1;
 
 /// How near each embedded section is to one query, from 0 for unrelated to 1 for the same.
 #[derive(Clone, Debug, Default)]
@@ -109,15 +111,17 @@ impl<'a> Fusion<'a> {
         Ok(Self { affinity, pooled, nearest, full_score: 1.0 })
     }
 
-    /// Ranks the widened candidates, given what each section's words earn.
+    /// Ranks the widened candidates, given what each section's words earn. The best of those scores
+    /// counts as `trust` of a full one.
     pub fn rank(
         &mut self,
         pages: &[PageCandidate],
+        trust: f32,
         score: impl Fn(&PageCandidate, &Candidate) -> f32,
     ) -> Vec<RankedPage> {
         let score = &score;
         let scores = pages.iter().flat_map(|page| page.sections.iter().map(|it| score(page, it)));
-        self.full_score = scores.fold(f32::MIN_POSITIVE, f32::max);
+        self.full_score = scores.fold(f32::MIN_POSITIVE, f32::max) / trust.max(LEAST_TRUST);
         let rank_page = |(place, page): (usize, &PageCandidate)| {
             let fused = |section| {
                 let blend = self.blend(place, page, section, score(page, section));

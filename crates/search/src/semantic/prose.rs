@@ -1,6 +1,6 @@
 //! Searching by meaning, for the queries that are written in natural language.
 
-use trawline_model::index::{Order, Recall};
+use trawline_model::index::{Order, PageCandidate, Recall};
 use trawline_text::Language;
 
 use super::Affinity;
@@ -54,7 +54,8 @@ impl Searcher<'_> {
         let pages = &attempt.candidates.pages;
         let ranker =
             Ranker::new(&attempt.plan.clauses, &attempt.candidates.statistics, &search.weights);
-        attempt.ranking = fusion.rank(pages, |page, section| ranker.score(page, section));
+        let trust = trust(pages, attempt.plan.wanted);
+        attempt.ranking = fusion.rank(pages, trust, |page, section| ranker.score(page, section));
         let shown = attempt.ranking.iter().skip(request.offset).take(request.limit);
         let blends: Vec<_> = shown
             .map(|ranked| {
@@ -72,6 +73,14 @@ impl Searcher<'_> {
         }
         Ok(SearchResults { semantic: true, ..results })
     }
+}
+
+/// How far the best match by words can be trusted: fully once a page meets half of the demands.
+/// Where the site puts things in other words, that match is an accident.
+#[expect(clippy::cast_precision_loss, reason = "there are at most 64 demands")]
+fn trust(pages: &[PageCandidate], wanted: u64) -> f32 {
+    let met = pages.iter().take(WINDOW).map(|page| (page.covered & wanted).count_ones()).max();
+    (2.0 * met.unwrap_or(0) as f32 / wanted.count_ones().max(1) as f32).min(1.0)
 }
 
 /// The number of words that are not identifiers, flags or numbers.
