@@ -15,6 +15,7 @@ mod rank;
 mod request;
 mod searcher;
 pub mod semantic;
+mod sieve;
 mod snippet;
 mod synonyms;
 

@@ -6,6 +6,8 @@ use serde::{Serialize, Serializer};
 use trawline_model::index::{Clause, FieldSet};
 use trawline_text::tokenize;
 
+use crate::sieve::Sieve;
+
 /// The bytes in a snippet: about two lines of results in any script.
 const LENGTH: usize = 220;
 /// The most bytes before the first match, where no sentence begins closer to it.
@@ -48,6 +50,7 @@ impl Serialize for Snippet {
 pub(crate) struct Highlighter<'a> {
     /// Ordered by length and then text, which is quick to compare.
     terms: Vec<Term<'a>>,
+    sieve: Sieve<'a>,
 }
 
 struct Term<'a> {
@@ -84,7 +87,7 @@ impl<'a> Highlighter<'a> {
             }
         }
         terms.sort_by_key(|term| (term.text.len(), term.text));
-        Self { terms }
+        Self { sieve: Sieve::new(terms.iter().map(|term| term.text)), terms }
     }
 
     pub fn snippet(&self, text: &str) -> Snippet {
@@ -116,15 +119,25 @@ impl<'a> Highlighter<'a> {
     /// In order of start, the longest first where a compound and its words all match.
     fn matches(&self, text: &str) -> Vec<Match> {
         let mut matches = Vec::new();
-        tokenize(text, |token| {
-            let key = (token.term.len(), token.term);
-            if let Ok(at) =
-                self.terms.binary_search_by_key(&key, |term| (term.text.len(), term.text))
-            {
-                let Term { group, importance, .. } = self.terms[at];
-                matches.push(Match { range: token.range, group, importance });
-            }
-        });
+        let analyse = |stretch: Range<usize>, matches: &mut Vec<Match>| {
+            tokenize(&text[stretch.clone()], |token| {
+                let key = (token.term.len(), token.term);
+                if let Ok(at) =
+                    self.terms.binary_search_by_key(&key, |term| (term.text.len(), term.text))
+                {
+                    let Term { group, importance, .. } = self.terms[at];
+                    let range = stretch.start + token.range.start..stretch.start + token.range.end;
+                    matches.push(Match { range, group, importance });
+                }
+            });
+        };
+        for stretch in self.sieve.stretches(text) {
+            analyse(stretch, &mut matches);
+        }
+        // The sieve is blind to a term that is spelled with ligatures, width forms or soft hyphens.
+        if self.sieve.is_empty() || (matches.is_empty() && !text.is_ascii()) {
+            analyse(0..text.len(), &mut matches);
+        }
         matches.sort_by_key(|found| (found.range.start, std::cmp::Reverse(found.range.end)));
         matches
     }
@@ -196,13 +209,14 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
-    use super::{Highlighter, LENGTH, Term};
+    use super::{Highlighter, LENGTH, Sieve, Term};
 
     fn marked(terms: &[&str], text: &str) -> String {
         let term = |(at, &text)| Term { text, group: 1 << at, importance: 1.0 };
         let mut terms: Vec<_> = terms.iter().enumerate().map(term).collect();
         terms.sort_by_key(|term| (term.text.len(), term.text));
-        let snippet = Highlighter { terms }.snippet(text);
+        let snippet = Highlighter { sieve: Sieve::new(terms.iter().map(|term| term.text)), terms }
+            .snippet(text);
         snippet
             .pieces()
             .map(|(text, is_match)| if is_match { format!("[{text}]") } else { text.into() })

@@ -74,7 +74,7 @@ impl Planner<'_, '_> {
         let mut completions = self.lexicon.completions(&word.term, limit + inflections.len());
         completions.retain(|completion| {
             !inflections.contains(completion)
-                && !(is_known && completion.is_stop_word)
+                && (!is_known || !completion.is_stop_word)
                 && (frequency < FINISHED_FREQUENCY || completion.frequency / 4 > frequency)
         });
         completions.truncate(limit);

@@ -16,10 +16,12 @@ use crate::http::App;
 use crate::http::problem::Problem;
 
 const STYLE: &str = include_str!("../../assets/style.css");
+const SCRIPT: &str = include_str!("../../assets/search.js");
 const ICON: &str = include_str!("../../assets/icon.svg");
 
-/// Pages run no script and load nothing from elsewhere, whatever a crawled text might hold.
-const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+/// Pages run no inline script and load nothing from elsewhere, whatever a crawled text might hold.
+const POLICY: &str = "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'self'; \
+    img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
 pub fn routes() -> Router<Arc<App>> {
     let asset = |media_type: &'static str, text: &'static str| {
@@ -29,6 +31,7 @@ pub fn routes() -> Router<Arc<App>> {
         .route("/", get(results::page))
         .route("/read/{site}/{*id}", get(reader::page))
         .route("/assets/style.css", asset("text/css; charset=utf-8", STYLE))
+        .route("/assets/search.js", asset("text/javascript; charset=utf-8", SCRIPT))
         .route("/assets/icon.svg", asset("image/svg+xml", ICON))
         .fallback(async || {
             failure("", &Problem::new(StatusCode::NOT_FOUND, "there is no page at this address"))
