@@ -19,6 +19,7 @@ use std::time::Instant;
 pub struct Hit {
     pub path: String,
     pub headers: Vec<String>,
+    pub body: Vec<u8>,
     pub at: Instant,
 }
 
@@ -37,6 +38,10 @@ pub struct Reply {
 }
 
 impl Reply {
+    pub fn with_status(self, status: u16) -> Self {
+        Self { status, ..self }
+    }
+
     pub fn with(mut self, name: &str, value: &str) -> Self {
         write!(self.headers, "{name}: {value}\r\n").unwrap();
         self
@@ -180,12 +185,15 @@ impl Mock {
 
 impl Shared {
     fn answer(&self, mut socket: impl Read + Write) -> std::io::Result<()> {
-        let lines = BufReader::new(&mut socket).lines().map_while(Result::ok);
+        let mut request = BufReader::new(&mut socket);
+        let lines = request.by_ref().lines().map_while(Result::ok);
         let headers: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
         let Some(path) = headers.first().and_then(|line| line.split(' ').nth(1)) else {
             return Ok(());
         };
-        let hit = Hit { path: path.to_owned(), headers, at: Instant::now() };
+        let mut hit = Hit { path: path.to_owned(), headers, body: Vec::new(), at: Instant::now() };
+        let length = hit.header("content-length").map_or(0, |length| length.parse().unwrap());
+        request.take(length).read_to_end(&mut hit.body)?;
         self.hits.lock().unwrap().push(hit.clone());
         let handler = Arc::clone(&self.handler.lock().unwrap());
         let reply = handler(&hit).unwrap_or_else(|| status(404));
