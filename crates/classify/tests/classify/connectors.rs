@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use trawline_classify::remote::RemoteOptions;
 use trawline_classify::{Accuracy, Answer, Count, Database};
+use trawline_mock::status;
 
 use crate::mock::{Mock, ok};
 use crate::{ask, assert_fails};
@@ -129,11 +130,9 @@ fn solr_is_told_that_every_word_is_required() {
 #[test]
 fn mediawiki_is_waited_for_and_its_pages_are_read() {
     let mock = Mock::new(|request, before| match &*request.get("action") {
-        _ if !request.head.contains("user-agent: trawline/") => ("403 Forbidden", String::new()),
-        _ if before == 0 => {
-            ("200 OK\r\nRetry-After: 0", json!({ "error": { "code": "maxlag" } }).to_string())
-        }
-        _ if before == 1 => ("429 Too Many Requests\r\nRetry-After: 0", String::new()),
+        _ if !request.head.contains("user-agent: trawline/") => status(403),
+        _ if before == 0 => ok(json!({ "error": { "code": "maxlag" } })).with("Retry-After", "0"),
+        _ if before == 1 => status(429).with("Retry-After", "0"),
         "parse" => ok(
             json!({ "parse": { "title": request.get("pageid"), "text": "<p>A <b>pump</b>.</p>" } }),
         ),
@@ -154,7 +153,7 @@ fn mediawiki_is_waited_for_and_its_pages_are_read() {
 #[test]
 fn meilisearch_shows_its_cap_even_to_a_key_that_may_only_search() {
     let mock = Mock::new(|request, _| match request.body["q"].as_str() {
-        None => ("403 Forbidden", json!({ "code": "invalid_api_key" }).to_string()),
+        None => ok(json!({ "code": "invalid_api_key" })).with_status(403),
         Some("\"rare\"") => ok(json!({ "totalHits": 199 })),
         Some("\"old\"") => ok(json!({ "estimatedTotalHits": 5 })),
         Some(_) => ok(json!({ "totalHits": 200 })),
@@ -174,7 +173,7 @@ fn meilisearch_shows_its_cap_even_to_a_key_that_may_only_search() {
 fn credentials_are_sent_and_never_shown() {
     let mock = Mock::new(|request, _| {
         let is_known = request.head.contains("authorization: basic yw5uonmzy3jlda==");
-        (if is_known { "404 Not Found" } else { "401 Unauthorized" }, "no such index".to_owned())
+        ok("no such index").with_status(if is_known { 404 } else { 401 })
     });
     assert_fails(answer("opensearch", &mock, "/a"), &["HTTP 401", "--basic-auth"]);
     let target = format!("opensearch:{}/a", mock.url.replace("//", "//ann:s3cret@"));

@@ -11,7 +11,7 @@ use crate::{assert_fails, probe, small_tree, thresholds};
 #[test]
 fn a_broken_run_goes_on_from_its_answers_and_a_complete_one_leaves_none() {
     let mock = Mock::new(|request, before| match before {
-        2 => ("403 Forbidden", "quota used up".to_owned()),
+        2 => ok("quota used up").with_status(403),
         _ => ok(json!({ "total": if request.get("q") == "league" { 9 } else { 0 } })),
     });
     let (caches, tree) = (tempfile::tempdir().unwrap(), small_tree());

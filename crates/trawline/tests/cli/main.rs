@@ -11,3 +11,4 @@ mod semantic;
 mod server;
 mod settings;
 mod sites;
+mod topics;
