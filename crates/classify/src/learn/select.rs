@@ -5,8 +5,10 @@ use super::vocabulary::{Document, Word, holders};
 use crate::probing::OPENING;
 use crate::{CategoryId, Tree, real};
 
-/// The most probes of one category.
+/// How many probes a category may have.
 const PROBES: usize = 20;
+/// How many it may have for each of its leaves, if that is more.
+const PROBES_PER_LEAF: usize = 4;
 /// The precision that a probe should have, were all siblings of one size.
 const PRECISE: f64 = 0.7;
 /// The documents outside the parent weigh as much as this many siblings.
@@ -15,8 +17,8 @@ const OUTSIDE_WEIGHT: f64 = 3.0;
 const DOUBT: f64 = 2.0;
 /// What a document is still worth once a chosen probe hits it.
 const COVERED_WORTH: f64 = 0.3;
-/// How many candidates enter each cover.
-const FINALISTS: usize = 300;
+/// How many candidates enter a cover for each probe that it may take.
+const FINALISTS: usize = 15;
 /// How many of the best imprecise words are tried in pairs.
 const PAIRED: usize = 30;
 
@@ -71,11 +73,14 @@ impl<'a> Contest<'a> {
     fn choose_for<'w>(&self, child: usize, singles: Vec<Candidate<'w>>) -> Vec<Vec<&'w Word>> {
         let (precise, mut vague): (Vec<_>, Vec<_>) =
             singles.into_iter().partition(|candidate| candidate.precision >= PRECISE);
+        let is_own_leaf =
+            |id: &CategoryId| self.sides[id.0] == child && self.tree[*id].children.is_empty();
+        let most = PROBES.max(PROBES_PER_LEAF * self.tree.ids().filter(is_own_leaf).count());
         let mut cover = Cover { worth: vec![1.0; self.documents.len()], probes: Vec::new() };
-        cover.extend(self, child, precise, PROBES);
-        keep_best(&mut vague, FINALISTS);
-        if cover.probes.len() < PROBES {
-            cover.extend(self, child, self.pairs(child, &vague[..vague.len().min(PAIRED)]), PROBES);
+        cover.extend(self, child, precise, most);
+        keep_best(&mut vague, FINALISTS * most);
+        if cover.probes.len() < most {
+            cover.extend(self, child, self.pairs(child, &vague[..vague.len().min(PAIRED)]), most);
         }
         // With few or very similar documents nothing is precise, and the matrix must make up for it.
         let best = vague.iter().map(|candidate| candidate.precision).fold(0.0, f64::max);
@@ -138,7 +143,7 @@ impl<'w> Cover<'w> {
         if self.probes.len() >= limit {
             return;
         }
-        keep_best(&mut candidates, FINALISTS);
+        keep_best(&mut candidates, FINALISTS * limit);
         let own_hits = |candidate: Candidate<'w>| {
             let own = contest.hits(&candidate.words).filter(|&it| contest.side(it) == child);
             (own.map(|document| document as usize).collect(), candidate)

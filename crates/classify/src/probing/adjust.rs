@@ -6,11 +6,14 @@
 
 use std::collections::BTreeMap;
 
+use super::OPENING;
 use crate::tree::Matrix;
 use crate::{Accuracy, Answer, CategoryId, Count, Probe, Tree, real};
 
-/// The hits that every cell is credited with: a probe that hit no labelled document still may.
+/// The most hits that a cell is credited with: a probe that hit no labelled document still may.
 const UNSEEN_HITS: f64 = 0.5;
+/// How much more often a probe strays in a database than among the documents that it was chosen on.
+const DRIFT: f64 = 4.0;
 /// A column of this many documents gets half that credit, so that it can't drown a few real hits.
 const FEW_DOCUMENTS: f64 = 50.0;
 /// Keeps a count of zero from being infinitely precise.
@@ -34,13 +37,11 @@ pub(super) struct Adjustment<'t> {
 
 impl<'t> Adjustment<'t> {
     pub fn new(tree: &'t Tree, matrix: &'t Matrix) -> Self {
+        let credits: Vec<f64> = (0..matrix.columns.len()).map(|at| credit(matrix, at)).collect();
         let rates = |hits: &[f64]| {
-            let cells = hits.iter().zip(&matrix.columns);
+            let cells = hits.iter().zip(&credits).zip(&matrix.columns);
             cells
-                .map(|(hits, it)| {
-                    let unseen = UNSEEN_HITS * it.documents / (it.documents + FEW_DOCUMENTS);
-                    (hits + unseen) / (it.documents + 2.0 * unseen)
-                })
+                .map(|((hits, credit), it)| (hits + credit) / (it.documents + 2.0 * credit))
                 .collect()
         };
         Self {
@@ -56,6 +57,24 @@ impl<'t> Adjustment<'t> {
     /// Whether the matrix has measured this probe, and documents of its category.
     pub fn covers(&self, id: CategoryId, probe: &Probe) -> bool {
         !self.columns[id.0].is_empty() && self.rates.contains_key(probe)
+    }
+
+    /// The probes of a category that are asked before any decision: the first few, those that the
+    /// matrix does not cover, and the best one for each label below that the others would overlook.
+    pub fn opening(&self, id: CategoryId) -> Vec<&'t Probe> {
+        let (mut opening, mut covered): (Vec<_>, Vec<_>) = (Vec::new(), Vec::new());
+        for (at, probe) in self.tree[id].probes.iter().enumerate() {
+            let is_covered = self.covers(id, probe);
+            opening.extend((at < OPENING || !is_covered).then_some(probe));
+            covered.extend(is_covered.then(|| (probe, &self.rates[probe])));
+        }
+        for &column in &self.columns[id.0] {
+            let seen: f64 =
+                opening.iter().filter_map(|it| self.rates.get(it)).map(|rates| rates[column]).sum();
+            let best = covered.iter().max_by(|a, b| a.1[column].total_cmp(&b.1[column]));
+            opening.extend(best.filter(|(_, rates)| rates[column] > seen).map(|&(probe, _)| probe));
+        }
+        opening
     }
 
     /// The estimated number of documents in a category that the matrix has measured.
@@ -100,6 +119,15 @@ impl<'t> Adjustment<'t> {
             minimise(&columns, residuals, &mut self.sizes);
         }
     }
+}
+
+/// The hits that each cell of a column is credited with. As in Good-Turing estimation, the cells
+/// with a single hit tell how much the empty ones hide.
+fn credit(matrix: &Matrix, column: usize) -> f64 {
+    let at_most = |hits: f64| real(matrix.rows.values().filter(|row| row[column] <= hits).count());
+    let (empty, documents) = (at_most(0.0), matrix.columns[column].documents);
+    let hidden = (at_most(1.0) - empty + 0.5) / (empty + 1.0);
+    (DRIFT * hidden).min(UNSEEN_HITS) * documents / (documents + FEW_DOCUMENTS)
 }
 
 /// Non-negative least squares by coordinate descent, from `solution` and its `residuals`.

@@ -162,10 +162,9 @@ impl<'t> Walk<'t> {
         let children = &self.tree[parent].children;
         let before = lacking.len();
         for &child in children {
-            let probes = self.tree[child].probes.iter().enumerate();
-            let needed =
-                probes.filter(|&(at, probe)| at < OPENING || !self.is_adjusted(child, probe));
-            lacking.extend(needed.map(|(_, it)| it).filter(|&it| !self.answers.contains_key(it)));
+            let all = || self.tree[child].probes.iter().collect();
+            let needed = self.adjustment.as_ref().map_or_else(all, |it| it.opening(child));
+            lacking.extend(needed.into_iter().filter(|probe| !self.answers.contains_key(probe)));
         }
         if lacking.len() > before {
             return Vec::new();

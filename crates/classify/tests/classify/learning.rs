@@ -82,6 +82,29 @@ fn queries_are_spent_where_the_decision_is_close() {
 }
 
 #[test]
+fn no_leaf_is_lost_among_very_many() {
+    let mut rng = Rng::with_seed(3);
+    let mut text = |leaf: usize| [(); 3].map(|()| format!("leaf{leaf}x{}", rng.u8(..6))).join(" ");
+    for branches in [1, 2] {
+        let label =
+            |leaf: usize| format!("{}/{leaf}", ["", "a", "b"][leaf % branches + branches - 1]);
+        let mut examples = Examples::default();
+        for leaf in (0..3000).map(|at| at % 100) {
+            examples.add(&label(leaf), &text(leaf)).unwrap();
+        }
+        let tree = examples.learn(Language::from_code("en")).unwrap().tree;
+        let mut database: Memory = (0..600).map(|at| text(98 + at % 2)).collect();
+        let result = classify(&tree, &mut database, thresholds(0.3, 10.0), 0).unwrap();
+        let leaves = result
+            .classification
+            .nodes
+            .iter()
+            .filter(|it| it.path.ends_with("/98") || it.path.ends_with("/99"));
+        assert_eq!(leaves.filter(|it| it.qualifies && it.coverage.abs_diff(300) < 100).count(), 2);
+    }
+}
+
+#[test]
 fn labels_that_only_a_pair_of_words_marks_get_pairs() {
     let kinds = [("a", "red apple"), ("a", "green car"), ("b", "red car"), ("b", "green apple")];
     let Learned { tree, reports } = learn(kinds.into_iter().cycle().take(120)).unwrap();
