@@ -9,6 +9,7 @@ mod pagerank;
 mod recrawl;
 mod scale;
 mod search;
+mod topic;
 mod topics;
 mod url;
 
@@ -31,6 +32,7 @@ const PARTS: &[Part] = &[
     recrawl::PART,
     search::PART,
     embedding::PART,
+    topic::PART,
     scale::PART,
     topics::SPEED,
     topics::QUALITY,
