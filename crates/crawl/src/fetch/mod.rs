@@ -190,7 +190,7 @@ impl Fetcher {
         };
         let builder = builder
             .header(header::ACCEPT, HeaderValue::from_static(ACCEPT))
-            .header(header::ACCEPT_ENCODING, HeaderValue::from_static("gzip"))
+            .header(header::ACCEPT_ENCODING, HeaderValue::from_static("gzip, br, zstd"))
             .headers(request.headers.clone());
         if shares_credentials(&self.start, &request.url) {
             builder.headers(self.secrets.clone())

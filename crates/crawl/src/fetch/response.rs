@@ -11,6 +11,8 @@ use crate::{gzip, limits};
 
 /// `Last-Modified` counts whole seconds, so a page this fresh can change again without it moving.
 const SETTLING_TIME: Duration = Duration::from_secs(2);
+/// The first byte of such a stream, which is invalid in standard Brotli.
+const LARGE_WINDOW_BROTLI: u8 = 0x11;
 
 /// A response of any status.
 #[derive(Debug)]
@@ -96,9 +98,20 @@ impl Response {
             Some("deflate") => {
                 gzip::read_bounded(flate2::read::ZlibDecoder::new(&*body), body.len())
             }
-            Some(coding @ ("br" | "zstd" | "compress")) => Err(Verdict::new(
+            // Large-window Brotli is no part of HTTP, and may ask for a gigabyte.
+            Some("br") if body.first() != Some(&LARGE_WINDOW_BROTLI) => {
+                let decoder = brotli_decompressor::Decompressor::new(&*body, 1 << 15);
+                gzip::read_bounded(decoder, body.len())
+            }
+            Some("zstd") => {
+                let decoder = zstd::Decoder::with_buffer(&*body);
+                let unreadable =
+                    |error: std::io::Error| Verdict::new(Status::Unreadable, error.to_string());
+                gzip::read_bounded(decoder.map_err(unreadable)?, body.len())
+            }
+            Some(coding @ ("br" | "compress")) => Err(Verdict::new(
                 Status::Unreadable,
-                format!("sent as {coding}, though only gzip was asked for"),
+                format!("sent in a form of {coding} that was not asked for"),
             )),
             _ => Ok(body),
         }

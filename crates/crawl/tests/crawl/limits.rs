@@ -45,3 +45,21 @@ fn absurd_numbers_are_refused_before_any_request() {
     assert_says(&error(|o| o.timeout = Some(-1.0)), &["--timeout"]);
     assert!(mock.hits().is_empty());
 }
+
+#[test]
+fn brotli_and_zstandard_are_unpacked_within_the_limit() {
+    let zstd = |bytes: &[u8]| zstd::encode_all(bytes, 1).unwrap();
+    let packed = |coding, bytes: &[u8]| html(bytes).with("Content-Encoding", coding);
+    let mock = Mock::new(site! {
+        "/" => page("Home", ["br", "zstd", "cut", "wide", "bomb"]),
+        "/br" => packed("br", b"\x0b\x04\x80<p>Brotli\x03"),
+        "/cut" => packed("br", b"\x0b\x04\x80<p>Bro"),
+        "/wide" => packed("br", b"\x11\x1e"),
+        "/zstd" => packed("zstd", &zstd(b"<p>Zstandard")),
+        "/bomb" => packed("zstd", &zstd(&vec![b' '; 1 << 20]).repeat(100)),
+    });
+    let found = crawl(&mock.url("/"));
+    assert_eq!(["br", "zstd"].map(|id| found.page(id).body.text.trim()), ["Brotli", "Zstandard"]);
+    assert_eq!(found.ids(Status::Unreadable), ["cut", "wide"]);
+    assert_eq!(found.status("bomb"), Status::TooLarge);
+}
