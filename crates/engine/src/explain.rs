@@ -123,6 +123,9 @@ fn explain_in(
     } else if sighting.is_some() {
         let reason = format!("linked, but not reached ({cut_short})");
         (Knowledge::Seen, ("not_reached", reason, "raise --max-pages, or run the crawl again"))
+    } else if site.spec.options.topic.is_some() && site.notes.incomplete.is_some() {
+        let reason = format!("not reached ({cut_short})");
+        (Knowledge::Unseen, ("not_reached", reason, "raise --max-pages, or widen --topic"))
     } else if site.spec.is_web() {
         let reason = "never linked: no crawled page or sitemap names it".to_owned();
         (Knowledge::Unseen, ("never_linked", reason, "link to it, or list it in a sitemap"))
