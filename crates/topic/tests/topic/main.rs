@@ -1,5 +1,6 @@
 //! Topics, on pages as the extractor reads them.
 
+mod links;
 mod relevance;
 
 use trawline_extract::{Extractor, Format};

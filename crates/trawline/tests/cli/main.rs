@@ -1,5 +1,6 @@
 //! The binary, end to end: on temporary folders and on mock sites on loopback.
 
+mod endpoints;
 mod evaluation;
 mod failures;
 mod folders;
@@ -12,3 +13,5 @@ mod server;
 mod settings;
 mod sites;
 mod topics;
+mod surroundings;
+mod topic_crawls;
