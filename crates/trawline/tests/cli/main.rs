@@ -12,6 +12,6 @@ mod semantic;
 mod server;
 mod settings;
 mod sites;
-mod topics;
 mod surroundings;
 mod topic_crawls;
+mod topics;

@@ -9,7 +9,7 @@ mod pagerank;
 mod recrawl;
 mod scale;
 mod search;
-mod topic;
+mod topic_crawl;
 mod topics;
 mod url;
 
@@ -32,7 +32,7 @@ const PARTS: &[Part] = &[
     recrawl::PART,
     search::PART,
     embedding::PART,
-    topic::PART,
+    topic_crawl::PART,
     scale::PART,
     topics::SPEED,
     topics::QUALITY,

@@ -18,7 +18,7 @@ use crate::table::{Table, Target, cells};
 use crate::trawline::json_lines;
 
 pub(super) const PART: Part = Part {
-    name: "topic",
+    name: "topic-crawl",
     about: "The share of a topic's top pages that 5% of a site reaches, against breadth first",
     by_default: true,
     sites: &[Site::Postgres, Site::Jdk],
