@@ -8,10 +8,10 @@ use std::ops::Range;
 
 use trawline_text::Lexicon;
 
+use crate::SearchError;
 use crate::plan::forms;
 use crate::query::{Query, Word};
 use crate::searcher::{Attempt, Search};
-use crate::{SearchError, tune};
 
 /// The most rewordings that are searched for one query.
 const MAX_TRIALS: usize = 4;
@@ -19,6 +19,9 @@ const MAX_TRIALS: usize = 4;
 const MAX_UNKNOWN: usize = 4;
 /// In longer queries a word that pages hold is never doubted.
 const MAX_WORDS_TO_DOUBT: usize = 4;
+
+/// What a rewording gains, beside its fit, for each factor of e in its word's frequency.
+const FREQUENCY_WEIGHT: f32 = 0.05;
 
 /// A change to a query's text.
 #[derive(Clone, Debug)]
@@ -220,7 +223,7 @@ fn reword<'m>(text: &str, mends: impl Iterator<Item = &'m Mend>) -> String {
 fn best(trials: Vec<(Attempt<'_>, u32)>) -> Option<Attempt<'_>> {
     let merit = |(attempt, frequency): &(Attempt<'_>, u32)| {
         let completeness = if attempt.candidates.complete > 0 { 1.0 } else { 0.0 };
-        completeness + attempt.fit + tune("typofreq", 0.05) * (*frequency as f32).ln_1p()
+        completeness + attempt.fit + FREQUENCY_WEIGHT * (*frequency as f32).ln_1p()
     };
     trials
         .into_iter()

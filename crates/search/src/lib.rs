@@ -26,16 +26,3 @@ pub use request::{MAX_HITS, MAX_OFFSET, MAX_QUERY_CHARS, SearchRequest};
 pub use searcher::Searcher;
 pub use snippet::Snippet;
 pub use synonyms::{Synonyms, SynonymsError};
-
-pub(crate) fn tune(name: &str, default: f32) -> f32 {
-    static VALUES: std::sync::LazyLock<std::collections::HashMap<String, f32>> =
-        std::sync::LazyLock::new(|| {
-            std::env::var("TUNE")
-                .unwrap_or_default()
-                .split(',')
-                .filter_map(|p| p.split_once('='))
-                .map(|(k, v)| (k.to_owned(), v.parse().unwrap()))
-                .collect()
-        });
-    if VALUES.is_empty() { default } else { VALUES.get(name).copied().unwrap_or(default) }
-}

@@ -7,8 +7,11 @@ use trawline_model::index::{
 use crate::plan::Plan;
 use crate::query::Query;
 use crate::rank::{Ranker, search_weights};
-use crate::{SearchError, SearchRequest, SearchResults, Synonyms, tune};
+use crate::{SearchError, SearchRequest, SearchResults, Synonyms};
 
+/// The pages whose nearness is measured. It only ever adds to a score, and their number is fixed,
+/// so pages of results agree with each other however deep they go.
+const MEASURED_PAGES: usize = 16;
 /// The sections of each page that are ranked, and at most shown.
 const SECTIONS_PER_PAGE: usize = 3;
 /// A query that demands more words than this is prose, whose best answer may well lack one.
@@ -126,9 +129,6 @@ impl<'a> Search<'a> {
 
     pub fn recall<'p>(&'p self, plan: &'p Plan<'p>) -> Recall<'p> {
         let request = self.request;
-        // Nearness only ever adds to a score, and is measured for a fixed number of pages. So
-        // pages of results agree with each other, however deep they go.
-        let reranked = tune("window", 24.0) as usize;
         Recall {
             clauses: &plan.clauses,
             excluded: &plan.excluded,
@@ -143,8 +143,8 @@ impl<'a> Search<'a> {
             filter: &self.filter,
             weights: &self.weights,
             order: request.order,
-            pages: reranked.max(request.offset + request.limit),
-            pages_with_occurrences: reranked,
+            pages: MEASURED_PAGES.max(request.offset + request.limit),
+            pages_with_occurrences: MEASURED_PAGES,
             sections_per_page: SECTIONS_PER_PAGE,
         }
     }
@@ -166,7 +166,7 @@ fn rank(ranker: &Ranker<'_>, candidates: &Candidates, order: Order) -> Vec<Ranke
     }
     if order == Order::Relevance {
         // Past the pages whose nearness was measured, the index's order is already the right one.
-        let measured = candidates.pages.len().min(tune("window", 24.0) as usize);
+        let measured = candidates.pages.len().min(MEASURED_PAGES);
         ranking[..measured].sort_by(|a, b| b.score().total_cmp(&a.score()));
     }
     ranking

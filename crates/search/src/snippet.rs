@@ -212,7 +212,7 @@ mod tests {
     use super::{Highlighter, LENGTH, Sieve, Term};
 
     fn marked(terms: &[&str], text: &str) -> String {
-        let term = |(at, &text)| Term { text, group: 1 << at, importance: 1.0 };
+        let term = |(at, &text)| Term { text, group: 1u64 << at, importance: 1.0 };
         let mut terms: Vec<_> = terms.iter().enumerate().map(term).collect();
         terms.sort_by_key(|term| (term.text.len(), term.text));
         let snippet = Highlighter { sieve: Sieve::new(terms.iter().map(|term| term.text)), terms }

@@ -38,10 +38,7 @@ pub(super) fn of<'a>(body: &'a Body, blocks: &[Block]) -> Vec<Keyword<'a>> {
             })
         };
         let emphasised = spans.iter().take(MAX_SPANS).filter(|span| {
-            span.style == Style::Emphasis
-                && block.term_depth == 0
-                && !is_code(span)
-                && crate::tune("em", 1.0) > 0.0
+            span.style == Style::Emphasis && block.term_depth == 0 && !is_code(span)
         });
         keywords.extend(
             emphasised.map(|span| Keyword { text: span.text.of(&body.text), is_entry: false }),

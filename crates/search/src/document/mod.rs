@@ -164,7 +164,7 @@ fn passage<'a>(
     let blocks = &body.blocks[blocks];
     for keyword in keywords::of(body, blocks) {
         texts.push((Field::Keyword, keyword.text.into()));
-        if keyword.is_entry && crate::tune("entryname", 1.0) > 0.0 {
+        if keyword.is_entry {
             add_names(&mut texts, Field::Name, [keyword.text], language);
         }
     }

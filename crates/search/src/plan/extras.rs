@@ -4,11 +4,17 @@ use trawline_model::index::{Clause, FieldSet, Form, Pattern};
 use trawline_text::name_key;
 
 use super::{MAX_WORDS, Planner, clause, forms};
-use crate::{Synonyms, synonyms, tune};
+use crate::{Synonyms, synonyms};
+
+// What each kind of clause counts for, beside a word of the query.
+const COMPOUND_WEIGHT: f32 = 0.7;
+const NAME_WEIGHT: f32 = 0.5;
+const JOIN_WEIGHT: f32 = 0.3;
+const COMPLETION_WEIGHT: f32 = 0.15;
+const SYNONYM_WEIGHT: f32 = 0.8;
 
 /// Longer queries are prose, in which words that happen to run together are not meant to.
 const MAX_WORDS_TO_JOIN: usize = 5;
-const SYNONYM_WEIGHT: f32 = 0.8;
 /// The completions that stand for a word that no page has, and beside one that pages have.
 const COMPLETIONS: (usize, usize) = (16, 4);
 /// A word this frequent is taken as finished, unless a completion is far more frequent still.
@@ -21,7 +27,7 @@ impl Planner<'_, '_> {
             let pattern = Pattern::Word(forms::spelled(self.lexicon, term));
             self.push(
                 term.clone(),
-                clause(pattern, tune("compound", 0.7), self.demands_of(words.clone())),
+                clause(pattern, COMPOUND_WEIGHT, self.demands_of(words.clone())),
             );
         }
     }
@@ -37,7 +43,7 @@ impl Planner<'_, '_> {
         keys.dedup();
         let form = |key: String| Form { term: key.into(), weight: 1.0, fields: FieldSet::NAMES };
         let pattern = Pattern::Word(keys.into_iter().map(form).collect());
-        self.push("(whole name)".to_owned(), clause(pattern, tune("name", 0.5), 0));
+        self.push("(whole name)".to_owned(), clause(pattern, NAME_WEIGHT, 0));
     }
 
     /// "data base" as `database`, and "max connections" as `max_connections`.
@@ -55,7 +61,7 @@ impl Planner<'_, '_> {
             }
             let joined = ["", "_"].map(|joint| terms.join(joint));
             let forms = joined.iter().flat_map(|term| forms::spelled(self.lexicon, term)).collect();
-            let clause = clause(Pattern::Word(forms), tune("join", 0.4), self.demands_of(span));
+            let clause = clause(Pattern::Word(forms), JOIN_WEIGHT, self.demands_of(span));
             self.push(terms.join("+"), clause);
         }
     }
@@ -81,7 +87,7 @@ impl Planner<'_, '_> {
         let forms =
             completions.into_iter().map(|completion| forms::form(completion, 1.0)).collect();
         let is_guess = !inflections.is_empty() || is_known;
-        let weight = if is_guess { tune("prefix", 0.15) } else { 1.0 };
+        let weight = if is_guess { COMPLETION_WEIGHT } else { 1.0 };
         let last = self.query.words.len() - 1;
         let clause = clause(Pattern::Word(forms), weight, self.demands[last]);
         let position = (!is_guess).then_some(word.position);

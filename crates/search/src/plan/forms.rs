@@ -3,10 +3,10 @@
 use trawline_model::index::{FieldSet, Form};
 use trawline_text::{Lexicon, Spelling};
 
-use crate::tune;
-
 /// What a spelling with other accents counts for, beside the one that was typed.
 const VARIANT_WEIGHT: f32 = 0.7;
+/// What another inflection counts for. In a manual, `setting` and `set` are seldom the same thing.
+const INFLECTION_WEIGHT: f32 = 0.45;
 
 /// The word as typed, and with other accents.
 pub(crate) fn spelled<'a>(lexicon: &'a Lexicon, term: &str) -> Vec<Form<'a>> {
@@ -17,7 +17,7 @@ pub(crate) fn spelled<'a>(lexicon: &'a Lexicon, term: &str) -> Vec<Form<'a>> {
 /// The word in every spelling and inflection.
 pub(crate) fn inflected<'a>(lexicon: &'a Lexicon, term: &str) -> Vec<Form<'a>> {
     let mut forms = spelled(lexicon, term);
-    let weight = if forms.is_empty() { 1.0 } else { tune("infl", 0.6) };
+    let weight = if forms.is_empty() { 1.0 } else { INFLECTION_WEIGHT };
     for spelling in lexicon.inflections(term) {
         if forms.iter().all(|form| form.term != spelling.term) {
             forms.push(form(spelling, weight));

@@ -9,7 +9,7 @@ use trawline_model::index::{Clause, FieldSet, Form, Pattern};
 use trawline_text::Lexicon;
 
 use crate::query::{Query, Word};
-use crate::{SearchError, Synonyms, tune};
+use crate::{SearchError, Synonyms};
 
 /// One bit of a `u64` for each.
 const MAX_DEMANDS: usize = 64;
@@ -18,6 +18,7 @@ const MAX_WORDS: usize = 32;
 /// A stop word is not searched in running text where reading its matches would take longer than
 /// the rest of the query, and tell nothing.
 const COMMON_FREQUENCY: u32 = 1000;
+const STOP_WORD_WEIGHT: f32 = 0.7;
 
 /// A query, ready for an index.
 #[derive(Debug, Default)]
@@ -165,7 +166,7 @@ impl<'a> Planner<'a, '_> {
         let unsearched =
             if frequency > COMMON_FREQUENCY { FieldSet::LONG } else { FieldSet::default() };
         let position = Some(word.position);
-        let clause = clause(pattern, tune("stop", 0.7), 0);
+        let clause = clause(pattern, STOP_WORD_WEIGHT, 0);
         self.push(
             word.term.clone(),
             Clause { position, unsearched, least_frequency: frequency, ..clause },

@@ -13,31 +13,28 @@ use trawline_model::index::{
 
 pub use explanation::{Explanation, TermScore};
 
-use crate::tune;
-
 /// The weights of search, the same for every site.
 pub(crate) fn search_weights() -> Weights {
     let weight_and_dilution = |field| match field {
-        Field::Title => (tune("title", 2.0), tune("btitle", 0.5)),
-        Field::PageLinks => (tune("plinks", 1.0), tune("bplinks", 0.5)),
-        Field::PageName => (tune("pname", 2.0), 0.0),
-        Field::Heading => (tune("heading", 4.0), tune("bheading", 0.5)),
-        Field::Term => (tune("term", 4.0), tune("bterm", 0.5)),
-        Field::Keyword => (tune("keyword", 2.0), tune("bkeyword", 0.0)),
-        Field::Trail => (tune("trail", 1.0), tune("btrail", 0.5)),
-        Field::Body => (1.0, tune("bbody", 0.4)),
-        Field::Code => (tune("code", 0.5), tune("bcode", 0.5)),
-        Field::Links => (tune("links", 5.0), tune("blinks", 0.5)),
-        Field::Name => (tune("sname", 2.0), 0.0),
+        Field::Title => (3.0, 0.5),
+        Field::PageLinks => (2.0, 0.5),
+        Field::PageName => (4.0, 0.0),
+        Field::Heading | Field::Term => (4.0, 0.5),
+        Field::Keyword => (1.5, 0.0),
+        Field::Trail => (1.0, 0.5),
+        Field::Body => (1.0, 0.3),
+        Field::Code => (0.3, 0.5),
+        Field::Links => (5.0, 0.5),
+        Field::Name => (1.3, 0.0),
     };
     Weights {
         field: PerField::from_fn(|field| weight_and_dilution(field).0),
         dilution: PerField::from_fn(|field| weight_and_dilution(field).1),
-        saturation: tune("k1", 1.5),
-        page: tune("page", 0.3),
-        page_dilution: tune("bpage", 0.6),
-        authority: tune("auth", 0.03),
-        popularity: tune("pop", 0.02),
+        saturation: 2.0,
+        page: 0.4,
+        page_dilution: 0.6,
+        authority: 0.03,
+        popularity: 0.02,
     }
 }
 

@@ -1,12 +1,15 @@
 //! Credit for words that stand as they do in the query, or near that.
 
-use trawline_model::index::{Candidate, Field, Occurrence};
+use trawline_model::index::{Candidate, FieldSet, Occurrence};
 
 use super::Ranker;
-use crate::tune;
 
 /// Words further apart than this are not near.
 const REACH: u32 = 6;
+/// What an exact pair in a heading earns, as a share of what its commoner word can.
+const WEIGHT: f32 = 0.25;
+/// The share of that which it earns in running text.
+const IN_RUNNING_TEXT: f32 = 0.6;
 
 impl Ranker<'_> {
     /// For each two words that follow each other in the query, credit for their closest meeting.
@@ -18,12 +21,11 @@ impl Ranker<'_> {
             .filter_map(|(number, clause)| Some((number, clause.position?)));
         let pairs = placed.clone().zip(placed.skip(1));
         let credit = pairs.map(|((first, here), (second, there))| {
-            let (a, b) = (self.importance(first), self.importance(second));
-            let gap = there.saturating_sub(here);
-            (a.min(b) + tune("nearmax", 0.2) * a.max(b))
-                * closest(&section.occurrences, (first, second), gap)
+            let closeness =
+                closest(&section.occurrences, (first, second), there.saturating_sub(here));
+            self.importance(first).min(self.importance(second)) * closeness
         });
-        tune("near", 0.4) * credit.sum::<f32>()
+        WEIGHT * credit.sum::<f32>()
     }
 }
 
@@ -49,11 +51,8 @@ fn closest(occurrences: &[Occurrence], (first, second): (usize, usize), gap: u32
             distance => distance.abs_diff(gap) + 1,
         };
         if let Some(slack) = u8::try_from(slack).ok().filter(|_| slack < REACH) {
-            let is_running_text = matches!(here.field, Field::Body | Field::Code);
-            best = best.max(
-                if is_running_text { tune("nearbody", 0.7) } else { 1.0 }
-                    / (1.0 + tune("slack", 1.0) * f32::from(slack)),
-            );
+            let worth = if FieldSet::LONG.contains(here.field) { IN_RUNNING_TEXT } else { 1.0 };
+            best = best.max(worth / (1.0 + f32::from(slack)));
         }
     }
     best
@@ -61,6 +60,8 @@ fn closest(occurrences: &[Occurrence], (first, second): (usize, usize), gap: u32
 
 #[cfg(test)]
 mod tests {
+    use trawline_model::index::Field;
+
     use super::*;
 
     fn closeness(places: &[(u32, usize)]) -> f32 {

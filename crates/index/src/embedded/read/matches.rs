@@ -71,7 +71,7 @@ impl Reader {
         for segment in self.segments.iter().filter(|_| form.fields.contains(field)) {
             if let Some(term) = segment.terms(field).terms().get(&*form.term)? {
                 segment.postings(field, &term, |docs, counts| {
-                    each(Block { segment, docs, counts, weight: form.weight })
+                    each(Block { segment, docs, counts, weight: form.weight });
                 })?;
             }
         }
@@ -125,7 +125,7 @@ impl Reader {
         let mut docs = Vec::new();
         for form in words.first().into_iter().flat_map(|(_, forms)| forms) {
             self.form_matches(form, field, |block| {
-                docs.extend(block.matches().map(|(doc, _)| doc))
+                docs.extend(block.matches().map(|(doc, _)| doc));
             })?;
         }
         docs.sort_unstable();

@@ -142,7 +142,7 @@ impl Scores {
             && self.matches.get(start).is_some_and(|next| self.matches[start - 1].0 < next.0);
         match self.runs.last_mut() {
             Some(run) if is_ascending && (run.clause, run.field) == (clause, field) => {
-                run.matches.end = self.matches.len()
+                run.matches.end = self.matches.len();
             }
             _ => self.runs.push(Run { clause, field, matches: start..self.matches.len() }),
         }
