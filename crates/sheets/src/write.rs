@@ -45,7 +45,9 @@ impl<W: Write + Send> Writer<W> {
             }
             Format::Xlsx => Sink::Xlsx(Box::new(Sheet::new()?), to),
         });
-        writer.row(&columns.iter().map(|name| name.as_ref().into()).collect::<Vec<Cell>>())?;
+        if !columns.is_empty() {
+            writer.row(&columns.iter().map(|name| name.as_ref().into()).collect::<Vec<Cell>>())?;
+        }
         Ok(writer)
     }
 

@@ -13,7 +13,9 @@ use tempfile::NamedTempFile;
 
 use super::Failure;
 use table::Table;
-pub use table::markdown_cell;
+pub use table::{Sheet, markdown_cell};
+
+type Sink = BufWriter<Box<dyn Write + Send>>;
 
 /// One result of a command. Its serialised form is its line of JSON.
 pub trait Report: Serialize {
@@ -35,8 +37,7 @@ pub trait Report: Serialize {
 enum Format {
     People,
     JsonLines,
-    Csv,
-    Xlsx,
+    Sheet(trawline_sheets::Format),
     Markdown,
     Html,
 }
@@ -46,7 +47,7 @@ pub struct Output {
     format: Option<Format>,
     path: Option<PathBuf>,
     draft: Option<NamedTempFile>,
-    writer: BufWriter<Box<dyn Write>>,
+    writer: Sink,
     table: Table,
     documents: String,
 }
@@ -62,8 +63,8 @@ impl Output {
         let format = match ending.as_str() {
             "txt" => Some(Format::People),
             "jsonl" | "ndjson" => Some(Format::JsonLines),
-            "csv" => Some(Format::Csv),
-            "xlsx" => Some(Format::Xlsx),
+            "csv" => Some(Format::Sheet(trawline_sheets::Format::Csv)),
+            "xlsx" => Some(Format::Sheet(trawline_sheets::Format::Xlsx)),
             "md" => Some(Format::Markdown),
             "html" | "htm" => Some(Format::Html),
             _ => json.then_some(Format::JsonLines),
@@ -71,7 +72,7 @@ impl Output {
         let unwritable = |cause| Failure::File { path: path.clone(), cause };
         let draft = draft_beside(&path).map_err(unwritable)?;
         let file = draft.reopen().map_err(unwritable)?;
-        let writer: Box<dyn Write> = if format == Some(Format::People) {
+        let writer: Box<dyn Write + Send> = if format == Some(Format::People) {
             Box::new(StripStream::new(file))
         } else {
             Box::new(file)
@@ -79,7 +80,7 @@ impl Output {
         Ok(Self { path: Some(path), draft: Some(draft), ..Self::to(writer, format) })
     }
 
-    fn to(writer: Box<dyn Write>, format: Option<Format>) -> Self {
+    fn to(writer: Box<dyn Write + Send>, format: Option<Format>) -> Self {
         let writer = BufWriter::with_capacity(1 << 16, writer);
         Self {
             format,
@@ -127,14 +128,19 @@ impl Output {
         Ok(())
     }
 
+    /// For a table too long to hold back: its writer, if the output is CSV or a workbook.
+    pub fn sheet(&mut self, columns: &[String]) -> Result<Option<Sheet<'_>>, Failure> {
+        let Some(Format::Sheet(format)) = self.format else { return Ok(None) };
+        Ok(Some(Sheet::new(&mut self.writer, format, columns)?))
+    }
+
     /// Writes what was held back, and puts the file in its place. Later calls do nothing more.
     pub fn finish(&mut self) -> Result<(), Failure> {
         let (table, documents) =
             (std::mem::take(&mut self.table), std::mem::take(&mut self.documents));
         match self.format.filter(|_| self.draft.is_some()) {
-            Some(Format::Csv) if !table.is_empty() => table.write_csv(&mut self.writer)?,
-            Some(Format::Xlsx) if !table.is_empty() || !self.has_bytes() => {
-                self.writer.write_all(&table.to_xlsx()?)?;
+            Some(Format::Sheet(format)) if !self.has_bytes() => {
+                table.write(&mut self.writer, format)?;
             }
             Some(Format::Markdown) => {
                 self.writer.write_all((documents + &table.to_markdown()).as_bytes())?;

@@ -1,11 +1,37 @@
 //! Results as a table, whose columns are the fields of their JSON.
 
-use std::io::{self, Write};
+use std::io;
 
 use serde_json::{Map, Value};
+use trawline_sheets::{Cell, Format, Writer};
 
-/// The most characters that a cell of a workbook holds.
-const MAX_CELL_CHARS: usize = 32_767;
+use super::Sink;
+use super::style::{counted, note};
+
+/// The fields that hold addresses.
+const LINK_COLUMNS: [&str; 3] = ["url", "from", "to"];
+
+/// A CSV file or workbook that is written row by row.
+pub struct Sheet<'a>(Writer<&'a mut Sink>);
+
+impl<'a> Sheet<'a> {
+    pub(super) fn new(out: &'a mut Sink, format: Format, columns: &[String]) -> io::Result<Self> {
+        Writer::new(out, format, columns).map(Self).map_err(io::Error::other)
+    }
+
+    pub fn row(&mut self, cells: &[Cell]) -> io::Result<()> {
+        self.0.row(cells).map_err(io::Error::other)
+    }
+
+    pub fn finish(self) -> io::Result<()> {
+        let cut = self.0.finish().map_err(io::Error::other)?;
+        if cut > 0 {
+            let cells = counted(cut as u64, "cell");
+            note(format_args!("warning: Excel's limit cut {cells} short; .csv keeps all text"));
+        }
+        Ok(())
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Table {
@@ -36,40 +62,18 @@ impl Table {
             .map(|row| self.columns.iter().map(|column| row.get(column).unwrap_or(&Value::Null)))
     }
 
-    /// Excel needs the byte-order mark to read UTF-8, and the apostrophe to see no formula.
-    pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
-        out.write_all("\u{FEFF}".as_bytes())?;
-        let mut csv = csv::Writer::from_writer(out);
-        csv.write_record(&self.columns)?;
+    pub fn write(&self, out: &mut Sink, format: Format) -> io::Result<()> {
+        let mut sheet = Sheet::new(out, format, &self.columns)?;
         for row in self.cells() {
-            csv.write_record(row.map(|cell| match cell {
-                Value::String(text) if text.starts_with(['=', '+', '-', '@', '\t', '\r']) => {
-                    format!("'{text}")
-                }
-                other => text(other),
-            }))?;
+            let cell = |(column, value): (&String, &Value)| match value {
+                Value::Number(number) => Cell::number(number),
+                Value::Bool(value) => Cell::Bool(*value),
+                Value::String(url) if LINK_COLUMNS.contains(&&**column) => Cell::Link(url.clone()),
+                other => Cell::Text(text(other)),
+            };
+            sheet.row(&self.columns.iter().zip(row).map(cell).collect::<Vec<_>>())?;
         }
-        csv.flush()
-    }
-
-    pub fn to_xlsx(&self) -> io::Result<Vec<u8>> {
-        let mut book = rust_xlsxwriter::Workbook::new();
-        let sheet = book.add_worksheet();
-        sheet.write_row(0, 0, &self.columns).map_err(io::Error::other)?;
-        for (row, cells) in (1..).zip(self.cells()) {
-            for (column, cell) in (0..).zip(cells) {
-                match cell.as_f64() {
-                    Some(number) => sheet.write_number(row, column, number),
-                    None => sheet.write_string(
-                        row,
-                        column,
-                        text(cell).chars().take(MAX_CELL_CHARS).collect::<String>(),
-                    ),
-                }
-                .map_err(io::Error::other)?;
-            }
-        }
-        book.save_to_buffer().map_err(io::Error::other)
+        sheet.finish()
     }
 
     pub fn to_markdown(&self) -> String {
