@@ -35,6 +35,6 @@ pub use crawl::{Crawl, Ending, Focus, Progress};
 pub use credentials::Credentials;
 pub use each::read_each;
 pub use error::CrawlError;
-pub use scope::judge;
+pub use scope::{GlobList, judge};
 pub use source::Source;
 pub use visitor::Visitor;

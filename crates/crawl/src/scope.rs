@@ -31,15 +31,20 @@ impl Globs {
     }
 }
 
+/// The globs of one option, which are matched against paths below a site.
 #[derive(Clone)]
-struct GlobList {
+pub struct GlobList {
     typed: Vec<String>,
     /// Two globs for each typed one: itself, and all that lies below a folder of that name.
     set: GlobSet,
 }
 
 impl GlobList {
-    fn new(option: &'static str, typed: &[String]) -> Result<Self, CrawlError> {
+    /// The globs that were typed for `option`.
+    ///
+    /// # Errors
+    /// If one is malformed.
+    pub fn new(option: &'static str, typed: &[String]) -> Result<Self, CrawlError> {
         let mut set = GlobSetBuilder::new();
         for glob in typed {
             let bare = glob.trim_start_matches("./").trim_matches('/');
@@ -55,7 +60,8 @@ impl GlobList {
     }
 
     /// The first glob that matches `path`, with or without its query.
-    fn matching(&self, path: &str) -> Option<&str> {
+    #[must_use]
+    pub fn matching(&self, path: &str) -> Option<&str> {
         if self.typed.is_empty() {
             return None;
         }
