@@ -75,6 +75,28 @@ pub struct SectionHit {
     pub score: f32,
 }
 
+impl Hit {
+    /// The hit of a page with one section.
+    pub(crate) fn new(card: PageCard, best: SectionHit) -> Self {
+        let PageCard { site, id, address, title } = card;
+        let (local, sections) = (address.is_none(), Vec::new());
+        Self { id, site, title, best, local, partial: false, sections, explanation: None }
+    }
+}
+
+impl SectionHit {
+    pub(crate) fn new(
+        page: &PageCard,
+        SectionCard { heading, trail, anchor, text }: SectionCard,
+        highlighter: &Highlighter<'_>,
+        score: f32,
+    ) -> Self {
+        let heading = if heading.is_empty() { page.title.clone() } else { heading };
+        let url = with_fragment(page.address.as_ref().unwrap_or(&page.id), anchor.as_deref());
+        Self { url, anchor, heading, trail, snippet: highlighter.snippet(&text), score }
+    }
+}
+
 impl Search<'_> {
     /// The requested page of an attempt's ranking.
     pub fn results(&self, attempt: Attempt<'_>) -> Result<SearchResults, SearchError> {
@@ -90,14 +112,10 @@ impl Search<'_> {
             let explain =
                 || ranker.explain(&plan.labels, page, &page.sections[ranked.sections[0].0]);
             hits.push(Hit {
-                local: card.address.is_none(),
-                id: card.id,
-                site: card.site,
-                title: card.title,
-                best,
                 partial: page.covered & plan.wanted != plan.wanted,
                 sections: sections.collect(),
                 explanation: self.request.explain.then(explain),
+                ..Hit::new(card, best)
             });
         }
         Ok(SearchResults {
@@ -128,15 +146,14 @@ impl Search<'_> {
             if !sections.is_empty() && !is_worthy {
                 continue;
             }
-            let SectionCard { heading, trail, anchor, text } =
-                self.searcher.index.section(section.handle)?;
-            let heading = if heading.is_empty() { card.title.clone() } else { heading };
+            let section = self.searcher.index.section(section.handle)?;
+            let hit = SectionHit::new(card, section, highlighter, score);
             // A long section is indexed as several passages.
-            if sections.iter().all(|shown| (&shown.anchor, &shown.heading) != (&anchor, &heading)) {
-                let url =
-                    with_fragment(card.address.as_ref().unwrap_or(&card.id), anchor.as_deref());
-                let snippet = highlighter.snippet(&text);
-                sections.push(SectionHit { url, anchor, heading, trail, snippet, score });
+            if sections
+                .iter()
+                .all(|shown| (&shown.anchor, &shown.heading) != (&hit.anchor, &hit.heading))
+            {
+                sections.push(hit);
             }
         }
         Ok(sections)

@@ -51,6 +51,8 @@ pub(crate) struct Highlighter<'a> {
     /// Ordered by length and then text, which is quick to compare.
     terms: Vec<Term<'a>>,
     sieve: Sieve<'a>,
+    /// The bytes in a snippet.
+    length: usize,
 }
 
 struct Term<'a> {
@@ -87,15 +89,20 @@ impl<'a> Highlighter<'a> {
             }
         }
         terms.sort_by_key(|term| (term.text.len(), term.text));
-        Self { sieve: Sieve::new(terms.iter().map(|term| term.text)), terms }
+        Self { sieve: Sieve::new(terms.iter().map(|term| term.text)), terms, length: LENGTH }
+    }
+
+    /// The same, cutting longer snippets.
+    pub fn with_length(self, length: usize) -> Self {
+        Self { length: length.max(LENGTH), ..self }
     }
 
     pub fn snippet(&self, text: &str) -> Snippet {
         let matches = self.matches(text);
-        let window = best_run(&matches)
+        let window = best_run(&matches, self.length)
             .map_or(0..0, |run| matches[run.start].range.start..matches[run.end - 1].range.end);
-        let start = opening(text, &window);
-        let end = closing(text, start, window.end);
+        let start = opening(text, &window, self.length);
+        let end = closing(text, start, window.end, self.length);
 
         let lead = if start > 0 && !begins_sentence(text, start) { "…" } else { "" };
         let tail = if end < text.len() { "…" } else { "" };
@@ -144,13 +151,13 @@ impl<'a> Highlighter<'a> {
 }
 
 /// The first run of matches that fits a snippet and says the most.
-fn best_run(matches: &[Match]) -> Option<Range<usize>> {
+fn best_run(matches: &[Match], length: usize) -> Option<Range<usize>> {
     let mut best = (0.0, None);
     for (first, opening) in matches.iter().enumerate() {
         let (mut groups, mut worth) = (0, 0.0);
         let fitting = matches[first..]
             .iter()
-            .take_while(|found| found.range.end <= opening.range.start + LENGTH - LEAD / 2);
+            .take_while(|found| found.range.end <= opening.range.start + length - LEAD / 2);
         for (count, found) in (1..).zip(fitting) {
             if groups & found.group == 0 {
                 groups |= found.group;
@@ -165,12 +172,12 @@ fn best_run(matches: &[Match]) -> Option<Range<usize>> {
 }
 
 /// Where a snippet around `window` begins: at its sentence if that fits, else at a word before it.
-fn opening(text: &str, window: &Range<usize>) -> usize {
-    if window.end <= LENGTH - LEAD / 2 || text.len() <= LENGTH {
+fn opening(text: &str, window: &Range<usize>, length: usize) -> usize {
+    if window.end <= length - LEAD / 2 || text.len() <= length {
         return 0;
     }
     let earliest =
-        text.ceil_char_boundary(window.end.saturating_sub(LENGTH - LEAD / 2).min(window.start));
+        text.ceil_char_boundary(window.end.saturating_sub(length - LEAD / 2).min(window.start));
     let sentence = (earliest..=window.start).rev().find(|&at| begins_sentence(text, at));
     sentence.unwrap_or_else(|| {
         let from = text.ceil_char_boundary(earliest.max(window.start.saturating_sub(LEAD)));
@@ -179,8 +186,8 @@ fn opening(text: &str, window: &Range<usize>) -> usize {
 }
 
 /// Where a snippet from `start` ends: after a word, and not before `least`.
-fn closing(text: &str, start: usize, least: usize) -> usize {
-    let most = text.floor_char_boundary(start + LENGTH).max(least);
+fn closing(text: &str, start: usize, least: usize, length: usize) -> usize {
+    let most = text.floor_char_boundary(start + length).max(least);
     if most == text.len() {
         return most;
     }
@@ -215,8 +222,8 @@ mod tests {
         let term = |(at, &text)| Term { text, group: 1u64 << at, importance: 1.0 };
         let mut terms: Vec<_> = terms.iter().enumerate().map(term).collect();
         terms.sort_by_key(|term| (term.text.len(), term.text));
-        let snippet = Highlighter { sieve: Sieve::new(terms.iter().map(|term| term.text)), terms }
-            .snippet(text);
+        let sieve = Sieve::new(terms.iter().map(|term| term.text));
+        let snippet = Highlighter { terms, sieve, length: LENGTH }.snippet(text);
         snippet
             .pieces()
             .map(|(text, is_match)| if is_match { format!("[{text}]") } else { text.into() })

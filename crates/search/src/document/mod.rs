@@ -1,7 +1,7 @@
 //! A page as it is indexed: which of its text goes in which field.
 
 mod keywords;
-mod names;
+pub(crate) mod names;
 
 use std::borrow::Cow;
 use std::collections::HashMap;

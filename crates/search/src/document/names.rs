@@ -35,14 +35,14 @@ fn qualified(name: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The start of a term, up to its parameters, type or value.
-pub(super) fn declared(term: &str) -> &str {
+pub(crate) fn declared(term: &str) -> &str {
     term.find(['(', '[', '=', '<'])
         .filter(|&at| at > 0 && term[..at].contains(char::is_alphanumeric))
         .map_or(term, |at| &term[..at])
 }
 
 /// A heading without a leading "9.4.", "F.3." or "Chapter 5.".
-pub(super) fn unnumbered(heading: &str) -> &str {
+pub(crate) fn unnumbered(heading: &str) -> &str {
     let is_number = |word: &str| {
         let is_counter = |part: &str| {
             part.len() == 1 || part.bytes().all(|b| b.is_ascii_digit() || b"IVX".contains(&b))
