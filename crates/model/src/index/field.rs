@@ -25,6 +25,8 @@ pub enum Field {
     Body,
     /// The section's code listings.
     Code,
+    /// The items of the section's lists that are nothing but a link, as in a table of contents.
+    Menu,
     /// The text of links to the section.
     Links,
     /// The section's heading, what it defines and the texts of links to it, each as one term.
@@ -33,7 +35,7 @@ pub enum Field {
 
 impl Field {
     /// Every field, in order.
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::Title,
         Self::PageLinks,
         Self::PageName,
@@ -43,6 +45,7 @@ impl Field {
         Self::Trail,
         Self::Body,
         Self::Code,
+        Self::Menu,
         Self::Links,
         Self::Name,
     ];
@@ -60,6 +63,7 @@ impl Field {
             Self::Trail => "trail",
             Self::Body => "body",
             Self::Code => "code",
+            Self::Menu => "menu",
             Self::Links => "links",
             Self::Name => "name",
         }
@@ -78,10 +82,16 @@ impl FieldSet {
     /// The fields whose terms are whole names, as [`trawline_text::name_key`] makes them.
     pub const NAMES: Self = Self::of(&[Field::PageName, Field::Name]);
     /// The fields that hold a page's own text. Only these keep the positions of their words.
-    pub const OWN_TEXT: Self =
-        Self::of(&[Field::Title, Field::Heading, Field::Term, Field::Body, Field::Code]);
+    pub const OWN_TEXT: Self = Self::of(&[
+        Field::Title,
+        Field::Heading,
+        Field::Term,
+        Field::Body,
+        Field::Code,
+        Field::Menu,
+    ]);
     /// The fields that run long.
-    pub const LONG: Self = Self::of(&[Field::Body, Field::Code]);
+    pub const LONG: Self = Self::of(&[Field::Body, Field::Code, Field::Menu]);
 
     /// The set of these fields.
     #[must_use]

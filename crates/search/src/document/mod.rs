@@ -1,6 +1,7 @@
 //! A page as it is indexed: which of its text goes in which field.
 
 mod keywords;
+mod menus;
 pub(crate) mod names;
 
 use std::borrow::Cow;
@@ -159,7 +160,12 @@ fn passage<'a>(
 
     let mut shown = Cow::Borrowed("");
     let kind = |block: &trawline_model::Block| {
-        (matches!(block.kind, BlockKind::Code { .. }), block.no_snippet)
+        let field = match block.kind {
+            BlockKind::Code { .. } => Field::Code,
+            _ if menus::is_item(body, block) => Field::Menu,
+            _ => Field::Body,
+        };
+        (field, block.no_snippet)
     };
     let blocks = &body.blocks[blocks];
     for keyword in keywords::of(body, blocks) {
@@ -172,8 +178,8 @@ fn passage<'a>(
     for run in blocks.chunk_by(|a, b| kind(a) == kind(b)) {
         let start = bytes.start.max(run[0].text.start as usize);
         let text = &body.text[start..bytes.end.min(run[run.len() - 1].text.end()).max(start)];
-        let (is_code, is_hidden) = kind(&run[0]);
-        texts.push((if is_code { Field::Code } else { Field::Body }, text.into()));
+        let (field, is_hidden) = kind(&run[0]);
+        texts.push((field, text.into()));
         if !is_all_shown && !is_hidden {
             shown.to_mut().extend([text, "\n"]);
         }

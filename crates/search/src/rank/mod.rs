@@ -23,7 +23,7 @@ pub(crate) fn search_weights() -> Weights {
         Field::Keyword => (1.5, 0.0),
         Field::Trail => (1.0, 0.5),
         Field::Body => (1.0, 0.3),
-        Field::Code => (0.3, 0.5),
+        Field::Code | Field::Menu => (0.3, 0.5),
         Field::Links => (5.0, 0.5),
         Field::Name => (1.3, 0.0),
     };
