@@ -23,6 +23,7 @@ mod terms;
 pub use corpus::Corpus;
 pub use options::{By, MAX_WORDS, Options};
 pub use phrase::Phrase;
+pub use read::english::EnglishWord;
 pub use terms::{Places, Term};
 
 use trawline_model::Page;

@@ -86,6 +86,45 @@ fn class_named(name: &str) -> Option<Class> {
     })
 }
 
+/// What everyday English tells of a word, whatever the site. A word of another language is rare.
+#[derive(Clone, Copy, Debug)]
+pub struct EnglishWord(Class, u8);
+
+impl EnglishWord {
+    /// Looks up a word in lower case.
+    #[must_use]
+    pub fn of(term: &str) -> Self {
+        let (class, rarity) = look_up(term);
+        Self(class, rarity)
+    }
+
+    /// How much it says of a text's subject: from 0, for "really" or "thing", to 1 for the rarest.
+    #[must_use]
+    pub fn information(self) -> f32 {
+        const COMMONEST: u8 = 6;
+        if self.is_filler() || self.0 == Class::Vague {
+            return 0.0;
+        }
+        f32::from(self.1.saturating_sub(COMMONEST)) / f32::from(RAREST - COMMONEST)
+    }
+
+    /// Whether it only holds a sentence together.
+    #[must_use]
+    pub fn is_filler(self) -> bool {
+        use Class::{Adverb, Auxiliary, BeforeVerb, Determiner, Filler, Number, Preposition};
+        matches!(
+            self.0,
+            Adverb | Determiner | Preposition | BeforeVerb | Auxiliary | Number | Filler
+        )
+    }
+
+    /// Whether it can name a subject.
+    #[must_use]
+    pub fn is_noun(self) -> bool {
+        matches!(self.0, Class::Noun | Class::MostlyNoun | Class::Gerund)
+    }
+}
+
 /// The class and rarity of a word in lower case.
 pub(super) fn look_up(term: &str) -> (Class, u8) {
     if let Some(&known) = TABLE.get(term) {

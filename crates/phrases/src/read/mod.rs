@@ -1,6 +1,6 @@
 //! Pages to sequences of words.
 
-mod english;
+pub(crate) mod english;
 mod roles;
 mod vocabulary;
 mod words;
