@@ -12,6 +12,7 @@ mod hit;
 mod plan;
 mod query;
 mod rank;
+mod recommend;
 mod request;
 mod searcher;
 pub mod semantic;
@@ -22,6 +23,10 @@ mod synonyms;
 pub use error::SearchError;
 pub use hit::{Hit, SearchResults, SectionHit};
 pub use rank::{Explanation, TermScore};
+pub use recommend::{
+    Glossary, Keyword, KeywordPlace, MAX_POST_BYTES, Part, Post, RankedSection, Recommendation,
+    Recommender, Shortlist, Subject,
+};
 pub use request::{MAX_HITS, MAX_OFFSET, MAX_QUERY_CHARS, SearchRequest};
 pub use searcher::Searcher;
 pub use snippet::Snippet;

@@ -1,0 +1,107 @@
+//! Recommendation: the sections that answer a whole post.
+//!
+//! A [`Post`] becomes weighted clauses (`mentions`, `terms`), which are recalled and ranked as a
+//! query's are, under other `weights`. That gives a [`Shortlist`], which other rankings can be fused into, and
+//! which is then described as hits. Apart from that, a [`Glossary`] finds a post's keywords.
+
+mod confidence;
+mod glossary;
+mod mentions;
+mod post;
+mod shortlist;
+mod subjects;
+mod terms;
+mod weights;
+
+use trawline_model::index::{FieldSet, Filter, Matching, Order, PageCandidate, Recall, Weights};
+
+pub use glossary::{Glossary, Keyword, KeywordPlace};
+pub use post::{MAX_POST_BYTES, Part, Post};
+pub use shortlist::{RankedSection, Recommendation, Shortlist};
+pub use subjects::Subject;
+
+use crate::rank::Ranker;
+use crate::{SearchError, SearchRequest, Searcher};
+
+/// The fewest pages that are ranked.
+const PAGES: usize = 20;
+
+/// The sections whose mean score is their page's. A post has so many words that some section
+/// somewhere matches by chance, and several of one page seldom do.
+const SECTIONS_PER_PAGE: u8 = 4;
+
+/// Recommends from one generation of an index.
+pub struct Recommender<'a> {
+    searcher: Searcher<'a>,
+    filter: Filter,
+    weights: Weights,
+}
+
+impl<'a> Searcher<'a> {
+    /// A recommender of the pages that pass `filter`.
+    ///
+    /// # Errors
+    /// If the filter names an unknown site.
+    pub fn recommender(self, filter: &Filter) -> Result<Recommender<'a>, SearchError> {
+        let request = SearchRequest { filter: filter.clone(), ..SearchRequest::new("") };
+        let filter = self.begin(&request)?.filter;
+        Ok(Recommender { searcher: self, filter, weights: weights::for_posts() })
+    }
+}
+
+impl<'a> Recommender<'a> {
+    /// The same, for text that is itself part of the sites.
+    #[must_use]
+    pub fn for_stored_text(self) -> Self {
+        Self { weights: weights::for_stored_text(), ..self }
+    }
+
+    /// Ranks the sections of the best `pages` pages.
+    ///
+    /// # Errors
+    /// If the index fails.
+    pub fn shortlist(&self, post: &Post, pages: usize) -> Result<Shortlist<'a>, SearchError> {
+        let index = self.searcher.index;
+        let counted = mentions::count(post, index.lexicon(), self.searcher.synonyms);
+        let terms = terms::Terms::new(counted, index.lexicon());
+        let candidates = index.recall(&Recall {
+            clauses: &terms.clauses,
+            excluded: &[],
+            wanted: 0,
+            required: 0,
+            covering: FieldSet::ALL,
+            matching: Matching::Partial,
+            filter: &self.filter,
+            weights: &self.weights,
+            order: Order::Relevance,
+            pages: pages.max(PAGES),
+            pages_with_occurrences: 0,
+            sections_per_page: SECTIONS_PER_PAGE.into(),
+        })?;
+        let ranker = Ranker::new(&terms.clauses, &candidates.statistics, &self.weights);
+        let mut sections: Vec<_> =
+            candidates.pages.iter().flat_map(|page| rank(&ranker, page)).collect();
+        sections.sort_by(|a, b| b.score.total_cmp(&a.score));
+
+        let best = sections.first().and_then(|best| shortlist::counts(&candidates, best));
+        let confident = best.is_some_and(|best| confidence::is_confident(&terms, best));
+        let importances =
+            (0..terms.clauses.len()).map(|clause| ranker.importance(clause)).collect();
+        Ok(Shortlist { sections, confident, index, terms, importances, candidates })
+    }
+}
+
+/// Scores a page's sections so that the best has the score of the page.
+fn rank(ranker: &Ranker<'_>, page: &PageCandidate) -> impl Iterator<Item = RankedSection> {
+    let scores: Vec<f32> =
+        page.sections.iter().map(|section| ranker.score(page, section)).collect();
+    let best = scores.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
+    // A short page has few sections to show, so each that it lacks counts as half of its best.
+    let lacking = (scores.len()..SECTIONS_PER_PAGE.into()).map(|_| best * 0.5);
+    let mean = scores.iter().copied().chain(lacking).sum::<f32>() / f32::from(SECTIONS_PER_PAGE);
+    page.sections.iter().zip(scores).map(move |(section, score)| RankedSection {
+        page: page.handle,
+        section: section.handle,
+        score: score / best * mean,
+    })
+}

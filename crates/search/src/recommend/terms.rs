@@ -1,0 +1,134 @@
+//! From what a post mentions to weighted clauses.
+
+use std::collections::BTreeMap;
+
+use trawline_model::index::{Clause, Field, FieldSet, Form, Pattern};
+use trawline_phrases::EnglishWord;
+use trawline_text::{Lexicon, name_key};
+
+use super::mentions::Mentions;
+use crate::plan::forms;
+
+/// Further terms cost time and add noise.
+const MAX_CLAUSES: usize = 48;
+
+/// BM25's `k3`: the number of mentions that earns half of the greatest weight.
+const HALF_SATURATED: f32 = 6.0;
+/// Code repeats its variables, so all its mentions of a term count for this at most.
+const MOST_FROM_CODE: f32 = 1.0;
+
+/// Factors on the weight of a name of code, and again of one like `os.path`.
+const NAME: f32 = 1.5;
+const QUALIFIED_NAME: f32 = 2.0;
+/// The same for a word such as "please" or "really".
+const FILLER: f32 = 0.2;
+/// The same for a word that stands in none of [`NAMING`], and so is no subject of the sites.
+const NO_SUBJECT: f32 = 0.7;
+const NAMING: FieldSet =
+    FieldSet::of(&[Field::Title, Field::Heading, Field::Term, Field::Links, Field::PageLinks]);
+
+/// What it counts for that a section has a name of code as its whole name.
+const DEFINED: f32 = 3.0;
+
+/// What a post is searched by.
+#[derive(Default)]
+pub(super) struct Terms<'a> {
+    /// The most telling first.
+    pub clauses: Vec<Clause<'a>>,
+    /// For each clause, its word.
+    pub words: Vec<Word>,
+    /// The words that no page holds.
+    pub unknown: Vec<Word>,
+}
+
+/// A word of a post, with its inflections.
+pub(super) struct Word {
+    /// As the post has it, in lower case.
+    pub text: String,
+    pub mentions: Mentions,
+}
+
+impl<'a> Terms<'a> {
+    pub fn new(counted: BTreeMap<String, Mentions>, lexicon: &'a Lexicon) -> Self {
+        let mut terms = Self::default();
+        // By the first of their forms, which the inflections of a word share.
+        let mut known: BTreeMap<_, (Word, Vec<Form<'a>>)> = BTreeMap::new();
+        for (text, mentions) in counted {
+            if forms::is_stop_word(lexicon, &text) {
+                continue;
+            }
+            let resolve = if mentions.prose > 0.0 { forms::inflected } else { forms::spelled };
+            let forms = resolve(lexicon, &text);
+            let word = Word { text, mentions };
+            match forms.iter().map(|form| form.term.clone()).min() {
+                Some(first) => {
+                    let entry =
+                        known.entry(first).and_modify(|(held, _)| held.mentions += mentions);
+                    entry.or_insert((word, forms));
+                }
+                None => terms.unknown.push(word),
+            }
+        }
+        let rate = |(word, forms): (Word, Vec<Form<'a>>)| {
+            let weight = word.weight(&forms);
+            (weight * rough_rarity(&forms, lexicon), weight, word, forms)
+        };
+        let mut rated: Vec<_> = known.into_values().map(rate).collect();
+        rated.sort_by(|a, b| b.0.total_cmp(&a.0));
+        for (_, weight, word, forms) in rated.into_iter().take(MAX_CLAUSES) {
+            terms.clauses.push(word.clause(weight, forms, lexicon));
+            terms.words.push(word);
+        }
+        terms
+    }
+}
+
+impl Word {
+    /// How much the post dwells on it: 1 for one mention in the text.
+    pub fn emphasis(&self) -> f32 {
+        let count = self.mentions.prose + self.mentions.code.min(MOST_FROM_CODE);
+        count * (HALF_SATURATED + 1.0) / (count + HALF_SATURATED)
+    }
+
+    fn weight(&self, forms: &[Form<'_>]) -> f32 {
+        let Mentions { code, is_name, .. } = self.mentions;
+        let factors = [
+            (NAME, is_name),
+            (QUALIFIED_NAME, is_name && self.text.contains(['.', ':', '-'])),
+            (FILLER, !is_name && code == 0.0 && EnglishWord::of(&self.text).is_filler()),
+            (NO_SUBJECT, forms.iter().all(|form| form.fields.and(NAMING) == FieldSet::default())),
+        ];
+        let applying =
+            factors.into_iter().filter_map(|(factor, applies)| applies.then_some(factor));
+        self.emphasis() * applying.product::<f32>()
+    }
+
+    fn clause<'a>(&self, weight: f32, mut forms: Vec<Form<'a>>, lexicon: &Lexicon) -> Clause<'a> {
+        let mut keys: Vec<_> =
+            lexicon.languages().filter_map(|language| name_key(&self.text, language)).collect();
+        keys.sort_unstable();
+        keys.dedup();
+        forms.extend(keys.into_iter().map(|key| Form {
+            term: key.into(),
+            weight: if self.mentions.is_name { DEFINED } else { 1.0 },
+            fields: FieldSet::NAMES,
+        }));
+        Clause {
+            pattern: Pattern::Word(forms),
+            weight,
+            covers: 1,
+            position: None,
+            // A table of contents has every subject, and answers nothing.
+            unsearched: FieldSet::of(&[Field::Menu]),
+            least_frequency: 0,
+        }
+    }
+}
+
+/// Stands in for a word's rarity, which is known only once it has been searched.
+#[expect(clippy::cast_precision_loss, reason = "a logarithm needs few digits")]
+fn rough_rarity(forms: &[Form<'_>], lexicon: &Lexicon) -> f32 {
+    let frequency: f32 =
+        forms.iter().map(|form| forms::frequency(lexicon, &form.term) as f32).sum();
+    (20.0 + frequency).ln().recip()
+}
