@@ -10,6 +10,7 @@ use trawline_model::{Generation, Published, Store, StoreError, StoreWriter};
 use trawline_search::Synonyms;
 use trawline_store::SqliteStore;
 
+use crate::recommend::Glossaries;
 use crate::semantic::Meanings;
 use crate::topics::PageTopics;
 use crate::{Error, publish};
@@ -21,6 +22,7 @@ pub struct Engine {
     pub(crate) index: Box<dyn Index>,
     open_index: Mutex<Option<(Generation, Arc<dyn IndexReader>)>>,
     pub(crate) synonyms: Synonyms,
+    pub(crate) glossaries: Glossaries,
     pub(crate) meanings: Meanings,
     pub(crate) topics: PageTopics,
 }
@@ -31,6 +33,7 @@ impl Engine {
         let folder = folder.into();
         Self {
             index: Box::new(TantivyIndex::new(folder.join("store.index"))),
+            glossaries: Glossaries::new(folder.join("glossaries")),
             topics: PageTopics::new(folder.join("topics")),
             folder,
             store: OnceLock::new(),

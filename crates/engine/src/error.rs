@@ -100,6 +100,9 @@ pub enum Error {
          name a BEIR folder with queries.jsonl and qrels/test.tsv", .0.display()
     )]
     NoJudgments(PathBuf),
+    /// A glob of `--keywords-from` matches nothing.
+    #[error("--keywords-from \"{0}\" matches no stored page; `trawline pages` lists them")]
+    NoKeywordPages(String),
     /// Embedding was asked to stop.
     #[error("embedding was stopped; run the same command again to carry on from here")]
     EmbeddingStopped,
@@ -137,6 +140,7 @@ impl Error {
         matches!(
             self,
             Self::AmbiguousPage { .. }
+                | Self::NoKeywordPages(_)
                 | Self::UnknownCategory { .. }
                 | Self::Classify(
                     ClassifyError::BadOption { .. }

@@ -29,6 +29,7 @@ mod input;
 mod listing;
 mod locate;
 mod publish;
+mod recommend;
 mod search;
 mod semantic;
 pub mod topics;
@@ -45,6 +46,9 @@ pub use explain::UrlExplanation;
 pub use extract::{Extraction, Unread, extract};
 pub use input::read_text;
 pub use listing::{LinkRow, PageRow, SiteRow};
+pub use recommend::{
+    Answer, Cells, Gap, GapExample, Gaps, PostColumns, PostRow, Posts, RecommendRequest, Related,
+};
 pub use search::{read_queries, read_synonyms};
 pub use semantic::{EmbedEvent, EmbedRequest, Semantic};
 pub use trawline_crawl::{Credentials, Progress};
@@ -54,6 +58,6 @@ pub use trawline_model::{
     CrawlOptions, SearchApi, Status, Strategy, is_web_address, with_fragment,
 };
 pub use trawline_search::{
-    Explanation, Hit, MAX_OFFSET, SearchError, SearchRequest, SearchResults, SectionHit, Snippet,
-    Synonyms,
+    Explanation, Hit, Keyword, MAX_OFFSET, Post, Recommendation, SearchError, SearchRequest,
+    SearchResults, SectionHit, Snippet, Synonyms,
 };

@@ -103,6 +103,7 @@ impl Engine {
         let mut writer = self.store()?.write()?;
         if let Some(site) = writer.sites()?.iter().find(|site| site.spec.name == name) {
             publish(&mut *writer, &*self.index, Change::Remove(name))?;
+            self.glossaries.forget(name);
             drop(writer);
             self.forget_vectors(name)?;
             self.topics.forget(name)?;

@@ -5,19 +5,23 @@ use std::path::Path;
 
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
-use trawline_search::Hit;
+use trawline_search::{Hit, Post};
 
 use crate::Error;
-use crate::input::{read_records, read_text, scalar};
+use crate::input::{Record, read_records, read_text, scalar};
+use crate::recommend::without_html;
 
-/// Queries, each with the pages that answer it.
+/// Queries or posts, each with the pages that answer it.
 #[derive(Clone, Debug)]
 pub struct Judgments(pub(super) Vec<Judgment>);
 
 #[derive(Clone, Debug)]
 pub(super) struct Judgment {
     pub id: String,
+    /// The query, or the first words of the post.
     pub query: String,
+    /// What is to be recommended for, if it is no search that is judged.
+    pub post: Option<Post>,
     pub relevant: Vec<Relevant>,
 }
 
@@ -29,8 +33,8 @@ pub(super) struct Relevant {
 }
 
 impl Judgments {
-    /// Reads lines of `{id, query, relevant}`, or a BEIR folder with its test split. Queries that
-    /// have no relevant page are left out.
+    /// Reads lines of `{id, query, relevant}` or `{id, title, text, code, relevant}`, or a BEIR
+    /// folder with its test split. Queries that have no relevant page are left out.
     pub fn read(path: &Path) -> Result<Self, Error> {
         let mut judgments = if path.is_dir() { read_beir(path)? } else { read_lines(path)? };
         judgments.retain(|judgment| !judgment.relevant.is_empty());
@@ -59,13 +63,20 @@ fn read_lines(path: &Path) -> Result<Vec<Judgment>, Error> {
         };
         let mut relevant = relevant.ok_or_else(|| record.lacks("relevant"))?;
         relevant.retain(|relevant| relevant.grade > 0.0);
-        judgments.push(Judgment {
-            id: record.id(place),
-            query: record.text(&["query", "text"])?,
-            relevant,
-        });
+        let post = post_of(record);
+        let query =
+            post.as_ref().map_or_else(|| record.text(&["query"]), |post| Ok(post.headline()))?;
+        judgments.push(Judgment { id: record.id(place), query, post, relevant });
     }
     Ok(judgments)
+}
+
+/// The post of a record that has no query.
+fn post_of(record: &Record<'_>) -> Option<Post> {
+    let part = |names: &[&str]| record.text(names).unwrap_or_default();
+    let post =
+        Post { title: part(&["title"]), text: part(&["text", "body"]), code: part(&["code"]) };
+    (record.field(&["query"]).is_none() && !post.is_empty()).then(|| without_html(post))
 }
 
 fn read_beir(folder: &Path) -> Result<Vec<Judgment>, Error> {
@@ -91,7 +102,12 @@ fn read_beir(folder: &Path) -> Result<Vec<Judgment>, Error> {
     for (place, record) in read_records(&queries)?.iter().enumerate() {
         let id = record.id(place);
         let relevant = relevant.remove(&id).unwrap_or_default();
-        judgments.push(Judgment { id, query: record.text(&["text", "query"])?, relevant });
+        judgments.push(Judgment {
+            id,
+            query: record.text(&["text", "query"])?,
+            post: None,
+            relevant,
+        });
     }
     Ok(judgments)
 }

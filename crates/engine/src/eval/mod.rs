@@ -1,4 +1,4 @@
-//! Scoring search against judgments, so that a site can guard its search in CI.
+//! Scoring search and recommendation against judgments, so that a site can guard its search in CI.
 
 mod judgments;
 
@@ -12,7 +12,7 @@ pub use judgments::Judgments;
 
 use crate::document::{load, section_at, with_nested};
 use crate::locate::locate;
-use crate::{Engine, Error};
+use crate::{Engine, Error, RecommendRequest};
 use judgments::{Judgment, Relevant};
 
 /// The hits that are judged.
@@ -104,13 +104,20 @@ impl Engine {
         Ok(Evaluation { worst: outcomes, ..evaluation })
     }
 
-    fn judge(&self, judgment: &Judgment, filter: &Filter) -> Result<QueryOutcome, Error> {
-        let request = SearchRequest {
-            limit: DEPTH,
-            filter: filter.clone(),
-            ..SearchRequest::new(&judgment.query)
+    fn judged_hits(&self, judgment: &Judgment, filter: &Filter) -> Result<Vec<Hit>, Error> {
+        let filter = filter.clone();
+        let Some(post) = &judgment.post else {
+            let request =
+                SearchRequest { limit: DEPTH, filter, ..SearchRequest::new(&judgment.query) };
+            return Ok(self.search(&request)?.hits);
         };
-        let hits = self.search(&request)?.hits;
+        let request = RecommendRequest { filter, ..RecommendRequest::default() };
+        let (_, found) = self.advisor(&request)?.advise(post, DEPTH)?;
+        Ok(found.into_iter().map(|found| found.hit).collect())
+    }
+
+    fn judge(&self, judgment: &Judgment, filter: &Filter) -> Result<QueryOutcome, Error> {
+        let hits = self.judged_hits(judgment, filter)?;
         let grade = |hit| judgment.of(hit).map(|relevant| relevant.grade).fold(0.0, f64::max);
         let grades: Vec<f64> = hits.iter().map(grade).collect();
         let anchors: Vec<_> = hits.first().into_iter().flat_map(|hit| judgment.of(hit)).collect();

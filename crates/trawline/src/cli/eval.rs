@@ -13,7 +13,7 @@ use super::{Failure, Output};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// JSON Lines of {id, query, relevant}, or a folder in BEIR's layout
+    /// JSON Lines of {id, query, relevant} or {id, title, text, code, relevant}, or a folder in BEIR's layout
     judgments: PathBuf,
     /// The number of worst queries to list
     #[arg(long, value_name = "N", default_value_t = 10)]

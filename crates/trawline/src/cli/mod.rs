@@ -12,6 +12,7 @@ mod learn;
 mod list;
 mod output;
 mod progress;
+mod recommend;
 mod search;
 mod select;
 mod semantic;
@@ -72,6 +73,10 @@ enum Command {
     Search(search::Args),
     /// Finish the last word of a query
     Complete(search::CompleteArgs),
+    /// Find the sections that answer each post or ticket, and what the docs lack
+    Recommend(recommend::Args),
+    /// Find the sections that are like a stored page or section
+    Related(recommend::RelatedArgs),
     /// List the stored pages, highest PageRank first
     Pages(list::PagesArgs),
     /// List the links that PageRank is computed on
@@ -82,7 +87,7 @@ enum Command {
     Extract(extract::Args),
     /// Say why a URL is, or is not, in the index
     Explain(explain::Args),
-    /// Score search against judged queries
+    /// Score search against judged queries, or recommendation against judged posts
     Eval(eval::Args),
     /// Place a stored site, or a database that can only be searched, in a topic tree
     Classify(classify::Args),
@@ -114,6 +119,8 @@ pub fn run() -> Result<ExitCode, Failure> {
         Command::Crawl(args) => args.run(&engine, &mut output),
         Command::Search(args) => args.run(engine, &mut output),
         Command::Complete(args) => args.run(&engine, &mut output),
+        Command::Recommend(args) => args.run(engine, &mut output),
+        Command::Related(args) => args.run(&engine, &mut output),
         Command::Pages(args) => args.run(&engine, &mut output),
         Command::Links(args) => args.run(&engine, &mut output),
         Command::Show(args) => args.run(&engine, &mut output),

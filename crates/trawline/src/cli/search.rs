@@ -217,7 +217,7 @@ impl Report for Answer {
     }
 }
 
-fn describe_hit(number: usize, hit: &Hit, out: &mut dyn Write) -> io::Result<()> {
+pub fn describe_hit(number: usize, hit: &Hit, out: &mut dyn Write) -> io::Result<()> {
     write!(out, "\n{number:>2}. {STRONG}{}{STRONG:#}", Plain(&hit.best.heading))?;
     if !hit.title.starts_with(&hit.best.heading) {
         write!(out, " {QUIET}in{QUIET:#} {}", Plain(&hit.title))?;

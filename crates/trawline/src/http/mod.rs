@@ -5,6 +5,7 @@ mod classify;
 mod guard;
 pub mod params;
 pub mod problem;
+mod recommend;
 
 use std::io;
 use std::net::TcpListener;

@@ -41,6 +41,7 @@ impl From<Error> for Problem {
             Error::UnknownSite(_) | Error::UnknownPage(_) | Error::UnknownAnchor { .. } => {
                 Self::new(StatusCode::NOT_FOUND, error.to_string())
             }
+            Error::Sheet(_) => Self::bad_request(error.to_string()),
             _ if error.is_bad_request() => Self::bad_request(error.to_string()),
             _ => Self::internal(error),
         }

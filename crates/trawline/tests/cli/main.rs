@@ -7,6 +7,7 @@ mod folders;
 mod harness;
 mod queries;
 mod ranking;
+mod recommendation;
 mod recrawl;
 mod semantic;
 mod server;

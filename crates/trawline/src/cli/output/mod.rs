@@ -102,6 +102,27 @@ impl Output {
         self.format == Some(Format::People)
     }
 
+    pub fn is_json(&self) -> bool {
+        self.format == Some(Format::JsonLines)
+    }
+
+    /// Refuses to replace the file that the command reads, under whatever name.
+    pub fn spare(&self, input: &Path) -> Result<(), Failure> {
+        let Some(path) = &self.path else { return Ok(()) };
+        let input = match input.to_str() {
+            Some("-") => same_file::Handle::stdin().ok(),
+            // To open a named pipe and close it again would end its writer.
+            _ => input.is_file().then(|| same_file::Handle::from_path(input).ok()).flatten(),
+        };
+        if input.is_some() && path.is_file() && input == same_file::Handle::from_path(path).ok() {
+            let path = path.display();
+            return Err(Failure::Usage(format!(
+                "-o {path} would overwrite the input; choose another name"
+            )));
+        }
+        Ok(())
+    }
+
     /// Refuses a file whose format [`Output::emit`] can't write, before any work is done for it.
     pub fn check(&self) -> Result<(), Failure> {
         self.format.map(drop).ok_or_else(|| {

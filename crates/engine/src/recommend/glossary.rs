@@ -1,0 +1,159 @@
+//! Gathering the glossary of the stored sites, and keeping it until they change.
+
+use std::collections::HashMap;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rayon::prelude::*;
+use trawline_crawl::GlobList;
+use trawline_model::{Page, Published, Site};
+use trawline_phrases::{Corpus, Options};
+use trawline_search::Glossary;
+use trawline_text::Language;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::RecommendRequest;
+use crate::document::load;
+use crate::listing::each_page;
+use crate::{Engine, Error};
+
+/// Raised whenever the same pages would give another glossary.
+const VERSION: u32 = 1;
+
+/// The pages that are in memory at once.
+const PAGES_AT_ONCE: usize = 64;
+
+/// Keyphrases are taken from the best ranked pages, up to this many words.
+const KEYPHRASE_WORDS: usize = 2_000_000;
+/// A site has a keyphrase for this many of its words.
+const WORDS_PER_KEYPHRASE: usize = 400;
+const LEAST_KEYPHRASES: usize = 50;
+
+/// The glossaries in memory, one for each choice of sites, are dropped when there are this many.
+const MAX_KEPT: usize = 8;
+
+/// The glossaries that were last used, and the folder that keeps each site's between runs.
+pub(crate) struct Glossaries {
+    folder: PathBuf,
+    kept: Mutex<HashMap<Vec<u64>, Arc<Glossary>>>,
+}
+
+impl Glossaries {
+    pub fn new(folder: PathBuf) -> Self {
+        Self { folder, kept: Mutex::default() }
+    }
+
+    fn of_sites(&self, store: &dyn Published, sites: &[Site]) -> Result<Arc<Glossary>, Error> {
+        let stamps: Vec<u64> = sites.iter().map(stamp).collect();
+        let kept = || self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(glossary) = kept().get(&stamps) {
+            return Ok(Arc::clone(glossary));
+        }
+        let mut glossary = Glossary::default();
+        for site in sites {
+            glossary.merge(self.of_site(store, site)?);
+        }
+        let mut kept = kept();
+        if kept.len() >= MAX_KEPT {
+            kept.clear();
+        }
+        Ok(Arc::clone(kept.entry(stamps).or_insert(Arc::new(glossary))))
+    }
+
+    fn of_site(&self, store: &dyn Published, site: &Site) -> Result<Glossary, Error> {
+        let path = self.path(&site.spec.name);
+        let saved = std::fs::read(&path).ok().and_then(|bytes| {
+            postcard::from_bytes(bytes.strip_prefix(&stamp(site).to_le_bytes())?).ok()
+        });
+        if let Some(glossary) = saved {
+            return Ok(glossary);
+        }
+        let glossary = gather(store, site)?;
+        // A data folder that can only be read costs time, and nothing else.
+        let _ = self.save(&path, stamp(site), &glossary);
+        Ok(glossary)
+    }
+
+    /// Deletes what is kept of a site that is removed.
+    pub fn forget(&self, site: &str) {
+        let _ = std::fs::remove_file(self.path(site));
+    }
+
+    fn path(&self, site: &str) -> PathBuf {
+        self.folder.join(format!("{:016x}", xxh3_64(site.as_bytes())))
+    }
+
+    fn save(&self, path: &Path, stamp: u64, glossary: &Glossary) -> std::io::Result<()> {
+        let bytes = postcard::to_extend(glossary, stamp.to_le_bytes().to_vec());
+        std::fs::create_dir_all(&self.folder)?;
+        let mut draft = tempfile::NamedTempFile::new_in(&self.folder)?;
+        draft.write_all(&bytes.map_err(std::io::Error::other)?)?;
+        Ok(draft.persist(path).map(drop)?)
+    }
+}
+
+/// Differs between any two states of a site.
+fn stamp(Site { crawl, spec, pages, crawled_at, .. }: &Site) -> u64 {
+    xxh3_64(format!("{VERSION} {} {pages} {crawled_at} {}", crawl.0, spec.name).as_bytes())
+}
+
+fn gather(store: &dyn Published, site: &Site) -> Result<Glossary, Error> {
+    let mut records = Vec::new();
+    each_page(store, Some(&site.spec.name), usize::MAX, |record| {
+        records.push(record);
+        Ok::<_, Error>(())
+    })?;
+    let mut glossary = Glossary::default();
+    let (mut corpus, mut language) = (Corpus::new(Options::default()), None);
+    for records in records.chunks(PAGES_AT_ONCE) {
+        let pages = records.iter().map(|record| load(store, site, record));
+        let pages: Vec<Page> = pages.collect::<Result<_, _>>()?;
+        let of_page = |page| {
+            let mut glossary = Glossary::default();
+            glossary.add_page(page);
+            glossary
+        };
+        for of_page in pages.par_iter().map(of_page).collect::<Vec<_>>() {
+            glossary.merge(of_page);
+        }
+        if corpus.words() < KEYPHRASE_WORDS {
+            corpus.add_pages(&pages);
+        }
+        language =
+            language.or(pages.first().map(|page| Language::from_code(&page.outline.language)));
+    }
+    let language = language.unwrap_or(Language::from_code(""));
+    for phrase in corpus.top(LEAST_KEYPHRASES + corpus.words() / WORDS_PER_KEYPHRASE) {
+        glossary.add_keyphrase(&phrase.text, language);
+    }
+    Ok(glossary)
+}
+
+impl Engine {
+    /// The glossary of the sites that a request may recommend from, and of the pages it names.
+    pub(super) fn glossary(&self, request: &RecommendRequest) -> Result<Arc<Glossary>, Error> {
+        let store = self.published()?;
+        let (all, chosen) = (store.sites()?, &request.filter.sites);
+        let is_chosen = |site: &&Site| chosen.is_empty() || chosen.contains(&site.spec.name);
+        let sites: Vec<Site> = all.iter().filter(is_chosen).cloned().collect();
+        let mut glossary = self.glossaries.of_sites(&*store, &sites)?;
+        for glob in &request.keywords_from {
+            let globs = GlobList::new("--keywords-from", std::slice::from_ref(glob))?;
+            let mut is_used = false;
+            for site in &all {
+                each_page(&*store, Some(&site.spec.name), usize::MAX, |record| {
+                    if globs.matching(&record.id).is_some() {
+                        is_used = true;
+                        Arc::make_mut(&mut glossary).add_list(&load(&*store, site, &record)?);
+                    }
+                    Ok::<_, Error>(())
+                })?;
+            }
+            if !is_used {
+                return Err(Error::NoKeywordPages(glob.clone()));
+            }
+        }
+        Ok(glossary)
+    }
+}

@@ -1,0 +1,141 @@
+//! Recommending the sections that answer posts.
+
+mod gaps;
+mod glossary;
+mod markup;
+mod posts;
+mod related;
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use serde::Serialize;
+use trawline_model::index::{Filter, IndexReader};
+use trawline_search::{
+    Glossary, Keyword, Post, Recommendation, Recommender, SearchRequest, Searcher,
+};
+
+pub use gaps::{Gap, GapExample, Gaps};
+pub(crate) use glossary::Glossaries;
+pub(crate) use markup::without_html;
+pub use posts::{Cells, PostColumns, PostRow, Posts};
+pub use related::Related;
+
+use crate::{Engine, Error};
+
+/// The posts that are answered at once, on all cores. Memory holds two such batches.
+const BATCH: usize = 256;
+
+/// How posts are to be answered.
+#[derive(Clone, Debug)]
+pub struct RecommendRequest {
+    /// The number of sections for each post, each from another page.
+    pub limit: usize,
+    /// Which pages may be recommended.
+    pub filter: Filter,
+    /// Globs of pages that list terms, whose every entry is to be a keyword.
+    pub keywords_from: Vec<String>,
+}
+
+impl Default for RecommendRequest {
+    fn default() -> Self {
+        Self { limit: 10, filter: Filter::default(), keywords_from: Vec::new() }
+    }
+}
+
+impl RecommendRequest {
+    fn check(&self) -> Result<(), Error> {
+        Ok(SearchRequest { limit: self.limit, ..SearchRequest::new("") }.check()?)
+    }
+}
+
+/// A post with the sections that answer it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Answer {
+    /// The post. The positions of keywords count characters of its title, text and code.
+    #[serde(flatten)]
+    pub row: PostRow,
+    /// Whether the post says nothing.
+    pub empty: bool,
+    /// Whether the sites seem to answer it at all. If not, the hits are only the nearest sections.
+    pub confident: bool,
+    /// The terms of the sites that it mentions.
+    pub keywords: Vec<Keyword>,
+    /// Best first.
+    pub hits: Vec<Recommendation>,
+}
+
+/// Answers any number of posts from one generation.
+pub(crate) struct Advisor<'a> {
+    engine: &'a Engine,
+    index: Arc<dyn IndexReader>,
+    request: &'a RecommendRequest,
+}
+
+impl Engine {
+    /// Answers one post.
+    pub fn recommend(&self, post: PostRow, request: &RecommendRequest) -> Result<Answer, Error> {
+        self.advisor(request)?.answer(post, &*self.glossary(request)?)
+    }
+
+    /// Answers posts on all cores, and passes the answers on in the posts' order.
+    pub fn recommend_all<E: From<Error>>(
+        &self,
+        posts: impl Iterator<Item = Result<PostRow, Error>>,
+        request: &RecommendRequest,
+        each: impl FnMut(Answer) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (advisor, glossary) = (self.advisor(request)?, self.glossary(request)?);
+        in_order(posts, |post| advisor.answer(post, &glossary), each)
+    }
+
+    pub(crate) fn advisor<'a>(
+        &'a self,
+        request: &'a RecommendRequest,
+    ) -> Result<Advisor<'a>, Error> {
+        request.check()?;
+        let advisor = Advisor { engine: self, index: self.index_reader()?, request };
+        advisor.recommender()?;
+        Ok(advisor)
+    }
+}
+
+impl Advisor<'_> {
+    fn recommender(&self) -> Result<Recommender<'_>, Error> {
+        Ok(Searcher::new(&*self.index, &self.engine.synonyms).recommender(&self.request.filter)?)
+    }
+
+    /// Whether the sites answer a post that has no HTML, and their best `limit` sections for it.
+    pub fn advise(&self, post: &Post, limit: usize) -> Result<(bool, Vec<Recommendation>), Error> {
+        let shortlist = self.recommender()?.shortlist(post, limit)?;
+        Ok((shortlist.confident, shortlist.describe(limit, |_| true)?))
+    }
+
+    fn answer(&self, mut row: PostRow, glossary: &Glossary) -> Result<Answer, Error> {
+        row.post = without_html(row.post);
+        let (confident, hits) = self.advise(&row.post, self.request.limit)?;
+        let (empty, keywords) = (row.post.is_empty(), glossary.keywords(&row.post));
+        Ok(Answer { row, empty, confident, keywords, hits })
+    }
+}
+
+/// Works on one batch of posts while this thread passes on the results of the batch before.
+fn in_order<T: Send, E: From<Error>>(
+    mut posts: impl Iterator<Item = Result<PostRow, Error>>,
+    work: impl Fn(PostRow) -> Result<T, Error> + Sync,
+    mut each: impl FnMut(T) -> Result<(), E>,
+) -> Result<(), E> {
+    let mut done: Vec<Result<T, Error>> = Vec::new();
+    loop {
+        let batch: Vec<_> = posts.by_ref().take(BATCH).collect();
+        let (is_last, mut next) = (batch.is_empty(), Vec::new());
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| next = batch.into_par_iter().map(|post| work(post?)).collect());
+            done.into_iter().try_for_each(|result| each(result?))
+        })?;
+        if is_last {
+            return Ok(());
+        }
+        done = next;
+    }
+}

@@ -1,0 +1,51 @@
+//! The sections that are like a stored page or section.
+
+use serde::Serialize;
+use trawline_search::{Hit, Post, Recommendation};
+
+use super::RecommendRequest;
+use crate::{Document, Engine, Error};
+
+/// What is related to a stored page or section.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Related {
+    /// The page's own id, else its path below the site.
+    pub id: String,
+    /// The name of its site.
+    pub site: String,
+    /// Its web address, else its id; with the anchor, for a section.
+    pub url: String,
+    /// The page's title, or the section's heading.
+    pub title: String,
+    /// Best first, each from another page.
+    pub hits: Vec<Recommendation>,
+}
+
+impl Engine {
+    /// The sections that are most like the page with this URL or id, or like the section that its
+    /// fragment names. A section's hits may include one from elsewhere on its own page.
+    pub fn related(
+        &self,
+        name: &str,
+        site: Option<&str>,
+        request: &RecommendRequest,
+    ) -> Result<Related, Error> {
+        let advisor = self.advisor(request)?;
+        let Document { id, site, url, content } = self.show(name, site)?;
+        let is_section = url != id && url.contains('#');
+        let title = match content.sections.first() {
+            Some(section) if is_section && !section.heading.is_empty() => section.heading.clone(),
+            _ => content.title,
+        };
+        let is_itself = |hit: &Hit| {
+            let mut own = content.sections.iter();
+            (&hit.site, &hit.id) == (&site, &id)
+                && (!is_section || own.any(|section| section.anchor == hit.best.anchor))
+        };
+        let post = Post { title, text: content.text, code: String::new() };
+        let shortlist =
+            advisor.recommender()?.for_stored_text().shortlist(&post, request.limit + 1)?;
+        let hits = shortlist.describe(request.limit, |hit| !is_itself(hit))?;
+        Ok(Related { id, site, url, title: post.title, hits })
+    }
+}

@@ -1,0 +1,222 @@
+//! `trawline recommend` and `trawline related`.
+
+mod report;
+
+use std::io::{IsTerminal, Read, Write};
+use std::path::{Path, PathBuf};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use trawline_engine::{Engine, Error, Gaps, Post, PostColumns, Posts, RecommendRequest, read_text};
+
+use super::output::style::{counted, note};
+use super::search::{FilterArgs, SynonymsArg};
+use super::{Failure, Output};
+
+const STANDARD_INPUT: &str = "standard input";
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A table of posts: xlsx, xls, ods, CSV, TSV or JSON Lines. With -, standard input holds a
+    /// table or one post
+    #[arg(conflicts_with_all = ["text", "title", "code"])]
+    posts: Option<PathBuf>,
+    /// The text of one post, or - for standard input
+    #[arg(long, allow_hyphen_values = true)]
+    text: Option<String>,
+    /// Its subject
+    #[arg(long, allow_hyphen_values = true)]
+    title: Option<String>,
+    /// Its code or error message
+    #[arg(long, allow_hyphen_values = true)]
+    code: Option<String>,
+    /// The number of sections for each post [default: 3, or 10 in JSON]
+    #[arg(short = 'n', long, value_name = "N")]
+    limit: Option<usize>,
+    /// List the subjects of the posts that nothing answers, the most asked first
+    #[arg(long)]
+    gaps: bool,
+    /// Stored pages that list terms, such as glossary.html: each entry is a keyword. Repeatable
+    #[arg(long, value_name = "GLOB")]
+    keywords_from: Vec<String>,
+    #[command(flatten)]
+    synonyms: SynonymsArg,
+    #[command(flatten)]
+    columns: ColumnArgs,
+    #[command(flatten)]
+    filter: FilterArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Columns (found by their usual names unless given)")]
+struct ColumnArgs {
+    /// The sheet of a workbook
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// The column of ids
+    #[arg(long, value_name = "NAME")]
+    id_column: Option<String>,
+    /// The column of subjects
+    #[arg(long, value_name = "NAME")]
+    title_column: Option<String>,
+    /// The column of texts, in plain text, HTML or Markdown
+    #[arg(long, value_name = "NAME")]
+    text_column: Option<String>,
+    /// The column of code or error messages
+    #[arg(long, value_name = "NAME")]
+    code_column: Option<String>,
+    /// The column of kinds of post
+    #[arg(long, value_name = "NAME")]
+    type_column: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub struct RelatedArgs {
+    /// A stored page's URL or id. With #anchor, only that section
+    url: String,
+    /// The number of sections
+    #[arg(short = 'n', long, value_name = "N", default_value_t = 10)]
+    limit: usize,
+    /// The page's site, where several have that id
+    #[arg(long, value_name = "NAME")]
+    from_site: Option<String>,
+    #[command(flatten)]
+    filter: FilterArgs,
+}
+
+impl Args {
+    pub fn run(self, engine: Engine, output: &mut Output) -> Result<(), Failure> {
+        output.check()?;
+        output.spare(self.posts.as_deref().unwrap_or(Path::new("-")))?;
+        let engine = self.synonyms.apply(engine)?;
+        let posts = self.posts()?;
+        let request = RecommendRequest {
+            limit: self.limit.unwrap_or(if output.is_json() { 10 } else { 3 }),
+            filter: self.filter.into(),
+            keywords_from: self.keywords_from,
+        };
+        if self.gaps {
+            return gaps(&engine, posts, &request, output);
+        }
+        answer(&engine, posts, &request, output)
+    }
+
+    fn posts(&self) -> Result<Posts, Failure> {
+        let columns = self.columns.chosen();
+        if self.text.is_some() || self.title.is_some() || self.code.is_some() {
+            let text = match self.text.as_deref() {
+                Some("-") => read_text(Path::new("-"))?,
+                text => text.unwrap_or_default().to_owned(),
+            };
+            let [title, code] =
+                [&self.title, &self.code].map(|part| part.clone().unwrap_or_default());
+            return Ok(Posts::alone(Post { title, text, code }));
+        }
+        match &self.posts {
+            Some(path) if path != Path::new("-") => Ok(Posts::open(path, &columns)?),
+            None if std::io::stdin().is_terminal() => Err(no_posts()),
+            _ => piped(&columns),
+        }
+    }
+}
+
+fn no_posts() -> Failure {
+    Failure::Usage("no posts were given; name a file of them, or give one with --text".into())
+}
+
+fn piped(columns: &PostColumns) -> Result<Posts, Failure> {
+    let mut bytes = Vec::new();
+    let read = std::io::stdin().read_to_end(&mut bytes);
+    read.map_err(|cause| Error::File { path: STANDARD_INPUT.into(), cause })?;
+    if bytes.trim_ascii().is_empty() {
+        return Err(no_posts());
+    }
+    if *columns != PostColumns::default() {
+        return Ok(Posts::from_bytes(bytes, STANDARD_INPUT, columns)?);
+    }
+    Ok(Posts::from_unknown(bytes, STANDARD_INPUT)?)
+}
+
+/// Counts the posts as they are read, on a terminal.
+fn with_progress(posts: Posts, output: &Output) -> indicatif::ProgressBarIter<Posts> {
+    let bar =
+        if output.path().is_some() { ProgressBar::no_length() } else { ProgressBar::hidden() };
+    let style = ProgressStyle::with_template("{spinner} {human_pos} posts");
+    let bar = bar.with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
+    bar.with_finish(indicatif::ProgressFinish::AndClear).wrap_iter(posts)
+}
+
+fn answer(
+    engine: &Engine,
+    posts: Posts,
+    request: &RecommendRequest,
+    output: &mut Output,
+) -> Result<(), Failure> {
+    let columns = report::columns(posts.columns(), request.limit);
+    let posts = with_progress(posts, output);
+    let mut tally = report::Tally::default();
+    let is_sheet = if let Some(mut sheet) = output.sheet(&columns)? {
+        engine.recommend_all(posts, request, |answer| {
+            tally.count(&answer);
+            Ok::<_, Failure>(sheet.row(&report::cells(&answer, request.limit))?)
+        })?;
+        sheet.finish()?;
+        true
+    } else {
+        engine.recommend_all(posts, request, |answer| {
+            tally.count(&answer);
+            output.emit(&report::Answered { answer, columns: &columns, limit: request.limit })
+        })?;
+        false
+    };
+    if tally.posts != 1 && (output.is_for_people() || output.path().is_some()) {
+        output.finish()?;
+        let report::Tally { posts, confident, empty, .. } = tally;
+        let (all, open) = (counted(posts, "post"), posts - confident - empty);
+        note(format_args!("{all}: {confident} answered, {open} not (see --gaps), {empty} empty."));
+    }
+    if is_sheet && tally.has_local_hits {
+        note("Pages of a folder have no address to link to; crawl it with --base-url URL.");
+    }
+    Ok(())
+}
+
+fn gaps(
+    engine: &Engine,
+    posts: Posts,
+    request: &RecommendRequest,
+    output: &mut Output,
+) -> Result<(), Failure> {
+    let Gaps { posts, groups } = engine.gaps(with_progress(posts, output), request)?;
+    let open: usize = groups.iter().map(|group| group.count).sum();
+    let summary = format!("Nothing seems to answer {open} of {}.", counted(posts as u64, "post"));
+    if output.is_for_people() {
+        writeln!(output, "{summary}")?;
+    } else if output.path().is_some() {
+        note(summary);
+    }
+    groups.iter().try_for_each(|group| output.emit(group))
+}
+
+impl ColumnArgs {
+    fn chosen(&self) -> PostColumns {
+        PostColumns {
+            sheet: self.sheet.clone(),
+            id: self.id_column.clone(),
+            title: self.title_column.clone(),
+            text: self.text_column.clone(),
+            code: self.code_column.clone(),
+            kind: self.type_column.clone(),
+        }
+    }
+}
+
+impl RelatedArgs {
+    pub fn run(self, engine: &Engine, output: &mut Output) -> Result<(), Failure> {
+        let request = RecommendRequest {
+            limit: self.limit,
+            filter: self.filter.into(),
+            ..RecommendRequest::default()
+        };
+        output.emit(&engine.related(&self.url, self.from_site.as_deref(), &request)?)
+    }
+}

@@ -1,0 +1,235 @@
+//! `recommend`, `related` and their twins, on a small help centre.
+
+use std::fs::File;
+
+use serde_json::{Value, json};
+use trawline_sheets::{Cell, Format, Layout, Table, Writer};
+
+use crate::harness::{Project, Ran, strings};
+
+const PAGES: [(&str, &str); 5] = [
+    (
+        "printing.md",
+        "# Printing\n## Paper jams\nOpen the rear tray of the printer and pull out the paper.\n\
+         ## Toner\nReplace the toner cartridge when pages are faint.",
+    ),
+    ("supplies.md", "# Supplies\n## Ordering\nOrder a toner cartridge from the office."),
+    ("billing.md", "# Billing\n## Refunds\nAsk for a refund within 30 days of the invoice."),
+    (
+        "api.html",
+        "<h1>API</h1><dl><dt id=rotate>keys.rotate_all(days)<dd>Raises QuotaError past the limit.\
+         <dt id=open>open(path)<dd>Reads a stored file.<dt id=lease>lease token<dd>Proves a claim.</dl>",
+    ),
+    (
+        "index.md",
+        "# Contents\n- [Printer paper jams and toner](printing.md)\n- [Invoice refunds](billing.md)",
+    ),
+];
+
+fn help_centre() -> Project {
+    Project::with_site(PAGES)
+}
+
+fn answer(project: &Project, text: &str) -> Value {
+    project.json(&["recommend", "--text", text])
+}
+
+fn urls(answer: &Value) -> Vec<String> {
+    strings(answer["hits"].as_array().unwrap(), "url")
+}
+
+#[test]
+fn a_post_gets_its_section_with_trail_excerpt_and_terms() {
+    let answer = answer(&help_centre(), "Hello, the printer upstairs jams on every job. Thanks!");
+    let hit = &answer["hits"][0];
+    assert_eq!([&hit["url"], &hit["heading"]], ["printing.md#paper-jams", "Paper jams"]);
+    assert_eq!([&hit["trail"], &hit["terms"]], [&json!(["Printing"]), &json!(["jams", "printer"])]);
+    assert!(hit["snippet"].as_str().unwrap().starts_with("Open the rear tray"));
+    assert_eq!(answer["confident"], true);
+    assert!(!urls(&answer).iter().any(|url| url.starts_with("index.md")), "{answer}");
+}
+
+#[test]
+fn code_and_error_messages_count() {
+    let args = ["recommend", "--title", "It fails", "--code", "QuotaError: at rotate_all(3)"];
+    assert_eq!(urls(&help_centre().json(&args))[0], "api.html#rotate");
+}
+
+#[test]
+fn an_excerpt_has_at_most_sixty_words() {
+    let project = Project::with_site([("a.md", format!("# A\ntoner {}", "x y ".repeat(200)))]);
+    let excerpt = &answer(&project, "toner")["hits"][0]["snippet"];
+    assert_eq!(excerpt.as_str().unwrap().split(' ').count(), 60);
+}
+
+#[test]
+fn a_chance_match_is_not_confident() {
+    let answer = answer(&help_centre(), "The senate read a paper on the election budget");
+    assert_eq!((urls(&answer).len(), &answer["confident"]), (1, &json!(false)));
+}
+
+#[test]
+fn synonyms_lead_to_the_sites_own_words() {
+    let project = help_centre();
+    project.write("same.txt", "money back, refund");
+    let args = ["recommend", "--text", "I want my money back", "--synonyms", "same.txt"];
+    assert_eq!(urls(&project.json(&args))[0], "billing.md#refunds");
+}
+
+#[test]
+fn keywords_come_with_their_places_in_characters() {
+    let answer = answer(&help_centre(), "Café 東京: we open it,\nLease Tokens fail in open()");
+    let keyword = |text, start, end| json!({ "text": text, "positions": [{ "field": "text", "start": start, "end": end }] });
+    assert_eq!(
+        answer["keywords"],
+        json!([keyword("lease token", 21, 33), keyword("open", 42, 46)])
+    );
+}
+
+#[test]
+fn the_glossary_follows_a_recrawl() {
+    let project = help_centre();
+    assert_eq!(answer(&project, "lease token")["keywords"][0]["text"], "lease token");
+    project.write("site/api.html", "<h1>API</h1><dl><dt>grant ticket<dd>Proves a claim.</dl>");
+    project.ok(&["crawl"]);
+    let answer = answer(&project, "lease token or grant ticket");
+    assert_eq!(strings(answer["keywords"].as_array().unwrap(), "text"), ["grant ticket"]);
+}
+
+#[test]
+fn named_pages_give_keywords() {
+    let project = help_centre();
+    project.write("site/words.md", "# Words\n- Out of office: away\n");
+    project.ok(&["crawl"]);
+    let args = ["recommend", "--text", "I am out of office", "--keywords-from"];
+    let answer = project.json(&[&args[..], &["word*"]].concat());
+    assert_eq!(answer["keywords"][0]["text"], "Out of office");
+    assert!(project.fails(2, &[&args[..], &["none*"]].concat()).contains("none*"));
+}
+
+#[test]
+fn a_workbook_keeps_its_columns_and_rows_and_gains_links() {
+    let project = help_centre();
+    project.ok(&["crawl", "site", "--site", "site", "--base-url", "https://help.example/"]);
+    let file = File::create(project.path("posts.xlsx")).unwrap();
+    let mut posts = Writer::new(file, Format::Xlsx, &["Ticket ID", "Note", "BODY"]).unwrap();
+    posts.row(&["007", "=1+1", "<p>A <b>refund</b>, please</p>"].map(Cell::from)).unwrap();
+    posts.row(&["008", "打印机", ""].map(Cell::from)).unwrap();
+    posts.finish().unwrap();
+    project.ok(&["recommend", "posts.xlsx", "-n", "1", "-o", "answers.xlsx"]);
+
+    let table = Table::open(&project.path("answers.xlsx"), &Layout::default()).unwrap();
+    let columns =
+        "Ticket ID|Note|BODY|confident|new note|keywords|section 1|link 1|excerpt 1|terms 1";
+    assert_eq!(table.columns().join("|"), columns);
+    let [first, second] = table.sample() else { panic!("{:?}", table.sample()) };
+    assert_eq!(
+        [0, 1, 2].map(|at| first.text(at)),
+        ["007", "=1+1", "<p>A <b>refund</b>, please</p>"]
+    );
+    assert_eq!(first.text(7), "https://help.example/billing.md#refunds");
+    assert_eq!([1, 3, 4].map(|at| second.text(at)), ["打印机", "false", "empty post"]);
+}
+
+#[test]
+fn answers_come_in_the_order_of_the_posts() {
+    let project = help_centre();
+    let ids: Vec<String> = (0..700).map(|id| format!("{id:04}")).collect();
+    project.write("posts.csv", format!("May\n\nid;text\n{};toner\n", ids.join(";refund\n")));
+    assert_eq!(strings(&project.lines(&["recommend", "posts.csv"]), "id"), ids);
+}
+
+#[test]
+fn the_input_is_never_overwritten() {
+    let project = help_centre();
+    project.write("posts.csv", "text\nrefund\n");
+    let message = project.fails(2, &["recommend", "posts.csv", "-o", "site/../posts.csv"]);
+    assert!(message.contains("overwrite"), "{message}");
+    let mut piped = project.command(&["recommend", "-", "-o", "posts.csv"]);
+    assert_eq!(Ran::of(piped.stdin(File::open(project.path("posts.csv")).unwrap())).code, Some(2));
+    assert_eq!(project.read("posts.csv"), "text\nrefund\n");
+}
+
+#[test]
+fn text_in_a_column_of_another_name_is_asked_for_and_not_skipped() {
+    let project = help_centre();
+    project.write("posts.csv", "subject,Inhalt\nHelp,I would like a refund of this\n");
+    let message = project.fails(1, &["recommend", "posts.csv"]);
+    assert!(message.contains("\"Inhalt\"") && message.contains("--text-column"), "{message}");
+    let answer = project.json(&["recommend", "posts.csv", "--text-column", "inhalt"]);
+    assert_eq!(urls(&answer), ["billing.md#refunds"]);
+}
+
+#[test]
+fn standard_input_is_a_table_or_one_post() {
+    let project = help_centre();
+    for (input, posts) in [
+        ("Hi,\n\nDescription\n\"my toner, it is faint\n", 1),
+        ("id,body\n1,toner\n2,refund\n", 2),
+        ("{\"body\":\"toner\"}\n{\"body\":\"\"}\n", 2),
+    ] {
+        project.write("input", input);
+        let mut command = project.command(&["--json", "recommend"]);
+        let ran = Ran::of(command.stdin(File::open(project.path("input")).unwrap()));
+        assert!(
+            ran.out.lines().count() == posts && ran.out.contains("#toner"),
+            "{input}: {}",
+            ran.err
+        );
+    }
+}
+
+#[test]
+fn gaps_group_unanswered_posts_largest_first() {
+    let project = help_centre();
+    let posts = [
+        "Is there a dark mode?",
+        "How do I log in with Okta?",
+        "My printer jams",
+        "Okta groups do not sync",
+        "Please add a dark mode for the evening",
+        "We moved to Okta last week",
+    ];
+    project.write("posts.csv", format!("text\n{}", posts.join("\n")));
+    let gaps = project.lines(&["recommend", "posts.csv", "--gaps"]);
+    assert_eq!(strings(&gaps, "phrase"), ["Okta", "dark mode"]);
+    assert_eq!((&gaps[0]["count"], &gaps[0]["ids"]), (&json!(3), &json!(["2", "4", "6"])));
+    assert_eq!(gaps[1]["examples"][0]["text"], posts[0]);
+}
+
+#[test]
+fn related_sections_leave_out_what_they_are_related_to() {
+    let project = help_centre();
+    for name in ["printing.md", "printing.md#toner"] {
+        let urls = urls(&project.json(&["related", name]));
+        assert!(urls.contains(&"supplies.md#ordering".into()), "{urls:?}");
+        assert!(!urls.iter().any(|url| url.starts_with(name)), "{urls:?}");
+    }
+}
+
+#[test]
+fn eval_scores_recommendation_where_the_judgments_are_posts() {
+    let project = help_centre();
+    let judged = json!({ "title": "Broken", "code": "rotate_all(1)", "relevant": ["api.html"] });
+    project.write("posts.jsonl", judged.to_string());
+    assert_eq!(project.json(&["eval", "posts.jsonl"])["mrr"], 1.0);
+}
+
+#[test]
+fn the_api_gives_what_the_commands_print() {
+    let project = help_centre();
+    let server = project.serve(&[]);
+    let post = |path: &str, body: &str| {
+        let head = format!("Host: {}\r\nContent-Length: {}", server.host, body.len());
+        server.send(&format!("POST {path} HTTP/1.0\r\n{head}\r\n\r\n{body}"))
+    };
+    let printed = answer(&project, "refund");
+    assert_eq!(server.get("/api/recommend?text=refund").json(), printed);
+    assert_eq!(post("/api/recommend", r#"{"text": "refund"}"#).json(), printed);
+    assert_eq!(post("/api/recommend/batch", "text\nrefund\n").json(), json!([printed]));
+    assert_eq!(post("/api/gaps", "text\nOkta\n").json()["groups"][0]["phrase"], "Okta");
+    let related = project.json(&["related", "printing.md"]);
+    assert_eq!(server.get("/api/related?url=printing.md").json(), related);
+    assert_eq!(post("/api/recommend/batch", "a,b\n1,2\n").status, 400);
+    assert_eq!(server.get("/api/recommend").status, 400);
+}
