@@ -73,11 +73,17 @@ fn a_block_with_any_nosnippet_text_stays_out_of_snippets() {
 }
 
 #[test]
-fn an_image_is_a_block_only_where_it_stands_alone() {
+fn an_icon_is_a_block_only_where_it_stands_alone() {
     let page =
         page("<p><img alt='A wiring plan'></p><p><img alt=icon> Save <img class=math alt=x^2>");
     assert_eq!(crate::blocks(&page), "A wiring plan|Save x^2");
     assert_eq!(page.body.blocks[0].kind, BlockKind::Image);
+}
+
+#[test]
+fn a_picture_within_a_paragraph_is_described_after_it() {
+    let page = page("<p><img alt='A red door'>Go <img alt='A map'> north</p><p>Then west");
+    assert_eq!(crate::blocks(&page), "Go north|A red door|A map|Then west");
 }
 
 #[test]

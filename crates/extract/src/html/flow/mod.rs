@@ -60,6 +60,8 @@ pub(super) struct Flow {
     fates: Vec<Fate>,
     /// The text of an image, which becomes a block if it turns out to stand alone.
     alt: Vec<u8>,
+    /// The texts of the images within the open block, which become blocks after it.
+    descriptions: Vec<Vec<u8>>,
     /// The spaces before the first word of a listing.
     indentation: Vec<u8>,
 }
@@ -130,7 +132,8 @@ impl Flow {
         self.writer.start_block(block);
         self.writer.code(&self.indentation);
         self.indentation.clear();
-        self.alt.clear();
+        let alt = std::mem::take(&mut self.alt);
+        self.image(&alt);
     }
 
     /// The best id for the heading that starts now. One that ended the last block moves here.
@@ -181,6 +184,12 @@ impl Flow {
     pub fn image(&mut self, alt: &[u8]) {
         if !self.writer.is_open() && self.context.role != Role::Code && self.alt.is_empty() {
             self.alt.extend_from_slice(clean::skip_blank(alt).0);
+        } else if self.context.role == Role::Prose && self.tables.is_empty() {
+            // One word names an icon; more describe a picture.
+            let alt = clean::skip_blank(alt).0.trim_ascii_end();
+            if alt.contains(&b' ') {
+                self.descriptions.push(alt.to_vec());
+            }
         }
     }
 
@@ -222,6 +231,11 @@ impl Flow {
         }
         self.indentation.clear();
         self.writer.end_block();
+        for alt in std::mem::take(&mut self.descriptions) {
+            self.writer.start_block(self.shape(BlockKind::Image));
+            self.writer.words(&alt);
+            self.writer.end_block();
+        }
     }
 
     /// Takes the start of an element that is shown, once its boundary has been taken.
