@@ -22,6 +22,13 @@ pub struct Corpus {
     pages: usize,
 }
 
+/// The counts of a corpus's phrases, to compare others of the same options with.
+#[derive(Debug)]
+pub struct Contrast {
+    counts: Totals,
+    words: u128,
+}
+
 impl Corpus {
     /// A corpus without pages.
     #[must_use]
@@ -69,15 +76,20 @@ impl Corpus {
         self.pick(&self.totals(), top)
     }
 
+    /// What [`Corpus::top_unlike`] needs to know of this corpus as the other one.
+    #[must_use]
+    pub fn contrast(&self) -> Contrast {
+        Contrast { counts: Totals::counts(self), words: self.words() as u128 }
+    }
+
     /// The `top` phrases among those that `other` lacks, or uses ten times less densely.
     #[must_use]
-    pub fn top_unlike(&self, other: &Self, top: usize) -> Vec<Phrase> {
-        let (here, there) = (Totals::counts(self), Totals::counts(other));
-        let (words_here, words_there) = (self.words() as u128, other.words() as u128);
+    pub fn top_unlike(&self, other: &Contrast, top: usize) -> Vec<Phrase> {
+        let own = self.contrast();
         let mut totals = self.totals();
         totals.retain(|key| {
-            u128::from(here.get(key)) * words_there
-                >= CONTRAST * u128::from(there.get(key)) * words_here
+            u128::from(own.counts.get(key)) * other.words
+                >= CONTRAST * u128::from(other.counts.get(key)) * own.words
         });
         self.pick(&totals, top)
     }

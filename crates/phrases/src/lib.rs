@@ -20,13 +20,25 @@ mod runs;
 mod survey;
 mod terms;
 
-pub use corpus::Corpus;
+pub use corpus::{Contrast, Corpus};
 pub use options::{By, MAX_WORDS, Options};
 pub use phrase::Phrase;
 pub use read::english::EnglishWord;
 pub use terms::{Places, Term};
 
+use std::collections::HashSet;
+
 use trawline_model::Page;
+
+/// The distinct words of a text, in lower case.
+#[must_use]
+pub fn words(text: &str) -> HashSet<String> {
+    let mut words = HashSet::new();
+    read::spelled_words(text, &mut String::new(), |word, _| {
+        words.insert(word.to_lowercase());
+    });
+    words
+}
 
 /// The `top` keyphrases of plain text, best first. No phrase crosses a line break.
 ///

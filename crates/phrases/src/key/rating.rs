@@ -19,7 +19,8 @@ pub(crate) fn rate(candidate: &Candidate, text: Text<'_>) -> f32 {
         + prominence(candidate, length)
         + wording(candidate, text, length)
         + marking(candidate);
-    (1.0 + (-odds).exp()).powi(-2)
+    // A stub rates its few phrases highly, but says little about its site.
+    (1.0 + (-odds).exp()).powi(-2) * (length / 2.0).min(1.0)
 }
 
 /// Whether it stands on its own, or only as a part of longer noun phrases.

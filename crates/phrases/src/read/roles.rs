@@ -48,7 +48,9 @@ impl Context<'_> {
             Class::Adjective => Role::Modifier,
             _ if self.is_name(word) => Role::Noun,
             Class::MostlyNoun => noun_if(self.opens_noun() || !self.suggests_verb(word)),
-            Class::MostlyVerb => noun_if(self.opens_noun() || self.closes_noun()),
+            Class::MostlyVerb => {
+                noun_if(self.opens_noun() || self.closes_noun() || self.extends_noun(word))
+            }
             Class::Gerund => noun_if(self.opens_noun() || !self.takes_object()),
             Class::Participle if self.is_attributive() => Role::Modifier,
             _ => Role::Other,
@@ -102,6 +104,13 @@ impl Context<'_> {
             || self.class_before() == Some(Class::Preposition)
             || self.is_heading;
         may_be_noun && matches!(self.class_after(), None | Some(Class::Auxiliary))
+    }
+
+    /// Whether it disagrees in number with the noun before it, and so is not its verb: "heat pump".
+    fn extends_noun(&self, word: &Word) -> bool {
+        matches!(self.before, Some((before, Role::Noun)) if !before.ends_in_s && !word.ends_in_s)
+            && self.class_after() != Some(Class::Determiner)
+            && self.class_before() != Some(Class::Vague)
     }
 
     fn suggests_verb(&self, word: &Word) -> bool {

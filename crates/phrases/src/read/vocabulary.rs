@@ -110,7 +110,7 @@ impl Dialect {
             ids: HashMap::default(),
         };
         spelled_words(&options.ignore, &mut String::new(), |word, _| {
-            dialect.ignored.insert(dialect.key(&word.to_lowercase()));
+            dialect.ignored.insert(dialect.key(word, &word.to_lowercase()));
         });
         dialect
     }
@@ -118,7 +118,7 @@ impl Dialect {
     fn analyse(&self, spelling: &str) -> Word {
         let term = spelling.to_lowercase();
         let bare = term.strip_suffix("'s").unwrap_or(&term);
-        let key = self.key(&term);
+        let key = self.key(spelling, &term);
         // "RAM" and "CAT" are no animals. A longer word in capitals may only be shouted.
         let is_acronym = (2..=3).contains(&spelling.len())
             && spelling.bytes().all(|byte| byte.is_ascii_uppercase());
@@ -144,11 +144,15 @@ impl Dialect {
         }
     }
 
-    fn key(&self, term: &str) -> u64 {
+    fn key(&self, spelling: &str, term: &str) -> u64 {
         if self.by == By::Count {
             return xxh3_64(term.as_bytes());
         }
-        let bare = term.strip_suffix("'s").unwrap_or(term);
+        // No stemmer knows that "VMs" is a plural.
+        let is_acronyms = spelling
+            .strip_suffix('s')
+            .is_some_and(|one| one.len() > 1 && one.bytes().all(|byte| byte.is_ascii_uppercase()));
+        let bare = term.strip_suffix(if is_acronyms { "s" } else { "'s" }).unwrap_or(term);
         let (front, last) = bare.rsplit_once('-').unwrap_or(("", bare));
         xxh3_64(front.as_bytes()).rotate_left(1) ^ xxh3_64(self.language.stem(last).as_bytes())
     }

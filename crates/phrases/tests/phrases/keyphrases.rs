@@ -48,9 +48,9 @@ fn what_every_page_repeats_is_not_what_the_site_is_about() {
 fn a_comparison_keeps_what_the_other_does_not_say() {
     let ours = corpus(Options::default(), &["The heat pump and the gas boiler."]);
     let theirs = corpus(Options::default(), &["Gas boilers, and a wood stove."]);
-    assert_eq!(texts(&ours.top_unlike(&theirs, 10)), ["heat pump"]);
-    assert_eq!(texts(&theirs.top_unlike(&ours, 10)), ["wood stove"]);
-    assert!(ours.top_unlike(&ours, 10).is_empty());
+    assert_eq!(texts(&ours.top_unlike(&theirs.contrast(), 10)), ["heat pump"]);
+    assert_eq!(texts(&theirs.top_unlike(&ours.contrast(), 10)), ["wood stove"]);
+    assert!(ours.top_unlike(&ours.contrast(), 10).is_empty());
 }
 
 #[test]

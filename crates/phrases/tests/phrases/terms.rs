@@ -18,8 +18,8 @@ fn a_repeated_word_is_no_phrase() {
 
 #[test]
 fn a_set_phrase_takes_its_words() {
-    let text = "A heat pump, the heat pump, this heat pump, and a pump.";
-    assert_eq!(bodies(&[text], &[]), ["heat pump 3", "pump 1"]);
+    let text = "A heat pump, the heat pump, this heat pump, and a pump, a pump, a pump, a pump.";
+    assert_eq!(bodies(&[text], &[]), ["heat pump 3", "pump 4"]);
 }
 
 #[test]
