@@ -73,7 +73,7 @@ impl Cloud {
             match typesetter.set(&word.text) {
                 Ok(lettering) => set.extend(lettering.map(|lettering| (word, lettering))),
                 Err(error @ Error::MissingFont { .. }) if options.skip_undrawable => {
-                    undrawable.push(error)
+                    undrawable.push(error);
                 }
                 Err(error) => return Err(error),
             }

@@ -144,7 +144,12 @@ impl Content {
 
 /// A published page without what its site repeats.
 pub(crate) fn load(store: &dyn Published, site: &Site, record: &PageRecord) -> Result<Page, Error> {
-    let mut page = store.content(record.content)?.unpack()?;
+    restore(&store.content(record.content)?, site)
+}
+
+/// Stored content without what its site repeats.
+pub(crate) fn restore(packed: &trawline_model::PackedPage, site: &Site) -> Result<Page, Error> {
+    let mut page = packed.unpack()?;
     let dropped = boilerplate::dropped(&page.outline.marks, &site.boilerplate);
     boilerplate::strip(&mut page, &dropped);
     Ok(page)

@@ -121,6 +121,12 @@ pub enum Error {
     /// A topic or its rules can't score pages.
     #[error(transparent)]
     Topic(#[from] trawline_topic::TopicError),
+    /// There are no phrases, or no cloud.
+    #[error(transparent)]
+    Words(#[from] crate::WordsError),
+    /// Fuzzy rules can't be read or evaluated.
+    #[error(transparent)]
+    Rules(#[from] crate::RulesError),
     /// A search request is past a limit, or the index failed.
     #[error(transparent)]
     Search(#[from] SearchError),

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use trawline_crawl::{Source, read_each};
-use trawline_model::{CrawlOptions, LOCAL_SCHEME, Verdict};
+use trawline_model::{CrawlOptions, LOCAL_SCHEME, Page, Verdict};
 
 use crate::{Content, CrawlRequest, Error};
 
@@ -31,19 +31,27 @@ pub fn extract<E: From<Error>>(
     request: &CrawlRequest,
     mut each: impl FnMut(Result<Extraction, Unread>) -> Result<(), E>,
 ) -> Result<(), E> {
+    let site = Source::parse(&request.source).map_err(Error::from)?.default_name();
+    read_pages(request, |read| {
+        each(read.map(|(name, page)| {
+            let url = format!("{LOCAL_SCHEME}://{site}/{name}");
+            Extraction { content: Content::new(&page, &url, &page.body.sections()), source: name }
+        }))
+    })
+}
+
+/// Passes on each page of the request's source, with its id or URL. Fails if there is none.
+pub(crate) fn read_pages<E: From<Error>>(
+    request: &CrawlRequest,
+    mut each: impl FnMut(Result<(String, Page), Unread>) -> Result<(), E>,
+) -> Result<(), E> {
     let source = Source::parse(&request.source).map_err(Error::from)?;
     let mut options = CrawlOptions::default();
     (request.tuning)(&mut options);
     let (mut outcome, mut any_read, mut first_unread) = (Ok(()), false, None);
     read_each(&source, &options, &request.credentials_for(&source), &mut |name, page| {
         let extraction = match page {
-            Ok(page) => {
-                let url = format!("{LOCAL_SCHEME}://{}/{name}", source.default_name());
-                Ok(Extraction {
-                    content: Content::new(&page, &url, &page.body.sections()),
-                    source: name,
-                })
-            }
+            Ok(page) => Ok((name, page)),
             Err(verdict) => Err(Unread { document: name, verdict }),
         };
         any_read |= extraction.is_ok();

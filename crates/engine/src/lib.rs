@@ -30,9 +30,11 @@ mod listing;
 mod locate;
 mod publish;
 mod recommend;
+mod rules;
 mod search;
 mod semantic;
 pub mod topics;
+mod words;
 
 pub use crawl::{
     CrawlEvent, CrawlRequest, CrawlSummary, Loss, PageRelevance, Reason, Tuning,
@@ -49,15 +51,24 @@ pub use listing::{LinkRow, PageRow, SiteRow};
 pub use recommend::{
     Answer, Cells, Gap, GapExample, Gaps, PostColumns, PostRow, Posts, RecommendRequest, Related,
 };
+pub use rules::{Inference, RuleSummary, Rules, RulesError};
 pub use search::{read_queries, read_synonyms};
 pub use semantic::{EmbedEvent, EmbedRequest, Semantic};
+pub use trawline_cloud as cloud;
 pub use trawline_crawl::{Credentials, Progress};
 pub use trawline_embed::{Download, EmbedError, ModelName};
+pub use trawline_extract::decode;
+pub use trawline_fuzzy::DEFAULT_RULES;
 pub use trawline_model::index::{CategoryFilter, Facets, Filter, Order};
 pub use trawline_model::{
     CrawlOptions, SearchApi, Status, Strategy, is_web_address, with_fragment,
 };
+pub use trawline_phrases as phrases;
 pub use trawline_search::{
     Explanation, Hit, Keyword, MAX_OFFSET, Post, Recommendation, SearchError, SearchRequest,
     SearchResults, SectionHit, Snippet, Synonyms,
+};
+pub use words::{
+    CloudRequest, CloudTerm, PhraseList, PhrasesRequest, Picture, Selection, Stored, WordCloud,
+    WordsError, draw_table,
 };

@@ -1,6 +1,7 @@
 //! The command line. Each command parses, calls the engine and prints.
 
 mod classify;
+mod cloud;
 mod crawl;
 mod crawl_options;
 mod eval;
@@ -8,9 +9,11 @@ mod explain;
 mod export;
 mod extract;
 mod failure;
+mod fuzzy;
 mod learn;
 mod list;
 mod output;
+mod phrases;
 mod progress;
 mod recommend;
 mod search;
@@ -19,6 +22,7 @@ mod semantic;
 mod serve;
 mod settings;
 mod show;
+mod source_or_stored;
 mod topic_options;
 
 use std::io::Write;
@@ -87,6 +91,12 @@ enum Command {
     Extract(extract::Args),
     /// Say why a URL is, or is not, in the index
     Explain(explain::Args),
+    /// List the keyphrases, or count the phrases, of sources or stored pages
+    Phrases(phrases::Args),
+    /// Draw a word cloud of sources, stored pages or a table of weights
+    Cloud(cloud::Args),
+    /// Check a file of fuzzy rules, or evaluate it
+    Fuzzy(fuzzy::Args),
     /// Score search against judged queries, or recommendation against judged posts
     Eval(eval::Args),
     /// Place a stored site, or a database that can only be searched, in a topic tree
@@ -126,6 +136,9 @@ pub fn run() -> Result<ExitCode, Failure> {
         Command::Show(args) => args.run(&engine, &mut output),
         Command::Extract(args) => args.run(&mut output),
         Command::Explain(args) => args.run(&engine, &mut output),
+        Command::Phrases(args) => args.run(&engine, &mut output),
+        Command::Cloud(args) => args.run(&engine, &mut output, cli.json),
+        Command::Fuzzy(args) => args.run(&mut output),
         Command::Eval(args) => args.run(engine, &mut output),
         Command::Classify(args) => args.run(&engine, &mut output),
         Command::Learn(args) => args.run(folder, &mut output),

@@ -29,6 +29,11 @@ impl CrawlBar {
         Self { bar, failures: 0 }
     }
 
+    /// No bar, only the warnings, for work that crawls nothing.
+    pub fn idle() -> Self {
+        Self { bar: ProgressBar::hidden(), failures: 0 }
+    }
+
     pub fn show(&mut self, event: CrawlEvent<'_>) {
         match event {
             CrawlEvent::Started { site, resumed } => {

@@ -32,6 +32,7 @@ pub(super) fn routes() -> Router<Arc<App>> {
         .route("/classify", get(super::classify::classify))
         .route("/sites", get(sites))
         .merge(super::recommend::routes())
+        .merge(super::words::routes())
         .method_not_allowed_fallback(refusal(
             StatusCode::METHOD_NOT_ALLOWED,
             "use a method that Allow lists",

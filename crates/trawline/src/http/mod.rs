@@ -6,6 +6,7 @@ mod guard;
 pub mod params;
 pub mod problem;
 mod recommend;
+mod words;
 
 use std::io;
 use std::net::TcpListener;

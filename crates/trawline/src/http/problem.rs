@@ -42,6 +42,9 @@ impl From<Error> for Problem {
                 Self::new(StatusCode::NOT_FOUND, error.to_string())
             }
             Error::Sheet(_) => Self::bad_request(error.to_string()),
+            Error::Words(_) | Error::Rules(_) => {
+                Self::new(StatusCode::UNPROCESSABLE_ENTITY, error.to_string())
+            }
             _ if error.is_bad_request() => Self::bad_request(error.to_string()),
             _ => Self::internal(error),
         }

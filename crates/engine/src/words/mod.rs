@@ -1,0 +1,45 @@
+//! What pages are about: their phrases, and clouds of their words.
+
+mod cloud;
+mod phrases;
+mod selection;
+
+pub use cloud::{CloudRequest, CloudTerm, Picture, WordCloud, draw_table};
+pub use phrases::{PhraseList, PhrasesRequest};
+pub use selection::{Selection, Stored};
+
+/// Why there are no phrases, or no cloud.
+#[derive(Debug, thiserror::Error)]
+pub enum WordsError {
+    /// The pages hold no text.
+    #[error(
+        "there is no text to take words from; `trawline extract` shows what is read of a source"
+    )]
+    NoText,
+    /// The pages hold nothing that could be a phrase.
+    #[error(
+        "the text holds only stop words, numbers or ignored words; give more text, or ignore less"
+    )]
+    OnlyStopWords,
+    /// The query finds no page.
+    #[error("no stored page matches \"{0}\"; try other words")]
+    NoHits(String),
+    /// No page names the topic.
+    #[error("no page mentions \"{0}\"; try other words, or start nearer to the topic")]
+    OffTopic(String),
+    /// The rules give every word a relevance of zero.
+    #[error("the rules give every word a relevance of 0; check them with `trawline fuzzy`")]
+    NothingRelevant,
+    /// There is nowhere to keep a topic crawl while it runs.
+    #[error(
+        "can't make a temporary folder for the crawl: {0}; set TMPDIR to one that can be written"
+    )]
+    Scratch(std::io::Error),
+
+    /// A table of weights has a bad row.
+    #[error("can't use the table of weights: {0}")]
+    Table(#[from] trawline_cloud::TableError),
+    /// The words can't be drawn as asked.
+    #[error(transparent)]
+    Cloud(#[from] trawline_cloud::Error),
+}

@@ -1,0 +1,75 @@
+//! The arguments that choose pages, shared by `phrases` and `cloud`.
+
+use std::path::{Path, PathBuf};
+
+use trawline_engine::{Selection, Stored, is_web_address, read_text};
+
+use super::Failure;
+use super::crawl::one_origin_for_secrets;
+use super::crawl_options::ReadOptions;
+
+#[derive(clap::Args)]
+pub struct SelectionArgs {
+    /// URLs (that one page each), folders, files, or - for standard input [default: stored pages]
+    #[arg(value_name = "SOURCE")]
+    pub sources: Vec<String>,
+    /// A file of words to leave out
+    #[arg(long, value_name = "FILE")]
+    ignore: Option<PathBuf>,
+    /// Only the pages of this site
+    #[arg(long, value_name = "NAME", help_heading = "Stored pages")]
+    site: Option<String>,
+    /// Only the page with this URL or id (repeatable)
+    #[arg(long, value_name = "URL", conflicts_with_all = ["sources", "query"], help_heading = "Stored pages")]
+    page: Vec<String>,
+    /// Only the best hits of this query
+    #[arg(long, value_name = "QUERY", conflicts_with = "sources", help_heading = "Stored pages")]
+    query: Option<String>,
+    /// How many hits of --query
+    #[arg(long, value_name = "N", default_value_t = Stored::HITS, help_heading = "Stored pages")]
+    hits: usize,
+    #[command(flatten)]
+    read: ReadOptions,
+}
+
+impl SelectionArgs {
+    pub fn selection(&self) -> Result<Selection, Failure> {
+        if self.sources.is_empty() {
+            let query = self.query.clone().map(|query| (query, self.hits));
+            return Ok(Selection::Stored(Stored {
+                site: self.site.clone(),
+                pages: self.page.clone(),
+                query,
+            }));
+        }
+        self.read_now(&self.sources)
+    }
+
+    /// What `name` stands for: a source if it is one, else a stored site or page.
+    pub fn other(&self, name: &str, sites: &[String]) -> Result<Selection, Failure> {
+        let names = vec![name.to_owned()];
+        if name == "-" || is_web_address(name) || Path::new(name).exists() {
+            // Credentials are for the sources, so this must not bring in another origin.
+            self.read_now(&[&self.sources[..], &names].concat())?;
+            self.read_now(&names)
+        } else if sites.is_empty() {
+            self.read_now(&names)
+        } else if sites.contains(&names[0]) {
+            Ok(Selection::Stored(Stored { site: Some(name.to_owned()), ..Stored::default() }))
+        } else {
+            Ok(Selection::Stored(Stored { site: self.site.clone(), pages: names, query: None }))
+        }
+    }
+
+    /// The text of the file of words to leave out.
+    pub fn ignored(&self) -> Result<String, Failure> {
+        let text = self.ignore.as_deref().map(read_text).transpose()?.unwrap_or_default();
+        let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
+        Ok(lines.collect::<Vec<_>>().join("\n"))
+    }
+
+    fn read_now(&self, sources: &[String]) -> Result<Selection, Failure> {
+        let requests = sources.iter().map(|source| self.read.request(source));
+        Ok(Selection::Sources(one_origin_for_secrets(requests.collect())?))
+    }
+}
