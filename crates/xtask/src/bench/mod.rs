@@ -12,6 +12,7 @@ mod search;
 mod topic_crawl;
 mod topics;
 mod url;
+mod words;
 
 use std::path::PathBuf;
 
@@ -34,6 +35,10 @@ const PARTS: &[Part] = &[
     embedding::PART,
     topic_crawl::PART,
     scale::PART,
+    words::keyphrases::SITES,
+    words::keyphrases::DOCUMENTS,
+    words::cloud::PART,
+    words::fuzzy::PART,
     topics::SPEED,
     topics::QUALITY,
 ];
@@ -62,6 +67,13 @@ struct Bench<'a> {
     sites: &'a [Site],
     runs: u32,
     options: &'a Options,
+}
+
+impl Bench<'_> {
+    /// The folder of evaluation data.
+    fn data(&self) -> Result<&std::path::Path> {
+        self.options.data.as_deref().context("name the evaluation data with --data")
+    }
 }
 
 /// The arguments of `bench`.

@@ -1,5 +1,6 @@
 //! The programs that Trawline is measured against, and those that serve it or load it.
 
+pub mod fuzzylite;
 pub mod igraph;
 pub mod meilisearch;
 pub mod nginx;
@@ -9,4 +10,6 @@ pub mod pagefind;
 mod pip;
 pub mod sklearn;
 pub mod spider;
+pub mod wordcloud;
 pub mod wrk;
+pub mod yake;

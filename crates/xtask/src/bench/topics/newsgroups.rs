@@ -35,7 +35,7 @@ pub(super) struct Database {
 
 impl Newsgroups {
     pub fn read(bench: &Bench) -> Result<Self> {
-        let data = bench.options.data.as_ref().context("name the evaluation data with --data")?;
+        let data = bench.data()?;
         Ok(Self {
             posts: packed_lines(&data.join("classify/newsgroups.jsonl.gz"))?,
             databases: packed_lines(&data.join("classify/databases.jsonl.gz"))?,
