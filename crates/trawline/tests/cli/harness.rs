@@ -159,6 +159,13 @@ impl Server {
         self.send(&format!("GET {path} HTTP/1.0\r\nHost: {}\r\n\r\n", self.host))
     }
 
+    pub fn post(&self, path: &str, body: &str) -> Reply {
+        let (host, length) = (&self.host, body.len());
+        self.send(&format!(
+            "POST {path} HTTP/1.0\r\nHost: {host}\r\nContent-Length: {length}\r\n\r\n{body}"
+        ))
+    }
+
     pub fn send(&self, request: &str) -> Reply {
         let mut socket = TcpStream::connect(&self.host).unwrap();
         socket.write_all(request.as_bytes()).unwrap();
