@@ -83,7 +83,7 @@ impl Engine {
     ) -> Result<Vec<String>, E> {
         let store = self.published()?;
         let mut sites = chosen_sites(&*store, stored.site.as_deref())?;
-        let records = self.records(&*store, stored)?;
+        let records = self.selected_records(&*store, stored)?;
         sites.retain(|site| records.iter().any(|record| record.site == site.spec.name));
         for records in records.chunks(BATCH_PAGES) {
             each(load_batch(&*store, &sites, records)?)?;
@@ -91,7 +91,11 @@ impl Engine {
         Ok(sites.into_iter().map(|site| site.spec.name).collect())
     }
 
-    fn records(&self, store: &dyn Published, stored: &Stored) -> Result<Vec<PageRecord>, Error> {
+    fn selected_records(
+        &self,
+        store: &dyn Published,
+        stored: &Stored,
+    ) -> Result<Vec<PageRecord>, Error> {
         let site = stored.site.as_deref();
         let mut records = Vec::new();
         for name in &stored.pages {
@@ -103,7 +107,7 @@ impl Engine {
         if !stored.pages.is_empty() {
             return Ok(records);
         }
-        let hits = stored.query.as_ref().map(|(query, limit)| self.hits(query, *limit, site));
+        let hits = stored.query.as_ref().map(|(query, limit)| self.pages_hit(query, *limit, site));
         let hits = hits.transpose()?;
         each_page(store, site, usize::MAX, |record| {
             let is_hit = |hits: &foldhash::HashSet<_>| {
@@ -118,7 +122,7 @@ impl Engine {
     }
 
     /// The site and id of each hit. Pages that lack a word count only if no page has them all.
-    fn hits(
+    fn pages_hit(
         &self,
         query: &str,
         limit: usize,
