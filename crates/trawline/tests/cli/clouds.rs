@@ -107,7 +107,7 @@ fn bad_input_leaves_the_old_picture_whole() {
     let cases: [(&[&str], i32, &str); 4] = [
         (&["stop.txt"], 1, "only stop words"),
         (&["--words", "w.tsv"], 1, "line 2"),
-        (&["stop.txt", "--rules", "r.fcl"], 1, "line 1, column 1"),
+        (&["stop.txt", "--rules", "r.fcl"], 2, "line 1, column 1"),
         (&["stop.txt", "--size", "99999x99999"], 2, "not a usable size"),
     ];
     for (args, code, message) in cases {
