@@ -58,6 +58,12 @@ impl Corpus {
         self.pages += pages.len();
     }
 
+    /// Forgets the pages but not how words are analysed, which speeds up one short page after another.
+    pub fn clear(&mut self) {
+        self.shards.iter_mut().for_each(Shard::clear);
+        self.pages = 0;
+    }
+
     /// The number of pages.
     #[must_use]
     pub fn pages(&self) -> usize {

@@ -21,7 +21,7 @@ const PHRASE_HANDICAP: f32 = 8.0;
 pub struct Term {
     /// Its commonest spelling.
     pub text: String,
-    /// Where it stands, other than inside a longer term.
+    /// Where it stands.
     pub places: Places,
 }
 
@@ -37,7 +37,7 @@ pub struct Places {
 }
 
 impl Corpus {
-    /// The `top` most telling words and set phrases. No occurrence counts for two of them.
+    /// The `top` most telling words and set phrases. None is little but a part of another.
     ///
     /// `weights` says how much each page counts, from 0 to 1, in the order that they were added.
     /// Pages beyond its end count in full.
@@ -63,22 +63,19 @@ impl Corpus {
         }
 
         let index: HashMap<u64, usize> = chosen.iter().map(|phrase| phrase.key).zip(0..).collect();
-        let sums: Vec<_> = (self.shards.par_iter())
-            .map(|shard| self.attribute(shard, &index, &repeats, weight))
+        let shards: Vec<_> = (self.shards.par_iter())
+            .map(|shard| self.uses(shard, &index, &repeats, weight))
             .collect();
-        let terms = chosen.into_iter().enumerate().map(|(at, phrase)| {
-            let [title, heading, body] =
-                [0, 1, 2].map(|part| sums.iter().map(|sums| sums[at][part]).sum::<u64>());
+        let terms = chosen.into_iter().enumerate().filter_map(|(at, phrase)| {
+            let parts = [0, 1, 2].map(|part| shards.iter().map(|uses| uses[at].parts[part]).sum());
+            let alone: u64 = shards.iter().map(|uses| uses[at].alone).sum();
+            let [title, heading, body] = parts.map(whole);
             // A trace of a term is still an occurrence, but is not worth a title.
-            let least = u32::from(title + heading + body > 0);
-            let mut places =
-                Places { title: whole(title), heading: whole(heading), body: whole(body) };
-            if places == Places::default() {
-                places.body = least;
-            }
-            Term { text: phrase.text, places }
+            let body = body.max(u32::from(title == 0 && heading == 0));
+            (alone > parts.iter().sum::<u64>() / 10)
+                .then_some(Term { text: phrase.text, places: Places { title, heading, body } })
         });
-        terms.filter(|term| term.places != Places::default()).take(top).collect()
+        terms.take(top).collect()
     }
 
     /// Verbs, adjectives and code, at the least score, for a text that runs out of nouns.
@@ -97,33 +94,43 @@ impl Corpus {
         })
     }
 
-    /// Each term's occurrences in titles, headings and the rest. The longest term takes its words.
-    fn attribute(
+    /// What one shard holds of each term.
+    fn uses(
         &self,
         shard: &Shard,
         index: &HashMap<u64, usize>,
         repeats: &Repeats,
         weight: impl Fn(Text<'_>) -> f32,
-    ) -> Vec<[u64; 3]> {
-        let mut sums = vec![[0; 3]; index.len()];
+    ) -> Vec<Uses> {
+        let mut uses = vec![Uses::default(); index.len()];
         for text in shard.texts().filter(|&text| weight(text) > 0.0) {
             let mut found = Vec::new();
             each_phrase(text, &self.options, |key, at| {
                 found.extend(index.get(&key).map(|&term| (term, at)));
             });
-            let (novelty, mut taken) = (repeats.novelty(text), 0);
-            let longest = found.chunk_by(|a, b| a.1.start == b.1.start).filter_map(<[_]>::last);
-            for (term, at) in longest {
-                if at.start >= taken {
-                    taken = at.end;
-                    let zone = text.slots[at.start].zone;
-                    let part = if zone.is_title() { 0 } else { 2 - usize::from(zone.is_heading()) };
-                    sums[*term][part] += fixed(novelty[at.start] * weight(text));
-                }
+            let (novelty, mut covered) = (repeats.novelty(text), 0);
+            // Of the terms that start at one word, the longest comes first.
+            let starts = found.chunk_by(|a, b| a.1.start == b.1.start);
+            for (term, at) in starts.flat_map(|terms| terms.iter().rev()) {
+                let (zone, uses) = (text.slots[at.start].zone, &mut uses[*term]);
+                let worth = fixed(novelty[at.start] * weight(text));
+                let part = if zone.is_title() { 0 } else { 2 - usize::from(zone.is_heading()) };
+                uses.parts[part] += worth;
+                uses.alone += if at.end > covered { worth } else { 0 };
+                covered = covered.max(at.end);
             }
         }
-        sums
+        uses
     }
+}
+
+/// Sums of a term's occurrences, in fixed point.
+#[derive(Clone, Copy, Default)]
+struct Uses {
+    /// In titles, headings and the rest.
+    parts: [u64; 3],
+    /// Outside any longer term.
+    alone: u64,
 }
 
 /// The whole number nearest to a sum in fixed point.

@@ -71,11 +71,15 @@ impl Engine {
             return each(list);
         }
         self.read_selection(selection, observe, &mut |batch| {
-            let lists = batch.ids.into_par_iter().zip(&batch.pages).map(|(id, page)| {
-                let mut corpus = Corpus::new(options.clone());
-                corpus.add_pages(slice::from_ref(page));
-                request.list(id, &corpus, other.as_ref())
-            });
+            let pages = batch.ids.into_par_iter().zip(&batch.pages);
+            let lists = pages.map_init(
+                || Corpus::new(options.clone()),
+                |corpus, (id, page)| {
+                    corpus.clear();
+                    corpus.add_pages(slice::from_ref(page));
+                    request.list(id, corpus, other.as_ref())
+                },
+            );
             lists.collect::<Vec<_>>().into_iter().try_for_each(&mut each)
         })?;
         Ok(())

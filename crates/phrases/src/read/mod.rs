@@ -93,6 +93,11 @@ impl Shard {
         self.pages.push((narrow(number), start..self.slots.len()));
     }
 
+    pub fn clear(&mut self) {
+        self.slots.clear();
+        self.pages.clear();
+    }
+
     pub fn texts(&self) -> impl Iterator<Item = Text<'_>> {
         self.pages.iter().map(|(page, slots)| Text {
             page: *page,

@@ -17,9 +17,9 @@ fn a_repeated_word_is_no_phrase() {
 }
 
 #[test]
-fn a_set_phrase_takes_its_words() {
+fn a_word_of_a_set_phrase_stays_only_if_it_also_stands_alone() {
     let text = "A heat pump, the heat pump, this heat pump, and a pump, a pump, a pump, a pump.";
-    assert_eq!(bodies(&[text], &[]), ["heat pump 3", "pump 4"]);
+    assert_eq!(bodies(&[text], &[]), ["heat pump 3", "pump 7"]);
 }
 
 #[test]

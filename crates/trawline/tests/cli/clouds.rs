@@ -22,7 +22,7 @@ fn a_repeated_word_is_drawn_once() {
 #[test]
 fn a_table_gives_the_same_png_for_the_same_seed() {
     let project = Project::new();
-    project.write("w.tsv", "oak\t9\nelm\t5\nyew\t2\nash\t1\n");
+    project.write("w.tsv", "oak\t9\nelm\t5\nyew\t2\nash\t1\nfir\t1\nbox\t1\nbay\t1\nfig\t1\n");
     let draw = |seed| {
         project
             .ok(&["cloud", "--words", "w.tsv", "--size", "320x200", "--seed", seed, "-o", "w.PNG"]);
