@@ -39,6 +39,9 @@ pub enum RulesError {
         /// How its value starts.
         value: String,
     },
+    /// Numbers of a table have both points and commas, from this place on.
+    #[error("{0}the table mixes points and commas in its numbers; write them like 1234 or 1.5")]
+    Marks(String),
     /// The values do not fit the rules.
     #[error(transparent)]
     Input(#[from] InputError),
@@ -132,7 +135,7 @@ impl Rules {
             controller.inputs().map(|name| Column::new(name).required()).collect();
         let table = open(path, &Layout::of(&columns))?;
         let places: Vec<_> = controller.inputs().map(|name| (name, table.position(name))).collect();
-        let mut inputs = Vec::new();
+        let (mut inputs, mut mark) = (Vec::new(), None);
         for row in table {
             let row = row.map_err(Error::from)?;
             inputs.clear();
@@ -141,7 +144,13 @@ impl Rules {
                     (row.text(column), || format!("{}: row {}: ", path.display(), row.number));
                 let value = match column.and_then(|column| row.cells.get(column)) {
                     Some(Cell::Number(exact)) => exact.parse().ok(),
-                    _ => number(text),
+                    // Where one row has 4,5 and another 1.200, one of the marks is not decimal.
+                    _ => match text.chars().find(|c| matches!(c, '.' | ',')) {
+                        Some(own) if *mark.get_or_insert(own) != own => {
+                            return Err(fail(RulesError::Marks(place())).into());
+                        }
+                        _ => number(text),
+                    },
                 };
                 inputs.push(value.ok_or_else(|| fail(no_number(place(), name, text)))?);
             }

@@ -130,8 +130,11 @@ impl<'a> Table<'a> {
             }
         }
         // A header in other words: lone cells are a title, and one row of labels may follow.
-        let is_label =
-            |text: &str| text.starts_with(char::is_alphabetic) && !weight::is_number(text);
+        let is_label = |text: &str| {
+            let is_bad_weight =
+                text.contains(|c: char| c.is_ascii_digit()) || text.eq_ignore_ascii_case("n/a");
+            text.starts_with(char::is_alphabetic) && !weight::is_number(text) && !is_bad_weight
+        };
         let title = sample.iter().take(3).take_while(|row| cell(row, weight).is_empty()).count();
         match sample.get(title) {
             Some(row) if is_label(cell(row, weight)) && sample.len() > title + 1 => {

@@ -70,3 +70,11 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_bad_weight_in_the_first_row_is_not_taken_for_a_header() {
+    for weight in ["n/a", "about 9"] {
+        let error = parse_table(&format!("oak\t{weight}\nelm\t5\n")).unwrap_err();
+        assert_eq!(error, TableError::Weight(1, weight.to_owned()));
+    }
+}

@@ -54,6 +54,17 @@ fn a_value_that_is_no_plain_number_is_named() {
 }
 
 #[test]
+fn a_point_among_decimal_commas_is_not_guessed_at() {
+    let project = project();
+    project.write("t.csv", "heat;note\n2,5;x\n1.200;y\n");
+    assert!(
+        project
+            .fails(1, &["fuzzy", "r.fcl", "--inputs", "t.csv"])
+            .contains("row 3: the table mixes")
+    );
+}
+
+#[test]
 fn one_of_several_blocks_is_chosen_by_name() {
     let project = project();
     project
