@@ -38,7 +38,7 @@ fn every_part_of_a_run_is_counted() {
 fn no_phrase_crosses_punctuation_or_blocks_and_markup_is_no_text() {
     let found = all("<p class=big>red, fox<br>den</p><p>hill <b>top</b><script>var x</script>");
     assert_eq!(
-        Vec::from_iter(table(&found).keys()),
+        table(&found).keys().collect::<Vec<_>>(),
         ["den", "fox", "hill", "hill top", "red", "top"]
     );
 }
@@ -84,7 +84,7 @@ fn a_heading_that_serves_as_the_title_counts_once() {
 fn stop_words_may_stand_inside_a_phrase_but_not_at_its_ends() {
     let options = Options { inner_stop_words: true, ..by_count() };
     let found = corpus(options, &["the state of the art is"]).top(10);
-    assert_eq!(Vec::from_iter(table(&found).keys()), ["art", "state", "state of the art"]);
+    assert_eq!(table(&found).keys().collect::<Vec<_>>(), ["art", "state", "state of the art"]);
 }
 
 #[test]
