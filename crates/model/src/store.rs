@@ -125,6 +125,9 @@ pub struct Publication<'a> {
     pub update: Option<SiteUpdate<'a>>,
     /// Every page of every site, highest rank first; `None` if they stay as they are.
     pub pages: Option<&'a mut dyn Iterator<Item = PageRecord>>,
+    /// Waits for the generation's index, which is finished meanwhile. The store commits only if
+    /// this succeeds.
+    pub await_index: Box<dyn FnOnce() -> Result<(), StoreError> + 'a>,
 }
 
 /// Pages, frontiers and sites, in generations that are published atomically.

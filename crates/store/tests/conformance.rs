@@ -63,7 +63,12 @@ fn publish(writer: &mut dyn StoreWriter, (crawl, content): (CrawlId, ContentId))
     let update = Some(SiteUpdate::Put { site: &site, entries: &entries, finished: true });
     let generation = writer.generation().unwrap().next();
     writer
-        .publish(Publication { generation, update, pages: Some(&mut [page].into_iter()) })
+        .publish(Publication {
+            generation,
+            update,
+            pages: Some(&mut [page].into_iter()),
+            await_index: Box::new(|| Ok(())),
+        })
         .unwrap();
 }
 
@@ -134,4 +139,26 @@ fn leads_are_claimed_once_by_priority_and_again_if_never_settled() {
     frontier.settle("a", &gone).unwrap();
     drop(frontier);
     assert_eq!(urls(writer.frontier(crawl).unwrap().claim(9).unwrap()), ["a", "c"]);
+}
+
+#[test]
+fn nothing_is_published_if_the_index_fails() {
+    let (store, _folder) = open();
+    let mut writer = store.write().unwrap();
+    let first = crawl(&mut *writer, "first");
+    publish(&mut *writer, first);
+    let (generation, update) =
+        (writer.generation().unwrap().next(), Some(SiteUpdate::Remove("docs")));
+    let await_index = Box::new(|| Err(StoreError::DiskFull));
+    assert!(
+        writer
+            .publish(Publication {
+                generation,
+                update,
+                pages: Some(&mut std::iter::empty()),
+                await_index
+            })
+            .is_err()
+    );
+    assert_eq!(titles(&*store.read().unwrap()), ["first"]);
 }

@@ -1,5 +1,7 @@
 //! Names: a whole heading or query as one term.
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use crate::{Language, TokenKind, fold, tokenize};
 
 /// Longer headings are sentences, which nobody types whole.
@@ -10,6 +12,8 @@ const MAX_WORDS: usize = 8;
 /// Inflection, accents, punctuation, word order and articles make no difference, so
 /// "The `with` statement" and "statements, with" have one key. Returns `None` where there are no
 /// words, or too many for a name.
+///
+/// The key is a short hash, as a dictionary of terms is slow to build from long and unique ones.
 #[must_use]
 pub fn name_key(text: &str, language: Language) -> Option<String> {
     let mut words = Vec::new();
@@ -20,7 +24,9 @@ pub fn name_key(text: &str, language: Language) -> Option<String> {
         }
     });
     words.sort_unstable();
-    (1..=MAX_WORDS).contains(&words.len()).then(|| words.join(" "))
+    (1..=MAX_WORDS)
+        .contains(&words.len())
+        .then(|| format!("{:08x}", xxh3_64(words.join(" ").as_bytes()) >> 32))
 }
 
 #[cfg(test)]

@@ -41,7 +41,12 @@ pub(crate) fn publish(
     let outcome = match change {
         Change::Confirm(SiteEntries { site, entries }) => {
             let update = Some(SiteUpdate::Put { site: &site, entries: &entries, finished: true });
-            store.publish(Publication { generation, update, pages: None })
+            store.publish(Publication {
+                generation,
+                update,
+                pages: None,
+                await_index: Box::new(|| Ok(())),
+            })
         }
         Change::Put { site, finished } => {
             let name = site.site.spec.name.clone();
@@ -83,7 +88,7 @@ fn advance(
 ) -> Result<(), StoreError> {
     let base = store.generation()?;
     let corpus = Corpus::new(sites);
-    let (mut survey, inbound) = Survey::take(store, &corpus)?;
+    let (survey, inbound) = Survey::take(store, &corpus)?;
     let builder = index.build(base)?;
     let fingerprints = indexing::index_changes(store, &*builder, &corpus, &survey, &inbound)?;
     drop(inbound);
@@ -91,17 +96,27 @@ fn advance(
     let order = survey.order();
     let facts =
         |&page: &usize| -> PageFacts<'_> { survey.facts(&corpus, page, fingerprints[page]) };
-    builder.finish(&order.iter().map(facts).collect::<Vec<_>>())?;
 
     let site;
     let update = match update {
         Update::Put { place, finished } => {
-            let boilerplate = std::mem::take(&mut survey.boilerplate[place]);
+            let boilerplate = survey.boilerplate[place].clone();
             site = trawline_model::Site { boilerplate, ..sites[place].site.clone() };
             Some(SiteUpdate::Put { site: &site, entries: &sites[place].entries, finished })
         }
         Update::Other(update) => update,
     };
     let mut pages = order.iter().map(|&page| -> PageRecord { survey.record(&corpus, page) });
-    store.publish(Publication { generation: base.next(), update, pages: Some(&mut pages) })
+    std::thread::scope(|scope| {
+        let finishing =
+            scope.spawn(|| builder.finish(&order.iter().map(facts).collect::<Vec<_>>()));
+        let await_index =
+            Box::new(|| finishing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        store.publish(Publication {
+            generation: base.next(),
+            update,
+            pages: Some(&mut pages),
+            await_index,
+        })
+    })
 }

@@ -1,53 +1,54 @@
 //! Keeping every core busy with pages that one connection reads.
 
-use std::collections::VecDeque;
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
-use std::sync::mpsc::sync_channel;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::mpsc::channel;
 
-use rayon::prelude::*;
 use trawline_model::StoreError;
 
-/// The pages that are handed to the pool at a time, for each of its threads.
-const BATCH_PER_THREAD: usize = 16;
-/// The batches under way, so that one slow page leaves no thread idle.
-const BATCHES_AHEAD: usize = 4;
+/// The pages that are handed to a thread at a time.
+const BATCH: usize = 8;
+/// The batches under way for each thread.
+const BATCHES_PER_THREAD: usize = 8;
 
 /// For each item, runs `read` on this thread, `work` on rayon's pool, and `gather` on this thread
-/// again, in the order of `items`.
+/// again, in the order of `items`. A slow item holds up `gather`, but no other thread.
 pub(super) fn pipeline<I: Sync, R: Send, T: Send>(
     items: &[I],
     read: impl Fn(&I) -> Result<R, StoreError>,
     work: impl Fn(&I, R) -> Result<T, StoreError> + Sync,
     mut gather: impl FnMut(T) -> ControlFlow<()>,
 ) -> Result<(), StoreError> {
-    let work = &work;
+    let (work, (sender, receiver)) = (&work, channel());
     rayon::in_place_scope_fifo(|scope| {
-        let mut batches = items.chunks(BATCH_PER_THREAD * rayon::current_num_threads());
-        let mut pending = VecDeque::new();
+        let mut batches = items.chunks(BATCH).enumerate();
+        let (mut under_way, mut next, mut early) = (0, 0, BTreeMap::new());
         loop {
-            for batch in batches.by_ref().take(BATCHES_AHEAD - pending.len()) {
+            let room = BATCHES_PER_THREAD * rayon::current_num_threads() - under_way;
+            for (number, batch) in batches.by_ref().take(room) {
                 let inputs = batch.iter().map(&read).collect::<Result<Vec<R>, _>>()?;
-                let (sender, receiver) = sync_channel::<Result<Vec<T>, _>>(1);
-                pending.push_back(receiver);
-                // Sending fails only if the pipeline has ended early, and wants no more.
+                let results = batch.iter().zip(inputs).map(|(item, input)| work(item, input));
+                let sender = sender.clone();
+                // A panic travels with the results, or this thread would wait for them for ever.
                 scope.spawn_fifo(move |_| {
-                    drop(
-                        sender.send(
-                            batch
-                                .par_iter()
-                                .zip(inputs)
-                                .map(|(item, input)| work(item, input))
-                                .collect(),
-                        ),
-                    );
+                    let results =
+                        catch_unwind(AssertUnwindSafe(|| results.collect::<Result<Vec<T>, _>>()));
+                    drop(sender.send((number, results)));
                 });
+                under_way += 1;
             }
-            // A batch that sends nothing has panicked, which the scope passes on.
-            let Some(Ok(results)) = pending.pop_front().map(|receiver| receiver.recv()) else {
+            let Some((number, results)) = (under_way > 0).then(|| receiver.recv().ok()).flatten()
+            else {
                 return Ok(());
             };
-            if results?.into_iter().try_for_each(&mut gather).is_break() {
-                return Ok(());
+            under_way -= 1;
+            early.insert(number, results.unwrap_or_else(|panic| resume_unwind(panic))?);
+            while let Some(results) = early.remove(&next) {
+                next += 1;
+                if results.into_iter().try_for_each(&mut gather).is_break() {
+                    return Ok(());
+                }
             }
         }
     })

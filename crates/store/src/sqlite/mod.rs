@@ -41,26 +41,34 @@ impl SqliteStore {
     /// # Errors
     /// If the store can't be made or read, or has a newer format.
     pub fn open(folder: &Path) -> Result<Self, StoreError> {
-        let connection = open::connect(&folder.join(DATABASE))?;
-        open::ensure_format(&connection, include_str!("schema.sql"))?;
         let vectors = SqliteVectors::new(folder.join(VECTORS));
-        Ok(Self { folder: folder.to_owned(), idle: Mutex::new(vec![connection]), vectors })
+        let store = Self { folder: folder.to_owned(), idle: Mutex::default(), vectors };
+        store.reading_session()?;
+        Ok(store)
     }
 
     fn session(&self) -> Result<Session<'_>, StoreError> {
         let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        let connection = idle.map_or_else(|| open::connect(&self.folder.join(DATABASE)), Ok)?;
-        Ok(Session { store: self, connection: Some(connection), write_lock: None })
+        let connect = || open::connect(&self.folder.join(DATABASE), include_str!("schema.sql"));
+        let connection = idle.map_or_else(connect, Ok)?;
+        Ok(Session { pool: Some(self), connection: Some(connection), write_lock: None })
+    }
+
+    fn reading_session(&self) -> Result<Session<'_>, StoreError> {
+        self.session().or_else(|error| {
+            let frozen = open::connect_frozen(&self.folder.join(DATABASE)).ok_or(error)?;
+            Ok(Session { pool: None, connection: Some(frozen), write_lock: None })
+        })
     }
 }
 
 impl Store for SqliteStore {
     fn generation(&self) -> Result<Generation, StoreError> {
-        self.session()?.generation()
+        self.reading_session()?.generation()
     }
 
     fn read(&self) -> Result<Box<dyn Published + '_>, StoreError> {
-        let session = self.session()?;
+        let session = self.reading_session()?;
         session.db().execute_batch("BEGIN").or_store()?;
         // A transaction takes its snapshot at its first read.
         session.generation()?;
@@ -87,7 +95,8 @@ impl Store for SqliteStore {
 
 /// A connection on loan from the store.
 struct Session<'a> {
-    store: &'a SqliteStore,
+    /// Where the connection goes back to. A frozen one would miss later writes, so it is closed.
+    pool: Option<&'a SqliteStore>,
     /// Taken only when the session is dropped.
     connection: Option<Connection>,
     write_lock: Option<File>,
@@ -101,9 +110,9 @@ impl Session<'_> {
 
 impl Drop for Session<'_> {
     fn drop(&mut self) {
-        let Some(connection) = self.connection.take() else { return };
+        let (Some(connection), Some(pool)) = (self.connection.take(), self.pool) else { return };
         if connection.is_autocommit() || connection.execute_batch("ROLLBACK").is_ok() {
-            self.store.idle.lock().unwrap_or_else(PoisonError::into_inner).push(connection);
+            pool.idle.lock().unwrap_or_else(PoisonError::into_inner).push(connection);
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use rusqlite::{Connection, Transaction, TransactionBehavior};
+use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 use trawline_model::StoreError;
 
 use super::error::OrStoreError;
@@ -11,7 +11,8 @@ use super::error::OrStoreError;
 /// The version of the schema and of the packed values in it, kept in `user_version`.
 const FORMAT: u32 = 1;
 
-pub(super) fn connect(path: &Path) -> Result<Connection, StoreError> {
+/// Opens a database, giving it `schema` if it is new.
+pub(super) fn connect(path: &Path, schema: &str) -> Result<Connection, StoreError> {
     let connection = Connection::open(path).or_store()?;
     connection.busy_timeout(Duration::from_secs(10)).or_store()?;
     connection.set_prepared_statement_cache_capacity(32);
@@ -24,11 +25,26 @@ pub(super) fn connect(path: &Path) -> Result<Connection, StoreError> {
              PRAGMA journal_size_limit = 0;",
         )
         .or_store()?;
+    ensure_format(&connection, schema)?;
     Ok(connection)
 }
 
+/// Opens a database that nothing can be writing to, on a full or read-only disk, where SQLite
+/// can't make the files that readers share. It is safe only while there is no log to replay.
+pub(super) fn connect_frozen(path: &Path) -> Option<Connection> {
+    let log = std::fs::metadata(path.with_extension("sqlite-wal"));
+    if log.is_ok_and(|log| log.len() > 0) {
+        return None;
+    }
+    let escaped = path.to_str()?.replace('%', "%25").replace('?', "%3F").replace('#', "%23");
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+    let connection =
+        Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags).ok()?;
+    (format(&connection).ok()? == FORMAT).then_some(connection)
+}
+
 /// Makes the schema in an empty database, and refuses a format from the future.
-pub(super) fn ensure_format(db: &Connection, schema: &str) -> Result<(), StoreError> {
+fn ensure_format(db: &Connection, schema: &str) -> Result<(), StoreError> {
     if format(db)? == 0 {
         db.execute_batch(
             "PRAGMA page_size = 4096;

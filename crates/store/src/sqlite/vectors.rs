@@ -32,9 +32,7 @@ impl SqliteVectors {
     }
 
     fn connect(&self) -> Result<Connection, StoreError> {
-        let db = open::connect(&self.path)?;
-        open::ensure_format(&db, include_str!("vectors.sql"))?;
-        Ok(db)
+        open::connect(&self.path, include_str!("vectors.sql"))
     }
 
     fn read<T: Default>(

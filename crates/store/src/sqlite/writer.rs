@@ -51,30 +51,34 @@ impl StoreWriter for Session<'_> {
     }
 
     fn publish(&mut self, publication: Publication<'_>) -> Result<(), StoreError> {
+        // Moving the crawl out of the log now, while the index is busy, leaves little for the end.
+        self.db().pragma_query(None, "wal_checkpoint", |_| Ok(())).or_store()?;
         // The index of the generation before is deleted next, so a power cut must not undo this.
         self.db().pragma_update(None, "synchronous", "FULL").or_store()?;
-        let published = self.transact(|db| {
-            match publication.update {
-                Some(SiteUpdate::Put { site, entries, finished }) => {
-                    put_site(db, site, entries)?;
-                    if finished {
-                        unstage(db, &site.spec.name)?;
-                    }
-                }
-                Some(SiteUpdate::Remove(name)) => {
-                    delete_site(db, name)?;
-                    unstage(db, name)?;
-                }
-                None => {}
-            }
-            if let Some(pages) = publication.pages {
-                replace_pages(db, pages)?;
-            }
-            db.execute("UPDATE state SET generation = ?1", [publication.generation.0])?;
-            collect_garbage(db)
-        });
+        let published = commit_generation(self.db(), publication);
         self.db().pragma_update(None, "synchronous", "NORMAL").or_store()?;
         published
+    }
+}
+
+fn commit_generation(db: &Connection, publication: Publication<'_>) -> Result<(), StoreError> {
+    let Publication { generation, update, pages, await_index } = publication;
+    let transaction = db.unchecked_transaction().or_store()?;
+    update.map_or(Ok(()), |update| update_site(db, update)).or_store()?;
+    pages.map_or(Ok(()), |pages| replace_pages(db, pages)).or_store()?;
+    db.execute("UPDATE state SET generation = ?1", [generation.0]).or_store()?;
+    collect_garbage(db).or_store()?;
+    await_index()?;
+    transaction.commit().or_store()
+}
+
+fn update_site(db: &Connection, update: SiteUpdate<'_>) -> SqlResult<()> {
+    match update {
+        SiteUpdate::Put { site, entries, finished } => {
+            put_site(db, site, entries)?;
+            if finished { unstage(db, &site.spec.name) } else { Ok(()) }
+        }
+        SiteUpdate::Remove(name) => delete_site(db, name).and_then(|()| unstage(db, name)),
     }
 }
 
