@@ -65,6 +65,11 @@ pub enum Error {
          alone with --header, --cookie or --basic-auth, or drop them with --reset-options"
     )]
     NeedsCredentials(String),
+    /// A site that came from standard input is to be refreshed.
+    #[error(
+        "the site \"{0}\" came from standard input; pipe it in again, with `crawl - --site {0}`"
+    )]
+    NotRecrawlable(String),
     /// The crawl was asked to stop.
     #[error("the crawl was stopped; run the same command again to carry on from here")]
     Stopped,

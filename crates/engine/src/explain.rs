@@ -4,7 +4,7 @@ use serde::Serialize;
 use trawline_model::{Published, Site, Status, Verdict, is_web_address};
 
 use crate::crawl::{PageRelevance, topic_of};
-use crate::locate::{chosen_sites, locate, shown_url, stored_url};
+use crate::locate::{chosen_sites, locate, shown_url, stored_urls, without_secrets};
 use crate::{Engine, Error};
 
 /// What became of a URL.
@@ -49,7 +49,13 @@ impl Engine {
                 located => Some(located?.page),
             };
             let bare = name.split('#').next().unwrap_or(name);
-            let mut url = stored_url(&site, bare).unwrap_or_else(|| bare.to_owned());
+            let urls = stored_urls(&site, bare);
+            let is_known = |url: &&String| {
+                matches!(store.sighting(site.crawl, url), Ok(Some(_)))
+                    || matches!(store.entry(&site.spec.name, url), Ok(Some(_)))
+            };
+            let mut url =
+                urls.iter().find(is_known).or(urls.last()).map_or(bare, String::as_str).to_owned();
             if let Some(page) = page.as_ref().filter(|_| !site.spec.is_web())
                 && store.entry(&site.spec.name, &url)?.is_none()
             {
@@ -62,7 +68,7 @@ impl Engine {
             explanations.push((
                 knowledge,
                 UrlExplanation {
-                    url: name.to_owned(),
+                    url: without_secrets(name),
                     searchable: page.is_some(),
                     topic,
                     ..explanation

@@ -19,17 +19,27 @@ pub(crate) fn shown_url(url: &str) -> String {
     }
 }
 
-/// The URL under which `site` would store the page that `name` stands for.
-pub(crate) fn stored_url(site: &Site, name: &str) -> Option<String> {
+/// The URLs under which `site` might store the page that `name` stands for, the most literal first.
+pub(crate) fn stored_urls(site: &Site, name: &str) -> Vec<String> {
     if is_web_address(name) {
-        return normalise(name);
+        return normalise(name).into_iter().collect();
     }
-    // A path from the top of the host, if the site's root is part of it; else one below the root.
     let root = &site.notes.root;
     let root_path = root.splitn(4, '/').nth(3).unwrap_or_default();
-    let below =
-        name.strip_prefix('/').map_or(name, |path| path.strip_prefix(root_path).unwrap_or(path));
-    url_of(root, below.strip_prefix("./").unwrap_or(below))
+    let from_top = name.strip_prefix('/').map(|path| path.strip_prefix(root_path).unwrap_or(path));
+    // A file may be named as the shell would name it. Only the text of the path is compared.
+    let file = std::path::absolute(name).ok().filter(|_| !site.spec.is_web());
+    let in_folder =
+        file.as_ref().and_then(|file| file.strip_prefix(&site.spec.source).ok()?.to_str());
+    let ids = [Some(name), name.strip_prefix("./"), from_top, in_folder];
+    ids.into_iter().flatten().filter_map(|id| url_of(root, id)).collect()
+}
+
+/// A name that the user gave, without any password in it.
+pub(crate) fn without_secrets(name: &str) -> String {
+    normalise(name)
+        .filter(|_| is_web_address(name) && name.contains('@'))
+        .unwrap_or_else(|| name.to_owned())
 }
 
 /// The published sites, or the one that is named.
@@ -78,26 +88,30 @@ pub(crate) fn locate(
             return Ok(Located { site: site.clone(), page, anchor });
         }
     }
-    Err(Error::UnknownPage(name.to_owned()))
+    Err(Error::UnknownPage(without_secrets(name)))
 }
 
 fn by_url(store: &dyn Published, sites: &[Site], name: &str) -> Result<Vec<PageRecord>, Error> {
     let mut found = Vec::new();
     for site in sites {
-        let mut url = stored_url(site, name);
-        for _ in 0..MAX_HOPS {
-            let Some(here) = url.take() else { break };
-            match store.page(&site.spec.name, &here)? {
-                Some(page) => found.push(page),
-                None => {
-                    url = store
-                        .entry(&site.spec.name, &here)?
-                        .and_then(|entry| entry.leads_to().map(str::to_owned));
-                }
-            }
-        }
+        let mut pages =
+            stored_urls(site, name).into_iter().map(|url| follow(store, &site.spec.name, url));
+        found.extend(pages.find_map(Result::transpose).transpose()?);
     }
     Ok(found)
+}
+
+/// The page at `url`, or that it redirects to or is merged into.
+fn follow(store: &dyn Published, site: &str, mut url: String) -> Result<Option<PageRecord>, Error> {
+    for _ in 0..MAX_HOPS {
+        if let Some(page) = store.page(site, &url)? {
+            return Ok(Some(page));
+        }
+        let entry = store.entry(site, &url)?;
+        let Some(next) = entry.as_ref().and_then(|entry| entry.leads_to()) else { break };
+        next.clone_into(&mut url);
+    }
+    Ok(None)
 }
 
 /// Finds documents by the ids and addresses that they came with, which their URLs do not give.

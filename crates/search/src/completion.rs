@@ -1,12 +1,15 @@
 //! Completions: whole queries that a half-typed one may be heading for.
 
+use std::cmp::Reverse;
+
+use crate::plan::forms;
 use crate::{SearchError, SearchRequest, Searcher};
 
 /// No more completions than this are tried, however many are asked for.
 const MAX_TRIED: usize = 32;
 
 impl Searcher<'_> {
-    /// Up to `request.limit` ways to finish the last word of the query, most frequent first. Each
+    /// Up to `request.limit` ways to finish the last word of the query, likeliest first. Each
     /// finds at least one page that passes the filter and holds all its words.
     ///
     /// # Errors
@@ -19,20 +22,29 @@ impl Searcher<'_> {
         let Some(last) = query.words.last().filter(|_| query.is_open) else {
             return Ok(Vec::new());
         };
+        let before = &query.words[..query.words.len() - 1];
         let mut found = Vec::new();
         for spelling in search.lexicon().completions(&last.term, MAX_TRIED) {
-            if found.len() == request.limit {
-                break;
-            }
-            let text = [&request.query[..last.range.start], spelling.term].concat();
-            let form = crate::plan::forms::form(spelling, 1.0);
-            if !spelling.is_stop_word
-                && search.any_occurs(&[form])?
-                && (query.words.len() == 1 || search.attempt(&text)?.candidates.total > 0)
-            {
-                found.push(text);
+            let is_new =
+                !spelling.is_stop_word && before.iter().all(|word| word.term != spelling.term);
+            if is_new && search.any_occurs(&[forms::form(spelling, 1.0)])? {
+                let pairs =
+                    before.last().map(|word| search.pages_with_pair(&word.term, spelling.term));
+                found.push((
+                    pairs.transpose()?,
+                    [&request.query[..last.range.start], spelling.term].concat(),
+                ));
             }
         }
-        Ok(found)
+        found.sort_by_key(|&(pairs, _)| Reverse(pairs));
+        let mut completions = Vec::new();
+        for (_, text) in found {
+            if completions.len() < request.limit
+                && (before.is_empty() || search.attempt(&text)?.candidates.total > 0)
+            {
+                completions.push(text);
+            }
+        }
+        Ok(completions)
     }
 }

@@ -103,6 +103,9 @@ impl<'a> Search<'a> {
     fn mends(&self, query: &Query, at: usize) -> Result<Vec<Mend>, SearchError> {
         let (lexicon, word) = (self.lexicon(), &query.words[at]);
         let allowed = allowed_slips(&word.term);
+        if let Some(mend) = self.hyphenated(word)?.filter(|_| allowed > 0) {
+            return Ok(vec![mend]);
+        }
         let mut mends = joins(lexicon, &query.words, at);
         if allowed > 0 {
             mends.extend(respellings(lexicon, word, 1));
@@ -125,6 +128,29 @@ impl<'a> Search<'a> {
             }
         }
         Ok(found)
+    }
+
+    /// `email`, `utf8` or `dont` as the `e-mail`, `UTF-8` or `don't` of some page.
+    fn hyphenated(&self, word: &Word) -> Result<Option<Mend>, SearchError> {
+        let is_known = |half| forms::frequency(self.lexicon(), half) > 0;
+        let cuts = word.term.char_indices().skip(1).map(|(at, _)| word.term.split_at(at));
+        for (left, right) in cuts.filter(|&(left, right)| {
+            left.len() == 1 || right.len() == 1 || right.bytes().all(|byte| byte.is_ascii_digit())
+        }) {
+            if is_known(left) && is_known(right) && self.pages_with_pair(left, right)? > 0 {
+                return Ok(Some(Mend {
+                    range: word.range.clone(),
+                    text: format!("{left}-{right}"),
+                    frequency: 1,
+                }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The number of searched pages on which one word follows the other.
+    pub fn pages_with_pair(&self, first: &str, second: &str) -> Result<usize, SearchError> {
+        Ok(self.attempt(&format!("\"{first} {second}\""))?.candidates.total)
     }
 
     pub fn any_occurs(
@@ -162,10 +188,10 @@ fn respellings(lexicon: &Lexicon, word: &Word, slips: u32) -> Vec<Mend> {
     let neighbours =
         lexicon.neighbours(&word.term, slips).into_iter().map(|(spelling, _)| spelling);
     neighbours
-        // `sha384` is not a slip for `sha256`, and a flag is not one for a word.
+        // `sha384` is no slip for `sha256`, nor `utf8` for `utf`, and a flag is not one for a word.
         .filter(|other| {
             digits(&word.term).is_empty()
-                || digits(&word.term).len() != digits(other.term).len()
+                || digits(&word.term).len() < digits(other.term).len()
                 || digits(&word.term) == digits(other.term)
         })
         .filter(|other| !other.term.starts_with('-'))

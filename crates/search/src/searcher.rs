@@ -4,7 +4,7 @@ use trawline_model::index::{
     Candidates, FieldSet, Filter, Handle, IndexReader, Matching, Order, Recall, Weights,
 };
 
-use crate::plan::Plan;
+use crate::plan::{Plan, forms};
 use crate::query::Query;
 use crate::rank::{Ranker, search_weights};
 use crate::{SearchError, SearchRequest, SearchResults, Synonyms};
@@ -100,8 +100,13 @@ impl<'a> Searcher<'a> {
 }
 
 impl<'a> Search<'a> {
+    /// `-word` is a flag, not an exclusion, where the searched pages mostly use the word as one.
     pub fn parse(&self, text: &str) -> Query {
-        Query::parse(text, |flag| self.searcher.index.lexicon().variants(flag).next().is_some())
+        Query::parse(text, |flag| {
+            let lexicon = self.lexicon();
+            forms::frequency(lexicon, flag) > forms::frequency(lexicon, &flag[1..]) / 2
+                && self.any_occurs(&forms::spelled(lexicon, flag)).unwrap_or_default()
+        })
     }
 
     /// Searches for `text` as it stands.

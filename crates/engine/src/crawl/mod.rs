@@ -98,6 +98,15 @@ impl Engine {
             .ok_or_else(|| self.nothing_stored())
     }
 
+    /// Whether an earlier crawl of this source is published.
+    pub fn has_source(&self, source: &str) -> bool {
+        let (source, sites) =
+            (trawline_crawl::Source::parse(source), self.sites().unwrap_or_default());
+        source.is_ok_and(|source| {
+            sites.iter().any(|site| request::is_same_source(&site.source, &source.canonical()))
+        })
+    }
+
     /// Removes a site, with any unfinished crawl of it. Returns the number of its pages.
     pub fn remove(&self, name: &str) -> Result<u64, Error> {
         let mut writer = self.store()?.write()?;

@@ -58,10 +58,13 @@ impl CrawlRequest {
             specs =
                 [specs.remove_entry(name).ok_or_else(|| Error::UnknownSite(name.clone()))?].into();
         }
+        if self.site.is_some() && specs.values().all(|spec| spec.source == "-") {
+            return Err(Error::NotRecrawlable(self.site.clone().unwrap_or_default()));
+        }
         // Secrets go only to a site that was crawled with some, and only if there is no doubt which.
         let private = specs.values().filter(|spec| spec.needs_credentials).count();
         let request = |spec: &SiteSpec| {
-            let is_trusted = self.site.is_some() || (spec.needs_credentials && private == 1);
+            let is_trusted = spec.needs_credentials && private == 1;
             let bare =
                 Credentials { proxy: self.credentials.proxy.clone(), ..Credentials::default() };
             let credentials = if is_trusted { self.credentials.clone() } else { bare };
@@ -83,14 +86,17 @@ impl CrawlRequest {
         known: &[&SiteSpec],
     ) -> Result<(SiteSpec, Credentials), Error> {
         let canonical = source.canonical();
-        let same_source =
-            known.iter().find(|spec| spec.source == canonical).map(|spec| spec.name.clone());
+        let same_source = known
+            .iter()
+            .find(|spec| is_same_source(&spec.source, &canonical))
+            .map(|spec| spec.name.clone());
         let name = self.site.clone().or(same_source).unwrap_or_else(|| free_name(source, known));
         let remembered =
             known.iter().rev().find(|spec| spec.name == name).filter(|_| !self.reset_options);
 
         let credentials = self.credentials_for(source);
-        if remembered.is_some_and(|spec| spec.needs_credentials && spec.source == canonical)
+        if remembered
+            .is_some_and(|spec| spec.needs_credentials && is_same_source(&spec.source, &canonical))
             && !credentials.is_secret()
         {
             return Err(Error::NeedsCredentials(name));
@@ -109,6 +115,12 @@ impl CrawlRequest {
         let basic_auth = self.credentials.basic_auth.clone().or(source.credentials().basic_auth);
         Credentials { basic_auth, ..self.credentials.clone() }
     }
+}
+
+/// Whether two canonical sources are one, as `/docs`, `/docs/` and `/docs/index.html` are.
+pub(super) fn is_same_source(one: &str, other: &str) -> bool {
+    let folder = |url| str::trim_end_matches(url, "/index.html").trim_end_matches('/');
+    one == other || (is_web_address(one) && folder(one) == folder(other))
 }
 
 /// The source's default name, numbered if another site has it.

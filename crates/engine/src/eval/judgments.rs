@@ -137,7 +137,7 @@ impl Judgment {
 }
 
 impl Relevant {
-    fn page(&self) -> &str {
+    pub fn page(&self) -> &str {
         self.name.split('#').next().unwrap_or_default()
     }
 

@@ -2,6 +2,8 @@
 
 mod judgments;
 
+use std::collections::HashSet;
+
 use rayon::prelude::*;
 use serde::Serialize;
 use trawline_model::Section;
@@ -118,7 +120,12 @@ impl Engine {
 
     fn judge(&self, judgment: &Judgment, filter: &Filter) -> Result<QueryOutcome, Error> {
         let hits = self.judged_hits(judgment, filter)?;
-        let grade = |hit| judgment.of(hit).map(|relevant| relevant.grade).fold(0.0, f64::max);
+        // Several sites may hold a judged page, which is credited only once.
+        let mut credited = HashSet::new();
+        let grade = |hit| {
+            let best = judgment.of(hit).max_by(|a, b| a.grade.total_cmp(&b.grade));
+            best.filter(|best| credited.insert(best.page())).map_or(0.0, |best| best.grade)
+        };
         let grades: Vec<f64> = hits.iter().map(grade).collect();
         let anchors: Vec<_> = hits.first().into_iter().flat_map(|hit| judgment.of(hit)).collect();
         Ok(QueryOutcome {

@@ -73,7 +73,8 @@ pub fn sites(engine: &Engine, output: &mut Output) -> Result<(), Failure> {
 
 impl Report for PageRow {
     fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Self { url, title, rank, inlinks, depth, .. } = self;
+        let Self { url, title, rank, inlinks, depth, site, id } = self;
+        let title = if url == id { &format!("({site}) {title}") } else { title };
         writeln!(
             out,
             "{rank:.6} {inlinks:>8} {depth:>6}  {}  {QUIET}{}{QUIET:#}",

@@ -29,7 +29,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use trawline_engine::Engine;
 
 use failure::Failure;
@@ -118,8 +118,25 @@ enum Command {
     },
 }
 
+/// Parses the arguments. An unknown flag is wrong usage, unless it is all the query of a search:
+/// `trawline search --force` looks for that flag.
+fn parse(command: clap::Command) -> ArgMatches {
+    command.clone().try_get_matches().unwrap_or_else(|error| {
+        let lenient = |search: clap::Command| {
+            search.mut_args(|arg| {
+                if arg.get_id() == "query" { arg.allow_hyphen_values(true) } else { arg }
+            })
+        };
+        let matches = command.mut_subcommand("search", lenient).try_get_matches().ok();
+        let is_lone_query = |search: &ArgMatches| !search.contains_id("more");
+        matches
+            .filter(|all| all.subcommand_matches("search").is_some_and(is_lone_query))
+            .unwrap_or_else(|| error.exit())
+    })
+}
+
 pub fn run() -> Result<ExitCode, Failure> {
-    let matches = settings::apply(Cli::command())?.get_matches();
+    let matches = parse(settings::apply(Cli::command())?);
     let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let engine = Engine::new(cli.data).on_unusable_vectors(semantic::warn_of_unusable_vectors);
     let folder = cli.output.take_if(|_| matches!(cli.command, Command::Learn(_)));

@@ -23,11 +23,7 @@ const BATCH: usize = 256;
 #[derive(clap::Args)]
 pub struct Args {
     /// Any text. "Quotes" make a phrase, and -word leaves pages out
-    #[arg(
-        required_unless_present = "queries",
-        conflicts_with = "queries",
-        allow_hyphen_values = true
-    )]
+    #[arg(required_unless_present = "queries", conflicts_with = "queries")]
     query: Option<String>,
     /// Further words of the query
     #[arg(hide = true)]
@@ -135,6 +131,10 @@ impl Args {
             return output.emit(&answer((None, words.join(" ")))?);
         };
         let queries = read_queries(&path)?;
+        for (id, query) in &queries {
+            let checked = SearchRequest { query: query.clone(), ..template.clone() }.check();
+            checked.map_err(|error| Failure::Usage(format!("query {id}: {error}")))?;
+        }
         engine.warm_up()?;
         for batch in queries.chunks(BATCH) {
             let answers: Vec<_> = batch
@@ -223,7 +223,8 @@ pub fn describe_hit(number: usize, hit: &Hit, out: &mut dyn Write) -> io::Result
         write!(out, " {QUIET}in{QUIET:#} {}", Plain(&hit.title))?;
     }
     writeln!(out, "{QUIET}{}{QUIET:#}", if hit.partial { " (partial match)" } else { "" })?;
-    writeln!(out, "    {LINK}{}{LINK:#}", Plain(&hit.best.url))?;
+    let site = if hit.local { format!(" ({})", hit.site) } else { String::new() };
+    writeln!(out, "    {LINK}{}{LINK:#}{QUIET}{}{QUIET:#}", Plain(&hit.best.url), Plain(site))?;
     describe_snippet(&hit.best, out)?;
     for section in &hit.sections {
         let anchor = section.anchor.as_ref().map(|anchor| format!("#{anchor}")).unwrap_or_default();

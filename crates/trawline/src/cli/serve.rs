@@ -58,8 +58,10 @@ impl Args {
         } else {
             note(format_args!("Crawling; results appear at {url} as they are published."));
             match self.crawl_once(&app.engine, &stop, &embedding, output) {
-                // A schedule will try again, and until then the last good copy serves.
-                Err(failure) if self.every.is_some() && app.engine.warm_up().is_ok() => {
+                // A restart on a bad night must not take search down: the last good copy serves.
+                Err(failure)
+                    if self.crawl.sources.iter().all(|source| app.engine.has_source(source)) =>
+                {
                     log_error(failure);
                 }
                 outcome => outcome?,

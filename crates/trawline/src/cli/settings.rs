@@ -12,8 +12,12 @@ use super::Failure;
 
 const FILE: &str = "trawline.toml";
 
-/// Options that are meant for one run, and would do harm as a habit.
-const FLAG_ONLY: [&str; 4] = ["accept-loss", "reset-options", "no-semantic", "output"];
+/// Options that are meant for one run and would do harm as a habit, and those whose variables
+/// install scripts use for other things.
+const FLAG_ONLY: [&str; 7] =
+    ["accept-loss", "reset-options", "no-semantic", "output", "all", "path", "version"];
+/// Options that a file must not set: it gets committed, and would apply to every site.
+const SECRETS: [&str; 3] = ["header", "cookie", "basic-auth"];
 
 /// Gives the options of `command` their variables and their defaults from the file, if there is one.
 pub fn apply(command: Command) -> Result<Command, Failure> {
@@ -47,6 +51,11 @@ fn check(command: &Command, table: &Table, section: &str) -> Result<(), Failure>
             (Value::Table(_), None) => {
                 return Err(Failure::Usage(format!(
                     "{FILE}: [{section}{key}] is no command; see `trawline --help`"
+                )));
+            }
+            _ if SECRETS.contains(&&*key.replace('_', "-").to_lowercase()) => {
+                return Err(Failure::Usage(format!(
+                    "{FILE}: {key} is a secret; pass it as a flag or a variable"
                 )));
             }
             _ if has_option(command) || command.get_subcommands().any(has_option) => {}

@@ -84,3 +84,19 @@ fn a_closed_pipe_is_quiet() {
 fn the_data_folder_ignores_itself_in_git() {
     assert_eq!(stored().read(".trawline/.gitignore"), "*\n");
 }
+
+#[cfg(unix)]
+#[test]
+fn an_output_file_keeps_its_links_and_permissions() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let project = stored();
+    project.write("real.jsonl", "old");
+    fs::set_permissions(project.path("real.jsonl"), fs::Permissions::from_mode(0o600)).unwrap();
+    symlink("real.jsonl", project.path("link.jsonl")).unwrap();
+    project.ok(&["pages", "-o", "link.jsonl"]);
+    assert!(project.read("real.jsonl").contains("a.md") && project.path("link.jsonl").is_symlink());
+    assert_eq!(
+        fs::metadata(project.path("real.jsonl")).unwrap().permissions().mode() & 0o777,
+        0o600
+    );
+}

@@ -150,3 +150,15 @@ fn text_from_pages_stays_text_in_terminals_and_sheets() {
     project.ok(&["pages", "-o", "pages.html"]);
     assert!(project.read("pages.html").contains("=1+1 &lt;b&gt;"));
 }
+
+#[test]
+fn a_page_is_named_by_its_exact_id_first_and_else_as_the_shell_would() {
+    assert_eq!(manual().json(&["explain", "site/faq.md"])["status"], "indexed");
+    let project = Project::new();
+    project.write(
+        "d.jsonl",
+        "{\"id\": \"abs\", \"text\": \"bare\"}\n{\"id\": \"/abs\", \"text\": \"rooted\"}",
+    );
+    project.ok(&["crawl", "d.jsonl"]);
+    assert_eq!(project.json(&["show", "/abs"])["id"], "/abs");
+}

@@ -75,6 +75,8 @@ fn any_text_is_a_query_and_a_flag_negates_nothing() {
         assert_eq!(project.json(&["search", query])["total"], 0, "{query}");
     }
     assert_eq!(project.find(&["--force"]), ["a.txt", "b.txt"]);
+    assert_eq!(project.find(&["-n1", "force"]).len(), 1);
+    project.fails(2, &["search", "--forse", "gravity"]);
     assert_eq!(project.find(&[">>>"]), ["c.txt"]);
 }
 
@@ -186,4 +188,33 @@ fn a_request_past_a_limit_is_wrong_usage() {
     assert!(project.fails(2, &["search", &"word ".repeat(1000)]).contains("4096"));
     assert!(project.fails(2, &["search", "word", "-n", "1000000"]).contains("1 to 1000"));
     assert!(project.fails(2, &["search", "word", "--offset", "99999999"]).contains("limit"));
+}
+
+#[test]
+fn a_word_that_is_seldom_a_flag_can_still_be_left_out() {
+    let project = notes(&[
+        ("a", "proxy with java"),
+        ("b", "proxy with python"),
+        ("c", "java: cc -java -Wall"),
+        ("d", "more java"),
+    ]);
+    assert_eq!(project.find(&["proxy -java"]), ["b.txt"]);
+    assert_eq!(project.find(&["cc -Wall"]), ["c.txt"]);
+}
+
+#[test]
+fn a_word_typed_without_its_hyphen_finds_it() {
+    let project = notes(&[("a", "Send an e-mail in UTF-8"), ("b", "mail mail utf")]);
+    for query in ["email", "utf8"] {
+        assert_eq!(project.find(&[query]), ["a.txt"]);
+    }
+}
+
+#[test]
+fn completions_follow_the_word_before() {
+    let project = notes(&[("a", "rewrite rule. A request"), ("b", "request to rewrite")]);
+    assert_eq!(
+        project.json(&["complete", "rewrite r"])["completions"],
+        json!(["rewrite rule", "rewrite request"])
+    );
 }

@@ -1,6 +1,7 @@
 //! Several sites in one data folder.
 
 use serde_json::json;
+use trawline_mock::{Mock, leaf, redirect, site};
 
 use crate::harness::{Project, sorted, strings};
 
@@ -44,4 +45,33 @@ fn a_removed_site_leaves_no_hit_and_the_ranks_of_the_rest_sum_to_one() {
     project.ok(&["remove", "notes-2"]);
     assert_eq!(project.json(&["search", "fruit"])["total"], 0);
     assert!(project.fails(1, &["remove", "notes"]).contains("trawline sites"));
+}
+
+#[test]
+fn a_page_that_two_sites_hold_is_credited_once() {
+    let project = two_sites();
+    project.write("j.jsonl", json!({"query": "fruit", "relevant": ["x.md"]}).to_string());
+    assert_eq!(project.json(&["eval", "j.jsonl"])["ndcg"], 1.0);
+}
+
+#[test]
+fn one_web_site_stays_one_under_any_start_url_and_gets_no_secret_on_a_refresh() {
+    let mock = Mock::new(
+        site!("/docs" => redirect("/docs/"), "/docs/" | "/docs/index.html" => leaf("Start")),
+    );
+    let project = Project::new();
+    for path in ["/docs/", "/docs", "/docs/index.html"] {
+        project.ok(&["crawl", &mock.url(path)]);
+    }
+    let name = project.json(&["sites"])["name"].take();
+    project.ok(&["crawl", "--site", name.as_str().unwrap(), "--header", "X-Key: s3cret"]);
+    assert!(mock.hits().iter().all(|hit| hit.header("x-key").is_none()));
+    assert!(
+        !project
+            .ok(&["explain", &mock.url("/docs/").replace("//", "//bob:s3cret@")])
+            .contains("s3cret")
+    );
+
+    mock.change(site!(_ => trawline_mock::status(403)));
+    assert_eq!(project.serve(&[&mock.url("/docs/")]).get("/api/search?q=start").json()["total"], 1);
 }

@@ -1,5 +1,6 @@
 //! Where a command's results go, and in which format.
 
+mod draft;
 pub mod style;
 mod table;
 
@@ -9,9 +10,9 @@ use std::path::{Path, PathBuf};
 use anstream::{AutoStream, ColorChoice, StripStream};
 use serde::Serialize;
 use serde_json::Value;
-use tempfile::NamedTempFile;
 
 use super::Failure;
+use draft::Draft;
 use table::Table;
 pub use table::{Sheet, markdown_cell};
 
@@ -46,7 +47,7 @@ enum Format {
 pub struct Output {
     format: Option<Format>,
     path: Option<PathBuf>,
-    draft: Option<NamedTempFile>,
+    draft: Option<Draft>,
     writer: Sink,
     table: Table,
     documents: String,
@@ -70,8 +71,7 @@ impl Output {
             _ => json.then_some(Format::JsonLines),
         };
         let unwritable = |cause| Failure::File { path: path.clone(), cause };
-        let draft = draft_beside(&path).map_err(unwritable)?;
-        let file = draft.reopen().map_err(unwritable)?;
+        let (draft, file) = Draft::begin(&path).map_err(unwritable)?;
         let writer: Box<dyn Write + Send> = if format == Some(Format::People) {
             Box::new(StripStream::new(file))
         } else {
@@ -174,17 +174,14 @@ impl Output {
         }
         self.writer.flush()?;
         if let (Some(draft), Some(path)) = (self.draft.take(), &self.path) {
-            draft
-                .persist(path)
-                .map_err(|error| Failure::File { path: path.clone(), cause: error.error })?;
+            draft.finish().map_err(|cause| Failure::File { path: path.clone(), cause })?;
         }
         Ok(())
     }
 
     /// Whether the command wrote the file's bytes itself.
     fn has_bytes(&self) -> bool {
-        let written = self.draft.as_ref().and_then(|draft| draft.as_file().metadata().ok());
-        !self.writer.buffer().is_empty() || written.is_some_and(|file| file.len() > 0)
+        !self.writer.buffer().is_empty() || self.draft.as_ref().is_some_and(Draft::has_bytes)
     }
 }
 
@@ -197,11 +194,4 @@ impl Write for Output {
     fn flush(&mut self) -> io::Result<()> {
         self.writer.flush()
     }
-}
-
-/// An empty file in the folder of `path`, with the permissions that a new file would get.
-fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-    tempfile::Builder::new()
-        .make_in(folder.unwrap_or(Path::new(".")), |draft| std::fs::File::create_new(draft))
 }
