@@ -128,9 +128,9 @@ impl Facets {
 
     /// Counts further pages.
     pub fn add(&mut self, more: Self) {
-        let own = [&mut self.site, &mut self.path, &mut self.language, &mut self.version];
-        for (own, more) in own.into_iter().zip([more.site, more.path, more.language, more.version])
-        {
+        let Self { site, path, language, version, category } = self;
+        let more = [more.site, more.path, more.language, more.version, more.category];
+        for (own, more) in [site, path, language, version, category].into_iter().zip(more) {
             for (value, count) in more {
                 *own.entry(value).or_default() += count;
             }
