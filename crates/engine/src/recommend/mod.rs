@@ -105,9 +105,16 @@ impl Advisor<'_> {
         Ok(Searcher::new(&*self.index, &self.engine.synonyms).recommender(&self.request.filter)?)
     }
 
+    /// A recommender that also knows what `post` means, if the sites have vectors.
+    fn recommender_for(&self, post: &Post) -> Result<Recommender<'_>, Error> {
+        let affinity =
+            self.engine.affinity(&self.index, &self.request.filter.sites, || post.gist());
+        Ok(self.recommender()?.with_affinity(affinity))
+    }
+
     /// Whether the sites answer a post that has no HTML, and their best `limit` sections for it.
     pub fn advise(&self, post: &Post, limit: usize) -> Result<(bool, Vec<Recommendation>), Error> {
-        let shortlist = self.recommender()?.shortlist(post, limit)?;
+        let shortlist = self.recommender_for(post)?.shortlist(post, limit)?;
         Ok((shortlist.confident, shortlist.describe(limit, |_| true)?))
     }
 

@@ -43,8 +43,10 @@ impl Engine {
                 && (!is_section || own.any(|section| section.anchor == hit.best.anchor))
         };
         let post = Post { title, text: content.text, code: String::new() };
-        let shortlist =
-            advisor.recommender()?.for_stored_text().shortlist(&post, request.limit + 1)?;
+        let shortlist = advisor
+            .recommender_for(&post)?
+            .for_stored_text()
+            .shortlist(&post, request.limit + 1)?;
         let hits = shortlist.describe(request.limit, |hit| !is_itself(hit))?;
         Ok(Related { id, site, url, title: post.title, hits })
     }

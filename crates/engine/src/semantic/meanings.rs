@@ -55,20 +55,21 @@ impl Engine {
         self
     }
 
-    /// How near `text` is to each embedded section, or `None` if none of `sites` has any. No
-    /// sites stand for all.
+    /// How near each embedded section is to the mean of some texts, or `None` if none of `sites`
+    /// has any. No sites stand for all.
     pub(crate) fn affinity(
         &self,
         index: &Arc<dyn IndexReader>,
         sites: &[String],
-        text: &str,
+        texts: impl FnOnce() -> Vec<String>,
     ) -> Option<Affinity> {
         let spaces = self.meanings.spaces(self.store().ok()?.vectors(), index)?;
         let is_searched = |site| sites.is_empty() || sites.contains(site);
         let mut searched =
             spaces.iter().filter(|space| space.sites.iter().any(is_searched)).peekable();
         searched.peek()?;
-        Some(Affinity::join(searched.map(|space| space.affinity(text))))
+        let texts = texts();
+        Some(Affinity::join(searched.map(|space| space.affinity(&texts))))
     }
 }
 
@@ -142,12 +143,12 @@ impl Space {
         Ok(Self { sites, embedder: model.embedder, vectors, scale: OnceLock::new() })
     }
 
-    fn affinity(&self, text: &str) -> Affinity {
+    fn affinity(&self, texts: &[String]) -> Affinity {
         // Measuring runs on rayon, so it too stays outside any lock.
         let scale = self.scale.get().copied().unwrap_or_else(|| {
             let scale = Scale::measure(&self.embedder.embed(Role::Query, &Scale::PROBES));
             *self.scale.get_or_init(|| scale)
         });
-        self.vectors.affinity(&self.embedder.embed(Role::Query, &[text]).concat(), scale)
+        self.vectors.affinity(&self.embedder.embed(Role::Query, texts), scale)
     }
 }

@@ -21,6 +21,7 @@ pub use shortlist::{RankedSection, Recommendation, Shortlist};
 pub use subjects::Subject;
 
 use crate::rank::Ranker;
+use crate::semantic::{Affinity, Fusion, WINDOW};
 use crate::{SearchError, SearchRequest, Searcher};
 
 /// The fewest pages that are ranked.
@@ -35,6 +36,7 @@ pub struct Recommender<'a> {
     searcher: Searcher<'a>,
     filter: Filter,
     weights: Weights,
+    affinity: Option<Affinity>,
 }
 
 impl<'a> Searcher<'a> {
@@ -45,7 +47,7 @@ impl<'a> Searcher<'a> {
     pub fn recommender(self, filter: &Filter) -> Result<Recommender<'a>, SearchError> {
         let request = SearchRequest { filter: filter.clone(), ..SearchRequest::new("") };
         let filter = self.begin(&request)?.filter;
-        Ok(Recommender { searcher: self, filter, weights: weights::for_posts() })
+        Ok(Recommender { searcher: self, filter, weights: weights::for_posts(), affinity: None })
     }
 }
 
@@ -56,6 +58,12 @@ impl<'a> Recommender<'a> {
         Self { weights: weights::for_stored_text(), ..self }
     }
 
+    /// The same, fusing in how near each section is in meaning to the post that comes next.
+    #[must_use]
+    pub fn with_affinity(self, affinity: Option<Affinity>) -> Self {
+        Self { affinity, ..self }
+    }
+
     /// Ranks the sections of the best `pages` pages.
     ///
     /// # Errors
@@ -64,7 +72,7 @@ impl<'a> Recommender<'a> {
         let index = self.searcher.index;
         let counted = mentions::count(post, index.lexicon(), self.searcher.synonyms);
         let terms = terms::Terms::new(counted, index.lexicon());
-        let candidates = index.recall(&Recall {
+        let recall = Recall {
             clauses: &terms.clauses,
             excluded: &[],
             wanted: 0,
@@ -74,10 +82,13 @@ impl<'a> Recommender<'a> {
             filter: &self.filter,
             weights: &self.weights,
             order: Order::Relevance,
-            pages: pages.max(PAGES),
+            pages: pages.max(if self.affinity.is_some() { WINDOW } else { PAGES }),
             pages_with_occurrences: 0,
             sections_per_page: SECTIONS_PER_PAGE.into(),
-        })?;
+        };
+        let mut candidates = index.recall(&recall)?;
+        let widen = |affinity| Fusion::widen(affinity, index, &recall, &mut candidates);
+        let fusion = self.affinity.as_ref().map(widen).transpose()?;
         let ranker = Ranker::new(&terms.clauses, &candidates.statistics, &self.weights);
         let mut sections: Vec<_> =
             candidates.pages.iter().flat_map(|page| rank(&ranker, page)).collect();
@@ -85,10 +96,31 @@ impl<'a> Recommender<'a> {
 
         let best = sections.first().and_then(|best| shortlist::counts(&candidates, best));
         let confident = best.is_some_and(|best| confidence::is_confident(&terms, best));
+        if let Some(fusion) = fusion {
+            sections = fuse(fusion, &ranker, &candidates.pages);
+        }
         let importances =
             (0..terms.clauses.len()).map(|clause| ranker.importance(clause)).collect();
         Ok(Shortlist { sections, confident, index, terms, importances, candidates })
     }
+}
+
+/// The sections of `pages` by their words and their meaning, page by page.
+fn fuse(
+    mut fusion: Fusion<'_>,
+    ranker: &Ranker<'_>,
+    pages: &[PageCandidate],
+) -> Vec<RankedSection> {
+    let ranking = fusion.rank(pages, 1.0, |page| rank(ranker, page).map(|it| it.score).collect());
+    let sections = ranking.into_iter().flat_map(|ranked| {
+        let page = &pages[ranked.page];
+        ranked.sections.into_iter().map(|(at, score)| RankedSection {
+            page: page.handle,
+            section: page.sections[at].handle,
+            score,
+        })
+    });
+    sections.collect()
 }
 
 /// Scores a page's sections so that the best has the score of the page.
@@ -98,7 +130,8 @@ fn rank(ranker: &Ranker<'_>, page: &PageCandidate) -> impl Iterator<Item = Ranke
     let best = scores.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
     // A short page has few sections to show, so each that it lacks counts as half of its best.
     let lacking = (scores.len()..SECTIONS_PER_PAGE.into()).map(|_| best * 0.5);
-    let mean = scores.iter().copied().chain(lacking).sum::<f32>() / f32::from(SECTIONS_PER_PAGE);
+    let counted = scores.iter().copied().take(SECTIONS_PER_PAGE.into());
+    let mean = counted.chain(lacking).sum::<f32>() / f32::from(SECTIONS_PER_PAGE);
     page.sections.iter().zip(scores).map(move |(section, score)| RankedSection {
         page: page.handle,
         section: section.handle,

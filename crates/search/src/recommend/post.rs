@@ -66,6 +66,14 @@ impl Post {
         lines.flat_map(|line| [line.text.trim_end(), "\n"]).collect()
     }
 
+    /// The texts that are embedded for it, which count alike.
+    #[must_use]
+    pub fn gist(&self) -> Vec<String> {
+        let whole = [&self.title, &self.text, &self.code].map(|part| part.trim()).join("\n");
+        let texts = [self.title.clone(), whole];
+        texts.into_iter().filter(|text| !text.trim().is_empty()).collect()
+    }
+
     pub(super) fn lines(&self) -> impl Iterator<Item = Line<'_>> {
         let parts =
             [(Part::Title, &self.title), (Part::Text, &self.text), (Part::Code, &self.code)];

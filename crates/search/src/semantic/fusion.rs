@@ -117,17 +117,18 @@ impl<'a> Fusion<'a> {
         &mut self,
         pages: &[PageCandidate],
         trust: f32,
-        score: impl Fn(&PageCandidate, &Candidate) -> f32,
+        scores: impl Fn(&PageCandidate) -> Vec<f32>,
     ) -> Vec<RankedPage> {
-        let score = &score;
-        let scores = pages.iter().flat_map(|page| page.sections.iter().map(|it| score(page, it)));
-        self.full_score = scores.fold(f32::MIN_POSITIVE, f32::max) / trust.max(LEAST_TRUST);
+        let scores: Vec<_> = pages.iter().map(scores).collect();
+        let best = scores.iter().flatten().copied().fold(f32::MIN_POSITIVE, f32::max);
+        self.full_score = best / trust.max(LEAST_TRUST);
         let rank_page = |(place, page): (usize, &PageCandidate)| {
-            let fused = |section| {
-                let blend = self.blend(place, page, section, score(page, section));
+            let fused = |(section, &score)| {
+                let blend = self.blend(place, page, section, score);
                 blend.words + blend.meaning
             };
-            let mut sections: Vec<_> = page.sections.iter().map(fused).enumerate().collect();
+            let mut sections: Vec<_> =
+                page.sections.iter().zip(&scores[place]).map(fused).enumerate().collect();
             sections.sort_by(|a, b| b.1.total_cmp(&a.1));
             RankedPage { page: place, sections }
         };

@@ -7,5 +7,6 @@ mod prose;
 mod vectors;
 
 pub use fusion::{Affinity, Blend};
+pub(crate) use fusion::{Fusion, WINDOW};
 pub use passages::each_passage;
 pub use vectors::{Scale, Vectors, pack};

@@ -55,7 +55,9 @@ impl Searcher<'_> {
         let ranker =
             Ranker::new(&attempt.plan.clauses, &attempt.candidates.statistics, &search.weights);
         let trust = trust(pages, attempt.plan.wanted);
-        attempt.ranking = fusion.rank(pages, trust, |page, section| ranker.score(page, section));
+        attempt.ranking = fusion.rank(pages, trust, |page| {
+            page.sections.iter().map(|section| ranker.score(page, section)).collect()
+        });
         let shown = attempt.ranking.iter().skip(request.offset).take(request.limit);
         let blends: Vec<_> = shown
             .map(|ranked| {

@@ -10,6 +10,7 @@ use trawline_engine::{Engine, Error, Gaps, Post, PostColumns, Posts, RecommendRe
 
 use super::output::style::{counted, note};
 use super::search::{FilterArgs, SynonymsArg};
+use super::semantic::SemanticArgs;
 use super::{Failure, Output};
 
 const STANDARD_INPUT: &str = "standard input";
@@ -40,6 +41,8 @@ pub struct Args {
     keywords_from: Vec<String>,
     #[command(flatten)]
     synonyms: SynonymsArg,
+    #[command(flatten)]
+    semantic: SemanticArgs,
     #[command(flatten)]
     columns: ColumnArgs,
     #[command(flatten)]
@@ -89,6 +92,7 @@ impl Args {
         output.spare(self.posts.as_deref().unwrap_or(Path::new("-")))?;
         let engine = self.synonyms.apply(engine)?;
         let posts = self.posts()?;
+        let engine = self.semantic.apply(engine, &self.filter.site)?;
         let request = RecommendRequest {
             limit: self.limit.unwrap_or(if output.is_json() { 10 } else { 3 }),
             filter: self.filter.into(),
