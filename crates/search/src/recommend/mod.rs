@@ -97,7 +97,7 @@ impl<'a> Recommender<'a> {
         let best = sections.first().and_then(|best| shortlist::counts(&candidates, best));
         let confident = best.is_some_and(|best| confidence::is_confident(&terms, best));
         if let Some(fusion) = fusion {
-            sections = fuse(fusion, &ranker, &candidates.pages);
+            sections = fuse(&fusion, &ranker, &candidates.pages);
         }
         let importances =
             (0..terms.clauses.len()).map(|clause| ranker.importance(clause)).collect();
@@ -106,18 +106,14 @@ impl<'a> Recommender<'a> {
 }
 
 /// The sections of `pages` by their words and their meaning, page by page.
-fn fuse(
-    mut fusion: Fusion<'_>,
-    ranker: &Ranker<'_>,
-    pages: &[PageCandidate],
-) -> Vec<RankedSection> {
+fn fuse(fusion: &Fusion<'_>, ranker: &Ranker<'_>, pages: &[PageCandidate]) -> Vec<RankedSection> {
     let ranking = fusion.rank(pages, 1.0, |page| rank(ranker, page).map(|it| it.score).collect());
     let sections = ranking.into_iter().flat_map(|ranked| {
         let page = &pages[ranked.page];
-        ranked.sections.into_iter().map(|(at, score)| RankedSection {
+        ranked.sections.into_iter().map(|(at, blend)| RankedSection {
             page: page.handle,
             section: page.sections[at].handle,
-            score,
+            score: blend.score(),
         })
     });
     sections.collect()

@@ -2,11 +2,7 @@
 
 use serde::Serialize;
 use trawline_model::StoreError;
-use trawline_model::index::{
-    Candidate, Candidates, Handle, IndexReader, PageCandidate, Place, Recall,
-};
-
-use crate::searcher::RankedPage;
+use trawline_model::index::{Candidates, Handle, IndexReader, PageCandidate, Place, Recall};
 
 /// The pages that are best by their words, and that meaning reorders. It is fixed so that pages
 /// of results agree with each other.
@@ -19,6 +15,14 @@ const MEANING: f32 = 0.6;
 const LEAST_SIMILARITY: f32 = 0.2;
 /// Words always count a little, if only to order what is not embedded.
 const LEAST_TRUST: f32 = 0.1;
+/// A page is as near as the mean of this many of its nearest sections: one section can be near by
+/// chance, and several seldom are.
+const SECTIONS: u8 = 8;
+/// Each of those counts as at least this share of the nearest, so that a short page, or one on
+/// many subjects, can still win.
+const LEAST_SHARE: f32 = 0.7;
+/// The weight of PageRank on a page's nearness.
+const AUTHORITY: f32 = 0.07;
 
 /// How near each embedded section is to one query, from 0 for unrelated to 1 for the same.
 #[derive(Clone, Debug, Default)]
@@ -58,6 +62,20 @@ impl Affinity {
         nearest.into_iter().map(|(place, _)| place).collect()
     }
 
+    /// How near a page is as a whole, if any of it is embedded.
+    fn nearness(&self, page: &PageCandidate) -> Option<f32> {
+        let mut sections: Vec<f32> = self.of_page(page.handle).iter().map(|it| it.1).collect();
+        sections.sort_unstable_by(|a, b| b.total_cmp(a));
+        let least = sections.first()? * LEAST_SHARE;
+        sections.resize(SECTIONS.into(), 0.0);
+        let sum: f32 = sections.iter().map(|similarity| similarity.max(least)).sum();
+        Some(sum / f32::from(SECTIONS) * (1.0 + AUTHORITY * page.authority))
+    }
+
+    fn similarity(&self, place: Place) -> Option<f32> {
+        self.0.binary_search_by_key(&place, |it| it.0).ok().map(|at| self.0[at].1)
+    }
+
     fn of_page(&self, page: Handle) -> &[(Place, f32)] {
         let rest = &self.0[self.0.partition_point(|(place, _)| place.page < page)..];
         &rest[..rest.partition_point(|(place, _)| place.page == page)]
@@ -68,15 +86,33 @@ fn nearest(sections: &[(Place, f32)]) -> Option<(Place, f32)> {
     sections.iter().copied().rev().max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
+impl Blend {
+    /// The fused score.
+    #[must_use]
+    pub fn score(&self) -> f32 {
+        self.words + self.meaning
+    }
+}
+
+/// A candidate page, ranked by words and meaning.
+pub(crate) struct FusedPage {
+    /// Its place among the candidates.
+    pub page: usize,
+    /// The places of its sections and their scores, best first. The first has the page's score.
+    pub sections: Vec<(usize, Blend)>,
+}
+
+impl FusedPage {
+    fn score(&self) -> f32 {
+        self.sections.first().map_or(0.0, |(_, blend)| blend.score())
+    }
+}
+
 /// One query's fusion: first it widens what words have recalled, then it ranks all of that.
 pub(crate) struct Fusion<'a> {
     affinity: &'a Affinity,
     /// The candidates that meaning reorders come first, and are this many.
     pooled: usize,
-    /// The greatest similarity among them.
-    nearest: f32,
-    /// The score from words that counts as full.
-    full_score: f32,
 }
 
 impl<'a> Fusion<'a> {
@@ -104,60 +140,67 @@ impl<'a> Fusion<'a> {
             nominee.sections.retain(|new| page.sections.iter().all(|it| it.handle != new.handle));
             page.sections.append(&mut nominee.sections);
         }
-        let similarities = pages.iter().filter_map(|page| nearest(affinity.of_page(page.handle)));
-        let nearest = similarities.map(|(_, similarity)| similarity).fold(0.0, f32::max);
         let pooled = pages.len();
         pages.append(&mut beyond);
-        Ok(Self { affinity, pooled, nearest, full_score: 1.0 })
+        Ok(Self { affinity, pooled })
     }
 
-    /// Ranks the widened candidates, given what each section's words earn. The best of those scores
-    /// counts as `trust` of a full one.
+    /// Ranks the widened candidates, given what the words of each page's sections earn. The best
+    /// of those scores counts as `trust` of a full one.
     pub fn rank(
-        &mut self,
+        &self,
         pages: &[PageCandidate],
         trust: f32,
         scores: impl Fn(&PageCandidate) -> Vec<f32>,
-    ) -> Vec<RankedPage> {
+    ) -> Vec<FusedPage> {
         let scores: Vec<_> = pages.iter().map(scores).collect();
-        let best = scores.iter().flatten().copied().fold(f32::MIN_POSITIVE, f32::max);
-        self.full_score = best / trust.max(LEAST_TRUST);
-        let rank_page = |(place, page): (usize, &PageCandidate)| {
-            let fused = |(section, &score)| {
-                let blend = self.blend(place, page, section, score);
-                blend.words + blend.meaning
-            };
-            let mut sections: Vec<_> =
-                page.sections.iter().zip(&scores[place]).map(fused).enumerate().collect();
-            sections.sort_by(|a, b| b.1.total_cmp(&a.1));
-            RankedPage { page: place, sections }
+        let full_score = greatest(scores.iter().flatten().copied()) / trust.max(LEAST_TRUST);
+        let nearness: Vec<_> =
+            pages[..self.pooled].iter().map(|page| self.affinity.nearness(page)).collect();
+        let full_nearness = greatest(nearness.iter().flatten().copied()).max(LEAST_SIMILARITY);
+
+        let fuse = |(place, page): (usize, _)| {
+            let words: Vec<f32> = scores[place].iter().map(|it| it / full_score).collect();
+            // A page that is not embedded is taken to be as near as its words suggest.
+            let meaning = nearness.get(place).map_or(0.0, |nearness| {
+                nearness.map_or(greatest(words.iter().copied()), |it| it / full_nearness)
+            });
+            FusedPage { page: place, sections: self.blend(page, &words, meaning) }
         };
-        let mut ranking: Vec<_> = pages.iter().enumerate().map(rank_page).collect();
-        ranking.sort_by(|a, b| {
-            let is_beyond = |ranked: &RankedPage| ranked.page >= self.pooled;
-            is_beyond(a).cmp(&is_beyond(b)).then(b.score().total_cmp(&a.score()))
-        });
+        let mut ranking: Vec<_> = pages.iter().enumerate().map(fuse).collect();
+        let (pooled, beyond) = ranking.split_at_mut(self.pooled);
+        for part in [pooled, beyond] {
+            part.sort_by(|a, b| b.score().total_cmp(&a.score()));
+        }
         ranking
     }
 
-    /// The fused score of a section of the candidate at `place`, whose words earn `score`.
-    pub fn blend(
-        &self,
-        place: usize,
-        page: &PageCandidate,
-        section: &Candidate,
-        score: f32,
-    ) -> Blend {
-        let words = score / self.full_score;
-        let of_page = self.affinity.of_page(page.handle);
-        let own = of_page.binary_search_by_key(&section.handle, |(place, _)| place.section);
-        let similarity = own.ok().map(|at| of_page[at].1);
-        let meaning = match similarity {
-            _ if place >= self.pooled => 0.0,
-            Some(similarity) => similarity / self.nearest.max(LEAST_SIMILARITY),
-            // A section that is not embedded yet is taken to be as near as its words suggest.
-            None => words,
-        };
-        Blend { words: (1.0 - MEANING) * words, meaning: MEANING * meaning, similarity }
+    /// Scores a page's sections, given the share of a full score that the words of each earn and
+    /// that the page's meaning does.
+    fn blend(&self, page: &PageCandidate, words: &[f32], meaning: f32) -> Vec<(usize, Blend)> {
+        let best_words = greatest(words.iter().copied());
+        let best_similarity = greatest(self.affinity.of_page(page.handle).iter().map(|it| it.1));
+        let blends = page.sections.iter().zip(words).map(|(section, &words)| {
+            let place = Place { page: page.handle, section: section.handle };
+            let similarity = self.affinity.similarity(place);
+            let share = similarity.map_or(words / best_words, |it| it / best_similarity);
+            Blend { words: (1.0 - MEANING) * words, meaning: MEANING * meaning * share, similarity }
+        });
+        let mut blends: Vec<_> = blends.enumerate().collect();
+        blends.sort_by(|a, b| b.1.score().total_cmp(&a.1.score()));
+
+        // A page loses nothing where one section has its words and another its meaning.
+        let whole = (1.0 - MEANING) * best_words + MEANING * meaning;
+        let best = greatest(blends.iter().map(|(_, blend)| blend.score()));
+        for (_, blend) in &mut blends {
+            blend.words = blend.words / best * whole;
+            blend.meaning = blend.meaning / best * whole;
+        }
+        blends
     }
+}
+
+/// Never zero, so that it can be divided by.
+fn greatest(values: impl Iterator<Item = f32>) -> f32 {
+    values.fold(f32::MIN_POSITIVE, f32::max)
 }

@@ -4,11 +4,11 @@ use trawline_model::index::{Order, PageCandidate, Recall};
 use trawline_text::Language;
 
 use super::Affinity;
-use super::fusion::{Fusion, WINDOW};
+use super::fusion::{FusedPage, Fusion, WINDOW};
 use crate::plan::forms;
 use crate::query::Query;
 use crate::rank::Ranker;
-use crate::searcher::MAX_KEYWORDS;
+use crate::searcher::{MAX_KEYWORDS, RankedPage};
 use crate::{SearchError, SearchRequest, SearchResults, Searcher};
 
 /// Fewer words than this are keywords even with a stop word among them, as in "with statement".
@@ -49,28 +49,25 @@ impl Searcher<'_> {
         let recall = search.recall(&attempt.plan);
         let recall = Recall { pages: recall.pages.max(WINDOW), ..recall };
         attempt.candidates = self.index.recall(&recall)?;
-        let mut fusion = Fusion::widen(affinity, self.index, &recall, &mut attempt.candidates)?;
+        let fusion = Fusion::widen(affinity, self.index, &recall, &mut attempt.candidates)?;
 
         let pages = &attempt.candidates.pages;
         let ranker =
             Ranker::new(&attempt.plan.clauses, &attempt.candidates.statistics, &search.weights);
         let trust = trust(pages, attempt.plan.wanted);
-        attempt.ranking = fusion.rank(pages, trust, |page| {
+        let fused = fusion.rank(pages, trust, |page| {
             page.sections.iter().map(|section| ranker.score(page, section)).collect()
         });
-        let shown = attempt.ranking.iter().skip(request.offset).take(request.limit);
-        let blends: Vec<_> = shown
-            .map(|ranked| {
-                let page = &pages[ranked.page];
-                let section = &page.sections[ranked.sections[0].0];
-                fusion.blend(ranked.page, page, section, ranker.score(page, section))
-            })
-            .collect();
+        let scored = |fused: &FusedPage| RankedPage {
+            page: fused.page,
+            sections: fused.sections.iter().map(|(at, blend)| (*at, blend.score())).collect(),
+        };
+        attempt.ranking = fused.iter().map(scored).collect();
 
         let mut results = search.results(attempt)?;
-        for (hit, blend) in results.hits.iter_mut().zip(blends) {
+        for (hit, fused) in results.hits.iter_mut().zip(fused.iter().skip(request.offset)) {
             if let Some(explanation) = &mut hit.explanation {
-                explanation.blend = Some(blend);
+                explanation.blend = fused.sections.first().map(|&(_, blend)| blend);
             }
         }
         Ok(SearchResults { semantic: true, ..results })
