@@ -6,11 +6,11 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use crate::cache::Cache;
-use crate::namespace;
 use crate::process::output;
 use crate::sites::Site;
 use crate::table::{Table, Target, cells};
 use crate::trawline::{Binary, Trawline};
+use crate::{model, namespace};
 
 /// A manual that is judged by its own back-of-book index.
 struct Manual {
@@ -49,6 +49,9 @@ pub struct Options {
     /// Score only this manual, and not SciFact; repeatable
     #[arg(long = "site", value_name = "SITE")]
     sites: Vec<Site>,
+    /// Also score SciFact and the Python posts with embeddings, which takes many minutes
+    #[arg(long)]
+    semantic: bool,
     #[command(flatten)]
     binary: Binary,
     #[command(flatten)]
@@ -87,7 +90,7 @@ impl Scores {
 }
 
 /// Indexes each collection with default settings, and scores its judgments.
-pub fn run(Options { data, sites, binary, cache }: &Options) -> Result<()> {
+pub fn run(Options { data, sites, semantic, binary, cache }: &Options) -> Result<()> {
     let sets = data.join("search");
     ensure!(sets.is_dir(), "{} is missing: name the evaluation data with --data", sets.display());
     ensure!(
@@ -98,6 +101,7 @@ pub fn run(Options { data, sites, binary, cache }: &Options) -> Result<()> {
     for manual in manuals.clone() {
         manual.site.fetch(cache)?;
     }
+    let model = semantic.then(|| Site::Python.fetch(cache).and(model::fetch(cache))).transpose()?;
     let trawline = binary.resolve()?;
     namespace::enter(&trawline)?;
 
@@ -129,6 +133,33 @@ pub fn run(Options { data, sites, binary, cache }: &Options) -> Result<()> {
         let scores = Scores::of(&trawline, index.path(), &sets.join("scifact"))?;
         scores.add_to(&mut table, "SciFact", "nDCG@10", scores.ndcg, Target::AtLeast(0.68));
     }
+    if let Some(model) = model {
+        score_semantic(&trawline, cache, data, &model, &mut table)?;
+    }
     println!("{table}");
+    Ok(())
+}
+
+fn score_semantic(
+    trawline: &Trawline,
+    cache: &Cache,
+    data: &Path,
+    model: &Path,
+    table: &mut Table<6>,
+) -> Result<()> {
+    let model = model.to_str().context("the cache's path is not UTF-8")?;
+    let score = |source: PathBuf, excludes: &[&str], judgments: &str| {
+        let index = cache.scratch()?;
+        let mut options = vec!["--semantic", "--model", model];
+        options.extend(excludes.iter().flat_map(|glob| ["--exclude", glob]));
+        eprintln!("embedding {}", source.display());
+        trawline.crawl(index.path(), source, &options)?;
+        Scores::of(trawline, index.path(), &data.join(judgments))
+    };
+    let [python, ..] = &MANUALS;
+    let posts = score(python.site.fetch(cache)?, python.excludes, "posts/python.jsonl")?;
+    posts.add_to(table, "Python posts, semantic", "MRR@10", posts.mrr, Target::AtLeast(0.47));
+    let claims = score(data.join("search/scifact/corpus.jsonl.gz"), &[], "search/scifact")?;
+    claims.add_to(table, "SciFact, semantic", "nDCG@10", claims.ndcg, Target::AtLeast(0.72));
     Ok(())
 }
