@@ -79,6 +79,23 @@ fn keywords_identifiers_phrases_and_all_are_searched_by_their_words() {
 }
 
 #[test]
+fn posts_are_answered_and_judged_by_meaning_too() {
+    let project = embedded();
+    let urls = |more: &[&str]| {
+        let answer = project.json(&[&["recommend", "--text", "lost password"], more].concat());
+        strings(answer["hits"].as_array().unwrap(), "url")
+    };
+    assert_eq!(urls(&[]), ["c.md#keys"]);
+    assert!(urls(&["--no-semantic"]).is_empty() && urls(&["--path", "billing/"]).is_empty());
+    project.write(
+        "posts.jsonl",
+        r#"{"title": "Parcel", "text": "Late!", "relevant": ["travel/b.md"]}"#,
+    );
+    assert_eq!(project.json(&["eval", "posts.jsonl"])["mrr"], 1.0);
+    assert_eq!(project.json(&["eval", "posts.jsonl", "--no-semantic"])["mrr"], 0.0);
+}
+
+#[test]
 fn filters_and_exclusions_hold_for_pages_found_by_meaning() {
     let project = embedded();
     assert_eq!(project.find(&[QUESTION, "--path", "travel/"]), ["travel/b.md"]);
