@@ -1,7 +1,7 @@
 //! The categories of stored pages.
 //!
-//! They cost a crawl nothing: the first search that needs them asks the index which pages match
-//! each probe, and they are kept for as long as that generation is searched.
+//! They cost a crawl or a plain search nothing: the first search that names one asks the index which
+//! pages match each probe, and they are kept for as long as that generation is searched.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -13,11 +13,13 @@ use std::time::SystemTime;
 use trawline_classify::{CategoryId, ProbeFiles, Tree, categorise};
 use trawline_model::index::{CategoryFilter, IndexReader, PageCategories};
 use trawline_model::{StoreError, narrow};
-use trawline_search::{Searcher, Synonyms};
+use trawline_search::{SearchRequest, Searcher, Synonyms};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::stored;
-use crate::Error;
+use crate::{Engine, Error};
+
+const ROOT: &str = "Root";
 
 /// The tree that each site was last classified in, and the categories that follow from them.
 pub(crate) struct PageTopics {
@@ -32,6 +34,18 @@ struct Current {
     /// When a site was last classified, by this process or another.
     changed: Option<SystemTime>,
     categories: Arc<PageCategories>,
+}
+
+impl Engine {
+    /// Has a search count its matches by category, if any site has been classified.
+    #[must_use]
+    pub fn counting_topics(&self, mut request: SearchRequest) -> SearchRequest {
+        let wanted = &mut request.filter.categories.wanted;
+        if wanted.is_empty() && self.topics.changed().is_some() {
+            wanted.push(ROOT.to_owned());
+        }
+        request
+    }
 }
 
 impl PageTopics {
@@ -64,21 +78,28 @@ impl PageTopics {
         self.tree(self.files_of(site)?.as_ref())
     }
 
-    /// Makes `filter` ready for `index`; `None` if it is ready as it stands. Categories are worked
-    /// out if it names one, or any site has been classified.
+    /// When a site was last classified, if any has been.
+    pub fn changed(&self) -> Option<SystemTime> {
+        fs::metadata(&self.folder).and_then(|folder| folder.modified()).ok()
+    }
+
+    /// Makes `filter` ready for `index`; `None` if it names no category, so is ready as it stands.
     pub fn resolve(
         &self,
         index: &Arc<dyn IndexReader>,
         filter: &CategoryFilter,
     ) -> Result<Option<CategoryFilter>, Error> {
-        let changed = fs::metadata(&self.folder).and_then(|folder| folder.modified()).ok();
-        if changed.is_none() && filter.wanted.is_empty() {
+        if filter.wanted.is_empty() {
             return Ok(None);
         }
-        let known = self.categories(index, changed)?;
+        let known = self.categories(index, self.changed())?;
         let mut wanted = Vec::new();
         for name in &filter.wanted {
             wanted.extend(paths_named(&known.paths, name)?);
+        }
+        // Every page is in the root, so none need be tested.
+        if wanted.iter().any(|path| path == ROOT) {
+            wanted.clear();
         }
         Ok(Some(CategoryFilter { wanted, known: Some(known) }))
     }

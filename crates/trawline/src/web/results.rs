@@ -62,7 +62,7 @@ async fn respond(app: Arc<App>, params: &Params, query: &str) -> Result<Response
             is_crawling: !app.is_ready(),
         }));
     }
-    let request = params.search()?;
+    let request = app.engine.counting_topics(params.search()?);
     let results = app.search(&request).await?;
     Ok(render(&ResultsPage { query, params, request: &request, results: &results }))
 }
