@@ -3,6 +3,7 @@
 mod cache;
 mod connectors;
 mod reply;
+mod secrets;
 mod web;
 
 use std::path::Path;
@@ -37,6 +38,28 @@ pub struct RemoteOptions {
     pub fetching: CrawlOptions,
     /// What lets the fetcher in.
     pub credentials: Credentials,
+}
+
+impl RemoteOptions {
+    /// Keeps an option that narrows the counts from being ignored by a `target` that can't take it.
+    ///
+    /// # Errors
+    /// If such an option is given.
+    pub fn refuse_unused(
+        &self,
+        target: &str,
+        takes_fields: bool,
+        takes_site: bool,
+    ) -> Result<(), ClassifyError> {
+        let unused = if !takes_fields && !self.fields.is_empty() {
+            "--field"
+        } else if !takes_site && self.site.is_some() {
+            "--site"
+        } else {
+            return Ok(());
+        };
+        Err(ClassifyError::option(unused, format!("{target} has no use for it; leave it out")))
+    }
 }
 
 /// A database behind a connector. Its answers are cached until [`Remote::discard_cache`].

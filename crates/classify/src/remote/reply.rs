@@ -1,5 +1,6 @@
 //! Replies, and what can be wrong with them.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -7,6 +8,8 @@ use trawline_crawl::limits;
 use trawline_extract::{Extractor, Format};
 use trawline_model::{Status, Verdict};
 use url::Url;
+
+use super::secrets::Secrets;
 
 /// How much of a reply a message shows.
 const EXCERPT_CHARS: usize = 300;
@@ -27,12 +30,15 @@ pub(super) struct Reply {
     pub url: Url,
     pub body: String,
     pub retry_after: Option<Duration>,
+    /// What a message must not quote from it.
+    pub secrets: Arc<Secrets>,
 }
 
 impl Reply {
     /// A fault that asking again would not mend.
     pub fn fault(&self, problem: impl Into<String>, remedy: impl Into<String>) -> Fault {
-        let words = self.body.split(|c: char| c.is_whitespace() || c.is_control());
+        let body = self.secrets.hide_in(&self.body);
+        let words = body.split(|c: char| c.is_whitespace() || c.is_control());
         let spaced =
             words.filter(|word| !word.is_empty()).flat_map(|word| word.chars().chain([' ']));
         let excerpt: String = spaced.take(EXCERPT_CHARS).collect();

@@ -1,5 +1,7 @@
 //! The crawler's fetcher, one request at a time.
 
+use std::sync::Arc;
+
 use http::header::{ACCEPT, CONTENT_TYPE, HeaderValue};
 use serde_json::Value;
 use tokio::runtime::{Builder, Runtime};
@@ -9,12 +11,14 @@ use trawline_model::{CrawlOptions, Page};
 use url::Url;
 
 use super::reply::{Fault, Reply};
+use super::secrets::Secrets;
 
 const JSON: HeaderValue = HeaderValue::from_static("application/json");
 
 pub(super) struct Web {
     fetcher: Fetcher,
     visitor: Visitor,
+    secrets: Arc<Secrets>,
     /// The remedy for an address at which there is no such service.
     address: &'static str,
     /// One for all requests, so that they share their connections.
@@ -32,6 +36,7 @@ impl Web {
         Ok(Self {
             fetcher: Fetcher::new(start, options, credentials)?,
             address,
+            secrets: Arc::new(Secrets::of(start, credentials)),
             visitor: Visitor::new(options)?,
             runtime: runtime.map_err(CrawlError::Runtime)?,
         })
@@ -63,7 +68,8 @@ impl Web {
         let (url, mut response) = self.runtime.block_on(self.fetcher.follow(request))?;
         let bytes = response.take_body()?;
         let body = trawline_extract::decode(&bytes, response.charset()).into_owned();
-        let reply = Reply { url, body, retry_after: response.retry_after() };
+        let secrets = Arc::clone(&self.secrets);
+        let reply = Reply { url, body, retry_after: response.retry_after(), secrets };
         match response.failure().map(Fault::from) {
             Some(fault) if matches!(response.status.as_u16(), 400 | 404 | 405) => {
                 Err(reply.fault(fault.problem, self.address))

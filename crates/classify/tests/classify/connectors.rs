@@ -190,3 +190,9 @@ fn a_malformed_target_is_told_the_forms() {
     let fielded = RemoteOptions { fields: vec!["title".into()], ..plain };
     assert_fails(ask("mediawiki:http://127.0.0.1/", &fielded, "x"), &["--field"]);
 }
+
+#[test]
+fn a_trawline_that_counts_partial_matches_gives_no_count() {
+    let mock = Mock::saying(json!({ "total": 5, "partial": true, "hits": [] }));
+    assert_fails(answer("trawline", &mock, ""), &["lack some word"]);
+}

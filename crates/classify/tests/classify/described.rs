@@ -117,3 +117,28 @@ fn a_bad_description_is_refused_before_any_request() {
     }
     assert!(mock.requests().is_empty());
 }
+
+#[test]
+fn words_for_no_results_that_are_not_shown_make_no_zero() {
+    let toml = "url = 'MOCK/?q={query}'\ncount = { selector = '#n', none = 'Nothing found' }";
+    let mock = Mock::new(|request, _| {
+        ok(match &*request.get("q") {
+            "down" => "<script>none = 'Nothing found'</script><p>Busy",
+            "rounded" => "<p id=n>1.2k results</p><p>Nothing found? Ask us.",
+            _ => "<div><p>Nothing\n  <b>found</b></div>",
+        })
+    });
+    assert_eq!(ask(toml, &mock, None, "zebra").unwrap().0.count, Count::exact(0));
+    for words in ["down", "rounded"] {
+        assert_fails(ask(toml, &mock, None, words), &["shows no count"]);
+    }
+}
+
+#[test]
+fn a_key_that_a_reply_quotes_stays_out_of_the_message() {
+    let mock = Mock::saying(json!({ "error": "neither in-url nor in-header opens articles" }));
+    let mut options = RemoteOptions::default();
+    options.credentials.headers.push("Authorization: Bearer in-header".to_owned());
+    let target = format!("solr:{}/solr/a?fq=articles&apiKey=in-url", mock.url);
+    assert_fails(crate::ask(&target, &options, "heart"), &["neither *** nor *** opens articles"]);
+}

@@ -18,6 +18,8 @@ fn the_general_tree_has_ten_branches_that_each_divide() {
     let branches = &tree[CategoryId::ROOT].children;
     assert_eq!(branches.len(), 10);
     assert!(branches.iter().all(|&id| tree[id].children.len() >= 4));
+    // As many each, or a branch would lead by its number of probes alone.
+    assert!(branches.iter().all(|&id| tree[id].probes.len() == 6));
     for name in ["Computers", "Health", "Sports"] {
         assert!(branches.iter().any(|&id| tree[id].name == name));
     }

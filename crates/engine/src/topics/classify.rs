@@ -86,7 +86,9 @@ impl Engine {
         let is_stored =
             || self.sites().is_ok_and(|sites| sites.iter().any(|it| it.name == *target));
         if !remote::is_remote(target) || is_stored() {
-            let classified = job.run(target, &mut StoredSite::open(self, target)?, on)?;
+            let mut site = StoredSite::open(self, target)?;
+            request.remote.refuse_unused("a stored site", false, false)?;
+            let classified = job.run(target, &mut site, on)?;
             if let Err(error) = self.topics.remember(target, probes.is_some().then_some(&tree)) {
                 on(ClassifyEvent::Warning(&format!("its pages keep their categories: {error}")));
             }

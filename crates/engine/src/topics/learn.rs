@@ -44,9 +44,10 @@ pub struct Learning {
 
 /// Learns probes and their matrix from labelled documents, and writes them.
 pub fn learn(request: &LearnRequest) -> Result<Learning, Error> {
+    let language = language_of(&request.language)?;
     let labelled::Reading { examples, documents, skipped, first_skipped } =
         labelled::read(request)?;
-    let Learned { tree, reports } = examples.learn(language_of(&request.language))?;
+    let Learned { tree, reports } = examples.learn(language)?;
     tree.save(&request.folder)?;
     let precisions = reports.iter().filter_map(|report| report.precision);
     let (sum, count) = precisions.fold((0.0, 0.0), |(sum, count), it| (sum + it, count + 1.0));

@@ -10,10 +10,10 @@ const LOW: [&str; 4] = ["--coverage", "2", "--specificity", "0.5"];
 /// Three pages on health, the first with its words in two sections, and one on sport.
 fn clinic() -> Project {
     Project::with_site([
-        ("a.md", "# Guide\n\n## One\n\nDiabetes symptoms.\n\n## Two\n\nDiabetes and cancer."),
+        ("a.md", "# Guide\n\n## One\n\nDiabetes symptoms.\n\n## Two\n\nSymptoms of cancer."),
         ("b.md", "# Guide\n\nAn infection is a disease."),
         ("c.md", "# Guide\n\nA workout on the treadmill."),
-        ("d.md", "# Guide\n\nThe hockey playoffs, with a puck."),
+        ("d.md", "# Guide\n\nHockey, with a puck."),
     ])
 }
 
@@ -29,7 +29,7 @@ fn a_stored_site_is_placed_with_no_set_up_and_its_pages_are_counted_once() {
     let health = result["nodes"].as_array().unwrap().iter().find(|it| it["path"] == "Root/Health");
     assert_eq!(
         (&health.unwrap()["coverage"], &health.unwrap()["specificity"]),
-        (&json!(6), &json!(0.75))
+        (&json!(3), &json!(0.75))
     );
 
     let drawn = project.ok(&[&["classify", "site"][..], &LOW].concat());
@@ -71,7 +71,7 @@ fn another_trawline_and_the_api_give_the_figures_of_the_stored_site() {
 #[test]
 fn summaries_pick_the_database_to_search() {
     let project = clinic();
-    project.write("code/a.md", "The compiler reads a guide to SQL.");
+    project.write("code/a.md", "The compiler reads a guide to database software.");
     project.ok(&["crawl", "code", "--site", "code"]);
     for site in ["site", "code"] {
         classify(&project, &[site, "--summary", "s"]);
@@ -106,8 +106,9 @@ fn search_filters_and_counts_by_category_and_follows_a_recrawl() {
 fn pages_take_their_categories_from_the_tree_that_their_site_was_classified_in() {
     let project = clinic();
     let server = project.serve(&[]);
-    let counts = || server.get("/api/search?q=guide").json()["facets"]["category"].take();
-    assert_eq!(counts(), json!(null));
+    let counts =
+        || server.get("/api/search?q=guide&category=Root").json()["facets"]["category"].take();
+    assert_eq!(counts()["Root/Health"], 3);
     project.write("mine/root.txt", "Indoors treadmill\nIce puck");
     classify(&project, &["site", "--probes", "mine"]);
     assert_eq!(counts(), json!({ "Root/Ice": 1, "Root/Indoors": 1 }));
@@ -115,7 +116,20 @@ fn pages_take_their_categories_from_the_tree_that_their_site_was_classified_in()
 
     project.ok(&["remove", "site"]);
     project.ok(&["crawl", "site", "--site", "site"]);
-    assert_eq!(counts(), json!(null));
+    assert_eq!(counts()["Root/Health"], 3);
+}
+
+#[test]
+fn only_the_results_page_works_out_categories_unasked_and_only_after_a_classification() {
+    let project = clinic();
+    let server = project.serve(&[]);
+    let offers_topics = || server.get("/?q=guide").body.contains("Root/Health");
+    assert!(!offers_topics());
+    let before = project.json(&["search", "guide"]);
+    classify(&project, &["site"]);
+    assert!(offers_topics());
+    assert_eq!(project.json(&["search", "guide"])["facets"], before["facets"]);
+    assert_eq!(server.get("/api/search?q=guide").json()["facets"], before["facets"]);
 }
 
 #[test]
@@ -179,10 +193,23 @@ fn wrong_usage_and_bad_files_are_told_apart() {
         (2, ["site", "--specificity", "60"], "0 to 1"),
         (2, ["site", "--coverage", "-1"], "0 or more"),
         (2, ["sphinx:http://127.0.0.1/", "--coverage", "1"], "KIND:URL"),
+        (2, ["site", "--field", "title"], "leave it out"),
+        (2, ["site", "--site", "other"], "leave it out"),
         (1, ["site", "--probes", "bad"], "root.txt, line 2"),
         (1, ["other", "--coverage", "1"], "trawline sites"),
     ] {
         let error = project.fails(code, &[&["classify"][..], &args].concat());
         assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn a_language_is_named_by_its_code() {
+    let project = clinic();
+    classify(&project, &["site", "--summary", "s"]);
+    project.ok(&["select", "guide", "--summary", "s", "--language", "pt-BR"]);
+    for command in [["select", "guide", "--summary", "s"], ["learn", "site", "-o", "probes"]] {
+        let error = project.fails(2, &[&command[..], &["--language", "German"]].concat());
+        assert!(error.contains("two-letter code"), "{error}");
     }
 }

@@ -99,17 +99,7 @@ pub(super) fn open(target: &str, options: &RemoteOptions) -> Result<Opened, Clas
         );
         ClassifyError::option("the target", problem)
     })?;
-    for (option, is_stray) in [
-        ("--field", !kind.takes_fields && !options.fields.is_empty()),
-        ("--site", !kind.takes_site && options.site.is_some()),
-    ] {
-        if is_stray {
-            return Err(ClassifyError::option(
-                option,
-                format!("{prefix} has no use for it; leave it out"),
-            ));
-        }
-    }
+    options.refuse_unused(prefix, kind.takes_fields, kind.takes_site)?;
     let (source, url) = parse_address(address.trim())?;
     let name =
         options.site.iter().fold(source.default_name(), |name, site| format!("{name}-{site}"));

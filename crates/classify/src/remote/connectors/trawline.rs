@@ -34,6 +34,10 @@ impl Connector for Trawline {
         let reply = web.call(with_parameters(&self.search, &parameters), None)?;
         let body = reply.json(ADDRESS)?;
         // With `all`, the total is the exact number of pages that hold every word.
+        if body["partial"] == true {
+            let remedy = "let any proxy before it pass on the parameter `all`";
+            return Err(reply.fault("the count includes pages that lack some word", remedy));
+        }
         let count = Count::exact(reply.count(&body["total"], ADDRESS)?);
         let hit = |hit: &Value| Hit {
             id: format!("{}/{}", json::text(&hit["site"]), json::text(&hit["id"])),

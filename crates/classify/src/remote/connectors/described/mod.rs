@@ -107,11 +107,14 @@ impl Described {
     fn read_html(&self, reply: &Reply) -> Result<(Count, Vec<Hit>), Fault> {
         let Description { count: counting, results, .. } = &self.description;
         let shown = |selector| Ok::<_, Fault>(select(reply, selector)?.0.body.text);
-        let count = match counting.selector.as_deref() {
-            Some(selector) => counting.read(&shown(selector)?),
-            None => counting.read(&reply.body),
-        };
-        let count = count.or_else(|| counting.says_none(&reply.body));
+        let element = counting.selector.as_deref().map(shown).transpose()?;
+        let mut count = counting.read(element.as_deref().unwrap_or(&reply.body));
+        if count.is_none() {
+            // Scripts and templates hold the words for no results on every page. Nor do
+            // those words elsewhere outweigh a count that is shown but can't be read.
+            let place = element.filter(|text| text.contains(|c: char| c.is_ascii_digit()));
+            count = counting.says_none(&place.map_or_else(|| shown("body"), Ok)?);
+        }
         let count = count.ok_or_else(|| {
             reply.setback(
                 "the page shows no count",

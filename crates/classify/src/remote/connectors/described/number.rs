@@ -12,15 +12,22 @@ static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"[0-9]{1,3}(?:(?:,[0-9]{2})*[,.'’\p{Zs}][0-9]{3})+(?-u:\b)|[0-9]+")
         .expect("a fixed pattern")
 });
-const BOUNDS: [&str; 5] = ["more than", "at least", "over", ">", "&gt;"];
+const BOUNDS: [&str; 9] =
+    ["more than", "at least", "over", "first", "top", "limited to", ">", "&gt;", "≥"];
+const BOUNDS_AFTER: [&str; 2] = ["+", "or more"];
+/// What stands before a number that counts nothing.
+const LABELS: [&str; 7] = ["error", "error:", "http", "status", "code", "code:", "page"];
 const ESTIMATES: [&str; 7] = ["about", "approximately", "approx.", "around", "roughly", "~", "≈"];
 const MULTIPLIERS: [&str; 5] = ["k", "m", "thousand", "million", "billion"];
 
 /// The one number within `range`, qualified by the words around it.
 ///
-/// There is none in `1-10 of 234`, which has several, or in `1.2k`, which is not written out.
+/// There is none in `1-10 of 234`, which has several, in `1.2k`, which is not written out, or in
+/// `Error 503` and `nothing for x11`, which count nothing.
 pub(super) fn in_text(text: &str, range: Range<usize>) -> Option<Count> {
-    let mut numbers = NUMBER.find_iter(&text[range.clone()]);
+    let within = &text[range.clone()];
+    let ends_a_word = |at: usize| within[..at].ends_with(|c: char| c.is_ascii_alphabetic());
+    let mut numbers = NUMBER.find_iter(within).filter(|number| !ends_a_word(number.start()));
     let number = numbers.next().filter(|_| numbers.next().is_none())?;
     let value = number.as_str().replace(|c: char| !c.is_ascii_digit(), "").parse().ok()?;
     let (before, after) =
@@ -57,7 +64,13 @@ pub(super) fn in_text(text: &str, range: Range<usize>) -> Option<Count> {
                 && !rest.ends_with(|c: char| c.is_alphanumeric() || c == '"' || c == '\'')
         })
     };
-    let accuracy = if after.starts_with('+') || follows(&BOUNDS) {
+    if follows(&LABELS) {
+        return None;
+    }
+    let precedes = |word: &&str| {
+        after.trim_start().get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
+    };
+    let accuracy = if BOUNDS_AFTER.iter().any(precedes) || follows(&BOUNDS) {
         Accuracy::LowerBound
     } else if follows(&ESTIMATES) {
         Accuracy::Estimate
@@ -90,6 +103,12 @@ mod tests {
             ("10,000+ results", Some((10_000, LowerBound))),
             ("More than 500", Some((500, LowerBound))),
             ("> 500", Some((500, LowerBound))),
+            ("1000 or more results", Some((1000, LowerBound))),
+            ("1,000 + results", Some((1000, LowerBound))),
+            ("Showing the first 100 results", Some((100, LowerBound))),
+            ("12 results for x11", Some((12, Exact))),
+            ("Nothing for x11", None),
+            ("Error 503: search unavailable", None),
             ("1-10 of 234", None),
             ("1.2k results", None),
             ("3 million results", None),
