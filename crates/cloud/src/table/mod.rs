@@ -15,8 +15,23 @@ const SEPARATORS: [u8; 4] = *b"\t;|,";
 /// How many rows are looked at to choose the separator and to find the header.
 const SAMPLE: usize = 50;
 const WORD_HEADERS: [&str; 6] = ["word", "text", "phrase", "term", "keyword", "tag"];
-const WEIGHT_HEADERS: [&str; 7] =
-    ["weight", "score", "count", "frequency", "freq", "value", "size"];
+const WEIGHT_HEADERS: [&str; 8] =
+    ["weight", "score", "count", "occurrence", "frequency", "freq", "value", "size"];
+/// What sheets call the row that adds up the others.
+const TOTALS: [&str; 12] = [
+    "total",
+    "totals",
+    "grand total",
+    "sum",
+    "summe",
+    "gesamt",
+    "gesamtergebnis",
+    "total général",
+    "totale",
+    "totaal",
+    "итого",
+    "合計",
+];
 
 /// What is wrong with a weight table. Lines count from 1.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -27,6 +42,9 @@ pub enum TableError {
     /// The table is larger than [`MAX_TABLE_BYTES`].
     #[error("the table is larger than {MAX_TABLE_BYTES} bytes; keep its heaviest rows")]
     TooLarge,
+    /// The file is a workbook, or otherwise not text.
+    #[error("the file is not text; save the sheet as CSV")]
+    Binary,
     /// This line lacks its word or its weight.
     #[error("line {0}: expected a word, a tab and a weight")]
     Incomplete(usize),
@@ -40,8 +58,9 @@ pub enum TableError {
 
 /// Reads rows of a word and its weight, and returns each word once, heaviest first.
 ///
-/// Cells are separated by tabs, semicolons, bars or commas. A title, a header and empty rows are
-/// skipped. A header can name the two columns among others; without one they are the first two.
+/// Cells are separated by tabs, semicolons, bars or commas. A title, a header, a total and empty
+/// rows are skipped. A header can name the two columns among others; without one they are the
+/// first two.
 ///
 /// # Errors
 /// The first row that cannot be read, by its line, or that there are no rows.
@@ -49,12 +68,38 @@ pub fn parse_table(text: &str) -> Result<Vec<Word>, TableError> {
     if text.len() > MAX_TABLE_BYTES {
         return Err(TableError::TooLarge);
     }
+    if text.contains('\0') {
+        return Err(TableError::Binary);
+    }
     let text = text.trim_start_matches('\u{feff}');
     let table = Table::detect(text);
     let rows = || rows(text, table.separator).skip(table.skip);
     let mark = rows().find_map(|row| weight::proven_mark(cell(&row, table.weight)));
-    let words: Vec<Word> = rows().map(|row| table.read(&row, mark)).collect::<Result<_, _>>()?;
+    let mut words: Vec<Word> =
+        rows().map(|row| table.read(&row, mark)).collect::<Result<_, _>>()?;
+    if ends_in_total(&words) {
+        words.pop();
+    }
     if words.is_empty() { Err(TableError::Empty) } else { Ok(word::merge(words)) }
+}
+
+/// Whether the last row adds up the others. "total" is a word too, so its name alone is no proof.
+fn ends_in_total(words: &[Word]) -> bool {
+    /// Weights that are shown rounded may miss their total by this share.
+    const ROUNDING: f64 = 0.02;
+    let [others @ .., last] = words else { return false };
+    let sum: f64 = others.iter().map(|word| word.weight).sum();
+    others.len() > 1
+        && TOTALS.contains(&last.text.to_lowercase().trim_end_matches([':', ' ']))
+        && (last.weight - sum).abs() <= ROUNDING * last.weight
+}
+
+/// The column of a header that has one of `names`. A plural is the last resort, since `words`
+/// beside `text` is a count.
+fn named(header: &StringRecord, names: &[&str]) -> Option<usize> {
+    let plurals = names.iter().map(|name| format!("{name}s"));
+    let mut names = names.iter().map(|&name| name.to_owned()).chain(plurals);
+    names.find_map(|name| header.iter().position(|cell| cell.eq_ignore_ascii_case(&name)))
 }
 
 /// The rows that are not blank.
@@ -115,12 +160,6 @@ impl<'a> Table<'a> {
         let weight = word + 1;
         let plain = Self { text, separator, skip: 0, word, weight, columns: weight + 1 };
         let has_number = |row: &StringRecord| row.iter().any(weight::is_number);
-        let named = |row: &StringRecord, names: &[&str]| {
-            let is = |cell: &str, name: &str| {
-                cell.trim_end_matches(['s', 'S']).eq_ignore_ascii_case(name)
-            };
-            names.iter().find_map(|name| row.iter().position(|cell| is(cell, name)))
-        };
         for (index, row) in sample.iter().enumerate().filter(|(_, row)| !has_number(row)) {
             if let Some((word, weight)) = named(row, &WORD_HEADERS).zip(named(row, &WEIGHT_HEADERS))
                 && sample[..index].iter().filter(|row| has_number(row)).count()

@@ -18,6 +18,10 @@ fn a_table_reads_the_same_however_it_was_saved() {
         "hot standby,1200\ndisk,\"1,5\"\n",
         "rank|count|phrase\n1|1200|hot standby\n2|1.5|disk\n",
         "text,count,density,score\nhot standby,3,0.1,1200\ndisk,4,0.2,1.5\n",
+        "source,text,words,count,score\na,hot standby,2,3,1200\na,disk,1,4,1.5\n",
+        "Rank\tWords\tOccurrences\n1\thot standby\t1200\n2\tdisk\t1.5\n",
+        "hot standby\t1200\ndisk\t1.5\n\nTotal:\t1202\n",
+        "Wort;Anzahl\nhot standby;1200\ndisk;1,5\nSUMME;1201,5\n",
         "\thot standby\t1200\n\tdisk\t1.5\n",
     ] {
         assert_eq!(parse_table(table), expected, "{table:?}");
@@ -77,4 +81,16 @@ fn a_bad_weight_in_the_first_row_is_not_taken_for_a_header() {
         let error = parse_table(&format!("oak\t{weight}\nelm\t5\n")).unwrap_err();
         assert_eq!(error, TableError::Weight(1, weight.to_owned()));
     }
+}
+
+#[test]
+fn a_last_row_is_a_word_unless_both_name_and_weight_make_it_a_total() {
+    for table in ["oak\t3\nelm\t2\ntotal\t1", "oak\t3\nelm\t2\nyew\t5"] {
+        assert_eq!(parse_table(table).unwrap().len(), 3, "{table:?}");
+    }
+}
+
+#[test]
+fn a_workbook_is_refused_as_such() {
+    assert_eq!(parse_table("PK\u{3}\u{4}\u{14}\0\0\0"), Err(TableError::Binary));
 }
