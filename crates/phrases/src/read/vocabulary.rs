@@ -160,7 +160,7 @@ impl Dialect {
     fn classify(&self, term: &str, spelling: &str, is_stop: bool) -> (Class, u8) {
         let letters = term.chars().filter(|c| c.is_alphabetic()).count();
         // "B.5" numbers a section.
-        if letters == 0 || (letters == 1 && term.contains('.')) {
+        if letters == 0 || (letters == 1 && term.contains('.')) || is_hexadecimal(term) {
             return (Class::Number, 0);
         }
         // Japanese writes its grammar in hiragana.
@@ -193,4 +193,11 @@ impl Dialect {
             _ => (class, rarity),
         }
     }
+}
+
+/// Whether a term is an address or a hash. Names such as `3d`, `e1000` and `ed25519` are not.
+fn is_hexadecimal(term: &str) -> bool {
+    let is_hex = |digits: &str| digits.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let least = if term.starts_with(|c: char| c.is_ascii_digit()) { 6 } else { 12 };
+    term.strip_prefix("0x").map_or_else(|| term.len() >= least && is_hex(term), is_hex)
 }

@@ -71,3 +71,9 @@ fn text_without_content_has_no_keyphrases() {
         assert_eq!(keyphrases(text, "en", 10), []);
     }
 }
+
+#[test]
+fn addresses_and_hashes_are_numbers_but_names_with_digits_are_not() {
+    let found = keyphrases("At 14C0378, 0xff, d41d8cd98f00b204, Ed25519.", "en", 10);
+    assert_eq!(texts(&found), ["Ed25519"]);
+}
