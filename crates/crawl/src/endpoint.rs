@@ -49,6 +49,8 @@ fn request_url(api: SearchApi, endpoint: &Url, query: &str) -> Url {
             ("action", "query"),
             ("generator", "search"),
             ("gsrsearch", query),
+            // Otherwise MediaWiki's built-in search looks at titles alone.
+            ("gsrwhat", "text"),
             ("gsrlimit", &limit),
             ("prop", "info"),
             ("inprop", "url"),

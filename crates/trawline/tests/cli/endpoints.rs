@@ -42,7 +42,10 @@ fn mediawiki_results_are_read_by_rank_and_asked_for_again_by_a_recrawl() {
         let host = hit.header("host")?;
         let result = |index: u32, name| json!({ "index": index, "fullurl": format!("http://{host}/wiki/{name}") });
         let pages = [result(2, "Mink"), result(1, "Lutra")];
-        if hit.path.starts_with("/w/api.php?action=query&generator=search&gsrsearch=otter&") {
+        if hit
+            .path
+            .starts_with("/w/api.php?action=query&generator=search&gsrsearch=otter&gsrwhat=text&")
+        {
             return Some(answer(&json!({ "batchcomplete": true, "query": { "pages": pages } })));
         }
         hit.path.starts_with("/wiki/").then(|| leaf(&format!("An otter at {}", hit.path)))
