@@ -13,7 +13,7 @@ use trawline_topic::{Explanation, RELEVANT, Topic};
 
 use crate::locate::shown_url;
 use crate::publish::{Change, publish};
-use crate::{Engine, Error, read_text};
+use crate::{CrawlSummary, Engine, Error, read_text};
 
 /// How much a stored page has to do with its site's topic, and why.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -107,20 +107,33 @@ impl PageRelevance {
         let (relevance, explanation) = (topic.score(found), topic.rules().explain(found));
         Ok(Self { url: shown_url(url), relevance, explanation })
     }
+}
 
-    /// The relevant pages of a site, the most relevant first.
-    pub(super) fn of_site(
-        store: &dyn Published,
-        topic: &Topic,
-        site: &str,
-    ) -> Result<Vec<Self>, Error> {
-        let mut pages = Vec::new();
-        for entry in store.entries(site)? {
-            let Some(copy) = entry.page() else { continue };
-            let page = Self::of(store, topic, &entry.url, copy.content)?;
-            pages.extend((page.relevance >= RELEVANT).then_some(page));
+/// Warns if a crawl found no relevant page. With `explain` it lists those found, the best first.
+pub(super) fn report(
+    store: &dyn Published,
+    topic: &Topic,
+    explain: bool,
+    summary: &mut CrawlSummary,
+) -> Result<(), Error> {
+    for entry in store.entries(&summary.site)? {
+        let Some(copy) = entry.page() else { continue };
+        let page = PageRelevance::of(store, topic, &entry.url, copy.content)?;
+        if page.relevance < RELEVANT {
+            continue;
         }
-        pages.sort_by(|a, b| b.relevance.total_cmp(&a.relevance).then_with(|| a.url.cmp(&b.url)));
-        Ok(pages)
+        if !explain {
+            return Ok(());
+        }
+        summary.relevant.push(page);
     }
+    if summary.relevant.is_empty() {
+        let warning =
+            "no page that was read is about the topic; try other words, or start nearer to it";
+        summary.warnings.push(warning.to_owned());
+    }
+    summary
+        .relevant
+        .sort_by(|a, b| b.relevance.total_cmp(&a.relevance).then_with(|| a.url.cmp(&b.url)));
+    Ok(())
 }

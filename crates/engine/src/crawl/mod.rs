@@ -82,8 +82,8 @@ impl Engine {
             run.abandon(error);
         }
         let mut summary = outcome?;
-        if let Some(topic) = topic.filter(|_| request.explain) {
-            summary.relevant = PageRelevance::of_site(&*writer, &topic, &summary.site)?;
+        if let Some(topic) = topic {
+            focus::report(&*writer, &topic, request.explain, &mut summary)?;
         }
         Ok(CrawlSummary { seconds: began.elapsed().as_secs_f64(), ..summary })
     }
