@@ -115,7 +115,11 @@ impl Default for Options {
 }
 
 impl Options {
-    pub(crate) fn check(&self) -> Result<(), Error> {
+    /// Checks the options ahead of their use.
+    ///
+    /// # Errors
+    /// If the share of rotated words or the emphasis is outside its range.
+    pub fn check(&self) -> Result<(), Error> {
         if !(0.0..=1.0).contains(&self.rotated) {
             return Err(Error::Rotation(self.rotated));
         }

@@ -7,6 +7,7 @@ use trawline_classify::ClassifyError;
 use trawline_crawl::CrawlError;
 use trawline_model::StoreError;
 use trawline_search::{SearchError, SynonymsError};
+use trawline_topic::TopicError;
 
 use crate::Loss;
 
@@ -125,7 +126,7 @@ pub enum Error {
     Sheet(#[from] trawline_sheets::SheetError),
     /// A topic or its rules can't score pages.
     #[error(transparent)]
-    Topic(#[from] trawline_topic::TopicError),
+    Topic(#[from] TopicError),
     /// There are no phrases, or no cloud.
     #[error(transparent)]
     Words(#[from] crate::WordsError),
@@ -157,7 +158,8 @@ impl Error {
                     ClassifyError::BadOption { .. }
                         | ClassifyError::Fetcher(CrawlError::BadOption { .. })
                 )
-                | Self::Topic(_)
+                | Self::Topic(TopicError::Empty | TopicError::TooLong(_))
+                | Self::Rules(crate::RulesError::Block(_) | crate::RulesError::Names(_))
                 | Self::Crawl(CrawlError::BadOption { .. } | CrawlError::Selector(_))
         ) || matches!(self, Self::Search(error) if !matches!(error, SearchError::Index(_)))
     }

@@ -88,6 +88,7 @@ impl Args {
                 ));
             }
         };
+        self.look.mask.iter().try_for_each(|mask| output.spare(mask))?;
         let cloud = self.draw(engine)?;
         warn_of_omissions(&cloud);
         if let Some(is_svg) = is_svg {
@@ -127,23 +128,26 @@ impl Args {
 }
 
 impl LookArgs {
-    fn picture(self, top: Option<usize>, ignore: String) -> Result<Picture, Error> {
+    fn picture(self, top: Option<usize>, ignore: String) -> Result<Picture, Failure> {
         let Self { size, background, palette, rotate, emphasis, seed, mask, font, link } = self;
         let bytes = |path: &Path| {
             std::fs::read(path).map_err(|cause| Error::File { path: path.into(), cause })
         };
         let mask = mask.as_deref().map(bytes).transpose()?.map(|png| Mask::from_png(&png));
         let font = font.as_deref().map(bytes).transpose()?.map(Font::from_bytes);
+        let unusable = |error| Error::Words(WordsError::Cloud(error));
         let look = Options {
             size,
             background,
             palette,
             rotated: rotate,
             seed,
-            mask: mask.transpose().map_err(WordsError::from)?,
-            font: font.transpose().map_err(WordsError::from)?,
+            emphasis: emphasis.unwrap_or(Options::default().emphasis),
+            mask: mask.transpose().map_err(unusable)?,
+            font: font.transpose().map_err(unusable)?,
             ..Options::default()
         };
+        look.check().map_err(|error| Failure::Usage(error.to_string()))?;
         Ok(Picture { top, ignore, link, emphasis, look })
     }
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use trawline_engine::{DEFAULT_RULES, Inference, RuleSummary, Rules, read_text};
 
 use super::output::Report;
@@ -34,10 +34,14 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, output: &mut Output) -> Result<(), Failure> {
+        if self.print && output.is_json() {
+            return Ok(writeln!(output, "{}", json!({ "rules": DEFAULT_RULES }))?);
+        }
         if self.print {
             return Ok(output.write_all(DEFAULT_RULES.as_bytes())?);
         }
         output.check()?;
+        self.file.iter().chain(&self.inputs).try_for_each(|input| output.spare(input))?;
         let (text, name) = match &self.file {
             Some(file) => (read_text(file)?, file.display().to_string()),
             None => (DEFAULT_RULES.to_owned(), "the built-in rules".to_owned()),

@@ -131,8 +131,18 @@ fn parse(command: clap::Command) -> ArgMatches {
         let is_lone_query = |search: &ArgMatches| !search.contains_id("more");
         matches
             .filter(|all| all.subcommand_matches("search").is_some_and(is_lone_query))
-            .unwrap_or_else(|| error.exit())
+            .unwrap_or_else(|| refuse(&error))
     })
+}
+
+/// Ends the process over its arguments. A file that an option names and that can't be used is a
+/// failure, as it is anywhere else, and not wrong usage.
+fn refuse(error: &clap::Error) -> ! {
+    let cause = std::error::Error::source(error)
+        .and_then(|cause| cause.downcast_ref::<trawline_engine::Error>());
+    let Some(cause) = cause else { error.exit() };
+    log_error(cause);
+    std::process::exit(1)
 }
 
 pub fn run() -> Result<ExitCode, Failure> {

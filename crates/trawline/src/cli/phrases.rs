@@ -40,6 +40,8 @@ pub struct Args {
 impl Args {
     pub fn run(self, engine: &Engine, output: &mut Output) -> Result<(), Failure> {
         output.check()?;
+        self.pages.spare_inputs(output)?;
+        self.compare.iter().try_for_each(|other| output.spare(other.as_ref()))?;
         let Self { top, by, max_words, inner_stop_words, each, compare, pages } = self;
         let compare = compare.map(|other| {
             let sites: Vec<_> = engine.sites()?.into_iter().map(|site| site.name).collect();
@@ -72,7 +74,7 @@ impl Report for PhraseList {
             Plain(&self.source)
         )?;
         let Some(best) = self.phrases.first() else {
-            return writeln!(out, "No phrase stands out; --by count lists all that there are.\n");
+            return writeln!(out, "No phrase stands out.\n");
         };
         writeln!(out, "{QUIET}score    count  density  pages  in             phrase{QUIET:#}")?;
         for phrase in &self.phrases {

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use trawline_engine::{Selection, Stored, is_web_address, read_text};
 
-use super::Failure;
 use super::crawl::one_origin_for_secrets;
 use super::crawl_options::ReadOptions;
+use super::{Failure, Output};
 
 #[derive(clap::Args)]
 pub struct SelectionArgs {
@@ -43,6 +43,12 @@ impl SelectionArgs {
             }));
         }
         self.read_now(&self.sources)
+    }
+
+    /// Refuses an output that would replace a file that is read.
+    pub fn spare_inputs(&self, output: &Output) -> Result<(), Failure> {
+        let sources = self.sources.iter().map(Path::new);
+        sources.chain(self.ignore.as_deref()).try_for_each(|input| output.spare(input))
     }
 
     /// What `name` stands for: a source if it is one, else a stored site or page.

@@ -104,10 +104,13 @@ fn bad_input_leaves_the_old_picture_whole() {
     ] {
         project.write(name, text);
     }
-    let cases: [(&[&str], i32, &str); 4] = [
+    let cases: [(&[&str], i32, &str); 7] = [
         (&["stop.txt"], 1, "only stop words"),
         (&["--words", "w.tsv"], 1, "line 2"),
-        (&["stop.txt", "--rules", "r.fcl"], 2, "line 1, column 1"),
+        (&["stop.txt", "--rules", "r.fcl"], 1, "line 1, column 1"),
+        (&["stop.txt", "--mask", "c.png"], 2, "-o"),
+        (&["stop.txt", "--rotate", "90"], 2, "from 0 to 1"),
+        (&["stop.txt", "--emphasis", "9"], 2, "from 0.1 to 4"),
         (&["stop.txt", "--size", "99999x99999"], 2, "not a usable size"),
     ];
     for (args, code, message) in cases {
@@ -133,4 +136,12 @@ fn the_api_draws_as_the_command_does() {
         ["yew", "elm"]
     );
     assert_eq!(server.get("/api/cloud?size=8000x8000").status, 400);
+}
+
+#[test]
+fn the_csv_of_phrases_is_a_table_of_weights() {
+    let project = Project::new();
+    project.write("a.txt", "oak, oak, elm");
+    project.ok(&["phrases", "a.txt", "--by", "count", "-o", "a.csv"]);
+    assert_eq!(words(&project.json(&["cloud", "--words", "a.csv"])), ["oak", "elm"]);
 }

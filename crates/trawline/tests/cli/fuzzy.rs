@@ -69,7 +69,8 @@ fn one_of_several_blocks_is_chosen_by_name() {
     let project = project();
     project
         .write("r.fcl", RULES.to_owned() + &RULES.replace("cooling", "gentle").replace("100", "8"));
-    assert!(project.fails(1, &["fuzzy", "r.fcl", "--set", "heat=1"]).contains("--block"));
+    assert!(project.fails(2, &["fuzzy", "r.fcl", "--set", "heat=1"]).contains("--block"));
+    assert!(project.fails(2, &["fuzzy", "--set", "title=1"]).contains("title, heading, body"));
     assert_eq!(
         project.json(&["fuzzy", "r.fcl", "--set", "heat=1", "--block", "gentle"]),
         json!({ "fan": 2.0 })
@@ -88,4 +89,18 @@ fn the_api_evaluates_built_in_and_posted_rules() {
     };
     assert_eq!(post(RULES).json()["outputs"], json!([{ "fan": 25.0 }]));
     assert_eq!(post("FUZZ").status, 422);
+}
+
+#[test]
+fn the_built_in_rules_are_printed_as_json_too() {
+    let project = project();
+    assert_eq!(project.json(&["fuzzy", "--print"])["rules"], project.ok(&["fuzzy", "--print"]));
+}
+
+#[test]
+fn results_never_replace_the_table_of_inputs() {
+    let project = project();
+    project.write("t.csv", "note,heat\nx,1\n");
+    project.fails(2, &["fuzzy", "r.fcl", "--inputs", "t.csv", "-o", "t.csv"]);
+    assert_eq!(project.read("t.csv"), "note,heat\nx,1\n");
 }

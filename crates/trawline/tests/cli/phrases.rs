@@ -114,3 +114,14 @@ fn the_api_answers_as_the_command_does() {
         assert_eq!(server.get(&format!("/api/phrases?{query}")).status, status, "{query}");
     }
 }
+
+#[test]
+fn a_list_never_replaces_a_file_that_is_read() {
+    let project = Project::new();
+    project.write("a.md", "oak");
+    project.write("b.md", "elm");
+    for args in [&["a.md"][..], &["b.md", "--compare", "a.md"], &["b.md", "--ignore", "a.md"]] {
+        project.fails(2, &[&["phrases", "-o", "a.md"], args].concat());
+    }
+    assert_eq!(project.read("a.md"), "oak");
+}

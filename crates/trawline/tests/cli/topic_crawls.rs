@@ -182,8 +182,6 @@ fn unfit_topics_and_rules_are_refused_before_any_request() {
     project.write("broken.fcl", RULES.replace("THEN", "THAN"));
     for (options, cause) in [
         (&["--topic", "?"][..], "no words"),
-        (&["--topic", "otter", "--rules", "broken.fcl"], "line 4, column"),
-        (&["--topic", "otter", "--rules", "none.fcl"], "can't read none.fcl"),
         (&["--topic", "otter", "--from-hits", "otter"], "no page of this source is stored"),
         (&["--rules", "own.fcl"], "add --topic"),
         (&["--strategy", "best"], "add --topic"),
@@ -191,7 +189,23 @@ fn unfit_topics_and_rules_are_refused_before_any_request() {
         let message = project.fails(2, &[&["crawl", &mock.url("/")], options].concat());
         assert!(message.contains(cause), "{message}");
     }
+    for (file, cause) in [("broken.fcl", "line 4, column"), ("none.fcl", "can't read none.fcl")] {
+        let message =
+            project.fails(1, &["crawl", &mock.url("/"), "--topic", "otter", "--rules", file]);
+        assert!(message.contains(cause), "{message}");
+    }
     assert!(mock.hits().is_empty());
+}
+
+#[test]
+fn a_crawl_that_never_meets_its_topic_says_so() {
+    let mock = Mock::new(zoo);
+    let warnings = |topic| {
+        let summary = Project::new().json(&["crawl", &mock.url("/"), "--topic", topic]);
+        summary["sites"][0]["warnings"].to_string()
+    };
+    assert!(warnings("quasar").contains("no page that was read is about the topic"));
+    assert_eq!(warnings("otter"), "[]");
 }
 
 #[test]
