@@ -3,7 +3,9 @@
 mod blocks;
 mod front_matter;
 mod inline;
+mod mdx;
 mod source;
+mod tags;
 
 pub use blocks::render;
 pub(crate) use source::read;

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::front_matter::FrontMatter;
+use super::{mdx, tags};
 use crate::html::{self, Scope};
 use crate::selector::Selectors;
 use crate::{ExtractError, Extracted, language};
@@ -14,24 +15,13 @@ const EXTENSIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_TASKLISTS)
     .union(Options::ENABLE_GFM);
 
-/// The tags that would swallow the rest of the file. GitHub shows most of them as text, too.
-const RAW_TEXT_TAGS: [&str; 10] = [
-    "title",
-    "textarea",
-    "style",
-    "xmp",
-    "iframe",
-    "noembed",
-    "noframes",
-    "script",
-    "plaintext",
-    "template",
-];
-
 pub(crate) fn read(source: &str) -> Result<Extracted, ExtractError> {
     let (matter, source) = FrontMatter::split(source);
-    let mut events: Vec<Event<'_>> = Parser::new_ext(source, EXTENSIONS).map(defuse).collect();
+    let parser = Parser::new_ext(source, EXTENSIONS);
+    let mut events = mdx::without_statements(source, parser.into_offset_iter());
+    // GitHub leaves whatever looks like a tag out of its anchors.
     name_headings(&mut events);
+    tags::keep_as_text(&mut events);
     let mut markup = String::with_capacity(source.len() * 3 / 2);
     pulldown_cmark::html::push_html(&mut markup, events.into_iter());
 
@@ -41,18 +31,6 @@ pub(crate) fn read(source: &str) -> Result<Extracted, ExtractError> {
     outline.description = matter.get("description");
     outline.language = language::primary_subtag(&matter.get("lang"));
     Ok(extracted)
-}
-
-/// Turns a tag such as `<title>` in the middle of a sentence into the text that it was meant as.
-fn defuse(event: Event<'_>) -> Event<'_> {
-    let is_raw = |tag: &str| {
-        let name = tag.trim_start_matches(['<', '/']).split(['>', ' ', '/', '\n']).next();
-        name.is_some_and(|name| RAW_TEXT_TAGS.iter().any(|raw| raw.eq_ignore_ascii_case(name)))
-    };
-    match event {
-        Event::InlineHtml(tag) if is_raw(&tag) => Event::Text(tag),
-        other => other,
-    }
 }
 
 /// Gives each heading the id that it ends with, as in `# Title {#id}`, or else GitHub's.

@@ -72,3 +72,31 @@ fn a_document_keeps_its_title_apart_from_its_text() {
     let page = document(" Two\nwords ", "one\n\ntwo");
     assert_eq!((page.outline.title.as_str(), page.body.text.as_str()), ("Two words", "one\ntwo\n"));
 }
+
+#[test]
+fn angle_brackets_that_are_not_markup_are_text() {
+    for text in [
+        "List<String> and Vec<T> usage: trawline <SOURCE>",
+        "cp <input> <output file> <dir>, Box<A>, Pin<P> and <my-name>",
+        "<FILE>",
+        "<address> is where to listen, as in Map<K, V>",
+        "Set <port>80</port>.",
+    ] {
+        assert_eq!(blocks(&markdown(text)), text);
+    }
+}
+
+#[test]
+fn elements_and_components_are_markup() {
+    let source = "<kbd>a</kbd><br>b <img src=x><!-- no --><Badge n=\"1\" />\n\n<Tabs>\n<B>c</B> Vec<T>\n</Tabs>";
+    assert_eq!(blocks(&markdown(source)), "a|b|c Vec<T>");
+}
+
+#[test]
+fn the_statements_of_mdx_are_not_text() {
+    let code =
+        "import Tabs from '@theme/Tabs';\r\nimport {\n  A,\n} from \"./a\"\n\nexport const n = 1;";
+    let prose = "import the data from 'Sales'\n\nexport PATH=/bin\n\nexport default settings first";
+    assert_eq!(blocks(&markdown(&format!("{code}\n\n{prose}"))), prose.replace("\n\n", "|"));
+    assert_eq!(blocks(&markdown("```js\nimport a from 'a'\n```")), "import a from 'a'");
+}
