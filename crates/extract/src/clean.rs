@@ -79,8 +79,21 @@ pub(crate) fn push_words(out: &mut Vec<u8>, mut text: &[u8]) -> bool {
 #[expect(clippy::needless_bitwise_bool, reason = "a branch on each space is mispredicted")]
 fn clean_prefix(text: &[u8]) -> usize {
     let is_clean = |pair: &[u8]| is_plain(pair[1]) | ((pair[1] == b' ') & (pair[0] != b' '));
-    let end = 1 + text.windows(2).take_while(|pair| is_clean(pair)).count();
+    let start = clean_ascii_chunks(text);
+    let end = start + 1 + text[start..].windows(2).take_while(|pair| is_clean(pair)).count();
     end - usize::from(text[..end].ends_with(b" "))
+}
+
+/// How many bytes after the first are in whole chunks of printable ASCII with single spaces.
+#[expect(clippy::needless_bitwise_bool, reason = "without branches, a chunk is one vector")]
+fn clean_ascii_chunks(text: &[u8]) -> usize {
+    const CHUNK: usize = 16;
+    let is_clean = |(before, chunk): &(&[u8; CHUNK], &[u8; CHUNK])| {
+        before.iter().zip(*chunk).fold(true, |clean, (&before, &byte)| {
+            clean & (byte.wrapping_sub(b' ') < 0x5F) & ((byte != b' ') | (before != b' '))
+        })
+    };
+    text.as_chunks().0.iter().zip(text[1..].as_chunks().0).take_while(is_clean).count() * CHUNK
 }
 
 /// Appends preformatted text, with its tabs, spaces and line feeds.

@@ -41,6 +41,9 @@ pub(crate) fn detect(body: &Body) -> Option<&'static str> {
     if is_plainly_english(&sample) {
         return Some("en");
     }
+    if is_mostly_names(&sample) {
+        return None;
+    }
     let code = whatlang::detect(&sample).filter(whatlang::Info::is_reliable)?.lang().code();
     let short = CODES.split(' ').find_map(|pair| pair.strip_prefix(code)?.strip_prefix(':'));
     Some(short.unwrap_or(code))
@@ -83,6 +86,19 @@ fn is_plainly_english(sample: &str) -> bool {
     let is_telling = seen.trailing_zeros() < narrow(ENGLISH.len()) && seen.count_ones() >= 2;
     let foreign = sample.bytes().filter(|byte| !byte.is_ascii()).count();
     is_telling && english * 10 >= words && foreign * 20 <= sample.len()
+}
+
+/// Whether so much of a sample is names such as `java.util` or `toString` that a guess is worthless.
+fn is_mostly_names(sample: &str) -> bool {
+    let is_name = |word: &&str| {
+        word.as_bytes().windows(2).any(|pair| match *pair {
+            [b'.' | b'_', next] => next.is_ascii_alphabetic(),
+            [first, next] => first.is_ascii_lowercase() && next.is_ascii_uppercase(),
+            _ => false,
+        })
+    };
+    let names: usize = sample.split(' ').filter(is_name).map(str::len).sum();
+    sample.is_ascii() && names * 4 >= sample.len()
 }
 
 #[cfg(test)]

@@ -115,4 +115,5 @@ fn the_language_is_the_declared_one_else_a_reliable_guess() {
     );
     assert_eq!(language("<p>図書館の利用案内はこちらをご覧ください"), "ja");
     assert_eq!(language("<p>1 2 3"), "");
+    assert_eq!(language("<p>Uses of Class javax.swing.JTable.DropLocation in javax.swing"), "");
 }
