@@ -21,6 +21,21 @@ const MIN_PAGES: u32 = 4;
 /// The most blocks that a tally counts at once.
 const COUNTERS: usize = 1 << 16;
 
+/// The position in a mark that samples the page's text, to tell whether other pages are copies.
+const SAMPLE: u32 = u32::MAX;
+
+/// A page is a near copy of others when this many of its samples are repeated.
+const COPIED_SAMPLES: usize = 2;
+
+/// The bit of a mark's hash that says that its block reads as prose.
+const PROSE: u64 = 1;
+
+/// A paragraph of this many bytes is prose, whatever it says.
+const PROSE_BYTES: usize = 100;
+
+/// A block of this many bytes is more than a footer's line, and can be sampled twice.
+const PASSAGE_BYTES: usize = 200;
+
 /// Counts how many of a site's pages hold each marked block, in constant memory.
 ///
 /// This is the frequent-items summary of Misra and Gries. With under 300 marks to a page, a count
@@ -64,13 +79,17 @@ impl Tally {
 /// The sorted positions of the blocks that a page loses, given its site's sorted `boilerplate`.
 ///
 /// Blocks of links go wherever they stand, others only as an unbroken run from the page's edge.
+/// On a near copy of other pages, such as one of several versions, that run ends at the first prose.
 /// A page that would lose everything loses nothing.
 #[must_use]
 pub fn dropped(marks: &[Mark], boilerplate: &[u64]) -> Vec<u32> {
     let repeated = |mark: &&Mark| boilerplate.binary_search(&mark.hash).is_ok();
-    let of = |kind| marks.iter().filter(move |mark| mark.kind == kind);
-    let mut blocks: Vec<u32> = (of(MarkKind::Leading).take_while(repeated))
-        .chain(of(MarkKind::Trailing).rev().take_while(repeated))
+    let samples = marks.iter().filter(|mark| mark.block == SAMPLE);
+    let is_copy = samples.filter(repeated).count() >= COPIED_SAMPLES;
+    let is_template = |mark: &&Mark| repeated(mark) && !(is_copy && mark.hash & PROSE != 0);
+    let of = |kind| marks.iter().filter(move |mark| mark.kind == kind && mark.block != SAMPLE);
+    let mut blocks: Vec<u32> = (of(MarkKind::Leading).take_while(is_template))
+        .chain(of(MarkKind::Trailing).rev().take_while(is_template))
         .chain(of(MarkKind::LinksOnly).filter(repeated))
         .map(|mark| mark.block)
         .collect();
@@ -97,23 +116,58 @@ pub fn strip(page: &mut Page, dropped: &[u32]) {
 }
 
 /// The marks of a body: those of each kind together, in the order of their blocks.
-pub(crate) fn marks(body: &Body) -> Vec<Mark> {
+///
+/// Where the content `is_declared`, the prose after its heading is the page's own and gets none.
+pub(crate) fn marks(body: &Body, is_declared: bool) -> Vec<Mark> {
     let count = body.blocks.len();
     let links = links_only(body);
-    let suspect = |&at: &usize| is_loose_paragraph(body, at) || links.binary_search(&at).is_ok();
+    let heading = body.blocks.iter().position(|b| matches!(b.kind, BlockKind::Heading { .. }));
+    let is_own = |at| is_declared && heading.is_some_and(|first| first < at) && is_prose(body, at);
+    let is_links = |at| links.binary_search(&at).is_ok();
+    let suspect = |&at: &usize| is_links(at) || is_loose_paragraph(body, at) && !is_own(at);
     let leading = (0..count).take(EDGE_BLOCKS).take_while(suspect).count();
     let trailing = (0..count).rev().take(EDGE_BLOCKS).take_while(suspect).count();
     let (first_links, rest) = links.split_at(links.len().min(LINK_BLOCKS));
     let last_links = &rest[rest.len().saturating_sub(LINK_BLOCKS)..];
 
-    ((0..leading).map(|at| (at, MarkKind::Leading)))
+    let mark = |(at, kind): (usize, MarkKind)| {
+        let hash = xxh3_64(body.blocks[at].text.of(&body.text).as_bytes()) & !PROSE;
+        let is_prose = kind != MarkKind::LinksOnly && !is_links(at) && is_prose(body, at);
+        Mark { block: narrow(at), hash: hash | u64::from(is_prose), kind }
+    };
+
+    let mut marks: Vec<Mark> = ((0..leading).map(|at| (at, MarkKind::Leading)))
         .chain((count - trailing..count).map(|at| (at, MarkKind::Trailing)))
         .chain(first_links.iter().chain(last_links).map(|&at| (at, MarkKind::LinksOnly)))
-        .map(|(at, kind)| {
-            let hash = xxh3_64(body.blocks[at].text.of(&body.text).as_bytes());
-            Mark { block: narrow(at), hash, kind }
-        })
-        .collect()
+        .map(mark)
+        .collect();
+    if marks.iter().any(|mark| mark.hash & PROSE != 0) {
+        let samples = heading.into_iter().chain(quartiles(body).filter(|&at| !is_links(at)));
+        marks.extend(samples.map(|at| Mark { block: SAMPLE, ..mark((at, MarkKind::Leading)) }));
+    }
+    marks
+}
+
+/// The blocks of prose that stand a quarter, half and three quarters of the way through the text.
+fn quartiles(body: &Body) -> impl Iterator<Item = usize> {
+    let mut found = [1, 2, 3]
+        .map(|quarter| body.text.len() / 4 * quarter)
+        .map(|offset| body.blocks.partition_point(|block| block.text.end() < offset))
+        .to_vec();
+    found.retain(|&at| at < body.blocks.len() && is_prose(body, at));
+    found.dedup_by(|a, b| a == b && (body.blocks[*a].text.len as usize) < PASSAGE_BYTES);
+    found.into_iter()
+}
+
+/// Whether a block reads as part of a text, and not as a caption, a prompt or a copyright line.
+fn is_prose(body: &Body, at: usize) -> bool {
+    let block = &body.blocks[at];
+    let text = block.text.of(&body.text);
+    if text.len() >= PROSE_BYTES || block.list_depth > 0 || block.quoted {
+        return true;
+    }
+    let is_statement = text.ends_with(['.', '。']) || text.split(' ').nth(3).is_some();
+    is_statement && !text.contains(['?', '？', '©']) && !text.starts_with("Copyright")
 }
 
 /// Whether a block is a paragraph that no heading, term or label introduces.

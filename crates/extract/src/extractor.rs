@@ -5,10 +5,10 @@ use xxhash_rust::xxh3::Xxh3;
 
 use crate::html::{self, Scope};
 use crate::selector::Selectors;
-use crate::{Format, SelectorError, boilerplate, clean, decode, language, markdown, plain};
+use crate::{Format, SelectorError, clean, decode, language, markdown, plain};
 
 /// Raised whenever the same bytes would give another page, so that stored pages are read again.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// The deepest nesting of elements that is read. Browsers stop nesting at 512.
 pub const MAX_DEPTH: usize = 4096;
@@ -106,10 +106,6 @@ impl Extractor {
             }
         };
         complete(&mut extracted.page);
-        // A file of text or Markdown has no template around it, so all of it is its own.
-        if format == Format::Html {
-            extracted.page.outline.marks = boilerplate::marks(&extracted.page.body);
-        }
         Ok(extracted)
     }
 }

@@ -40,8 +40,14 @@ pub(crate) struct Writer {
 }
 
 impl Writer {
-    pub fn with_capacity(text_bytes: usize) -> Self {
-        Self { text: Vec::with_capacity(text_bytes), ..Self::default() }
+    pub fn with_capacity(text_bytes: usize, blocks: usize) -> Self {
+        Self {
+            text: Vec::with_capacity(text_bytes),
+            names: Vec::with_capacity(blocks * 4),
+            blocks: Vec::with_capacity(blocks),
+            spans: Vec::with_capacity(blocks),
+            ..Self::default()
+        }
     }
 
     pub fn is_open(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 use percent_encoding::percent_decode;
 use trawline_model::{Extent, Link, Links, narrow};
 
@@ -25,6 +25,16 @@ pub(super) struct LinkList {
 }
 
 impl LinkList {
+    pub fn with_capacity(links: usize) -> Self {
+        Self {
+            // Many links share a target, and a map that is too large is slow to walk.
+            targets: HashMap::with_capacity(links / 4),
+            items: Vec::with_capacity(links),
+            strings: Vec::with_capacity(links * 16),
+            ..Self::default()
+        }
+    }
+
     /// Adds a link without text, and returns its position.
     pub fn add(&mut self, token: &Token, address: Attribute) -> u32 {
         let address = token.get(address).trim_ascii();

@@ -125,7 +125,7 @@ impl Metadata {
     /// Completes a page whose links and main content are known.
     pub fn finish(self, Page { outline, body }: Page) -> Extracted {
         let Self { outline: mut own, mut directives, .. } = self;
-        own.links = outline.links;
+        (own.links, own.marks) = (outline.links, outline.marks);
         fill(&mut own.title, self.social_title.as_bytes());
         fill(&mut own.description, self.social_description.as_bytes());
 

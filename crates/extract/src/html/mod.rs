@@ -7,6 +7,7 @@
 mod charset;
 mod content;
 mod flow;
+mod folds;
 mod hints;
 mod links;
 mod metadata;

@@ -100,13 +100,16 @@ names! {
     /// An attribute's name.
     Attribute {
         Alt = b"alt",
+        AriaControls = b"aria-controls",
         AriaExpanded = b"aria-expanded",
+        AriaHasPopup = b"aria-haspopup",
         AriaHidden = b"aria-hidden",
         Charset = b"charset",
         Class = b"class",
         Colspan = b"colspan",
         Content = b"content",
         DataLanguage = b"data-lang" | b"data-language",
+        DataToggle = b"data-toggle" | b"data-bs-toggle",
         Hidden = b"hidden",
         Href = b"href",
         HttpEquiv = b"http-equiv",

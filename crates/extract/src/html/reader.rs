@@ -5,6 +5,7 @@ use trawline_model::{Outline, Page, Style};
 
 use super::content::Clues;
 use super::flow::{Context, Flow};
+use super::folds::Folds;
 use super::hints::{self, Hints};
 use super::links::LinkList;
 use super::metadata::Metadata;
@@ -15,7 +16,13 @@ use super::tokens::{self, Sink, Token};
 use super::{Scope, content};
 use crate::prune::prune;
 use crate::selector::{Expected, Selectors};
-use crate::{ExtractError, Extracted, MAX_DEPTH, clean};
+use crate::{ExtractError, Extracted, MAX_DEPTH, boilerplate, clean};
+
+/// A dense page has a block, a link and a region for about this many bytes.
+const BYTES_PER_ELEMENT: usize = 128;
+
+/// Room is reserved for at most this many of each, since a huge page may be one script.
+const MAX_RESERVED: usize = 1 << 12;
 
 /// Reads a document.
 pub(crate) fn read(
@@ -23,14 +30,16 @@ pub(crate) fn read(
     selectors: &Selectors,
     scope: Scope,
 ) -> Result<Extracted, ExtractError> {
+    let elements = (html.len() / BYTES_PER_ELEMENT).min(MAX_RESERVED);
     let mut reader = Reader {
         selectors,
         expected: Vec::new(),
         nesting: Nesting::new(),
         frames: Vec::with_capacity(32),
-        flow: Flow::with_capacity(html.len() / 3),
-        regions: Regions::new(),
-        links: LinkList::default(),
+        flow: Flow::with_capacity(html.len() / 3, elements),
+        folds: Folds::default(),
+        regions: Regions::with_capacity(elements),
+        links: LinkList::with_capacity(elements),
         metadata: Metadata::default(),
         muted_at: None,
         is_xml: html.starts_with("<?xml"),
@@ -47,9 +56,12 @@ pub(crate) fn read(
     let mut page = Page { outline: Outline { links, ..Outline::default() }, body };
     if scope == Scope::MainContent {
         let clues = Clues { has_root: selectors.has_root(), is_post: reader.metadata.is_post() };
-        content::select(&page, &mut regions, clues, &mut fates);
+        let is_declared = content::select(&page, &mut regions, clues, &mut fates);
+        prune(&mut page, &fates);
+        page.outline.marks = boilerplate::marks(&page.body, is_declared);
+    } else {
+        prune(&mut page, &fates);
     }
-    prune(&mut page, &fates);
     Ok(reader.metadata.finish(page))
 }
 
@@ -69,6 +81,7 @@ struct Reader<'a> {
     nesting: Nesting,
     frames: Vec<Frame>,
     flow: Flow,
+    folds: Folds,
     regions: Regions,
     links: LinkList,
     metadata: Metadata,
@@ -166,7 +179,8 @@ impl Reader<'_> {
 
     fn open(&mut self, token: &Token) {
         let tag = token.tag;
-        let hints = hints::of(token) | self.select(token);
+        let mut hints = hints::of(token) | self.select(token);
+        hints |= self.folds.hints(token, hints, &self.regions, &self.flow.writer);
         self.nesting.push(token);
         if self.muted_at.is_none() && self.mutes(token, hints) {
             if tag.is_block() {
@@ -216,8 +230,11 @@ impl Reader<'_> {
         // The heading of a folded section is often a button.
         let is_control = token.tag == Tag::Button
             && !self.flow.in_heading()
-            && !token.has(Attribute::AriaExpanded);
-        let is_hidden_inline = hints.contains(Hints::HIDDEN) && !token.tag.is_block();
+            && !token.has(Attribute::AriaExpanded)
+            && !hints.contains(Hints::QUESTION);
+        let is_hidden_inline = hints.contains(Hints::HIDDEN)
+            && !hints.contains(Hints::ANSWER)
+            && !token.tag.is_block();
         token.tag.is_unread()
             || hints.contains(Hints::IGNORED)
             || (is_control || is_hidden_inline) && !hints.contains(Hints::ROOT)

@@ -84,8 +84,8 @@ pub(super) struct Regions {
 }
 
 impl Regions {
-    pub fn new() -> Self {
-        let mut regions = Self { all: Vec::new(), current: 0 };
+    pub fn with_capacity(regions: usize) -> Self {
+        let mut regions = Self { all: Vec::with_capacity(regions), current: 0 };
         regions.open(Tag::Html, Hints::empty(), 0);
         regions
     }
@@ -105,9 +105,14 @@ impl Regions {
         });
     }
 
+    /// The innermost open region.
+    pub fn current(&self) -> &Region {
+        &self.all[self.current]
+    }
+
     /// The hints of all open regions.
     pub fn around(&self) -> Hints {
-        self.all[self.current].within | self.all[self.current].hints
+        self.current().within | self.current().hints
     }
 
     pub fn close(&mut self, block: usize) {

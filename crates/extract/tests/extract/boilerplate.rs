@@ -1,7 +1,7 @@
 use trawline_extract::boilerplate::{Tally, dropped, strip};
 use trawline_model::{Mark, MarkKind, Page};
 
-use crate::{blocks, page, render};
+use crate::{blocks, page, prose, render};
 
 /// The first of `count` pages made from a template, without the site's boilerplate.
 fn first_of(count: usize, template: &str) -> Page {
@@ -65,4 +65,33 @@ fn a_tally_finds_what_half_the_pages_hold_among_more_blocks_than_it_can_count() 
         tally.add(&marks);
     }
     assert_eq!(tally.finish(), [1]);
+}
+
+const STEPS: &str =
+    "Download the archive from a mirror.|Then verify the checksum before you go on.";
+
+#[test]
+fn versions_of_a_page_keep_the_prose_that_they_share() {
+    let steps = STEPS.replace('|', "<p>");
+    for wrapper in ["main", "div data-pagefind-body", "div"] {
+        let html = format!(
+            "<{wrapper}><p>Acme<h1>Install</h1><p>This is for release {{}}.<p>{steps}<p>Was this helpful?"
+        );
+        let expected = format!("Install|This is for release 0.|{STEPS}");
+        assert_eq!(blocks(&first_of(4, &html)), expected, "{wrapper}");
+    }
+}
+
+#[test]
+fn a_long_near_copy_keeps_its_last_paragraphs() {
+    let html = format!("<h1>Release {{}}</h1>{}<h2>Last</h2><p>a<p>Then verify it.", prose());
+    assert!(blocks(&first_of(4, &html)).ends_with("returns.|Last|a|Then verify it."));
+}
+
+#[test]
+fn distinct_pages_lose_a_banner_and_a_footer_that_are_sentences() {
+    let own = prose().replace("boat", "boat {}");
+    let html = format!("<p>We ship on Mondays.<h1>Boats</h1>{own}<p>Acme is a trade mark of ours.");
+    let text = blocks(&first_of(4, &html));
+    assert!(text.starts_with("Boats|") && text.ends_with("returns."), "{text}");
 }

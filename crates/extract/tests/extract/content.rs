@@ -109,3 +109,40 @@ fn a_table_of_contents_is_navigation_but_see_also_is_text() {
 fn a_table_keeps_its_columns_when_a_cell_is_left_out() {
     assert_eq!(text("<table><tr><td hidden>a<td>b<tr><td>c<td><p hidden>d<p>e</table>"), "|b|c|e");
 }
+
+#[test]
+fn an_accordion_keeps_its_question_and_answer() {
+    for html in [
+        "<h3><button aria-expanded=false aria-controls=a1>Cancel?</button></h3><div id=a1 hidden><p>Go.</div>",
+        "<button class=accordion>Cancel?</button><div class=panel style='display:none'>Go.</div>",
+        "<dl><dt><button aria-expanded=false>Cancel?</button><dd hidden>Go.</dl>",
+        "<div class=faq-item><button>Cancel?</button><div><button>Copy</button>Go.</div></div>",
+        "<p><button data-bs-toggle=collapse aria-controls=a>Cancel?</button><p><span id=a hidden>Go.</span>",
+    ] {
+        assert_eq!(
+            text(&format!("<h1>Help</h1>{html}<p hidden>Sent")),
+            "Help|Cancel?|Go.",
+            "{html}"
+        );
+    }
+}
+
+#[test]
+fn a_folded_menu_is_no_answer() {
+    let html = "<h1>Help</h1><p>Text<p><a aria-expanded=false>More</a><ul hidden><li><a href=/>Home</a></ul>";
+    assert_eq!(text(html), "Help|Text|More");
+}
+
+#[test]
+fn content_that_is_streamed_after_the_page_is_text() {
+    let html = "<p>Site<main><h1>Boats</h1>{}</main><div hidden id=S:1><p>Late</div><p hidden>No";
+    assert_eq!(kept(html), "Boats|Late");
+}
+
+#[test]
+fn a_class_that_switches_a_sidebar_on_names_no_sidebar() {
+    assert_eq!(
+        kept("<h1>Boats</h1><div class=sidebar-enabled>Intro</div><div>{}</div>"),
+        "Boats|Intro"
+    );
+}

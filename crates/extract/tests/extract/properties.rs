@@ -77,7 +77,7 @@ fn assert_sound(page: &Page) {
     assert!(body.anchors.is_sorted_by_key(|anchor| anchor.block));
     let mut named = (body.anchors.iter().map(|anchor| anchor.block))
         .chain(links.items.iter().filter_map(|link| link.block))
-        .chain(page.outline.marks.iter().map(|mark| mark.block));
+        .chain(page.outline.marks.iter().map(|mark| mark.block).filter(|&block| block != u32::MAX));
     assert!(named.all(|block| (block as usize) < body.blocks.len()));
     let covered =
         body.sections().into_iter().flat_map(|section| section.head.chain(section.content));

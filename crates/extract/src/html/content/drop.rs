@@ -30,7 +30,11 @@ impl Content<'_> {
             (region.hints | self.regions[region.parent].hints).contains(Hints::FOLDED)
         };
         let unseen = self.find(Hints::NOSCRIPT | Hints::HIDDEN, |region, weight| {
-            !is_wrapper(region, weight) && !is_folded(region)
+            let is_answer =
+                region.hints.contains(Hints::ANSWER) && weight.linked * 4 < weight.text * 3;
+            // What is streamed is as often a shelf of links as a part of the text.
+            let is_late = region.hints.contains(Hints::STREAMED) && weight.linked * 4 < weight.text;
+            !is_wrapper(region, weight) && !is_folded(region) && !is_answer && !is_late
         });
         let landmarks = self.find(Hints::NAVIGATION | Hints::FURNITURE, |region, weight| {
             !is_wrapper(region, weight)

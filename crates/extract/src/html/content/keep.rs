@@ -12,13 +12,17 @@ impl Content<'_> {
         self.weights.drop(&self.find(navigation, |region, _| !region.holds.contains(mark)));
     }
 
-    pub(super) fn keep_main(&mut self) {
-        let main = self.find(Hints::MAIN, |_, _| true);
+    /// Returns whether the page has a main landmark that can be trusted.
+    pub(super) fn keep_main(&mut self) -> bool {
+        let main = self.find(Hints::MAIN | Hints::STREAMED, |_, _| true);
+        let has_main = !self.find(Hints::MAIN, |_, _| true).is_empty();
         let inside = self.weights.of_all(&main).prose;
         let outside = self.weights.total().prose - inside;
-        if !main.is_empty() && (outside < 2 * SOME_PROSE || inside * 5 > outside) {
+        let is_trusted = has_main && (outside < 2 * SOME_PROSE || inside * 5 > outside);
+        if is_trusted {
             self.weights.keep_only(&main);
         }
+        is_trusted
     }
 
     /// Narrows the page to its one article and then to that article's body.

@@ -29,12 +29,18 @@ pub(super) struct Clues {
     pub is_post: bool,
 }
 
-/// Drops the blocks that are not main content.
-pub(super) fn select(page: &Page, regions: &mut [Region], clues: Clues, fates: &mut [Fate]) {
+/// Drops the blocks that are not main content. Returns whether the page or user said where it is.
+pub(super) fn select(
+    page: &Page,
+    regions: &mut [Region],
+    clues: Clues,
+    fates: &mut [Fate],
+) -> bool {
     trust_parts(regions, &page.body);
     let present = regions[0].holds;
     let weights = Weights::new(page, present.contains(Hints::CONTENTS));
     let mut content = Content { body: &page.body, regions, weights, title: None };
+    let mut is_declared = true;
     if clues.has_root {
         content.keep_marked(Hints::ROOT);
     } else if present.contains(Hints::DECLARED) {
@@ -42,7 +48,7 @@ pub(super) fn select(page: &Page, regions: &mut [Region], clues: Clues, fates: &
         content.drop_contents();
     } else {
         content.drop_landmarks();
-        content.keep_main();
+        is_declared = content.keep_main();
         content.find_title();
         content.drop_comments();
         content.drop_clutter();
@@ -59,6 +65,7 @@ pub(super) fn select(page: &Page, regions: &mut [Region], clues: Clues, fates: &
         content.drop_emptied_headings();
     }
     apply(&page.body.blocks, &content.weights.kept, fates);
+    is_declared
 }
 
 /// Seals the fate of each block that is not kept. A table that keeps a cell keeps its shape.

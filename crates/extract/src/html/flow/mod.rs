@@ -67,8 +67,8 @@ pub(super) struct Flow {
 }
 
 impl Flow {
-    pub fn with_capacity(text_bytes: usize) -> Self {
-        Self { writer: Writer::with_capacity(text_bytes), ..Self::default() }
+    pub fn with_capacity(text_bytes: usize, blocks: usize) -> Self {
+        Self { writer: Writer::with_capacity(text_bytes, blocks), ..Self::default() }
     }
 
     /// Whether the text is that of a heading or a term.

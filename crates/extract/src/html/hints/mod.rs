@@ -60,6 +60,14 @@ bitflags! {
         const PART = 1 << 21;
         /// It is named like a sidebar or a menu.
         const SIDE = 1 << 22;
+        /// It is named like an accordion, or a part of one.
+        const ACCORDION = 1 << 23;
+        /// It is a control that unfolds text.
+        const QUESTION = 1 << 24;
+        /// It is hidden until such a control is pressed.
+        const ANSWER = 1 << 25;
+        /// It is content that the server sent late, for a script to move into its place.
+        const STREAMED = 1 << 26;
 
         /// The hints that come from a guess at what a name means.
         const GUESSED = Self::CLUTTER.bits() | Self::DOUBTFUL.bits() | Self::COMMENTS.bits()
@@ -84,6 +92,9 @@ pub(super) fn of(token: &Token) -> Hints {
     for class in token.words(Attribute::Class) {
         let whole = of_class(class);
         hints |= if whole.is_empty() && holds_blocks { of_name(class) } else { whole };
+        if token.tag == Tag::Button {
+            hints |= of_name(class) & Hints::ACCORDION;
+        }
     }
     if hints.contains(Hints::CALLOUT) {
         hints -= Hints::DOUBTFUL;
@@ -94,7 +105,7 @@ pub(super) fn of(token: &Token) -> Hints {
     }
     let is_titled =
         matches!(token.tag, Tag::Heading | Tag::Dt | Tag::Dl | Tag::P | Tag::Li | Tag::Tr);
-    if holds_blocks && !is_titled && !hints.contains(Hints::SECTION) {
+    if holds_blocks && token.has(Attribute::Id) && !is_titled && !hints.contains(Hints::SECTION) {
         let named = of_name(token.get(Attribute::Id));
         hints.set(
             Hints::NAMED_BY_ID,
@@ -136,7 +147,13 @@ fn of_attributes(token: &Token) -> Hints {
     add(Hints::IGNORED, token.has(Attribute::PagefindIgnore));
     add(Hints::BODY, token.is(Attribute::Itemprop, "articleBody"));
     add(Hints::HIDDEN, is_hidden(token));
+    add(Hints::STREAMED, is_streamed(token));
     hints
+}
+
+/// React streams the slow parts of a page in hidden elements with ids such as `S:1f`.
+fn is_streamed(token: &Token) -> bool {
+    token.has(Attribute::Hidden) && token.get(Attribute::Id).starts_with(b"S:")
 }
 
 /// Whether an element is hidden, and not just folded away until the reader asks for it.

@@ -11,6 +11,8 @@ pub(super) fn of_name(name: &[u8]) -> Hints {
         match (previous, word) {
             // What follows describes the element, or names a topic, and does not say what it is.
             (_, Word::Qualifier) => break,
+            // `sidebar-enabled` says how the page is laid out, and is no sidebar.
+            (_, Word::Setting) => return Hints::empty(),
             (_, Word::Topic) if at == 0 => break,
             (Word::Article, Word::Content) => hints |= Hints::BODY,
             (Word::Comment, Word::Group) => hints = Hints::COMMENTS,
@@ -49,6 +51,7 @@ enum Word {
     Author,
     Box,
     Qualifier,
+    Setting,
     Topic,
     Other,
 }
@@ -70,6 +73,7 @@ impl Word {
             }
             b"list" | b"section" | b"area" | b"form" | b"thread" | b"respond" => Self::Group,
             b"has" | b"with" | b"no" | b"without" => Self::Qualifier,
+            b"enabled" | b"disabled" => Self::Setting,
             b"tag" | b"category" | b"language" | b"highlight" | b"module" => Self::Topic,
             b"comments" | b"commentlist" | b"disqus" | b"reviews" => Self::Hint(Hints::COMMENTS),
             b"cookie" | b"cookies" | b"consent" | b"gdpr" | b"onetrust" | b"cookiebot" => {
@@ -80,7 +84,7 @@ impl Word {
             | b"advert" | b"advertisement" | b"ad" | b"ads" | b"promo" | b"popup" | b"modal"
             | b"pagination" | b"pager" | b"navbar" | b"byline" | b"bio" | b"feedback"
             | b"recommendations" | b"skip" | b"dropdown" | b"flyout" | b"facets" | b"notices"
-            | b"upsell" => Self::Hint(Hints::CLUTTER),
+            | b"upsell" | b"prev" => Self::Hint(Hints::CLUTTER),
             b"sidebar" | b"nav" | b"navigation" | b"menu" => {
                 Self::Hint(Hints::DOUBTFUL | Hints::SIDE)
             }
@@ -88,8 +92,12 @@ impl Word {
             | b"disclaimer" | b"disclosure" | b"filters" | b"tooltip" | b"rail" => {
                 Self::Hint(Hints::DOUBTFUL)
             }
-            b"accordion" | b"tab" | b"tabs" | b"tabpanel" | b"collapse" | b"collapsible"
-            | b"toggle" | b"answer" | b"faq" | b"spoiler" => Self::Hint(Hints::FOLDED),
+            b"accordion" | b"collapsible" | b"faq" | b"faqs" | b"spoiler" => {
+                Self::Hint(Hints::FOLDED | Hints::ACCORDION)
+            }
+            b"tab" | b"tabs" | b"tabpanel" | b"collapse" | b"toggle" | b"answer" => {
+                Self::Hint(Hints::FOLDED)
+            }
             b"header" | b"masthead" | b"topbar" => Self::Hint(Hints::HEADER),
             b"toc" => Self::Hint(Hints::CONTENTS),
             _ => Self::Other,
