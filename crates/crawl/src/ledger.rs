@@ -15,6 +15,11 @@ const COMMIT_EVERY: Duration = Duration::from_secs(1);
 /// More would bury the summary. `explain` still knows about each URL.
 const MAX_WARNINGS: usize = 20;
 
+/// How the note begins that a crawl was cut short. It replaces any other reason.
+pub(crate) const CAPPED: &str = "it stopped at --max-pages";
+/// The note of a crawl that has no other reason to be incomplete.
+pub(crate) const BEYOND_DEPTH: &str = "some pages lie beyond --max-depth";
+
 /// The record of a running crawl.
 pub(crate) struct Ledger<'a> {
     pub frontier: &'a mut dyn Frontier,
@@ -112,7 +117,7 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn mark_capped(&mut self) {
-        self.mark_incomplete(format!("it stopped at --max-pages {}", self.counts.read));
+        self.notes.incomplete = Some(format!("{CAPPED} {}", self.counts.read));
     }
 
     /// Commits if the oldest uncommitted page has waited long enough. Call it only between pages:
@@ -138,7 +143,7 @@ impl<'a> Ledger<'a> {
         if ending == Ending::Finished
             && self.frontier.tally()?.by_status.contains_key(&Status::TooDeep)
         {
-            self.mark_incomplete("some pages lie beyond --max-depth");
+            self.mark_incomplete(BEYOND_DEPTH);
         }
         self.commit()
     }

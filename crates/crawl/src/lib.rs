@@ -9,7 +9,8 @@
 //! | How is a URL spelt, and does it belong to the site? | `address`, `scope`, [`robots`] |
 //! | How do bytes arrive? | [`fetch`], `local` |
 //! | How do bytes become a stored page? | `reader`, `ledger` |
-//! | What is read next? | `web`, [`sitemap`] |
+//! | What is read next? | `web`, [`sitemap`], `resume` |
+//! | What may a crawl have missed? | `gaps` |
 
 mod address;
 mod crawl;
@@ -18,11 +19,13 @@ mod each;
 mod endpoint;
 mod error;
 pub mod fetch;
+mod gaps;
 mod gzip;
 mod ledger;
 pub mod limits;
 mod local;
 mod reader;
+mod resume;
 pub mod robots;
 mod scope;
 pub mod sitemap;
@@ -35,6 +38,8 @@ pub use crawl::{Crawl, Ending, Focus, Progress};
 pub use credentials::Credentials;
 pub use each::read_each;
 pub use error::CrawlError;
+pub use gaps::Gaps;
+pub use resume::requeue_failures;
 pub use scope::{GlobList, judge};
 pub use source::Source;
 pub use visitor::Visitor;

@@ -11,8 +11,7 @@ use crate::address::{Parts, decode, normalise};
 pub fn judge(spec: &SiteSpec, notes: &CrawlNotes, url: &str) -> Option<Verdict> {
     let url = normalise(url)?;
     let scope = Scope::noted(notes, Globs::new(&spec.options).ok()?);
-    let outside = scope.outside(&url).filter(|_| !spec.options.follow_external);
-    outside.or_else(|| scope.excluded(&url)).or_else(|| scope.not_included(&url))
+    scope.judge(&url, spec.options.follow_external)
 }
 
 /// The compiled `--include` and `--exclude` options.
@@ -97,6 +96,12 @@ impl Scope {
             || self.root.strip_suffix('/') == Some(url)
             || self.start.as_deref() == Some(url)
             || self.hosts.iter().any(|host| host == host_of(url))
+    }
+
+    /// The verdict on a URL that is not to be indexed, for any reason that the scope knows.
+    pub fn judge(&self, url: &str, may_leave: bool) -> Option<Verdict> {
+        let outside = self.outside(url).filter(|_| !may_leave);
+        outside.or_else(|| self.excluded(url)).or_else(|| self.not_included(url))
     }
 
     pub fn outside(&self, url: &str) -> Option<Verdict> {

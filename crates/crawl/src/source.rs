@@ -33,6 +33,8 @@ pub enum Source {
     Folder(PathBuf),
     /// The absolute path of a file.
     File(PathBuf),
+    /// The path of a pipe or device. Like standard input, it can be read only once.
+    Pipe(PathBuf),
     /// Standard input.
     Stdin,
 }
@@ -61,9 +63,10 @@ impl Source {
     fn at(path: &Path) -> Result<Self, CrawlError> {
         match path.canonicalize() {
             Ok(real) if real.is_dir() => Ok(Self::Folder(real)),
-            Ok(real) => Ok(Self::File(real)),
+            Ok(real) if real.is_file() => Ok(Self::File(real)),
+            Ok(real) => Ok(Self::Pipe(real)),
             // A pipe of the shell's, such as /dev/fd/63, has no real path.
-            Err(_) if path.exists() => Ok(Self::File(path.to_owned())),
+            Err(_) if path.exists() => Ok(Self::Pipe(path.to_owned())),
             Err(cause) if cause.kind() == ErrorKind::NotFound => {
                 Err(missing(&path.to_string_lossy()))
             }
@@ -71,7 +74,8 @@ impl Source {
         }
     }
 
-    /// The form that a site stores: no password, no relative path. [`Source::parse`] reads it back.
+    /// The form that a site stores: no password, no relative path. [`Source::parse`] reads it back,
+    /// but for a pipe, which is stored as standard input.
     #[must_use]
     pub fn canonical(&self) -> String {
         match self {
@@ -80,7 +84,7 @@ impl Source {
                 Some(text) => text.to_owned(),
                 None => Url::from_file_path(path).map(String::from).unwrap_or_default(),
             },
-            Self::Stdin => "-".to_owned(),
+            Self::Pipe(_) | Self::Stdin => "-".to_owned(),
         }
     }
 
@@ -109,7 +113,7 @@ impl Source {
                 let name = name.trim_end_matches(".gz");
                 slug(name.rsplit_once('.').map_or(name, |(stem, _)| stem))
             }
-            Self::Stdin => "stdin".to_owned(),
+            Self::Pipe(_) | Self::Stdin => "stdin".to_owned(),
         };
         if name.is_empty() { "site".to_owned() } else { name }
     }

@@ -3,16 +3,21 @@
 use std::collections::BTreeMap;
 use std::io::{BufRead, Read};
 
+use serde::Deserializer;
 use serde_json::value::RawValue;
 use trawline_model::{Page, Status, Verdict};
 use url::Url;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::unreadable;
+use super::{BadLine, unreadable};
 use crate::{address, limits};
 
 /// A file whose first lines are all bad holds something else, and reporting each helps nobody.
 const BAD_FIRST_LINES: usize = 100;
+/// The names that a document's text goes by, the likeliest first.
+const TEXT_FIELDS: [&str; 4] = ["text", "body", "content", "contents"];
+/// A string of this many bytes is more likely a text than a label.
+const TEXT_LIKE: usize = 80;
 
 /// One line's document.
 pub(crate) struct Document {
@@ -21,6 +26,8 @@ pub(crate) struct Document {
     text: String,
     url: Option<String>,
     pub source_hash: u64,
+    /// If it has no text, a field that looks like one.
+    pub unread_field: Option<String>,
 }
 
 impl Document {
@@ -44,15 +51,15 @@ impl Document {
             let cause = message.split(" at line ").next().unwrap_or_default();
             format!("not valid JSON ({cause} at column {})", error.column())
         })?);
-        let url = fields.get("url")?;
-        let id = fields.get("id")?.or(fields.get("_id")?).or_else(|| url.clone());
-        let (title, text) = (fields.get("title")?, fields.get("text")?);
-        if !fields.has("text") && !fields.has("title") {
+        let (id, url) = (fields.first(&["id", "_id", "url"])?, fields.get("url").ok().flatten());
+        let (title, text) = (fields.get("title")?, fields.first(&TEXT_FIELDS)?);
+        if !TEXT_FIELDS.iter().any(|name| fields.has(name)) && !fields.has("title") {
             return Err("it has neither a \"text\" nor a \"title\" field".to_owned());
         }
         Ok(Self {
             id: id.ok_or("it has no \"id\" or \"_id\" field")?,
             title: title.unwrap_or_default(),
+            unread_field: text.is_none().then(|| fields.text_like()).flatten(),
             text: text.unwrap_or_default(),
             url: url.as_deref().and_then(web_address),
             source_hash: xxh3_64(line),
@@ -72,16 +79,52 @@ impl Fields<'_> {
         self.raw(name).is_some()
     }
 
-    /// A field's text. A number stays as it was typed, however long it is.
     fn get(&self, name: &str) -> Result<Option<String>, String> {
         match self.raw(name) {
             None | Some("null" | "\"\"") => Ok(None),
-            Some(raw) if raw.starts_with(|c: char| c == '-' || c.is_ascii_digit()) => {
-                Ok(Some(raw.to_owned()))
-            }
-            Some(raw) => serde_json::from_str(raw)
-                .map_err(|_| format!("its {name:?} is neither valid text nor a number")),
+            Some(raw) => text_of(raw)
+                .map(Some)
+                .ok_or_else(|| format!("its {name:?} is neither valid text nor a number")),
         }
+    }
+
+    /// The first of these fields that has a value. Those after it may hold anything.
+    fn first(&self, names: &[&str]) -> Result<Option<String>, String> {
+        names.iter().find_map(|name| self.get(name).transpose()).transpose()
+    }
+
+    fn text_like(&self) -> Option<String> {
+        let is_prose =
+            |raw: &str| raw.len() > TEXT_LIKE && raw.starts_with('"') && raw.contains(' ');
+        let mut others = self.0.iter().filter(|(name, _)| !name.eq_ignore_ascii_case("title"));
+        others.find(|(_, value)| is_prose(value.get())).map(|(name, _)| name.clone())
+    }
+}
+
+/// A JSON value as text. A number stays as it was typed, however long it is, and `{"$oid": …}`
+/// is the id that it wraps.
+pub(super) fn text_of(raw: &str) -> Option<String> {
+    let string = |raw| serde_json::Deserializer::from_str(raw).deserialize_bytes(LossyText).ok();
+    match raw.as_bytes().first()? {
+        b'-' | b'0'..=b'9' => Some(raw.to_owned()),
+        b'{' => string(Fields(serde_json::from_str(raw).ok()?).0.get("$oid").copied()?.get()),
+        _ => string(raw),
+    }
+}
+
+/// Reads a string as bytes, the only way in which the parser lets half a surrogate pair through.
+/// JavaScript writes those wherever a text was cut within an emoji.
+struct LossyText;
+
+impl serde::de::Visitor<'_> for LossyText {
+    type Value = String;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("a string")
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
+        Ok(bytes.utf8_chunks().map(|chunk| chunk.valid()).collect())
     }
 }
 
@@ -142,19 +185,21 @@ impl Iterator for Documents {
             match self.advance() {
                 Ok(true) => {}
                 Ok(false) => return None,
-                Err(verdict) => break Err(verdict),
+                Err(Verdict { status, detail }) => {
+                    break Err(Verdict::new(
+                        status,
+                        format!("from line {}: {detail}", self.number),
+                    ));
+                }
             }
             let line = self.line.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&self.line).trim_ascii();
             if !line.is_empty() {
                 break Document::parse(line)
-                    .map_err(|problem| Verdict::new(Status::Unreadable, problem));
+                    .map_err(|problem| BadLine::verdict(self.number, line, &problem));
             }
         };
         self.bad_first_lines =
             self.bad_first_lines.filter(|_| document.is_err()).map(|bad| bad + 1);
-        let located = |bad: Verdict| {
-            Verdict::new(bad.status, format!("line {}: {}", self.number, bad.detail))
-        };
-        Some((self.number, document.map_err(located)))
+        Some((self.number, document))
     }
 }

@@ -30,7 +30,7 @@ pub(crate) enum Body {
     Page(Bytes, Format),
     /// A document of a JSON Lines file, and the URL that stands for its line.
     Document(Document, String),
-    /// Something that a rule leaves out.
+    /// Something that a rule leaves out, or a link to a file that is read under its own name.
     Skipped(Verdict),
     /// A folder, a line or a JSON Lines file that can't be read. What it holds is unknown.
     Lost(Verdict),
@@ -76,7 +76,7 @@ pub(crate) fn list(
     let scope = Scope::new(root.to_owned(), None, Globs::new(options)?);
     match source {
         Source::Folder(folder) => {
-            let walk = Walk::new(folder, !options.include.is_empty());
+            let walk = Walk::new(folder, &options.include);
             let walk = walk.map_err(|cause| CrawlError::io(folder, cause))?;
             let max_depth = options.max_depth;
             Ok(Box::new(walk.flat_map(move |found| items_of(found, &scope, max_depth))))
@@ -89,6 +89,11 @@ pub(crate) fn list(
                 .and_then(|input| named(input, kind, root, url))
                 .map_err(|cause| CrawlError::io(path, cause))
         }
+        Source::Pipe(path) => open(path)
+            .and_then(|input| {
+                named(input, Kind::of(&path.to_string_lossy()), root, below(root, b"-"))
+            })
+            .map_err(|cause| CrawlError::io(path, cause)),
         Source::Stdin | Source::Web(_) => unpacked(io::stdin().lock())
             .and_then(|input| named(input, None, root, below(root, b"-")))
             .map_err(|cause| CrawlError::io("standard input", cause)),
@@ -96,13 +101,20 @@ pub(crate) fn list(
 }
 
 fn items_of(found: Found, scope: &Scope, max_depth: Option<u32>) -> Items {
-    let url = below(&scope.root, &found.relative);
-    let depth = trawline_model::narrow(memchr::memchr_iter(b'/', &found.relative).count());
-    let too_deep = max_depth
-        .filter(|&max| depth > max)
-        .map(|max| Verdict::new(Status::TooDeep, format!("--max-depth {max}")));
-    let not_included = || scope.not_included(&url).filter(|_| found.kind.is_ok());
-    let body = match (scope.excluded(&url).or_else(not_included).or(too_deep), found.kind) {
+    let depth_of = |path: &[u8]| trawline_model::narrow(memchr::memchr_iter(b'/', path).count());
+    let refusal = |path: &[u8]| {
+        let url = below(&scope.root, path);
+        let too_deep = max_depth
+            .filter(|&max| depth_of(path) > max)
+            .map(|max| Verdict::new(Status::TooDeep, format!("--max-depth {max}")));
+        let not_included = || scope.not_included(&url).filter(|_| !path.ends_with(b"/"));
+        scope.excluded(&url).or_else(not_included).or(too_deep)
+    };
+    // A link to a file that is left out is the only way to its text, so it is read.
+    let redirect = (found.original.filter(|original| refusal(original).is_none()))
+        .map(|original| Verdict::new(Status::Redirect, below(&scope.root, &original)));
+    let (url, depth) = (below(&scope.root, &found.relative), depth_of(&found.relative));
+    let body = match (refusal(&found.relative).or(redirect), found.kind) {
         (None, Err(verdict)) if verdict.status == Status::Unreadable => Body::Lost(verdict),
         (Some(verdict), _) | (None, Err(verdict)) => Body::Skipped(verdict),
         (None, Ok(Kind::Page(format))) => Body::Page(Bytes::OnDisk(found.path), format),

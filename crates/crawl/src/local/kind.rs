@@ -1,6 +1,13 @@
 //! How a file is read.
 
 use trawline_extract::Format;
+use trawline_model::{Status, Verdict};
+
+/// The endings of documents that can't be read, as opposed to pictures, code and other assets.
+const OTHER_DOCUMENTS: [&str; 24] = [
+    "adoc", "asciidoc", "chm", "djvu", "doc", "docx", "epub", "ipynb", "mobi", "odp", "ods", "odt",
+    "org", "pdf", "pod", "ppt", "pptx", "qmd", "rmd", "rst", "rtf", "tex", "xls", "xlsx",
+];
 
 /// What a file holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +26,14 @@ impl Kind {
             (_, "jsonl" | "ndjson") => Some(Self::Documents),
             _ => Format::from_path(name).map(Self::Page),
         }
+    }
+
+    /// The verdict on a file whose name promises a document of a kind that can't be read.
+    pub fn unsupported(name: &str) -> Option<Verdict> {
+        let name = name.to_ascii_lowercase();
+        let (_, ending) = name.trim_end_matches(".gz").rsplit_once('.')?;
+        let verdict = || Verdict::new(Status::Unsupported, format!("a .{ending} file"));
+        OTHER_DOCUMENTS.contains(&ending).then(verdict)
     }
 
     /// The kind that the first bytes of a nameless stream suggest; `None` if it is not text.

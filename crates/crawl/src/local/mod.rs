@@ -2,6 +2,7 @@
 //! the order in which a topic crawl spends its budget (`agenda`).
 
 mod agenda;
+mod bad_line;
 mod documents;
 pub(crate) mod items;
 mod job;
@@ -16,6 +17,7 @@ use std::sync::atomic::Ordering;
 use trawline_model::{Lead, LinkScorer, Status, StoreError, Verdict};
 
 use self::agenda::Agenda;
+pub(crate) use self::bad_line::BadLine;
 use self::items::{Body, Bytes, Item};
 use self::job::{Job, Read};
 pub(crate) use self::kind::Kind;
@@ -116,6 +118,9 @@ impl Run<'_, '_> {
 
     fn start(&mut self, Item { url, depth, body }: Item) -> Result<(), StoreError> {
         if let Body::Skipped(verdict) = body {
+            if verdict.status == Status::Redirect {
+                self.note_index(&url);
+            }
             return self.ledger.refuse(url, verdict);
         }
         let lead = Lead { url, depth, ..Lead::default() };
@@ -124,7 +129,14 @@ impl Run<'_, '_> {
         }
         let known = self.ledger.frontier.claim(1)?.pop().and_then(|claim| claim.known);
         let bytes = match &body {
-            Body::Document(document, _) => document.len(),
+            Body::Document(document, _) => {
+                if let Some(field) = &document.unread_field {
+                    self.ledger.warn(format!(
+                        "documents without a \"text\" are indexed by their title alone; if their {field:?} is the text, rename it"
+                    ));
+                }
+                document.len()
+            }
             Body::Lost(verdict) => {
                 let id = page_id(&self.ledger.notes.root, &lead.url);
                 self.ledger.mark_incomplete(format!("{id} could not be read ({})", verdict.detail));

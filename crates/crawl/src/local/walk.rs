@@ -16,21 +16,24 @@ pub(super) struct Found {
     pub relative: Vec<u8>,
     /// How to read it, or why not to.
     pub kind: Result<Kind, Verdict>,
+    /// If it is a symbolic link to a file that the walk lists too, that file's `relative`.
+    pub original: Option<Vec<u8>>,
 }
 
 /// A depth-first walk that skips hidden files, and never leaves its folder.
 pub(super) struct Walk {
     root: PathBuf,
-    reads_copies: bool,
+    include: Vec<String>,
     /// What is still to come, last first.
     pending: Vec<(DirEntry, Vec<u8>)>,
 }
 
 impl Walk {
-    /// Starts a walk of `root`, a real path. Unless it `reads_copies`, it passes over folders that
-    /// hold other projects' pages or the sources of this one's.
-    pub fn new(root: &Path, reads_copies: bool) -> io::Result<Self> {
-        let mut walk = Self { root: root.to_owned(), reads_copies, pending: Vec::new() };
+    /// Starts a walk of `root`, a real path. It passes over folders that hold other projects'
+    /// pages or the sources of this one's, unless a glob of `include` names them.
+    pub fn new(root: &Path, include: &[String]) -> io::Result<Self> {
+        let mut walk =
+            Self { root: root.to_owned(), include: include.to_vec(), pending: Vec::new() };
         walk.enter(root, b"")?;
         Ok(walk)
     }
@@ -53,15 +56,19 @@ impl Walk {
         let (path, file_type) = (entry.path(), entry.file_type().ok()?);
         if file_type.is_dir() {
             relative.push(b'/');
-            let verdict = match copies_in(&path).filter(|_| !self.reads_copies) {
+            let verdict = match self.unwanted(&path) {
                 Some(what) => {
                     Verdict::new(Status::Excluded, format!("{what}; name them with --include"))
                 }
                 None => super::unreadable(&self.enter(&path, &relative).err()?),
             };
-            return Some(Found { path, relative, kind: Err(verdict) });
+            return Some(Found { path, relative, kind: Err(verdict), original: None });
         }
-        let kind = Kind::of(&entry.file_name().to_string_lossy())?;
+        let name = entry.file_name();
+        let Some(kind) = Kind::of(&name.to_string_lossy()) else {
+            let kind = Err(Kind::unsupported(&name.to_string_lossy())?);
+            return Some(Found { path, relative, kind, original: None });
+        };
         if file_type.is_symlink() {
             // A link to a folder inside is not followed either: the walk gets there by itself.
             let target = path.canonicalize().ok().filter(|target| target.is_file())?;
@@ -74,13 +81,29 @@ impl Walk {
                 )
             };
             return Some(Found {
+                original: self.listed_as(&target).filter(|_| stays),
                 path: target,
                 relative,
                 kind: stays.then_some(kind).ok_or_else(refusal),
             });
         }
         // Reading a pipe or a device might never end.
-        file_type.is_file().then_some(Found { path, relative, kind: Ok(kind) })
+        file_type.is_file().then_some(Found { path, relative, kind: Ok(kind), original: None })
+    }
+
+    /// The path under which the walk lists the file at a real path, if it does.
+    fn listed_as(&self, file: &Path) -> Option<Vec<u8>> {
+        let below = file.strip_prefix(&self.root).ok()?;
+        Kind::of(&below.file_name()?.to_string_lossy())?;
+        let mut folders = file.ancestors().take_while(|&folder| folder != self.root);
+        let names: Vec<_> = below.iter().map(OsStr::as_encoded_bytes).collect();
+        folders.all(|folder| self.unwanted(folder).is_none()).then(|| names.join(&b'/'))
+    }
+
+    /// What a folder holds, if it is to be passed over.
+    fn unwanted(&self, folder: &Path) -> Option<&'static str> {
+        let name = folder.file_name()?.to_str()?;
+        copies_in(folder).filter(|_| !self.include.iter().any(|glob| glob.contains(name)))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The processor's side of reading one URL: from a server's answer to an outcome and new leads.
 
+use reqwest::header::CONTENT_LENGTH;
 use trawline_model::{Lead, Outline, Page, Status, StatusClass, StoreError, Verdict};
 
 use super::admission::{Admission, Origin};
@@ -103,6 +104,10 @@ impl Digester {
         }
         match media::raw(url, &response, &bytes) {
             Ok(raw) => self.read_page(task, &raw, &response),
+            // The type of an empty body says nothing about the page.
+            Err(_) if response.header(&CONTENT_LENGTH) == Some("0") => {
+                without_content(task, Status::Empty.into())
+            }
             Err(verdict) => without_content(task, verdict),
         }
     }
@@ -251,13 +256,14 @@ fn content_only(task: &Task, reading: Reading) -> Result<Reading, Verdict> {
             || login::has_login_name(url)
             || old_text.is_some_and(|old| old != reading.text_hash)
     };
+    let redirected_from = task.lead.referrer.as_deref().filter(|_| task.trail.redirects > 0);
     if reading.verdict.status == Status::Redirect {
         let target = &reading.verdict.detail;
         let is_login = login::has_login_name(target) && login::returns_to(url, target);
         Err(if is_login { login::denied(target) } else { reading.verdict })
     } else if reading.has_login_form && is_unexpected() {
         Err(login::denied(url))
-    } else if traps::is_soft_404(url, &reading.page) {
+    } else if traps::is_soft_404(redirected_from.unwrap_or(url), &reading.page) {
         Err(Verdict::new(Status::SoftNotFound, reading.page.outline.title))
     } else {
         Ok(reading)

@@ -61,7 +61,8 @@ impl Host {
         ban.map_or(Ok(()), |rule| Err(Verdict::new(Status::Robots, rule.to_string())))
     }
 
-    async fn fetch_robots(&self, fetcher: &Fetcher) -> Result<Robots, Verdict> {
+    /// Asks the host for its rules.
+    pub async fn fetch_robots(&self, fetcher: &Fetcher) -> Result<Robots, Verdict> {
         let url = super::parse(&format!("{}/robots.txt", self.origin))?;
         let bytes =
             download(fetcher, url.clone()).await.map_err(|verdict| match verdict.status {

@@ -72,6 +72,11 @@ pub(crate) fn crawl(crawl: &Crawl, asked: &str, ledger: &mut Ledger) -> Result<E
     })?
 }
 
+/// The lead for a sitemap, if its verdict says that it could not be read.
+pub(crate) fn unread_listing(url: String, verdict: &Verdict) -> Option<Lead> {
+    verdict.detail.starts_with(record::NOT_READ).then(|| listing(url, Role::Listing(0)))
+}
+
 /// How many URLs are claimed at a time.
 fn window(options: &CrawlOptions, connections: usize, lane_width: usize) -> usize {
     match options.strategy {

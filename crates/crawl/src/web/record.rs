@@ -17,6 +17,9 @@ use crate::address::Parts;
 use crate::ledger::Ledger;
 use crate::{CrawlError, limits};
 
+/// How the detail begins of a sitemap that could not be read.
+pub(super) const NOT_READ: &str = "not read";
+
 pub(super) struct Recorder<'a, 'b> {
     pub ledger: &'a mut Ledger<'b>,
     admission: &'a Admission,
@@ -202,7 +205,7 @@ impl<'a, 'b> Recorder<'a, 'b> {
         self.ledger.warn(problem);
         self.ledger.settle(
             url,
-            Verdict::new(Status::Listing, format!("not read: {}", verdict.detail)).into(),
+            Verdict::new(Status::Listing, format!("{NOT_READ}: {}", verdict.detail)).into(),
         )
     }
 

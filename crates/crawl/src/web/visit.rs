@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use reqwest::StatusCode;
 use reqwest::header::{self, HeaderMap, HeaderValue};
 use tokio::sync::{OnceCell, Semaphore, oneshot};
-use trawline_model::{Finding, Lead, PackedPage, Status, StoreError, Verdict};
+use trawline_model::{Finding, Lead, PackedPage, Status, StatusClass, StoreError, Verdict};
 use url::Url;
 
 use super::digest::{Answer, Digester, Report};
@@ -53,8 +53,22 @@ pub(super) struct Visitor {
     pub is_winding_down: Cell<bool>,
     /// Bounds the responses in memory, over all hosts.
     under_way: Semaphore,
-    /// Whether each suspect target of a redirect is a login page.
-    login_pages: RefCell<HashMap<String, Rc<OnceCell<bool>>>>,
+    /// What stands at each suspect target of a redirect.
+    targets: RefCell<HashMap<String, Rc<OnceCell<Target>>>>,
+}
+
+/// What a redirect leads to.
+#[derive(Clone)]
+enum Target {
+    Login,
+    Failure(Verdict),
+    Other,
+}
+
+impl Target {
+    fn login_if(is_login: bool) -> Self {
+        if is_login { Self::Login } else { Self::Other }
+    }
 }
 
 impl Visitor {
@@ -65,7 +79,7 @@ impl Visitor {
             digester: Arc::new(digester),
             is_winding_down: Cell::new(false),
             under_way: Semaphore::new(lane_width.max(VISITS_ACROSS_HOSTS)),
-            login_pages: RefCell::default(),
+            targets: RefCell::default(),
         }
     }
 
@@ -120,6 +134,7 @@ impl Visitor {
     async fn fetch_page(&self, task: &Task) -> Result<Answer, Verdict> {
         let mut request = media::page_request(self.permit(&task.lead.url).await?);
         request.headers = self.conditions(task);
+        let mut sets_cookie = false;
         for _ in 0..=RESPELLINGS {
             let response = self.fetcher.send(&request).await?;
             if response.status == StatusCode::NOT_MODIFIED && !request.headers.is_empty() {
@@ -133,12 +148,18 @@ impl Visitor {
                 if stored != task.lead.url {
                     return Err(self.redirect(task, stored).await);
                 }
+                sets_cookie |= response.headers.contains_key(header::SET_COOKIE);
                 request.url = target;
             } else {
                 return response.failure().map_or(Ok(Answer::Body(response)), Err);
             }
         }
-        Err(Verdict::new(Status::RedirectLoop, "it redirects to itself"))
+        Err(if sets_cookie {
+            let cause = "it sets a cookie and redirects to itself; give that cookie with --cookie";
+            Verdict::new(Status::Denied, cause)
+        } else {
+            Verdict::new(Status::RedirectLoop, "it redirects to itself")
+        })
     }
 
     /// The headers that let the server answer that the known copy is current.
@@ -156,8 +177,8 @@ impl Visitor {
         .collect()
     }
 
-    /// The verdict on a redirect. One to a login page must be told now, while the page that it
-    /// hides can still keep its last good copy.
+    /// The verdict on a redirect. One to a login page or a failure must be told now, while the
+    /// page that it hides can still keep its last good copy.
     async fn redirect(&self, task: &Task, target: String) -> Verdict {
         let source = &task.lead.url;
         let is_named = login::gains_login_name(source, &target);
@@ -169,8 +190,16 @@ impl Visitor {
         } else if Parts::of(source).origin == Parts::of(&target).origin
             || (is_named && host(source) == host(&target))
         {
-            (is_named || comes_back || was_page)
-                && self.is_login_page(&target).await.unwrap_or(is_named)
+            let is_suspect = is_named || comes_back || was_page;
+            match if is_suspect { self.look_at(&target).await } else { None } {
+                Some(Target::Failure(Verdict { status, detail })) if was_page => {
+                    let Parts { origin, path, .. } = Parts::of(&target);
+                    let detail = format!("{detail}, after a redirect to {origin}{path}");
+                    return Verdict::new(status, detail);
+                }
+                Some(target) => matches!(target, Target::Login),
+                None => is_named,
+            }
         } else {
             // Single sign-on, on a host that is not ours to ask.
             is_named && !(task.is_start && Parts::of(&target).query.is_empty())
@@ -179,9 +208,9 @@ impl Visitor {
     }
 
     /// Looks at a redirect's target, once for all that lead there. `None` if it can't be read.
-    async fn is_login_page(&self, url: &str) -> Option<bool> {
+    async fn look_at(&self, url: &str) -> Option<Target> {
         let answer = {
-            let mut pages = self.login_pages.borrow_mut();
+            let mut pages = self.targets.borrow_mut();
             if pages.len() >= REMEMBERED_TARGETS {
                 pages.clear();
             }
@@ -192,17 +221,21 @@ impl Visitor {
             let response = self.fetcher.send(&request).await?;
             // A gateway may pass the visitor on once more, or refuse outright.
             if let Some(next) = fetch::redirect_target(&request.url, &response) {
-                return Ok(login::has_login_name(next.as_str()) && next.query().is_some());
+                let is_login = login::has_login_name(next.as_str()) && next.query().is_some();
+                return Ok(Target::login_if(is_login));
             }
             if let Some(verdict) = response.failure() {
-                return Ok(verdict.status == Status::Denied);
+                return Ok(match verdict.status {
+                    Status::Denied => Target::Login,
+                    status if status.class() == StatusClass::Failed => Target::Failure(verdict),
+                    _ => Target::Other,
+                });
             }
             let (digester, url) = (Arc::clone(&self.digester), url.to_owned());
-            Ok::<_, Verdict>(
-                on_pool(move || digester.is_login_page(&url, response)).await == Some(true),
-            )
+            let is_login = on_pool(move || digester.is_login_page(&url, response)).await;
+            Ok::<_, Verdict>(Target::login_if(is_login == Some(true)))
         };
-        answer.get_or_try_init(look).await.ok().copied()
+        answer.get_or_try_init(look).await.ok().cloned()
     }
 }
 

@@ -28,7 +28,7 @@ fn documents_are_read_as_people_save_them() {
 fn bad_lines_and_repeated_ids_are_reported_by_number() {
     let found = crawl_lines(concat!(
         "{\"id\": 1, \"text\": \"first\"}\n{\"id\": 2, \"text\": \n{\"id\": \"1\", \"text\": \"again\"}\n",
-        "{\"text\": \"nameless\"}\n{\"id\": 5, \"body\": \"x\"}\n[6]\n{\"id\": 7, \"text\": \"last\"}\n",
+        "{\"text\": \"nameless\"}\n{\"id\": 5, \"tag\": \"x\"}\n[6]\n{\"id\": 7, \"text\": \"last\"}\n",
     ));
     assert_eq!(found.indexed(), ["1", "7"]);
     assert_eq!(found.page("1").body.text, "first\n");
@@ -76,4 +76,22 @@ fn other_ways_of_saving_json_get_a_message_that_names_the_cause() {
         found.expect(&format!("{file}:1"), Status::Unreadable, cause);
         assert_eq!(found.entries.len(), 1);
     }
+}
+
+#[test]
+fn exports_of_other_tools_keep_their_ids_and_texts() {
+    let found = crawl_lines(
+        r#"{"id": "ok", "_id": {"x": 1}, "url": {}, "text": "one", "content": []}
+        {"_id": {"$oid": "5f"}, "title": "T", "content": "two"}
+        {"id": "cut", "body": "thr\u00e9e\ud83d"}"#,
+    );
+    let texts = ["ok", "5f", "cut"].map(|id| found.page(id).body.text.lines().last().unwrap());
+    assert_eq!(texts, ["one", "two", "thrée"]);
+    assert!(found.notes.warnings.is_empty());
+}
+
+#[test]
+fn a_text_under_an_unknown_name_is_pointed_out() {
+    let line = format!(r#"{{"id": 1, "title": "T", "article": "{}"}}"#, "word ".repeat(30));
+    assert!(crawl_lines(&line).notes.warnings[0].contains("\"article\""));
 }

@@ -78,7 +78,8 @@ fn symbolic_links_and_sockets_lead_nowhere_outside() {
     }
     let _socket = std::os::unix::net::UnixListener::bind(site.join("socket.md")).unwrap();
     let found = crawl(&name(site));
-    assert_eq!(found.indexed(), ["a.md", "alias.md"]);
+    assert_eq!(found.indexed(), ["a.md"]);
+    found.expect("alias.md", Status::Redirect, "local://site/a.md");
     assert_eq!(found.ids(Status::OutOfScope), ["b.md", "env.md"]);
     assert_eq!(found.entries.len(), 4);
 }
@@ -154,4 +155,32 @@ fn read_each_gives_files_in_path_order_and_reads_a_named_file_of_any_ending() {
     assert_eq!(read(""), ["a/z.md Z\n", "b.md B\n"]);
     assert_eq!(read("LICENSE"), ["LICENSE Terms\n"]);
     assert_eq!(read("x.pdf"), ["x.pdf not a text file"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_symbolic_link_is_read_only_if_its_target_is_not() {
+    let folder = folder(&[("en/a.md", "A"), ("da/b.md", "B"), ("README", "Read me")]);
+    for (target, link) in [("../en/a.md", "da/a.md"), ("README", "README.md")] {
+        std::os::unix::fs::symlink(target, folder.path().join(link)).unwrap();
+    }
+    assert_eq!(crawl(&name(&folder)).indexed(), ["README.md", "da/b.md", "en/a.md"]);
+    let danish = Bench::new(&name(&folder)).with(|o| o.include = vec!["da".into()]).crawl();
+    assert_eq!(danish.indexed(), ["da/a.md", "da/b.md"]);
+}
+
+#[test]
+fn installed_packages_are_entered_only_for_a_glob_that_names_them() {
+    let folder = folder(&[("a.md", "a"), ("node_modules/x/b.md", "b")]);
+    let with = |glob: &str| Bench::new(&name(&folder)).with(|o| o.include = vec![glob.into()]);
+    assert_eq!(with("*.md").crawl().indexed(), ["a.md"]);
+    assert_eq!(with("node_modules/x").crawl().indexed(), ["node_modules/x/b.md"]);
+}
+
+#[test]
+fn documents_of_other_types_are_counted_and_assets_are_not() {
+    let names = ["a.md", "b.PDF", "c.rst.gz", "d.png", "e.css"];
+    let found = crawl(&name(folder(&names.map(|name| (name, "x")))));
+    assert_eq!(found.ids(Status::Unsupported), ["b.PDF", "c.rst.gz"]);
+    assert_eq!(found.entries.len(), 3);
 }

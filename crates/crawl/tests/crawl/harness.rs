@@ -96,6 +96,11 @@ impl Bench {
         Ok((id, ending))
     }
 
+    /// Does what a new process does before it carries on with a crawl.
+    pub fn resume(&self, crawl: CrawlId) {
+        trawline_crawl::requeue_failures(&mut *self.store.write().unwrap(), crawl).unwrap();
+    }
+
     /// The message with which a crawl fails.
     pub fn error(&self) -> String {
         self.run(|_| ControlFlow::Continue(())).unwrap_err().to_string()

@@ -146,3 +146,14 @@ fn a_stop_does_not_wait_for_a_request_that_hangs_and_the_crawl_resumes() {
     assert_eq!(bench.crawl().indexed().len(), 13);
     assert_eq!((mock.count("/2"), mock.count("/3")), (0, 1));
 }
+
+#[test]
+fn a_resumed_crawl_tries_again_what_had_failed() {
+    let mock = Mock::new(|hit| if hit.path == "/1" { Some(status(403)) } else { tree(13)(hit) });
+    let bench = Bench::new(&mock.url("/"));
+    let (crawl, _) =
+        bench.run(|progress| if progress.failed > 0 { Break(()) } else { Continue(()) }).unwrap();
+    mock.change(tree(13));
+    bench.resume(crawl);
+    assert_eq!(bench.crawl().indexed().len(), 13);
+}

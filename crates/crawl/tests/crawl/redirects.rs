@@ -81,3 +81,9 @@ fn read_each_reads_the_one_page_that_a_url_leads_to() {
     assert_eq!(mock.paths(), ["/a", "/b", "/c"]);
     assert_eq!(read("/gone").unwrap_err().status, Status::NotFound);
 }
+
+#[test]
+fn a_site_that_insists_on_a_cookie_is_told_from_a_loop() {
+    let mock = Mock::new(site! { "/" => redirect("/").with("Set-Cookie", "seen=1") });
+    assert_says(&Bench::new(&mock.url("/")).error(), &["sets a cookie", "--cookie"]);
+}

@@ -137,6 +137,19 @@ fn a_not_found_notice_is_no_page_but_a_page_about_one_is() {
 }
 
 #[test]
+fn a_leading_404_is_a_notice_in_any_language_unless_the_url_asked_for_names_it() {
+    let mock = Mock::new(site! {
+        "/" => page("Home", ["de", "ja", "codes/404", "not-found", "count", "old"]),
+        "/de" => html("<title>404 - Seite nicht gefunden</title><p>Zur Startseite."),
+        "/ja" => html("<title>Acme</title><h1>404エラー</h1>"),
+        "/codes/404" | "/not-found" | "/404.html" => html("<title>404 Not Found</title><p>No such id."),
+        "/count" => html("<p>404 people came."),
+        "/old" => crate::mock::redirect("404.html"),
+    });
+    assert_eq!(crawl(&mock.url("/")).ids(Status::SoftNotFound), ["404.html", "de", "ja"]);
+}
+
+#[test]
 fn long_chains_of_real_pages_are_kept_whole() {
     kept_whole(|n| format!("/list?page={n}"), |n| format!("Page {n}"));
     kept_whole(|n| format!("/p/{}", 1990 + n), |n| format!("Page {}", 1990 + n));

@@ -36,17 +36,37 @@ const VOCABULARY: [&str; 25] = [
     "article",
 ];
 
-/// Whether the page at `url` is a short notice that there is no such page.
-pub(in crate::web) fn is_soft_404(url: &str, page: &Page) -> bool {
-    if page.body.text.len() > LONGEST_NOTICE {
+/// Whether `page` is a short notice that there is no page at `asked`.
+pub(in crate::web) fn is_soft_404(asked: &str, page: &Page) -> bool {
+    if page.body.text.len() > LONGEST_NOTICE || names_the_error(asked) {
         return false;
     }
-    // The page that documents an error is called after it.
-    let path = crate::address::Parts::of(url).path.to_ascii_lowercase();
-    let documents_it = path.contains("error") || path.contains("status");
-    let heading = page.body.text.split(['\n', '.']).next().unwrap_or_default();
-    !documents_it
-        && page.outline.title.split(['|', '-', '–', '—', '·']).chain([heading]).any(is_notice)
+    let (title, first_line) =
+        (&page.outline.title, page.body.text.lines().next().unwrap_or_default());
+    let first_sentence = first_line.split('.').next().unwrap_or_default();
+    // A sentence may begin with any number.
+    let heading = if first_line.ends_with('.') { "" } else { first_line };
+    [title, heading].into_iter().any(leads_with_404)
+        || title.split(['|', '-', '–', '—', '·']).chain([first_sentence]).any(is_notice)
+}
+
+/// The page that documents an error is called after it.
+fn names_the_error(url: &str) -> bool {
+    let parts = crate::address::Parts::of(url);
+    let letters = crate::address::decode(parts.path).to_lowercase().replace(['-', '_', ' '], "");
+    let numbers = [parts.path, parts.query].map(|part| part.split(|c: char| !c.is_ascii_digit()));
+    ["error", "status", "notfound"].iter().any(|name| letters.contains(name))
+        || numbers.into_iter().flatten().any(|number| number == "404")
+}
+
+/// The number is the same in every language.
+fn leads_with_404(line: &str) -> bool {
+    let line = line.trim_start_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
+    let line =
+        ["error ", "http "].iter().fold(&*line, |line, label| line.trim_start_matches(label));
+    line.strip_prefix("404").is_some_and(|rest| {
+        !rest.trim_start_matches(['.', ',']).starts_with(|c: char| c.is_ascii_alphanumeric())
+    })
 }
 
 fn is_notice(line: &str) -> bool {
