@@ -62,7 +62,7 @@ impl Census {
         };
         Self {
             pages: entries.iter().filter_map(page).collect(),
-            text: text(entries),
+            text: text(entries.iter()),
             digest: digest(entries),
         }
     }
@@ -81,9 +81,9 @@ impl Census {
     }
 
     /// The loss in replacing these entries with `entries`, if it is too large.
-    pub fn loss(&self, entries: &[Entry]) -> Option<Loss> {
+    pub fn loss(&self, entries: &[&Entry]) -> Option<Loss> {
         let (pages, lost_pages, remaining_text) =
-            (self.pages(), self.lost_pages(entries), text(entries));
+            (self.pages(), self.lost_pages(entries), text(entries.iter().copied()));
         let is_too_large = (lost_pages >= FEW_PAGES && lost_pages * 10 > pages)
             || lost_pages == pages
             || remaining_text * 2 <= self.text;
@@ -97,34 +97,35 @@ impl Census {
         })
     }
 
-    /// The pages that have not stayed, nor moved with their text, nor redirect to a new page.
-    fn lost_pages(&self, entries: &[Entry]) -> u64 {
+    /// The pages that have not stayed, nor moved with their text, nor redirect to a new page
+    /// of their own.
+    fn lost_pages(&self, entries: &[&Entry]) -> u64 {
         if self.pages.is_empty() {
             return 0;
         }
-        let pages = || entries.iter().filter(|entry| entry.page().is_some());
+        let pages = || entries.iter().copied().filter(|entry| entry.page().is_some());
         let texts: HashSet<u64> =
             pages().filter_map(Entry::page).map(|page| page.stamp.text_hash).collect();
         let mut missing = self.pages.clone();
-        let mut new: HashSet<UrlKey> = pages()
-            .map(|entry| UrlKey::of(&entry.url))
-            .filter(|key| missing.remove(key).is_none())
+        // For each new page, the missing ones that lead to it.
+        let mut arrivals: HashMap<UrlKey, usize> = pages()
+            .map(|entry| (UrlKey::of(&entry.url), 0))
+            .filter(|(key, _)| missing.remove(key).is_none())
             .collect();
-        for entry in entries {
-            let key = UrlKey::of(&entry.url);
-            // Each new page replaces one old one, however many redirect to it.
-            if missing.contains_key(&key)
-                && entry.leads_to().is_some_and(|to| new.remove(&UrlKey::of(to)))
-            {
-                missing.remove(&key);
-            }
+        missing.retain(|_, old| !texts.contains(&old.text_hash));
+        let left = entries.iter().filter(|entry| missing.contains_key(&UrlKey::of(&entry.url)));
+        for to in left.filter_map(|entry| entry.leads_to()) {
+            arrivals.entry(UrlKey::of(to)).and_modify(|count| *count += 1);
         }
-        missing.values().filter(|old| !texts.contains(&old.text_hash)).count() as u64
+        let moved = arrivals.values().filter(|&&count| count == 1).count();
+        // If a whole site redirects to one page, the crawl sees only the start page do so.
+        let is_replaced = moved == 1 && missing.len() == self.pages.len() && missing.len() > 1;
+        (missing.len() - if is_replaced { 0 } else { moved }) as u64
     }
 }
 
-fn text(entries: &[Entry]) -> u64 {
-    entries.iter().filter_map(Entry::page).map(|page| u64::from(page.stamp.text_len)).sum()
+fn text<'a>(entries: impl Iterator<Item = &'a Entry>) -> u64 {
+    entries.filter_map(Entry::page).map(|page| u64::from(page.stamp.text_len)).sum()
 }
 
 /// A hash of where each URL leads, whatever their order.

@@ -3,6 +3,7 @@
 mod focus;
 mod loss;
 mod merge;
+mod outage;
 mod reconcile;
 mod request;
 mod summary;
@@ -22,7 +23,7 @@ pub use summary::{CrawlSummary, Reason};
 use crate::locate::shown_url;
 use crate::publish::{Change, SiteEntries, publish};
 use crate::{Engine, Error, Unread};
-use reconcile::Reconciliation;
+use reconcile::{Crawled, Reconciliation};
 
 /// A site's first crawl publishes after this long, and again each time it has run
 /// [`EARLY_PUBLISH_FACTOR`] times as long, so that those publishes cost a fixed share of it.
@@ -72,12 +73,16 @@ impl Engine {
             staged.iter().find(|staged| spec.is_web() && request::continues(&staged.spec, &spec));
         observe(CrawlEvent::Started { site: &spec.name, resumed: resumed.is_some() });
         let crawl = resumed.map_or_else(|| writer.stage(&spec), |staged| Ok(staged.crawl))?;
+        if resumed.is_some() {
+            trawline_crawl::requeue_failures(&mut *writer, crawl)?;
+        }
         let before =
             sites.into_iter().find(|site| site.spec.name == spec.name && site.crawl != crawl);
 
         let mut run =
             Run { engine: self, writer: &mut *writer, request, spec, crawl, before, observe };
-        let outcome = run.fetch(&credentials, focus.as_ref()).and_then(|()| run.conclude());
+        let outcome =
+            run.fetch(&credentials, focus.as_ref()).and_then(|()| run.conclude(&credentials));
         if let Err(error) = &outcome {
             run.abandon(error);
         }
@@ -142,8 +147,13 @@ impl Run<'_, '_> {
         let began = Instant::now();
         let mut pause_at =
             (self.before.is_none() && self.spec.is_web()).then_some(FIRST_EARLY_PUBLISH);
+        let mut spec = self.spec.clone();
+        // A pipe is stored as standard input is, so only the request has its path.
+        if spec.source == "-" {
+            spec.source.clone_from(&self.request.source);
+        }
         loop {
-            let crawl = Crawl { spec: &self.spec, credentials, focus, stop: &self.request.stop };
+            let crawl = Crawl { spec: &spec, credentials, focus, stop: &self.request.stop };
             let ending = crawl.run(&mut *self.writer.frontier(self.crawl)?, &mut |progress| {
                 (self.observe)(CrawlEvent::Progress(progress));
                 if let Some((url, verdict)) = progress.problem {
@@ -161,7 +171,7 @@ impl Run<'_, '_> {
                 Ending::Finished => return Ok(()),
                 Ending::Stopped => return Err(Error::Stopped),
                 Ending::Paused => {
-                    let (site, reconciled) = self.reconcile()?;
+                    let (site, reconciled) = self.reconcile(credentials)?;
                     if site.pages > 0 {
                         self.publish(site, reconciled, false)?;
                     }
@@ -172,8 +182,8 @@ impl Run<'_, '_> {
     }
 
     /// Publishes the finished crawl, if it is fit to be.
-    fn conclude(&mut self) -> Result<CrawlSummary, Error> {
-        let (site, reconciled) = self.reconcile()?;
+    fn conclude(&mut self, credentials: &Credentials) -> Result<CrawlSummary, Error> {
+        let (site, reconciled) = self.reconcile(credentials)?;
         let summary = CrawlSummary::new(&site, &reconciled, &self.writer.tally(self.crawl)?);
         if let Some(loss) = reconciled.loss.clone().filter(|_| !self.request.accept_loss) {
             return Err(Error::Loss(Loss { site: site.spec.name, ..loss }));
@@ -186,10 +196,16 @@ impl Run<'_, '_> {
         Ok(summary)
     }
 
-    fn reconcile(&mut self) -> Result<(Site, Reconciliation), Error> {
+    fn reconcile(&mut self, credentials: &Credentials) -> Result<(Site, Reconciliation), Error> {
         let notes = self.writer.frontier(self.crawl)?.notes()?;
-        let reconciled =
-            reconcile::reconcile(&*self.writer, self.crawl, &notes, self.before.as_ref())?;
+        let crawled = Crawled {
+            crawl: self.crawl,
+            spec: &self.spec,
+            notes: &notes,
+            credentials,
+            accepts_loss: self.request.accept_loss,
+        };
+        let reconciled = reconcile::reconcile(self.writer, &crawled, self.before.as_ref())?;
         let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
         let site = Site {
             crawl: self.crawl,

@@ -1,15 +1,19 @@
 //! Reconciling what a crawl found with what is published.
 //!
 //! A URL that was read replaces its entry. One that is gone or ruled out loses it. One that
-//! failed keeps it, and so does one that an incomplete crawl did not reach.
+//! failed keeps it, and so does one that an outage hides or that lies in a gap of the crawl.
 
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
-use trawline_model::{CrawlId, CrawlNotes, Entry, Site, Status, StoreError, StoreWriter, UrlKey};
+use foldhash::{HashMap, HashSet};
+use trawline_crawl::{Credentials, Gaps};
+use trawline_model::{
+    CrawlId, CrawlNotes, Entry, Outline, Site, SiteSpec, Status, StoreError, StoreWriter, UrlKey,
+};
 
 use super::loss::{Census, Loss};
 use super::merge::merge_duplicates;
+use super::outage::{self, Hold};
 
 /// The examples that a summary gives of each status.
 const EXAMPLES: usize = 3;
@@ -35,10 +39,18 @@ pub(super) struct Reconciliation {
     pub examples: BTreeMap<Status, Vec<(String, String)>>,
 }
 
+/// A crawl that is to be reconciled.
+pub(super) struct Crawled<'a> {
+    pub crawl: CrawlId,
+    pub spec: &'a SiteSpec,
+    pub notes: &'a CrawlNotes,
+    pub credentials: &'a Credentials,
+    pub accepts_loss: bool,
+}
+
 pub(super) fn reconcile(
-    store: &dyn StoreWriter,
-    crawl: CrawlId,
-    notes: &CrawlNotes,
+    store: &mut dyn StoreWriter,
+    &Crawled { crawl, spec, notes, credentials, accepts_loss }: &Crawled,
     before: Option<&Site>,
 ) -> Result<Reconciliation, StoreError> {
     let earlier =
@@ -46,23 +58,47 @@ pub(super) fn reconcile(
     let census = Census::of(&earlier);
     let mut earlier: HashMap<_, _> =
         earlier.into_iter().map(|entry| (UrlKey::of(&entry.url), entry)).collect();
+    // Pages under a root that the site has left could never be reached again.
+    let before = before.filter(|site| site.notes.root == notes.root);
+    let holds = match before {
+        Some(_) if spec.is_web() => outage::hold(store, crawl, &earlier, accepts_loss)?,
+        _ => Vec::new(),
+    };
+    let held: HashSet<_> = holds.iter().map(|hold| UrlKey::of(&hold.url)).collect();
 
-    let mut result = Reconciliation::default();
+    let (mut result, mut gaps) = (Reconciliation::default(), Gaps::new(spec, notes, credentials));
+    let mut kept = Vec::new();
     store.findings(crawl, &mut |found| {
-        let earlier = earlier.remove(&UrlKey::of(&found.url));
         result.note(&found);
+        gaps.note(&found);
+        let key = UrlKey::of(&found.url);
         match found.finding.verdict.status {
-            status if status.keeps_copy() => result.keep(earlier),
-            // These judge one link, and a page that was not read may hold a better one.
-            Status::NoFollow | Status::Trap if notes.incomplete.is_some() => result.keep(earlier),
+            _ if held.contains(&key) => return,
+            // These judge one link, so the page counts as not reached.
+            Status::NoFollow | Status::Trap | Status::TooDeep => return,
+            status if status.keeps_copy() => kept.extend(earlier.remove(&key)),
             Status::Redirect => result.entries.push(found),
             _ => result.entries.extend(found.finding.capture.is_some().then_some(found)),
         }
+        earlier.remove(&key);
     })?;
-    // Pages under a root that the site has left could never be reached again.
-    if notes.incomplete.is_some() && before.is_some_and(|site| site.notes.root == notes.root) {
+    let doubted = take_held(store, &holds, &mut earlier, &mut kept)?;
+    if let Some(before) = before.filter(|_| notes.incomplete.is_some()) {
+        if gaps.has_bad_lines() {
+            store.findings(before.crawl, &mut |found| gaps.note_earlier(&found))?;
+        }
         for entry in earlier.into_values() {
-            result.keep(Some(entry));
+            if gaps.may_hold(&entry, own_id(store, spec, &entry)?.as_deref()) {
+                kept.push(entry);
+            }
+        }
+    }
+    for entry in kept {
+        // Globs choose among files, not among the documents in them.
+        let is_ruled_out = entry.text().is_some() && gaps.rules_out(&entry.url);
+        if !is_ruled_out || own_id(store, spec, &entry)?.is_some() {
+            result.kept += u64::from(entry.page().is_some());
+            result.entries.push(entry);
         }
     }
 
@@ -70,8 +106,48 @@ pub(super) fn reconcile(
     merge_duplicates(store, &mut result.entries, notes)?;
     result.compare(store, &census)?;
     result.is_unchanged = census.is_same_as(&result.entries);
-    result.loss = census.loss(&result.entries);
+    let is_sure = |entry: &&Entry| !doubted.contains(&UrlKey::of(&entry.url));
+    result.loss = census.loss(&result.entries.iter().filter(is_sure).collect::<Vec<_>>());
     Ok(result)
+}
+
+/// Moves the entries that are held, and those that they used to lead to, from `unread` to `kept`.
+/// Returns the ones that the site may have meant to lose.
+fn take_held(
+    store: &dyn StoreWriter,
+    holds: &[Hold],
+    unread: &mut HashMap<UrlKey, Entry>,
+    kept: &mut Vec<Entry>,
+) -> Result<HashSet<UrlKey>, StoreError> {
+    let mut doubted = HashSet::default();
+    for is_doubt in [false, true] {
+        let holds = holds.iter().filter(|hold| hold.is_doubt == is_doubt);
+        let mut pending: Vec<_> = holds.map(|hold| UrlKey::of(&hold.url)).collect();
+        while let Some(key) = pending.pop() {
+            let Some(entry) = unread.remove(&key) else { continue };
+            pending.extend(entry.leads_to().map(UrlKey::of));
+            if let Some(copy) = &entry.finding.capture {
+                let outline = Outline::unpack(&store.outline(copy.content)?)?;
+                let targets = outline.links.targets.iter().chain(&outline.canonical);
+                pending.extend(targets.map(|url| UrlKey::of(url)));
+            }
+            doubted.extend(is_doubt.then_some(key));
+            kept.push(entry);
+        }
+    }
+    Ok(doubted)
+}
+
+/// The id that an entry came with, if it is a JSON Lines document.
+fn own_id(
+    store: &dyn StoreWriter,
+    spec: &SiteSpec,
+    entry: &Entry,
+) -> Result<Option<String>, StoreError> {
+    match entry.finding.capture.as_ref().filter(|_| !spec.is_web()) {
+        Some(copy) => Ok(Outline::unpack(&store.outline(copy.content)?)?.own_id),
+        None => Ok(None),
+    }
 }
 
 impl Reconciliation {
@@ -86,11 +162,6 @@ impl Reconciliation {
         if examples.len() < EXAMPLES {
             examples.push((url.to_owned(), detail.to_owned()));
         }
-    }
-
-    fn keep(&mut self, earlier: Option<Entry>) {
-        self.kept += u64::from(earlier.as_ref().is_some_and(|entry| entry.page().is_some()));
-        self.entries.extend(earlier);
     }
 
     /// Counts the pages by how they differ from those of `census`.

@@ -66,7 +66,7 @@ impl CrawlSummary {
             .filter(|&(status, count)| {
                 count > 0 && !matches!(status, Status::Indexed | Status::Listing)
             })
-            // A folder has no redirects but those from each subfolder to its index file.
+            // A folder has no redirects but its symbolic links, and those to its index files.
             .filter(|&(status, _)| status != Status::Redirect || site.spec.is_web())
             .map(|(status, count)| Reason {
                 status,

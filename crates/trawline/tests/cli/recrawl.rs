@@ -237,3 +237,113 @@ fn credentials_are_never_stored_and_go_to_no_other_site() {
     let stored = std::fs::read(project.path(".trawline/store.sqlite")).unwrap();
     assert!(!stored.windows(6).any(|bytes| bytes == b"s3cret"));
 }
+
+/// A site of 32 pages, in which only `/p1` links to `/p99`.
+fn with_a_page_behind(
+    changes: impl Fn(&str) -> Option<Reply> + Send + Sync,
+) -> impl Fn(&Hit) -> Option<Reply> + Send + Sync {
+    pages(30, move |path| {
+        changes(path).or_else(|| (path == "/p1").then(|| page("Common hub", ["/p99"])))
+    })
+}
+
+#[test]
+fn pages_and_those_behind_them_outlast_an_outage_however_it_is_served() {
+    let (project, mock) = (Project::new(), Mock::new(with_a_page_behind(|_| None)));
+    project.ok(&["crawl", &mock.url("/")]);
+    let outages: [fn(&str) -> Option<Reply>; 6] = [
+        |path| match path {
+            "/down" => Some(status(503).with("Retry-After", "0")),
+            _ => (path.len() == 3 && path.starts_with("/p")).then(|| redirect("/down")),
+        },
+        |path| match path {
+            "/p1" | "/p1/" => Some(redirect(&format!("{path}/"))),
+            _ => (path == "/p1//").then(|| status(500)),
+        },
+        |path| (path == "/p1").then(|| status(202)),
+        |path| matches!(path, "/p1" | "/p2" | "/p3").then(|| leaf("Down for maintenance")),
+        |path| match path {
+            "/down" => Some(leaf("Down for maintenance")),
+            _ => matches!(path, "/p1" | "/p2" | "/p3").then(|| redirect("/down")),
+        },
+        |path| matches!(path, "/p1" | "/p2" | "/p3").then(|| redirect("https://status.invalid/")),
+    ];
+    for (case, outage) in outages.into_iter().enumerate() {
+        mock.change(with_a_page_behind(outage));
+        assert_eq!(counts(&project.json(&["crawl"]))[..4], [32, 0, 0, 0], "case {case}");
+        assert!(project.ok(&["explain", &mock.url("/p1")]).contains("last good copy"));
+    }
+    assert_eq!(project.json(&["crawl", "--accept-loss"])["removed"], 4);
+}
+
+#[test]
+fn a_small_site_that_redirects_to_one_new_page_has_not_moved() {
+    let (project, mock) = crawled(3);
+    let notice = "We are at work on the servers. ".repeat(50);
+    mock.change(move |hit| match hit.path.as_str() {
+        "/status/" => Some(leaf(&notice)),
+        path => (!path.contains('.')).then(|| redirect("/status/")),
+    });
+    assert!(project.fails(1, &["crawl"]).contains("4 of its 4 pages"));
+}
+
+#[test]
+fn rules_hold_for_the_pages_that_a_capped_crawl_does_not_reach() {
+    let (project, mock) = crawled(8);
+    mock.change(pages(8, |path| {
+        (path == "/robots.txt").then(|| trawline_mock::text("User-agent: *\nDisallow: /p6"))
+    }));
+    let summary = project.json(&["crawl", "--max-pages", "1", "--exclude", "p7"]);
+    assert_eq!(counts(&summary), [7, 0, 0, 2, 0]);
+}
+
+#[test]
+fn a_limit_of_depth_keeps_only_the_unreached_pages_beyond_it() {
+    let (project, mock) = (Project::new(), Mock::new(with_a_page_behind(|_| None)));
+    project.ok(&["crawl", &mock.url("/")]);
+    mock.change(with_a_page_behind(|path| {
+        (path == "/").then(|| page("Start", (1..30).map(|n| format!("/p{n}"))))
+    }));
+    assert_eq!(project.json(&["crawl", "--max-depth", "1"])["removed"], 1);
+    assert_eq!(project.find(&["word99", "--all"]), ["p99"]);
+}
+
+#[test]
+fn a_deleted_file_goes_whatever_the_caps() {
+    let names = ["a.md", "b.md", "c.md", "deep/d.md", "deep/e.md"];
+    let project = Project::with_site(names.map(|name| (name, format!("Common {name}"))));
+    for (name, cap) in [("b.md", "--max-depth=0"), ("deep/e.md", "--max-pages=1")] {
+        std::fs::remove_file(project.path(&format!("site/{name}"))).unwrap();
+        assert_eq!(project.json(&["crawl", cap])["removed"], 1);
+    }
+    assert_eq!(sorted(project.find(&["common"])), ["a.md", "c.md", "deep/d.md"]);
+}
+
+#[test]
+fn a_lasting_bad_line_keeps_its_own_document_and_no_other() {
+    let lines = |ids: &[u8]| {
+        let line = |id| format!("{{\"id\": {id}, \"text\": \"Common text\"}}\n");
+        ids.iter().map(line).collect::<String>()
+    };
+    let project = Project::with_site([("d.jsonl", lines(&[1, 2, 3, 4, 5]))]);
+    for (ids, removed) in [(&[1, 2, 3, 4][..], 0), (&[1, 2, 4], 1)] {
+        project.write("site/d.jsonl", lines(ids) + "{\"id\": 5, \"text\": \"Comm");
+        assert_eq!(project.json(&["crawl"])["removed"], removed);
+    }
+    assert_eq!(sorted(project.find(&["common"])), ["1", "2", "4", "5"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_pipe_is_read_once_like_standard_input() {
+    use std::io::Write;
+    let project = Project::with_site([("a.md", "Filed")]);
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    writer.write_all(br#"{"id": "x", "text": "Piped"}"#).unwrap();
+    drop(writer);
+    assert!(
+        project.command(&["crawl", "/dev/fd/0"]).stdin(reader).output().unwrap().status.success()
+    );
+    project.ok(&["crawl"]);
+    assert_eq!(project.find(&["piped", "--site", "stdin"]), ["x"]);
+}

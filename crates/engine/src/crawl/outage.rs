@@ -1,0 +1,188 @@
+//! Outages that no single answer gives away: a redirect that ends in a failure, an empty page,
+//! and one notice in place of several pages.
+
+use foldhash::{HashMap, HashSet};
+use trawline_crawl::limits;
+use trawline_model::{
+    Capture, CrawlId, Entry, Finding, Stamp, Status, StatusClass, StoreError, StoreWriter, UrlKey,
+    Verdict,
+};
+
+/// The most bytes of text that are taken for a notice.
+const LONGEST_NOTICE: u32 = 1000;
+/// Two pages may well be merged into a new one, but hardly turn into the same text in place.
+const REDIRECTS_TO_A_NOTICE: usize = 3;
+
+/// A URL whose earlier entry stays, whatever the crawl found there.
+pub(super) struct Hold {
+    pub url: String,
+    /// The failure that it amounts to; `None` if its redirect was not followed to the end.
+    failure: Option<Verdict>,
+    /// Whether the site may mean it, so that it counts towards the loss guard.
+    pub is_doubt: bool,
+}
+
+/// What several pages may have turned into.
+#[derive(PartialEq, Eq, Hash)]
+enum Notice<'a> {
+    Text(u64),
+    /// A URL outside the site.
+    Elsewhere(&'a str),
+}
+
+/// A stored page that may have turned into a notice.
+struct Suspect<'a> {
+    url: &'a str,
+    old_text: u64,
+    /// Where the notice is, if the page redirects to it.
+    target: Option<&'a str>,
+}
+
+/// Finds the URLs that an outage hides, and records them as failures of the crawl.
+/// If the operator accepts a loss, empty pages and notices are taken at their word.
+pub(super) fn hold(
+    store: &mut dyn StoreWriter,
+    crawl: CrawlId,
+    earlier: &HashMap<UrlKey, Entry>,
+    accepts_loss: bool,
+) -> Result<Vec<Hold>, StoreError> {
+    // Only what differs is kept in memory, which on most nights is little.
+    let mut news = HashMap::default();
+    store.findings(crawl, &mut |found| {
+        let old = earlier.get(&UrlKey::of(&found.url)).and_then(Entry::text);
+        if old.is_none() || old.map(text_hash) != found.text().map(text_hash) {
+            news.insert(found.url, found.finding);
+        }
+    })?;
+    let survey = Survey { earlier, news: &news };
+    let mut holds = survey.dead_ends();
+    if !accepts_loss {
+        holds.extend(survey.empty_pages().chain(survey.notices()));
+    }
+    let mut frontier = store.frontier(crawl)?;
+    for Hold { url, failure, .. } in &holds {
+        if let Some(verdict) = failure.clone() {
+            frontier.settle(url, &Finding { verdict, capture: None })?;
+        }
+    }
+    frontier.commit()?;
+    Ok(holds)
+}
+
+struct Survey<'a> {
+    earlier: &'a HashMap<UrlKey, Entry>,
+    /// Every finding but those of pages whose text is as it was.
+    news: &'a HashMap<String, Finding>,
+}
+
+impl<'a> Survey<'a> {
+    /// The stored URLs that now give something else.
+    fn changes(&self) -> impl Iterator<Item = (&'a Entry, &'a Finding)> {
+        self.news.iter().filter_map(|(url, found)| {
+            let old = self.earlier.get(&UrlKey::of(url))?;
+            (old.finding != *found).then_some((old, found))
+        })
+    }
+
+    fn was_page(&self, url: &str) -> bool {
+        self.earlier.get(&UrlKey::of(url)).is_some_and(|old| old.text().is_some())
+    }
+
+    /// Where the redirects from `url` end, and the news from there.
+    fn end(&self, mut url: &'a str) -> (&'a str, Option<&'a Finding>) {
+        for _ in 0..=limits::REDIRECTS {
+            match self.news.get(url).map(|found| &found.verdict) {
+                Some(Verdict { status: Status::Redirect, detail }) => url = detail,
+                _ => break,
+            }
+        }
+        (url, self.news.get(url))
+    }
+
+    /// New redirects that end in a failure, or at a URL that was not read.
+    fn dead_ends(&self) -> Vec<Hold> {
+        let redirects =
+            self.changes().filter(|(_, found)| found.verdict.status == Status::Redirect);
+        let holds = redirects.filter_map(|(old, _)| {
+            let failure = match self.end(&old.url) {
+                (end, Some(Finding { verdict: Verdict { status, detail }, .. }))
+                    if status.class() == StatusClass::Failed =>
+                {
+                    Some(Verdict::new(*status, format!("{detail}, after a redirect to {end}")))
+                }
+                (end, None) if !self.was_page(end) => None,
+                _ => return None,
+            };
+            Some(Hold { url: old.url.clone(), failure, is_doubt: false })
+        });
+        holds.collect()
+    }
+
+    fn empty_pages(&self) -> impl Iterator<Item = Hold> {
+        self.changes().filter_map(|(old, _)| {
+            let (copy, found) = (old.text()?, self.end(&old.url).1?);
+            let is_alike = found.capture.as_ref().is_none_or(|new| is_comparable(copy, new));
+            (found.verdict.status == Status::Empty && is_alike)
+                .then(|| doubt(&old.url, "an empty page"))
+        })
+    }
+
+    /// The pages that were distinct and now give one short text, and any new URL of that text.
+    fn notices(&self) -> Vec<Hold> {
+        let mut groups: HashMap<Notice, Vec<Suspect>> = HashMap::default();
+        for (notice, suspect) in self.changes().filter_map(|(old, _)| self.suspect(old)) {
+            groups.entry(notice).or_default().push(suspect);
+        }
+        let mut urls = HashSet::default();
+        for (notice, group) in &groups {
+            let texts = |in_place: bool| {
+                let chosen = group.iter().filter(|page| !in_place || page.target.is_none());
+                chosen.map(|page| page.old_text).collect::<HashSet<_>>().len()
+            };
+            let has_moved = group.iter().any(|page| *notice == Notice::Text(page.old_text));
+            if !has_moved && (texts(true) > 1 || texts(false) >= REDIRECTS_TO_A_NOTICE) {
+                urls.extend(
+                    group.iter().flat_map(|page| page.target.into_iter().chain([page.url])),
+                );
+            }
+        }
+        urls.into_iter().map(|url| doubt(url, "one notice for several pages")).collect()
+    }
+
+    fn suspect(&self, old: &'a Entry) -> Option<(Notice<'a>, Suspect<'a>)> {
+        let (copy, (end, found)) = (old.text()?, self.end(&old.url));
+        let mut suspect = Suspect { url: &old.url, old_text: text_hash(copy), target: None };
+        let is_redirect = end != old.url;
+        if is_redirect {
+            suspect.target = Some(end);
+        }
+        let notice = match (found?.verdict.status, &found?.capture) {
+            // Sites send the readers of pages that they remove to one that remains.
+            _ if is_redirect && self.was_page(end) => return None,
+            (Status::OutOfScope, _) if is_redirect => Notice::Elsewhere(end),
+            (
+                status,
+                Some(new @ Capture { stamp: Stamp { text_len: ..=LONGEST_NOTICE, .. }, .. }),
+            ) if (status == Status::Indexed || is_redirect) && is_comparable(copy, new) => {
+                Notice::Text(text_hash(new))
+            }
+            _ => return None,
+        };
+        Some((notice, suspect))
+    }
+}
+
+fn doubt(url: &str, what: &str) -> Hold {
+    let detail = format!("{what}; if the site means it, add --accept-loss");
+    let failure = Some(Verdict::new(Status::ServerError, detail));
+    Hold { url: url.to_owned(), failure, is_doubt: true }
+}
+
+/// Whether a difference between two copies is the site's doing, and not that of new selectors.
+fn is_comparable(old: &Capture, new: &Capture) -> bool {
+    old.stamp.recipe == new.stamp.recipe
+}
+
+fn text_hash(copy: &Capture) -> u64 {
+    copy.stamp.text_hash
+}
