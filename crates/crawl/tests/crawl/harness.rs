@@ -139,7 +139,8 @@ impl Bench {
         };
         let update = Some(SiteUpdate::Put { site: &site, entries: &entries, finished: true });
         let generation = writer.generation().unwrap().next();
-        writer.publish(Publication { generation, update, pages: None }).unwrap();
+        let await_index = Box::new(|| Ok(()));
+        writer.publish(Publication { generation, update, pages: None, await_index }).unwrap();
         found
     }
 }
