@@ -123,7 +123,7 @@ fn words_for_no_results_that_are_not_shown_make_no_zero() {
     let toml = "url = 'MOCK/?q={query}'\ncount = { selector = '#n', none = 'Nothing found' }";
     let mock = Mock::new(|request, _| {
         ok(match &*request.get("q") {
-            "down" => "<script>none = 'Nothing found'</script><p>Busy",
+            "down" => "<script>none = 'Nothing found'</script><p hidden>Nothing found</p><p>Busy",
             "rounded" => "<p id=n>1.2k results</p><p>Nothing found? Ask us.",
             _ => "<div><p>Nothing\n  <b>found</b></div>",
         })

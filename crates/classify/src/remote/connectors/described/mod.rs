@@ -15,6 +15,7 @@ use super::{Connector, Fault, Opened, RemoteOptions, Reply, Web, json, parse_add
 use crate::{Accuracy, Answer, ClassifyError, Count, Hit, Probe, files};
 
 const REMEDY: &str = "check the connector's url and [count] against the reply";
+const HIDDEN: &str = r#"[hidden], [style*="display:none"], [style*="display: none"]"#;
 
 struct Described {
     description: Description,
@@ -106,14 +107,17 @@ impl Described {
 
     fn read_html(&self, reply: &Reply) -> Result<(Count, Vec<Hit>), Fault> {
         let Description { count: counting, results, .. } = &self.description;
-        let shown = |selector| Ok::<_, Fault>(select(reply, selector)?.0.body.text);
-        let element = counting.selector.as_deref().map(shown).transpose()?;
+        let text = |selector: &str, ignored: &[String]| {
+            select(reply, selector, ignored).map(|(page, _)| page.body.text)
+        };
+        let element = counting.selector.as_deref().map(|it| text(it, &[])).transpose()?;
         let mut count = counting.read(element.as_deref().unwrap_or(&reply.body));
         if count.is_none() {
             // Scripts and templates hold the words for no results on every page. Nor do
             // those words elsewhere outweigh a count that is shown but can't be read.
             let place = element.filter(|text| text.contains(|c: char| c.is_ascii_digit()));
-            count = counting.says_none(&place.map_or_else(|| shown("body"), Ok)?);
+            let shown = place.map_or_else(|| text("body", &[HIDDEN.to_owned()]), Ok)?;
+            count = counting.says_none(&shown);
         }
         let count = count.ok_or_else(|| {
             reply.setback(
@@ -125,7 +129,7 @@ impl Described {
         else {
             return Ok((count, Vec::new()));
         };
-        let (page, base) = select(reply, selector)?;
+        let (page, base) = select(reply, selector, &[])?;
         let links = &page.outline.links;
         let targets = links.items.iter().filter(|it| it.block.is_some()).map(|it| links.target(it));
         let mut hits: Vec<Hit> = targets.filter_map(|target| linked(&base, target)).collect();
@@ -173,9 +177,9 @@ fn declared_accuracy(counting: &Counting, value: u64) -> Accuracy {
 }
 
 /// The part of a reply that a selector names, and the address that its links are relative to.
-fn select(reply: &Reply, selector: &str) -> Result<(Page, Url), Fault> {
+fn select(reply: &Reply, selector: &str, ignored: &[String]) -> Result<(Page, Url), Fault> {
     let fault = |error: &dyn std::error::Error| reply.fault(error.to_string(), REMEDY);
-    let extractor = Extractor::new(Some(selector), &[]).map_err(|error| fault(&error))?;
+    let extractor = Extractor::new(Some(selector), ignored).map_err(|error| fault(&error))?;
     let extracted = extractor.extract(reply.body.as_bytes(), Format::Html, Some("utf-8"));
     let extracted = extracted.map_err(|error| fault(&error))?;
     let base = extracted.directives.base.and_then(|base| reply.url.join(&base).ok());
