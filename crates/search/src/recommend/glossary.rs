@@ -15,8 +15,8 @@ use crate::document::names::{declared, unnumbered};
 const MAX_WORDS: usize = 5;
 const MAX_BYTES: usize = 80;
 
-/// A word in capitals that says less than this is an everyday one, not an abbreviation.
-const SHOUTED: f32 = 0.7;
+/// A word that says this much is a term of art or an abbreviation, however it is written.
+const TECHNICAL: f32 = 0.7;
 /// A word that says less than this is a keyword only where a site defines it.
 const EVERYDAY: f32 = 0.3;
 
@@ -91,7 +91,7 @@ impl Glossary {
                             entry.split(mark).next().unwrap_or(entry)
                         });
                     if !entry.ends_with('.') {
-                        self.add_phrase(declared(entry), language);
+                        self.add(declared(entry), false, language);
                     }
                 }
             }
@@ -105,13 +105,12 @@ impl Glossary {
         }
     }
 
-    /// Adds a term that counts wherever it stands.
+    /// Adds a term of prose.
     fn add_phrase(&mut self, text: &str, language: Language) {
-        // `KEEP` and `GET` are other words than "keep" and "get".
-        let lower = text.to_lowercase();
-        let is_shouted =
-            !text.contains(char::is_lowercase) && EnglishWord::of(&lower).information() < SHOUTED;
-        self.add(text, is_shouted, language);
+        // An entry such as `KEEP` or "Save" names a constant or a button, and not the word.
+        let word = EnglishWord::of(&text.to_lowercase());
+        let is_label = !word.is_noun() || !text.contains(char::is_lowercase);
+        self.add(text, is_label && word.information() < TECHNICAL, language);
     }
 
     /// Adds the terms of another glossary. Of two spellings, this one's stays.
@@ -232,6 +231,9 @@ impl Term {
                 && before.trim_end().ends_with(char::is_alphanumeric));
         if self.is_code {
             is_marked && typed == self.text
+        } else if is_name(&self.text) {
+            // "today" is not `toDays`.
+            is_name(typed) || typed.len() == self.text.len()
         } else {
             !line.is_code || is_marked || is_name(typed)
         }

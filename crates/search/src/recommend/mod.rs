@@ -13,7 +13,9 @@ mod subjects;
 mod terms;
 mod weights;
 
-use trawline_model::index::{FieldSet, Filter, Matching, Order, PageCandidate, Recall, Weights};
+use trawline_model::index::{
+    Field, FieldSet, Filter, Matching, Order, PageCandidate, Recall, Weights,
+};
 
 pub use glossary::{Glossary, Keyword, KeywordPlace};
 pub use post::{MAX_POST_BYTES, Part, Post};
@@ -30,6 +32,9 @@ const PAGES: usize = 20;
 /// The sections whose mean score is their page's. A post has so many words that some section
 /// somewhere matches by chance, and several of one page seldom do.
 const SECTIONS_PER_PAGE: u8 = 4;
+
+/// The factor on a page whose whole name is a word of the post, as a module's or a product's is.
+const NAMED: f32 = 1.15;
 
 /// Recommends from one generation of an index.
 pub struct Recommender<'a> {
@@ -128,9 +133,11 @@ fn rank(ranker: &Ranker<'_>, page: &PageCandidate) -> impl Iterator<Item = Ranke
     let lacking = (scores.len()..SECTIONS_PER_PAGE.into()).map(|_| best * 0.5);
     let counted = scores.iter().copied().take(SECTIONS_PER_PAGE.into());
     let mean = counted.chain(lacking).sum::<f32>() / f32::from(SECTIONS_PER_PAGE);
+    let mut counts = page.sections.iter().take(1).flat_map(|section| &section.counts);
+    let factor = if counts.any(|counts| counts[Field::PageName] > 0.0) { NAMED } else { 1.0 };
     page.sections.iter().zip(scores).map(move |(section, score)| RankedSection {
         page: page.handle,
         section: section.handle,
-        score: score / best * mean,
+        score: score / best * mean * factor,
     })
 }

@@ -13,6 +13,9 @@ const DECAY: f32 = 0.85;
 /// What a piece of a keyphrase counts for, beside the whole.
 const PIECE: f32 = 0.9;
 
+/// A word that the sites hold this often is not, by itself, something that they lack.
+const COVERED_FREQUENCY: u32 = 100;
+
 /// A phrase that a post could be filed under.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Subject {
@@ -38,7 +41,8 @@ impl Recommender<'_> {
                 let is_noun = |word: &&str| EnglishWord::of(&word.to_lowercase()).is_noun();
                 let Some(key) = name_key(&text, stemmer) else { continue };
                 let is_new = subjects.iter().all(|other| other.key != key);
-                if is_new && (is_whole || piece.last().is_some_and(is_noun)) {
+                let is_covered = piece.len() == 1 && self.frequency(&text) >= COVERED_FREQUENCY;
+                if is_new && !is_covered && (is_whole || piece.last().is_some_and(is_noun)) {
                     let novelty: f32 = piece.iter().map(|word| self.novelty(word).powi(2)).sum();
                     let weight = share * novelty.sqrt() * if is_whole { 1.0 } else { PIECE };
                     subjects.push(Subject { key, text, weight });
@@ -52,8 +56,12 @@ impl Recommender<'_> {
     /// High for a word that is rare both in English and on the sites.
     #[expect(clippy::cast_precision_loss, reason = "a logarithm needs few digits")]
     fn novelty(&self, word: &str) -> f32 {
-        let word = word.to_lowercase();
-        let frequency = forms::frequency(self.searcher.index.lexicon(), &word);
-        EnglishWord::of(&word).information().max(0.01) / (1.0 + (frequency as f32).ln_1p())
+        let information = EnglishWord::of(&word.to_lowercase()).information().max(0.01);
+        information / (1.0 + (self.frequency(word) as f32).ln_1p())
+    }
+
+    fn frequency(&self, word: &str) -> u32 {
+        let word = word.trim_end_matches("'s").to_lowercase();
+        forms::frequency(self.searcher.index.lexicon(), &word)
     }
 }

@@ -27,6 +27,8 @@ const NO_SUBJECT: f32 = 0.7;
 const NAMING: FieldSet =
     FieldSet::of(&[Field::Title, Field::Heading, Field::Term, Field::Links, Field::PageLinks]);
 
+/// What another inflection counts for. A post's grammar is less deliberate than a query's.
+const INFLECTED: f32 = 0.6;
 /// What it counts for that a section has a name of code as its whole name.
 const DEFINED: f32 = 3.0;
 
@@ -108,6 +110,9 @@ impl Word {
             lexicon.languages().filter_map(|language| name_key(&self.text, language)).collect();
         keys.sort_unstable();
         keys.dedup();
+        for form in &mut forms {
+            form.weight = form.weight.max(INFLECTED);
+        }
         forms.extend(keys.into_iter().map(|key| Form {
             term: key.into(),
             weight: if self.mentions.is_name { DEFINED } else { 1.0 },
