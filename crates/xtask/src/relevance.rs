@@ -17,8 +17,6 @@ struct Manual {
     site: Site,
     /// The name of its judgment files.
     judgments: &'static str,
-    /// The pages that hold that index, and so the answers.
-    excludes: &'static [&'static str],
     mrr: Target,
     mrr_with_typos: Target,
 }
@@ -27,14 +25,12 @@ const MANUALS: [Manual; 2] = [
     Manual {
         site: Site::Python,
         judgments: "python",
-        excludes: &["genindex*.html", "py-modindex.html"],
         mrr: Target::AtLeast(0.93),
         mrr_with_typos: Target::AtLeast(0.91),
     },
     Manual {
         site: Site::Postgres,
         judgments: "postgres",
-        excludes: &["bookindex.html"],
         mrr: Target::AtLeast(0.85),
         mrr_with_typos: Target::AtLeast(0.83),
     },
@@ -107,9 +103,10 @@ pub fn run(Options { data, sites, semantic, binary, cache }: &Options) -> Result
 
     let mut table =
         Table::new("Relevance", ["Set", "Queries", "First", "In top 10", "Measure", "Score"]);
-    for Manual { site, judgments, excludes, mrr, mrr_with_typos } in manuals {
+    for Manual { site, judgments, mrr, mrr_with_typos } in manuals {
         let index = cache.scratch()?;
-        let options: Vec<_> = excludes.iter().flat_map(|glob| ["--exclude", glob]).collect();
+        let options: Vec<_> =
+            site.index_pages().iter().flat_map(|glob| ["--exclude", glob]).collect();
         trawline.crawl(index.path(), site.fetch(cache)?, &options)?;
 
         let clean = Scores::of(&trawline, index.path(), &sets.join(format!("{judgments}.jsonl")))?;

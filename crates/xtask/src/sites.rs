@@ -30,6 +30,24 @@ impl Site {
     /// All of them.
     pub const ALL: &[Self] = &[Self::Python, Self::Postgres, Self::Jdk];
 
+    /// Globs of the pages that only list others, which are left out where relevance is judged.
+    pub fn index_pages(self) -> &'static [&'static str] {
+        match self {
+            Self::Python => &["genindex*.html", "py-modindex.html"],
+            Self::Postgres => &["bookindex.html"],
+            Self::Jdk => &[
+                "index-files/*",
+                "*/class-use/*",
+                "*package-use.html",
+                "*-tree.html",
+                "all*-index.html",
+                "constant-values.html",
+                "serialized-form.html",
+                "*-list.html",
+            ],
+        }
+    }
+
     /// The site's folder, fetched if need be.
     pub fn fetch(self, cache: &Cache) -> Result<PathBuf> {
         let (package, folder) = match self {

@@ -6,6 +6,7 @@ mod embedding;
 mod folder;
 mod lookup;
 mod pagerank;
+mod recommend;
 mod recrawl;
 mod scale;
 mod search;
@@ -34,6 +35,8 @@ const PARTS: &[Part] = &[
     search::PART,
     embedding::PART,
     topic_crawl::PART,
+    recommend::SPEED,
+    recommend::QUALITY,
     scale::PART,
     words::keyphrases::SITES,
     words::keyphrases::DOCUMENTS,

@@ -64,7 +64,7 @@ fn run(&Bench { trawline, cache, sites, runs, options }: &Bench) -> Result<()> {
 }
 
 /// The sections of a folder, as Trawline extracts them.
-fn sections(trawline: &Trawline, data: &Path, folder: &Path) -> Result<Vec<Document>> {
+pub(super) fn sections(trawline: &Trawline, data: &Path, folder: &Path) -> Result<Vec<Document>> {
     #[derive(Deserialize)]
     struct Page {
         source: String,

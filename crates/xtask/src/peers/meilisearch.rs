@@ -61,6 +61,24 @@ pub fn serve(cache: &Cache, home: &Path, documents: &[Document]) -> Result<Servi
     Ok(server)
 }
 
+/// Searches for each text as [`SEARCH`] does, over eight connections.
+pub fn search_all(server: &Service, texts: &[String]) -> Result<()> {
+    const CONNECTIONS: usize = 8;
+    let search = |text: &String| {
+        let fields = ["url", "title", "heading"];
+        let body = json!({ "q": text, "limit": 10, "attributesToRetrieve": fields }).to_string();
+        server
+            .send(Method::POST, "/indexes/sections/search", body.as_bytes(), StatusCode::OK)
+            .map(drop)
+    };
+    std::thread::scope(|scope| {
+        let share =
+            |first| move || texts.iter().skip(first).step_by(CONNECTIONS).try_for_each(search);
+        let clients: Vec<_> = (0..CONNECTIONS).map(|first| scope.spawn(share(first))).collect();
+        clients.into_iter().try_for_each(|client| client.join().expect("a client does not panic"))
+    })
+}
+
 /// Sends a request that queues a task, and waits for the task.
 fn complete(server: &Service, method: Method, path: &str, body: &impl Serialize) -> Result<()> {
     let queued = server.send(method, path, &serde_json::to_vec(body)?, StatusCode::ACCEPTED)?;

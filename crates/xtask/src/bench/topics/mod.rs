@@ -1,6 +1,6 @@
 //! Query probing: how fast probes are learned and asked, and how right their answers are.
 
-mod newsgroups;
+pub(super) mod newsgroups;
 mod quality;
 
 use anyhow::Result;

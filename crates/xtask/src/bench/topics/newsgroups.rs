@@ -12,13 +12,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::bench::Bench;
 
-pub(super) struct Newsgroups {
+pub(in crate::bench) struct Newsgroups {
     pub posts: Vec<Post>,
     pub databases: Vec<Database>,
 }
 
 #[derive(Deserialize, Serialize)]
-pub(super) struct Post {
+pub(in crate::bench) struct Post {
     pub id: String,
     pub label: String,
     pub text: String,
@@ -27,7 +27,7 @@ pub(super) struct Post {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Database {
+pub(in crate::bench) struct Database {
     /// The right answer at a specificity of 0.4 and a coverage of 10.
     pub categories: Vec<String>,
     pub docs: BTreeSet<String>,
