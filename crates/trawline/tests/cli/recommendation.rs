@@ -65,7 +65,8 @@ fn an_excerpt_has_at_most_sixty_words() {
 #[test]
 fn a_chance_match_is_not_confident() {
     let answer = answer(&help_centre(), "The senate read a paper on the election budget");
-    assert_eq!((urls(&answer).len(), &answer["confident"]), (1, &json!(false)));
+    assert!(urls(&answer).contains(&"printing.md#paper-jams".into()));
+    assert_eq!(answer["confident"], false);
 }
 
 #[test]
@@ -227,7 +228,7 @@ fn the_api_gives_what_the_commands_print() {
     assert_eq!(server.get("/api/recommend?text=refund").json(), printed);
     assert_eq!(post("/api/recommend", r#"{"text": "refund"}"#).json(), printed);
     assert_eq!(post("/api/recommend/batch", "text\nrefund\n").json(), json!([printed]));
-    assert_eq!(post("/api/gaps", "text\nOkta\n").json()["groups"][0]["phrase"], "Okta");
+    assert_eq!(post("/api/gaps", "text\nWe use Okta\n").json()["groups"][0]["phrase"], "Okta");
     let related = project.json(&["related", "printing.md"]);
     assert_eq!(server.get("/api/related?url=printing.md").json(), related);
     assert_eq!(post("/api/recommend/batch", "a,b\n1,2\n").status, 400);
