@@ -36,8 +36,11 @@ pub(super) fn rows(text: impl Read + Send + 'static, separator: u8) -> Rows {
         number: record.position().map_or(0, csv::Position::line),
         cells: record.iter().map(cell).collect(),
     };
-    // A first line of `sep=;` is meant for Excel.
-    let is_hint = |row: &Row| row.number == 1 && row.text(0).starts_with("sep=");
+    // A first line of `sep=;` is meant for Excel, and a code fence was copied along with the table.
+    let is_hint = |row: &Row| {
+        (row.number == 1 && row.text(0).starts_with("sep="))
+            || (row.cells.len() == 1 && row.text(0) == "```")
+    };
     let rows = reader.into_records().map(move |record| record.map(row).map_err(problem));
     Box::new(
         rows.filter(move |row| !row.as_ref().is_ok_and(|row| row.filled() == 0 || is_hint(row))),

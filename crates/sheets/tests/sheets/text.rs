@@ -10,6 +10,7 @@ fn a_table_reads_the_same_however_it_is_saved() {
         "id,text\r007,\"one, two\"\r8,three\r",
         "sep=;\nTicket_ID ;Body\n007;one, two\n;\n8;three\n;\n",
         "text\tid\none, two\t007\n  \nthree\t8\n",
+        "```csv\nid,text\n007,\"one, two\"\n8,three\n```\n",
         "id, text\n007, \"one, two\"\n8, three\n",
         "Tickets, May\nText:,all\n\nid,text,\n007,\"one, two\",,stray\n,,,,stray\n8,three,\n",
         "{\"id\":\"007\",\"text\":\"one, two\"}\r\n\n{\"text\":\"three\",\"id\":8}",
