@@ -228,7 +228,8 @@ fn the_api_gives_what_the_commands_print() {
     assert_eq!(server.get("/api/recommend?text=refund").json(), printed);
     assert_eq!(post("/api/recommend", r#"{"text": "refund"}"#).json(), printed);
     assert_eq!(post("/api/recommend/batch", "text\nrefund\n").json(), json!([printed]));
-    assert_eq!(post("/api/gaps", "text\nWe use Okta\n").json()["groups"][0]["phrase"], "Okta");
+    let gaps = post("/api/gaps", "text\nIs there a dark mode?\n").json();
+    assert_eq!(gaps["groups"][0]["phrase"], "dark mode");
     let related = project.json(&["related", "printing.md"]);
     assert_eq!(server.get("/api/related?url=printing.md").json(), related);
     assert_eq!(post("/api/recommend/batch", "a,b\n1,2\n").status, 400);
