@@ -110,7 +110,8 @@ fn the_api_answers_as_the_command_does() {
         ["wood stove"]
     );
     assert_eq!(texts(&server.post("/api/phrases", "The tide table.").json()), ["tide table"]);
-    for (query, status) in [("url=site/pump.txt", 404), ("top=0", 400), ("q=zzzzzz", 422)] {
+    project.write("private.txt", "The safe code.");
+    for (query, status) in [("url=private.txt", 404), ("top=0", 400), ("q=zzzzzz", 422)] {
         assert_eq!(server.get(&format!("/api/phrases?{query}")).status, status, "{query}");
     }
 }
