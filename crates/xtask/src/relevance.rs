@@ -154,7 +154,7 @@ fn score_semantic(
         Scores::of(trawline, index.path(), &data.join(judgments))
     };
     let [python, ..] = &MANUALS;
-    let posts = score(python.site.fetch(cache)?, python.excludes, "posts/python.jsonl")?;
+    let posts = score(python.site.fetch(cache)?, python.site.index_pages(), "posts/python.jsonl")?;
     posts.add_to(table, "Python posts, semantic", "MRR@10", posts.mrr, Target::AtLeast(0.47));
     let claims = score(data.join("search/scifact/corpus.jsonl.gz"), &[], "search/scifact")?;
     claims.add_to(table, "SciFact, semantic", "nDCG@10", claims.ndcg, Target::AtLeast(0.72));

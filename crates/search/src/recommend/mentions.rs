@@ -84,7 +84,7 @@ impl Counter<'_> {
         let synonyms = self.synonyms;
         for start in (0..self.recent.len()).filter(|_| !synonyms.is_empty()) {
             let others = synonyms.of(self.recent[start..].iter().map(String::as_str));
-            for word in others.into_iter().flatten().collect::<Vec<_>>() {
+            for word in others.iter().flatten() {
                 self.add(line, word, AS_SYNONYM, false);
             }
         }
