@@ -180,7 +180,8 @@ fn installed_packages_are_entered_only_for_a_glob_that_names_them() {
 #[test]
 fn documents_of_other_types_are_counted_and_assets_are_not() {
     let names = ["a.md", "b.PDF", "c.rst.gz", "d.png", "e.css"];
-    let found = crawl(&name(folder(&names.map(|name| (name, "x")))));
+    let folder = folder(&names.map(|name| (name, "x")));
+    let found = crawl(&name(&folder));
     assert_eq!(found.ids(Status::Unsupported), ["b.PDF", "c.rst.gz"]);
     assert_eq!(found.entries.len(), 3);
 }
