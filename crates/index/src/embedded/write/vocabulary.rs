@@ -6,8 +6,8 @@ use std::ops::Range;
 use itertools::Itertools;
 use rayon::prelude::*;
 use tantivy::termdict::TermMerger;
-use trawline_model::Extent;
 use trawline_model::index::{Field, FieldSet};
+use trawline_model::{Extent, narrow};
 use trawline_text::{Lexicon, LexiconBuilder};
 
 use crate::embedded::catalog::Catalog;
@@ -18,9 +18,9 @@ use crate::embedded::segments::Segment;
 struct Vocabulary {
     text: String,
     /// Each term, its fields, and its stretch of `uses`.
-    terms: Vec<(Extent, FieldSet, Range<usize>)>,
+    terms: Vec<(Extent, FieldSet, Range<u32>)>,
     /// A language's place, and a term's frequency in it.
-    uses: Vec<(usize, u32)>,
+    uses: Vec<(u32, u32)>,
 }
 
 pub(super) fn gather(segments: &[Segment], catalog: &Catalog) -> io::Result<Lexicon> {
@@ -28,7 +28,9 @@ pub(super) fn gather(segments: &[Segment], catalog: &Catalog) -> io::Result<Lexi
     let read = |segment| read(segment, catalog, &language_of, codes.len());
     let vocabularies: Vec<Vocabulary> = segments.par_iter().map(read).collect::<io::Result<_>>()?;
     let terms = vocabularies.iter().map(|Vocabulary { text, terms, uses }| {
-        terms.iter().map(|(term, fields, stretch)| (term.of(text), *fields, &uses[stretch.clone()]))
+        terms.iter().map(|(term, fields, stretch)| {
+            (term.of(text), *fields, &uses[stretch.start as usize..stretch.end as usize])
+        })
     });
 
     let mut frequencies = vec![0; codes.len()];
@@ -40,7 +42,7 @@ pub(super) fn gather(segments: &[Segment], catalog: &Catalog) -> io::Result<Lexi
         while let Some((_, its_fields, uses)) = terms.next_if(|next| next.0 == term) {
             fields.0 |= its_fields.0;
             for &(language, frequency) in uses {
-                frequencies[language] += frequency;
+                frequencies[language as usize] += frequency;
             }
         }
         lexicon.add(term, fields.0, &frequencies);
@@ -75,18 +77,13 @@ fn read(
             })?;
         }
         let Vocabulary { text, terms: listed, uses } = &mut vocabulary;
-        let first = uses.len();
-        uses.extend(
-            frequencies
-                .iter_mut()
-                .map(std::mem::take)
-                .enumerate()
-                .filter(|&(_, frequency)| frequency > 0),
-        );
+        let first = narrow(uses.len());
+        let counted = (0..).zip(frequencies.iter_mut().map(std::mem::take));
+        uses.extend(counted.filter(|&(_, frequency)| frequency > 0));
         listed.push((
             Extent::append(text, &String::from_utf8_lossy(terms.key())),
             fields,
-            first..uses.len(),
+            first..narrow(uses.len()),
         ));
     }
     Ok(vocabulary)
