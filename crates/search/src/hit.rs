@@ -22,6 +22,8 @@ pub struct SearchResults {
     pub corrected: Option<String>,
     /// The number of pages that match.
     pub total: usize,
+    /// Whether more pages match than `total`, as running text was not searched for stop words.
+    pub at_least: bool,
     /// Whether `total` includes pages that lack some word of the query.
     pub partial: bool,
     /// Whether meaning ranked the hits as well as words, so that some may hold no word of the query.
@@ -122,6 +124,7 @@ impl Search<'_> {
             query: self.request.query.clone(),
             corrected: Some(text).filter(|text| *text != self.request.query),
             total: candidates.total,
+            at_least: plan.is_skimmed,
             partial: candidates.total > candidates.complete,
             semantic: false,
             offset: self.request.offset,

@@ -12,6 +12,8 @@ use crate::{SearchError, SearchRequest, SearchResults, Synonyms};
 /// The pages whose nearness is measured. It only ever adds to a score, and their number is fixed,
 /// so pages of results agree with each other however deep they go.
 const MEASURED_PAGES: usize = 16;
+/// Where titles and headings give fewer pages than this, running text is searched after all.
+const ENOUGH_SKIMMED: usize = 30;
 /// The sections of each page that are ranked, and at most shown.
 const SECTIONS_PER_PAGE: usize = 3;
 /// A query that demands more words than this is prose, whose best answer may well lack one.
@@ -114,22 +116,30 @@ impl<'a> Search<'a> {
         let Searcher { index, synonyms } = self.searcher;
         let query = self.parse(text);
         let plan = Plan::new(&query, index.lexicon(), synonyms, self.request.all)?;
-        let mut recall = self.recall(&plan);
-        let mut candidates = index.recall(&recall)?;
-        if candidates.total == 0
-            && plan.phrases != 0
-            && plan.phrases != plan.wanted
-            && !self.request.all
-        {
-            // A pasted message quotes the user's own names, which no page holds.
-            recall.required = 0;
-            candidates = index.recall(&recall)?;
-        }
+        let may_skim = !self.request.all && self.request.order == Order::Relevance;
+        let skimmed = may_skim.then(|| plan.skimmed(&query, index.lexicon())).flatten();
+        let skimmed = skimmed.map(|plan| self.candidates(plan)).transpose()?;
+        let (plan, candidates) = match skimmed {
+            Some((plan, found)) if found.complete >= ENOUGH_SKIMMED => (plan, found),
+            _ => self.candidates(plan)?,
+        };
         let ranker = Ranker::new(&plan.clauses, &candidates.statistics, &self.weights);
         let ranking = rank(&ranker, &candidates, self.request.order);
         let best = ranking.iter().map(RankedPage::score).fold(0.0, f32::max);
         let fit = best / ranker.ideal().max(1.0);
         Ok(Attempt { text: text.to_owned(), plan, candidates, ranking, fit })
+    }
+
+    fn candidates(&self, plan: Plan<'a>) -> Result<(Plan<'a>, Candidates), SearchError> {
+        let mut recall = self.recall(&plan);
+        let mut candidates = self.searcher.index.recall(&recall)?;
+        let has_other_words = plan.phrases != 0 && plan.phrases != plan.wanted;
+        if candidates.total == 0 && has_other_words && !self.request.all {
+            // A pasted message quotes the user's own names, which no page holds.
+            recall.required = 0;
+            candidates = self.searcher.index.recall(&recall)?;
+        }
+        Ok((plan, candidates))
     }
 
     pub fn recall<'p>(&'p self, plan: &'p Plan<'p>) -> Recall<'p> {

@@ -15,6 +15,8 @@ use super::inbound::InboundLinks;
 use super::pipeline::pipeline;
 use super::survey::Survey;
 
+const HUGE_PAGE_BYTES: u32 = 500_000;
+
 /// Puts the pages that `builder` does not hold as they are now. Returns each page's fingerprint.
 pub(super) fn index_changes(
     store: &dyn Published,
@@ -39,9 +41,13 @@ pub(super) fn index_changes(
         hasher.finish()
     };
     let fingerprints: Vec<u64> = (0..corpus.pages.len()).into_par_iter().map(fingerprint).collect();
-    let changed: Vec<usize> = (0..corpus.pages.len())
+    let mut changed: Vec<usize> = (0..corpus.pages.len())
         .filter(|&page| !builder.holds(key(page), fingerprints[page]))
         .collect();
+
+    // A huge page that came last would leave one core working alone.
+    let size = |page: usize| corpus.pages[page].entry.page().map_or(0, |page| page.stamp.text_len);
+    changed.sort_by_key(|&page| size(page) < HUGE_PAGE_BYTES);
 
     let index = |&number: &usize, packed: PackedPage| {
         let mut page = packed.unpack()?;

@@ -18,10 +18,12 @@ const MAX_WORDS: usize = 32;
 /// A stop word is not searched in running text where reading its matches would take longer than
 /// the rest of the query, and tell nothing.
 const COMMON_FREQUENCY: u32 = 1000;
+/// A query of stop words that are all this frequent is looked for in titles and headings first.
+const SKIM_FREQUENCY: u32 = 10_000;
 const STOP_WORD_WEIGHT: f32 = 0.7;
 
 /// A query, ready for an index.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Plan<'a> {
     pub clauses: Vec<Clause<'a>>,
     /// What to call each clause in an explanation.
@@ -31,6 +33,8 @@ pub(crate) struct Plan<'a> {
     pub wanted: u64,
     /// The demands that are phrases.
     pub phrases: u64,
+    /// Whether running text is left unsearched for words that are demanded.
+    pub is_skimmed: bool,
 }
 
 /// Builds a [`Plan`].
@@ -76,6 +80,24 @@ impl<'a> Plan<'a> {
             planner.plan.excluded.push(pattern);
         }
         Ok(planner.plan)
+    }
+
+    /// The same plan without running text, if the query is only words such as "of the". Nearly
+    /// every section holds those, so the ones that say something about them are headed by them.
+    pub fn skimmed(&self, query: &Query, lexicon: &Lexicon) -> Option<Self> {
+        let is_everywhere = |word: &Word| {
+            forms::frequency(lexicon, &word.term) >= SKIM_FREQUENCY
+                && forms::is_stop_word(lexicon, &word.term)
+        };
+        (self.phrases == 0 && !query.words.is_empty() && query.words.iter().all(is_everywhere))
+            .then(|| {
+                let mut plan = Self { is_skimmed: true, ..self.clone() };
+                for clause in plan.clauses.iter_mut().filter(|clause| clause.position.is_some()) {
+                    clause.unsearched = FieldSet::LONG;
+                    clause.least_frequency = SKIM_FREQUENCY;
+                }
+                plan
+            })
     }
 }
 

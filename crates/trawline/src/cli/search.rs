@@ -194,7 +194,12 @@ impl Report for Answer {
     fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
         let results = &self.results;
         let searched = Plain(results.corrected.as_ref().unwrap_or(&results.query));
-        write!(out, "{} for {STRONG}{searched}{STRONG:#}", counted(results.total as u64, "page"))?;
+        let bound = if results.at_least { "At least " } else { "" };
+        write!(
+            out,
+            "{bound}{} for {STRONG}{searched}{STRONG:#}",
+            counted(results.total as u64, "page")
+        )?;
         if results.corrected.is_some() {
             write!(out, ", searched instead of {}", Plain(&results.query))?;
         }

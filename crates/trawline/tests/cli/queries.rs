@@ -218,3 +218,16 @@ fn completions_follow_the_word_before() {
         json!(["rewrite rule", "rewrite request"])
     );
 }
+
+#[test]
+fn a_word_on_every_page_is_answered_from_titles_and_counted_exactly_only_with_all() {
+    let project = Project::new();
+    let line = |n| {
+        json!({"id": n, "title": if n < 40 { "The end" } else { "End" }, "text": "the"}).to_string()
+    };
+    project.write("d.jsonl", (0..10_000).map(line).collect::<Vec<_>>().join("\n"));
+    project.ok(&["crawl", "d.jsonl"]);
+    let counts = |results: serde_json::Value| json!([results["total"], results["at_least"]]);
+    assert_eq!(counts(project.json(&["search", "the"])), json!([40, true]));
+    assert_eq!(counts(project.json(&["search", "the", "--all"])), json!([10_000, false]));
+}
