@@ -152,7 +152,7 @@ fn speed(bench @ &Bench { trawline, cache, runs, .. }: &Bench) -> Result<()> {
         let batch = |count: usize, options: &[&str]| {
             let mut command = trawline.command(data.path(), "recommend");
             command.arg(write(data.path(), posts.iter().cycle().take(count))?).args(options);
-            Ok::<_, anyhow::Error>(Cost::of(command.current_dir(data.path()))?.0)
+            Ok::<_, anyhow::Error>(Cost::of(&command)?.0)
         };
         let round = || {
             let (theirs, outcome) = timed(|| meilisearch::search_all(&server, &texts));
@@ -167,7 +167,8 @@ fn speed(bench @ &Bench { trawline, cache, runs, .. }: &Bench) -> Result<()> {
         let cells = cells!["{site}", "Posts a second", "{ours:.0}", "{theirs:.0}", "{ratio:.1}"];
         table.row(cells, ratio, Target::AtLeast(2.0));
 
-        let Cost { seconds, peak_mb } = batch(LARGE_BATCH, &["-o", "answers.xlsx"])?;
+        let answers = data.path().join("answers.xlsx");
+        let Cost { seconds, peak_mb } = batch(LARGE_BATCH, &["-o", &answers.to_string_lossy()])?;
         let cells = cells![
             "{site}",
             "{LARGE_BATCH} posts to xlsx",
