@@ -1,5 +1,7 @@
 //! The columns that a caller wants, and how they are found among a table's.
 
+use std::collections::{HashMap, HashSet};
+
 use crate::Problem;
 
 /// What to look for in a file.
@@ -24,8 +26,9 @@ impl<'a> Layout<'a> {
 pub struct Column<'a> {
     pub(crate) role: &'a str,
     aliases: &'a [&'a str],
+    fallbacks: &'a [&'a str],
     flag: Option<&'a str>,
-    chosen: Option<&'a str>,
+    pub(crate) chosen: Option<&'a str>,
     required: bool,
 }
 
@@ -33,13 +36,19 @@ impl<'a> Column<'a> {
     /// An optional column of this name.
     #[must_use]
     pub const fn new(role: &'a str) -> Self {
-        Self { role, aliases: &[], flag: None, chosen: None, required: false }
+        Self { role, aliases: &[], fallbacks: &[], flag: None, chosen: None, required: false }
     }
 
     /// Its other usual names, which count where no column has the first.
     #[must_use]
     pub const fn also(self, aliases: &'a [&'a str]) -> Self {
         Self { aliases, ..self }
+    }
+
+    /// Vaguer names, the likeliest first, which count where no column has a usual one.
+    #[must_use]
+    pub const fn failing_that(self, fallbacks: &'a [&'a str]) -> Self {
+        Self { fallbacks, ..self }
     }
 
     /// The flag that names it, such as `--text-column`, and the value that the user gave to it.
@@ -54,18 +63,28 @@ impl<'a> Column<'a> {
         Self { required: true, ..self }
     }
 
+    /// How `name` fits, if it is this column's own or a usual one.
+    pub(crate) fn fit(&self, name: &str) -> Option<Fit> {
+        let own = self.chosen.unwrap_or(self.role);
+        if name == own {
+            Some(Fit::Exact)
+        } else if same_name(name, own) {
+            Some(Fit::Respelled)
+        } else {
+            let is_alias = self.aliases.iter().any(|alias| same_name(name, alias));
+            (is_alias && self.chosen.is_none()).then_some(Fit::Alias)
+        }
+    }
+
     /// The positions of the names that fit best.
     pub(crate) fn matches(&self, names: &[&str]) -> Vec<usize> {
-        let own = self.chosen.unwrap_or(self.role);
-        let aliases = if self.chosen.is_some() { &[] } else { self.aliases };
-        let tiers: [&dyn Fn(&str) -> bool; 3] =
-            [&|name| name == own, &|name| same_name(name, own), &|name| {
-                aliases.iter().any(|alias| same_name(name, alias))
-            }];
-        let fitting = |fits: &dyn Fn(&str) -> bool| -> Vec<usize> {
-            (0..names.len()).filter(|&at| fits(names[at])).collect()
-        };
-        tiers.into_iter().map(fitting).find(|found| !found.is_empty()).unwrap_or_default()
+        let fits: Vec<_> = names.iter().map(|name| self.fit(name)).collect();
+        if let Some(&best) = fits.iter().flatten().min() {
+            return (0..names.len()).filter(|&at| fits[at] == Some(best)).collect();
+        }
+        let fallbacks = if self.chosen.is_some() { &[] } else { self.fallbacks };
+        let position = |vague: &&str| names.iter().position(|name| same_name(name, vague));
+        fallbacks.iter().find_map(position).into_iter().collect()
     }
 
     pub(crate) fn missing(&self, names: &[String]) -> Problem {
@@ -77,6 +96,34 @@ impl<'a> Column<'a> {
     }
 }
 
+/// How well a name fits a wanted column, the best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Fit {
+    Exact,
+    Respelled,
+    Alias,
+}
+
+/// The names, with a number after each that repeats an earlier one.
+pub(crate) fn numbered(typed: &[String]) -> Vec<String> {
+    let taken: HashSet<&String> = typed.iter().collect();
+    let mut counts = HashMap::new();
+    let distinct = |name: &String| {
+        let count = counts.entry(name.clone()).or_insert(0_usize);
+        loop {
+            *count += 1;
+            if *count == 1 {
+                return name.clone();
+            }
+            let next = format!("{name} {count}");
+            if !taken.contains(&next) {
+                return next;
+            }
+        }
+    };
+    typed.iter().map(distinct).collect()
+}
+
 pub(crate) fn same_name(one: &str, other: &str) -> bool {
     fn letters(name: &str) -> impl Iterator<Item = char> {
         name.chars().filter(|c| c.is_alphanumeric() || *c == '#').flat_map(char::to_lowercase)
@@ -84,24 +131,27 @@ pub(crate) fn same_name(one: &str, other: &str) -> bool {
     letters(one).next().is_some() && letters(one).eq(letters(other))
 }
 
-/// The position of each wanted column among `names`.
+/// The position of each wanted column among `names`, which are the `typed` ones [`numbered`].
 pub(crate) fn locate(
     wanted: &[Column<'_>],
+    typed: &[String],
     names: &[String],
 ) -> Result<Vec<(String, usize)>, Problem> {
-    let mut free: Vec<&str> = names.iter().map(String::as_str).collect();
-    let mut found = Vec::new();
+    let mut found: Vec<(String, usize)> = Vec::new();
     // A column that the user chose for one role is not guessed for another.
     let (chosen, guessed): (Vec<&Column<'_>>, Vec<_>) =
         wanted.iter().partition(|column| column.chosen.is_some());
     for column in chosen.into_iter().chain(guessed) {
+        // Only the user can choose between columns that were typed alike.
+        let spellings = if column.chosen.is_some() { names } else { typed };
+        let mut free: Vec<&str> = spellings.iter().map(String::as_str).collect();
+        for &(_, at) in &found {
+            free[at] = "";
+        }
         match column.matches(&free)[..] {
             [] if column.required || column.chosen.is_some() => return Err(column.missing(names)),
             [] => {}
-            [at] => {
-                free[at] = "";
-                found.push((column.role.to_owned(), at));
-            }
+            [at] => found.push((column.role.to_owned(), at)),
             ref several => {
                 return Err(Problem::AmbiguousColumn {
                     role: column.role.to_owned(),

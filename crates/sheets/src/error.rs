@@ -30,9 +30,15 @@ pub enum Problem {
     /// It passes a limit.
     #[error("{0}; split the file")]
     TooLarge(&'static str),
-    /// A quoted field runs to the end of the file.
+    /// A quoted field runs to the end of the file, or to a stray quote on a later line.
     #[error("the quote that opens on line {0} is never closed; close it, or export the file again")]
     UnclosedQuote(u64),
+    /// A line has more fields than the table has columns.
+    #[error(
+        "line {0} runs on past the last column; put quotes around text that holds the separator, \
+         or name the column in the header"
+    )]
+    Overflow(u64),
     /// It starts as JSON, and goes on as something else.
     #[error("invalid JSON: {0}; write one object on each line")]
     Json(#[from] serde_json::Error),

@@ -34,15 +34,15 @@ impl Header {
         )
     }
 
-    /// The position and name of each column. One without a name counts if most rows fill it;
-    /// otherwise its cells are strays.
+    /// The position and name of each column. One without a name counts if several rows fill it;
+    /// a lone cell is a stray.
     pub fn columns(self, sample: &[Row]) -> Vec<(usize, String)> {
         let (header, rows) = (&sample[self.at], &sample[self.at + 1..]);
         let width = sample[self.at..].iter().map(|row| row.cells.len()).max().unwrap_or(0);
         let name = |at: usize| match header.text(at) {
             "" => {
                 let filled = rows.iter().filter(|row| !row.text(at).is_empty()).count();
-                (filled > 1 && filled * 2 > rows.len()).then(|| format!("column {}", at + 1))
+                (filled > 1).then(|| format!("column {}", at + 1))
             }
             name => Some(name.to_owned()),
         };
@@ -63,5 +63,16 @@ fn matched(sample: &[Row], at: usize, wanted: &[Column<'_>]) -> usize {
                 .iter()
                 .any(|other| other.text(column) == names[column] && other.cells != row.cells)
     };
-    wanted.iter().filter(|column| column.matches(&names).into_iter().any(|at| !recurs(at))).count()
+    // Words such as "no" are common values, so they name a column only at the start of a row.
+    let first = names.iter().position(|name| !name.is_empty());
+    let is_named = |column: &&Column<'_>| {
+        let counts = |at: usize| Some(at) == first || column.fit(names[at]).is_some();
+        column.matches(&names).into_iter().any(|at| counts(at) && !recurs(at))
+    };
+    // One usual name is too little to pass over a row that could be the header itself.
+    let least = row.filled().max(2);
+    match wanted.iter().filter(is_named).count() {
+        1 if sample[..at].iter().any(|earlier| earlier.filled() >= least) => 0,
+        count => count,
+    }
 }

@@ -49,13 +49,14 @@ impl Table {
     }
 
     fn read(source: Box<dyn Source>, name: &str, layout: &Layout<'_>) -> Result<Self, Problem> {
-        let (columns, mut rest) = read::table(source, layout)?;
+        let (typed, mut rest) = read::table(source, layout)?;
+        let columns = column::numbered(&typed);
         let sample: Vec<Row> = rest.by_ref().take(SAMPLE_ROWS).collect::<Result<_, _>>()?;
-        let found = column::locate(layout.columns, &columns)?;
+        let found = column::locate(layout.columns, &typed, &columns)?;
         Ok(Self { file: name.to_owned(), columns, found, sample: sample.into_iter(), rest })
     }
 
-    /// The names of all its columns, as the user wrote them.
+    /// The names of all its columns, as the user wrote them. One that repeats is numbered.
     #[must_use]
     pub fn columns(&self) -> &[String] {
         &self.columns

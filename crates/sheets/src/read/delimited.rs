@@ -1,6 +1,7 @@
 //! CSV and TSV.
 
 use std::cmp::Reverse;
+use std::collections::VecDeque;
 use std::io::{self, Cursor, Read};
 
 use super::Rows;
@@ -29,19 +30,23 @@ pub(super) fn separator(start: &str, wanted: &[Column<'_>]) -> u8 {
 
 /// The rows that are not empty.
 pub(super) fn rows(text: impl Read + Send + 'static, separator: u8) -> Rows {
-    let fields = Fields { text, separator, state: State::Start, line: 1, opened: 0 };
     let mut builder = csv::ReaderBuilder::new();
-    let reader = builder.delimiter(separator).has_headers(false).flexible(true).from_reader(fields);
-    let row = |record: csv::StringRecord| Row {
-        number: record.position().map_or(0, csv::Position::line),
-        cells: record.iter().map(cell).collect(),
-    };
+    builder.delimiter(separator).has_headers(false).flexible(true);
+    let mut reader = builder.from_reader(Fields::new(text, separator));
+    let mut record = csv::StringRecord::new();
+    let rows = std::iter::from_fn(move || match reader.read_record(&mut record) {
+        Ok(true) => {
+            let number = reader.get_mut().starts.pop_front().unwrap_or_default();
+            Some(Ok(Row { number, cells: record.iter().map(cell).collect() }))
+        }
+        Ok(false) => None,
+        Err(error) => Some(Err(problem(error))),
+    });
     // A first line of `sep=;` is meant for Excel, and a code fence was copied along with the table.
     let is_hint = |row: &Row| {
         (row.number == 1 && row.text(0).starts_with("sep="))
             || (row.cells.len() == 1 && row.text(0) == "```")
     };
-    let rows = reader.into_records().map(move |record| record.map(row).map_err(problem));
     Box::new(
         rows.filter(move |row| !row.as_ref().is_ok_and(|row| row.filled() == 0 || is_hint(row))),
     )
@@ -59,38 +64,61 @@ fn problem(error: csv::Error) -> Problem {
     }
 }
 
-/// Mends two ways in which the `csv` crate misreads without a word: it takes a quote after `, `
-/// for text, and lets a quote that is never closed swallow the rest of the file.
+/// Mends the ways in which the `csv` crate misreads without a word: it takes a quote after `, `
+/// for text, lets a quote that is never closed swallow the lines below, and numbers a record too
+/// low after CRLF or an empty line.
 struct Fields<R> {
     text: R,
     separator: u8,
     state: State,
+    previous: u8,
     line: u64,
+    /// The line of the last opening quote.
     opened: u64,
+    /// The first line of each record that is yet to be taken.
+    starts: VecDeque<u64>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
-    Start,
+    RecordStart,
+    FieldStart,
     Bare,
     Quoted,
     Closed,
+    /// In spaces after a closing quote.
+    Padded,
+    /// What seemed to close a quote of an earlier line was in the middle of a field.
+    Broken,
 }
 
 impl<R> Fields<R> {
+    fn new(text: R, separator: u8) -> Self {
+        let (state, starts) = (State::RecordStart, VecDeque::new());
+        Self { text, separator, state, previous: 0, line: 1, opened: 0, starts }
+    }
+
     fn keeps(&mut self, byte: u8) -> bool {
-        self.line += u64::from(byte == b'\n');
-        self.state = match (self.state, byte) {
-            (State::Start, b' ') => return false,
-            (State::Start, b'"') => {
+        let previous = std::mem::replace(&mut self.previous, byte);
+        self.line += u64::from(byte == b'\r' || (byte == b'\n' && previous != b'\r'));
+        let next = match (self.state, byte) {
+            (State::Broken, _) | (State::RecordStart | State::FieldStart, b' ') => return false,
+            (State::RecordStart | State::FieldStart, b'"') => {
                 self.opened = self.line;
                 State::Quoted
             }
             (State::Quoted, b'"') => State::Closed,
             (State::Quoted, _) | (State::Closed, b'"') => State::Quoted,
-            _ if [self.separator, b'\n', b'\r'].contains(&byte) => State::Start,
+            (_, b'\n' | b'\r') => State::RecordStart,
+            _ if byte == self.separator => State::FieldStart,
+            (State::Closed | State::Padded, b' ') => State::Padded,
+            (State::Closed | State::Padded, _) if self.line > self.opened => State::Broken,
             _ => State::Bare,
         };
+        if self.state == State::RecordStart && next != State::RecordStart {
+            self.starts.push_back(self.line);
+        }
+        self.state = next;
         true
     }
 }
@@ -99,7 +127,7 @@ impl<R: Read> Read for Fields<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
             let read = self.text.read(buffer)?;
-            if read == 0 && self.state == State::Quoted {
+            if self.state == State::Broken || (read == 0 && self.state == State::Quoted) {
                 return Err(io::Error::other(Problem::UnclosedQuote(self.opened)));
             }
             let mut kept = 0;

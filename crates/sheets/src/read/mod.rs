@@ -36,27 +36,42 @@ pub(crate) fn table(
             let start = String::from_utf8_lossy(Text::new(&mut source).fill_buf()?).into_owned();
             source.rewind()?;
             if json::begins(&start) {
-                return json::table(source, &start);
+                return json::table(source, &start, layout.columns);
             }
-            delimited::rows(Text::new(source), delimited::separator(&start, layout.columns))
+            let separator = delimited::separator(&start, layout.columns);
+            return below_header(
+                delimited::rows(Text::new(source), separator),
+                layout.columns,
+                true,
+            );
         }
     };
-    below_header(grid, layout.columns)
+    below_header(grid, layout.columns, false)
 }
 
 /// Cuts the table out of a grid of rows that are not empty.
-fn below_header(mut grid: Rows, wanted: &[Column<'_>]) -> Result<(Vec<String>, Rows), Problem> {
+fn below_header(
+    mut grid: Rows,
+    wanted: &[Column<'_>],
+    is_delimited: bool,
+) -> Result<(Vec<String>, Rows), Problem> {
     let mut sample: Vec<Row> = grid.by_ref().take(SAMPLE_ROWS).collect::<Result<_, _>>()?;
     let header = Header::find(&sample, wanted).ok_or(Problem::Empty)?;
     let (positions, names): (Vec<usize>, Vec<String>) = header.columns(&sample).into_iter().unzip();
     if names.len() > MAX_COLUMNS {
         return Err(TOO_WIDE);
     }
+    let (fields, end) =
+        (sample[header.at].cells.len(), positions.last().map_or(0, |last| last + 1));
     let within = move |mut row: Row| {
+        // A separator in text without quotes pushes the rest of that text out of the table.
+        if is_delimited && row.cells.len() > fields && !row.text(end).is_empty() {
+            return Err(Problem::Overflow(row.number));
+        }
         let cell = |&at: &usize| row.cells.get_mut(at).map(std::mem::take).unwrap_or_default();
         let row = Row { cells: positions.iter().map(cell).collect(), number: row.number };
-        (row.filled() > 0).then_some(row)
+        Ok((row.filled() > 0).then_some(row))
     };
     let rows = sample.split_off(header.at + 1).into_iter().map(Ok).chain(grid);
-    Ok((names, Box::new(rows.filter_map(move |row| row.map(&within).transpose()))))
+    Ok((names, Box::new(rows.filter_map(move |row| row.and_then(&within).transpose()))))
 }

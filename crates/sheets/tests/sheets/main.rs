@@ -7,7 +7,7 @@ mod writing;
 use trawline_sheets::{Column, Layout, SheetError, Table};
 
 const COLUMNS: [Column<'_>; 2] = [
-    Column::new("id").also(&["ticket id"]),
+    Column::new("id").also(&["ticket id"]).failing_that(&["key", "no"]),
     Column::new("text").also(&["body", "question"]).flag("--text-column", None).required(),
 ];
 

@@ -78,3 +78,69 @@ fn broken_files_are_refused_with_the_cause() {
     assert!(message(" \n").contains("empty"));
     assert!(message("PK\x03\x04 cut short").contains("workbook"));
 }
+
+#[test]
+fn one_usual_name_in_a_row_of_data_does_not_make_it_the_header() {
+    for file in [
+        "Ticket,Kind,Problem\nT1,Bug,slow\nT2,Question,backup\nT3,Bug,corrupt\n",
+        "Ticket,Kind,Problem,Paid\nT1,Bug,slow,yes\nT2,Question,backup,no\n",
+    ] {
+        assert!(message(file).contains(r#""Ticket", "Kind", "Problem""#), "{file}");
+    }
+    assert_eq!(posts("May\ntext\nslow\n"), ["=slow"]);
+}
+
+#[test]
+fn a_stray_quote_does_not_merge_rows() {
+    for end in ["\n", "\r\n", "\r"] {
+        let file = ["id,text", "1,\"slow", "2,backup", "3,my 27\" screen", "4,restore"].join(end);
+        assert!(message(file).contains("quote that opens on line 2"), "{end:?}");
+    }
+    assert_eq!(posts("text,id\n\"a\nb\" ,1\n\"c\" d,2\n"), ["1=a\nb", "2=c d"]);
+}
+
+#[test]
+fn a_row_that_runs_past_the_last_column_is_refused() {
+    assert!(message("id,text\n1,a\n2,vacuum, analyze\n").contains("line 3 runs on"));
+}
+
+#[test]
+fn a_column_without_a_name_is_kept_if_filled_twice() {
+    let table = open("id,text,\n1,a,urgent\n2,b,\n3,c,done\n4,d,\n").unwrap();
+    assert_eq!(table.columns(), ["id", "text", "column 3"]);
+    assert_eq!(table.sample()[2].text(2), "done");
+}
+
+#[test]
+fn json_records_may_spell_a_key_differently() {
+    let file = r#"{"_id":1,"body":"a"} {"id":2,"Text":"b"} {"ID":3,"body":"x","text":"c"}"#;
+    assert_eq!(posts(file), ["1=a", "2=b", "3=c"]);
+    assert_eq!(open(file).unwrap().columns(), ["id", "text", "body"]);
+    assert!(message(r#"{"body":"a","question":"b"}"#).contains("--text-column"));
+}
+
+#[test]
+fn a_vague_name_counts_only_without_a_usual_one() {
+    assert_eq!(posts("No.,Key,text\n1,K-7,a\n"), ["K-7=a"]);
+    assert_eq!(posts("Key,Ticket ID,text\nK-7,9,a\n"), ["9=a"]);
+}
+
+#[test]
+fn repeated_names_are_numbered() {
+    let table = open("text,tag,tag,tag 2\na,b,c,d\n").unwrap();
+    assert_eq!(table.columns(), ["text", "tag", "tag 3", "tag 2"]);
+    let file = "text,text\na,b\n";
+    assert!(message(file).contains(r#"each of "text", "text 2""#));
+    let chosen = [Column::new("text").flag("--text-column", Some("text 2"))];
+    let table = Table::from_bytes(file.into(), "posts", &Layout::of(&chosen)).unwrap();
+    assert_eq!(table.position("text"), Some(1));
+}
+
+#[test]
+fn a_row_has_the_number_of_its_first_line() {
+    for end in ["\n", "\r\n", "\r"] {
+        let file = ["id,text", "1,a", "", "  ", "2,\"b", "c\"", ",", "3,d"].join(end);
+        let numbers: Vec<_> = open(file).unwrap().map(|row| row.unwrap().number).collect();
+        assert_eq!(numbers, [2, 5, 8], "{end:?}");
+    }
+}
