@@ -109,6 +109,8 @@ struct Completions {
 
 impl Args {
     pub fn run(self, engine: Engine, output: &mut Output) -> Result<(), Failure> {
+        self.synonyms.spare(output)?;
+        self.queries.iter().try_for_each(|path| output.spare(path))?;
         let engine = self.semantic.apply(self.synonyms.apply(engine)?, &self.filter.site)?;
         let Self { limit, offset, all, order, explain, .. } = self;
         let template = SearchRequest {
@@ -171,6 +173,11 @@ impl From<FilterArgs> for Filter {
 }
 
 impl SynonymsArg {
+    /// Refuses an output that would replace the file of synonyms.
+    pub fn spare(&self, output: &Output) -> Result<(), Failure> {
+        self.synonyms.iter().try_for_each(|path| output.spare(path))
+    }
+
     pub fn apply(&self, engine: Engine) -> Result<Engine, Failure> {
         Ok(match &self.synonyms {
             Some(path) => engine.with_synonyms(read_synonyms(path)?),
