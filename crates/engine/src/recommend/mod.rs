@@ -44,7 +44,8 @@ impl Default for RecommendRequest {
 }
 
 impl RecommendRequest {
-    fn check(&self) -> Result<(), Error> {
+    /// Refuses a request that asks for too much.
+    pub fn check(&self) -> Result<(), Error> {
         Ok(SearchRequest { limit: self.limit, ..SearchRequest::new("") }.check()?)
     }
 }

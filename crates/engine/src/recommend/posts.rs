@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use serde::de::IgnoredAny;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use trawline_search::Post;
 use trawline_sheets::{Cell, Column, Layout, Problem, SheetError, Table};
@@ -22,6 +23,7 @@ const ID: &[&str] = &[
     "ticket #",
     "#",
 ];
+const VAGUE_ID: &[&str] = &["ticket", "key", "number", "ref", "no"];
 const TITLE: &[&str] =
     &["subject", "summary", "headline", "question title", "post title", "ticket subject"];
 const TEXT: &[&str] = &[
@@ -95,7 +97,10 @@ pub struct Posts {
 impl PostColumns {
     fn wanted(&self) -> [Column<'_>; 5] {
         [
-            Column::new("id").also(ID).flag("--id-column", self.id.as_deref()),
+            Column::new("id")
+                .also(ID)
+                .failing_that(VAGUE_ID)
+                .flag("--id-column", self.id.as_deref()),
             Column::new("title").also(TITLE).flag("--title-column", self.title.as_deref()),
             Column::new("text").also(TEXT).flag("--text-column", self.text.as_deref()),
             Column::new("code").also(CODE).flag("--code-column", self.code.as_deref()),
@@ -114,6 +119,30 @@ impl PostColumns {
             || (table.position("title").is_some()
                 && (self.title.is_some() || !has_other_prose(&table)));
         if has_text || self.code.is_some() { Ok(table) } else { Err(table.missing(&wanted[2])) }
+    }
+}
+
+fn is_json_object(text: &str) -> bool {
+    text.starts_with('{') && serde_json::from_str::<IgnoredAny>(text).is_ok()
+}
+
+/// Whether this is a workbook or JSON Lines rather than words.
+fn is_data(text: &str) -> bool {
+    let records = text.strip_prefix('[').unwrap_or(text).trim_start();
+    records.starts_with('{') || text.contains('\0')
+}
+
+/// The names in the first line, if that is the header of a table of posts.
+fn leading_header(text: &str, name: &str) -> Result<Option<Vec<String>>, SheetError> {
+    let mut lines = text.split(['\n', '\r']);
+    let line = lines.find(|line| !line.is_empty() && !line.starts_with("sep=")).unwrap_or_default();
+    match PostColumns::default().open(|layout| Table::from_bytes(line.into(), name, layout)) {
+        // A line that says "Description" heads a part of a post more often than a column.
+        Ok(table) if table.columns().len() > 1 || table.columns() == ["text"] => {
+            Ok(Some(table.columns().to_vec()))
+        }
+        Err(error @ SheetError { problem: Problem::AmbiguousColumn { .. }, .. }) => Err(error),
+        _ => Ok(None),
     }
 }
 
@@ -153,22 +182,37 @@ impl Posts {
         Ok(Self::of(columns.open(|layout| Table::from_bytes(bytes, name, layout))?))
     }
 
-    /// The posts of what may be a table, or else is the text of one post.
+    /// The posts of a table that begins with its header, or else one post, which may quote a table.
     pub fn from_unknown(bytes: Vec<u8>, name: &str) -> Result<Self, Error> {
-        let text = trawline_extract::decode(&bytes, None).into_owned();
-        let is_prose = !text.trim_start().starts_with('{') && !text.contains('\0');
-        let alone = || Self::alone(Post { text: text.trim().to_owned(), ..Post::default() });
-        match PostColumns::default().open(|layout| Table::from_bytes(bytes, name, layout)) {
-            // A line that says "Description" heads a part of a post more often than a column.
-            Ok(table) if is_prose && table.columns().len() == 1 && table.columns() != ["text"] => {
-                Ok(alone())
+        let decoded = trawline_extract::decode(&bytes, None).into_owned();
+        let (text, columns) = (decoded.trim(), PostColumns::default());
+        if is_data(text) && !is_json_object(text) {
+            return Self::from_bytes(bytes, name, &columns);
+        }
+        if !is_data(text)
+            && let Some(header) = leading_header(text, name)?
+        {
+            let posts = Self::from_bytes(bytes, name, &columns)?;
+            if header.iter().all(|name| posts.columns.contains(name)) {
+                return Ok(posts);
             }
-            Ok(table) => Ok(Self::of(table)),
-            Err(SheetError {
-                problem: Problem::MissingColumn { .. } | Problem::UnclosedQuote(_),
-                ..
-            }) if is_prose => Ok(alone()),
-            Err(error) => Err(error.into()),
+        }
+        Self::one(text.as_bytes(), name)
+    }
+
+    /// One post: a JSON object with any of title, text and code, or else the post's text.
+    pub fn one(bytes: &[u8], name: &str) -> Result<Self, Error> {
+        let decoded = trawline_extract::decode(bytes, None);
+        let text = decoded.trim();
+        if !is_json_object(text) {
+            return Ok(Self::alone(Post { text: text.to_owned(), ..Post::default() }));
+        }
+        let columns = PostColumns::default();
+        let wanted = columns.wanted();
+        let table = Table::from_bytes(text.into(), name, &Layout::of(&wanted))?;
+        match positions(&table) {
+            [_, None, None, None, _] => Err(table.missing(&wanted[2]).into()),
+            _ => Ok(Self::of(table)),
         }
     }
 

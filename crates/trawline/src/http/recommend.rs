@@ -46,10 +46,10 @@ async fn from_query(State(app): State<Arc<App>>, params: Params) -> Reply<Answer
 async fn from_body(State(app): State<Arc<App>>, params: Params, body: Body) -> Reply<Answer> {
     let body = bytes(body)?;
     app.blocking(move |engine| {
-        let mut posts = Posts::from_unknown(body, "the body")?;
-        let (Some(post), None) = (posts.next().transpose()?, posts.next()) else {
+        let post = Posts::one(&body, "the body")?.next().transpose()?;
+        let Some(post) = post.filter(|_| !body.trim_ascii().is_empty()) else {
             return Err(Problem::bad_request(
-                "send one post here, or several to /api/recommend/batch",
+                "the body is empty; send a post's text, or a JSON object",
             ));
         };
         Ok(Json(engine.recommend(post, &request(&params)?)?))

@@ -166,6 +166,10 @@ fn standard_input_is_a_table_or_one_post() {
     let project = help_centre();
     for (input, posts) in [
         ("Hi,\n\nDescription\n\"my toner, it is faint\n", 1),
+        ("My toner list fails, why?\nid,description\n1,Widget\n2,Gadget\n", 1),
+        ("Question, on toner\nid,description\n1,Widget\n2,Gadget\n", 1),
+        ("{\"code\":\"toner cartridge faint\"}", 1),
+        ("\nsep=;\r\nid;body\r\n1;toner\r\n2;refund\r\n", 2),
         ("id,body\n1,toner\n2,refund\n", 2),
         ("{\"body\":\"toner\"}\n{\"body\":\"\"}\n", 2),
     ] {
@@ -234,4 +238,60 @@ fn the_api_gives_what_the_commands_print() {
     assert_eq!(server.get("/api/related?url=printing.md").json(), related);
     assert_eq!(post("/api/recommend/batch", "a,b\n1,2\n").status, 400);
     assert_eq!(server.get("/api/recommend").status, 400);
+}
+
+#[test]
+fn a_broken_table_on_standard_input_is_not_taken_for_one_post() {
+    let project = help_centre();
+    project.write("input", "id,text\n1,\"toner\n2,my 27\" screen\n");
+    let mut command = project.command(&["recommend"]);
+    let ran = Ran::of(command.stdin(File::open(project.path("input")).unwrap()));
+    assert!(ran.code == Some(1) && ran.err.contains("line 2"), "{}", ran.err);
+}
+
+#[test]
+fn a_body_is_a_json_object_or_else_text() {
+    let project = help_centre();
+    let server = project.serve(&[]);
+    for text in ["It fails on this file, why?\nid,description\n1,Widget", "{\"a\":1} is refused"] {
+        assert_eq!(server.post("/api/recommend", text).json()["text"], text);
+    }
+    let answer = server.post("/api/recommend", r#"{"code":"QuotaError: at rotate_all(3)"}"#).json();
+    assert_eq!(urls(&answer)[0], "api.html#rotate");
+    for body in ["", r#"{"other":"toner"}"#] {
+        assert_eq!(server.post("/api/recommend", body).status, 400);
+    }
+}
+
+#[test]
+fn a_ticket_column_gives_the_ids() {
+    let project = help_centre();
+    project
+        .write("posts.csv", "Ticket,Kind,Problem\nT1,Bug,toner\nT2,Question,refund\nT3,Bug,jam\n");
+    assert!(project.fails(1, &["recommend", "posts.csv"]).contains("--text-column"));
+    let answers = project.lines(&["recommend", "posts.csv", "--text-column", "problem"]);
+    assert_eq!(strings(&answers, "id"), ["T1", "T2", "T3"]);
+}
+
+#[test]
+fn a_huge_number_of_sections_is_refused() {
+    let ran = help_centre().run(&["recommend", "--text", "toner", "-n", "99999999999"]);
+    assert_eq!(ran.code, Some(2), "{}", ran.err);
+}
+
+#[test]
+fn synonyms_and_queries_are_never_overwritten() {
+    let project = help_centre();
+    let (synonyms, queries) = ("money back, refund", r#"{"id":1,"query":"toner"}"#);
+    project.write("same.txt", synonyms);
+    project.write("queries.jsonl", queries);
+    for command in [
+        "recommend --text toner --synonyms same.txt -o same.txt",
+        "search toner --synonyms same.txt -o same.txt",
+        "search --queries queries.jsonl -o queries.jsonl",
+    ] {
+        let args: Vec<_> = command.split(' ').collect();
+        assert!(project.fails(2, &args).contains("overwrite"), "{command}");
+    }
+    assert_eq!([project.read("same.txt"), project.read("queries.jsonl")], [synonyms, queries]);
 }

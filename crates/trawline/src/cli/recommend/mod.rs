@@ -90,6 +90,7 @@ impl Args {
     pub fn run(self, engine: Engine, output: &mut Output) -> Result<(), Failure> {
         output.check()?;
         output.spare(self.posts.as_deref().unwrap_or(Path::new("-")))?;
+        self.synonyms.spare(output)?;
         let engine = self.synonyms.apply(engine)?;
         let posts = self.posts()?;
         let engine = self.semantic.apply(engine, &self.filter.site)?;
@@ -98,6 +99,7 @@ impl Args {
             filter: self.filter.into(),
             keywords_from: self.keywords_from,
         };
+        request.check()?;
         if self.gaps {
             return gaps(&engine, posts, &request, output);
         }
