@@ -53,7 +53,7 @@ fn recall(reader: &dyn IndexReader, patterns: Vec<Pattern<'_>>) -> Candidates {
     let clause = |(at, pattern)| Clause {
         pattern,
         weight: 1.0,
-        covers: 1 << at,
+        covers: 1u64 << at,
         position: Some(at),
         unsearched: FieldSet::default(),
         least_frequency: 0,

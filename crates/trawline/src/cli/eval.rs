@@ -34,6 +34,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, engine: Engine, output: &mut Output) -> Result<(), Failure> {
+        output.spare(&self.judgments)?;
+        self.synonyms.spare(output)?;
         let judgments = Judgments::read(&self.judgments)?;
         let engine = self.semantic.apply(engine, &self.filter.site)?;
         let evaluation =
