@@ -42,7 +42,7 @@ async function visit(t, path, options = {}) {
 
 test("without JavaScript, a search leads to its section in the reader view", async (t) => {
   const page = await visit(t, "/", { javaScriptEnabled: false });
-  await page.getByRole("searchbox").fill("loss gaurd");
+  await page.getByRole("combobox").fill("loss gaurd");
   await page.keyboard.press("Enter");
   assert.match(await page.locator("h1").innerText(), /for loss guard/);
   await page.locator("article h2 a").first().click();
