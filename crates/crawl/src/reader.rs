@@ -12,7 +12,7 @@ use crate::CrawlError;
 use crate::address::{Parts, Resolver, decode, session_parameter};
 
 /// Raised whenever the same extracted page would be stored differently.
-const VERSION: u64 = 2;
+const VERSION: u64 = 1;
 /// Text shorter than this is too little to tell pages apart without their titles.
 const SHORT_TEXT: usize = 256;
 

@@ -21,14 +21,8 @@ const MIN_PAGES: u32 = 4;
 /// The most blocks that a tally counts at once.
 const COUNTERS: usize = 1 << 16;
 
-/// The position in a mark that samples the page's text, to tell whether other pages are copies.
-const SAMPLE: u32 = u32::MAX;
-
 /// A page is a near copy of others when this many of its samples are repeated.
 const COPIED_SAMPLES: usize = 2;
-
-/// The bit of a mark's hash that says that its block reads as prose.
-const PROSE: u64 = 1;
 
 /// A paragraph of this many bytes is prose, whatever it says.
 const PROSE_BYTES: usize = 100;
@@ -84,10 +78,9 @@ impl Tally {
 #[must_use]
 pub fn dropped(marks: &[Mark], boilerplate: &[u64]) -> Vec<u32> {
     let repeated = |mark: &&Mark| boilerplate.binary_search(&mark.hash).is_ok();
-    let samples = marks.iter().filter(|mark| mark.block == SAMPLE);
-    let is_copy = samples.filter(repeated).count() >= COPIED_SAMPLES;
-    let is_template = |mark: &&Mark| repeated(mark) && !(is_copy && mark.hash & PROSE != 0);
-    let of = |kind| marks.iter().filter(move |mark| mark.kind == kind && mark.block != SAMPLE);
+    let of = |kind| marks.iter().filter(move |mark| mark.kind == kind);
+    let is_copy = of(MarkKind::Sample).filter(repeated).count() >= COPIED_SAMPLES;
+    let is_template = |mark: &&Mark| repeated(mark) && !(is_copy && mark.is_prose);
     let mut blocks: Vec<u32> = (of(MarkKind::Leading).take_while(is_template))
         .chain(of(MarkKind::Trailing).rev().take_while(is_template))
         .chain(of(MarkKind::LinksOnly).filter(repeated))
@@ -131,9 +124,9 @@ pub(crate) fn marks(body: &Body, is_declared: bool) -> Vec<Mark> {
     let last_links = &rest[rest.len().saturating_sub(LINK_BLOCKS)..];
 
     let mark = |(at, kind): (usize, MarkKind)| {
-        let hash = xxh3_64(body.blocks[at].text.of(&body.text).as_bytes()) & !PROSE;
+        let hash = xxh3_64(body.blocks[at].text.of(&body.text).as_bytes());
         let is_prose = kind != MarkKind::LinksOnly && !is_links(at) && is_prose(body, at);
-        Mark { block: narrow(at), hash: hash | u64::from(is_prose), kind }
+        Mark { block: narrow(at), hash, kind, is_prose }
     };
 
     let mut marks: Vec<Mark> = ((0..leading).map(|at| (at, MarkKind::Leading)))
@@ -141,9 +134,9 @@ pub(crate) fn marks(body: &Body, is_declared: bool) -> Vec<Mark> {
         .chain(first_links.iter().chain(last_links).map(|&at| (at, MarkKind::LinksOnly)))
         .map(mark)
         .collect();
-    if marks.iter().any(|mark| mark.hash & PROSE != 0) {
+    if marks.iter().any(|mark| mark.is_prose) {
         let samples = heading.into_iter().chain(quartiles(body).filter(|&at| !is_links(at)));
-        marks.extend(samples.map(|at| Mark { block: SAMPLE, ..mark((at, MarkKind::Leading)) }));
+        marks.extend(samples.map(|at| mark((at, MarkKind::Sample))));
     }
     marks
 }

@@ -8,7 +8,7 @@ use crate::selector::Selectors;
 use crate::{Format, SelectorError, clean, decode, language, markdown, plain};
 
 /// Raised whenever the same bytes would give another page, so that stored pages are read again.
-const VERSION: u32 = 2;
+const VERSION: u32 = 1;
 
 /// The deepest nesting of elements that is read. Browsers stop nesting at 512.
 pub const MAX_DEPTH: usize = 4096;

@@ -46,11 +46,13 @@ pub struct Mark {
     /// A hash of its text.
     #[serde(with = "postcard::fixint::le")]
     pub hash: u64,
-    /// Why it is suspect.
+    /// Why it is marked.
     pub kind: MarkKind,
+    /// Whether it reads as part of a text, rather than as a caption or a copyright line.
+    pub is_prose: bool,
 }
 
-/// Why a block might be site boilerplate.
+/// Why a block has a [`Mark`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum MarkKind {
     /// It stands near the start of the page.
@@ -59,4 +61,6 @@ pub enum MarkKind {
     Trailing,
     /// It holds nothing but links.
     LinksOnly,
+    /// It is never left out, but tells whether the page is a near copy of others.
+    Sample,
 }

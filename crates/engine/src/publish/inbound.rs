@@ -3,7 +3,7 @@
 use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
-use trawline_model::{Extent, Links, narrow};
+use trawline_model::{Extent, Links, MarkKind, narrow};
 use trawline_search::document::{Inbound, popularity};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -30,7 +30,11 @@ pub(super) struct Mention {
 /// The distinct mentions of a page, in an order that depends on nothing else.
 pub(super) fn mentions(visit: &Visit) -> Vec<Mention> {
     let (links, marks) = (&visit.outline.links, &visit.outline.marks);
-    let marks: HashMap<u32, u64> = marks.iter().map(|mark| (mark.block, mark.hash)).collect();
+    let marks: HashMap<u32, u64> = marks
+        .iter()
+        .filter(|mark| mark.kind != MarkKind::Sample)
+        .map(|mark| (mark.block, mark.hash))
+        .collect();
     let mut mentions = Vec::new();
     for (to, link) in visit.links() {
         let Some(block) = link.block else { continue };

@@ -60,8 +60,9 @@ fn a_tally_finds_what_half_the_pages_hold_among_more_blocks_than_it_can_count() 
         let shared =
             [(page % 5 < 3).then_some(1), (page % 5 < 2).then_some(2)].into_iter().flatten();
         let hashes = (0..10).map(|own| page * 10 + own).chain(shared.clone()).chain(shared);
-        let marks: Vec<Mark> =
-            hashes.map(|hash| Mark { block: 0, hash, kind: MarkKind::LinksOnly }).collect();
+        let marks: Vec<Mark> = hashes
+            .map(|hash| Mark { is_prose: false, block: 0, hash, kind: MarkKind::LinksOnly })
+            .collect();
         tally.add(&marks);
     }
     assert_eq!(tally.finish(), [1]);
