@@ -130,3 +130,22 @@ fn a_new_generation_forgets_what_changed_while_the_old_one_still_answers() {
     assert_eq!((found.statistics.sections, new.lexicon().variants("bee").count()), (2, 0));
     assert!(index.open(Generation(1)).is_err());
 }
+
+#[test]
+fn a_search_with_a_common_word_answers_alike_every_time() {
+    let (index, _folder) = open();
+    let text = |n: usize| {
+        format!(
+            "{}|{}",
+            "red ".repeat(n % 5 + 1),
+            if n.is_multiple_of(61) { "fox" } else { "red ant" }
+        )
+    };
+    let pages: Vec<_> = (0..400).map(|n| (n.to_string(), text(n))).collect();
+    let reader =
+        build(&*index, 0, &pages.iter().map(|(id, text)| (&**id, &**text)).collect::<Vec<_>>());
+    let search = || recall(&*reader, vec![Pattern::Word(form("red")), Pattern::Word(form("fox"))]);
+    let first = search();
+    assert_eq!((first.total, first.statistics.page_frequencies[0]), (7, 400));
+    assert_eq!(format!("{:?}", search()), format!("{first:?}"));
+}

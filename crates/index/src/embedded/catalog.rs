@@ -4,14 +4,14 @@
 //! that; and what a search reads for every match, such as the page of each document.
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use trawline_model::index::{PageKey, PerField};
 use trawline_model::{Extent, StoreError};
 use trawline_text::{ANALYSER_VERSION, Lexicon};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
 use super::error::stale;
 use super::segments::Doc;
@@ -20,6 +20,8 @@ pub(super) const FILE: &str = "catalog";
 
 /// Changes with the schema, the cards or the catalog. An index of another layout is rebuilt.
 const LAYOUT_VERSION: u32 = 1;
+/// The seed of the checksum, so that one check finds damage and old layouts alike.
+const VERSIONS: u64 = (LAYOUT_VERSION as u64) << 32 | ANALYSER_VERSION as u64;
 
 /// In [`Catalog::page_of`], marks a deleted document.
 pub(super) const NO_PAGE: u32 = u32::MAX;
@@ -79,7 +81,7 @@ impl Catalog {
     pub(super) fn load(folder: &Path) -> Result<Self, StoreError> {
         let bytes = fs::read(folder.join(FILE)).map_err(stale)?;
         match bytes.split_last_chunk() {
-            Some((packed, sum)) if *sum == checksum(packed) => {
+            Some((packed, sum)) if *sum == xxh3_64_with_seed(packed, VERSIONS).to_le_bytes() => {
                 postcard::from_bytes(packed).map_err(stale)
             }
             _ => Err(stale("it is damaged, or was made by another release")),
@@ -87,17 +89,42 @@ impl Catalog {
     }
 
     pub(super) fn save(&self, folder: &Path) -> Result<(), StoreError> {
-        let mut bytes = postcard::to_stdvec(self).map_err(StoreError::backend)?;
-        bytes.extend(checksum(&bytes));
         let path = folder.join(FILE);
-        File::create(&path)
-            .and_then(|mut file| file.write_all(&bytes).and_then(|()| file.sync_data()))
-            .map_err(|cause| StoreError::io(path, cause))
+        let write = || {
+            let summed = Summed {
+                file: File::create(&path)?,
+                sum: Xxh3::with_seed(VERSIONS),
+                failure: None,
+            };
+            let mut out = BufWriter::with_capacity(1 << 16, summed);
+            let packed = postcard::to_io(self, &mut out).map(drop);
+            // Postcard does not say why a write failed, and a full disk must be told from the rest.
+            packed.map_err(|error| {
+                out.get_mut().failure.take().unwrap_or_else(|| io::Error::other(error))
+            })?;
+            let Summed { mut file, sum, .. } = out.into_inner()?;
+            file.write_all(&sum.digest().to_le_bytes())?;
+            file.sync_data()
+        };
+        write().map_err(|cause| StoreError::io(&path, cause))
     }
 }
 
-/// Seeded with the versions, so that one check finds damage and old layouts alike.
-fn checksum(packed: &[u8]) -> [u8; 8] {
-    let versions = u64::from(LAYOUT_VERSION) << 32 | u64::from(ANALYSER_VERSION);
-    xxh3_64_with_seed(packed, versions).to_le_bytes()
+/// A file that keeps the checksum of what is written to it.
+struct Summed {
+    file: File,
+    sum: Xxh3,
+    failure: Option<io::Error>,
+}
+
+impl Write for Summed {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.sum.update(bytes);
+        self.file.write_all(bytes).inspect_err(|error| self.failure = Some(error.kind().into()))?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
 }

@@ -27,13 +27,16 @@ pub(super) struct Segment {
     fields: Vec<(Arc<InvertedIndexReader>, FieldNormReader)>,
 }
 
-/// Opens the segments of `index`, in an order that is the same each time.
-pub(super) fn open(index: &tantivy::Index) -> tantivy::Result<Vec<Segment>> {
+/// Opens the segments of `index` one by one, in an order that is the same each time. What has
+/// been read of a segment stays in memory until it is dropped.
+pub(super) fn open(
+    index: &tantivy::Index,
+) -> tantivy::Result<impl Iterator<Item = tantivy::Result<Segment>>> {
     let mut segments = index.searchable_segments()?;
     segments.sort_by_key(tantivy::Segment::id);
     let mut start = 0;
-    let open_one = |segment| {
-        let reader = SegmentReader::open(segment)?;
+    Ok(segments.into_iter().map(move |segment| {
+        let reader = SegmentReader::open(&segment)?;
         let open_field = |field| {
             Ok((
                 reader.inverted_index(column(field))?,
@@ -44,8 +47,7 @@ pub(super) fn open(index: &tantivy::Index) -> tantivy::Result<Vec<Segment>> {
         let docs = start..start + reader.max_doc();
         start = docs.end;
         Ok(Segment { docs, cards: reader.get_store_reader(CACHED_BLOCKS)?, reader, fields })
-    };
-    segments.iter().map(open_one).collect()
+    }))
 }
 
 /// The segment that holds `doc`.

@@ -20,7 +20,33 @@ pub(super) struct Block<'a> {
     weight: f32,
 }
 
-impl Block<'_> {
+/// Room for the documents and counts of one of Tantivy's blocks.
+#[derive(Default)]
+pub(super) struct BlockBuffer(Vec<u32>, Vec<u32>);
+
+impl<'a> Block<'a> {
+    pub(super) fn is_empty(&self) -> bool {
+        self.docs.is_empty()
+    }
+
+    /// The matches whose documents have their bit set, sifted without a branch to mispredict.
+    #[inline]
+    pub(super) fn among(
+        self,
+        bits: &[u64],
+        BlockBuffer(docs, counts): &'a mut BlockBuffer,
+    ) -> Self {
+        docs.resize(self.docs.len(), 0);
+        counts.resize(self.docs.len(), 0);
+        let mut kept = 0;
+        for (&doc, &count) in self.docs.iter().zip(self.counts) {
+            (docs[kept], counts[kept]) = (doc, count);
+            let at = (self.segment.docs.start + doc) as usize;
+            kept += usize::from(bits[at / 64] >> (at % 64) & 1 == 1);
+        }
+        Self { docs: &docs[..kept], counts: &counts[..kept], ..self }
+    }
+
     /// Each document, and its occurrences times the weight of their form.
     #[inline]
     #[expect(clippy::cast_precision_loss, reason = "counts saturate long before they lose digits")]
@@ -145,6 +171,14 @@ impl Reader {
             starts = Some(found);
         }
         Ok(starts.unwrap_or_default())
+    }
+
+    /// Roughly how many matches a word has. A phrase is taken for rare.
+    pub(super) fn commonness(&self, pattern: &Pattern<'_>) -> u64 {
+        match pattern {
+            Pattern::Word(forms) => self.frequency(&forms[..forms.len().min(2)]),
+            Pattern::Phrase(_) => 0,
+        }
     }
 
     fn frequency(&self, forms: &[Form<'_>]) -> u64 {

@@ -1,6 +1,7 @@
 //! Reading a generation.
 
 mod candidates;
+mod frequencies;
 mod matches;
 mod places;
 mod scores;
@@ -12,18 +13,20 @@ use std::sync::{Mutex, PoisonError};
 use serde::de::DeserializeOwned;
 use trawline_model::StoreError;
 use trawline_model::index::{
-    Candidates, Filter, Form, Handle, IndexReader, PageCard, Place, Recall, SectionCard,
+    Candidates, Filter, Form, Handle, IndexReader, Matching, PageCard, Place, Recall, SectionCard,
 };
 use trawline_text::Lexicon;
 
 use super::catalog::{Catalog, PageRow};
 use super::error::stale;
 use super::segments::{self, Doc, Segment};
+use frequencies::Frequencies;
 use scores::Scores;
 
 pub(super) struct Reader {
     pub(super) catalog: Catalog,
     segments: Vec<Segment>,
+    frequencies: Frequencies,
     /// Score tables are as large as the index, so each is made once and used again.
     idle: Mutex<Vec<Scores>>,
 }
@@ -31,13 +34,13 @@ pub(super) struct Reader {
 impl Reader {
     pub(super) fn open(folder: &Path) -> Result<Self, StoreError> {
         let catalog = Catalog::load(folder)?;
-        let segments = tantivy::Index::open_in_dir(folder)
-            .and_then(|index| segments::open(&index))
+        let segments: Vec<Segment> = tantivy::Index::open_in_dir(folder)
+            .and_then(|index| segments::open(&index)?.collect())
             .map_err(stale)?;
         if segments.last().map_or(0, |last| last.docs.end as usize) != catalog.page_of.len() {
             return Err(stale("its catalog does not match its segments"));
         }
-        Ok(Self { catalog, segments, idle: Mutex::default() })
+        Ok(Self { catalog, segments, frequencies: Frequencies::default(), idle: Mutex::default() })
     }
 
     /// The page that a document belongs to, unless it is deleted.
@@ -48,12 +51,13 @@ impl Reader {
     fn candidates(
         &self,
         recall: &Recall<'_>,
+        complete_only: bool,
         select: impl FnOnce(&Scores) -> selection::Selection,
     ) -> Result<Candidates, StoreError> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let reused = idle().pop();
         let mut scores = reused.unwrap_or_else(|| Scores::new(&self.catalog));
-        let statistics = scores.accumulate(self, recall).map_err(stale)?;
+        let statistics = scores.accumulate(self, recall, complete_only).map_err(stale)?;
         let selection = select(&scores);
         let pages = self.describe(&selection.pages, &scores, recall).map_err(stale)?;
         scores.clear(&self.catalog);
@@ -95,7 +99,15 @@ impl IndexReader for Reader {
     }
 
     fn recall(&self, recall: &Recall<'_>) -> Result<Candidates, StoreError> {
-        self.candidates(recall, |scores| self.select(scores, recall))
+        if recall.matching != Matching::Partial {
+            let complete = Recall { matching: Matching::Complete, ..*recall };
+            let found =
+                self.candidates(&complete, true, |scores| self.select(scores, &complete))?;
+            if found.total > 0 || recall.matching == Matching::Complete {
+                return Ok(found);
+            }
+        }
+        self.candidates(recall, false, |scores| self.select(scores, recall))
     }
 
     fn recall_among(
@@ -103,7 +115,7 @@ impl IndexReader for Reader {
         recall: &Recall<'_>,
         places: &[Place],
     ) -> Result<Candidates, StoreError> {
-        self.candidates(recall, |scores| self.select_among(scores, recall, places))
+        self.candidates(recall, false, |scores| self.select_among(scores, recall, places))
     }
 
     fn places(&self, site: &str) -> Result<Vec<Place>, StoreError> {

@@ -16,7 +16,8 @@ use trawline_model::index::{
 use trawline_model::narrow;
 
 use super::Reader;
-use super::matches::Block;
+use super::frequencies::Frequency;
+use super::matches::{Block, BlockBuffer};
 use crate::embedded::catalog::Catalog;
 use crate::embedded::segments::Doc;
 
@@ -34,6 +35,8 @@ pub(super) struct Scores {
     weighted: Vec<f32>,
     /// A bit for each page that the current clause matches.
     current: Vec<u64>,
+    /// A bit for each document of a page that may yet meet every demand.
+    eligible: Vec<u64>,
     /// For some weights, what an occurrence counts for in each field at each stored length.
     occurrence: Option<(Weights, PerField<[f32; 256]>)>,
 }
@@ -66,40 +69,55 @@ impl Scores {
             runs: Vec::new(),
             weighted: vec![0.0; catalog.page_of.len()],
             current: vec![0; catalog.pages.len().div_ceil(64)],
+            eligible: vec![0; catalog.page_of.len().div_ceil(64)],
             occurrence: None,
         }
     }
 
+    /// Scores the matches. With `complete_only`, a page that can't meet every demand may be left
+    /// with too low a score.
     pub(super) fn accumulate(
         &mut self,
         reader: &Reader,
         recall: &Recall<'_>,
+        complete_only: bool,
     ) -> io::Result<Statistics> {
-        let catalog = &reader.catalog;
+        let (catalog, clauses) = (&reader.catalog, recall.clauses);
         let mut statistics = Statistics {
             pages: narrow(catalog.pages.len()),
             sections: catalog.sections,
             mean_lengths: catalog.mean_lengths,
             mean_page_length: catalog.mean_page_length,
-            ..Statistics::default()
+            section_frequencies: vec![0; clauses.len()],
+            page_frequencies: vec![0; clauses.len()],
         };
         let known = self.occurrence.take().filter(|(weights, _)| weights == recall.weights);
         let (weights, occurrence) = known
             .unwrap_or_else(|| (recall.weights.clone(), occurrence_table(recall.weights, catalog)));
-        for (number, clause) in recall.clauses.iter().enumerate() {
-            let mut docs = 0;
-            for field in fields_of(&clause.pattern).without(clause.unsearched).fields() {
-                let covers = if recall.covering.contains(field) { clause.covers } else { 0 };
-                reader.matches(&clause.pattern, field, |block| {
-                    docs += self.gather(catalog, &block, field, &occurrence[field], covers);
-                    self.keep(&block, number, field);
-                })?;
+
+        // Rare demands come first, as they rule out the most pages for those that follow.
+        let mut order: Vec<usize> = (0..clauses.len()).collect();
+        if complete_only {
+            order.sort_by_cached_key(|&number| {
+                (clauses[number].covers == 0, reader.commonness(&clauses[number].pattern))
+            });
+        }
+        for (step, &number) in order.iter().enumerate() {
+            let clause = &clauses[number];
+            let open = order[step..].iter().fold(0, |open, &later| open | clauses[later].covers);
+            let settled = if complete_only { recall.wanted & !open } else { 0 };
+            let known = (settled != 0).then(|| reader.frequencies.get(clause)).flatten();
+            if known.is_some() {
+                self.mark_eligible(catalog, settled);
             }
-            let pages: u32 = self.current.iter().map(|bits| bits.count_ones()).sum();
-            statistics
-                .page_frequencies
-                .push(pages.max(clause.least_frequency.min(statistics.pages)));
-            statistics.section_frequencies.push(docs.max(clause.least_frequency));
+            let counted = self.read(reader, recall, number, &occurrence, known.is_some())?;
+            if complete_only && known.is_none() {
+                reader.frequencies.remember(clause, counted);
+            }
+            let Frequency { sections, pages } = known.unwrap_or(counted);
+            statistics.page_frequencies[number] =
+                pages.max(clause.least_frequency.min(statistics.pages));
+            statistics.section_frequencies[number] = sections.max(clause.least_frequency);
             self.credit(catalog, clause, &weights, statistics.rarity(number));
         }
         self.occurrence = Some((weights, occurrence));
@@ -107,6 +125,47 @@ impl Scores {
             self.exclude(reader, pattern)?;
         }
         Ok(statistics)
+    }
+
+    /// Gathers and counts the matches of one clause, on all pages or on the eligible ones.
+    fn read(
+        &mut self,
+        reader: &Reader,
+        recall: &Recall<'_>,
+        number: usize,
+        occurrence: &PerField<[f32; 256]>,
+        eligible_only: bool,
+    ) -> io::Result<Frequency> {
+        let (clause, mut sections, mut buffer) =
+            (&recall.clauses[number], 0, BlockBuffer::default());
+        for field in fields_of(&clause.pattern).without(clause.unsearched).fields() {
+            let covers = if recall.covering.contains(field) { clause.covers } else { 0 };
+            reader.matches(&clause.pattern, field, |block| {
+                let block =
+                    if eligible_only { block.among(&self.eligible, &mut buffer) } else { block };
+                if !block.is_empty() {
+                    sections +=
+                        self.gather(&reader.catalog, &block, field, &occurrence[field], covers);
+                    self.keep(&block, number, field);
+                }
+            })?;
+        }
+        Ok(Frequency { sections, pages: self.current.iter().map(|bits| bits.count_ones()).sum() })
+    }
+
+    /// Marks the documents of the pages that meet `demands`.
+    fn mark_eligible(&mut self, catalog: &Catalog, demands: u64) {
+        self.eligible.fill(0);
+        for &place in &self.seen_pages {
+            if self.pages[place as usize].covered & demands == demands {
+                let row = &catalog.pages[place as usize];
+                let (first, last) = (row.doc as usize, row.sections().end - 1);
+                for word in first / 64..=last / 64 {
+                    let (from, to) = (first.saturating_sub(word * 64), (last - word * 64).min(63));
+                    self.eligible[word] |= u64::MAX << from & u64::MAX >> (63 - to);
+                }
+            }
+        }
     }
 
     /// Adds a block of matches to the current clause. Returns how many documents are new to it.

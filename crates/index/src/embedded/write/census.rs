@@ -15,13 +15,14 @@ use crate::embedded::segments::{Doc, Segment};
 
 /// The catalog of `segments`, but for its lexicon. `places` gives each page's place in `pages`.
 pub(super) fn take(
-    segments: &[Segment],
+    segments: impl Iterator<Item = tantivy::Result<Segment>>,
     pages: &[PageFacts<'_>],
     places: &HashMap<PageKey, u32>,
 ) -> tantivy::Result<Catalog> {
     let mut catalog = list_pages(pages);
     let mut lengths = PerField::<Mean>::default();
     for segment in segments {
+        let segment = segment?;
         let columns = segment.reader.fast_fields();
         let (opens, popularity) = (columns.u64(OPENS_NAME)?, columns.u64(POPULARITY_NAME)?);
         let mut page = NO_PAGE;

@@ -3,6 +3,7 @@
 mod census;
 mod draft;
 mod inverter;
+mod merging;
 mod terms;
 mod vocabulary;
 
@@ -14,7 +15,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use foldhash::HashMap;
 use rayon::prelude::*;
 use tantivy::index::SegmentMeta;
-use tantivy::indexer::{IndexWriterOptions, LogMergePolicy};
+use tantivy::indexer::IndexWriterOptions;
 use tantivy::store::Compressor;
 use tantivy::{IndexSettings, IndexWriter, Term};
 use trawline_model::StoreError;
@@ -27,10 +28,6 @@ use draft::Draft;
 
 /// A hit unpacks the whole block that its card is in, so blocks are small.
 const CARD_BLOCK_BYTES: usize = 6144;
-/// Segments with more documents than this are merged only to drop deleted ones. A search pays
-/// microseconds for each segment, and a merge rewrites everything in it.
-const LARGE_SEGMENT: usize = 10_000;
-const MAX_DELETED_SHARE: f32 = 0.3;
 
 pub(super) struct Builder {
     folder: PathBuf,
@@ -83,10 +80,7 @@ impl Builder {
 
         let options = IndexWriterOptions::builder().num_merge_threads(1).build();
         let mut writer: IndexWriter = self.index.writer_with_options(options)?;
-        let mut policy = LogMergePolicy::default();
-        policy.set_max_docs_before_merge(LARGE_SEGMENT);
-        policy.set_del_docs_ratio_before_merge(MAX_DELETED_SHARE);
-        writer.set_merge_policy(Box::new(policy));
+        writer.set_merge_policy(Box::new(merging::Policy::default()));
         for (&key, &fingerprint) in &self.inherited {
             if !is_current(key, fingerprint) {
                 writer.delete_term(Term::from_field_text(
@@ -107,9 +101,8 @@ impl Builder {
         self.commit(|key, fingerprint| {
             places.get(&key).is_some_and(|&place| pages[place as usize].fingerprint == fingerprint)
         })?;
-        let segments = segments::open(&self.index)?;
-        let mut catalog = census::take(&segments, pages, &places)?;
-        catalog.lexicon = vocabulary::gather(&segments, &catalog)?;
+        let mut catalog = census::take(segments::open(&self.index)?, pages, &places)?;
+        catalog.lexicon = vocabulary::gather(segments::open(&self.index)?, &catalog)?;
         Ok(catalog)
     }
 }

@@ -13,7 +13,7 @@ use trawline_text::{Lexicon, LexiconBuilder};
 use crate::embedded::catalog::Catalog;
 use crate::embedded::segments::Segment;
 
-/// The terms of one segment, in order.
+/// The terms of some segments, in order.
 #[derive(Default)]
 struct Vocabulary {
     text: String,
@@ -23,19 +23,60 @@ struct Vocabulary {
     uses: Vec<(u32, u32)>,
 }
 
-pub(super) fn gather(segments: &[Segment], catalog: &Catalog) -> io::Result<Lexicon> {
+impl Vocabulary {
+    /// Adds the next term, with its frequency in each language.
+    fn push(&mut self, term: &str, fields: FieldSet, frequencies: &[u32]) {
+        let first = narrow(self.uses.len());
+        self.uses
+            .extend((0..).zip(frequencies.iter().copied()).filter(|&(_, frequency)| frequency > 0));
+        self.terms.push((
+            Extent::append(&mut self.text, term),
+            fields,
+            first..narrow(self.uses.len()),
+        ));
+    }
+}
+
+/// Reads as many segments at a time as there are threads, so that memory grows with the distinct
+/// terms and not with the segments.
+pub(super) fn gather(
+    segments: impl Iterator<Item = tantivy::Result<Segment>>,
+    catalog: &Catalog,
+) -> tantivy::Result<Lexicon> {
     let (codes, language_of) = languages(&catalog.labels.language);
-    let read = |segment| read(segment, catalog, &language_of, codes.len());
-    let vocabularies: Vec<Vocabulary> = segments.par_iter().map(read).collect::<io::Result<_>>()?;
+    let languages = codes.len();
+    let mut vocabularies = Vec::new();
+    for batch in &segments.chunks(rayon::current_num_threads()) {
+        if !vocabularies.is_empty() {
+            let mut so_far = Vocabulary::default();
+            merge(&vocabularies, languages, |term, fields, counts| {
+                so_far.push(term, fields, counts);
+            });
+            vocabularies = vec![so_far];
+        }
+        let batch = batch.collect::<tantivy::Result<Vec<_>>>()?.into_par_iter();
+        let read = batch.map(|segment| read(&segment, catalog, &language_of, languages));
+        vocabularies.extend(read.collect::<io::Result<Vec<_>>>()?);
+    }
+    let mut lexicon = LexiconBuilder::new(codes);
+    merge(&vocabularies, languages, |term, fields, counts| lexicon.add(term, fields.0, counts));
+    drop(vocabularies);
+    Ok(lexicon.build())
+}
+
+/// Passes on each distinct term in order, with its fields and its frequency in each language.
+fn merge(
+    vocabularies: &[Vocabulary],
+    languages: usize,
+    mut each: impl FnMut(&str, FieldSet, &[u32]),
+) {
     let terms = vocabularies.iter().map(|Vocabulary { text, terms, uses }| {
         terms.iter().map(|(term, fields, stretch)| {
             (term.of(text), *fields, &uses[stretch.start as usize..stretch.end as usize])
         })
     });
-
-    let mut frequencies = vec![0; codes.len()];
-    let mut lexicon = LexiconBuilder::new(codes);
     let mut terms = terms.kmerge_by(|a, b| a.0 < b.0).peekable();
+    let mut frequencies = vec![0; languages];
     while let Some(&(term, ..)) = terms.peek() {
         let mut fields = FieldSet::default();
         frequencies.fill(0);
@@ -45,9 +86,8 @@ pub(super) fn gather(segments: &[Segment], catalog: &Catalog) -> io::Result<Lexi
                 frequencies[language as usize] += frequency;
             }
         }
-        lexicon.add(term, fields.0, &frequencies);
+        each(term, fields, &frequencies);
     }
-    Ok(lexicon.build())
 }
 
 fn read(
@@ -76,15 +116,8 @@ fn read(
                 }
             })?;
         }
-        let Vocabulary { text, terms: listed, uses } = &mut vocabulary;
-        let first = narrow(uses.len());
-        let counted = (0..).zip(frequencies.iter_mut().map(std::mem::take));
-        uses.extend(counted.filter(|&(_, frequency)| frequency > 0));
-        listed.push((
-            Extent::append(text, &String::from_utf8_lossy(terms.key())),
-            fields,
-            first..narrow(uses.len()),
-        ));
+        vocabulary.push(&String::from_utf8_lossy(terms.key()), fields, &frequencies);
+        frequencies.fill(0);
     }
     Ok(vocabulary)
 }
