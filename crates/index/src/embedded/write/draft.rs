@@ -18,7 +18,7 @@ use super::terms::Terms;
 use crate::embedded::schema;
 
 /// A draft is written out at this many tokens or terms, which bounds the memory of a thread.
-const MAX_TOKENS: usize = 5_000_000;
+const MAX_TOKENS: usize = 3_800_000;
 const MAX_TERMS: usize = 300_000;
 
 pub(super) struct Draft {
