@@ -44,9 +44,9 @@ test("without JavaScript, a search leads to its section in the reader view", asy
   const page = await visit(t, "/", { javaScriptEnabled: false });
   await page.getByRole("combobox").fill("loss gaurd");
   await page.keyboard.press("Enter");
-  assert.match(await page.locator("h1").innerText(), /for loss guard/);
+  await page.getByRole("heading", { level: 1, name: /for loss guard/ }).waitFor();
   await page.locator("article h2 a").first().click();
-  assert.match(page.url(), /recrawling\.md#the-loss-guard$/);
+  await page.waitForURL(/recrawling\.md#the-loss-guard$/);
   const heading = await page.getByRole("heading", { name: "The loss guard" }).boundingBox();
   assert.ok(heading.y >= 0 && heading.y < 200, `the section is at ${heading.y}`);
 });
