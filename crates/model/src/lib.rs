@@ -13,6 +13,7 @@ mod packed;
 mod page;
 mod scorer;
 mod section;
+mod shelf;
 mod site;
 mod status;
 mod store;
@@ -29,6 +30,7 @@ pub use packed::PackedPage;
 pub use page::{Mark, MarkKind, Outline, Page};
 pub use scorer::{Appraisal, LinkScorer, Promise};
 pub use section::{Section, SectionKind};
+pub use shelf::Shelf;
 pub use site::{CrawlNotes, Site, SiteSpec, is_web_address};
 pub use status::{Status, StatusClass, Verdict};
 pub use store::{

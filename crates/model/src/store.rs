@@ -143,6 +143,9 @@ pub trait Store: Send + Sync {
 
     /// Its sentence vectors.
     fn vectors(&self) -> &dyn crate::VectorStore;
+
+    /// Its uploads, counters and whatever else belongs to no generation.
+    fn shelf(&self) -> &dyn crate::Shelf;
 }
 
 /// One published generation.

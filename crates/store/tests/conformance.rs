@@ -162,3 +162,46 @@ fn nothing_is_published_if_the_index_fails() {
     );
     assert_eq!(titles(&*store.read().unwrap()), ["first"]);
 }
+
+#[test]
+fn the_shelf_keeps_bytes_by_kind_and_name_while_a_writer_holds_the_lock() {
+    let (store, _folder) = open();
+    let (shelf, _writer) = (store.shelf(), store.write().unwrap());
+    assert!(shelf.list("sheets").unwrap().is_empty());
+    for (kind, name, bytes) in [
+        ("sheets", "a", &b"old"[..]),
+        ("sheets", "a", b"\0\xff"),
+        ("sheets", "B", b""),
+        ("other", "a", b"kept"),
+    ] {
+        shelf.put(kind, name, bytes).unwrap();
+    }
+    assert_eq!(shelf.list("sheets").unwrap(), ["B", "a"]);
+    assert_eq!(shelf.get("sheets", "a").unwrap().unwrap(), b"\0\xff");
+
+    shelf.delete("sheets", "a").unwrap();
+    assert_eq!(shelf.get("sheets", "a").unwrap(), None);
+    shelf.clear("sheets").unwrap();
+    assert!(shelf.list("sheets").unwrap().is_empty());
+    assert_eq!(shelf.get("other", "a").unwrap().unwrap(), b"kept");
+}
+
+#[test]
+fn counters_lose_no_addition_and_are_trimmed_from_the_bottom() {
+    let (store, _folder) = open();
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            let amounts = [("c", 2), ("b", 1), ("a", 1), ("c", 3)];
+            let store = &store;
+            scope.spawn(move || store.shelf().add("queries", &amounts).unwrap());
+        }
+    });
+    let shelf = store.shelf();
+    shelf.add("other", &[("z", 1)]).unwrap();
+    assert_eq!(shelf.top("queries", 1).unwrap(), [("c".into(), 20)]);
+    shelf.trim("queries", 2).unwrap();
+    assert_eq!(shelf.top("queries", 9).unwrap(), [("c".into(), 20), ("a".into(), 4)]);
+    shelf.clear("queries").unwrap();
+    assert!(shelf.top("queries", 9).unwrap().is_empty());
+    assert_eq!(shelf.top("other", 9).unwrap(), [("z".into(), 1)]);
+}

@@ -1,10 +1,12 @@
 //! The embedded store: one SQLite database in write-ahead mode, so that readers never wait.
 
+mod annex;
 mod error;
 mod frontier;
 mod open;
 mod published;
 mod rows;
+mod shelf;
 mod vectors;
 mod writer;
 
@@ -13,12 +15,14 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use rusqlite::Connection;
-use trawline_model::{Generation, Published, Store, StoreError, StoreWriter, VectorStore};
+use trawline_model::{Generation, Published, Shelf, Store, StoreError, StoreWriter, VectorStore};
 
 use error::OrStoreError;
+use shelf::SqliteShelf;
 use vectors::SqliteVectors;
 
 const DATABASE: &str = "store.sqlite";
+const SHELF: &str = "shelf.sqlite";
 const VECTORS: &str = "vectors.sqlite";
 const WRITE_LOCK: &str = "write.lock";
 
@@ -27,6 +31,7 @@ pub struct SqliteStore {
     folder: PathBuf,
     idle: Mutex<Vec<Connection>>,
     vectors: SqliteVectors,
+    shelf: SqliteShelf,
 }
 
 impl SqliteStore {
@@ -42,7 +47,8 @@ impl SqliteStore {
     /// If the store can't be made or read, or has a newer format.
     pub fn open(folder: &Path) -> Result<Self, StoreError> {
         let vectors = SqliteVectors::new(folder.join(VECTORS));
-        let store = Self { folder: folder.to_owned(), idle: Mutex::default(), vectors };
+        let shelf = SqliteShelf::new(folder.join(SHELF));
+        let store = Self { folder: folder.to_owned(), idle: Mutex::default(), vectors, shelf };
         store.reading_session()?;
         Ok(store)
     }
@@ -90,6 +96,10 @@ impl Store for SqliteStore {
 
     fn vectors(&self) -> &dyn VectorStore {
         &self.vectors
+    }
+
+    fn shelf(&self) -> &dyn Shelf {
+        &self.shelf
     }
 }
 

@@ -1,71 +1,40 @@
-//! Sentence vectors. SQLite has one writer to a file and a crawl keeps it busy, so they have a
-//! file of their own, which exists only once something is embedded.
+//! Sentence vectors, in a database of their own.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
 
-use rusqlite::{Connection, Result as SqlResult, Transaction, TransactionBehavior, params};
+use rusqlite::{Result as SqlResult, params};
 use trawline_model::{ModelId, StoreError, TextKey, VectorStore};
 
-use super::error::OrStoreError;
-use super::open;
+use super::annex::Annex;
 use super::published::one;
 
 const NEXT_REVISION: &str = "UPDATE state SET revision = revision + 1";
 
-pub(super) struct SqliteVectors {
-    path: PathBuf,
-    connection: Mutex<Option<Connection>>,
-}
+pub(super) struct SqliteVectors(Annex);
 
 impl SqliteVectors {
     pub fn new(path: PathBuf) -> Self {
-        Self { path, connection: Mutex::default() }
-    }
-
-    /// Runs `work` on the database, which is made if it does not exist.
-    fn open<T>(&self, work: impl FnOnce(&Connection) -> SqlResult<T>) -> Result<T, StoreError> {
-        let mut slot = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
-        let db = slot.take().map_or_else(|| self.connect(), Ok)?;
-        work(slot.insert(db)).or_store()
-    }
-
-    fn connect(&self) -> Result<Connection, StoreError> {
-        open::connect(&self.path, include_str!("vectors.sql"))
-    }
-
-    fn read<T: Default>(
-        &self,
-        work: impl FnOnce(&Connection) -> SqlResult<T>,
-    ) -> Result<T, StoreError> {
-        if self.path.exists() { self.open(work) } else { Ok(T::default()) }
-    }
-
-    fn write(&self, work: impl FnOnce(&Connection) -> SqlResult<()>) -> Result<(), StoreError> {
-        self.open(|db| {
-            let transaction = Transaction::new_unchecked(db, TransactionBehavior::Immediate)?;
-            work(db)?;
-            transaction.commit()
-        })
+        Self(Annex::new(path, include_str!("vectors.sql")))
     }
 }
 
 impl VectorStore for SqliteVectors {
     fn revision(&self) -> Result<u64, StoreError> {
-        self.read(|db| one(db, "SELECT revision FROM state", [], |row| row.get(0)))
+        self.0
+            .read(|db| one(db, "SELECT revision FROM state", [], |row| row.get(0)))
             .map(i64::cast_unsigned)
     }
 
     fn models(&self) -> Result<BTreeMap<String, String>, StoreError> {
-        self.read(|db| {
+        self.0.read(|db| {
             let mut select = db.prepare_cached("SELECT name, model FROM sites")?;
             select.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?.collect()
         })
     }
 
     fn set_model(&self, site: &str, model: Option<&str>) -> Result<(), StoreError> {
-        self.write(|db| {
+        self.0.write(|db| {
             match model {
                 Some(model) => db.execute("REPLACE INTO sites VALUES (?1, ?2)", [site, model]),
                 None => db.execute("DELETE FROM sites WHERE name = ?1", [site]),
@@ -79,7 +48,7 @@ impl VectorStore for SqliteVectors {
         model: ModelId<'_>,
         each: &mut dyn FnMut(TextKey, &[u8]),
     ) -> Result<(), StoreError> {
-        self.read(|db| {
+        self.0.read(|db| {
             // The `+` makes SQLite read the table once through; by the index it would hop about.
             let sql = "SELECT text, vector FROM vectors WHERE +model = ?1 AND fingerprint = ?2";
             let mut select = db.prepare(sql)?;
@@ -92,7 +61,7 @@ impl VectorStore for SqliteVectors {
     }
 
     fn put(&self, model: ModelId<'_>, vectors: &[(TextKey, Vec<u8>)]) -> Result<(), StoreError> {
-        self.write(|db| {
+        self.0.write(|db| {
             let mut insert = db.prepare_cached("REPLACE INTO vectors VALUES (?1, ?2, ?3, ?4)")?;
             let fingerprint = model.fingerprint.cast_signed();
             vectors.iter().try_for_each(|(text, vector)| {
@@ -102,7 +71,7 @@ impl VectorStore for SqliteVectors {
     }
 
     fn retain(&self, is_needed: &dyn Fn(&str, TextKey) -> bool) -> Result<(), StoreError> {
-        self.write(|db| {
+        self.0.write(|db| {
             let mut select = db.prepare("SELECT rowid, model, text FROM vectors")?;
             let unneeded = select.query_map([], |row| {
                 let is_needed = is_needed(row.get_ref(1)?.as_str()?, TextKey(row.get(2)?));
