@@ -1,5 +1,6 @@
 //! The web pages, rendered on the server from the templates.
 
+mod assets;
 mod markup;
 mod reader;
 mod results;
@@ -15,24 +16,18 @@ use axum::routing::get;
 use crate::http::App;
 use crate::http::problem::Problem;
 
-const STYLE: &str = include_str!("../../assets/style.css");
-const SCRIPT: &str = include_str!("../../assets/search.js");
-const ICON: &str = include_str!("../../assets/icon.svg");
+const STYLE: &str =
+    concat!(include_str!("../../assets/style.css"), include_str!("../../assets/prose.css"));
 
 /// Pages run no inline script and load nothing from elsewhere, whatever a crawled text might hold.
 const POLICY: &str = "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'self'; \
     img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
 pub fn routes() -> Router<Arc<App>> {
-    let asset = |media_type: &'static str, text: &'static str| {
-        get(move || async move { ([(header::CONTENT_TYPE, media_type)], text) })
-    };
     Router::new()
         .route("/", get(results::page))
         .route("/read/{site}/{*id}", get(reader::page))
-        .route("/assets/style.css", asset("text/css; charset=utf-8", STYLE))
-        .route("/assets/search.js", asset("text/javascript; charset=utf-8", SCRIPT))
-        .route("/assets/icon.svg", asset("image/svg+xml", ICON))
+        .merge(assets::routes())
         .fallback(async || {
             failure("", &Problem::new(StatusCode::NOT_FOUND, "there is no page at this address"))
         })
@@ -42,7 +37,7 @@ pub fn routes() -> Router<Arc<App>> {
 pub fn standalone(markdown: &str) -> String {
     format!(
         "<!doctype html>\n<html>\n<meta charset=\"utf-8\">\n<meta name=\"viewport\" content=\"width=device-width\">\n\
-         <title>Trawline</title>\n<style>\n{STYLE}</style>\n<main class=\"prose\">\n{}</main>\n</html>\n",
+         <title>Trawline</title>\n<style>\n{STYLE}</style>\n<main class=\"page narrow prose\">\n{}</main>\n</html>\n",
         markup::to_html(markdown)
     )
 }

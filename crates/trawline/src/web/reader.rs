@@ -16,7 +16,6 @@ const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'
 #[derive(Template)]
 #[template(path = "reader.html")]
 struct ReaderPage<'a> {
-    query: &'a str,
     reading: &'a Reading,
     /// For each section, the anchors that lead into it, and its HTML.
     sections: Vec<(&'a [String], String)>,
@@ -48,12 +47,7 @@ pub(super) async fn page(
             .map(|(anchors, markdown)| (&**anchors, markup::to_html(markdown)));
         let needs_title =
             reading.sections.first().is_none_or(|(_, markdown)| !markdown.starts_with('#'));
-        Ok(render(&ReaderPage {
-            query: "",
-            reading: &reading,
-            sections: sections.collect(),
-            needs_title,
-        }))
+        Ok(render(&ReaderPage { reading: &reading, sections: sections.collect(), needs_title }))
     });
     page.await.unwrap_or_else(|problem| failure("", &problem))
 }

@@ -20,8 +20,7 @@ const CHOICES: usize = 8;
 
 #[derive(Template)]
 #[template(path = "start.html")]
-struct StartPage<'a> {
-    query: &'a str,
+struct StartPage {
     sites: Vec<SiteRow>,
     is_crawling: bool,
 }
@@ -56,11 +55,7 @@ pub(super) async fn page(State(app): State<Arc<App>>, params: Params) -> Respons
 
 async fn respond(app: Arc<App>, params: &Params, query: &str) -> Result<Response, Problem> {
     if query.trim().is_empty() {
-        return Ok(render(&StartPage {
-            query,
-            sites: app.engine.sites()?,
-            is_crawling: !app.is_ready(),
-        }));
+        return Ok(render(&StartPage { sites: app.engine.sites()?, is_crawling: !app.is_ready() }));
     }
     let request = app.engine.counting_topics(params.search()?);
     let results = app.search(&request).await?;
