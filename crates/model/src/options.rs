@@ -34,6 +34,8 @@ pub struct CrawlOptions {
     pub search_api: Option<SearchApi>,
     /// Whether links that leave the start URL's scope are followed.
     pub follow_external: bool,
+    /// Whether pages that are empty without JavaScript are rendered in a browser.
+    pub render: bool,
     /// Hosts beside the start URL's that may be fetched from a private address.
     pub allow_hosts: Vec<String>,
     /// A PEM file of further certificate authorities to trust.

@@ -25,6 +25,8 @@ pub struct CrawlNotes {
     pub root: String,
     /// The URL of the start page after its redirects, if the source has one.
     pub start: Option<String>,
+    /// Whether the source is a web archive, whose pages are no files although it is one.
+    pub is_archive: bool,
     /// The hosts of a search endpoint's results, which are in scope too.
     pub hosts: Vec<String>,
     /// The pages that a topic crawl has read since its last relevant one, if it has found any.
@@ -50,6 +52,14 @@ pub struct Site {
     pub pages: u64,
     /// When its last crawl was published, in seconds since 1970.
     pub crawled_at: i64,
+}
+
+impl Site {
+    /// Whether its URLs stand for files, rather than for what a server answered.
+    #[must_use]
+    pub fn has_files(&self) -> bool {
+        !self.spec.is_web() && !self.notes.is_archive
+    }
 }
 
 impl SiteSpec {

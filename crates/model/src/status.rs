@@ -77,7 +77,7 @@ statuses! {
     Unsupported, "unsupported", Skipped, "not HTML, Markdown or text",
         "publish it in one of those formats";
     NeedsJavaScript, "needs_javascript", Skipped, "empty without JavaScript",
-        "crawl a pre-rendered build of the site";
+        "crawl the site with --render, which runs its scripts in Chromium or Chrome";
     Empty, "empty", Skipped, "without text",
         "check --root-selector and --ignore-selector";
     Trap, "trap", Skipped, "cut off as a crawler trap",
@@ -97,6 +97,8 @@ statuses! {
     RedirectLoop, "redirect_loop", Failed, "redirected without end", "mend the redirects";
     TooLarge, "too_large", Failed, "past a limit of size or nesting",
         "split the page, or leave it out with --exclude";
+    Unrendered, "unrendered", Failed, "not rendered by the browser",
+        "check it in a browser, raise --timeout, or leave it out with --exclude";
     Unreadable, "unreadable", Failed, "unreadable",
         "mend the file or its permissions, or leave it out with --exclude";
 }
