@@ -171,6 +171,9 @@ pub trait Published {
     /// What a crawl recorded about a URL.
     fn sighting(&self, crawl: CrawlId, url: &str) -> Result<Option<Sighting>, StoreError>;
 
+    /// Visits every URL that a crawl has settled or refused, in the order that it met them.
+    fn findings(&self, crawl: CrawlId, each: &mut dyn FnMut(Entry)) -> Result<(), StoreError>;
+
     /// Counts a crawl's URLs.
     fn tally(&self, crawl: CrawlId) -> Result<Tally, StoreError>;
 
@@ -191,9 +194,6 @@ pub trait StoreWriter: Published {
 
     /// The frontier of a staged crawl. What it has not committed is lost when it is dropped.
     fn frontier(&mut self, crawl: CrawlId) -> Result<Box<dyn Frontier + '_>, StoreError>;
-
-    /// Visits every URL that a crawl has settled or refused, in the order that it met them.
-    fn findings(&self, crawl: CrawlId, each: &mut dyn FnMut(Entry)) -> Result<(), StoreError>;
 
     /// Gives up a staged crawl.
     fn discard(&mut self, crawl: CrawlId) -> Result<(), StoreError>;

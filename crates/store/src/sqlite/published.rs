@@ -67,6 +67,16 @@ impl Published for Session<'_> {
         sighting(self.db(), crawl, url)
     }
 
+    fn findings(&self, crawl: CrawlId, each: &mut dyn FnMut(Entry)) -> Result<(), StoreError> {
+        let sql = "SELECT url, depth, status, detail, content, stamp, NULL FROM visits
+            WHERE +crawl = ?1 AND status IS NOT NULL ORDER BY id";
+        let mut statement = self.db().prepare(sql).or_store()?;
+        for entry in statement.query_map([crawl.0], rows::entry).or_store()? {
+            each(entry.or_store()?);
+        }
+        Ok(())
+    }
+
     fn tally(&self, crawl: CrawlId) -> Result<Tally, StoreError> {
         tally(self.db(), crawl)
     }

@@ -33,16 +33,6 @@ impl StoreWriter for Session<'_> {
         Ok(Box::new(SqliteFrontier::open(self.db(), crawl)?))
     }
 
-    fn findings(&self, crawl: CrawlId, each: &mut dyn FnMut(Entry)) -> Result<(), StoreError> {
-        let sql = "SELECT url, depth, status, detail, content, stamp, NULL FROM visits
-            WHERE +crawl = ?1 AND status IS NOT NULL ORDER BY id";
-        let mut statement = self.db().prepare(sql).or_store()?;
-        for entry in statement.query_map([crawl.0], rows::entry).or_store()? {
-            each(entry.or_store()?);
-        }
-        Ok(())
-    }
-
     fn discard(&mut self, crawl: CrawlId) -> Result<(), StoreError> {
         self.transact(|db| {
             db.execute("UPDATE crawls SET staged = false WHERE id = ?1", [crawl.0])?;
