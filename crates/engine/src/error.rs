@@ -133,6 +133,9 @@ pub enum Error {
     /// Fuzzy rules can't be read or evaluated.
     #[error(transparent)]
     Rules(#[from] crate::RulesError),
+    /// A job is refused.
+    #[error(transparent)]
+    Job(#[from] crate::JobError),
     /// A search request is past a limit, or the index failed.
     #[error(transparent)]
     Search(#[from] SearchError),

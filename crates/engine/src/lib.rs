@@ -26,6 +26,7 @@ mod explain;
 mod export;
 mod extract;
 mod input;
+mod jobs;
 mod listing;
 mod locate;
 mod publish;
@@ -47,6 +48,7 @@ pub use eval::{Evaluation, Judgments, QueryOutcome};
 pub use explain::UrlExplanation;
 pub use extract::{Extraction, Unread, extract};
 pub use input::read_text;
+pub use jobs::{Job, JobError, JobKind, JobProgress, JobState, Jobs, Reach};
 pub use listing::{LinkRow, PageRow, SiteRow};
 pub use recommend::{
     Answer, Cells, Gap, GapExample, Gaps, PostColumns, PostRow, Posts, RecommendRequest, Related,
@@ -55,7 +57,8 @@ pub use rules::{Inference, RuleSummary, Rules, RulesError};
 pub use search::{read_queries, read_synonyms};
 pub use semantic::{EmbedEvent, EmbedRequest, Semantic};
 pub use trawline_cloud as cloud;
-pub use trawline_crawl::{Credentials, Progress};
+pub use trawline_crawl::fetch::Network;
+pub use trawline_crawl::{CrawlError, Credentials, Progress};
 pub use trawline_embed::{Download, EmbedError, ModelName};
 pub use trawline_extract::decode;
 pub use trawline_fuzzy::DEFAULT_RULES;

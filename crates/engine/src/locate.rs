@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 use trawline_crawl::{normalise, page_id, url_of};
 use trawline_model::{PageRecord, Published, Site, is_local, is_web_address};
 
-use crate::Error;
+use crate::{Engine, Error};
 
 /// Longer chains of redirects lead nowhere.
 pub(crate) const MAX_HOPS: usize = 20;
@@ -66,7 +66,20 @@ pub(crate) fn locate(
     name: &str,
     site: Option<&str>,
 ) -> Result<Located, Error> {
-    let sites = chosen_sites(store, site)?;
+    locate_among(store, name, &chosen_sites(store, site)?)
+}
+
+impl Engine {
+    /// Which of `sites` has the page with this URL or id. No error tells of any other site.
+    pub fn site_holding(&self, name: &str, sites: &[String]) -> Result<String, Error> {
+        let store = self.published()?;
+        let mut among = store.sites()?;
+        among.retain(|site| sites.contains(&site.spec.name));
+        Ok(locate_among(&*store, name, &among)?.page.site)
+    }
+}
+
+fn locate_among(store: &dyn Published, name: &str, sites: &[Site]) -> Result<Located, Error> {
     let split =
         name.rsplit_once('#').map(|(page, anchor)| (page, Some(anchor).filter(|a| !a.is_empty())));
     // An id may hold a `#` of its own, and a URL's is never part of the page's name.
@@ -74,7 +87,7 @@ pub(crate) fn locate(
     let readings: Vec<(&str, Option<&str>)> = whole.into_iter().chain(split).collect();
     for find in [by_url, by_scan] {
         for &(page, anchor) in &readings {
-            let mut found = find(store, &sites, page)?;
+            let mut found = find(store, sites, page)?;
             if found.len() > 1 && !is_web_address(page) {
                 let sites = found.into_iter().map(|page| page.site).collect();
                 return Err(Error::AmbiguousPage { page: page.to_owned(), sites });

@@ -53,6 +53,17 @@ impl Engine {
         Ok((index, request))
     }
 
+    /// Those of `sites` that can be searched.
+    pub fn published_among(&self, sites: &[String]) -> Result<Vec<String>, Error> {
+        Ok(self
+            .index_reader()?
+            .sites()
+            .iter()
+            .filter(|site| sites.contains(site))
+            .cloned()
+            .collect())
+    }
+
     /// Opens the index ahead of the first search, so that a fault in it shows at once.
     pub fn warm_up(&self) -> Result<(), Error> {
         self.index_reader().map(drop)

@@ -36,8 +36,11 @@ pub struct CrawlOptions {
     pub follow_external: bool,
     /// Whether pages that are empty without JavaScript are rendered in a browser.
     pub render: bool,
-    /// Hosts beside the start URL's that may be fetched from a private address.
+    /// Hosts beside the start URL's that may be fetched from a private address, and networks.
     pub allow_hosts: Vec<String>,
+    /// Set if a server's client named the start URL, whose host then gets no more trust than others.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub guard_start: bool,
     /// A PEM file of further certificate authorities to trust.
     pub ca_cert: Option<String>,
     /// A CSS selector for the main content.

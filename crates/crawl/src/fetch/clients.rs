@@ -41,7 +41,7 @@ impl Clients {
         )]
         let _ = rustls::crypto::ring::default_provider().install_default();
         Ok(Self {
-            guard: Guard::new(start, &options.allow_hosts)?,
+            guard: Guard::new(start, options)?,
             proxy: proxy.map(parse_proxy).transpose()?,
             proxy_variables: Matcher::from_env(),
             authorities: options.ca_cert.as_deref().map_or(Ok(Vec::new()), read_authorities)?,

@@ -3,8 +3,9 @@
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 
+pub use ipnet::IpNet as Network;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
-use trawline_model::{Status, Verdict};
+use trawline_model::{CrawlOptions, Status, Verdict};
 use url::{Host, Url};
 
 use crate::CrawlError;
@@ -59,42 +60,74 @@ impl PrivateHost {
     }
 }
 
-/// Lets through public addresses, and any address of a host that the operator named.
-#[derive(Clone)]
-pub(super) struct Guard {
-    named: Arc<[String]>,
+/// The addresses that may be fetched: public ones, any of a host that the operator named, and any
+/// in a network that the operator named.
+#[derive(Clone, Default)]
+pub struct Allowed {
+    hosts: Vec<String>,
+    networks: Vec<Network>,
 }
 
-impl Guard {
-    pub fn new(start: &Url, allowed: &[String]) -> Result<Self, CrawlError> {
-        let allowed = allowed.iter().map(|text| {
+impl Allowed {
+    /// Reads the values of `--allow-host`.
+    ///
+    /// # Errors
+    /// If one is neither a host nor a network.
+    pub fn parse(values: &[String]) -> Result<Self, CrawlError> {
+        let mut allowed = Self::default();
+        for text in values {
             // A port, or a whole URL, is a natural thing to paste.
             let spellings = [text.clone(), format!("http://{text}"), format!("http://[{text}]")];
             let host =
                 spellings.iter().find_map(|url| Some(Url::parse(url).ok()?.host_str()?.to_owned()));
-            host.ok_or_else(|| {
-                CrawlError::option("--allow-host", "give a host name or an IP address")
-            })
-        });
-        let named = allowed.chain(start.host_str().map(|host| Ok(host.to_owned())));
-        Ok(Self { named: named.collect::<Result<_, _>>()? })
+            match (text.parse(), host) {
+                (Ok(network), _) => allowed.networks.push(network),
+                (_, Some(host)) => allowed.hosts.push(host),
+                _ => {
+                    let remedy = "give a host name, an IP address, or a network like 10.0.0.0/8";
+                    return Err(CrawlError::option("--allow-host", remedy));
+                }
+            }
+        }
+        Ok(allowed)
     }
 
-    fn is_named(&self, host: &str) -> bool {
-        self.named.iter().any(|named| named == host)
+    /// Whether the host of `url` has addresses, and none is allowed. This blocks to look it up.
+    #[must_use]
+    pub fn refuses(&self, url: &Url) -> bool {
+        let (host, found) = (url.host_str().unwrap_or_default(), url.socket_addrs(|| None));
+        found.is_ok_and(|found| !found.iter().any(|address| self.admits(host, address.ip())))
+    }
+
+    fn admits(&self, host: &str, address: IpAddr) -> bool {
+        is_public(address)
+            || self.hosts.iter().any(|named| named == host)
+            || self.networks.iter().any(|network| network.contains(&address.to_canonical()))
+    }
+}
+
+/// Holds every connection to what is [`Allowed`].
+#[derive(Clone)]
+pub(super) struct Guard(Arc<Allowed>);
+
+impl Guard {
+    pub fn new(start: &Url, options: &CrawlOptions) -> Result<Self, CrawlError> {
+        let mut allowed = Allowed::parse(&options.allow_hosts)?;
+        allowed.hosts.extend(start.host_str().filter(|_| !options.guard_start).map(str::to_owned));
+        Ok(Self(Arc::new(allowed)))
     }
 
     /// Checks what [`Guard::resolve`] never sees: an IP literal, or a name that a proxy looks up.
     pub async fn check(&self, url: &Url, is_proxied: bool) -> Result<(), PrivateHost> {
         let host = url.host_str().unwrap_or_default();
         let is_allowed = match url.host() {
-            _ if self.is_named(host) => true,
-            Some(Host::Ipv4(address)) => is_public(address.into()),
-            Some(Host::Ipv6(address)) => is_public(address.into()),
+            _ if self.0.hosts.iter().any(|named| named == host) => true,
+            Some(Host::Ipv4(address)) => self.0.admits(host, address.into()),
+            Some(Host::Ipv6(address)) => self.0.admits(host, address.into()),
             // Behind a proxy, outside names often resolve only at the proxy.
             _ if is_proxied => tokio::net::lookup_host((host, 0))
                 .await
-                .map_or(true, |mut found| found.all(|address| is_public(address.ip()))),
+                .map_or(true, |mut found| found.all(|address| self.0.admits(host, address.ip()))),
             _ => true,
         };
         if is_allowed { Ok(()) } else { Err(PrivateHost(host.to_owned())) }
@@ -104,15 +137,15 @@ impl Guard {
 /// Connections are made to the very addresses that were checked, so DNS rebinding gains nothing.
 impl Resolve for Guard {
     fn resolve(&self, name: Name) -> Resolving {
-        let is_named = self.is_named(name.as_str());
+        let allowed = Arc::clone(&self.0);
         Box::pin(async move {
             let found = tokio::net::lookup_host((name.as_str(), 0)).await?;
-            let allowed: Vec<SocketAddr> =
-                found.filter(|address| is_named || is_public(address.ip())).collect();
-            if allowed.is_empty() {
+            let admitted: Vec<SocketAddr> =
+                found.filter(|address| allowed.admits(name.as_str(), address.ip())).collect();
+            if admitted.is_empty() {
                 return Err(PrivateHost(name.as_str().to_owned()).into());
             }
-            Ok(Box::new(allowed.into_iter()) as Addrs)
+            Ok(Box::new(admitted.into_iter()) as Addrs)
         })
     }
 }

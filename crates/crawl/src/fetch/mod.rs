@@ -18,7 +18,7 @@ use url::{Origin, Url};
 
 use self::clients::Clients;
 use self::failure::{asked_wait, network_failure, setback};
-pub use self::guard::is_public;
+pub use self::guard::{Allowed, Network, is_public};
 use self::pace::Pace;
 pub use self::response::Response;
 use crate::{CrawlError, Credentials, address, limits};

@@ -17,6 +17,7 @@ use trawline_model::{CrawlId, Generation, Site, SiteSpec, Status, StoreWriter};
 pub(crate) use focus::topic_of;
 pub use focus::{PageRelevance, read_relevance_rules};
 pub use loss::Loss;
+pub(crate) use request::is_same_source;
 pub use request::{CrawlRequest, Tuning};
 pub use summary::{CrawlSummary, Reason};
 

@@ -118,7 +118,7 @@ impl CrawlRequest {
 }
 
 /// Whether two canonical sources are one, as `/docs`, `/docs/` and `/docs/index.html` are.
-pub(super) fn is_same_source(one: &str, other: &str) -> bool {
+pub(crate) fn is_same_source(one: &str, other: &str) -> bool {
     let folder = |url| str::trim_end_matches(url, "/index.html").trim_end_matches('/');
     one == other || (is_web_address(one) && folder(one) == folder(other))
 }

@@ -107,7 +107,7 @@ pub struct Occurrence {
 }
 
 /// The number of matching pages for each value that a [`Filter`](super::Filter) could take.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct Facets {
     /// By site.
     pub site: BTreeMap<String, u32>,

@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicBool;
 use serde::Serialize;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use trawline_engine::{
-    CrawlRequest, CrawlSummary, EmbedRequest, Engine, Error, Reason, is_web_address,
+    CrawlEvent, CrawlRequest, CrawlSummary, EmbedRequest, Engine, Error, Reason, is_web_address,
 };
 
 use super::crawl_options::CrawlArgs;
@@ -47,7 +47,9 @@ impl Args {
     pub fn run(self, engine: &Engine, output: &mut Output) -> Result<(), Failure> {
         output.check()?;
         let stop = stop_on_signal()?;
-        let (totals, outcome) = self.crawl_all(engine, &stop);
+        let (totals, outcome) = crawl_all(self.requests(engine), |request, observe| {
+            engine.crawl(&CrawlRequest { stop: Arc::clone(&stop), ..request.clone() }, observe)
+        });
         if outcome.is_ok() || !totals.sites.is_empty() {
             output.emit(&totals)?;
             output.finish()?;
@@ -68,44 +70,8 @@ impl Args {
         }
     }
 
-    /// Crawls each source, or else each stored site. One that fails does not stop the rest.
-    pub fn crawl_all(
-        &self,
-        engine: &Engine,
-        stop: &Arc<AtomicBool>,
-    ) -> (Totals, Result<(), Failure>) {
-        let requests = match self.requests(engine) {
-            Ok(requests) => requests,
-            Err(failure) => return (Totals::of(Vec::new()), Err(failure)),
-        };
-        let (mut sites, mut failed) = (Vec::new(), 0);
-        for request in &requests {
-            let request = CrawlRequest { stop: Arc::clone(stop), ..request.clone() };
-            let mut bar = CrawlBar::new();
-            let outcome = engine.crawl(&request, &mut |event| bar.show(event));
-            drop(bar);
-            match outcome {
-                Ok(summary) => {
-                    for warning in &summary.warnings {
-                        note(format_args!("warning: {}", Plain(warning)));
-                    }
-                    sites.push(summary);
-                }
-                Err(error)
-                    if requests.len() == 1 || matches!(error, Error::Stopped | Error::Store(_)) =>
-                {
-                    return (Totals::of(sites), Err(error.into()));
-                }
-                Err(error) => {
-                    log_error(error);
-                    failed += 1;
-                }
-            }
-        }
-        (Totals::of(sites), if failed == 0 { Ok(()) } else { Err(Failure::Sources(failed)) })
-    }
-
-    fn requests(&self, engine: &Engine) -> Result<Vec<CrawlRequest>, Failure> {
+    /// A request for each source, or else for each stored site.
+    pub fn requests(&self, engine: &Engine) -> Result<Vec<CrawlRequest>, Failure> {
         if self.sources.len() > 1 && self.options.site.is_some() {
             return Err(Failure::Usage(
                 "--site names one site, and each source is its own; crawl them one at a time"
@@ -119,6 +85,41 @@ impl Args {
         }
         Ok(engine.recrawls(&self.options.request(""))?)
     }
+}
+
+/// Has `crawl` carry out each request, showing its progress. One that fails does not stop the rest.
+pub fn crawl_all(
+    requests: Result<Vec<CrawlRequest>, Failure>,
+    crawl: impl Fn(&CrawlRequest, &mut dyn FnMut(CrawlEvent<'_>)) -> Result<CrawlSummary, Error>,
+) -> (Totals, Result<(), Failure>) {
+    let requests = match requests {
+        Ok(requests) => requests,
+        Err(failure) => return (Totals::of(Vec::new()), Err(failure)),
+    };
+    let (mut sites, mut failed) = (Vec::new(), 0);
+    for request in &requests {
+        let mut bar = CrawlBar::new();
+        let outcome = crawl(request, &mut |event| bar.show(event));
+        drop(bar);
+        match outcome {
+            Ok(summary) => {
+                for warning in &summary.warnings {
+                    note(format_args!("warning: {}", Plain(warning)));
+                }
+                sites.push(summary);
+            }
+            Err(error)
+                if requests.len() == 1 || matches!(error, Error::Stopped | Error::Store(_)) =>
+            {
+                return (Totals::of(sites), Err(error.into()));
+            }
+            Err(error) => {
+                log_error(error);
+                failed += 1;
+            }
+        }
+    }
+    (Totals::of(sites), if failed == 0 { Ok(()) } else { Err(Failure::Sources(failed)) })
 }
 
 /// Refuses credentials where the sources leave in doubt which origin they were given for.

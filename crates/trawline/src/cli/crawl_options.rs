@@ -45,7 +45,7 @@ pub struct AccessOptions {
     /// A PEM file of further certificate authorities to trust
     #[arg(long, value_name = "FILE", help_heading = "Access")]
     ca_cert: Option<PathBuf>,
-    /// Another host that may be fetched from a private address (repeatable)
+    /// Another host, or a network like 10.0.0.0/8, that may be fetched though it is private (repeatable)
     #[arg(long, value_name = "HOST", help_heading = "Access")]
     allow_host: Vec<String>,
     /// The most time for one request [default: 30]
@@ -134,6 +134,10 @@ impl AccessOptions {
 }
 
 impl CrawlArgs {
+    pub fn allowed_hosts(&self) -> &[String] {
+        &self.read.access.allow_host
+    }
+
     pub fn request(&self, source: &str) -> CrawlRequest {
         let options = self.clone();
         let names_source = !source.is_empty();
@@ -143,7 +147,7 @@ impl CrawlArgs {
             tuning: Arc::new(move |site| {
                 options.tune(site);
                 if names_source {
-                    site.search_api = search_api;
+                    (site.search_api, site.guard_start) = (search_api, false);
                 }
             }),
             explain: self.topic.explain,

@@ -10,7 +10,7 @@ use trawline_engine::{EmbedEvent, EmbedRequest, Engine, Error, ModelName, Semant
 
 use super::output::style::{Plain, counted, note};
 use super::{Failure, log_error};
-use crate::http::App;
+use crate::http::priority::give_way;
 
 /// Where no bar can be shown, a line tells the progress this often.
 const LINE_INTERVAL: Duration = Duration::from_secs(30);
@@ -71,13 +71,17 @@ pub fn embed(engine: &Engine, request: &EmbedRequest) -> Result<(), Failure> {
 
 /// Starts a thread that carries out requests beside a server. Nothing waits for it to end, since
 /// it saves as it goes.
-pub fn embed_in_background(app: Arc<App>, stop: Arc<AtomicBool>) -> mpsc::Sender<EmbedRequest> {
+pub fn embed_in_background(
+    engine: Arc<Engine>,
+    stop: Arc<AtomicBool>,
+) -> mpsc::Sender<EmbedRequest> {
     let (sender, requests) = mpsc::channel::<EmbedRequest>();
     std::thread::spawn(move || {
+        give_way();
         // A server that is told to do without vectors leaves them for the next one.
         for request in requests.iter().filter(|request| request.semantic != Semantic::Off) {
             let request = EmbedRequest { spare_a_core: true, stop: Arc::clone(&stop), ..request };
-            match embed(&app.engine, &request) {
+            match embed(&engine, &request) {
                 Ok(())
                 | Err(Failure::Engine(Error::NothingStored(_) | Error::EmbeddingStopped)) => {}
                 Err(failure) => log_error(failure),

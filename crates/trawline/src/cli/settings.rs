@@ -17,7 +17,7 @@ const FILE: &str = "trawline.toml";
 const FLAG_ONLY: [&str; 7] =
     ["accept-loss", "reset-options", "no-semantic", "output", "all", "path", "version"];
 /// Options that a file must not set: it gets committed, and would apply to every site.
-const SECRETS: [&str; 3] = ["header", "cookie", "basic-auth"];
+const SECRETS: [&str; 4] = ["header", "cookie", "basic-auth", "token"];
 
 /// Gives the options of `command` their variables and their defaults from the file, if there is one.
 pub fn apply(command: Command) -> Result<Command, Failure> {

@@ -2,47 +2,39 @@
 
 use std::sync::Arc;
 
+use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::routing::get;
-use axum::{Json, Router};
 use serde_json::{Value, json};
 use trawline_engine::{Document, Error, LinkRow, PageRow, SearchResults, UrlExplanation};
+use utoipa_axum::routes;
 
-use super::App;
 use super::params::Params;
 use super::problem::Problem;
+use super::{Access, App, Routes};
 
 /// The most rows in one reply of a listing.
 const MAX_ROWS: usize = 10_000;
 
 type Reply<T> = Result<Json<T>, Problem>;
 
-pub(super) fn routes() -> Router<Arc<App>> {
-    let refusal =
-        |status, detail: &'static str| move || async move { Problem::new(status, detail) };
-    Router::new()
-        .route("/health", get(health))
-        .route("/search", get(search))
-        .route("/complete", get(complete))
-        .route("/pages", get(pages))
-        .route("/links", get(links))
-        .route("/show", get(show))
-        .route("/explain", get(explain))
-        .route("/classify", get(super::classify::classify))
-        .route("/sites", get(sites))
+pub(super) fn routes() -> Routes {
+    Routes::default()
+        .open_api(routes!(health))
+        .public_api(routes!(search))
+        .public_route("/api/complete", get(complete))
+        .public_route("/api/show", get(show))
+        .route("/api/pages", get(pages))
+        .route("/api/links", get(links))
+        .route("/api/explain", get(explain))
+        .api(routes!(sites))
+        .route("/api/classify", get(super::classify::classify))
         .merge(super::recommend::routes())
         .merge(super::words::routes())
-        .method_not_allowed_fallback(refusal(
-            StatusCode::METHOD_NOT_ALLOWED,
-            "use a method that Allow lists",
-        ))
-        .fallback(refusal(
-            StatusCode::NOT_FOUND,
-            "the API has no such endpoint; /api/search?q= searches",
-        ))
 }
 
+#[utoipa::path(get, path = "/api/health", responses((status = OK, body = Object)))]
 async fn health(State(app): State<Arc<App>>) -> Reply<Value> {
     if app.is_ready() {
         return Ok(Json(json!({ "status": "ok" })));
@@ -53,12 +45,17 @@ async fn health(State(app): State<Arc<App>>) -> Reply<Value> {
     ))
 }
 
-async fn search(State(app): State<Arc<App>>, params: Params) -> Reply<SearchResults> {
-    Ok(Json(app.search(&params.search()?).await?))
+#[utoipa::path(get, path = "/api/search", responses((status = OK, body = Object)))]
+async fn search(
+    State(app): State<Arc<App>>,
+    access: Access,
+    params: Params,
+) -> Reply<SearchResults> {
+    Ok(Json(app.search(&access.confine_search(params.search()?)?).await?))
 }
 
-async fn complete(State(app): State<Arc<App>>, params: Params) -> Reply<Value> {
-    let request = params.search()?;
+async fn complete(State(app): State<Arc<App>>, access: Access, params: Params) -> Reply<Value> {
+    let request = access.confine_search(params.search()?)?;
     Ok(Json(json!({ "query": request.query, "completions": app.engine.complete(&request)? })))
 }
 
@@ -73,9 +70,12 @@ async fn links(State(app): State<Arc<App>>, params: Params) -> Reply<Vec<LinkRow
     app.blocking(move |engine| window(&params, |each| engine.links(params.get("site"), each))).await
 }
 
-async fn show(State(app): State<Arc<App>>, params: Params) -> Reply<Document> {
-    app.blocking(move |engine| Ok(Json(engine.show(params.required("url")?, params.get("site"))?)))
-        .await
+async fn show(State(app): State<Arc<App>>, access: Access, params: Params) -> Reply<Document> {
+    app.blocking(move |engine| {
+        let url = params.required("url")?;
+        Ok(Json(engine.show(url, access.site_of(engine, url, params.get("site"))?.as_deref())?))
+    })
+    .await
 }
 
 async fn explain(State(app): State<Arc<App>>, params: Params) -> Reply<UrlExplanation> {
@@ -86,6 +86,7 @@ async fn explain(State(app): State<Arc<App>>, params: Params) -> Reply<UrlExplan
 }
 
 /// A folder's path and a site's options are the operator's business, so they are left out.
+#[utoipa::path(get, path = "/api/sites", responses((status = OK, body = Vec<Object>)))]
 async fn sites(State(app): State<Arc<App>>) -> Reply<Vec<Value>> {
     let sites = app.blocking(|engine| Ok(engine.sites()?)).await?;
     let row = |site: trawline_engine::SiteRow| {

@@ -1,11 +1,16 @@
 //! Errors as RFC 9457 problem details.
 
 use std::fmt::Display;
+use std::time::Duration;
 
-use axum::http::{StatusCode, header};
+use axum::extract::rejection::{BytesRejection, PathRejection};
+use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use serde_json::json;
-use trawline_engine::Error;
+use serde::Serialize;
+use trawline_engine::{Error, JobError, SearchError};
+use utoipa::ToSchema;
+
+pub(super) const MEDIA_TYPE: &str = "application/problem+json";
 
 /// A failed request.
 #[derive(Debug)]
@@ -13,11 +18,26 @@ pub struct Problem {
     pub status: StatusCode,
     /// The cause and the remedy.
     pub detail: String,
+    retry_after: Option<Duration>,
+}
+
+/// Why a request failed, as RFC 9457 problem details.
+#[derive(Serialize, ToSchema)]
+#[schema(as = Problem)]
+pub(super) struct Details {
+    /// Always `about:blank`: the status says what kind of problem it is.
+    r#type: &'static str,
+    /// The name of the status.
+    title: &'static str,
+    /// The HTTP status.
+    status: u16,
+    /// The cause and the remedy.
+    detail: String,
 }
 
 impl Problem {
     pub fn new(status: StatusCode, detail: impl Into<String>) -> Self {
-        Self { status, detail: detail.into() }
+        Self { status, detail: detail.into(), retry_after: None }
     }
 
     pub fn bad_request(detail: impl Into<String>) -> Self {
@@ -29,35 +49,94 @@ impl Problem {
         crate::cli::log_error(cause);
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, "the server failed; its log has the cause")
     }
+
+    pub fn nothing_published() -> Self {
+        let detail = "nothing is published yet; try again when a crawl has finished";
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, detail)
+    }
+
+    /// The same problem, telling the client how long to wait.
+    pub fn retry_after(self, wait: Duration) -> Self {
+        Self { retry_after: Some(wait), ..self }
+    }
+
+    /// Gives a failure that the framework made the shape of ours. Other replies stay as they are.
+    pub(super) fn in_place_of(response: Response) -> Response {
+        let (status, headers) = (response.status(), response.headers());
+        if status.as_u16() < 400
+            || headers.get(header::CONTENT_TYPE).is_some_and(|media| media == MEDIA_TYPE)
+        {
+            return response;
+        }
+        let detail = "the endpoint takes no such request; /api/openapi.json says what it takes";
+        let (mut parts, _) = response.into_parts();
+        let (ours, body) = Self::new(status, detail).into_response().into_parts();
+        parts.headers.remove(header::CONTENT_LENGTH);
+        parts.headers.extend(ours.headers);
+        Response::from_parts(parts, body)
+    }
 }
 
 impl From<Error> for Problem {
     fn from(error: Error) -> Self {
-        match error {
-            Error::NothingStored(_) => Self::new(
-                StatusCode::SERVICE_UNAVAILABLE,
-                "nothing is published yet; try again when a crawl has finished",
-            ),
-            Error::UnknownSite(_) | Error::UnknownPage(_) | Error::UnknownAnchor { .. } => {
-                Self::new(StatusCode::NOT_FOUND, error.to_string())
+        let status = match error {
+            Error::NothingStored(_) => return Self::nothing_published(),
+            // Its own message lists every site.
+            Error::Search(SearchError::UnknownSite { name, .. }) => {
+                return Error::UnknownSite(name).into();
             }
-            Error::Sheet(_) => Self::bad_request(error.to_string()),
-            Error::Words(_) | Error::Rules(_) => {
-                Self::new(StatusCode::UNPROCESSABLE_ENTITY, error.to_string())
+            Error::UnknownSite(_)
+            | Error::UnknownPage(_)
+            | Error::UnknownAnchor { .. }
+            | Error::Job(JobError::Unknown(_)) => StatusCode::NOT_FOUND,
+            Error::Sheet(_)
+            | Error::Job(JobError::NotWeb)
+            | Error::Crawl(trawline_engine::CrawlError::BadUrl(_)) => StatusCode::BAD_REQUEST,
+            Error::Job(JobError::PrivateHost(_)) => StatusCode::FORBIDDEN,
+            Error::Job(JobError::NameTaken(_)) | Error::NotRecrawlable(_) => StatusCode::CONFLICT,
+            Error::Job(JobError::QueueFull(_)) => StatusCode::TOO_MANY_REQUESTS,
+            Error::Stopped => {
+                return Self::new(StatusCode::SERVICE_UNAVAILABLE, "the server is shutting down");
             }
-            _ if error.is_bad_request() => Self::bad_request(error.to_string()),
-            _ => Self::internal(error),
-        }
+            Error::Words(_) | Error::Rules(_) => StatusCode::UNPROCESSABLE_ENTITY,
+            _ if error.is_bad_request() => StatusCode::BAD_REQUEST,
+            _ => return Self::internal(error),
+        };
+        Self::new(status, error.to_string())
+    }
+}
+
+impl From<BytesRejection> for Problem {
+    fn from(refusal: BytesRejection) -> Self {
+        let detail = match refusal.status() {
+            StatusCode::PAYLOAD_TOO_LARGE => "the body is over this endpoint's limit; split it",
+            _ => "the body did not arrive whole; send it again",
+        };
+        Self::new(refusal.status(), detail)
+    }
+}
+
+impl From<PathRejection> for Problem {
+    fn from(refusal: PathRejection) -> Self {
+        Self::new(refusal.status(), refusal.body_text())
     }
 }
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        let Self { status, detail } = self;
-        let body = json!({
-            "type": "about:blank", "title": status.canonical_reason(), "status": status.as_u16(), "detail": detail,
-        });
-        (status, [(header::CONTENT_TYPE, "application/problem+json")], body.to_string())
-            .into_response()
+        let Self { status, detail, retry_after } = self;
+        let title = status.canonical_reason().unwrap_or_default();
+        let body = Details { r#type: "about:blank", title, status: status.as_u16(), detail };
+        let mut response =
+            (status, [(header::CONTENT_TYPE, MEDIA_TYPE)], axum::Json(body)).into_response();
+        let headers = response.headers_mut();
+        if let Some(wait) = retry_after {
+            let seconds = wait.as_secs() + u64::from(wait.subsec_nanos() > 0);
+            headers.insert(header::RETRY_AFTER, seconds.into());
+        }
+        if status == StatusCode::UNAUTHORIZED {
+            headers.insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        }
+        response
     }
 }

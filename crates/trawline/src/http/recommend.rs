@@ -2,19 +2,19 @@
 
 use std::sync::Arc;
 
+use axum::Json;
 use axum::body::Bytes;
 use axum::extract::rejection::BytesRejection;
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::StatusCode;
 use axum::routing::{get, post};
-use axum::{Json, Router};
 use trawline_engine::{
     Answer, Error, Gaps, Post, PostColumns, PostRow, Posts, RecommendRequest, Related,
 };
 
-use super::App;
 use super::params::Params;
 use super::problem::Problem;
+use super::{App, Routes};
 
 const MAX_BODY_BYTES: usize = 16 << 20;
 /// A reply is built in memory, so the posts of a request times `n` are limited.
@@ -23,13 +23,13 @@ const MAX_HITS: usize = 50_000;
 type Reply<T> = Result<Json<T>, Problem>;
 type Body = Result<Bytes, BytesRejection>;
 
-pub(super) fn routes() -> Router<Arc<App>> {
-    Router::new()
-        .route("/recommend", get(from_query).post(from_body))
-        .route("/recommend/batch", post(batch))
-        .route("/gaps", post(gaps))
-        .route("/related", get(related))
-        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+pub(super) fn routes() -> Routes {
+    let limit = DefaultBodyLimit::max(MAX_BODY_BYTES);
+    Routes::default()
+        .route("/api/recommend", get(from_query).post(from_body).layer(limit))
+        .route("/api/recommend/batch", post(batch).layer(limit))
+        .route("/api/gaps", post(gaps).layer(limit))
+        .route("/api/related", get(related))
 }
 
 async fn from_query(State(app): State<Arc<App>>, params: Params) -> Reply<Answer> {

@@ -3,40 +3,36 @@
 
 use std::sync::Arc;
 
+use axum::Json;
 use axum::body::Bytes;
 use axum::extract::State;
 use axum::extract::rejection::BytesRejection;
 use axum::http::{Method, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use axum::{Json, Router};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
-use tokio::sync::Semaphore;
 use trawline_engine::phrases::{self, By};
 use trawline_engine::{
-    CloudRequest, DEFAULT_RULES, Engine, Error, PhrasesRequest, Picture, Rules, Selection, Stored,
-    cloud, decode, draw_table,
+    CloudRequest, DEFAULT_RULES, Error, PhrasesRequest, Picture, Rules, Selection, Stored, cloud,
+    decode, draw_table,
 };
 
-use super::App;
 use super::params::Params;
 use super::problem::Problem;
+use super::{App, Routes};
 
 /// The most phrases, words of a cloud, or rows of inputs in one request.
 const MAX_ITEMS: usize = 1000;
 const MAX_SIDE: u32 = 4096;
 
-/// Each of these requests may use all cores and hold a site's words, so only a few run at once.
-static TURNS: Semaphore = Semaphore::const_new(2);
-
 type Body = Result<Bytes, BytesRejection>;
 
-pub(super) fn routes() -> Router<Arc<App>> {
-    Router::new()
-        .route("/phrases", get(phrases).post(phrases))
-        .route("/cloud", get(cloud).post(cloud))
-        .route("/fuzzy", get(built_in_rules).post(posted_rules))
+pub(super) fn routes() -> Routes {
+    Routes::default()
+        .route("/api/phrases", get(phrases).post(phrases))
+        .route("/api/cloud", get(cloud).post(cloud))
+        .route("/api/fuzzy", get(built_in_rules).post(posted_rules))
 }
 
 async fn phrases(
@@ -68,7 +64,7 @@ async fn phrases(
             ignore: ignored(&params),
         },
     };
-    in_turn(app, move |engine| {
+    app.costly(move |engine| {
         let mut reply = None;
         engine.phrases(&request, &mut |_| {}, |list| {
             reply = Some(list);
@@ -98,7 +94,7 @@ async fn cloud(
         explain: params.flag("explain")?,
         picture: picture(&params)?,
     };
-    in_turn(app, move |engine| {
+    app.costly(move |engine| {
         let cloud = match &request.selection {
             Selection::Text(table) if is_table => draw_table(table, &request.picture)?,
             _ if is_table => {
@@ -146,7 +142,7 @@ async fn posted_rules(State(app): State<Arc<App>>, body: Body) -> Result<Respons
     if inputs.len() > MAX_ITEMS {
         return Err(Problem::bad_request(format!("send at most {MAX_ITEMS} inputs at a time")));
     }
-    in_turn(app, move |_| {
+    app.costly(move |_| {
         let mut rules =
             Rules::parse(rules.as_deref().unwrap_or(DEFAULT_RULES), "rules", block.as_deref())?;
         let outputs = inputs.into_iter().map(|row| {
@@ -156,19 +152,6 @@ async fn posted_rules(State(app): State<Arc<App>>, body: Body) -> Result<Respons
         });
         let outputs: Vec<_> = outputs.collect::<Result<_, _>>()?;
         Ok(Json(json!({ "blocks": rules.summaries(), "outputs": outputs })).into_response())
-    })
-    .await
-}
-
-async fn in_turn(
-    app: Arc<App>,
-    work: impl FnOnce(&Engine) -> Result<Response, Problem> + Send + 'static,
-) -> Result<Response, Problem> {
-    let turn = TURNS.acquire().await.map_err(Problem::internal)?;
-    // The work outlives a client that hangs up, and so must its turn.
-    app.blocking(move |engine| {
-        let _turn = turn;
-        work(engine)
     })
     .await
 }

@@ -2,10 +2,11 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use axum::Router;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, get};
+
+use crate::http::Routes;
 
 macro_rules! assets {
     ($($name:literal,)*) => {
@@ -23,9 +24,9 @@ const ASSETS: &[(&str, &str)] = assets![
     "style.css",
 ];
 
-pub(super) fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
-    ASSETS.iter().fold(Router::new(), |router, &(name, text)| {
-        router.route(&format!("/assets/{name}"), file(name, text))
+pub(super) fn routes() -> Routes {
+    ASSETS.iter().fold(Routes::default(), |routes, &(name, text)| {
+        routes.open_route(&format!("/assets/{name}"), file(name, text))
     })
 }
 

@@ -5,15 +5,12 @@ mod markup;
 mod reader;
 mod results;
 
-use std::sync::Arc;
-
 use askama::Template;
-use axum::Router;
 use axum::http::{StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 
-use crate::http::App;
+use crate::http::Routes;
 use crate::http::problem::Problem;
 
 const STYLE: &str =
@@ -23,14 +20,16 @@ const STYLE: &str =
 const POLICY: &str = "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'self'; \
     img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
-pub fn routes() -> Router<Arc<App>> {
-    Router::new()
-        .route("/", get(results::page))
-        .route("/read/{site}/{*id}", get(reader::page))
+pub fn routes() -> Routes {
+    Routes::default()
+        .public_route("/", get(results::page))
+        .public_route("/read/{site}/{*id}", get(reader::page))
         .merge(assets::routes())
-        .fallback(async || {
-            failure("", &Problem::new(StatusCode::NOT_FOUND, "there is no page at this address"))
-        })
+}
+
+/// The page at an address that has none.
+pub fn not_found() -> Response {
+    failure("", &Problem::new(StatusCode::NOT_FOUND, "there is no page at this address"))
 }
 
 /// Markdown as an HTML file that needs nothing else.
@@ -55,7 +54,6 @@ fn failure(query: &str, problem: &Problem) -> Response {
 }
 
 fn render(page: &impl Template) -> Response {
-    let headers =
-        [(header::CONTENT_SECURITY_POLICY, POLICY), (header::REFERRER_POLICY, "no-referrer")];
+    let headers = [(header::CONTENT_SECURITY_POLICY, POLICY)];
     page.render().map(|html| (headers, Html(html))).map_err(Problem::internal).into_response()
 }

@@ -9,7 +9,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use trawline_engine::{Reading, with_fragment};
 
 use super::{failure, markup, render};
-use crate::http::App;
+use crate::http::{Access, App};
 
 const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
 
@@ -37,9 +37,11 @@ pub(super) fn address(site: &str, id: &str, anchor: Option<&str>) -> String {
 
 pub(super) async fn page(
     State(app): State<Arc<App>>,
+    access: Access,
     Path((site, id)): Path<(String, String)>,
 ) -> Response {
     let page = app.blocking(move |engine| {
+        access.check_site(&site)?;
         let reading = engine.read(&id, Some(&site))?;
         let sections = reading
             .sections

@@ -11,9 +11,9 @@ use trawline_engine::{
 };
 
 use super::{failure, reader, render};
-use crate::http::App;
 use crate::http::params::Params;
 use crate::http::problem::Problem;
+use crate::http::{Access, App};
 
 /// The values of one facet that are offered.
 const CHOICES: usize = 8;
@@ -48,16 +48,22 @@ struct Choice {
     address: String,
 }
 
-pub(super) async fn page(State(app): State<Arc<App>>, params: Params) -> Response {
+pub(super) async fn page(State(app): State<Arc<App>>, access: Access, params: Params) -> Response {
     let query = params.get("q").unwrap_or_default();
-    respond(app, &params, query).await.unwrap_or_else(|problem| failure(query, &problem))
+    respond(app, &access, &params, query).await.unwrap_or_else(|problem| failure(query, &problem))
 }
 
-async fn respond(app: Arc<App>, params: &Params, query: &str) -> Result<Response, Problem> {
+async fn respond(
+    app: Arc<App>,
+    access: &Access,
+    params: &Params,
+    query: &str,
+) -> Result<Response, Problem> {
     if query.trim().is_empty() {
-        return Ok(render(&StartPage { sites: app.engine.sites()?, is_crawling: !app.is_ready() }));
+        let sites = access.sites(&app.engine)?;
+        return Ok(render(&StartPage { sites, is_crawling: !app.is_ready() }));
     }
-    let request = app.engine.counting_topics(params.search()?);
+    let request = app.engine.counting_topics(access.confine_search(params.search()?)?);
     let results = app.search(&request).await?;
     Ok(render(&ResultsPage { query, params, request: &request, results: &results }))
 }

@@ -56,14 +56,13 @@ fn errors_are_problem_details() {
 }
 
 #[test]
-fn another_host_name_is_refused_and_so_is_listening_beyond_loopback() {
+fn another_host_name_is_refused_and_so_is_a_port_in_use() {
     let project = project();
     let server = project.serve(&["site"]);
     assert_eq!(
         server.send("GET /api/search?q=keys HTTP/1.0\r\nHost: rebound.example\r\n\r\n").status,
         403
     );
-    assert!(project.fails(2, &["serve", "--listen", "0.0.0.0:0"]).contains("loopback"));
     assert!(project.fails(1, &["serve", "--listen", &server.host]).contains("--listen"));
 }
 

@@ -1,0 +1,196 @@
+//! `trawline serve`: the server and the queue of jobs run on their own threads, while this one
+//! crawls what the command line names.
+
+mod exposure;
+mod logging;
+
+use std::io::{self, Write};
+use std::net::TcpListener;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+use trawline_engine::{EmbedRequest, Engine, Error, Jobs, Reach};
+
+use super::crawl::{self, crawl_all, stop_on_signal};
+use super::output::Report;
+use super::output::style::{LINK, Plain, note};
+use super::search::SynonymsArg;
+use super::semantic::embed_in_background;
+use super::{Failure, Output, log_error};
+use crate::http::{App, Server, priority};
+use exposure::ExposureArgs;
+use logging::LogArgs;
+
+/// How often a waiting thread looks for a signal to stop.
+const STOP_CHECK: Duration = Duration::from_millis(50);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Recrawl at this interval, such as 30m or 6h, while searches go on
+    #[arg(long, value_name = "INTERVAL", value_parser = interval)]
+    every: Option<Duration>,
+    #[command(flatten)]
+    synonyms: SynonymsArg,
+    #[command(flatten)]
+    crawl: crawl::Args,
+    #[command(flatten)]
+    exposure: ExposureArgs,
+    #[command(flatten)]
+    log: LogArgs,
+}
+
+#[derive(Serialize)]
+struct Listening {
+    url: String,
+}
+
+impl Args {
+    pub fn run(mut self, engine: Engine, output: &mut Output) -> Result<(), Failure> {
+        output.check()?;
+        self.exposure.check().map_err(Failure::Usage)?;
+        let (stop, address) = (stop_on_signal()?, self.exposure.listen);
+        let unusable = |cause| Failure::Listen { address, cause };
+        priority::make_pool_give_way().map_err(unusable)?;
+        let engine =
+            if self.crawl.semantic.no_semantic { engine.without_vectors() } else { engine };
+        let engine = Arc::new(self.synonyms.apply(engine)?);
+        let listener = TcpListener::bind(address).map_err(unusable)?;
+        let bound = listener.local_addr().map_err(unusable)?;
+        let jobs = self.jobs(&engine, &stop)?;
+        let policy = self.exposure.policy(bound.port()).map_err(unusable)?;
+        let app = Arc::new(App::new(engine, jobs, policy));
+        let (log, log_writer) = self.log.start()?.unzip();
+        let server = Server::start(listener, Arc::clone(&app), log).map_err(unusable)?;
+
+        // The server's threads have started, and keep the priority that this one had.
+        priority::give_way();
+        let outcome = std::thread::scope(|scope| {
+            scope.spawn(|| app.jobs.work());
+            scope.spawn(|| {
+                wait(None, &stop);
+                app.jobs.close();
+                server.stop();
+            });
+            let _stop = StopOnDrop(&stop);
+            self.keep_fresh(&app, format!("http://{bound}/"), &stop, output)
+        });
+        drop(log_writer.map(std::thread::JoinHandle::join));
+        outcome
+    }
+
+    /// The queue of jobs. Each crawl's sections are embedded after it, in the background.
+    fn jobs(&self, engine: &Arc<Engine>, stop: &Arc<AtomicBool>) -> Result<Jobs, Failure> {
+        let reach = Reach::new(self.crawl.options.allowed_hosts(), &self.crawl.sources)?;
+        let embedding = embed_in_background(Arc::clone(engine), Arc::clone(stop));
+        if self.crawl.sources.is_empty() {
+            embedding.send(self.crawl.embedding(None)).ok();
+        }
+        let semantic = self.crawl.semantic.clone();
+        Ok(Jobs::new(Arc::clone(engine), reach, move |request, summary| {
+            let (sites, semantic) =
+                (vec![summary.site.clone()], semantic.choice(request.reset_options));
+            embedding.send(EmbedRequest { sites, semantic, ..EmbedRequest::default() }).ok();
+        }))
+    }
+
+    /// Crawls the sources, and again at each interval, until told to stop.
+    fn keep_fresh(
+        &mut self,
+        app: &App,
+        url: String,
+        stop: &AtomicBool,
+        output: &mut Output,
+    ) -> Result<(), Failure> {
+        if !self.crawl.sources.is_empty() {
+            note(format_args!("Crawling; results appear at {url} as they are published."));
+            match self.crawl_once(&app.jobs, output) {
+                Err(_) if stop.load(Ordering::Relaxed) => return Ok(()),
+                // Someone has stopped it in the app, and may want to start another there.
+                Err(Failure::Engine(Error::Stopped)) => {}
+                // A restart on a bad night must not take search down: the last good copy serves.
+                Err(failure)
+                    if self.crawl.sources.iter().all(|source| app.engine.has_source(source)) =>
+                {
+                    log_error(failure);
+                }
+                outcome => outcome?,
+            }
+        }
+        match app.engine.warm_up() {
+            Ok(()) | Err(Error::NothingStored(_)) => app.set_ready(),
+            Err(error) => return Err(error.into()),
+        }
+        warn_of_missing_sites(app)?;
+        output.emit(&Listening { url })?;
+        output.finish()?;
+
+        // These hold for one run, and standard input can be read only once.
+        (self.crawl.options.accept_loss, self.crawl.options.reset_options) = (false, false);
+        let had_sources = !self.crawl.sources.is_empty();
+        self.crawl.sources.retain(|source| source != "-");
+        let every = self.every.filter(|_| had_sources != self.crawl.sources.is_empty());
+        while wait(every, stop) {
+            match self.crawl_once(&app.jobs, output) {
+                Ok(()) | Err(Failure::Engine(Error::Stopped | Error::NothingStored(_))) => {}
+                Err(failure) => log_error(failure),
+            }
+        }
+        Ok(())
+    }
+
+    fn crawl_once(&self, jobs: &Jobs, output: &mut Output) -> Result<(), Failure> {
+        let requests = jobs.between_jobs(|engine| self.crawl.requests(engine));
+        let (totals, outcome) = crawl_all(requests, |request, observe| jobs.run(request, observe));
+        output.emit(&totals)?;
+        output.flush()?;
+        outcome
+    }
+}
+
+/// Tells the other threads to stop when this one is done, however it ends.
+struct StopOnDrop<'a>(&'a AtomicBool);
+
+impl Drop for StopOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+fn warn_of_missing_sites(app: &App) -> Result<(), Error> {
+    let stored = app.engine.sites()?;
+    for name in app.policy.public_sites() {
+        if stored.iter().all(|site| site.name != *name) {
+            note(format_args!(
+                "warning: --public {} opens nothing yet, since no site has that name; `trawline sites` lists them",
+                Plain(name)
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// Waits for the interval, or without one for ever. Returns false if told to stop meanwhile.
+fn wait(interval: Option<Duration>, stop: &AtomicBool) -> bool {
+    let began = Instant::now();
+    while !stop.load(Ordering::Relaxed) {
+        if interval.is_some_and(|interval| began.elapsed() >= interval) {
+            return true;
+        }
+        std::thread::sleep(STOP_CHECK);
+    }
+    false
+}
+
+fn interval(text: &str) -> Result<Duration, &'static str> {
+    let interval =
+        humantime::parse_duration(text).ok().filter(|interval| *interval >= Duration::from_secs(1));
+    interval.ok_or("write a time of a second or more with its unit, such as 30m or 6h")
+}
+
+impl Report for Listening {
+    fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
+        writeln!(out, "Search is ready at {LINK}{}{LINK:#}", self.url)
+    }
+}

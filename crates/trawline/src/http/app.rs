@@ -1,0 +1,99 @@
+//! What every request can reach, and the threads that its work may run on.
+
+use std::num::NonZero;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use trawline_engine::{Engine, Jobs, SearchRequest, SearchResults};
+
+use super::gate::Policy;
+use super::lane::Lane;
+use super::priority::give_way;
+use super::problem::Problem;
+
+/// Each costly request may use all cores and hold a site's words.
+const COSTLY_RUNNING: usize = 2;
+const COSTLY_WAITING: usize = 16;
+const BLOCKING_WAITING: usize = 1024;
+
+pub struct App {
+    pub engine: Arc<Engine>,
+    /// Every change to the data goes through here.
+    pub jobs: Jobs,
+    pub policy: Policy,
+    is_ready: AtomicBool,
+    blocking: Lane,
+    costly: Lane,
+}
+
+impl App {
+    pub fn new(engine: Arc<Engine>, jobs: Jobs, policy: Policy) -> Self {
+        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+        Self {
+            engine,
+            jobs,
+            policy,
+            is_ready: AtomicBool::new(false),
+            blocking: Lane::new(4 * cores, BLOCKING_WAITING),
+            costly: Lane::new(COSTLY_RUNNING, COSTLY_WAITING),
+        }
+    }
+
+    /// Says that the sources named at the start are published.
+    pub fn set_ready(&self) {
+        self.is_ready.store(true, Ordering::Release);
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.is_ready.load(Ordering::Acquire)
+    }
+
+    /// A search by words takes less time than handing it to another thread would.
+    pub async fn search(
+        self: Arc<Self>,
+        request: &SearchRequest,
+    ) -> Result<SearchResults, Problem> {
+        if !self.engine.may_run_model(request) {
+            return Ok(self.engine.search(request)?);
+        }
+        let request = request.clone();
+        self.blocking(move |engine| Ok(engine.search(&request)?)).await
+    }
+
+    /// Runs work that is about one page or post off the threads that answer requests.
+    pub async fn blocking<T: Send + 'static>(
+        self: Arc<Self>,
+        work: impl FnOnce(&Engine) -> Result<T, Problem> + Send + 'static,
+    ) -> Result<T, Problem> {
+        let turn = self.blocking.turn().await?;
+        // The work outlives a client that hangs up, and so must its turn.
+        let task = tokio::task::spawn_blocking(move || {
+            let _turn = turn;
+            work(&self.engine)
+        });
+        task.await.map_err(Problem::internal)?
+    }
+
+    /// Runs work that grows with a site or an upload: a cloud, an audit, a batch. Few run at once,
+    /// at a low priority; when too many wait, the problem is a 503 with `Retry-After`.
+    pub async fn costly<T: Send + 'static>(
+        self: Arc<Self>,
+        work: impl FnOnce(&Engine) -> Result<T, Problem> + Send + 'static,
+    ) -> Result<T, Problem> {
+        let turn = self.costly.turn().await?;
+        let (sender, outcome) = tokio::sync::oneshot::channel();
+        // A thread can't get its priority back, so this is not one of a pool.
+        let thread = std::thread::Builder::new().spawn(move || {
+            give_way();
+            let outcome = catch_unwind(AssertUnwindSafe(|| work(&self.engine)));
+            drop(turn);
+            drop(
+                sender
+                    .send(outcome.unwrap_or_else(|_| Err(Problem::internal("a request panicked")))),
+            );
+        });
+        thread.map_err(Problem::internal)?;
+        outcome.await.map_err(Problem::internal)?
+    }
+}

@@ -1,0 +1,74 @@
+//! What a request's headers say of where it comes from.
+
+use std::net::IpAddr;
+
+use axum::http::uri::Authority;
+use axum::http::{HeaderMap, Method, header};
+
+/// Headers that reverse proxies and tunnels add.
+const PROXY_HEADERS: [&str; 6] =
+    ["forwarded", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip", "via"];
+
+pub(super) fn text<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {
+    headers.get(name).map(|value| value.to_str().unwrap_or_default())
+}
+
+/// Whether the request is for a loopback name. A page on another site can point its own name at
+/// 127.0.0.1, and the browser would then let it read the replies.
+pub(super) fn is_for_loopback(headers: &HeaderMap) -> bool {
+    text(headers, header::HOST.as_str()).is_some_and(is_loopback)
+}
+
+pub(super) fn is_proxied(headers: &HeaderMap) -> bool {
+    headers.keys().any(|name| PROXY_HEADERS.contains(&name.as_str()))
+}
+
+/// Whether a page of another origin made the request, other than by a link that the user followed.
+pub(super) fn is_foreign(method: &Method, headers: &HeaderMap) -> bool {
+    match text(headers, "sec-fetch-site") {
+        Some("same-origin" | "none") => false,
+        Some(_) => !(method == Method::GET && text(headers, "sec-fetch-dest") == Some("document")),
+        // Browsers send that header only to loopback and over TLS.
+        None => text(headers, header::ORIGIN.as_str()).is_some_and(|origin| {
+            let named = origin.split_once("://").zip(text(headers, header::HOST.as_str()));
+            !named.is_some_and(|((_, origin), host)| origin.eq_ignore_ascii_case(host))
+        }),
+    }
+}
+
+fn is_loopback(host: &str) -> bool {
+    let Some(authority) = host.parse::<Authority>().ok().filter(|_| !host.contains('@')) else {
+        return false;
+    };
+    let name = authority.host().trim_matches(['[', ']']);
+    match name.parse::<IpAddr>() {
+        Ok(address) => address.is_loopback(),
+        Err(_) => {
+            name.rsplit('.').next().is_some_and(|last| last.eq_ignore_ascii_case("localhost"))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_loopback;
+
+    #[test]
+    fn only_loopback_names_pass() {
+        for host in
+            ["localhost", "LOCALHOST:7878", "docs.localhost:1", "127.0.0.1:7878", "[::1]:80"]
+        {
+            assert!(is_loopback(host), "{host}");
+        }
+        for host in [
+            "",
+            "example.com",
+            "localhost.example.com",
+            "127.0.0.1.example.com",
+            "a@localhost",
+            "10.0.0.1",
+        ] {
+            assert!(!is_loopback(host), "{host}");
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! Letting searches have the processor first.
+
+use std::io;
+
+/// On a full core, a thread this nice gets a third of the time of one that answers searches.
+#[cfg(target_os = "linux")]
+const NICENESS: i32 = 5;
+
+/// Lowers the priority of this thread, and of those that it starts, for good. Only Linux has a
+/// priority for each thread.
+pub fn give_way() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::nice(NICENESS);
+}
+
+/// Has the threads that extract, index and count give way. Call it before any of them is needed.
+pub fn make_pool_give_way() -> io::Result<()> {
+    let pool = rayon::ThreadPoolBuilder::new().start_handler(|_| give_way());
+    pool.build_global().map_err(io::Error::other)
+}

@@ -1,0 +1,90 @@
+//! The server's routes, each with who may use it.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use axum::routing::MethodRouter;
+use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouter};
+
+use super::App;
+
+/// Who may use a path, from the most to the fewest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Audience {
+    Anyone,
+    Visitors,
+    Operator,
+}
+
+/// A set of routes. A path is the operator's alone unless all that register it say otherwise.
+///
+/// | For | JSON, described in OpenAPI | Pages and the rest |
+/// |---|---|---|
+/// | The operator | [`Routes::api`] | [`Routes::route`] |
+/// | Also the visitors of `--public` | [`Routes::public_api`] | [`Routes::public_route`] |
+/// | Anyone | [`Routes::open_api`] | [`Routes::open_route`] |
+#[derive(Default)]
+#[must_use]
+pub struct Routes {
+    pub(super) router: OpenApiRouter<Arc<App>>,
+    pub(super) audiences: HashMap<String, Audience>,
+}
+
+impl Routes {
+    /// Adds `routes!(handler)`, of handlers with `#[utoipa::path(get, path = "/api/…")]`. Each
+    /// describes its parameters and its success; problems and security are added for it.
+    pub fn api(self, routes: UtoipaMethodRouter<Arc<App>>) -> Self {
+        self.described(Audience::Operator, routes)
+    }
+
+    /// As [`Routes::api`], for a handler that confines all it reads with [`Access`](super::Access).
+    pub fn public_api(self, routes: UtoipaMethodRouter<Arc<App>>) -> Self {
+        self.described(Audience::Visitors, routes)
+    }
+
+    /// As [`Routes::api`], for a handler that tells nothing of what is stored.
+    pub fn open_api(self, routes: UtoipaMethodRouter<Arc<App>>) -> Self {
+        self.described(Audience::Anyone, routes)
+    }
+
+    /// Adds `get(handler)` or the like; `any_service` makes one of a service. Nothing but a
+    /// method other than GET may change anything, since a link on any page can cause a GET.
+    pub fn route(self, path: &str, handlers: MethodRouter<Arc<App>>) -> Self {
+        self.plain(Audience::Operator, path, handlers)
+    }
+
+    /// As [`Routes::route`], for a handler that confines all it reads with [`Access`](super::Access).
+    /// Visitors are rate-limited, and may read its replies from any origin.
+    pub fn public_route(self, path: &str, handlers: MethodRouter<Arc<App>>) -> Self {
+        self.plain(Audience::Visitors, path, handlers)
+    }
+
+    /// As [`Routes::route`], for what tells nothing of what is stored: assets, the sign-in page.
+    pub fn open_route(self, path: &str, handlers: MethodRouter<Arc<App>>) -> Self {
+        self.plain(Audience::Anyone, path, handlers)
+    }
+
+    pub fn merge(mut self, other: Self) -> Self {
+        for (path, audience) in other.audiences {
+            self.admit(audience, path);
+        }
+        Self { router: self.router.merge(other.router), ..self }
+    }
+
+    fn described(mut self, audience: Audience, routes: UtoipaMethodRouter<Arc<App>>) -> Self {
+        for path in routes.1.paths.keys() {
+            self.admit(audience, path.clone());
+        }
+        Self { router: self.router.routes(routes), ..self }
+    }
+
+    fn plain(mut self, audience: Audience, path: &str, handlers: MethodRouter<Arc<App>>) -> Self {
+        self.admit(audience, path.to_owned());
+        Self { router: self.router.route(path, handlers), ..self }
+    }
+
+    fn admit(&mut self, audience: Audience, path: String) {
+        let known = self.audiences.entry(path).or_insert(audience);
+        *known = audience.max(*known);
+    }
+}
