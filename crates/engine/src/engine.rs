@@ -1,25 +1,22 @@
-//! The engine: a data folder's store and index, opened when first needed.
+//! The engine: the store and index of a data folder or a cluster, opened when first needed.
 
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use trawline_index::TantivyIndex;
 use trawline_model::index::{Index, IndexReader};
 use trawline_model::{Generation, Published, Store, StoreError, StoreWriter};
 use trawline_search::Synonyms;
-use trawline_store::SqliteStore;
 
+use crate::backends::{Backends, make_folder};
 use crate::recommend::Glossaries;
 use crate::semantic::Meanings;
 use crate::topics::PageTopics;
 use crate::{Error, publish};
 
-/// One data folder. It can be shared between threads, and sees what other processes publish.
+/// One data folder or cluster. It can be shared between threads, and sees what others publish.
 pub struct Engine {
     folder: PathBuf,
-    store: OnceLock<Box<dyn Store>>,
-    pub(crate) index: Box<dyn Index>,
+    pub(crate) backends: Backends,
     open_index: Mutex<Option<(Generation, Arc<dyn IndexReader>)>>,
     pub(crate) synonyms: Synonyms,
     pub(crate) glossaries: Glossaries,
@@ -32,15 +29,28 @@ impl Engine {
     pub fn new(folder: impl Into<PathBuf>) -> Self {
         let folder = folder.into();
         Self {
-            index: Box::new(TantivyIndex::new(folder.join("store.index"))),
-            glossaries: Glossaries::new(folder.join("glossaries")),
-            topics: PageTopics::new(folder.join("topics")),
+            backends: Backends::embedded(&folder),
+            glossaries: Glossaries::new(Some(folder.join("glossaries"))),
+            topics: PageTopics::default(),
             folder,
-            store: OnceLock::new(),
             open_index: Mutex::default(),
             synonyms: Synonyms::default(),
             meanings: Meanings::default(),
         }
+    }
+
+    /// The same engine on PostgreSQL and OpenSearch at these URLs, which are not reached before
+    /// they are needed. The data folder then holds nothing but the replies of probed services.
+    #[must_use]
+    pub fn in_cluster(self, store: impl Into<String>, index: impl Into<String>) -> Self {
+        let backends = Backends::cluster(store.into(), index.into());
+        Self { backends, glossaries: Glossaries::new(None), ..self }
+    }
+
+    /// Whether its store and index are servers, so that any use of them waits for the network.
+    #[must_use]
+    pub fn is_cluster(&self) -> bool {
+        matches!(self.backends, Backends::Cluster(_))
     }
 
     /// The same engine, searching with these synonyms.
@@ -51,11 +61,11 @@ impl Engine {
 
     /// The store, which must exist.
     pub(crate) fn store(&self) -> Result<&dyn Store, Error> {
-        match self.store.get() {
-            Some(store) => Ok(&**store),
-            None if SqliteStore::exists(&self.folder) => self.open_store(),
-            None => Err(self.nothing_stored()),
-        }
+        self.backends.existing_store(&self.folder)?.ok_or_else(|| self.nothing_stored())
+    }
+
+    pub(crate) fn index(&self) -> Result<&dyn Index, StoreError> {
+        self.backends.index()
     }
 
     /// The published generation, which must exist.
@@ -69,15 +79,12 @@ impl Engine {
 
     /// The writer of the store, which is made if it does not exist.
     pub(crate) fn writer(&self) -> Result<Box<dyn StoreWriter + '_>, Error> {
-        if !SqliteStore::exists(&self.folder) {
-            make_folder(&self.folder).map_err(|cause| StoreError::io(&self.folder, cause))?;
-        }
-        Ok(self.open_store()?.write()?)
+        Ok(self.backends.store(&self.folder)?.write()?)
     }
 
     /// The published generation of the index, rebuilt from the store if it must be.
     pub(crate) fn index_reader(&self) -> Result<Arc<dyn IndexReader>, Error> {
-        let store = self.store()?;
+        let (store, index) = (self.store()?, self.index()?);
         let mut may_rebuild = true;
         loop {
             let generation = store.generation()?;
@@ -88,7 +95,7 @@ impl Engine {
             if let Some((_, reader)) = open.as_ref().filter(|(opened, _)| *opened == generation) {
                 return Ok(Arc::clone(reader));
             }
-            match self.index.open(generation) {
+            match index.open(generation) {
                 Ok(reader) => return Ok(Arc::clone(&open.insert((generation, reader)).1)),
                 // A publish has replaced this generation while it was being opened.
                 Err(_) if store.generation()? != generation => {}
@@ -97,7 +104,7 @@ impl Engine {
                     if may_rebuild && rayon::current_thread_index().is_none() =>
                 {
                     may_rebuild = false;
-                    publish::publish(&mut *store.write()?, &*self.index, publish::Change::None)?;
+                    publish::publish(&mut *store.write()?, index, publish::Change::None)?;
                 }
                 Err(error) => return Err(error.into()),
             }
@@ -106,29 +113,15 @@ impl Engine {
 
     /// The path of a folder inside the data folder, which is made if it does not exist.
     pub(crate) fn subfolder(&self, name: &str) -> Result<PathBuf, Error> {
-        make_folder(&self.folder).map_err(|cause| StoreError::io(&self.folder, cause))?;
+        make_folder(&self.folder)?;
         Ok(self.folder.join(name))
     }
 
     pub(crate) fn nothing_stored(&self) -> Error {
-        Error::NothingStored(self.folder.clone())
+        let address = match &self.backends {
+            Backends::Cluster(cluster) => cluster.store().ok().map(|store| store.address().into()),
+            Backends::Embedded { .. } => None,
+        };
+        Error::NothingStored(address.unwrap_or_else(|| self.folder.clone()))
     }
-
-    fn open_store(&self) -> Result<&dyn Store, Error> {
-        if let Some(store) = self.store.get() {
-            return Ok(&**store);
-        }
-        let store = SqliteStore::open(&self.folder)?;
-        Ok(&**self.store.get_or_init(|| Box::new(store)))
-    }
-}
-
-/// Makes a data folder that git ignores. A folder that holds other files is the user's own, and
-/// hiding those from git would be a surprise.
-fn make_folder(folder: &Path) -> std::io::Result<()> {
-    fs::create_dir_all(folder)?;
-    if fs::read_dir(folder)?.next().is_none() {
-        fs::write(folder.join(".gitignore"), "*\n")?;
-    }
-    Ok(())
 }

@@ -14,8 +14,8 @@ use crate::Loss;
 /// Why a use case failed. Each message names the cause and a remedy.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// The data folder has no published generation.
-    #[error("nothing is stored in {} yet; run `trawline crawl SOURCE`, or name another folder with --data", .0.display())]
+    /// The data folder, or the store at this address, has no published generation.
+    #[error("nothing is stored in {} yet; run `trawline crawl SOURCE`, or name another place with --data or --store", .0.display())]
     NothingStored(PathBuf),
     /// No site has this name.
     #[error("no site is named \"{0}\"; `trawline sites` lists the stored ones")]
@@ -148,6 +148,23 @@ impl Error {
     /// Why there are no pages, where nothing was found to fail.
     pub(crate) const NO_DOCUMENTS: &str =
         "it holds no HTML, Markdown, text or JSON Lines; check the path";
+
+    /// The failure of the store or the index that this is, if it is one.
+    #[must_use]
+    pub fn of_storage(&self) -> Option<&StoreError> {
+        match self {
+            Self::Store(cause)
+            | Self::Search(SearchError::Index(cause))
+            | Self::Crawl(CrawlError::Store(cause)) => Some(cause),
+            _ => None,
+        }
+    }
+
+    /// Whether a server is down or another process is writing, so that a later try may succeed.
+    #[must_use]
+    pub fn may_pass(&self) -> bool {
+        self.of_storage().is_some_and(StoreError::may_pass)
+    }
 
     /// Whether the request itself is at fault, so that repeating it can't help.
     #[must_use]

@@ -17,6 +17,7 @@
 //! ```
 #![expect(clippy::missing_errors_doc, reason = "`Error` documents every way that a use case fails")]
 
+mod backends;
 mod crawl;
 mod document;
 mod engine;

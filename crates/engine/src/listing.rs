@@ -105,7 +105,7 @@ impl Engine {
     ) -> Result<(), E> {
         let store = self.published()?;
         chosen_sites(&*store, site)?;
-        let sites = SiteEntries::all_but(&*store, None).map_err(Error::from)?;
+        let sites = SiteEntries::load(&*store, |_| true).map_err(Error::from)?;
         let corpus = Corpus::new(&sites);
         let url = |page: u32| shown_url(&corpus.pages[page as usize].entry.url);
         // The page whose links are being listed, and where they lead. Its duplicates add to them.

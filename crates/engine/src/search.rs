@@ -47,7 +47,8 @@ impl Engine {
     ) -> Result<(Arc<dyn IndexReader>, Cow<'r, SearchRequest>), Error> {
         request.check()?;
         let (index, mut request) = (self.index_reader()?, Cow::Borrowed(request));
-        if let Some(categories) = self.topics.resolve(&index, &request.filter.categories)? {
+        let trees = self.store()?.shelf();
+        if let Some(categories) = self.topics.resolve(trees, &index, &request.filter.categories)? {
             request.to_mut().filter.categories = categories;
         }
         Ok((index, request))

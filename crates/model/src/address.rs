@@ -22,3 +22,16 @@ impl UrlKey {
         Self(xxhash_rust::xxh3::xxh3_64(url.as_bytes()).cast_signed())
     }
 }
+
+/// The fixed-size key of a scheme, host and port, which is what politeness is owed to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct HostKey(pub i64);
+
+impl HostKey {
+    /// The key of the origin of a normalised URL.
+    #[must_use]
+    pub fn of(url: &str) -> Self {
+        let end = url.match_indices('/').nth(2).map_or(url.len(), |(at, _)| at);
+        Self(UrlKey::of(&url[..end]).0)
+    }
+}

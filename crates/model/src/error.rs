@@ -13,6 +13,15 @@ pub enum StoreError {
          folder with --data", .0.display()
     )]
     Locked(PathBuf),
+    /// Another process of a cluster is doing this.
+    #[error("another trawline process is {0}; wait for it to finish")]
+    Busy(String),
+    /// A server of a cluster is down or overloaded, which may pass. The text holds no secret.
+    #[error("{0}")]
+    Unavailable(String),
+    /// A server of a cluster can't be used as it is named or set up. The text holds no secret.
+    #[error("{0}")]
+    Refused(String),
     /// The data was written by a later release.
     #[error(
         "the data folder has format {found}, and this release reads formats up to {supported}; \
@@ -54,6 +63,12 @@ pub enum StoreError {
 }
 
 impl StoreError {
+    /// Whether trying again later may succeed, with no change to any setting.
+    #[must_use]
+    pub fn may_pass(&self) -> bool {
+        matches!(self, Self::Locked(_) | Self::Busy(_) | Self::Unavailable(_))
+    }
+
     /// Wraps a back end's own error.
     pub fn backend(cause: impl Error + Send + Sync + 'static) -> Self {
         Self::Backend(Box::new(cause))

@@ -19,7 +19,7 @@ mod status;
 mod store;
 mod vectors;
 
-pub use address::{LOCAL_SCHEME, UrlKey, is_local};
+pub use address::{HostKey, LOCAL_SCHEME, UrlKey, is_local};
 pub use body::{Anchor, Block, BlockKind, Body, CellPlace, Extent, Marker, Span, Style};
 pub use error::StoreError;
 pub use fragment::{is_route, split_section, with_fragment};

@@ -121,8 +121,8 @@ pub enum SiteUpdate<'a> {
 pub struct Publication<'a> {
     /// The generation to publish.
     pub generation: Generation,
-    /// The site that changes, if any does.
-    pub update: Option<SiteUpdate<'a>>,
+    /// The sites that change.
+    pub updates: &'a [SiteUpdate<'a>],
     /// Every page of every site, highest rank first; `None` if they stay as they are.
     pub pages: Option<&'a mut dyn Iterator<Item = PageRecord>>,
     /// Waits for the generation's index, which is finished meanwhile. The store commits only if
@@ -138,7 +138,7 @@ pub trait Store: Send + Sync {
     /// A view of the published generation, which later publishes do not change.
     fn read(&self) -> Result<Box<dyn Published + '_>, StoreError>;
 
-    /// Takes the write lock, or fails at once with [`StoreError::Locked`].
+    /// Takes the write lock, or fails at once with [`StoreError::Locked`] or [`StoreError::Busy`].
     fn write(&self) -> Result<Box<dyn StoreWriter + '_>, StoreError>;
 
     /// Its sentence vectors.
@@ -182,6 +182,16 @@ pub trait Published {
 
     /// Stored content.
     fn content(&self, content: ContentId) -> Result<PackedPage, StoreError>;
+
+    /// [`Published::outline`] of each, in one request if the store is a server.
+    fn outlines(&self, contents: &[ContentId]) -> Result<Vec<Vec<u8>>, StoreError> {
+        contents.iter().map(|&content| self.outline(content)).collect()
+    }
+
+    /// [`Published::content`] of each, in one request if the store is a server.
+    fn contents(&self, contents: &[ContentId]) -> Result<Vec<PackedPage>, StoreError> {
+        contents.iter().map(|&content| self.content(content)).collect()
+    }
 }
 
 /// The one writer of a store. It reads the published generation too.

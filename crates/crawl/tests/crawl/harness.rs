@@ -137,10 +137,10 @@ impl Bench {
             pages: 0,
             crawled_at: 0,
         };
-        let update = Some(SiteUpdate::Put { site: &site, entries: &entries, finished: true });
+        let updates = &[SiteUpdate::Put { site: &site, entries: &entries, finished: true }];
         let generation = writer.generation().unwrap().next();
         let await_index = Box::new(|| Ok(()));
-        writer.publish(Publication { generation, update, pages: None, await_index }).unwrap();
+        writer.publish(Publication { generation, updates, pages: None, await_index }).unwrap();
         found
     }
 }

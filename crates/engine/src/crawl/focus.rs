@@ -87,8 +87,8 @@ impl Engine {
             return Err(CrawlError::BadOption { option: "--from-hits", problem }.into());
         }
         // A search can't rebuild the index while this crawl holds the write lock.
-        if matches!(self.index.open(writer.generation()?), Err(StoreError::StaleIndex(_))) {
-            publish(writer, &*self.index, Change::None)?;
+        if matches!(self.index()?.open(writer.generation()?), Err(StoreError::StaleIndex(_))) {
+            publish(writer, self.index()?, Change::None)?;
         }
         let hits = self.search(&request)?.hits.into_iter();
         Ok(hits.map(|hit| if hit.local { hit.id } else { hit.best.url }).collect())

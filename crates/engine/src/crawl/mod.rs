@@ -23,6 +23,7 @@ pub use summary::{CrawlSummary, Reason};
 
 use crate::locate::shown_url;
 use crate::publish::{Change, SiteEntries, publish};
+use crate::topics::PageTopics;
 use crate::{Engine, Error, Unread};
 use reconcile::{Crawled, Reconciliation};
 
@@ -61,6 +62,8 @@ impl Engine {
         let began = Instant::now();
         let source = trawline_crawl::Source::parse(&request.source)?;
         let mut writer = self.writer()?;
+        // A wrong --index is to be found before the crawl, not after it.
+        self.index()?;
         let (sites, staged) = (writer.sites()?, writer.staged()?);
         let known =
             sites.iter().map(|site| &site.spec).chain(staged.iter().map(|staged| &staged.spec));
@@ -117,11 +120,11 @@ impl Engine {
     pub fn remove(&self, name: &str) -> Result<u64, Error> {
         let mut writer = self.store()?.write()?;
         if let Some(site) = writer.sites()?.iter().find(|site| site.spec.name == name) {
-            publish(&mut *writer, &*self.index, Change::Remove(name))?;
+            publish(&mut *writer, self.index()?, Change::Remove(name))?;
             self.glossaries.forget(name);
             drop(writer);
             self.forget_vectors(name)?;
-            self.topics.forget(name)?;
+            PageTopics::forget(self.store()?.shelf(), name)?;
             return Ok(site.pages);
         }
         let staged = writer.staged()?.into_iter().find(|staged| staged.spec.name == name);
@@ -230,7 +233,7 @@ impl Run<'_, '_> {
         finished: bool,
     ) -> Result<(), Error> {
         (self.observe)(CrawlEvent::Publishing);
-        let index = &*self.engine.index;
+        let index = self.engine.index()?;
         let is_same = |before: &Site| {
             (&before.notes.root, &before.notes.start) == (&site.notes.root, &site.notes.start)
         };
@@ -240,8 +243,8 @@ impl Run<'_, '_> {
             && generation != Generation::default()
             && index.open(generation).is_ok();
         let site = SiteEntries { site, entries: reconciled.entries };
-        let change =
-            if is_unchanged { Change::Confirm(site) } else { Change::Put { site, finished } };
+        let crawled = vec![crate::publish::Crawled { site, finished }];
+        let change = if is_unchanged { Change::Confirm(crawled) } else { Change::Put(crawled) };
         publish(self.writer, index, change)?;
         (self.observe)(CrawlEvent::Published);
         Ok(())

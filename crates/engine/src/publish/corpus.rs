@@ -17,9 +17,12 @@ pub(crate) struct SiteEntries {
 }
 
 impl SiteEntries {
-    /// Every published site but the one named, by name.
-    pub fn all_but(store: &dyn Published, name: Option<&str>) -> Result<Vec<Self>, StoreError> {
-        let sites = store.sites()?.into_iter().filter(|site| Some(&*site.spec.name) != name);
+    /// The published sites whose names are wanted, by name.
+    pub fn load(
+        store: &dyn Published,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Result<Vec<Self>, StoreError> {
+        let sites = store.sites()?.into_iter().filter(|site| is_wanted(&site.spec.name));
         let load = |site: Site| {
             let mut entries = store.entries(&site.spec.name)?;
             entries.sort_unstable_by(|a, b| a.url.cmp(&b.url));
@@ -139,7 +142,10 @@ impl<'a> Corpus<'a> {
                 outline.links.targets.iter().map(|url| self.resolve(place, url)).collect();
             Ok(digest(Visit { page, is_duplicate, outline, targets }))
         };
-        pipeline(&copies, |&(_, _, content)| store.outline(content), digest, gather)
+        let read = |batch: &[(u32, bool, ContentId)]| {
+            store.outlines(&batch.iter().map(|&(.., content)| content).collect::<Vec<_>>())
+        };
+        pipeline(&copies, read, digest, gather)
     }
 }
 

@@ -58,11 +58,9 @@ pub(super) fn index_changes(
         let (card, fingerprint) = (survey.card(corpus, number), fingerprints[number]);
         builder.put(&IndexedPage { key: key(number), fingerprint, card, texts, sections })
     };
-    pipeline(
-        &changed,
-        |&page| store.content(corpus.pages[page].content),
-        index,
-        ControlFlow::Continue,
-    )?;
+    let read = |batch: &[usize]| {
+        store.contents(&batch.iter().map(|&page| corpus.pages[page].content).collect::<Vec<_>>())
+    };
+    pipeline(&changed, read, index, ControlFlow::Continue)?;
     Ok(fingerprints)
 }

@@ -11,8 +11,9 @@ mod languages;
 mod pipeline;
 mod survey;
 
+use foldhash::HashMap;
 use trawline_model::index::{Index, PageFacts};
-use trawline_model::{PageRecord, Publication, SiteUpdate, StoreError, StoreWriter};
+use trawline_model::{PageRecord, Publication, Site, SiteUpdate, StoreError, StoreWriter};
 
 pub(crate) use corpus::{Corpus, SiteEntries, Visit};
 
@@ -20,16 +21,20 @@ use survey::Survey;
 
 /// What a publish changes.
 pub(crate) enum Change<'a> {
-    /// Adds or replaces a site.
-    Put {
-        site: SiteEntries,
-        finished: bool,
-    },
-    /// Records a recrawl that found the same pages and links, so ranks and index stand.
-    Confirm(SiteEntries),
+    /// Adds or replaces sites.
+    Put(Vec<Crawled>),
+    /// Records recrawls that found the same pages and links, so ranks and index stand.
+    Confirm(Vec<Crawled>),
     Remove(&'a str),
     /// Nothing: the index is brought in line with the store.
     None,
+}
+
+/// A site as a crawl leaves it.
+pub(crate) struct Crawled {
+    pub site: SiteEntries,
+    /// False if the crawl goes on.
+    pub finished: bool,
 }
 
 pub(crate) fn publish(
@@ -39,55 +44,39 @@ pub(crate) fn publish(
 ) -> Result<(), StoreError> {
     let generation = store.generation()?;
     let outcome = match change {
-        Change::Confirm(SiteEntries { site, entries }) => {
-            let update = Some(SiteUpdate::Put { site: &site, entries: &entries, finished: true });
-            store.publish(Publication {
-                generation,
-                update,
-                pages: None,
-                await_index: Box::new(|| Ok(())),
-            })
+        Change::Confirm(crawled) => {
+            let put =
+                crawled.iter().map(|Crawled { site: SiteEntries { site, entries }, finished }| {
+                    SiteUpdate::Put { site, entries, finished: *finished }
+                });
+            let (updates, await_index) = (&put.collect::<Vec<_>>(), Box::new(|| Ok(())));
+            store.publish(Publication { generation, updates, pages: None, await_index })
         }
-        Change::Put { site, finished } => {
-            let name = site.site.spec.name.clone();
-            let mut sites = SiteEntries::all_but(store, Some(&name))?;
-            let place = sites.partition_point(|other| other.site.spec.name < name);
-            sites.insert(place, site);
-            advance(store, index, &sites, Update::Put { place, finished })
-        }
-        Change::Remove(name) => {
-            let sites = SiteEntries::all_but(store, Some(name))?;
-            advance(store, index, &sites, Update::Other(Some(SiteUpdate::Remove(name))))
-        }
-        Change::None => {
-            let sites = SiteEntries::all_but(store, None)?;
-            advance(store, index, &sites, Update::Other(None))
-        }
+        Change::Put(crawled) => advance(store, index, crawled, None),
+        Change::Remove(name) => advance(store, index, Vec::new(), Some(name)),
+        Change::None => advance(store, index, Vec::new(), None),
     };
     // This drops the generation before or, after a failure, the one that was half written.
     index.retain(store.generation()?);
     outcome
 }
 
-#[derive(Clone, Copy)]
-enum Update<'a> {
-    /// The site at this place is stored, with the boilerplate that the survey finds.
-    Put {
-        place: usize,
-        finished: bool,
-    },
-    Other(Option<SiteUpdate<'a>>),
-}
-
-/// Builds and commits the next generation, of exactly these sites.
+/// Builds and commits the next generation, with the `crawled` sites and without the `removed` one.
 fn advance(
     store: &mut dyn StoreWriter,
     index: &dyn Index,
-    sites: &[SiteEntries],
-    update: Update<'_>,
+    crawled: Vec<Crawled>,
+    removed: Option<&str>,
 ) -> Result<(), StoreError> {
+    let finished: HashMap<String, bool> =
+        crawled.iter().map(|it| (it.site.site.spec.name.clone(), it.finished)).collect();
+    let stays = |name: &str| !finished.contains_key(name) && Some(name) != removed;
+    let mut sites = SiteEntries::load(store, stays)?;
+    sites.extend(crawled.into_iter().map(|it| it.site));
+    sites.sort_by(|a, b| a.site.spec.name.cmp(&b.site.spec.name));
+
     let base = store.generation()?;
-    let corpus = Corpus::new(sites);
+    let corpus = Corpus::new(&sites);
     let (survey, inbound) = Survey::take(store, &corpus)?;
     let builder = index.build(base)?;
     let fingerprints = indexing::index_changes(store, &*builder, &corpus, &survey, &inbound)?;
@@ -97,15 +86,17 @@ fn advance(
     let facts =
         |&page: &usize| -> PageFacts<'_> { survey.facts(&corpus, page, fingerprints[page]) };
 
-    let site;
-    let update = match update {
-        Update::Put { place, finished } => {
-            let boilerplate = survey.boilerplate[place].clone();
-            site = trawline_model::Site { boilerplate, ..sites[place].site.clone() };
-            Some(SiteUpdate::Put { site: &site, entries: &sites[place].entries, finished })
-        }
-        Update::Other(update) => update,
-    };
+    let surveyed = sites.iter().zip(&survey.boilerplate).filter_map(|(it, boilerplate)| {
+        let finished = *finished.get(&it.site.spec.name)?;
+        Some((Site { boilerplate: boilerplate.clone(), ..it.site.clone() }, &it.entries, finished))
+    });
+    let surveyed: Vec<_> = surveyed.collect();
+    let put = (surveyed.iter()).map(|(site, entries, finished)| SiteUpdate::Put {
+        site,
+        entries,
+        finished: *finished,
+    });
+    let updates: Vec<_> = put.chain(removed.map(SiteUpdate::Remove)).collect();
     let mut pages = order.iter().map(|&page| -> PageRecord { survey.record(&corpus, page) });
     std::thread::scope(|scope| {
         let finishing =
@@ -114,7 +105,7 @@ fn advance(
             Box::new(|| finishing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         store.publish(Publication {
             generation: base.next(),
-            update,
+            updates: &updates,
             pages: Some(&mut pages),
             await_index,
         })

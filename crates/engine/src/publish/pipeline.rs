@@ -12,11 +12,11 @@ const BATCH: usize = 8;
 /// The batches under way for each thread.
 const BATCHES_PER_THREAD: usize = 8;
 
-/// For each item, runs `read` on this thread, `work` on rayon's pool, and `gather` on this thread
-/// again, in the order of `items`. A slow item holds up `gather`, but no other thread.
+/// Runs `read` for each batch on this thread, `work` for each item on rayon's pool, and `gather` on
+/// this thread, in the order of `items`. A slow item holds up `gather`, but no other thread.
 pub(super) fn pipeline<I: Sync, R: Send, T: Send>(
     items: &[I],
-    read: impl Fn(&I) -> Result<R, StoreError>,
+    read: impl Fn(&[I]) -> Result<Vec<R>, StoreError>,
     work: impl Fn(&I, R) -> Result<T, StoreError> + Sync,
     mut gather: impl FnMut(T) -> ControlFlow<()>,
 ) -> Result<(), StoreError> {
@@ -27,7 +27,7 @@ pub(super) fn pipeline<I: Sync, R: Send, T: Send>(
         loop {
             let room = BATCHES_PER_THREAD * rayon::current_num_threads() - under_way;
             for (number, batch) in batches.by_ref().take(room) {
-                let inputs = batch.iter().map(&read).collect::<Result<Vec<R>, _>>()?;
+                let inputs = read(batch)?;
                 let results = batch.iter().zip(inputs).map(|(item, input)| work(item, input));
                 let sender = sender.clone();
                 // A panic travels with the results, or this thread would wait for them for ever.

@@ -35,12 +35,13 @@ const MAX_KEPT: usize = 8;
 
 /// The glossaries that were last used, and the folder that keeps each site's between runs.
 pub(crate) struct Glossaries {
-    folder: PathBuf,
+    /// None in a cluster, whose processes keep nothing on disk.
+    folder: Option<PathBuf>,
     kept: Mutex<HashMap<Vec<u64>, Arc<Glossary>>>,
 }
 
 impl Glossaries {
-    pub fn new(folder: PathBuf) -> Self {
+    pub fn new(folder: Option<PathBuf>) -> Self {
         Self { folder, kept: Mutex::default() }
     }
 
@@ -62,7 +63,7 @@ impl Glossaries {
     }
 
     fn of_site(&self, store: &dyn Published, site: &Site) -> Result<Glossary, Error> {
-        let path = self.path(&site.spec.name);
+        let Some(path) = self.path(&site.spec.name) else { return gather(store, site) };
         let saved = std::fs::read(&path).ok().and_then(|bytes| {
             postcard::from_bytes(bytes.strip_prefix(&stamp(site).to_le_bytes())?).ok()
         });
@@ -71,26 +72,27 @@ impl Glossaries {
         }
         let glossary = gather(store, site)?;
         // A data folder that can only be read costs time, and nothing else.
-        let _ = self.save(&path, stamp(site), &glossary);
+        let _ = save(&path, stamp(site), &glossary);
         Ok(glossary)
     }
 
     /// Deletes what is kept of a site that is removed.
     pub fn forget(&self, site: &str) {
-        let _ = std::fs::remove_file(self.path(site));
+        let _ = self.path(site).map(std::fs::remove_file);
     }
 
-    fn path(&self, site: &str) -> PathBuf {
-        self.folder.join(format!("{:016x}", xxh3_64(site.as_bytes())))
+    fn path(&self, site: &str) -> Option<PathBuf> {
+        Some(self.folder.as_ref()?.join(format!("{:016x}", xxh3_64(site.as_bytes()))))
     }
+}
 
-    fn save(&self, path: &Path, stamp: u64, glossary: &Glossary) -> std::io::Result<()> {
-        let bytes = postcard::to_extend(glossary, stamp.to_le_bytes().to_vec());
-        std::fs::create_dir_all(&self.folder)?;
-        let mut draft = tempfile::NamedTempFile::new_in(&self.folder)?;
-        draft.write_all(&bytes.map_err(std::io::Error::other)?)?;
-        Ok(draft.persist(path).map(drop)?)
-    }
+fn save(path: &Path, stamp: u64, glossary: &Glossary) -> std::io::Result<()> {
+    let bytes = postcard::to_extend(glossary, stamp.to_le_bytes().to_vec());
+    let folder = path.parent().unwrap_or(path);
+    std::fs::create_dir_all(folder)?;
+    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+    draft.write_all(&bytes.map_err(std::io::Error::other)?)?;
+    Ok(draft.persist(path).map(drop)?)
 }
 
 /// Differs between any two states of a site.

@@ -7,6 +7,7 @@ use trawline_classify::remote::{self, Remote, RemoteOptions};
 use trawline_classify::summary::{TOP, summarise};
 use trawline_classify::{Answer, Classification, Database, Probe, Thresholds, Tree, classify};
 
+use super::PageTopics;
 use super::stored::StoredSite;
 use crate::{Engine, Error};
 
@@ -89,7 +90,8 @@ impl Engine {
             let mut site = StoredSite::open(self, target)?;
             request.remote.refuse_unused("a stored site", false, false)?;
             let classified = job.run(target, &mut site, on)?;
-            if let Err(error) = self.topics.remember(target, probes.is_some().then_some(&tree)) {
+            let (trees, own_tree) = (self.store()?.shelf(), probes.is_some().then_some(&tree));
+            if let Err(error) = PageTopics::remember(trees, target, own_tree) {
                 on(ClassifyEvent::Warning(&format!("its pages keep their categories: {error}")));
             }
             return Ok(classified);
@@ -108,7 +110,11 @@ impl Engine {
     /// Nothing is written, and nothing fetched.
     pub fn classify_site(&self, site: &str, thresholds: Thresholds) -> Result<Classified, Error> {
         let mut database = StoredSite::open(self, site)?;
-        let job = Job { tree: &self.topics.tree_of(site)?, thresholds, summary: None };
+        let job = Job {
+            tree: &PageTopics::tree_of(self.store()?.shelf(), site)?,
+            thresholds,
+            summary: None,
+        };
         job.run(site, &mut database, &mut |_| {})
     }
 }

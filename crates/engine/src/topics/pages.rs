@@ -4,15 +4,12 @@
 //! pages match each probe, and they are kept for as long as that generation is searched.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
-use std::time::SystemTime;
 
 use trawline_classify::{CategoryId, ProbeFiles, Tree, categorise};
 use trawline_model::index::{CategoryFilter, IndexReader, PageCategories};
-use trawline_model::{StoreError, narrow};
+use trawline_model::{Shelf, StoreError, narrow};
 use trawline_search::{SearchRequest, Searcher, Synonyms};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -20,19 +17,20 @@ use super::stored;
 use crate::{Engine, Error};
 
 const ROOT: &str = "Root";
+/// On the shelf, each site that was classified has its probe files as JSON, or `null` for the
+/// general tree. The one counter of this kind counts their changes.
+const TREES: &str = "topic-trees";
 
 /// The tree that each site was last classified in, and the categories that follow from them.
+#[derive(Default)]
 pub(crate) struct PageTopics {
-    /// A file for each site that was classified: its probe files as JSON, or `null` for the
-    /// general tree.
-    folder: PathBuf,
     current: Mutex<Option<Current>>,
 }
 
 struct Current {
     index: Weak<dyn IndexReader>,
-    /// When a site was last classified, by this process or another.
-    changed: Option<SystemTime>,
+    /// How often sites had been classified, by this process or another.
+    changed: Option<u64>,
     categories: Arc<PageCategories>,
 }
 
@@ -41,7 +39,8 @@ impl Engine {
     #[must_use]
     pub fn counting_topics(&self, mut request: SearchRequest) -> SearchRequest {
         let wanted = &mut request.filter.categories.wanted;
-        if wanted.is_empty() && self.topics.changed().is_some() {
+        let changed = || PageTopics::changed(self.store().ok()?.shelf()).ok()?;
+        if wanted.is_empty() && changed().is_some() {
             wanted.push(ROOT.to_owned());
         }
         request
@@ -49,50 +48,42 @@ impl Engine {
 }
 
 impl PageTopics {
-    pub fn new(folder: PathBuf) -> Self {
-        Self { folder, current: Mutex::default() }
-    }
-
     /// Notes the tree that a site was classified in; `None` is the general one.
-    pub fn remember(&self, site: &str, tree: Option<&Tree>) -> Result<(), StoreError> {
+    pub fn remember(shelf: &dyn Shelf, site: &str, tree: Option<&Tree>) -> Result<(), StoreError> {
         let json = serde_json::to_vec(&tree.map(Tree::to_files)).map_err(StoreError::backend)?;
-        let (draft, path) =
-            (self.folder.join(format!("draft-{}", std::process::id())), self.file(site));
-        fs::create_dir_all(&self.folder)
-            .and_then(|()| fs::write(&draft, json))
-            .and_then(|()| fs::rename(&draft, &path))
-            .map_err(|cause| StoreError::io(path, cause))
+        shelf.put(TREES, &name_of(site), &json)?;
+        shelf.add(TREES, &[("changes", 1)])
     }
 
     /// Forgets a site's tree, so that a later site of that name does not get it.
-    pub fn forget(&self, site: &str) -> Result<(), StoreError> {
-        match fs::remove_file(self.file(site)) {
-            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(()),
-            Err(cause) => Err(StoreError::io(self.file(site), cause)),
-            // This fails, as it should, while another site has a tree.
-            Ok(()) => fs::remove_dir(&self.folder).or(Ok(())),
+    pub fn forget(shelf: &dyn Shelf, site: &str) -> Result<(), StoreError> {
+        match shelf.list(TREES)?.as_slice() {
+            [] => Ok(()),
+            [only] if *only == name_of(site) => shelf.clear(TREES),
+            _ => shelf.delete(TREES, &name_of(site)),
         }
     }
 
-    pub fn tree_of(&self, site: &str) -> Result<Tree, Error> {
-        self.tree(self.files_of(site)?.as_ref())
+    pub fn tree_of(shelf: &dyn Shelf, site: &str) -> Result<Tree, Error> {
+        tree(files_of(shelf, site)?.as_ref())
     }
 
-    /// When a site was last classified, if any has been.
-    pub fn changed(&self) -> Option<SystemTime> {
-        fs::metadata(&self.folder).and_then(|folder| folder.modified()).ok()
+    /// How often sites have been classified, if any has been.
+    fn changed(shelf: &dyn Shelf) -> Result<Option<u64>, StoreError> {
+        Ok(shelf.top(TREES, 1)?.pop().map(|(_, count)| count))
     }
 
     /// Makes `filter` ready for `index`; `None` if it names no category, so is ready as it stands.
     pub fn resolve(
         &self,
+        trees: &dyn Shelf,
         index: &Arc<dyn IndexReader>,
         filter: &CategoryFilter,
     ) -> Result<Option<CategoryFilter>, Error> {
         if filter.wanted.is_empty() {
             return Ok(None);
         }
-        let known = self.categories(index, self.changed())?;
+        let known = self.categories(trees, index)?;
         let mut wanted = Vec::new();
         for name in &filter.wanted {
             wanted.extend(paths_named(&known.paths, name)?);
@@ -106,9 +97,10 @@ impl PageTopics {
 
     fn categories(
         &self,
+        trees: &dyn Shelf,
         index: &Arc<dyn IndexReader>,
-        changed: Option<SystemTime>,
     ) -> Result<Arc<PageCategories>, Error> {
+        let changed = Self::changed(trees)?;
         let mut current = self.current.lock().unwrap_or_else(PoisonError::into_inner);
         let index_now = Arc::downgrade(index);
         if let Some(it) =
@@ -116,21 +108,21 @@ impl PageTopics {
         {
             return Ok(Arc::clone(&it.categories));
         }
-        let categories = Arc::new(self.work_out(&**index)?);
+        let categories = Arc::new(Self::work_out(trees, &**index)?);
         *current = Some(Current { index: index_now, changed, categories: Arc::clone(&categories) });
         Ok(categories)
     }
 
-    fn work_out(&self, index: &dyn IndexReader) -> Result<PageCategories, Error> {
+    fn work_out(shelf: &dyn Shelf, index: &dyn IndexReader) -> Result<PageCategories, Error> {
         let mut sites_by_tree: BTreeMap<Option<ProbeFiles>, Vec<String>> = BTreeMap::new();
         for site in index.sites() {
-            sites_by_tree.entry(self.files_of(site)?).or_default().push(site.clone());
+            sites_by_tree.entry(files_of(shelf, site)?).or_default().push(site.clone());
         }
         let no_synonyms = Synonyms::default();
         let searcher = Searcher::new(index, &no_synonyms);
         let mut categories = PageCategories { paths: Vec::new(), places: Vec::new() };
         for (files, sites) in sites_by_tree {
-            let tree = self.tree(files.as_ref())?;
+            let tree = tree(files.as_ref())?;
             let of_pages = categorise(&tree, |probe| {
                 let pages = searcher.matching_pages(&stored::request(probe, &sites))?;
                 Ok::<_, Error>(
@@ -148,23 +140,21 @@ impl PageTopics {
         }
         Ok(categories)
     }
+}
 
-    fn files_of(&self, site: &str) -> Result<Option<ProbeFiles>, StoreError> {
-        let json = match fs::read(self.file(site)) {
-            Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(None),
-            json => json.and_then(|json| Ok(serde_json::from_slice(&json)?)),
-        };
-        json.map_err(|cause| StoreError::io(self.file(site), cause))
-    }
+fn files_of(shelf: &dyn Shelf, site: &str) -> Result<Option<ProbeFiles>, StoreError> {
+    let Some(json) = shelf.get(TREES, &name_of(site))? else { return Ok(None) };
+    serde_json::from_slice(&json).map_err(StoreError::damaged)
+}
 
-    fn tree(&self, files: Option<&ProbeFiles>) -> Result<Tree, Error> {
-        Ok(files
-            .map_or_else(|| Ok(Tree::general()), |files| Tree::from_files(files, &self.folder))?)
-    }
+fn tree(files: Option<&ProbeFiles>) -> Result<Tree, Error> {
+    let stored = |files| Tree::from_files(files, Path::new(TREES));
+    Ok(files.map_or_else(|| Ok(Tree::general()), stored)?)
+}
 
-    fn file(&self, site: &str) -> PathBuf {
-        self.folder.join(format!("{:032x}.json", xxh3_128(site.as_bytes())))
-    }
+/// A site's name may be too long for the shelf.
+fn name_of(site: &str) -> String {
+    format!("{:032x}", xxh3_128(site.as_bytes()))
 }
 
 /// The paths that a user's name for a category stands for: in any letter case, a whole path, one

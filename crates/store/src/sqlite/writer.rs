@@ -52,9 +52,9 @@ impl StoreWriter for Session<'_> {
 }
 
 fn commit_generation(db: &Connection, publication: Publication<'_>) -> Result<(), StoreError> {
-    let Publication { generation, update, pages, await_index } = publication;
+    let Publication { generation, updates, pages, await_index } = publication;
     let transaction = db.unchecked_transaction().or_store()?;
-    update.map_or(Ok(()), |update| update_site(db, update)).or_store()?;
+    updates.iter().try_for_each(|&update| update_site(db, update)).or_store()?;
     pages.map_or(Ok(()), |pages| replace_pages(db, pages)).or_store()?;
     db.execute("UPDATE state SET generation = ?1", [generation.0]).or_store()?;
     collect_garbage(db).or_store()?;

@@ -57,6 +57,14 @@ struct Cli {
         help_heading = "Global options"
     )]
     data: PathBuf,
+    /// Keep pages in PostgreSQL, such as postgres://user@host/database. Needs --index
+    #[arg(long, global = true, value_name = "URL", help_heading = "Global options")]
+    #[expect(clippy::doc_markdown, reason = "this is help text")]
+    store: Option<String>,
+    /// Keep the index in OpenSearch, such as http://host:9200. Needs --store
+    #[arg(long, global = true, value_name = "URL", help_heading = "Global options")]
+    #[expect(clippy::doc_markdown, reason = "this is help text")]
+    index: Option<String>,
     /// Print JSON Lines
     #[arg(long, global = true, help_heading = "Global options")]
     json: bool,
@@ -145,10 +153,24 @@ fn refuse(error: &clap::Error) -> ! {
     std::process::exit(1)
 }
 
+/// The engine of the cluster that the options name, or else of the data folder.
+fn engine(cli: &Cli) -> Result<Engine, Failure> {
+    let engine = Engine::new(&cli.data);
+    let needs = |problem: &str| Err(Failure::Usage(problem.to_owned()));
+    match (&cli.store, &cli.index) {
+        (None, None) => Ok(engine),
+        (Some(store), Some(index)) => Ok(engine.in_cluster(store, index)),
+        (Some(_), None) => needs("--store needs --index; add one like http://host:9200"),
+        (None, Some(_)) => {
+            needs("--index needs --store; add one like postgres://user@host/database")
+        }
+    }
+}
+
 pub fn run() -> Result<ExitCode, Failure> {
     let matches = parse(settings::apply(Cli::command())?);
     let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let engine = Engine::new(cli.data).on_unusable_vectors(semantic::warn_of_unusable_vectors);
+    let engine = engine(&cli)?.on_unusable_vectors(semantic::warn_of_unusable_vectors);
     let folder = cli.output.take_if(|_| matches!(cli.command, Command::Learn(_)));
     let mut output = Output::new(cli.json, cli.output)?;
     match cli.command {

@@ -1,0 +1,107 @@
+//! The store and the index that an engine works on, each opened when it is first needed.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use trawline_index::TantivyIndex;
+use trawline_model::index::Index;
+use trawline_model::{Store, StoreError};
+use trawline_store::{PostgresStore, SqliteStore};
+
+pub(crate) enum Backends {
+    Embedded { store: OnceLock<Box<SqliteStore>>, index: TantivyIndex },
+    Cluster(Box<Cluster>),
+}
+
+/// PostgreSQL and OpenSearch. One that is down at first is tried again at its next use.
+pub(crate) struct Cluster {
+    /// These may hold passwords.
+    store_url: String,
+    index_url: String,
+    store: OnceLock<PostgresStore>,
+    index: OnceLock<Box<dyn Index>>,
+}
+
+impl Backends {
+    pub fn embedded(folder: &Path) -> Self {
+        let index = TantivyIndex::new(folder.join("store.index"));
+        Self::Embedded { store: OnceLock::new(), index }
+    }
+
+    pub fn cluster(store_url: String, index_url: String) -> Self {
+        let (store, index) = (OnceLock::new(), OnceLock::new());
+        Self::Cluster(Box::new(Cluster { store_url, index_url, store, index }))
+    }
+
+    /// The store, unless it would have to be made in `folder`.
+    pub fn existing_store(&self, folder: &Path) -> Result<Option<&dyn Store>, StoreError> {
+        match self {
+            Self::Embedded { store, .. }
+                if store.get().is_none() && !SqliteStore::exists(folder) =>
+            {
+                Ok(None)
+            }
+            _ => self.store(folder).map(Some),
+        }
+    }
+
+    /// The store, which is made if it does not exist.
+    pub fn store(&self, folder: &Path) -> Result<&dyn Store, StoreError> {
+        match self {
+            Self::Embedded { store, .. } => Ok(&**opened(store, || {
+                if !SqliteStore::exists(folder) {
+                    make_folder(folder)?;
+                }
+                SqliteStore::open(folder).map(Box::new)
+            })?),
+            Self::Cluster(cluster) => Ok(cluster.store()?),
+        }
+    }
+
+    pub fn index(&self) -> Result<&dyn Index, StoreError> {
+        match self {
+            Self::Embedded { index, .. } => Ok(index),
+            Self::Cluster(cluster) => cluster.index(),
+        }
+    }
+}
+
+impl Cluster {
+    pub fn store(&self) -> Result<&PostgresStore, StoreError> {
+        opened(&self.store, || PostgresStore::open(&self.store_url))
+    }
+
+    fn index(&self) -> Result<&dyn Index, StoreError> {
+        Ok(&**opened(&self.index, || open_index(&self.index_url, self.store()?.identity()))?)
+    }
+}
+
+/// Opens the index at `url`, which must be empty or belong to the store with this identity.
+fn open_index(url: &str, store: &str) -> Result<Box<dyn Index>, StoreError> {
+    if url.contains("://") {
+        return Err(StoreError::Refused("can't use --index: name a shared folder".into()));
+    }
+    Ok(Box::new(TantivyIndex::new(PathBuf::from(url).join(store))))
+}
+
+/// What `slot` holds, or else what `open` gives. A failure leaves it empty.
+fn opened<T>(
+    slot: &OnceLock<T>,
+    open: impl FnOnce() -> Result<T, StoreError>,
+) -> Result<&T, StoreError> {
+    slot.get().map_or_else(|| open().map(|value| slot.get_or_init(|| value)), Ok)
+}
+
+/// Makes a data folder that git ignores. A folder that holds other files is the user's own, and
+/// hiding those from git would be a surprise.
+pub(crate) fn make_folder(folder: &Path) -> Result<(), StoreError> {
+    let make = || {
+        fs::create_dir_all(folder)?;
+        if fs::read_dir(folder)?.next().is_none() {
+            fs::write(folder.join(".gitignore"), "*\n")?;
+        }
+        Ok(())
+    };
+    make().map_err(|cause| StoreError::io(folder, cause))
+}

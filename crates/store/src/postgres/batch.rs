@@ -1,0 +1,209 @@
+//! A frontier's changes, gathered so that any number of them takes a few statements.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use trawline_model::{ContentId, CrawlId, Finding, HostKey, Lead, PackedPage, StoreError};
+
+use super::columns::{Columns, Findings, array, key, text};
+use super::connection::{CHUNK, Connection};
+
+/// The step of the sequence `content_ids`.
+const IDS_PER_BLOCK: i64 = 1024;
+/// A statement takes pages until they come to this many bytes.
+pub(super) const BYTES_AT_ONCE: usize = 8 << 20;
+
+/// Changes to one crawl that are still to be written.
+pub(super) struct Batch {
+    pub crawl: CrawlId,
+    pub site: i64,
+    free_ids: Range<i64>,
+    contents: Vec<(i64, PackedPage)>,
+    pub content_bytes: usize,
+    forgotten: Vec<i64>,
+    /// With the place of each in the order of arrival.
+    offers: HashMap<i64, (usize, Lead)>,
+    arrivals: usize,
+    promotions: HashMap<i64, (i64, Option<Vec<u8>>)>,
+    /// With the depth that each was read at, if another writer may have lowered it since.
+    settled: HashMap<i64, (Finding, Option<u32>)>,
+}
+
+impl Batch {
+    pub fn new(crawl: CrawlId, site: i64) -> Self {
+        Self {
+            crawl,
+            site,
+            free_ids: 0..0,
+            contents: Vec::new(),
+            content_bytes: 0,
+            forgotten: Vec::new(),
+            offers: HashMap::default(),
+            arrivals: 0,
+            promotions: HashMap::default(),
+            settled: HashMap::default(),
+        }
+    }
+
+    /// Whether [`Batch::put`] must wait for [`Batch::reserve_ids`].
+    pub fn needs_ids(&self) -> bool {
+        self.free_ids.is_empty()
+    }
+
+    pub fn reserve_ids(&mut self, db: &Connection) -> Result<(), StoreError> {
+        let first = db.one("SELECT nextval('content_ids')", &[], Columns::get)?;
+        self.free_ids = first..first + IDS_PER_BLOCK;
+        Ok(())
+    }
+
+    pub fn put(&mut self, page: &PackedPage) -> ContentId {
+        let id = self.free_ids.next().expect("ids are reserved before they are needed");
+        self.content_bytes += size(page);
+        self.contents.push((id, page.clone()));
+        ContentId(id)
+    }
+
+    pub fn offer(&mut self, lead: &Lead) {
+        self.arrivals += 1;
+        let (_, held) =
+            self.offers.entry(key(&lead.url)).or_insert_with(|| (self.arrivals, lead.clone()));
+        match (&held.refusal, &lead.refusal) {
+            (Some(_), None) => held.clone_from(lead),
+            (None, None) => held.depth = held.depth.min(lead.depth),
+            (_, Some(_)) => {}
+        }
+    }
+
+    pub fn promote(&mut self, url: &str, gain: i64, trail: Option<&[u8]>) {
+        let (sum, last_trail) = self.promotions.entry(key(url)).or_default();
+        *sum = sum.saturating_add(gain);
+        *last_trail = trail.map(<[u8]>::to_vec).or(last_trail.take());
+    }
+
+    pub fn settle(&mut self, url: &str, finding: &Finding, read_at: Option<u32>) {
+        self.settled.insert(key(url), (finding.clone(), read_at));
+    }
+
+    pub fn forget(&mut self, url: &str) {
+        let key = key(url);
+        self.offers.remove(&key);
+        self.promotions.remove(&key);
+        self.settled.remove(&key);
+        self.forgotten.push(key);
+    }
+
+    /// Writes the pages, which no other writer can be in the way of.
+    pub fn write_contents(&mut self, db: &Connection) -> Result<(), StoreError> {
+        let sql = "INSERT INTO contents (site, id, outline, body)
+            SELECT $1, * FROM unnest($2::bigint[], $3::bytea[], $4::bytea[])";
+        let contents = std::mem::take(&mut self.contents);
+        self.content_bytes = 0;
+        let mut rest = contents.as_slice();
+        while !rest.is_empty() {
+            let mut bytes = 0;
+            let fits = |(_, page): &&(i64, PackedPage)| {
+                let before = bytes;
+                bytes += size(page);
+                before < BYTES_AT_ONCE
+            };
+            let (rows, later) = rest.split_at(rest.iter().take_while(fits).count());
+            let (outlines, bodies) =
+                (array(rows, |it| &it.1.outline), array(rows, |it| &it.1.body));
+            db.run(sql, &[&self.site, &array(rows, |it| it.0), &outlines, &bodies])?;
+            rest = later;
+        }
+        Ok(())
+    }
+
+    /// Writes everything. Returns the host and priority of each URL that joined the queue.
+    pub fn write(&mut self, db: &Connection) -> Result<Vec<(i64, i64)>, StoreError> {
+        self.write_contents(db)?;
+        if !self.forgotten.is_empty() {
+            let sql = "DELETE FROM visits WHERE crawl = $1 AND key = ANY($2)";
+            db.run(sql, &[&self.crawl.0, &std::mem::take(&mut self.forgotten)])?;
+        }
+        let mut offers: Vec<_> = self.offers.drain().map(|(_, offer)| offer).collect();
+        offers.sort_unstable_by_key(|&(arrival, _)| arrival);
+        let mut queued = Vec::new();
+        for rows in offers.chunks(CHUNK) {
+            queued.extend(self.write_offers(db, &array(rows, |(_, lead)| lead))?);
+        }
+        for rows in self.promotions.drain().collect::<Vec<_>>().chunks(CHUNK) {
+            let sql = "UPDATE visits v SET priority = priority + gain, trail = coalesce(new.trail, v.trail)
+                FROM unnest($2::bigint[], $3::bigint[], $4::bytea[]) new (key, gain, trail)
+                WHERE crawl = $1 AND v.key = ANY($2) AND v.key = new.key AND state + 0 = 0";
+            let (gains, trails) = (array(rows, |it| it.1.0), array(rows, |it| &it.1.1));
+            db.run(sql, &[&self.crawl.0, &array(rows, |it| it.0), &gains, &trails])?;
+        }
+        for rows in self.settled.drain().collect::<Vec<_>>().chunks(CHUNK) {
+            queued.extend(self.write_settled(db, rows)?);
+        }
+        Ok(queued)
+    }
+
+    fn write_offers(
+        &self,
+        db: &Connection,
+        leads: &[&Lead],
+    ) -> Result<Vec<(i64, i64)>, StoreError> {
+        // Most links lead to known URLs, and an upsert would lock the row of each, which is a write.
+        let sql = "WITH written AS (
+                INSERT INTO visits AS v
+                    (crawl, key, host, url, depth, priority, referrer, trail, status, detail, state)
+                SELECT $1, *, CASE WHEN status IS NULL THEN 0 ELSE 3 END
+                FROM unnest($2::bigint[], $3::bigint[], $4::text[], $5::bigint[], $6::bigint[],
+                    $7::text[], $8::bytea[], $9::text[], $10::text[])
+                    new (key, host, url, depth, priority, referrer, trail, status, detail)
+                WHERE coalesce(
+                    (SELECT state = 3 AND new.status IS NULL FROM visits WHERE crawl = $1 AND key = new.key),
+                    true)
+                ON CONFLICT (crawl, key) DO UPDATE
+                SET depth = excluded.depth, priority = excluded.priority, referrer = excluded.referrer,
+                    trail = excluded.trail, state = 0, status = NULL, detail = NULL
+                RETURNING host, priority, state
+            ) SELECT host, priority FROM written WHERE state = 0";
+        db.all(
+            sql,
+            &[
+                &self.crawl.0,
+                &array(leads, |lead| key(&lead.url)),
+                &array(leads, |lead| HostKey::of(&lead.url).0),
+                &array(leads, |lead| text(&lead.url)),
+                &array(leads, |lead| i64::from(lead.depth)),
+                &array(leads, |lead| lead.priority),
+                &array(leads, |lead| lead.referrer.as_deref().map(text)),
+                &array(leads, |lead| &lead.trail),
+                &array(leads, |lead| lead.refusal.as_ref().map(|it| it.status.name())),
+                &array(leads, |lead| lead.refusal.as_ref().map(|it| text(&it.detail))),
+            ],
+            |row| Ok((row.get()?, row.get()?)),
+        )
+    }
+
+    /// A URL that has come to lie less deep while it was being read stays in the queue.
+    fn write_settled(
+        &self,
+        db: &Connection,
+        rows: &[(i64, (Finding, Option<u32>))],
+    ) -> Result<Vec<(i64, i64)>, StoreError> {
+        let sql = "WITH written AS (
+                UPDATE visits v
+                SET state = CASE WHEN depth < read_at THEN 0 ELSE 2 END, status = new.status,
+                    detail = new.detail, content = new.content, stamp = new.stamp
+                FROM unnest($2::bigint[], $3::bigint[], $4::text[], $5::text[], $6::bigint[], $7::bytea[])
+                    new (key, read_at, status, detail, content, stamp)
+                WHERE crawl = $1 AND v.key = ANY($2) AND v.key = new.key
+                RETURNING host, priority, state
+            ) SELECT host, priority FROM written WHERE state = 0";
+        let Findings { status, detail, content, stamp } =
+            Findings::of(rows.iter().map(|(_, (finding, _))| finding))?;
+        let (keys, read_at) = (array(rows, |it| it.0), array(rows, |it| it.1.1.map(i64::from)));
+        db.all(sql, &[&self.crawl.0, &keys, &read_at, &status, &detail, &content, &stamp], |row| {
+            Ok((row.get()?, row.get()?))
+        })
+    }
+}
+
+fn size(page: &PackedPage) -> usize {
+    page.outline.len() + page.body.len()
+}

@@ -1,0 +1,210 @@
+//! The frontier of a crawl that one process has to itself, such as a folder's.
+//!
+//! Nobody else changes it, so offers and claims are answered from memory, and written in batches.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
+use trawline_model::{
+    Claim, ContentId, CrawlId, CrawlNotes, Finding, Frontier, Lead, PackedPage, Sighting,
+    StoreError, Tally,
+};
+
+use super::batch::{BYTES_AT_ONCE, Batch};
+use super::columns::{Columns, array, json, key};
+use super::connection::Connection;
+use super::published;
+
+pub(super) struct PostgresFrontier<'a> {
+    db: &'a Connection,
+    batch: Batch,
+    /// Whether the site has been published before.
+    is_known: bool,
+    /// Loaded when it is first needed.
+    mirror: Option<Mirror>,
+}
+
+/// The URLs of a crawl, and its queue.
+#[derive(Default)]
+struct Mirror {
+    /// For each URL, its place in the order of arrival, and whether it was refused.
+    met: HashMap<i64, (usize, bool)>,
+    arrivals: usize,
+    queued: HashMap<i64, Lead>,
+    order: BTreeSet<(Reverse<i64>, usize, i64)>,
+}
+
+impl Mirror {
+    fn load(db: &Connection, crawl: CrawlId) -> Result<Self, StoreError> {
+        let sql = "SELECT key, state, url, depth, priority, referrer, trail FROM visits
+            WHERE crawl = $1 ORDER BY arrival";
+        let mut mirror = Self::default();
+        db.stream(sql, &[&crawl.0], |row| {
+            let (key, state): (_, i16) = (row.get()?, row.get()?);
+            mirror.meet(key, state == 3);
+            if state == 0 {
+                mirror.enqueue(key, row.lead()?);
+            }
+            Ok(())
+        })?;
+        Ok(mirror)
+    }
+
+    /// Returns whether this is news: a new URL, or the acceptance of one that was refused.
+    fn meet(&mut self, key: i64, is_refused: bool) -> bool {
+        self.arrivals += 1;
+        let (arrival, was_refused) = self.met.entry(key).or_insert((self.arrivals, is_refused));
+        let is_news = *arrival == self.arrivals || (*was_refused && !is_refused);
+        *was_refused &= is_refused;
+        is_news
+    }
+
+    fn enqueue(&mut self, key: i64, lead: Lead) {
+        self.order.insert((Reverse(lead.priority), self.met[&key].0, key));
+        self.queued.insert(key, lead);
+    }
+
+    fn dequeue(&mut self, key: i64) -> Option<Lead> {
+        let lead = self.queued.remove(&key)?;
+        self.order.remove(&(Reverse(lead.priority), self.met[&key].0, key));
+        Some(lead)
+    }
+
+    fn pop(&mut self) -> Option<Lead> {
+        self.dequeue(self.order.first()?.2)
+    }
+}
+
+impl<'a> PostgresFrontier<'a> {
+    pub fn open(db: &'a Connection, crawl: CrawlId) -> Result<Self, StoreError> {
+        let sql = "SELECT site, EXISTS (SELECT FROM sites WHERE site = crawls.site)
+            FROM crawls WHERE id = $1";
+        let (site, is_known) = db.one(sql, &[&crawl.0], |row| Ok((row.get()?, row.get()?)))?;
+        Ok(Self { db, batch: Batch::new(crawl, site), is_known, mirror: None })
+    }
+
+    fn mirror(&mut self) -> Result<&mut Mirror, StoreError> {
+        if self.mirror.is_none() {
+            self.mirror = Some(Mirror::load(self.flushed()?, self.batch.crawl)?);
+        }
+        Ok(self.mirror.get_or_insert_default())
+    }
+
+    /// The connection, in a transaction that holds every change so far.
+    fn flushed(&mut self) -> Result<&'a Connection, StoreError> {
+        self.db.begin("BEGIN")?;
+        self.batch.write(self.db)?;
+        Ok(self.db)
+    }
+}
+
+impl Frontier for PostgresFrontier<'_> {
+    fn offer(&mut self, lead: &Lead) -> Result<bool, StoreError> {
+        let (mirror, key) = (self.mirror()?, key(&lead.url));
+        if !mirror.meet(key, lead.refusal.is_some()) {
+            return Ok(false);
+        }
+        if lead.refusal.is_none() {
+            mirror.enqueue(key, lead.clone());
+        }
+        self.batch.offer(lead);
+        Ok(lead.refusal.is_none())
+    }
+
+    fn promote(&mut self, url: &str, gain: i64, trail: Option<&[u8]>) -> Result<(), StoreError> {
+        let mirror = self.mirror()?;
+        let Some(lead) = mirror.dequeue(key(url)) else { return Ok(()) };
+        let priority = lead.priority.saturating_add(gain);
+        let new_trail = trail.map_or(lead.trail, <[u8]>::to_vec);
+        mirror.enqueue(key(url), Lead { priority, trail: new_trail, ..lead });
+        self.batch.promote(url, gain, trail);
+        Ok(())
+    }
+
+    fn claim(&mut self, limit: usize) -> Result<Vec<Claim>, StoreError> {
+        let mirror = self.mirror()?;
+        let leads: Vec<Lead> = std::iter::from_fn(|| mirror.pop()).take(limit).collect();
+        let mut known = HashMap::default();
+        if self.is_known && !leads.is_empty() {
+            known = published::known(self.db, self.batch.site, &array(&leads, |it| key(&it.url)))?;
+        }
+        let claim = |lead: Lead| Claim { known: known.remove(&key(&lead.url)).flatten(), lead };
+        Ok(leads.into_iter().map(claim).collect())
+    }
+
+    fn put(&mut self, page: &PackedPage) -> Result<ContentId, StoreError> {
+        if self.batch.content_bytes >= BYTES_AT_ONCE {
+            self.flushed()?;
+        }
+        if self.batch.needs_ids() {
+            self.batch.reserve_ids(self.db)?;
+        }
+        Ok(self.batch.put(page))
+    }
+
+    fn outline(&mut self, content: ContentId) -> Result<Vec<u8>, StoreError> {
+        published::outline(self.flushed()?, content)
+    }
+
+    fn content(&mut self, content: ContentId) -> Result<PackedPage, StoreError> {
+        published::content(self.flushed()?, content)
+    }
+
+    fn settle(&mut self, url: &str, finding: &Finding) -> Result<(), StoreError> {
+        let mirror = self.mirror()?;
+        mirror.dequeue(key(url));
+        if let Some((_, is_refused)) = mirror.met.get_mut(&key(url)) {
+            *is_refused = false;
+            self.batch.settle(url, finding, None);
+        }
+        Ok(())
+    }
+
+    fn sighting(&mut self, url: &str) -> Result<Option<Sighting>, StoreError> {
+        published::sighting(self.flushed()?, self.batch.crawl, url)
+    }
+
+    fn shorten(&mut self, url: &str, depth: u32) -> Result<Option<Finding>, StoreError> {
+        if let Some(lead) = self.mirror()?.queued.get_mut(&key(url)) {
+            lead.depth = lead.depth.min(depth);
+        }
+        let sql = "UPDATE visits SET depth = $3
+            WHERE crawl = $1 AND key = $2 AND depth > $3 AND state != 3
+            RETURNING status, detail, content, stamp";
+        let (crawl, depth) = (self.batch.crawl.0, i64::from(depth));
+        let found = self.flushed()?.optional(sql, &[&crawl, &key(url), &depth], Columns::finding);
+        Ok(found?.flatten())
+    }
+
+    fn forget(&mut self, url: &str) -> Result<(), StoreError> {
+        let mirror = self.mirror()?;
+        mirror.dequeue(key(url));
+        mirror.met.remove(&key(url));
+        self.batch.forget(url);
+        Ok(())
+    }
+
+    fn notes(&mut self) -> Result<CrawlNotes, StoreError> {
+        self.db.one("SELECT notes FROM crawls WHERE id = $1", &[&self.batch.crawl.0], Columns::json)
+    }
+
+    fn set_notes(&mut self, notes: &CrawlNotes) -> Result<(), StoreError> {
+        let sql = "UPDATE crawls SET notes = $2 WHERE id = $1";
+        self.flushed()?.run(sql, &[&self.batch.crawl.0, &json(notes)?]).map(drop)
+    }
+
+    fn tally(&mut self) -> Result<Tally, StoreError> {
+        published::tally(self.flushed()?, self.batch.crawl)
+    }
+
+    fn commit(&mut self) -> Result<(), StoreError> {
+        self.flushed()?.commit()
+    }
+}
+
+impl Drop for PostgresFrontier<'_> {
+    fn drop(&mut self) {
+        self.db.roll_back();
+    }
+}

@@ -1,0 +1,95 @@
+//! The store of a cluster: one schema of a PostgreSQL database.
+
+mod batch;
+mod columns;
+mod connection;
+mod frontier;
+mod migrate;
+mod published;
+mod shelf;
+mod vectors;
+mod writer;
+
+use std::time::Duration;
+
+use trawline_model::{Generation, Published, Shelf, Store, StoreError, StoreWriter, VectorStore};
+
+use columns::Columns;
+use connection::{Address, Loan, Pool};
+
+/// How long a search waits for the server before it reports it as down.
+const SEARCH_PATIENCE: Duration = Duration::from_secs(5);
+/// How long any other brief statement may take.
+const PATIENCE: Duration = Duration::from_mins(1);
+
+/// A store on a PostgreSQL server, which any number of processes share.
+pub struct PostgresStore {
+    pool: Pool,
+    identity: String,
+}
+
+impl PostgresStore {
+    /// Opens the store at a `postgres://` URL, making or migrating its tables if need be.
+    ///
+    /// The URL and the variables `PGUSER`, `PGPASSWORD`, `PGSSLMODE` and `PGSSLROOTCERT` mean what
+    /// they do to libpq. The parameter `schema` names the schema, which is `trawline` otherwise.
+    ///
+    /// # Errors
+    /// If the URL is malformed, the server is down or refuses, or the schema is a later release's.
+    /// No error holds the password.
+    pub fn open(url: &str) -> Result<Self, StoreError> {
+        let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
+        let pool = Pool::new(Address::parse(url, variable)?)?;
+        let identity = {
+            let db = pool.long()?;
+            migrate::migrate(&db)?;
+            db.one("SELECT identity::text FROM state", &[], Columns::get)?
+        };
+        Ok(Self { pool, identity })
+    }
+
+    /// What tells this store from every other, wherever it is moved or restored to.
+    #[must_use]
+    pub fn identity(&self) -> &str {
+        &self.identity
+    }
+
+    /// Its URL, without user or password.
+    #[must_use]
+    pub fn address(&self) -> &str {
+        &self.pool.address.shown
+    }
+}
+
+impl Store for PostgresStore {
+    fn generation(&self) -> Result<Generation, StoreError> {
+        Session(self.pool.brief(SEARCH_PATIENCE)?).generation()
+    }
+
+    fn read(&self) -> Result<Box<dyn Published + '_>, StoreError> {
+        let db = self.pool.long()?;
+        // A transaction takes its snapshot at its first query.
+        db.begin("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SELECT")?;
+        Ok(Box::new(Session(db)))
+    }
+
+    fn write(&self) -> Result<Box<dyn StoreWriter + '_>, StoreError> {
+        // The writer works on the connection that has the lock, so it can't outlive the lock.
+        let mut db = self.pool.long()?;
+        if !db.try_lock("writer")? {
+            return Err(StoreError::Busy(format!("writing to {}", self.address())));
+        }
+        Ok(Box::new(Session(db)))
+    }
+
+    fn vectors(&self) -> &dyn VectorStore {
+        self
+    }
+
+    fn shelf(&self) -> &dyn Shelf {
+        self
+    }
+}
+
+/// A reader's snapshot, or the writer's connection.
+struct Session<'a>(Loan<'a>);

@@ -1,0 +1,171 @@
+//! Reading the published generation.
+
+use std::ops::ControlFlow;
+
+use foldhash::HashMap;
+use trawline_model::{
+    ContentId, CrawlId, Entry, Finding, Generation, PackedPage, PageRecord, Published, Sighting,
+    Site, StoreError, Tally,
+};
+
+use super::Session;
+use super::columns::{Columns, array, key, text};
+use super::connection::Connection;
+
+/// The pages that a listing fetches at a time.
+const PAGES_AT_ONCE: i64 = 500;
+
+impl Published for Session<'_> {
+    fn generation(&self) -> Result<Generation, StoreError> {
+        self.0.one("SELECT generation FROM state", &[], |row| row.number().map(Generation))
+    }
+
+    fn sites(&self) -> Result<Vec<Site>, StoreError> {
+        let sql = "SELECT crawl, spec, notes, boilerplate, pages, crawled_at FROM sites";
+        let mut sites = self.0.all(sql, &[], |row| {
+            Ok(Site {
+                crawl: CrawlId(row.get()?),
+                spec: row.json()?,
+                notes: row.json()?,
+                boilerplate: row.packed()?,
+                pages: row.number()?,
+                crawled_at: row.get()?,
+            })
+        })?;
+        sites.sort_unstable_by(|a, b| a.spec.name.cmp(&b.spec.name));
+        Ok(sites)
+    }
+
+    fn entries(&self, site: &str) -> Result<Vec<Entry>, StoreError> {
+        let sql = "SELECT url, depth, status, detail, content, stamp, merged_into
+            FROM entries WHERE site = $1";
+        let mut entries = Vec::new();
+        self.0.stream(sql, &[&key(site)], |row| row.entry().map(|entry| entries.push(entry)))?;
+        Ok(entries)
+    }
+
+    fn entry(&self, site: &str, url: &str) -> Result<Option<Entry>, StoreError> {
+        let sql = "SELECT url, depth, status, detail, content, stamp, merged_into
+            FROM entries WHERE site = $1 AND key = $2";
+        self.0.optional(sql, &[&key(site), &key(url)], Columns::entry)
+    }
+
+    fn pages(&self, each: &mut dyn FnMut(PageRecord) -> ControlFlow<()>) -> Result<(), StoreError> {
+        let sql = "SELECT site, id, url, address, title, rank, inlinks, depth, content
+            FROM pages WHERE position > $1 ORDER BY position LIMIT $2";
+        let mut seen = 0_i64;
+        loop {
+            let pages = self.0.all(sql, &[&seen, &PAGES_AT_ONCE], Columns::page)?;
+            if pages.is_empty() || pages.into_iter().try_for_each(&mut *each).is_break() {
+                return Ok(());
+            }
+            seen += PAGES_AT_ONCE;
+        }
+    }
+
+    fn page(&self, site: &str, url: &str) -> Result<Option<PageRecord>, StoreError> {
+        let sql = "SELECT site, id, url, address, title, rank, inlinks, depth, content
+            FROM pages WHERE key = $2 AND site = $1";
+        self.0.optional(sql, &[&text(site), &key(url)], Columns::page)
+    }
+
+    fn sighting(&self, crawl: CrawlId, url: &str) -> Result<Option<Sighting>, StoreError> {
+        sighting(&self.0, crawl, url)
+    }
+
+    fn findings(&self, crawl: CrawlId, each: &mut dyn FnMut(Entry)) -> Result<(), StoreError> {
+        let sql = "SELECT url, depth, status, detail, content, stamp, NULL::text FROM visits
+            WHERE crawl = $1 AND status IS NOT NULL ORDER BY arrival";
+        self.0.stream(sql, &[&crawl.0], |row| row.entry().map(&mut *each))
+    }
+
+    fn tally(&self, crawl: CrawlId) -> Result<Tally, StoreError> {
+        tally(&self.0, crawl)
+    }
+
+    fn outline(&self, content: ContentId) -> Result<Vec<u8>, StoreError> {
+        outline(&self.0, content)
+    }
+
+    fn content(&self, content: ContentId) -> Result<PackedPage, StoreError> {
+        self::content(&self.0, content)
+    }
+
+    fn outlines(&self, contents: &[ContentId]) -> Result<Vec<Vec<u8>>, StoreError> {
+        outlines(&self.0, contents)
+    }
+
+    fn contents(&self, contents: &[ContentId]) -> Result<Vec<PackedPage>, StoreError> {
+        let sql =
+            "SELECT outline, body FROM unnest($1::bigint[]) WITH ORDINALITY wanted (id, place)
+            JOIN contents USING (id) WHERE contents.id = ANY($1) ORDER BY place";
+        each_of(&self.0, sql, contents, packed_page)
+    }
+}
+
+pub(super) fn outline(db: &Connection, content: ContentId) -> Result<Vec<u8>, StoreError> {
+    db.one("SELECT outline FROM contents WHERE id = $1", &[&content.0], Columns::get)
+}
+
+pub(super) fn outlines(
+    db: &Connection,
+    contents: &[ContentId],
+) -> Result<Vec<Vec<u8>>, StoreError> {
+    let sql = "SELECT outline FROM unnest($1::bigint[]) WITH ORDINALITY wanted (id, place)
+        JOIN contents USING (id) WHERE contents.id = ANY($1) ORDER BY place";
+    each_of(db, sql, contents, Columns::get)
+}
+
+pub(super) fn content(db: &Connection, content: ContentId) -> Result<PackedPage, StoreError> {
+    db.one("SELECT outline, body FROM contents WHERE id = $1", &[&content.0], packed_page)
+}
+
+fn packed_page(row: &mut Columns) -> Result<PackedPage, StoreError> {
+    Ok(PackedPage { outline: row.get()?, body: row.get()? })
+}
+
+/// Runs a query that gives a row for each of `contents`.
+fn each_of<T>(
+    db: &Connection,
+    sql: &'static str,
+    contents: &[ContentId],
+    read: impl FnMut(&mut Columns) -> Result<T, StoreError>,
+) -> Result<Vec<T>, StoreError> {
+    let rows = db.all(sql, &[&array(contents, |content| content.0)], read)?;
+    let is_whole = rows.len() == contents.len();
+    is_whole.then_some(rows).ok_or_else(|| StoreError::damaged("a page's content is missing"))
+}
+
+/// What a site has published for each of the URLs with these keys, if anything.
+pub(super) fn known(
+    db: &Connection,
+    site: i64,
+    keys: &[i64],
+) -> Result<HashMap<i64, Option<Finding>>, StoreError> {
+    let sql = "SELECT key, status, detail, content, stamp FROM entries
+        WHERE site = $1 AND key = ANY($2)";
+    Ok(db.all(sql, &[&site, &keys], |row| Ok((row.get()?, row.finding()?)))?.into_iter().collect())
+}
+
+pub(super) fn sighting(
+    db: &Connection,
+    crawl: CrawlId,
+    url: &str,
+) -> Result<Option<Sighting>, StoreError> {
+    let sql = "SELECT status, detail, referrer FROM visits WHERE crawl = $1 AND key = $2";
+    db.optional(sql, &[&crawl.0, &key(url)], |row| {
+        Ok(Sighting { verdict: row.verdict()?, referrer: row.optional_text()? })
+    })
+}
+
+pub(super) fn tally(db: &Connection, crawl: CrawlId) -> Result<Tally, StoreError> {
+    let sql = "SELECT status, count(*) FROM visits WHERE crawl = $1 GROUP BY status";
+    let mut tally = Tally::default();
+    for (status, count) in db.all(sql, &[&crawl.0], |row| Ok((row.status()?, row.number()?)))? {
+        match status {
+            Some(status) => *tally.by_status.entry(status).or_default() += count,
+            None => tally.queued = count,
+        }
+    }
+    Ok(tally)
+}

@@ -1,0 +1,348 @@
+//! What every back end of `Store` and `Frontier` must do. The tests use the traits alone.
+
+mod postgres;
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+
+use trawline_model::{
+    Capture, ContentId, CrawlId, CrawlNotes, Entry, Finding, Lead, ModelId, PackedPage, Page,
+    PageRecord, Publication, Published, Site, SiteSpec, SiteUpdate, Stamp, Status, Store,
+    StoreError, StoreWriter, TextKey, Verdict,
+};
+
+/// Runs each of these functions as a test of each back end.
+macro_rules! on_each_back_end {
+    ($($test:ident,)*) => {
+        mod on_sqlite {$(
+            #[test]
+            fn $test() {
+                let folder = tempfile::TempDir::new().unwrap();
+                super::$test(&trawline_store::SqliteStore::open(folder.path()).unwrap());
+            }
+        )*}
+        mod on_postgres {$(
+            #[test]
+            #[ignore = "needs TRAWLINE_TEST_POSTGRES"]
+            fn $test() {
+                super::$test(&super::postgres::open());
+            }
+        )*}
+    };
+}
+
+on_each_back_end! {
+    a_reader_sees_neither_a_staged_crawl_nor_a_later_publish,
+    a_discarded_crawl_takes_its_content_along_and_no_other,
+    there_is_one_writer_at_a_time,
+    leads_are_claimed_once_by_priority_and_again_if_never_settled,
+    nothing_is_published_if_the_index_fails,
+    the_shelf_keeps_bytes_by_kind_and_name_while_a_writer_holds_the_lock,
+    counters_lose_no_addition_and_are_trimmed_from_the_bottom,
+    any_text_of_any_length_comes_back_as_it_went_in,
+    thousands_of_findings_and_pages_keep_their_order,
+    a_frontier_promotes_shortens_and_forgets_and_knows_what_is_published,
+    vectors_are_replaced_and_retained_by_model_and_text,
+}
+
+fn spec() -> SiteSpec {
+    SiteSpec { name: "docs".into(), ..SiteSpec::default() }
+}
+
+fn lead(url: &str, priority: i64) -> Lead {
+    Lead { url: url.into(), priority, ..Lead::default() }
+}
+
+/// Stages a crawl that has read one page with this title.
+fn crawl(writer: &mut dyn StoreWriter, title: &str) -> (CrawlId, ContentId) {
+    let crawl = writer.stage(&spec()).unwrap();
+    let mut frontier = writer.frontier(crawl).unwrap();
+    frontier.offer(&lead("a", 0)).unwrap();
+    let mut page = Page::default();
+    page.outline.title = title.into();
+    let content = frontier.put(&PackedPage::pack(&page).unwrap()).unwrap();
+    let capture = Some(Capture { content, stamp: Stamp::default() });
+    frontier.settle("a", &Finding { verdict: Status::Indexed.into(), capture }).unwrap();
+    frontier.commit().unwrap();
+    (crawl, content)
+}
+
+fn publish(writer: &mut dyn StoreWriter, (crawl, content): (CrawlId, ContentId)) {
+    let mut entries: Vec<Entry> = Vec::new();
+    writer.findings(crawl, &mut |entry| entries.push(entry)).unwrap();
+    let site = Site {
+        crawl,
+        spec: spec(),
+        notes: CrawlNotes::default(),
+        boilerplate: vec![1],
+        pages: 1,
+        crawled_at: 0,
+    };
+    let updates = [SiteUpdate::Put { site: &site, entries: &entries, finished: true }];
+    advance(writer, &updates, vec![record("a", content)]);
+}
+
+fn record(url: &str, content: ContentId) -> PageRecord {
+    PageRecord {
+        site: spec().name,
+        id: url.into(),
+        url: url.into(),
+        address: None,
+        title: String::new(),
+        rank: 0.1,
+        inlinks: 2,
+        depth: 3,
+        content,
+    }
+}
+
+fn advance(writer: &mut dyn StoreWriter, updates: &[SiteUpdate<'_>], pages: Vec<PageRecord>) {
+    let (generation, await_index) = (writer.generation().unwrap().next(), Box::new(|| Ok(())));
+    let pages = Some(&mut pages.into_iter() as _);
+    writer.publish(Publication { generation, updates, pages, await_index }).unwrap();
+}
+
+fn titles(view: &dyn Published) -> Vec<String> {
+    let mut titles = Vec::new();
+    let mut each = |page: PageRecord| {
+        titles.push(view.content(page.content).unwrap().unpack().unwrap().outline.title);
+        ControlFlow::Continue(())
+    };
+    view.pages(&mut each).unwrap();
+    titles
+}
+
+fn a_reader_sees_neither_a_staged_crawl_nor_a_later_publish(store: &dyn Store) {
+    let mut writer = store.write().unwrap();
+    let first = crawl(&mut *writer, "first");
+    publish(&mut *writer, first);
+    let second = crawl(&mut *writer, "second");
+    let before = store.read().unwrap();
+    publish(&mut *writer, second);
+    assert_eq!(titles(&*before), ["first"]);
+    assert_eq!(titles(&*store.read().unwrap()), ["second"]);
+    assert!(writer.content(first.1).is_err(), "content that nothing refers to is deleted");
+}
+
+fn a_discarded_crawl_takes_its_content_along_and_no_other(store: &dyn Store) {
+    let mut writer = store.write().unwrap();
+    let first = crawl(&mut *writer, "first");
+    publish(&mut *writer, first);
+    let (second, content) = crawl(&mut *writer, "second");
+    assert_eq!(writer.staged().unwrap().len(), 1);
+    writer.discard(second).unwrap();
+    assert!(writer.staged().unwrap().is_empty() && writer.content(content).is_err());
+    assert_eq!(titles(&*writer), ["first"]);
+}
+
+fn there_is_one_writer_at_a_time(store: &dyn Store) {
+    let writer = store.write().unwrap();
+    assert!(store.write().is_err_and(|error| error.may_pass()));
+    drop(writer);
+    assert!(store.write().is_ok());
+}
+
+fn leads_are_claimed_once_by_priority_and_again_if_never_settled(store: &dyn Store) {
+    let mut writer = store.write().unwrap();
+    let crawl = writer.stage(&spec()).unwrap();
+    let mut frontier = writer.frontier(crawl).unwrap();
+    let refused = Lead { refusal: Some(Status::NoFollow.into()), ..lead("c", 0) };
+    let offers = [lead("a", 0), lead("b", 1), lead("a", 0), refused, lead("c", 0)];
+    assert_eq!(offers.map(|lead| frontier.offer(&lead).unwrap()), [true, true, false, false, true]);
+    let urls = |claims: Vec<trawline_model::Claim>| {
+        claims.into_iter().map(|claim| claim.lead.url).collect::<Vec<_>>()
+    };
+    assert_eq!(urls(frontier.claim(9).unwrap()), ["b", "a", "c"]);
+    assert!(frontier.claim(9).unwrap().is_empty());
+
+    let gone = Finding { verdict: Status::NotFound.into(), capture: None };
+    frontier.settle("b", &gone).unwrap();
+    frontier.commit().unwrap();
+    frontier.settle("a", &gone).unwrap();
+    drop(frontier);
+    assert_eq!(urls(writer.frontier(crawl).unwrap().claim(9).unwrap()), ["a", "c"]);
+}
+
+fn nothing_is_published_if_the_index_fails(store: &dyn Store) {
+    let mut writer = store.write().unwrap();
+    let first = crawl(&mut *writer, "first");
+    publish(&mut *writer, first);
+    let (generation, updates) =
+        (writer.generation().unwrap().next(), &[SiteUpdate::Remove("docs")]);
+    let await_index = Box::new(|| Err(StoreError::DiskFull));
+    assert!(
+        writer
+            .publish(Publication {
+                generation,
+                updates,
+                pages: Some(&mut std::iter::empty()),
+                await_index
+            })
+            .is_err()
+    );
+    assert_eq!(titles(&*store.read().unwrap()), ["first"]);
+}
+
+fn the_shelf_keeps_bytes_by_kind_and_name_while_a_writer_holds_the_lock(store: &dyn Store) {
+    let (shelf, _writer) = (store.shelf(), store.write().unwrap());
+    assert!(shelf.list("sheets").unwrap().is_empty());
+    for (kind, name, bytes) in [
+        ("sheets", "a", &b"old"[..]),
+        ("sheets", "a", b"\0\xff"),
+        ("sheets", "B", b""),
+        ("other", "a", b"kept"),
+    ] {
+        shelf.put(kind, name, bytes).unwrap();
+    }
+    assert_eq!(shelf.list("sheets").unwrap(), ["B", "a"]);
+    assert_eq!(shelf.get("sheets", "a").unwrap().unwrap(), b"\0\xff");
+
+    shelf.delete("sheets", "a").unwrap();
+    assert_eq!(shelf.get("sheets", "a").unwrap(), None);
+    shelf.clear("sheets").unwrap();
+    assert!(shelf.list("sheets").unwrap().is_empty());
+    assert_eq!(shelf.get("other", "a").unwrap().unwrap(), b"kept");
+}
+
+fn counters_lose_no_addition_and_are_trimmed_from_the_bottom(store: &dyn Store) {
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            let amounts = [("c", 2), ("b", 1), ("a", 1), ("c", 3)];
+            scope.spawn(move || store.shelf().add("queries", &amounts).unwrap());
+        }
+    });
+    let shelf = store.shelf();
+    shelf.add("other", &[("z", 1)]).unwrap();
+    assert_eq!(shelf.top("queries", 1).unwrap(), [("c".into(), 20)]);
+    shelf.trim("queries", 2).unwrap();
+    assert_eq!(shelf.top("queries", 9).unwrap(), [("c".into(), 20), ("a".into(), 4)]);
+    shelf.clear("queries").unwrap();
+    assert!(shelf.top("queries", 9).unwrap().is_empty());
+    assert_eq!(shelf.top("other", 9).unwrap(), [("z".into(), 1)]);
+}
+
+fn any_text_of_any_length_comes_back_as_it_went_in(store: &dyn Store) {
+    let noise: String = (0..9000_u32).filter_map(|n| char::from_u32(n * n % 20_011)).collect();
+    let odd = format!("\0 \u{1}0 \u{1}\0 '\\ {noise}");
+    let spec = SiteSpec { name: odd.clone(), ..SiteSpec::default() };
+    let lead = Lead { referrer: Some(odd.clone()), trail: vec![0, 255], ..lead(&odd, i64::MIN) };
+    let finding = Finding { verdict: Verdict::new(Status::Redirect, &odd), capture: None };
+    let mut writer = store.write().unwrap();
+    let crawl = writer.stage(&spec).unwrap();
+    let mut frontier = writer.frontier(crawl).unwrap();
+    frontier.offer(&lead).unwrap();
+    frontier.commit().unwrap();
+    drop(frontier);
+
+    let mut frontier = writer.frontier(crawl).unwrap();
+    assert_eq!(frontier.claim(1).unwrap()[0].lead, lead);
+    frontier.settle(&odd, &finding).unwrap();
+    let notes = CrawlNotes { root: odd.clone(), ..CrawlNotes::default() };
+    frontier.set_notes(&notes).unwrap();
+    frontier.commit().unwrap();
+    drop(frontier);
+    assert_eq!(writer.frontier(crawl).unwrap().notes().unwrap(), notes);
+
+    let site = Site { crawl, spec, notes, boilerplate: vec![u64::MAX], pages: 1, crawled_at: 7 };
+    let entries = [Entry { url: odd.clone(), depth: 3, finding, merged_into: Some(odd.clone()) }];
+    let (address, content) = (Some(odd.clone()), ContentId(1));
+    let page =
+        PageRecord { site: odd.clone(), title: odd.clone(), address, ..record(&odd, content) };
+    let updates = [SiteUpdate::Put { site: &site, entries: &entries, finished: true }];
+    advance(&mut *writer, &updates, vec![page.clone()]);
+    let view = store.read().unwrap();
+    assert_eq!(
+        (view.sites().unwrap(), view.entries(&odd).unwrap()),
+        (vec![site], entries.to_vec())
+    );
+    assert_eq!(view.entry(&odd, &odd).unwrap().as_ref(), entries.first());
+    assert_eq!(view.page(&odd, &odd).unwrap(), Some(page));
+    assert_eq!(view.sighting(crawl, &odd).unwrap().unwrap().referrer, Some(odd));
+}
+
+fn thousands_of_findings_and_pages_keep_their_order(store: &dyn Store) {
+    let urls: Vec<String> = (0..4100).rev().map(|number| number.to_string()).collect();
+    let mut writer = store.write().unwrap();
+    let crawl = writer.stage(&spec()).unwrap();
+    let mut frontier = writer.frontier(crawl).unwrap();
+    let mut pages = Vec::new();
+    for url in &urls {
+        frontier.offer(&lead(url, 0)).unwrap();
+        let content = frontier.put(&PackedPage { outline: url.clone().into(), body: vec![0] });
+        let capture = Capture { content: content.unwrap(), stamp: Stamp::default() };
+        pages.push(record(url, capture.content));
+        let finding = Finding { verdict: Status::Indexed.into(), capture: Some(capture) };
+        frontier.settle(url, &finding).unwrap();
+    }
+    frontier.commit().unwrap();
+    drop(frontier);
+    advance(&mut *writer, &[], pages.clone());
+
+    let (view, mut found, mut listed) = (store.read().unwrap(), Vec::new(), Vec::new());
+    view.findings(crawl, &mut |entry| found.push(entry.url)).unwrap();
+    let mut list = |page| {
+        listed.push(page);
+        ControlFlow::Continue(())
+    };
+    view.pages(&mut list).unwrap();
+    assert_eq!((found, &listed), (urls, &pages));
+    let wanted = [pages[4099].content, pages[0].content, pages[4099].content];
+    assert_eq!(view.outlines(&wanted).unwrap(), ["0", "4099", "0"].map(str::as_bytes));
+    assert_eq!(view.contents(&wanted).unwrap()[1], view.content(wanted[1]).unwrap());
+    assert!(view.contents(&[ContentId(-1)]).is_err());
+}
+
+fn a_frontier_promotes_shortens_and_forgets_and_knows_what_is_published(store: &dyn Store) {
+    let mut writer = store.write().unwrap();
+    let first = crawl(&mut *writer, "first");
+    publish(&mut *writer, first);
+    let crawl = writer.stage(&spec()).unwrap();
+    let mut frontier = writer.frontier(crawl).unwrap();
+    for url in ["b", "a", "c", "d"] {
+        frontier.offer(&Lead { depth: 5, ..lead(url, 0) }).unwrap();
+    }
+    frontier.promote("a", 2, Some(b"new")).unwrap();
+    frontier.promote("a", 1, None).unwrap();
+    frontier.forget("b").unwrap();
+    assert_eq!(frontier.shorten("c", 2).unwrap(), None);
+    let gone = Finding { verdict: Status::NotFound.into(), capture: None };
+    frontier.settle("d", &gone).unwrap();
+    assert_eq!([4, 4].map(|depth| frontier.shorten("d", depth).unwrap()), [Some(gone), None]);
+    assert!(frontier.sighting("b").unwrap().is_none() && frontier.offer(&lead("b", -1)).unwrap());
+    let tally = frontier.tally().unwrap();
+    assert_eq!((tally.queued, tally.by_status[&Status::NotFound]), (3, 1));
+    frontier.commit().unwrap();
+
+    let claims = frontier.claim(9).unwrap();
+    let a = Lead { depth: 5, trail: b"new".to_vec(), ..lead("a", 3) };
+    let leads: Vec<_> = claims.iter().map(|claim| claim.lead.clone()).collect();
+    assert_eq!(leads, [a, Lead { depth: 2, ..lead("c", 0) }, lead("b", -1)]);
+    assert_eq!(claims[0].known.clone().unwrap().capture.unwrap().content, first.1);
+    drop(frontier);
+    assert_eq!(writer.frontier(crawl).unwrap().claim(9).unwrap(), claims);
+}
+
+fn vectors_are_replaced_and_retained_by_model_and_text(store: &dyn Store) {
+    let (vectors, model) = (store.vectors(), ModelId { name: "small", fingerprint: u64::MAX });
+    let all = |model| {
+        let mut found = BTreeMap::new();
+        vectors
+            .each(model, &mut |text, vector| drop(found.insert(text.0, vector.to_vec())))
+            .unwrap();
+        Vec::from_iter(found)
+    };
+    assert_eq!(vectors.revision().unwrap(), 0);
+    vectors
+        .put(model, &[(TextKey(1), vec![1]), (TextKey(2), vec![2]), (TextKey(1), vec![3])])
+        .unwrap();
+    assert_eq!(all(model), [(1, vec![3]), (2, vec![2])]);
+    assert!(all(ModelId { fingerprint: 0, ..model }).is_empty());
+    vectors.retain(&|name, text| name == "small" && text == TextKey(2)).unwrap();
+    assert_eq!((all(model), vectors.revision().unwrap()), (vec![(2, vec![2])], 1));
+
+    for (site, model) in [("a", Some("big")), ("a", Some("small")), ("b", Some("big")), ("b", None)]
+    {
+        vectors.set_model(site, model).unwrap();
+    }
+    assert_eq!(Vec::from_iter(vectors.models().unwrap()), [("a".into(), "small".into())]);
+}

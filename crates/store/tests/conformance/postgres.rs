@@ -1,0 +1,70 @@
+//! What is particular to PostgreSQL. Each test has a schema of its own on a throwaway server.
+
+use std::hash::{BuildHasher, RandomState};
+
+use trawline_model::{Generation, Store};
+use trawline_store::PostgresStore;
+
+/// The URL of a store that does not exist yet, and its schema.
+fn fresh() -> (String, String) {
+    let server = std::env::var("TRAWLINE_TEST_POSTGRES").expect("TRAWLINE_TEST_POSTGRES");
+    let schema = format!("test_{:x}", RandomState::new().hash_one(0));
+    (format!("{server}{}schema={schema}", if server.contains('?') { '&' } else { '?' }), schema)
+}
+
+pub fn open() -> PostgresStore {
+    PostgresStore::open(&fresh().0).unwrap()
+}
+
+fn runtime() -> tokio::runtime::Runtime {
+    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap()
+}
+
+/// Runs SQL behind the store's back.
+fn administer(sql: &str) {
+    runtime().block_on(async {
+        let server = std::env::var("TRAWLINE_TEST_POSTGRES").unwrap();
+        let (client, socket) =
+            tokio_postgres::connect(&server, tokio_postgres::NoTls).await.unwrap();
+        tokio::spawn(socket);
+        client.batch_execute(sql).await.unwrap();
+    });
+}
+
+#[test]
+#[ignore = "needs TRAWLINE_TEST_POSTGRES"]
+fn processes_that_start_together_make_one_store_and_refuse_a_later_schema() {
+    let (url, schema) = fresh();
+    let identities = std::thread::scope(|scope| {
+        let open = || PostgresStore::open(&url).unwrap().identity().to_owned();
+        [(); 6].map(|()| scope.spawn(open)).map(|opening| opening.join().unwrap())
+    });
+    assert!(identities.iter().all(|identity| *identity == identities[0]));
+    assert_ne!(open().identity(), identities[0]);
+
+    administer(&format!("INSERT INTO {schema}.trawline_migrations VALUES (999)"));
+    let error = PostgresStore::open(&url).err().unwrap();
+    assert!(!error.may_pass() && error.to_string().contains("schema version 999"), "{error}");
+}
+
+#[test]
+#[ignore = "needs TRAWLINE_TEST_POSTGRES"]
+fn a_store_is_opened_used_and_dropped_within_an_async_task() {
+    runtime().block_on(async {
+        assert_eq!(open().generation().unwrap(), Generation(0));
+    });
+}
+
+#[test]
+#[ignore = "needs TRAWLINE_TEST_POSTGRES"]
+fn a_writer_that_loses_its_connection_loses_the_lock_and_writes_no_more() {
+    let (url, schema) = fresh();
+    let store = PostgresStore::open(&format!("{url}&application_name={schema}")).unwrap();
+    let mut writer = store.write().unwrap();
+    administer(&format!(
+        "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity
+         WHERE application_name = '{schema}'"
+    ));
+    let _successor = store.write().unwrap();
+    assert!(writer.stage(&super::spec()).is_err_and(|error| error.may_pass()));
+}
