@@ -243,15 +243,16 @@ impl Reader<'_> {
     /// Takes an element's ids, links, style and metadata.
     fn note(&mut self, token: &Token, frame: &mut Frame) {
         let id = token.get(Attribute::Id);
-        if !id.is_empty() && !self.nesting.is_foreign() && !token.tag.is_unread() {
-            self.flow.anchor(id, token.tag);
+        if !id.is_empty() {
+            let names_text = !self.nesting.is_foreign() && !token.tag.is_unread();
+            self.flow.anchor(id, names_text.then_some(token.tag));
         }
         match token.tag {
             Tag::Span => {}
             Tag::A => {
                 let name = token.get(Attribute::Name);
                 if !name.is_empty() && name != id {
-                    self.flow.anchor(name, token.tag);
+                    self.flow.anchor(name, Some(token.tag));
                 }
                 frame.is_link = token.has(Attribute::Href);
                 frame.style = frame.is_link.then(|| Style::Link(self.links.open(token)));

@@ -159,12 +159,14 @@ impl Flow {
         }
     }
 
-    /// Records an id.
-    pub fn anchor(&mut self, name: &[u8], tag: Tag) {
+    /// Records an id. One without a `tag` is that of a picture or a control: links can lead to
+    /// it, but it never stands for a heading.
+    pub fn anchor(&mut self, name: &[u8], tag: Option<Tag>) {
         if name.iter().any(u8::is_ascii_control) {
             return;
         }
         let anchor = self.writer.anchor(name);
+        let Some(tag) = tag else { return };
         if matches!(tag, Tag::Section | Tag::Article) {
             self.context.section = Some((anchor.name, anchor.block));
         }
