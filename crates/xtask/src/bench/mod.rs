@@ -2,6 +2,7 @@
 //!
 //! A part is one file that defines a [`Part`], named in [`PARTS`].
 
+mod audit;
 mod embedding;
 mod folder;
 mod lookup;
@@ -32,6 +33,7 @@ const PARTS: &[Part] = &[
     lookup::PART,
     pagerank::PART,
     recrawl::PART,
+    audit::PART,
     search::PART,
     embedding::PART,
     topic_crawl::PART,

@@ -10,11 +10,9 @@ use serde::Serialize;
 use serde_json::json;
 use ureq::http::{Method, StatusCode};
 
+use super::conda;
 use crate::cache::Cache;
 use crate::http::{Service, free_address};
-use crate::process::{Tool, output};
-
-const MICROMAMBA: Tool = Tool { name: "micromamba", source: "it from conda-forge" };
 
 /// The path of a search for the top ten, up to the query. Hits come without text, cropping or
 /// highlights, which is Meilisearch at its fastest.
@@ -38,12 +36,7 @@ pub struct Document {
 
 /// The executable, fetched if need be.
 pub fn fetch(cache: &Cache) -> Result<PathBuf> {
-    let entry = cache.entry("meilisearch-1.5", |entry| {
-        let mut create = MICROMAMBA.command()?;
-        create.args(["create", "-y", "-c", "conda-forge", "meilisearch=1.5", "-p"]);
-        output(create.arg(entry.join("env"))).map(drop)
-    })?;
-    Ok(entry.join("env/bin/meilisearch"))
+    conda::program(cache, "meilisearch", "1.5")
 }
 
 /// Starts a server in the empty folder `home`, and returns once it has indexed `documents`.

@@ -1,7 +1,9 @@
 //! The programs that Trawline is measured against, and those that serve it or load it.
 
+mod conda;
 pub mod fuzzylite;
 pub mod igraph;
+pub mod lychee;
 pub mod meilisearch;
 pub mod nginx;
 pub mod omindex;
