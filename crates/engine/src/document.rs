@@ -150,9 +150,14 @@ pub(crate) fn load(store: &dyn Published, site: &Site, record: &PageRecord) -> R
 /// Stored content without what its site repeats.
 pub(crate) fn restore(packed: &trawline_model::PackedPage, site: &Site) -> Result<Page, Error> {
     let mut page = packed.unpack()?;
-    let dropped = boilerplate::dropped(&page.outline.marks, &site.boilerplate);
-    boilerplate::strip(&mut page, &dropped);
+    strip_boilerplate(&mut page, site);
     Ok(page)
+}
+
+/// Takes out of a page what its site repeats.
+pub(crate) fn strip_boilerplate(page: &mut Page, site: &Site) {
+    let dropped = boilerplate::dropped(&page.outline.marks, &site.boilerplate);
+    boilerplate::strip(page, &dropped);
 }
 
 /// The place among `sections` of the one that `anchor` leads into.

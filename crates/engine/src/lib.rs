@@ -17,6 +17,7 @@
 //! ```
 #![expect(clippy::missing_errors_doc, reason = "`Error` documents every way that a use case fails")]
 
+mod audit;
 mod backends;
 mod crawl;
 mod document;
@@ -34,10 +35,12 @@ mod publish;
 mod recommend;
 mod rules;
 mod search;
+mod search_log;
 mod semantic;
 pub mod topics;
 mod words;
 
+pub use audit::{Audit, Fault, FaultKind, UnknownKind};
 pub use crawl::{
     CrawlEvent, CrawlRequest, CrawlSummary, Loss, PageRelevance, Reason, Tuning,
     read_relevance_rules,
@@ -56,6 +59,7 @@ pub use recommend::{
 };
 pub use rules::{Inference, RuleSummary, Rules, RulesError};
 pub use search::{read_queries, read_synonyms};
+pub use search_log::{SearchCount, SearchLog, Searches};
 pub use semantic::{EmbedEvent, EmbedRequest, Semantic};
 pub use trawline_cloud as cloud;
 pub use trawline_crawl::fetch::Network;

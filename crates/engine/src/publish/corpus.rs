@@ -162,15 +162,18 @@ fn add_forwards(urls: &mut HashMap<UrlKey, u32>, entries: &[Entry]) {
     urls.extend(ends);
 }
 
-/// Adds the names by which site generators link to a file: without its ending, or as HTML.
+/// Adds the [`file_aliases`] of every page.
 fn add_file_aliases(urls: &mut HashMap<UrlKey, u32>, entries: &[Entry]) {
     for entry in entries {
         let Some(&page) = urls.get(&UrlKey::of(&entry.url)) else { continue };
-        let name = entry.url.rsplit_once('.').filter(|(_, ending)| !ending.contains('/'));
-        for alias in
-            name.into_iter().flat_map(|(stem, _)| [stem.to_owned(), format!("{stem}.html")])
-        {
+        for alias in file_aliases(&entry.url) {
             urls.entry(UrlKey::of(&alias)).or_insert(page);
         }
     }
+}
+
+/// The names by which site generators link to a file: without its ending, or as HTML.
+pub(crate) fn file_aliases(url: &str) -> impl Iterator<Item = String> {
+    let name = url.rsplit_once('.').filter(|(_, ending)| !ending.contains('/'));
+    name.into_iter().flat_map(|(stem, _)| [stem.to_owned(), format!("{stem}.html")])
 }

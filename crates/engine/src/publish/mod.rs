@@ -15,7 +15,8 @@ use foldhash::HashMap;
 use trawline_model::index::{Index, PageFacts};
 use trawline_model::{PageRecord, Publication, Site, SiteUpdate, StoreError, StoreWriter};
 
-pub(crate) use corpus::{Corpus, SiteEntries, Visit};
+pub(crate) use corpus::{Corpus, SiteEntries, Visit, file_aliases};
+pub(crate) use pipeline::pipeline;
 
 use survey::Survey;
 

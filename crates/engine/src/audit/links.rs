@@ -1,0 +1,219 @@
+//! Following every link of a site, for those that are broken or take the long way.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+
+use foldhash::HashMap;
+use trawline_model::{
+    Links, Outline, Published, Status, StatusClass, StoreError, Verdict, is_local, with_fragment,
+};
+
+use super::profile::Profile;
+use super::targets::{End, Route, Targets};
+use super::{Audit, Fault, FaultKind};
+use crate::locate::shown_url;
+use crate::publish::pipeline;
+
+/// So many missing files, all there but for their first folders, are no slips of the pen.
+const MISPLACED_FILES: usize = 5;
+/// The most folders above a site that are looked for.
+const FOLDERS_ABOVE: usize = 3;
+
+/// Which pages are linked to.
+pub(super) struct Inbound {
+    /// For each profile, whether another page links to it.
+    pub is_linked: Vec<bool>,
+    /// Whether some links could not be followed, as the site's address is not known.
+    pub is_partial: bool,
+}
+
+/// Adds the faults of links to `audit`.
+pub(super) fn check(
+    store: &dyn Published,
+    profiles: &[Profile<'_>],
+    targets: &Targets<'_>,
+    audit: &mut Audit,
+) -> Result<Inbound, StoreError> {
+    let mut walk = Walk {
+        profiles,
+        targets,
+        places: HashMap::default(),
+        routes: Vec::new(),
+        holders: BTreeMap::new(),
+        is_linked: vec![false; profiles.len()],
+    };
+    let mut from = 0;
+    pipeline(
+        profiles,
+        |batch| store.outlines(&batch.iter().map(|page| page.content).collect::<Vec<_>>()),
+        |_, packed| Ok(Outline::unpack(&packed)?.links),
+        |links| {
+            walk.follow(from, links);
+            from += 1;
+            ControlFlow::Continue(())
+        },
+    )?;
+
+    let above = walk.folder_above();
+    if let Some(above) = &above {
+        audit.notes.push(format!(
+            "Links below /{} were not checked, as the folder seems to be published there; \
+             crawl it with --base-url.",
+            shown_url(above)
+        ));
+        for (_, route) in walk.routes.iter_mut().filter(|(url, _)| url.starts_with(above)) {
+            *route = Route { redirects: Vec::new(), end: End::Unknown };
+        }
+    }
+    for (_, route) in &walk.routes {
+        let is_known = !matches!(route.end, End::Unknown);
+        *(if is_known { &mut audit.checked } else { &mut audit.unchecked }) += 1;
+    }
+    let faults = walk.holders.iter().filter_map(|(link, holders)| walk.fault(link, holders));
+    audit.faults.extend(faults);
+    Ok(Inbound { is_linked: walk.is_linked, is_partial: above.is_some() })
+}
+
+/// The pages that hold a faulty link.
+struct Holders {
+    /// Their places among the profiles, rising.
+    pages: Vec<usize>,
+    /// The first text that any of them gives the link.
+    text: String,
+}
+
+/// An address by its place among the routes, and the fragment if it is that which is at fault.
+type Faulty = (usize, Option<String>);
+
+struct Walk<'a> {
+    profiles: &'a [Profile<'a>],
+    targets: &'a Targets<'a>,
+    places: HashMap<String, usize>,
+    routes: Vec<(String, Route)>,
+    holders: BTreeMap<Faulty, Holders>,
+    is_linked: Vec<bool>,
+}
+
+impl Walk<'_> {
+    fn follow(&mut self, from: usize, mut links: Links) {
+        let page = &self.profiles[from];
+        let mut places = vec![None; links.targets.len()];
+        for link in &links.items {
+            let target = link.target as usize;
+            let Some(place) = places.get_mut(target) else { continue };
+            if !links.targets[target].is_empty() {
+                *place = Some(self.place_of(std::mem::take(&mut links.targets[target])));
+            }
+            let Some(place) = *place else { continue };
+            let (url, route) = &self.routes[place];
+            let fragment = link.fragment.of(&links.strings);
+            let mut lacks_anchor = false;
+            if let End::Page(to) = route.end {
+                self.is_linked[to] |= to != from;
+                lacks_anchor = self.profiles[to].anchors.lack(fragment);
+            }
+            // A link to a place on its own page sends no request that could fail.
+            let is_faulty = self.kind_of(url, route).is_some() && *url != page.entry.url;
+            let faults = [is_faulty.then_some(None), lacks_anchor.then(|| Some(fragment.into()))];
+            for fragment in faults.into_iter().flatten().filter(|_| page.is_own) {
+                let holders = (self.holders.entry((place, fragment)))
+                    .or_insert(Holders { pages: Vec::new(), text: String::new() });
+                holders.pages.extend((holders.pages.last() != Some(&from)).then_some(from));
+                if holders.text.is_empty() {
+                    link.text.of(&links.strings).clone_into(&mut holders.text);
+                }
+            }
+        }
+    }
+
+    fn place_of(&mut self, url: String) -> usize {
+        if let Some(&place) = self.places.get(&url) {
+            return place;
+        }
+        self.routes.push((url.clone(), self.targets.route(&url)));
+        self.places.insert(url, self.routes.len() - 1);
+        self.routes.len() - 1
+    }
+
+    fn kind_of(&self, url: &str, route: &Route) -> Option<FaultKind> {
+        match &route.end {
+            End::Failure(verdict) => Some(match verdict.status {
+                Status::RedirectLoop => FaultKind::RedirectLoop,
+                status if status.class() == StatusClass::Gone => FaultKind::BrokenLink,
+                _ => FaultKind::Unanswered,
+            }),
+            _ if route.redirects.len() < 2 => None,
+            _ => {
+                // No visitor is redirected from a folder on disk to its index file.
+                let sources = [url].into_iter().chain(route.redirects.iter().map(String::as_str));
+                let is_real = |(from, to): &(&str, &String)| {
+                    !self.targets.site.has_files() || !to.starts_with(from)
+                };
+                let hops = sources.zip(&route.redirects).filter(is_real).count();
+                (hops >= 2).then_some(FaultKind::RedirectChain)
+            }
+        }
+    }
+
+    fn fault(&self, (place, fragment): &Faulty, holders: &Holders) -> Option<Fault> {
+        let (url, route) = &self.routes[*place];
+        let redirects: Vec<String> = route.redirects.iter().map(|url| shown_url(url)).collect();
+        let (kind, what, status) = match (fragment, &route.end) {
+            (Some(fragment), &End::Page(to)) => {
+                let page = &self.profiles[to].name;
+                let page = if redirects.is_empty() { "the page" } else { page };
+                (FaultKind::BrokenAnchor, format!("{page} has no #{fragment}"), None)
+            }
+            (Some(_), _) => return None,
+            (None, End::Failure(verdict)) => {
+                (self.kind_of(url, route)?, failure(verdict, &redirects), Some(verdict.status))
+            }
+            (None, _) => {
+                let way = format!("{} redirects to {}", redirects.len(), redirects.last()?);
+                (self.kind_of(url, route)?, way, None)
+            }
+        };
+        let pages = holders.pages.iter().map(|&page| self.profiles[page].name.clone()).collect();
+        let fault = Fault::new(kind, with_fragment(&shown_url(url), fragment.as_deref()), what);
+        Some(Fault {
+            text: Some(holders.text.clone()).filter(|text| !text.is_empty()),
+            status: status.map(|status| status.name().to_owned()),
+            redirects,
+            ..fault.with_pages("; linked from ", pages)
+        })
+    }
+
+    /// The folder that a site without `--base-url` is published in, if its links begin with one
+    /// that it does not have: `/docs/a.html` for `a.html`.
+    fn folder_above(&self) -> Option<String> {
+        let root = Some(&self.targets.site.notes.root).filter(|root| is_local(root))?;
+        // For each folder, the addresses below it, and those that would be pages without it.
+        let mut counts: BTreeMap<&str, (usize, usize)> = BTreeMap::new();
+        for (url, route) in &self.routes {
+            let slashes = url.match_indices('/').filter(|&(slash, _)| slash >= root.len());
+            for (slash, _) in slashes.take(FOLDERS_ABOVE).filter(|_| url.starts_with(root)) {
+                let (all, fitting) = counts.entry(&url[..=slash]).or_default();
+                let fits = matches!(route.end, End::Failure(_))
+                    && self.targets.has(&format!("{root}{}", &url[slash + 1..]));
+                (*all, *fitting) = (*all + 1, *fitting + usize::from(fits));
+            }
+        }
+        let is_above = |&(folder, (all, fitting)): &(&str, (usize, usize))| {
+            fitting >= MISPLACED_FILES
+                && fitting * 2 > all
+                && !self.profiles.iter().any(|page| page.entry.url.starts_with(folder))
+        };
+        counts.into_iter().find(is_above).map(|(folder, _)| folder.to_owned())
+    }
+}
+
+fn failure(Verdict { status, detail }: &Verdict, redirects: &[String]) -> String {
+    let mut sentence = match redirects.last().filter(|_| *status != Status::RedirectLoop) {
+        Some(last) => format!("redirected to {last}: {}", status.meaning()),
+        None => status.meaning().to_owned(),
+    };
+    if !detail.is_empty() {
+        sentence.extend([" (", detail, ")"]);
+    }
+    sentence
+}

@@ -1,0 +1,47 @@
+//! Pages that no link leads to.
+
+use foldhash::HashSet;
+use trawline_model::Site;
+
+use super::links::Inbound;
+use super::profile::Profile;
+use super::{Audit, Fault, FaultKind};
+
+/// If more pages than this lack a link, and they are most, the site finds its way by other means.
+const FEW: usize = 10;
+
+/// Adds the orphans to `audit`, or a note on why they can't be told.
+pub(super) fn find(site: &Site, profiles: &[Profile<'_>], inbound: &Inbound, audit: &mut Audit) {
+    // A link to any copy of a page is a link to the page.
+    let linked = profiles.iter().zip(&inbound.is_linked).filter(|(_, is_linked)| **is_linked);
+    let linked: HashSet<&str> =
+        linked.map(|(page, _)| page.entry.leads_to().unwrap_or(&page.entry.url)).collect();
+    let pages = profiles.iter().filter(|page| page.is_indexed() && !page.is_record);
+    let is_orphan = |page: &&Profile<'_>| {
+        !(linked.contains(&*page.entry.url) || page.is_fixture(site) || page.defers)
+    };
+    let orphans: Vec<_> = pages.clone().filter(is_orphan).collect();
+    if orphans.is_empty() {
+        return;
+    }
+    let are_most = orphans.len() > FEW && orphans.len() * 2 > pages.count();
+    let obstacle = match &site.notes.incomplete {
+        Some(reason) => format!("the crawl may have missed links ({reason})"),
+        None if inbound.is_partial => "not all links could be followed".to_owned(),
+        None if linked.is_empty() || are_most => {
+            "few pages link to each other; a script or a generator may add the menus".to_owned()
+        }
+        None => {
+            let detail = if site.spec.is_web() {
+                "no page links to it; a sitemap or another list names it"
+            } else {
+                "no page links to it"
+            };
+            let fault = |page: &&Profile<'_>| {
+                Fault::new(FaultKind::Orphan, page.name.clone(), detail.to_owned())
+            };
+            return audit.faults.extend(orphans.iter().map(fault));
+        }
+    };
+    audit.notes.push(format!("Orphans are not listed, as {obstacle}."));
+}

@@ -1,0 +1,172 @@
+//! What an audit keeps of each page, so that no page's text stays in memory.
+
+use std::ops::ControlFlow;
+use std::sync::{Mutex, PoisonError};
+
+use foldhash::HashMap;
+use trawline_model::{ContentId, Entry, Page, Published, Site, Status, StoreError};
+use trawline_phrases::{Corpus, Options, Phrase};
+
+use super::FaultKind;
+use super::anchors::Anchors;
+use super::sketch::Sketch;
+use crate::document::strip_boilerplate;
+use crate::locate::shown_url;
+use crate::publish::pipeline;
+
+/// A page is about one of its best few keyphrases, if its title has that too.
+const LEADING_PHRASES: usize = 3;
+
+/// A URL that was read as a page, whether or not it is indexed.
+pub(super) struct Profile<'a> {
+    pub entry: &'a Entry,
+    pub content: ContentId,
+    /// Its web address, else its id.
+    pub name: String,
+    /// Its PageRank, if it is a page in its own right.
+    pub rank: f64,
+    /// Whether the site answers for it. A page that is external, or that a glob left out, is
+    /// only a target and a source of links.
+    pub is_own: bool,
+    /// Whether it came as a record with its own id, which no link is expected to lead to.
+    pub is_record: bool,
+    /// Whether it calls another URL canonical, and so admits to being a copy.
+    pub defers: bool,
+    /// Empty if it has none but its file's name.
+    pub title: String,
+    /// Its declared language and version. Pages of two editions are meant to be alike.
+    pub edition: (String, String),
+    pub anchors: Anchors,
+    /// The links of its main content that lead to other pages.
+    pub onward_links: usize,
+    /// `None` if no kind of fault that was asked for needs it.
+    pub sketch: Option<Box<Sketch>>,
+    pub keyphrase: Option<Phrase>,
+}
+
+impl Profile<'_> {
+    /// Whether it is one of the site's pages in search.
+    pub fn is_indexed(&self) -> bool {
+        self.is_own && self.entry.page().is_some()
+    }
+
+    /// Its file's name in lower case, without the ending.
+    pub fn stem(&self) -> String {
+        let file = self.entry.url.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+        file.split('.').next().unwrap_or_default().to_lowercase()
+    }
+
+    /// Whether it is where visitors start, or a page that a server or a script shows them.
+    pub fn is_fixture(&self, site: &Site) -> bool {
+        site.notes.start.as_ref() == Some(&self.entry.url)
+            || matches!(&*self.stem(), "403" | "404" | "500" | "50x" | "search")
+    }
+}
+
+/// The profiles of all entries that have content, in their order.
+pub(super) fn read_all<'a>(
+    store: &dyn Published,
+    site: &Site,
+    entries: &'a [Entry],
+    kinds: &[FaultKind],
+) -> Result<Vec<Profile<'a>>, StoreError> {
+    let mut ranks = HashMap::default();
+    store.pages(&mut |page| {
+        ranks.extend((page.site == site.spec.name).then_some((page.content, page.rank)));
+        ControlFlow::Continue(())
+    })?;
+    let reader = Reader {
+        site,
+        ranks,
+        // Near duplicates are no competitors, and so must be known for those too.
+        needs_sketch: [FaultKind::NearDuplicate, FaultKind::Thin, FaultKind::Competing]
+            .iter()
+            .any(|kind| kinds.contains(kind)),
+        needs_keyphrase: kinds.contains(&FaultKind::Competing),
+        idle: Mutex::default(),
+    };
+    let with_content = |entry: &'a Entry| Some((entry, entry.finding.capture.as_ref()?.content));
+    let read: Vec<_> = entries.iter().filter_map(with_content).collect();
+    let mut profiles = Vec::with_capacity(read.len());
+    pipeline(
+        &read,
+        |batch| store.contents(&batch.iter().map(|&(_, content)| content).collect::<Vec<_>>()),
+        |&(entry, content), packed| Ok(reader.profile(entry, content, packed.unpack()?)),
+        |profile| {
+            profiles.push(profile);
+            ControlFlow::Continue(())
+        },
+    )?;
+    Ok(profiles)
+}
+
+struct Reader<'s> {
+    site: &'s Site,
+    ranks: HashMap<ContentId, f64>,
+    needs_sketch: bool,
+    needs_keyphrase: bool,
+    /// A corpus remembers how it analysed words, so each is used for page after page.
+    idle: Mutex<Vec<Corpus>>,
+}
+
+impl Reader<'_> {
+    fn profile<'a>(&self, entry: &'a Entry, content: ContentId, mut page: Page) -> Profile<'a> {
+        let anchors = Anchors::of(entry, &page);
+        if self.needs_sketch {
+            strip_boilerplate(&mut page, self.site);
+        }
+        let outline = &page.outline;
+        let name = (outline.own_url.clone().or_else(|| outline.own_id.clone()))
+            .unwrap_or_else(|| shown_url(&entry.url));
+        let is_inside =
+            !self.site.spec.options.follow_external || entry.url.starts_with(&self.site.notes.root);
+        let is_file_name = shown_url(&entry.url).rsplit('/').next() == Some(&outline.title);
+        let language = if outline.is_language_guessed { "" } else { &outline.language };
+        let links = outline.links.items.iter().filter(|link| link.block.is_some());
+        let mut profile = Profile {
+            entry,
+            content,
+            name,
+            rank: self.ranks.get(&content).copied().unwrap_or_default(),
+            is_own: is_inside && entry.finding.verdict.status != Status::Excluded,
+            is_record: outline.own_id.is_some(),
+            defers: outline.canonical.as_ref().is_some_and(|url| !is_same_page(url, &entry.url)),
+            title: if is_file_name { String::new() } else { outline.title.clone() },
+            edition: (language.to_owned(), outline.version.clone()),
+            anchors,
+            onward_links: links.filter(|link| outline.links.target(link) != entry.url).count(),
+            sketch: None,
+            keyphrase: None,
+        };
+        if profile.is_indexed() {
+            profile.sketch = self.needs_sketch.then(|| Box::new(Sketch::of(&page.body.text)));
+            profile.keyphrase = self.needs_keyphrase.then(|| self.keyphrase(page)).flatten();
+        }
+        profile
+    }
+
+    fn keyphrase(&self, page: Page) -> Option<Phrase> {
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut corpus = idle().pop().unwrap_or_else(|| Corpus::new(Options::default()));
+        corpus.clear();
+        corpus.add_pages(&[page]);
+        let leading = corpus.top(LEADING_PHRASES);
+        idle().push(corpus);
+        leading.into_iter().find(|phrase| phrase.in_title)
+    }
+}
+
+/// Whether two URLs have the same path and query, but for the spellings that servers take as one.
+/// Hosts are not compared: a folder or a preview names the host that it will be published on.
+pub(super) fn is_same_page(canonical: &str, url: &str) -> bool {
+    fn path(url: &str) -> &str {
+        let path = url.match_indices('/').nth(2).map_or("", |(slash, _)| &url[slash..]);
+        let path = [".html", ".htm", ".php", ".md"]
+            .iter()
+            .find_map(|ending| path.strip_suffix(ending))
+            .unwrap_or(path);
+        path.strip_suffix("/index").unwrap_or(path).trim_end_matches('/')
+    }
+    let is_same_host = canonical.split('/').nth(2) == url.split('/').nth(2);
+    if is_same_host { path(canonical) == path(url) } else { path(canonical).ends_with(path(url)) }
+}
