@@ -1,7 +1,8 @@
-//! The `trawline` binary: three thin faces on one engine.
+//! The `trawline` binary: four thin faces on one engine.
 
 mod cli;
 mod http;
+mod mcp;
 mod web;
 
 use std::process::ExitCode;

@@ -20,6 +20,10 @@ pub enum Failure {
     File { path: PathBuf, cause: io::Error },
     #[error("can't listen on {address}: {cause}; choose another port with --listen")]
     Listen { address: SocketAddr, cause: io::Error },
+    #[error("the audit found what --fail-on forbids: {0}; mend those, and crawl again")]
+    Audit(String),
+    #[error("the MCP session failed: {0}; let an MCP client start this command")]
+    Mcp(io::Error),
     #[error("{0} of the sources failed, as reported above")]
     Sources(usize),
     #[error(
@@ -29,9 +33,14 @@ pub enum Failure {
 }
 
 impl Failure {
+    /// Whether it is only that the reader of the output has had enough.
+    pub fn is_closed_pipe(&self) -> bool {
+        matches!(self, Self::Output(cause) if cause.kind() == io::ErrorKind::BrokenPipe)
+    }
+
     /// Prints the failure, and gives its exit status.
     pub fn report(&self) -> ExitCode {
-        if matches!(self, Self::Output(cause) if cause.kind() == io::ErrorKind::BrokenPipe) {
+        if self.is_closed_pipe() {
             return ExitCode::SUCCESS;
         }
         log_error(self);

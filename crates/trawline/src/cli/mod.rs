@@ -1,5 +1,6 @@
 //! The command line. Each command parses, calls the engine and prints.
 
+mod audit;
 mod classify;
 mod cloud;
 mod crawl;
@@ -12,6 +13,7 @@ mod failure;
 mod fuzzy;
 mod learn;
 mod list;
+mod mcp;
 mod output;
 mod phrases;
 mod progress;
@@ -113,8 +115,12 @@ enum Command {
     Learn(learn::Args),
     /// Rank summarised databases by how worth searching they are for a query
     Select(select::Args),
+    /// Find broken links and anchors, orphans, duplicates, and thin or competing pages
+    Audit(audit::Args),
     /// Write the stored pages as Markdown, JSON Lines or llms.txt
     Export(export::Args),
+    /// Offer search and the stored pages to an assistant, over MCP on standard input
+    Mcp(mcp::Args),
     /// List the stored sites
     Sites,
     /// Remove a site and its pages
@@ -192,7 +198,9 @@ pub fn run() -> Result<ExitCode, Failure> {
         Command::Classify(args) => args.run(&engine, &mut output),
         Command::Learn(args) => args.run(folder, &mut output),
         Command::Select(args) => args.run(&mut output),
+        Command::Audit(args) => args.run(&engine, &mut output),
         Command::Export(args) => args.run(&engine, &mut output),
+        Command::Mcp(args) => args.run(engine, &output),
         Command::Sites => list::sites(&engine, &mut output),
         Command::Remove(args) => args.run(&engine, &mut output),
         Command::Completions { shell } => {

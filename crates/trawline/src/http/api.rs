@@ -30,6 +30,7 @@ pub(super) fn routes() -> Routes {
         .route("/api/explain", get(explain))
         .api(routes!(sites))
         .route("/api/classify", get(super::classify::classify))
+        .merge(super::audit::routes())
         .merge(super::recommend::routes())
         .merge(super::words::routes())
 }

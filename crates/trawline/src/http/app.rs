@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use trawline_engine::{Engine, Jobs, SearchRequest, SearchResults};
+use trawline_engine::{Engine, Jobs, SearchLog, SearchRequest, SearchResults};
 
 use super::gate::Policy;
 use super::lane::Lane;
@@ -22,18 +22,26 @@ pub struct App {
     /// Every change to the data goes through here.
     pub jobs: Jobs,
     pub policy: Policy,
+    /// There only if the operator has asked that searches be counted.
+    pub search_log: Option<SearchLog>,
     is_ready: AtomicBool,
     blocking: Lane,
     costly: Lane,
 }
 
 impl App {
-    pub fn new(engine: Arc<Engine>, jobs: Jobs, policy: Policy) -> Self {
+    pub fn new(
+        engine: Arc<Engine>,
+        jobs: Jobs,
+        policy: Policy,
+        search_log: Option<SearchLog>,
+    ) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         Self {
             engine,
             jobs,
             policy,
+            search_log,
             is_ready: AtomicBool::new(false),
             blocking: Lane::new(4 * cores, BLOCKING_WAITING),
             costly: Lane::new(COSTLY_RUNNING, COSTLY_WAITING),
@@ -54,11 +62,16 @@ impl App {
         self: Arc<Self>,
         request: &SearchRequest,
     ) -> Result<SearchResults, Problem> {
-        if !self.engine.may_run_model(request) {
-            return Ok(self.engine.search(request)?);
+        let results = if self.engine.may_run_model(request) {
+            let request = request.clone();
+            Arc::clone(&self).blocking(move |engine| Ok(engine.search(&request)?)).await?
+        } else {
+            self.engine.search(request)?
+        };
+        if let Some(log) = &self.search_log {
+            log.note(request, &results);
         }
-        let request = request.clone();
-        self.blocking(move |engine| Ok(engine.search(&request)?)).await
+        Ok(results)
     }
 
     /// Runs work that is about one page or post off the threads that answer requests.

@@ -11,6 +11,7 @@
 mod access;
 mod api;
 mod app;
+pub mod audit;
 mod classify;
 mod gate;
 mod lane;
@@ -43,6 +44,7 @@ use telemetry::Telemetry;
 fn router(app: Arc<App>, telemetry: Arc<Telemetry>) -> Router {
     let Routes { router, audiences } = api::routes()
         .merge(crate::web::routes())
+        .merge(crate::mcp::routes())
         .merge(gate::session::routes())
         .merge(Arc::clone(&telemetry).routes());
     let gate = Arc::new(Gate::new(Arc::clone(&app), audiences, telemetry));

@@ -17,6 +17,7 @@ macro_rules! assets {
 /// The files of `assets/`, each served at `/assets/NAME`.
 #[rustfmt::skip]
 const ASSETS: &[(&str, &str)] = assets![
+    "audit.css",
     "icon.svg",
     "prose.css",
     "search.css",

@@ -1,6 +1,7 @@
 //! The web pages, rendered on the server from the templates.
 
 mod assets;
+mod audit;
 mod markup;
 mod reader;
 mod results;
@@ -24,6 +25,7 @@ pub fn routes() -> Routes {
     Routes::default()
         .public_route("/", get(results::page))
         .public_route("/read/{site}/{*id}", get(reader::page))
+        .merge(audit::routes())
         .merge(assets::routes())
 }
 

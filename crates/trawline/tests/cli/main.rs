@@ -1,5 +1,6 @@
 //! The binary, end to end: on temporary folders and on mock sites on loopback.
 
+mod audit;
 mod clouds;
 mod endpoints;
 mod evaluation;
@@ -7,11 +8,13 @@ mod failures;
 mod folders;
 mod fuzzy;
 mod harness;
+mod mcp;
 mod phrases;
 mod queries;
 mod ranking;
 mod recommendation;
 mod recrawl;
+mod search_log;
 mod semantic;
 mod server;
 mod settings;

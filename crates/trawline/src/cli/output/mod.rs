@@ -149,6 +149,11 @@ impl Output {
         Ok(())
     }
 
+    /// Names the first columns of a table, which then has its headings even if it gets no rows.
+    pub fn columns(&mut self, names: &[&str]) {
+        self.table = Table::with_columns(names);
+    }
+
     /// For a table too long to hold back: its writer, if the output is CSV or a workbook.
     pub fn sheet(&mut self, columns: &[String]) -> Result<Option<Sheet<'_>>, Failure> {
         let Some(Format::Sheet(format)) = self.format else { return Ok(None) };

@@ -40,6 +40,10 @@ pub(super) struct Table {
 }
 
 impl Table {
+    pub fn with_columns(names: &[&str]) -> Self {
+        Self { columns: names.iter().map(|&name| name.to_owned()).collect(), rows: Vec::new() }
+    }
+
     pub fn extend(&mut self, rows: Vec<Value>) {
         for row in rows {
             let Value::Object(row) = row else { continue };
@@ -50,10 +54,6 @@ impl Table {
             }
             self.rows.push(row);
         }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.rows.is_empty()
     }
 
     fn cells(&self) -> impl Iterator<Item = impl Iterator<Item = &Value>> {
@@ -78,7 +78,7 @@ impl Table {
 
     pub fn to_markdown(&self) -> String {
         let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
-        if self.is_empty() {
+        if self.columns.is_empty() {
             return String::new();
         }
         let head = line(self.columns.clone()) + &line(vec!["---".to_owned(); self.columns.len()]);

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
-use trawline_engine::{EmbedRequest, Engine, Error, Jobs, Reach};
+use trawline_engine::{EmbedRequest, Engine, Error, Jobs, Reach, SearchLog};
 
 use super::crawl::{self, crawl_all, stop_on_signal};
 use super::output::Report;
@@ -25,12 +25,17 @@ use logging::LogArgs;
 
 /// How often a waiting thread looks for a signal to stop.
 const STOP_CHECK: Duration = Duration::from_millis(50);
+/// How often the search log is written to the store.
+const SAVE_SEARCHES: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Recrawl at this interval, such as 30m or 6h, while searches go on
     #[arg(long, value_name = "INTERVAL", value_parser = interval)]
     every: Option<Duration>,
+    /// Count what is searched for, for the audit. Nothing about visitors is kept
+    #[arg(long)]
+    log_searches: bool,
     #[command(flatten)]
     synonyms: SynonymsArg,
     #[command(flatten)]
@@ -60,7 +65,8 @@ impl Args {
         let bound = listener.local_addr().map_err(unusable)?;
         let jobs = self.jobs(&engine, &stop)?;
         let policy = self.exposure.policy(bound.port()).map_err(unusable)?;
-        let app = Arc::new(App::new(engine, jobs, policy));
+        let app =
+            Arc::new(App::new(engine, jobs, policy, self.log_searches.then(SearchLog::default)));
         let (log, log_writer) = self.log.start()?.unzip();
         let server = Server::start(listener, Arc::clone(&app), log).map_err(unusable)?;
 
@@ -69,9 +75,12 @@ impl Args {
         let outcome = std::thread::scope(|scope| {
             scope.spawn(|| app.jobs.work());
             scope.spawn(|| {
-                wait(None, &stop);
+                while wait(app.search_log.as_ref().map(|_| SAVE_SEARCHES), &stop) {
+                    save_searches(&app, false);
+                }
                 app.jobs.close();
                 server.stop();
+                save_searches(&app, true);
             });
             let _stop = StopOnDrop(&stop);
             self.keep_fresh(&app, format!("http://{bound}/"), &stop, output)
@@ -155,6 +164,12 @@ struct StopOnDrop<'a>(&'a AtomicBool);
 impl Drop for StopOnDrop<'_> {
     fn drop(&mut self) {
         self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+fn save_searches(app: &App, last: bool) {
+    if let Some(Err(error)) = app.search_log.as_ref().map(|log| log.save(&app.engine, last)) {
+        log_error(error);
     }
 }
 

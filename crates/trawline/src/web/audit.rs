@@ -1,0 +1,181 @@
+//! The Audit screen: a site's faults, one kind at a time, and the search log.
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::extract::State;
+use axum::http::header;
+use axum::response::{IntoResponse, Redirect, Response};
+use axum::routing::{get, post};
+use trawline_engine::{Audit, Fault, FaultKind, Searches, is_web_address};
+use trawline_sheets::{Cell, Format, WriteError, Writer};
+
+use super::{failure, reader, render};
+use crate::http::audit::{audits, kinds};
+use crate::http::params::Params;
+use crate::http::problem::Problem;
+use crate::http::{App, Routes};
+
+const FAULTS_PER_PAGE: usize = 25;
+/// A fault's pages that are in plain view, and that are listed at all. The download has the rest.
+const OPEN_PAGES: usize = 3;
+const LISTED_PAGES: usize = 50;
+const SEARCHES: u32 = 25;
+
+pub(super) fn routes() -> Routes {
+    Routes::default()
+        .route("/audit", get(page))
+        .route("/audit/download", get(download))
+        .route("/audit/searches/clear", post(clear_searches))
+}
+
+#[derive(Template)]
+#[template(path = "audit.html")]
+struct AuditPage<'a> {
+    sites: &'a [String],
+    audit: &'a Audit,
+    view: View<'a>,
+    logs_searches: bool,
+}
+
+enum View<'a> {
+    /// Nothing is stored.
+    Empty,
+    /// Nothing is wrong.
+    Clean,
+    Faults(Listing<'a>),
+    Searches(Searches),
+}
+
+/// A page of the faults of one kind.
+struct Listing<'a> {
+    kind: FaultKind,
+    offset: usize,
+    total: usize,
+    faults: &'a [Fault],
+}
+
+async fn page(State(app): State<Arc<App>>, params: Params) -> Response {
+    try_page(app, &params).await.unwrap_or_else(|problem| failure("", &problem))
+}
+
+async fn try_page(app: Arc<App>, params: &Params) -> Result<Response, Problem> {
+    let sites = Arc::clone(&app).blocking(|engine| Ok(engine.sites()?)).await?;
+    let sites: Vec<String> = sites.into_iter().map(|site| site.name).collect();
+    let (kinds, logs_searches) = (kinds(params)?, app.search_log.is_some());
+    let audit = match params.get("site").or(sites.first().map(String::as_str)) {
+        Some(site) => audits(Arc::clone(&app), Some(site)).await?.pop().unwrap_or_default(),
+        None => Arc::default(),
+    };
+    let first =
+        || kinds.iter().find(|&&kind| params.has("kind") || !audit.of_kind(kind).is_empty());
+    let view = if sites.is_empty() {
+        View::Empty
+    } else if params.flag("searches")? {
+        View::Searches(app.blocking(|engine| Ok(engine.searches(SEARCHES)?)).await?)
+    } else if let Some(&kind) = first() {
+        View::Faults(Listing::new(&audit, kind, params.number("offset", 0)?))
+    } else {
+        View::Clean
+    };
+    Ok(render(&AuditPage { sites: &sites, audit: &audit, view, logs_searches }))
+}
+
+impl<'a> Listing<'a> {
+    fn new(audit: &'a Audit, kind: FaultKind, offset: usize) -> Self {
+        let (all, total) = (audit.of_kind(kind), audit.of_kind(kind).len());
+        // A recrawl may have mended so much that a bookmarked page is gone.
+        let offset = if offset < total { offset } else { 0 };
+        Self { kind, offset, total, faults: &all[offset..total.min(offset + FAULTS_PER_PAGE)] }
+    }
+
+    fn previous(&self) -> Option<usize> {
+        (self.offset > 0).then(|| self.offset.saturating_sub(FAULTS_PER_PAGE))
+    }
+
+    fn next(&self) -> Option<usize> {
+        Some(self.offset + self.faults.len()).filter(|&next| next < self.total)
+    }
+}
+
+impl AuditPage<'_> {
+    /// Each kind with its count, the tone of that, and whether it is the one shown.
+    fn tabs(&self) -> impl Iterator<Item = (FaultKind, usize, &'static str, bool)> {
+        FaultKind::ALL.iter().map(|&kind| {
+            let tone = if kind <= FaultKind::RedirectLoop { "bad" } else { "warn" };
+            let is_shown = matches!(&self.view, View::Faults(listing) if listing.kind == kind);
+            (kind, self.audit.of_kind(kind).len(), tone, is_shown)
+        })
+    }
+
+    /// An address without the beginning that all of the site's share.
+    fn short<'u>(&self, url: &'u str) -> &'u str {
+        url.strip_prefix(&self.audit.root).filter(|path| !path.is_empty()).unwrap_or(url)
+    }
+
+    /// Where a click on a page goes: to the web if it can, else to the reader view.
+    fn link(&self, page: &str) -> String {
+        if is_web_address(page) {
+            page.to_owned()
+        } else {
+            reader::address(&self.audit.site, page, None)
+        }
+    }
+
+    /// A fault's pages in plain view, those that are folded away, and how many are left out.
+    fn pages(fault: &Fault) -> (&[String], &[String], usize) {
+        let listed = &fault.pages[..fault.pages.len().min(LISTED_PAGES)];
+        // A fold that hides one line saves none.
+        let open = if listed.len() > OPEN_PAGES + 1 { OPEN_PAGES } else { listed.len() };
+        (&listed[..open], &listed[open..], fault.pages.len() - listed.len())
+    }
+
+    fn figure(count: impl TryInto<u64>) -> indicatif::HumanCount {
+        indicatif::HumanCount(count.try_into().unwrap_or(u64::MAX))
+    }
+}
+
+async fn download(State(app): State<Arc<App>>, params: Params) -> Result<Response, Problem> {
+    let (format, media_type, disposition) = match params.get("format") {
+        None | Some("xlsx") => (
+            Format::Xlsx,
+            "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+            "attachment; filename=\"audit.xlsx\"",
+        ),
+        Some("csv") => {
+            (Format::Csv, "text/csv; charset=utf-8", "attachment; filename=\"audit.csv\"")
+        }
+        Some(_) => return Err(Problem::bad_request("format must be xlsx or csv")),
+    };
+    let kinds = kinds(&params)?;
+    let audits = audits(Arc::clone(&app), params.get("site")).await?;
+    let too_long = |error| Problem::bad_request(format!("{error}"));
+    let bytes = app.costly(move |_| sheet(&audits, &kinds, format).map_err(too_long)).await?;
+    let headers = [(header::CONTENT_TYPE, media_type), (header::CONTENT_DISPOSITION, disposition)];
+    Ok((headers, bytes).into_response())
+}
+
+fn sheet(
+    audits: &[Arc<Audit>],
+    kinds: &[FaultKind],
+    format: Format,
+) -> Result<Vec<u8>, WriteError> {
+    let mut bytes = Vec::new();
+    let mut writer = Writer::new(&mut bytes, format, &Fault::COLUMNS)?;
+    let faults = audits.iter().flat_map(|audit| &audit.faults);
+    for row in faults.filter(|fault| kinds.contains(&fault.kind)).flat_map(Fault::table_rows) {
+        let cell = |text: &str| {
+            if is_web_address(text) { Cell::Link(text.into()) } else { Cell::Text(text.into()) }
+        };
+        writer.row(&row.map(cell))?;
+    }
+    writer.finish()?;
+    Ok(bytes)
+}
+
+async fn clear_searches(State(app): State<Arc<App>>) -> Response {
+    match app.blocking(|engine| Ok(engine.clear_searches()?)).await {
+        Ok(()) => Redirect::to("/audit?searches").into_response(),
+        Err(problem) => failure("", &problem),
+    }
+}
