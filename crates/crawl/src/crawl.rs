@@ -4,8 +4,9 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use trawline_model::{Frontier, LinkScorer, SiteSpec, Verdict};
+use trawline_model::{Frontier, LinkScorer, Shift, SiteSpec, Tally, Verdict};
 
+use crate::fetch::Connections;
 use crate::ledger::Ledger;
 use crate::{CrawlError, Credentials, Source, local, web};
 
@@ -76,10 +77,59 @@ impl Crawl<'_> {
             Source::Web(_) => web::crawl(self, &source.canonical(), &mut ledger)?,
             _ => local::crawl(self, &source, &mut ledger)?,
         };
-        if self.focus.is_some() && ending == Ending::Finished && matches!(source, Source::Web(_)) {
+        self.close(ledger, ending).map(|()| ending)
+    }
+
+    /// Checks the options of a web crawl that workers are to share, and commits its first leads.
+    ///
+    /// # Errors
+    /// As for [`Crawl::run`].
+    pub fn seed(&self, frontier: &mut dyn Frontier) -> Result<Ending, CrawlError> {
+        let mut unheeded = |_: Progress| ControlFlow::Continue(());
+        let mut ledger = Ledger::counting_from(&Tally::default(), frontier, &mut unheeded, None)?;
+        let ending = web::seed(self, &Source::parse(&self.spec.source)?.canonical(), &mut ledger)?;
+        Ok(ledger.commit().map(|()| ending)?)
+    }
+
+    /// Works on a seeded crawl as one of many, until `shift` has nothing to do or the run is stopped.
+    ///
+    /// # Errors
+    /// As for [`Crawl::run`], and if the shift's leases lapse.
+    pub fn work(
+        &self,
+        shift: &dyn Shift,
+        connections: &Arc<Connections>,
+        on_problem: &mut dyn FnMut(&str, &Verdict),
+    ) -> Result<(), CrawlError> {
+        let mut on_progress = |progress: Progress| {
+            progress.problem.inspect(|(url, verdict)| on_problem(url, verdict));
+            ControlFlow::Continue(())
+        };
+        // The store keeps the counts of all shifts together.
+        let (mut frontier, none) = (shift.frontier(), Tally::default());
+        let mut ledger = Ledger::counting_from(&none, &mut *frontier, &mut on_progress, None)?;
+        let asked = Source::parse(&self.spec.source)?.canonical();
+        web::shift::work(self, &asked, &mut ledger, (shift, connections))
+    }
+
+    /// Notes what a crawl may have missed, once its workers are done.
+    ///
+    /// # Errors
+    /// If the store fails.
+    pub fn finish(&self, frontier: &mut dyn Frontier) -> Result<(), CrawlError> {
+        let mut unheeded = |_: Progress| ControlFlow::Continue(());
+        let mut ledger = Ledger::open(frontier, &mut unheeded, self.spec.options.max_pages)?;
+        ledger.notes.sitemaps.clear();
+        if ledger.room() == 0 {
+            ledger.mark_capped();
+        }
+        self.close(ledger, Ending::Finished)
+    }
+
+    fn close(&self, mut ledger: Ledger, ending: Ending) -> Result<(), CrawlError> {
+        if self.focus.is_some() && ending == Ending::Finished && self.spec.is_web() {
             ledger.mark_incomplete("it followed only the links that were promising for --topic");
         }
-        ledger.close(ending)?;
-        Ok(ending)
+        Ok(ledger.close(ending)?)
     }
 }

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use trawline_model::{
-    Capture, CrawlNotes, Finding, Frontier, Lead, Status, StatusClass, StoreError, Verdict,
+    Capture, CrawlNotes, Finding, Frontier, Lead, Status, StoreError, Tally, Verdict,
 };
 
 use crate::reader::{Content, Outcome};
@@ -12,8 +12,6 @@ use crate::{Ending, Progress};
 
 /// The most work that a crash can cost.
 const COMMIT_EVERY: Duration = Duration::from_secs(1);
-/// More would bury the summary. `explain` still knows about each URL.
-const MAX_WARNINGS: usize = 20;
 
 /// How the note begins that a crawl was cut short. It replaces any other reason.
 pub(crate) const CAPPED: &str = "it stopped at --max-pages";
@@ -38,7 +36,17 @@ impl<'a> Ledger<'a> {
         on_progress: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
         max_pages: Option<u64>,
     ) -> Result<Self, StoreError> {
-        let (notes, tally) = (frontier.notes()?, frontier.tally()?);
+        let tally = frontier.tally()?;
+        Self::counting_from(&tally, frontier, on_progress, max_pages)
+    }
+
+    pub fn counting_from(
+        tally: &Tally,
+        frontier: &'a mut dyn Frontier,
+        on_progress: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
+        max_pages: Option<u64>,
+    ) -> Result<Self, StoreError> {
+        let notes = frontier.notes()?;
         let count = |wanted: fn(Status) -> bool| {
             tally
                 .by_status
@@ -50,7 +58,7 @@ impl<'a> Ledger<'a> {
         let counts = Progress {
             read: count(|status| matches!(status, Status::Indexed | Status::Duplicate)),
             queued: tally.queued,
-            failed: count(is_problem),
+            failed: count(Status::is_problem),
             problem: None,
         };
         let (is_pausing, uncommitted_since) = (false, None);
@@ -87,7 +95,7 @@ impl<'a> Ledger<'a> {
         let finding = Finding { verdict: outcome.verdict, capture };
         self.frontier.settle(url, &finding)?;
 
-        let failed = is_problem(finding.verdict.status);
+        let failed = finding.verdict.status.is_problem();
         self.counts.queued = self.counts.queued.saturating_sub(1);
         self.counts.read += u64::from(finding.verdict.status == Status::Indexed);
         self.counts.failed += u64::from(failed);
@@ -105,10 +113,7 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn warn(&mut self, warning: String) {
-        let warnings = &mut self.notes.warnings;
-        if warnings.len() < MAX_WARNINGS && !warnings.contains(&warning) {
-            warnings.push(warning);
-        }
+        self.notes.warn(warning);
     }
 
     /// Notes that pages which still exist may not have been reached.
@@ -132,7 +137,12 @@ impl<'a> Ledger<'a> {
         if self.uncommitted_since.is_some() { self.commit() } else { Ok(()) }
     }
 
-    fn commit(&mut self) -> Result<(), StoreError> {
+    /// Whether any URL has been settled since this was last asked, for a caller that commits itself.
+    pub fn take_settled(&mut self) -> bool {
+        self.uncommitted_since.take().is_some()
+    }
+
+    pub fn commit(&mut self) -> Result<(), StoreError> {
         self.uncommitted_since = None;
         self.frontier.set_notes(&self.notes)?;
         self.frontier.commit()
@@ -147,8 +157,4 @@ impl<'a> Ledger<'a> {
         }
         self.commit()
     }
-}
-
-fn is_problem(status: Status) -> bool {
-    matches!(status.class(), StatusClass::Failed | StatusClass::Gone)
 }

@@ -10,6 +10,7 @@
 //! | How do bytes arrive? | [`fetch`], `local` |
 //! | How do bytes become a stored page? | `reader`, `ledger` |
 //! | What is read next? | `web`, [`sitemap`], `resume` |
+//! | How do workers share a crawl? | `web/shift`, [`fetch::Connections`] |
 //! | What may a crawl have missed? | `gaps` |
 
 mod address;

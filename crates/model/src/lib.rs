@@ -14,6 +14,7 @@ mod page;
 mod scorer;
 mod section;
 mod shelf;
+mod shift;
 mod site;
 mod status;
 mod store;
@@ -31,6 +32,7 @@ pub use page::{Mark, MarkKind, Outline, Page};
 pub use scorer::{Appraisal, LinkScorer, Promise};
 pub use section::{Section, SectionKind};
 pub use shelf::Shelf;
+pub use shift::{Ask, Grant, Lease, Rest, Shift};
 pub use site::{CrawlNotes, Site, SiteSpec, is_web_address};
 pub use status::{Status, StatusClass, Verdict};
 pub use store::{

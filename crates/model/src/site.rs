@@ -29,12 +29,46 @@ pub struct CrawlNotes {
     pub is_archive: bool,
     /// The hosts of a search endpoint's results, which are in scope too.
     pub hosts: Vec<String>,
+    /// The sitemaps that robots.txt names, while workers share the crawl.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sitemaps: Vec<String>,
     /// The pages that a topic crawl has read since its last relevant one, if it has found any.
     pub since_relevant: Option<u32>,
     /// Why the crawl may have missed pages that still exist. If set, none is removed as unreached.
     pub incomplete: Option<String>,
     /// What the operator should know, each said once.
     pub warnings: Vec<String>,
+}
+
+impl CrawlNotes {
+    /// More would bury the summary. `explain` still knows about each URL.
+    const MAX_WARNINGS: usize = 20;
+
+    /// Adds a warning, unless it is there or there are too many.
+    pub fn warn(&mut self, warning: String) {
+        if self.warnings.len() < Self::MAX_WARNINGS && !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+
+    /// Takes in what another worker has made of `base`, from which these notes come too.
+    pub fn rebase(&mut self, base: &Self, theirs: &Self) {
+        let ours = std::mem::replace(self, theirs.clone());
+        // One worker reads the start page, and no other reads anything before it has.
+        if ours.root != base.root {
+            (self.root, self.start, self.sitemaps) = (ours.root, ours.start, ours.sitemaps);
+        }
+        self.since_relevant = match (ours.since_relevant, base.since_relevant) {
+            (Some(now), Some(then)) if now >= then => {
+                self.since_relevant.map(|pages| pages.saturating_add(now - then))
+            }
+            (now, _) => now.or(self.since_relevant),
+        };
+        self.incomplete = self.incomplete.take().or(ours.incomplete);
+        for warning in ours.warnings {
+            self.warn(warning);
+        }
+    }
 }
 
 /// A published site.

@@ -104,6 +104,12 @@ statuses! {
 }
 
 impl Status {
+    /// Whether it counts as a failure in a crawl's progress.
+    #[must_use]
+    pub fn is_problem(self) -> bool {
+        matches!(self.class(), StatusClass::Failed | StatusClass::Gone)
+    }
+
     /// Whether it says nothing against an earlier copy of the page, which therefore stays.
     #[must_use]
     pub fn keeps_copy(self) -> bool {

@@ -3,5 +3,7 @@
 mod postgres;
 mod sqlite;
 
-pub use postgres::PostgresStore;
+pub use postgres::{
+    AssignmentId, Desk, Outbox, Parcel, PostgresShift, PostgresStore, Posting, Standing,
+};
 pub use sqlite::SqliteStore;

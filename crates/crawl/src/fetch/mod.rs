@@ -1,11 +1,13 @@
 //! Polite, guarded HTTP: every request that Trawline makes to a site goes through a [`Fetcher`].
 
 mod clients;
+mod connections;
 mod failure;
 mod guard;
 mod pace;
 mod response;
 
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -13,10 +15,12 @@ use foldhash::HashMap;
 use reqwest::header::{self, HeaderMap, HeaderValue};
 use reqwest::{Client, RequestBuilder};
 use tokio::time::{Instant, sleep, timeout};
-use trawline_model::{CrawlOptions, Status, Verdict};
+use trawline_model::{CrawlOptions, Rest, Status, Verdict};
 use url::{Origin, Url};
 
 use self::clients::Clients;
+pub use self::connections::Connections;
+pub(crate) use self::connections::Licence;
 use self::failure::{asked_wait, network_failure, setback};
 pub use self::guard::{Allowed, Network, is_public};
 use self::pace::Pace;
@@ -67,6 +71,8 @@ pub struct Fetcher {
     delay: Option<Duration>,
     timeout: Duration,
     hosts: Mutex<HashMap<Origin, Arc<Pace>>>,
+    /// Set for a worker's shift.
+    pub(crate) licence: Option<Arc<Licence>>,
 }
 
 impl Fetcher {
@@ -94,6 +100,7 @@ impl Fetcher {
             timeout: seconds("--timeout", options.timeout, Duration::from_millis(1))?
                 .unwrap_or(limits::TIMEOUT),
             hosts: Mutex::default(),
+            licence: None,
         })
     }
 
@@ -108,6 +115,21 @@ impl Fetcher {
         self.pace(url).set_crawl_delay(delay);
     }
 
+    /// The rest that the host of `url` is owed.
+    pub(crate) fn rest(&self, url: &Url) -> Rest {
+        self.pace(url).rest()
+    }
+
+    /// Keeps the pace of a host that another worker had until `idle` ago.
+    pub(crate) fn take_over(&self, url: &Url, idle: Option<Duration>, rest: &Rest) {
+        self.pace(url).take_over(idle, rest);
+    }
+
+    /// Drops what is known of the host of `url`.
+    pub(crate) fn forget(&self, url: &Url) {
+        self.hosts.lock().unwrap_or_else(PoisonError::into_inner).remove(&url.origin());
+    }
+
     /// Sends a request, and returns the last response whatever its status. Redirects are not followed.
     ///
     /// # Errors
@@ -117,7 +139,7 @@ impl Fetcher {
         let pace = self.pace(&request.url);
         let (mut retries, mut waited) = (0, Duration::ZERO);
         loop {
-            let permit = pace.admit().await?;
+            let permit = pace.admit(self.licence.as_deref()).await?;
             let (result, has_answered) = self.attempt(client, request, &pace).await;
             let Some(setback) = setback(&result, has_answered) else {
                 pace.record_success();
@@ -127,6 +149,9 @@ impl Fetcher {
             let asked = result.as_ref().ok().and_then(|response| asked_wait(response, backoff));
             if let Some(wait) = asked {
                 pace.hold(wait, &setback.verdict);
+                if let Some(licence) = &self.licence {
+                    licence.has_news.store(true, Ordering::Relaxed);
+                }
                 waited = waited.saturating_add(wait);
             }
             drop(permit);

@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::{Instant, sleep_until};
-use trawline_model::Verdict;
+use trawline_model::{Rest, Verdict};
 
+use super::Licence;
 use crate::limits;
 
 /// How many response times are kept. The least of them is taken as the server's, because a busy
@@ -42,6 +43,8 @@ struct State {
     failures: u32,
     failing_since: Option<Instant>,
     down: Option<(Instant, Verdict)>,
+    /// As `down`, but because the host asked for it, which binds other workers too.
+    shunned: Option<(Instant, Verdict)>,
 }
 
 impl Pace {
@@ -59,31 +62,63 @@ impl Pace {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Waits until a request may start, and returns its connection's permit.
-    pub async fn admit(&self) -> Result<Option<SemaphorePermit<'_>>, Verdict> {
+    /// Waits until a request may start, and returns its connection's permits.
+    pub async fn admit<'a>(
+        &'a self,
+        licence: Option<&'a Licence>,
+    ) -> Result<[Option<SemaphorePermit<'a>>; 2], Verdict> {
         let permit = self.connections.acquire().await.ok();
         let _turn = self.turn.lock().await;
-        // A response that arrives during the wait can prolong it.
-        while let Some(start) = self.try_start()? {
-            sleep_until(start).await;
+        // A response that arrives during either wait can put the start off again.
+        loop {
+            if let Some(start) = self.later_start()? {
+                sleep_until(start).await;
+                continue;
+            }
+            let Some(licence) = licence else { break Ok([permit, None]) };
+            let shared = licence.connect().await?;
+            if self.later_start()?.is_none() {
+                break Ok([permit, shared]);
+            }
         }
-        Ok(permit)
+        .inspect(|_| self.state().last_start = Some(Instant::now()))
     }
 
-    /// Starts a request, or says when to try again.
-    fn try_start(&self) -> Result<Option<Instant>, Verdict> {
-        let (mut state, now) = (self.state(), Instant::now());
-        if let Some((_, verdict)) = state.down.as_ref().filter(|(until, _)| now < *until) {
+    /// When to try again, unless a request may start now.
+    fn later_start(&self) -> Result<Option<Instant>, Verdict> {
+        let (state, now) = (self.state(), Instant::now());
+        let mut bans = state.shunned.iter().chain(&state.down);
+        if let Some((_, verdict)) = bans.find(|(until, _)| now < *until) {
             return Err(verdict.clone());
         }
+        let paced = state.last_start.map(|last| last + self.gap(&state));
+        Ok(paced.max(state.held_until).filter(|&start| start > now))
+    }
+
+    fn gap(&self, state: &State) -> Duration {
         let response_time = state.response_times.iter().min().copied().unwrap_or_default();
         let gap = self.fixed_delay.unwrap_or_else(|| gap_for(response_time, self.connection_count));
-        let paced = state.last_start.map(|last| last + gap.max(state.crawl_delay));
-        let later = paced.max(state.held_until).filter(|&start| start > now);
-        if later.is_none() {
-            state.last_start = Some(now);
+        gap.max(state.crawl_delay)
+    }
+
+    pub fn rest(&self) -> Rest {
+        let (state, now) = (self.state(), Instant::now());
+        let shunned = state.shunned.clone().filter(|(until, _)| now < *until);
+        Rest {
+            gap: self.gap(&state),
+            held: state.held_until.map_or(Duration::ZERO, |until| until - now),
+            shunned: shunned.map(|(until, verdict)| (until - now, verdict)),
         }
-        Ok(later)
+    }
+
+    /// Goes on from where another worker left off, `idle` ago.
+    pub fn take_over(&self, idle: Option<Duration>, rest: &Rest) {
+        let (mut state, now) = (self.state(), Instant::now());
+        state.last_start = state.last_start.max(idle.and_then(|idle| now.checked_sub(idle)));
+        // This worker has yet to read the robots.txt that the gap may come from.
+        let paced = idle.map_or(Duration::ZERO, |idle| rest.gap.saturating_sub(idle));
+        state.held_until = state.held_until.max(Some(now + paced.max(rest.held)));
+        state.shunned = rest.shunned.clone().map(|(time, verdict)| (now + time, verdict));
     }
 
     pub fn set_crawl_delay(&self, delay: Duration) {
@@ -101,7 +136,7 @@ impl Pace {
         let (mut state, now) = (self.state(), Instant::now());
         if wait > limits::RETRY_AFTER {
             let why = format!("it asked for a pause of {} s", wait.as_secs());
-            state.down = Some((now + wait.min(DOWN_FOR), left_alone(verdict, &why)));
+            state.shunned = Some((now + wait.min(DOWN_FOR), left_alone(verdict, &why)));
         } else {
             state.held_until = state.held_until.max(Some(now + wait));
         }

@@ -42,7 +42,7 @@ pub(super) struct Origin<'a> {
 }
 
 impl Admission {
-    pub fn new(crawl: &Crawl, asked: &str, notes: &CrawlNotes) -> Result<Self, CrawlError> {
+    pub fn new(crawl: &Crawl, asked: &str) -> Result<Self, CrawlError> {
         let options = crawl.spec.options.clone();
         Ok(Self {
             has_session: crawl.credentials.header_map()?.contains_key(reqwest::header::COOKIE),
@@ -50,7 +50,7 @@ impl Admission {
             globs: Globs::new(&options)?,
             scope: OnceLock::new(),
             seen: Seen::new(),
-            guide: crawl.focus.map(|focus| Guide::new(Arc::clone(&focus.scorer), &options, notes)),
+            guide: crawl.focus.map(|focus| Guide::new(Arc::clone(&focus.scorer), &options)),
             hits: crawl.focus.map(|focus| focus.start_pages.clone()).unwrap_or_default(),
             options,
         })
@@ -60,8 +60,11 @@ impl Admission {
         self.scope.get()
     }
 
-    /// Takes up the scope that a search or an earlier run chose, if one did.
-    pub fn restore_scope(&self, notes: &CrawlNotes) {
+    /// Takes up what a search, an earlier run or another worker has noted, such as the scope.
+    pub fn restore(&self, notes: &CrawlNotes) {
+        if let Some(guide) = &self.guide {
+            guide.restore(notes);
+        }
         if !notes.root.is_empty() {
             self.scope.get_or_init(|| Scope::noted(notes, self.globs.clone()));
         }

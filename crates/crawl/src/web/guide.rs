@@ -60,12 +60,16 @@ impl Scent {
 }
 
 impl Guide {
-    pub fn new(scorer: Arc<dyn LinkScorer>, options: &CrawlOptions, notes: &CrawlNotes) -> Self {
+    pub fn new(scorer: Arc<dyn LinkScorer>, options: &CrawlOptions) -> Self {
         Self {
             scorer,
             heeds_dry_spells: options.is_best_first() && options.max_pages.is_none(),
-            has_found: notes.since_relevant.is_some().into(),
+            has_found: false.into(),
         }
+    }
+
+    pub fn restore(&self, notes: &CrawlNotes) {
+        self.has_found.fetch_or(notes.since_relevant.is_some(), Relaxed);
     }
 
     /// The promise of a URL's path below the root. A query mostly repeats the page's own name,

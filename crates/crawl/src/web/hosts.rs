@@ -31,6 +31,11 @@ impl Hosts {
         Self { by_origin: RefCell::default(), lane_width }
     }
 
+    /// Drops what is known of the host of `url`.
+    pub fn forget(&self, url: &str) {
+        self.by_origin.borrow_mut().remove(Parts::of(url).origin);
+    }
+
     pub fn of(&self, url: &str) -> Rc<Host> {
         let origin = Parts::of(url).origin;
         let mut hosts = self.by_origin.borrow_mut();

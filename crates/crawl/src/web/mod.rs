@@ -11,6 +11,7 @@ pub(crate) mod login;
 pub(crate) mod media;
 mod record;
 mod seen;
+pub(crate) mod shift;
 mod trail;
 mod traps;
 mod visit;
@@ -22,7 +23,7 @@ use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
 use tokio::time::{sleep, timeout};
 use trawline_model::{
-    CrawlOptions, Lead, SearchApi, Status, StatusClass, StoreError, Strategy, Verdict,
+    CrawlNotes, CrawlOptions, Lead, SearchApi, Status, StatusClass, StoreError, Strategy, Verdict,
 };
 use url::Url;
 
@@ -48,26 +49,52 @@ const BUDGET_PER_CLAIM: u64 = 32;
 
 /// Crawls the site at `asked`, a normalised URL.
 pub(crate) fn crawl(crawl: &Crawl, asked: &str, ledger: &mut Ledger) -> Result<Ending, CrawlError> {
+    let (visitor, window) = prepare(crawl, asked, &ledger.notes)?;
+    let mut run = Run::new(&visitor, ledger, window);
+    let run = async {
+        run.begin(&crawl.spec.options, asked, true).await?;
+        run.run().await
+    };
+    until_stopped(crawl.stop, run)
+}
+
+/// Queues the first leads of the site at `asked`, for workers, and sends the site no request.
+pub(crate) fn seed(crawl: &Crawl, asked: &str, ledger: &mut Ledger) -> Result<Ending, CrawlError> {
+    let (visitor, window) = prepare(crawl, asked, &ledger.notes)?;
+    let mut run = Run::new(&visitor, ledger, window);
+    let begin = run.begin(&crawl.spec.options, asked, false);
+    until_stopped(crawl.stop, begin.map(|begun| begun.map(|()| Ending::Paused)))
+}
+
+/// The visitor for a crawl that has these notes so far, and how many URLs to claim at a time.
+fn prepare(crawl: &Crawl, asked: &str, notes: &CrawlNotes) -> Result<(Visitor, usize), CrawlError> {
     let options = &crawl.spec.options;
-    let start = parse(asked).map_err(|verdict| CrawlError::BadUrl(verdict.detail))?;
-    let fetcher = Fetcher::new(&start, options, crawl.credentials)?;
+    let fetcher = Fetcher::new(&start_url(asked)?, options, crawl.credentials)?;
     let digester = Digester {
         reader: Reader::new(options, None)?,
-        admission: Admission::new(crawl, asked, &ledger.notes)?,
+        admission: Admission::new(crawl, asked)?,
         variants: traps::Variants::default(),
     };
-    digester.admission.restore_scope(&ledger.notes);
+    digester.admission.restore(notes);
     let lane_width = fetcher.connections() + PAGES_PER_WORKER * rayon::current_num_threads();
     let window = window(options, fetcher.connections(), lane_width);
-    let visitor = Visitor::new(fetcher, digester, lane_width);
-    let recorder = Recorder::new(ledger, &visitor.digester.admission);
-    let mut run = Run { visitor: &visitor, recorder, window, stage: Stage::Links };
-    // The run awaits only between pages, so dropping it there leaves the frontier whole.
+    Ok((Visitor::new(fetcher, digester, lane_width), window))
+}
+
+fn start_url(asked: &str) -> Result<Url, CrawlError> {
+    parse(asked).map_err(|verdict| CrawlError::BadUrl(verdict.detail))
+}
+
+/// A run awaits only between pages, so dropping it there leaves the frontier whole.
+fn until_stopped(
+    stop: &AtomicBool,
+    run: impl Future<Output = Result<Ending, CrawlError>>,
+) -> Result<Ending, CrawlError> {
     fetch::block_on(async {
         tokio::select! {
             biased;
-            () = stopped(crawl.stop) => Ok(Ending::Stopped),
-            ending = run.run(options, &start) => ending,
+            () = stopped(stop) => Ok(Ending::Stopped),
+            ending = run => ending,
         }
     })?
 }
@@ -108,6 +135,12 @@ enum Stage {
     LlmsTxt,
 }
 
+impl Stage {
+    fn numbered(number: u8) -> Self {
+        *[Self::Links, Self::Sitemaps].get(usize::from(number)).unwrap_or(&Self::LlmsTxt)
+    }
+}
+
 struct Run<'a, 'b> {
     visitor: &'a Visitor,
     recorder: Recorder<'a, 'b>,
@@ -115,12 +148,13 @@ struct Run<'a, 'b> {
     stage: Stage,
 }
 
-impl Run<'_, '_> {
-    async fn run(&mut self, options: &CrawlOptions, asked: &Url) -> Result<Ending, CrawlError> {
-        match options.search_api.zip(options.topic.as_deref()) {
-            Some((api, topic)) => self.begin_with_search(api, asked, topic).await?,
-            None => self.begin(&web_form(asked)).await?,
-        }
+impl<'a, 'b> Run<'a, 'b> {
+    fn new(visitor: &'a Visitor, ledger: &'a mut Ledger<'b>, window: usize) -> Self {
+        let recorder = Recorder::new(ledger, &visitor.digester.admission);
+        Self { visitor, recorder, window, stage: Stage::Links }
+    }
+
+    async fn run(&mut self) -> Result<Ending, CrawlError> {
         let mut visits = FuturesUnordered::new();
         loop {
             let ledger = &*self.recorder.ledger;
@@ -139,7 +173,7 @@ impl Run<'_, '_> {
                     return Ok(Ending::Finished);
                 } else if is_pausing {
                     return Ok(Ending::Paused);
-                } else if !self.next_stage()? {
+                } else if !self.next_stage(None)? {
                     return Ok(Ending::Finished);
                 }
                 continue;
@@ -156,19 +190,38 @@ impl Run<'_, '_> {
         }
     }
 
-    /// Reads the site's robots.txt, without which nothing may be fetched, and queues the start URL.
-    async fn begin(&mut self, asked: &str) -> Result<(), CrawlError> {
-        let url = self.recorder.ledger.notes.start.clone().unwrap_or_else(|| asked.to_owned());
-        let host = self.visitor.hosts.of(&url);
+    /// Queues the start URL, or the results of a search endpoint.
+    async fn begin(
+        &mut self,
+        options: &CrawlOptions,
+        asked: &str,
+        reads_rules: bool,
+    ) -> Result<(), CrawlError> {
+        let asked = start_url(asked)?;
+        if let Some((api, topic)) = options.search_api.zip(options.topic.as_deref()) {
+            return self.begin_with_search(api, &asked, topic).await;
+        }
+        let url = web_form(&asked);
+        if reads_rules {
+            let start = self.recorder.ledger.notes.start.clone();
+            self.read_rules(start.as_ref().unwrap_or(&url)).await?;
+        }
+        Ok(self.recorder.offer(vec![Lead { url, ..Lead::default() }])?)
+    }
+
+    /// Reads the robots.txt of the start page, without which nothing may be fetched.
+    async fn read_rules(&mut self, start: &str) -> Result<(), CrawlError> {
+        let host = self.visitor.hosts.of(start);
         let robots = host.robots(&self.visitor.fetcher).await;
-        let robots = robots.map_err(|verdict| CrawlError::Start { url, verdict })?;
+        let robots =
+            robots.map_err(|verdict| CrawlError::Start { url: start.to_owned(), verdict })?;
         if let Some(delay) = robots.delay.filter(|&delay| delay > limits::CRAWL_DELAY) {
             let (wanted, kept) = (delay.as_secs(), limits::CRAWL_DELAY.as_secs());
             self.recorder.ledger.warn(format!(
                 "robots.txt asks for {wanted} s between requests, which was cut to {kept} s; pass --delay {wanted} to keep it"
             ));
         }
-        Ok(self.recorder.offer(vec![Lead { url: asked.to_owned(), ..Lead::default() }])?)
+        Ok(())
     }
 
     /// Queues the results of a search endpoint, unless an earlier run has.
@@ -186,14 +239,15 @@ impl Run<'_, '_> {
         let results = endpoint::search(&self.visitor.fetcher, api, endpoint, topic).await?;
         notes.root = format!("{}/", Parts::of(endpoint.as_str()).origin);
         notes.hosts = results.iter().map(|url| scope::host_of(url).to_owned()).collect();
-        admission.restore_scope(notes);
+        admission.restore(notes);
         Ok(self
             .recorder
             .offer(admission.start_pages(&[results, admission.hits.clone()].concat()))?)
     }
 
-    /// Offers the leads of the next stage. Returns whether there is one.
-    fn next_stage(&mut self) -> Result<bool, StoreError> {
+    /// Offers the leads of the next stage. Returns whether there is one. The sitemaps that
+    /// robots.txt names are given if another run has read it.
+    fn next_stage(&mut self, named: Option<&[String]>) -> Result<bool, StoreError> {
         let admission = &self.visitor.digester.admission;
         // A depth is counted in links, and a page that only a sitemap names has none.
         let Some(scope) = admission.scope().filter(|_| !admission.limits_depth()) else {
@@ -210,7 +264,10 @@ impl Run<'_, '_> {
             return Ok(false);
         }
         let (stage, leads) = match self.stage {
-            Stage::Links => (Stage::Sitemaps, self.sitemaps(&scope.root)),
+            Stage::Links => {
+                let own = self.named_sitemaps(&scope.root);
+                (Stage::Sitemaps, sitemaps(&scope.root, named.unwrap_or(&own)))
+            }
             Stage::Sitemaps => {
                 (Stage::LlmsTxt, vec![listing(format!("{}llms.txt", scope.root), Role::Guess)])
             }
@@ -221,24 +278,28 @@ impl Run<'_, '_> {
         Ok(true)
     }
 
-    /// The sitemaps that robots.txt names, and the usual places for one that it leaves open.
-    fn sitemaps(&self, root: &str) -> Vec<Lead> {
-        let host = self.visitor.hosts.of(root);
-        let top = format!("{}/", Parts::of(root).origin);
-        let resolver = Resolver::new(&top, None);
-        let named = host.known_robots().into_iter().flat_map(|robots| &robots.sitemaps);
-        let named = named.filter_map(|href| resolver.resolve(href));
-        let mut leads: Vec<Lead> = named.map(|url| listing(url, Role::Listing(0))).collect();
-        let names_own = leads.iter().any(|lead| lead.url.starts_with(&top));
-        let folders = [(root != top).then_some(root), (!names_own).then_some(&top)];
-        leads.extend(
-            folders
-                .into_iter()
-                .flatten()
-                .map(|folder| listing(format!("{folder}sitemap.xml"), Role::Guess)),
-        );
-        leads
+    /// The sitemaps in the robots.txt of the host of `url`, if that has been read.
+    fn named_sitemaps(&self, url: &str) -> Vec<String> {
+        let host = self.visitor.hosts.of(url);
+        host.known_robots().map(|robots| robots.sitemaps.clone()).unwrap_or_default()
     }
+}
+
+/// The sitemaps that robots.txt has `named`, and the usual places for one that it leaves open.
+fn sitemaps(root: &str, named: &[String]) -> Vec<Lead> {
+    let top = format!("{}/", Parts::of(root).origin);
+    let resolver = Resolver::new(&top, None);
+    let named = named.iter().filter_map(|href| resolver.resolve(href));
+    let mut leads: Vec<Lead> = named.map(|url| listing(url, Role::Listing(0))).collect();
+    let names_own = leads.iter().any(|lead| lead.url.starts_with(&top));
+    let folders = [(root != top).then_some(root), (!names_own).then_some(&top)];
+    leads.extend(
+        folders
+            .into_iter()
+            .flatten()
+            .map(|folder| listing(format!("{folder}sitemap.xml"), Role::Guess)),
+    );
+    leads
 }
 
 fn parse(url: &str) -> Result<Url, Verdict> {

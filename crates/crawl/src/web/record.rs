@@ -129,8 +129,25 @@ impl<'a, 'b> Recorder<'a, 'b> {
 
     /// Lowers a URL's depth. If it has been read, returns its leads again from there.
     fn shorten(&mut self, url: &str, depth: u32) -> Result<Vec<Lead>, StoreError> {
+        let found = self.ledger.frontier.shorten(url, depth)?;
+        self.leads_again(url, depth, found.as_ref())
+    }
+
+    /// Passes on a shorter path that some worker has found to a URL that was read.
+    pub fn settle_again(&mut self, lead: &Lead, found: &Finding) -> Result<(), StoreError> {
+        let leads = self.leads_again(&lead.url, lead.depth, Some(found))?;
+        self.ledger.frontier.settle(&lead.url, found)?;
+        self.offer(leads)
+    }
+
+    fn leads_again(
+        &mut self,
+        url: &str,
+        depth: u32,
+        found: Option<&Finding>,
+    ) -> Result<Vec<Lead>, StoreError> {
         let from = Lead { url: url.to_owned(), depth, ..Lead::default() };
-        Ok(match self.ledger.frontier.shorten(url, depth)? {
+        Ok(match found {
             Some(Finding { capture: Some(copy), .. }) => {
                 let outline = Outline::unpack(&self.ledger.frontier.outline(copy.content)?)?;
                 let (suspect, scent) = (Suspect::unknown(url), Scent::default());

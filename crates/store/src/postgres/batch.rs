@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-use trawline_model::{ContentId, CrawlId, Finding, HostKey, Lead, PackedPage, StoreError};
+use trawline_model::{
+    ContentId, CrawlId, Finding, HostKey, Lead, PackedPage, Sighting, StoreError,
+};
 
 use super::columns::{Columns, Findings, array, key, text};
 use super::connection::{CHUNK, Connection};
@@ -92,6 +94,38 @@ impl Batch {
         self.forgotten.push(key);
     }
 
+    /// What the crawl will have recorded about a URL, given what the store has.
+    pub fn overlay(&self, url: &str, stored: Option<Sighting>) -> Option<Sighting> {
+        let key = key(url);
+        let offered = || {
+            let (_, lead) = self.offers.get(&key)?;
+            Some(Sighting { verdict: lead.refusal.clone(), referrer: lead.referrer.clone() })
+        };
+        let sighting = stored.filter(|_| !self.forgotten.contains(&key)).or_else(offered)?;
+        let settled = self.settled.get(&key).map(|(finding, _)| finding.verdict.clone());
+        Some(Sighting { verdict: settled.or(sighting.verdict), ..sighting })
+    }
+
+    /// Lowers the depth of URLs that are offered by a shorter path, and queues those that have been
+    /// read again, since their links now lie less deep too. Returns the host and priority of each.
+    pub fn write_depths(&self, db: &Connection) -> Result<Vec<(i64, i64)>, StoreError> {
+        let sql = "WITH written AS (
+                UPDATE visits v SET depth = new.depth, state = 0
+                FROM unnest($2::bigint[], $3::bigint[]) new (key, depth)
+                WHERE crawl = $1 AND v.key = ANY($2) AND v.key = new.key
+                    AND v.depth > new.depth AND state != 3
+                RETURNING host, priority, status
+            ) SELECT host, priority FROM written WHERE status IS NOT NULL";
+        let accepted = self.offers.iter().filter(|(_, (_, lead))| lead.refusal.is_none());
+        let rows: Vec<_> = accepted.map(|(&key, (_, lead))| (key, i64::from(lead.depth))).collect();
+        let mut queued = Vec::new();
+        for rows in rows.chunks(CHUNK) {
+            let (keys, depths) = (array(rows, |it| it.0), array(rows, |it| it.1));
+            queued.extend(db.all(sql, &[&self.crawl.0, &keys, &depths], Columns::pair)?);
+        }
+        Ok(queued)
+    }
+
     /// Writes the pages, which no other writer can be in the way of.
     pub fn write_contents(&mut self, db: &Connection) -> Result<(), StoreError> {
         let sql = "INSERT INTO contents (site, id, outline, body)
@@ -176,7 +210,7 @@ impl Batch {
                 &array(leads, |lead| lead.refusal.as_ref().map(|it| it.status.name())),
                 &array(leads, |lead| lead.refusal.as_ref().map(|it| text(&it.detail))),
             ],
-            |row| Ok((row.get()?, row.get()?)),
+            Columns::pair,
         )
     }
 
@@ -198,9 +232,11 @@ impl Batch {
         let Findings { status, detail, content, stamp } =
             Findings::of(rows.iter().map(|(_, (finding, _))| finding))?;
         let (keys, read_at) = (array(rows, |it| it.0), array(rows, |it| it.1.1.map(i64::from)));
-        db.all(sql, &[&self.crawl.0, &keys, &read_at, &status, &detail, &content, &stamp], |row| {
-            Ok((row.get()?, row.get()?))
-        })
+        db.all(
+            sql,
+            &[&self.crawl.0, &keys, &read_at, &status, &detail, &content, &stamp],
+            Columns::pair,
+        )
     }
 }
 

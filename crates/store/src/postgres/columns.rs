@@ -90,6 +90,10 @@ impl Columns {
         self.row.try_get(self.next - 1).map_err(StoreError::damaged)
     }
 
+    pub fn pair<A: FromSqlOwned, B: FromSqlOwned>(&mut self) -> Result<(A, B), StoreError> {
+        Ok((self.get()?, self.get()?))
+    }
+
     /// Reads a `bigint`.
     pub fn number<T: TryFrom<i64>>(&mut self) -> Result<T, StoreError> {
         T::try_from(self.get()?).map_err(|_| StoreError::damaged("a number is out of range"))

@@ -80,7 +80,7 @@ impl<'a> PostgresFrontier<'a> {
     pub fn open(db: &'a Connection, crawl: CrawlId) -> Result<Self, StoreError> {
         let sql = "SELECT site, EXISTS (SELECT FROM sites WHERE site = crawls.site)
             FROM crawls WHERE id = $1";
-        let (site, is_known) = db.one(sql, &[&crawl.0], |row| Ok((row.get()?, row.get()?)))?;
+        let (site, is_known) = db.one(sql, &[&crawl.0], Columns::pair)?;
         Ok(Self { db, batch: Batch::new(crawl, site), is_known, mirror: None })
     }
 

@@ -6,7 +6,8 @@ use super::columns::Columns;
 use super::connection::Connection;
 
 /// A migration's version is its place here, from 1. One that has been released never changes.
-const MIGRATIONS: [&str; 1] = [include_str!("migrations/1-pages.sql")];
+const MIGRATIONS: [&str; 2] =
+    [include_str!("migrations/1-pages.sql"), include_str!("migrations/2-workers.sql")];
 const OLDEST_SERVER: i32 = 13;
 
 /// Applies the migrations that the store lacks, all or none. Any number of processes may do so at
@@ -58,7 +59,7 @@ fn version(db: &Connection) -> Result<usize, StoreError> {
 fn check_server(db: &Connection) -> Result<(), StoreError> {
     let sql = "SELECT current_setting('server_version_num')::int / 10000,
         current_setting('server_encoding')";
-    let (major, encoding): (i32, String) = db.one(sql, &[], |row| Ok((row.get()?, row.get()?)))?;
+    let (major, encoding): (i32, String) = db.one(sql, &[], Columns::pair)?;
     let problem = if major < OLDEST_SERVER {
         format!("it runs PostgreSQL {major}; upgrade it to {OLDEST_SERVER} or later")
     } else if !matches!(&*encoding, "UTF8" | "SQL_ASCII") {

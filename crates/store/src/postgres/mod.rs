@@ -8,6 +8,7 @@ mod migrate;
 mod published;
 mod shelf;
 mod vectors;
+mod work;
 mod writer;
 
 use std::time::Duration;
@@ -16,6 +17,7 @@ use trawline_model::{Generation, Published, Shelf, Store, StoreError, StoreWrite
 
 use columns::Columns;
 use connection::{Address, Loan, Pool};
+pub use work::{AssignmentId, Desk, Outbox, Parcel, PostgresShift, Posting, Standing};
 
 /// How long a search waits for the server before it reports it as down.
 const SEARCH_PATIENCE: Duration = Duration::from_secs(5);

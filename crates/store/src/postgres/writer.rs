@@ -6,7 +6,7 @@ use trawline_model::{
 };
 
 use super::Session;
-use super::columns::{Findings, array, json, key, packed, text};
+use super::columns::{Columns, Findings, array, json, key, packed, text};
 use super::connection::{CHUNK, Connection};
 use super::frontier::PostgresFrontier;
 
@@ -33,6 +33,7 @@ impl StoreWriter for Session<'_> {
 
     fn discard(&mut self, crawl: CrawlId) -> Result<(), StoreError> {
         self.0.transact(|db| {
+            db.run("DELETE FROM assignments WHERE crawl = $1", &[&crawl.0])?;
             db.run("UPDATE crawls SET staged = false WHERE id = $1", &[&crawl.0])?;
             collect_garbage(db)
         })
@@ -64,6 +65,9 @@ fn update_site(db: &Connection, update: &SiteUpdate<'_>) -> Result<(), StoreErro
 }
 
 fn unstage(db: &Connection, name: &str) -> Result<(), StoreError> {
+    // This comes first, as it does for a worker, and waits for any that is committing.
+    let sql = "DELETE FROM assignments WHERE crawl IN (SELECT id FROM crawls WHERE site = $1)";
+    db.run(sql, &[&key(name)])?;
     db.run("UPDATE crawls SET staged = false WHERE site = $1 AND staged", &[&key(name)]).map(drop)
 }
 
@@ -151,7 +155,7 @@ fn replace_pages(
 fn collect_garbage(db: &Connection) -> Result<(), StoreError> {
     let sql = "DELETE FROM crawls WHERE NOT staged AND id NOT IN (SELECT crawl FROM sites)
         RETURNING id, site";
-    let ended: Vec<(i64, i64)> = db.all(sql, &[], |row| Ok((row.get()?, row.get()?)))?;
+    let ended: Vec<(i64, i64)> = db.all(sql, &[], Columns::pair)?;
     for (crawl, site) in ended {
         db.run("DELETE FROM visits WHERE crawl = $1", &[&crawl])?;
         // Unlike a join, EXCEPT has no plan that is quadratic, whatever the statistics say.

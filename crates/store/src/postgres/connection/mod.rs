@@ -32,7 +32,8 @@ pub(super) const CHUNK: usize = 2000;
 /// table would go on reading all of it. The keep-alives free the locks of a machine that is gone.
 const SETTINGS: &str = "SET enable_seqscan = off; SET jit = off; SET client_min_messages = error;
     SET default_transaction_isolation = 'read committed';
-    SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 4";
+    SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 4;
+    SET tcp_user_timeout = 40000";
 
 pub(super) type Params<'a> = &'a [&'a (dyn ToSql + Sync)];
 
@@ -172,7 +173,7 @@ impl Connection {
         }
     }
 
-    fn is_usable(&self) -> bool {
+    pub fn is_usable(&self) -> bool {
         !self.is_broken.get() && !self.client.is_closed()
     }
 

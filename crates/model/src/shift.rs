@@ -1,0 +1,82 @@
+//! One worker's part in a crawl that many share.
+
+use std::time::{Duration, Instant};
+
+use crate::{CrawlNotes, Finding, Frontier, HostKey, Lead, StoreError, Verdict};
+
+/// A worker's leases on some hosts of one crawl. No other worker fetches from those hosts, for this
+/// crawl or any other, until the shift gives them back, is dropped or lapses.
+pub trait Shift {
+    /// The crawl's frontier, as this shift sees it.
+    ///
+    /// Its changes are made durable by the next exchange, and it hands out the claims of the last.
+    /// Every lead that is not refused is taken to join the queue. A shorter path to a URL that has
+    /// been read comes back, to whichever shift has its host, in [`Grant::shortened`].
+    fn frontier(&self) -> Box<dyn Frontier + '_>;
+
+    /// Commits the changes so far, renews the leases and takes more work, all or nothing. Returns
+    /// `None`, and commits nothing, if the crawl has ended or been called off.
+    ///
+    /// # Errors
+    /// If the leases have lapsed or the store fails. The shift is then over.
+    fn exchange(&self, ask: &Ask) -> Result<Option<Grant>, StoreError>;
+
+    /// When the leases may have passed to another worker, unless they are renewed before.
+    fn lapses_at(&self) -> Instant;
+}
+
+/// What a shift tells and wants in an exchange.
+#[derive(Clone, Debug, Default)]
+pub struct Ask {
+    /// How many URLs of each host it wants to have in hand.
+    pub window: usize,
+    /// How many more hosts it can keep busy.
+    pub new_hosts: usize,
+    /// The hosts that it wants no more URLs of. Each is given back once those in hand are read.
+    pub leaving: Vec<HostKey>,
+    /// What has changed about the rest that its hosts are owed.
+    pub rests: Vec<(HostKey, Rest)>,
+    /// How many sources of leads, such as sitemaps, it knows to have been drawn on.
+    pub stage: u8,
+    /// Whether the crawl is finished if its queue is empty.
+    pub is_last_stage: bool,
+}
+
+/// What a shift gets in an exchange, beside the claims of its frontier.
+#[derive(Clone, Debug, Default)]
+pub struct Grant {
+    /// The hosts that it has gained.
+    pub leases: Vec<Lease>,
+    /// The hosts that it no longer has.
+    pub released: Vec<HostKey>,
+    /// URLs that were read, and have come to lie less deep. Each is to be settled again.
+    pub shortened: Vec<(Lead, Finding)>,
+    /// The notes, if another shift has changed them.
+    pub notes: Option<CrawlNotes>,
+    /// The highest [`Ask::stage`] of any shift.
+    pub stage: u8,
+    /// Whether no URL of the crawl is queued, or in any shift's hands.
+    pub is_dry: bool,
+}
+
+/// A host, as its last holder left it.
+#[derive(Clone, Debug)]
+pub struct Lease {
+    /// One of its URLs.
+    pub url: String,
+    /// For how long it has surely had no request, if it ever had one.
+    pub idle: Option<Duration>,
+    /// What it is owed.
+    pub rest: Rest,
+}
+
+/// The rest that a host is owed, whichever worker has it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Rest {
+    /// The time between two requests.
+    pub gap: Duration,
+    /// For how long from now requests wait.
+    pub held: Duration,
+    /// For how long from now its URLs fail unasked, and how, since it wanted too long a pause.
+    pub shunned: Option<(Duration, Verdict)>,
+}

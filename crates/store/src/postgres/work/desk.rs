@@ -1,0 +1,184 @@
+//! Where a `crawl` command posts its crawls for workers, and follows them.
+
+use std::hash::{BuildHasher, RandomState};
+
+use trawline_model::{CrawlId, StoreError};
+
+use super::{counts, hosts};
+use crate::postgres::columns::{Columns, json, key};
+use crate::postgres::connection::{Connection, Loan};
+use crate::postgres::{PATIENCE, PostgresStore, published};
+
+/// The id of one posting of a staged crawl.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct AssignmentId(pub(super) i64);
+
+/// What workers need to know of a staged crawl, beside its spec.
+pub struct Posting<'a> {
+    /// The crawl, whose frontier holds its first leads.
+    pub crawl: CrawlId,
+    /// Whether only the process that posts it can read it, as when it needs credentials.
+    pub is_private: bool,
+    /// The pages that a topic crawl reads first.
+    pub start_pages: &'a [String],
+    /// The most pages to read.
+    pub max_pages: Option<u64>,
+}
+
+/// How far an assignment has come.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Standing {
+    /// Which it is.
+    pub id: AssignmentId,
+    /// The pages read.
+    pub read: u64,
+    /// The URLs that wait.
+    pub queued: u64,
+    /// The URLs that failed or are gone.
+    pub failed: u64,
+    /// Whether workers are done with it.
+    pub has_ended: bool,
+    /// Why it ended, if it could not be crawled.
+    pub failure: Option<String>,
+}
+
+/// One command's assignments. They are withdrawn when it is dropped; if the process is killed,
+/// workers finish them, for the next command to publish.
+pub struct Desk<'a> {
+    store: &'a PostgresStore,
+    lock: String,
+    /// Holds the lock that shows the command to be alive.
+    connection: Option<Loan<'a>>,
+}
+
+impl PostgresStore {
+    /// An empty desk.
+    #[must_use]
+    pub fn desk(&self) -> Desk<'_> {
+        let lock = format!("desk {}", RandomState::new().hash_one(std::process::id()));
+        Desk { store: self, lock, connection: None }
+    }
+
+    /// Up to `limit` assignments, other than `taken`, that a new shift would find work in: any that
+    /// are not private, or else any of `only`. This also ends the shifts that have lapsed.
+    pub fn vacancies(
+        &self,
+        only: Option<&[AssignmentId]>,
+        taken: &[AssignmentId],
+        limit: u32,
+    ) -> Result<Vec<AssignmentId>, StoreError> {
+        let db = self.pool.brief(PATIENCE)?;
+        hosts::reap(&db)?;
+        // At random, so that workers that look at the same moment seldom go for the same one.
+        let sql = "SELECT id FROM assignments a,
+                LATERAL (SELECT count(*) AS shifts, coalesce(sum(in_hand), 0) AS in_hand
+                    FROM shifts WHERE assignment = a.id) s
+            WHERE NOT ended AND coalesce(id = ANY($1), NOT private) AND id <> ALL($2)
+                AND (shifts = 0 OR coalesce(read + in_hand < max_pages, true))
+                AND (shifts = 0 AND NOT EXISTS (SELECT FROM queues WHERE assignment = a.id)
+                    OR EXISTS (SELECT FROM queues q WHERE assignment = a.id
+                        AND (SELECT shift IS NULL FROM hosts WHERE host = q.host)))
+            ORDER BY random() LIMIT $3";
+        let ids = |ids: &[AssignmentId]| ids.iter().map(|id| id.0).collect::<Vec<_>>();
+        db.all(sql, &[&only.map(ids), &ids(taken), &i64::from(limit)], |row| {
+            row.get().map(AssignmentId)
+        })
+    }
+}
+
+impl Desk<'_> {
+    /// Withdraws the assignment that an ended command has left for a site, if there is one.
+    /// Returns false if a command that is still running has one.
+    pub fn make_way(&mut self, site: &str) -> Result<bool, StoreError> {
+        let (db, owner) = self.connected()?;
+        // A lock that can be taken is this desk's own, or nobody's.
+        let sql = "SELECT a.id, owner = $2 OR pg_try_advisory_xact_lock(owner)
+            FROM assignments a JOIN crawls ON crawls.id = crawl WHERE site = $1";
+        for (id, is_left) in db.all(sql, &[&key(site), &owner], Columns::pair::<i64, bool>)? {
+            if !is_left {
+                return Ok(false);
+            }
+            db.run("DELETE FROM assignments WHERE id = $1", &[&id])?;
+        }
+        Ok(true)
+    }
+
+    /// Hands a staged crawl to the workers. Nothing else may write its frontier until it has ended.
+    pub fn post(&mut self, posting: &Posting<'_>) -> Result<AssignmentId, StoreError> {
+        let (db, owner) = self.connected()?;
+        let tally = published::tally(db, posting.crawl)?;
+        let (mut read, mut failed) = (0, 0);
+        for (&status, count) in &tally.by_status {
+            read += counts(status).0 * count.cast_signed();
+            failed += counts(status).1 * count.cast_signed();
+        }
+        let max_pages = posting.max_pages.map(|max| i64::try_from(max).unwrap_or(i64::MAX));
+        db.transact(|db| {
+            let id = db.one(
+                "INSERT INTO assignments
+                    (crawl, owner, private, start_pages, max_pages, read, queued, failed)
+                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id",
+                &[
+                    &posting.crawl.0,
+                    &owner,
+                    &posting.is_private,
+                    &json(&posting.start_pages)?,
+                    &max_pages,
+                    &read,
+                    &tally.queued.cast_signed(),
+                    &failed,
+                ],
+                Columns::get,
+            )?;
+            let sql = "SELECT host, max(priority) FROM visits WHERE crawl = $1 AND state = 0
+                GROUP BY host";
+            let queued = db.all(sql, &[&posting.crawl.0], Columns::pair)?;
+            hosts::enqueue(db, id, &queued).map(|()| AssignmentId(id))
+        })
+    }
+
+    /// Its assignments. One that is missing was taken over by another command, or its site removed.
+    pub fn standings(&mut self) -> Result<Vec<Standing>, StoreError> {
+        let (db, owner) = self.connected()?;
+        let sql =
+            "SELECT id, read, queued, failed, ended, failure FROM assignments WHERE owner = $1";
+        db.all(sql, &[&owner], |row| {
+            Ok(Standing {
+                id: AssignmentId(row.get()?),
+                read: row.number()?,
+                queued: row.number()?,
+                failed: row.number()?,
+                has_ended: row.get()?,
+                failure: row.optional_text()?,
+            })
+        })
+    }
+
+    /// Calls off its assignments. Their crawls stay staged.
+    pub fn withdraw(&mut self) -> Result<(), StoreError> {
+        let (db, owner) = self.connected()?;
+        db.run("DELETE FROM assignments WHERE owner = $1", &[&owner]).map(drop)
+    }
+
+    /// The connection and the key of its lock, both taken again after a restart of the server.
+    fn connected(&mut self) -> Result<(&Connection, i64), StoreError> {
+        let db = if let Some(db) = self.connection.take().filter(|db| db.is_usable()) {
+            db
+        } else {
+            let mut db = self.store.pool.long()?;
+            if !db.try_lock(&self.lock)? {
+                return Err(StoreError::Busy("looking at this command's crawls".to_owned()));
+            }
+            db
+        };
+        let owner = db.lock_key(&self.lock);
+        Ok((self.connection.insert(db), owner))
+    }
+}
+
+impl Drop for Desk<'_> {
+    fn drop(&mut self) {
+        // If the server is down, they are left as a kill leaves them.
+        let _ = self.withdraw();
+    }
+}

@@ -1,0 +1,21 @@
+//! Sharing work among the processes of a cluster.
+//!
+//! A `crawl` command posts assignments at its `desk`. A worker takes on one with a `shift`, which
+//! leases `hosts`, and trades what it has read for more URLs in an `exchange`. A publish hands out
+//! its indexing through the `outbox`.
+#![expect(clippy::missing_errors_doc, reason = "every method fails only if the server does")]
+
+mod desk;
+mod exchange;
+mod hosts;
+mod outbox;
+mod shift;
+
+pub use desk::{AssignmentId, Desk, Posting, Standing};
+pub use outbox::{Outbox, Parcel};
+pub use shift::PostgresShift;
+
+/// The counts that a settled URL adds to: pages read, and failures.
+fn counts(status: trawline_model::Status) -> (i64, i64) {
+    ((status == trawline_model::Status::Indexed).into(), status.is_problem().into())
+}
