@@ -12,7 +12,7 @@ use crate::locate::{Located, locate};
 use crate::{Engine, Error};
 
 /// A stored page, or one section of it with those beneath.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct Document {
     /// Its own id, else its path below the site.
     pub id: String,
@@ -26,7 +26,7 @@ pub struct Document {
 }
 
 /// What a page says.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct Content {
     /// The page's title.
     pub title: String,
@@ -43,7 +43,7 @@ pub struct Content {
 }
 
 /// A section of a page.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct ContentSection {
     /// Its heading or first term; empty before the page's first.
     pub heading: String,

@@ -8,7 +8,7 @@ use crate::locate::{chosen_sites, locate, shown_url, stored_urls, without_secret
 use crate::{Engine, Error};
 
 /// What became of a URL.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct UrlExplanation {
     /// The URL, as it was asked about.
     pub url: String,

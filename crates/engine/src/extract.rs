@@ -1,13 +1,14 @@
 //! Reading the main content of a source, storing nothing.
 
 use serde::Serialize;
-use trawline_crawl::{Source, read_each};
+use trawline_crawl::{CrawlError, Source, read_each};
+use trawline_extract::{ExtractError, Extractor, Format};
 use trawline_model::{CrawlOptions, LOCAL_SCHEME, Page, Verdict};
 
 use crate::{Content, CrawlRequest, Error};
 
 /// The main content of one document.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct Extraction {
     /// The document's id, or its URL as it was given.
     pub source: String,
@@ -38,6 +39,23 @@ pub fn extract<E: From<Error>>(
             Extraction { content: Content::new(&page, &url, &page.body.sections()), source: name }
         }))
     })
+}
+
+/// The main content of one document in memory. It is HTML, unless `media_type` names another format.
+pub fn extract_bytes(
+    bytes: &[u8],
+    media_type: &str,
+    options: &CrawlOptions,
+) -> Result<Extraction, Error> {
+    let extractor = Extractor::new(options.root_selector.as_deref(), &options.ignore_selectors);
+    let format = Format::from_media_type(media_type).unwrap_or(Format::Html);
+    let charset = media_type.split_once("charset=").map(|(_, name)| name.trim_matches('"'));
+    let extracted = extractor.map_err(CrawlError::from)?.extract(bytes, format, charset);
+    let unread =
+        |why: ExtractError| Error::NoPages { origin: "the body".into(), why: why.to_string() };
+    let page = extracted.map_err(unread)?.page;
+    let content = Content::new(&page, &format!("{LOCAL_SCHEME}://-/"), &page.body.sections());
+    Ok(Extraction { source: "-".to_owned(), content })
 }
 
 /// Passes on each page of the request's source, with its id or URL. Fails if there is none.

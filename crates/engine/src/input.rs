@@ -28,10 +28,14 @@ pub(crate) struct Record<'a> {
 
 /// Reads JSON Lines. An object may span lines, and an array stands for its members.
 pub(crate) fn read_records(path: &Path) -> Result<Vec<Record<'_>>, Error> {
-    let text = read_text(path)?;
+    parse_records(&read_text(path)?, path)
+}
+
+/// As [`read_records`], for a text that errors call `path`.
+pub(crate) fn parse_records<'a>(text: &str, path: &'a Path) -> Result<Vec<Record<'a>>, Error> {
     let malformed = |line, problem: String| Error::Malformed { path: path.into(), line, problem };
     let (mut records, mut line, mut counted) = (Vec::new(), 1, 0);
-    let mut values = serde_json::Deserializer::from_str(&text).into_iter::<Value>();
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
     while let Some(value) = values.next() {
         let value = value.map_err(|error| {
             malformed(error.line(), format!("is not JSON ({error}); write one object a line"))

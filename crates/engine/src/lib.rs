@@ -42,7 +42,7 @@ mod words;
 
 pub use audit::{Audit, Fault, FaultKind, UnknownKind};
 pub use crawl::{
-    CrawlEvent, CrawlRequest, CrawlSummary, Loss, PageRelevance, Reason, Tuning,
+    CrawlEvent, CrawlRequest, CrawlSummary, Loss, PageRelevance, Reason, Tuning, is_site_name,
     read_relevance_rules,
 };
 pub use document::{Content, ContentSection, Document, Reading};
@@ -50,7 +50,7 @@ pub use engine::Engine;
 pub use error::Error;
 pub use eval::{Evaluation, Judgments, QueryOutcome};
 pub use explain::UrlExplanation;
-pub use extract::{Extraction, Unread, extract};
+pub use extract::{Extraction, Unread, extract, extract_bytes};
 pub use input::read_text;
 pub use jobs::{Job, JobError, JobKind, JobProgress, JobState, Jobs, Reach};
 pub use listing::{LinkRow, PageRow, SiteRow};

@@ -27,7 +27,7 @@ pub struct SiteRow {
 }
 
 /// A stored page.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct PageRow {
     /// Its web address, else its id.
     pub url: String,
@@ -46,7 +46,7 @@ pub struct PageRow {
 }
 
 /// An edge of the graph that PageRank is computed on.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct LinkRow {
     /// The [`PageRow::url`] of the page that links.
     pub from: String,

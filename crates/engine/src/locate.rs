@@ -1,6 +1,7 @@
 //! From what a user calls a page to the URL that it is stored under, and back.
 
 use std::ops::ControlFlow;
+use std::path::Path;
 
 use percent_encoding::percent_decode_str;
 use trawline_crawl::{normalise, page_id, url_of};
@@ -25,13 +26,12 @@ pub(crate) fn stored_urls(site: &Site, name: &str) -> Vec<String> {
         return normalise(name).into_iter().collect();
     }
     let root = &site.notes.root;
+    if is_local(name) && name.starts_with(root) {
+        return vec![name.to_owned()];
+    }
     let root_path = root.splitn(4, '/').nth(3).unwrap_or_default();
     let from_top = name.strip_prefix('/').map(|path| path.strip_prefix(root_path).unwrap_or(path));
-    // A file may be named as the shell would name it. Only the text of the path is compared.
-    let file = std::path::absolute(name).ok().filter(|_| !site.spec.is_web());
-    let in_folder =
-        file.as_ref().and_then(|file| file.strip_prefix(&site.spec.source).ok()?.to_str());
-    let ids = [Some(name), name.strip_prefix("./"), from_top, in_folder];
+    let ids = [Some(name), name.strip_prefix("./"), from_top];
     ids.into_iter().flatten().filter_map(|id| url_of(root, id)).collect()
 }
 
@@ -39,7 +39,7 @@ pub(crate) fn stored_urls(site: &Site, name: &str) -> Vec<String> {
 pub(crate) fn without_secrets(name: &str) -> String {
     normalise(name)
         .filter(|_| is_web_address(name) && name.contains('@'))
-        .unwrap_or_else(|| name.to_owned())
+        .unwrap_or_else(|| shown_url(name))
 }
 
 /// The published sites, or the one that is named.
@@ -70,6 +70,24 @@ pub(crate) fn locate(
 }
 
 impl Engine {
+    /// The name of a page, for one that may be a file's path as the shell would give it. Only the
+    /// command line asks this: a server's client could confirm a guess at where a folder is.
+    #[must_use]
+    pub fn page_name(&self, typed: &str, site: Option<&str>) -> String {
+        let of_file = || {
+            let store = self.published().ok().filter(|_| !is_web_address(typed))?;
+            let (path, anchor) = typed.split_at(typed.rfind('#').unwrap_or(typed.len()));
+            let (path, anchor) =
+                if Path::new(typed).exists() { (typed, "") } else { (path, anchor) };
+            let file = std::path::absolute(path).ok()?;
+            let url = chosen_sites(&*store, site).ok()?.into_iter().find_map(|site| {
+                url_of(&site.notes.root, file.strip_prefix(&site.spec.source).ok()?.to_str()?)
+            })?;
+            matches!(locate(&*store, typed, site), Err(Error::UnknownPage(_))).then(|| url + anchor)
+        };
+        of_file().unwrap_or_else(|| typed.to_owned())
+    }
+
     /// Which of `sites` has the page with this URL or id. No error tells of any other site.
     pub fn site_holding(&self, name: &str, sites: &[String]) -> Result<String, Error> {
         let store = self.published()?;

@@ -55,7 +55,7 @@ pub struct Rules {
 }
 
 /// What a function block declares.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct RuleSummary {
     /// Its name.
     pub block: String,

@@ -8,7 +8,8 @@ use crate::controller::{Controller, Scratch};
 use crate::error::InputError;
 
 /// One evaluation, step by step. It prints as a few lines for people.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, utoipa::ToSchema)]
+#[schema(as = RuleExplanation)]
 pub struct Explanation {
     /// Each input, and how it was read.
     pub inputs: Vec<InputReading>,
@@ -19,7 +20,7 @@ pub struct Explanation {
 }
 
 /// An input's value in the words of its terms.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct InputReading {
     /// The variable.
     pub name: String,
@@ -30,7 +31,7 @@ pub struct InputReading {
 }
 
 /// A rule that took part in the result.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct FiredRule {
     /// The name of its rule block.
     pub block: String,
@@ -45,7 +46,7 @@ pub struct FiredRule {
 }
 
 /// An output's value.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct OutputReading {
     /// The variable.
     pub name: String,

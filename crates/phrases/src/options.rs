@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 pub const MAX_WORDS: usize = 12;
 
 /// How phrases are ranked.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum By {
     /// Keyphrases: inflections are merged, and numbers and fragments left out.

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 /// A phrase and its figures in a [`Corpus`](crate::Corpus).
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct Phrase {
     /// Its commonest spelling.
     pub text: String,

@@ -122,10 +122,12 @@ impl<'a> Search<'a> {
         mends.sort_by_key(|mend| Reverse(mend.frequency));
         let mut found = Vec::new();
         for mend in mends {
-            let first = mend.text.split(' ').next().unwrap_or_default();
-            if found.len() < MAX_TRIALS && self.any_occurs(&forms::spelled(lexicon, first))? {
-                found.push(mend);
+            // A word that only filtered-out pages hold must not show in a correction.
+            let mut is_fit = found.len() < MAX_TRIALS;
+            for word in mend.text.split(' ') {
+                is_fit = is_fit && self.any_occurs(&forms::spelled(lexicon, word))?;
             }
+            found.extend(is_fit.then_some(mend));
         }
         Ok(found)
     }

@@ -13,7 +13,7 @@ use crate::{Explanation, SearchError, Snippet};
 const FURTHER_SECTION_SHARE: f32 = 0.75;
 
 /// The answer to a search.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct SearchResults {
     /// The query as it was given.
     pub query: String,
@@ -37,7 +37,7 @@ pub struct SearchResults {
 }
 
 /// A page that matches.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct Hit {
     /// Its own id, else its path below the site.
     pub id: String,
@@ -60,7 +60,7 @@ pub struct Hit {
 }
 
 /// A section that matches.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct SectionHit {
     /// The page's web address or else its id, with the section's anchor.
     pub url: String,

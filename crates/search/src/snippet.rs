@@ -14,11 +14,13 @@ const LENGTH: usize = 220;
 const LEAD: usize = 70;
 
 /// Plain text with the matching words marked.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, utoipa::ToSchema)]
 pub struct Snippet {
     /// The text, on one line, with an ellipsis where it was cut.
+    #[schema(rename = "snippet")]
     pub text: String,
     /// The bytes of each match, in order and apart. JSON gives them in characters.
+    #[schema(value_type = Vec<Vec<usize>>)]
     pub highlights: Vec<Range<usize>>,
 }
 

@@ -1,6 +1,7 @@
 //! The `trawline` binary: four thin faces on one engine.
 
 mod cli;
+mod filter;
 mod http;
 mod mcp;
 mod web;

@@ -18,7 +18,7 @@ const FURTHER: usize = 120;
 const ROUNDING: f64 = 1e-12;
 
 /// What a category must reach for a database to be placed in it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct Thresholds {
     specificity: f64,
     coverage: f64,
@@ -49,7 +49,7 @@ impl Thresholds {
 }
 
 /// Where a database belongs.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct Classification {
     /// The paths of the deepest categories that qualify, or `Root`.
     pub categories: Vec<String>,
@@ -62,7 +62,7 @@ pub struct Classification {
 }
 
 /// The figures of one category.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct Node {
     /// Its path, such as `Root/Health`.
     pub path: String,

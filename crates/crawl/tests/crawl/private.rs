@@ -110,6 +110,19 @@ fn pages_behind_an_expired_session_fail_whatever_the_login_page_is_called() {
 }
 
 #[test]
+fn a_start_url_that_a_client_named_is_guarded_at_each_connection() {
+    let mock = Mock::new(site! { "/" => leaf("Inner") });
+    for url in [mock.url("/"), mock.by_name("/")] {
+        assert_says(&Bench::new(&url).with(|o| o.guard_start = true).error(), &["--allow-host"]);
+    }
+    assert!(mock.hits().is_empty());
+    let allowed = Bench::new(&mock.by_name("/")).with(|o| {
+        (o.guard_start, o.allow_hosts) = (true, vec!["127.0.0.0/8".into()]);
+    });
+    assert_eq!(allowed.crawl().indexed().len(), 1);
+}
+
+#[test]
 fn a_private_host_is_fetched_only_if_the_operator_named_it() {
     let inner = Mock::new(site! { "/" | "/landing" => leaf("Inner") });
     let (link, landing) = (inner.by_name("/"), inner.by_name("/landing"));

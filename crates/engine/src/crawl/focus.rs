@@ -16,7 +16,7 @@ use crate::publish::{Change, publish};
 use crate::{CrawlSummary, Engine, Error, read_text};
 
 /// How much a stored page has to do with its site's topic, and why.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct PageRelevance {
     /// Its web address, else its id.
     pub url: String,
@@ -24,6 +24,7 @@ pub struct PageRelevance {
     pub relevance: f64,
     /// The topic's occurrences in it, and the rules that they fired.
     #[serde(flatten)]
+    #[schema(value_type = Object)]
     pub explanation: Explanation,
 }
 

@@ -18,7 +18,7 @@ pub(crate) use focus::topic_of;
 pub use focus::{PageRelevance, read_relevance_rules};
 pub use loss::Loss;
 pub(crate) use request::is_same_source;
-pub use request::{CrawlRequest, Tuning};
+pub use request::{CrawlRequest, Tuning, is_site_name};
 pub use summary::{CrawlSummary, Reason};
 
 use crate::locate::shown_url;

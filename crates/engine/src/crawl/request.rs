@@ -48,6 +48,17 @@ impl CrawlRequest {
         }
     }
 
+    /// The same request, with further changes to the site's options.
+    #[must_use]
+    pub fn tuned(self, tune: impl Fn(&mut CrawlOptions) + Send + Sync + 'static) -> Self {
+        let before = self.tuning;
+        let tuning = Arc::new(move |options: &mut CrawlOptions| {
+            before(options);
+            tune(options);
+        });
+        Self { tuning, ..self }
+    }
+
     /// This request for each of `specs`, of which the last of a name counts; `None` if there are none.
     pub(super) fn for_each(
         &self,
@@ -115,6 +126,12 @@ impl CrawlRequest {
         let basic_auth = self.credentials.basic_auth.clone().or(source.credentials().basic_auth);
         Credentials { basic_auth, ..self.credentials.clone() }
     }
+}
+
+/// Whether a site may have this name.
+#[must_use]
+pub fn is_site_name(text: &str) -> bool {
+    text.chars().any(char::is_alphanumeric) && text.len() <= 200 && !text.contains(char::is_control)
 }
 
 /// Whether two canonical sources are one, as `/docs`, `/docs/` and `/docs/index.html` are.

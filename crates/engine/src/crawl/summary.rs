@@ -8,7 +8,7 @@ use super::reconcile::Reconciliation;
 use crate::locate::shown_url;
 
 /// The result of crawling one site.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct CrawlSummary {
     /// The site's name.
     pub site: String,
@@ -40,9 +40,10 @@ pub struct CrawlSummary {
 }
 
 /// The URLs that did not become pages for one reason.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct Reason {
     /// The reason.
+    #[schema(value_type = String)]
     pub status: Status,
     /// Their number.
     pub count: u64,

@@ -8,7 +8,7 @@ use serde_json::Value;
 use trawline_search::{Hit, Post};
 
 use crate::Error;
-use crate::input::{Record, read_records, read_text, scalar};
+use crate::input::{Record, parse_records, read_records, read_text, scalar};
 use crate::recommend::without_html;
 
 /// Queries or posts, each with the pages that answer it.
@@ -36,7 +36,18 @@ impl Judgments {
     /// Reads lines of `{id, query, relevant}` or `{id, title, text, code, relevant}`, or a BEIR
     /// folder with its test split. Queries that have no relevant page are left out.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let mut judgments = if path.is_dir() { read_beir(path)? } else { read_lines(path)? };
+        Self::of(
+            if path.is_dir() { read_beir(path)? } else { from_records(&read_records(path)?)? },
+            path,
+        )
+    }
+
+    /// Reads such lines from a text, which errors call `name`.
+    pub fn parse(text: &str, name: &str) -> Result<Self, Error> {
+        Self::of(from_records(&parse_records(text, name.as_ref())?)?, name.as_ref())
+    }
+
+    fn of(mut judgments: Vec<Judgment>, path: &Path) -> Result<Self, Error> {
         judgments.retain(|judgment| !judgment.relevant.is_empty());
         if judgments.is_empty() {
             return Err(Error::NoJudgments(path.into()));
@@ -45,9 +56,9 @@ impl Judgments {
     }
 }
 
-fn read_lines(path: &Path) -> Result<Vec<Judgment>, Error> {
+fn from_records(records: &[Record<'_>]) -> Result<Vec<Judgment>, Error> {
     let mut judgments = Vec::new();
-    for (place, record) in read_records(path)?.iter().enumerate() {
+    for (place, record) in records.iter().enumerate() {
         let judged = |name: Option<String>, grade: Option<f64>| {
             Some(Relevant { name: name?, grade: grade? })
         };

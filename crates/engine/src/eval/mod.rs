@@ -21,7 +21,7 @@ use judgments::{Judgment, Relevant};
 const DEPTH: usize = 10;
 
 /// How well search answers a set of judged queries. Pages are judged, whatever their section.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct Evaluation {
     /// The number of queries.
     pub queries: usize,
@@ -43,7 +43,7 @@ pub struct Evaluation {
 }
 
 /// How one query did.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct QueryOutcome {
     /// Its id.
     pub id: String,

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use jiff::Timestamp;
 
 use super::{Job, JobError, JobKind, JobProgress, JobState};
-use crate::{CrawlRequest, CrawlSummary, Credentials, Error};
+use crate::{CrawlRequest, CrawlSummary, Error};
 
 const MAX_WAITING: usize = 100;
 /// Of the jobs that have ended, this many are kept, and beyond them each site's last.
@@ -29,8 +29,8 @@ pub(super) struct Board {
     waiting: VecDeque<(u64, Task)>,
     last_id: u64,
     pub is_closed: bool,
-    /// For each site that this process has crawled, its source and the secrets that were used.
-    pub credentials: HashMap<String, (String, Credentials)>,
+    /// For each site that this process has crawled, the last request.
+    pub requests: HashMap<String, CrawlRequest>,
 }
 
 impl Board {

@@ -28,7 +28,6 @@ pub struct Job {
     #[schema(value_type = Option<String>, format = DateTime)]
     pub ended_at: Option<Timestamp>,
     /// What a crawl that is done did, and what it left out and why.
-    #[schema(value_type = Option<Object>)]
     pub summary: Option<CrawlSummary>,
     /// Why it failed, and the remedy. It may name paths of the machine.
     pub error: Option<String>,
@@ -124,6 +123,9 @@ pub enum JobError {
     /// What a client named is on a network that the operator has not allowed.
     #[error("{0} is not a public address; to allow it, start the server with --allow-host {0}")]
     PrivateHost(String),
+    /// No site can have this name.
+    #[error("a site's name needs a letter or digit, and at most 200 bytes on one line")]
+    BadName,
     /// The name that a new site is to have is another's.
     #[error("the site \"{0}\" has another source; choose another name, or remove it first")]
     NameTaken(String),

@@ -15,7 +15,7 @@ use board::{Board, Task};
 pub use job::{Job, JobError, JobKind, JobProgress, JobState};
 pub use reach::Reach;
 
-use crate::crawl::is_same_source;
+use crate::crawl::{is_same_source, is_site_name};
 use crate::{CrawlEvent, CrawlRequest, CrawlSummary, Engine, Error};
 
 /// Told of each crawl that is published.
@@ -71,24 +71,20 @@ impl Jobs {
     ) -> Result<Job, Error> {
         let url = url.trim();
         let source = if is_web_address(url) { shown(url) } else { Err(JobError::NotWeb)? };
-        let stored = self.0.engine.sites()?.into_iter().find(|stored| match site {
-            Some(name) => stored.name == name,
-            None => is_same_source(&stored.source, &source),
-        });
-        match stored {
-            Some(stored) if is_same_source(&stored.source, &source) => self.recrawl(&stored.name),
-            Some(stored) => Err(JobError::NameTaken(stored.name).into()),
+        let Some(name) = site else {
+            let sites = self.0.engine.sites()?;
+            return match sites.iter().find(|stored| is_same_source(&stored.source, &source)) {
+                Some(stored) => self.recrawl(&stored.name),
+                None => self.crawl(self.0.reach.request(url)?.tuned(tune)),
+            };
+        };
+        match self.stored_source(name)?.or_else(|| self.last_source(name, JobState::is_active)) {
+            _ if !is_site_name(name) => Err(JobError::BadName.into()),
+            Some(known) if is_same_source(&known, &source) => self.recrawl(name),
+            Some(_) => Err(JobError::NameTaken(name.to_owned()).into()),
             None => {
-                let request = self.0.reach.request(url)?;
-                let guard = request.tuning;
-                self.crawl(CrawlRequest {
-                    site: site.map(str::to_owned),
-                    tuning: Arc::new(move |options| {
-                        tune(options);
-                        guard(options);
-                    }),
-                    ..request
-                })
+                let request = self.0.reach.request(url)?.tuned(tune);
+                self.crawl(CrawlRequest { site: Some(name.to_owned()), ..request })
             }
         }
     }
@@ -159,8 +155,14 @@ impl Jobs {
             let _ = self.in_turn(id, |stop| {
                 let request = match task {
                     Task::Remove(site) => {
-                        self.board().credentials.remove(&site);
-                        return engine.remove(&site).map(|_| None);
+                        self.board().requests.remove(&site);
+                        return match engine.remove(&site) {
+                            // A first crawl that failed has left nothing to remove.
+                            Ok(_) | Err(Error::UnknownSite(_) | Error::NothingStored(_)) => {
+                                Ok(None)
+                            }
+                            Err(error) => Err(error),
+                        };
                     }
                     Task::Crawl(request) => *request,
                     Task::Recrawl(site) => self.recrawl_request(site)?,
@@ -199,27 +201,37 @@ impl Jobs {
         None
     }
 
-    /// The source of a stored site, or of one whose first crawl has not ended well.
-    fn source_of(&self, site: &str) -> Result<String, Error> {
-        let stored = self.0.engine.sites()?.into_iter().find(|stored| stored.name == site);
-        let unfinished = || {
-            let last = self.list().into_iter().find(|job| job.site.as_deref() == Some(site))?;
-            (last.kind == JobKind::Crawl && last.state != JobState::Done).then_some(last.source)
-        };
-        let source = stored.map(|stored| stored.source).or_else(unfinished);
-        source.ok_or_else(|| Error::UnknownSite(site.to_owned()))
+    fn stored_source(&self, site: &str) -> Result<Option<String>, Error> {
+        Ok(self.0.engine.sites()?.into_iter().find(|it| it.name == site).map(|it| it.source))
     }
 
-    /// Secrets are never stored, but those that this process was given for a source still serve.
+    /// The source of a site's last job, if that is a crawl in a state that `is_meant` picks.
+    fn last_source(&self, site: &str, is_meant: fn(JobState) -> bool) -> Option<String> {
+        let board = self.board();
+        let last = board.all().rev().find(|job| job.site.as_deref() == Some(site))?;
+        (last.kind == JobKind::Crawl && is_meant(last.state)).then(|| last.source.clone())
+    }
+
+    /// The source of a stored site, or of one whose first crawl has not ended well.
+    fn source_of(&self, site: &str) -> Result<String, Error> {
+        let unfinished = || self.last_source(site, |state| state != JobState::Done);
+        self.stored_source(site)?.or_else(unfinished).ok_or_else(|| Error::UnknownSite(site.into()))
+    }
+
+    /// A site's last request serves again where the store has too little: secrets are never
+    /// stored, and a first crawl that read nothing leaves no trace.
     fn recrawl_request(&self, site: String) -> Result<CrawlRequest, Error> {
-        let known = self.board().credentials.get(&site).cloned();
+        let last = self.board().requests.get(&site).cloned();
         let template = CrawlRequest { site: Some(site.clone()), ..CrawlRequest::new("") };
-        let mut request =
-            self.0.engine.recrawls(&template)?.pop().ok_or(Error::UnknownSite(site))?;
-        if let Some((_, credentials)) = known.filter(|(source, _)| *source == request.source) {
-            request.credentials = credentials;
+        match (self.0.engine.recrawls(&template), last) {
+            (Err(Error::UnknownSite(_) | Error::NothingStored(_)), Some(last)) => Ok(last),
+            (requests, last) => {
+                let request = requests?.pop().ok_or(Error::UnknownSite(site))?;
+                let last = last.filter(|last| last.source == request.source);
+                let credentials = last.map(|last| last.credentials).unwrap_or_default();
+                Ok(CrawlRequest { credentials, ..request })
+            }
         }
-        Ok(request)
     }
 
     fn in_turn(
@@ -251,8 +263,14 @@ impl Jobs {
         let source = Source::parse(&request.source)?;
         let summary = self.0.engine.crawl(&request, &mut |event| {
             if let CrawlEvent::Started { site, .. } = event {
-                let known = (source.canonical(), request.credentials_for(&source));
-                self.board().credentials.insert(site.to_owned(), known);
+                let again = CrawlRequest {
+                    source: source.canonical(),
+                    site: Some(site.to_owned()),
+                    credentials: request.credentials_for(&source),
+                    accept_loss: false,
+                    ..request.clone()
+                };
+                self.board().requests.insert(site.to_owned(), again);
             }
             if let Some(job) = self.board().get_mut(id) {
                 job.follow(event);

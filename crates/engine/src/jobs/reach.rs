@@ -1,7 +1,5 @@
 //! What a server's clients may have it fetch.
 
-use std::sync::Arc;
-
 use trawline_crawl::{Source, fetch};
 use trawline_model::is_web_address;
 
@@ -38,10 +36,9 @@ impl Reach {
             return Err(JobError::PrivateHost(host.to_owned()).into());
         }
         let hosts = self.hosts.clone();
-        let tuning = Arc::new(move |options: &mut crate::CrawlOptions| {
+        Ok(CrawlRequest::new(url).tuned(move |options| {
             options.allow_hosts.clone_from(&hosts);
             options.guard_start = !is_named;
-        });
-        Ok(CrawlRequest { tuning, ..CrawlRequest::new(url) })
+        }))
     }
 }

@@ -12,7 +12,7 @@ use crate::{Engine, Error};
 const EXAMPLES: usize = 3;
 
 /// The posts that nothing answers. Each is in one group.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct Gaps {
     /// The number of posts that are not empty.
     pub posts: usize,
@@ -21,7 +21,7 @@ pub struct Gaps {
 }
 
 /// Unanswered posts on one subject.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct Gap {
     /// The keyphrase that they share; empty for the posts that have none.
     pub phrase: String,
@@ -34,7 +34,7 @@ pub struct Gap {
 }
 
 /// A post of a [`Gap`].
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct GapExample {
     /// Its id.
     pub id: String,

@@ -35,11 +35,13 @@ pub struct RecommendRequest {
     pub filter: Filter,
     /// Globs of pages that list terms, whose every entry is to be a keyword.
     pub keywords_from: Vec<String>,
+    /// Whether meaning counts too, where a site has vectors.
+    pub semantic: bool,
 }
 
 impl Default for RecommendRequest {
     fn default() -> Self {
-        Self { limit: 10, filter: Filter::default(), keywords_from: Vec::new() }
+        Self { limit: 10, filter: Filter::default(), keywords_from: Vec::new(), semantic: true }
     }
 }
 
@@ -51,7 +53,7 @@ impl RecommendRequest {
 }
 
 /// A post with the sections that answer it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
 pub struct Answer {
     /// The post. The positions of keywords count characters of its title, text and code.
     #[serde(flatten)]
@@ -108,6 +110,9 @@ impl Advisor<'_> {
 
     /// A recommender that also knows what `post` means, if the sites have vectors.
     fn recommender_for(&self, post: &Post) -> Result<Recommender<'_>, Error> {
+        if !self.request.semantic {
+            return self.recommender();
+        }
         let affinity =
             self.engine.affinity(&self.index, &self.request.filter.sites, || post.gist());
         Ok(self.recommender()?.with_affinity(affinity))

@@ -65,7 +65,7 @@ pub struct PostColumns {
 }
 
 /// A post, with what came beside it.
-#[derive(Clone, Debug, Default, serde::Serialize)]
+#[derive(Clone, Debug, Default, serde::Serialize, utoipa::ToSchema)]
 pub struct PostRow {
     /// Its id exactly as typed, else its place among the posts, from 1.
     pub id: String,
@@ -77,6 +77,7 @@ pub struct PostRow {
     pub post: Post,
     /// Its row as the user wrote it.
     #[serde(rename = "columns", skip_serializing_if = "Cells::has_no_others")]
+    #[schema(value_type = std::collections::BTreeMap<String, String>)]
     pub cells: Cells,
 }
 

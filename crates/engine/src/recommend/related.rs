@@ -7,7 +7,7 @@ use super::RecommendRequest;
 use crate::{Document, Engine, Error};
 
 /// What is related to a stored page or section.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct Related {
     /// The page's own id, else its path below the site.
     pub id: String,

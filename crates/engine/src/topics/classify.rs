@@ -40,7 +40,7 @@ pub enum ClassifyEvent<'a> {
 }
 
 /// Where a database belongs, and what it took to find out.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct Classified {
     /// The site's name, or the remote database's host and collection.
     pub database: String,
@@ -59,7 +59,7 @@ pub struct Classified {
 }
 
 /// The content summary of one visited category.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct SummaryFile {
     /// The category's path.
     pub path: String,

@@ -51,7 +51,7 @@ pub struct Picture {
 }
 
 /// A finished cloud.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
 pub struct WordCloud {
     /// How many words there were to draw.
     pub requested: usize,
@@ -65,7 +65,7 @@ pub struct WordCloud {
 }
 
 /// A word of a cloud.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
 pub struct CloudTerm {
     /// The word or phrase.
     pub text: String,

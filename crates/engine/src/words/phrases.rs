@@ -25,7 +25,7 @@ pub struct PhrasesRequest {
 }
 
 /// The phrases of a page, or of several as a whole.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct PhraseList {
     /// The document's id or URL; for several, the names of their sites or sources.
     pub source: String,

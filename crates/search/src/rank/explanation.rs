@@ -8,7 +8,7 @@ use trawline_model::index::{Candidate, Field, PageCandidate};
 use super::Ranker;
 
 /// The parts of a score, which is `(Σ terms + nearness) × (1 + pagerank + section_links)`.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct Explanation {
     /// What each matching part of the query earns.
     pub terms: Vec<TermScore>,
@@ -24,7 +24,7 @@ pub struct Explanation {
 }
 
 /// What one part of a query earns.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct TermScore {
     /// The word, phrase, completion or synonym.
     pub term: String,

@@ -35,7 +35,7 @@ struct Term {
 }
 
 /// A term of the glossary that a post mentions.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct Keyword {
     /// The term as the site spells it, which makes a good query.
     pub text: String,
@@ -44,7 +44,7 @@ pub struct Keyword {
 }
 
 /// Where a keyword stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct KeywordPlace {
     /// The part of the post.
     pub field: Part,

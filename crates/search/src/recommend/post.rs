@@ -7,7 +7,7 @@ use serde::Serialize;
 pub const MAX_POST_BYTES: usize = 64 << 10;
 
 /// A ticket, a question or a forum post, in plain text or Markdown.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct Post {
     /// Its subject.
     pub title: String,
@@ -18,7 +18,7 @@ pub struct Post {
 }
 
 /// One of the fields of a [`Post`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Part {
     /// [`Post::title`].

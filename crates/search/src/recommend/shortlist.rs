@@ -39,7 +39,7 @@ pub struct RankedSection {
 }
 
 /// A section that answers a post.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct Recommendation {
     /// Its page, heading, trail and link, with an excerpt as the snippet.
     #[serde(flatten)]

@@ -29,7 +29,7 @@ const AUTHORITY: f32 = 0.07;
 pub struct Affinity(Vec<(Place, f32)>);
 
 /// The parts of a fused score, which is their sum.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct Blend {
     /// What the section's words earn.
     pub words: f32,

@@ -111,7 +111,7 @@ impl Args {
         if let Some(table) = words {
             return Ok(draw_table(&read_text(&table)?, &picture)?);
         }
-        let mut selection = pages.selection()?;
+        let mut selection = pages.selection(engine)?;
         let mut bar = CrawlBar::idle();
         if let (Selection::Sources(sources), Some(_)) = (&mut selection, &topic) {
             // Ending the crawl rather than the process lets its temporary folder be removed.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use trawline_engine::{CrawlOptions, CrawlRequest, Credentials, Strategy};
+use trawline_engine::{CrawlOptions, CrawlRequest, Credentials, JobError, Strategy, is_site_name};
 
 use super::topic_options::{TopicOptions, split_endpoint};
 
@@ -193,11 +193,6 @@ pub fn seconds(text: &str) -> Result<f64, &'static str> {
     seconds.ok_or("write a number of seconds from 0 to 86400, such as 0.5")
 }
 
-fn site_name(text: &str) -> Result<String, &'static str> {
-    let is_fit = text.chars().any(char::is_alphanumeric)
-        && text.len() <= 200
-        && !text.contains(char::is_control);
-    is_fit
-        .then(|| text.to_owned())
-        .ok_or("a name needs a letter or digit, and at most 200 bytes on one line")
+fn site_name(text: &str) -> Result<String, JobError> {
+    is_site_name(text).then(|| text.to_owned()).ok_or(JobError::BadName)
 }

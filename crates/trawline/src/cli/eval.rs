@@ -7,9 +7,10 @@ use trawline_engine::{Engine, Evaluation, Judgments};
 
 use super::output::Report;
 use super::output::style::{Plain, QUIET, STRONG};
-use super::search::{FilterArgs, SynonymsArg};
+use super::search::SynonymsArg;
 use super::semantic::SemanticArgs;
 use super::{Failure, Output};
+use crate::filter::FilterArgs;
 
 #[derive(clap::Args)]
 pub struct Args {

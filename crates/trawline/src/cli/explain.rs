@@ -21,9 +21,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, engine: &Engine, output: &mut Output) -> Result<(), Failure> {
-        self.urls
-            .iter()
-            .try_for_each(|url| output.emit(&engine.explain(url, self.site.as_deref())?))
+        let site = self.site.as_deref();
+        let explain = |url| engine.explain(&engine.page_name(url, site), site);
+        self.urls.iter().try_for_each(|url| output.emit(&explain(url)?))
     }
 }
 

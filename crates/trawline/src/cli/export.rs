@@ -1,9 +1,9 @@
 //! `trawline export`.
 
-use std::io::Write;
+use std::io::{self, Write};
 
 use clap::ValueEnum;
-use trawline_engine::{Document, Engine};
+use trawline_engine::{Document, Engine, Error};
 
 use super::output::markdown_cell;
 use super::output::style::Lines;
@@ -22,8 +22,9 @@ pub struct Args {
     format: Option<Format>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Format {
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, serde::Deserialize, utoipa::ToSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Format {
     /// Each page whole
     Pages,
     /// llms.txt: a link and a summary for each page
@@ -39,37 +40,53 @@ impl Args {
             Some("llms-full.txt") => Format::LlmsFull,
             _ => Format::Pages,
         };
-        let format = self.format.unwrap_or(by_name);
-        let sites = engine.sites()?;
-        let names = sites
-            .iter()
-            .map(|site| &*site.name)
-            .filter(|name| self.site.as_ref().is_none_or(|site| site == name));
-        let title = markdown_cell(&names.collect::<Vec<_>>().join(", "));
-        let mut current = None;
-        engine.export(self.site.as_deref(), |page| {
-            if format == Format::Pages {
-                return output.emit(&page);
-            }
-            if current.is_none() {
-                writeln!(output, "# {title}")?;
-            }
-            if format == Format::Llms && current.as_ref() != Some(&page.site) {
-                writeln!(output, "\n## {}\n", markdown_cell(&page.site))?;
-            }
-            let link =
-                format!("[{}]({})", markdown_cell(&page.content.title), destination(&page.url));
-            match format {
-                Format::Llms => writeln!(output, "- {link}{}", summary(&page))?,
-                _ => writeln!(
-                    output,
-                    "\n---\n\nSource: {link}\n\n{}",
-                    Lines(page.content.markdown.trim_end())
-                )?,
-            }
-            current = Some(page.site);
-            Ok(())
+        let site = self.site.as_deref();
+        let mut llms = Llms::new(engine, site, self.format.unwrap_or(by_name))?;
+        engine.export(site, |page| match &mut llms {
+            Some(llms) => Ok(llms.add(page, output)?),
+            None => output.emit(&page),
         })
+    }
+}
+
+/// A writer of llms.txt or llms-full.txt.
+pub struct Llms {
+    title: String,
+    is_full: bool,
+    /// The site of the last page.
+    current: Option<String>,
+}
+
+impl Llms {
+    /// The writer for one site or all, if `format` is one of its two.
+    pub fn new(engine: &Engine, site: Option<&str>, format: Format) -> Result<Option<Self>, Error> {
+        let sites = engine.sites()?;
+        let names =
+            sites.iter().map(|it| &*it.name).filter(|&name| site.is_none_or(|it| it == name));
+        let title = markdown_cell(&names.collect::<Vec<_>>().join(", "));
+        let is_full = format == Format::LlmsFull;
+        Ok((format != Format::Pages).then_some(Self { title, is_full, current: None }))
+    }
+
+    pub fn add(&mut self, page: Document, out: &mut impl Write) -> io::Result<()> {
+        if self.current.is_none() {
+            writeln!(out, "# {}", self.title)?;
+        }
+        let link = format!("[{}]({})", markdown_cell(&page.content.title), destination(&page.url));
+        if self.is_full {
+            writeln!(
+                out,
+                "\n---\n\nSource: {link}\n\n{}",
+                Lines(page.content.markdown.trim_end())
+            )?;
+        } else {
+            if self.current.as_ref() != Some(&page.site) {
+                writeln!(out, "\n## {}\n", markdown_cell(&page.site))?;
+            }
+            writeln!(out, "- {link}{}", summary(&page))?;
+        }
+        self.current = Some(page.site);
+        Ok(())
     }
 }
 

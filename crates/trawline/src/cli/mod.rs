@@ -7,7 +7,7 @@ mod crawl;
 mod crawl_options;
 mod eval;
 mod explain;
-mod export;
+pub mod export;
 mod extract;
 mod failure;
 mod fuzzy;

@@ -48,7 +48,7 @@ impl Args {
             pages.other(&other, &sites)
         });
         let request = PhrasesRequest {
-            selection: pages.selection()?,
+            selection: pages.selection(engine)?,
             compare: compare.transpose()?,
             each,
             top,

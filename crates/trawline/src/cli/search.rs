@@ -8,14 +8,15 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
 use trawline_engine::{
-    CategoryFilter, Engine, Explanation, Filter, Hit, Order, SearchRequest, SearchResults,
-    SectionHit, read_queries, read_synonyms,
+    Engine, Explanation, Hit, Order, SearchRequest, SearchResults, SectionHit, read_queries,
+    read_synonyms,
 };
 
 use super::output::Report;
 use super::output::style::{LINK, MATCH, Plain, QUIET, STRONG, counted};
 use super::semantic::SemanticArgs;
 use super::{Failure, Output};
+use crate::filter::FilterArgs;
 
 /// The queries of a file that are searched at once, on all cores.
 const BATCH: usize = 256;
@@ -63,26 +64,6 @@ pub struct CompleteArgs {
     limit: usize,
     #[command(flatten)]
     filter: FilterArgs,
-}
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Filters (each repeatable)")]
-pub struct FilterArgs {
-    /// Only this site
-    #[arg(long, value_name = "NAME")]
-    pub site: Vec<String>,
-    /// Only paths that begin like this, such as guide/
-    #[arg(long, value_name = "PREFIX")]
-    path: Vec<String>,
-    /// Only this language, such as de
-    #[arg(long, value_name = "CODE", visible_alias = "lang")]
-    language: Vec<String>,
-    /// Only pages that name this version
-    #[arg(long, value_name = "VERSION")]
-    version: Vec<String>,
-    /// Only pages on this topic, such as Computers/Databases; Root counts the hits of each
-    #[arg(long, value_name = "PATH")]
-    category: Vec<String>,
 }
 
 #[derive(clap::Args)]
@@ -157,18 +138,6 @@ impl CompleteArgs {
             ..SearchRequest::new(self.query)
         };
         output.emit(&Completions { completions: engine.complete(&request)?, query: request.query })
-    }
-}
-
-impl From<FilterArgs> for Filter {
-    fn from(args: FilterArgs) -> Self {
-        Self {
-            sites: args.site,
-            paths: args.path,
-            languages: args.language,
-            versions: args.version,
-            categories: CategoryFilter { wanted: args.category, known: None },
-        }
     }
 }
 

@@ -19,7 +19,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, engine: &Engine, output: &mut Output) -> Result<(), Failure> {
-        output.emit(&engine.show(&self.url, self.site.as_deref())?)
+        let site = self.site.as_deref();
+        output.emit(&engine.show(&engine.page_name(&self.url, site), site)?)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use trawline_engine::{Selection, Stored, is_web_address, read_text};
+use trawline_engine::{Engine, Selection, Stored, is_web_address, read_text};
 
 use super::crawl::one_origin_for_secrets;
 use super::crawl_options::ReadOptions;
@@ -33,12 +33,16 @@ pub struct SelectionArgs {
 }
 
 impl SelectionArgs {
-    pub fn selection(&self) -> Result<Selection, Failure> {
+    pub fn selection(&self, engine: &Engine) -> Result<Selection, Failure> {
         if self.sources.is_empty() {
             let query = self.query.clone().map(|query| (query, self.hits));
             return Ok(Selection::Stored(Stored {
                 site: self.site.clone(),
-                pages: self.page.clone(),
+                pages: self
+                    .page
+                    .iter()
+                    .map(|it| engine.page_name(it, self.site.as_deref()))
+                    .collect(),
                 query,
             }));
         }

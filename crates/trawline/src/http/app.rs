@@ -62,7 +62,7 @@ impl App {
         self: Arc<Self>,
         request: &SearchRequest,
     ) -> Result<SearchResults, Problem> {
-        let results = if self.engine.may_run_model(request) {
+        let results = if may_classify(request) || self.engine.may_run_model(request) {
             let request = request.clone();
             Arc::clone(&self).blocking(move |engine| Ok(engine.search(&request)?)).await?
         } else {
@@ -72,6 +72,17 @@ impl App {
             log.note(request, &results);
         }
         Ok(results)
+    }
+
+    pub async fn complete(
+        self: Arc<Self>,
+        request: &SearchRequest,
+    ) -> Result<Vec<String>, Problem> {
+        if !may_classify(request) {
+            return Ok(self.engine.complete(request)?);
+        }
+        let request = request.clone();
+        self.blocking(move |engine| Ok(engine.complete(&request)?)).await
     }
 
     /// Runs work that is about one page or post off the threads that answer requests.
@@ -109,4 +120,9 @@ impl App {
         thread.map_err(Problem::internal)?;
         outcome.await.map_err(Problem::internal)?
     }
+}
+
+/// A generation's first request that names a category has every page classified.
+fn may_classify(request: &SearchRequest) -> bool {
+    !request.filter.categories.wanted.is_empty()
 }

@@ -2,27 +2,27 @@
 //!
 //! | Question | Where |
 //! |---|---|
-//! | How is a route added, and for whom? | [`Routes`], named in [`router`] or in `api` |
+//! | How is a route added, and for whom? | [`Routes`], named in [`routes()`] or in `api` |
 //! | Who is asking, and which sites may they see? | [`Access`], as `gate` finds |
 //! | Where does slow work run, and how is the data changed? | [`App::blocking`], [`App::costly`], [`App::jobs`] |
-//! | How is a request read, and a failure told? | [`params`], [`problem`] |
+//! | How is a request read, and a failure told? | [`query`], [`params`], [`problem`] |
 //! | How does a browser sign in? | `gate::session` |
 
 mod access;
 mod api;
 mod app;
 pub mod audit;
-mod classify;
 mod gate;
 mod lane;
+mod openapi;
 pub mod params;
 pub mod priority;
 pub mod problem;
-mod recommend;
+pub mod query;
 mod routes;
 mod server;
+mod stream;
 mod telemetry;
-mod words;
 
 use std::sync::Arc;
 
@@ -40,18 +40,20 @@ pub use server::Server;
 pub use telemetry::RequestLog;
 use telemetry::Telemetry;
 
-/// Every route, behind the gate.
-fn router(app: Arc<App>, telemetry: Arc<Telemetry>) -> Router {
-    let Routes { router, audiences } = api::routes()
+fn routes() -> Routes {
+    api::routes()
         .merge(crate::web::routes())
         .merge(crate::mcp::routes())
         .merge(gate::session::routes())
-        .merge(Arc::clone(&telemetry).routes());
+}
+
+/// Every route, behind the gate.
+fn router(app: Arc<App>, telemetry: Arc<Telemetry>) -> serde_json::Result<Router> {
+    let Routes { router, audiences } =
+        routes().merge(Arc::clone(&telemetry).routes()).with_description()?;
     let gate = Arc::new(Gate::new(Arc::clone(&app), audiences, telemetry));
-    Router::from(router)
-        .fallback(not_found)
-        .layer(middleware::from_fn_with_state(gate, gate::pass))
-        .with_state(app)
+    let gate = middleware::from_fn_with_state(gate, gate::pass);
+    Ok(Router::from(router).fallback(not_found).layer(gate).with_state(app))
 }
 
 async fn not_found(uri: Uri) -> Response {

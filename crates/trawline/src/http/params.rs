@@ -4,7 +4,6 @@ use std::convert::Infallible;
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
-use trawline_engine::{CategoryFilter, Filter, Order, SearchRequest};
 
 use super::problem::Problem;
 
@@ -70,40 +69,8 @@ impl Params {
     pub fn to_query(&self) -> String {
         form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.0).finish()
     }
-
-    pub fn filter(&self) -> Filter {
-        let list = |name| self.all(name).map(str::to_owned).collect::<Vec<_>>();
-        let languages = [list("language"), list("lang")].concat();
-        Filter {
-            sites: list("site"),
-            paths: list("path"),
-            languages,
-            versions: list("version"),
-            categories: CategoryFilter { wanted: list("category"), known: None },
-        }
-    }
-
-    pub fn search(&self) -> Result<SearchRequest, Problem> {
-        if !self.has("q") {
-            return Err(missing("q"));
-        }
-        Ok(SearchRequest {
-            limit: self.number("n", 10)?,
-            offset: self.number("offset", 0)?,
-            all: self.flag("all")?,
-            order: match self.get("order") {
-                None | Some("relevance") => Order::Relevance,
-                Some("rank") => Order::Rank,
-                Some(_) => return Err(Problem::bad_request("order must be relevance or rank")),
-            },
-            filter: self.filter(),
-            explain: self.flag("explain")?,
-            semantic: !self.has("semantic") || self.flag("semantic")?,
-            ..SearchRequest::new(self.get("q").unwrap_or_default())
-        })
-    }
 }
 
-fn missing(name: &str) -> Problem {
+pub(super) fn missing(name: &str) -> Problem {
     Problem::bad_request(format!("the parameter {name} is missing; add {name}=… to the URL"))
 }

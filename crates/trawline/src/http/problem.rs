@@ -85,12 +85,17 @@ impl From<Error> for Problem {
             Error::Search(SearchError::UnknownSite { name, .. }) => {
                 return Error::UnknownSite(name).into();
             }
+            // Its own message lists those of every site's tree.
+            Error::UnknownCategory { name, .. } => {
+                let remedy = "with category=Root, a search counts its hits in each";
+                return Self::bad_request(format!("no category is named \"{name}\"; {remedy}"));
+            }
             Error::UnknownSite(_)
             | Error::UnknownPage(_)
             | Error::UnknownAnchor { .. }
             | Error::Job(JobError::Unknown(_)) => StatusCode::NOT_FOUND,
             Error::Sheet(_)
-            | Error::Job(JobError::NotWeb)
+            | Error::Job(JobError::NotWeb | JobError::BadName)
             | Error::Crawl(trawline_engine::CrawlError::BadUrl(_)) => StatusCode::BAD_REQUEST,
             Error::Job(JobError::PrivateHost(_)) => StatusCode::FORBIDDEN,
             Error::Job(JobError::NameTaken(_)) | Error::NotRecrawlable(_) => StatusCode::CONFLICT,
@@ -109,7 +114,9 @@ impl From<Error> for Problem {
 impl From<BytesRejection> for Problem {
     fn from(refusal: BytesRejection) -> Self {
         let detail = match refusal.status() {
-            StatusCode::PAYLOAD_TOO_LARGE => "the body is over this endpoint's limit; split it",
+            StatusCode::PAYLOAD_TOO_LARGE => {
+                "the body is too large; send up to 2 MB, or to an endpoint for uploads 16 MB"
+            }
             _ => "the body did not arrive whole; send it again",
         };
         Self::new(refusal.status(), detail)

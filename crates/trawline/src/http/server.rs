@@ -42,7 +42,7 @@ impl Server {
         let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
         let telemetry = Arc::new(Telemetry::new(log));
         let inside = runtime.enter();
-        let router = router(app, Arc::clone(&telemetry));
+        let router = router(app, Arc::clone(&telemetry))?;
         listener.set_nonblocking(true)?;
         let listener = tokio::net::TcpListener::from_std(listener)?;
         drop(inside);

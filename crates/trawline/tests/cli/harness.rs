@@ -140,7 +140,7 @@ impl Drop for Running {
 
 pub struct Server {
     pub host: String,
-    _process: Running,
+    pub process: Running,
 }
 
 pub struct Reply {
@@ -152,7 +152,7 @@ pub struct Reply {
 
 impl Server {
     pub fn at(url: &str, process: Running) -> Self {
-        Self { host: url.split('/').nth(2).unwrap().to_owned(), _process: process }
+        Self { host: url.split('/').nth(2).unwrap().to_owned(), process }
     }
 
     pub fn get(&self, path: &str) -> Reply {
@@ -160,9 +160,15 @@ impl Server {
     }
 
     pub fn post(&self, path: &str, body: &str) -> Reply {
+        self.ask("POST", path, &[], body)
+    }
+
+    /// Sends a request with further header lines.
+    pub fn ask(&self, method: &str, path: &str, headers: &[&str], body: &str) -> Reply {
+        let headers = headers.iter().fold(String::new(), |all, line| all + line + "\r\n");
         let (host, length) = (&self.host, body.len());
         self.send(&format!(
-            "POST {path} HTTP/1.0\r\nHost: {host}\r\nContent-Length: {length}\r\n\r\n{body}"
+            "{method} {path} HTTP/1.0\r\nHost: {host}\r\n{headers}Content-Length: {length}\r\n\r\n{body}"
         ))
     }
 
@@ -182,6 +188,11 @@ impl Server {
 }
 
 impl Reply {
+    /// A header's value, in lower case.
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.head.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
+    }
+
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.body).unwrap()
     }

@@ -1,5 +1,7 @@
 //! The binary, end to end: on temporary folders and on mock sites on loopback.
 
+mod access;
+mod api;
 mod audit;
 mod clouds;
 mod endpoints;
@@ -8,7 +10,9 @@ mod failures;
 mod folders;
 mod fuzzy;
 mod harness;
+mod jobs;
 mod mcp;
+mod operations;
 mod phrases;
 mod queries;
 mod ranking;

@@ -9,9 +9,10 @@ use indicatif::{ProgressBar, ProgressStyle};
 use trawline_engine::{Engine, Error, Gaps, Post, PostColumns, Posts, RecommendRequest, read_text};
 
 use super::output::style::{counted, note};
-use super::search::{FilterArgs, SynonymsArg};
+use super::search::SynonymsArg;
 use super::semantic::SemanticArgs;
 use super::{Failure, Output};
+use crate::filter::FilterArgs;
 
 const STANDARD_INPUT: &str = "standard input";
 
@@ -95,6 +96,7 @@ impl Args {
         let posts = self.posts()?;
         let engine = self.semantic.apply(engine, &self.filter.site)?;
         let request = RecommendRequest {
+            semantic: true,
             limit: self.limit.unwrap_or(if output.is_json() { 10 } else { 3 }),
             filter: self.filter.into(),
             keywords_from: self.keywords_from,
@@ -223,6 +225,7 @@ impl RelatedArgs {
             filter: self.filter.into(),
             ..RecommendRequest::default()
         };
-        output.emit(&engine.related(&self.url, self.from_site.as_deref(), &request)?)
+        let site = self.from_site.as_deref();
+        output.emit(&engine.related(&engine.page_name(&self.url, site), site, &request)?)
     }
 }

@@ -1,0 +1,123 @@
+//! Starting, following and stopping the jobs that change what is stored.
+
+use std::num::NonZeroU64;
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::rejection::PathRejection;
+use axum::extract::{Path, State};
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
+use trawline_engine::{Error, Job, Jobs};
+use utoipa::ToSchema;
+
+use super::{Body, Reply};
+use crate::http::App;
+use crate::http::problem::Problem;
+
+type Segment<T> = Result<Path<T>, PathRejection>;
+
+/// A site to crawl. A stored site is recrawled with the options that it remembers.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct NewCrawl {
+    /// The start URL: a public one, or one that `--allow-host` allows.
+    url: String,
+    /// The site's name. By default it is made from the URL.
+    site: Option<String>,
+    /// Index only the paths that match one of these globs.
+    #[serde(default)]
+    include: Vec<String>,
+    /// Leave out the paths that match one of these globs, and their links.
+    #[serde(default)]
+    exclude: Vec<String>,
+    /// Stop after this many pages.
+    #[schema(value_type = Option<u64>, minimum = 1)]
+    max_pages: Option<NonZeroU64>,
+    /// Follow at most this many links from the start page.
+    max_depth: Option<u32>,
+}
+
+/// List the jobs
+///
+/// Those that have yet to end, the latest that have, and each site's last good crawl.
+#[utoipa::path(
+    get, path = "/api/jobs", responses((status = OK, description = "Newest first", body = Vec<Job>))
+)]
+pub(super) async fn jobs(State(app): State<Arc<App>>) -> Json<Vec<Job>> {
+    Json(app.jobs.list())
+}
+
+/// Follow a job
+#[utoipa::path(
+    get, path = "/api/jobs/{id}", params(("id" = u64, Path, description = "The job's number")),
+    responses((status = OK, description = "The job as it stands", body = Job))
+)]
+pub(super) async fn job(State(app): State<Arc<App>>, id: Segment<u64>) -> Reply<Job> {
+    Ok(Json(app.jobs.get(id?.0)?))
+}
+
+/// Stop a job
+///
+/// A crawl keeps what it has read, and carries on when it is started again.
+#[utoipa::path(
+    post, path = "/api/jobs/{id}/stop", params(("id" = u64, Path, description = "The job's number")),
+    responses((status = OK, description = "The job, which may take a moment to stop", body = Job))
+)]
+pub(super) async fn stop(State(app): State<Arc<App>>, id: Segment<u64>) -> Reply<Job> {
+    Ok(Json(app.jobs.stop(id?.0)?))
+}
+
+/// Crawl a URL
+#[utoipa::path(
+    post, path = "/api/jobs", request_body = NewCrawl,
+    responses((status = ACCEPTED, description = "The job, which `Location` leads to", body = Job))
+)]
+pub(super) async fn crawl(State(app): State<Arc<App>>, body: Body) -> Result<Response, Problem> {
+    let NewCrawl { url, site, include, exclude, max_pages, max_depth } =
+        body.json(r#"{"url": "https://example.com/docs/"}"#)?;
+    queue(app, move |jobs| {
+        jobs.start_with(&url, site.as_deref(), move |options| {
+            (options.include, options.exclude) = (include.clone(), exclude.clone());
+            (options.max_pages, options.max_depth) = (max_pages.map(u64::from), max_depth);
+        })
+    })
+    .await
+}
+
+/// Recrawl a stored site
+#[utoipa::path(
+    post, path = "/api/sites/{site}/recrawl", params(("site" = String, Path, description = "Its name")),
+    responses((status = ACCEPTED, description = "The job, which `Location` leads to", body = Job))
+)]
+pub(super) async fn recrawl(
+    State(app): State<Arc<App>>,
+    site: Segment<String>,
+) -> Result<Response, Problem> {
+    let Path(site) = site?;
+    queue(app, move |jobs| jobs.recrawl(&site)).await
+}
+
+/// Remove a site and its pages
+#[utoipa::path(
+    delete, path = "/api/sites/{site}", params(("site" = String, Path, description = "Its name")),
+    responses((status = ACCEPTED, description = "The job, which `Location` leads to", body = Job))
+)]
+pub(super) async fn remove(
+    State(app): State<Arc<App>>,
+    site: Segment<String>,
+) -> Result<Response, Problem> {
+    let Path(site) = site?;
+    queue(app, move |jobs| jobs.remove(&site)).await
+}
+
+async fn queue(
+    app: Arc<App>,
+    add: impl FnOnce(&Jobs) -> Result<Job, Error> + Send + 'static,
+) -> Result<Response, Problem> {
+    let all = app.jobs.clone();
+    let added = app.blocking(move |_| Ok(add(&all)?)).await?;
+    let location = [(header::LOCATION, format!("/api/jobs/{}", added.id))];
+    Ok((StatusCode::ACCEPTED, location, Json(added)).into_response())
+}

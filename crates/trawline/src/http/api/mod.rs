@@ -1,0 +1,113 @@
+//! The JSON API: a twin of each command that reads, and the jobs that write.
+//!
+//! A handler's doc comment, parameters and reply are its entry in `/api/openapi.json`.
+
+mod classify;
+mod cloud;
+mod eval;
+mod export;
+mod extract;
+mod fuzzy;
+mod jobs;
+mod pages;
+mod phrases;
+mod recommend;
+pub(super) mod search;
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::body::Bytes;
+use axum::extract::rejection::BytesRejection;
+use axum::extract::{DefaultBodyLimit, FromRequest, Request, State};
+use axum::http::StatusCode;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use trawline_engine::decode;
+use utoipa::ToSchema;
+use utoipa_axum::router::{UtoipaMethodRouter, UtoipaMethodRouterExt};
+use utoipa_axum::routes;
+
+use super::problem::Problem;
+use super::{App, Routes};
+
+/// The limit of an upload. Other bodies have axum's, of 2 MB.
+const UPLOAD_BYTES: usize = 16 << 20;
+
+type Reply<T> = Result<Json<T>, Problem>;
+
+pub(super) fn routes() -> Routes {
+    Routes::default()
+        .open_api(routes!(health))
+        .public_api(routes!(search::search))
+        .public_api(routes!(search::complete))
+        .public_api(routes!(pages::show))
+        .public_api(routes!(recommend::related))
+        .public_api(routes!(recommend::recommend, recommend::recommend_for_body))
+        .api(upload(routes!(recommend::recommend_batch)))
+        .api(upload(routes!(recommend::gaps)))
+        .api(routes!(pages::sites))
+        .api(routes!(pages::pages))
+        .api(routes!(pages::links))
+        .api(routes!(pages::explain))
+        .api(routes!(export::export))
+        .api(upload(routes!(extract::extract, extract::extract_body)))
+        .api(upload(routes!(eval::eval)))
+        .api(routes!(phrases::phrases, phrases::phrases_of_body))
+        .api(routes!(cloud::cloud, cloud::cloud_of_body))
+        .api(routes!(fuzzy::fuzzy, fuzzy::fuzzy_of_body))
+        .api(routes!(classify::classify))
+        .api(routes!(jobs::jobs, jobs::crawl))
+        .api(routes!(jobs::job))
+        .api(routes!(jobs::stop))
+        .api(routes!(jobs::recrawl))
+        .api(routes!(jobs::remove))
+        .merge(super::audit::routes())
+}
+
+fn upload(routes: UtoipaMethodRouter<Arc<App>>) -> UtoipaMethodRouter<Arc<App>> {
+    routes.layer(DefaultBodyLimit::max(UPLOAD_BYTES))
+}
+
+/// An extractor of the body, whose refusals are problems.
+struct Body(Bytes);
+
+impl<S: Send + Sync> FromRequest<S> for Body {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self, Problem> {
+        Bytes::from_request(request, state).await.map(Self).map_err(BytesRejection::into)
+    }
+}
+
+impl Body {
+    fn text(&self) -> String {
+        decode(&self.0, None).into_owned()
+    }
+
+    /// A JSON object, whatever media type the request names.
+    fn json<T: DeserializeOwned>(&self, example: &str) -> Result<T, Problem> {
+        let object = serde_json::from_str::<serde_json::Map<_, _>>(&self.text());
+        object.and_then(T::deserialize).map_err(|error| {
+            Problem::bad_request(format!(
+                "the body can't be used ({error}); send JSON like {example}"
+            ))
+        })
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+struct Health {
+    /// Always `ok`.
+    status: &'static str,
+}
+
+/// Whether the server is ready
+///
+/// The status is 503 until the sources named at the start are first published.
+#[utoipa::path(get, path = "/api/health", responses((status = OK, description = "It is", body = Health)))]
+async fn health(State(app): State<Arc<App>>) -> Reply<Health> {
+    let detail = "the first crawl is still running; try again shortly";
+    let health = app.is_ready().then_some(Json(Health { status: "ok" }));
+    health.ok_or_else(|| Problem::new(StatusCode::SERVICE_UNAVAILABLE, detail))
+}

@@ -1,0 +1,147 @@
+//! The twins of `sites`, `pages`, `links`, `show` and `explain`.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::State;
+use serde::{Deserialize, Serialize};
+use trawline_engine::{Document, Error, LinkRow, PageRow, SiteRow, UrlExplanation, is_web_address};
+use utoipa::{IntoParams, ToSchema};
+
+use super::Reply;
+use crate::http::query::{Query, within};
+use crate::http::{Access, App};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Page {
+    /// A page's URL or id, perhaps with the anchor of a section
+    url: String,
+    /// Its site, where several have such a page
+    site: Option<String>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Window {
+    /// Only this site
+    site: Option<String>,
+    /// The number of rows
+    #[param(default = 100, minimum = 1, maximum = 10000)]
+    n: Option<usize>,
+    /// The number of rows to skip
+    offset: Option<usize>,
+}
+
+/// A stored site. Its options, and a folder's path, are left out.
+#[derive(Serialize, ToSchema)]
+pub(super) struct Site {
+    /// Its name.
+    name: String,
+    /// Its start URL, if it has one.
+    source: Option<String>,
+    /// The number of its pages.
+    pages: u64,
+    /// When its last crawl was published.
+    #[schema(format = DateTime)]
+    crawled_at: String,
+}
+
+/// List the stored sites
+#[utoipa::path(
+    get, path = "/api/sites", responses((status = OK, description = "By name", body = Vec<Site>))
+)]
+pub(super) async fn sites(State(app): State<Arc<App>>) -> Reply<Vec<Site>> {
+    let site = |SiteRow { name, source, pages, crawled_at, .. }| Site {
+        name,
+        source: Some(source).filter(|source| is_web_address(source)),
+        pages,
+        crawled_at: crawled_at.to_string(),
+    };
+    app.blocking(move |engine| Ok(Json(engine.sites()?.into_iter().map(site).collect()))).await
+}
+
+/// List the stored pages
+#[utoipa::path(
+    get, path = "/api/pages", params(Window),
+    responses((status = OK, description = "Highest PageRank first", body = Vec<PageRow>))
+)]
+pub(super) async fn pages(
+    State(app): State<Arc<App>>,
+    Query(window): Query<Window>,
+) -> Reply<Vec<PageRow>> {
+    app.blocking(move |engine| window.of(|site, each| engine.pages(site, usize::MAX, each))).await
+}
+
+/// List the links that PageRank is computed on
+#[utoipa::path(
+    get, path = "/api/links", params(Window),
+    responses((status = OK, description = "Each distinct link", body = Vec<LinkRow>))
+)]
+pub(super) async fn links(
+    State(app): State<Arc<App>>,
+    Query(window): Query<Window>,
+) -> Reply<Vec<LinkRow>> {
+    app.costly(move |engine| window.of(|site, each| engine.links(site, each))).await
+}
+
+/// Read a stored page or section
+#[utoipa::path(
+    get, path = "/api/show", params(Page),
+    responses((status = OK, description = "As text, Markdown and sections", body = Document))
+)]
+pub(super) async fn show(
+    State(app): State<Arc<App>>,
+    access: Access,
+    Query(Page { url, site }): Query<Page>,
+) -> Reply<Document> {
+    app.blocking(move |engine| {
+        let site = access.site_of(engine, &url, site.as_deref())?;
+        Ok(Json(engine.show(&url, site.as_deref())?))
+    })
+    .await
+}
+
+/// Say why a URL is, or is not, in the index
+#[utoipa::path(
+    get, path = "/api/explain", params(Page),
+    responses((status = OK, description = "What became of it", body = UrlExplanation))
+)]
+pub(super) async fn explain(
+    State(app): State<Arc<App>>,
+    Query(Page { url, site }): Query<Page>,
+) -> Reply<UrlExplanation> {
+    app.blocking(move |engine| Ok(Json(engine.explain(&url, site.as_deref())?))).await
+}
+
+/// Why a listing ended early.
+enum Halt {
+    Full,
+    Failed(Error),
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+impl Window {
+    /// The `n` rows after `offset` of what `list` passes on.
+    fn of<T>(
+        &self,
+        list: impl FnOnce(Option<&str>, &mut dyn FnMut(T) -> Result<(), Halt>) -> Result<(), Halt>,
+    ) -> Reply<Vec<T>> {
+        let (limit, mut to_skip) = (within("n", self.n, 100, 10_000)?, self.offset.unwrap_or(0));
+        let mut rows = Vec::new();
+        let outcome = list(self.site.as_deref(), &mut |row| {
+            rows.extend((to_skip == 0).then_some(row));
+            to_skip = to_skip.saturating_sub(1);
+            if rows.len() < limit { Ok(()) } else { Err(Halt::Full) }
+        });
+        match outcome {
+            Err(Halt::Failed(error)) => Err(error.into()),
+            _ => Ok(Json(rows)),
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! The twin of `phrases`. It reads stored pages or the request's body, never a path or an address.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::State;
+use serde::Deserialize;
+use trawline_engine::phrases::{By, MAX_WORDS, Options};
+use trawline_engine::{Error, PhraseList, PhrasesRequest, Selection, Stored};
+use utoipa::IntoParams;
+
+use super::{Body, Reply};
+use crate::http::App;
+use crate::http::problem::Problem;
+use crate::http::query::{Query, within};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Pages {
+    /// Only this site
+    site: Option<String>,
+    /// Only the pages with these URLs or ids
+    #[serde(default)]
+    url: Vec<String>,
+    /// Only the top hits of this query
+    q: Option<String>,
+    /// How many hits of `q`
+    #[param(maximum = 1000)]
+    hits: Option<usize>,
+}
+
+impl From<Pages> for Selection {
+    fn from(Pages { site, url, q, hits }: Pages) -> Self {
+        let query = q.map(|query| (query, hits.unwrap_or(Stored::HITS)));
+        Self::Stored(Stored { site, pages: url, query })
+    }
+}
+
+#[derive(Default, Deserialize, IntoParams)]
+#[serde(default)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Listing {
+    /// The number of phrases
+    #[param(minimum = 1, maximum = 1000)]
+    top: Option<usize>,
+    /// Those that say most first, or the most frequent
+    #[param(inline)]
+    by: Option<By>,
+    /// The most words in a phrase
+    #[param(minimum = 1)]
+    max_words: Option<usize>,
+    /// Allow words such as "of" inside a phrase
+    inner_stop_words: bool,
+    /// Words and phrases to leave out
+    ignore: Vec<String>,
+    /// List what sets the text apart from this site
+    compare_site: Option<String>,
+    /// List what sets the text apart from these pages
+    compare_url: Vec<String>,
+}
+
+/// List the keyphrases of stored pages
+#[utoipa::path(
+    get, path = "/api/phrases", params(Pages, Listing),
+    responses((status = OK, description = "The phrases", body = PhraseList))
+)]
+pub(super) async fn phrases(
+    State(app): State<Arc<App>>,
+    Query(pages): Query<Pages>,
+    Query(listing): Query<Listing>,
+) -> Reply<PhraseList> {
+    list(app, pages.into(), listing).await
+}
+
+/// List the keyphrases of a text
+#[utoipa::path(
+    post, path = "/api/phrases", params(Listing),
+    request_body(description = "Up to 2 MB", content = String, content_type = "text/plain"),
+    responses((status = OK, description = "The phrases", body = PhraseList))
+)]
+pub(super) async fn phrases_of_body(
+    State(app): State<Arc<App>>,
+    Query(listing): Query<Listing>,
+    body: Body,
+) -> Reply<PhraseList> {
+    list(app, Selection::Text(body.text()), listing).await
+}
+
+async fn list(app: Arc<App>, selection: Selection, listing: Listing) -> Reply<PhraseList> {
+    let other = Stored { site: listing.compare_site, pages: listing.compare_url, query: None };
+    let request = PhrasesRequest {
+        selection,
+        compare: (other.site.is_some() || !other.pages.is_empty())
+            .then_some(Selection::Stored(other)),
+        each: false,
+        top: within("top", listing.top, PhrasesRequest::TOP, 1000)?,
+        options: Options {
+            by: listing.by.unwrap_or_default(),
+            max_words: within(
+                "max_words",
+                listing.max_words,
+                Options::default().max_words,
+                MAX_WORDS,
+            )?,
+            inner_stop_words: listing.inner_stop_words,
+            ignore: listing.ignore.join("\n"),
+        },
+    };
+    app.costly(move |engine| {
+        let mut reply = None;
+        engine.phrases(&request, &mut |_| {}, |list| {
+            reply = Some(Json(list));
+            Ok::<_, Error>(())
+        })?;
+        reply.ok_or_else(|| Problem::internal("a selection gave no list of phrases"))
+    })
+    .await
+}

@@ -1,0 +1,105 @@
+//! The twins of `search` and `complete`.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::State;
+use serde::{Deserialize, Serialize};
+use trawline_engine::{Order, SearchRequest, SearchResults};
+use utoipa::{IntoParams, ToSchema};
+
+use super::Reply;
+use crate::filter::FilterArgs;
+use crate::http::params::Params;
+use crate::http::problem::Problem;
+use crate::http::query::Query;
+use crate::http::{Access, App};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Asked {
+    /// Any text. "Quotes" make a phrase, and -word leaves pages out
+    #[param(max_length = 4096, example = "rotate keys")]
+    q: String,
+    /// The number of results
+    #[param(default = 10, maximum = 1000)]
+    n: Option<usize>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Options {
+    /// The number of hits to skip
+    #[param(maximum = 10000)]
+    offset: Option<usize>,
+    /// Only pages with every word or an inflection of it; no correction, prefix or partial match
+    #[serde(default)]
+    all: bool,
+    /// The best match first, or the highest PageRank
+    #[param(inline)]
+    order: Option<Order>,
+    /// Give each signal's part in each score. For the operator only
+    #[serde(default)]
+    explain: bool,
+    /// Rank by meaning too, where a site has vectors
+    #[serde(default = "yes")]
+    #[param(default = true)]
+    semantic: bool,
+}
+
+pub(super) fn yes() -> bool {
+    true
+}
+
+impl Asked {
+    fn request(self, filter: FilterArgs) -> SearchRequest {
+        let usual = SearchRequest::new(self.q);
+        SearchRequest { limit: self.n.unwrap_or(usual.limit), filter: filter.into(), ..usual }
+    }
+}
+
+impl Params {
+    /// The search that the parameters of `/api/search` ask for.
+    pub fn search(&self) -> Result<SearchRequest, Problem> {
+        let Options { offset, all, order, explain, semantic } = self.parse()?;
+        let (offset, order) = (offset.unwrap_or_default(), order.unwrap_or_default());
+        let request = self.parse::<Asked>()?.request(self.parse()?);
+        Ok(SearchRequest { offset, all, order, explain, semantic, ..request })
+    }
+}
+
+/// Find the sections that answer a query
+#[utoipa::path(
+    get, path = "/api/search", params(Asked, Options, FilterArgs),
+    responses((status = OK, description = "One hit for each page", body = SearchResults))
+)]
+pub(super) async fn search(
+    State(app): State<Arc<App>>,
+    access: Access,
+    params: Params,
+) -> Reply<SearchResults> {
+    Ok(Json(app.search(&access.confine_search(params.search()?)?).await?))
+}
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct Completions {
+    /// The query so far.
+    query: String,
+    /// Whole queries, likeliest first. Each finds a page.
+    completions: Vec<String>,
+}
+
+/// Finish the last word of a query
+#[utoipa::path(
+    get, path = "/api/complete", params(Asked, FilterArgs),
+    responses((status = OK, description = "The completions", body = Completions))
+)]
+pub(super) async fn complete(
+    State(app): State<Arc<App>>,
+    access: Access,
+    Query(asked): Query<Asked>,
+    Query(filter): Query<FilterArgs>,
+) -> Reply<Completions> {
+    let request = access.confine_search(asked.request(filter))?;
+    Ok(Json(Completions { completions: app.complete(&request).await?, query: request.query }))
+}

@@ -1,0 +1,205 @@
+//! Who may use the server: its own machine, the holder of the token, and visitors to `--public`.
+
+use std::fs::File;
+
+use serde_json::json;
+
+use crate::harness::{Project, Server};
+
+const TOKEN: &str = "correct-horse-battery";
+const BEARER: &str = "Authorization: Bearer correct-horse-battery";
+const FOREIGN: &str = "Origin: https://other.example";
+
+/// The sites `open` and `backroom`. Only the second says "zymurgy", is German, or has `vault/`.
+fn two_sites() -> Project {
+    let project = Project::new();
+    project.write("open/keys.md", "# Keys\n\nRotate the brewing keys monthly.");
+    project.write("open/locks.md", "# Locks\n\nRotate the locks with the keys.");
+    project
+        .write("backroom/keys.md", "# Zymurgy keys\n\nRotate `zymurgy` keys. Zymurgy is brewing.");
+    project.write("backroom/vault/a.html", "<html lang=de><h1>Zymurgy</h1><p>Rotate zymurgy keys.");
+    project.ok(&["crawl", "open", "backroom"]);
+    project
+}
+
+fn public(project: &Project, more: &[&str]) -> Server {
+    project.serve(&[&["--token", TOKEN, "--public", "open", "--public", "later"], more].concat())
+}
+
+#[test]
+fn on_loopback_no_other_page_or_proxy_reads_or_drives_the_server() {
+    let project = two_sites();
+    let server = project.serve(&[]);
+    let cross_site = ["Sec-Fetch-Site: cross-site", "Sec-Fetch-Dest: document"];
+    let strangers: [&[&str]; 6] = [
+        &[FOREIGN],
+        &["Origin: null"],
+        &["Origin: http://127.0.0.1:1"],
+        &["Sec-Fetch-Site: same-site"],
+        &["Sec-Fetch-Site: cross-site", "Sec-Fetch-Dest: iframe"],
+        &["X-Forwarded-For: 192.0.2.1"],
+    ];
+    for headers in strangers {
+        for (method, path) in [("GET", "/api/search?q=keys"), ("DELETE", "/api/sites/open")] {
+            let reply = server.ask(method, path, headers, "");
+            assert_eq!(reply.status, 403, "{method} {headers:?}");
+            assert_eq!(reply.header("access-control-allow-origin"), None);
+        }
+    }
+    assert_eq!(server.ask("GET", "/?q=keys", &cross_site, "").status, 200);
+    assert_eq!(server.ask("POST", "/api/sites/open/recrawl", &cross_site, "").status, 403);
+    assert_eq!(server.get("/api/jobs").json(), json!([]));
+    let own = format!("Origin: http://{}", server.host);
+    assert_eq!(server.ask("POST", "/api/sites/open/recrawl", &[&own], "").status, 202);
+}
+
+#[test]
+fn with_a_token_every_endpoint_but_health_needs_it() {
+    let project = two_sites();
+    let server = project.serve(&["--token", TOKEN]);
+    let api = server.ask("GET", "/api/openapi.json", &[BEARER], "").json();
+    for (path, item) in api["paths"].as_object().unwrap() {
+        for method in item.as_object().unwrap().keys() {
+            let reply = server.ask(&method.to_uppercase(), &path.replace(['{', '}'], ""), &[], "");
+            assert_eq!(reply.status, if path == "/api/health" { 200 } else { 401 }, "{path}");
+        }
+    }
+    for path in ["/", "/metrics", "/mcp", "/read/open/keys.md", "/api/openapi.json", "/nothing"] {
+        assert_eq!(server.get(path).header("www-authenticate"), Some("bearer"), "{path}");
+    }
+    let proxied = [BEARER, "X-Forwarded-For: 192.0.2.1"];
+    assert_eq!(server.ask("GET", "/api/search?q=zymurgy", &proxied, "").json()["total"], 2);
+}
+
+#[test]
+fn a_token_is_made_and_printed_once_when_strangers_may_come() {
+    let project = two_sites();
+    let server = project.serve_with(&["--public", "open"], |command| {
+        command.stderr(File::create(project.path("log")).unwrap());
+    });
+    let log = project.read("log");
+    let token = log.split_whitespace().find(|word| word.len() == 40).unwrap();
+    assert_eq!(log.matches(token).count(), 1);
+    let bearer = format!("authorization: bearer {token}");
+    assert_eq!(server.get("/api/sites").status, 401);
+    assert_eq!(server.ask("GET", "/api/sites", &[&bearer], "").status, 200);
+    assert!(!project.fails(2, &["serve", "--token", "sh0rt"]).contains("sh0rt"));
+}
+
+#[test]
+fn a_browser_signs_in_for_a_cookie_that_other_pages_cannot_use() {
+    let project = two_sites();
+    let server = project.serve(&["--token", TOKEN]);
+    let asked = server.ask("GET", "/?q=keys", &["Accept: text/html"], "");
+    assert_eq!(asked.header("location"), Some("/login?next=%2f%3fq%3dkeys"));
+    let wrong = server.post("/login", "token=guess");
+    assert_eq!(wrong.header("location"), Some("/login?failed=wrong&next=%2f"));
+    for (next, led) in [("/?q=a", "/?q=a"), ("//other.example", "/"), ("/%09/other.example", "/")] {
+        let reply = server.post("/login", &format!("token={TOKEN}&next={next}"));
+        assert_eq!(reply.header("location"), Some(led));
+    }
+    let signed_in = server.post("/login", &format!("token={TOKEN}"));
+    let (cookie, attributes) = signed_in.header("set-cookie").unwrap().split_once(';').unwrap();
+    assert!(attributes.contains("httponly") && attributes.contains("samesite"));
+    assert!(!cookie.contains(TOKEN));
+    let cookie = format!("Cookie: theme=dark; {cookie}");
+    assert_eq!(server.ask("GET", "/api/sites", &[&cookie], "").status, 200);
+    assert_eq!(server.ask("DELETE", "/api/sites/open", &[&cookie, FOREIGN], "").status, 403);
+    let signed_out = server.ask("POST", "/logout", &[&cookie], "");
+    assert!(signed_out.header("set-cookie").unwrap().contains("max-age=0"));
+}
+
+#[test]
+fn guessing_the_token_is_soon_refused() {
+    let server = Project::new().serve(&["--token", TOKEN]);
+    let guess = || server.ask("GET", "/api/sites", &["Authorization: Bearer guess"], "");
+    assert_eq!(guess().status, 401);
+    let refusal = (0..1000).map(|_| guess()).find(|reply| reply.status == 429).unwrap();
+    assert!(refusal.header("retry-after").is_some());
+}
+
+#[test]
+fn nothing_tells_a_visitor_of_a_site_that_is_not_public() {
+    let project = two_sites();
+    let server = public(&project, &["--rate-limit", "1000"]);
+    let paths = [
+        "/api/search?q=rotate+keys",
+        "/api/search?q=keys&category=Root",
+        "/api/search?q=zymurgi",
+        "/api/search?q=zymu",
+        "/api/complete?q=zym",
+        "/api/complete?q=rotate+z",
+        "/api/recommend?text=How+do+I+rotate+brewing+keys",
+        "/api/related?url=keys.md",
+        "/api/show?url=keys.md",
+        "/?q=rotate",
+        "/",
+    ];
+    for path in paths {
+        let reply = server.ask("GET", path, &[FOREIGN], "");
+        assert_eq!(reply.status, 200, "{path}: {}", reply.body);
+        assert_eq!(reply.header("access-control-allow-origin"), Some("*"));
+        for secret in ["zymurgy", "vault", "backroom", "\"de\""] {
+            assert!(!reply.body.to_lowercase().contains(secret), "{path}: {}", reply.body);
+        }
+    }
+    assert_eq!(server.get("/api/search?q=rotate").json()["total"], 2);
+    assert_eq!(server.get("/api/search?q=lockszymurgy").json()["corrected"], json!(null));
+    assert_eq!(server.get("/api/recommend?text=zymurgy").json()["keywords"], json!([]));
+    assert_eq!(server.ask("GET", "/api/search?q=rotate", &[BEARER], "").json()["total"], 4);
+
+    for path in [
+        "/api/search?q=keys&site=backroom",
+        "/api/complete?q=k&site=open&site=backroom",
+        "/api/show?url=keys.md&site=backroom",
+        "/api/related?url=keys.md&from_site=backroom",
+        "/api/recommend?text=keys&site=backroom",
+        "/read/backroom/keys.md",
+    ] {
+        let (real, unreal) = (server.get(path), server.get(&path.replace("backroom", "absent")));
+        assert_eq!(real.status, 404, "{path}");
+        assert_eq!(
+            real.body.replace("backroom", "absent"),
+            unreal.body.replace("backroom", "absent")
+        );
+    }
+    assert_eq!(server.get("/api/show?url=vault/a.html").status, 404);
+    assert_eq!(server.get("/api/show?url=local://backroom/keys.md").status, 404);
+}
+
+#[test]
+fn a_visitor_gets_only_the_public_endpoints_and_small_bodies() {
+    let project = two_sites();
+    let server = public(&project, &[]);
+    for path in ["/api/sites", "/api/pages", "/api/explain?url=a", "/api/export", "/api/jobs"] {
+        let reply = server.ask("GET", path, &[FOREIGN], "");
+        assert_eq!((reply.status, reply.header("access-control-allow-origin")), (401, None));
+    }
+    assert_eq!(server.get("/api/search?q=keys&explain").status, 403);
+    assert_eq!(server.get("/api/recommend?text=keys&keywords_from=**").status, 403);
+    assert_eq!(server.post("/api/recommend", "rotate keys").status, 200);
+    assert_eq!(server.post("/api/recommend", &"a".repeat((64 << 10) + 1)).status, 413);
+    let asks = [FOREIGN, "Access-Control-Request-Method: POST"];
+    assert_eq!(server.ask("OPTIONS", "/api/recommend", &asks, "").status, 204);
+    assert_eq!(server.ask("OPTIONS", "/api/jobs", &asks, "").status, 401);
+}
+
+#[test]
+fn a_visitor_sees_nothing_while_no_public_site_is_published() {
+    let project = two_sites();
+    let server = project.serve(&["--token", TOKEN, "--public", "later"]);
+    assert_eq!(server.get("/api/search?q=keys").status, 503);
+    assert_eq!(server.get("/api/show?url=locks.md").status, 404);
+}
+
+#[test]
+fn visitors_are_rate_limited_whatever_address_they_claim_and_the_operator_is_not() {
+    let project = two_sites();
+    let server = public(&project, &["--rate-limit", "1"]);
+    let search = |header: &str| server.ask("GET", "/api/complete?q=k", &[header], "");
+    let mut replies = (0..250).map(|number| search(&format!("X-Forwarded-For: 192.0.2.{number}")));
+    let refusal = replies.find(|reply| reply.status == 429).unwrap();
+    assert_eq!(refusal.header("retry-after"), Some("1"));
+    assert_eq!(refusal.header("access-control-allow-origin"), Some("*"));
+    assert!((0..20).all(|_| search(BEARER).status == 200));
+}
