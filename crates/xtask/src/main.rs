@@ -7,6 +7,7 @@
 
 mod bench;
 mod cache;
+mod cluster;
 mod generated;
 mod http;
 mod kills;
@@ -32,6 +33,10 @@ enum Task {
     Relevance(relevance::Options),
     /// Kill crawls at random moments, and check that nothing is lost
     Kills(kills::Options),
+    /// Start PostgreSQL, OpenSearch and workers on loopback, for a trial
+    Cluster(cluster::Options),
+    /// Run a command beside the servers that the ignored tests need
+    Services(cluster::ServicesOptions),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -39,5 +44,7 @@ fn main() -> anyhow::Result<()> {
         Task::Bench(options) => bench::run(&options),
         Task::Relevance(options) => relevance::run(&options),
         Task::Kills(options) => kills::run(&options),
+        Task::Cluster(options) => cluster::run(&options),
+        Task::Services(options) => cluster::run_beside_services(&options),
     }
 }
