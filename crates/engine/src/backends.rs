@@ -1,10 +1,10 @@
 //! The store and the index that an engine works on, each opened when it is first needed.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::OnceLock;
 
-use trawline_index::TantivyIndex;
+use trawline_index::{OpenSearchIndex, TantivyIndex};
 use trawline_model::index::Index;
 use trawline_model::{Store, StoreError};
 use trawline_store::{PostgresStore, SqliteStore};
@@ -20,7 +20,7 @@ pub(crate) struct Cluster {
     store_url: String,
     index_url: String,
     store: OnceLock<PostgresStore>,
-    index: OnceLock<Box<dyn Index>>,
+    index: OnceLock<OpenSearchIndex>,
 }
 
 impl Backends {
@@ -73,16 +73,10 @@ impl Cluster {
     }
 
     fn index(&self) -> Result<&dyn Index, StoreError> {
-        Ok(&**opened(&self.index, || open_index(&self.index_url, self.store()?.identity()))?)
+        Ok(opened(&self.index, || {
+            OpenSearchIndex::connect(&self.index_url, self.store()?.identity())
+        })?)
     }
-}
-
-/// Opens the index at `url`, which must be empty or belong to the store with this identity.
-fn open_index(url: &str, store: &str) -> Result<Box<dyn Index>, StoreError> {
-    if url.contains("://") {
-        return Err(StoreError::Refused("can't use --index: name a shared folder".into()));
-    }
-    Ok(Box::new(TantivyIndex::new(PathBuf::from(url).join(store))))
 }
 
 /// What `slot` holds, or else what `open` gives. A failure leaves it empty.

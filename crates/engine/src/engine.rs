@@ -92,7 +92,10 @@ impl Engine {
                 return Err(self.nothing_stored());
             }
             let mut open = self.open_index.lock().unwrap_or_else(PoisonError::into_inner);
-            if let Some((_, reader)) = open.as_ref().filter(|(opened, _)| *opened == generation) {
+            if let Some((opened, reader)) = &*open
+                && *opened == generation
+                && !reader.is_lost()
+            {
                 return Ok(Arc::clone(reader));
             }
             match index.open(generation) {

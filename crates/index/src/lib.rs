@@ -1,5 +1,10 @@
 //! The back ends of [`trawline_model::index::Index`].
 
+mod catalog;
 mod embedded;
+mod opensearch;
+mod recall;
+mod tokens;
 
 pub use embedded::TantivyIndex;
+pub use opensearch::OpenSearchIndex;

@@ -22,6 +22,12 @@ pub enum StoreError {
     /// A server of a cluster can't be used as it is named or set up. The text holds no secret.
     #[error("{0}")]
     Refused(String),
+    /// A build of the index is over, so takes no more pages.
+    #[error(
+        "the build of the index was ended by another process, or its index was deleted; run the \
+         command again"
+    )]
+    BuildEnded,
     /// The data was written by a later release.
     #[error(
         "the data folder has format {found}, and this release reads formats up to {supported}; \

@@ -1,7 +1,9 @@
 //! Hits: ranked candidates, described for the caller.
 
 use serde::Serialize;
-use trawline_model::index::{Candidate, Facets, FieldSet, PageCandidate, PageCard, SectionCard};
+use trawline_model::index::{
+    Candidate, Facets, FieldSet, PageCandidate, PageCard, Place, SectionCard,
+};
 use trawline_model::with_fragment;
 
 use crate::rank::Ranker;
@@ -106,7 +108,12 @@ impl Search<'_> {
         let ranker = Ranker::new(&plan.clauses, &candidates.statistics, &self.weights);
         let highlighter = Highlighter::new(&plan.clauses, |clause| ranker.importance(clause));
         let mut hits = Vec::new();
-        for ranked in ranking.iter().skip(self.request.offset).take(self.request.limit) {
+        let shown = ranking.iter().skip(self.request.offset).take(self.request.limit);
+        self.searcher.index.prefetch(&mut shown.clone().flat_map(|ranked| {
+            let page = &candidates.pages[ranked.page];
+            page.sections.iter().map(|it| Place { page: page.handle, section: it.handle })
+        }))?;
+        for ranked in shown {
             let page = &candidates.pages[ranked.page];
             let card = self.searcher.index.page(page.handle)?;
             let mut sections = self.sections(&card, page, ranked, &highlighter)?.into_iter();

@@ -241,7 +241,7 @@ impl Run<'_, '_> {
         let is_unchanged = reconciled.is_unchanged
             && self.before.as_ref().is_some_and(is_same)
             && generation != Generation::default()
-            && index.open(generation).is_ok();
+            && index.is_current(generation);
         let site = SiteEntries { site, entries: reconciled.entries };
         let crawled = vec![crate::publish::Crawled { site, finished }];
         let change = if is_unchanged { Change::Confirm(crawled) } else { Change::Put(crawled) };

@@ -56,7 +56,16 @@ pub(super) fn index_changes(
         boilerplate::strip(&mut page, &dropped);
         let (texts, sections) = lay_out(&page, &inbound.to(number));
         let (card, fingerprint) = (survey.card(corpus, number), fingerprints[number]);
-        builder.put(&IndexedPage { key: key(number), fingerprint, card, texts, sections })
+        let (language, version) = (&page.outline.language, &page.outline.version);
+        builder.put(&IndexedPage {
+            key: key(number),
+            fingerprint,
+            card,
+            language,
+            version,
+            texts,
+            sections,
+        })
     };
     let read = |batch: &[usize]| {
         store.contents(&batch.iter().map(|&page| corpus.pages[page].content).collect::<Vec<_>>())

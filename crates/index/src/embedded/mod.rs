@@ -4,7 +4,7 @@
 //! changes. It is complete on disk before the store names it, so the store's transaction is the
 //! only commit point, and a kill at any moment leaves store and index in step.
 
-mod catalog;
+mod catalog_file;
 mod error;
 mod read;
 mod schema;

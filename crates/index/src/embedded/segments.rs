@@ -5,16 +5,16 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use tantivy::fieldnorm::FieldNormReader;
-use tantivy::postings::TermInfo;
+use tantivy::postings::{Postings as _, TermInfo};
 use tantivy::schema::IndexRecordOption;
 use tantivy::store::StoreReader;
-use tantivy::{InvertedIndexReader, SegmentReader};
-use trawline_model::index::Field;
+use tantivy::{DocSet, InvertedIndexReader, SegmentReader};
+use trawline_model::index::{Field, Form};
 
 use super::schema::column;
-
-/// A document's number in its generation.
-pub(super) type Doc = u32;
+use crate::catalog::Doc;
+use crate::recall::{Block, Postings};
+use crate::tokens::words;
 
 /// Enough unpacked blocks for the sections of one page of hits.
 const CACHED_BLOCKS: usize = 32;
@@ -66,9 +66,8 @@ impl Segment {
 
     /// The number of words in a field of `doc`, to about a tenth.
     #[inline]
-    #[expect(clippy::cast_precision_loss, reason = "lengths are approximate already")]
     pub(super) fn length(&self, field: Field, doc: Doc) -> f32 {
-        self.lengths(field).fieldnorm(doc - self.docs.start) as f32
+        words(self.lengths(field).fieldnorm_id(doc - self.docs.start))
     }
 
     /// Passes on blocks of the documents that hold a term, counted from the segment's start and
@@ -87,5 +86,63 @@ impl Segment {
             blocks.advance();
         }
         Ok(())
+    }
+}
+
+impl Postings for Vec<Segment> {
+    #[inline]
+    fn form_matches(
+        &self,
+        form: &Form<'_>,
+        field: Field,
+        mut each: impl FnMut(Block<'_>),
+    ) -> io::Result<()> {
+        for segment in self.iter().filter(|_| form.fields.contains(field)) {
+            if let Some(term) = segment.terms(field).terms().get(&*form.term)? {
+                let (start, lengths) = (segment.docs.start, segment.lengths(field));
+                segment.postings(field, &term, |docs, counts| {
+                    each(Block { start, lengths, docs, counts, weight: form.weight });
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn positions(
+        &self,
+        forms: &[Form<'_>],
+        field: Field,
+        mut docs: &[Doc],
+        mut each: impl FnMut(Doc, u32),
+    ) -> io::Result<()> {
+        let mut positions = Vec::new();
+        for segment in self {
+            let inside;
+            (inside, docs) = docs.split_at(docs.partition_point(|&doc| doc < segment.docs.end));
+            let terms = segment.terms(field);
+            for form in
+                forms.iter().filter(|form| form.fields.contains(field) && !inside.is_empty())
+            {
+                let Some(term) = terms.terms().get(&*form.term)? else { continue };
+                let record = IndexRecordOption::WithFreqsAndPositions;
+                let mut postings = terms.read_postings_from_terminfo(&term, record)?;
+                for &doc in inside {
+                    let local = doc - segment.docs.start;
+                    if postings.doc() <= local && postings.seek(local) == local {
+                        postings.positions(&mut positions);
+                        for &position in &positions {
+                            each(doc, position);
+                        }
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn lengths(&self, field: Field, doc: Doc) -> (Doc, &FieldNormReader) {
+        let segment = holding(self, doc);
+        (segment.docs.start, segment.lengths(field))
     }
 }

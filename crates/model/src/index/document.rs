@@ -28,6 +28,10 @@ pub struct IndexedPage<'a> {
     pub fingerprint: u64,
     /// What a hit shows of it.
     pub card: PageCard,
+    /// As in [`PageFacts::language`].
+    pub language: &'a str,
+    /// As in [`PageFacts::version`].
+    pub version: &'a str,
     /// The texts of the page's own fields. A field may have many.
     pub texts: Vec<(Field, Cow<'a, str>)>,
     /// Its sections, at least one.
@@ -72,7 +76,8 @@ pub struct SectionCard<S = String> {
     pub text: S,
 }
 
-/// What can change about a page, or be filtered on, without its text being indexed again.
+/// What a page is filtered and ranked by, beside its text. Only its authority can change without
+/// its fingerprint.
 #[derive(Clone, Copy, Debug)]
 pub struct PageFacts<'a> {
     /// Which page it is.

@@ -28,17 +28,43 @@ pub trait Index: Send + Sync {
     /// Begins the generation after `base`, with the pages of `base` if that can be opened.
     fn build(&self, base: Generation) -> Result<Box<dyn IndexBuilder>, StoreError>;
 
-    /// Deletes every generation but this one. Readers that are open go on working.
+    /// Joins a build that another process began, by its [`IndexBuilder::ticket`].
+    fn join(&self, _ticket: &str) -> Result<Box<dyn PageWriter>, StoreError> {
+        Err(StoreError::BuildEnded)
+    }
+
+    /// Whether a generation is whole, and laid out as the next build would be.
+    fn is_current(&self, generation: Generation) -> bool {
+        self.open(generation).is_ok()
+    }
+
+    /// Gives up every generation but this one. Readers that are open go on working for a while.
     fn retain(&self, generation: Generation);
 }
 
-/// A generation of the index that is being written, from any number of threads.
-pub trait IndexBuilder: Send + Sync {
+/// Writes pages into a build, from any number of threads.
+///
+/// Once the build is finished, or another has begun, both methods may fail with
+/// [`StoreError::BuildEnded`], and nothing that they write is ever seen.
+pub trait PageWriter: Send + Sync {
+    /// Adds a page, or replaces the one with its key. Putting it again changes nothing.
+    fn put(&self, page: &IndexedPage<'_>) -> Result<(), StoreError>;
+
+    /// Returns once the pages put so far will be there when the build is finished, even if this
+    /// process dies.
+    fn flush(&self) -> Result<(), StoreError>;
+}
+
+/// A generation of the index that is being written.
+pub trait IndexBuilder: PageWriter {
     /// Whether the page is there already, with this [`IndexedPage::fingerprint`].
     fn holds(&self, key: PageKey, fingerprint: u64) -> bool;
 
-    /// Adds a page, or replaces the one with its key.
-    fn put(&self, page: &IndexedPage<'_>) -> Result<(), StoreError>;
+    /// What other processes [`Index::join`] this build with, if they can. They should put only
+    /// pages that it does not hold.
+    fn ticket(&self) -> Option<String> {
+        None
+    }
 
     /// Makes the generation durable, holding exactly `pages`, which come highest rank first.
     fn finish(self: Box<Self>, pages: &[PageFacts<'_>]) -> Result<(), StoreError>;
@@ -79,6 +105,17 @@ pub trait IndexReader: Send + Sync {
 
     /// Every section of a site, page by page.
     fn places(&self, site: &str) -> Result<Vec<Place>, StoreError>;
+
+    /// Says that the cards of these places are about to be read, so that a back end can fetch
+    /// them together. There should be no more than a thousand or so.
+    fn prefetch(&self, _places: &mut dyn Iterator<Item = Place>) -> Result<(), StoreError> {
+        Ok(())
+    }
+
+    /// Whether its generation has turned out to be deleted, so that it must be opened again.
+    fn is_lost(&self) -> bool {
+        false
+    }
 
     /// What a hit shows of a page.
     fn page(&self, page: Handle) -> Result<PageCard, StoreError>;

@@ -74,6 +74,12 @@ impl<'a> Pattern<'a> {
         };
         word.iter().chain(phrase.iter().flat_map(|(_, forms)| forms))
     }
+
+    /// The fields that any form is looked for in.
+    #[must_use]
+    pub fn fields(&self) -> FieldSet {
+        FieldSet(self.forms().fold(0, |fields, form| fields | form.fields.0))
+    }
 }
 
 /// A term that stands for a word of the query.

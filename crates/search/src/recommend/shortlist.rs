@@ -1,8 +1,9 @@
 //! The ranked sections of a post, and the hits that are made of them.
 
 use serde::Serialize;
-use trawline_model::index::{Candidate, Candidates, Handle, IndexReader};
+use trawline_model::index::{Candidate, Candidates, Handle, IndexReader, Place};
 
+use super::SECTIONS_PER_PAGE;
 use super::terms::Terms;
 use crate::snippet::Highlighter;
 use crate::{Hit, SearchError, SectionHit, Snippet};
@@ -61,6 +62,8 @@ impl Shortlist<'_> {
         let highlighter = Highlighter::new(&self.terms.clauses, |clause| self.importances[clause])
             .with_length(EXCERPT_BYTES);
         let (mut pages, mut described) = (Vec::new(), Vec::new());
+        let likely = self.sections.iter().take(limit.saturating_mul(SECTIONS_PER_PAGE.into()));
+        self.index.prefetch(&mut likely.map(|it| Place { page: it.page, section: it.section }))?;
         for ranked in &self.sections {
             if described.len() == limit {
                 break;

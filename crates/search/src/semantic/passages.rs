@@ -7,6 +7,8 @@ use trawline_model::index::{IndexReader, Place, SectionCard};
 const PART_BYTES: usize = 1200;
 /// The most that a title or a heading takes of each part.
 const LABEL_BYTES: usize = 200;
+/// The sections whose cards are asked for at once.
+const FETCHED_TOGETHER: usize = 500;
 
 /// Visits each of `places` with the texts to embed for it.
 ///
@@ -17,10 +19,13 @@ pub fn each_passage<E: From<StoreError>>(
     places: &[Place],
     mut each: impl FnMut(Place, Vec<String>) -> Result<(), E>,
 ) -> Result<(), E> {
-    for of_page in places.chunk_by(|a, b| a.page == b.page) {
-        let title = index.page(of_page[0].page)?.title;
-        for &place in of_page {
-            each(place, passages(&title, &index.section(place.section)?))?;
+    for batch in places.chunks(FETCHED_TOGETHER) {
+        index.prefetch(&mut batch.iter().copied())?;
+        for of_page in batch.chunk_by(|a, b| a.page == b.page) {
+            let title = index.page(of_page[0].page)?.title;
+            for &place in of_page {
+                each(place, passages(&title, &index.section(place.section)?))?;
+            }
         }
     }
     Ok(())

@@ -11,7 +11,7 @@ use tantivy::postings::InvertedIndexSerializer;
 use tantivy::store::StoreWriter;
 use tantivy::tokenizer::TokenizerManager;
 use tantivy::{Segment, TantivyDocument, TantivyError};
-use trawline_model::index::{Field, FieldSet, IndexedPage, PerField};
+use trawline_model::index::{Field, IndexedPage, PerField};
 
 use super::inverter::Inverter;
 use super::terms::Terms;
@@ -75,11 +75,7 @@ impl Draft {
         number: Option<(tantivy::schema::Field, u64)>,
     ) -> tantivy::Result<()> {
         for (field, text) in texts {
-            if FieldSet::NAMES.contains(*field) {
-                self.fields[*field].add_term(&mut self.terms, text);
-            } else {
-                self.fields[*field].add_text(&mut self.terms, text);
-            }
+            self.fields[*field].add_text(&mut self.terms, *field, text);
         }
         self.editions.add_term(&mut self.terms, edition);
         self.fields.0.iter_mut().chain([&mut self.editions]).for_each(Inverter::end_document);

@@ -5,17 +5,16 @@
 
 use std::io;
 
-use tantivy::fieldnorm::FieldNormReader;
 use tantivy::postings::FieldSerializer;
+use trawline_model::index::Field;
 use trawline_model::narrow;
-use trawline_text::{TokenKind, tokenize};
 
 use super::terms::Terms;
+use crate::tokens::{MAX_STEP, each_term, stored_length};
 
 /// The low bits of a token: how far its position is past that of the token before.
 const STEP_BITS: u32 = 2;
-/// The longest step, which also parts two texts of a field so that no phrase spans them.
-const MAX_STEP: u32 = (1 << STEP_BITS) - 1;
+const _: () = assert!(MAX_STEP == (1 << STEP_BITS) - 1, "it serves as the mask of those bits");
 
 /// The tokens of one field of a segment.
 #[derive(Default)]
@@ -31,27 +30,22 @@ pub(super) struct Inverter {
 }
 
 impl Inverter {
-    pub(super) fn add_text(&mut self, terms: &mut Terms, text: &str) {
-        let mut last = None;
-        tokenize(text, |token| {
-            let step = last.map_or(MAX_STEP, |last| MAX_STEP.min(token.position - last));
-            last = Some(token.position);
-            self.words += u32::from(matches!(token.kind, TokenKind::Word | TokenKind::Symbol));
-            self.tokens.push(terms.number(token.term) << STEP_BITS | step);
+    pub(super) fn add_text(&mut self, terms: &mut Terms, field: Field, text: &str) {
+        self.words += each_term(field, text, |term, step| {
+            self.tokens.push(terms.number(term) << STEP_BITS | step);
         });
     }
 
     /// Adds a term that is not to be analysed.
     pub(super) fn add_term(&mut self, terms: &mut Terms, term: &str) {
-        self.words += 1;
-        self.tokens.push(terms.number(term) << STEP_BITS);
+        self.add_text(terms, Field::Name, term);
     }
 
     pub(super) fn end_document(&mut self) {
         if self.words > 0 {
             self.docs.push((narrow(self.lengths.len()), narrow(self.tokens.len())));
         }
-        self.lengths.push(FieldNormReader::fieldnorm_to_id(std::mem::take(&mut self.words)));
+        self.lengths.push(stored_length(std::mem::take(&mut self.words)));
     }
 
     pub(super) fn tokens(&self) -> usize {

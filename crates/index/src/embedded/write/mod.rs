@@ -19,11 +19,11 @@ use tantivy::indexer::IndexWriterOptions;
 use tantivy::store::Compressor;
 use tantivy::{IndexSettings, IndexWriter, Term};
 use trawline_model::StoreError;
-use trawline_model::index::{IndexBuilder, IndexedPage, PageFacts, PageKey};
+use trawline_model::index::{IndexBuilder, IndexedPage, PageFacts, PageKey, PageWriter};
 
-use super::catalog::{self, Catalog};
 use super::error::unwritable;
-use super::{read, schema, segments};
+use super::{catalog_file, read, schema, segments};
+use crate::catalog::Catalog;
 use draft::Draft;
 
 /// A hit unpacks the whole block that its card is in, so blocks are small.
@@ -42,7 +42,7 @@ pub(super) struct Builder {
 impl Builder {
     pub(super) fn begin(base: &Path, folder: PathBuf) -> Result<Self, StoreError> {
         let inherited: Option<HashMap<_, _>> = read::Reader::open(base).ok().map(|reader| {
-            reader.catalog.pages.iter().map(|page| (page.key, page.fingerprint)).collect()
+            reader.0.catalog.pages.iter().map(|page| (page.key, page.fingerprint)).collect()
         });
         prepare_folder(inherited.is_some().then_some(base), &folder)
             .map_err(|cause| StoreError::io(&folder, cause))?;
@@ -107,16 +107,22 @@ impl Builder {
     }
 }
 
-impl IndexBuilder for Builder {
-    fn holds(&self, key: PageKey, fingerprint: u64) -> bool {
-        self.inherited.get(&key) == Some(&fingerprint)
-    }
-
+impl PageWriter for Builder {
     fn put(&self, page: &IndexedPage<'_>) -> Result<(), StoreError> {
         if self.holds(page.key, page.fingerprint) {
             return Ok(());
         }
         self.add(page).map_err(|error| unwritable(&self.folder, error))
+    }
+
+    fn flush(&self) -> Result<(), StoreError> {
+        Ok(())
+    }
+}
+
+impl IndexBuilder for Builder {
+    fn holds(&self, key: PageKey, fingerprint: u64) -> bool {
+        self.inherited.get(&key) == Some(&fingerprint)
     }
 
     fn finish(self: Box<Self>, pages: &[PageFacts<'_>]) -> Result<(), StoreError> {
@@ -137,7 +143,7 @@ fn prepare_folder(base: Option<&Path>, folder: &Path) -> io::Result<()> {
     for entry in base.map(fs::read_dir).transpose()?.into_iter().flatten() {
         let entry = entry?;
         let (from, to) = (entry.path(), folder.join(entry.file_name()));
-        if entry.file_name() != catalog::FILE {
+        if entry.file_name() != catalog_file::FILE {
             // Some file systems, such as exFAT, have no hard links.
             fs::hard_link(&from, &to).or_else(|_| fs::copy(&from, &to).map(drop))?;
         }

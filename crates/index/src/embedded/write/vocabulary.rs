@@ -10,7 +10,7 @@ use trawline_model::index::{Field, FieldSet};
 use trawline_model::{Extent, narrow};
 use trawline_text::{Lexicon, LexiconBuilder};
 
-use crate::embedded::catalog::Catalog;
+use crate::catalog::Catalog;
 use crate::embedded::segments::Segment;
 
 /// The terms of some segments, in order.
@@ -43,7 +43,7 @@ pub(super) fn gather(
     segments: impl Iterator<Item = tantivy::Result<Segment>>,
     catalog: &Catalog,
 ) -> tantivy::Result<Lexicon> {
-    let (codes, language_of) = languages(&catalog.labels.language);
+    let (codes, language_of) = catalog.languages();
     let languages = codes.len();
     let mut vocabularies = Vec::new();
     for batch in &segments.chunks(rayon::current_num_threads()) {
@@ -120,13 +120,4 @@ fn read(
         frequencies.fill(0);
     }
     Ok(vocabulary)
-}
-
-/// The languages to stem in, and the place among them of each label. Pages that name no language
-/// are taken for English, so an English site with a few of those still has one language.
-fn languages(labels: &[String]) -> (Vec<String>, Vec<usize>) {
-    match labels {
-        [unknown, only] if unknown.is_empty() && only == "en" => (vec![only.clone()], vec![0, 0]),
-        _ => (labels.to_vec(), (0..labels.len()).collect()),
-    }
 }

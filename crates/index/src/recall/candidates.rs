@@ -7,12 +7,13 @@ use trawline_model::index::{
     Recall,
 };
 
-use super::Reader;
 use super::scores::{Run, Scores};
 use super::selection::SelectedPage;
-use crate::embedded::segments::{self, Doc};
+use super::{Collection, Postings};
+use crate::catalog::Doc;
+use crate::tokens::words;
 
-impl Reader {
+impl<P: Postings> Collection<P> {
     pub(super) fn describe(
         &self,
         selected: &[SelectedPage],
@@ -60,11 +61,14 @@ impl Reader {
     /// A page's candidate, with nothing counted yet.
     fn blank(&self, page: &SelectedPage, scores: &Scores, clauses: usize) -> PageCandidate {
         let row = &self.catalog.pages[page.place as usize];
-        let segment = segments::holding(&self.segments, row.doc);
+        // A page's documents are all in one stretch.
+        let start = self.postings.lengths(Field::Title, row.doc).0;
+        let lengths = Field::ALL.map(|field| self.postings.lengths(field, row.doc).1);
+        let length = |field: Field, doc| lengths[field as usize].fieldnorm_id(doc - start);
         let section = |&(doc, _): &(Doc, f32)| Candidate {
             handle: Handle(doc.into()),
             popularity: self.catalog.popularity[doc as usize],
-            lengths: PerField::from_fn(|field| segment.length(field, holder(field, row.doc, doc))),
+            lengths: PerField::from_fn(|field| words(length(field, holder(field, row.doc, doc)))),
             counts: vec![PerField::default(); clauses],
             occurrences: Vec::new(),
         };
@@ -112,7 +116,7 @@ impl Reader {
                 .map(|&(doc, _)| doc)
                 .collect();
             docs.dedup();
-            self.positions(forms, field, &docs, |doc, position| {
+            self.postings.positions(forms, field, &docs, |doc, position| {
                 let first = sections.partition_point(|&(other, _)| other < doc);
                 for (_, section) in
                     sections[first..].iter_mut().take_while(|(other, _)| *other == doc)

@@ -2,22 +2,22 @@
 
 use std::io;
 
-use tantivy::DocSet;
-use tantivy::postings::Postings;
-use tantivy::schema::IndexRecordOption;
+use tantivy::fieldnorm::FieldNormReader;
 use trawline_model::index::{Field, FieldSet, Form, Pattern};
 use trawline_model::narrow;
 
-use super::Reader;
-use crate::embedded::segments::{self, Doc, Segment};
+use super::{Collection, Postings};
+use crate::catalog::Doc;
 
-/// Some matches in one segment, in the order of their documents. Deleted ones are among them.
-pub(super) struct Block<'a> {
-    pub(super) segment: &'a Segment,
-    /// Counted from the start of the segment.
-    docs: &'a [u32],
-    counts: &'a [u32],
-    weight: f32,
+/// Some matches in one stretch of documents, in order. Deleted ones are among them.
+pub(crate) struct Block<'a> {
+    /// The first document of the stretch, which `docs` and `lengths` count from.
+    pub(crate) start: Doc,
+    /// The lengths of the field that the matches are in.
+    pub(crate) lengths: &'a FieldNormReader,
+    pub(crate) docs: &'a [u32],
+    pub(crate) counts: &'a [u32],
+    pub(crate) weight: f32,
 }
 
 /// Room for the documents and counts of one of Tantivy's blocks.
@@ -41,7 +41,7 @@ impl<'a> Block<'a> {
         let mut kept = 0;
         for (&doc, &count) in self.docs.iter().zip(self.counts) {
             (docs[kept], counts[kept]) = (doc, count);
-            let at = (self.segment.docs.start + doc) as usize;
+            let at = (self.start + doc) as usize;
             kept += usize::from(bits[at / 64] >> (at % 64) & 1 == 1);
         }
         Self { docs: &docs[..kept], counts: &counts[..kept], ..self }
@@ -50,8 +50,8 @@ impl<'a> Block<'a> {
     /// Each document, and its occurrences times the weight of their form.
     #[inline]
     #[expect(clippy::cast_precision_loss, reason = "counts saturate long before they lose digits")]
-    pub(super) fn matches(&self) -> impl Iterator<Item = (Doc, f32)> {
-        let (start, weight) = (self.segment.docs.start, self.weight);
+    pub(crate) fn matches(&self) -> impl Iterator<Item = (Doc, f32)> {
+        let (start, weight) = (self.start, self.weight);
         self.docs
             .iter()
             .zip(self.counts)
@@ -59,7 +59,7 @@ impl<'a> Block<'a> {
     }
 }
 
-impl Reader {
+impl<P: Postings> Collection<P> {
     /// Passes on the matches of `pattern` in a field. A document comes once for each form.
     #[inline]
     pub(super) fn matches(
@@ -71,68 +71,17 @@ impl Reader {
         match pattern {
             Pattern::Word(forms) => {
                 for form in forms {
-                    self.form_matches(form, field, &mut each)?;
+                    self.postings.form_matches(form, field, &mut each)?;
                 }
             }
             Pattern::Phrase(words) if FieldSet::OWN_TEXT.contains(field) => {
                 for starts in self.phrase_starts(words, field)?.chunk_by(|a, b| a.0 == b.0) {
-                    let segment = segments::holding(&self.segments, starts[0].0);
-                    let (docs, counts) =
-                        (&[starts[0].0 - segment.docs.start], &[narrow(starts.len())]);
-                    each(Block { segment, docs, counts, weight: 1.0 });
+                    let (start, lengths) = self.postings.lengths(field, starts[0].0);
+                    let (docs, counts) = (&[starts[0].0 - start], &[narrow(starts.len())]);
+                    each(Block { start, lengths, docs, counts, weight: 1.0 });
                 }
             }
             Pattern::Phrase(_) => {}
-        }
-        Ok(())
-    }
-
-    #[inline]
-    pub(super) fn form_matches(
-        &self,
-        form: &Form<'_>,
-        field: Field,
-        mut each: impl FnMut(Block<'_>),
-    ) -> io::Result<()> {
-        for segment in self.segments.iter().filter(|_| form.fields.contains(field)) {
-            if let Some(term) = segment.terms(field).terms().get(&*form.term)? {
-                segment.postings(field, &term, |docs, counts| {
-                    each(Block { segment, docs, counts, weight: form.weight });
-                })?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Passes on every position of any of `forms` in a field of `docs`, which are in order.
-    pub(super) fn positions(
-        &self,
-        forms: &[Form<'_>],
-        field: Field,
-        mut docs: &[Doc],
-        mut each: impl FnMut(Doc, u32),
-    ) -> io::Result<()> {
-        let mut positions = Vec::new();
-        for segment in &self.segments {
-            let inside;
-            (inside, docs) = docs.split_at(docs.partition_point(|&doc| doc < segment.docs.end));
-            let terms = segment.terms(field);
-            for form in
-                forms.iter().filter(|form| form.fields.contains(field) && !inside.is_empty())
-            {
-                let Some(term) = terms.terms().get(&*form.term)? else { continue };
-                let record = IndexRecordOption::WithFreqsAndPositions;
-                let mut postings = terms.read_postings_from_terminfo(&term, record)?;
-                for &doc in inside {
-                    let local = doc - segment.docs.start;
-                    if postings.doc() <= local && postings.seek(local) == local {
-                        postings.positions(&mut positions);
-                        for &position in &positions {
-                            each(doc, position);
-                        }
-                    }
-                }
-            }
         }
         Ok(())
     }
@@ -150,7 +99,7 @@ impl Reader {
         words.sort_by_cached_key(|(_, forms)| self.frequency(forms));
         let mut docs = Vec::new();
         for form in words.first().into_iter().flat_map(|(_, forms)| forms) {
-            self.form_matches(form, field, |block| {
+            self.postings.form_matches(form, field, |block| {
                 docs.extend(block.matches().map(|(doc, _)| doc));
             })?;
         }
@@ -159,7 +108,7 @@ impl Reader {
         for (offset, forms) in words {
             docs.dedup();
             let mut found = Vec::new();
-            self.positions(forms, field, &docs, |doc, position| {
+            self.postings.positions(forms, field, &docs, |doc, position| {
                 found.extend(position.checked_sub(*offset).map(|start| (doc, start)));
             })?;
             found.sort_unstable();

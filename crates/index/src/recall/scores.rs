@@ -9,17 +9,19 @@
 use std::io;
 use std::ops::Range;
 
-use tantivy::fieldnorm::FieldNormReader;
 use trawline_model::index::{
     Clause, Field, FieldSet, Pattern, PerField, Rarity, Recall, Statistics, Weights,
 };
 use trawline_model::narrow;
 
-use super::Reader;
 use super::frequencies::Frequency;
 use super::matches::{Block, BlockBuffer};
-use crate::embedded::catalog::Catalog;
-use crate::embedded::segments::Doc;
+use super::{Collection, Postings};
+use crate::catalog::{Catalog, Doc};
+use crate::tokens::words;
+
+/// A clause that matches fewer sections is as quick to count again as to remember.
+const COMMON: u32 = 300;
 
 /// The scores of one search. Between searches every table is clear.
 pub(super) struct Scores {
@@ -78,13 +80,13 @@ impl Scores {
     /// with too low a score.
     pub(super) fn accumulate(
         &mut self,
-        reader: &Reader,
+        reader: &Collection<impl Postings>,
         recall: &Recall<'_>,
         complete_only: bool,
     ) -> io::Result<Statistics> {
         let (catalog, clauses) = (&reader.catalog, recall.clauses);
         let mut statistics = Statistics {
-            pages: narrow(catalog.pages.len()),
+            pages: reader.whole.as_ref().map_or(narrow(catalog.pages.len()), |whole| whole.pages),
             sections: catalog.sections,
             mean_lengths: catalog.mean_lengths,
             mean_page_length: catalog.mean_page_length,
@@ -111,10 +113,11 @@ impl Scores {
                 self.mark_eligible(catalog, settled);
             }
             let counted = self.read(reader, recall, number, &occurrence, known.is_some())?;
-            if complete_only && known.is_none() {
+            if complete_only && known.is_none() && counted.sections >= COMMON {
                 reader.frequencies.remember(clause, counted);
             }
-            let Frequency { sections, pages } = known.unwrap_or(counted);
+            let in_whole = reader.whole.as_ref().map(|whole| whole.frequencies[number]);
+            let Frequency { sections, pages } = in_whole.or(known).unwrap_or(counted);
             statistics.page_frequencies[number] =
                 pages.max(clause.least_frequency.min(statistics.pages));
             statistics.section_frequencies[number] = sections.max(clause.least_frequency);
@@ -130,7 +133,7 @@ impl Scores {
     /// Gathers and counts the matches of one clause, on all pages or on the eligible ones.
     fn read(
         &mut self,
-        reader: &Reader,
+        reader: &Collection<impl Postings>,
         recall: &Recall<'_>,
         number: usize,
         occurrence: &PerField<[f32; 256]>,
@@ -138,7 +141,7 @@ impl Scores {
     ) -> io::Result<Frequency> {
         let (clause, mut sections, mut buffer) =
             (&recall.clauses[number], 0, BlockBuffer::default());
-        for field in fields_of(&clause.pattern).without(clause.unsearched).fields() {
+        for field in clause.pattern.fields().without(clause.unsearched).fields() {
             let covers = if recall.covering.contains(field) { clause.covers } else { 0 };
             reader.matches(&clause.pattern, field, |block| {
                 let block =
@@ -178,7 +181,6 @@ impl Scores {
         covers: u64,
     ) -> u32 {
         let is_own_text = f32::from(u8::from(FieldSet::OWN_TEXT.contains(field)));
-        let lengths = block.segment.lengths(field);
         let mut new = 0;
         for (doc, count) in block.matches() {
             let place = catalog.page_of[doc as usize] as usize;
@@ -188,8 +190,8 @@ impl Scores {
             self.current[place / 64] |= 1 << (place % 64);
             let weighted = &mut self.weighted[doc as usize];
             new += u32::from(*weighted == 0.0);
-            *weighted += count
-                * occurrence[usize::from(lengths.fieldnorm_id(doc - block.segment.docs.start))];
+            *weighted +=
+                count * occurrence[usize::from(block.lengths.fieldnorm_id(doc - block.start))];
         }
         new
     }
@@ -252,8 +254,12 @@ impl Scores {
     }
 
     /// A page that is excluded is seen too, so that it stays out however it is asked for.
-    fn exclude(&mut self, reader: &Reader, pattern: &Pattern<'_>) -> io::Result<()> {
-        for field in fields_of(pattern).and(FieldSet::OWN_TEXT).fields() {
+    fn exclude(
+        &mut self,
+        reader: &Collection<impl Postings>,
+        pattern: &Pattern<'_>,
+    ) -> io::Result<()> {
+        for field in pattern.fields().and(FieldSet::OWN_TEXT).fields() {
             reader.matches(pattern, field, |block| {
                 for (doc, _) in block.matches() {
                     let place = reader.catalog.page_of[doc as usize];
@@ -283,18 +289,13 @@ impl Scores {
 }
 
 /// Never zero, so that a document that matches can be told from one that does not.
-#[expect(clippy::cast_precision_loss, reason = "lengths are approximate already")]
 fn occurrence_table(weights: &Weights, catalog: &Catalog) -> PerField<[f32; 256]> {
     PerField::from_fn(|field| {
         let mut table = [0.0; 256];
         for (stored, entry) in (0..=u8::MAX).zip(&mut table) {
-            let length = FieldNormReader::id_to_fieldnorm(stored) as f32;
+            let length = words(stored);
             *entry = weights.occurrence(field, length, catalog.mean_lengths[field]).max(1e-9);
         }
         table
     })
-}
-
-fn fields_of(pattern: &Pattern<'_>) -> FieldSet {
-    FieldSet(pattern.forms().fold(0, |fields, form| fields | form.fields.0))
 }

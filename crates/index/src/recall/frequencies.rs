@@ -10,46 +10,48 @@ use foldhash::HashMap;
 use foldhash::quality::RandomState;
 use trawline_model::index::{Clause, Pattern};
 
-/// A clause that matches fewer sections is as quick to count again.
-const COMMON: u32 = 300;
 const MAX_REMEMBERED: usize = 1 << 16;
 
 /// What a clause matches in the whole index.
 #[derive(Clone, Copy)]
-pub(super) struct Frequency {
-    pub(super) sections: u32,
-    pub(super) pages: u32,
+pub(crate) struct Frequency {
+    pub(crate) sections: u32,
+    pub(crate) pages: u32,
 }
 
 #[derive(Default)]
-pub(super) struct Frequencies {
+pub(crate) struct Frequencies {
     hasher: RandomState,
     known: RwLock<HashMap<u64, Frequency>>,
 }
 
 impl Frequencies {
-    pub(super) fn get(&self, clause: &Clause<'_>) -> Option<Frequency> {
-        let key = self.key(clause)?;
-        self.known.read().unwrap_or_else(PoisonError::into_inner).get(&key).copied()
+    pub(crate) fn get(&self, clause: &Clause<'_>) -> Option<Frequency> {
+        self.known.read().unwrap_or_else(PoisonError::into_inner).get(&self.key(clause)).copied()
     }
 
-    pub(super) fn remember(&self, clause: &Clause<'_>, frequency: Frequency) {
-        if frequency.sections < COMMON || self.get(clause).is_some() {
+    pub(crate) fn remember(&self, clause: &Clause<'_>, frequency: Frequency) {
+        if self.get(clause).is_some() {
             return;
         }
         let mut known = self.known.write().unwrap_or_else(PoisonError::into_inner);
-        if known.len() < MAX_REMEMBERED {
-            known.extend(self.key(clause).map(|key| (key, frequency)));
+        if known.len() == MAX_REMEMBERED {
+            known.clear();
         }
+        known.insert(self.key(clause), frequency);
     }
 
-    /// A hash of all that decides which documents a word matches.
-    fn key(&self, clause: &Clause<'_>) -> Option<u64> {
-        let Pattern::Word(forms) = &clause.pattern else { return None };
+    /// A hash of all that decides which documents a clause matches.
+    fn key(&self, clause: &Clause<'_>) -> u64 {
         let mut hasher = self.hasher.build_hasher();
-        for form in forms {
+        for form in clause.pattern.forms() {
             (&form.term, form.fields.without(clause.unsearched).0).hash(&mut hasher);
         }
-        Some(hasher.finish())
+        if let Pattern::Phrase(words) = &clause.pattern {
+            for (offset, forms) in words {
+                (offset, forms.len()).hash(&mut hasher);
+            }
+        }
+        hasher.finish()
     }
 }

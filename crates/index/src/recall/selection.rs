@@ -1,22 +1,19 @@
 //! Choosing the best of the pages that match, and counting them all.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
-use trawline_model::index::{Facets, Filter, Handle, Matching, Order, Recall};
-use trawline_model::narrow;
+use trawline_model::index::{Matching, Order, Recall};
 
-use super::Reader;
 use super::scores::Scores;
-use crate::embedded::catalog::PageRow;
-use crate::embedded::segments::Doc;
+use super::{Collection, Postings};
+use crate::catalog::Doc;
 
 pub(super) struct Selection {
     /// Best first.
     pub(super) pages: Vec<SelectedPage>,
-    pub(super) total: usize,
+    /// The places of the pages that count towards the total.
+    pub(super) counted: Vec<u32>,
     pub(super) complete: usize,
-    pub(super) facets: Facets,
 }
 
 pub(super) struct SelectedPage {
@@ -26,7 +23,7 @@ pub(super) struct SelectedPage {
     pub(super) sections: Vec<(Doc, f32)>,
 }
 
-impl Reader {
+impl<P: Postings> Collection<P> {
     pub(super) fn select(&self, scores: &Scores, recall: &Recall<'_>) -> Selection {
         let (places, complete) = self.admit(scores, recall);
         // Scores are positive, so their bits order as they do. Ties go to the higher PageRank.
@@ -49,12 +46,7 @@ impl Reader {
             .into_iter()
             .map(|(_, place)| self.best_sections(scores, recall, place))
             .collect();
-        Selection {
-            pages,
-            total: places.len(),
-            complete,
-            facets: self.facets(&places, recall.filter),
-        }
+        Selection { pages, counted: places, complete }
     }
 
     /// The pages that count as matches, and how many of them are complete.
@@ -66,7 +58,7 @@ impl Reader {
         places.retain(|&place| {
             meets(place, recall.required)
                 && !scores.pages[place as usize].is_excluded
-                && (is_unfiltered || self.passes(place, recall.filter))
+                && (is_unfiltered || self.catalog.passes(place, recall.filter))
         });
         let complete = places.iter().filter(|&&place| meets(place, recall.wanted)).count();
         match recall.matching {
@@ -75,43 +67,6 @@ impl Reader {
             _ => places.retain(|&place| meets(place, recall.wanted)),
         }
         (places, complete)
-    }
-
-    /// Whether there is a page at this place of the catalog, and it passes `filter`.
-    pub(super) fn passes(&self, place: u32, filter: &Filter) -> bool {
-        let Some(page) = self.catalog.pages.get(place as usize) else { return false };
-        let labels = &self.catalog.labels;
-        let allows = |wanted: &[String], names: &[String], label: u32| {
-            wanted.is_empty() || wanted.contains(&names[label as usize])
-        };
-        let id = page.id.of(&self.catalog.ids);
-        allows(&filter.sites, &labels.site, page.labels.site)
-            && allows(&filter.languages, &labels.language, page.labels.language)
-            && allows(&filter.versions, &labels.version, page.labels.version)
-            && (filter.paths.is_empty() || filter.paths.iter().any(|path| id.starts_with(path)))
-            && filter.categories.passes(Handle(place.into()))
-    }
-
-    pub(super) fn facets(&self, places: &[u32], filter: &Filter) -> Facets {
-        let count = |names: &[String], label: fn(&PageRow) -> u32| -> BTreeMap<String, u32> {
-            let mut counts = vec![0; names.len()];
-            if let [only] = counts.as_mut_slice() {
-                *only = narrow(places.len());
-            } else {
-                for &place in places {
-                    counts[label(&self.catalog.pages[place as usize]) as usize] += 1;
-                }
-            }
-            Facets::largest(names.iter().map(String::as_str).zip(counts))
-        };
-        let labels = &self.catalog.labels;
-        Facets {
-            site: count(&labels.site, |page| page.labels.site),
-            path: count(&labels.folder, |page| page.labels.folder),
-            language: count(&labels.language, |page| page.labels.language),
-            version: count(&labels.version, |page| page.labels.version),
-            category: filter.categories.facet(places.iter().map(|&place| Handle(place.into()))),
-        }
     }
 
     /// The score of each section of a page, in order.

@@ -1,0 +1,78 @@
+//! OpenSearch's failures, as causes that an operator can act on.
+
+use std::fmt::Display;
+
+use serde::Deserialize;
+use trawline_model::StoreError;
+
+/// The most that is quoted of OpenSearch's own reason, which can hold a whole document.
+const MAX_REASON_BYTES: usize = 300;
+
+/// The cluster can't answer just now.
+pub(super) fn unavailable(cause: impl Display) -> StoreError {
+    StoreError::Unavailable(format!(
+        "OpenSearch is unavailable ({cause}); check that it is running at the address in --index, \
+         and try again"
+    ))
+}
+
+/// Something that trying again will not mend. The message names its remedy.
+pub(super) fn refused(message: impl Display) -> StoreError {
+    StoreError::Refused(message.to_string())
+}
+
+/// The index has lost something, which a rebuild restores.
+pub(super) fn damaged(cause: impl Display) -> StoreError {
+    StoreError::StaleIndex(cause.to_string())
+}
+
+/// How OpenSearch describes a failed request, or a failed item of one.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Fault {
+    #[serde(rename = "type")]
+    kind: String,
+    reason: Option<String>,
+    caused_by: Option<Box<Self>>,
+    root_cause: Vec<Self>,
+}
+
+impl Fault {
+    /// The error for this fault, which came with an HTTP `status`.
+    pub(super) fn explain(&self, status: u16) -> StoreError {
+        let Self { kind, reason, .. } = self.root();
+        let reason = reason.as_deref().unwrap_or_default();
+        let reason = &reason[..reason.floor_char_boundary(MAX_REASON_BYTES)];
+        match (status, kind.as_str()) {
+            (_, "index_not_found_exception" | "aliases_not_found_exception") => {
+                damaged("it has been deleted from OpenSearch, or replaced")
+            }
+            (_, "too_many_clauses" | "too_many_nested_clauses") => refused(
+                "the query has more parts than OpenSearch takes; use fewer phrases, or raise its \
+                 indices.query.bool.max_clause_count",
+            ),
+            (401, _) => refused(
+                "OpenSearch refused the user name or password; give them in --index, as \
+                 https://USER:PASSWORD@HOST, with any punctuation in them percent-encoded",
+            ),
+            (403, _) => refused(format_args!(
+                "OpenSearch forbids a request ({reason}); lift the block, or give the user of \
+                 --index all rights on the index"
+            )),
+            (413, _) => refused(
+                "OpenSearch, or a proxy before it, refused a request as too large; raise its \
+                 http.max_content_length",
+            ),
+            (408 | 429 | 500.., "") => unavailable(format_args!("it answered {status}")),
+            (408 | 429 | 500.., _) => unavailable(format_args!("{kind}: {reason}")),
+            _ => refused(format_args!(
+                "OpenSearch refused a request with status {status} ({kind}: {reason}); check the \
+                 address in --index, and OpenSearch's log"
+            )),
+        }
+    }
+
+    fn root(&self) -> &Self {
+        self.root_cause.first().or(self.caused_by.as_deref()).map_or(self, Self::root)
+    }
+}

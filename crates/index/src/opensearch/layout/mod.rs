@@ -1,0 +1,98 @@
+//! How pages are laid out in OpenSearch.
+//!
+//! A page is one document, with its sections nested in it, so that a hit is a page and demands
+//! can be met across sections. It holds its text three ways: as `terms` to match, as their blend
+//! to propose pages by, and as a `digest` to score them from. Its `cards` are documents of their
+//! own, so that showing one section does not unpack a whole page.
+
+pub(super) mod cards;
+pub(super) mod digest;
+pub(super) mod marks;
+pub(super) mod page;
+pub(super) mod terms;
+
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+use trawline_model::index::{Field, FieldSet};
+
+use crate::catalog::VERSIONS;
+
+/// Changes with the mapping, or with what is written in it. An index of another is rebuilt.
+const MAPPING_VERSION: u32 = 1;
+
+/// The most hits that one search returns.
+pub(super) const MAX_HITS: usize = 20_000;
+/// The field that holds a page's sections.
+pub(super) const SECTIONS: &str = "sections";
+
+/// A document that is only ever fetched by its id.
+#[derive(Deserialize)]
+pub(super) struct Stored<T> {
+    pub(super) content: T,
+}
+
+/// What an index records of the store and the release that it was made from.
+pub(super) fn stamp(store: &str) -> Value {
+    json!({ "store": store, "versions": format!("{VERSIONS:x}.{MAPPING_VERSION}") })
+}
+
+/// The name that a query knows a field by.
+pub(super) fn path(field: Field) -> String {
+    if FieldSet::OF_PAGE.contains(field) {
+        field.name().to_owned()
+    } else {
+        format!("{SECTIONS}.{}", field.name())
+    }
+}
+
+/// The settings for a number of replicas: by default one, wherever there is a node for it.
+pub(super) fn replication(replicas: Option<u32>) -> Value {
+    match replicas {
+        Some(replicas) => json!({ "auto_expand_replicas": false, "number_of_replicas": replicas }),
+        None => json!({ "auto_expand_replicas": "0-1" }),
+    }
+}
+
+/// The settings and the mapping of a new index.
+pub(super) fn definition(store: &str, shards: u32, replicas: Option<u32>) -> Value {
+    let mut settings = replication(replicas);
+    for (name, value) in [
+        ("number_of_shards", json!(shards)),
+        // Nothing that is written is read before its build has finished.
+        ("refresh_interval", json!("-1")),
+        ("max_result_window", json!(MAX_HITS)),
+        ("max_terms_count", json!(i32::MAX)),
+        ("mapping.nested_objects.limit", json!(i32::MAX)),
+        ("analysis", terms::analysis()),
+        ("similarity", terms::similarities()),
+    ] {
+        settings[name] = value;
+    }
+
+    let mut sections = text_fields(FieldSet::ALL.without(FieldSet::OF_PAGE));
+    sections.insert(terms::BLEND.into(), terms::blend_mapping(terms::BLEND));
+    let mut fields = text_fields(FieldSet::OF_PAGE);
+    let mut map = |name: &str, mapping| fields.insert(name.to_owned(), mapping);
+    map(SECTIONS, json!({ "type": "nested", "properties": sections }));
+    map(terms::BLEND, terms::blend_mapping(terms::BLEND));
+    map(terms::WHOLE, terms::blend_mapping(terms::WHOLE));
+    map("content", json!({ "type": "object", "enabled": false }));
+    for name in ["key", "since", "until"] {
+        map(name, json!({ "type": "long" }));
+    }
+    for name in ["kind", "id", "site", "folder", "language", "version"] {
+        map(name, json!({ "type": "keyword", "doc_values": name != "id" }));
+    }
+    for name in digest::all_columns() {
+        map(&name, json!({ "type": "binary", "doc_values": true }));
+    }
+    let meta = json!({ "trawline": stamp(store) });
+    json!({
+        "settings": settings,
+        "mappings": { "dynamic": "strict", "_meta": meta, "properties": fields },
+    })
+}
+
+fn text_fields(fields: FieldSet) -> Map<String, Value> {
+    fields.fields().map(|field| (field.name().to_owned(), terms::mapping(field))).collect()
+}

@@ -1,0 +1,163 @@
+//! From a page to its documents.
+
+use std::borrow::Cow;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use foldhash::HashMap;
+use serde_json::{Map, Value, json};
+use trawline_model::index::{Field, FieldSet, IndexedPage, IndexedSection, PageKey, PerField};
+use trawline_model::{Generation, narrow};
+
+use super::cards::{self, Cards};
+use super::digest::{self, Document, Shape, Token};
+use super::{SECTIONS, marks, terms};
+use crate::catalog::top_folder;
+use crate::tokens::{each_term, stored_length};
+
+/// Sections past this much text are left out. A page's document is several times the size of its
+/// text, and OpenSearch takes no request over 100 MB.
+const MAX_TEXT_BYTES: usize = 8 << 20;
+/// Lucene refuses a document that has a label of 32 KB.
+const MAX_LABEL_BYTES: usize = 4096;
+
+/// A page as one generation wrote it.
+#[derive(Clone, Copy)]
+pub(crate) struct Edition {
+    pub(crate) key: PageKey,
+    pub(crate) since: u32,
+    pub(crate) sections: u32,
+}
+
+impl Edition {
+    /// The ids of its documents: its own, then those of its cards.
+    pub(crate) fn ids(self) -> impl Iterator<Item = String> {
+        let own = format!("{:x}-{}", self.key.0, self.since);
+        let cards = (0..cards::chunks(self.sections)).map(move |chunk| self.cards_id(chunk));
+        std::iter::once(own).chain(cards)
+    }
+
+    pub(crate) fn cards_id(self, chunk: u32) -> String {
+        format!("{:x}-{}-{chunk}", self.key.0, self.since)
+    }
+}
+
+/// A value that pages are filtered or counted by, as OpenSearch has it.
+pub(crate) fn label(value: &str) -> &str {
+    &value[..value.floor_char_boundary(MAX_LABEL_BYTES)]
+}
+
+/// The documents of a page, each after its id.
+pub(crate) fn documents(
+    page: &IndexedPage<'_>,
+    generation: Generation,
+) -> postcard::Result<Vec<(String, Value)>> {
+    let sections = within_limit(&page.sections);
+    let cards = sections.chunks(cards::CHUNK as usize).map(|sections| {
+        let cards =
+            Cards { page: &page.card, sections: sections.iter().map(|it| &it.card).collect() };
+        json!({ "kind": marks::CARDS, "since": generation.0, "content": cards })
+    });
+    let own = own_document(page, sections, generation)?;
+    let edition = Edition { key: page.key, since: generation.0, sections: narrow(sections.len()) };
+    Ok(edition.ids().zip(std::iter::once(own).chain(cards)).collect())
+}
+
+fn within_limit<'s, 'a>(sections: &'s [IndexedSection<'a>]) -> &'s [IndexedSection<'a>] {
+    /// What a section costs in JSON, even with no text.
+    const OVERHEAD: usize = 32;
+    let mut bytes = 0;
+    let is_full = |section: &IndexedSection<'_>| {
+        bytes += OVERHEAD + section.texts.iter().map(|(_, text)| text.len()).sum::<usize>();
+        bytes > MAX_TEXT_BYTES
+    };
+    &sections[..sections.iter().position(is_full).map_or(sections.len(), |last| last + 1)]
+}
+
+fn own_document(
+    page: &IndexedPage<'_>,
+    sections: &[IndexedSection<'_>],
+    generation: Generation,
+) -> postcard::Result<Value> {
+    let mut analysis = Analysis::default();
+    analysis.add(&page.texts, 0);
+    for section in sections {
+        analysis.add(&section.texts, section.popularity);
+    }
+    let Analysis { tokens, documents, mut fields } = analysis;
+    let mut tokens: Vec<_> = tokens.into_iter().collect();
+    tokens.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    for (_, tokens) in &mut tokens {
+        tokens.sort_unstable();
+    }
+
+    let (blends, whole) = blend(&tokens, fields.len());
+    for (fields, blend) in fields.iter_mut().zip(blends) {
+        fields.insert(terms::BLEND.into(), blend.into());
+    }
+    let mut own = Value::from(fields.remove(0));
+    own[SECTIONS] = fields.into();
+    own[terms::WHOLE] = whole.into();
+    own["kind"] = marks::PAGE.into();
+    own["since"] = generation.0.into();
+    own["key"] = page.key.0.cast_signed().into();
+    let (site, id) = (&*page.card.site, &*page.card.id);
+    let labels = [site, id, top_folder(id), page.language, page.version];
+    for (name, value) in ["site", "id", "folder", "language", "version"].into_iter().zip(labels) {
+        own[name] = label(value).into();
+    }
+    let shape = Shape { fingerprint: page.fingerprint, language: page.language.into(), documents };
+    let terms = tokens.iter().map(|(term, tokens)| (&**term, &**tokens));
+    for (column, bytes) in digest::pack(&shape, terms)? {
+        own[column] = STANDARD.encode(bytes).into();
+    }
+    Ok(own)
+}
+
+/// A page's own fields and its sections, as they are read one after another.
+#[derive(Default)]
+struct Analysis {
+    tokens: HashMap<String, Vec<Token>>,
+    documents: Vec<Document>,
+    /// For each document, its fields as OpenSearch takes them.
+    fields: Vec<Map<String, Value>>,
+}
+
+impl Analysis {
+    fn add(&mut self, texts: &[(Field, Cow<'_, str>)], popularity: u8) {
+        let document = narrow(self.documents.len());
+        let mut written = PerField::<String>::default();
+        let (mut positions, mut words) = (PerField::<u32>::default(), PerField::<u32>::default());
+        for &(field, ref text) in texts {
+            words[field] += each_term(field, text, |term, step| {
+                terms::push(&mut written[field], term, step);
+                positions[field] += step;
+                let token = Token { document, field: field as u8, position: positions[field] };
+                match self.tokens.get_mut(term) {
+                    Some(tokens) => tokens.push(token),
+                    None => self.tokens.extend([(term.to_owned(), vec![token])]),
+                }
+            });
+        }
+        self.documents.push(Document { popularity, lengths: PerField(words.0.map(stored_length)) });
+        let fields = Field::ALL.into_iter().zip(written.0).filter(|(_, text)| !text.is_empty());
+        self.fields.push(fields.map(|(field, text)| (field.name().into(), text.into())).collect());
+    }
+}
+
+/// The blend of each document, and of the whole page.
+fn blend(tokens: &[(String, Vec<Token>)], documents: usize) -> (Vec<String>, String) {
+    let (mut blends, mut whole) = (vec![String::new(); documents], String::new());
+    let field = |token: &Token| Field::ALL[usize::from(token.field)];
+    for (term, tokens) in tokens {
+        for tokens in tokens.chunk_by(|a, b| a.document == b.document) {
+            let count = tokens.iter().map(|it| u32::from(terms::prominence(field(it)))).sum();
+            terms::push_counted(&mut blends[tokens[0].document as usize], term, count);
+        }
+        match tokens.iter().filter(|it| FieldSet::OWN_TEXT.contains(field(it))).count() {
+            0 => {}
+            count => terms::push_counted(&mut whole, term, narrow(count)),
+        }
+    }
+    (blends, whole)
+}

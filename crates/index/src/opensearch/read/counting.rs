@@ -1,0 +1,65 @@
+//! What OpenSearch counts for a recall: how rare each clause is, and how the matches divide.
+
+use serde_json::{Value, json};
+use trawline_model::index::{Clause, Facets, FieldSet};
+use trawline_model::narrow;
+
+use super::matching::{Alternatives, any};
+use crate::opensearch::layout::SECTIONS;
+use crate::opensearch::search::{self, Answer};
+use crate::recall::Frequency;
+
+/// The values of a facet that each shard reports. With no more than this, counts are exact.
+const SHARD_VALUES: usize = 2000;
+
+/// The search for what a clause matches in the whole generation.
+pub(super) fn frequency_search(clause: &Clause<'_>) -> Value {
+    let ways = Alternatives::of_clauses(std::iter::once(clause), FieldSet::ALL);
+    let mut search = search::counting(&ways.pages());
+    search["aggs"] = json!({
+        "pages": { "filter": any(&ways.in_page) },
+        "sections": {
+            "nested": { "path": SECTIONS },
+            "aggs": { "matching": { "filter": any(&ways.in_section) } },
+        },
+    });
+    search
+}
+
+/// Reads the answer to [`frequency_search`]. A page's own fields count as one more section.
+pub(super) fn frequency(answer: &Answer) -> Frequency {
+    let counts = &answer.aggregations;
+    let sections = count(&counts["pages"]) + count(&counts["sections"]["matching"]);
+    Frequency { sections, pages: narrow(answer.total()) }
+}
+
+/// Makes a search count its matches, in all and by facet.
+pub(super) fn with_facets(mut search: Value) -> Value {
+    search["track_total_hits"] = true.into();
+    for label in ["site", "folder", "language", "version"] {
+        // One more than is shown, as the pages that have no value are among them.
+        let size = Facets::MAX_VALUES + 1;
+        search["aggs"][label] =
+            json!({ "terms": { "field": label, "size": size, "shard_size": SHARD_VALUES } });
+    }
+    search
+}
+
+/// Reads the answer to a search [`with_facets`].
+pub(super) fn facets(answer: &Answer) -> Facets {
+    let facet = |label: &str| {
+        let values = answer.aggregations[label]["buckets"].as_array().into_iter().flatten();
+        Facets::largest(values.map(|it| (it["key"].as_str().unwrap_or_default(), count(it))))
+    };
+    Facets {
+        site: facet("site"),
+        path: facet("folder"),
+        language: facet("language"),
+        version: facet("version"),
+        ..Facets::default()
+    }
+}
+
+fn count(bucket: &Value) -> u32 {
+    u32::try_from(bucket["doc_count"].as_u64().unwrap_or(0)).unwrap_or(u32::MAX)
+}

@@ -1,0 +1,138 @@
+//! Reading a generation.
+
+mod counting;
+mod matching;
+mod proposing;
+mod recalling;
+mod sample;
+mod shelf;
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use foldhash::HashMap;
+use serde_json::json;
+use trawline_model::StoreError;
+use trawline_model::index::{
+    Candidates, FieldSet, Filter, Form, Handle, IndexReader, Matching, PageCard, PageKey, Pattern,
+    Place, Recall, SectionCard,
+};
+use trawline_text::Lexicon;
+
+use super::blob::{Blob, Contents};
+use super::inventory::Name;
+use super::search::Hit;
+use super::transport::Client;
+use crate::recall::Frequencies;
+use matching::Alternatives;
+
+pub(super) struct Reader {
+    client: Client,
+    /// It shows this generation's pages alone, and goes before any of them is deleted.
+    alias: String,
+    contents: Contents,
+    places: HashMap<PageKey, u32>,
+    frequencies: Frequencies,
+    shelves: Mutex<shelf::Shelves>,
+    is_lost: AtomicBool,
+}
+
+impl Reader {
+    pub(super) fn open(client: Client, index: &str, alias: &Name) -> Result<Self, StoreError> {
+        let contents = Contents::load(&client, alias)?;
+        contents.verify(&client, index, alias.generation)?;
+        Ok(Self {
+            client,
+            alias: alias.to_string(),
+            places: contents.places(),
+            contents,
+            frequencies: Frequencies::default(),
+            shelves: Mutex::default(),
+            is_lost: false.into(),
+        })
+    }
+
+    fn place(&self, hit: &Hit) -> Option<u32> {
+        self.places.get(&hit.key()).copied()
+    }
+
+    /// Notes whether `outcome` shows the generation to be gone.
+    fn watch<T>(&self, outcome: Result<T, StoreError>) -> Result<T, StoreError> {
+        if matches!(outcome, Err(StoreError::StaleIndex(_))) {
+            self.is_lost.store(true, Ordering::Relaxed);
+        }
+        outcome
+    }
+}
+
+impl IndexReader for Reader {
+    fn lexicon(&self) -> &Lexicon {
+        &self.contents.catalog.lexicon
+    }
+
+    fn sites(&self) -> &[String] {
+        &self.contents.catalog.labels.site
+    }
+
+    fn occurs(&self, form: &Form<'_>, filter: &Filter) -> Result<bool, StoreError> {
+        let word = Pattern::Word(vec![form.clone()]);
+        let mut conditions = matching::passing(filter);
+        conditions.push(Alternatives::of([(&word, FieldSet::ALL)]).pages());
+        Ok(self.watch(self.count(&json!({ "bool": { "filter": conditions } }), filter))? > 0)
+    }
+
+    fn recall(&self, recall: &Recall<'_>) -> Result<Candidates, StoreError> {
+        if recall.matching != Matching::Partial {
+            let found =
+                self.watch(self.find(&Recall { matching: Matching::Complete, ..*recall }))?;
+            if found.total > 0 || recall.matching == Matching::Complete {
+                return Ok(found);
+            }
+        }
+        self.watch(self.find(&Recall { matching: Matching::Partial, ..*recall }))
+    }
+
+    fn recall_among(
+        &self,
+        recall: &Recall<'_>,
+        places: &[Place],
+    ) -> Result<Candidates, StoreError> {
+        self.watch(self.find_among(recall, places))
+    }
+
+    fn places(&self, site: &str) -> Result<Vec<Place>, StoreError> {
+        let pages = (0..).zip(&self.contents.catalog.pages);
+        let pages = pages.filter(|(_, row)| self.sites()[row.labels.site as usize] == site);
+        let sections = pages.flat_map(|(place, row): (u32, _)| {
+            let page = Handle(place.into());
+            (0..row.section_count).map(move |it| Place { page, section: section_handle(place, it) })
+        });
+        Ok(sections.collect())
+    }
+
+    fn prefetch(&self, places: &mut dyn Iterator<Item = Place>) -> Result<(), StoreError> {
+        self.watch(self.stock(places.map(|place| place.section)))
+    }
+
+    fn is_lost(&self) -> bool {
+        self.is_lost.load(Ordering::Relaxed)
+    }
+
+    fn page(&self, page: Handle) -> Result<PageCard, StoreError> {
+        self.watch(self.page_card(page))
+    }
+
+    fn section(&self, section: Handle) -> Result<SectionCard, StoreError> {
+        self.watch(self.section_card(section))
+    }
+}
+
+/// The handle of a section: its page's place, above its number in the page.
+fn section_handle(place: u32, number: u32) -> Handle {
+    Handle(u64::from(place) << 32 | u64::from(number))
+}
+
+#[expect(clippy::cast_possible_truncation, reason = "it takes the two halves apart")]
+fn section_of(handle: Handle) -> (u32, u32) {
+    ((handle.0 >> 32) as u32, handle.0 as u32)
+}

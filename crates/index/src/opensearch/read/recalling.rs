@@ -1,0 +1,173 @@
+//! Recall: OpenSearch counts the matches and proposes some, and the shared first stage scores those.
+//!
+//! That takes one round trip, unless the recall goes by rank or by category. Those change without
+//! a page being written again, so only the catalog knows them, and all matches are listed first.
+
+use itertools::Itertools;
+use serde_json::Value;
+use trawline_model::index::{Candidates, Filter, Matching, Order, Place, Recall};
+use trawline_model::{StoreError, narrow};
+
+use super::sample::{self, Sample};
+use super::{Reader, counting, matching, proposing, section_of};
+use crate::opensearch::layout::MAX_HITS;
+use crate::opensearch::search::{self, Answer};
+use crate::recall::{Found, Whole};
+
+/// The fewest pages that are proposed. All recalls of up to half as many see the same ones.
+const LEAST_PROPOSED: usize = 100;
+
+impl Reader {
+    /// Answers a recall that either takes partial matches or does not.
+    pub(super) fn find(&self, recall: &Recall<'_>) -> Result<Candidates, StoreError> {
+        let depth = LEAST_PROPOSED
+            .max(recall.pages.saturating_mul(2).min(recall.pages.saturating_add(1000)));
+        let has_categories = recall.filter.categories != Filter::default().categories;
+        if recall.order == Order::Rank || has_categories || depth > MAX_HITS {
+            return self.find_listed(recall, depth);
+        }
+        let query = proposing::query(recall, &[matching::matches(recall, recall.matching)]);
+        let mut searches =
+            vec![counting::with_facets(search::fetching(&query, depth, &sample::columns(recall)))];
+        if may_be_partial(recall) {
+            searches.push(search::counting(&matching::matches(recall, Matching::Complete)));
+        }
+        let (mut answers, whole) = self.ask(recall, searches)?;
+        let complete = answers.last().map_or(0, Answer::total);
+        let best = answers.swap_remove(0);
+        let (total, facets) = (best.total(), counting::facets(&best));
+        let Found { pages, statistics, .. } =
+            Sample::new(self, recall, &best.into_hits(), whole)?.recall(recall)?;
+        Ok(Candidates { pages, total, complete, facets, statistics })
+    }
+
+    fn find_listed(&self, recall: &Recall<'_>, depth: usize) -> Result<Candidates, StoreError> {
+        let query = matching::matches(recall, recall.matching);
+        let places = self.list(&query, recall.filter)?;
+        let complete =
+            if may_be_partial(recall) { self.count_complete(recall)? } else { places.len() };
+        let searches = if recall.order == Order::Rank {
+            self.fetching(recall, &places[..recall.pages.min(places.len())])
+        } else if places.len() <= depth || depth > MAX_HITS {
+            self.fetching(recall, &places)
+        } else {
+            let in_category =
+                (!recall.filter.categories.wanted.is_empty()).then(|| self.keyed(&places));
+            let query =
+                proposing::query(recall, &[query].into_iter().chain(in_category).collect_vec());
+            vec![search::fetching(&query, depth, &sample::columns(recall))]
+        };
+        let Found { pages, statistics, .. } = self.sample(recall, searches)?.recall(recall)?;
+        let facets = self.contents.catalog.facets(&places, recall.filter);
+        Ok(Candidates { pages, total: places.len(), complete, facets, statistics })
+    }
+
+    /// As [`IndexReader::recall_among`](trawline_model::index::IndexReader::recall_among).
+    pub(super) fn find_among(
+        &self,
+        recall: &Recall<'_>,
+        places: &[Place],
+    ) -> Result<Candidates, StoreError> {
+        let catalog = &self.contents.catalog;
+        // A sample can't tell whether some other page meets every demand.
+        let matching = match recall.matching {
+            Matching::CompleteElsePartial if self.count_complete(recall)? > 0 => Matching::Complete,
+            Matching::CompleteElsePartial => Matching::Partial,
+            settled => settled,
+        };
+        let page = |place: &Place| section_of(place.section).0;
+        let mut places = (places.iter().copied().unique_by(page))
+            .filter(|place| catalog.passes(page(place), recall.filter))
+            .peekable();
+        let (mut among, mut counted) = (Candidates::default(), Vec::new());
+        // Exclusions may turn pages away, so more are fetched until there are enough.
+        for batch_size in
+            std::iter::successors(Some(recall.pages), |size| Some(size.saturating_mul(4)))
+        {
+            let batch = places.by_ref().take(batch_size).collect_vec();
+            let searches = self.fetching(recall, &batch.iter().map(page).collect_vec());
+            let rest = Recall { matching, pages: recall.pages - among.pages.len(), ..*recall };
+            let found = self.sample(recall, searches)?.recall_among(&rest, &batch)?;
+            among.pages.extend(found.pages);
+            among.statistics = found.statistics;
+            counted.extend(found.counted);
+            if among.pages.len() == recall.pages || places.peek().is_none() {
+                break;
+            }
+        }
+        Ok(Candidates {
+            total: counted.len(),
+            facets: catalog.facets(&counted, recall.filter),
+            ..among
+        })
+    }
+
+    fn count_complete(&self, recall: &Recall<'_>) -> Result<usize, StoreError> {
+        self.count(&matching::matches(recall, Matching::Complete), recall.filter)
+    }
+
+    /// The number of pages that match `query` and are in the categories of `filter`.
+    pub(super) fn count(&self, query: &Value, filter: &Filter) -> Result<usize, StoreError> {
+        if filter.categories.wanted.is_empty() {
+            Ok(self.client.search_one(&self.alias, search::counting(query))?.total())
+        } else {
+            Ok(self.list(query, filter)?.len())
+        }
+    }
+
+    /// The places of those pages, highest rank first.
+    fn list(&self, query: &Value, filter: &Filter) -> Result<Vec<u32>, StoreError> {
+        let mut places = Vec::new();
+        self.client.scan(&self.alias, query, (&[], MAX_HITS), |hit| {
+            places.extend(self.place(hit).filter(|&it| self.contents.catalog.passes(it, filter)));
+            Ok(())
+        })?;
+        places.sort_unstable();
+        Ok(places)
+    }
+
+    /// The searches for what a sample needs of the pages at `places`.
+    fn fetching(&self, recall: &Recall<'_>, places: &[u32]) -> Vec<Value> {
+        let columns = sample::columns(recall);
+        let search = |places: &[u32]| search::fetching(&self.keyed(places), places.len(), &columns);
+        places.chunks(MAX_HITS).map(search).collect()
+    }
+
+    fn keyed(&self, places: &[u32]) -> Value {
+        matching::keyed(places.iter().map(|&place| self.contents.catalog.pages[place as usize].key))
+    }
+
+    fn sample<'a>(
+        &self,
+        recall: &Recall<'a>,
+        searches: Vec<Value>,
+    ) -> Result<Sample<'a>, StoreError> {
+        let (answers, whole) = self.ask(recall, searches)?;
+        let hits = answers.into_iter().flat_map(Answer::into_hits).collect_vec();
+        Sample::new(self, recall, &hits, whole)
+    }
+
+    /// Runs `searches`, and in the same round trip counts the clauses that are new to this reader.
+    fn ask(
+        &self,
+        recall: &Recall<'_>,
+        mut searches: Vec<Value>,
+    ) -> Result<(Vec<Answer>, Whole), StoreError> {
+        let asked = searches.len();
+        let known = recall.clauses.iter().map(|it| (it, self.frequencies.get(it))).collect_vec();
+        let unknown = known.iter().filter(|(_, frequency)| frequency.is_none());
+        searches.extend(unknown.map(|(clause, _)| counting::frequency_search(clause)));
+        let mut answers = self.client.search(&self.alias, &searches)?;
+        let mut counted = answers.split_off(asked).into_iter().map(|it| counting::frequency(&it));
+        let frequencies = known.into_iter().filter_map(|(clause, frequency)| {
+            frequency
+                .or_else(|| counted.next().inspect(|&it| self.frequencies.remember(clause, it)))
+        });
+        let pages = narrow(self.contents.catalog.pages.len());
+        Ok((answers, Whole { pages, frequencies: frequencies.collect() }))
+    }
+}
+
+fn may_be_partial(recall: &Recall<'_>) -> bool {
+    recall.matching != Matching::Complete && recall.wanted & !recall.required != 0
+}

@@ -1,0 +1,172 @@
+//! The pages that OpenSearch proposed, as a small collection for the shared first stage to score.
+
+use std::io;
+
+use foldhash::HashMap;
+use tantivy::directory::FileSlice;
+use tantivy::fieldnorm::FieldNormReader;
+use trawline_model::index::{Field, Filter, Form, Handle, Pattern, PerField, Place, Recall};
+use trawline_model::{StoreError, narrow};
+
+use super::{Reader, section_handle, section_of};
+use crate::catalog::{Catalog, Doc, PageRow};
+use crate::opensearch::error::damaged;
+use crate::opensearch::layout::digest::{self, Shape};
+use crate::opensearch::search::Hit;
+use crate::recall::{Block, Collection, Found, Postings, Whole};
+
+/// For each term and field, the document and position of every occurrence, in order.
+type Occurrences<'a> = HashMap<&'a str, PerField<Vec<(Doc, u32)>>>;
+
+pub(super) struct Sample<'a> {
+    collection: Collection<Gathered<'a>>,
+    /// The place of each page in its generation, in rising order.
+    places: Vec<u32>,
+}
+
+struct Gathered<'a> {
+    occurrences: Occurrences<'a>,
+    lengths: PerField<FieldNormReader>,
+}
+
+/// The columns that a sample for `recall` needs of each page.
+pub(super) fn columns(recall: &Recall<'_>) -> Vec<String> {
+    digest::columns(terms(recall))
+}
+
+fn terms<'a>(recall: &Recall<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
+    let patterns = recall.clauses.iter().map(|clause| &clause.pattern).chain(recall.excluded);
+    patterns.flat_map(Pattern::forms).map(|form| &*form.term)
+}
+
+impl<'a> Sample<'a> {
+    /// Reads `hits`, which come with [`columns`].
+    pub(super) fn new(
+        reader: &Reader,
+        recall: &Recall<'a>,
+        hits: &[Hit],
+        whole: Whole,
+    ) -> Result<Self, StoreError> {
+        let all = &reader.contents.catalog;
+        let mut hits: Vec<_> = hits.iter().filter_map(|it| Some((reader.place(it)?, it))).collect();
+        hits.sort_unstable_by_key(|&(place, _)| place);
+        let &Catalog { sections, mean_lengths, mean_page_length, .. } = all;
+        let mut catalog =
+            Catalog { sections, mean_lengths, mean_page_length, ..Catalog::default() };
+        let mut occurrences: Occurrences<'a> =
+            terms(recall).map(|it| (it, PerField::default())).collect();
+        let wanted: foldhash::HashSet<&str> = terms(recall).collect();
+        let (columns, mut lengths) = (columns(recall), PerField::<Vec<u8>>::default());
+        for &(place, hit) in &hits {
+            let (shape, doc) = (Shape::of(hit)?, narrow(catalog.page_of.len()));
+            for document in &shape.documents {
+                catalog.page_of.push(narrow(catalog.pages.len()));
+                catalog.popularity.push(document.popularity);
+                for field in Field::ALL {
+                    lengths[field].push(document.lengths[field]);
+                }
+            }
+            catalog.pages.push(PageRow {
+                doc,
+                section_count: shape.sections(),
+                ..all.pages[place as usize]
+            });
+            digest::each_term(
+                hit,
+                (&shape, &columns),
+                |term| wanted.contains(term),
+                |term, tokens| {
+                    let Some(fields) = occurrences.get_mut(term) else { return };
+                    for token in tokens {
+                        fields.0[usize::from(token.field)]
+                            .push((doc + token.document, token.position));
+                    }
+                },
+            )?;
+        }
+        let open = |lengths| FieldNormReader::open(FileSlice::from(lengths));
+        let lengths: Vec<_> =
+            lengths.0.into_iter().map(open).collect::<Result<_, _>>().map_err(damaged)?;
+        let lengths = PerField::from_fn(|field| lengths[field as usize].clone());
+        let collection = Collection::new(catalog, Gathered { occurrences, lengths }, Some(whole));
+        Ok(Self { collection, places: hits.into_iter().map(|(place, _)| place).collect() })
+    }
+
+    /// Its best pages. They have all passed the recall's filter already.
+    pub(super) fn recall(&self, recall: &Recall<'_>) -> Result<Found, StoreError> {
+        self.in_generation(
+            self.collection.recall(&Recall { filter: &Filter::default(), ..*recall }),
+        )
+    }
+
+    /// Those of `places` that the recall allows. They have all passed its filter already.
+    pub(super) fn recall_among(
+        &self,
+        recall: &Recall<'_>,
+        places: &[Place],
+    ) -> Result<Found, StoreError> {
+        let in_sample = |place: &Place| {
+            let (page, number) = section_of(place.section);
+            let at = self.places.binary_search(&page).ok()?;
+            let doc = self.collection.catalog.pages[at].sections().nth(number as usize)?;
+            Some(Place { page: Handle(at as u64), section: Handle(doc as u64) })
+        };
+        let places: Vec<Place> = places.iter().filter_map(in_sample).collect();
+        let recall = Recall { filter: &Filter::default(), ..*recall };
+        self.in_generation(self.collection.recall_among(&recall, &places))
+    }
+
+    /// Puts the generation's places and handles for the sample's own.
+    #[expect(clippy::cast_possible_truncation, reason = "these handles are made from 32 bits")]
+    fn in_generation(&self, found: io::Result<Found>) -> Result<Found, StoreError> {
+        let mut found = found.map_err(damaged)?;
+        found.counted.iter_mut().for_each(|at| *at = self.places[*at as usize]);
+        for page in &mut found.pages {
+            let at = page.handle.0 as usize;
+            let (place, first) = (self.places[at], self.collection.catalog.pages[at].doc + 1);
+            page.handle = Handle(place.into());
+            for section in &mut page.sections {
+                section.handle = section_handle(place, section.handle.0 as u32 - first);
+            }
+        }
+        Ok(found)
+    }
+}
+
+impl Gathered<'_> {
+    fn of(&self, form: &Form<'_>, field: Field) -> &[(Doc, u32)] {
+        let fields = self.occurrences.get(&*form.term).filter(|_| form.fields.contains(field));
+        fields.map_or(&[], |fields| &fields[field])
+    }
+}
+
+impl Postings for Gathered<'_> {
+    fn form_matches(
+        &self,
+        form: &Form<'_>,
+        field: Field,
+        mut each: impl FnMut(Block<'_>),
+    ) -> io::Result<()> {
+        let by_doc = self.of(form, field).chunk_by(|a, b| a.0 == b.0);
+        let (docs, counts): (Vec<_>, Vec<_>) = by_doc.map(|it| (it[0].0, narrow(it.len()))).unzip();
+        let lengths = &self.lengths[field];
+        each(Block { start: 0, lengths, docs: &docs, counts: &counts, weight: form.weight });
+        Ok(())
+    }
+
+    fn positions(
+        &self,
+        forms: &[Form<'_>],
+        field: Field,
+        docs: &[Doc],
+        mut each: impl FnMut(Doc, u32),
+    ) -> io::Result<()> {
+        let all = forms.iter().flat_map(|form| self.of(form, field));
+        all.filter(|(doc, _)| docs.binary_search(doc).is_ok()).for_each(|it| each(it.0, it.1));
+        Ok(())
+    }
+
+    fn lengths(&self, field: Field, _: Doc) -> (Doc, &FieldNormReader) {
+        (0, &self.lengths[field])
+    }
+}

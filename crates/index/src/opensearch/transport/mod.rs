@@ -1,0 +1,212 @@
+//! Talking to a cluster: which node to ask, and when to ask again.
+
+mod address;
+mod connection;
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use reqwest::Method;
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::Value;
+use trawline_model::StoreError;
+
+use super::error::{Fault, refused, unavailable};
+use address::Access;
+pub(super) use address::{Address, Settings};
+use connection::Connection;
+
+/// The oldest major version of OpenSearch that is tested.
+const OLDEST_VERSION: u32 = 3;
+/// A node that failed is passed over for this long, unless all have.
+const SHUNNED: Duration = Duration::from_secs(20);
+const FIRST_PAUSE: Duration = Duration::from_millis(100);
+const LONGEST_PAUSE: Duration = Duration::from_secs(10);
+
+/// How long to wait for one reply, and for how long to go on trying.
+#[derive(Clone, Copy)]
+struct Patience {
+    reply: Duration,
+    retries: Duration,
+}
+
+/// Somebody is waiting for a search.
+const BRIEF: Patience = Patience { reply: Duration::from_secs(30), retries: FIRST_PAUSE };
+/// A build outlasts the election that follows a lost node.
+const LONG: Patience = Patience { reply: Duration::from_mins(3), retries: Duration::from_mins(3) };
+/// OpenSearch replies to a change by query only once it has gone through every document.
+const SWEEPING: Patience = Patience { reply: Duration::from_hours(24), ..LONG };
+
+/// A request that can be sent again.
+pub(super) struct Request {
+    method: Method,
+    path: String,
+    body: Option<(&'static str, Vec<u8>)>,
+}
+
+impl Request {
+    pub(super) fn new(method: Method, path: String) -> Self {
+        Self { method, path, body: None }
+    }
+
+    pub(super) fn json(method: Method, path: String, body: &Value) -> Self {
+        Self { method, path, body: Some(("application/json", body.to_string().into_bytes())) }
+    }
+
+    /// Posts lines of JSON.
+    pub(super) fn lines(path: String, body: Vec<u8>) -> Self {
+        Self { method: Method::POST, path, body: Some(("application/x-ndjson", body)) }
+    }
+}
+
+/// The way to a cluster. Its clones share connections.
+#[derive(Clone)]
+pub(super) struct Client {
+    cluster: Arc<Cluster>,
+    patience: Patience,
+}
+
+struct Cluster {
+    connection: Connection,
+    nodes: Vec<Node>,
+    turn: AtomicUsize,
+}
+
+struct Node {
+    origin: String,
+    /// Whether it has shown itself to be an OpenSearch that can be used.
+    is_known: AtomicBool,
+    failed_at: Mutex<Option<Instant>>,
+}
+
+impl Client {
+    pub(super) fn new(access: Access) -> Result<Self, StoreError> {
+        let connection = Connection::new(&access)?;
+        let node = |origin| Node { origin, is_known: false.into(), failed_at: Mutex::default() };
+        let nodes = access.nodes.into_iter().map(node).collect();
+        Ok(Self {
+            cluster: Arc::new(Cluster { connection, nodes, turn: 0.into() }),
+            patience: BRIEF,
+        })
+    }
+
+    /// The same, for a build, which had better wait than fail.
+    pub(super) fn patient(&self) -> Self {
+        Self { patience: LONG, ..self.clone() }
+    }
+
+    /// The same, for requests that may go through the whole index.
+    pub(super) fn sweeping(&self) -> Self {
+        Self { patience: SWEEPING, ..self.clone() }
+    }
+
+    /// Sends a request until a node answers it.
+    pub(super) fn send<T: DeserializeOwned>(&self, request: &Request) -> Result<T, StoreError> {
+        self.retry(|| self.once(request))
+    }
+
+    /// The same, for a request whose reply says nothing but that it worked.
+    pub(super) fn order(&self, request: &Request) -> Result<(), StoreError> {
+        self.send(request).map(|IgnoredAny| ())
+    }
+
+    /// Repeats `attempt` while the cluster is unavailable, pausing each time that every node has
+    /// had its turn.
+    pub(super) fn retry<T>(
+        &self,
+        mut attempt: impl FnMut() -> Result<T, StoreError>,
+    ) -> Result<T, StoreError> {
+        let (start, mut pause, mut attempts) = (Instant::now(), FIRST_PAUSE, 0);
+        loop {
+            let outcome = attempt();
+            if !matches!(outcome, Err(StoreError::Unavailable(_))) {
+                return outcome;
+            }
+            attempts += 1;
+            if attempts % self.cluster.nodes.len() == 0 {
+                if pause > FIRST_PAUSE && start.elapsed() > self.patience.retries {
+                    return outcome;
+                }
+                std::thread::sleep(pause);
+                pause = LONGEST_PAUSE.min(pause * 2);
+            }
+        }
+    }
+
+    /// Sends a request to the node whose turn it is.
+    pub(super) fn once<T: DeserializeOwned>(&self, request: &Request) -> Result<T, StoreError> {
+        let node = self.cluster.next_node();
+        let outcome = self.greet(node).and_then(|()| self.ask(node, request));
+        let has_failed = matches!(outcome, Err(StoreError::Unavailable(_)));
+        *node.failed_at.lock().unwrap_or_else(PoisonError::into_inner) =
+            has_failed.then(Instant::now);
+        outcome
+    }
+
+    fn ask<T: DeserializeOwned>(&self, node: &Node, request: &Request) -> Result<T, StoreError> {
+        let exchanged =
+            self.cluster.connection.exchange(&node.origin, request, self.patience.reply);
+        let (status, body) = exchanged?;
+        if !(200..300).contains(&status) {
+            return Err(failure(status, &body));
+        }
+        serde_json::from_slice(&body)
+            .map_err(|_| unavailable(format_args!("{} sent a garbled reply", node.origin)))
+    }
+
+    /// Makes sure of what a node is before it is sent anything else.
+    fn greet(&self, node: &Node) -> Result<(), StoreError> {
+        if node.is_known.load(Ordering::Relaxed) {
+            return Ok(());
+        }
+        let request = Request::new(Method::GET, String::new());
+        let (status, body) =
+            self.cluster.connection.exchange(&node.origin, &request, BRIEF.reply)?;
+        if matches!(status, 401 | 403 | 408 | 429 | 500..) {
+            return Err(failure(status, &body));
+        }
+        check_version(&node.origin, &serde_json::from_slice(&body).unwrap_or_default())?;
+        node.is_known.store(true, Ordering::Relaxed);
+        Ok(())
+    }
+}
+
+impl Cluster {
+    /// The next node that has not failed lately, or else the one that failed longest ago.
+    fn next_node(&self) -> &Node {
+        let turn = self.turn.fetch_add(1, Ordering::Relaxed) % self.nodes.len();
+        let failed_at = |node: &&Node| {
+            let failed_at = *node.failed_at.lock().unwrap_or_else(PoisonError::into_inner);
+            failed_at.filter(|at| at.elapsed() < SHUNNED)
+        };
+        let in_turn = self.nodes[turn..].iter().chain(&self.nodes[..turn]);
+        in_turn.min_by_key(failed_at).unwrap_or(&self.nodes[turn])
+    }
+}
+
+fn failure(status: u16, body: &[u8]) -> StoreError {
+    #[derive(Default, Deserialize)]
+    struct Failed {
+        error: Fault,
+    }
+    serde_json::from_slice::<Failed>(body).unwrap_or_default().error.explain(status)
+}
+
+fn check_version(node: &str, greeting: &Value) -> Result<(), StoreError> {
+    let version = &greeting["version"];
+    let major = version["number"].as_str().and_then(|it| it.split('.').next()?.parse::<u32>().ok());
+    let what = match major {
+        Some(major) if version["distribution"] == "opensearch" => match major {
+            OLDEST_VERSION.. => return Ok(()),
+            _ => format!("OpenSearch {major}"),
+        },
+        Some(major) if version["lucene_version"].is_string() => format!("Elasticsearch {major}"),
+        _ => "not OpenSearch".to_owned(),
+    };
+    Err(refused(format_args!(
+        "{node} is {what}; give --index the address of OpenSearch {OLDEST_VERSION} or later, whose \
+         port is 9200 by default"
+    )))
+}

@@ -1,0 +1,119 @@
+//! The first stage of ranking, which every back end shares: BM25F over postings.
+//!
+//! The embedded index runs it on all its pages. OpenSearch proposes a few, and it runs on those.
+
+mod candidates;
+mod frequencies;
+mod matches;
+mod places;
+mod scores;
+mod selection;
+
+use std::io;
+use std::sync::{Mutex, PoisonError};
+
+use tantivy::fieldnorm::FieldNormReader;
+use trawline_model::index::{Field, Form, Matching, PageCandidate, Place, Recall, Statistics};
+
+use crate::catalog::{Catalog, Doc};
+pub(crate) use frequencies::{Frequencies, Frequency};
+pub(crate) use matches::Block;
+use scores::Scores;
+use selection::Selection;
+
+/// Where terms stand in the documents of a catalog.
+pub(crate) trait Postings {
+    /// Passes on the documents that hold `form` in a field.
+    fn form_matches(
+        &self,
+        form: &Form<'_>,
+        field: Field,
+        each: impl FnMut(Block<'_>),
+    ) -> io::Result<()>;
+
+    /// Passes on every position of any of `forms` in a field of `docs`, which are in order.
+    fn positions(
+        &self,
+        forms: &[Form<'_>],
+        field: Field,
+        docs: &[Doc],
+        each: impl FnMut(Doc, u32),
+    ) -> io::Result<()>;
+
+    /// The first document of the stretch that holds `doc`, and the lengths of a field in it.
+    fn lengths(&self, field: Field, doc: Doc) -> (Doc, &FieldNormReader);
+}
+
+/// Pages whose postings are at hand.
+pub(crate) struct Collection<P> {
+    pub(crate) catalog: Catalog,
+    pub(crate) postings: P,
+    whole: Option<Whole>,
+    frequencies: Frequencies,
+    /// Score tables are as large as the collection, so each is made once and used again.
+    idle: Mutex<Vec<Scores>>,
+}
+
+/// The figures of a generation, for a collection that is only the part that one recall needs.
+pub(crate) struct Whole {
+    pub(crate) pages: u32,
+    /// For each clause.
+    pub(crate) frequencies: Vec<Frequency>,
+}
+
+/// What a collection holds for a recall.
+pub(crate) struct Found {
+    /// Best first.
+    pub(crate) pages: Vec<PageCandidate>,
+    /// The places of the pages that count towards the total.
+    pub(crate) counted: Vec<u32>,
+    /// How many of them meet every demand.
+    pub(crate) complete: usize,
+    pub(crate) statistics: Statistics,
+}
+
+impl<P: Postings> Collection<P> {
+    pub(crate) fn new(catalog: Catalog, postings: P, whole: Option<Whole>) -> Self {
+        Self {
+            catalog,
+            postings,
+            whole,
+            frequencies: Frequencies::default(),
+            idle: Mutex::default(),
+        }
+    }
+
+    /// As [`IndexReader::recall`](trawline_model::index::IndexReader::recall).
+    pub(crate) fn recall(&self, recall: &Recall<'_>) -> io::Result<Found> {
+        if recall.matching != Matching::Partial {
+            let complete = Recall { matching: Matching::Complete, ..*recall };
+            let found = self.find(&complete, true, |scores| self.select(scores, &complete))?;
+            if !found.counted.is_empty() || recall.matching == Matching::Complete {
+                return Ok(found);
+            }
+        }
+        self.find(recall, false, |scores| self.select(scores, recall))
+    }
+
+    /// As [`IndexReader::recall_among`](trawline_model::index::IndexReader::recall_among).
+    pub(crate) fn recall_among(&self, recall: &Recall<'_>, places: &[Place]) -> io::Result<Found> {
+        self.find(recall, false, |scores| self.select_among(scores, recall, places))
+    }
+
+    fn find(
+        &self,
+        recall: &Recall<'_>,
+        complete_only: bool,
+        select: impl FnOnce(&Scores) -> Selection,
+    ) -> io::Result<Found> {
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let reused = idle().pop();
+        let mut scores = reused.unwrap_or_else(|| Scores::new(&self.catalog));
+        let statistics = scores.accumulate(self, recall, complete_only)?;
+        let Selection { pages, counted, complete } = select(&scores);
+        let pages = self.describe(&pages, &scores, recall)?;
+        scores.clear(&self.catalog);
+        idle().push(scores);
+        Ok(Found { pages, counted, complete, statistics })
+    }
+}

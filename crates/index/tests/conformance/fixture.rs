@@ -1,0 +1,196 @@
+//! Pages and recalls, written briefly.
+
+use std::sync::Arc;
+
+use trawline_model::index::{
+    Candidates, Clause, Field, FieldSet, Filter, Form, Index, IndexReader, IndexedPage,
+    IndexedSection, Matching, Order, PageCard, PageFacts, PageKey, Pattern, PerField, Recall,
+    SectionCard, Weights,
+};
+use trawline_model::{Generation, StoreError};
+
+/// A page. Its text is `Title # section | section`, and a section is `Heading : body`, where the
+/// title and the headings may be left out.
+#[derive(Clone)]
+pub struct Page {
+    pub id: String,
+    pub text: String,
+    pub site: &'static str,
+    pub language: &'static str,
+    pub version: &'static str,
+    pub authority: f32,
+}
+
+pub fn page(id: impl Into<String>, text: impl Into<String>) -> Page {
+    Page {
+        id: id.into(),
+        text: text.into(),
+        site: "s",
+        language: "en",
+        version: "",
+        authority: 0.0,
+    }
+}
+
+/// Pages of one site, given as an id and a text.
+pub fn pages(pages: &[(&str, &str)]) -> Vec<Page> {
+    pages.iter().map(|&(id, text)| page(id, text)).collect()
+}
+
+impl Page {
+    pub fn facts(&self) -> PageFacts<'_> {
+        let &Self { site, language, version, authority, ref id, ref text } = self;
+        let (key, fingerprint) = (PageKey::of(site, id), PageKey::of(language, text).0);
+        PageFacts { key, fingerprint, site, id, language, version, authority }
+    }
+
+    pub fn indexed<'a>(&'a self) -> IndexedPage<'a> {
+        let PageFacts { key, fingerprint, language, version, .. } = self.facts();
+        let (title, sections) = self.text.split_once(" # ").unwrap_or(("", &self.text));
+        let section = |text: &'a str| {
+            let (heading, body) = text.split_once(" : ").unwrap_or(("", text));
+            let name = (!heading.is_empty()).then_some((Field::Name, heading.into()));
+            IndexedSection {
+                card: SectionCard { text: body.into(), ..SectionCard::default() },
+                texts: [(Field::Heading, heading.into()), (Field::Body, body.into())]
+                    .into_iter()
+                    .chain(name)
+                    .collect(),
+                popularity: u8::from(!heading.is_empty()),
+            }
+        };
+        let (site, id) = (self.site.into(), self.id.clone());
+        IndexedPage {
+            key,
+            fingerprint,
+            card: PageCard { site, id, address: None, title: title.into() },
+            language,
+            version,
+            texts: vec![(Field::Title, title.into()), (Field::PageLinks, self.id.as_str().into())],
+            sections: sections.split(" | ").map(section).collect(),
+        }
+    }
+}
+
+pub fn facts(pages: &[Page]) -> Vec<PageFacts<'_>> {
+    pages.iter().map(Page::facts).collect()
+}
+
+/// Builds and opens the generation after `base`.
+pub fn build(index: &dyn Index, base: u32, pages: &[Page]) -> Arc<dyn IndexReader> {
+    let builder = index.build(Generation(base)).unwrap();
+    for page in pages {
+        builder.put(&page.indexed()).unwrap();
+    }
+    builder.finish(&facts(pages)).unwrap();
+    index.open(Generation(base + 1)).unwrap()
+}
+
+pub fn form(term: &str) -> Form<'static> {
+    Form { term: term.to_owned().into(), weight: 1.0, fields: FieldSet::ALL }
+}
+
+/// A word, or a phrase of words parted by spaces. Slashes part a word's forms, and `_` is a gap.
+pub fn pattern(text: &str) -> Pattern<'static> {
+    let forms = |word: &str| {
+        let weights = std::iter::once(1.0).chain(std::iter::repeat(0.5));
+        word.split('/').zip(weights).map(|(term, weight)| Form { weight, ..form(term) }).collect()
+    };
+    if !text.contains(' ') {
+        return Pattern::Word(forms(text));
+    }
+    let words = (0..).zip(text.split(' ')).filter(|&(_, word)| word != "_");
+    Pattern::Phrase(words.map(|(offset, word)| (offset, forms(word))).collect())
+}
+
+/// A recall that owns its parts.
+#[derive(Debug)]
+pub struct Query {
+    pub clauses: Vec<Clause<'static>>,
+    pub excluded: Vec<Pattern<'static>>,
+    pub required: u64,
+    pub covering: FieldSet,
+    pub matching: Matching,
+    pub filter: Filter,
+    pub order: Order,
+    pub pages: usize,
+    weights: Weights,
+}
+
+/// The recall of the pages that match every [`pattern`].
+pub fn query<S: AsRef<str>>(patterns: &[S]) -> Query {
+    let clause = |(at, text): (u32, &S)| Clause {
+        pattern: pattern(text.as_ref()),
+        weight: 1.0,
+        covers: 1 << at,
+        position: Some(at),
+        unsearched: FieldSet::default(),
+        least_frequency: 0,
+    };
+    Query {
+        clauses: (0..).zip(patterns).map(clause).collect(),
+        excluded: Vec::new(),
+        required: 0,
+        covering: FieldSet::ALL,
+        matching: Matching::Complete,
+        filter: Filter::default(),
+        order: Order::Relevance,
+        pages: 10,
+        weights: Weights {
+            field: PerField::from_fn(|field| if field == Field::Body { 1.0 } else { 3.0 }),
+            dilution: PerField::from_fn(|_| 0.5),
+            saturation: 1.2,
+            page: 0.2,
+            page_dilution: 0.5,
+            authority: 0.03,
+            popularity: 0.02,
+        },
+    }
+}
+
+impl Query {
+    pub fn recall(&self) -> Recall<'_> {
+        Recall {
+            clauses: &self.clauses,
+            excluded: &self.excluded,
+            wanted: self.clauses.iter().fold(0, |wanted, clause| wanted | clause.covers),
+            required: self.required,
+            covering: self.covering,
+            matching: self.matching,
+            filter: &self.filter,
+            weights: &self.weights,
+            order: self.order,
+            pages: self.pages,
+            pages_with_occurrences: 10,
+            sections_per_page: 2,
+        }
+    }
+
+    pub fn with(mut self, change: impl FnOnce(&mut Self)) -> Self {
+        change(&mut self);
+        self
+    }
+
+    pub fn try_on(&self, reader: &dyn IndexReader) -> Result<Candidates, StoreError> {
+        reader.recall(&self.recall())
+    }
+
+    pub fn on(&self, reader: &dyn IndexReader) -> Candidates {
+        self.try_on(reader).unwrap()
+    }
+
+    /// The ids of the pages that it finds.
+    pub fn ids(&self, reader: &dyn IndexReader) -> Vec<String> {
+        ids(reader, &self.on(reader))
+    }
+
+    /// The text of each page's best section.
+    pub fn texts(&self, reader: &dyn IndexReader) -> Vec<String> {
+        let best = self.on(reader).pages.into_iter().map(|page| page.sections[0].handle);
+        best.map(|section| reader.section(section).unwrap().text).collect()
+    }
+}
+
+pub fn ids(reader: &dyn IndexReader, found: &Candidates) -> Vec<String> {
+    found.pages.iter().map(|page| reader.page(page.handle).unwrap().id).collect()
+}

@@ -1,0 +1,231 @@
+//! What every back end of `Index` must do. These tests use the traits alone.
+
+mod fixture;
+#[cfg(target_os = "linux")]
+mod opensearch;
+
+use std::sync::Arc;
+
+use fixture::{Page, Query, build, facts, form, ids, page, pages, pattern, query};
+use trawline_model::Generation;
+use trawline_model::index::{
+    CategoryFilter, Field, FieldSet, Filter, Index, Matching, Order, PageCategories,
+};
+
+/// Runs each of these functions as a test of each back end.
+macro_rules! on_each_back_end {
+    ($($test:ident,)*) => {
+        mod on_tantivy {$(
+            #[test]
+            fn $test() {
+                let folder = tempfile::TempDir::new().unwrap();
+                super::$test(&trawline_index::TantivyIndex::new(folder.path().into()));
+            }
+        )*}
+        #[cfg(target_os = "linux")]
+        mod on_opensearch {$(
+            #[test]
+            #[ignore = "needs TRAWLINE_TEST_OPENSEARCH"]
+            fn $test() {
+                super::$test(&super::opensearch::Scratch::new().index("shards=2"));
+            }
+        )*}
+    };
+}
+
+on_each_back_end! {
+    a_page_matches_across_its_sections_and_reports_its_counts,
+    a_phrase_matches_only_in_order_and_within_a_line,
+    a_new_generation_forgets_what_changed_while_the_old_one_still_answers,
+    a_build_that_is_never_published_leaves_no_trace,
+    a_search_with_a_common_word_counts_every_page_and_answers_alike_every_time,
+    partial_matches_and_exclusions_go_by_whole_pages,
+    filters_and_categories_choose_pages_and_facets_count_them,
+    named_sections_are_described_whether_or_not_they_match,
+    no_term_or_label_is_too_long_or_too_odd,
+    a_generation_may_be_empty,
+}
+
+fn a_page_matches_across_its_sections_and_reports_its_counts(index: &dyn Index) {
+    let site = pages(&[("a", "red | fox and red fox"), ("b", "red | fox"), ("c", "red")]);
+    let reader = build(index, 0, &site);
+    assert_eq!(query(&["red", "fox"]).texts(&*reader), ["fox and red fox", "fox"]);
+    let found = query(&["red", "fox"]).on(&*reader);
+    assert_eq!(
+        (found.statistics.section_frequencies, found.statistics.page_frequencies),
+        (vec![4, 2], vec![3, 2])
+    );
+    let best = &found.pages[0];
+    assert_eq!((&best.counts, best.sections[0].lengths[Field::Body]), (&vec![2.0, 2.0], 4.0));
+    let occurrences = &best.sections[0].occurrences;
+    let places =
+        occurrences.iter().map(|found| (found.position - occurrences[0].position, found.clause));
+    assert_eq!(places.collect::<Vec<_>>(), [(0, 1), (2, 0), (3, 1)]);
+}
+
+fn a_phrase_matches_only_in_order_and_within_a_line(index: &dyn Index) {
+    let site = [("a", "fox red"), ("b", "red\nfox"), ("c", "a red fox"), ("d", "red_hot dog")];
+    let reader = build(index, 0, &pages(&site));
+    let found = |phrase| (query(&[phrase]).on(&*reader).total, query(&[phrase]).ids(&*reader));
+    assert_eq!(found("red fox"), (1, vec!["c".to_owned()]));
+    assert_eq!(found("a _ fox"), (1, vec!["c".to_owned()]));
+    assert_eq!(found("blue/red cat/dog"), (1, vec!["d".to_owned()]));
+}
+
+fn a_new_generation_forgets_what_changed_while_the_old_one_still_answers(index: &dyn Index) {
+    let before = pages(&[("a", "red ant"), ("b", "red bee"), ("c", "red cow")]);
+    let old = build(index, 0, &before);
+    let new = build(index, 1, &pages(&[("a", "red ant"), ("b", "red bat")]));
+    index.retain(Generation(2));
+    let red = query(&["red"]);
+    assert_eq!(red.texts(&*old), ["red ant", "red bee", "red cow"]);
+    assert_eq!(red.texts(&*new), ["red ant", "red bat"]);
+    assert_eq!((red.on(&*new).statistics.sections, new.lexicon().variants("bee").count()), (2, 0));
+
+    let again = build(index, 2, &before);
+    assert_eq!(red.texts(&*again), red.texts(&*old));
+    assert_eq!(red.texts(&*new), ["red ant", "red bat"]);
+}
+
+fn a_build_that_is_never_published_leaves_no_trace(index: &dyn Index) {
+    let site = pages(&[("a", "red ant"), ("b", "red bee")]);
+    let reader = build(index, 0, &site);
+    build(index, 1, &pages(&[("b", "red bat"), ("c", "red cow")]));
+    let killed = index.build(Generation(1)).unwrap();
+    killed.put(&page("d", "red deer").indexed()).unwrap();
+    killed.flush().unwrap();
+    drop(killed);
+    assert!(index.open(Generation(2)).is_err() && index.is_current(Generation(1)));
+    assert_eq!(query(&["red"]).texts(&*reader), ["red ant", "red bee"]);
+
+    let builder = index.build(Generation(1)).unwrap();
+    assert!(facts(&site).iter().all(|page| builder.holds(page.key, page.fingerprint)));
+    builder.finish(&facts(&site)).unwrap();
+    let next = index.open(Generation(2)).unwrap();
+    assert_eq!(query(&["red"]).texts(&*next), ["red ant", "red bee"]);
+    assert_eq!(query(&["red"]).on(&*next).total, 2);
+}
+
+fn a_search_with_a_common_word_counts_every_page_and_answers_alike_every_time(index: &dyn Index) {
+    let text = |n: usize| {
+        let last = if n.is_multiple_of(61) { "fox" } else { "red ant" };
+        format!("{} | {last}", "red ".repeat(n % 5 + 1))
+    };
+    let site: Vec<_> = (0..400).map(|n| page(n.to_string(), text(n))).collect();
+    let reader = build(index, 0, &site);
+    let search = || query(&["red", "fox"]).on(&*reader);
+    let first = search();
+    assert_eq!((first.total, first.statistics.page_frequencies[0]), (7, 400));
+    assert_eq!(format!("{:?}", search()), format!("{first:?}"));
+
+    let by_rank = query(&["ant"]).with(|it| (it.order, it.pages) = (Order::Rank, 3));
+    assert_eq!(
+        (by_rank.on(&*reader).total, by_rank.ids(&*reader).join(" ")),
+        (393, "1 2 3".into())
+    );
+    assert_eq!(query(&["ant"]).with(|it| it.pages = usize::MAX).on(&*reader).pages.len(), 393);
+}
+
+fn partial_matches_and_exclusions_go_by_whole_pages(index: &dyn Index) {
+    let site = [("a", "red | fox | old den"), ("b", "Red # fox"), ("fox", "red"), ("d", "ant")];
+    let reader = build(index, 0, &pages(&site));
+    let found = |words: &[&str], change: &dyn Fn(&mut Query)| {
+        let found = query(words).with(|it| it.order = Order::Rank).with(change).on(&*reader);
+        (ids(&*reader, &found).join(" "), found.total, found.complete)
+    };
+    assert_eq!(found(&["red", "fox"], &|_| {}), ("a b fox".into(), 3, 3));
+    assert_eq!(
+        found(&["red", "fox"], &|it| it.covering = FieldSet::OWN_TEXT),
+        ("a b".into(), 2, 2)
+    );
+    assert_eq!(
+        found(&["red"], &|it| it.excluded = vec![pattern("old den")]),
+        ("b fox".into(), 2, 2)
+    );
+    assert_eq!(found(&["red"], &|it| it.excluded = vec![pattern("fox")]), ("fox".into(), 1, 1));
+    let lenient = |it: &mut Query| it.matching = Matching::CompleteElsePartial;
+    assert_eq!(found(&["den", "red"], &lenient), ("a".into(), 1, 1));
+    assert_eq!(found(&["den", "ant"], &lenient), ("a d".into(), 2, 0));
+    assert_eq!(
+        found(&["den", "red"], &|it| it.matching = Matching::Partial),
+        ("a b fox".into(), 3, 1)
+    );
+    assert_eq!(found(&["owl"], &lenient), (String::new(), 0, 0));
+    assert_eq!(found(&[], &lenient), (String::new(), 0, 0));
+}
+
+fn filters_and_categories_choose_pages_and_facets_count_them(index: &dyn Index) {
+    let site = [
+        page("api/a", "red ant"),
+        Page { language: "de", version: "2", ..page("api/b", "red bee") },
+        Page { site: "t", ..page("guide/c", "red cow") },
+    ];
+    let reader = build(index, 0, &site);
+    let facets = query(&["red"]).on(&*reader).facets;
+    assert_eq!(
+        format!("{:?} {:?} {:?} {:?}", facets.site, facets.path, facets.language, facets.version),
+        r#"{"s": 2, "t": 1} {"api/": 2, "guide/": 1} {"de": 1, "en": 2} {"2": 1}"#
+    );
+    let paths = ["Root", "Root/Big", "Root/Small"].map(String::from).into();
+    let known = Some(Arc::new(PageCategories { paths, places: vec![2, 2, 1] }));
+    let (all, one) = (Filter::default, |value: &str| vec![value.to_owned()]);
+    let categories = CategoryFilter { wanted: one("Root/Big"), known: known.clone() };
+    for (filter, id) in [
+        (Filter { sites: one("t"), ..all() }, "guide/c"),
+        (Filter { paths: one("api"), languages: one("en"), ..all() }, "api/a"),
+        (Filter { versions: one("2"), ..all() }, "api/b"),
+        (Filter { categories, ..all() }, "guide/c"),
+    ] {
+        assert_eq!(reader.occurs(&form("cow"), &filter).unwrap(), id == "guide/c");
+        let red = query(&["red"]).with(|it| it.filter = filter);
+        assert_eq!((red.on(&*reader).total, red.ids(&*reader)), (1, one(id)));
+    }
+    let counted = query(&["red"]).with(|it| it.filter.categories.known = known).on(&*reader);
+    assert_eq!(format!("{:?}", counted.facets.category), r#"{"Root/Big": 1, "Root/Small": 2}"#);
+}
+
+fn named_sections_are_described_whether_or_not_they_match(index: &dyn Index) {
+    let mut site =
+        pages(&[("a", "old"), ("b", "1 | 2 | 3 | 4 | 5 | red"), ("c", "cow"), ("d", "x")]);
+    site.push(Page { site: "t", ..page("e", "red") });
+    let reader = build(index, 0, &site);
+    let mut places = reader.places("s").unwrap();
+    places.sort();
+    reader.prefetch(&mut places.iter().copied()).unwrap();
+    let texts: Vec<_> = places.iter().map(|it| reader.section(it.section).unwrap().text).collect();
+    assert_eq!(texts.join(" "), "old 1 2 3 4 5 red cow x");
+
+    let red = query(&["red"]).with(|it| (it.pages, it.excluded) = (2, vec![pattern("old")]));
+    let named = [0, 6, 5, 7, 8].map(|at| places[at]);
+    let found = reader.recall_among(&red.recall(), &named).unwrap();
+    let described = found.pages.iter().map(|it| (it.sections[0].handle, it.counts[0]));
+    assert_eq!(described.collect::<Vec<_>>(), [(named[1].section, 1.0), (named[3].section, 0.0)]);
+    assert_eq!((found.total, found.statistics.page_frequencies), (1, vec![2]));
+}
+
+fn no_term_or_label_is_too_long_or_too_odd(index: &dyn Index) {
+    let (long, parts) = ("x".repeat(40_000), "aB".repeat(40_000));
+    let site = [
+        page(format!("{long}/a"), format!("{long} : {long} {parts} red")),
+        page("b", "a, b%20 : a || b %= c \0 \u{fdfa} \u{1c} \"red\" \\"),
+    ];
+    let reader = build(index, 0, &site);
+    assert_eq!(query(&["red"]).on(&*reader).total, 2);
+    for term in ["||", "%="] {
+        assert_eq!(query(&[term]).ids(&*reader), ["b"]);
+    }
+    let mut by_name = query(&["a"]);
+    by_name.clauses[0].pattern = trawline_model::index::Pattern::Word(vec![form("a, b%20")]);
+    assert_eq!(by_name.ids(&*reader), ["b"]);
+    assert_eq!(query(&[","]).on(&*reader).total, 0);
+
+    let forms = |word| (0..20).map(|n| format!("w{word}x{n}")).collect::<Vec<_>>().join("/");
+    let many: Vec<String> = (0..64).map(|word| forms(word) + "/red").collect();
+    assert_eq!(query(&many).on(&*reader).total, 2);
+}
+
+fn a_generation_may_be_empty(index: &dyn Index) {
+    build(index, 0, &[page("a", "red")]);
+    let reader = build(index, 1, &[]);
+    assert_eq!((query(&["red"]).on(&*reader).total, reader.sites().len()), (0, 0));
+}
