@@ -64,6 +64,19 @@ pub struct Reading {
     pub language: String,
     /// For each section, the anchors that lead into it, and its Markdown.
     pub sections: Vec<(Vec<String>, String)>,
+    /// The headings and terms that open sections.
+    pub outline: Vec<ReadingHeading>,
+}
+
+/// A line of a page's outline.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ReadingHeading {
+    /// The place in [`Reading::sections`] of the section that it opens.
+    pub section: usize,
+    /// The number of headings above it.
+    pub depth: usize,
+    /// What it says.
+    pub text: String,
 }
 
 impl Engine {
@@ -95,8 +108,17 @@ impl Engine {
             let names = inside.map(|anchor| anchor.name.of(&page.body.names).to_owned()).collect();
             (names, render(&page, &record.url, section.head.start..section.content.end))
         };
-        let sections = page.body.sections().iter().map(section).collect();
-        Ok(Reading { language: page.outline.language.clone(), page: record, sections })
+        let all = page.body.sections();
+        let sections = all.iter().map(section).collect();
+        let outline = (all.iter().enumerate())
+            .filter(|(_, it)| matches!(it.kind, SectionKind::Heading | SectionKind::Definition))
+            .map(|(section, it)| ReadingHeading {
+                section,
+                depth: it.trail.len(),
+                text: it.heading.to_owned(),
+            })
+            .collect();
+        Ok(Reading { language: page.outline.language.clone(), page: record, sections, outline })
     }
 }
 

@@ -19,6 +19,7 @@
 
 mod audit;
 mod backends;
+mod coverage;
 mod crawl;
 mod document;
 mod engine;
@@ -41,11 +42,12 @@ pub mod topics;
 mod words;
 
 pub use audit::{Audit, Fault, FaultKind, UnknownKind};
+pub use coverage::{Coverage, LeftOut, LeftOutUrl};
 pub use crawl::{
     CrawlEvent, CrawlRequest, CrawlSummary, Loss, PageRelevance, Reason, Tuning, is_site_name,
     read_relevance_rules,
 };
-pub use document::{Content, ContentSection, Document, Reading};
+pub use document::{Content, ContentSection, Document, Reading, ReadingHeading};
 pub use engine::Engine;
 pub use error::Error;
 pub use eval::{Evaluation, Judgments, QueryOutcome};
@@ -69,7 +71,7 @@ pub use trawline_extract::decode;
 pub use trawline_fuzzy::DEFAULT_RULES;
 pub use trawline_model::index::{CategoryFilter, Facets, Filter, Order};
 pub use trawline_model::{
-    CrawlOptions, SearchApi, Status, Strategy, is_web_address, with_fragment,
+    CrawlOptions, SearchApi, Status, StatusClass, Strategy, is_web_address, with_fragment,
 };
 pub use trawline_phrases as phrases;
 pub use trawline_search::{

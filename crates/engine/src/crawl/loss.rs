@@ -25,10 +25,18 @@ pub struct Loss {
     pub remaining_text: u64,
 }
 
+impl Loss {
+    /// The share of the site's text that would be lost, out of 100.
+    #[must_use]
+    pub fn lost_percent(&self) -> u64 {
+        self.text.saturating_sub(self.remaining_text) * 100 / self.text.max(1)
+    }
+}
+
 impl fmt::Display for Loss {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { site, pages, lost_pages, text, remaining_text } = self;
-        let lost_share = text.saturating_sub(*remaining_text) * 100 / text.max(&1);
+        let Self { site, pages, lost_pages, .. } = self;
+        let lost_share = self.lost_percent();
         write!(
             f,
             "this crawl of \"{site}\" would lose {lost_pages} of its {pages} pages and \

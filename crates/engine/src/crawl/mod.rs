@@ -19,6 +19,7 @@ pub use focus::{PageRelevance, read_relevance_rules};
 pub use loss::Loss;
 pub(crate) use request::is_same_source;
 pub use request::{CrawlRequest, Tuning, is_site_name};
+pub(crate) use summary::is_reported;
 pub use summary::{CrawlSummary, Reason};
 
 use crate::locate::shown_url;

@@ -1,7 +1,7 @@
 //! What a crawl did, and what it left out and why.
 
 use serde::Serialize;
-use trawline_model::{Site, Status, StatusClass, Tally};
+use trawline_model::{Site, SiteSpec, Status, StatusClass, Tally};
 
 use super::PageRelevance;
 use super::reconcile::Reconciliation;
@@ -55,6 +55,16 @@ pub struct Reason {
     pub examples: Vec<String>,
 }
 
+/// Whether the operator is told of a site's URLs that have this status.
+pub(crate) fn is_reported(status: Status, site: &SiteSpec) -> bool {
+    match status {
+        Status::Indexed | Status::Listing => false,
+        // A folder has no redirects but its symbolic links, and those to its index files.
+        Status::Redirect => site.is_web(),
+        _ => true,
+    }
+}
+
 impl CrawlSummary {
     pub(super) fn new(site: &Site, reconciled: &Reconciliation, tally: &Tally) -> Self {
         let example = |(url, detail): &(String, String)| match detail.as_str() {
@@ -64,11 +74,7 @@ impl CrawlSummary {
         let counts = tally.by_status.iter().map(|(&status, &count)| (status, count));
         let reasons: Vec<Reason> = counts
             .chain([(Status::Duplicate, reconciled.duplicates)])
-            .filter(|&(status, count)| {
-                count > 0 && !matches!(status, Status::Indexed | Status::Listing)
-            })
-            // A folder has no redirects but its symbolic links, and those to its index files.
-            .filter(|&(status, _)| status != Status::Redirect || site.spec.is_web())
+            .filter(|&(status, count)| count > 0 && is_reported(status, &site.spec))
             .map(|(status, count)| Reason {
                 status,
                 count,

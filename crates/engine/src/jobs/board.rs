@@ -18,7 +18,10 @@ const HISTORY: usize = 50;
 pub(super) enum Task {
     Crawl(Box<CrawlRequest>),
     /// The site's source is read when the job starts, since the store's writer has it.
-    Recrawl(String),
+    Recrawl {
+        site: String,
+        accept_loss: bool,
+    },
     Remove(String),
 }
 
@@ -48,6 +51,7 @@ impl Board {
             ended_at: None,
             summary: None,
             error: None,
+            loss: None,
         };
         self.jobs.push_back((job.clone(), Arc::default()));
         job
@@ -58,7 +62,7 @@ impl Board {
         let (kind, site) = match &task {
             _ if self.is_closed => return Err(Error::Stopped),
             Task::Crawl(request) => (JobKind::Crawl, request.site.clone()),
-            Task::Recrawl(site) => (JobKind::Crawl, Some(site.clone())),
+            Task::Recrawl { site, .. } => (JobKind::Crawl, Some(site.clone())),
             Task::Remove(site) => (JobKind::Remove, Some(site.clone())),
         };
         let is_alike = |job: &&Job| job.site == site && (site.is_some() || job.source == source);
@@ -94,6 +98,9 @@ impl Board {
             Ok(summary) => (job.state, job.summary) = (JobState::Done, summary.cloned()),
             Err(Error::Stopped) => job.state = JobState::Stopped,
             Err(error) => (job.state, job.error) = (JobState::Failed, Some(error.to_string())),
+        }
+        if let Err(Error::Loss(loss)) = outcome {
+            job.loss = Some(loss.clone());
         }
         self.forget_old();
     }
@@ -137,7 +144,9 @@ mod tests {
     use super::*;
 
     fn recrawl(board: &mut Board, site: &str) -> Result<u64, Error> {
-        board.enqueue(Task::Recrawl(site.into()), String::new()).map(|job| job.id)
+        board
+            .enqueue(Task::Recrawl { site: site.into(), accept_loss: false }, String::new())
+            .map(|job| job.id)
     }
 
     #[test]

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::{CrawlEvent, CrawlSummary};
+use crate::{CrawlEvent, CrawlSummary, Loss};
 
 /// A job as it stood at one moment.
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
@@ -31,6 +31,9 @@ pub struct Job {
     pub summary: Option<CrawlSummary>,
     /// Why it failed, and the remedy. It may name paths of the machine.
     pub error: Option<String>,
+    /// What it would have lost, if it failed because the guard against losing pages refused it.
+    #[serde(skip)]
+    pub loss: Option<Loss>,
 }
 
 /// What a job does.

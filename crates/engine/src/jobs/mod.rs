@@ -98,9 +98,14 @@ impl Jobs {
 
     /// Queues a recrawl of a site, or the rest of a first crawl that was stopped.
     pub fn recrawl(&self, site: &str) -> Result<Job, Error> {
+        self.recrawl_with(site, false)
+    }
+
+    /// As [`Jobs::recrawl`]. With `accept_loss`, it is published however much of the site is lost.
+    pub fn recrawl_with(&self, site: &str, accept_loss: bool) -> Result<Job, Error> {
         match self.source_of(site)? {
             source if source == "-" => Err(Error::NotRecrawlable(site.to_owned())),
-            source => self.enqueue(Task::Recrawl(site.to_owned()), source),
+            source => self.enqueue(Task::Recrawl { site: site.to_owned(), accept_loss }, source),
         }
     }
 
@@ -165,7 +170,9 @@ impl Jobs {
                         };
                     }
                     Task::Crawl(request) => *request,
-                    Task::Recrawl(site) => self.recrawl_request(site)?,
+                    Task::Recrawl { site, accept_loss } => {
+                        CrawlRequest { accept_loss, ..self.recrawl_request(site)? }
+                    }
                 };
                 self.carry_out(id, request, stop, &mut |_| {}).map(Some)
             });

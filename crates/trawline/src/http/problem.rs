@@ -13,7 +13,7 @@ use utoipa::ToSchema;
 pub(super) const MEDIA_TYPE: &str = "application/problem+json";
 
 /// A failed request.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Problem {
     pub status: StatusCode,
     /// The cause and the remedy.
@@ -131,11 +131,13 @@ impl From<PathRejection> for Problem {
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        let Self { status, detail, retry_after } = self;
+        let Self { status, detail, retry_after } = self.clone();
         let title = status.canonical_reason().unwrap_or_default();
         let body = Details { r#type: "about:blank", title, status: status.as_u16(), detail };
         let mut response =
             (status, [(header::CONTENT_TYPE, MEDIA_TYPE)], axum::Json(body)).into_response();
+        // So that a browser can be shown it as a page.
+        response.extensions_mut().insert(self);
         let headers = response.headers_mut();
         if let Some(wait) = retry_after {
             let seconds = wait.as_secs() + u64::from(wait.subsec_nanos() > 0);

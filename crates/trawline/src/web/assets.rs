@@ -18,15 +18,30 @@ macro_rules! assets {
 #[rustfmt::skip]
 const ASSETS: &[(&str, &str)] = assets![
     "audit.css",
+    "frame.js",
     "icon.svg",
+    "live.js",
     "prose.css",
+    "reader.css",
+    "reader.js",
     "search.css",
     "search.js",
+    "sites.css",
     "style.css",
 ];
 
+/// One script that needs no further request, and leaves no name in the page that loads it.
+const WIDGET: &str = concat!(
+    "(() => {\n\"use strict\";\nconst STYLE = `",
+    include_str!("../../assets/widget.css"),
+    "`;\n",
+    include_str!("../../assets/widget.js"),
+    "})();\n"
+);
+
 pub(super) fn routes() -> Routes {
-    ASSETS.iter().fold(Routes::default(), |routes, &(name, text)| {
+    let widget = Routes::default().open_route("/widget.js", file("widget.js", WIDGET));
+    ASSETS.iter().fold(widget, |routes, &(name, text)| {
         routes.open_route(&format!("/assets/{name}"), file(name, text))
     })
 }

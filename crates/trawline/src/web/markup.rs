@@ -19,7 +19,8 @@ pub(super) fn to_html(markdown: &str) -> String {
         });
     let mut text = String::new();
     html::push_html(&mut text, events);
-    text
+    // These may scroll sideways, which takes focus where there is no pointer.
+    text.replace("<pre>", "<pre tabindex=\"0\">").replace("<table>", "<table tabindex=\"0\">")
 }
 
 /// Whether a link leads to a web address or, having no scheme, somewhere on this server.

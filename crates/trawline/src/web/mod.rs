@@ -2,9 +2,15 @@
 
 mod assets;
 mod audit;
+mod failure;
+mod filters;
 mod markup;
+mod opensearch;
+mod origin;
 mod reader;
-mod results;
+mod search;
+mod sign_in;
+mod sites;
 
 use askama::Template;
 use axum::http::{StatusCode, header};
@@ -13,6 +19,10 @@ use axum::routing::get;
 
 use crate::http::Routes;
 use crate::http::problem::Problem;
+pub use failure::with_failure_page;
+
+/// What a screen's handler gives. A browser is shown a problem as a page.
+type Screen = Result<Response, Problem>;
 
 const STYLE: &str =
     concat!(include_str!("../../assets/style.css"), include_str!("../../assets/prose.css"));
@@ -23,15 +33,19 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; connect-src 'self';
 
 pub fn routes() -> Routes {
     Routes::default()
-        .public_route("/", get(results::page))
+        .public_route("/", get(search::page))
+        .public_route("/suggest", get(opensearch::suggestions))
+        .open_route("/opensearch.xml", get(opensearch::description))
+        .open_route("/login", get(sign_in::page))
         .public_route("/read/{site}/{*id}", get(reader::page))
         .merge(audit::routes())
+        .merge(sites::routes())
         .merge(assets::routes())
 }
 
 /// The page at an address that has none.
 pub fn not_found() -> Response {
-    failure("", &Problem::new(StatusCode::NOT_FOUND, "there is no page at this address"))
+    Problem::new(StatusCode::NOT_FOUND, "there is no page at this address").into_response()
 }
 
 /// Markdown as an HTML file that needs nothing else.
@@ -43,19 +57,13 @@ pub fn standalone(markdown: &str) -> String {
     )
 }
 
-#[derive(Template)]
-#[template(path = "failure.html")]
-struct FailurePage<'a> {
-    query: &'a str,
-    problem: &'a Problem,
-}
-
-/// A page that says what went wrong, with `query` still in the search box.
-fn failure(query: &str, problem: &Problem) -> Response {
-    (problem.status, render(&FailurePage { query, problem })).into_response()
-}
-
 fn render(page: &impl Template) -> Response {
     let headers = [(header::CONTENT_SECURITY_POLICY, POLICY)];
     page.render().map(|html| (headers, Html(html))).map_err(Problem::internal).into_response()
+}
+
+/// A problem as a page, whatever the request accepts.
+#[allow(dead_code, reason = "a handler that gives a `Screen` has no need of it")]
+fn failure(_query: &str, problem: &Problem) -> Response {
+    with_failure_page(problem.clone().into_response(), true)
 }

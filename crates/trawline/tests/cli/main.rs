@@ -26,3 +26,4 @@ mod sites;
 mod surroundings;
 mod topic_crawls;
 mod topics;
+mod web;

@@ -126,6 +126,7 @@ pub(super) async fn pass(
 async fn serve(access: Result<Access, Problem>, mut request: Request, next: Next) -> Response {
     let is_operator = access.as_ref().is_ok_and(Access::is_operator);
     let limit = if is_operator { REQUEST_TIME } else { VISITOR_REQUEST_TIME };
+    let wants_page = wants_page(&request);
     let work = async {
         request.extensions_mut().insert(access?);
         if !is_operator && !request.body().is_end_stream() {
@@ -137,7 +138,8 @@ async fn serve(access: Result<Access, Problem>, mut request: Request, next: Next
         let detail = format!("the request took over {} s; ask for less at a time", limit.as_secs());
         Problem::new(StatusCode::SERVICE_UNAVAILABLE, detail)
     };
-    tokio::time::timeout(limit, work).await.map_err(late).into_response()
+    let response = tokio::time::timeout(limit, work).await.map_err(late).into_response();
+    if wants_page { crate::web::with_failure_page(response, is_operator) } else { response }
 }
 
 /// Reads a visitor's body, so that no route's own limit lets one fill the memory.
@@ -152,15 +154,17 @@ async fn with_small_body(request: Request) -> Result<Request, Problem> {
 
 /// A browser that lacks the token is led to the sign-in page.
 fn refuse(refusal: Problem, request: &Request) -> Response {
-    let wants_page = request.method() == Method::GET
-        && !request.uri().path().starts_with("/api/")
-        && origin::text(request.headers(), "accept").is_some_and(|it| it.contains("text/html"));
+    let may_return = request.method() == Method::GET && refusal.status == StatusCode::UNAUTHORIZED;
     match request.uri().path_and_query() {
-        Some(here) if wants_page && refusal.status == StatusCode::UNAUTHORIZED => {
-            session::to_sign_in(here.as_str(), None)
-        }
-        _ => refusal.into_response(),
+        _ if !wants_page(request) => refusal.into_response(),
+        Some(here) if may_return => session::to_sign_in(here.as_str(), None),
+        _ => crate::web::with_failure_page(refusal.into_response(), false),
     }
+}
+
+fn wants_page(request: &Request) -> bool {
+    !request.uri().path().starts_with("/api/")
+        && origin::text(request.headers(), "accept").is_some_and(|it| it.contains("text/html"))
 }
 
 fn is_preflight(request: &Request) -> bool {

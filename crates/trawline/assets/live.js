@@ -1,0 +1,60 @@
+// Keeps `#live` as the server would draw it now, for as long as that has `data-busy`.
+
+const PAUSE_MS = 600;
+const RETRY_MS = 3000;
+
+/**
+ * Makes `shown` like `next`, keeping the nodes that both have, and so the focus and what is unfolded.
+ * @param {ChildNode} shown
+ * @param {ChildNode} next
+ */
+function morph(shown, next) {
+  if (shown.isEqualNode(next)) return;
+  if (
+    !(shown instanceof Element && next instanceof Element && shown.tagName === next.tagName && shown.id === next.id)
+  ) {
+    shown.replaceWith(next);
+    return;
+  }
+  for (const name of new Set([...shown.getAttributeNames(), ...next.getAttributeNames()])) {
+    const value = next.getAttribute(name);
+    if (name === "open" || value === shown.getAttribute(name)) continue;
+    if (value === null) shown.removeAttribute(name);
+    else shown.setAttribute(name, value);
+  }
+  const [old, fresh] = [[...shown.childNodes], [...next.childNodes]];
+  for (const [place, child] of old.entries()) {
+    if (place < fresh.length) morph(child, fresh[place]);
+    else child.remove();
+  }
+  shown.append(...fresh.slice(old.length));
+}
+
+/** The page as it is now, or nothing if the server can't say for the moment. */
+async function current() {
+  try {
+    const reply = await fetch(location.href, { headers: { accept: "text/html" } });
+    return reply.status < 500 ? new DOMParser().parseFromString(await reply.text(), "text/html") : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** @param {Element} live */
+async function follow(live) {
+  let pause = PAUSE_MS;
+  while (live.hasAttribute("data-busy")) {
+    await new Promise((resume) => setTimeout(resume, pause));
+    if (document.hidden) continue;
+    const page = await current();
+    pause = page ? PAUSE_MS : RETRY_MS;
+    if (!page) continue;
+    const next = page.querySelector("#live");
+    // The address now shows another screen, as the start page gives way to search.
+    if (!next) return location.reload();
+    morph(live, next);
+  }
+}
+
+const live = document.querySelector("#live");
+if (live) follow(live);

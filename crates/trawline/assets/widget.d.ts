@@ -1,0 +1,2 @@
+/** The text of `widget.css`, which the server puts before `widget.js`. */
+declare const STYLE: string;

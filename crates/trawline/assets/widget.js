@@ -1,0 +1,310 @@
+// The search dialog that one script tag gives any site. It builds elements and never parses markup,
+// so nothing in a hit can become any, and the strictest policy of a host page lets it run.
+
+/**
+ * @typedef {{ url: string, anchor: string | null, heading: string, trail: string[], snippet: string,
+ *   highlights: [number, number][] }} Section
+ * @typedef {Section & { id: string, site: string, title: string, local: boolean, partial: boolean,
+ *   sections: Section[] }} Hit
+ * @typedef {{ query: string, corrected?: string, total: number, at_least: boolean, hits: Hit[] }} Results
+ */
+
+const HITS = 8;
+/** Keys that follow each other faster than this cause one request. */
+const PAUSE_MS = 60;
+const PROMPT = "Type to search.";
+
+const script = /** @type {HTMLScriptElement} */ (document.currentScript);
+const settings = script.dataset;
+const label = settings.label ?? "Search";
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, string>} attributes
+ * @param {(Node | string)[]} children
+ */
+function element(tag, attributes = {}, ...children) {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.append(...children);
+  return made;
+}
+
+function lens() {
+  const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+  svg.setAttribute("viewBox", "0 0 20 20");
+  svg.setAttribute("aria-hidden", "true");
+  path.setAttribute("d", "M13 13A5.7 5.7 0 1 0 5 5a5.7 5.7 0 0 0 8 8l4.3 4.3");
+  svg.append(path);
+  return svg;
+}
+
+/**
+ * An element that holds `content` out of reach of the page's styles.
+ * @param {HTMLElement} content
+ */
+function isolated(content) {
+  const [host, sheet] = [document.createElement("trawline-search"), new CSSStyleSheet()];
+  sheet.replaceSync(STYLE);
+  const root = host.attachShadow({ mode: "open" });
+  root.adoptedStyleSheets = [sheet];
+  root.append(content);
+  return host;
+}
+
+/**
+ * Makes `part` dark if the page's text is light, which follows any theme switch that the page has.
+ * @param {HTMLElement} part
+ */
+function matchTheme(part) {
+  const ink = getComputedStyle(document.body).color;
+  // Mixing gives any kind of colour as `color(srgb r g b)`.
+  part.style.outlineColor = `color-mix(in srgb, ${ink}, ${ink})`;
+  const [red, green, blue] = (getComputedStyle(part).outlineColor.match(/-?[\d.]+(e-\d+)?/g) ?? []).map(Number);
+  part.style.outlineColor = "";
+  part.style.colorScheme = settings.theme ?? (0.3 * red + 0.6 * green + 0.1 * blue > 0.55 ? "dark" : "light");
+}
+
+/**
+ * An address on the server for `query`, within the script tag's filters.
+ * @param {string} path
+ * @param {string} query
+ */
+function address(path, query) {
+  const url = new URL(path, script.src);
+  url.searchParams.set("q", query);
+  for (const name of ["site", "path", "language", "version"]) {
+    for (const value of settings[name]?.split(",") ?? []) url.searchParams.append(name, value.trim());
+  }
+  return url;
+}
+
+/**
+ * @param {string} query
+ * @param {AbortSignal} signal
+ * @returns {Promise<Results | string>} The results, or why there are none.
+ */
+async function find(query, signal) {
+  try {
+    const reply = await fetch(address(`api/search?n=${HITS}`, query), { signal, credentials: "omit" });
+    const body = await reply.json();
+    return reply.ok ? body : `Search failed: ${body.detail}.`;
+  } catch {
+    return "Search can’t be reached just now.";
+  }
+}
+
+/**
+ * Where a section is: on the web if it has an http(s) address, else in the server's reader view.
+ * @param {Hit} hit
+ * @param {Section} section
+ */
+function link(hit, section) {
+  if (!hit.local && /^https?:\/\//i.test(section.url)) return section.url;
+  const parts = hit.id.split("/");
+  // A browser would resolve such parts away.
+  const path = [hit.site, ...(parts.some((part) => /^\.{0,2}$/.test(part)) ? [hit.id] : parts)];
+  const fragment = section.anchor ? `#${encodeURIComponent(section.anchor)}` : "";
+  return new URL(`read/${path.map(encodeURIComponent).join("/")}${fragment}`, script.src).href;
+}
+
+/** @param {Section} section */
+function snippet({ snippet, highlights }) {
+  // Highlights count characters, and a string's indices do not.
+  const characters = [...snippet];
+  const edges = [0, ...highlights.flat()];
+  const pieces = edges.map((from, place) => {
+    const text = characters.slice(from, edges[place + 1]).join("");
+    return place % 2 ? element("mark", {}, text) : text;
+  });
+  return element("p", { dir: "auto" }, ...pieces);
+}
+
+/**
+ * A page's best section under the page's title, then its further ones.
+ * @param {Hit} hit
+ * @param {number} rank
+ */
+function group(hit, rank) {
+  const options = [hit, ...hit.sections].map((section, place) => {
+    const title = hit.trail.length > 0 || !hit.title.includes(hit.heading) ? (hit.trail[0] ?? hit.title) : "";
+    const note = place === 0 ? [title, hit.partial ? "Partial match" : ""].filter(Boolean).join(" · ") : "";
+    return element(
+      "a",
+      { role: "option", id: `hit-${rank}-${place}`, href: link(hit, section), tabindex: "-1" },
+      note && element("small", { dir: "auto" }, note),
+      element("strong", { dir: "auto" }, section.heading),
+      snippet(section),
+    );
+  });
+  return element("div", { role: "group", "aria-label": hit.title }, ...options);
+}
+
+/** @param {Results} results */
+function summary({ query, corrected, total, at_least }) {
+  if (total === 0) return `Nothing matches “${query}”.`;
+  const pages = `${at_least ? "At least " : ""}${total.toLocaleString("en")} page${total === 1 ? "" : "s"}`;
+  return corrected ? `${pages} for “${corrected}”` : pages;
+}
+
+/** A box that keeps the focus, over a list of sections of which one is chosen. */
+class Dialog {
+  box = element("input", {
+    role: "combobox",
+    placeholder: label,
+    "aria-label": label,
+    "aria-controls": "hits",
+    "aria-expanded": "false",
+    "aria-autocomplete": "list",
+    autocomplete: "off",
+    autocapitalize: "off",
+    spellcheck: "false",
+    enterkeyhint: "go",
+    dir: "auto",
+  });
+  closer = element("button", { type: "button" }, "Close");
+  form = element("form", { role: "search" }, lens(), this.box, this.closer);
+  status = element("div", { role: "status" }, PROMPT);
+  list = element("div", { role: "listbox", id: "hits", "aria-label": "Results", tabindex: "-1" });
+  more = element("a", { href: address("./", "").href }, "All results");
+  keys = [
+    element("span", {}, element("kbd", {}, "↑"), " ", element("kbd", {}, "↓"), " to choose"),
+    element("span", {}, element("kbd", {}, "Enter"), " to open"),
+    element("span", {}, element("kbd", {}, "Esc"), " to close"),
+  ];
+  foot = element("div", { class: "foot" }, ...this.keys, this.more);
+  dialog = element("dialog", { "aria-label": label, lang: "en" }, this.form, this.status, this.list, this.foot);
+  host = isolated(this.dialog);
+  latest = new AbortController();
+  /** Settles when the results of what was last typed are shown. */
+  shown = Promise.resolve();
+  chosen = 0;
+
+  constructor() {
+    const { dialog, box, list } = this;
+    box.addEventListener("input", () => {
+      this.shown = this.search();
+    });
+    box.addEventListener("keydown", (event) => this.onKey(event));
+    this.form.addEventListener("submit", async (event) => {
+      event.preventDefault();
+      await this.shown;
+      if (dialog.open) this.options()[this.chosen]?.click();
+    });
+    list.addEventListener("pointermove", (event) => {
+      const place = this.options().findIndex((option) => event.composedPath().includes(option));
+      if (place >= 0) this.choose(place);
+    });
+    // A hit on this very page loads nothing, so the dialog would stay in front of it.
+    list.addEventListener(
+      "click",
+      ({ target, ctrlKey, metaKey }) => target === list || ctrlKey || metaKey || dialog.close(),
+    );
+    this.closer.addEventListener("click", () => dialog.close());
+    dialog.addEventListener("mousedown", ({ target }) => target === dialog && dialog.close());
+    // The page can't see that these are typed in a field, and would take them for its shortcuts.
+    for (const type of ["keydown", "keypress", "keyup"])
+      dialog.addEventListener(type, (event) => event.stopPropagation());
+  }
+
+  toggle() {
+    if (this.dialog.open && this.host.isConnected) return this.dialog.close();
+    // Some sites replace their body as one moves about.
+    this.dialog.close();
+    document.body.append(this.host);
+    matchTheme(this.dialog);
+    this.dialog.showModal();
+    this.box.select();
+  }
+
+  options() {
+    return [...this.list.querySelectorAll("a")];
+  }
+
+  /** @param {number} place */
+  choose(place) {
+    const options = this.options();
+    this.chosen = (place + options.length) % options.length || 0;
+    for (const [at, option] of options.entries()) option.ariaSelected = String(at === this.chosen);
+    this.box.setAttribute("aria-activedescendant", options[this.chosen]?.id ?? "");
+    this.box.ariaExpanded = String(options.length > 0);
+  }
+
+  /** @param {KeyboardEvent} event */
+  onKey(event) {
+    if (event.isComposing || !["ArrowDown", "ArrowUp"].includes(event.key)) return;
+    event.preventDefault();
+    this.choose(this.chosen + (event.key === "ArrowDown" ? 1 : -1));
+    this.options()[this.chosen]?.scrollIntoView({ block: "nearest" });
+  }
+
+  async search() {
+    this.latest.abort();
+    this.latest = new AbortController();
+    const [{ signal }, query] = [this.latest, this.box.value];
+    await new Promise((resume) => setTimeout(resume, PAUSE_MS));
+    const found = query.trim() ? await find(query, signal) : PROMPT;
+    if (signal.aborted) return;
+    this.status.textContent = typeof found === "string" ? found : summary(found);
+    this.list.replaceChildren(...(typeof found === "string" ? [] : found.hits.map(group)));
+    this.list.scrollTop = 0;
+    this.more.href = address("./", query).href;
+    this.choose(0);
+  }
+}
+
+/**
+ * @param {Dialog} dialog
+ * @param {boolean} isFloating
+ */
+function addButton(dialog, isFloating) {
+  const keys = element("kbd", { "aria-hidden": "true" }, /Mac|iP/.test(navigator.platform) ? "⌘ K" : "Ctrl K");
+  const attributes = { type: "button", "aria-haspopup": "dialog", "aria-keyshortcuts": "Control+K Meta+K" };
+  const button = element(
+    "button",
+    { ...attributes, class: isFloating ? "opener floating" : "opener" },
+    lens(),
+    label,
+    keys,
+  );
+  button.addEventListener("click", () => dialog.toggle());
+  if (!isFloating && document.body.contains(script)) script.after(isolated(button));
+  else document.body.append(isolated(button));
+
+  const follow = () => matchTheme(button);
+  follow();
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", follow);
+  const switches = new MutationObserver(follow);
+  for (const node of [document.documentElement, document.body]) switches.observe(node, { attributes: true });
+}
+
+function install() {
+  // The tag may be in a page twice.
+  if (document.querySelector("trawline-search")) return;
+  const dialog = new Dialog();
+  document.body.append(dialog.host);
+  /** @param {Event} event */
+  const toggle = (event) => {
+    event.preventDefault();
+    dialog.toggle();
+  };
+  /** @param {KeyboardEvent} event */
+  const onKey = (event) => {
+    const { ctrlKey, metaKey, altKey, shiftKey, key, defaultPrevented } = event;
+    if ((ctrlKey || metaKey) && !altKey && !shiftKey && key?.toLowerCase() === "k" && !defaultPrevented) toggle(event);
+  };
+  document.addEventListener("keydown", onKey);
+  dialog.dialog.addEventListener("keydown", onKey);
+  const { trigger, button = trigger ? "none" : "floating" } = settings;
+  if (trigger) {
+    document.addEventListener(
+      "click",
+      (event) => event.target instanceof Element && event.target.closest(trigger) && toggle(event),
+    );
+  }
+  if (button !== "none") addButton(dialog, button !== "inline");
+}
+
+if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", install);
+else install();

@@ -1,0 +1,78 @@
+//! One page of results, and the addresses that lead on from it.
+
+use std::sync::Arc;
+
+use trawline_engine::{Hit, MAX_OFFSET, Order, SearchRequest, SearchResults};
+
+use super::address_with;
+use super::facets::{Facet, facets};
+use crate::http::params::Params;
+use crate::http::problem::Problem;
+use crate::http::{Access, App};
+
+const COMPLETIONS: usize = 4;
+
+pub(super) struct Results<'a> {
+    params: &'a Params,
+    request: SearchRequest,
+    pub found: SearchResults,
+    pub completions: Vec<String>,
+}
+
+impl<'a> Results<'a> {
+    pub async fn find(app: Arc<App>, access: &Access, params: &'a Params) -> Result<Self, Problem> {
+        let request = access.confine_search(params.search()?)?;
+        let found = Arc::clone(&app).search(&app.engine.counting_topics(request.clone())).await?;
+        let unfinished = SearchRequest { limit: COMPLETIONS, ..request.clone() };
+        let mut completions = app.complete(&unfinished).await?;
+        let typed = request.query.to_lowercase();
+        completions.retain(|completion| completion.to_lowercase() != typed);
+        Ok(Self { params, request, found, completions })
+    }
+
+    pub fn facets(&self) -> Vec<Facet> {
+        facets(self.params, &self.found)
+    }
+
+    /// The headings above a hit's best section, from the page's title down.
+    pub fn trail(hit: &Hit) -> Vec<&str> {
+        let is_in_title = |heading: &&str| hit.title.contains(heading);
+        let mut above = hit.best.trail.iter().map(String::as_str).peekable();
+        // A title tends to be the first heading with the site's name added.
+        let title = above.next_if(is_in_title).unwrap_or(&hit.title);
+        let is_top = hit.best.trail.is_empty() && is_in_title(&&*hit.best.heading);
+        [title].into_iter().chain(above).filter(|_| !is_top).collect()
+    }
+
+    pub fn with_query(&self, query: &str) -> String {
+        address_with(self.params, "q", Some(query))
+    }
+
+    pub fn as_typed(&self) -> String {
+        address_with(self.params, "all", Some("true"))
+    }
+
+    /// Each order's name and address, and whether it is the present one.
+    pub fn orders(&self) -> [(&'static str, String, bool); 2] {
+        let by_rank = self.request.order == Order::Rank;
+        [
+            ("Relevance", address_with(self.params, "order", None), !by_rank),
+            ("PageRank", address_with(self.params, "order", Some("rank")), by_rank),
+        ]
+    }
+
+    pub fn previous(&self) -> Option<String> {
+        let SearchRequest { offset, limit, .. } = self.request;
+        // From past the end, the way back leads to the last hits.
+        (offset > 0).then(|| self.starting_at(offset.min(self.found.total).saturating_sub(limit)))
+    }
+
+    pub fn next(&self) -> Option<String> {
+        let offset = self.request.offset + self.request.limit;
+        (offset < self.found.total && offset <= MAX_OFFSET).then(|| self.starting_at(offset))
+    }
+
+    fn starting_at(&self, offset: usize) -> String {
+        address_with(self.params, "offset", (offset > 0).then(|| offset.to_string()).as_deref())
+    }
+}

@@ -1,0 +1,58 @@
+//! Recrawling, stopping and removing. Each queues or stops a job, and leads back to a screen.
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::body::Bytes;
+use axum::extract::{Path, State};
+use axum::response::{IntoResponse, Redirect, Response};
+
+use super::standing::{Standing, address};
+use crate::http::App;
+use crate::http::params::Params;
+use crate::web::{Screen, filters, render};
+
+#[derive(Template)]
+#[template(path = "sites/remove.html")]
+struct RemovalPage {
+    site: Standing,
+}
+
+pub(super) async fn recrawl(
+    State(app): State<Arc<App>>,
+    Path(site): Path<String>,
+    body: Bytes,
+) -> Screen {
+    let (form, jobs) = (Params::from_form(&body), app.jobs.clone());
+    let accept_loss = form.flag("accept_loss")?;
+    let job = app.blocking(move |_| Ok(jobs.recrawl_with(&site, accept_loss)?)).await?;
+    Ok(back(&form, job.site.as_deref()))
+}
+
+pub(super) async fn stop(State(app): State<Arc<App>>, Path(id): Path<u64>, body: Bytes) -> Screen {
+    Ok(back(&Params::from_form(&body), app.jobs.stop(id)?.site.as_deref()))
+}
+
+pub(super) async fn confirm_removal(
+    State(app): State<Arc<App>>,
+    Path(site): Path<String>,
+) -> Screen {
+    let site = Arc::clone(&app).blocking(move |_| Ok(Standing::of(&app, &site)?)).await?;
+    Ok(render(&RemovalPage { site }))
+}
+
+pub(super) async fn remove(State(app): State<Arc<App>>, Path(site): Path<String>) -> Screen {
+    let jobs = app.jobs.clone();
+    app.blocking(move |_| Ok(jobs.remove(&site)?)).await?;
+    Ok(Redirect::to("/sites").into_response())
+}
+
+/// Leads to the screen that a form says it is on.
+fn back(form: &Params, site: Option<&str>) -> Response {
+    match (form.get("screen"), site) {
+        (Some("start"), _) => Redirect::to("/"),
+        (Some("site"), Some(site)) => Redirect::to(&address(site)),
+        _ => Redirect::to("/sites"),
+    }
+    .into_response()
+}

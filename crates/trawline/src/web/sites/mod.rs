@@ -1,0 +1,74 @@
+//! The Sites screens, and the page that starts the first crawl.
+
+mod actions;
+mod add;
+mod site;
+mod standing;
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::extract::State;
+use axum::response::Response;
+use axum::routing::{get, post};
+use trawline_engine::Job;
+
+use super::{Screen, filters, render};
+use crate::http::{App, Routes};
+use add::Form;
+use standing::{Phase, Standing, standings};
+
+pub(super) fn routes() -> Routes {
+    Routes::default()
+        .route("/sites", get(list).post(add::add))
+        .route("/sites/{site}", get(site::page))
+        .route("/sites/{site}/left-out/{reason}", get(site::left_out))
+        .route("/sites/{site}/recrawl", post(actions::recrawl))
+        .route("/sites/{site}/remove", get(actions::confirm_removal).post(actions::remove))
+        .route("/jobs/{id}/stop", post(actions::stop))
+}
+
+#[derive(Template)]
+#[template(path = "sites/list.html")]
+struct ListPage {
+    sites: Vec<Standing>,
+    form: Form,
+    can_sign_out: bool,
+}
+
+#[derive(Template)]
+#[template(path = "sites/start.html")]
+struct StartPage {
+    /// The first crawl that is under way or, failing that, the last that was tried.
+    attempt: Option<Standing>,
+    form: Form,
+}
+
+async fn list(State(app): State<Arc<App>>) -> Screen {
+    Arc::clone(&app).blocking(move |_| list_page(&app, Form::default())).await
+}
+
+fn list_page(app: &App, form: Form) -> Screen {
+    Ok(render(&ListPage { sites: Standing::all(app)?, form, can_sign_out: app.policy.has_token() }))
+}
+
+/// What the operator sees in place of search, while nothing is stored. `jobs` are newest first,
+/// and were listed before the store was found empty.
+pub(super) fn start_page(jobs: Vec<Job>) -> Response {
+    let attempts = standings(Vec::new(), jobs).into_iter();
+    let attempt = attempts.min_by_key(|attempt| (!attempt.is_busy(), attempt.is_queued()));
+    let form = attempt.as_ref().map(Form::retrying).unwrap_or_default();
+    render(&StartPage { attempt, form })
+}
+
+impl ListPage {
+    fn is_busy(&self) -> bool {
+        self.sites.iter().any(Standing::is_busy)
+    }
+}
+
+impl StartPage {
+    fn under_way(&self) -> Option<&Standing> {
+        self.attempt.as_ref().filter(|attempt| attempt.is_busy())
+    }
+}

@@ -1,0 +1,146 @@
+//! Where each site stands: what is stored of it, taken together with its jobs.
+
+use trawline_engine::{Error, Job, JobKind, JobState, Loss, SiteRow, is_web_address};
+
+use crate::http::App;
+use crate::web::filters::to_segment;
+
+/// A site that is stored, or whose first crawl has been asked for.
+pub(super) struct Standing {
+    pub stored: Option<SiteRow>,
+    /// Its job that is next to end or, with none, the last that ended.
+    pub job: Option<Job>,
+}
+
+/// What a site is doing.
+#[derive(Clone, Copy)]
+pub(super) enum Phase<'a> {
+    Ready,
+    Crawling(&'a Job),
+    Removing,
+    Stopped,
+    Refused(&'a Loss),
+    Failed(&'a str),
+}
+
+/// The sites that are yet to be stored, newest first, and then the stored ones. `jobs` are newest first.
+pub(super) fn standings(stored: Vec<SiteRow>, jobs: Vec<Job>) -> Vec<Standing> {
+    let mut all: Vec<_> =
+        stored.into_iter().map(|site| Standing { stored: Some(site), job: None }).collect();
+    for job in jobs {
+        match all.iter_mut().find(|standing| standing.owns(&job)) {
+            Some(standing) if standing.job.is_none() || job.state.is_active() => {
+                standing.job = Some(job);
+            }
+            Some(_) => {}
+            None => all.push(Standing { stored: None, job: Some(job) }),
+        }
+    }
+    all.retain(|standing| standing.stored.is_some() || standing.is_coming());
+    all.sort_by_key(|standing| standing.stored.is_some());
+    all
+}
+
+impl Standing {
+    /// Every site. This reads the store, so it belongs in `App::blocking`.
+    pub fn all(app: &App) -> Result<Vec<Self>, Error> {
+        // In this order, the store has whatever a job that is done has published.
+        let jobs = app.jobs.list();
+        Ok(standings(app.engine.sites()?, jobs))
+    }
+
+    /// One site of [`Standing::all`].
+    pub fn of(app: &App, site: &str) -> Result<Self, Error> {
+        let found = Self::all(app)?.into_iter().find(|standing| standing.name() == Some(site));
+        found.ok_or_else(|| Error::UnknownSite(site.to_owned()))
+    }
+
+    /// A new site has no name until its crawl starts.
+    pub fn name(&self) -> Option<&str> {
+        let stored = self.stored.as_ref().map(|site| &*site.name);
+        stored.or_else(|| self.job.as_ref()?.site.as_deref())
+    }
+
+    pub fn source(&self) -> &str {
+        let stored = self.stored.as_ref().map(|site| &*site.source);
+        stored.or(self.job.as_ref().map(|job| &*job.source)).unwrap_or_default()
+    }
+
+    /// The address of its own screen, below which its actions are.
+    pub fn address(&self) -> String {
+        address(self.name().unwrap_or_default())
+    }
+
+    pub fn is_web(&self) -> bool {
+        is_web_address(self.source())
+    }
+
+    /// Standard input can't be read again.
+    pub fn can_recrawl(&self) -> bool {
+        self.source() != "-"
+    }
+
+    pub fn is_busy(&self) -> bool {
+        matches!(self.phase(), Phase::Crawling(_) | Phase::Removing)
+    }
+
+    pub fn is_queued(&self) -> bool {
+        self.job.as_ref().is_some_and(|job| job.state == JobState::Queued)
+    }
+
+    pub fn phase(&self) -> Phase<'_> {
+        // Another process may have crawled the site since.
+        let is_outdated = |job: &Job| {
+            self.stored.as_ref().zip(job.ended_at).is_some_and(|(site, end)| end < site.crawled_at)
+        };
+        let Some(job) = self.job.as_ref().filter(|job| !is_outdated(job)) else {
+            return Phase::Ready;
+        };
+        match (job.state, &job.loss) {
+            (JobState::Failed, Some(loss)) => Phase::Refused(loss),
+            (JobState::Failed, None) => Phase::Failed(job.error.as_deref().unwrap_or_default()),
+            (JobState::Stopped, _) => Phase::Stopped,
+            (JobState::Done, _) => Phase::Ready,
+            _ if job.kind == JobKind::Remove => Phase::Removing,
+            _ => Phase::Crawling(job),
+        }
+    }
+
+    /// The tone and the text of its badge.
+    pub fn badge(&self) -> (&'static str, &'static str) {
+        match self.phase() {
+            Phase::Ready => ("good", "Ready"),
+            Phase::Crawling(job) => match job.state {
+                JobState::Queued => ("", "Waiting"),
+                JobState::Running => ("info", "Crawling"),
+                _ => ("info", "Indexing"),
+            },
+            Phase::Removing => ("", "Removing"),
+            Phase::Stopped => ("", "Stopped"),
+            Phase::Refused(_) => ("warn", "Held back"),
+            Phase::Failed(_) => ("bad", "Failed"),
+        }
+    }
+
+    fn owns(&self, job: &Job) -> bool {
+        match (self.name(), &job.site) {
+            (Some(name), Some(site)) => name == site,
+            _ => self.source() == job.source,
+        }
+    }
+
+    /// Whether a site that is not stored is to be shown: its last job is a crawl that began, or
+    /// still may, and has not ended well.
+    fn is_coming(&self) -> bool {
+        self.job.as_ref().is_some_and(|job| match job.state {
+            _ if job.kind == JobKind::Remove => false,
+            JobState::Done => false,
+            JobState::Stopped => job.site.is_some(),
+            _ => true,
+        })
+    }
+}
+
+pub(super) fn address(site: &str) -> String {
+    format!("/sites/{}", to_segment(site))
+}

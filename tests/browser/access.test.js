@@ -1,0 +1,38 @@
+// What a visitor of a public server sees, and how the operator signs in.
+
+import { expect, expectSound, test } from "./harness.js";
+
+const TOKEN = "a-token-that-is-long-enough";
+
+async function publicServer({ run, serve, folder }) {
+  await run("crawl", folder({ "plan.md": "# Secret plan\n\nRotate keys on rotisseries." }), "--site", "secret");
+  const docs = folder({ "keys.md": "# Keys\n\nRotate keys monthly.", "logs.md": "# Logs\n\nRotate logs and keys." });
+  return serve(docs, "--site", "docs", "--public", "docs", "--token", TOKEN);
+}
+
+test("a visitor sees the public site, and no sign of another", async ({ page, run, serve, folder }) => {
+  const server = await publicServer({ run, serve, folder });
+  const seen = { "/": "docs 2 pages", "/?q=rot": "Rotate keys monthly", "/read/docs/keys.md": "Related sections" };
+  for (const [path, text] of Object.entries(seen)) {
+    await page.goto(server.url(path));
+    await expect(page.getByRole("main")).toContainText(text);
+    await expect(page.locator("body")).not.toContainText(/secret|rotisseries|Sites|Insights/i);
+  }
+});
+
+test("the operator signs in, arrives where they were going, and signs out", async ({ page, run, serve, folder }) => {
+  const server = await publicServer({ run, serve, folder });
+  await page.goto(server.url("/sites"));
+  const signIn = async (token) => {
+    await page.getByLabel("Token").fill(token);
+    await page.getByRole("button", { name: "Sign in" }).click();
+  };
+  await signIn("mistyped");
+  await expect(page.getByRole("alert")).toContainText("That is not the token");
+  await expectSound(page);
+  await signIn(TOKEN);
+  await expect(page.getByRole("article", { name: "secret" })).toBeVisible();
+  await page.getByRole("button", { name: "Sign out" }).click();
+  await expect(page).toHaveURL(server.url());
+  await expect(page.getByRole("link", { name: "Sites" })).toHaveCount(0);
+});
