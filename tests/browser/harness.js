@@ -22,7 +22,7 @@ import axe from "axe-core";
 
 export { expect };
 
-const BINARY = process.env.TRAWLINE ?? fileURLToPath(new URL("../../target/debug/trawline", import.meta.url));
+export const BINARY = process.env.TRAWLINE ?? fileURLToPath(new URL("../../target/debug/trawline", import.meta.url));
 const PHONE = { width: 360, height: 740 };
 
 export const test = base.extend({
