@@ -40,6 +40,10 @@ impl Anchors {
 
     /// Whether a browser is sure to find nothing at this decoded fragment.
     pub fn lack(&self, fragment: &str) -> bool {
+        // A browser drops these from any URL, such as one that an editor has wrapped.
+        if fragment.contains(['\t', '\n', '\r']) {
+            return self.lack(&fragment.replace(['\t', '\n', '\r'], ""));
+        }
         // What follows this mark is text to scroll to, which takes the place of the id.
         if fragment.is_empty() || fragment.contains(":~:") {
             return false;

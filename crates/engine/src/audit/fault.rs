@@ -85,6 +85,13 @@ kinds! {
 }
 
 impl FaultKind {
+    /// The kinds with these names, or all if there are no names.
+    pub fn named(names: impl IntoIterator<Item: AsRef<str>>) -> Result<Vec<Self>, UnknownKind> {
+        let kinds: Vec<Self> =
+            names.into_iter().map(|name| name.as_ref().parse()).collect::<Result<_, _>>()?;
+        Ok(if kinds.is_empty() { Self::ALL.to_vec() } else { kinds })
+    }
+
     /// Whether [`Fault::pages`] are those that hold a link, rather than others like the page.
     #[must_use]
     pub fn is_about_links(self) -> bool {
@@ -210,6 +217,11 @@ pub struct Audit {
 }
 
 impl Audit {
+    /// The faults of some kinds.
+    pub fn of_kinds<'a>(&'a self, kinds: &'a [FaultKind]) -> impl Iterator<Item = &'a Fault> {
+        self.faults.iter().filter(|fault| kinds.contains(&fault.kind))
+    }
+
     /// The faults of one kind.
     #[must_use]
     pub fn of_kind(&self, kind: FaultKind) -> &[Fault] {

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
-use trawline_model::{ContentId, Entry, Page, Published, Site, Status, StoreError};
+use trawline_model::{ContentId, Entry, Page, Published, Site, Status, StoreError, UrlKey};
 use trawline_phrases::{Corpus, Options, Phrase};
 
 use super::FaultKind;
@@ -16,6 +16,8 @@ use crate::publish::pipeline;
 
 /// A page is about one of its best few keyphrases, if its title has that too.
 const LEADING_PHRASES: usize = 3;
+/// A title and a heading mention a phrase twice, so this many means that the text does too.
+const MENTIONS: u64 = 3;
 
 /// A URL that was read as a page, whether or not it is indexed.
 pub(super) struct Profile<'a> {
@@ -30,7 +32,8 @@ pub(super) struct Profile<'a> {
     pub is_own: bool,
     /// Whether it came as a record with its own id, which no link is expected to lead to.
     pub is_record: bool,
-    /// Whether it calls another URL canonical, and so admits to being a copy.
+    canonical: Option<String>,
+    /// Whether it calls another page of the site canonical, and so admits to being a copy.
     pub defers: bool,
     /// Empty if it has none but its file's name.
     pub title: String,
@@ -97,7 +100,22 @@ pub(super) fn read_all<'a>(
             ControlFlow::Continue(())
         },
     )?;
+    mark_deferring(site, &mut profiles);
     Ok(profiles)
+}
+
+/// A canonical URL outside the site is where the page itself is published, unless others name it too.
+fn mark_deferring(site: &Site, profiles: &mut [Profile<'_>]) {
+    let mut namings: HashMap<UrlKey, usize> = HashMap::default();
+    for url in profiles.iter().filter_map(|page| page.canonical.as_ref()) {
+        *namings.entry(UrlKey::of(url)).or_default() += 1;
+    }
+    for page in profiles {
+        page.defers = page.canonical.take().is_some_and(|url| {
+            !is_same_page(&url, &page.entry.url)
+                && (url.starts_with(&site.notes.root) || namings[&UrlKey::of(&url)] > 1)
+        });
+    }
 }
 
 struct Reader<'s> {
@@ -130,7 +148,8 @@ impl Reader<'_> {
             rank: self.ranks.get(&content).copied().unwrap_or_default(),
             is_own: is_inside && entry.finding.verdict.status != Status::Excluded,
             is_record: outline.own_id.is_some(),
-            defers: outline.canonical.as_ref().is_some_and(|url| !is_same_page(url, &entry.url)),
+            canonical: outline.canonical.clone(),
+            defers: false,
             title: if is_file_name { String::new() } else { outline.title.clone() },
             edition: (language.to_owned(), outline.version.clone()),
             anchors,
@@ -152,7 +171,7 @@ impl Reader<'_> {
         corpus.add_pages(&[page]);
         let leading = corpus.top(LEADING_PHRASES);
         idle().push(corpus);
-        leading.into_iter().find(|phrase| phrase.in_title)
+        leading.into_iter().find(|phrase| phrase.in_title && phrase.count >= MENTIONS)
     }
 }
 

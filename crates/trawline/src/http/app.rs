@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use trawline_engine::{Engine, Jobs, SearchLog, SearchRequest, SearchResults};
+use trawline_engine::{Audit, Engine, Jobs, SearchLog, SearchRequest, SearchResults};
 
 use super::gate::Policy;
 use super::lane::Lane;
@@ -83,6 +83,18 @@ impl App {
         }
         let request = request.clone();
         self.blocking(move |engine| Ok(engine.complete(&request)?)).await
+    }
+
+    /// The audit of one site, or of each.
+    pub async fn audits(self: Arc<Self>, site: Option<String>) -> Result<Vec<Arc<Audit>>, Problem> {
+        self.costly(move |engine| {
+            let names = match site {
+                Some(name) => vec![name],
+                None => engine.sites()?.into_iter().map(|site| site.name).collect(),
+            };
+            names.iter().map(|name| Ok(engine.site_audit(name)?)).collect()
+        })
+        .await
     }
 
     /// Runs work that is about one page or post off the threads that answer requests.

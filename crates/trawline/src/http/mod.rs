@@ -11,7 +11,6 @@
 mod access;
 mod api;
 mod app;
-pub mod audit;
 mod gate;
 mod lane;
 mod openapi;

@@ -77,6 +77,12 @@ impl Problem {
     }
 }
 
+impl From<trawline_engine::UnknownKind> for Problem {
+    fn from(unknown: trawline_engine::UnknownKind) -> Self {
+        Self::bad_request(unknown.to_string())
+    }
+}
+
 impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         let status = match error {

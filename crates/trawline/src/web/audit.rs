@@ -11,7 +11,6 @@ use trawline_engine::{Audit, Fault, FaultKind, Searches, is_web_address};
 use trawline_sheets::{Cell, Format, WriteError, Writer};
 
 use super::{failure, reader, render};
-use crate::http::audit::{audits, kinds};
 use crate::http::params::Params;
 use crate::http::problem::Problem;
 use crate::http::{App, Routes};
@@ -62,9 +61,11 @@ async fn page(State(app): State<Arc<App>>, params: Params) -> Response {
 async fn try_page(app: Arc<App>, params: &Params) -> Result<Response, Problem> {
     let sites = Arc::clone(&app).blocking(|engine| Ok(engine.sites()?)).await?;
     let sites: Vec<String> = sites.into_iter().map(|site| site.name).collect();
-    let (kinds, logs_searches) = (kinds(params)?, app.search_log.is_some());
+    let (kinds, logs_searches) = (FaultKind::named(params.all("kind"))?, app.search_log.is_some());
     let audit = match params.get("site").or(sites.first().map(String::as_str)) {
-        Some(site) => audits(Arc::clone(&app), Some(site)).await?.pop().unwrap_or_default(),
+        Some(site) => {
+            Arc::clone(&app).audits(Some(site.to_owned())).await?.pop().unwrap_or_default()
+        }
         None => Arc::default(),
     };
     let first =
@@ -147,8 +148,8 @@ async fn download(State(app): State<Arc<App>>, params: Params) -> Result<Respons
         }
         Some(_) => return Err(Problem::bad_request("format must be xlsx or csv")),
     };
-    let kinds = kinds(&params)?;
-    let audits = audits(Arc::clone(&app), params.get("site")).await?;
+    let kinds = FaultKind::named(params.all("kind"))?;
+    let audits = Arc::clone(&app).audits(params.get("site").map(str::to_owned)).await?;
     let too_long = |error| Problem::bad_request(format!("{error}"));
     let bytes = app.costly(move |_| sheet(&audits, &kinds, format).map_err(too_long)).await?;
     let headers = [(header::CONTENT_TYPE, media_type), (header::CONTENT_DISPOSITION, disposition)];
@@ -162,8 +163,8 @@ fn sheet(
 ) -> Result<Vec<u8>, WriteError> {
     let mut bytes = Vec::new();
     let mut writer = Writer::new(&mut bytes, format, &Fault::COLUMNS)?;
-    let faults = audits.iter().flat_map(|audit| &audit.faults);
-    for row in faults.filter(|fault| kinds.contains(&fault.kind)).flat_map(Fault::table_rows) {
+    let faults = audits.iter().flat_map(|audit| audit.of_kinds(kinds));
+    for row in faults.flat_map(Fault::table_rows) {
         let cell = |text: &str| {
             if is_web_address(text) { Cell::Link(text.into()) } else { Cell::Text(text.into()) }
         };

@@ -2,6 +2,7 @@
 //!
 //! A handler's doc comment, parameters and reply are its entry in `/api/openapi.json`.
 
+mod audit;
 mod classify;
 mod cloud;
 mod eval;
@@ -57,12 +58,14 @@ pub(super) fn routes() -> Routes {
         .api(routes!(cloud::cloud, cloud::cloud_of_body))
         .api(routes!(fuzzy::fuzzy, fuzzy::fuzzy_of_body))
         .api(routes!(classify::classify))
+        .api(routes!(audit::audit))
+        .api(routes!(audit::audit_summary))
+        .api(routes!(audit::searches, audit::clear_searches))
         .api(routes!(jobs::jobs, jobs::crawl))
         .api(routes!(jobs::job))
         .api(routes!(jobs::stop))
         .api(routes!(jobs::recrawl))
         .api(routes!(jobs::remove))
-        .merge(super::audit::routes())
 }
 
 fn upload(routes: UtoipaMethodRouter<Arc<App>>) -> UtoipaMethodRouter<Arc<App>> {

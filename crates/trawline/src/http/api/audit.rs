@@ -1,0 +1,126 @@
+//! The twin of `audit`: a site's faults, and the search log.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use serde::{Deserialize, Serialize};
+use trawline_engine::{Audit, Fault, FaultKind, Searches};
+use utoipa::{IntoParams, ToSchema};
+
+use super::Reply;
+use crate::http::App;
+use crate::http::problem::Problem;
+use crate::http::query::{Query, within};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Faults {
+    /// Only this site
+    site: Option<String>,
+    /// Only these kinds
+    #[serde(default)]
+    #[param(value_type = Option<Vec<FaultKind>>)]
+    kind: Vec<String>,
+    /// The number of faults
+    #[param(default = 100, minimum = 1, maximum = 10000)]
+    n: Option<usize>,
+    /// The number of faults to skip
+    offset: Option<usize>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Sites {
+    /// Only this site
+    site: Option<String>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Most {
+    /// The number of searches of each sort
+    #[param(default = 100, minimum = 1, maximum = 10000)]
+    n: Option<usize>,
+}
+
+/// A site's audit in figures.
+#[derive(Serialize, ToSchema)]
+pub(super) struct AuditSummary {
+    /// The name of the site.
+    site: String,
+    /// The number of its pages.
+    pages: u64,
+    /// The addresses that are linked to, and whose fate is known.
+    checked: u64,
+    /// Those on other sites, or kept from the crawl by a rule or a cap.
+    unchecked: u64,
+    /// What could not be audited, and why.
+    notes: Vec<String>,
+    /// The number of faults of each kind.
+    faults: BTreeMap<String, usize>,
+}
+
+/// List broken links and anchors, orphans, duplicates, and thin or competing pages
+#[utoipa::path(
+    get, path = "/api/audit", params(Faults),
+    responses((status = OK, description = "By site, the gravest kind first", body = Vec<Fault>))
+)]
+pub(super) async fn audit(
+    State(app): State<Arc<App>>,
+    Query(Faults { site, kind, n, offset }): Query<Faults>,
+) -> Reply<Vec<Fault>> {
+    let (kinds, limit) = (FaultKind::named(&kind)?, within("n", n, 100, 10_000)?);
+    let audits = app.audits(site).await?;
+    let faults = audits.iter().flat_map(|audit| audit.of_kinds(&kinds));
+    Ok(Json(faults.skip(offset.unwrap_or(0)).take(limit).cloned().collect()))
+}
+
+/// Count each site's faults by kind
+#[utoipa::path(
+    get, path = "/api/audit/summary", params(Sites),
+    responses((status = OK, description = "By site", body = Vec<AuditSummary>))
+)]
+pub(super) async fn audit_summary(
+    State(app): State<Arc<App>>,
+    Query(Sites { site }): Query<Sites>,
+) -> Reply<Vec<AuditSummary>> {
+    let summary = |audit: Arc<Audit>| AuditSummary {
+        site: audit.site.clone(),
+        pages: audit.pages,
+        checked: audit.checked,
+        unchecked: audit.unchecked,
+        notes: audit.notes.clone(),
+        faults: (FaultKind::ALL.iter())
+            .map(|&kind| (kind.to_string(), audit.of_kind(kind).len()))
+            .collect(),
+    };
+    Ok(Json(app.audits(site).await?.into_iter().map(summary).collect()))
+}
+
+/// List the commonest searches, and those that found nothing
+///
+/// Searches are counted only by a server that was started with `--log-searches`.
+#[utoipa::path(
+    get, path = "/api/audit/searches", params(Most),
+    responses((status = OK, description = "Commonest first", body = Searches))
+)]
+pub(super) async fn searches(
+    State(app): State<Arc<App>>,
+    Query(Most { n }): Query<Most>,
+) -> Reply<Searches> {
+    let most = u32::try_from(within("n", n, 100, 10_000)?).map_err(Problem::internal)?;
+    app.blocking(move |engine| Ok(Json(engine.searches(most)?))).await
+}
+
+/// Forget the searches that were counted
+#[utoipa::path(
+    delete, path = "/api/audit/searches",
+    responses((status = NO_CONTENT, description = "The log is empty"))
+)]
+pub(super) async fn clear_searches(State(app): State<Arc<App>>) -> Result<StatusCode, Problem> {
+    app.blocking(|engine| Ok(engine.clear_searches()?)).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
