@@ -8,7 +8,7 @@ use trawline_model::{Frontier, LinkScorer, Shift, SiteSpec, Tally, Verdict};
 
 use crate::fetch::Connections;
 use crate::ledger::Ledger;
-use crate::{CrawlError, Credentials, Source, local, web};
+use crate::{CrawlError, Credentials, Source, Tools, local, web};
 
 /// A crawl that is ready to run.
 #[derive(Clone, Copy)]
@@ -19,6 +19,8 @@ pub struct Crawl<'a> {
     pub credentials: &'a Credentials,
     /// What steers it, if it has a topic.
     pub focus: Option<&'a Focus>,
+    /// Its browser, and the archive that it writes.
+    pub tools: &'a Tools,
     /// Set to end the run at once, with its work so far committed.
     pub stop: &'a AtomicBool,
 }
@@ -130,6 +132,7 @@ impl Crawl<'_> {
         if self.focus.is_some() && ending == Ending::Finished && self.spec.is_web() {
             ledger.mark_incomplete("it followed only the links that were promising for --topic");
         }
-        Ok(ledger.close(ending)?)
+        ledger.close(ending)?;
+        self.tools.warc.as_ref().map_or(Ok(()), |warc| warc.check())
     }
 }

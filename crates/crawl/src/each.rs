@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use trawline_model::{CrawlOptions, Page, Status, Verdict};
+use trawline_model::{CrawlOptions, Page, Status, StatusClass, UrlKey, Verdict};
 use url::Url;
 
 use crate::address::{page_id, web_form, without_userinfo};
@@ -35,11 +35,20 @@ pub fn read_each(
     }
     let root: Arc<str> = items::root(&source.default_name(), options)?.into();
     let reader = Arc::new(Reader::new(options, Some(root.to_string()))?);
-    let mut pipeline = Pipeline::new();
+    let (mut pipeline, mut captured) = (Pipeline::new(), foldhash::HashSet::default());
     for item in items::list(source, options, &root)? {
         let bytes = match &item.body {
             Body::Skipped(_) => continue,
             Body::Document(document, _) => document.len(),
+            // Redirects and assets are no pages, and a page that was passed on can't be taken back.
+            Body::Captured(capture)
+                if capture.answer.as_ref().is_err_and(|verdict| !is_failure(verdict))
+                    || (capture.answer.is_ok()
+                        && !captured.insert((UrlKey::of(&item.url), capture.is_rendered))) =>
+            {
+                continue;
+            }
+            Body::Captured(capture) => capture.len(),
             Body::Page(..) | Body::Lost(_) => 0,
         };
         let (reader, root) = (Arc::clone(&reader), Arc::clone(&root));
@@ -54,6 +63,10 @@ pub fn read_each(
     Ok(())
 }
 
+fn is_failure(verdict: &Verdict) -> bool {
+    verdict.status.class() == StatusClass::Failed
+}
+
 fn read_item(
     reader: &Reader,
     root: &str,
@@ -62,6 +75,11 @@ fn read_item(
     let page = match body {
         Body::Document(document, _) => return (document.id.clone(), Ok(document.page())),
         Body::Skipped(verdict) | Body::Lost(verdict) => Err(verdict),
+        Body::Captured(capture) => capture.unpack(&url).and_then(|page| {
+            let reading = page.read(reader, &page.raw(&url)?, None)?;
+            let is_shell = reading.verdict.status == Status::NeedsJavaScript;
+            if is_shell { Err(reading.verdict) } else { Ok(reading.page) }
+        }),
         Body::Page(bytes, format) => bytes.load().and_then(|bytes| {
             let raw = Raw::file(&url, &bytes, format);
             if trawline_model::is_local(root) {

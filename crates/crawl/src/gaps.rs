@@ -11,6 +11,7 @@ use crate::address::{Parts, decode};
 use crate::fetch::{self, Fetcher};
 use crate::ledger::{BEYOND_DEPTH, CAPPED};
 use crate::local::{BadLine, Kind};
+use crate::render::document_of;
 use crate::robots::Robots;
 use crate::scope::{Globs, Scope};
 use crate::web::hosts::Hosts;
@@ -21,6 +22,7 @@ pub struct Gaps<'a> {
     spec: &'a SiteSpec,
     credentials: &'a Credentials,
     incomplete: Option<&'a str>,
+    is_archive: bool,
     source: Option<Source>,
     scope: Option<Scope>,
     robots: OnceCell<Option<Robots>>,
@@ -43,6 +45,7 @@ impl<'a> Gaps<'a> {
             spec,
             credentials,
             incomplete: notes.incomplete.as_deref(),
+            is_archive: notes.is_archive,
             source: Source::parse(&spec.source).ok(),
             scope: Globs::new(&spec.options).ok().map(|globs| Scope::noted(notes, globs)),
             robots: OnceCell::new(),
@@ -91,7 +94,8 @@ impl<'a> Gaps<'a> {
     #[must_use]
     pub fn rules_out(&self, url: &str) -> bool {
         let options = &self.spec.options;
-        let may_leave = options.follow_external || options.search_api.is_some();
+        let may_leave =
+            options.follow_external || options.search_api.is_some() || !self.spec.is_web();
         self.scope.as_ref().is_some_and(|scope| scope.judge(url, may_leave).is_some())
     }
 
@@ -112,9 +116,19 @@ impl<'a> Gaps<'a> {
             (None, Some(Source::Web(start))) => {
                 (is_too_deep || reason != BEYOND_DEPTH) && !self.is_banned(start, &entry.url)
             }
-            (None, Some(Source::Folder(folder))) => self.is_on_disk(folder, &entry.url),
+            // A damaged record may have been of any URL.
+            (None, _) if self.is_captured(&entry.url) => true,
+            (None, Some(Source::Folder(folder))) => {
+                self.is_on_disk(folder, document_of(&entry.url))
+            }
             (None, _) => false,
         }
+    }
+
+    /// Whether the page at `url`, of a source that is no web site, came from an archive.
+    fn is_captured(&self, url: &str) -> bool {
+        let is_foreign = self.scope.as_ref().is_some_and(|scope| !scope.contains(url));
+        self.is_archive || (is_foreign && !trawline_model::is_local(url))
     }
 
     fn is_on_disk(&self, folder: &Path, url: &str) -> bool {

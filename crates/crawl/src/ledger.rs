@@ -106,6 +106,18 @@ impl<'a> Ledger<'a> {
         Ok(())
     }
 
+    /// Records anew what became of a URL that is settled.
+    pub fn resettle(&mut self, url: &str, outcome: Outcome) -> Result<(), StoreError> {
+        self.counts.read = self.counts.read.saturating_sub(self.is_indexed(url)?.into());
+        self.counts.queued += 1;
+        self.settle(url, outcome)
+    }
+
+    pub fn is_indexed(&mut self, url: &str) -> Result<bool, StoreError> {
+        let verdict = self.frontier.sighting(url)?.and_then(|sighting| sighting.verdict);
+        Ok(verdict.is_some_and(|verdict| verdict.status == Status::Indexed))
+    }
+
     /// Drops a claimed URL from the record, so that no count includes it.
     pub fn forget(&mut self, url: &str) -> Result<(), StoreError> {
         self.counts.queued = self.counts.queued.saturating_sub(1);

@@ -22,6 +22,12 @@ pub const TIMEOUT: Duration = Duration::from_secs(30);
 pub const CRAWL_DELAY: Duration = Duration::from_secs(30);
 /// The longest `Retry-After` that is waited for. A host that asks for more is left alone.
 pub const RETRY_AFTER: Duration = Duration::from_mins(2);
+/// The pages that the browser has open at a time.
+pub const TABS: u8 = 4;
+/// The most memory of the process behind one of them.
+pub const TAB_BYTES: u64 = 1 << 30;
+/// The most URLs that one of them may ask for.
+pub const TAB_REQUESTS: usize = 2000;
 
 /// The verdict on input past [`PAGE_BYTES`].
 pub(crate) fn too_large() -> trawline_model::Verdict {

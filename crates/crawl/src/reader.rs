@@ -105,6 +105,8 @@ pub(crate) struct Reader {
     extractor: Extractor,
     recipe: u64,
     has_root_selector: bool,
+    /// Whether a shell goes to the browser, so that its bytes being the same says nothing.
+    renders: bool,
     /// The URL below which the site's pages are files, if they are.
     files_root: Option<String>,
 }
@@ -119,6 +121,7 @@ impl Reader {
             extractor,
             recipe,
             has_root_selector: options.root_selector.is_some(),
+            renders: options.render,
             files_root,
         })
     }
@@ -130,6 +133,7 @@ impl Reader {
         let capture = known.capture.as_ref().filter(|copy| copy.stamp.recipe == self.recipe)?;
         let verdict = match known.verdict.status {
             Status::Indexed | Status::Duplicate | Status::Excluded => Status::Indexed.into(),
+            Status::NeedsJavaScript if self.renders => return None,
             Status::NoIndex | Status::NeedsJavaScript | Status::Empty => known.verdict.clone(),
             _ => return None,
         };

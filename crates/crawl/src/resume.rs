@@ -21,9 +21,9 @@ pub fn requeue_failures(store: &mut dyn StoreWriter, crawl: CrawlId) -> Result<(
 }
 
 fn second_try(Entry { url, depth, finding, .. }: Entry) -> Option<Lead> {
-    use Status::{Denied, Listing, ServerError, Timeout, Unreachable, Unreadable};
+    use Status::{Denied, Listing, ServerError, Timeout, Unreachable, Unreadable, Unrendered};
     match finding.verdict.status {
-        Denied | ServerError | Timeout | Unreachable | Unreadable => {
+        Denied | ServerError | Timeout | Unreachable | Unreadable | Unrendered => {
             Some(Lead { url, depth, ..Lead::default() })
         }
         Listing => web::unread_listing(url, &finding.verdict),

@@ -4,7 +4,9 @@ use serde::Serialize;
 use trawline_model::{Published, Site, Status, Verdict, is_web_address};
 
 use crate::crawl::{PageRelevance, topic_of};
-use crate::locate::{chosen_sites, locate, shown_url, stored_urls, without_secrets};
+use crate::locate::{
+    chosen_sites, locate, route_readings, shown_url, stored_urls, without_secrets,
+};
 use crate::{Engine, Error};
 
 /// What became of a URL.
@@ -49,7 +51,9 @@ impl Engine {
                 located => Some(located?.page),
             };
             let bare = name.split('#').next().unwrap_or(name);
-            let urls = stored_urls(&site, bare);
+            let names = route_readings(&site, name).unwrap_or_else(|| vec![(bare, None)]);
+            let urls: Vec<_> =
+                names.iter().flat_map(|(name, _)| stored_urls(&site, name)).collect();
             let is_known = |url: &&String| {
                 matches!(store.sighting(site.crawl, url), Ok(Some(_)))
                     || matches!(store.entry(&site.spec.name, url), Ok(Some(_)))

@@ -65,7 +65,7 @@ pub use search_log::{SearchCount, SearchLog, Searches};
 pub use semantic::{EmbedEvent, EmbedRequest, Semantic};
 pub use trawline_cloud as cloud;
 pub use trawline_crawl::fetch::Network;
-pub use trawline_crawl::{CrawlError, Credentials, Progress};
+pub use trawline_crawl::{CrawlError, Credentials, Progress, WarcWriter};
 pub use trawline_embed::{Download, EmbedError, ModelName};
 pub use trawline_extract::decode;
 pub use trawline_fuzzy::DEFAULT_RULES;

@@ -4,8 +4,10 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use percent_encoding::percent_decode_str;
-use trawline_crawl::{normalise, page_id, url_of};
-use trawline_model::{PageRecord, Published, Site, is_local, is_web_address};
+use trawline_crawl::{normalise, page_id, route_url, url_of};
+use trawline_model::{
+    PageRecord, Published, Site, is_local, is_route, is_web_address, split_section,
+};
 
 use crate::{Engine, Error};
 
@@ -22,6 +24,32 @@ pub(crate) fn shown_url(url: &str) -> String {
 
 /// The URLs under which `site` might store the page that `name` stands for, the most literal first.
 pub(crate) fn stored_urls(site: &Site, name: &str) -> Vec<String> {
+    let Some((shell, route)) = split_route(site, name) else { return literal_urls(site, name) };
+    let shells = literal_urls(site, if shell.is_empty() { "/" } else { shell });
+    let route = percent_decode_str(route).decode_utf8_lossy();
+    let routes = shells.into_iter().map(|shell| route_url(&shell, &route));
+    let files = if is_web_address(name) { Vec::new() } else { literal_urls(site, name) };
+    files.into_iter().chain(routes).collect()
+}
+
+/// The shell and the hash route in a name, if it has one and `site` may have such pages.
+fn split_route<'a>(site: &Site, name: &'a str) -> Option<(&'a str, &'a str)> {
+    let has_routes = site.spec.options.render || site.notes.is_archive;
+    name.split_once('#').filter(|(_, fragment)| has_routes && is_route(fragment))
+}
+
+/// The ways to read a name with a hash route, as a page and an anchor, which is a whole fragment.
+pub(crate) fn route_readings<'a>(
+    site: &Site,
+    name: &'a str,
+) -> Option<Vec<(&'a str, Option<&'a str>)>> {
+    let (shell, fragment) = split_route(site, name)?;
+    let section = split_section(fragment)
+        .map(|(route, _)| (&name[..=shell.len() + route.len()], Some(fragment)));
+    Some([(name, None)].into_iter().chain(section).collect())
+}
+
+fn literal_urls(site: &Site, name: &str) -> Vec<String> {
     if is_web_address(name) {
         return normalise(name).into_iter().collect();
     }
@@ -102,7 +130,8 @@ fn locate_among(store: &dyn Published, name: &str, sites: &[Site]) -> Result<Loc
         name.rsplit_once('#').map(|(page, anchor)| (page, Some(anchor).filter(|a| !a.is_empty())));
     // An id may hold a `#` of its own, and a URL's is never part of the page's name.
     let whole = Some((name, None)).filter(|_| split.is_none() || !is_web_address(name));
-    let readings: Vec<(&str, Option<&str>)> = whole.into_iter().chain(split).collect();
+    let routed = sites.iter().find_map(|site| route_readings(site, name));
+    let readings = routed.unwrap_or_else(|| whole.into_iter().chain(split).collect());
     for find in [by_url, by_scan] {
         for &(page, anchor) in &readings {
             let mut found = find(store, sites, page)?;

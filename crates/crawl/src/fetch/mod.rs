@@ -25,7 +25,7 @@ use self::failure::{asked_wait, network_failure, setback};
 pub use self::guard::{Allowed, Network, is_public};
 use self::pace::Pace;
 pub use self::response::Response;
-use crate::{CrawlError, Credentials, address, limits};
+use crate::{CrawlError, Credentials, WarcWriter, address, limits};
 
 /// How Trawline names itself.
 pub const USER_AGENT: &str = concat!("Trawline/", env!("CARGO_PKG_VERSION"));
@@ -48,6 +48,8 @@ pub struct Request {
     pub wants_body: fn(&Response) -> bool,
     /// Whether a failure that may pass is retried.
     pub retry: bool,
+    /// Whether a browser asks for it to build a page from, as an archive must say.
+    pub is_page_part: bool,
 }
 
 impl Request {
@@ -55,7 +57,14 @@ impl Request {
     #[must_use]
     pub fn get(url: Url) -> Self {
         let wants_body = |response: &Response| response.status.is_success();
-        Self { url, headers: HeaderMap::new(), body: None, wants_body, retry: true }
+        Self {
+            url,
+            headers: HeaderMap::new(),
+            body: None,
+            wants_body,
+            retry: true,
+            is_page_part: false,
+        }
     }
 }
 
@@ -73,6 +82,7 @@ pub struct Fetcher {
     hosts: Mutex<HashMap<Origin, Arc<Pace>>>,
     /// Set for a worker's shift.
     pub(crate) licence: Option<Arc<Licence>>,
+    warc: Option<Arc<WarcWriter>>,
 }
 
 impl Fetcher {
@@ -97,11 +107,25 @@ impl Fetcher {
             secrets: credentials.header_map()?,
             connections,
             delay: seconds("--delay", options.delay, Duration::ZERO)?,
-            timeout: seconds("--timeout", options.timeout, Duration::from_millis(1))?
-                .unwrap_or(limits::TIMEOUT),
+            timeout: timeout_of(options)?,
             hosts: Mutex::default(),
             licence: None,
+            warc: None,
         })
+    }
+
+    /// This fetcher, writing every exchange to `warc`.
+    pub(crate) fn archiving(self, warc: Option<Arc<WarcWriter>>) -> Self {
+        Self { warc, ..self }
+    }
+
+    pub(crate) fn warc(&self) -> Option<&WarcWriter> {
+        self.warc.as_deref()
+    }
+
+    /// Whether a request for `url` carries credentials.
+    pub(crate) fn has_secrets_for(&self, url: &Url) -> bool {
+        !self.secrets.is_empty() && shares_credentials(&self.start, url)
     }
 
     /// The most requests that are open to one host at a time.
@@ -197,12 +221,20 @@ impl Fetcher {
                 .map_err(|error| network_failure(&error))?;
             pace.record_response_time(started.elapsed());
             has_answered = true;
-            Response::download(stream, request.wants_body).await
+            // An archive holds redirects and error pages whole.
+            let wants_body = |response: &Response| {
+                (request.wants_body)(response)
+                    || (self.warc.is_some() && !response.status.is_success())
+            };
+            Response::download(stream, wants_body).await
         };
         let result = timeout(self.timeout, exchange).await.unwrap_or_else(|_| {
             let detail = format!("no whole answer within {} s", self.timeout.as_secs_f64());
             Err(Verdict::new(Status::Timeout, detail))
         });
+        if let (Some(warc), Ok(response)) = (&self.warc, &result) {
+            warc.exchange(request, &public_headers(request), response, &self.secrets);
+        }
         (result, has_answered)
     }
 
@@ -213,10 +245,7 @@ impl Fetcher {
             Some(body) => client.post(url).body(body.clone()),
             None => client.get(url),
         };
-        let builder = builder
-            .header(header::ACCEPT, HeaderValue::from_static(ACCEPT))
-            .header(header::ACCEPT_ENCODING, HeaderValue::from_static("gzip, br, zstd"))
-            .headers(request.headers.clone());
+        let builder = builder.headers(public_headers(request));
         if shares_credentials(&self.start, &request.url) {
             builder.headers(self.secrets.clone())
         } else {
@@ -229,6 +258,24 @@ impl Fetcher {
         let new = || Arc::new(Pace::new(self.connections, self.delay));
         Arc::clone(hosts.entry(url.origin()).or_insert_with(new))
     }
+}
+
+/// The headers of a request, but for the credentials.
+fn public_headers(request: &Request) -> HeaderMap {
+    let usual = [
+        (header::USER_AGENT, USER_AGENT),
+        (header::ACCEPT, ACCEPT),
+        (header::ACCEPT_ENCODING, "gzip, br, zstd"),
+    ];
+    let mut headers: HeaderMap =
+        usual.into_iter().map(|(name, value)| (name, HeaderValue::from_static(value))).collect();
+    headers.extend(request.headers.clone());
+    headers
+}
+
+/// The time for one request.
+pub(crate) fn timeout_of(options: &CrawlOptions) -> Result<Duration, CrawlError> {
+    Ok(seconds("--timeout", options.timeout, Duration::from_millis(1))?.unwrap_or(limits::TIMEOUT))
 }
 
 /// Runs `future` on a runtime of its own, on this thread.

@@ -15,28 +15,37 @@ const SETTLING_TIME: Duration = Duration::from_secs(2);
 const LARGE_WINDOW_BROTLI: u8 = 0x11;
 
 /// A response of any status.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Response {
     /// The status code.
     pub status: StatusCode,
     /// The headers.
     pub headers: HeaderMap,
-    /// The body as it was sent. It is empty if the request did not want it.
-    body: Vec<u8>,
+    /// The body as it was sent. There is none if the request did not want it.
+    body: Option<Vec<u8>>,
 }
 
 impl Response {
+    pub(crate) fn new(status: StatusCode, headers: HeaderMap, body: Vec<u8>) -> Self {
+        Self { status, headers, body: Some(body) }
+    }
+
+    /// The body as it was sent, if it was downloaded.
+    pub(crate) fn packed_body(&self) -> Option<&[u8]> {
+        self.body.as_deref()
+    }
+
     /// Reads the rest of a response, within the limit of size.
     pub(super) async fn download(
         mut stream: reqwest::Response,
-        wants_body: fn(&Response) -> bool,
+        wants_body: impl Fn(&Response) -> bool,
     ) -> Result<Response, Verdict> {
         /// Reading a short unwanted body is cheaper than opening another connection.
         const WORTH_DRAINING: usize = 16 << 10;
         let length =
             stream.content_length().map(|length| usize::try_from(length).unwrap_or(usize::MAX));
         let headers = std::mem::take(stream.headers_mut());
-        let mut response = Self { status: stream.status(), headers, body: Vec::new() };
+        let mut response = Self { status: stream.status(), headers, body: None };
         if !wants_body(&response) {
             if length.is_some_and(|length| length <= WORTH_DRAINING) {
                 while let Ok(Some(_)) = stream.chunk().await {}
@@ -46,12 +55,12 @@ impl Response {
         if length > Some(limits::PAGE_BYTES) {
             return Err(limits::too_large());
         }
-        response.body.reserve(length.unwrap_or_default());
+        let body = response.body.insert(Vec::with_capacity(length.unwrap_or_default()));
         while let Some(chunk) = stream.chunk().await.map_err(|error| network_failure(&error))? {
-            if response.body.len() + chunk.len() > limits::PAGE_BYTES {
+            if body.len() + chunk.len() > limits::PAGE_BYTES {
                 return Err(limits::too_large());
             }
-            response.body.extend_from_slice(&chunk);
+            body.extend_from_slice(&chunk);
         }
         Ok(response)
     }
@@ -92,7 +101,7 @@ impl Response {
     /// # Errors
     /// If the body is damaged, unpacks past the limit, or is packed in a way that was not asked for.
     pub fn take_body(&mut self) -> Result<Vec<u8>, Verdict> {
-        let body = std::mem::take(&mut self.body);
+        let body = self.body.take().unwrap_or_default();
         match self.header(&header::CONTENT_ENCODING).map(str::to_ascii_lowercase).as_deref() {
             Some("gzip" | "x-gzip") => gzip::unpack(body),
             Some("deflate") => {

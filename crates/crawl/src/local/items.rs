@@ -13,6 +13,7 @@ use super::walk::{Found, Walk};
 use super::{Kind, unreadable};
 use crate::address::{self, below};
 use crate::scope::{Globs, Scope};
+use crate::warc::{self, Capture, Selection};
 use crate::{CrawlError, Source, gzip};
 
 const SNIFFED_BYTES: u64 = 4096;
@@ -30,9 +31,11 @@ pub(crate) enum Body {
     Page(Bytes, Format),
     /// A document of a JSON Lines file, and the URL that stands for its line.
     Document(Document, String),
+    /// What a web archive holds for a URL. A later capture of the same URL supersedes it.
+    Captured(Box<Capture>),
     /// Something that a rule leaves out, or a link to a file that is read under its own name.
     Skipped(Verdict),
-    /// A folder, a line or a JSON Lines file that can't be read. What it holds is unknown.
+    /// A folder, a line, a record or a file of either that can't be read. What it holds is unknown.
     Lost(Verdict),
 }
 
@@ -67,37 +70,36 @@ pub(crate) fn root(site: &str, options: &CrawlOptions) -> Result<String, CrawlEr
     Ok(format!("{}/", address::web_form(&url).trim_end_matches('/')))
 }
 
-/// Lists all that `source` holds, with URLs below `root`.
+/// Lists all that `source` holds, with URLs below `root` but for those of archives.
 pub(crate) fn list(
     source: &Source,
     options: &CrawlOptions,
     root: &str,
 ) -> Result<Items, CrawlError> {
-    let scope = Scope::new(root.to_owned(), None, Globs::new(options)?);
-    match source {
+    let globs = Globs::new(options)?;
+    let from_path = |path: &Path, name: &[u8]| {
+        let kind = Kind::of(&path.to_string_lossy());
+        File::open(path)
+            .and_then(|file| stream(file, kind, root, below(root, name), 0))
+            .map_err(|cause| CrawlError::io(path, cause))
+    };
+    let items = match source {
         Source::Folder(folder) => {
             let walk = Walk::new(folder, &options.include);
             let walk = walk.map_err(|cause| CrawlError::io(folder, cause))?;
+            let scope = Scope::new(root.to_owned(), None, globs.clone());
             let max_depth = options.max_depth;
-            Ok(Box::new(walk.flat_map(move |found| items_of(found, &scope, max_depth))))
+            Box::new(walk.flat_map(move |found| items_of(found, &scope, max_depth)))
         }
         Source::File(path) => {
-            let name = path.file_name().unwrap_or_default();
-            let kind = Kind::of(&name.to_string_lossy());
-            let url = below(root, name.as_encoded_bytes());
-            open(path)
-                .and_then(|input| named(input, kind, root, url))
-                .map_err(|cause| CrawlError::io(path, cause))
+            from_path(path, path.file_name().unwrap_or_default().as_encoded_bytes())?
         }
-        Source::Pipe(path) => open(path)
-            .and_then(|input| {
-                named(input, Kind::of(&path.to_string_lossy()), root, below(root, b"-"))
-            })
-            .map_err(|cause| CrawlError::io(path, cause)),
-        Source::Stdin | Source::Web(_) => unpacked(io::stdin().lock())
-            .and_then(|input| named(input, None, root, below(root, b"-")))
-            .map_err(|cause| CrawlError::io("standard input", cause)),
-    }
+        Source::Pipe(path) => from_path(path, b"-")?,
+        Source::Stdin | Source::Web(_) => stream(io::stdin(), None, root, below(root, b"-"), 0)
+            .map_err(|cause| CrawlError::io("standard input", cause))?,
+    };
+    let mut selection = Selection::new((!matches!(source, Source::Folder(_))).then_some(globs));
+    Ok(Box::new(items.filter_map(move |item| selection.admit(item))))
 }
 
 fn items_of(found: Found, scope: &Scope, max_depth: Option<u32>) -> Items {
@@ -118,32 +120,42 @@ fn items_of(found: Found, scope: &Scope, max_depth: Option<u32>) -> Items {
         (None, Err(verdict)) if verdict.status == Status::Unreadable => Body::Lost(verdict),
         (Some(verdict), _) | (None, Err(verdict)) => Body::Skipped(verdict),
         (None, Ok(Kind::Page(format))) => Body::Page(Bytes::OnDisk(found.path), format),
-        (None, Ok(Kind::Documents)) => match open(&found.path) {
-            Ok(input) => return documents(input, &scope.root, url, depth),
-            Err(error) => Body::Lost(unreadable(&error)),
-        },
+        (None, Ok(kind)) => {
+            let read = |file| stream(file, Some(kind), &scope.root, url.clone(), depth);
+            match File::open(&found.path).and_then(read) {
+                Ok(items) => return items,
+                Err(error) => Body::Lost(unreadable(&error)),
+            }
+        }
     };
     Box::new(std::iter::once(Item { url, depth, body }))
 }
 
-/// The items of a stream that the operator named, which is read whatever it is called.
-fn named(
-    mut input: Box<dyn BufRead>,
+/// The items of a stream, plain or gzipped. Without a `kind`, its first bytes decide.
+fn stream(
+    input: impl Read + 'static,
     kind: Option<Kind>,
     root: &str,
     url: String,
+    depth: u32,
 ) -> io::Result<Items> {
-    let mut head = Vec::new();
-    input.by_ref().take(SNIFFED_BYTES).read_to_end(&mut head)?;
-    let kind = kind.or_else(|| Kind::sniff(&head));
-    let input = Cursor::new(head).chain(input);
-    let body = match kind {
-        Some(Kind::Documents) => return Ok(documents(Box::new(input), root, url, 0)),
+    let (head, input) = with_head(input)?;
+    let is_packed = gzip::is_gzip(&head);
+    let kind = kind.or_else(|| warc::is_archive(&head).then_some(Kind::Archive));
+    // An archive unpacks itself, so as to get past damage.
+    let (head, input) = if is_packed && kind != Some(Kind::Archive) {
+        with_head(MultiGzDecoder::new(input))?
+    } else {
+        (head, input)
+    };
+    let body = match kind.or_else(|| Kind::sniff(&head)) {
+        Some(Kind::Archive) => return Ok(warc::items(input, is_packed, url)),
+        Some(Kind::Documents) => return Ok(documents(input, root, url, depth)),
         Some(Kind::Page(format)) => gzip::read_bounded(input, 0)
             .map_or_else(Body::Lost, |bytes| Body::Page(Bytes::InMemory(bytes), format)),
         None => Body::Lost(Verdict::new(Status::Unsupported, "not a text file")),
     };
-    Ok(Box::new(std::iter::once(Item { url, depth: 0, body })))
+    Ok(Box::new(std::iter::once(Item { url, depth, body })))
 }
 
 fn documents(input: Box<dyn BufRead>, root: &str, file_url: String, depth: u32) -> Items {
@@ -160,14 +172,10 @@ fn documents(input: Box<dyn BufRead>, root: &str, file_url: String, depth: u32) 
     }))
 }
 
-fn open(path: &Path) -> io::Result<Box<dyn BufRead>> {
-    unpacked(BufReader::with_capacity(64 << 10, File::open(path)?))
-}
-
-fn unpacked(mut input: impl BufRead + 'static) -> io::Result<Box<dyn BufRead>> {
-    Ok(if gzip::is_gzip(input.fill_buf()?) {
-        Box::new(BufReader::new(MultiGzDecoder::new(input)))
-    } else {
-        Box::new(input)
-    })
+/// The first bytes of a stream, and the whole of it.
+fn with_head(mut input: impl Read + 'static) -> io::Result<(Vec<u8>, Box<dyn BufRead>)> {
+    let mut head = Vec::new();
+    input.by_ref().take(SNIFFED_BYTES).read_to_end(&mut head)?;
+    let whole = Cursor::new(head.clone()).chain(BufReader::with_capacity(64 << 10, input));
+    Ok((head, Box::new(whole)))
 }

@@ -28,6 +28,13 @@ impl Job<'_> {
             Body::Document(document, _) => {
                 self.store(document.source_hash, || Ok(Reading::of_document(document.page())))
             }
+            Body::Captured(capture) => {
+                let read = capture.unpack(self.url).and_then(|page| {
+                    let raw = page.raw(self.url)?;
+                    Ok(self.store(raw.hash(), || page.read(self.reader, &raw, self.known)))
+                });
+                read.unwrap_or_else(|verdict| Ok(without_links(verdict)))
+            }
             Body::Skipped(verdict) | Body::Lost(verdict) => Ok(without_links(verdict)),
         }
     }

@@ -15,6 +15,8 @@ pub(crate) enum Kind {
     Page(Format),
     /// JSON Lines of documents.
     Documents,
+    /// A web archive.
+    Archive,
 }
 
 impl Kind {
@@ -24,6 +26,7 @@ impl Kind {
         let name = name.strip_suffix(".gz").unwrap_or(&name);
         match name.rsplit_once('.')? {
             (_, "jsonl" | "ndjson") => Some(Self::Documents),
+            (_, "warc") => Some(Self::Archive),
             _ => Format::from_path(name).map(Self::Page),
         }
     }

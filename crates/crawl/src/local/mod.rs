@@ -1,4 +1,4 @@
-//! Crawls of folders, files and standard input. Every file is listed, so links matter only to
+//! Crawls of folders, files, archives and standard input. Every file is listed, so links matter only to
 //! the order in which a topic crawl spends its budget (`agenda`).
 
 mod agenda;
@@ -8,13 +8,14 @@ pub(crate) mod items;
 mod job;
 mod kind;
 mod pipeline;
+mod shells;
 mod walk;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use trawline_model::{Lead, LinkScorer, Status, StoreError, Verdict};
+use trawline_model::{Finding, Lead, LinkScorer, Status, StatusClass, StoreError, Verdict};
 
 use self::agenda::Agenda;
 pub(crate) use self::bad_line::BadLine;
@@ -22,9 +23,11 @@ use self::items::{Body, Bytes, Item};
 use self::job::{Job, Read};
 pub(crate) use self::kind::Kind;
 pub(crate) use self::pipeline::Pipeline;
+use self::shells::{Shell, Shells};
 use crate::address::{Parts, decode, page_id, url_of};
 use crate::ledger::Ledger;
 use crate::reader::Reader;
+use crate::render::Renderer;
 use crate::{Crawl, CrawlError, Ending, Source};
 
 /// The files that stand for their folder, the likeliest first.
@@ -40,10 +43,12 @@ pub(crate) fn crawl(
     let root = items::root(&crawl.spec.name, options)?;
     let reader = Arc::new(Reader::new(options, Some(root.clone()))?);
     let items = items::list(source, options, &root)?;
-    ledger.notes.root = root;
+    ledger.notes.root.clone_from(&root);
     let scorer = crawl.focus.map(|focus| Arc::clone(&focus.scorer));
     let (pipeline, indexes, agenda) = (Pipeline::new(), BTreeMap::new(), Agenda::default());
-    let mut run = Run { ledger, reader, scorer, pipeline, indexes, agenda };
+    let renderer = Renderer::of(crawl)?;
+    let shells = (renderer.is_some() && matches!(source, Source::Folder(_))).then(VecDeque::new);
+    let mut run = Run { ledger, root, reader, scorer, pipeline, indexes, agenda, shells };
     // Without a budget every file is read, so their order is of no account.
     let focus = crawl.focus.filter(|_| options.is_best_first() && options.max_pages.is_some());
     for item in items {
@@ -69,17 +74,51 @@ pub(crate) fn crawl(
         }
     }
     run.record_indexes()?;
+    if crawl.tools.warc.is_some() {
+        run.ledger
+            .warn(format!("--warc archives only web sites, which {} is not", crawl.spec.name));
+    }
+    match (renderer, source, run.shells) {
+        (Some(renderer), Source::Folder(folder), Some(queue)) if !queue.is_empty() => {
+            let (ledger, reader, texts) = (run.ledger, &*run.reader, foldhash::HashSet::default());
+            return Shells { ledger, reader, queue, texts }.render(crawl, &renderer, folder);
+        }
+        (Some(_), _, None) => {
+            run.ledger.warn("--render applies only to web sites and folders".to_owned());
+        }
+        _ => {}
+    }
     Ok(Ending::Finished)
+}
+
+/// An item that a worker has read.
+struct Done {
+    lead: Lead,
+    known: Option<Finding>,
+    origin: Origin,
+    read: Result<Read, StoreError>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    File,
+    /// A capture of a URL that an earlier one has settled.
+    Recapture,
+    Other,
 }
 
 struct Run<'a, 'b> {
     ledger: &'a mut Ledger<'b>,
+    /// What the URLs of files lie below. An archive gives its site another root.
+    root: String,
     reader: Arc<Reader>,
     scorer: Option<Arc<dyn LinkScorer>>,
-    pipeline: Pipeline<(String, Result<Read, StoreError>)>,
+    pipeline: Pipeline<Done>,
     /// For each folder's URL, its best index file so far: its place in [`INDEX_FILES`], and its URL.
     indexes: BTreeMap<String, (usize, String)>,
     agenda: Agenda,
+    /// The files that are empty without JavaScript, if they are to be rendered.
+    shells: Option<VecDeque<Shell>>,
 }
 
 impl Run<'_, '_> {
@@ -124,9 +163,12 @@ impl Run<'_, '_> {
             return self.ledger.refuse(url, verdict);
         }
         let lead = Lead { url, depth, ..Lead::default() };
-        if !self.ledger.offer(&lead)? {
-            return self.report_repeat(&lead.url, body);
-        }
+        let origin = match (self.ledger.offer(&lead)?, &body) {
+            (true, Body::Page(..)) => Origin::File,
+            (true, _) => Origin::Other,
+            (false, Body::Captured(_)) => Origin::Recapture,
+            (false, _) => return self.report_repeat(&lead.url, body),
+        };
         let known = self.ledger.frontier.claim(1)?.pop().and_then(|claim| claim.known);
         let bytes = match &body {
             Body::Document(document, _) => {
@@ -138,13 +180,21 @@ impl Run<'_, '_> {
                 document.len()
             }
             Body::Lost(verdict) => {
-                let id = page_id(&self.ledger.notes.root, &lead.url);
+                let id = page_id(&self.root, &lead.url);
                 self.ledger.mark_incomplete(format!("{id} could not be read ({})", verdict.detail));
                 0
             }
+            Body::Captured(capture) => {
+                if let Some(root) = &capture.root {
+                    let notes = &mut self.ledger.notes;
+                    (notes.root, notes.start) = (root.clone(), Some(lead.url.clone()));
+                    notes.is_archive = true;
+                }
+                capture.len()
+            }
             Body::Page(..) | Body::Skipped(_) => 0,
         };
-        if matches!(body, Body::Page(..)) {
+        if origin == Origin::File {
             self.note_index(&lead.url);
         }
         let (reader, scorer) = (Arc::clone(&self.reader), self.scorer.clone());
@@ -156,7 +206,7 @@ impl Run<'_, '_> {
                 known: known.as_ref(),
             };
             let read = job.read(body);
-            (lead.url, read)
+            Done { lead, known, origin, read }
         });
         Ok(())
     }
@@ -188,12 +238,21 @@ impl Run<'_, '_> {
 
     /// Returns whether there was anything left to settle.
     fn settle_next(&mut self) -> Result<bool, StoreError> {
-        let Some((url, read)) = self.pipeline.pop() else { return Ok(false) };
+        let Some(Done { lead, known, origin, read }) = self.pipeline.pop() else {
+            return Ok(false);
+        };
         let (outcome, gains) = read?;
         for (target, gain) in gains {
             self.raise(&target, gain);
         }
-        self.ledger.settle(&url, outcome)?;
+        match (origin, outcome.verdict.status, &mut self.shells) {
+            (Origin::File, Status::NeedsJavaScript, Some(shells)) => {
+                shells.push_back(Shell { lead, known });
+            }
+            (Origin::Recapture, status, _) if status.class() == StatusClass::Failed => {}
+            (Origin::Recapture, ..) => self.ledger.resettle(&lead.url, outcome)?,
+            _ => self.ledger.settle(&lead.url, outcome)?,
+        }
         self.ledger.commit_if_due()?;
         Ok(true)
     }

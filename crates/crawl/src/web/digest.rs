@@ -1,7 +1,7 @@
 //! The processor's side of reading one URL: from a server's answer to an outcome and new leads.
 
 use reqwest::header::CONTENT_LENGTH;
-use trawline_model::{Lead, Outline, Page, Status, StatusClass, StoreError, Verdict};
+use trawline_model::{Finding, Lead, Outline, Page, Status, StatusClass, StoreError, Verdict};
 
 use super::admission::{Admission, Origin};
 use super::guide::Boost;
@@ -13,12 +13,14 @@ use crate::address::Parts;
 use crate::fetch::{self, Response};
 use crate::limits;
 use crate::reader::{Content, Outcome, Raw, Reader, Reading, RobotsTag};
+use crate::render::Rendering;
 use crate::sitemap::Sitemap;
 
 /// How a request ended.
 pub(super) enum Answer {
     Body(Response),
     NotModified,
+    Rendered(Box<Rendering>),
     /// A redirect, a refusal or a failure.
     Verdict(Verdict),
 }
@@ -68,6 +70,7 @@ pub(super) struct Digester {
 
 impl Digester {
     pub fn digest(&self, task: Task, answer: Answer) -> Result<Report, StoreError> {
+        let warning = if let Answer::Rendered(it) = &answer { it.warning.clone() } else { None };
         let digest = match answer {
             Answer::Body(response) => self.read(&task, response)?,
             Answer::NotModified => match self.reader.reusable(task.known.as_ref()) {
@@ -78,9 +81,11 @@ impl Digester {
                     without_content(&task, Verdict::new(Status::ServerError, "HTTP 304, unasked"))?
                 }
             },
+            Answer::Rendered(rendering) => self.read_rendered(&task, &rendering)?,
             Answer::Verdict(verdict) => without_content(&task, verdict)?,
         };
-        Ok(self.report(task, digest))
+        let report = self.report(task, digest);
+        Ok(Report { warning: warning.or(report.warning), ..report })
     }
 
     pub fn is_login_page(&self, url: &str, mut response: Response) -> bool {
@@ -119,11 +124,11 @@ impl Digester {
         let mut digest = if let Some(outcome) = self.reader.unchanged(task.known.as_ref(), hash) {
             Digest::new(outcome, known(task)?)
         } else {
-            let reading =
-                match self.reader.read(raw).and_then(|reading| content_only(task, reading)) {
-                    Ok(reading) => reading,
-                    Err(verdict) => return without_content(task, verdict),
-                };
+            let reading = match self.reader.read(raw).and_then(|reading| task.content_only(reading))
+            {
+                Ok(reading) => reading,
+                Err(verdict) => return without_content(task, verdict),
+            };
             // Were such a page ever skipped as unchanged, each recrawl would go further into its
             // trap. Under the inverted hash it is read each time, and still keeps its stored copy.
             let is_watched = traps::needs_text(raw.url, &reading.page.outline.links);
@@ -142,6 +147,18 @@ impl Digester {
             (stamp.etag, stamp.last_modified) = response.validators();
         }
         Ok(digest)
+    }
+
+    /// The copy gets no validators: what a shell shows changes while the shell stays the same.
+    fn read_rendered(&self, task: &Task, rendering: &Rendering) -> Result<Digest, StoreError> {
+        let (url, known) = (&task.lead.url, task.known.as_ref());
+        match rendering.read(&self.reader, url, known).and_then(|it| task.content_only(it)) {
+            Ok(reading) => Ok(Digest::new(
+                self.reader.store(&reading, rendering.raw(url).hash(), known)?,
+                Onward::Page(Box::new(reading.page)),
+            )),
+            Err(verdict) => without_content(task, verdict),
+        }
     }
 
     fn report(&self, task: Task, Digest { outcome, onward, session_parameter }: Digest) -> Report {
@@ -245,25 +262,34 @@ impl Digester {
     }
 }
 
-/// Passes on a reading, unless the page stands in for what was asked for.
-fn content_only(task: &Task, reading: Reading) -> Result<Reading, Verdict> {
-    let url = &task.lead.url;
-    let old_text =
-        task.known.as_ref().and_then(|known| Some(known.capture.as_ref()?.stamp.text_hash));
+impl Task {
+    fn content_only(&self, reading: Reading) -> Result<Reading, Verdict> {
+        let url = self.lead.url.as_str();
+        let redirected_from = self.lead.referrer.as_deref().filter(|_| self.trail.redirects > 0);
+        let asked = redirected_from.or(self.is_start.then_some(url));
+        content_only(url, self.known.as_ref(), asked, reading)
+    }
+}
+
+/// Passes on the reading of `url`, unless the page stands in for what was asked for. `asked` is
+/// the URL that redirected here, or the start URL, if no link led to this one.
+pub(crate) fn content_only(
+    url: &str,
+    known: Option<&Finding>,
+    asked: Option<&str>,
+    reading: Reading,
+) -> Result<Reading, Verdict> {
+    let old_text = known.and_then(|known| Some(known.capture.as_ref()?.stamp.text_hash));
     let is_unexpected = || {
-        task.is_start
-            || task.trail.redirects > 0
+        asked.is_some()
             || login::has_login_name(url)
             || old_text.is_some_and(|old| old != reading.text_hash)
     };
-    let redirected_from = task.lead.referrer.as_deref().filter(|_| task.trail.redirects > 0);
     if reading.verdict.status == Status::Redirect {
-        let target = &reading.verdict.detail;
-        let is_login = login::has_login_name(target) && login::returns_to(url, target);
-        Err(if is_login { login::denied(target) } else { reading.verdict })
+        Err(login::redirect_or_denial(url, reading.verdict.detail))
     } else if reading.has_login_form && is_unexpected() {
         Err(login::denied(url))
-    } else if traps::is_soft_404(redirected_from.unwrap_or(url), &reading.page) {
+    } else if traps::is_soft_404(asked.unwrap_or(url), &reading.page) {
         Err(Verdict::new(Status::SoftNotFound, reading.page.outline.title))
     } else {
         Ok(reading)

@@ -32,6 +32,15 @@ pub(crate) fn denied(url: &str) -> Verdict {
     Verdict::new(Status::Denied, format!("a login page at {}{}", parts.origin, parts.path))
 }
 
+/// The verdict on a redirect whose target can't be looked at.
+pub(crate) fn redirect_or_denial(source: &str, target: String) -> Verdict {
+    if has_login_name(&target) && returns_to(source, &target) {
+        denied(&target)
+    } else {
+        Verdict::new(Status::Redirect, target)
+    }
+}
+
 /// Whether a URL is named as login pages are. So are pages about logging in.
 pub(super) fn has_login_name(url: &str) -> bool {
     login_words(url).next().is_some()
@@ -75,7 +84,7 @@ pub(super) fn returns_to(source: &str, target: &str) -> bool {
 }
 
 /// Whether following a link would end the session that the operator's cookie belongs to.
-pub(super) fn logs_out(url: Parts) -> bool {
+pub(crate) fn logs_out(url: Parts) -> bool {
     let last = url.segments().next_back().unwrap_or_default();
     let is_document = trawline_extract::Format::from_path(last).is_some();
     let action = url.query.split('&').filter_map(|pair| pair.strip_prefix("action="));

@@ -18,7 +18,7 @@ const NEVER_PAGES: [&str; 36] = [
     "jpeg", "jpg", "mkv", "mov", "mp3", "mp4", "msi", "ogg", "pdf", "png", "pptx", "rpm", "svg",
     "tgz", "ttf", "wav", "webm", "webp", "whl", "woff2", "xlsx", "xz", "zip",
 ];
-const ROBOTS_TAG: HeaderName = HeaderName::from_static("x-robots-tag");
+pub(crate) const ROBOTS_TAG: HeaderName = HeaderName::from_static("x-robots-tag");
 
 /// The verdict on a link whose ending shows that it is no page.
 pub(super) fn unsupported_ending(url: Parts) -> Option<Verdict> {
@@ -45,7 +45,7 @@ pub(crate) fn page_request(url: Url) -> Request {
 }
 
 /// Whether a response to a request for a page is a sitemap or feed instead.
-pub(super) fn is_listing(url: &str, response: &Response) -> bool {
+pub(crate) fn is_listing(url: &str, response: &Response) -> bool {
     let media_type = response.media_type();
     let is_html = Format::from_media_type(&media_type) == Some(Format::Html);
     is_xml(&media_type) || (has_listing_name(Parts::of(url).path) && !is_html)
@@ -62,7 +62,7 @@ fn is_xml(media_type: &str) -> bool {
     )
 }
 
-fn has_listing_name(path: &str) -> bool {
+pub(crate) fn has_listing_name(path: &str) -> bool {
     ["/llms.txt", "/sitemap.txt", "/sitemap.xml", ".xml.gz"].iter().any(|name| path.ends_with(name))
 }
 
@@ -90,7 +90,7 @@ pub(crate) fn raw<'a>(
 }
 
 /// What the `X-Robots-Tag` headers ask of every crawler, or of this one.
-pub(super) fn robots_tag(response: &Response) -> RobotsTag {
+pub(crate) fn robots_tag(response: &Response) -> RobotsTag {
     let mut tag = RobotsTag::default();
     for value in response.headers.get_all(ROBOTS_TAG) {
         let mut is_for_us = true;

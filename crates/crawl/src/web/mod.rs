@@ -29,8 +29,10 @@ use url::Url;
 
 use self::admission::{Admission, listing};
 use self::digest::Digester;
+pub(crate) use self::digest::content_only;
 use self::record::Recorder;
 use self::trail::Role;
+pub(crate) use self::traps::is_soft_404;
 use self::visit::Visitor;
 use crate::address::{Parts, Resolver, web_form};
 use crate::fetch::{self, Fetcher};
@@ -67,9 +69,14 @@ pub(crate) fn seed(crawl: &Crawl, asked: &str, ledger: &mut Ledger) -> Result<En
 }
 
 /// The visitor for a crawl that has these notes so far, and how many URLs to claim at a time.
-fn prepare(crawl: &Crawl, asked: &str, notes: &CrawlNotes) -> Result<(Visitor, usize), CrawlError> {
+fn prepare<'a>(
+    crawl: &Crawl<'a>,
+    asked: &str,
+    notes: &CrawlNotes,
+) -> Result<(Visitor<'a>, usize), CrawlError> {
     let options = &crawl.spec.options;
     let fetcher = Fetcher::new(&start_url(asked)?, options, crawl.credentials)?;
+    let fetcher = fetcher.archiving(crawl.tools.warc.clone());
     let digester = Digester {
         reader: Reader::new(options, None)?,
         admission: Admission::new(crawl, asked)?,
@@ -78,7 +85,7 @@ fn prepare(crawl: &Crawl, asked: &str, notes: &CrawlNotes) -> Result<(Visitor, u
     digester.admission.restore(notes);
     let lane_width = fetcher.connections() + PAGES_PER_WORKER * rayon::current_num_threads();
     let window = window(options, fetcher.connections(), lane_width);
-    Ok((Visitor::new(fetcher, digester, lane_width), window))
+    Ok((Visitor::new(crawl, fetcher, digester, lane_width)?, window))
 }
 
 fn start_url(asked: &str) -> Result<Url, CrawlError> {
@@ -86,7 +93,7 @@ fn start_url(asked: &str) -> Result<Url, CrawlError> {
 }
 
 /// A run awaits only between pages, so dropping it there leaves the frontier whole.
-fn until_stopped(
+pub(crate) fn until_stopped(
     stop: &AtomicBool,
     run: impl Future<Output = Result<Ending, CrawlError>>,
 ) -> Result<Ending, CrawlError> {
@@ -142,7 +149,7 @@ impl Stage {
 }
 
 struct Run<'a, 'b> {
-    visitor: &'a Visitor,
+    visitor: &'a Visitor<'a>,
     recorder: Recorder<'a, 'b>,
     window: usize,
     stage: Stage,

@@ -17,8 +17,9 @@ use super::trail::{Role, Trail};
 use super::{login, media, parse};
 use crate::address::{Parts, web_form};
 use crate::fetch::{self, Fetcher, Request};
-use crate::limits;
 use crate::reader::RobotsTag;
+use crate::render::{Renderer, Resource, WebSupply, document_of};
+use crate::{Crawl, CrawlError, limits};
 
 /// How often a server may redirect to what is the same URL once normalised.
 const RESPELLINGS: usize = 3;
@@ -45,7 +46,9 @@ pub(super) enum KnownCopy {
 }
 
 /// Reads URLs, many at a time on one thread.
-pub(super) struct Visitor {
+pub(super) struct Visitor<'a> {
+    crawl: Crawl<'a>,
+    renderer: Option<Renderer>,
     pub fetcher: Fetcher,
     pub hosts: Hosts,
     pub digester: Arc<Digester>,
@@ -71,16 +74,23 @@ impl Target {
     }
 }
 
-impl Visitor {
-    pub fn new(fetcher: Fetcher, digester: Digester, lane_width: usize) -> Self {
-        Self {
+impl<'a> Visitor<'a> {
+    pub fn new(
+        crawl: &Crawl<'a>,
+        fetcher: Fetcher,
+        digester: Digester,
+        lane_width: usize,
+    ) -> Result<Self, CrawlError> {
+        Ok(Self {
+            crawl: *crawl,
+            renderer: Renderer::of(crawl)?,
             fetcher,
             hosts: Hosts::new(lane_width),
             digester: Arc::new(digester),
             is_winding_down: Cell::new(false),
             under_way: Semaphore::new(lane_width.max(VISITS_ACROSS_HOSTS)),
             targets: RefCell::default(),
-        }
+        })
     }
 
     /// Reads a URL, unless the run winds down before its turn.
@@ -91,13 +101,64 @@ impl Visitor {
         if self.is_winding_down.get() {
             return None;
         }
+        let is_route = document_of(&task.lead.url) != task.lead.url;
+        if let Some(renderer) = self.renderer.as_ref().filter(|_| is_route) {
+            return self.render(renderer, task, None).await;
+        }
         let answer = match task.trail.role {
             Role::Page => self.fetch_page(&task).await,
             Role::Listing(_) | Role::Guess => self.fetch_listing(&task).await,
         };
         let answer = answer.unwrap_or_else(Answer::Verdict);
+        // Only reading it tells whether it is a shell, which the browser must then be given.
+        let spare = match (&self.renderer, &answer) {
+            (Some(renderer), Answer::Body(response)) => Some((renderer, response.clone())),
+            _ => None,
+        };
+        match (self.digest(task, answer).await?, spare) {
+            (Ok(report), Some((renderer, shell)))
+                if report.outcome.verdict.status == Status::NeedsJavaScript =>
+            {
+                self.render(renderer, report.task, Resource::of(shell).ok()).await
+            }
+            (report, _) => Some(report),
+        }
+    }
+
+    async fn digest(&self, task: Task, answer: Answer) -> Option<Result<Report, StoreError>> {
         let digester = Arc::clone(&self.digester);
         on_pool(move || digester.digest(task, answer)).await
+    }
+
+    async fn render(
+        &self,
+        renderer: &Renderer,
+        task: Task,
+        shell: Option<Arc<Resource>>,
+    ) -> Option<Result<Report, StoreError>> {
+        let supply = WebSupply {
+            fetcher: &self.fetcher,
+            hosts: &self.hosts,
+            cache: &self.crawl.tools.cache,
+            options: &self.crawl.spec.options,
+            scope: self.digester.admission.scope(),
+            page: &task.lead.url,
+            shell,
+        };
+        // Boxed, as every visit would otherwise be as large as this rare kind.
+        let rendering = Box::pin(renderer.render(&task.lead.url, &supply)).await;
+        let answer = rendering.map_or_else(Answer::Verdict, |it| Answer::Rendered(Box::new(it)));
+        let kept = match (self.fetcher.warc(), &answer) {
+            (Some(warc), Answer::Rendered(it)) => Some((warc, it.html.clone(), it.robots())),
+            _ => None,
+        };
+        let report = self.digest(task, answer).await?;
+        if let (Ok(Report { task, outcome, .. }), Some((warc, html, robots))) = (&report, kept)
+            && outcome.verdict.status.class() != StatusClass::Failed
+        {
+            warc.rendering(&task.lead.url, &html, robots.nofollow);
+        }
+        Some(report)
     }
 
     /// Checks that robots.txt lets `url` be fetched.
@@ -165,7 +226,8 @@ impl Visitor {
     /// The headers that let the server answer that the known copy is current.
     fn conditions(&self, task: &Task) -> HeaderMap {
         let reusable = self.digester.reader.reusable(task.known.as_ref());
-        let Some((_, copy)) = reusable else {
+        // An archive needs every body.
+        let Some((_, copy)) = reusable.filter(|_| self.fetcher.warc().is_none()) else {
             return HeaderMap::new();
         };
         [

@@ -11,7 +11,7 @@ mod summary;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant, SystemTime};
 
-use trawline_crawl::{Crawl, Credentials, Ending, Focus, Progress};
+use trawline_crawl::{Crawl, Credentials, Ending, Focus, Progress, Tools};
 use trawline_model::{CrawlId, Generation, Site, SiteSpec, Status, StoreWriter};
 
 pub(crate) use focus::topic_of;
@@ -74,8 +74,10 @@ impl Engine {
             topic.as_ref().map(|topic| self.focus(&mut *writer, &spec, topic)).transpose()?;
 
         // Files may have changed since a run stopped, and reading them again is quick.
+        // An archive must hold the pages that the earlier run fetched too.
+        let may_resume = spec.is_web() && request.warc.is_none();
         let resumed =
-            staged.iter().find(|staged| spec.is_web() && request::continues(&staged.spec, &spec));
+            staged.iter().find(|staged| may_resume && request::continues(&staged.spec, &spec));
         observe(CrawlEvent::Started { site: &spec.name, resumed: resumed.is_some() });
         let crawl = resumed.map_or_else(|| writer.stage(&spec), |staged| Ok(staged.crawl))?;
         if resumed.is_some() {
@@ -157,8 +159,9 @@ impl Run<'_, '_> {
         if spec.source == "-" {
             spec.source.clone_from(&self.request.source);
         }
+        let tools = &Tools::new(self.request.browser.clone(), self.request.warc.clone());
         loop {
-            let crawl = Crawl { spec: &spec, credentials, focus, stop: &self.request.stop };
+            let crawl = Crawl { spec: &spec, credentials, focus, tools, stop: &self.request.stop };
             let ending = crawl.run(&mut *self.writer.frontier(self.crawl)?, &mut |progress| {
                 (self.observe)(CrawlEvent::Progress(progress));
                 if let Some((url, verdict)) = progress.problem {

@@ -59,7 +59,7 @@ pub(super) fn reconcile(
     let mut earlier: HashMap<_, _> =
         earlier.into_iter().map(|entry| (UrlKey::of(&entry.url), entry)).collect();
     // Pages under a root that the site has left could never be reached again.
-    let before = before.filter(|site| site.notes.root == notes.root);
+    let before = before.filter(|site| site.notes.root == notes.root || notes.is_archive);
     let holds = match before {
         Some(_) if spec.is_web() => outage::hold(store, crawl, &earlier, accepts_loss)?,
         _ => Vec::new(),

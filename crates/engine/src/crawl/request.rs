@@ -1,10 +1,11 @@
 //! A request to crawl, and the site that it stands for.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use trawline_crawl::{Credentials, Source};
+use trawline_crawl::{Credentials, Source, WarcWriter};
 use trawline_model::{CrawlOptions, SiteSpec, is_web_address};
 
 use crate::Error;
@@ -29,6 +30,10 @@ pub struct CrawlRequest {
     pub accept_loss: bool,
     /// List the relevant pages of a topic crawl in its summary, with the rules behind each score.
     pub explain: bool,
+    /// The Chromium or Chrome that renders pages, in place of the one that is found.
+    pub browser: Option<PathBuf>,
+    /// The archive that all that is fetched is written to.
+    pub warc: Option<Arc<WarcWriter>>,
     /// Set this to stop the crawl, keeping what it has read.
     pub stop: Arc<AtomicBool>,
 }
@@ -44,6 +49,8 @@ impl CrawlRequest {
             credentials: Credentials::default(),
             accept_loss: false,
             explain: false,
+            browser: None,
+            warc: None,
             stop: Arc::default(),
         }
     }

@@ -85,7 +85,7 @@ impl<'a> Corpus<'a> {
                 corpus.pages.push(Node { site: place, entry, content: capture.content });
             }
             add_forwards(&mut urls, entries);
-            if !site.spec.is_web() {
+            if site.has_files() {
                 add_file_aliases(&mut urls, entries);
             }
             for (&url, &page) in urls.iter().filter(|_| sites.len() > 1) {
@@ -105,7 +105,7 @@ impl<'a> Corpus<'a> {
         // A file is the same whatever query follows its name.
         let url = match url.split_once('?') {
             Some((file, _))
-                if !self.sites[place].site.spec.is_web()
+                if self.sites[place].site.has_files()
                     && url.starts_with(&self.sites[place].site.notes.root) =>
             {
                 file

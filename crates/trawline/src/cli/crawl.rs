@@ -2,13 +2,15 @@
 
 use std::collections::HashSet;
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use serde::Serialize;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use trawline_engine::{
-    CrawlEvent, CrawlRequest, CrawlSummary, EmbedRequest, Engine, Error, Reason, is_web_address,
+    CrawlEvent, CrawlRequest, CrawlSummary, EmbedRequest, Engine, Error, Reason, WarcWriter,
+    is_web_address,
 };
 
 use super::crawl_options::CrawlArgs;
@@ -31,6 +33,17 @@ pub struct Args {
     pub semantic: SemanticArgs,
 }
 
+/// The arguments of `crawl` itself, beyond those that it shares with `serve`.
+#[derive(Clone, clap::Args)]
+#[group(skip)]
+pub struct Once {
+    #[command(flatten)]
+    args: Args,
+    /// Also write all that is fetched to a new web archive, FILE.warc or FILE.warc.gz
+    #[arg(long, value_name = "FILE", help_heading = None)]
+    warc: Option<PathBuf>,
+}
+
 /// What one run did, over all its sites.
 #[derive(Serialize)]
 pub struct Totals {
@@ -43,12 +56,18 @@ pub struct Totals {
     pub sites: Vec<CrawlSummary>,
 }
 
-impl Args {
+impl Once {
     pub fn run(self, engine: &Engine, output: &mut Output) -> Result<(), Failure> {
         output.check()?;
+        let Self { args, warc } = self;
+        let warc = warc.map(|path| WarcWriter::create(&path).map(Arc::new));
+        let warc = warc.transpose().map_err(Error::from)?;
         let stop = stop_on_signal()?;
-        let (totals, outcome) = crawl_all(self.requests(engine), |request, observe| {
-            engine.crawl(&CrawlRequest { stop: Arc::clone(&stop), ..request.clone() }, observe)
+        let (totals, outcome) = crawl_all(args.requests(engine), |request, observe| {
+            engine.crawl(
+                &CrawlRequest { stop: Arc::clone(&stop), warc: warc.clone(), ..request.clone() },
+                observe,
+            )
         });
         if outcome.is_ok() || !totals.sites.is_empty() {
             output.emit(&totals)?;
@@ -57,9 +76,11 @@ impl Args {
         if totals.sites.is_empty() {
             return outcome;
         }
-        outcome.and(embed(engine, &EmbedRequest { stop, ..self.embedding(Some(&totals)) }))
+        outcome.and(embed(engine, &EmbedRequest { stop, ..args.embedding(Some(&totals)) }))
     }
+}
 
+impl Args {
     /// The embedding that follows a crawl of some sites or, with no crawl, that of every site.
     pub fn embedding(&self, crawled: Option<&Totals>) -> EmbedRequest {
         let names = |totals: &Totals| totals.sites.iter().map(|it| it.site.clone()).collect();

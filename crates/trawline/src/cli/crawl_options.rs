@@ -55,6 +55,7 @@ pub struct AccessOptions {
 
 /// How to crawl a source. A site remembers these, but for secrets and `--accept-loss`.
 #[derive(Clone, clap::Args)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub struct CrawlArgs {
     /// The site's name [default: made from the source]
     #[arg(long, value_name = "NAME", value_parser = site_name)]
@@ -68,6 +69,12 @@ pub struct CrawlArgs {
     /// Forget the options that the site remembers
     #[arg(long)]
     pub reset_options: bool,
+    /// Run the scripts of pages that are empty without them, in Chromium or Chrome
+    #[arg(long)]
+    render: bool,
+    /// The browser for --render [default: the first Chromium or Chrome that is found]
+    #[arg(long, value_name = "PROGRAM")]
+    browser: Option<PathBuf>,
     /// Stop after this many pages
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..), help_heading = "Scope")]
     max_pages: Option<u64>,
@@ -151,6 +158,7 @@ impl CrawlArgs {
                 }
             }),
             explain: self.topic.explain,
+            browser: self.browser.clone(),
             accept_loss: self.accept_loss,
             reset_options: self.reset_options,
             ..self.read.request(source)
@@ -165,6 +173,7 @@ impl CrawlArgs {
         set(&mut site.max_depth, self.max_depth);
         set(&mut site.concurrency, self.concurrency.map(usize::from));
         set(&mut site.delay, self.delay);
+        site.render |= self.render;
         site.follow_external |= self.follow_external;
         site.strategy = self.strategy.unwrap_or(site.strategy);
     }

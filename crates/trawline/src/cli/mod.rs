@@ -82,7 +82,7 @@ enum Command {
     /// Crawl what is named, and serve the search page and the API
     Serve(serve::Args),
     /// Crawl or recrawl, rank and index. With no source, refresh every stored site
-    Crawl(crawl::Args),
+    Crawl(crawl::Once),
     /// Find the sections that answer a query
     Search(search::Args),
     /// Finish the last word of a query

@@ -14,8 +14,8 @@ const FILE: &str = "trawline.toml";
 
 /// Options that are meant for one run and would do harm as a habit, and those whose variables
 /// install scripts use for other things.
-const FLAG_ONLY: [&str; 7] =
-    ["accept-loss", "reset-options", "no-semantic", "output", "all", "path", "version"];
+const FLAG_ONLY: [&str; 8] =
+    ["accept-loss", "reset-options", "no-semantic", "output", "all", "path", "version", "warc"];
 /// Options that a file must not set: it gets committed, and would apply to every site.
 const SECRETS: [&str; 4] = ["header", "cookie", "basic-auth", "token"];
 
@@ -56,6 +56,12 @@ fn check(command: &Command, table: &Table, section: &str) -> Result<(), Failure>
             _ if SECRETS.contains(&&*key.replace('_', "-").to_lowercase()) => {
                 return Err(Failure::Usage(format!(
                     "{FILE}: {key} is a secret; pass it as a flag or a variable"
+                )));
+            }
+            // The file may have come with a repository, and must not choose what is run.
+            _ if key.eq_ignore_ascii_case("browser") => {
+                return Err(Failure::Usage(format!(
+                    "{FILE}: {key} names a program; pass it as a flag or a variable"
                 )));
             }
             _ if has_option(command) || command.get_subcommands().any(has_option) => {}

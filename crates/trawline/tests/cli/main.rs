@@ -2,6 +2,7 @@
 
 mod access;
 mod api;
+mod archives;
 mod audit;
 mod clouds;
 mod endpoints;
@@ -18,6 +19,7 @@ mod queries;
 mod ranking;
 mod recommendation;
 mod recrawl;
+mod rendering;
 mod search_log;
 mod semantic;
 mod server;

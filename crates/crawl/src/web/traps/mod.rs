@@ -14,7 +14,7 @@ use trawline_model::{Links, Stamp, Status, Verdict};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
 use self::calendar::Calendar;
-pub(super) use self::not_found::is_soft_404;
+pub(crate) use self::not_found::is_soft_404;
 use crate::address::{Parts, decode};
 use crate::limits;
 

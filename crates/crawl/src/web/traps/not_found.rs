@@ -37,7 +37,7 @@ const VOCABULARY: [&str; 25] = [
 ];
 
 /// Whether `page` is a short notice that there is no page at `asked`.
-pub(in crate::web) fn is_soft_404(asked: &str, page: &Page) -> bool {
+pub(crate) fn is_soft_404(asked: &str, page: &Page) -> bool {
     if page.body.text.len() > LONGEST_NOTICE || names_the_error(asked) {
         return false;
     }

@@ -1,0 +1,122 @@
+//! A page as the browser left it, and whether that is the page or only what a failure left of it.
+
+use trawline_extract::Format;
+use trawline_model::{Finding, Status, StatusClass, Verdict, is_local};
+
+use super::folder::NOWHERE;
+use super::tab::Snapshot;
+use super::{link_routes, routes};
+use crate::address::{Parts, page_id};
+use crate::limits;
+use crate::reader::{Raw, Reader, Reading, RobotsTag};
+use crate::web::is_soft_404;
+
+/// What became of a page's requests.
+#[derive(Default)]
+pub(super) struct Log {
+    pub robots: RobotsTag,
+    /// The stored URLs of the data that it was given.
+    pub data: Vec<String>,
+    /// The first request that failed in a way that may pass.
+    failure: Option<Verdict>,
+    /// The first that a rule refused, or that found nothing.
+    refusal: Option<String>,
+}
+
+impl Log {
+    /// Notes a request that brought no content.
+    pub fn note(&mut self, url: &str, Verdict { status, detail }: Verdict) {
+        let name = shown(url);
+        match status.class() {
+            StatusClass::Stored => {}
+            StatusClass::Failed => {
+                self.failure
+                    .get_or_insert(Verdict::new(status, format!("it needs {name}: {detail}")));
+            }
+            StatusClass::Skipped | StatusClass::Gone => {
+                let remedy =
+                    if status == Status::PrivateAddress { "; pass --allow-host" } else { "" };
+                self.refusal.get_or_insert(format!("{name} was not loaded: {detail}{remedy}"));
+            }
+        }
+    }
+}
+
+/// A stored URL for a message, without the query, which may hold a token.
+pub(super) fn shown(url: &str) -> String {
+    let Parts { origin, path, .. } = Parts::of(url);
+    if is_local(url) { page_id(&format!("{origin}/"), url) } else { format!("{origin}{path}") }
+}
+
+pub(crate) struct Rendering {
+    pub html: String,
+    /// What the operator should know about how it came to be.
+    pub warning: Option<String>,
+    /// The first error that a script left uncaught; empty if there was none.
+    error: String,
+    log: Log,
+}
+
+impl Rendering {
+    /// Fails if the page at `url` is too large, or has moved on to another route.
+    pub(super) fn new(url: &str, snapshot: Snapshot, log: Log) -> Result<Self, Verdict> {
+        if let Some(target) = routes::moved_to(url, &snapshot.route) {
+            return Err(Verdict::new(Status::Redirect, target));
+        }
+        let html = snapshot.html.ok_or_else(limits::too_large)?;
+        let html = if is_local(url) { html.replace(NOWHERE, "/") } else { html };
+        Ok(Self { html, warning: None, error: snapshot.error, log })
+    }
+
+    pub fn raw<'a>(&'a self, url: &'a str) -> Raw<'a> {
+        let file = Raw::file(url, self.html.as_bytes(), Format::Html);
+        Raw { charset: Some("utf-8"), robots: self.log.robots, ..file }
+    }
+
+    pub fn robots(&self) -> RobotsTag {
+        self.log.robots
+    }
+
+    /// The stored URLs of the data that the page was made from.
+    pub fn data(&self) -> &[String] {
+        &self.log.data
+    }
+
+    /// Reads the page. Most do well without some of what they ask for, so a request that failed
+    /// fails the page only if that is blank, says "not found", or has lost half its text.
+    pub fn read(
+        &self,
+        reader: &Reader,
+        url: &str,
+        known: Option<&Finding>,
+    ) -> Result<Reading, Verdict> {
+        let mut reading = reader.read(&self.raw(url))?;
+        link_routes(url, &mut reading.page);
+        let (page, status) = (&reading.page, reading.verdict.status);
+        let is_shell = status == Status::NeedsJavaScript && page.outline.links.items.is_empty();
+        let is_missing = is_soft_404(url, page);
+        let old_len = known.and_then(|known| Some(known.capture.as_ref()?.stamp.text_len));
+        let has_shrunk = old_len.is_some_and(|old| page.body.text.len() < old as usize / 2);
+        let is_wanting = status == Status::NeedsJavaScript || page.body.text.is_empty();
+        match &self.log.failure {
+            Some(failure) if is_wanting || is_missing || has_shrunk => Err(failure.clone()),
+            _ if is_missing => Err(Verdict::new(Status::SoftNotFound, &page.outline.title)),
+            _ if is_shell => Err(self.still_empty()),
+            _ => {
+                // Its navigation is there, and leads to the pages that have text.
+                if status == Status::NeedsJavaScript {
+                    reading.verdict = Status::Empty.into();
+                }
+                Ok(reading)
+            }
+        }
+    }
+
+    fn still_empty(&self) -> Verdict {
+        let causes = [self.log.refusal.as_deref().unwrap_or_default(), &self.error];
+        let causes = causes.into_iter().filter(|cause| !cause.is_empty());
+        let parts: Vec<_> =
+            ["still empty after its scripts ran"].into_iter().chain(causes).collect();
+        Verdict::new(Status::Unrendered, parts.join("; "))
+    }
+}

@@ -1,0 +1,192 @@
+//! Intercepts a tab's requests, and answers or refuses each.
+
+use std::cell::{Cell, RefCell};
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use base64::Engine;
+use foldhash::HashSet;
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use reqwest::StatusCode;
+use reqwest::header::{self, HeaderMap, HeaderValue};
+use serde_json::{Value, json};
+use tokio::time::Instant;
+use trawline_model::{Status, Verdict};
+use url::Url;
+
+use super::rendering::Log;
+use super::supply::{Role, Wish};
+use super::tab::{Setback, Tab};
+use super::{Resource, Supply};
+use crate::address::is_web;
+use crate::web::{login, media};
+use crate::{fetch, limits};
+
+pub(super) struct Traffic<'a, S> {
+    tab: &'a Tab<'a>,
+    supply: &'a S,
+    /// When the page last answered a probe.
+    pub last_probe: Cell<Option<Instant>>,
+    /// The address of the page's shell, once that has been asked for.
+    document: RefCell<Option<Url>>,
+    asked: RefCell<HashSet<Url>>,
+    /// The requests for new URLs that wait for their answer. One that is repeated is a poll.
+    open: Cell<usize>,
+    has_news: Cell<bool>,
+    log: RefCell<Log>,
+}
+
+impl<'a, S: Supply> Traffic<'a, S> {
+    pub fn new(tab: &'a Tab<'a>, supply: &'a S) -> Self {
+        let (last_probe, document, asked, open, has_news, log) = Default::default();
+        Self { tab, supply, last_probe, document, asked, open, has_news, log }
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        self.open.get() > 0
+    }
+
+    /// Whether any request for a new URL has been open since the last call.
+    pub fn take_news(&self) -> bool {
+        self.has_news.take() || self.is_waiting()
+    }
+
+    pub fn into_log(self) -> Log {
+        self.log.into_inner()
+    }
+
+    /// Serves the tab until something ends the page.
+    pub async fn serve(&self) -> Result<Infallible, Setback> {
+        let mut events = self.tab.browser.listen(&self.tab.session);
+        let mut answers = FuturesUnordered::new();
+        loop {
+            let event = tokio::select! {
+                event = events.recv() => event,
+                Some(answered) = answers.next() => {
+                    answered?;
+                    continue;
+                }
+            };
+            let event = event.ok_or_else(|| Setback::Browser(self.tab.browser.cause_of_death()))?;
+            match event.method.as_str() {
+                "Fetch.requestPaused" => answers.push(self.answer(event.params)),
+                "Page.javascriptDialogOpening" => {
+                    self.tab.tell("Page.handleJavaScriptDialog", json!({ "accept": false }));
+                }
+                "Inspector.targetCrashed" => {
+                    return Err(Setback::unrendered("its tab crashed, or ran out of memory"));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    async fn answer(&self, paused: Value) -> Result<(), Setback> {
+        let (id, request) = (&paused["requestId"], &paused["request"]);
+        let url = request["url"].as_str().and_then(|url| Url::parse(url).ok()).filter(is_web);
+        let role = match paused["resourceType"].as_str().unwrap_or_default() {
+            "Document" if paused["frameId"] == self.tab.target => Some(Role::Document),
+            "Script" => Some(Role::Script),
+            "XHR" | "Fetch" => Some(Role::Data),
+            // Styles change no text, but applications wait for them and give up if they fail.
+            "Stylesheet" => {
+                self.fulfil(id, &blank_style());
+                return Ok(());
+            }
+            _ => None,
+        };
+        let resource = match url.zip(role) {
+            Some((url, role)) if request["method"] == "GET" => {
+                let headers = if role == Role::Document { HeaderMap::new() } else { kept(request) };
+                self.get(&Wish { url, role, headers }).await?
+            }
+            Some((url, _)) => {
+                let refusal = Verdict::new(Status::Excluded, "only GET requests are sent");
+                self.log.borrow_mut().note(&self.supply.stored(&url), refusal);
+                None
+            }
+            None => None,
+        };
+        match resource {
+            Some(resource) => self.fulfil(id, &resource),
+            // After any other error, a navigation would replace the page with a notice.
+            None => {
+                self.tab.tell(
+                    "Fetch.failRequest",
+                    json!({ "requestId": id, "errorReason": "Aborted" }),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    async fn get(&self, wish: &Wish) -> Result<Option<Arc<Resource>>, Setback> {
+        let url = self.supply.stored(&wish.url);
+        if wish.role == Role::Document {
+            let own = self.document.borrow_mut().get_or_insert_with(|| wish.url.clone()).clone();
+            // The crawl follows a page that leaves as it follows any redirect, under its rules.
+            if own != wish.url {
+                let own = self.supply.stored(&own);
+                return Err(Setback::Page(login::redirect_or_denial(&own, url)));
+            }
+        }
+        let is_new = self.asked.borrow_mut().insert(wish.url.clone());
+        if self.asked.borrow().len() > limits::TAB_REQUESTS {
+            let most = limits::TAB_REQUESTS;
+            return Err(Setback::unrendered(format!("it asked for more than {most} URLs")));
+        }
+        self.open.update(|open| open + usize::from(is_new));
+        let answer = self.supply.get(wish).await;
+        self.open.update(|open| open - usize::from(is_new));
+        self.has_news.update(|has_news| has_news || is_new);
+
+        let verdict = answer.as_ref().map_or_else(
+            |verdict| Some(verdict.clone()),
+            |resource| match fetch::redirect_target(&wish.url, &resource.head) {
+                Some(next) => Some(login::redirect_or_denial(&url, self.supply.stored(&next))),
+                None => resource.head.failure(),
+            },
+        );
+        let mut log = self.log.borrow_mut();
+        match (verdict, &answer, wish.role) {
+            (Some(verdict), _, Role::Document) => return Err(Setback::Page(verdict)),
+            (Some(verdict), ..) => log.note(&url, verdict),
+            (None, Ok(shell), Role::Document) => log.robots = media::robots_tag(&shell.head),
+            (None, _, Role::Data) if is_new => log.data.push(url),
+            (None, ..) => {}
+        }
+        Ok(answer.ok())
+    }
+
+    fn fulfil(&self, id: &Value, Resource { head, body }: &Resource) {
+        let headers = head.headers.iter().filter_map(|(name, value)| {
+            Some(json!({ "name": name.as_str(), "value": value.to_str().ok()? }))
+        });
+        let answer = json!({
+            "requestId": id,
+            "responseCode": head.status.as_u16(),
+            "responsePhrase": head.status.canonical_reason().unwrap_or("Other"),
+            "responseHeaders": headers.collect::<Vec<_>>(),
+            "body": base64::engine::general_purpose::STANDARD.encode(body),
+        });
+        self.tab.tell("Fetch.fulfillRequest", answer);
+    }
+}
+
+/// The headers of a request that choose among a server's answers. The fetcher sets all others.
+fn kept(request: &Value) -> HeaderMap {
+    let headers = request["headers"].as_object().into_iter().flatten();
+    let kept = headers.filter_map(|(name, value)| {
+        let mut names = [header::ACCEPT, header::ORIGIN].into_iter();
+        let name = names.find(|kept| name.eq_ignore_ascii_case(kept.as_str()))?;
+        Some((name, HeaderValue::try_from(value.as_str()?).ok()?))
+    });
+    kept.collect()
+}
+
+fn blank_style() -> Arc<Resource> {
+    let headers = [(header::CONTENT_TYPE, "text/css"), (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")];
+    let headers = headers.map(|(name, value)| (name, HeaderValue::from_static(value)));
+    Resource::new(StatusCode::OK, headers.into_iter().collect(), Vec::new())
+}

@@ -1,0 +1,51 @@
+//! Reads a capture by the rules of a web crawl.
+
+use trawline_model::{Finding, Status, Verdict};
+
+use super::Capture;
+use crate::fetch::Response;
+use crate::reader::{Raw, Reader, Reading};
+use crate::render::link_routes;
+use crate::web::{content_only, media};
+
+/// A capture's page, unpacked.
+pub(crate) struct Captured {
+    response: Response,
+    bytes: Vec<u8>,
+    is_rendered: bool,
+}
+
+impl Capture {
+    /// The bytes that it holds.
+    pub fn len(&self) -> usize {
+        self.answer.as_ref().ok().and_then(Response::packed_body).map_or(0, <[u8]>::len)
+    }
+
+    /// The page that `url` answered with, or what it gave instead.
+    pub fn unpack(self, url: &str) -> Result<Captured, Verdict> {
+        let mut response = self.answer?;
+        if media::is_listing(url, &response) {
+            return Err(Status::Listing.into());
+        }
+        Ok(Captured { bytes: response.take_body()?, response, is_rendered: self.is_rendered })
+    }
+}
+
+impl Captured {
+    pub fn raw<'a>(&'a self, url: &'a str) -> Result<Raw<'a>, Verdict> {
+        media::raw(url, &self.response, &self.bytes)
+    }
+
+    pub fn read(
+        &self,
+        reader: &Reader,
+        raw: &Raw,
+        known: Option<&Finding>,
+    ) -> Result<Reading, Verdict> {
+        let mut reading = reader.read(raw)?;
+        if self.is_rendered {
+            link_routes(raw.url, &mut reading.page);
+        }
+        content_only(raw.url, known, None, reading)
+    }
+}
