@@ -2,6 +2,7 @@
 //!
 //! A part is one file that defines a [`Part`], named in [`PARTS`].
 
+mod archive;
 mod audit;
 mod embedding;
 mod folder;
@@ -9,6 +10,7 @@ mod lookup;
 mod pagerank;
 mod recommend;
 mod recrawl;
+mod render;
 mod scale;
 mod search;
 mod topic_crawl;
@@ -30,6 +32,8 @@ use crate::trawline::{Binary, Trawline};
 const PARTS: &[Part] = &[
     folder::PART,
     url::PART,
+    archive::PART,
+    render::PART,
     lookup::PART,
     pagerank::PART,
     recrawl::PART,
