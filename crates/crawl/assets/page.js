@@ -34,6 +34,39 @@
     },
   });
 
+  // Trawline knows when it has answered a request, but not when the answer has reached the script.
+  const asked = new Set();
+  let open = 0;
+  /** @type {(url: unknown, arrival: () => Promise<unknown>) => void} */
+  const watch = (url, arrival) => {
+    if (asked.size === asked.add(String(url)).size) return;
+    open++;
+    const close = () => open--;
+    arrival().then(close, close);
+  };
+  const { fetch } = window;
+  window.fetch = (input, init) => {
+    const answer = fetch(input, init);
+    const url = input instanceof Request ? input.url : input;
+    watch(url, () => answer.then((response) => response.clone().arrayBuffer()));
+    return answer;
+  };
+  const urls = new WeakMap();
+  const { open: prepare, send } = XMLHttpRequest.prototype;
+  Object.assign(XMLHttpRequest.prototype, {
+    /** @type {(this: XMLHttpRequest, ...rest: Parameters<typeof prepare>) => void} */
+    open(...rest) {
+      urls.set(this, rest[1]);
+      prepare.apply(this, rest);
+    },
+    /** @type {(this: XMLHttpRequest, ...rest: Parameters<typeof send>) => void} */
+    send(...rest) {
+      send.apply(this, rest);
+      if (this.readyState === XMLHttpRequest.DONE) return;
+      watch(urls.get(this), () => new Promise((end) => this.addEventListener("loadend", end)));
+    },
+  });
+
   let error = "";
   addEventListener("error", (event) => {
     error ||= event.message ?? "";
@@ -77,7 +110,7 @@
     let hash = 0;
     for (let at = 0; at < shown.length; at++) hash = (hash * 31 + shown.charCodeAt(at)) | 0;
     const isNew = texts.size < texts.add(hash).size;
-    const isBusy = isNew || timers.size > 0 || document.readyState !== "complete";
+    const isBusy = isNew || open > 0 || timers.size > 0 || document.readyState !== "complete";
     return { isBusy, letters: shown.length };
   };
 
