@@ -15,7 +15,8 @@ end
 
 function done(summary, latency)
   local errors = summary.errors
-  print(string.format('{"per_second": %f, "p99_ms": %f, "errors": %d}',
+  print(string.format('{"requests": %d, "per_second": %f, "p99_ms": %f, "errors": %d}',
+    summary.requests,
     summary.requests / summary.duration * 1e6,
     latency:percentile(99) / 1e3,
     errors.connect + errors.read + errors.write + errors.status + errors.timeout))

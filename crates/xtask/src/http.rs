@@ -22,7 +22,7 @@ pub fn free_address() -> Result<SocketAddr> {
 pub struct Service {
     address: SocketAddr,
     agent: Agent,
-    _process: Background,
+    process: Background,
 }
 
 impl Service {
@@ -38,7 +38,7 @@ impl Service {
         if let Some(status) = ended {
             bail!("{command:?} ended ({status}): {}", process.stderr()?);
         }
-        Ok(Self { address, agent, _process: process })
+        Ok(Self { address, agent, process })
     }
 
     /// The server's URL for a path that starts with a slash.
@@ -49,6 +49,21 @@ impl Service {
     /// The JSON at `path`, which must come with status 200.
     pub fn get(&self, path: &str) -> Result<Value> {
         self.send(Method::GET, path, &[], StatusCode::OK)
+    }
+
+    /// The text at `path`, which must come with status 200.
+    pub fn page(&self, path: &str) -> Result<String> {
+        let mut reply = self.agent.get(self.url(path)).call()?;
+        ensure!(reply.status() == StatusCode::OK, "{path} answered {}", reply.status());
+        Ok(reply.body_mut().read_to_string()?)
+    }
+
+    /// The memory that the process has allocated and touched, without the files that it maps.
+    pub fn own_memory_mb(&self) -> Result<f64> {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.process.id()))?;
+        let line =
+            status.lines().find_map(|line| line.strip_prefix("RssAnon:")?.strip_suffix("kB"));
+        Ok(line.context("the process has ended")?.trim().parse::<f64>()? * 1024.0 / 1e6)
     }
 
     /// Sends a JSON body, and returns the JSON of a reply that must have the `expected` status.

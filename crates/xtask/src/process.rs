@@ -64,6 +64,11 @@ impl Background {
         Ok(Self { child, stderr })
     }
 
+    /// Its process id.
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     /// Waits until `done` holds, or until the process ends, in which case its status is returned.
     pub fn watch(
         &mut self,

@@ -49,7 +49,7 @@ fn routes() -> Routes {
 /// Every route, behind the gate.
 fn router(app: Arc<App>, telemetry: Arc<Telemetry>) -> serde_json::Result<Router> {
     let Routes { router, audiences } =
-        routes().merge(Arc::clone(&telemetry).routes()).with_description()?;
+        routes().merge(Arc::clone(&telemetry).routes()).with_description(app.policy.has_token())?;
     let gate = Arc::new(Gate::new(Arc::clone(&app), audiences, telemetry));
     let gate = middleware::from_fn_with_state(gate, gate::pass);
     Ok(Router::from(router).fallback(not_found).layer(gate).with_state(app))

@@ -16,13 +16,13 @@ const SCHEME: &str = "token";
 
 impl Routes {
     /// The same routes, and one that describes them.
-    pub(super) fn with_description(self) -> serde_json::Result<Self> {
-        let json = Bytes::from(serde_json::to_vec(&self.description())?);
+    pub(super) fn with_description(self, has_token: bool) -> serde_json::Result<Self> {
+        let json = Bytes::from(serde_json::to_vec(&self.description(has_token))?);
         let reply = ([(header::CONTENT_TYPE, "application/json")], json);
         Ok(self.route(PATH, get(reply)))
     }
 
-    fn description(&self) -> OpenApi {
+    fn description(&self, has_token: bool) -> OpenApi {
         let mut api = self.router.get_openapi().clone();
         api.info = InfoBuilder::new()
             .title("Trawline")
@@ -41,6 +41,7 @@ impl Routes {
         };
         for (path, item) in &mut api.paths.paths {
             let security = match self.audiences.get(path) {
+                _ if !has_token => Vec::new(),
                 Some(Audience::Anyone) => Vec::new(),
                 Some(Audience::Visitors) => vec![token(), SecurityRequirement::default()],
                 _ => vec![token()],
@@ -78,7 +79,7 @@ mod tests {
     #[test]
     fn every_route_of_the_api_is_described_and_so_is_every_schema_that_it_names() {
         let routes = routes();
-        let api = json!(routes.description());
+        let api = json!(routes.description(true));
         for path in routes.audiences.keys().filter(|path| path.starts_with("/api/")) {
             assert!(api["paths"][path].is_object(), "{path}");
         }

@@ -13,6 +13,7 @@ mod recrawl;
 mod render;
 mod scale;
 mod search;
+mod serving;
 mod topic_crawl;
 mod topics;
 mod url;
@@ -39,6 +40,9 @@ const PARTS: &[Part] = &[
     recrawl::PART,
     audit::PART,
     search::PART,
+    serving::BUSY,
+    serving::ENDURANCE,
+    serving::SCREENS,
     embedding::PART,
     topic_crawl::PART,
     recommend::SPEED,
@@ -97,9 +101,12 @@ pub struct Options {
     /// How many runs each median is taken over
     #[arg(long, default_value_t = 3, value_parser = value_parser!(u32).range(1..))]
     runs: u32,
-    /// For search: the length of each run
+    /// For search, busy and endurance: the length of each run
     #[arg(long, default_value_t = 5, value_parser = value_parser!(u32).range(1..))]
     seconds: u32,
+    /// For endurance: the least number of searches
+    #[arg(long, default_value_t = 1_000_000, value_parser = value_parser!(u64).range(10..))]
+    requests: u64,
     /// For scale: the size of the large site
     #[arg(long, default_value_t = 1_000_000, value_parser = value_parser!(u32).range(1..=100_000_000))]
     pages: u32,

@@ -94,7 +94,7 @@ pub(super) fn sections(trawline: &Trawline, data: &Path, folder: &Path) -> Resul
 }
 
 /// Distinct runs of one to four words, in equal parts, from random places in random sections.
-fn draw_queries(sections: &[Document], count: usize) -> Result<Vec<String>> {
+pub(super) fn draw_queries(sections: &[Document], count: usize) -> Result<Vec<String>> {
     let mut rng = Rng::with_seed(1);
     let mut queries = BTreeSet::new();
     for _ in 0..count * 100 {
@@ -113,7 +113,7 @@ fn draw_queries(sections: &[Document], count: usize) -> Result<Vec<String>> {
 
 /// Sends each query once, which warms the server and shows that it does the work: every reply
 /// must be a 200, and nearly all must have hits. Returns the paths that were requested.
-fn rehearse(server: &Service, prefix: &str, queries: &[String]) -> Result<Vec<String>> {
+pub(super) fn rehearse(server: &Service, prefix: &str, queries: &[String]) -> Result<Vec<String>> {
     let encode =
         |query: &String| form_urlencoded::byte_serialize(query.as_bytes()).collect::<String>();
     let paths: Vec<_> = queries.iter().map(|query| format!("{prefix}{}", encode(query))).collect();

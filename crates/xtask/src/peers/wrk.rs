@@ -15,6 +15,8 @@ pub const WRK: Tool = Tool { name: "wrk", source: "Debian's wrk" };
 /// How a server bore the load.
 #[derive(Deserialize)]
 pub struct Load {
+    /// The number of replies.
+    pub requests: u64,
     /// Replies a second.
     pub per_second: f64,
     /// The time within which 99 replies in 100 came.
@@ -24,13 +26,24 @@ pub struct Load {
 
 /// Requests `paths` in turn over eight connections. Any failed request is an error.
 pub fn load(server: &Service, paths: &[String], seconds: u32) -> Result<Load> {
+    load_over(8, server, paths, seconds)
+}
+
+/// As [`load`], over any number of connections.
+pub fn load_over(
+    connections: u32,
+    server: &Service,
+    paths: &[String],
+    seconds: u32,
+) -> Result<Load> {
     let folder = TempDir::new()?;
     fs::write(folder.path().join("script.lua"), include_str!("../../assets/wrk.lua"))?;
     fs::write(folder.path().join("paths"), paths.join("\n"))?;
 
     let url = server.url("/");
     let mut wrk = WRK.command()?;
-    wrk.args(["-t1", "-c8", &format!("-d{seconds}"), "--timeout=30", "--script=script.lua"]);
+    wrk.args(["-t1", &format!("-c{connections}"), &format!("-d{seconds}")]);
+    wrk.args(["--timeout=30", "--script=script.lua"]);
     let report = output(wrk.args([&url, "--", "paths"]).current_dir(&folder))?;
     let load: Load = serde_json::from_str(report.lines().last().unwrap_or_default())
         .with_context(|| format!("can't read wrk's report: {report}"))?;

@@ -17,6 +17,7 @@ use crate::http::query::Query;
 #[into_params(parameter_in = Query)]
 pub(super) struct Asked {
     /// A stored site
+    #[param(example = "docs")]
     site: String,
     /// The least share of the site that a category must hold
     #[param(default = 0.6, minimum = 0, maximum = 1)]

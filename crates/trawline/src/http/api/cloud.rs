@@ -61,6 +61,7 @@ pub(super) struct Drawing {
     /// How strongly a word's size follows its weight
     emphasis: Option<f32>,
     /// Another number gives another layout
+    #[param(format = "uint64")]
     seed: Option<u64>,
 }
 

@@ -71,6 +71,9 @@ pub(super) async fn extract_body(
     headers: HeaderMap,
     Body(bytes): Body,
 ) -> Reply<Extraction> {
+    if bytes.is_empty() {
+        return Err(Problem::bad_request("the body is empty; send a page, or GET with url=…"));
+    }
     app.costly(move |_| {
         let media_type = headers.get(header::CONTENT_TYPE).and_then(|it| it.to_str().ok());
         let mut options = CrawlOptions::default();

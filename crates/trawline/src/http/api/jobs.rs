@@ -33,9 +33,10 @@ struct NewCrawl {
     #[serde(default)]
     exclude: Vec<String>,
     /// Stop after this many pages.
-    #[schema(value_type = Option<u64>, minimum = 1)]
+    #[schema(value_type = Option<u64>, format = "uint64", minimum = 1)]
     max_pages: Option<NonZeroU64>,
     /// Follow at most this many links from the start page.
+    #[schema(format = "uint32")]
     max_depth: Option<u32>,
 }
 
@@ -51,7 +52,7 @@ pub(super) async fn jobs(State(app): State<Arc<App>>) -> Json<Vec<Job>> {
 
 /// Follow a job
 #[utoipa::path(
-    get, path = "/api/jobs/{id}", params(("id" = u64, Path, description = "The job's number")),
+    get, path = "/api/jobs/{id}", params(("id" = u64, Path, description = "The job's number", example = 1)),
     responses((status = OK, description = "The job as it stands", body = Job))
 )]
 pub(super) async fn job(State(app): State<Arc<App>>, id: Segment<u64>) -> Reply<Job> {
@@ -88,7 +89,7 @@ pub(super) async fn crawl(State(app): State<Arc<App>>, body: Body) -> Result<Res
 
 /// Recrawl a stored site
 #[utoipa::path(
-    post, path = "/api/sites/{site}/recrawl", params(("site" = String, Path, description = "Its name")),
+    post, path = "/api/sites/{site}/recrawl", params(("site" = String, Path, description = "Its name", example = "docs")),
     responses((status = ACCEPTED, description = "The job, which `Location` leads to", body = Job))
 )]
 pub(super) async fn recrawl(

@@ -16,6 +16,7 @@ use crate::http::{Access, App};
 #[into_params(parameter_in = Query)]
 pub(super) struct Page {
     /// A page's URL or id, perhaps with the anchor of a section
+    #[param(example = "search.md")]
     url: String,
     /// Its site, where several have such a page
     site: Option<String>,

@@ -24,8 +24,7 @@ pub(super) struct Pages {
     url: Vec<String>,
     /// Only the top hits of this query
     q: Option<String>,
-    /// How many hits of `q`
-    #[param(maximum = 1000)]
+    /// How many hits of `q`, up to 1000
     hits: Option<usize>,
 }
 

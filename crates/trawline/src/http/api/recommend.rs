@@ -29,11 +29,11 @@ const MAX_HITS: usize = 50_000;
 struct PostParts {
     /// What it says
     #[param(example = "How do I rotate keys?")]
-    text: String,
+    text: Option<String>,
     /// Its title
-    title: String,
+    title: Option<String>,
     /// The code or log that it quotes
-    code: String,
+    code: Option<String>,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -72,6 +72,7 @@ struct Columns {
 #[into_params(parameter_in = Query)]
 pub(super) struct Origin {
     /// A page's URL or id, perhaps with the anchor of a section
+    #[param(example = "search.md")]
     url: String,
     /// Its site, where several have such a page
     from_site: Option<String>,
@@ -91,6 +92,7 @@ pub(super) async fn recommend(
         params.required("text")?;
     }
     let PostParts { text, title, code } = params.parse()?;
+    let [title, text, code] = [title, text, code].map(Option::unwrap_or_default);
     let (post, request) = (PostRow::alone(Post { title, text, code }), request(&access, &params)?);
     app.blocking(move |engine| Ok(Json(engine.recommend(post, &request)?))).await
 }
@@ -114,7 +116,7 @@ pub(super) async fn recommend_for_body(
     let request = request(&access, &params)?;
     app.blocking(move |engine| {
         if is_meant_as_json(&headers, &body.text()) {
-            body.json::<serde::de::IgnoredAny>(r#"{"title": "…", "text": "…"}"#)?;
+            body.json::<PostParts>(r#"{"title": "…", "text": "…"}"#)?;
         }
         let post = Posts::one(&body.0, "the body")?.next().transpose()?;
         let Some(post) = post.filter(|_| !body.0.trim_ascii().is_empty()) else {

@@ -15,6 +15,9 @@ use crate::http::problem::Problem;
 const GUESSES: u32 = 10;
 const GUESS_INTERVAL: Duration = Duration::from_secs(6);
 
+/// A token this long is past guessing, so wrong guesses need not lock its holder out.
+const UNGUESSABLE_BYTES: usize = 32;
+
 /// It has no `Debug`, so that it can't be logged.
 pub struct Token {
     secret: String,
@@ -45,14 +48,16 @@ impl Token {
         }))
     }
 
-    /// Checks what a client claims to be the token. One that has guessed too often gets no
-    /// answer, not even for the right one, or guessing could go on as fast as before.
+    /// Checks what a client claims to be the token. One that has guessed too often at a short
+    /// token is refused even the right one, or guessing could go on as fast as before.
     pub(super) fn verify(&self, claim: &str, client: IpAddr) -> Result<(), Problem> {
         let too_many = |wait| {
             let detail = "too many wrong tokens came from this address; wait, and try again";
             Problem::new(StatusCode::TOO_MANY_REQUESTS, detail).retry_after(wait)
         };
-        self.guesses.check(client).map_err(too_many)?;
+        if self.secret.len() < UNGUESSABLE_BYTES {
+            self.guesses.check(client).map_err(too_many)?;
+        }
         if is_same(claim.trim(), &self.secret) {
             return Ok(());
         }
@@ -91,4 +96,23 @@ pub(super) fn bearer(headers: &HeaderMap) -> Option<&str> {
 
 fn is_same(claim: &str, secret: &str) -> bool {
     claim.as_bytes().ct_eq(secret.as_bytes()).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wrong_guesses_lock_out_the_holder_of_a_short_token_alone() {
+        let client = [192, 0, 2, 1].into();
+        for (secret, is_admitted) in
+            [("sesame-1".into(), false), (Token::generate().unwrap(), true)]
+        {
+            let guesses = RateLimit::new(Duration::from_hours(24), 1);
+            let token = Token { guesses, ..Token::new(secret.clone(), 0).unwrap() };
+            let statuses = ["a", "b"].map(|guess| token.verify(guess, client).unwrap_err().status);
+            assert_eq!(statuses, [401, 429]);
+            assert_eq!(token.verify(&secret, client).is_ok(), is_admitted);
+        }
+    }
 }

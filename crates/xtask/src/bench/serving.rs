@@ -1,0 +1,224 @@
+//! The server under strain: during recrawls, over many requests, and on its heaviest screens.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use ureq::http::{Method, StatusCode};
+use walkdir::WalkDir;
+
+use super::search::{draw_queries, rehearse, sections};
+use super::{Bench, Part};
+use crate::http::Service;
+use crate::measure::{interleave, median, timed};
+use crate::peers::wrk;
+use crate::process::output;
+use crate::sites::Site;
+use crate::table::{Table, Target, cells};
+
+pub(super) const BUSY: Part = Part {
+    name: "busy",
+    about: "Searches a second during recrawls, against those of an idle server",
+    by_default: true,
+    sites: &[Site::Jdk],
+    prepare: |_| wrk::WRK.command().map(drop),
+    run: busy,
+};
+
+pub(super) const ENDURANCE: Part = Part {
+    name: "endurance",
+    about: "The server's memory over --requests searches",
+    run: endurance,
+    ..BUSY
+};
+
+pub(super) const SCREENS: Part = Part {
+    name: "screens",
+    about: "The time of each screen, against that of building its site",
+    prepare: |_| Ok(()),
+    run: screens,
+    ..BUSY
+};
+
+const CONNECTIONS: u32 = 64;
+const NAME: [&str; 2] = ["--site", "docs"];
+
+/// `PAGE` stands for the id of the best-ranked page.
+const SCREEN_PATHS: &[&str] = &[
+    "/",
+    "/?q=string+format",
+    "/read/docs/PAGE",
+    "/sites",
+    "/sites/docs",
+    "/insights?site=docs",
+    "/insights?site=docs&page=PAGE",
+    "/posts",
+    "/audit?site=docs",
+];
+
+fn busy(bench @ &Bench { trawline, cache, sites, runs, options }: &Bench) -> Result<()> {
+    let mut table = Table::new(
+        format!(
+            "Search during recrawls that each change a tenth of the pages: wrk -t1 -c{CONNECTIONS}, no errors"
+        ),
+        ["Site", "Idle (p99)", "During recrawls (p99)", "A recrawl", "Share kept"],
+    );
+    for site in sites {
+        let (data, home) = (cache.scratch()?, cache.scratch()?);
+        let folder = home.path().join("site");
+        output(Command::new("cp").arg("-R").arg(site.fetch(cache)?).arg(&folder))?;
+        trawline.crawl(data.path(), &folder, &NAME)?;
+        let (server, paths) = serve_for_load(bench, data.path(), &folder, 400)?;
+        let (pages, mut recrawls) = (every_tenth_page(&folder)?, Vec::new());
+        let load = || wrk::load_over(CONNECTIONS, &server, &paths, options.seconds);
+        let loads = interleave(runs, || {
+            let idle = load()?;
+            let (times, busy) = during_recrawls(&server, &pages, load)?;
+            recrawls.extend(times);
+            Ok([idle, busy])
+        })?;
+        let [(idle, idle_p99), (busy, busy_p99)] = loads.map(|loads| {
+            (median(loads.iter().map(|it| it.per_second)), median(loads.iter().map(|it| it.p99_ms)))
+        });
+        let (share, recrawl) = (busy / idle, median(recrawls));
+        let cells = cells![
+            "{site}",
+            "{idle:.0}/s ({idle_p99:.0} ms)",
+            "{busy:.0}/s ({busy_p99:.0} ms)",
+            "{recrawl:.1} s",
+            "{share:.2}"
+        ];
+        table.row(cells, share, Target::AtLeast(0.34));
+    }
+    println!("{table}");
+    Ok(())
+}
+
+/// Loads the server again and again, until at least one whole recrawl has run under the load, and
+/// has one recrawl follow another meanwhile. Returns their times, and the load that fared worst.
+fn during_recrawls(
+    server: &Service,
+    pages: &[PathBuf],
+    load: impl Fn() -> Result<wrk::Load>,
+) -> Result<(Vec<f64>, wrk::Load)> {
+    let [has_recrawled, is_done] = [const { AtomicBool::new(false) }; 2];
+    std::thread::scope(|scope| {
+        let recrawling = scope.spawn(|| {
+            let mut times = Vec::new();
+            while !is_done.load(Ordering::Relaxed) {
+                let time = edit_and_recrawl(server, pages);
+                has_recrawled.store(true, Ordering::Relaxed);
+                times.push(time?);
+            }
+            anyhow::Ok(times)
+        });
+        let mut loads = vec![load()];
+        while !has_recrawled.load(Ordering::Relaxed) {
+            loads.push(load());
+        }
+        is_done.store(true, Ordering::Relaxed);
+        let times = recrawling.join().ok().context("the recrawls panicked")??;
+        let loads = loads.into_iter().collect::<Result<Vec<_>>>()?.into_iter();
+        let worst = loads.min_by(|a, b| a.per_second.total_cmp(&b.per_second));
+        Ok((times, worst.context("no load ran")?))
+    })
+}
+
+/// Returns the time of the recrawl.
+fn edit_and_recrawl(server: &Service, pages: &[PathBuf]) -> Result<f64> {
+    for page in pages {
+        let text = fs::read_to_string(page)?;
+        let (from, to) =
+            if text.contains(" thy ") { (" thy ", " the ") } else { (" the ", " thy ") };
+        fs::write(page, text.replace(from, to))?;
+    }
+    let mut job =
+        server.send(Method::POST, "/api/sites/docs/recrawl", &[], StatusCode::ACCEPTED)?;
+    while job["ended_at"].is_null() {
+        std::thread::sleep(Duration::from_millis(50));
+        job = server.get(&format!("/api/jobs/{}", job["id"]))?;
+    }
+    ensure!(job["summary"]["changed"].as_u64() > Some(0), "a recrawl changed nothing: {job}");
+    job["summary"]["seconds"].as_f64().context("a summary has no time")
+}
+
+fn every_tenth_page(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = WalkDir::new(folder).sort_by_file_name().into_iter();
+    let mut pages = entries.map(|entry| Ok(entry?.into_path())).collect::<Result<Vec<_>>>()?;
+    pages.retain(|path| path.extension().is_some_and(|ending| ending == "html"));
+    Ok(pages.into_iter().step_by(10).collect())
+}
+
+fn endurance(bench @ &Bench { trawline, cache, sites, options, .. }: &Bench) -> Result<()> {
+    let mut table = Table::new(
+        format!("The server's own memory under search: wrk -t1 -c{CONNECTIONS}, no errors"),
+        ["Site", "Requests", "After a tenth", "After all", "Growth"],
+    );
+    for site in sites {
+        let (data, folder) = (cache.scratch()?, site.fetch(cache)?);
+        trawline.crawl(data.path(), &folder, &NAME)?;
+        let (server, paths) = serve_for_load(bench, data.path(), &folder, 10_000)?;
+        let mut sent = 0;
+        let mut memory_after = |requests| {
+            while sent < requests {
+                sent += wrk::load_over(CONNECTIONS, &server, &paths, options.seconds)?.requests;
+            }
+            server.own_memory_mb()
+        };
+        let (early, late) = (memory_after(options.requests / 10)?, memory_after(options.requests)?);
+        let growth = late / early;
+        let cells = cells!["{site}", "{sent}", "{early:.1} MB", "{late:.1} MB", "{growth:.2}"];
+        table.row(cells, growth, Target::AtMost(1.1));
+    }
+    println!("{table}");
+    Ok(())
+}
+
+/// A server of what is stored, and the paths of some searches that it answers.
+fn serve_for_load(
+    Bench { trawline, .. }: &Bench,
+    data: &Path,
+    folder: &Path,
+    queries: usize,
+) -> Result<(Service, Vec<String>)> {
+    let queries = draw_queries(&sections(trawline, data, folder)?, queries)?;
+    let server = trawline.serve(data)?;
+    let paths = rehearse(&server, "/api/search?n=10&q=", &queries)?;
+    Ok((server, paths))
+}
+
+fn screens(&Bench { trawline, cache, sites, .. }: &Bench) -> Result<()> {
+    let mut table = Table::new(
+        "Screens, each asked of a new server on a site that has just been built",
+        ["Site", "Screen", "Build", "Again", "First time", "Share of the build"],
+    );
+    for site in sites {
+        let (data, folder) = (cache.scratch()?, site.warm(cache)?);
+        let build = trawline.crawl(data.path(), &folder, &NAME)?.0.seconds;
+        for screen in SCREEN_PATHS {
+            let server = trawline.serve(data.path())?;
+            let top = server.get("/api/pages?n=1")?;
+            let path = screen.replace("PAGE", top[0]["id"].as_str().context("there is no page")?);
+            let time = || {
+                let (seconds, page) = timed(|| server.page(&path));
+                page.map(|_| seconds)
+            };
+            let (first, again) = (time()?, time()?);
+            let share = first / build;
+            let cells = cells![
+                "{site}",
+                "{screen}",
+                "{build:.2} s",
+                "{again:.3} s",
+                "{first:.3} s",
+                "{share:.3}"
+            ];
+            table.row(cells, share, (*site == Site::Jdk).then_some(Target::AtMost(0.1)));
+        }
+    }
+    println!("{table}");
+    Ok(())
+}
