@@ -18,6 +18,7 @@ test("a visitor sees the public site, and no sign of another", async ({ page, ru
     await expect(page.getByRole("main")).toContainText(text);
     await expect(page.locator("body")).not.toContainText(/secret|rotisseries|Sites|Insights/i);
   }
+  expect(await (await fetch(server.url("/suggest?q=rot"))).json()).toEqual(["rot", ["rotate"]]);
 });
 
 test("the operator signs in, arrives where they were going, and signs out", async ({ page, run, serve, folder }) => {

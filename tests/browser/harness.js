@@ -103,7 +103,8 @@ export const test = base.extend({
    * exception or outside request. `faults.allow(/status of 404/)` lets an expected one pass.
    */
   faults: [
-    async ({ context }, use) => {
+    // Naming the servers makes them outlive the page, which would report their end as an error.
+    async ({ context, trawline: _server, website: _other }, use) => {
       const [faults, allowed] = [[], []];
       context.on("console", (message) => message.type() === "error" && faults.push(message.text()));
       context.on("weberror", (error) => faults.push(error.error().message));
@@ -115,6 +116,7 @@ export const test = base.extend({
         },
       );
       await use({ allow: (pattern) => allowed.push(pattern) });
+      await Promise.all(context.pages().map((page) => page.close()));
       expect(faults.filter((fault) => !allowed.some((pattern) => pattern.test(fault)))).toEqual([]);
     },
     { auto: true },

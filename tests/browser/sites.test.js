@@ -129,6 +129,24 @@ test("a recrawl that would lose most of a site is held back until the loss is ac
   await expect(page.getByRole("definition").first()).toHaveText("1");
 });
 
+test("a site's tag is copied with a click, and a slash leads on to search", async ({
+  page,
+  context,
+  serve,
+  folder,
+}) => {
+  const server = await serve(folder({ "a.md": "# Keys" }), "--site", 'my "docs"/2');
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await page.goto(server.url("/sites"));
+  await page.getByRole("link", { name: "Details" }).click();
+  await button(page, "Copy").click();
+  await expect(button(page, "Copied")).toBeVisible();
+  expect(await page.evaluate(() => navigator.clipboard.readText())).toContain('data-site="my &#34;docs&#34;/2"');
+  await page.keyboard.type("/keys\n");
+  await page.getByRole("link", { name: "Keys", exact: true }).click();
+  await expect(page.getByRole("heading", { level: 1, name: "Keys" })).toBeVisible();
+});
+
 test("a site is removed only once that is confirmed", async ({ page, serve, folder }) => {
   const server = await serve(folder({ "a.md": "# Keys" }), "--site", "docs");
   await page.goto(server.url("/sites/docs"));

@@ -1,4 +1,5 @@
-// Marks the outline's line for the section that is being read, and folds the outline on a phone.
+// Marks the outline's line for the section that is being read, and unfolds the outline
+// where it stands beside the text.
 
 /** A section counts as reached this far below the top of the window. */
 const REACH_PX = 96;

@@ -122,14 +122,22 @@ function snippet({ snippet, highlights }) {
 }
 
 /**
+ * The headings above a hit's best section, from the page's title down.
+ * @param {Hit} hit
+ */
+function trail({ title, heading, trail }) {
+  // A title tends to be the first heading with the site's name added.
+  return (title.includes(trail[0] ?? heading) ? trail : [title, ...trail]).join(" › ");
+}
+
+/**
  * A page's best section under the page's title, then its further ones.
  * @param {Hit} hit
  * @param {number} rank
  */
 function group(hit, rank) {
   const options = [hit, ...hit.sections].map((section, place) => {
-    const title = hit.trail.length > 0 || !hit.title.includes(hit.heading) ? (hit.trail[0] ?? hit.title) : "";
-    const note = place === 0 ? [title, hit.partial ? "Partial match" : ""].filter(Boolean).join(" · ") : "";
+    const note = place === 0 ? [trail(hit), hit.partial && "Partial match"].filter(Boolean).join(" · ") : "";
     return element(
       "a",
       { role: "option", id: `hit-${rank}-${place}`, href: link(hit, section), tabindex: "-1" },

@@ -36,12 +36,10 @@ impl<'a> Results<'a> {
 
     /// The headings above a hit's best section, from the page's title down.
     pub fn trail(hit: &Hit) -> Vec<&str> {
-        let is_in_title = |heading: &&str| hit.title.contains(heading);
-        let mut above = hit.best.trail.iter().map(String::as_str).peekable();
+        let above = hit.best.trail.iter().map(String::as_str);
         // A title tends to be the first heading with the site's name added.
-        let title = above.next_if(is_in_title).unwrap_or(&hit.title);
-        let is_top = hit.best.trail.is_empty() && is_in_title(&&*hit.best.heading);
-        [title].into_iter().chain(above).filter(|_| !is_top).collect()
+        let is_repeated = hit.title.contains(hit.best.trail.first().unwrap_or(&hit.best.heading));
+        (!is_repeated).then_some(&*hit.title).into_iter().chain(above).collect()
     }
 
     pub fn with_query(&self, query: &str) -> String {
