@@ -7,6 +7,8 @@
     reason = "only tests use it"
 )]
 
+pub mod documents;
+
 use std::fmt::Write as _;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
