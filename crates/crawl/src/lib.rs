@@ -44,6 +44,7 @@ pub use credentials::Credentials;
 pub use each::read_each;
 pub use error::CrawlError;
 pub use gaps::Gaps;
+pub use local::{is_hidden, is_readable};
 pub use render::route_url;
 pub use resume::requeue_failures;
 pub use scope::{GlobList, judge};

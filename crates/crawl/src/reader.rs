@@ -66,6 +66,11 @@ impl<'a> Raw<'a> {
         Self { url, bytes, format, charset: None, robots: RobotsTag::default() }
     }
 
+    fn file_name(&self) -> String {
+        let name = Parts::of(self.url).segments().next_back().unwrap_or_default();
+        decode(name).replace(char::is_control, " ")
+    }
+
     /// A hash of the bytes, and of all else that came with them and decides how they are read.
     pub fn hash(&self) -> u64 {
         let flags = [self.format as u8, self.robots.noindex.into(), self.robots.nofollow.into()];
@@ -152,11 +157,20 @@ impl Reader {
         // A panic on rayon's pool would end the process, and one page is not worth that.
         let extract =
             AssertUnwindSafe(|| self.extractor.extract(raw.bytes, raw.format, raw.charset));
-        catch_unwind(extract)
+        let mut extracted = catch_unwind(extract)
             .map_err(|_| {
                 Verdict::new(Status::Unreadable, "the extractor failed; please report this page")
             })?
-            .map_err(|error| Verdict::new(Status::TooLarge, error.to_string()))
+            .map_err(|error| {
+                let status =
+                    if error.is_past_limit() { Status::TooLarge } else { Status::Unreadable };
+                Verdict::new(status, error.to_string())
+            })?;
+        let title = &mut extracted.page.outline.title;
+        if raw.format == Format::Document && title.is_empty() {
+            *title = raw.file_name();
+        }
+        Ok(extracted)
     }
 
     /// Extracts a document, resolves its links and decides whether it is for the index.
@@ -171,6 +185,11 @@ impl Reader {
         // has not changed still names them.
         links.targets.append(&mut directives.listings);
         for href in &mut links.targets {
+            if let Some(root) =
+                self.files_root.as_deref().filter(|_| raw.format == Format::Markdown)
+            {
+                anchor_at_root(href, root);
+            }
             resolver.rewrite(href);
         }
         if raw.robots.nofollow {
@@ -181,9 +200,7 @@ impl Reader {
 
         let (verdict, text_hash) = (self.verdict(raw, &page, &directives), text_hash(&page));
         if page.outline.title.is_empty() {
-            page.outline.title =
-                decode(Parts::of(raw.url).segments().next_back().unwrap_or_default())
-                    .replace(char::is_control, " ");
+            page.outline.title = raw.file_name();
         }
         Ok(Reading {
             page,
@@ -201,6 +218,8 @@ impl Reader {
             Verdict::new(Status::NoIndex, "X-Robots-Tag header")
         } else if directives.noindex {
             Verdict::new(Status::NoIndex, "robots meta tag")
+        } else if directives.is_draft {
+            Verdict::new(Status::NoIndex, "its front matter marks it as a draft")
         } else if directives.needs_javascript {
             Status::NeedsJavaScript.into()
         } else if page.body.text.is_empty()
@@ -236,6 +255,16 @@ impl Reader {
             _ => Content::New(PackedPage::pack(&reading.page)?, stamp),
         };
         Ok(Outcome { verdict: reading.verdict.clone(), content })
+    }
+}
+
+/// Makes `/guide.md` start at the folder, as on GitHub, wherever `--base-url` says that is.
+fn anchor_at_root(href: &mut String, root: &str) {
+    let is_file = href.starts_with('/')
+        && !href.starts_with("//")
+        && Format::from_path(href) == Some(Format::Markdown);
+    if is_file && !href.starts_with(Parts::of(root).path) {
+        href.replace_range(..1, root);
     }
 }
 

@@ -1,6 +1,6 @@
 //! The engine: the store and index of a data folder or a cluster, opened when first needed.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use trawline_model::index::{Index, IndexReader};
@@ -57,6 +57,11 @@ impl Engine {
     #[must_use]
     pub fn with_synonyms(self, synonyms: Synonyms) -> Self {
         Self { synonyms, ..self }
+    }
+
+    /// The data folder.
+    pub(crate) fn folder(&self) -> &Path {
+        &self.folder
     }
 
     /// The store, which must exist.

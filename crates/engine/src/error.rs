@@ -133,6 +133,9 @@ pub enum Error {
     /// Fuzzy rules can't be read or evaluated.
     #[error(transparent)]
     Rules(#[from] crate::RulesError),
+    /// Changes to files can't be followed.
+    #[error(transparent)]
+    Watch(#[from] crate::WatchError),
     /// A job is refused.
     #[error(transparent)]
     Job(#[from] crate::JobError),
@@ -147,7 +150,7 @@ pub enum Error {
 impl Error {
     /// Why there are no pages, where nothing was found to fail.
     pub(crate) const NO_DOCUMENTS: &str =
-        "it holds no HTML, Markdown, text or JSON Lines; check the path";
+        "it holds no HTML, Markdown, text, PDF, docx, odt or JSON Lines; check the path";
 
     /// The failure of the store or the index that this is, if it is one.
     #[must_use]

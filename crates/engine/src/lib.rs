@@ -39,6 +39,7 @@ mod search;
 mod search_log;
 mod semantic;
 pub mod topics;
+mod watch;
 mod words;
 
 pub use audit::{Audit, Fault, FaultKind, UnknownKind};
@@ -78,6 +79,7 @@ pub use trawline_search::{
     Explanation, Hit, Keyword, MAX_OFFSET, Post, Recommendation, SearchError, SearchRequest,
     SearchResults, SectionHit, Snippet, Synonyms,
 };
+pub use watch::{Watch, WatchError};
 pub use words::{
     CloudRequest, CloudTerm, PhraseList, PhrasesRequest, Picture, Selection, Stored, WordCloud,
     WordsError, draw_table,

@@ -154,11 +154,30 @@ fn locate_among(store: &dyn Published, name: &str, sites: &[Site]) -> Result<Loc
 fn by_url(store: &dyn Published, sites: &[Site], name: &str) -> Result<Vec<PageRecord>, Error> {
     let mut found = Vec::new();
     for site in sites {
+        let urls = stored_urls(site, name);
+        let files: Vec<String> = urls.iter().flat_map(|url| files_meant_by(site, url)).collect();
         let mut pages =
-            stored_urls(site, name).into_iter().map(|url| follow(store, &site.spec.name, url));
+            urls.into_iter().chain(files).map(|url| follow(store, &site.spec.name, url));
         found.extend(pages.find_map(Result::transpose).transpose()?);
     }
     Ok(found)
+}
+
+/// The Markdown files that a link of a folder may mean, as site generators spell them.
+fn files_meant_by(site: &Site, url: &str) -> Vec<String> {
+    let spellings = |url: String| {
+        let stem = url.trim_end_matches('/').trim_end_matches(".html");
+        [format!("{stem}.md"), format!("{stem}.mdx"), url]
+    };
+    let urls = Some(url.to_owned()).filter(|_| !site.spec.is_web());
+    urls.into_iter().chain(without_own_folder(site, url)).flat_map(spellings).collect()
+}
+
+/// What `/docs/guide.md` means in the folder `docs`: such a link starts at the repository above.
+pub(crate) fn without_own_folder(site: &Site, url: &str) -> Option<String> {
+    let root = &site.notes.root;
+    let (first, rest) = url.strip_prefix(root).filter(|_| !site.spec.is_web())?.split_once('/')?;
+    std::path::Path::new(&site.spec.source).ends_with(first).then(|| format!("{root}{rest}"))
 }
 
 /// The page at `url`, or that it redirects to or is merged into.

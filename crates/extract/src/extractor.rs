@@ -1,11 +1,12 @@
 //! The entry point: a document in, a page out.
 
+use trawline_documents::DocumentError;
 use trawline_model::{BlockKind, Page};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::html::{self, Scope};
 use crate::selector::Selectors;
-use crate::{Format, SelectorError, clean, decode, language, markdown, plain};
+use crate::{Format, SelectorError, clean, decode, documents, language, markdown, plain};
 
 /// Raised whenever the same bytes would give another page, so that stored pages are read again.
 const VERSION: u32 = 1;
@@ -33,6 +34,7 @@ pub struct Extracted {
 
 /// What a document tells a crawler. URLs are as the document wrote them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[expect(clippy::struct_excessive_bools, reason = "each is declared apart from the others")]
 pub struct Directives {
     /// The URL that its links are relative to.
     pub base: Option<String>,
@@ -40,6 +42,8 @@ pub struct Directives {
     pub refresh: Option<String>,
     /// Whether it asks not to be indexed.
     pub noindex: bool,
+    /// Whether its front matter says that it is not to be published.
+    pub is_draft: bool,
     /// Whether it is an empty shell that a script would fill.
     pub needs_javascript: bool,
     /// Whether it holds a password field and little else.
@@ -57,6 +61,20 @@ pub enum ExtractError {
     /// It is larger than [`MAX_BYTES`].
     #[error("the document is larger than {} MiB; split it into several", MAX_BYTES >> 20)]
     TooLarge,
+    /// It is a PDF or an office file that could not be converted.
+    #[error(transparent)]
+    Document(#[from] DocumentError),
+}
+
+impl ExtractError {
+    /// Whether the document may be sound, but is past a limit.
+    #[must_use]
+    pub fn is_past_limit(&self) -> bool {
+        match self {
+            Self::TooDeep | Self::TooLarge => true,
+            Self::Document(error) => error.is_past_limit(),
+        }
+    }
 }
 
 impl Extractor {
@@ -86,7 +104,7 @@ impl Extractor {
     ///
     /// # Errors
     ///
-    /// If the document is past [`MAX_BYTES`] or [`MAX_DEPTH`].
+    /// If the document is past [`MAX_BYTES`] or [`MAX_DEPTH`], or can't be converted.
     pub fn extract(
         &self,
         bytes: &[u8],
@@ -104,8 +122,13 @@ impl Extractor {
             Format::Text => {
                 Extracted { page: plain::read(&decode(bytes, charset)), ..Extracted::default() }
             }
+            Format::Document => documents::read(bytes)?,
         };
-        complete(&mut extracted.page);
+        // A PDF's first heading is that of a chapter or a page, and its file's name says more.
+        if format != Format::Document {
+            complete_title(&mut extracted.page);
+        }
+        complete_language(&mut extracted.page);
         Ok(extracted)
     }
 }
@@ -115,16 +138,19 @@ impl Extractor {
 pub fn document(title: &str, text: &str) -> Page {
     let mut page = plain::read(text);
     page.outline.title = clean::line(title.as_bytes());
-    complete(&mut page);
+    complete_language(&mut page);
     page
 }
 
-/// Takes from the text what the document did not declare.
-fn complete(Page { outline, body }: &mut Page) {
+/// Takes the first heading for a title that the document did not declare.
+fn complete_title(Page { outline, body }: &mut Page) {
     if outline.title.is_empty() {
         let heading = body.blocks.iter().find(|b| matches!(b.kind, BlockKind::Heading { .. }));
         heading.map_or("", |block| block.text.of(&body.text)).clone_into(&mut outline.title);
     }
+}
+
+fn complete_language(Page { outline, body }: &mut Page) {
     if outline.language.is_empty() {
         outline.is_language_guessed = true;
         language::detect(body).unwrap_or_default().clone_into(&mut outline.language);

@@ -1,4 +1,4 @@
-//! Reads HTML, Markdown and plain text into pages: main content, sections, links and directives.
+//! Reads HTML, Markdown, text and documents into pages: content, sections, links and directives.
 //!
 //! ```
 //! use trawline_extract::{Extractor, Format};
@@ -14,6 +14,7 @@
 pub mod boilerplate;
 mod clean;
 mod decode;
+mod documents;
 mod extractor;
 mod format;
 mod html;
@@ -22,6 +23,7 @@ pub mod markdown;
 mod plain;
 mod prune;
 mod selector;
+mod slugs;
 mod writer;
 
 pub use decode::decode;

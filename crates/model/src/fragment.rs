@@ -34,6 +34,12 @@ pub fn split_section(fragment: &str) -> Option<(&str, &str)> {
     fragment.split_once('#').or_else(|| fragment.split_once("?id=")).filter(|_| is_route(fragment))
 }
 
+/// Whether an anchor leads to a page of a PDF, as `page=7` and `page=7&section=2` do.
+#[must_use]
+pub fn is_page_anchor(anchor: &str) -> bool {
+    anchor.starts_with("page=")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

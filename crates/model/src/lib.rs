@@ -23,7 +23,7 @@ mod vectors;
 pub use address::{HostKey, LOCAL_SCHEME, UrlKey, is_local};
 pub use body::{Anchor, Block, BlockKind, Body, CellPlace, Extent, Marker, Span, Style};
 pub use error::StoreError;
-pub use fragment::{is_route, split_section, with_fragment};
+pub use fragment::{is_page_anchor, is_route, split_section, with_fragment};
 pub use frontier::{Capture, Claim, ContentId, Finding, Frontier, Lead, Stamp, Tally};
 pub use links::{Link, Links};
 pub use options::{CrawlOptions, SearchApi, Strategy};

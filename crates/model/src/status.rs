@@ -74,8 +74,8 @@ statuses! {
         "link to it without nofollow, or list it in a sitemap";
     NoIndex, "noindex", Skipped, "marked noindex",
         "remove noindex from the robots meta tag or X-Robots-Tag header";
-    Unsupported, "unsupported", Skipped, "not HTML, Markdown or text",
-        "publish it in one of those formats";
+    Unsupported, "unsupported", Skipped, "in a format that can't be read",
+        "publish it as HTML, Markdown, text, PDF, docx or odt";
     NeedsJavaScript, "needs_javascript", Skipped, "empty without JavaScript",
         "crawl the site with --render, which runs its scripts in Chromium or Chrome";
     Empty, "empty", Skipped, "without text",

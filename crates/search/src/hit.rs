@@ -4,7 +4,7 @@ use serde::Serialize;
 use trawline_model::index::{
     Candidate, Facets, FieldSet, PageCandidate, PageCard, Place, SectionCard,
 };
-use trawline_model::with_fragment;
+use trawline_model::{is_page_anchor, with_fragment};
 
 use crate::rank::Ranker;
 use crate::searcher::{Attempt, RankedPage, Search};
@@ -77,6 +77,17 @@ pub struct SectionHit {
     pub snippet: Snippet,
     /// Higher is better. Scores of different queries can't be compared.
     pub score: f32,
+}
+
+impl SectionHit {
+    /// Whether it is from the section with this anchor, heading and trail. In a PDF, a section
+    /// has a further anchor on each page that it runs on to.
+    #[must_use]
+    pub fn is_in(&self, anchor: Option<&str>, heading: &str, trail: &[String]) -> bool {
+        let own = self.anchor.as_deref();
+        self.heading == heading
+            && (own == anchor || own.is_some_and(is_page_anchor) && self.trail == trail)
+    }
 }
 
 impl Hit {
@@ -159,9 +170,9 @@ impl Search<'_> {
             let section = self.searcher.index.section(section.handle)?;
             let hit = SectionHit::new(card, section, highlighter, score);
             // A long section is indexed as several passages.
-            if sections
+            if !sections
                 .iter()
-                .all(|shown| (&shown.anchor, &shown.heading) != (&hit.anchor, &hit.heading))
+                .any(|shown| hit.is_in(shown.anchor.as_deref(), &shown.heading, &shown.trail))
             {
                 sections.push(hit);
             }

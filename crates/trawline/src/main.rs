@@ -5,6 +5,7 @@ mod filter;
 mod http;
 mod mcp;
 mod web;
+mod worker;
 
 use std::process::ExitCode;
 
@@ -13,5 +14,8 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    if let Some(code) = worker::serve_or_install() {
+        return code;
+    }
     cli::run().unwrap_or_else(|failure| failure.report())
 }

@@ -1,13 +1,21 @@
 //! How a file is read.
 
+use std::ffi::OsStr;
+
 use trawline_extract::Format;
 use trawline_model::{Status, Verdict};
 
 /// The endings of documents that can't be read, as opposed to pictures, code and other assets.
-const OTHER_DOCUMENTS: [&str; 24] = [
-    "adoc", "asciidoc", "chm", "djvu", "doc", "docx", "epub", "ipynb", "mobi", "odp", "ods", "odt",
-    "org", "pdf", "pod", "ppt", "pptx", "qmd", "rmd", "rst", "rtf", "tex", "xls", "xlsx",
+const OTHER_DOCUMENTS: [&str; 21] = [
+    "adoc", "asciidoc", "chm", "djvu", "doc", "epub", "ipynb", "mobi", "odp", "ods", "org", "pod",
+    "ppt", "pptx", "qmd", "rmd", "rst", "rtf", "tex", "xls", "xlsx",
 ];
+
+/// Whether the crawl of a folder reads a file of this name.
+#[must_use]
+pub fn is_readable(name: &OsStr) -> bool {
+    Kind::of(&name.to_string_lossy()).is_some()
+}
 
 /// What a file holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,14 +47,17 @@ impl Kind {
         OTHER_DOCUMENTS.contains(&ending).then(verdict)
     }
 
-    /// The kind that the first bytes of a nameless stream suggest; `None` if it is not text.
+    /// The kind that the first bytes of a nameless stream suggest; `None` if it can't be read.
     pub fn sniff(head: &[u8]) -> Option<Self> {
+        if let Some(format) = Format::from_signature(head) {
+            return Some(Self::Page(format));
+        }
         let text = trawline_extract::decode(head, None);
         let text = text.trim_start();
         let opens = |first: char, second: char| {
             text.strip_prefix(first).is_some_and(|rest| rest.trim_start().starts_with(second))
         };
-        if text.contains('\0') || text.starts_with("%PDF-") {
+        if text.contains('\0') {
             None
         } else if opens('{', '"') || opens('[', '{') {
             // A JSON array is no page either. Read as lines, it gets a message that says what to do.

@@ -120,8 +120,11 @@ impl Iterator for Walk {
     }
 }
 
-fn is_hidden(name: &OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(b".")
+/// Whether a crawl passes over a file or folder of this name without a word.
+#[must_use]
+pub fn is_hidden(name: &OsStr) -> bool {
+    // Word keeps a lock file, `~$report.docx`, beside each open document.
+    matches!(name.as_encoded_bytes(), [b'.', ..] | [b'~', b'$', ..])
 }
 
 fn copies_in(folder: &Path) -> Option<&'static str> {

@@ -1,6 +1,6 @@
 //! What a URL and a response's headers say about the kind of thing behind them.
 
-use reqwest::header::HeaderName;
+use reqwest::header::{CONTENT_DISPOSITION, HeaderName};
 use trawline_extract::Format;
 use trawline_model::{Status, Verdict};
 use url::Url;
@@ -13,10 +13,10 @@ use crate::robots::PRODUCT;
 
 /// Endings that are not worth a request. Those that also end the names of pages, such as the
 /// `.js` of Node.js, are not among them.
-const NEVER_PAGES: [&str; 36] = [
-    "7z", "avi", "avif", "bz2", "dmg", "docx", "epub", "exe", "gif", "gz", "ico", "iso", "jar",
-    "jpeg", "jpg", "mkv", "mov", "mp3", "mp4", "msi", "ogg", "pdf", "png", "pptx", "rpm", "svg",
-    "tgz", "ttf", "wav", "webm", "webp", "whl", "woff2", "xlsx", "xz", "zip",
+const NEVER_PAGES: [&str; 34] = [
+    "7z", "avi", "avif", "bz2", "dmg", "epub", "exe", "gif", "gz", "ico", "iso", "jar", "jpeg",
+    "jpg", "mkv", "mov", "mp3", "mp4", "msi", "ogg", "png", "pptx", "rpm", "svg", "tgz", "ttf",
+    "wav", "webm", "webp", "whl", "woff2", "xlsx", "xz", "zip",
 ];
 pub(crate) const ROBOTS_TAG: HeaderName = HeaderName::from_static("x-robots-tag");
 
@@ -24,8 +24,9 @@ pub(crate) const ROBOTS_TAG: HeaderName = HeaderName::from_static("x-robots-tag"
 pub(super) fn unsupported_ending(url: Parts) -> Option<Verdict> {
     let (stem, ending) = url.file.rsplit_once('.')?;
     // A wiki's File:Map.png is a page about the picture.
-    let is_file =
-        !stem.contains(':') && NEVER_PAGES.iter().any(|never| never.eq_ignore_ascii_case(ending));
+    let is_file = !stem.contains(':')
+        && Format::from_path(url.file).is_none()
+        && NEVER_PAGES.iter().any(|never| never.eq_ignore_ascii_case(ending));
     is_file.then(|| Verdict::new(Status::Unsupported, format!("a .{ending} file")))
 }
 
@@ -38,10 +39,31 @@ pub(crate) fn page_request(url: Url) -> Request {
         let media_type = response.media_type();
         let is_readable = media_type.is_empty()
             || is_xml(&media_type)
+            || may_be_document(response)
             || Format::from_media_type(&media_type).is_some();
         response.status.is_success() && is_readable
     };
     Request { wants_body, ..Request::get(url) }
+}
+
+/// Whether a download of no stated kind may turn out to be a document, as `/files/get?id=7` can.
+fn may_be_document(response: &Response) -> bool {
+    let is_generic = matches!(
+        response.media_type().as_str(),
+        "application/octet-stream"
+            | "binary/octet-stream"
+            | "application/download"
+            | "application/x-download"
+            | "application/force-download"
+    );
+    let disposition = response.header(&CONTENT_DISPOSITION).unwrap_or_default();
+    let mut names = disposition.split(';').filter(|part| part.contains("filename")).peekable();
+    match names.peek() {
+        Some(_) => names.any(|name| {
+            Format::from_path(name.trim_end_matches(['"', ' '])) == Some(Format::Document)
+        }),
+        None => is_generic,
+    }
 }
 
 /// Whether a response to a request for a page is a sitemap or feed instead.
@@ -75,6 +97,13 @@ pub(crate) fn raw<'a>(
     let media_type = response.media_type();
     let named = Format::from_path(Parts::of(url).file);
     let format = match (media_type.as_str(), named) {
+        _ if Format::from_signature(bytes).is_some() => Some(Format::Document),
+        // Under a document's name, HTML is a login page or a viewer. All else is that document.
+        (declared, Some(Format::Document))
+            if Format::from_media_type(declared) != Some(Format::Html) =>
+        {
+            named
+        }
         // Servers that do not know Markdown call it one of these.
         ("text/plain", Some(Format::Markdown)) | ("application/octet-stream" | "", Some(_)) => {
             named

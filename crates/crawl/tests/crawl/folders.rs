@@ -138,7 +138,7 @@ fn read_each_gives_files_in_path_order_and_reads_a_named_file_of_any_ending() {
         ("b.md", "[B](a/z.md)"),
         ("a/z.md", "Z"),
         ("LICENSE", "Terms"),
-        ("x.pdf", "%PDF-1.4"),
+        ("x.bin", "\0\0"),
     ]);
     let read = |path: &str| {
         let (source, mut pages) =
@@ -154,7 +154,7 @@ fn read_each_gives_files_in_path_order_and_reads_a_named_file_of_any_ending() {
     };
     assert_eq!(read(""), ["a/z.md Z\n", "b.md B\n"]);
     assert_eq!(read("LICENSE"), ["LICENSE Terms\n"]);
-    assert_eq!(read("x.pdf"), ["x.pdf not a text file"]);
+    assert_eq!(read("x.bin"), ["x.bin not a text file"]);
 }
 
 #[cfg(unix)]
@@ -179,9 +179,9 @@ fn installed_packages_are_entered_only_for_a_glob_that_names_them() {
 
 #[test]
 fn documents_of_other_types_are_counted_and_assets_are_not() {
-    let names = ["a.md", "b.PDF", "c.rst.gz", "d.png", "e.css"];
+    let names = ["a.md", "b.RTF", "c.rst.gz", "d.png", "e.css"];
     let folder = folder(&names.map(|name| (name, "x")));
     let found = crawl(&name(&folder));
-    assert_eq!(found.ids(Status::Unsupported), ["b.PDF", "c.rst.gz"]);
+    assert_eq!(found.ids(Status::Unsupported), ["b.RTF", "c.rst.gz"]);
     assert_eq!(found.entries.len(), 3);
 }

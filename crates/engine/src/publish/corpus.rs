@@ -8,7 +8,7 @@ use trawline_model::{
 };
 
 use super::pipeline::pipeline;
-use crate::locate::MAX_HOPS;
+use crate::locate::{MAX_HOPS, without_own_folder};
 
 /// A site with all its entries, ordered by URL.
 pub(crate) struct SiteEntries {
@@ -112,8 +112,10 @@ impl<'a> Corpus<'a> {
             }
             _ => url,
         };
-        let key = UrlKey::of(url);
-        self.by_site[place].get(&key).or_else(|| self.across_sites.get(&key)).copied()
+        let (key, own) = (UrlKey::of(url), &self.by_site[place]);
+        let from_above =
+            || own.get(&UrlKey::of(&without_own_folder(&self.sites[place].site, url)?));
+        own.get(&key).or_else(|| self.across_sites.get(&key)).or_else(from_above).copied()
     }
 
     /// Runs `digest` on every page and duplicate, on all cores, and `gather` on the results, in
@@ -175,5 +177,6 @@ fn add_file_aliases(urls: &mut HashMap<UrlKey, u32>, entries: &[Entry]) {
 /// The names by which site generators link to a file: without its ending, or as HTML.
 pub(crate) fn file_aliases(url: &str) -> impl Iterator<Item = String> {
     let name = url.rsplit_once('.').filter(|(_, ending)| !ending.contains('/'));
-    name.into_iter().flat_map(|(stem, _)| [stem.to_owned(), format!("{stem}.html")])
+    name.into_iter()
+        .flat_map(|(stem, _)| [stem.to_owned(), format!("{stem}/"), format!("{stem}.html")])
 }

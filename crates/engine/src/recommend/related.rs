@@ -40,7 +40,15 @@ impl Engine {
         let is_itself = |hit: &Hit| {
             let mut own = content.sections.iter();
             (&hit.site, &hit.id) == (&site, &id)
-                && (!is_section || own.any(|section| section.anchor == hit.best.anchor))
+                && (!is_section
+                    || own.any(|section| {
+                        section.anchor == hit.best.anchor
+                            || hit.best.is_in(
+                                section.anchor.as_deref(),
+                                &section.heading,
+                                &section.trail,
+                            )
+                    }))
         };
         let post = Post { title, text: content.text, code: String::new() };
         let shortlist = advisor

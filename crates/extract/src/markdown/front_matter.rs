@@ -29,7 +29,8 @@ impl<'a> FrontMatter<'a> {
 
     /// The text of a top-level field; empty if there is none.
     pub fn get(&self, key: &str) -> String {
-        let mut lines = self.0.lines();
+        // In TOML, the fields after a `[table]` are that table's.
+        let mut lines = self.0.lines().take_while(|line| !line.starts_with('['));
         let Some((_, first)) =
             lines.find_map(|line| field(line).filter(|(name, _)| name.eq_ignore_ascii_case(key)))
         else {

@@ -1,25 +1,29 @@
-//! The JavaScript that MDX allows between paragraphs.
+//! The JavaScript of MDX: statements between paragraphs, and components and comments anywhere.
 
-use std::ops::Range;
+use foldhash::HashSet;
 
-use pulldown_cmark::{Event, Tag};
+/// The longest statement or tag. A bracket that is never closed costs no more than this.
+const MAX_BYTES: usize = 16 << 10;
 
-/// The events of a file, without the paragraphs that are `import` or `export` statements.
-pub(super) fn without_statements<'a>(
-    source: &str,
-    events: impl Iterator<Item = (Event<'a>, Range<usize>)>,
-) -> Vec<Event<'a>> {
-    let mut in_statement = false;
-    let kept = events.filter(|(event, range)| match event {
-        Event::Start(Tag::Paragraph) => {
-            let (before, paragraph) = (&source[..range.start], &source[range.clone()]);
-            in_statement = (before.is_empty() || before.ends_with('\n')) && is_statement(paragraph);
-            !in_statement
+/// The bytes of the `import` or `export` statements that a paragraph starts with, if it does.
+pub(super) fn statement(source: &str) -> Option<usize> {
+    if !source.starts_with("import ") && !source.starts_with("export ") {
+        return None;
+    }
+    let (mut length, mut depth, mut first_paragraph) = (0, 0, None);
+    for line in source[..source.floor_char_boundary(MAX_BYTES)].split_inclusive('\n') {
+        if line.trim().is_empty() {
+            let first = *first_paragraph.get_or_insert(length);
+            if depth <= 0 || !is_statement(&source[..first]) {
+                break;
+            }
         }
-        Event::End(end) if *end == Tag::Paragraph.to_end() => !std::mem::take(&mut in_statement),
-        _ => !in_statement,
-    });
-    kept.map(|(event, _)| event).collect()
+        let count = |brackets: [char; 3]| line.matches(brackets).count().cast_signed();
+        depth += count(['(', '[', '{']) - count([')', ']', '}']);
+        length += line.len();
+    }
+    let first = first_paragraph.unwrap_or(length);
+    is_statement(&source[..first]).then_some(if depth > 0 { first } else { length })
 }
 
 /// A sentence may start with the same words, so the rest must look like code too.
@@ -29,8 +33,9 @@ fn is_statement(paragraph: &str) -> bool {
         Some(("import", rest)) => {
             let module = rest.split_once(" from ").map_or(rest, |(_, module)| module);
             let names = &rest[..rest.len() - module.len()];
-            module.starts_with(['"', '\''])
-                && (names.contains(['{', '*']) || names.split_whitespace().count() <= 2)
+            (module.starts_with(['"', '\''])
+                && (names.contains(['{', '*']) || names.split_whitespace().count() <= 2))
+                || rest.starts_with(['"', '\''])
         }
         Some(("export", rest)) => {
             let starts = ["const ", "let ", "var ", "function ", "async ", "default ", "{", "* "];
@@ -40,4 +45,112 @@ fn is_statement(paragraph: &str) -> bool {
         _ => false,
     };
     is_code && !paragraph.ends_with('.')
+}
+
+/// A component's tag, a comment, a string in braces, or a tag of Hugo's or Jekyll's templates.
+#[derive(Default)]
+pub(super) struct Tag<'a> {
+    pub length: usize,
+    /// The component's name.
+    pub name: Option<&'a str>,
+    pub is_end: bool,
+    /// Whether it closes itself.
+    pub is_empty: bool,
+    /// What a reader sees of it: a string, or the title of a card or a tab.
+    pub text: Option<&'a str>,
+}
+
+impl Tag<'_> {
+    /// Whether it opens something, so that what follows on its line starts a paragraph.
+    pub fn is_block(&self) -> bool {
+        !self.is_end && !self.is_empty
+    }
+}
+
+/// Finds the tags of one file.
+pub(super) struct Components<'a> {
+    /// The names of its end tags. `Vec<T>` has none, and is text.
+    closed: HashSet<&'a str>,
+    /// The bytes that may still be searched in vain for a tag's end.
+    patience: usize,
+}
+
+impl<'a> Components<'a> {
+    pub fn new(source: &'a str) -> Self {
+        Self {
+            closed: source.split("</").skip(1).map(name).collect(),
+            patience: source.len() * 4 + MAX_BYTES,
+        }
+    }
+
+    /// The tag that a text starts with.
+    pub fn tag(&mut self, text: &'a str) -> Option<Tag<'a>> {
+        const PAIRS: [(&str, &str); 6] = [
+            ("{/*", "*/}"),
+            ("{{<", ">}}"),
+            ("{{%", "%}}"),
+            ("{%", "%}"),
+            ("{' ", "'}"),
+            ("{\" ", "\"}"),
+        ];
+        let text = &text[..text.floor_char_boundary(MAX_BYTES.min(self.patience))];
+        let tag = if let Some((open, close)) = PAIRS.iter().find(|(open, _)| text.starts_with(open))
+        {
+            text[open.len()..].find(close).map(|end| {
+                let inside = &text[open.len() - 1..open.len() + end];
+                let length = open.len() + end + close.len();
+                // Docusaurus takes a comment such as `{/* #id */}` for a heading's anchor.
+                let is_anchor = inside.starts_with("* #");
+                (!is_anchor).then(|| Tag {
+                    length,
+                    text: open.ends_with(' ').then_some(inside),
+                    ..Tag::default()
+                })
+            })
+        } else {
+            let rest = text.strip_prefix('<')?;
+            let name = name(rest.strip_prefix('/').unwrap_or(rest));
+            // HTML in capitals is not a component, and nor is a placeholder such as <FILE>.
+            if !name.starts_with(char::is_uppercase) || !name.contains(char::is_lowercase) {
+                return None;
+            }
+            tag_length(text).map(|length| self.component(name, &text[..length]))
+        };
+        if tag.is_none() {
+            self.patience -= text.len();
+        }
+        tag.flatten()
+    }
+
+    fn component(&self, name: &'a str, tag: &'a str) -> Option<Tag<'a>> {
+        let is_empty = tag.ends_with("/>");
+        let attribute = |name| Some(tag.split_once(name)?.1.split_once('"')?.0);
+        (is_empty || self.closed.contains(name)).then(|| Tag {
+            length: tag.len(),
+            name: Some(name),
+            is_end: tag.starts_with("</"),
+            is_empty,
+            text: attribute(" title=\"").or_else(|| attribute(" label=\"")),
+        })
+    }
+}
+
+fn name(text: &str) -> &str {
+    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '.').next().unwrap_or_default()
+}
+
+/// The bytes up to the `>` that stands in no string and no expression.
+fn tag_length(text: &str) -> Option<usize> {
+    let (mut depth, mut quote) = (0_usize, None);
+    for (at, byte) in text.bytes().enumerate() {
+        match (quote, byte) {
+            (Some(open), _) if open == byte => quote = None,
+            (None, b'"' | b'\'') if depth == 0 => quote = Some(byte),
+            (None, b'{') => depth += 1,
+            (None, b'}') => depth = depth.saturating_sub(1),
+            (None, b'>') if depth == 0 => return Some(at + 1),
+            _ => {}
+        }
+    }
+    None
 }

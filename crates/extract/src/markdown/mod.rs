@@ -1,6 +1,7 @@
 //! Markdown: read as a source, and written from a page.
 
 mod blocks;
+mod dialects;
 mod front_matter;
 mod inline;
 mod mdx;

@@ -7,6 +7,8 @@ mod directives;
 mod encodings;
 mod limits;
 mod links;
+mod office;
+mod pdf;
 mod properties;
 mod rendering;
 mod sections;

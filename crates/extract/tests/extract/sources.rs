@@ -100,3 +100,50 @@ fn the_statements_of_mdx_are_not_text() {
     assert_eq!(blocks(&markdown(&format!("{code}\n\n{prose}"))), prose.replace("\n\n", "|"));
     assert_eq!(blocks(&markdown("```js\nimport a from 'a'\n```")), "import a from 'a'");
 }
+
+#[test]
+fn emoji_marks_and_headings_in_html_get_githubs_anchors_too() {
+    let page = markdown(
+        "## 🚀 Go!\n## a-1\n## a\n## a\n## x² ½\n## New <Badge n={1} />\n## K {: #k}\n## D {/* #d */}\n<h2>In HTML</h2>",
+    );
+    let anchors: Vec<_> =
+        page.body.sections().iter().filter_map(|section| section.anchor).collect();
+    assert_eq!(anchors, ["-go", "a-1", "a", "a-2", "x-", "new-", "k", "d", "in-html"]);
+}
+
+#[test]
+fn front_matter_can_mark_a_draft() {
+    let is_draft = |matter| read(&format!("{matter}\ntext"), Format::Markdown).directives.is_draft;
+    assert!(is_draft("---\ndraft: true\n---") && is_draft("+++\ndraft = true\n+++"));
+    assert!(is_draft("---\npublished: false\n---"));
+    assert!(!is_draft("---\ndraft: false\n---") && !is_draft("+++\na = 1\n[b]\ndraft = true\n+++"));
+}
+
+#[test]
+fn components_leave_their_text_and_the_markdown_that_they_indent() {
+    let source = "export const A = () => (\n  <b>x</b>\n\n);\n\n{/* a\n\nnote */}\n<Tabs\n  values={[{a: '>'}]}>\n    \
+        <Tab label=\"Linux\">\n        ## Apt\n        Use *it*{' '}<Kbd>now</Kbd>, not `<Tab>`.\n\n        \
+        ```jsx\n        <Tab />\n        ```\n    </Tab>\n</Tabs>\n\nEnd";
+    assert_eq!(
+        render(&markdown(source)),
+        "Linux\n\n## Apt\n\nUse *it* now, not `<Tab>`.\n\n```jsx\n<Tab />\n```\n\nEnd\n"
+    );
+}
+
+#[test]
+fn admonitions_and_shortcodes_leave_their_titles_and_text() {
+    for source in [
+        ":::tip[Mind]\nThe *gap*.\n:::\nEnd",
+        "::: warning Mind\r\nThe *gap*.\r\n:::\r\n\r\nEnd",
+        "!!! note \"Mind\"\n\n    The *gap*.\n\nEnd",
+        "=== \"Mind\"\n\n    ??? tip\n        The *gap*.\nEnd",
+        "Mind\n\n{{% hint a=\"b\" %}}\nThe *gap*.\n{{% /hint %}}\n\nEnd",
+    ] {
+        assert_eq!(
+            blocks(&markdown(source)).replace(". End", ".|End"),
+            "Mind|The gap.|End",
+            "{source}"
+        );
+    }
+    assert_eq!(blocks(&markdown("> [!NOTE]\n> Mind")), "Mind");
+}

@@ -3,6 +3,7 @@
 mod keywords;
 mod menus;
 pub(crate) mod names;
+mod pagination;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -11,6 +12,8 @@ use std::ops::Range;
 use trawline_model::index::{Field, IndexedSection, SectionCard};
 use trawline_model::{BlockKind, Body, Page, Section, SectionKind};
 use trawline_text::{Language, name_key};
+
+use self::pagination::Pagination;
 
 /// A longer section is indexed as several passages. That bounds the cost of a snippet, and lets
 /// one row of a long table compete with a short section.
@@ -43,10 +46,14 @@ pub fn lay_out<'a>(
 
     // The first block of each passage, beside it.
     let (mut firsts, mut sections) = (Vec::new(), Vec::new());
+    let pagination = Pagination::of(body);
     for section in body.sections() {
-        for (number, (blocks, bytes)) in passages(body, &section).enumerate() {
+        for (number, (blocks, bytes)) in passages(body, &section, &pagination).enumerate() {
             firsts.push(if number == 0 { section.head.start } else { blocks.start });
-            sections.push(passage(body, &section, (blocks, bytes), number == 0, language));
+            let page = pagination.anchor(&bytes).filter(|_| number > 0);
+            let mut passage = passage(body, &section, (blocks, bytes), number == 0, language);
+            passage.card.anchor = page.map(Cow::from).or(passage.card.anchor);
+            sections.push(passage);
         }
     }
     if sections.is_empty() {
@@ -109,6 +116,7 @@ fn anchors<'a>(body: &'a Body, inbound: &[Inbound<'_>]) -> HashMap<&'a str, usiz
 fn passages<'a>(
     body: &'a Body,
     section: &Section<'_>,
+    pagination: &'a Pagination<'_>,
 ) -> impl Iterator<Item = (Range<usize>, Range<usize>)> + 'a {
     let content = section.content.clone();
     let blocks = &body.blocks[content.clone()];
@@ -116,7 +124,8 @@ fn passages<'a>(
     let mut next = Some(blocks.first().map_or(0, |first| first.text.start as usize));
     std::iter::from_fn(move || {
         let start = next?;
-        let cut = if end - start <= PASSAGE_BYTES * 3 / 2 { end } else { cut(&body.text, start) };
+        let last = pagination.break_in(start..end).unwrap_or(end);
+        let cut = if last - start <= PASSAGE_BYTES * 3 / 2 { last } else { cut(&body.text, start) };
         next = (cut < end).then_some(cut);
         let first = blocks.partition_point(|block| block.text.end() <= start);
         let last = blocks.partition_point(|block| (block.text.start as usize) < cut).max(first);

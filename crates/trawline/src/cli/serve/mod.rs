@@ -6,12 +6,13 @@ mod logging;
 
 use std::io::{self, Write};
 use std::net::TcpListener;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
-use trawline_engine::{EmbedRequest, Engine, Error, Jobs, Reach, SearchLog};
+use trawline_engine::{EmbedRequest, Engine, Error, Jobs, Reach, SearchLog, Watch};
 
 use super::crawl::{self, crawl_all, stop_on_signal};
 use super::output::Report;
@@ -33,6 +34,9 @@ pub struct Args {
     /// Recrawl at this interval, such as 30m or 6h, while searches go on
     #[arg(long, value_name = "INTERVAL", value_parser = interval)]
     every: Option<Duration>,
+    /// Recrawl a folder or file whenever it changes
+    #[arg(long)]
+    watch: bool,
     /// Count what is searched for, for the audit. Nothing about visitors is kept
     #[arg(long)]
     log_searches: bool,
@@ -75,7 +79,8 @@ impl Args {
         let outcome = std::thread::scope(|scope| {
             scope.spawn(|| app.jobs.work());
             scope.spawn(|| {
-                while wait(app.search_log.as_ref().map(|_| SAVE_SEARCHES), &stop) {
+                let next_save = || app.search_log.as_ref().map(|_| Instant::now() + SAVE_SEARCHES);
+                while next_due(next_save(), None, &stop).is_some() {
                     save_searches(&app, false);
                 }
                 app.jobs.close();
@@ -104,7 +109,7 @@ impl Args {
         }))
     }
 
-    /// Crawls the sources, and again at each interval, until told to stop.
+    /// Crawls the sources, and again at each interval or change, until told to stop.
     fn keep_fresh(
         &mut self,
         app: &App,
@@ -112,9 +117,11 @@ impl Args {
         stop: &AtomicBool,
         output: &mut Output,
     ) -> Result<(), Failure> {
+        // It starts first, so that it sees what changes during the first crawl.
+        let mut watch = self.watch.then(|| self.start_watch(&app.engine)).transpose()?;
         if !self.crawl.sources.is_empty() {
             note(format_args!("Crawling; results appear at {url} as they are published."));
-            match self.crawl_once(&app.jobs, output) {
+            match self.crawl_once(&app.jobs, &Due::All, output) {
                 Err(_) if stop.load(Ordering::Relaxed) => return Ok(()),
                 // Someone has stopped it in the app, and may want to start another there.
                 Err(Failure::Engine(Error::Stopped)) => {}
@@ -140,8 +147,19 @@ impl Args {
         let had_sources = !self.crawl.sources.is_empty();
         self.crawl.sources.retain(|source| source != "-");
         let every = self.every.filter(|_| had_sources != self.crawl.sources.is_empty());
-        while wait(every, stop) {
-            match self.crawl_once(&app.jobs, output) {
+        let mut last_full = Instant::now();
+        while let Some(due) =
+            next_due(every.and_then(|every| last_full.checked_add(every)), watch.as_mut(), stop)
+        {
+            let outcome = self.crawl_once(&app.jobs, &due, output);
+            match (&due, &outcome) {
+                (Due::All, _) => last_full = Instant::now(),
+                (Due::Changed(source), Err(Failure::Engine(error))) if error.may_pass() => {
+                    watch.as_ref().inspect(|watch| watch.retry(source));
+                }
+                _ => {}
+            }
+            match outcome {
                 Ok(()) | Err(Failure::Engine(Error::Stopped | Error::NothingStored(_))) => {}
                 Err(failure) => log_error(failure),
             }
@@ -149,8 +167,17 @@ impl Args {
         Ok(())
     }
 
-    fn crawl_once(&self, jobs: &Jobs, output: &mut Output) -> Result<(), Failure> {
-        let requests = jobs.between_jobs(|engine| self.crawl.requests(engine));
+    fn start_watch(&self, engine: &Engine) -> Result<Watch, Failure> {
+        // Each crawl prints a summary, and that may be going to a text file in the folder.
+        let outputs = ["/dev/stdout", "/dev/stderr"].map(Path::new);
+        Ok(engine.watch(&self.crawl.requests(engine)?, &outputs)?)
+    }
+
+    fn crawl_once(&self, jobs: &Jobs, due: &Due, output: &mut Output) -> Result<(), Failure> {
+        let mut requests = jobs.between_jobs(|engine| self.crawl.requests(engine));
+        if let (Ok(requests), Due::Changed(source)) = (&mut requests, due) {
+            requests.retain(|request| request.source == *source);
+        }
         let (totals, outcome) = crawl_all(requests, |request, observe| jobs.run(request, observe));
         output.emit(&totals)?;
         output.flush()?;
@@ -186,16 +213,30 @@ fn warn_of_missing_sites(app: &App) -> Result<(), Error> {
     Ok(())
 }
 
-/// Waits for the interval, or without one for ever. Returns false if told to stop meanwhile.
-fn wait(interval: Option<Duration>, stop: &AtomicBool) -> bool {
-    let began = Instant::now();
+/// The sources that are to be crawled.
+enum Due {
+    All,
+    Changed(String),
+}
+
+/// Waits until a moment or a change, or without either for ever. `None` if told to stop meanwhile.
+fn next_due(
+    moment: Option<Instant>,
+    mut watch: Option<&mut Watch>,
+    stop: &AtomicBool,
+) -> Option<Due> {
     while !stop.load(Ordering::Relaxed) {
-        if interval.is_some_and(|interval| began.elapsed() >= interval) {
-            return true;
+        if moment.is_some_and(|moment| Instant::now() >= moment) {
+            return Some(Due::All);
+        }
+        match watch.as_mut().map(|watch| watch.settled()) {
+            Some(Ok(Some(source))) => return Some(Due::Changed(source)),
+            Some(Err(error)) => log_error(error),
+            _ => {}
         }
         std::thread::sleep(STOP_CHECK);
     }
-    false
+    None
 }
 
 fn interval(text: &str) -> Result<Duration, &'static str> {

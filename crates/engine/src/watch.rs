@@ -1,0 +1,190 @@
+//! Notices when the folders and files that sites are read from have changed.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use notify::event::{ModifyKind, RemoveKind};
+use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use trawline_crawl::{Source, is_hidden, is_readable};
+
+use crate::{CrawlRequest, Engine, Error};
+
+/// How long a source must be still, so that a save or a checkout is read once, and whole.
+const QUIET: Duration = Duration::from_millis(300);
+/// The longest that a change waits for a source that is never still.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// Why changes can't be followed.
+#[derive(Debug, thiserror::Error)]
+pub enum WatchError {
+    /// No source is a folder or a file.
+    #[error("--watch needs a folder or a file; recrawl a web site with --every")]
+    NothingLocal,
+    /// The system refuses.
+    #[error(
+        "changes can't be watched: {0}; on Linux, raise fs.inotify.max_user_watches, or use --every"
+    )]
+    Refused(#[from] notify::Error),
+}
+
+/// A watch on some sources. It gathers changes from its start, also while they are being crawled.
+pub struct Watch {
+    watcher: RecommendedWatcher,
+    state: Arc<Mutex<State>>,
+}
+
+struct State {
+    roots: Vec<Root>,
+    /// What this process writes itself. Reacting to it would never end.
+    own_files: Vec<PathBuf>,
+    refusal: Option<notify::Error>,
+}
+
+struct Root {
+    /// As the request spelled it.
+    source: String,
+    path: PathBuf,
+    /// The times of the first and the last change that have not been reported.
+    changes: Option<(Instant, Instant)>,
+    /// Whether it has itself been removed or replaced, which ends the system's watch on it.
+    is_replaced: bool,
+}
+
+impl Engine {
+    /// Watches those requests' sources that are folders or files. Changes to the data folder and to
+    /// `own_files` do not count, and nor do those to files that a crawl would pass over.
+    pub fn watch(&self, requests: &[CrawlRequest], own_files: &[&Path]) -> Result<Watch, Error> {
+        let root = |request: &CrawlRequest| match Source::parse(&request.source) {
+            Ok(Source::Folder(path) | Source::File(path)) => Some(Root {
+                source: request.source.clone(),
+                path,
+                changes: None,
+                is_replaced: false,
+            }),
+            _ => None,
+        };
+        let roots: Vec<Root> = requests.iter().filter_map(root).collect();
+        if roots.is_empty() {
+            // A path that is misspelled has a message of its own.
+            requests.iter().try_for_each(|request| Source::parse(&request.source).map(drop))?;
+            return Err(WatchError::NothingLocal.into());
+        }
+        let paths: Vec<PathBuf> = roots.iter().map(|root| root.path.clone()).collect();
+        let own_files =
+            own_files.iter().copied().chain([self.folder()]).filter_map(real_path).collect();
+        let state = Arc::new(Mutex::new(State { roots, own_files, refusal: None }));
+
+        let shared = Arc::clone(&state);
+        // A crawl opens every file, and that is no change.
+        let config =
+            Config::default().with_follow_symlinks(false).with_event_kinds(EventKindMask::CORE);
+        let watcher = RecommendedWatcher::new(move |event| lock(&shared).note(event), config);
+        let mut watch = Watch { watcher: watcher.map_err(WatchError::from)?, state };
+        for parent in paths.iter().filter_map(|path| path.parent()) {
+            // Only the folder above sees an editor replace a file, or a build replace a folder.
+            drop(watch.watcher.watch(parent, RecursiveMode::NonRecursive));
+        }
+        paths.iter().try_for_each(|path| watch.follow(path))?;
+        Ok(watch)
+    }
+}
+
+impl Watch {
+    /// A source that has changed since it was last named here, and has now settled.
+    ///
+    /// After an error some changes may go unnoticed, but the watch goes on.
+    pub fn settled(&mut self) -> Result<Option<String>, Error> {
+        let mut state = lock(&self.state);
+        if let Some(refusal) = state.refusal.take() {
+            return Err(WatchError::from(refusal).into());
+        }
+        let is_due = |&mut (first, last): &mut (Instant, Instant)| {
+            last.elapsed() >= QUIET || first.elapsed() >= PATIENCE
+        };
+        let take = |root: &mut Root| {
+            root.changes.take_if(is_due)?;
+            Some((
+                root.source.clone(),
+                std::mem::take(&mut root.is_replaced).then(|| root.path.clone()),
+            ))
+        };
+        let Some((source, replaced)) = state.roots.iter_mut().find_map(take) else {
+            return Ok(None);
+        };
+        // The watcher's thread needs the lock before it can take a new path.
+        drop(state);
+        if let Some(path) = replaced {
+            drop(self.watcher.unwatch(&path));
+            if let Err(WatchError::Refused(refusal)) = self.follow(&path) {
+                lock(&self.state).refusal = Some(refusal);
+            }
+        }
+        Ok(Some(source))
+    }
+
+    /// Has a source named again in a while, since the store was not free for its changes.
+    pub fn retry(&self, source: &str) {
+        let later = Instant::now() + PATIENCE;
+        for root in lock(&self.state).roots.iter_mut().filter(|root| root.source == source) {
+            root.changes.get_or_insert((later, later));
+        }
+    }
+
+    fn follow(&mut self, path: &Path) -> Result<(), WatchError> {
+        if path.is_dir() {
+            self.watcher.watch(path, RecursiveMode::Recursive)?;
+        }
+        Ok(())
+    }
+}
+
+impl State {
+    fn note(&mut self, event: notify::Result<Event>) {
+        let event = match event {
+            Ok(event) => event,
+            Err(error) if matches!(error.kind, notify::ErrorKind::MaxFilesWatch) => {
+                self.refusal = Some(error);
+                return;
+            }
+            // Such as a folder that was gone before it could be watched.
+            Err(_) => return,
+        };
+        let is_own = |path: &&PathBuf| self.own_files.iter().any(|own| path.starts_with(own));
+        let paths: Vec<&PathBuf> = event.paths.iter().filter(|path| !is_own(path)).collect();
+        let now = Instant::now();
+        for root in &mut self.roots {
+            if event.need_rescan() || paths.iter().any(|path| root.is_changed_by(event.kind, path))
+            {
+                root.changes = Some((root.changes.map_or(now, |(first, _)| first), now));
+                root.is_replaced |= paths.contains(&&root.path);
+            }
+        }
+    }
+}
+
+impl Root {
+    fn is_changed_by(&self, kind: EventKind, path: &Path) -> bool {
+        let Ok(below) = path.strip_prefix(&self.path) else { return false };
+        let may_be_folder = match kind {
+            EventKind::Remove(kind) => kind != RemoveKind::File,
+            EventKind::Modify(ModifyKind::Name(_)) => !path.is_file(),
+            _ => path.is_dir(),
+        };
+        !below.iter().any(is_hidden)
+            && below.file_name().is_none_or(|name| may_be_folder || is_readable(name))
+    }
+}
+
+/// The path as events will spell it, though its last part may not exist yet.
+fn real_path(path: &Path) -> Option<PathBuf> {
+    let path = std::path::absolute(path).ok()?;
+    path.ancestors().find_map(|above| {
+        let rest = path.strip_prefix(above).ok()?;
+        Some(above.canonicalize().ok()?.components().chain(rest.components()).collect())
+    })
+}
+
+fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
+    state.lock().unwrap_or_else(PoisonError::into_inner)
+}
