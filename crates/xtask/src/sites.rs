@@ -82,7 +82,7 @@ impl fmt::Display for Site {
     }
 }
 
-fn unpack(package: &str, into: &Path) -> Result<()> {
+pub fn unpack(package: &str, into: &Path) -> Result<()> {
     let downloads = TempDir::new()?;
     output(APT_GET.command()?.args(["download", package]).current_dir(&downloads))
         .context("the download failed; `apt-get update` may help")?;

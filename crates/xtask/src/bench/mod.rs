@@ -8,6 +8,7 @@ mod embedding;
 mod folder;
 mod lookup;
 mod pagerank;
+mod pdf;
 mod recommend;
 mod recrawl;
 mod render;
@@ -35,6 +36,7 @@ const PARTS: &[Part] = &[
     url::PART,
     archive::PART,
     render::PART,
+    pdf::PART,
     lookup::PART,
     pagerank::PART,
     recrawl::PART,
