@@ -31,16 +31,16 @@ pub enum DocumentError {
     #[error("its fonts do not say which letters they show; export it again, or use an OCR program")]
     UnmappedFonts,
     /// It is past [`UNPACKED_BYTES`].
-    #[error("too large: it unpacks to more than the limit of {} MiB; split it", UNPACKED_BYTES >> 20)]
+    #[error("it unpacks to more than the limit of {} MiB; split it", UNPACKED_BYTES >> 20)]
     TooLarge,
     /// It is past [`INSTRUCTION_BYTES`].
-    #[error("too large: its pages draw more than the limit of {} MiB; split it", INSTRUCTION_BYTES >> 20)]
+    #[error("its pages draw more than the limit of {} MiB; split it", INSTRUCTION_BYTES >> 20)]
     TooComplex,
     /// It is past [`NESTING`](crate::limits::NESTING), or overflowed the stack.
     #[error("its parts are nested too deep; save it again")]
     TooDeep,
     /// It is past [`MEMORY_BYTES`].
-    #[error("too large: it needs more than the limit of {} MiB of memory; split it", MEMORY_BYTES >> 20)]
+    #[error("it needs more than the limit of {} MiB of memory; split it", MEMORY_BYTES >> 20)]
     OutOfMemory,
     /// It was not done after this many seconds.
     #[error("not read within the time limit of {0} s; split it, or save it again")]

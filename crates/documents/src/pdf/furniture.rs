@@ -13,6 +13,8 @@ const MARGIN: f64 = 0.2;
 const ROWS: usize = 2;
 /// The pages that must agree, unless the document has fewer.
 const ENOUGH_PAGES: usize = 3;
+/// The fewest pages of a book, and the fewest lines to a page.
+const BOOK: (usize, usize) = (4, 15);
 
 /// A row in the margin of a page.
 struct Row {
@@ -28,16 +30,20 @@ struct Row {
 enum Sign {
     /// All of the text.
     Words(String),
-    /// How far a number in it is ahead of the page's own.
-    Folio(isize),
+    /// How far a number in it is ahead of the page's own, and the letters that must match too.
+    Folio(isize, String),
 }
 
 /// Takes the furniture off each page.
 pub(super) fn remove(sheets: &mut [Sheet]) {
     let enough = ENOUGH_PAGES.min(sheets.len()).max(2);
-    let usual = usual_size(sheets.iter().flat_map(|sheet| &sheet.lines));
-    let rows: Vec<Row> =
-        sheets.iter().enumerate().flat_map(|(page, sheet)| rows(page, sheet, usual)).collect();
+    let lines = sheets.iter().flat_map(|sheet| &sheet.lines);
+    let (usual, total) = (usual_size(lines.clone()), lines.count());
+    // A book's header names its chapter. On slides and forms, words that change are the text.
+    let is_book = sheets.len() >= BOOK.0 && total >= BOOK.1 * sheets.len();
+    let rows =
+        sheets.iter().enumerate().flat_map(|(page, sheet)| rows(page, sheet, usual, is_book));
+    let rows: Vec<Row> = rows.collect();
     let mut counts: HashMap<(usize, &Sign), usize> = HashMap::default();
     for row in &rows {
         for sign in &row.signs {
@@ -51,13 +57,14 @@ pub(super) fn remove(sheets: &mut [Sheet]) {
         let (recurring, all) = heights.entry(row.height).or_default();
         (*recurring, *all) = (*recurring + usize::from(recurs(row)), *all + 1);
     }
-    for row in &rows {
+    let is_furniture = |row: &&Row| {
         let (recurring, all) = heights[&row.height];
-        let is_number = row.lines.iter().all(|&at| is_roman(&sheets[row.page].lines[at].text));
-        if recurring * 2 > all && (recurs(row) || is_number || recurring * 5 > all * 4) {
-            for &at in &row.lines {
-                sheets[row.page].lines[at].text.clear();
-            }
+        recurring * 2 > all && (recurs(row) || is_book && recurring * 5 > all * 4)
+    };
+    let found = rows.iter().filter(is_furniture);
+    if found.clone().map(|row| row.lines.len()).sum::<usize>() < total {
+        for row in found {
+            row.lines.iter().for_each(|&at| sheets[row.page].lines[at].text.clear());
         }
     }
     remove_watermarks(sheets, enough);
@@ -79,7 +86,7 @@ fn remove_watermarks(sheets: &mut [Sheet], enough: usize) {
 }
 
 /// The rows at the top and the bottom of a page that a gap parts from the rest.
-fn rows(page: usize, sheet: &Sheet, usual: f64) -> Vec<Row> {
+fn rows(page: usize, sheet: &Sheet, usual: f64, is_book: bool) -> Vec<Row> {
     let lines = &sheet.lines;
     let mut level: Vec<usize> = (0..lines.len()).filter(|&at| lines[at].turn == 0).collect();
     level.sort_by(|&a, &b| lines[a].baseline.total_cmp(&lines[b].baseline));
@@ -90,7 +97,7 @@ fn rows(page: usize, sheet: &Sheet, usual: f64) -> Vec<Row> {
         let first = |at: usize| all.get(at).map(|row| &lines[row[0]]);
         let is_marginal = |at: &usize| {
             first(*at).is_some_and(|line| {
-                (line.baseline - edge).abs() < MARGIN * sheet.height && line.size < 1.25 * usual
+                (line.baseline - edge).abs() < MARGIN * sheet.height && line.size < 1.15 * usual
             })
         };
         let is_apart = |at: &usize| {
@@ -102,7 +109,7 @@ fn rows(page: usize, sheet: &Sheet, usual: f64) -> Vec<Row> {
         found.extend(all.drain(..count).map(|row| Row {
             page,
             height: steps(lines[row[0]].baseline, 2.0, usize::MAX),
-            signs: signs(page, row.iter().map(|&at| lines[at].text.as_str())),
+            signs: signs(page, row.iter().map(|&at| lines[at].text.as_str()), is_book),
             lines: row.to_vec(),
         }));
         all.reverse();
@@ -110,22 +117,29 @@ fn rows(page: usize, sheet: &Sheet, usual: f64) -> Vec<Row> {
     found
 }
 
-fn signs<'a>(page: usize, texts: impl Iterator<Item = &'a str> + Clone) -> Vec<Sign> {
-    let mut signs = vec![Sign::Words(texts.clone().collect())];
-    // A sentence can hold a number that goes up by one a page. It ends in a stop, or is long.
-    for text in texts.filter(|text| !text.ends_with('.') && text.split(' ').count() <= 12) {
-        let numbers =
-            text.split([' ', '/', '-', '–', '|']).filter_map(|word| word.parse::<u16>().ok());
-        for number in numbers {
-            let sign = Sign::Folio(usize::from(number).cast_signed() - page.cast_signed());
+fn signs<'a>(
+    page: usize,
+    texts: impl Iterator<Item = &'a str> + Clone,
+    is_book: bool,
+) -> Vec<Sign> {
+    let whole: String = texts.clone().collect();
+    let letters: String = whole.chars().filter(|c| !is_book && c.is_alphabetic()).collect();
+    let mut signs = vec![Sign::Words(whole)];
+    for text in texts.filter(|text| !text.ends_with('.')) {
+        let words: Vec<&str> =
+            text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        // A page's number opens or closes a line, or stands as in "page 3 of 9".
+        let is_total = words.last().is_some_and(|word| word.parse::<u16>().is_ok());
+        let last = words.iter().rev().take(if is_total { 3 } else { 1 });
+        for number in last.chain(words.first()).filter_map(|word| word.parse::<u16>().ok()) {
+            let sign = Sign::Folio(
+                usize::from(number).cast_signed() - page.cast_signed(),
+                letters.clone(),
+            );
             if !signs.contains(&sign) {
                 signs.push(sign);
             }
         }
     }
     signs
-}
-
-fn is_roman(text: &str) -> bool {
-    text.bytes().all(|letter| b"ivxl".contains(&letter))
 }

@@ -45,8 +45,7 @@ pub(super) fn place(entries: Vec<Entry>, sheets: &[Sheet]) -> Vec<Vec<Heading>> 
     let front = pages.iter().position(|page| !page.is_empty()).unwrap_or(pages.len());
     for (number, (page, sheet)) in pages.iter_mut().zip(sheets).enumerate() {
         page.sort_by_key(|heading| heading.lines.start);
-        if !sheet.lines.is_empty() && (number < front || number == front && page[0].lines.start > 0)
-        {
+        if number < front && !sheet.lines.is_empty() {
             // The word "page" in each heading would swamp the document's keyphrases.
             page.insert(0, Heading { text: format!("p. {}", number + 1), level: 5, lines: 0..0 });
         }

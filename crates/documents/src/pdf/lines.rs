@@ -127,7 +127,10 @@ pub(super) fn is_unspaced(before: &str, after: &str) -> bool {
 
 /// What stands for the end of a line between two texts.
 pub(super) fn joint(before: &str, after: &str) -> &'static str {
-    if before.is_empty() || is_unspaced(before, after) { "" } else { " " }
+    // A path or a URL is broken after a slash.
+    let is_in_path = before.ends_with('/')
+        && before.rsplit(' ').next().is_some_and(|word| word.matches('/').count() > 2);
+    if before.is_empty() || is_in_path || is_unspaced(before, after) { "" } else { " " }
 }
 
 /// The size of type that the middle character has.

@@ -121,6 +121,15 @@ fn running_headers_footers_and_page_numbers_are_left_out() {
 }
 
 #[test]
+fn text_near_the_edge_is_not_taken_for_a_header() {
+    for texts in [["1 Cod", "2 Ling", "3 Hake"], ["Lot 1 is cod", "Lot 2 is cod", "Lot 3 is cod"]] {
+        let pages = texts.map(|text| line(72, 750, 10, text) + &line(72, 400, 10, "Sold"));
+        let page = read(&pages.into_iter().fold(Pdf::default(), Pdf::page));
+        assert!(texts.iter().all(|text| page.body.text.contains(text)), "{}", page.body.text);
+    }
+}
+
+#[test]
 fn code_lists_and_links_keep_their_form() {
     let page = line(72, 600, 10, "See the charts")
         + "BT /F 10 Tf 72 570 Td (Run ) Tj /C 10 Tf (haul <n>) Tj /F 10 Tf (:) Tj ET"

@@ -50,7 +50,7 @@ pub fn lay_out<'a>(
     for section in body.sections() {
         for (number, (blocks, bytes)) in passages(body, &section, &pagination).enumerate() {
             firsts.push(if number == 0 { section.head.start } else { blocks.start });
-            let page = pagination.anchor(&bytes).filter(|_| number > 0);
+            let page = pagination.anchor(&bytes).filter(|_| number > 0 || section.anchor.is_none());
             let mut passage = passage(body, &section, (blocks, bytes), number == 0, language);
             passage.card.anchor = page.map(Cow::from).or(passage.card.anchor);
             sections.push(passage);
