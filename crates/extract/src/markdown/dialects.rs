@@ -128,7 +128,7 @@ impl<'a> Rewriter<'a> {
                 continue;
             };
             source = &rest[tag.length..];
-            let ends_line = source.trim_start_matches([' ', '\r']).starts_with('\n');
+            let ends_line = source.trim_start_matches(' ').starts_with('\n');
             match tag.name {
                 Some(name) if tag.is_end => {
                     self.containers.pop_if(|inner| inner.name == Some(name));
@@ -162,9 +162,7 @@ fn literal_length(text: &str) -> usize {
         [b'`', ..] => {
             // The search ends with the paragraph, and soon in a line that has no end.
             let near = &text[ticks..text.floor_char_boundary(ticks + 1024)];
-            let end = near
-                .find(&text[..ticks])
-                .filter(|&end| !near[..end].contains("\n\n") && !near[..end].contains("\n\r\n"));
+            let end = near.find(&text[..ticks]).filter(|&end| !near[..end].contains("\n\n"));
             end.map_or(ticks, |end| end + 2 * ticks)
         }
         _ => 1,

@@ -16,7 +16,8 @@ const EXTENSIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_GFM);
 
 pub(crate) fn read(source: &str) -> Result<Extracted, ExtractError> {
-    let (matter, source) = FrontMatter::split(source);
+    let source = source.replace("\r\n", "\n").replace('\r', "\n");
+    let (matter, source) = FrontMatter::split(&source);
     let source = dialects::to_commonmark(source);
     let mut events: Vec<_> = TextMergeStream::new(Parser::new_ext(&source, EXTENSIONS)).collect();
     // GitHub leaves whatever looks like a tag out of its anchors.

@@ -34,6 +34,7 @@ fn front_matter_gives_the_title_and_is_not_text() {
     for matter in [
         "---\ntitle: \"Nets: a guide\"\ntags: [a]\n---\n",
         "\u{feff}---\r\n# note\r\nTitle: >-\r\n  Nets:\r\n  a guide\r\n---\r\n",
+        "---\rtitle: 'Nets: a guide'\r---\r",
         "+++\ntitle = 'Nets: a guide'\n+++\n",
     ] {
         let page = markdown(&format!("{matter}# Mending\ntext"));
