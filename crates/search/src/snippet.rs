@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use foldhash::HashMap;
 use serde::{Serialize, Serializer};
 use trawline_model::index::{Clause, FieldSet};
 use trawline_text::tokenize;
@@ -50,15 +51,13 @@ impl Serialize for Snippet {
 
 /// Cuts snippets for one query.
 pub(crate) struct Highlighter<'a> {
-    /// Ordered by length and then text, which is quick to compare.
-    terms: Vec<Term<'a>>,
+    terms: HashMap<&'a str, Term>,
     sieve: Sieve<'a>,
     /// The bytes in a snippet.
     length: usize,
 }
 
-struct Term<'a> {
-    text: &'a str,
+struct Term {
     /// Matches of one group say the same thing, so a second adds little.
     group: u64,
     importance: f32,
@@ -73,7 +72,7 @@ struct Match {
 impl<'a> Highlighter<'a> {
     /// Marks the words of `clauses`, but not the stop words that no page is asked to hold.
     pub fn new(clauses: &'a [Clause<'a>], importance: impl Fn(usize) -> f32) -> Self {
-        let mut terms = Vec::new();
+        let mut terms = HashMap::default();
         for (number, clause) in clauses.iter().enumerate() {
             let is_stop_word = clause.covers == 0 && clause.position.is_some();
             let forms = clause
@@ -83,15 +82,11 @@ impl<'a> Highlighter<'a> {
             for (slot, form) in forms.enumerate() {
                 let is_phrase = matches!(clause.pattern, trawline_model::index::Pattern::Phrase(_));
                 let group = 1 << ((number + if is_phrase { slot * 7 } else { 0 }) % 64);
-                terms.push(Term {
-                    text: &form.term,
-                    group,
-                    importance: importance(number) * form.weight,
-                });
+                let importance = importance(number) * form.weight;
+                terms.entry(&*form.term).or_insert(Term { group, importance });
             }
         }
-        terms.sort_by_key(|term| (term.text.len(), term.text));
-        Self { sieve: Sieve::new(terms.iter().map(|term| term.text)), terms, length: LENGTH }
+        Self { sieve: Sieve::new(terms.keys().copied()), terms, length: LENGTH }
     }
 
     /// The same, cutting longer snippets.
@@ -130,11 +125,7 @@ impl<'a> Highlighter<'a> {
         let mut matches = Vec::new();
         let analyse = |stretch: Range<usize>, matches: &mut Vec<Match>| {
             tokenize(&text[stretch.clone()], |token| {
-                let key = (token.term.len(), token.term);
-                if let Ok(at) =
-                    self.terms.binary_search_by_key(&key, |term| (term.text.len(), term.text))
-                {
-                    let Term { group, importance, .. } = self.terms[at];
+                if let Some(&Term { group, importance }) = self.terms.get(token.term) {
                     let range = stretch.start + token.range.start..stretch.start + token.range.end;
                     matches.push(Match { range, group, importance });
                 }
@@ -218,13 +209,12 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
-    use super::{Highlighter, LENGTH, Sieve, Term};
+    use super::{HashMap, Highlighter, LENGTH, Sieve, Term};
 
     fn marked(terms: &[&str], text: &str) -> String {
-        let term = |(at, &text)| Term { text, group: 1u64 << at, importance: 1.0 };
-        let mut terms: Vec<_> = terms.iter().enumerate().map(term).collect();
-        terms.sort_by_key(|term| (term.text.len(), term.text));
-        let sieve = Sieve::new(terms.iter().map(|term| term.text));
+        let term = |(at, &text)| (text, Term { group: 1u64 << at, importance: 1.0 });
+        let terms: HashMap<_, _> = terms.iter().enumerate().map(term).collect();
+        let sieve = Sieve::new(terms.keys().copied());
         let snippet = Highlighter { terms, sieve, length: LENGTH }.snippet(text);
         snippet
             .pieces()

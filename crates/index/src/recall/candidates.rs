@@ -7,7 +7,7 @@ use trawline_model::index::{
     Recall,
 };
 
-use super::scores::{Run, Scores};
+use super::scores::Scores;
 use super::selection::SelectedPage;
 use super::{Collection, Postings};
 use crate::catalog::Doc;
@@ -42,7 +42,15 @@ impl<P: Postings> Collection<P> {
                 for &(doc, count) in
                     rest.iter().take_while(|&&(doc, _)| (doc as usize) < row.sections().end)
                 {
-                    add_match(page, run, (doc != row.doc).then_some(doc), count);
+                    add_match(page, run.clause, run.field, (doc != row.doc).then_some(doc), count);
+                }
+            }
+        }
+        for (clause, impact) in scores.impacts.iter().enumerate() {
+            for (page, selected) in pages.iter_mut().zip(selected) {
+                let page_doc = self.catalog.pages[selected.place as usize].doc;
+                for &(doc, field, count) in impact.matches(selected.place) {
+                    add_match(page, clause, field, (doc != page_doc).then_some(doc), count);
                 }
             }
         }
@@ -75,6 +83,7 @@ impl<P: Postings> Collection<P> {
         PageCandidate {
             handle: Handle(page.place.into()),
             authority: row.authority,
+            citations: row.citations,
             length: row.length,
             counts: vec![0.0; clauses],
             covered: scores.pages[page.place as usize].covered,

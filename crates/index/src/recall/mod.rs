@@ -4,6 +4,7 @@
 
 mod candidates;
 mod frequencies;
+mod impacts;
 mod matches;
 mod places;
 mod scores;
@@ -14,9 +15,11 @@ use std::sync::{Mutex, PoisonError};
 
 use tantivy::fieldnorm::FieldNormReader;
 use trawline_model::index::{Field, Form, Matching, PageCandidate, Place, Recall, Statistics};
+use trawline_model::narrow;
 
 use crate::catalog::{Catalog, Doc};
 pub(crate) use frequencies::{Frequencies, Frequency};
+use impacts::Impacts;
 pub(crate) use matches::Block;
 use scores::Scores;
 use selection::Selection;
@@ -50,6 +53,7 @@ pub(crate) struct Collection<P> {
     pub(crate) postings: P,
     whole: Option<Whole>,
     frequencies: Frequencies,
+    impacts: Impacts,
     /// Score tables are as large as the collection, so each is made once and used again.
     idle: Mutex<Vec<Scores>>,
 }
@@ -79,6 +83,7 @@ impl<P: Postings> Collection<P> {
             postings,
             whole,
             frequencies: Frequencies::default(),
+            impacts: Impacts::default(),
             idle: Mutex::default(),
         }
     }
@@ -106,14 +111,43 @@ impl<P: Postings> Collection<P> {
         complete_only: bool,
         select: impl FnOnce(&Scores) -> Selection,
     ) -> io::Result<Found> {
+        self.with_scores(|scores| {
+            // A part that was fetched for one recall has nothing to remember its words for.
+            let statistics = if recall.matching == Matching::Partial && self.whole.is_none() {
+                scores.add_impacts(self, recall)?
+            } else {
+                scores.accumulate(self, recall, complete_only)?
+            };
+            for pattern in recall.excluded {
+                scores.exclude(self, pattern)?;
+            }
+            let Selection { pages, counted, complete } = select(scores);
+            let pages = self.describe(&pages, scores, recall)?;
+            Ok(Found { pages, counted, complete, statistics })
+        })
+    }
+
+    /// Lends out clear score tables.
+    fn with_scores<T>(&self, work: impl FnOnce(&mut Scores) -> io::Result<T>) -> io::Result<T> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let reused = idle().pop();
         let mut scores = reused.unwrap_or_else(|| Scores::new(&self.catalog));
-        let statistics = scores.accumulate(self, recall, complete_only)?;
-        let Selection { pages, counted, complete } = select(&scores);
-        let pages = self.describe(&pages, &scores, recall)?;
+        let result = work(&mut scores)?;
         scores.clear(&self.catalog);
         idle().push(scores);
-        Ok(Found { pages, counted, complete, statistics })
+        Ok(result)
+    }
+
+    /// The collection's statistics, with nothing counted yet for any of so many clauses.
+    fn statistics(&self, clauses: usize) -> Statistics {
+        let catalog = &self.catalog;
+        Statistics {
+            pages: self.whole.as_ref().map_or(narrow(catalog.pages.len()), |whole| whole.pages),
+            sections: catalog.sections,
+            mean_lengths: catalog.mean_lengths,
+            mean_page_length: catalog.mean_page_length,
+            section_frequencies: vec![0; clauses],
+            page_frequencies: vec![0; clauses],
+        }
     }
 }

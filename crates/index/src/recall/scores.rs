@@ -8,6 +8,7 @@
 
 use std::io;
 use std::ops::Range;
+use std::sync::Arc;
 
 use trawline_model::index::{
     Clause, Field, FieldSet, Pattern, PerField, Rarity, Recall, Statistics, Weights,
@@ -15,6 +16,7 @@ use trawline_model::index::{
 use trawline_model::narrow;
 
 use super::frequencies::Frequency;
+use super::impacts::Impact;
 use super::matches::{Block, BlockBuffer};
 use super::{Collection, Postings};
 use crate::catalog::{Catalog, Doc};
@@ -33,6 +35,8 @@ pub(super) struct Scores {
     /// Every match and its count, kept to describe the best without reading the index twice.
     pub(super) matches: Vec<(Doc, f32)>,
     pub(super) runs: Vec<Run>,
+    /// In place of those two, the impact of each clause.
+    pub(super) impacts: Vec<Arc<Impact>>,
     /// For each document, the weighted count of the current clause.
     weighted: Vec<f32>,
     /// A bit for each page that the current clause matches.
@@ -69,6 +73,7 @@ impl Scores {
             seen_pages: Vec::new(),
             matches: Vec::new(),
             runs: Vec::new(),
+            impacts: Vec::new(),
             weighted: vec![0.0; catalog.page_of.len()],
             current: vec![0; catalog.pages.len().div_ceil(64)],
             eligible: vec![0; catalog.page_of.len().div_ceil(64)],
@@ -85,14 +90,7 @@ impl Scores {
         complete_only: bool,
     ) -> io::Result<Statistics> {
         let (catalog, clauses) = (&reader.catalog, recall.clauses);
-        let mut statistics = Statistics {
-            pages: reader.whole.as_ref().map_or(narrow(catalog.pages.len()), |whole| whole.pages),
-            sections: catalog.sections,
-            mean_lengths: catalog.mean_lengths,
-            mean_page_length: catalog.mean_page_length,
-            section_frequencies: vec![0; clauses.len()],
-            page_frequencies: vec![0; clauses.len()],
-        };
+        let mut statistics = reader.statistics(clauses.len());
         let known = self.occurrence.take().filter(|(weights, _)| weights == recall.weights);
         let (weights, occurrence) = known
             .unwrap_or_else(|| (recall.weights.clone(), occurrence_table(recall.weights, catalog)));
@@ -124,9 +122,6 @@ impl Scores {
             self.credit(catalog, clause, &weights, statistics.rarity(number));
         }
         self.occurrence = Some((weights, occurrence));
-        for pattern in recall.excluded {
-            self.exclude(reader, pattern)?;
-        }
         Ok(statistics)
     }
 
@@ -245,7 +240,7 @@ impl Scores {
 
     /// The score of a page, which will be cleared after the search.
     #[inline]
-    fn see(&mut self, place: u32) -> &mut PageScore {
+    pub(super) fn see(&mut self, place: u32) -> &mut PageScore {
         let page = &mut self.pages[place as usize];
         if !std::mem::replace(&mut page.is_seen, true) {
             self.seen_pages.push(place);
@@ -254,7 +249,7 @@ impl Scores {
     }
 
     /// A page that is excluded is seen too, so that it stays out however it is asked for.
-    fn exclude(
+    pub(super) fn exclude(
         &mut self,
         reader: &Collection<impl Postings>,
         pattern: &Pattern<'_>,
@@ -285,6 +280,7 @@ impl Scores {
         }
         self.matches.clear();
         self.runs.clear();
+        self.impacts.clear();
     }
 }
 

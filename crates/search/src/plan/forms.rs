@@ -10,20 +10,41 @@ const INFLECTION_WEIGHT: f32 = 0.45;
 
 /// The word as typed, and with other accents.
 pub(crate) fn spelled<'a>(lexicon: &'a Lexicon, term: &str) -> Vec<Form<'a>> {
-    let weight = |spelling: Spelling<'_>| if spelling.term == term { 1.0 } else { VARIANT_WEIGHT };
-    lexicon.variants(term).map(|spelling| form(spelling, weight(spelling))).collect()
+    Spellings::of(lexicon, term).forms()
 }
 
 /// The word in every spelling and inflection.
 pub(crate) fn inflected<'a>(lexicon: &'a Lexicon, term: &str) -> Vec<Form<'a>> {
-    let mut forms = spelled(lexicon, term);
-    let weight = if forms.is_empty() { 1.0 } else { INFLECTION_WEIGHT };
-    for spelling in lexicon.inflections(term) {
-        if forms.iter().all(|form| form.term != spelling.term) {
-            forms.push(form(spelling, weight));
-        }
+    Spellings::of(lexicon, term).with_inflections(lexicon, term).forms()
+}
+
+/// The terms of a lexicon that stand for a word, each with what it counts for.
+pub(crate) struct Spellings<'a>(pub Vec<(Spelling<'a>, f32)>);
+
+impl<'a> Spellings<'a> {
+    pub fn of(lexicon: &'a Lexicon, term: &str) -> Self {
+        let weight =
+            |spelling: Spelling<'_>| if spelling.term == term { 1.0 } else { VARIANT_WEIGHT };
+        Self(lexicon.variants(term).map(|spelling| (spelling, weight(spelling))).collect())
     }
-    forms
+
+    pub fn with_inflections(mut self, lexicon: &'a Lexicon, term: &str) -> Self {
+        let weight = if self.0.is_empty() { 1.0 } else { INFLECTION_WEIGHT };
+        for spelling in lexicon.inflections(term) {
+            if self.0.iter().all(|(held, _)| held.term != spelling.term) {
+                self.0.push((spelling, weight));
+            }
+        }
+        self
+    }
+
+    pub fn is_stop_word(&self, term: &str) -> bool {
+        self.0.iter().any(|(spelling, _)| spelling.term == term && spelling.is_stop_word)
+    }
+
+    pub fn forms(&self) -> Vec<Form<'a>> {
+        self.0.iter().map(|&(spelling, weight)| form(spelling, weight)).collect()
+    }
 }
 
 pub(crate) fn form(spelling: Spelling<'_>, weight: f32) -> Form<'_> {
@@ -35,5 +56,5 @@ pub(crate) fn frequency(lexicon: &Lexicon, term: &str) -> u32 {
 }
 
 pub(crate) fn is_stop_word(lexicon: &Lexicon, term: &str) -> bool {
-    lexicon.variants(term).any(|spelling| spelling.term == term && spelling.is_stop_word)
+    Spellings::of(lexicon, term).is_stop_word(term)
 }

@@ -7,7 +7,7 @@ use trawline_phrases::EnglishWord;
 use trawline_text::{Lexicon, name_key};
 
 use super::mentions::Mentions;
-use crate::plan::forms;
+use crate::plan::forms::Spellings;
 
 /// Further terms cost time and add noise.
 const MAX_CLAUSES: usize = 48;
@@ -54,26 +54,29 @@ impl<'a> Terms<'a> {
     pub fn new(counted: BTreeMap<String, Mentions>, lexicon: &'a Lexicon) -> Self {
         let mut terms = Self::default();
         // By the first of their forms, which the inflections of a word share.
-        let mut known: BTreeMap<_, (Word, Vec<Form<'a>>)> = BTreeMap::new();
+        let mut known: BTreeMap<_, (Word, Spellings<'a>)> = BTreeMap::new();
         for (text, mentions) in counted {
-            if forms::is_stop_word(lexicon, &text) {
+            let mut spellings = Spellings::of(lexicon, &text);
+            if spellings.is_stop_word(&text) {
                 continue;
             }
-            let resolve = if mentions.prose > 0.0 { forms::inflected } else { forms::spelled };
-            let forms = resolve(lexicon, &text);
+            if mentions.prose > 0.0 {
+                spellings = spellings.with_inflections(lexicon, &text);
+            }
             let word = Word { text, mentions };
-            match forms.iter().map(|form| form.term.clone()).min() {
+            match spellings.0.iter().map(|(spelling, _)| spelling.term).min() {
                 Some(first) => {
                     let entry =
                         known.entry(first).and_modify(|(held, _)| held.mentions += mentions);
-                    entry.or_insert((word, forms));
+                    entry.or_insert((word, spellings));
                 }
                 None => terms.unknown.push(word),
             }
         }
-        let rate = |(word, forms): (Word, Vec<Form<'a>>)| {
+        let rate = |(word, spellings): (Word, Spellings<'a>)| {
+            let forms = spellings.forms();
             let weight = word.weight(&forms);
-            (weight * rough_rarity(&forms, lexicon), weight, word, forms)
+            (weight * rough_rarity(&spellings), weight, word, forms)
         };
         let mut rated: Vec<_> = known.into_values().map(rate).collect();
         rated.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -132,8 +135,7 @@ impl Word {
 
 /// Stands in for a word's rarity, which is known only once it has been searched.
 #[expect(clippy::cast_precision_loss, reason = "a logarithm needs few digits")]
-fn rough_rarity(forms: &[Form<'_>], lexicon: &Lexicon) -> f32 {
-    let frequency: f32 =
-        forms.iter().map(|form| forms::frequency(lexicon, &form.term) as f32).sum();
+fn rough_rarity(spellings: &Spellings<'_>) -> f32 {
+    let frequency: f32 = spellings.0.iter().map(|(spelling, _)| spelling.frequency as f32).sum();
     (20.0 + frequency).ln().recip()
 }
