@@ -17,7 +17,8 @@ impl Engine {
         let request = &*request;
         let searcher = Searcher::new(&*index, &self.synonyms);
         let prose = searcher.prose(request);
-        Ok(match prose.and_then(|text| self.affinity(&index, &request.filter.sites, || vec![text]))
+        Ok(match prose
+            .and_then(|text| self.affinity(&index, &request.filter.sites, || vec![(text, 1.0)]))
         {
             Some(affinity) => searcher.search_with(request, &affinity),
             None => searcher.search(request),

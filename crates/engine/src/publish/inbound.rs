@@ -25,6 +25,8 @@ pub(super) struct Mention {
     text: Extent,
     /// The hash of its block, if the site may turn out to repeat that.
     mark: Option<u64>,
+    /// Whether it is the one mention by which its page cites another.
+    is_citation: bool,
 }
 
 /// The distinct mentions of a page, in an order that depends on nothing else.
@@ -46,11 +48,16 @@ pub(super) fn mentions(visit: &Visit) -> Vec<Mention> {
                 |text: Extent, seed| xxh3_64_with_seed(text.of(&links.strings).as_bytes(), seed);
             let key =
                 hash(link.text, hash(link.fragment, u64::from(to) ^ mark.unwrap_or_default()));
-            mentions.push(Mention { key, to, fragment: link.fragment, text: link.text, mark });
+            let (fragment, text) = (link.fragment, link.text);
+            mentions.push(Mention { key, to, fragment, text, mark, is_citation: false });
         }
     }
-    mentions.sort_unstable_by_key(|mention| mention.key);
+    // Those that can't turn out to be boilerplate come first.
+    mentions.sort_unstable_by_key(|mention| (mention.to, mention.mark.is_some(), mention.key));
     mentions.dedup_by_key(|mention| mention.key);
+    for to_one_page in mentions.chunk_by_mut(|a, b| a.to == b.to) {
+        to_one_page[0].is_citation = to_one_page[0].to != visit.page;
+    }
     mentions
 }
 
@@ -67,6 +74,7 @@ struct Counted {
     fragment: Extent,
     text: Extent,
     pages: u32,
+    citations: u32,
     /// The site of the first page that made it, and its [`Mention::mark`].
     mark: Option<(u32, u64)>,
 }
@@ -84,9 +92,14 @@ impl InboundTally {
     /// Counts the mentions of one page of the site at `site`.
     pub fn add(&mut self, site: usize, links: &Links, mentions: &[Mention]) {
         for mention in mentions {
-            let texts = &mut self.texts_of_page[mention.to as usize];
+            let (to, citations) = (mention.to, u32::from(mention.is_citation));
+            let texts = &mut self.texts_of_page[to as usize];
             match self.places.entry(mention.key) {
-                Entry::Occupied(place) => self.counted[*place.get() as usize].pages += 1,
+                Entry::Occupied(place) => {
+                    let counted = &mut self.counted[*place.get() as usize];
+                    counted.pages += 1;
+                    counted.citations += citations;
+                }
                 Entry::Vacant(place)
                     if self.counted.len() < MAX_TEXTS || *texts < TEXTS_OF_EVERY_PAGE =>
                 {
@@ -96,7 +109,7 @@ impl InboundTally {
                         |text: Extent| Extent::append(&mut self.strings, text.of(&links.strings));
                     let (fragment, text) = (keep(mention.fragment), keep(mention.text));
                     let mark = mention.mark.map(|mark| (narrow(site), mark));
-                    self.counted.push(Counted { to: mention.to, fragment, text, pages: 1, mark });
+                    self.counted.push(Counted { to, fragment, text, pages: 1, citations, mark });
                 }
                 Entry::Vacant(_) => {}
             }
@@ -123,6 +136,15 @@ pub(super) struct InboundLinks {
 }
 
 impl InboundLinks {
+    /// For each of `pages` pages, how many others link to it in their main text.
+    pub fn citations(&self, pages: usize) -> Vec<u32> {
+        let mut citations = vec![0; pages];
+        for counted in &self.counted {
+            citations[counted.to as usize] += counted.citations;
+        }
+        citations
+    }
+
     /// The links to one page, ordered by fragment and text.
     pub fn to(&self, page: usize) -> Vec<Inbound<'_>> {
         let first = self.counted.partition_point(|counted| (counted.to as usize) < page);

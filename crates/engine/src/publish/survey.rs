@@ -18,6 +18,8 @@ pub(super) struct Survey {
     /// The strings of `pages`, in one allocation for a million pages' sake.
     strings: String,
     ranks: Vec<f64>,
+    /// For each page, its [`PageFacts::citations`].
+    citations: Vec<f32>,
     /// For each site.
     languages: Vec<Languages>,
     /// For each site, the sorted hashes of the blocks that it repeats.
@@ -45,6 +47,7 @@ impl Survey {
             pages: Vec::with_capacity(count),
             strings: String::new(),
             ranks: Vec::new(),
+            citations: Vec::new(),
             languages: corpus.sites.iter().map(|_| Languages::default()).collect(),
             boilerplate: Vec::new(),
         };
@@ -84,6 +87,7 @@ impl Survey {
         }
         survey.ranks = graph.pagerank();
         let inbound = inbound.finish(&survey.boilerplate);
+        survey.citations = beside_mean(&inbound.citations(count));
         Ok((survey, inbound))
     }
 
@@ -155,6 +159,7 @@ impl Survey {
             language: self.language(corpus, page),
             version: surveyed.version.of(&self.strings),
             authority: (self.ranks[page] * self.pages.len() as f64).ln_1p() as f32,
+            citations: self.citations[page],
         }
     }
 
@@ -174,4 +179,12 @@ impl Survey {
             content,
         }
     }
+}
+
+/// `ln(1 + count / mean)` of each count.
+#[expect(clippy::cast_precision_loss, reason = "a prior needs few digits")]
+fn beside_mean(counts: &[u32]) -> Vec<f32> {
+    let sum: u64 = counts.iter().copied().map(u64::from).sum();
+    let mean = (sum as f32 / counts.len() as f32).max(1.0);
+    counts.iter().map(|&count| (count as f32 / mean).ln_1p()).collect()
 }

@@ -55,13 +55,13 @@ impl Engine {
         self
     }
 
-    /// How near each embedded section is to the mean of some texts, or `None` if none of `sites`
+    /// How near each embedded section is to the weighted mean of some texts, or `None` if none of `sites`
     /// has any. No sites stand for all.
     pub(crate) fn affinity(
         &self,
         index: &Arc<dyn IndexReader>,
         sites: &[String],
-        texts: impl FnOnce() -> Vec<String>,
+        texts: impl FnOnce() -> Vec<(String, f32)>,
     ) -> Option<Affinity> {
         let spaces = self.meanings.spaces(self.store().ok()?.vectors(), index)?;
         let is_searched = |site| sites.is_empty() || sites.contains(site);
@@ -143,12 +143,15 @@ impl Space {
         Ok(Self { sites, embedder: model.embedder, vectors, scale: OnceLock::new() })
     }
 
-    fn affinity(&self, texts: &[String]) -> Affinity {
+    fn affinity(&self, texts: &[(String, f32)]) -> Affinity {
         // Measuring runs on rayon, so it too stays outside any lock.
         let scale = self.scale.get().copied().unwrap_or_else(|| {
             let scale = Scale::measure(&self.embedder.embed(Role::Query, &Scale::PROBES));
             *self.scale.get_or_init(|| scale)
         });
-        self.vectors.affinity(&self.embedder.embed(Role::Query, texts), scale)
+        let (texts, weights): (Vec<_>, Vec<f32>) =
+            texts.iter().map(|(text, weight)| (text, weight)).unzip();
+        let vectors = self.embedder.embed(Role::Query, &texts).into_iter().zip(weights);
+        self.vectors.affinity(&vectors.collect::<Vec<_>>(), scale)
     }
 }

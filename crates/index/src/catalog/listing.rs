@@ -28,6 +28,7 @@ impl Catalog {
                 version: versions.0[page.version],
             },
             authority: page.authority,
+            citations: page.citations,
             length: 0.0,
         };
         let pages = pages.iter().map(row).collect();

@@ -22,7 +22,7 @@ pub(crate) use listing::top_folder;
 pub(crate) type Doc = u32;
 
 /// Changes with the schema, the cards or the catalog. An index of another layout is rebuilt.
-const LAYOUT_VERSION: u32 = 1;
+const LAYOUT_VERSION: u32 = 2;
 /// The seed of the checksum, so that one check finds damage and old layouts alike.
 pub(crate) const VERSIONS: u64 = (LAYOUT_VERSION as u64) << 32 | ANALYSER_VERSION as u64;
 
@@ -59,6 +59,7 @@ pub(crate) struct PageRow {
     /// Places in [`Catalog::labels`].
     pub(crate) labels: Labels<u32>,
     pub(crate) authority: f32,
+    pub(crate) citations: f32,
     pub(crate) length: f32,
 }
 

@@ -140,13 +140,19 @@ impl<P: Postings> Collection<P> {
 
 /// Counts a match in one of a page's sections or, with none, in the page's own fields.
 #[inline]
-fn add_match(page: &mut PageCandidate, run: &Run, section: Option<Doc>, count: f32) {
-    if FieldSet::OWN_TEXT.contains(run.field) {
-        page.counts[run.clause] += count;
+fn add_match(
+    page: &mut PageCandidate,
+    clause: usize,
+    field: Field,
+    section: Option<Doc>,
+    count: f32,
+) {
+    if FieldSet::OWN_TEXT.contains(field) {
+        page.counts[clause] += count;
     }
     for candidate in &mut page.sections {
         if section.is_none_or(|doc| candidate.handle == Handle(doc.into())) {
-            candidate.counts[run.clause][run.field] += count;
+            candidate.counts[clause][field] += count;
         }
     }
 }

@@ -41,7 +41,7 @@ impl Page {
     pub fn facts(&self) -> PageFacts<'_> {
         let &Self { site, language, version, authority, ref id, ref text } = self;
         let (key, fingerprint) = (PageKey::of(site, id), PageKey::of(language, text).0);
-        PageFacts { key, fingerprint, site, id, language, version, authority }
+        PageFacts { key, fingerprint, site, id, language, version, authority, citations: 0.0 }
     }
 
     pub fn indexed<'a>(&'a self) -> IndexedPage<'a> {

@@ -70,6 +70,8 @@ pub struct PageCandidate {
     pub handle: Handle,
     /// As in [`PageFacts::authority`](super::PageFacts::authority).
     pub authority: f32,
+    /// As in [`PageFacts::citations`](super::PageFacts::citations).
+    pub citations: f32,
     /// The length of its own text.
     pub length: f32,
     /// For each clause, its occurrences in all of the page's own text.

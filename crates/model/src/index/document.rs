@@ -94,4 +94,7 @@ pub struct PageFacts<'a> {
     pub version: &'a str,
     /// `ln(1 + N * rank)`, for its PageRank among `N` pages.
     pub authority: f32,
+    /// `ln(1 + c / mean c)`, for the `c` pages that link to it in their main text. Unlike PageRank,
+    /// this gains nothing from a link in every footer.
+    pub citations: f32,
 }

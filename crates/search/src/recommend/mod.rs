@@ -36,6 +36,10 @@ const SECTIONS_PER_PAGE: u8 = 4;
 /// The factor on a page whose whole name is a word of the post, as a module's or a product's is.
 const NAMED: f32 = 1.15;
 
+/// How far a post's words are trusted beside its meaning, where a query's count as 1. A post
+/// describes a problem, and seldom in the words of its answer.
+const TRUST_IN_WORDS: f32 = 0.55;
+
 /// Recommends from one generation of an index.
 pub struct Recommender<'a> {
     searcher: Searcher<'a>,
@@ -100,8 +104,10 @@ impl<'a> Recommender<'a> {
         sections.sort_by(|a, b| b.score.total_cmp(&a.score));
 
         let best = sections.first().and_then(|best| shortlist::counts(&candidates, best));
-        let confident = best.is_some_and(|best| confidence::is_confident(&terms, best));
+        let mut confident = best.is_some_and(|best| confidence::is_confident(&terms, best));
         if let Some(fusion) = fusion {
+            let nearest = fusion.nearest(&candidates.pages);
+            confident &= nearest.is_none_or(|similarity| similarity >= confidence::NEAR_ENOUGH);
             sections = fuse(&fusion, &ranker, &candidates.pages);
         }
         let importances =
@@ -112,7 +118,8 @@ impl<'a> Recommender<'a> {
 
 /// The sections of `pages` by their words and their meaning, page by page.
 fn fuse(fusion: &Fusion<'_>, ranker: &Ranker<'_>, pages: &[PageCandidate]) -> Vec<RankedSection> {
-    let ranking = fusion.rank(pages, 1.0, |page| rank(ranker, page).map(|it| it.score).collect());
+    let scores = |page: &_| rank(ranker, page).map(|it| it.score).collect();
+    let ranking = fusion.rank(pages, TRUST_IN_WORDS, scores);
     let sections = ranking.into_iter().flat_map(|ranked| {
         let page = &pages[ranked.page];
         ranked.sections.into_iter().map(|(at, blend)| RankedSection {

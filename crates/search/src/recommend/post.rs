@@ -66,12 +66,12 @@ impl Post {
         lines.flat_map(|line| [line.text.trim_end(), "\n"]).collect()
     }
 
-    /// The texts that are embedded for it, which count alike.
+    /// The texts that are embedded for it, each with its share of the post's vector.
     #[must_use]
-    pub fn gist(&self) -> Vec<String> {
+    pub fn gist(&self) -> Vec<(String, f32)> {
         let whole = [&self.title, &self.text, &self.code].map(|part| part.trim()).join("\n");
-        let texts = [self.title.clone(), whole];
-        texts.into_iter().filter(|text| !text.trim().is_empty()).collect()
+        let texts = [(self.title.clone(), 0.2), (whole, 0.8)];
+        texts.into_iter().filter(|(text, _)| !text.trim().is_empty()).collect()
     }
 
     pub(super) fn lines(&self) -> impl Iterator<Item = Line<'_>> {

@@ -21,8 +21,12 @@ const SECTIONS: u8 = 8;
 /// Each of those counts as at least this share of the nearest, so that a short page, or one on
 /// many subjects, can still win.
 const LEAST_SHARE: f32 = 0.7;
-/// The weight of PageRank on a page's nearness.
-const AUTHORITY: f32 = 0.07;
+/// The share of a page's nearness that goes by its opening, which says what all of it is about.
+const OPENING: f32 = 0.35;
+/// The opening counts as at least this share of the nearest section, for a page of many subjects.
+const LEAST_OPENING: f32 = 0.4;
+/// The weight of citations on a page's nearness.
+const CITATIONS: f32 = 0.1;
 
 /// How near each embedded section is to one query, from 0 for unrelated to 1 for the same.
 #[derive(Clone, Debug, Default)]
@@ -65,11 +69,14 @@ impl Affinity {
     /// How near a page is as a whole, if any of it is embedded.
     fn nearness(&self, page: &PageCandidate) -> Option<f32> {
         let mut sections: Vec<f32> = self.of_page(page.handle).iter().map(|it| it.1).collect();
+        let opening = *sections.first()?;
         sections.sort_unstable_by(|a, b| b.total_cmp(a));
-        let least = sections.first()? * LEAST_SHARE;
+        let (opening, least) =
+            (opening.max(sections[0] * LEAST_OPENING), sections[0] * LEAST_SHARE);
         sections.resize(SECTIONS.into(), 0.0);
         let sum: f32 = sections.iter().map(|similarity| similarity.max(least)).sum();
-        Some(sum / f32::from(SECTIONS) * (1.0 + AUTHORITY * page.authority))
+        let nearness = OPENING * opening + (1.0 - OPENING) * sum / f32::from(SECTIONS);
+        Some(nearness * (1.0 + CITATIONS * page.citations))
     }
 
     fn similarity(&self, place: Place) -> Option<f32> {
@@ -143,6 +150,14 @@ impl<'a> Fusion<'a> {
         let pooled = pages.len();
         pages.append(&mut beyond);
         Ok(Self { affinity, pooled })
+    }
+
+    /// The similarity of the nearest section of the widened candidates, unless the best of them by
+    /// its words is not embedded yet.
+    pub fn nearest(&self, pages: &[PageCandidate]) -> Option<f32> {
+        let of_page = |page: &PageCandidate| Some(nearest(self.affinity.of_page(page.handle))?.1);
+        of_page(pages.first()?)?;
+        Some(greatest(pages.iter().filter_map(of_page)))
     }
 
     /// Ranks the widened candidates, given what the words of each page's sections earn. The best

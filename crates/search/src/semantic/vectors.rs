@@ -29,10 +29,12 @@ fn dot(a: &[u8], b: &[u8]) -> f32 {
     sum as f32 * f32::from_le_bytes(*scale_a) * f32::from_le_bytes(*scale_b)
 }
 
-#[expect(clippy::cast_precision_loss, reason = "a query has few vectors")]
-fn mean(vectors: &[Vec<f32>]) -> Vec<f32> {
-    let sum = |at| vectors.iter().filter_map(|vector| vector.get(at)).sum::<f32>();
-    (0..vectors.first().map_or(0, Vec::len)).map(|at| sum(at) / vectors.len() as f32).collect()
+fn weighted_mean(vectors: &[(Vec<f32>, f32)]) -> Vec<f32> {
+    let whole: f32 = vectors.iter().map(|(_, weight)| weight).sum();
+    let parts =
+        |at| vectors.iter().filter_map(move |(vector, weight)| Some(vector.get(at)? * weight));
+    let dimensions = vectors.first().map_or(0, |(vector, _)| vector.len());
+    (0..dimensions).map(|at: usize| parts(at).sum::<f32>() / whole).collect()
 }
 
 /// The vectors that one model has made for one generation of the index.
@@ -90,10 +92,10 @@ impl Vectors {
         self.packed.shrink_to_fit();
     }
 
-    /// How near each section is to the mean of a query's vectors.
+    /// How near each section is to the weighted mean of a query's vectors.
     #[must_use]
-    pub fn affinity(&self, query: &[Vec<f32>], scale: Scale) -> Affinity {
-        let query = pack(&mean(query));
+    pub fn affinity(&self, query: &[(Vec<f32>, f32)], scale: Scale) -> Affinity {
+        let query = pack(&weighted_mean(query));
         let similarity = |&(_, start): &(Place, usize)| {
             let passage = self.packed.get(start..start + query.len()).unwrap_or_default();
             scale.similarity(dot(&query, passage))

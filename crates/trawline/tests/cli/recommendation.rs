@@ -70,6 +70,22 @@ fn a_chance_match_is_not_confident() {
 }
 
 #[test]
+fn one_everyday_word_is_enough_only_as_a_heading() {
+    let project = help_centre();
+    assert_eq!(answer(&project, "I lost my keys")["confident"], false);
+    assert_eq!(answer(&project, "Can I have a refund today?")["confident"], true);
+}
+
+#[test]
+fn a_post_is_answered_alike_whatever_came_before_it() {
+    let project = help_centre();
+    let post = "Toner is faint and the paper jams";
+    project.write("posts.csv", format!("text\nOrder toner, toner and paper\n{post}\n"));
+    let batch = project.lines(&["recommend", "posts.csv"]);
+    assert_eq!(batch[1]["hits"], answer(&project, post)["hits"]);
+}
+
+#[test]
 fn synonyms_lead_to_the_sites_own_words() {
     let project = help_centre();
     project.write("same.txt", "money back, refund");
