@@ -150,7 +150,7 @@ test.describe("without JavaScript", () => {
     await page.getByRole("navigation", { name: "Completions" }).getByRole("link", { name: "rotate" }).click();
     await expect(box(page)).toHaveValue("rotate");
     await link(page, "Next").click();
-    await expect(page.getByText("3 to 3")).toBeVisible();
+    await expect(page.getByText("3–3 of 3")).toBeVisible();
     await link(page, "Previous").click();
     await expect(page.getByRole("article")).toHaveCount(2);
   });

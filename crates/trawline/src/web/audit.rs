@@ -5,12 +5,12 @@ use std::sync::Arc;
 use askama::Template;
 use axum::extract::State;
 use axum::http::header;
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::response::{IntoResponse, Redirect};
 use axum::routing::{get, post};
 use trawline_engine::{Audit, Fault, FaultKind, Searches, is_web_address};
 use trawline_sheets::{Cell, Format, WriteError, Writer};
 
-use super::{failure, reader, render};
+use super::{Screen, filters, reader, render};
 use crate::http::params::Params;
 use crate::http::problem::Problem;
 use crate::http::{App, Routes};
@@ -54,11 +54,7 @@ struct Listing<'a> {
     faults: &'a [Fault],
 }
 
-async fn page(State(app): State<Arc<App>>, params: Params) -> Response {
-    try_page(app, &params).await.unwrap_or_else(|problem| failure("", &problem))
-}
-
-async fn try_page(app: Arc<App>, params: &Params) -> Result<Response, Problem> {
+async fn page(State(app): State<Arc<App>>, params: Params) -> Screen {
     let sites = Arc::clone(&app).blocking(|engine| Ok(engine.sites()?)).await?;
     let sites: Vec<String> = sites.into_iter().map(|site| site.name).collect();
     let (kinds, logs_searches) = (FaultKind::named(params.all("kind"))?, app.search_log.is_some());
@@ -130,13 +126,9 @@ impl AuditPage<'_> {
         let open = if listed.len() > OPEN_PAGES + 1 { OPEN_PAGES } else { listed.len() };
         (&listed[..open], &listed[open..], fault.pages.len() - listed.len())
     }
-
-    fn figure(count: impl TryInto<u64>) -> indicatif::HumanCount {
-        indicatif::HumanCount(count.try_into().unwrap_or(u64::MAX))
-    }
 }
 
-async fn download(State(app): State<Arc<App>>, params: Params) -> Result<Response, Problem> {
+async fn download(State(app): State<Arc<App>>, params: Params) -> Screen {
     let (format, media_type, disposition) = match params.get("format") {
         None | Some("xlsx") => (
             Format::Xlsx,
@@ -174,9 +166,7 @@ fn sheet(
     Ok(bytes)
 }
 
-async fn clear_searches(State(app): State<Arc<App>>) -> Response {
-    match app.blocking(|engine| Ok(engine.clear_searches()?)).await {
-        Ok(()) => Redirect::to("/audit?searches").into_response(),
-        Err(problem) => failure("", &problem),
-    }
+async fn clear_searches(State(app): State<Arc<App>>) -> Screen {
+    app.blocking(|engine| Ok(engine.clear_searches()?)).await?;
+    Ok(Redirect::to("/audit?searches").into_response())
 }

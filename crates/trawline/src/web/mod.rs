@@ -61,9 +61,3 @@ fn render(page: &impl Template) -> Response {
     let headers = [(header::CONTENT_SECURITY_POLICY, POLICY)];
     page.render().map(|html| (headers, Html(html))).map_err(Problem::internal).into_response()
 }
-
-/// A problem as a page, whatever the request accepts.
-#[allow(dead_code, reason = "a handler that gives a `Screen` has no need of it")]
-fn failure(_query: &str, problem: &Problem) -> Response {
-    with_failure_page(problem.clone().into_response(), true)
-}
