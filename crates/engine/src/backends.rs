@@ -34,6 +34,10 @@ impl Backends {
         Self::Cluster(Box::new(Cluster { store_url, index_url, store, index }))
     }
 
+    pub fn as_cluster(&self) -> Option<&Cluster> {
+        if let Self::Cluster(cluster) = self { Some(cluster) } else { None }
+    }
+
     /// The store, unless it would have to be made in `folder`.
     pub fn existing_store(&self, folder: &Path) -> Result<Option<&dyn Store>, StoreError> {
         match self {

@@ -11,12 +11,13 @@ use crate::backends::{Backends, make_folder};
 use crate::recommend::Glossaries;
 use crate::semantic::Meanings;
 use crate::topics::PageTopics;
-use crate::{Error, publish};
+use crate::{Error, Workload, publish};
 
 /// One data folder or cluster. It can be shared between threads, and sees what others publish.
 pub struct Engine {
     folder: PathBuf,
     pub(crate) backends: Backends,
+    pub(crate) workload: Workload,
     open_index: Mutex<Option<(Generation, Arc<dyn IndexReader>)>>,
     pub(crate) synonyms: Synonyms,
     pub(crate) glossaries: Glossaries,
@@ -30,6 +31,7 @@ impl Engine {
         let folder = folder.into();
         Self {
             backends: Backends::embedded(&folder),
+            workload: Workload::default(),
             glossaries: Glossaries::new(Some(folder.join("glossaries"))),
             topics: PageTopics::default(),
             folder,
@@ -50,7 +52,7 @@ impl Engine {
     /// Whether its store and index are servers, so that any use of them waits for the network.
     #[must_use]
     pub fn is_cluster(&self) -> bool {
-        matches!(self.backends, Backends::Cluster(_))
+        self.backends.as_cluster().is_some()
     }
 
     /// The same engine, searching with these synonyms.
@@ -126,10 +128,7 @@ impl Engine {
     }
 
     pub(crate) fn nothing_stored(&self) -> Error {
-        let address = match &self.backends {
-            Backends::Cluster(cluster) => cluster.store().ok().map(|store| store.address().into()),
-            Backends::Embedded { .. } => None,
-        };
-        Error::NothingStored(address.unwrap_or_else(|| self.folder.clone()))
+        let store = self.backends.as_cluster().and_then(|cluster| cluster.store().ok());
+        Error::NothingStored(store.map_or_else(|| self.folder.clone(), |it| it.address().into()))
     }
 }

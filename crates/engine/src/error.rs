@@ -74,6 +74,22 @@ pub enum Error {
     /// The crawl was asked to stop.
     #[error("the crawl was stopped; run the same command again to carry on from here")]
     Stopped,
+    /// Another command of the cluster is crawling this site.
+    #[error("another trawline process is crawling the site \"{0}\"; wait for it, or stop it")]
+    BeingCrawled(String),
+    /// Another command of the cluster has removed this site, or begun its crawl anew.
+    #[error(
+        "another trawline process has removed the site \"{0}\" or taken over its crawl; `trawline sites` shows what became of it"
+    )]
+    Superseded(String),
+    /// A worker has found that a site can't be crawled, and this is the message of its error.
+    #[error("{0}")]
+    Reported(String),
+    /// A worker is started on a data folder.
+    #[error(
+        "a worker needs a cluster; name one with --store postgres://... and --index http://..."
+    )]
+    NeedsCluster,
     /// A file that the user named can't be read.
     #[error("can't read {}: {cause}; check the path and its permissions", path.display())]
     File {
@@ -175,6 +191,7 @@ impl Error {
         matches!(
             self,
             Self::AmbiguousPage { .. }
+                | Self::NeedsCluster
                 | Self::NoKeywordPages(_)
                 | Self::UnknownCategory { .. }
                 | Self::Classify(

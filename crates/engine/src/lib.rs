@@ -41,12 +41,13 @@ mod semantic;
 pub mod topics;
 mod watch;
 mod words;
+mod worker;
 
 pub use audit::{Audit, Fault, FaultKind, UnknownKind};
 pub use coverage::{Coverage, LeftOut, LeftOutUrl};
 pub use crawl::{
-    CrawlEvent, CrawlRequest, CrawlSummary, Loss, PageRelevance, Reason, Tuning, is_site_name,
-    read_relevance_rules,
+    CrawlEvent, CrawlRequest, CrawlSummary, Loss, Outcomes, PageRelevance, Reason, Tuning,
+    is_site_name, read_relevance_rules,
 };
 pub use document::{Content, ContentSection, Document, Reading, ReadingHeading};
 pub use engine::Engine;
@@ -84,3 +85,4 @@ pub use words::{
     CloudRequest, CloudTerm, PhraseList, PhrasesRequest, Picture, Selection, Stored, WordCloud,
     WordsError, draw_table,
 };
+pub use worker::{WorkerEvent, Workload};

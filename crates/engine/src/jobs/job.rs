@@ -110,7 +110,7 @@ impl Job {
                 self.state = JobState::Running;
             }
             CrawlEvent::Publishing => self.state = JobState::Publishing,
-            CrawlEvent::Published | CrawlEvent::Failed(_) => {}
+            CrawlEvent::Published | CrawlEvent::Failed(_) | CrawlEvent::Waiting(_) => {}
         }
     }
 }

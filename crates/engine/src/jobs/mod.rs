@@ -16,7 +16,7 @@ pub use job::{Job, JobError, JobKind, JobProgress, JobState};
 pub use reach::Reach;
 
 use crate::crawl::{is_same_source, is_site_name};
-use crate::{CrawlEvent, CrawlRequest, CrawlSummary, Engine, Error};
+use crate::{CrawlEvent, CrawlRequest, CrawlSummary, Engine, Error, Outcomes};
 
 /// Told of each crawl that is published.
 type Listener = Box<dyn Fn(&CrawlRequest, &CrawlSummary) + Send + Sync>;
@@ -134,16 +134,36 @@ impl Jobs {
         self.board().all().rev().cloned().collect()
     }
 
-    /// Runs a crawl of the operator's as a job on this thread, once no other job runs.
+    /// The engine that the jobs run on.
+    #[must_use]
+    pub fn engine(&self) -> &Engine {
+        &self.0.engine
+    }
+
+    /// Runs crawls of the operator's as jobs on this thread, once no other job runs, as
+    /// [`Engine::crawl_together`] does.
     pub fn run(
         &self,
-        request: &CrawlRequest,
-        observe: &mut dyn FnMut(CrawlEvent<'_>),
-    ) -> Result<CrawlSummary, Error> {
-        let source = shown(&request.source);
-        let id = self.board().enter(JobKind::Crawl, request.site.clone(), source).id;
-        let crawl = |stop| self.carry_out(id, request.clone(), stop, observe).map(Some);
-        self.in_turn(id, crawl).map(Option::unwrap_or_default)
+        requests: &[CrawlRequest],
+        observe: &mut dyn FnMut(usize, CrawlEvent<'_>),
+    ) -> Outcomes {
+        let enter = |it: &CrawlRequest| {
+            self.board().enter(JobKind::Crawl, it.site.clone(), shown(&it.source)).id
+        };
+        let ids: Vec<u64> = requests.iter().map(enter).collect();
+        self.between_jobs(|engine| {
+            let begin = |(&id, request): (_, &CrawlRequest)| CrawlRequest {
+                stop: self.board().begin(id).unwrap_or_else(|| Arc::new(true.into())),
+                ..request.clone()
+            };
+            let requests: Vec<_> = ids.iter().zip(requests).map(begin).collect();
+            let outcomes = self.carry_out(&ids, &requests, observe);
+            let _ = engine.warm_up();
+            for (&id, outcome) in ids.iter().zip(&outcomes) {
+                self.board().end(id, outcome.as_ref().map(Some));
+            }
+            outcomes
+        })
     }
 
     /// Runs `work`, which may take the store's write lock, while no job runs.
@@ -174,7 +194,9 @@ impl Jobs {
                         CrawlRequest { accept_loss, ..self.recrawl_request(site)? }
                     }
                 };
-                self.carry_out(id, request, stop, &mut |_| {}).map(Some)
+                self.carry_out(&[id], &[CrawlRequest { stop, ..request }], &mut |_, _| {})
+                    .pop()
+                    .transpose()
             });
         }
     }
@@ -261,15 +283,15 @@ impl Jobs {
 
     fn carry_out(
         &self,
-        id: u64,
-        request: CrawlRequest,
-        stop: Arc<AtomicBool>,
-        observe: &mut dyn FnMut(CrawlEvent<'_>),
-    ) -> Result<CrawlSummary, Error> {
-        let request = CrawlRequest { stop, ..request };
-        let source = Source::parse(&request.source)?;
-        let summary = self.0.engine.crawl(&request, &mut |event| {
-            if let CrawlEvent::Started { site, .. } = event {
+        ids: &[u64],
+        requests: &[CrawlRequest],
+        observe: &mut dyn FnMut(usize, CrawlEvent<'_>),
+    ) -> Outcomes {
+        let outcomes = self.0.engine.crawl_together(requests, &mut |at, event| {
+            let (id, request) = (ids[at], &requests[at]);
+            if let CrawlEvent::Started { site, .. } = event
+                && let Ok(source) = Source::parse(&request.source)
+            {
                 let again = CrawlRequest {
                     source: source.canonical(),
                     site: Some(site.to_owned()),
@@ -282,10 +304,12 @@ impl Jobs {
             if let Some(job) = self.board().get_mut(id) {
                 job.follow(event);
             }
-            observe(event);
-        })?;
-        (self.0.on_crawled)(&request, &summary);
-        Ok(summary)
+            observe(at, event);
+        });
+        for (request, outcome) in requests.iter().zip(&outcomes) {
+            outcome.iter().for_each(|summary| (self.0.on_crawled)(request, summary));
+        }
+        outcomes
     }
 }
 

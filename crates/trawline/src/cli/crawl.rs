@@ -9,8 +9,8 @@ use std::sync::atomic::AtomicBool;
 use serde::Serialize;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use trawline_engine::{
-    CrawlEvent, CrawlRequest, CrawlSummary, EmbedRequest, Engine, Error, Reason, WarcWriter,
-    is_web_address,
+    CrawlEvent, CrawlRequest, CrawlSummary, EmbedRequest, Engine, Error, Outcomes, Reason,
+    WarcWriter, is_web_address,
 };
 
 use super::crawl_options::CrawlArgs;
@@ -19,6 +19,7 @@ use super::output::style::{Plain, QUIET, STRONG, counted, note};
 use super::progress::CrawlBar;
 use super::semantic::{SemanticArgs, embed};
 use super::topic_options::describe_rules;
+use super::worker::WorkloadArgs;
 use super::{Failure, Output, log_error};
 
 #[derive(Clone, clap::Args)]
@@ -31,6 +32,8 @@ pub struct Args {
     pub options: CrawlArgs,
     #[command(flatten)]
     pub semantic: SemanticArgs,
+    #[command(flatten)]
+    pub workload: WorkloadArgs,
 }
 
 /// The arguments of `crawl` itself, beyond those that it shares with `serve`.
@@ -57,17 +60,20 @@ pub struct Totals {
 }
 
 impl Once {
-    pub fn run(self, engine: &Engine, output: &mut Output) -> Result<(), Failure> {
+    pub fn run(self, engine: Engine, output: &mut Output) -> Result<(), Failure> {
         output.check()?;
         let Self { args, warc } = self;
+        let engine = &args.workload.apply(engine);
         let warc = warc.map(|path| WarcWriter::create(&path).map(Arc::new));
         let warc = warc.transpose().map_err(Error::from)?;
         let stop = stop_on_signal()?;
-        let (totals, outcome) = crawl_all(args.requests(engine), |request, observe| {
-            engine.crawl(
-                &CrawlRequest { stop: Arc::clone(&stop), warc: warc.clone(), ..request.clone() },
-                observe,
-            )
+        let (totals, outcome) = crawl_all(engine, args.requests(engine), |requests, observe| {
+            let complete = |it: &CrawlRequest| CrawlRequest {
+                stop: Arc::clone(&stop),
+                warc: warc.clone(),
+                ..it.clone()
+            };
+            engine.crawl_together(&requests.iter().map(complete).collect::<Vec<_>>(), observe)
         });
         if outcome.is_ok() || !totals.sites.is_empty() {
             output.emit(&totals)?;
@@ -108,36 +114,43 @@ impl Args {
     }
 }
 
-/// Has `crawl` carry out each request, showing its progress. One that fails does not stop the rest.
+/// Has `crawl` carry out the requests, all at once in a cluster and otherwise one by one, and shows
+/// their progress. One that fails does not stop the rest.
 pub fn crawl_all(
+    engine: &Engine,
     requests: Result<Vec<CrawlRequest>, Failure>,
-    crawl: impl Fn(&CrawlRequest, &mut dyn FnMut(CrawlEvent<'_>)) -> Result<CrawlSummary, Error>,
+    crawl: impl Fn(&[CrawlRequest], &mut dyn FnMut(usize, CrawlEvent<'_>)) -> Outcomes,
 ) -> (Totals, Result<(), Failure>) {
     let requests = match requests {
         Ok(requests) => requests,
         Err(failure) => return (Totals::of(Vec::new()), Err(failure)),
     };
-    let (mut sites, mut failed) = (Vec::new(), 0);
-    for request in &requests {
+    let (mut sites, mut failed, mut fatal) = (Vec::new(), 0, None);
+    for batch in requests.chunks(if engine.is_cluster() { usize::MAX } else { 1 }) {
         let mut bar = CrawlBar::new();
-        let outcome = crawl(request, &mut |event| bar.show(event));
+        let outcomes = crawl(batch, &mut |at, event| bar.show_one_of(batch.len(), at, event));
         drop(bar);
-        match outcome {
-            Ok(summary) => {
-                for warning in &summary.warnings {
-                    note(format_args!("warning: {}", Plain(warning)));
+        for outcome in outcomes {
+            match outcome {
+                Ok(summary) => {
+                    for warning in &summary.warnings {
+                        note(format_args!("warning: {}", Plain(warning)));
+                    }
+                    sites.push(summary);
                 }
-                sites.push(summary);
+                Err(error)
+                    if requests.len() == 1 || matches!(error, Error::Stopped | Error::Store(_)) =>
+                {
+                    fatal = fatal.or(Some(error));
+                }
+                Err(error) => {
+                    log_error(error);
+                    failed += 1;
+                }
             }
-            Err(error)
-                if requests.len() == 1 || matches!(error, Error::Stopped | Error::Store(_)) =>
-            {
-                return (Totals::of(sites), Err(error.into()));
-            }
-            Err(error) => {
-                log_error(error);
-                failed += 1;
-            }
+        }
+        if let Some(error) = fatal {
+            return (Totals::of(sites), Err(error.into()));
         }
     }
     (Totals::of(sites), if failed == 0 { Ok(()) } else { Err(Failure::Sources(failed)) })

@@ -26,6 +26,7 @@ mod settings;
 mod show;
 mod source_or_stored;
 mod topic_options;
+mod worker;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -125,6 +126,8 @@ enum Command {
     Sites,
     /// Remove a site and its pages
     Remove(list::RemoveArgs),
+    /// Crawl and index for the cluster that --store and --index name, until stopped
+    Worker(worker::WorkloadArgs),
     /// Print completions for a shell
     Completions {
         /// The shell
@@ -181,7 +184,7 @@ pub fn run() -> Result<ExitCode, Failure> {
     let mut output = Output::new(cli.json, cli.output)?;
     match cli.command {
         Command::Serve(args) => args.run(engine, &mut output),
-        Command::Crawl(args) => args.run(&engine, &mut output),
+        Command::Crawl(args) => args.run(engine, &mut output),
         Command::Search(args) => args.run(engine, &mut output),
         Command::Complete(args) => args.run(&engine, &mut output),
         Command::Recommend(args) => args.run(engine, &mut output),
@@ -203,6 +206,7 @@ pub fn run() -> Result<ExitCode, Failure> {
         Command::Mcp(args) => args.run(engine, &output),
         Command::Sites => list::sites(&engine, &mut output),
         Command::Remove(args) => args.run(&engine, &mut output),
+        Command::Worker(args) => args.run(engine, &mut output),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "trawline", &mut script);

@@ -14,6 +14,8 @@ const FAILURES_SHOWN: u32 = 20;
 pub struct CrawlBar {
     bar: ProgressBar,
     failures: u32,
+    /// The pages read and queued of each of several crawls.
+    counts: Vec<(u64, u64)>,
 }
 
 impl CrawlBar {
@@ -26,12 +28,28 @@ impl CrawlBar {
         if !bar.is_hidden() {
             bar.enable_steady_tick(Duration::from_millis(200));
         }
-        Self { bar, failures: 0 }
+        Self { bar, failures: 0, counts: Vec::new() }
     }
 
     /// No bar, only the warnings, for work that crawls nothing.
     pub fn idle() -> Self {
-        Self { bar: ProgressBar::hidden(), failures: 0 }
+        Self { bar: ProgressBar::hidden(), failures: 0, counts: Vec::new() }
+    }
+
+    /// Shows an event of the crawl at `place` among `crawls` that share the bar.
+    pub fn show_one_of(&mut self, crawls: usize, place: usize, mut event: CrawlEvent<'_>) {
+        if let CrawlEvent::Progress(Progress { read, queued, .. }) = &mut event
+            && crawls > 1
+        {
+            self.counts.resize(crawls, (0, 0));
+            self.counts[place] = (*read, *queued);
+            (*read, *queued) =
+                self.counts.iter().fold((0, 0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
+        }
+        self.show(event);
+        if matches!(event, CrawlEvent::Started { .. }) && crawls > 1 {
+            self.bar.set_prefix(format!("{crawls} sites"));
+        }
     }
 
     pub fn show(&mut self, event: CrawlEvent<'_>) {
@@ -56,6 +74,9 @@ impl CrawlBar {
                 if self.failures <= FAILURES_SHOWN {
                     self.bar.suspend(|| note(format_args!("warning: {}", Plain(failure))));
                 }
+            }
+            CrawlEvent::Waiting(error) => {
+                self.bar.suspend(|| note(format_args!("waiting: {}", Plain(error))));
             }
             CrawlEvent::Publishing => self.bar.set_message("indexing"),
             CrawlEvent::Published => self.bar.set_message(""),

@@ -57,7 +57,7 @@ impl App {
         self.is_ready.load(Ordering::Acquire)
     }
 
-    /// A search by words takes less time than handing it to another thread would.
+    /// An embedded search by words takes less time than handing it to another thread would.
     pub async fn search(
         self: Arc<Self>,
         request: &SearchRequest,

@@ -50,6 +50,13 @@ impl Problem {
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, "the server failed; its log has the cause")
     }
 
+    /// A server behind this one is down or busy. Only the log has its address.
+    fn unavailable(cause: &Error) -> Self {
+        crate::cli::log_error(cause);
+        let detail = "the store or the index is down or busy; try again shortly";
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, detail).retry_after(Duration::from_secs(2))
+    }
+
     pub fn nothing_published() -> Self {
         let detail = "nothing is published yet; try again when a crawl has finished";
         Self::new(StatusCode::SERVICE_UNAVAILABLE, detail)
@@ -110,6 +117,7 @@ impl From<Error> for Problem {
                 return Self::new(StatusCode::SERVICE_UNAVAILABLE, "the server is shutting down");
             }
             Error::Words(_) | Error::Rules(_) => StatusCode::UNPROCESSABLE_ENTITY,
+            _ if error.may_pass() => return Self::unavailable(&error),
             _ if error.is_bad_request() => StatusCode::BAD_REQUEST,
             _ => return Self::internal(error),
         };

@@ -1,5 +1,6 @@
 //! Where a `crawl` command posts its crawls for workers, and follows them.
 
+use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 
 use trawline_model::{CrawlId, StoreError};
@@ -28,8 +29,6 @@ pub struct Posting<'a> {
 /// How far an assignment has come.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Standing {
-    /// Which it is.
-    pub id: AssignmentId,
     /// The pages read.
     pub read: u64,
     /// The URLs that wait.
@@ -138,26 +137,24 @@ impl Desk<'_> {
     }
 
     /// Its assignments. One that is missing was taken over by another command, or its site removed.
-    pub fn standings(&mut self) -> Result<Vec<Standing>, StoreError> {
+    pub fn standings(&mut self) -> Result<HashMap<AssignmentId, Standing>, StoreError> {
         let (db, owner) = self.connected()?;
         let sql =
             "SELECT id, read, queued, failed, ended, failure FROM assignments WHERE owner = $1";
-        db.all(sql, &[&owner], |row| {
-            Ok(Standing {
-                id: AssignmentId(row.get()?),
-                read: row.number()?,
-                queued: row.number()?,
-                failed: row.number()?,
-                has_ended: row.get()?,
-                failure: row.optional_text()?,
-            })
-        })
+        let standings = db.all(sql, &[&owner], |row| {
+            let id = AssignmentId(row.get()?);
+            let (read, queued, failed) = (row.number()?, row.number()?, row.number()?);
+            let (has_ended, failure) = (row.get()?, row.optional_text()?);
+            Ok((id, Standing { read, queued, failed, has_ended, failure }))
+        })?;
+        Ok(standings.into_iter().collect())
     }
 
-    /// Calls off its assignments. Their crawls stay staged.
-    pub fn withdraw(&mut self) -> Result<(), StoreError> {
+    /// Calls off one of its assignments, or else all. Their crawls stay staged.
+    pub fn withdraw(&mut self, only: Option<AssignmentId>) -> Result<(), StoreError> {
         let (db, owner) = self.connected()?;
-        db.run("DELETE FROM assignments WHERE owner = $1", &[&owner]).map(drop)
+        let sql = "DELETE FROM assignments WHERE owner = $1 AND coalesce(id = $2, true)";
+        db.run(sql, &[&owner, &only.map(|id| id.0)]).map(drop)
     }
 
     /// The connection and the key of its lock, both taken again after a restart of the server.
@@ -179,6 +176,6 @@ impl Desk<'_> {
 impl Drop for Desk<'_> {
     fn drop(&mut self) {
         // If the server is down, they are left as a kill leaves them.
-        let _ = self.withdraw();
+        let _ = self.withdraw(None);
     }
 }

@@ -64,7 +64,7 @@ impl Args {
         priority::make_pool_give_way().map_err(unusable)?;
         let engine =
             if self.crawl.semantic.no_semantic { engine.without_vectors() } else { engine };
-        let engine = Arc::new(self.synonyms.apply(engine)?);
+        let engine = Arc::new(self.synonyms.apply(self.crawl.workload.apply(engine))?);
         let listener = TcpListener::bind(address).map_err(unusable)?;
         let bound = listener.local_addr().map_err(unusable)?;
         let jobs = self.jobs(&engine, &stop)?;
@@ -178,7 +178,8 @@ impl Args {
         if let (Ok(requests), Due::Changed(source)) = (&mut requests, due) {
             requests.retain(|request| request.source == *source);
         }
-        let (totals, outcome) = crawl_all(requests, |request, observe| jobs.run(request, observe));
+        let (totals, outcome) =
+            crawl_all(jobs.engine(), requests, |batch, observe| jobs.run(batch, observe));
         output.emit(&totals)?;
         output.flush()?;
         outcome

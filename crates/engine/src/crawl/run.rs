@@ -1,0 +1,249 @@
+//! One run of one staged crawl: staging it, reading it alone, and making it fit to publish.
+
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant, SystemTime};
+
+use trawline_crawl::{Crawl, Credentials, Ending, Focus, Source, Tools};
+use trawline_model::{CrawlId, Generation, Site, SiteSpec, Staged, Status, StoreWriter, Verdict};
+use trawline_topic::Topic;
+
+use super::reconcile::{self, Reconciliation};
+use super::{CrawlEvent, CrawlRequest, CrawlSummary, Loss, Observer, focus, request, topic_of};
+use crate::locate::shown_url;
+use crate::publish::{Change, Crawled, SiteEntries, publish};
+use crate::{Engine, Error, Unread};
+
+/// A site's first crawl publishes after this long, and again each time it has run
+/// [`EARLY_PUBLISH_FACTOR`] times as long, so that those publishes cost a fixed share of it.
+pub(super) const FIRST_EARLY_PUBLISH: Duration = Duration::from_secs(15);
+pub(super) const EARLY_PUBLISH_FACTOR: u32 = 4;
+
+/// The sites that a store has, published or staged.
+pub(super) struct Known {
+    pub sites: Vec<Site>,
+    pub staged: Vec<Staged>,
+}
+
+impl Known {
+    pub fn load(writer: &dyn StoreWriter) -> Result<Self, Error> {
+        Ok(Self { sites: writer.sites()?, staged: writer.staged()? })
+    }
+
+    /// The site that a request stands for, and its credentials.
+    pub fn resolve(&self, request: &CrawlRequest) -> Result<(SiteSpec, Credentials), Error> {
+        let published = self.sites.iter().map(|site| &site.spec);
+        let specs: Vec<_> =
+            published.chain(self.staged.iter().map(|staged| &staged.spec)).collect();
+        request.resolve(&Source::parse(&request.source)?, &specs)
+    }
+}
+
+pub(super) struct Run<'a> {
+    pub request: &'a CrawlRequest,
+    pub spec: SiteSpec,
+    pub credentials: Credentials,
+    pub crawl: CrawlId,
+    pub focus: Option<Focus>,
+    topic: Option<Topic>,
+    tools: Tools,
+    /// The site as an earlier crawl published it.
+    before: Option<Site>,
+    began: Instant,
+}
+
+/// A site as it is about to be published.
+pub(super) struct Draft {
+    crawled: Crawled,
+    /// Whether ranks and index would come out as they are.
+    is_unchanged: bool,
+}
+
+impl<'a> Run<'a> {
+    /// Begins the crawl of a resolved request, or takes up the one that was left unfinished.
+    pub fn stage(
+        engine: &Engine,
+        (writer, known): (&mut dyn StoreWriter, &mut Known),
+        request: &'a CrawlRequest,
+        (spec, credentials): (SiteSpec, Credentials),
+        observe: Observer<'_>,
+    ) -> Result<Self, Error> {
+        let (began, topic) = (Instant::now(), topic_of(&spec.options)?);
+        let focus = topic.as_ref().map(|topic| engine.focus(writer, &spec, topic)).transpose()?;
+
+        // Files may have changed since a run stopped, and reading them again is quick.
+        // An archive must hold the pages that the earlier run fetched too.
+        let may_resume = spec.is_web() && request.warc.is_none();
+        let continues = |staged: &&Staged| may_resume && request::continues(&staged.spec, &spec);
+        let resumed = known.staged.iter().find(continues).map(|staged| staged.crawl);
+        observe(CrawlEvent::Started { site: &spec.name, resumed: resumed.is_some() });
+        let crawl = resumed.map_or_else(|| writer.stage(&spec), Ok)?;
+        if resumed.is_some() {
+            trawline_crawl::requeue_failures(writer, crawl)?;
+        }
+        known.staged.retain(|staged| staged.spec.name != spec.name);
+        known.staged.push(Staged { crawl, spec: spec.clone() });
+        let is_before = |site: &&Site| site.spec.name == spec.name && site.crawl != crawl;
+        let before = known.sites.iter().find(is_before).cloned();
+        let tools = Tools::new(request.browser.clone(), request.warc.clone());
+        Ok(Self { request, spec, credentials, crawl, focus, topic, tools, before, began })
+    }
+
+    pub fn as_crawl(&self) -> Crawl<'_> {
+        let (spec, credentials) = (&self.spec, &self.credentials);
+        Crawl {
+            spec,
+            credentials,
+            focus: self.focus.as_ref(),
+            tools: &self.tools,
+            stop: &self.request.stop,
+        }
+    }
+
+    /// Whether the site has nothing to show before this crawl ends, unless it publishes early.
+    pub fn publishes_early(&self) -> bool {
+        self.before.is_none() && self.spec.is_web()
+    }
+
+    /// Fills the frontier with no help from other processes.
+    pub fn fetch(
+        &self,
+        engine: &Engine,
+        writer: &mut dyn StoreWriter,
+        observe: Observer<'_>,
+    ) -> Result<(), Error> {
+        let mut pause_at = self.publishes_early().then_some(FIRST_EARLY_PUBLISH);
+        let mut spec = self.spec.clone();
+        // A pipe is stored as standard input is, so only the request has its path.
+        if spec.source == "-" {
+            spec.source.clone_from(&self.request.source);
+        }
+        loop {
+            let crawl = Crawl { spec: &spec, ..self.as_crawl() };
+            let ending = crawl.run(&mut *writer.frontier(self.crawl)?, &mut |progress| {
+                observe(CrawlEvent::Progress(progress));
+                if let Some((url, verdict)) = progress.problem {
+                    observe(CrawlEvent::Failed(&unread(url, verdict)));
+                }
+                let is_due =
+                    pause_at.is_some_and(|at| self.began.elapsed() >= at) && progress.queued > 0;
+                if is_due { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            })?;
+            match ending {
+                Ending::Finished => return Ok(()),
+                Ending::Stopped => return Err(Error::Stopped),
+                Ending::Paused => {
+                    let drafts = Vec::from_iter(self.so_far(writer)?);
+                    engine.publish_drafts(writer, drafts, observe)?;
+                    pause_at = Some(self.began.elapsed() * EARLY_PUBLISH_FACTOR);
+                }
+            }
+        }
+    }
+
+    /// The pages that the unfinished crawl has read, if it has read any.
+    pub fn so_far(&self, writer: &mut dyn StoreWriter) -> Result<Option<Draft>, Error> {
+        let (site, reconciled) = self.reconcile(writer)?;
+        Ok((site.pages > 0).then(|| self.draft(site, reconciled, false)))
+    }
+
+    /// The finished crawl, if it is fit to be published.
+    pub fn conclude(&self, writer: &mut dyn StoreWriter) -> Result<(Draft, CrawlSummary), Error> {
+        let (site, reconciled) = self.reconcile(writer)?;
+        let summary = CrawlSummary::new(&site, &reconciled, &writer.tally(self.crawl)?);
+        if let Some(loss) = reconciled.loss.clone().filter(|_| !self.request.accept_loss) {
+            return Err(Error::Loss(Loss { site: site.spec.name, ..loss }));
+        }
+        let is_accepted_loss = reconciled.loss.is_some();
+        if reconciled.read == 0 && !is_accepted_loss {
+            return Err(Error::NoPages { origin: site.spec.source, why: summary.why_no_pages() });
+        }
+        Ok((self.draft(site, reconciled, true), summary))
+    }
+
+    /// Completes the summary of the crawl, which has been published.
+    pub fn report(
+        &self,
+        writer: &dyn StoreWriter,
+        mut summary: CrawlSummary,
+    ) -> Result<CrawlSummary, Error> {
+        if let Some(topic) = &self.topic {
+            focus::report(writer, topic, self.request.explain, &mut summary)?;
+        }
+        Ok(CrawlSummary { seconds: self.began.elapsed().as_secs_f64(), ..summary })
+    }
+
+    /// Drops a crawl that ended in `error`, unless running it again can carry on from it.
+    pub fn abandon(&self, writer: &mut dyn StoreWriter, error: &Error) {
+        let has_pages = writer
+            .tally(self.crawl)
+            .is_ok_and(|tally| tally.by_status.contains_key(&Status::Indexed));
+        let is_concluded = matches!(error, Error::Loss(_) | Error::NoPages { .. });
+        if is_concluded || !has_pages || !self.spec.is_web() {
+            // The error that ended the crawl is the one to report; the next crawl tidies up.
+            let _ = writer.discard(self.crawl);
+        }
+    }
+
+    fn reconcile(&self, writer: &mut dyn StoreWriter) -> Result<(Site, Reconciliation), Error> {
+        let notes = writer.frontier(self.crawl)?.notes()?;
+        let crawled = reconcile::Crawled {
+            crawl: self.crawl,
+            spec: &self.spec,
+            notes: &notes,
+            credentials: &self.credentials,
+            accepts_loss: self.request.accept_loss,
+        };
+        let reconciled = reconcile::reconcile(writer, &crawled, self.before.as_ref())?;
+        let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+        let site = Site {
+            crawl: self.crawl,
+            spec: self.spec.clone(),
+            notes,
+            boilerplate: self
+                .before
+                .as_ref()
+                .map(|site| site.boilerplate.clone())
+                .unwrap_or_default(),
+            pages: reconciled.pages,
+            crawled_at: now.as_secs().cast_signed(),
+        };
+        Ok((site, reconciled))
+    }
+
+    fn draft(&self, site: Site, reconciled: Reconciliation, finished: bool) -> Draft {
+        let is_same = |before: &Site| {
+            (&before.notes.root, &before.notes.start) == (&site.notes.root, &site.notes.start)
+        };
+        let is_unchanged = reconciled.is_unchanged && self.before.as_ref().is_some_and(is_same);
+        let site = SiteEntries { site, entries: reconciled.entries };
+        Draft { crawled: Crawled { site, finished }, is_unchanged }
+    }
+}
+
+impl Engine {
+    /// Publishes any number of sites in one generation.
+    pub(super) fn publish_drafts(
+        &self,
+        writer: &mut dyn StoreWriter,
+        drafts: Vec<Draft>,
+        observe: Observer<'_>,
+    ) -> Result<(), Error> {
+        if drafts.is_empty() {
+            return Ok(());
+        }
+        observe(CrawlEvent::Publishing);
+        let (index, generation) = (self.index()?, writer.generation()?);
+        let is_unchanged = drafts.iter().all(|draft| draft.is_unchanged)
+            && generation != Generation::default()
+            && index.is_current(generation);
+        let crawled = drafts.into_iter().map(|draft| draft.crawled).collect();
+        let change = if is_unchanged { Change::Confirm(crawled) } else { Change::Put(crawled) };
+        publish(writer, index, change)?;
+        observe(CrawlEvent::Published);
+        Ok(())
+    }
+}
+
+pub(crate) fn unread(url: &str, verdict: &Verdict) -> Unread {
+    Unread { document: shown_url(url), verdict: verdict.clone() }
+}
