@@ -178,7 +178,9 @@ impl<'a> Campaign<'a> {
             }
             std::thread::sleep(POLL);
             self.patiently(Self::poll)?;
-            notices.try_iter().for_each(|notice| self.pass_on(&notice));
+            for notice in notices.try_iter() {
+                self.pass_on(&notice);
+            }
         }
         Ok(())
     }

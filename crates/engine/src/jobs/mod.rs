@@ -307,7 +307,9 @@ impl Jobs {
             observe(at, event);
         });
         for (request, outcome) in requests.iter().zip(&outcomes) {
-            outcome.iter().for_each(|summary| (self.0.on_crawled)(request, summary));
+            if let Ok(summary) = outcome {
+                (self.0.on_crawled)(request, summary);
+            }
         }
         outcomes
     }

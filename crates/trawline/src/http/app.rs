@@ -62,7 +62,7 @@ impl App {
         self: Arc<Self>,
         request: &SearchRequest,
     ) -> Result<SearchResults, Problem> {
-        let results = if may_classify(request) || self.engine.may_run_model(request) {
+        let results = if self.may_wait(request) || self.engine.may_run_model(request) {
             let request = request.clone();
             Arc::clone(&self).blocking(move |engine| Ok(engine.search(&request)?)).await?
         } else {
@@ -78,11 +78,16 @@ impl App {
         self: Arc<Self>,
         request: &SearchRequest,
     ) -> Result<Vec<String>, Problem> {
-        if !may_classify(request) {
+        if !self.may_wait(request) {
             return Ok(self.engine.complete(request)?);
         }
         let request = request.clone();
         self.blocking(move |engine| Ok(engine.complete(&request)?)).await
+    }
+
+    /// Whether a request may wait for a server, or for pages to be classified.
+    fn may_wait(&self, request: &SearchRequest) -> bool {
+        self.engine.is_cluster() || may_classify(request)
     }
 
     /// The audit of one site, or of each.

@@ -1,5 +1,6 @@
 //! Running the binary in a folder of its own.
 
+use std::hash::{BuildHasher, RandomState};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::path::PathBuf;
@@ -19,8 +20,28 @@ pub struct Ran {
 }
 
 impl Project {
+    /// With `TRAWLINE_TEST_IN_CLUSTER` set, it is in a cluster, so that any test can check both modes.
     pub fn new() -> Self {
-        Self(TempDir::new().unwrap())
+        let project = Self(TempDir::new().unwrap());
+        if std::env::var_os("TRAWLINE_TEST_IN_CLUSTER").is_some() {
+            project.in_cluster()
+        } else {
+            project
+        }
+    }
+
+    /// The project with a new store and index on the servers that the variables name.
+    pub fn in_cluster(self) -> Self {
+        let server = |name| std::env::var(name).expect(name);
+        self.on(&server("TRAWLINE_TEST_POSTGRES"), &server("TRAWLINE_TEST_OPENSEARCH"))
+    }
+
+    /// The project with a new store and index on these servers.
+    pub fn on(self, postgres: &str, opensearch: &str) -> Self {
+        let name = format!("t{:x}", RandomState::new().hash_one(0));
+        let store = format!("store = '{postgres}?schema={name}'");
+        self.write("trawline.toml", format!("{store}\nindex = '{opensearch}/{name}'\n"));
+        self
     }
 
     /// A project that has crawled these files as the folder `site`.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use tokio::runtime::{Builder, Handle, Runtime};
 use trawline_model::StoreError;
 
-use super::{Address, Columns, Connection, error};
+use super::{Address, Columns, Connection, error, wait};
 
 /// The most loans at a time of each [`Term`]. They are counted apart because the holder of a long
 /// one may need a brief one, and so could wait for ever if all went to its like.
@@ -73,9 +73,10 @@ impl Pool {
 
     fn lend(&self, term: Term, patience: Option<Duration>) -> Result<Loan<'_>, StoreError> {
         let is_full = |state: &mut State| state.loans[term as usize] >= LOANS[term as usize];
-        let (mut state, waited) = (self.returned)
-            .wait_timeout_while(self.state(), patience.unwrap_or(LONGEST_WAIT), is_full)
-            .unwrap_or_else(PoisonError::into_inner);
+        let longest = patience.unwrap_or(LONGEST_WAIT);
+        let (mut state, waited) =
+            wait::blocking(|| self.returned.wait_timeout_while(self.state(), longest, is_full))
+                .unwrap_or_else(PoisonError::into_inner);
         if waited.timed_out() {
             return Err(error::down(&self.address.shown, "every connection to it is busy"));
         }
