@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use trawline_index::{OpenSearchIndex, TantivyIndex};
 use trawline_model::index::Index;
 use trawline_model::{Store, StoreError};
-use trawline_store::{PostgresStore, SqliteStore};
+use trawline_store::{Outbox, PostgresStore, SqliteStore};
 
 pub(crate) enum Backends {
     Embedded { store: OnceLock<Box<SqliteStore>>, index: TantivyIndex },
@@ -36,6 +36,11 @@ impl Backends {
 
     pub fn as_cluster(&self) -> Option<&Cluster> {
         if let Self::Cluster(cluster) = self { Some(cluster) } else { None }
+    }
+
+    /// Where indexing is shared out, if there may be workers.
+    pub fn outbox(&self) -> Result<Option<Outbox<'_>>, StoreError> {
+        self.as_cluster().map(|cluster| Ok(cluster.store()?.outbox())).transpose()
     }
 
     /// The store, unless it would have to be made in `folder`.

@@ -114,7 +114,7 @@ impl Engine {
                     if may_rebuild && rayon::current_thread_index().is_none() =>
                 {
                     may_rebuild = false;
-                    publish::publish(&mut *store.write()?, index, publish::Change::None)?;
+                    publish::publish(&mut *store.write()?, &self.backends, publish::Change::None)?;
                 }
                 Err(error) => return Err(error.into()),
             }

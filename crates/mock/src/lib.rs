@@ -113,18 +113,23 @@ struct Shared {
 impl Mock {
     /// Serves what `handler` returns, and 404 where it returns nothing.
     pub fn new(handler: impl Fn(&Hit) -> Option<Reply> + Send + Sync + 'static) -> Self {
-        Self::start(Arc::new(handler), None)
+        Self::on(1, handler)
+    }
+
+    /// As [`Mock::new`], at the address `127.0.0.host`.
+    pub fn on(host: u8, handler: impl Fn(&Hit) -> Option<Reply> + Send + Sync + 'static) -> Self {
+        Self::start(host, Arc::new(handler), None)
     }
 
     pub fn tls(
         config: rustls::ServerConfig,
         handler: impl Fn(&Hit) -> Option<Reply> + Send + Sync + 'static,
     ) -> Self {
-        Self::start(Arc::new(handler), Some(Arc::new(config)))
+        Self::start(1, Arc::new(handler), Some(Arc::new(config)))
     }
 
-    fn start(handler: Handler, tls: Option<Arc<rustls::ServerConfig>>) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    fn start(host: u8, handler: Handler, tls: Option<Arc<rustls::ServerConfig>>) -> Self {
+        let listener = TcpListener::bind(SocketAddr::from(([127, 0, 0, host], 0))).unwrap();
         let shared = Arc::new(Shared {
             handler: Mutex::new(handler),
             hits: Mutex::default(),

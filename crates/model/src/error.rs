@@ -72,7 +72,7 @@ impl StoreError {
     /// Whether trying again later may succeed, with no change to any setting.
     #[must_use]
     pub fn may_pass(&self) -> bool {
-        matches!(self, Self::Locked(_) | Self::Busy(_) | Self::Unavailable(_))
+        matches!(self, Self::Locked(_) | Self::Busy(_) | Self::Unavailable(_) | Self::BuildEnded)
     }
 
     /// Wraps a back end's own error.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{CrawlNotes, PackedPage, Sighting, Status, StoreError, Verdict};
 
 /// The id of a stored [`PackedPage`], which never changes once written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ContentId(pub i64);
 
 /// What tells one version of a page from another.

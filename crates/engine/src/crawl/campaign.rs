@@ -223,7 +223,7 @@ impl<'a> Campaign<'a> {
         let (assignment, event) = match notice {
             Notice::Unread(assignment, unread) => (Some(assignment), CrawlEvent::Failed(unread)),
             Notice::Trouble(error) => (None, CrawlEvent::Waiting(error)),
-            Notice::Joined(_) => return,
+            Notice::Joined(_) | Notice::Indexing => return,
         };
         let is_meant = |it: &Phase| matches!(it, Phase::Posted(_, id) if Some(id) == assignment);
         (self.observe)(self.phases.iter().position(is_meant).unwrap_or(0), event);

@@ -126,7 +126,7 @@ impl Engine {
     pub fn remove(&self, name: &str) -> Result<u64, Error> {
         let mut writer = self.store()?.write()?;
         if let Some(site) = writer.sites()?.iter().find(|site| site.spec.name == name) {
-            publish(&mut *writer, self.index()?, Change::Remove(name))?;
+            publish(&mut *writer, &self.backends, Change::Remove(name))?;
             self.glossaries.forget(name);
             drop(writer);
             self.forget_vectors(name)?;

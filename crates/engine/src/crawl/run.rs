@@ -238,7 +238,7 @@ impl Engine {
             && index.is_current(generation);
         let crawled = drafts.into_iter().map(|draft| draft.crawled).collect();
         let change = if is_unchanged { Change::Confirm(crawled) } else { Change::Put(crawled) };
-        publish(writer, index, change)?;
+        publish(writer, &self.backends, change)?;
         observe(CrawlEvent::Published);
         Ok(())
     }

@@ -4,22 +4,39 @@ use std::hash::{Hash, Hasher};
 use std::ops::ControlFlow;
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use trawline_extract::boilerplate;
-use trawline_model::index::{IndexBuilder, IndexedPage, PageKey};
-use trawline_model::{PackedPage, Published, StoreError};
-use trawline_search::document::lay_out;
+use trawline_model::index::{IndexBuilder, IndexedPage, PageCard, PageKey, PageWriter};
+use trawline_model::{ContentId, PackedPage, Published, StoreError};
+use trawline_search::document::{Inbound, lay_out};
+use trawline_store::Outbox;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::corpus::Corpus;
 use super::inbound::InboundLinks;
+use super::parcels;
 use super::pipeline::pipeline;
 use super::survey::Survey;
 
 const HUGE_PAGE_BYTES: u32 = 500_000;
 
+/// What the survey adds to a page's content, to index it.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Order<'a> {
+    key: PageKey,
+    fingerprint: u64,
+    pub content: ContentId,
+    /// Its site's place in the corpus.
+    pub site: usize,
+    card: PageCard,
+    language: &'a str,
+    #[serde(borrow)]
+    inbound: Vec<Inbound<'a>>,
+}
+
 /// Puts the pages that `builder` does not hold as they are now. Returns each page's fingerprint.
 pub(super) fn index_changes(
-    store: &dyn Published,
+    (store, outbox): (&dyn Published, Option<Outbox<'_>>),
     builder: &dyn IndexBuilder,
     corpus: &Corpus<'_>,
     survey: &Survey,
@@ -49,27 +66,51 @@ pub(super) fn index_changes(
     let size = |page: usize| corpus.pages[page].entry.page().map_or(0, |page| page.stamp.text_len);
     changed.sort_by_key(|&page| size(page) < HUGE_PAGE_BYTES);
 
-    let index = |&number: &usize, packed: PackedPage| {
-        let mut page = packed.unpack()?;
-        survey.language(corpus, number).clone_into(&mut page.outline.language);
-        let dropped = boilerplate::dropped(&page.outline.marks, repeated(number));
-        boilerplate::strip(&mut page, &dropped);
-        let (texts, sections) = lay_out(&page, &inbound.to(number));
-        let (card, fingerprint) = (survey.card(corpus, number), fingerprints[number]);
-        let (language, version) = (&page.outline.language, &page.outline.version);
-        builder.put(&IndexedPage {
-            key: key(number),
-            fingerprint,
-            card,
-            language,
-            version,
-            texts,
-            sections,
-        })
+    let order = |page: usize| Order {
+        key: key(page),
+        fingerprint: fingerprints[page],
+        content: corpus.pages[page].content,
+        site: corpus.pages[page].site,
+        card: survey.card(corpus, page),
+        language: survey.language(corpus, page),
+        inbound: inbound.to(page),
     };
-    let read = |batch: &[usize]| {
-        store.contents(&batch.iter().map(|&page| corpus.pages[page].content).collect::<Vec<_>>())
-    };
-    pipeline(&changed, read, index, ControlFlow::Continue)?;
+    if let Some((outbox, ticket)) =
+        outbox.zip(builder.ticket()).filter(|_| changed.len() > parcels::PAGES)
+    {
+        parcels::share((store, outbox), (builder, &ticket), &changed, order, &survey.boilerplate)?;
+    } else {
+        let content = |&page: &usize| corpus.pages[page].content;
+        put_all(
+            store,
+            builder,
+            &changed,
+            content,
+            |&page| order(page),
+            |site| &survey.boilerplate[site],
+        )?;
+    }
     Ok(fingerprints)
+}
+
+/// Indexes some pages on all cores. `repeated` gives the blocks that a site repeats.
+pub(super) fn put_all<'a, I: Sync>(
+    store: &dyn Published,
+    writer: &dyn PageWriter,
+    pages: &[I],
+    content: impl Fn(&I) -> ContentId,
+    order: impl Fn(&I) -> Order<'a> + Sync,
+    repeated: impl Fn(usize) -> &'a [u64] + Sync,
+) -> Result<(), StoreError> {
+    let put = |item: &I, packed: PackedPage| {
+        let Order { key, fingerprint, site, card, language, inbound, .. } = order(item);
+        let mut page = packed.unpack()?;
+        language.clone_into(&mut page.outline.language);
+        let dropped = boilerplate::dropped(&page.outline.marks, repeated(site));
+        boilerplate::strip(&mut page, &dropped);
+        let ((texts, sections), version) = (lay_out(&page, &inbound), &page.outline.version);
+        writer.put(&IndexedPage { key, fingerprint, card, language, version, texts, sections })
+    };
+    let read = |batch: &[I]| store.contents(&batch.iter().map(&content).collect::<Vec<_>>());
+    pipeline(pages, read, put, ControlFlow::Continue)
 }

@@ -8,16 +8,19 @@ mod corpus;
 mod inbound;
 mod indexing;
 mod languages;
+mod parcels;
 mod pipeline;
 mod survey;
 
 use foldhash::HashMap;
-use trawline_model::index::{Index, PageFacts};
+use trawline_model::index::PageFacts;
 use trawline_model::{PageRecord, Publication, Site, SiteUpdate, StoreError, StoreWriter};
 
 pub(crate) use corpus::{Corpus, SiteEntries, Visit, file_aliases};
+pub(crate) use parcels::index_parcel;
 pub(crate) use pipeline::pipeline;
 
+use crate::backends::Backends;
 use survey::Survey;
 
 /// What a publish changes.
@@ -40,7 +43,7 @@ pub(crate) struct Crawled {
 
 pub(crate) fn publish(
     store: &mut dyn StoreWriter,
-    index: &dyn Index,
+    backends: &Backends,
     change: Change<'_>,
 ) -> Result<(), StoreError> {
     let generation = store.generation()?;
@@ -53,19 +56,19 @@ pub(crate) fn publish(
             let (updates, await_index) = (&put.collect::<Vec<_>>(), Box::new(|| Ok(())));
             store.publish(Publication { generation, updates, pages: None, await_index })
         }
-        Change::Put(crawled) => advance(store, index, crawled, None),
-        Change::Remove(name) => advance(store, index, Vec::new(), Some(name)),
-        Change::None => advance(store, index, Vec::new(), None),
+        Change::Put(crawled) => advance(store, backends, crawled, None),
+        Change::Remove(name) => advance(store, backends, Vec::new(), Some(name)),
+        Change::None => advance(store, backends, Vec::new(), None),
     };
     // This drops the generation before or, after a failure, the one that was half written.
-    index.retain(store.generation()?);
+    backends.index()?.retain(store.generation()?);
     outcome
 }
 
 /// Builds and commits the next generation, with the `crawled` sites and without the `removed` one.
 fn advance(
     store: &mut dyn StoreWriter,
-    index: &dyn Index,
+    backends: &Backends,
     crawled: Vec<Crawled>,
     removed: Option<&str>,
 ) -> Result<(), StoreError> {
@@ -79,8 +82,9 @@ fn advance(
     let base = store.generation()?;
     let corpus = Corpus::new(&sites);
     let (survey, inbound) = Survey::take(store, &corpus)?;
-    let builder = index.build(base)?;
-    let fingerprints = indexing::index_changes(store, &*builder, &corpus, &survey, &inbound)?;
+    let builder = backends.index()?.build(base)?;
+    let source = (&*store as _, backends.outbox()?);
+    let fingerprints = indexing::index_changes(source, &*builder, &corpus, &survey, &inbound)?;
     drop(inbound);
 
     let order = survey.order();

@@ -22,10 +22,11 @@ const IDLE_POLL: Duration = Duration::from_millis(150);
 /// Each shift has a thread and a few megabytes of caches.
 const MAX_SHIFTS: usize = 64;
 
-/// What the threads of a crew have to tell.
+/// What the threads of a worker have to tell.
 pub(crate) enum Notice {
     /// The name of a site whose crawl has been joined.
     Joined(String),
+    Indexing,
     Unread(AssignmentId, Unread),
     Trouble(Error),
 }

@@ -1,6 +1,7 @@
 //! A worker: a process that takes on whatever crawling and indexing its cluster has to do.
 
 mod crew;
+mod indexer;
 mod outages;
 
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,6 +12,7 @@ pub(crate) use crew::{Crew, Notice};
 pub(crate) use outages::Outages;
 
 use crate::{Engine, Error, Unread};
+use indexer::Indexer;
 
 /// How much of a cluster's crawling one process takes on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +43,8 @@ pub enum WorkerEvent<'a> {
     Ready(&'a str),
     /// It has joined the crawl of this site.
     Joined(&'a str),
+    /// It has joined the indexing of a publish.
+    Indexing,
     /// One page could not be read.
     Failed(&'a Unread),
     /// Something went wrong, and it will try again.
@@ -75,16 +79,19 @@ impl Engine {
                 return Ok(());
             }
         }
-        let store = cluster.store()?;
+        let (store, index) = (cluster.store()?, self.index()?);
         observe(WorkerEvent::Ready(store.address()));
 
         let (sender, notices) = channel();
         std::thread::scope(|scope| {
             let _stop = StopOnDrop(stop);
+            let second = sender.clone();
+            scope.spawn(move || Indexer::new(store, index).run(stop, &second));
             scope.spawn(move || Crew::new(self, store, None).run(stop, &sender));
             for notice in notices {
                 observe(match &notice {
                     Notice::Joined(site) => WorkerEvent::Joined(site),
+                    Notice::Indexing => WorkerEvent::Indexing,
                     Notice::Unread(_, unread) => WorkerEvent::Failed(unread),
                     Notice::Trouble(error) => WorkerEvent::Waiting(error),
                 });

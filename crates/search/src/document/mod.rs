@@ -23,7 +23,9 @@ const PASSAGE_BYTES: usize = 3000;
 pub type Texts<'a> = Vec<(Field, Cow<'a, str>)>;
 
 /// What other pages call a page, or a place in it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub struct Inbound<'a> {
     /// The fragment that the links name; empty for the page as a whole.
     pub fragment: &'a str,

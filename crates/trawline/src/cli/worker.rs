@@ -49,6 +49,10 @@ impl WorkloadArgs {
                 note(format_args!("Crawling {}.", Plain(site)));
                 site.clone_into(&mut last_site);
             }
+            WorkerEvent::Indexing => {
+                note(format_args!("Indexing."));
+                last_site.clear();
+            }
             WorkerEvent::Failed(unread) => note(format_args!("warning: {}", Plain(unread))),
             WorkerEvent::Waiting(error) => note(format_args!("waiting: {}", Plain(error))),
         })?;
