@@ -143,7 +143,7 @@ impl Rules {
                 let (text, place) =
                     (row.text(column), || format!("{}: row {}: ", path.display(), row.number));
                 let value = match column.and_then(|column| row.cells.get(column)) {
-                    Some(Cell::Number(exact)) => exact.parse().ok(),
+                    Some(Cell::Number(exact) | Cell::Formatted(exact, _)) => exact.parse().ok(),
                     // Where one row has 4,5 and another 1.200, one of the marks is not decimal.
                     _ => match text.chars().find(|c| matches!(c, '.' | ',')) {
                         Some(own) if *mark.get_or_insert(own) != own => {

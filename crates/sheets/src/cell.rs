@@ -10,6 +10,8 @@ pub enum Cell {
     Text(String),
     /// A number, with a decimal point.
     Number(String),
+    /// A number, and the code of the format that a workbook shows it in, such as `"T-"0000`.
+    Formatted(String, Box<str>),
     /// `2024-01-31` or `2024-01-31 09:30:00`.
     Date(String),
     /// True or false.
@@ -37,9 +39,29 @@ impl Cell {
     pub fn as_str(&self) -> &str {
         match self {
             Self::Empty => "",
-            Self::Text(text) | Self::Number(text) | Self::Date(text) | Self::Link(text) => text,
+            Self::Text(text)
+            | Self::Number(text)
+            | Self::Formatted(text, _)
+            | Self::Date(text)
+            | Self::Link(text) => text,
             Self::Bool(true) => "true",
             Self::Bool(false) => "false",
+        }
+    }
+
+    /// Makes a formatted number the text that a workbook shows for it, as an id must be. If that
+    /// would drop a digit, so that two ids could become one, it stays a number.
+    pub fn spell_as_shown(&mut self) {
+        let Self::Formatted(number, format) = self else { return };
+        let format: &str = format;
+        let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
+        let shown = number.parse().ok().and_then(|value| {
+            // The format comes from the user's file.
+            std::panic::catch_unwind(|| ssfmt::format_default(value, format)).ok()?.ok()
+        });
+        let own = digits(number);
+        if let Some(shown) = shown.filter(|it| digits(it).contains(own.trim_start_matches('0'))) {
+            *self = Self::typed(&shown);
         }
     }
 

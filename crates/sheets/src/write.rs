@@ -114,6 +114,8 @@ impl Sheet {
             Cell::Number(text) if let Some(number) = exact_number(text) => {
                 sheet.write_number(row, column, number)?
             }
+            Cell::Formatted(text, format) if let Some(number) = exact_number(text) => sheet
+                .write_with_format(row, column, number, &Style::new().set_num_format(&**format))?,
             Cell::Date(text) if let Ok(date) = ExcelDateTime::parse_from_str(text) => {
                 let format = if text.contains(' ') { "yyyy-mm-dd hh:mm:ss" } else { "yyyy-mm-dd" };
                 sheet.write_with_format(row, column, &date, &Style::new().set_num_format(format))?

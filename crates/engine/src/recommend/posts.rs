@@ -233,7 +233,10 @@ impl Posts {
         let [id, title, text, code, kind] = positions(&table);
         let others: Arc<[_]> = others(&table).map(|at| (at, columns[at].clone())).collect();
         let rows = table.zip(1_u64..).map(move |(row, place)| {
-            let row = row?;
+            let mut row = row?;
+            if let Some(cell) = id.and_then(|at| row.cells.get_mut(at)) {
+                cell.spell_as_shown();
+            }
             let part = |at| row.text(at).to_owned();
             Ok(PostRow {
                 // A place could be taken for another post's id, so a blank id stays blank.

@@ -13,6 +13,9 @@ use crate::{Cell, Layout, Problem, Row};
 
 const MAX_UNPACKED_BYTES: u128 = 2 << 30;
 
+/// Excel takes no longer code of a number format.
+const MAX_FORMAT_BYTES: usize = 255;
+
 /// How many rows the reading thread may be ahead.
 const ROWS_AHEAD: usize = 256;
 
@@ -150,10 +153,12 @@ fn cells<'a>(workbook: &'a mut Workbook, sheet: &str) -> Result<Cells<'a>, Probl
 fn cell(data: &Data, format: &str) -> Cell {
     // An id that is shown as 007 is stored as 7, with the format `000`.
     let is_padded = format.len() > 1 && format.bytes().all(|byte| byte == b'0');
+    let is_formatted = !matches!(format, "" | "General" | "@") && format.len() <= MAX_FORMAT_BYTES;
     match data {
         Data::Float(number) if is_padded && number.fract() == 0.0 => {
             Cell::Text(format!("{number:0width$}", width = format.len().min(64)))
         }
+        Data::Float(number) if is_formatted => Cell::Formatted(number.to_string(), format.into()),
         Data::Float(number) => Cell::number(number),
         Data::Int(number) => Cell::number(number),
         Data::Bool(value) => Cell::Bool(*value),

@@ -24,6 +24,30 @@ fn the_table_is_found_behind_notes_and_titles() {
 }
 
 #[test]
+fn a_formatted_number_keeps_its_value_and_can_be_spelled_as_shown() {
+    let cases = [
+        (7.0, r#""T-"0000"#, "T-0007"),
+        (1.1, "0.00", "1.10"),
+        (5_551_234.0, r"000\-0000", "555-1234"),
+        (1.234, "0.00", "1.234"),
+        (123_456_789_012.0, "0.00E+00", "123456789012"),
+        (7.0, ";;;", "7"),
+    ];
+    for (number, format, shown) in cases {
+        let mut workbook = workbook(&[("May", &[&["id", "text"], &["", "jams"]])]);
+        let (sheet, format) =
+            (workbook.worksheet_from_index(0), Format::new().set_num_format(format));
+        sheet.unwrap().write_with_format(2, 1, number, &format).unwrap();
+        let table =
+            Table::from_bytes(workbook.save_to_buffer().unwrap(), "", &Layout::of(&COLUMNS));
+        let mut cell = table.unwrap().sample()[0].cells[0].clone();
+        assert_eq!(cell.as_str(), number.to_string());
+        cell.spell_as_shown();
+        assert_eq!(cell.as_str(), shown);
+    }
+}
+
+#[test]
 fn two_fitting_sheets_need_the_flag() {
     let mut both = workbook(&[("May", &[&["text"], &["a"]]), ("June", &[&["text"], &["b"]])]);
     let bytes = both.save_to_buffer().unwrap();
