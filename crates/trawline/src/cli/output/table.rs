@@ -3,13 +3,16 @@
 use std::io;
 
 use serde_json::{Map, Value};
+use trawline_engine::is_web_address;
 use trawline_sheets::{Cell, Format, Writer};
 
 use super::Sink;
 use super::style::{counted, note};
 
-/// The fields that hold addresses.
-const LINK_COLUMNS: [&str; 3] = ["url", "from", "to"];
+/// Whether a column holds addresses: `url`, `from`, `to`, or one such as `link 2`.
+fn holds_links(column: &str) -> bool {
+    matches!(column, "url" | "from" | "to") || column.split(' ').any(|word| word == "link")
+}
 
 /// A CSV file or workbook that is written row by row.
 pub struct Sheet<'a>(Writer<&'a mut Sink>);
@@ -68,7 +71,7 @@ impl Table {
             let cell = |(column, value): (&String, &Value)| match value {
                 Value::Number(number) => Cell::number(number),
                 Value::Bool(value) => Cell::Bool(*value),
-                Value::String(url) if LINK_COLUMNS.contains(&&**column) => Cell::Link(url.clone()),
+                Value::String(url) if holds_links(column) => Cell::Link(url.clone()),
                 other => Cell::Text(text(other)),
             };
             sheet.row(&self.columns.iter().zip(row).map(cell).collect::<Vec<_>>())?;
@@ -81,9 +84,14 @@ impl Table {
         if self.columns.is_empty() {
             return String::new();
         }
-        let head = line(self.columns.clone()) + &line(vec!["---".to_owned(); self.columns.len()]);
+        let names = self.columns.iter().map(|name| markdown_cell(name)).collect();
+        let head = line(names) + &line(vec!["---".to_owned(); self.columns.len()]);
+        let cell = |(column, value): (&String, &Value)| match markdown_cell(&text(value)) {
+            url if holds_links(column) && is_web_address(&url) => format!("[{url}](<{url}>)"),
+            other => other,
+        };
         self.cells()
-            .map(|row| line(row.map(|cell| markdown_cell(&text(cell))).collect()))
+            .map(|row| line(self.columns.iter().zip(row).map(cell).collect()))
             .fold(head, |all, row| all + &row)
     }
 }
