@@ -8,10 +8,12 @@ use trawline_model::{Generation, Published, Store, StoreError, StoreWriter};
 use trawline_search::Synonyms;
 
 use crate::backends::{Backends, make_folder};
+use crate::insights::Findings;
+use crate::memo::Memo;
 use crate::recommend::Glossaries;
 use crate::semantic::Meanings;
 use crate::topics::PageTopics;
-use crate::{Error, Workload, publish};
+use crate::{Error, SheetGaps, Workload, publish};
 
 /// One data folder or cluster. It can be shared between threads, and sees what others publish.
 pub struct Engine {
@@ -21,6 +23,8 @@ pub struct Engine {
     open_index: Mutex<Option<(Generation, Arc<dyn IndexReader>)>>,
     pub(crate) synonyms: Synonyms,
     pub(crate) glossaries: Glossaries,
+    pub(crate) findings: Findings,
+    pub(crate) sheet_gaps: Memo<SheetGaps, 4>,
     pub(crate) meanings: Meanings,
     pub(crate) topics: PageTopics,
 }
@@ -37,6 +41,8 @@ impl Engine {
             folder,
             open_index: Mutex::default(),
             synonyms: Synonyms::default(),
+            findings: Findings::default(),
+            sheet_gaps: Memo::default(),
             meanings: Meanings::default(),
         }
     }
@@ -82,6 +88,11 @@ impl Engine {
             return Err(self.nothing_stored());
         }
         Ok(published)
+    }
+
+    /// The store, which is made if it does not exist.
+    pub(crate) fn store_to_fill(&self) -> Result<&dyn Store, Error> {
+        Ok(self.backends.store(&self.folder)?)
     }
 
     /// The writer of the store, which is made if it does not exist.

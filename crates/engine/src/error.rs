@@ -140,6 +140,9 @@ pub enum Error {
     /// A table can't be read.
     #[error(transparent)]
     Sheet(#[from] trawline_sheets::SheetError),
+    /// A sheet of posts is not kept, or not found.
+    #[error(transparent)]
+    Sheets(#[from] crate::SheetsError),
     /// A topic or its rules can't score pages.
     #[error(transparent)]
     Topic(#[from] TopicError),

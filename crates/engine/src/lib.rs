@@ -29,15 +29,18 @@ mod explain;
 mod export;
 mod extract;
 mod input;
+mod insights;
 mod jobs;
 mod listing;
 mod locate;
+mod memo;
 mod publish;
 mod recommend;
 mod rules;
 mod search;
 mod search_log;
 mod semantic;
+mod sheets;
 pub mod topics;
 mod watch;
 mod words;
@@ -56,8 +59,10 @@ pub use eval::{Evaluation, Judgments, QueryOutcome};
 pub use explain::UrlExplanation;
 pub use extract::{Extraction, Unread, extract, extract_bytes};
 pub use input::read_text;
+pub use insights::{Hubs, Insights, Neighbours, PhraseRow, Tie, Wording};
 pub use jobs::{Job, JobError, JobKind, JobProgress, JobState, Jobs, Reach};
 pub use listing::{LinkRow, PageRow, SiteRow};
+pub use memo::Patience;
 pub use recommend::{
     Answer, Cells, Gap, GapExample, Gaps, PostColumns, PostRow, Posts, RecommendRequest, Related,
 };
@@ -65,6 +70,10 @@ pub use rules::{Inference, RuleSummary, Rules, RulesError};
 pub use search::{read_queries, read_synonyms};
 pub use search_log::{SearchCount, SearchLog, Searches};
 pub use semantic::{EmbedEvent, EmbedRequest, Semantic};
+pub use sheets::{
+    Advice, AnswerTable, Cursor, PostFilter, PostPage, Question, Sheet, SheetGaps, SheetsError,
+    ShownPost,
+};
 pub use trawline_cloud as cloud;
 pub use trawline_crawl::fetch::Network;
 pub use trawline_crawl::{CrawlError, Credentials, Progress, WarcWriter};
@@ -77,7 +86,7 @@ pub use trawline_model::{
 };
 pub use trawline_phrases as phrases;
 pub use trawline_search::{
-    Explanation, Hit, Keyword, MAX_OFFSET, Post, Recommendation, SearchError, SearchRequest,
+    Explanation, Hit, Keyword, MAX_OFFSET, Part, Post, Recommendation, SearchError, SearchRequest,
     SearchResults, SectionHit, Snippet, Synonyms,
 };
 pub use watch::{Watch, WatchError};

@@ -56,6 +56,12 @@ pub struct LinkRow {
     pub text: String,
 }
 
+impl From<PageRecord> for PageRow {
+    fn from(PageRecord { site, id, address, title, rank, inlinks, depth, .. }: PageRecord) -> Self {
+        Self { url: address.unwrap_or_else(|| id.clone()), title, rank, inlinks, depth, site, id }
+    }
+}
+
 impl Engine {
     /// The stored sites, by name; none if nothing is stored.
     pub fn sites(&self) -> Result<Vec<SiteRow>, Error> {
@@ -83,18 +89,7 @@ impl Engine {
     ) -> Result<(), E> {
         let store = self.published()?;
         chosen_sites(&*store, site)?;
-        each_page(&*store, site, limit, |page| {
-            let PageRecord { site, id, address, title, rank, inlinks, depth, .. } = page;
-            each(PageRow {
-                url: address.unwrap_or_else(|| id.clone()),
-                title,
-                rank,
-                inlinks,
-                depth,
-                site,
-                id,
-            })
-        })
+        each_page(&*store, site, limit, |page| each(page.into()))
     }
 
     /// Passes on each distinct link from the pages of one site or all.

@@ -64,6 +64,11 @@ impl Corpus {
         self.pages = 0;
     }
 
+    /// Changes [`Options::max_words`], for the pages that are read already too.
+    pub fn set_max_words(&mut self, max_words: usize) {
+        self.options.max_words = max_words.clamp(1, MAX_WORDS);
+    }
+
     /// The number of pages.
     #[must_use]
     pub fn pages(&self) -> usize {

@@ -129,6 +129,7 @@ impl Engine {
             publish(&mut *writer, &self.backends, Change::Remove(name))?;
             self.glossaries.forget(name);
             drop(writer);
+            self.forget_insights(name)?;
             self.forget_vectors(name)?;
             PageTopics::forget(self.store()?.shelf(), name)?;
             return Ok(site.pages);

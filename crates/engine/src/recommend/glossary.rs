@@ -1,9 +1,8 @@
 //! Gathering the glossary of the stored sites, and keeping it until they change.
 
-use std::collections::HashMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use trawline_crawl::GlobList;
@@ -16,7 +15,8 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::RecommendRequest;
 use crate::document::load;
 use crate::listing::each_page;
-use crate::{Engine, Error};
+use crate::memo::{Memo, key};
+use crate::{Engine, Error, Patience};
 
 /// Raised whenever the same pages would give another glossary.
 const VERSION: u32 = 1;
@@ -30,36 +30,27 @@ const KEYPHRASE_WORDS: usize = 2_000_000;
 const WORDS_PER_KEYPHRASE: usize = 400;
 const LEAST_KEYPHRASES: usize = 50;
 
-/// The glossaries in memory, one for each choice of sites, are dropped when there are this many.
+/// The most glossaries in memory, one for each choice of sites.
 const MAX_KEPT: usize = 8;
 
 /// The glossaries that were last used, and the folder that keeps each site's between runs.
 pub(crate) struct Glossaries {
     /// None in a cluster, whose processes keep nothing on disk.
     folder: Option<PathBuf>,
-    kept: Mutex<HashMap<Vec<u64>, Arc<Glossary>>>,
+    kept: Memo<Glossary, MAX_KEPT>,
 }
 
 impl Glossaries {
     pub fn new(folder: Option<PathBuf>) -> Self {
-        Self { folder, kept: Mutex::default() }
+        Self { folder, kept: Memo::default() }
     }
 
-    fn of_sites(&self, store: &dyn Published, sites: &[Site]) -> Result<Arc<Glossary>, Error> {
-        let stamps: Vec<u64> = sites.iter().map(stamp).collect();
-        let kept = || self.kept.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(glossary) = kept().get(&stamps) {
-            return Ok(Arc::clone(glossary));
-        }
+    fn of_sites(&self, store: &dyn Published, sites: &[Site]) -> Result<Glossary, Error> {
         let mut glossary = Glossary::default();
         for site in sites {
             glossary.merge(self.of_site(store, site)?);
         }
-        let mut kept = kept();
-        if kept.len() >= MAX_KEPT {
-            kept.clear();
-        }
-        Ok(Arc::clone(kept.entry(stamps).or_insert(Arc::new(glossary))))
+        Ok(glossary)
     }
 
     fn of_site(&self, store: &dyn Published, site: &Site) -> Result<Glossary, Error> {
@@ -134,12 +125,25 @@ fn gather(store: &dyn Published, site: &Site) -> Result<Glossary, Error> {
 
 impl Engine {
     /// The glossary of the sites that a request may recommend from, and of the pages it names.
-    pub(super) fn glossary(&self, request: &RecommendRequest) -> Result<Arc<Glossary>, Error> {
+    pub(crate) fn glossary(&self, request: &RecommendRequest) -> Result<Arc<Glossary>, Error> {
+        Ok(self.glossary_within(request, Patience::Wait)?.unwrap_or_default())
+    }
+
+    /// The same; but without patience, only if it is in memory.
+    pub(crate) fn glossary_within(
+        &self,
+        request: &RecommendRequest,
+        patience: Patience,
+    ) -> Result<Option<Arc<Glossary>>, Error> {
         let store = self.published()?;
         let (all, chosen) = (store.sites()?, &request.filter.sites);
         let is_chosen = |site: &&Site| chosen.is_empty() || chosen.contains(&site.spec.name);
         let sites: Vec<Site> = all.iter().filter(is_chosen).cloned().collect();
-        let mut glossary = self.glossaries.of_sites(&*store, &sites)?;
+        let key = key(sites.iter().map(stamp).collect::<Vec<_>>());
+        let merge = || self.glossaries.of_sites(&*store, &sites);
+        let Some(mut glossary) = self.glossaries.kept.within(patience, key, merge)? else {
+            return Ok(None);
+        };
         for glob in &request.keywords_from {
             let globs = GlobList::new("--keywords-from", std::slice::from_ref(glob))?;
             let mut is_used = false;
@@ -156,6 +160,6 @@ impl Engine {
                 return Err(Error::NoKeywordPages(glob.clone()));
             }
         }
-        Ok(glossary)
+        Ok(Some(glossary))
     }
 }

@@ -48,7 +48,7 @@ const TYPE: &[&str] = &["post type", "ticket type", "issue type"];
 const PROSE_WORDS: usize = 12;
 
 /// What the user says of a table. Whatever is `None` is found by its usual names.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct PostColumns {
     /// The sheet of a workbook.
     pub sheet: Option<String>,

@@ -69,7 +69,7 @@ impl PageTopics {
     }
 
     /// How often sites have been classified, if any has been.
-    fn changed(shelf: &dyn Shelf) -> Result<Option<u64>, StoreError> {
+    pub fn changed(shelf: &dyn Shelf) -> Result<Option<u64>, StoreError> {
         Ok(shelf.top(TREES, 1)?.pop().map(|(_, count)| count))
     }
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 use trawline_cloud::{Cloud, Options, Word, parse_table};
 use trawline_fuzzy::{Explanation, Occurrences, Relevance};
 use trawline_model::{Strategy, is_web_address};
-use trawline_phrases::{Corpus, Places};
+use trawline_phrases::{Corpus, Places, Term};
 use trawline_topic::{Topic, TopicError};
 
 use super::phrases::emptiness;
@@ -16,7 +16,7 @@ use super::{Selection, Stored, WordsError};
 use crate::{CrawlEvent, CrawlRequest, Engine, Error};
 
 /// Longer phrases are hard to read in a cloud.
-const MAX_WORDS: usize = 3;
+pub(crate) const CLOUD_PHRASE_WORDS: usize = 3;
 
 /// A request for a cloud of the words of some pages.
 #[derive(Clone)]
@@ -103,30 +103,31 @@ impl Engine {
         request: &CloudRequest,
         observe: &mut dyn FnMut(CrawlEvent<'_>),
     ) -> Result<WordCloud, Error> {
-        let CloudRequest { topic, rules, picture, .. } = request;
-        let relevance = rules.as_deref().map(Relevance::parse).transpose();
+        let relevance = request.rules.as_deref().map(Relevance::parse).transpose();
         let relevance = relevance.map_err(TopicError::from)?.unwrap_or_default();
+        let terms = self.cloud_terms(request, observe)?;
+        let mut cloud = request.picture.draw_fitted(weighed(&terms, &relevance))?;
+        for word in cloud.words.iter_mut().filter(|_| request.explain) {
+            let term = terms.iter().find(|term| term.text == word.text);
+            word.explanation = term.map(|term| relevance.explain(occurrences(term)));
+        }
+        Ok(cloud)
+    }
+
+    /// The most telling words of a cloud's pages, of which there is at least one.
+    pub(crate) fn cloud_terms(
+        &self,
+        request: &CloudRequest,
+        observe: &mut dyn FnMut(CrawlEvent<'_>),
+    ) -> Result<Vec<Term>, Error> {
+        let CloudRequest { topic, picture, .. } = request;
         let (corpus, weights) = self.weighed_pages(request, observe)?;
         if let Some(topic) = topic.as_ref().filter(|_| weights.iter().all(|&weight| weight == 0.0))
         {
             return Err(WordsError::OffTopic(topic.clone()).into());
         }
         let terms = corpus.terms(picture.top.unwrap_or(CloudRequest::TOP), &weights);
-        if terms.is_empty() {
-            return Err(emptiness(&corpus).into());
-        }
-        let found = |Places { title, heading, body }| Occurrences { title, heading, body };
-        let words =
-            terms.iter().map(|term| Word::new(&term.text, relevance.score(found(term.places))));
-        let words: Vec<_> = words.filter(|word| word.weight > 0.0).collect();
-        let emphasis = fitted_emphasis(&words).ok_or(WordsError::NothingRelevant)?;
-        let look = Options { emphasis, skip_undrawable: true, ..picture.look.clone() };
-        let mut cloud = picture.draw(words, look)?;
-        for word in cloud.words.iter_mut().filter(|_| request.explain) {
-            let term = terms.iter().find(|term| term.text == word.text);
-            word.explanation = term.map(|term| relevance.explain(found(term.places)));
-        }
-        Ok(cloud)
+        if terms.is_empty() { Err(emptiness(&corpus).into()) } else { Ok(terms) }
     }
 
     /// The pages, and with a topic each one's relevance to it as a share of the greatest.
@@ -139,7 +140,7 @@ impl Engine {
         let topic = topic.transpose()?;
         let ignore = request.picture.ignore.clone();
         let mut corpus = Corpus::new(trawline_phrases::Options {
-            max_words: MAX_WORDS,
+            max_words: CLOUD_PHRASE_WORDS,
             ignore,
             ..Default::default()
         });
@@ -177,6 +178,17 @@ impl Engine {
     }
 }
 
+fn occurrences(term: &Term) -> Occurrences {
+    let Places { title, heading, body } = term.places;
+    Occurrences { title, heading, body }
+}
+
+/// The terms that the rules find relevant at all, each weighing as much as they do.
+pub(crate) fn weighed(terms: &[Term], relevance: &Relevance) -> Vec<Word> {
+    let words = terms.iter().map(|term| Word::new(&term.text, relevance.score(occurrences(term))));
+    words.filter(|word| word.weight > 0.0).collect()
+}
+
 /// Draws the words of a table of weights.
 pub fn draw_table(table: &str, picture: &Picture) -> Result<WordCloud, Error> {
     let mut words = parse_table(table).map_err(WordsError::from)?;
@@ -189,6 +201,12 @@ pub fn draw_table(table: &str, picture: &Picture) -> Result<WordCloud, Error> {
 }
 
 impl Picture {
+    /// Draws words of pages, whose weights are relevances.
+    pub(crate) fn draw_fitted(&self, words: Vec<Word>) -> Result<WordCloud, Error> {
+        let emphasis = fitted_emphasis(&words).ok_or(WordsError::NothingRelevant)?;
+        self.draw(words, Options { emphasis, skip_undrawable: true, ..self.look.clone() })
+    }
+
     fn draw(&self, mut words: Vec<Word>, mut look: Options) -> Result<WordCloud, Error> {
         look.emphasis = self.emphasis.unwrap_or(look.emphasis);
         for word in &mut words {

@@ -4,6 +4,7 @@ mod cloud;
 mod phrases;
 mod selection;
 
+pub(crate) use cloud::{CLOUD_PHRASE_WORDS, weighed};
 pub use cloud::{CloudRequest, CloudTerm, Picture, WordCloud, draw_table};
 pub use phrases::{PhraseList, PhrasesRequest};
 pub use selection::{Selection, Stored};

@@ -45,14 +45,14 @@ impl Stored {
 
 /// Pages, and what each is called.
 #[derive(Default)]
-pub(super) struct Batch {
+pub(crate) struct Batch {
     pub ids: Vec<String>,
     pub pages: Vec<Page>,
 }
 
 impl Engine {
     /// Passes on the pages of a selection, and gives a name for them as a whole.
-    pub(super) fn read_selection<E: From<Error>>(
+    pub(crate) fn read_selection<E: From<Error>>(
         &self,
         selection: &Selection,
         observe: &mut dyn FnMut(CrawlEvent<'_>),

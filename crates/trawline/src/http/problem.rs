@@ -7,7 +7,7 @@ use axum::extract::rejection::{BytesRejection, PathRejection};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
-use trawline_engine::{Error, JobError, SearchError};
+use trawline_engine::{Error, JobError, SearchError, SheetsError};
 use utoipa::ToSchema;
 
 pub(super) const MEDIA_TYPE: &str = "application/problem+json";
@@ -106,9 +106,12 @@ impl From<Error> for Problem {
             Error::UnknownSite(_)
             | Error::UnknownPage(_)
             | Error::UnknownAnchor { .. }
+            | Error::Sheets(SheetsError::Unknown)
             | Error::Job(JobError::Unknown(_)) => StatusCode::NOT_FOUND,
+            Error::Sheets(SheetsError::TooLarge) => StatusCode::PAYLOAD_TOO_LARGE,
             Error::Sheet(_)
             | Error::Job(JobError::NotWeb | JobError::BadName)
+            | Error::Sheets(SheetsError::NoPosts)
             | Error::Crawl(trawline_engine::CrawlError::BadUrl(_)) => StatusCode::BAD_REQUEST,
             Error::Job(JobError::PrivateHost(_)) => StatusCode::FORBIDDEN,
             Error::Job(JobError::NameTaken(_)) | Error::NotRecrawlable(_) => StatusCode::CONFLICT,

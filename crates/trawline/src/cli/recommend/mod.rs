@@ -6,7 +6,9 @@ use std::io::{IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use trawline_engine::{Engine, Error, Gaps, Post, PostColumns, Posts, RecommendRequest, read_text};
+use trawline_engine::{
+    AnswerTable, Engine, Error, Gaps, Post, PostColumns, Posts, RecommendRequest, read_text,
+};
 
 use super::output::style::{counted, note};
 use super::search::SynonymsArg;
@@ -159,30 +161,29 @@ fn answer(
     request: &RecommendRequest,
     output: &mut Output,
 ) -> Result<(), Failure> {
-    let columns = report::columns(posts.columns(), request.limit);
+    let table = AnswerTable::new(posts.columns(), request.limit);
     let posts = with_progress(posts, output);
     let mut tally = report::Tally::default();
-    let is_sheet = if let Some(mut sheet) = output.sheet(&columns)? {
+    if let Some(mut sheet) = output.sheet(table.columns())? {
         engine.recommend_all(posts, request, |answer| {
             tally.count(&answer);
-            Ok::<_, Failure>(sheet.row(&report::cells(&answer, request.limit))?)
+            Ok::<_, Failure>(sheet.row(&table.cells(&answer))?)
         })?;
         sheet.finish()?;
-        true
     } else {
         engine.recommend_all(posts, request, |answer| {
             tally.count(&answer);
-            output.emit(&report::Answered { answer, columns: &columns, limit: request.limit })
+            output.emit(&report::Answered { answer, table: &table })
         })?;
-        false
-    };
+    }
     if tally.posts != 1 && (output.is_for_people() || output.path().is_some()) {
         output.finish()?;
         let report::Tally { posts, confident, empty, .. } = tally;
         let (all, open) = (counted(posts, "post"), posts - confident - empty);
         note(format_args!("{all}: {confident} answered, {open} not (see --gaps), {empty} empty."));
     }
-    if is_sheet && tally.has_local_hits {
+    let is_table = !output.is_for_people() && !output.is_json();
+    if is_table && tally.has_local_hits {
         note("Pages of a folder have no address to link to; crawl it with --base-url URL.");
     }
     Ok(())

@@ -4,16 +4,11 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use trawline_engine::{Answer, Gap, Recommendation, Related};
-use trawline_sheets::Cell;
+use trawline_engine::{Answer, AnswerTable, Gap, Recommendation, Related};
 
 use crate::cli::output::Report;
 use crate::cli::output::style::{Plain, QUIET, STRONG};
 use crate::cli::search::describe_hit;
-
-/// The columns that are added once, and for each hit.
-const POST_COLUMNS: [&str; 3] = ["confident", "note", "keywords"];
-const HIT_COLUMNS: [&str; 4] = ["section", "link", "excerpt", "terms"];
 
 /// How a batch went.
 #[derive(Clone, Copy, Default)]
@@ -33,58 +28,13 @@ impl Tally {
     }
 }
 
-/// The user's columns, then ours under names that the user has not taken.
-pub fn columns(own: &[String], limit: usize) -> Vec<String> {
-    let of_hits = (1..=limit).flat_map(|rank| HIT_COLUMNS.map(|name| format!("{name} {rank}")));
-    let mut columns = own.to_vec();
-    for mut name in POST_COLUMNS.map(str::to_owned).into_iter().chain(of_hits) {
-        while own.iter().any(|taken| taken.eq_ignore_ascii_case(&name)) {
-            name.insert_str(0, "new ");
-        }
-        columns.push(name);
-    }
-    columns
-}
-
-/// A cell for each of [`columns`].
-pub fn cells(answer: &Answer, limit: usize) -> Vec<Cell> {
-    let mut cells = answer.row.cells.all.clone();
-    cells.extend([Cell::Bool(answer.confident), remark(answer).into(), keywords(answer).into()]);
-    let width = cells.len() + limit * HIT_COLUMNS.len();
-    for Recommendation { hit, terms } in &answer.hits {
-        let trail = hit.best.trail.iter().chain([&hit.best.heading]).map(String::as_str);
-        cells.extend([
-            trail.collect::<Vec<_>>().join(" › ").into(),
-            Cell::Link(hit.best.url.clone()),
-            hit.best.snippet.text.clone().into(),
-            terms.join(", ").into(),
-        ]);
-    }
-    cells.resize(width, Cell::Empty);
-    cells
-}
-
-fn remark(answer: &Answer) -> &'static str {
-    match answer {
-        Answer { empty: true, .. } => "empty post",
-        Answer { confident: false, .. } => "nothing seems to answer it",
-        _ => "",
-    }
-}
-
-fn keywords(answer: &Answer) -> String {
-    answer.keywords.iter().map(|keyword| &*keyword.text).collect::<Vec<_>>().join(", ")
-}
-
 /// An answer, with the shape of the table that it is a row of.
 #[derive(Serialize)]
 pub struct Answered<'a> {
     #[serde(flatten)]
     pub answer: Answer,
     #[serde(skip)]
-    pub columns: &'a [String],
-    #[serde(skip)]
-    pub limit: usize,
+    pub table: &'a AnswerTable,
 }
 
 impl Report for Answered<'_> {
@@ -93,19 +43,20 @@ impl Report for Answered<'_> {
         let (id, headline) = (Plain(&answer.row.id), Plain(answer.row.post.headline()));
         writeln!(out, "{QUIET}Post {id}{QUIET:#} {STRONG}{headline}{STRONG:#}")?;
         if !answer.keywords.is_empty() {
-            writeln!(out, "{QUIET}Keywords{QUIET:#} {}", Plain(keywords(answer)))?;
+            writeln!(out, "{QUIET}Keywords{QUIET:#} {}", Plain(answer.keyword_list()))?;
         }
         if !answer.confident {
             let nearest = if answer.hits.is_empty() { "" } else { "; these come nearest" };
-            writeln!(out, "({}{nearest})", remark(answer))?;
+            writeln!(out, "({}{nearest})", answer.remark())?;
         }
         describe_hits(&answer.hits, out)?;
         writeln!(out)
     }
 
     fn rows(&self) -> serde_json::Result<Vec<Value>> {
-        let cells = cells(&self.answer, self.limit);
-        let row = self.columns.iter().zip(&cells).map(|(name, cell)| (name.clone(), cell.as_str()));
+        let cells = self.table.cells(&self.answer);
+        let columns = self.table.columns().iter();
+        let row = columns.zip(&cells).map(|(name, cell)| (name.clone(), cell.as_str()));
         Ok(vec![row.collect()])
     }
 }

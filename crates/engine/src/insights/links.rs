@@ -1,0 +1,165 @@
+//! The links among a site's best ranked pages, and around each page.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use serde::{Deserialize, Serialize};
+use trawline_model::narrow;
+
+use super::Insights;
+use crate::listing::each_page;
+use crate::memo::key;
+use crate::publish::{Corpus, SiteEntries, Visit};
+use crate::{Error, PageRow};
+
+/// The best ranked pages of a site that are shown.
+const HUBS: usize = 16;
+/// The best ranked pages that are shown at either end of a page's links.
+const NEIGHBOURS: usize = 8;
+
+/// A site's best ranked pages.
+#[derive(Clone, Debug)]
+pub struct Hubs {
+    /// Highest PageRank first.
+    pub pages: Vec<PageRow>,
+    /// The links among them, if those are known.
+    pub ties: Option<Vec<Tie>>,
+}
+
+/// The links from one of the [`Hubs`] to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tie {
+    /// The place of the page that links.
+    pub from: usize,
+    /// The place of the page that it leads to.
+    pub to: usize,
+    /// Whether one of the links stands in the main content, rather than in the navigation.
+    pub is_in_text: bool,
+}
+
+/// A page among the others of its site.
+#[derive(Clone, Debug, Default)]
+pub struct Neighbours {
+    /// Its place by PageRank, from 1.
+    pub place: usize,
+    /// The number of pages that it links to.
+    pub outlinks: u32,
+    /// The best ranked pages that link to it.
+    pub sources: Vec<PageRow>,
+    /// The best ranked pages that it links to.
+    pub targets: Vec<PageRow>,
+}
+
+/// The part of a site's link graph that can be shown. Pages go by their places in PageRank.
+#[derive(Serialize, Deserialize)]
+pub(super) struct LinkMap {
+    pages: Vec<Node>,
+    ties: Vec<Tie>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Node {
+    /// The key of its id.
+    id: u64,
+    outlinks: u32,
+    /// The first few of each, in order.
+    sources: Vec<u32>,
+    targets: Vec<u32>,
+}
+
+impl Insights<'_> {
+    /// The site's best ranked pages, and the links among them.
+    pub fn hubs(&self) -> Result<Hubs, Error> {
+        let pages = self.best_pages()?;
+        Ok(Hubs { ties: self.link_map(&pages)?.map(|map| map.ties.clone()), pages })
+    }
+
+    /// The pages of the site that a page of it is linked with.
+    pub fn neighbours(&self, page: &PageRow) -> Result<Option<Neighbours>, Error> {
+        let Some(map) = self.link_map(&self.best_pages()?)? else { return Ok(None) };
+        let (own, mut found) = (key(&page.id), Neighbours::default());
+        // A crawl that ends meanwhile may add or remove the page.
+        let Some(node) = map.pages.iter().find(|node| node.id == own) else { return Ok(None) };
+        let holds = |places: &[u32], id| places.iter().any(|&at| map.pages[at as usize].id == id);
+        let mut place = 0;
+        self.engine.pages(Some(self.name()), usize::MAX, |other| {
+            let id = key(&other.id);
+            place += 1;
+            if id == own {
+                found.place = place;
+            }
+            found.sources.extend(holds(&node.sources, id).then(|| other.clone()));
+            found.targets.extend(holds(&node.targets, id).then_some(other));
+            Ok::<_, Error>(())
+        })?;
+        Ok(Some(Neighbours { outlinks: node.outlinks, ..found }))
+    }
+
+    fn best_pages(&self) -> Result<Vec<PageRow>, Error> {
+        let mut pages = Vec::new();
+        self.engine.pages(Some(self.name()), HUBS, |page| {
+            pages.push(page);
+            Ok::<_, Error>(())
+        })?;
+        Ok(pages)
+    }
+
+    /// Links from other sites can change which pages rank best, so those are part of the stamp.
+    fn link_map(&self, best: &[PageRow]) -> Result<Option<Arc<LinkMap>>, Error> {
+        let stamp = key((self.stamp(), best.iter().map(|page| &page.id).collect::<Vec<_>>()));
+        self.shelved(("links", stamp), &self.engine.findings.links, || self.read_links())
+    }
+
+    fn read_links(&self) -> Result<LinkMap, Error> {
+        let store = self.engine.published()?;
+        let sites = [SiteEntries { site: self.site.clone(), entries: store.entries(self.name())? }];
+        let corpus = Corpus::new(&sites);
+        let mut places = vec![None; corpus.pages.len()];
+        let mut pages = Vec::new();
+        each_page(&*store, Some(self.name()), usize::MAX, |record| {
+            if let Some(page) = corpus.resolve(0, &record.url) {
+                places[page as usize] = Some(narrow(pages.len()));
+            }
+            pages.push(Node { id: key(&record.id), ..Node::default() });
+            Ok::<_, Error>(())
+        })?;
+
+        let digest = |visit: Visit| {
+            let links = visit.links().filter(|&(to, _)| to != visit.page);
+            let links = links.filter_map(|(to, link)| Some((places[to as usize]?, link.block)));
+            Some((places[visit.page as usize]?, links.collect::<Vec<_>>()))
+        };
+        // A page's duplicates come right after it, and add to its links.
+        let (mut last, mut targets) = (None, HashSet::default());
+        let mut ties = BTreeMap::new();
+        corpus.visit(&*store, digest, |visit| {
+            let Some((from, links)) = visit else { return ControlFlow::Continue(()) };
+            if last.replace(from) != Some(from) {
+                targets.clear();
+            }
+            for (to, block) in links {
+                if targets.insert(to) {
+                    pages[from as usize].outlinks += 1;
+                    keep_best(&mut pages[from as usize].targets, to);
+                    keep_best(&mut pages[to as usize].sources, from);
+                }
+                if (from.max(to) as usize) < HUBS {
+                    *ties.entry((from as usize, to as usize)).or_default() |= block.is_some();
+                }
+            }
+            ControlFlow::Continue(())
+        })?;
+        let tie = |((from, to), is_in_text)| Tie { from, to, is_in_text };
+        Ok(LinkMap { pages, ties: ties.into_iter().map(tie).collect() })
+    }
+}
+
+fn keep_best(places: &mut Vec<u32>, place: u32) {
+    let at = places.partition_point(|&other| other < place);
+    if at < NEIGHBOURS {
+        places.truncate(NEIGHBOURS - 1);
+        places.insert(at, place);
+    }
+}

@@ -1,0 +1,156 @@
+//! What there is to say about a site or a page: its words, its links and its topics.
+//!
+//! What takes a pass over a whole site is worked out once for each state of that site, cut down to
+//! what can be shown, and kept on the store's shelf, where every process finds it.
+
+mod links;
+mod wording;
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use trawline_cloud::Word;
+use trawline_model::Site;
+
+pub use links::{Hubs, Neighbours, Tie};
+pub use wording::{PhraseRow, Wording};
+
+use crate::locate::{chosen_sites, locate};
+use crate::memo::{Memo, key};
+use crate::topics::{Classified, PageTopics, Thresholds};
+use crate::{Engine, Error, PageRow, Patience, RecommendRequest, WordCloud};
+use links::LinkMap;
+
+/// Raised whenever the same pages would give other results, or their types change.
+const VERSION: u32 = 1;
+
+/// The sites whose results are in memory at once.
+const SITES: usize = 8;
+
+/// Beyond this many pages, nothing is worked out before someone asks for it.
+const WARMED_PAGES: u64 = 200_000;
+
+/// The results that were last used.
+#[derive(Default)]
+pub(crate) struct Findings {
+    sites: Memo<Wording, SITES>,
+    pages: Memo<Wording, 16>,
+    on_topic: Memo<Vec<Word>, 16>,
+    clouds: Memo<WordCloud, 16>,
+    links: Memo<LinkMap, SITES>,
+    topics: Memo<Classified, SITES>,
+}
+
+/// The questions that can be asked of a site, or of one of its pages.
+///
+/// Without patience, each answer that would take a pass over the site is `None`.
+pub struct Insights<'a> {
+    engine: &'a Engine,
+    site: Site,
+    page: Option<PageRow>,
+    patience: Patience,
+}
+
+impl Engine {
+    /// The insights into a site or, given a URL or id, into that page of it.
+    pub fn insights(
+        &self,
+        site: &str,
+        page: Option<&str>,
+        patience: Patience,
+    ) -> Result<Insights<'_>, Error> {
+        let store = self.published()?;
+        let page = page.map(|page| locate(&*store, page, Some(site))).transpose()?;
+        let site = chosen_sites(&*store, Some(site))?.remove(0);
+        Ok(Insights { engine: self, site, page: page.map(|found| found.page.into()), patience })
+    }
+
+    /// A number that changes with every publish, after which insights should be prepared again.
+    pub fn edition(&self) -> Result<u32, Error> {
+        Ok(self.store()?.generation()?.0)
+    }
+
+    /// Works out ahead of time what insights and posts need of the published sites, for as long as
+    /// `is_wanted` holds.
+    pub fn prepare_insights(&self, is_wanted: &dyn Fn() -> bool) -> Result<(), Error> {
+        let sites = self.sites()?;
+        for site in sites.iter().filter(|site| site.pages <= WARMED_PAGES) {
+            let insights = self.insights(&site.name, None, Patience::Wait)?;
+            is_wanted().then(|| insights.wording()).transpose()?;
+            is_wanted().then(|| insights.hubs()).transpose()?;
+            is_wanted().then(|| insights.topics()).transpose()?;
+        }
+        let pages: u64 = sites.iter().map(|site| site.pages).sum();
+        if (1..=WARMED_PAGES).contains(&pages) && is_wanted() {
+            self.glossary(&RecommendRequest::default())?;
+        }
+        Ok(())
+    }
+
+    /// Deletes what is kept of a site that is removed.
+    pub(crate) fn forget_insights(&self, site: &str) -> Result<(), Error> {
+        let (kept, kind) = (self.store()?.shelf(), kind(site));
+        if !kept.list(&kind)?.is_empty() {
+            kept.clear(&kind)?;
+        }
+        Ok(())
+    }
+}
+
+fn kind(site: &str) -> String {
+    format!("insights/{:016x}", key(site))
+}
+
+impl Insights<'_> {
+    /// The page, unless they are of the whole site.
+    #[must_use]
+    pub fn page(&self) -> Option<&PageRow> {
+        self.page.as_ref()
+    }
+
+    /// Where the site stands in its topic tree.
+    pub fn topics(&self) -> Result<Option<Arc<Classified>>, Error> {
+        let Self { engine, patience, .. } = *self;
+        let thresholds = Thresholds::new(Thresholds::SPECIFICITY, Thresholds::COVERAGE)?;
+        let key = key((self.stamp(), PageTopics::changed(engine.store()?.shelf())?));
+        engine
+            .findings
+            .topics
+            .within(patience, key, || engine.classify_site(self.name(), thresholds))
+    }
+
+    fn name(&self) -> &str {
+        &self.site.spec.name
+    }
+
+    /// Differs between any two states of the site.
+    fn stamp(&self) -> u64 {
+        let Site { crawl, pages, crawled_at, .. } = self.site;
+        key((VERSION, self.name(), crawl.0, pages, crawled_at))
+    }
+
+    /// A result of the whole site: from memory, from the shelf or, with patience, from `make`.
+    fn shelved<T: Serialize + DeserializeOwned>(
+        &self,
+        (name, stamp): (&str, u64),
+        memo: &Memo<T, SITES>,
+        make: impl FnOnce() -> Result<T, Error>,
+    ) -> Result<Option<Arc<T>>, Error> {
+        let (kept, kind) = (self.engine.store()?.shelf(), kind(self.name()));
+        // A store that can only be read costs time, and nothing else.
+        let saved = || {
+            let bytes = kept.get(&kind, name).ok()??;
+            postcard::from_bytes(bytes.strip_prefix(&stamp.to_le_bytes())?).ok()
+        };
+        let make = || {
+            let value = make()?;
+            if let Ok(bytes) = postcard::to_extend(&value, stamp.to_le_bytes().to_vec()) {
+                let _ = kept.put(&kind, name, &bytes);
+            }
+            Ok(value)
+        };
+        let known = memo.within(self.patience, stamp, || saved().map_or_else(make, Ok))?;
+        Ok(known.or_else(|| saved().map(|saved| memo.put(stamp, saved))))
+    }
+}

@@ -1,0 +1,180 @@
+//! Reading through a sheet, a few posts at a time. Only those posts are answered.
+
+use rayon::prelude::*;
+use trawline_search::{Keyword, Post, Recommendation};
+
+use super::{RUN, Sheet, SheetsError, StoredPost, TYPES, parts, read, type_place};
+use crate::{Engine, Error, Patience, RecommendRequest};
+
+/// The posts of a page.
+const PAGE: usize = 20;
+/// The most posts that are judged to fill one page with answered or unanswered ones.
+const MAX_JUDGED: usize = 400;
+
+/// Which posts of a sheet are wanted: by default, all.
+#[derive(Clone, Debug, Default)]
+pub struct PostFilter {
+    /// Only those of this type.
+    pub kind: Option<String>,
+    /// Only those that the sites answer, or only those that they do not.
+    pub answered: Option<bool>,
+    /// Only those at these places, which are in order.
+    pub among: Option<Vec<usize>>,
+}
+
+/// Where a page of posts lies. Places count from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cursor {
+    /// At this place and after it.
+    From(usize),
+    /// Before this place.
+    Before(usize),
+}
+
+/// Some posts of a sheet, in its order.
+#[derive(Clone, Debug, Default)]
+pub struct PostPage {
+    /// The posts. There may be few or none, though others follow, where few are answered as wanted.
+    pub posts: Vec<ShownPost>,
+    /// Which of the posts that pass the filter, answered or not, were looked at.
+    pub span: std::ops::Range<usize>,
+    /// The number of such posts.
+    pub total: usize,
+    /// The page before, if there is one.
+    pub previous: Option<Cursor>,
+    /// The page after.
+    pub next: Option<Cursor>,
+    /// Whether the posts lack their keywords, since the sites' glossary is not yet gathered.
+    pub lacks_keywords: bool,
+}
+
+/// A post of a sheet.
+#[derive(Clone, Debug)]
+pub struct ShownPost {
+    /// Its place in the sheet.
+    pub place: usize,
+    /// Its id exactly as typed, else its number.
+    pub id: String,
+    /// Its type.
+    pub kind: String,
+    /// What it says, without HTML.
+    pub post: Post,
+    /// The terms of the sites that it mentions.
+    pub keywords: Vec<Keyword>,
+    /// What the sites say to it, unless it is empty or no site is stored.
+    pub advice: Option<Advice>,
+}
+
+/// What the sites say to a post.
+#[derive(Clone, Debug)]
+pub struct Advice {
+    /// Whether they seem to answer it at all. If not, the hits are only the nearest sections.
+    pub confident: bool,
+    /// Best first.
+    pub hits: Vec<Recommendation>,
+}
+
+impl Engine {
+    /// A page of a sheet's posts, with their keywords and recommendations.
+    pub fn browse_sheet(
+        &self,
+        sheet: &Sheet,
+        (filter, cursor): (&PostFilter, Cursor),
+        request: &RecommendRequest,
+        patience: Patience,
+    ) -> Result<PostPage, Error> {
+        let places = self.places(sheet, filter)?;
+        let (Cursor::From(place) | Cursor::Before(place)) = cursor;
+        let (start, is_forward) =
+            (places.partition_point(|&at| at < place), cursor == Cursor::From(place));
+        let ahead: Vec<usize> = if is_forward {
+            places[start..].iter().copied().take(MAX_JUDGED).collect()
+        } else {
+            places[..start].iter().copied().rev().take(MAX_JUDGED).collect()
+        };
+        let (mut posts, seen) = self.gather(sheet, &ahead, filter.answered, request)?;
+        posts.sort_by_key(|post| post.place);
+
+        let glossary = match self.glossary_within(request, patience) {
+            Err(Error::NothingStored(_)) => Some(std::sync::Arc::default()),
+            glossary => glossary?,
+        };
+        if let Some(glossary) = &glossary {
+            for shown in &mut posts {
+                shown.keywords = glossary.keywords(&shown.post);
+            }
+        }
+        let span = if is_forward { start..start + seen } else { start - seen..start };
+        Ok(PostPage {
+            posts,
+            previous: span.start.checked_sub(1).map(|last| Cursor::Before(places[last] + 1)),
+            next: places.get(span.end).copied().map(Cursor::From),
+            span,
+            total: places.len(),
+            lacks_keywords: glossary.is_none(),
+        })
+    }
+
+    /// The places of the posts that pass the filter, answered or not.
+    fn places(&self, sheet: &Sheet, filter: &PostFilter) -> Result<Vec<usize>, Error> {
+        let mut places = filter.among.clone().unwrap_or_else(|| (0..sheet.posts).collect());
+        places.retain(|&at| at < sheet.posts);
+        if let Some(kind) = &filter.kind {
+            let types = self.store()?.shelf().get(&parts(&sheet.id), TYPES)?.unwrap_or_default();
+            let wanted = type_place(&sheet.types, kind);
+            places.retain(|&at| types.get(at).is_some_and(|&it| Some(it.into()) == wanted));
+        }
+        Ok(places)
+    }
+
+    /// The first page of the posts at `places` that are answered as wanted, and how many it took.
+    fn gather(
+        &self,
+        sheet: &Sheet,
+        places: &[usize],
+        answered: Option<bool>,
+        request: &RecommendRequest,
+    ) -> Result<(Vec<ShownPost>, usize), Error> {
+        let advisor = match self.advisor(request) {
+            Err(Error::NothingStored(_)) => None,
+            advisor => Some(advisor?),
+        };
+        let advise = |shown: &mut ShownPost| {
+            if let Some(advisor) = advisor.as_ref().filter(|_| !shown.post.is_empty()) {
+                let (confident, hits) = advisor.advise(&shown.post, request.limit)?;
+                shown.advice = Some(Advice { confident, hits });
+            }
+            Ok::<_, Error>(())
+        };
+        let (mut posts, mut seen) = (Vec::new(), 0);
+        for places in places.chunks(PAGE) {
+            let mut batch = self.posts_at(sheet, places)?;
+            batch.par_iter_mut().try_for_each(advise)?;
+            for shown in batch {
+                seen += 1;
+                let verdict = shown.advice.as_ref().map(|advice| advice.confident);
+                posts.extend((answered.is_none() || verdict == answered).then_some(shown));
+                if posts.len() == PAGE {
+                    return Ok((posts, seen));
+                }
+            }
+        }
+        Ok((posts, seen))
+    }
+
+    fn posts_at(&self, sheet: &Sheet, places: &[usize]) -> Result<Vec<ShownPost>, Error> {
+        let (kept, parts) = (self.store()?.shelf(), parts(&sheet.id));
+        let mut posts = Vec::new();
+        for places in places.chunk_by(|a, b| a / RUN == b / RUN) {
+            let run = read(kept, &parts, &(places[0] / RUN).to_string())?;
+            let mut run: Vec<StoredPost> = run.unwrap_or_default();
+            for &place in places {
+                let stored = run.get_mut(place % RUN).ok_or(SheetsError::Unknown)?;
+                let [id, kind, title, text, code] = std::mem::take(stored);
+                let post = Post { title, text, code };
+                posts.push(ShownPost { place, id, kind, post, keywords: Vec::new(), advice: None });
+            }
+        }
+        Ok(posts)
+    }
+}

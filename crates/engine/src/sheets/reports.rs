@@ -1,0 +1,92 @@
+//! What takes a pass over a whole sheet: its gaps, and its answers as a file.
+
+use std::io::Write;
+use std::sync::Arc;
+
+use trawline_sheets::{Cell, Format, Writer};
+
+use super::{AnswerTable, Sheet, SheetsError};
+use crate::memo::key;
+use crate::{Engine, Error, Gaps, Patience, PostRow, Posts, RecommendRequest};
+
+/// The gaps of a sheet.
+#[derive(Clone, Debug)]
+pub struct SheetGaps {
+    /// Its unanswered posts, by subject.
+    pub gaps: Gaps,
+    /// For each group, the places of its posts in the sheet, in order.
+    pub places: Vec<Vec<usize>>,
+}
+
+impl Engine {
+    /// The gaps of a sheet, which are kept until another generation is published.
+    pub fn sheet_gaps(
+        &self,
+        sheet: &Sheet,
+        request: &RecommendRequest,
+        patience: Patience,
+    ) -> Result<Option<Arc<SheetGaps>>, Error> {
+        let (generation, vectors) = (self.published()?.generation()?, self.store()?.vectors());
+        let key = key((&sheet.id, generation.0, vectors.revision()?, format!("{request:?}")));
+        self.sheet_gaps.within(patience, key, || {
+            // Ids may repeat or be blank, so the posts go by their places meanwhile.
+            let mut ids = Vec::new();
+            let posts = self.sheet_posts(sheet)?.enumerate().map(|(place, row)| {
+                let row = row?;
+                ids.push(row.id);
+                Ok(PostRow { id: place.to_string(), ..row })
+            });
+            let mut gaps = self.gaps(posts, request)?;
+            let mut places = Vec::new();
+            for group in &mut gaps.groups {
+                let own: Vec<usize> = group.ids.iter().filter_map(|id| id.parse().ok()).collect();
+                group.ids = own.iter().map(|&place| std::mem::take(&mut ids[place])).collect();
+                for (example, id) in group.examples.iter_mut().zip(&group.ids) {
+                    example.id.clone_from(id);
+                }
+                places.push(own);
+            }
+            Ok(SheetGaps { gaps, places })
+        })
+    }
+
+    /// Writes a sheet with its answers, as `recommend -o` does, for as long as `is_wanted` holds.
+    pub fn write_answers(
+        &self,
+        sheet: &Sheet,
+        request: &RecommendRequest,
+        (format, out): (Format, impl Write + Send),
+        is_wanted: &dyn Fn() -> bool,
+    ) -> Result<(), Error> {
+        let posts = self.sheet_posts(sheet)?;
+        let table = AnswerTable::new(posts.columns(), request.limit);
+        let mut writer = Writer::new(out, format, table.columns()).map_err(SheetsError::from)?;
+        self.recommend_all(posts, request, |answer| {
+            writer.row(&table.cells(&answer)).map_err(SheetsError::from)?;
+            if is_wanted() { Ok(()) } else { Err(Error::Stopped) }
+        })?;
+        Ok(writer.finish().map(drop).map_err(SheetsError::from)?)
+    }
+
+    fn sheet_posts(&self, sheet: &Sheet) -> Result<Posts, Error> {
+        Posts::from_bytes(self.sheet_file(sheet)?, &sheet.name, &sheet.columns)
+    }
+}
+
+impl Gaps {
+    /// Writes them as a table, as `recommend --gaps -o` does.
+    pub fn write(&self, format: Format, out: impl Write + Send) -> Result<(), SheetsError> {
+        let mut writer = Writer::new(out, format, &["phrase", "count", "examples", "ids"])?;
+        for group in &self.groups {
+            let examples: Vec<&str> = group.examples.iter().map(|it| &*it.text).collect();
+            let (examples, ids) = (examples.join("; ").into(), group.ids.join("; ").into());
+            writer.row(&[
+                group.phrase.as_str().into(),
+                Cell::number(group.count),
+                examples,
+                ids,
+            ])?;
+        }
+        Ok(writer.finish().map(drop)?)
+    }
+}
