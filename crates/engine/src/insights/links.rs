@@ -46,9 +46,9 @@ pub struct Neighbours {
     pub place: usize,
     /// The number of pages that it links to.
     pub outlinks: u32,
-    /// The best ranked pages that link to it.
+    /// The best ranked pages that link to it; links in navigation only fill up.
     pub sources: Vec<PageRow>,
-    /// The best ranked pages that it links to.
+    /// The same of the pages that it links to.
     pub targets: Vec<PageRow>,
 }
 
@@ -65,8 +65,15 @@ struct Node {
     id: u64,
     outlinks: u32,
     /// The first few of each, in order.
-    sources: Vec<u32>,
-    targets: Vec<u32>,
+    sources: Vec<End>,
+    targets: Vec<End>,
+}
+
+/// The other end of a link. Navigation is much the same on every page, so it comes last.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+struct End {
+    is_navigation: bool,
+    place: u32,
 }
 
 impl Insights<'_> {
@@ -82,7 +89,8 @@ impl Insights<'_> {
         let (own, mut found) = (key(&page.id), Neighbours::default());
         // A crawl that ends meanwhile may add or remove the page.
         let Some(node) = map.pages.iter().find(|node| node.id == own) else { return Ok(None) };
-        let holds = |places: &[u32], id| places.iter().any(|&at| map.pages[at as usize].id == id);
+        let holds =
+            |ends: &[End], id| ends.iter().any(|end| map.pages[end.place as usize].id == id);
         let mut place = 0;
         self.engine.pages(Some(self.name()), usize::MAX, |other| {
             let id = key(&other.id);
@@ -128,8 +136,13 @@ impl Insights<'_> {
 
         let digest = |visit: Visit| {
             let links = visit.links().filter(|&(to, _)| to != visit.page);
-            let links = links.filter_map(|(to, link)| Some((places[to as usize]?, link.block)));
-            Some((places[visit.page as usize]?, links.collect::<Vec<_>>()))
+            let links = links.filter_map(|(to, link)| {
+                Some(End { is_navigation: link.block.is_none(), place: places[to as usize]? })
+            });
+            let mut links: Vec<End> = links.collect();
+            links.sort_unstable();
+            links.dedup();
+            Some((places[visit.page as usize]?, links))
         };
         // A page's duplicates come right after it, and add to its links.
         let (mut last, mut targets) = (None, HashSet::default());
@@ -139,14 +152,14 @@ impl Insights<'_> {
             if last.replace(from) != Some(from) {
                 targets.clear();
             }
-            for (to, block) in links {
+            for end @ End { is_navigation, place: to } in links {
                 if targets.insert(to) {
                     pages[from as usize].outlinks += 1;
-                    keep_best(&mut pages[from as usize].targets, to);
-                    keep_best(&mut pages[to as usize].sources, from);
+                    keep_best(&mut pages[from as usize].targets, end);
+                    keep_best(&mut pages[to as usize].sources, End { place: from, ..end });
                 }
                 if (from.max(to) as usize) < HUBS {
-                    *ties.entry((from as usize, to as usize)).or_default() |= block.is_some();
+                    *ties.entry((from as usize, to as usize)).or_default() |= !is_navigation;
                 }
             }
             ControlFlow::Continue(())
@@ -156,10 +169,10 @@ impl Insights<'_> {
     }
 }
 
-fn keep_best(places: &mut Vec<u32>, place: u32) {
-    let at = places.partition_point(|&other| other < place);
+fn keep_best(ends: &mut Vec<End>, end: End) {
+    let at = ends.partition_point(|&other| other < end);
     if at < NEIGHBOURS {
-        places.truncate(NEIGHBOURS - 1);
-        places.insert(at, place);
+        ends.truncate(NEIGHBOURS - 1);
+        ends.insert(at, end);
     }
 }

@@ -54,12 +54,12 @@ pub struct PhraseRow {
 /// Why reading pages ended early.
 enum Halt {
     Enough,
-    Failed(Error),
+    Failed(Box<Error>),
 }
 
 impl From<Error> for Halt {
     fn from(error: Error) -> Self {
-        Self::Failed(error)
+        Self::Failed(Box::new(error))
     }
 }
 
@@ -123,7 +123,7 @@ impl Insights<'_> {
             if corpus.words() < MOST_WORDS { Ok(()) } else { Err(Halt::Enough) }
         });
         if let Err(Halt::Failed(error)) = reading {
-            return Err(error);
+            return Err(*error);
         }
         let row = |Phrase { text, words, count, density, score, pages, .. }| PhraseRow {
             text,

@@ -9,7 +9,7 @@ use crate::{Engine, Error, Patience, RecommendRequest};
 /// The posts of a page.
 const PAGE: usize = 20;
 /// The most posts that are judged to fill one page with answered or unanswered ones.
-const MAX_JUDGED: usize = 400;
+const MAX_JUDGED: usize = 200;
 
 /// Which posts of a sheet are wanted: by default, all.
 #[derive(Clone, Debug, Default)]

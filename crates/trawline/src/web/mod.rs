@@ -4,9 +4,12 @@ mod assets;
 mod audit;
 mod failure;
 mod filters;
+mod insights;
 mod markup;
 mod opensearch;
 mod origin;
+mod parts;
+mod posts;
 mod reader;
 mod search;
 mod sign_in;
@@ -40,6 +43,8 @@ pub fn routes() -> Routes {
         .public_route("/read/{site}/{*id}", get(reader::page))
         .merge(audit::routes())
         .merge(sites::routes())
+        .merge(insights::routes())
+        .merge(posts::routes())
         .merge(assets::routes())
 }
 

@@ -3,10 +3,11 @@
 
 mod exposure;
 mod logging;
+mod warming;
 
 use std::io::{self, Write};
-use std::net::TcpListener;
-use std::path::Path;
+use std::net::{SocketAddr, TcpListener};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -40,6 +41,9 @@ pub struct Args {
     /// Count what is searched for, for the audit. Nothing about visitors is kept
     #[arg(long)]
     log_searches: bool,
+    /// A table of posts to show with their answers, as `recommend` reads it. Repeatable
+    #[arg(long, value_name = "FILE")]
+    posts: Vec<PathBuf>,
     #[command(flatten)]
     synonyms: SynonymsArg,
     #[command(flatten)]
@@ -67,6 +71,7 @@ impl Args {
         let engine = Arc::new(self.synonyms.apply(self.crawl.workload.apply(engine))?);
         let listener = TcpListener::bind(address).map_err(unusable)?;
         let bound = listener.local_addr().map_err(unusable)?;
+        self.posts.iter().try_for_each(|path| add_posts(&engine, path, bound))?;
         let jobs = self.jobs(&engine, &stop)?;
         let policy = self.exposure.policy(bound.port()).map_err(unusable)?;
         let app =
@@ -76,6 +81,7 @@ impl Args {
 
         // The server's threads have started, and keep the priority that this one had.
         priority::give_way();
+        warming::keep_warm(&app);
         let outcome = std::thread::scope(|scope| {
             scope.spawn(|| app.jobs.work());
             scope.spawn(|| {
@@ -199,6 +205,13 @@ fn save_searches(app: &App, last: bool) {
     if let Some(Err(error)) = app.search_log.as_ref().map(|log| log.save(&app.engine, last)) {
         log_error(error);
     }
+}
+
+fn add_posts(engine: &Engine, path: &Path, server: SocketAddr) -> Result<(), Error> {
+    let sheet = engine.add_sheet_file(path)?;
+    let what = if sheet.question.is_some() { "Choose the columns of" } else { "Read" };
+    note(format_args!("{what} {} at http://{server}/posts/{}", Plain(&sheet.name), sheet.id));
+    Ok(())
 }
 
 fn warn_of_missing_sites(app: &App) -> Result<(), Error> {

@@ -1,0 +1,32 @@
+//! Working out what the Insights and Posts screens need, before anyone asks for it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::cli::log_error;
+use crate::http::App;
+
+/// How often the store is asked whether a site has changed, here or in another process.
+const LOOK: Duration = Duration::from_millis(500);
+
+/// Starts a thread that prepares each new state of the sites, once no crawl runs. It has this
+/// thread's priority, and nothing waits for it: what it leaves half done is simply not kept.
+pub(super) fn keep_warm(app: &Arc<App>) {
+    let app = Arc::clone(app);
+    std::thread::spawn(move || {
+        let is_idle = || app.is_ready() && !app.jobs.list().iter().any(|job| job.state.is_active());
+        let mut prepared = None;
+        loop {
+            // A store that fails is reported by whatever needs it.
+            let edition = is_idle().then(|| app.engine.edition().ok()).flatten();
+            if edition != prepared && edition.is_some() {
+                let outcome = app.engine.prepare_insights(&is_idle);
+                if is_idle() {
+                    outcome.unwrap_or_else(log_error);
+                    prepared = edition;
+                }
+            }
+            std::thread::sleep(LOOK);
+        }
+    });
+}

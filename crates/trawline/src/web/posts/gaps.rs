@@ -1,0 +1,53 @@
+//! The gaps report: what a sheet's posts ask that the sites do not answer.
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::extract::{Path, State};
+use trawline_engine::SheetGaps;
+
+use super::{Header, address, request};
+use crate::http::App;
+use crate::http::params::Params;
+use crate::web::{Screen, filters, parts, render};
+
+/// The groups that are shown. The download has all.
+const GROUPS: usize = 100;
+
+#[derive(Template)]
+#[template(path = "posts/gaps.html")]
+struct GapsPage {
+    header: Header,
+    /// `None` while it is pending.
+    report: Option<Arc<SheetGaps>>,
+}
+
+pub(super) async fn screen(
+    State(app): State<Arc<App>>,
+    Path(id): Path<String>,
+    params: Params,
+) -> Screen {
+    parts::draw(app, address(&id) + "/gaps", params, move |engine, here, patience| {
+        let sheet = engine.sheet(&id)?;
+        let report = engine.sheet_gaps(&sheet, &request(&here.params), patience)?;
+        Ok(render(&GapsPage { header: Header::new(engine, sheet, here)?, report }))
+    })
+    .await
+}
+
+impl GapsPage {
+    fn unanswered(report: &SheetGaps) -> usize {
+        report.gaps.groups.iter().map(|group| group.count).sum()
+    }
+
+    /// A count as a share of the largest group's.
+    #[expect(clippy::cast_precision_loss, reason = "a sheet has far fewer than 2^52 posts")]
+    fn share(report: &SheetGaps, count: usize) -> f64 {
+        report.gaps.groups.first().map_or(0.0, |largest| count as f64 / largest.count as f64)
+    }
+
+    /// The posts of a group, by its number.
+    fn group(&self, number: usize) -> String {
+        self.header.below("").with(&[("gap", &number.to_string())])
+    }
+}

@@ -1,0 +1,89 @@
+//! The Insights screen, as a client without scripts gets it.
+
+use crate::harness::{Project, Server, eventually};
+
+fn garden() -> Project {
+    Project::with_site([
+        ("index.md", "# Garden\n\nThe compost heap feeds [roses](roses.md) and [soil](soil.md)."),
+        ("roses.md", "# Roses\n\nThe pruning shears cut thorns. Dig the [soil](soil.md) first."),
+        ("soil.md", "# Soil <b>&\n\nA compost heap warms. Turn the compost heap. [Home](index.md)"),
+        ("lone.md", "# Shed\n\nThe wheelbarrow rusts."),
+    ])
+}
+
+/// The texts that follow each `before`, up to the next `end`.
+pub fn following<'a>(html: &'a str, before: &str, end: char) -> Vec<&'a str> {
+    html.split(before).skip(1).filter_map(|rest| rest.split(end).next()).collect()
+}
+
+fn part(server: &Server, query: &str, id: &str) -> String {
+    let reply = server.get(&format!("/insights?site=site&wait&{query}"));
+    assert_eq!(reply.status, 200, "{}", reply.body);
+    assert!(!reply.body.contains("data-pending"));
+    let from_part = reply.body.split_once(&format!("id=\"{id}\"")).unwrap().1;
+    from_part.split("</section>").next().unwrap().to_owned()
+}
+
+#[test]
+fn phrases_and_cloud_are_those_of_the_commands() {
+    let project = garden();
+    let server = project.serve(&[]);
+    let printed = project.json(&["phrases", "--top", "14"]);
+    let printed = crate::harness::strings(printed["phrases"].as_array().unwrap(), "text");
+    assert_eq!(following(&part(&server, "", "phrases"), "dir=\"auto\">", '<'), printed);
+
+    let by_name = part(&server, "sort=phrase&reverse", "phrases");
+    let by_name = following(&by_name, "dir=\"auto\">", '<');
+    assert!(by_name.is_sorted_by_key(|text| std::cmp::Reverse(text.to_lowercase())));
+
+    let cloud = part(&server, "words=3", "cloud");
+    assert_eq!(following(&cloud, "<a href=\"/?site=site&amp;q=", '"').len(), 3);
+    let file = server.get("/insights/cloud.svg?site=site&words=3");
+    assert!(file.head.contains("attachment") && !file.body.contains("href"));
+    assert_eq!(following(&file.body, "<title>", '<'), following(&cloud, "<title>", '<'));
+}
+
+#[test]
+fn a_page_is_shown_between_those_that_it_is_linked_with() {
+    let project = garden();
+    let server = project.serve(&[]);
+    let links = part(&server, "page=soil.md", "links");
+    assert_eq!(following(&links, "title=\"", '"'), ["index.md", "roses.md", "index.md"]);
+    assert!(part(&server, "page=lone.md", "links").contains("No page of the site links here"));
+
+    // Of the four links, two join the same pages.
+    let hubs = part(&server, "", "links");
+    assert_eq!((hubs.matches("data-ends").count(), hubs.matches("marker-end").count()), (3, 2));
+    assert!(!hubs.contains("<b>"));
+}
+
+#[test]
+fn a_screen_is_prepared_unasked_and_follows_a_recrawl() {
+    let project = garden();
+    let server = project.serve(&[]);
+    let shows = |word: &str| {
+        let body = server.get("/insights").body;
+        !body.contains("data-pending") && body.contains(word)
+    };
+    eventually(|| shows("wheelbarrow"));
+    project.write("site/lone.md", "# Shed\n\nThe lawnmower rusts.");
+    project.ok(&["crawl"]);
+    eventually(|| shows("lawnmower"));
+    assert!(!shows("wheelbarrow"));
+}
+
+#[test]
+fn wrong_parameters_are_named() {
+    let project = garden();
+    let server = project.serve(&[]);
+    for (query, status, message) in [
+        ("site=other", 404, "no site is named"),
+        ("page=none.md", 404, "no stored page"),
+        ("words=301", 400, "from 1 to 300"),
+        ("sort=size", 400, "sort must be one of"),
+        ("topic=zeppelin", 200, "no page is about"),
+    ] {
+        let reply = server.get(&format!("/insights?wait&{query}"));
+        assert!(reply.status == status && reply.body.contains(message), "{query}: {}", reply.body);
+    }
+}
