@@ -94,6 +94,12 @@ impl Trawline {
     }
 }
 
+/// Waits for what a server of one site works out in the background after a publish, so that
+/// what is measured next has the machine to itself.
+pub fn await_idle(server: &Service) -> Result<()> {
+    server.page("/insights?wait").and_then(|_| server.page("/api/recommend?text=a")).map(drop)
+}
+
 /// Runs a command that prints JSON Lines, and parses them.
 pub fn json_lines<T: DeserializeOwned>(command: &mut Command) -> Result<Vec<T>> {
     let lines: Result<_, _> = output(command)?.lines().map(serde_json::from_str).collect();

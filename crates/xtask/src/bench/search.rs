@@ -40,6 +40,7 @@ fn run(&Bench { trawline, cache, sites, runs, options }: &Bench) -> Result<()> {
         let queries = draw_queries(&sections, QUERIES)?;
 
         let ours = trawline.serve(data.path())?;
+        crate::trawline::await_idle(&ours)?;
         let theirs = meilisearch::serve(cache, home.path(), &sections)?;
         let our_paths = rehearse(&ours, "/api/search?n=10&q=", &queries)?;
         let their_paths = rehearse(&theirs, meilisearch::SEARCH, &queries)?;

@@ -75,6 +75,7 @@ fn busy(bench @ &Bench { trawline, cache, sites, runs, options }: &Bench) -> Res
         let (pages, mut recrawls) = (every_tenth_page(&folder)?, Vec::new());
         let load = || wrk::load_over(CONNECTIONS, &server, &paths, options.seconds);
         let loads = interleave(runs, || {
+            crate::trawline::await_idle(&server)?;
             let idle = load()?;
             let (times, busy) = during_recrawls(&server, &pages, load)?;
             recrawls.extend(times);
@@ -186,6 +187,7 @@ fn serve_for_load(
 ) -> Result<(Service, Vec<String>)> {
     let queries = draw_queries(&sections(trawline, data, folder)?, queries)?;
     let server = trawline.serve(data)?;
+    crate::trawline::await_idle(&server)?;
     let paths = rehearse(&server, "/api/search?n=10&q=", &queries)?;
     Ok((server, paths))
 }
