@@ -8,6 +8,7 @@
 mod bench;
 mod cache;
 mod cluster;
+mod dist;
 mod generated;
 mod http;
 mod kills;
@@ -37,6 +38,8 @@ enum Task {
     Cluster(cluster::Options),
     /// Run a command beside the servers that the ignored tests need
     Services(cluster::ServicesOptions),
+    /// Build the release archive
+    Dist(dist::Options),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -46,5 +49,6 @@ fn main() -> anyhow::Result<()> {
         Task::Kills(options) => kills::run(&options),
         Task::Cluster(options) => cluster::run(&options),
         Task::Services(options) => cluster::run_beside_services(&options),
+        Task::Dist(options) => dist::run(&options),
     }
 }

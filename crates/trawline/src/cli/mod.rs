@@ -6,6 +6,7 @@ mod cloud;
 mod crawl;
 mod crawl_options;
 mod eval;
+mod examples;
 mod explain;
 pub mod export;
 mod extract;
@@ -13,6 +14,7 @@ mod failure;
 mod fuzzy;
 mod learn;
 mod list;
+mod manual;
 mod mcp;
 mod output;
 mod phrases;
@@ -39,17 +41,9 @@ use failure::Failure;
 pub use failure::log_error;
 use output::Output;
 
-const EXAMPLES: &str = "\
-Examples:
-  trawline serve https://example.com/docs/   Crawl a site and serve its search page
-  trawline crawl ./docs                      Index a folder
-  trawline search \"rotate keys\"              Search what is stored
-
-An option can also be a variable (TRAWLINE_MAX_PAGES) or a key of trawline.toml (max-pages).";
-
 /// Ranked section search for any website or folder.
 #[derive(Parser)]
-#[command(name = "trawline", version, after_help = EXAMPLES, max_term_width = 100)]
+#[command(name = "trawline", version, max_term_width = 100)]
 struct Cli {
     /// The data folder
     #[arg(
@@ -133,6 +127,8 @@ enum Command {
         /// The shell
         shell: clap_complete::Shell,
     },
+    /// Write manual pages into a folder
+    Manual(manual::Args),
 }
 
 /// Parses the arguments. An unknown flag is wrong usage, unless it is all the query of a search:
@@ -177,7 +173,7 @@ fn engine(cli: &Cli) -> Result<Engine, Failure> {
 }
 
 pub fn run() -> Result<ExitCode, Failure> {
-    let matches = parse(settings::apply(Cli::command())?);
+    let matches = parse(settings::apply(examples::add(Cli::command()))?);
     let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let engine = engine(&cli)?.on_unusable_vectors(semantic::warn_of_unusable_vectors);
     let folder = cli.output.take_if(|_| matches!(cli.command, Command::Learn(_)));
@@ -212,6 +208,7 @@ pub fn run() -> Result<ExitCode, Failure> {
             clap_complete::generate(shell, &mut Cli::command(), "trawline", &mut script);
             Ok(output.write_all(&script)?)
         }
+        Command::Manual(args) => args.run(examples::add(Cli::command())),
     }?;
     output.finish()?;
     Ok(ExitCode::SUCCESS)

@@ -14,6 +14,7 @@ mod fuzzy;
 mod harness;
 mod insights;
 mod jobs;
+mod manual;
 mod mcp;
 mod operations;
 mod phrases;
