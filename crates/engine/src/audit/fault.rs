@@ -6,6 +6,13 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+struct Wording {
+    name: &'static str,
+    title: &'static str,
+    meaning: &'static str,
+    remedy: &'static str,
+}
+
 macro_rules! kinds {
     ($($variant:ident, $name:literal, $title:literal, $meaning:literal, $remedy:literal;)*) => {
         /// A kind of fault, the gravest first. Scripts depend on the names.
@@ -21,28 +28,12 @@ macro_rules! kinds {
             /// Every kind, in order.
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
-            /// The stable name.
-            #[must_use]
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$variant => $name,)* }
-            }
-
-            /// A heading for faults of this kind.
-            #[must_use]
-            pub fn title(self) -> &'static str {
-                match self { $(Self::$variant => $title,)* }
-            }
-
-            /// What they are, as a sentence.
-            #[must_use]
-            pub fn meaning(self) -> &'static str {
-                match self { $(Self::$variant => $meaning,)* }
-            }
-
-            /// What to do about them, as a sentence.
-            #[must_use]
-            pub fn remedy(self) -> &'static str {
-                match self { $(Self::$variant => $remedy,)* }
+            fn wording(self) -> Wording {
+                match self {
+                    $(Self::$variant => Wording {
+                        name: $name, title: $title, meaning: $meaning, remedy: $remedy,
+                    },)*
+                }
             }
         }
     };
@@ -85,6 +76,30 @@ kinds! {
 }
 
 impl FaultKind {
+    /// The stable name.
+    #[must_use]
+    pub fn name(self) -> &'static str {
+        self.wording().name
+    }
+
+    /// A heading for faults of this kind.
+    #[must_use]
+    pub fn title(self) -> &'static str {
+        self.wording().title
+    }
+
+    /// What they are, as a sentence.
+    #[must_use]
+    pub fn meaning(self) -> &'static str {
+        self.wording().meaning
+    }
+
+    /// What to do about them, as a sentence.
+    #[must_use]
+    pub fn remedy(self) -> &'static str {
+        self.wording().remedy
+    }
+
     /// The kinds with these names, or all if there are no names.
     pub fn named(names: impl IntoIterator<Item: AsRef<str>>) -> Result<Vec<Self>, UnknownKind> {
         let kinds: Vec<Self> =

@@ -159,9 +159,11 @@ impl Walk<'_> {
         let (url, route) = &self.routes[*place];
         let redirects: Vec<String> = route.redirects.iter().map(|url| shown_url(url)).collect();
         let (kind, what, status) = match (fragment, &route.end) {
-            (Some(fragment), &End::Page(to)) => {
-                let page = &self.profiles[to].name;
-                let page = if redirects.is_empty() { "the page" } else { page };
+            (Some(fragment), End::Page(_)) => {
+                let page = match redirects.last() {
+                    Some(last) => format!("it leads to {last}, which"),
+                    None => "the page".to_owned(),
+                };
                 (FaultKind::BrokenAnchor, format!("{page} has no #{fragment}"), None)
             }
             (Some(_), _) => return None,

@@ -12,6 +12,8 @@ use crate::http::problem::Problem;
 
 /// A name that a message repeats is cut to this many characters.
 const ECHO: usize = 200;
+/// And a heading of an outline to this many, as it may be a function's whole signature.
+const OUTLINE_HEADING: usize = 80;
 
 pub fn search(engine: &Engine, arguments: arguments::Search) -> Outcome {
     let arguments::Search { query, site, limit, offset, max_chars } = arguments;
@@ -96,7 +98,7 @@ fn outline(document: &Document) -> String {
     let lines = document.content.sections.iter().filter_map(|section| {
         let anchor = section.anchor.as_deref().filter(|&anchor| seen.insert(anchor))?;
         let (indent, anchor) = ("  ".repeat(section.trail.len()), with_fragment("", Some(anchor)));
-        Some(format!("{indent}- {} ({anchor})\n", section.heading))
+        Some(format!("{indent}- {:.OUTLINE_HEADING$} ({anchor})\n", section.heading))
     });
     let lines: String = lines.collect();
     if lines.is_empty() {
