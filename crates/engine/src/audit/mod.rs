@@ -29,11 +29,6 @@ impl Engine {
         let store = self.published()?;
         chosen_sites(&*store, site)?.iter().map(|site| audit(&*store, site, kinds)).collect()
     }
-
-    /// The whole audit of one site.
-    pub fn site_audit(&self, site: &str) -> Result<std::sync::Arc<Audit>, Error> {
-        Ok(std::sync::Arc::new(self.audit(Some(site), FaultKind::ALL)?.remove(0)))
-    }
 }
 
 fn audit(store: &dyn Published, site: &Site, kinds: &[FaultKind]) -> Result<Audit, Error> {

@@ -19,7 +19,7 @@ pub use wording::{PhraseRow, Wording};
 use crate::locate::{chosen_sites, locate};
 use crate::memo::{Memo, key};
 use crate::topics::{Classified, PageTopics, Thresholds};
-use crate::{Engine, Error, PageRow, Patience, RecommendRequest, WordCloud};
+use crate::{Audit, Engine, Error, FaultKind, PageRow, Patience, RecommendRequest, WordCloud};
 use links::LinkMap;
 
 /// Raised whenever the same pages would give other results, or their types change.
@@ -39,6 +39,7 @@ pub(crate) struct Findings {
     on_topic: Memo<Vec<Word>, 16>,
     clouds: Memo<WordCloud, 16>,
     links: Memo<LinkMap, SITES>,
+    audits: Memo<Audit, SITES>,
     topics: Memo<Classified, SITES>,
 }
 
@@ -79,6 +80,7 @@ impl Engine {
             let insights = self.insights(&site.name, None, Patience::Wait)?;
             is_wanted().then(|| insights.wording()).transpose()?;
             is_wanted().then(|| insights.hubs()).transpose()?;
+            is_wanted().then(|| insights.audit()).transpose()?;
             is_wanted().then(|| insights.topics()).transpose()?;
         }
         let pages: u64 = sites.iter().map(|site| site.pages).sum();
@@ -118,6 +120,13 @@ impl Insights<'_> {
             .findings
             .topics
             .within(patience, key, || engine.classify_site(self.name(), thresholds))
+    }
+
+    /// The faults of the whole site, of every kind.
+    pub fn audit(&self) -> Result<Option<Arc<Audit>>, Error> {
+        self.shelved(("audit", self.stamp()), &self.engine.findings.audits, || {
+            Ok(self.engine.audit(Some(self.name()), FaultKind::ALL)?.remove(0))
+        })
     }
 
     fn name(&self) -> &str {
