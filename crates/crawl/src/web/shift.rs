@@ -50,13 +50,18 @@ pub(crate) fn work(
         exchanged_at: Instant::now(),
         asks_again_after: Duration::ZERO,
     };
-    fetch::block_on(async {
+    let ending = fetch::block_on(async {
         tokio::select! {
             biased;
             () = stopped(crawl.stop) => Ok(work.hand_in()?),
             ending = work.run() => ending,
         }
-    })?
+    })?;
+    // The answer that ends the crawl may have asked for a pause, which the next one must keep.
+    if matches!(ending, Err(CrawlError::Start { .. })) {
+        work.hand_in()?;
+    }
+    ending
 }
 
 /// Where the order of pages matters, claiming ahead would spoil it.

@@ -1,6 +1,9 @@
 //! What every back end of `Store` and `Frontier` must do. The tests use the traits alone.
 
 mod postgres;
+mod shifts;
+#[cfg(target_os = "linux")]
+mod tls;
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;

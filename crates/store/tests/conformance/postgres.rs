@@ -6,7 +6,7 @@ use trawline_model::{Generation, Store};
 use trawline_store::PostgresStore;
 
 /// The URL of a store that does not exist yet, and its schema.
-fn fresh() -> (String, String) {
+pub fn fresh() -> (String, String) {
     let server = std::env::var("TRAWLINE_TEST_POSTGRES").expect("TRAWLINE_TEST_POSTGRES");
     let schema = format!("test_{:x}", RandomState::new().hash_one(0));
     (format!("{server}{}schema={schema}", if server.contains('?') { '&' } else { '?' }), schema)
@@ -21,7 +21,7 @@ fn runtime() -> tokio::runtime::Runtime {
 }
 
 /// Runs SQL behind the store's back.
-fn administer(sql: &str) {
+pub fn administer(sql: &str) {
     runtime().block_on(async {
         let server = std::env::var("TRAWLINE_TEST_POSTGRES").unwrap();
         let (client, socket) =

@@ -34,3 +34,5 @@ mod topic_crawls;
 mod topics;
 mod watching;
 mod web;
+#[cfg(target_os = "linux")]
+mod workers;
