@@ -1,25 +1,30 @@
 //! Click depth: how many links away from a start page each page is.
 
-use std::collections::VecDeque;
+use std::io;
 
 use crate::adjacency::Adjacency;
 
 /// The distance of each page from the nearest of `starts`, given each page's link `targets`.
-pub(crate) fn breadth_first(targets: &Adjacency, starts: &[u32]) -> Vec<Option<u32>> {
+pub(crate) fn breadth_first(targets: &Adjacency, starts: &[u32]) -> io::Result<Vec<Option<u32>>> {
     let mut depths = vec![None; targets.pages()];
-    let mut queue = VecDeque::new();
-    let mut reach = |pages: &[u32], depth: u32, queue: &mut VecDeque<_>| {
+    let mut reach = |pages: &[u32], depth: u32, level: &mut Vec<u32>| {
         for &page in pages {
             let known = &mut depths[page as usize];
             if known.is_none() {
                 *known = Some(depth);
-                queue.push_back((page, depth));
+                level.push(page);
             }
         }
     };
-    reach(starts, 0, &mut queue);
-    while let Some((page, depth)) = queue.pop_front() {
-        reach(targets.row(page as usize), depth + 1, &mut queue);
+    let (mut level, mut buffer, mut depth) = (Vec::new(), Vec::new(), 0);
+    reach(starts, depth, &mut level);
+    while !level.is_empty() {
+        depth += 1;
+        // In this order, rows that are in a file are read from its start to its end.
+        level.sort_unstable();
+        for page in std::mem::take(&mut level) {
+            reach(targets.row(page as usize, &mut buffer)?, depth, &mut level);
+        }
     }
-    depths
+    Ok(depths)
 }

@@ -8,6 +8,8 @@
 //! free until one division at the end. Every page still hands `1 - DAMPING` of its rank evenly to
 //! all, so the error shrinks at least as fast as the powers of `DAMPING` on any graph.
 
+use std::io;
+
 use crate::adjacency::Adjacency;
 
 /// The chance that a reader follows a link rather than jumping to a random page.
@@ -18,12 +20,12 @@ const DAMPING: f64 = 0.85;
 const TOLERANCE: f64 = 1e-8;
 
 /// The ranks of all pages, given the `sources` of each page's inlinks.
-pub(crate) fn solve(sources: &Adjacency) -> Vec<f64> {
+pub(crate) fn solve(sources: &Adjacency) -> io::Result<Vec<f64>> {
     if sources.pages() == 0 {
-        return Vec::new();
+        return Ok(Vec::new());
     }
-    let mut solver = Solver::new(sources);
-    while solver.sweep() > TOLERANCE {}
+    let mut solver = Solver::new(sources)?;
+    while solver.sweep()? > TOLERANCE {}
     solver.finish()
 }
 
@@ -38,37 +40,40 @@ struct Solver<'a> {
 
 impl<'a> Solver<'a> {
     /// Starts every page at a rank of 1.
-    fn new(sources: &'a Adjacency) -> Self {
-        let outlinks = sources.occurrences();
+    fn new(sources: &'a Adjacency) -> io::Result<Self> {
+        let outlinks = sources.occurrences()?;
         let shares = outlinks.iter().map(|&links| 1.0 / f64::from(links.max(1))).collect();
         let mut mass = Mass::default();
         for &links in &outlinks {
             mass.add(1.0, links);
         }
-        Self { sources, outlinks, shares, mass }
+        Ok(Self { sources, outlinks, shares, mass })
     }
 
     /// Updates every page once, and returns the part of all rank that moved.
-    fn sweep(&mut self) -> f64 {
+    fn sweep(&mut self) -> io::Result<f64> {
         let jump = self.mass.jump(self.sources.pages());
         let mut mass = Mass::default();
         let mut moved = 0.0;
-        for (page, (sources, &links)) in self.sources.rows().zip(&self.outlinks).enumerate() {
-            let rank = jump + self.inflow(sources);
+        self.sources.each_row(|page, sources| {
+            let (rank, links) = (jump + self.inflow(sources), self.outlinks[page]);
             let ways = f64::from(links.max(1));
             moved += (rank - self.shares[page] * ways).abs();
             self.shares[page] = rank / ways;
             mass.add(rank, links);
-        }
+        })?;
         self.mass = mass;
-        moved / mass.total
+        Ok(moved / mass.total)
     }
 
     /// Computes all ranks from the same shares, so that a page's place in the sweep can't break a
     /// tie, and scales them to a sum of 1.
-    fn finish(self) -> Vec<f64> {
+    fn finish(self) -> io::Result<Vec<f64>> {
         let jump = self.mass.jump(self.sources.pages());
-        self.sources.rows().map(|sources| (jump + self.inflow(sources)) / self.mass.total).collect()
+        let mut ranks = Vec::with_capacity(self.sources.pages());
+        self.sources
+            .each_row(|_, sources| ranks.push((jump + self.inflow(sources)) / self.mass.total))?;
+        Ok(ranks)
     }
 
     /// The rank that reaches a page through its inlinks.

@@ -53,6 +53,9 @@ pub enum StoreError {
         /// What went wrong.
         cause: std::io::Error,
     },
+    /// The temporary files of a large link graph can't be used.
+    #[error("can't keep the link graph in temporary files: {0}; set TMPDIR to a folder with room")]
+    Scratch(std::io::Error),
     /// The stored pages can't be read back.
     #[error(
         "the store is damaged ({0}); restore the data folder from a backup, or delete it and crawl again"

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use trawline_crawl::page_id;
 use trawline_extract::boilerplate::Tally;
-use trawline_graph::GraphBuilder;
+use trawline_graph::{Graph, GraphBuilder};
 use trawline_model::index::{PageCard, PageFacts, PageKey};
 use trawline_model::{Extent, Outline, PageRecord, Published, StoreError, is_local};
 
@@ -61,34 +61,40 @@ impl Survey {
             (targets, mentions(&visit), visit)
         };
 
-        corpus.visit(store, digest, |(targets, mentions, visit): (_, Vec<Mention>, _)| {
-            for to in targets {
-                graph.link(visit.page, to);
-            }
-            if !visit.is_duplicate {
-                let page = visit.page as usize;
-                inbound.add(corpus.pages[page].site, &visit.outline.links, &mentions);
-                repeats[corpus.pages[page].site].add(&visit.outline.marks);
-                survey.add(corpus, page, &visit.outline);
-            }
-            ControlFlow::Continue(())
-        })?;
+        let mut linked = Ok(());
+        corpus.visit(
+            store,
+            digest,
+            |(targets, mentions, visit): (Vec<u32>, Vec<Mention>, _)| {
+                linked = targets.into_iter().try_for_each(|to| graph.link(visit.page, to));
+                if !visit.is_duplicate {
+                    let page = visit.page as usize;
+                    inbound.add(corpus.pages[page].site, &visit.outline.links, &mentions);
+                    repeats[corpus.pages[page].site].add(&visit.outline.marks);
+                    survey.add(corpus, page, &visit.outline);
+                }
+                if linked.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            },
+        )?;
 
         survey.boilerplate = repeats.into_iter().map(Tally::finish).collect();
-        let graph = graph.build();
+        let inbound = inbound.finish(&survey.boilerplate);
+        survey.citations = beside_mean(&inbound.citations(count));
+        linked.and_then(|()| survey.rank(corpus, &graph.build()?)).map_err(StoreError::Scratch)?;
+        Ok((survey, inbound))
+    }
+
+    fn rank(&mut self, corpus: &Corpus<'_>, graph: &Graph) -> std::io::Result<()> {
         let start = |(place, site): (usize, &super::SiteEntries)| {
             corpus.resolve(place, site.site.notes.start.as_ref()?)
         };
-        let depths =
-            graph.depths(&corpus.sites.iter().enumerate().filter_map(start).collect::<Vec<_>>());
-        for ((number, page), depth) in (0..).zip(&mut survey.pages).zip(depths) {
+        let starts: Vec<u32> = corpus.sites.iter().enumerate().filter_map(start).collect();
+        for ((number, page), depth) in (0..).zip(&mut self.pages).zip(graph.depths(&starts)?) {
             page.inlinks = graph.inlinks(number);
             page.depth = depth.unwrap_or(page.depth);
         }
-        survey.ranks = graph.pagerank();
-        let inbound = inbound.finish(&survey.boilerplate);
-        survey.citations = beside_mean(&inbound.citations(count));
-        Ok((survey, inbound))
+        self.ranks = graph.pagerank()?;
+        Ok(())
     }
 
     fn add(&mut self, corpus: &Corpus<'_>, page: usize, outline: &Outline) {

@@ -43,23 +43,26 @@ fn dense_reference(pages: u32, links: &[(u32, u32)]) -> Vec<f64> {
 
 #[test]
 fn no_pages_have_no_ranks() {
-    assert!(graph(0, []).pagerank().is_empty());
+    assert!(graph(0, []).pagerank().unwrap().is_empty());
 }
 
 #[test]
 fn pages_without_links_share_evenly() {
-    assert_close(&graph(1, [(0, 0)]).pagerank(), &[1.0]);
-    assert_close(&graph(4, []).pagerank(), &[0.25; 4]);
+    assert_close(&graph(1, [(0, 0)]).pagerank().unwrap(), &[1.0]);
+    assert_close(&graph(4, []).pagerank().unwrap(), &[0.25; 4]);
 }
 
 #[test]
 fn a_ring_shares_evenly() {
-    assert_close(&graph(5, (0..5).map(|page| (page, (page + 1) % 5))).pagerank(), &[0.2; 5]);
+    assert_close(
+        &graph(5, (0..5).map(|page| (page, (page + 1) % 5))).pagerank().unwrap(),
+        &[0.2; 5],
+    );
 }
 
 #[test]
 fn a_star_matches_its_closed_form() {
-    let ranks = graph(10, (1..10).flat_map(|leaf| [(0, leaf), (leaf, 0)])).pagerank();
+    let ranks = graph(10, (1..10).flat_map(|leaf| [(0, leaf), (leaf, 0)])).pagerank().unwrap();
     let hub = (DAMPING + (1.0 - DAMPING) / 10.0) / (1.0 + DAMPING);
     let mut expected = [(1.0 - hub) / 9.0; 10];
     expected[0] = hub;
@@ -71,9 +74,9 @@ fn a_chain_matches_its_closed_form_with_or_against_the_numbering() {
     let weights: Vec<_> = (1..=300).map(|place| 1.0 - DAMPING.powi(place)).collect();
     let total: f64 = weights.iter().sum();
     let mut expected: Vec<_> = weights.iter().map(|weight| weight / total).collect();
-    assert_close(&graph(300, (1..300).map(|page| (page - 1, page))).pagerank(), &expected);
+    assert_close(&graph(300, (1..300).map(|page| (page - 1, page))).pagerank().unwrap(), &expected);
     expected.reverse();
-    assert_close(&graph(300, (1..300).map(|page| (page, page - 1))).pagerank(), &expected);
+    assert_close(&graph(300, (1..300).map(|page| (page, page - 1))).pagerank().unwrap(), &expected);
 }
 
 #[test]
@@ -82,7 +85,10 @@ fn random_graphs_match_the_dense_reference() {
     for _ in 0..100 {
         let pages = rng.u32(1..30);
         let links = random_links(&mut rng, pages);
-        assert_close(&graph(pages, links.clone()).pagerank(), &dense_reference(pages, &links));
+        assert_close(
+            &graph(pages, links.clone()).pagerank().unwrap(),
+            &dense_reference(pages, &links),
+        );
     }
 }
 
@@ -93,11 +99,11 @@ fn order_repeats_and_self_links_change_no_bit() {
     let mut noisy = links.repeat(2);
     noisy.extend((0..500).map(|page| (page, page)));
     rng.shuffle(&mut noisy);
-    assert_eq!(graph(500, noisy).pagerank(), graph(500, links).pagerank());
+    assert_eq!(graph(500, noisy).pagerank().unwrap(), graph(500, links).pagerank().unwrap());
 }
 
 #[test]
 fn pages_linked_from_the_same_pages_tie_exactly() {
-    let ranks = graph(4, [(1, 0), (1, 2), (0, 1), (2, 3), (3, 1)]).pagerank();
+    let ranks = graph(4, [(1, 0), (1, 2), (0, 1), (2, 3), (3, 1)]).pagerank().unwrap();
     assert_eq!(ranks[0].to_bits(), ranks[2].to_bits());
 }

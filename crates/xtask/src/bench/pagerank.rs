@@ -33,15 +33,15 @@ fn run(&Bench { cache, runs, .. }: &Bench) -> Result<()> {
     for (shape, links) in shapes {
         let mut builder = GraphBuilder::new(PAGES as usize);
         for &(from, to) in &links {
-            builder.link(from, to);
+            builder.link(from, to)?;
         }
-        let graph = builder.build();
+        let graph = builder.build()?;
 
         let mut distance = 0.0;
         let times = interleave(runs, || {
             let (ours, ranks) = timed(|| graph.pagerank());
             let (theirs, reference) = igraph::pagerank(cache, PAGES, &links)?;
-            distance = ranks.iter().zip(reference).map(|(a, b)| (a - b).abs()).sum();
+            distance = ranks?.iter().zip(reference).map(|(a, b)| (a - b).abs()).sum();
             Ok([ours, theirs])
         })?;
         let [ours, theirs] = times.map(median);
