@@ -71,6 +71,9 @@ pub enum Error {
         "the site \"{0}\" came from standard input; pipe it in again, with `crawl - --site {0}`"
     )]
     NotRecrawlable(String),
+    /// The destination of a copy has sites of these names.
+    #[error("the destination already has {}, so nothing was copied; add --overwrite to replace what it has under those names", .0.join(", "))]
+    WouldOverwrite(Vec<String>),
     /// The crawl was asked to stop.
     #[error("the crawl was stopped; run the same command again to carry on from here")]
     Stopped,

@@ -19,6 +19,7 @@
 
 mod audit;
 mod backends;
+mod copy;
 mod coverage;
 mod crawl;
 mod document;
@@ -47,6 +48,7 @@ mod words;
 mod worker;
 
 pub use audit::{Audit, Fault, FaultKind, UnknownKind};
+pub use copy::{CopyEvent, CopySummary};
 pub use coverage::{Coverage, LeftOut, LeftOutUrl};
 pub use crawl::{
     CrawlEvent, CrawlRequest, CrawlSummary, Loss, Outcomes, PageRelevance, Reason, Tuning,

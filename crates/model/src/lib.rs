@@ -36,8 +36,8 @@ pub use shift::{Ask, Grant, Lease, Rest, Shift};
 pub use site::{CrawlNotes, Site, SiteSpec, is_web_address};
 pub use status::{Status, StatusClass, Verdict};
 pub use store::{
-    CrawlId, Entry, Generation, PageRecord, Publication, Published, Sighting, SiteUpdate, Staged,
-    Store, StoreWriter,
+    CrawlId, EachLead, Entry, Generation, PageRecord, Publication, Published, Sighting, SiteUpdate,
+    Staged, Store, StoreWriter,
 };
 pub use vectors::{ModelId, TextKey, VectorStore};
 

@@ -15,6 +15,9 @@ pub trait Shelf {
     /// The bytes of that kind and name.
     fn get(&self, kind: &str, name: &str) -> Result<Option<Vec<u8>>, StoreError>;
 
+    /// The kinds that have any byte string or counter, in order.
+    fn kinds(&self) -> Result<Vec<String>, StoreError>;
+
     /// The names of a kind's byte strings, in order.
     fn list(&self, kind: &str) -> Result<Vec<String>, StoreError>;
 

@@ -4,8 +4,8 @@
 use std::ops::ControlFlow;
 
 use crate::{
-    Capture, ContentId, Finding, Frontier, PackedPage, Site, SiteSpec, Status, StoreError, Tally,
-    Verdict,
+    Capture, ContentId, Finding, Frontier, Lead, PackedPage, Site, SiteSpec, Status, StoreError,
+    Tally, Verdict,
 };
 
 /// The number of a published state of the whole store. Zero stands for the empty store.
@@ -148,6 +148,9 @@ pub trait Store: Send + Sync {
     fn shelf(&self) -> &dyn crate::Shelf;
 }
 
+/// Takes a URL of a crawl, and what became of it unless it is still queued.
+pub type EachLead<'a> = dyn FnMut(Lead, Option<Finding>) -> Result<(), StoreError> + 'a;
+
 /// One published generation.
 pub trait Published {
     /// Its number.
@@ -173,6 +176,9 @@ pub trait Published {
 
     /// Visits every URL that a crawl has settled or refused, in the order that it met them.
     fn findings(&self, crawl: CrawlId, each: &mut dyn FnMut(Entry)) -> Result<(), StoreError>;
+
+    /// Visits every URL of a crawl, queued ones too, in the order that it met them.
+    fn leads(&self, crawl: CrawlId, each: &mut EachLead<'_>) -> Result<(), StoreError>;
 
     /// Counts a crawl's URLs.
     fn tally(&self, crawl: CrawlId) -> Result<Tally, StoreError>;

@@ -40,6 +40,9 @@ pub trait VectorStore {
     /// Gives a site a model, or takes it away.
     fn set_model(&self, site: &str, model: Option<&str>) -> Result<(), StoreError>;
 
+    /// The name and fingerprint of each model that has made any of the vectors.
+    fn makers(&self) -> Result<Vec<(String, u64)>, StoreError>;
+
     /// Visits every vector that a model has made.
     fn each(
         &self,

@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use foldhash::HashMap;
 use trawline_model::{
-    ContentId, CrawlId, Entry, Finding, Generation, PackedPage, PageRecord, Published, Sighting,
-    Site, StoreError, Tally,
+    ContentId, CrawlId, EachLead, Entry, Finding, Generation, PackedPage, PageRecord, Published,
+    Sighting, Site, StoreError, Tally,
 };
 
 use super::Session;
@@ -77,6 +77,12 @@ impl Published for Session<'_> {
         let sql = "SELECT url, depth, status, detail, content, stamp, NULL::text FROM visits
             WHERE crawl = $1 AND status IS NOT NULL ORDER BY arrival";
         self.0.stream(sql, &[&crawl.0], |row| row.entry().map(&mut *each))
+    }
+
+    fn leads(&self, crawl: CrawlId, each: &mut EachLead<'_>) -> Result<(), StoreError> {
+        let sql = "SELECT url, depth, priority, referrer, trail, status, detail, content, stamp
+            FROM visits WHERE crawl = $1 ORDER BY arrival";
+        self.0.stream(sql, &[&crawl.0], |row| each(row.lead()?, row.finding()?))
     }
 
     fn tally(&self, crawl: CrawlId) -> Result<Tally, StoreError> {

@@ -17,6 +17,13 @@ impl Shelf for PostgresStore {
         self.pool.brief(PATIENCE)?.optional(sql, &[&kind, &text(name)], Columns::get)
     }
 
+    fn kinds(&self) -> Result<Vec<String>, StoreError> {
+        let sql = "SELECT kind FROM blobs UNION SELECT kind FROM counters";
+        let mut kinds: Vec<String> = self.pool.brief(PATIENCE)?.all(sql, &[], Columns::get)?;
+        kinds.sort_unstable();
+        Ok(kinds)
+    }
+
     fn list(&self, kind: &str) -> Result<Vec<String>, StoreError> {
         let sql = "SELECT name FROM blobs WHERE kind = $1 ORDER BY name";
         self.pool.brief(PATIENCE)?.all(sql, &[&kind], Columns::text)

@@ -32,6 +32,11 @@ impl VectorStore for PostgresStore {
         })
     }
 
+    fn makers(&self) -> Result<Vec<(String, u64)>, StoreError> {
+        let sql = "SELECT DISTINCT model, fingerprint FROM vectors";
+        self.pool.long()?.all(sql, &[], |row| Ok((row.text()?, i64::cast_unsigned(row.get()?))))
+    }
+
     fn each(
         &self,
         model: ModelId<'_>,

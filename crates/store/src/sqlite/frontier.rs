@@ -71,15 +71,10 @@ impl Frontier for SqliteFrontier<'_> {
             WHERE crawl = ?1 AND state = 0 ORDER BY priority DESC, v.id LIMIT ?3";
         let limit = i64::try_from(limit).unwrap_or(i64::MAX);
         let rows = all(self.db, sql, params![self.crawl.0, self.site, limit], |row| {
-            let lead = Lead {
-                url: row.get(1)?,
-                depth: row.get(2)?,
-                priority: row.get(3)?,
-                referrer: row.get(4)?,
-                trail: row.get(5)?,
-                refusal: None,
-            };
-            Ok((row.get::<_, i64>(0)?, Claim { lead, known: rows::finding(row, 6)? }))
+            Ok((
+                row.get::<_, i64>(0)?,
+                Claim { lead: rows::lead(row)?, known: rows::finding(row, 6)? },
+            ))
         })?;
         rows.into_iter()
             .map(|(id, claim)| {

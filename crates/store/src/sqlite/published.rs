@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use rusqlite::{Connection, OptionalExtension, Params, Row, params};
 use trawline_model::{
-    ContentId, CrawlId, Entry, Generation, PackedPage, PageRecord, Published, Sighting, Site,
-    StoreError, Tally, UrlKey,
+    ContentId, CrawlId, EachLead, Entry, Generation, PackedPage, PageRecord, Published, Sighting,
+    Site, StoreError, Tally, UrlKey,
 };
 
 use super::error::OrStoreError;
@@ -75,6 +75,15 @@ impl Published for Session<'_> {
             each(entry.or_store()?);
         }
         Ok(())
+    }
+
+    fn leads(&self, crawl: CrawlId, each: &mut EachLead<'_>) -> Result<(), StoreError> {
+        let sql = "SELECT id, url, depth, priority, referrer, trail, status, detail, content, stamp
+            FROM visits WHERE +crawl = ?1 ORDER BY id";
+        let mut statement = self.db().prepare(sql).or_store()?;
+        let read = |row: &Row<'_>| Ok((rows::lead(row)?, rows::finding(row, 6)?));
+        let mut leads = statement.query_map([crawl.0], read).or_store()?;
+        leads.try_for_each(|row| row.or_store().and_then(|(lead, finding)| each(lead, finding)))
     }
 
     fn tally(&self, crawl: CrawlId) -> Result<Tally, StoreError> {

@@ -6,7 +6,7 @@ use rusqlite::types::Type;
 use rusqlite::{Result, Row};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use trawline_model::{Capture, ContentId, Entry, Finding, PageRecord, Status, Verdict};
+use trawline_model::{Capture, ContentId, Entry, Finding, Lead, PageRecord, Status, Verdict};
 
 fn unreadable(column: usize, cause: impl Into<Box<dyn Error + Send + Sync>>) -> rusqlite::Error {
     rusqlite::Error::FromSqlConversionFailure(column, Type::Blob, cause.into())
@@ -88,5 +88,17 @@ pub(super) fn page(row: &Row<'_>) -> Result<PageRecord> {
         inlinks: row.get(6)?,
         depth: row.get(7)?,
         content: ContentId(row.get(8)?),
+    })
+}
+
+/// Reads `url, depth, priority, referrer, trail`, after a first column.
+pub(super) fn lead(row: &Row<'_>) -> rusqlite::Result<Lead> {
+    Ok(Lead {
+        url: row.get(1)?,
+        depth: row.get(2)?,
+        priority: row.get(3)?,
+        referrer: row.get(4)?,
+        trail: row.get(5)?,
+        refusal: None,
     })
 }

@@ -27,6 +27,11 @@ impl Shelf for SqliteShelf {
         self.0.read(|db| one(db, sql, [kind, name], |row| row.get(0)).optional())
     }
 
+    fn kinds(&self) -> Result<Vec<String>, StoreError> {
+        let sql = "SELECT kind FROM blobs UNION SELECT kind FROM counters ORDER BY kind";
+        self.0.read(|db| db.prepare(sql)?.query_map([], |row| row.get(0))?.collect())
+    }
+
     fn list(&self, kind: &str) -> Result<Vec<String>, StoreError> {
         self.0.read(|db| {
             let sql = "SELECT name FROM blobs WHERE kind = ?1 ORDER BY name";

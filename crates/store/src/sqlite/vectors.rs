@@ -43,6 +43,15 @@ impl VectorStore for SqliteVectors {
         })
     }
 
+    fn makers(&self) -> Result<Vec<(String, u64)>, StoreError> {
+        self.0.read(|db| {
+            let mut select = db.prepare("SELECT DISTINCT model, fingerprint FROM vectors")?;
+            select
+                .query_map([], |row| Ok((row.get(0)?, row.get::<_, i64>(1)?.cast_unsigned())))?
+                .collect()
+        })
+    }
+
     fn each(
         &self,
         model: ModelId<'_>,

@@ -200,6 +200,9 @@ fn the_shelf_keeps_bytes_by_kind_and_name_while_a_writer_holds_the_lock(store: &
     assert_eq!(shelf.list("sheets").unwrap(), ["B", "a"]);
     assert_eq!(shelf.get("sheets", "a").unwrap().unwrap(), b"\0\xff");
 
+    shelf.add("Counts", &[("a", 1)]).unwrap();
+    assert_eq!(shelf.kinds().unwrap(), ["Counts", "other", "sheets"]);
+
     shelf.delete("sheets", "a").unwrap();
     assert_eq!(shelf.get("sheets", "a").unwrap(), None);
     shelf.clear("sheets").unwrap();
@@ -323,6 +326,16 @@ fn a_frontier_promotes_shortens_and_forgets_and_knows_what_is_published(store: &
     assert_eq!(claims[0].known.clone().unwrap().capture.unwrap().content, first.1);
     drop(frontier);
     assert_eq!(writer.frontier(crawl).unwrap().claim(9).unwrap(), claims);
+
+    let mut met = Vec::new();
+    let mut each = |lead: Lead, found: Option<Finding>| {
+        met.push((lead.url, lead.depth, found.is_some()));
+        Ok(())
+    };
+    writer.leads(crawl, &mut each).unwrap();
+    let met: Vec<_> =
+        met.iter().map(|(url, depth, is_found)| (&**url, *depth, *is_found)).collect();
+    assert_eq!(met, [("a", 5, false), ("c", 2, false), ("d", 4, true), ("b", 0, false)]);
 }
 
 fn vectors_are_replaced_and_retained_by_model_and_text(store: &dyn Store) {
@@ -339,6 +352,7 @@ fn vectors_are_replaced_and_retained_by_model_and_text(store: &dyn Store) {
         .put(model, &[(TextKey(1), vec![1]), (TextKey(2), vec![2]), (TextKey(1), vec![3])])
         .unwrap();
     assert_eq!(all(model), [(1, vec![3]), (2, vec![2])]);
+    assert_eq!(vectors.makers().unwrap(), [("small".to_owned(), u64::MAX)]);
     assert!(all(ModelId { fingerprint: 0, ..model }).is_empty());
     vectors.retain(&|name, text| name == "small" && text == TextKey(2)).unwrap();
     assert_eq!((all(model), vectors.revision().unwrap()), (vec![(2, vec![2])], 1));

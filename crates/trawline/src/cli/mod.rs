@@ -3,6 +3,7 @@
 mod audit;
 mod classify;
 mod cloud;
+mod copy;
 mod crawl;
 mod crawl_options;
 mod eval;
@@ -122,6 +123,8 @@ enum Command {
     Remove(list::RemoveArgs),
     /// Crawl and index for the cluster that --store and --index name, until stopped
     Worker(worker::WorkloadArgs),
+    /// Copy the data folder into a cluster, or back, without crawling again
+    Copy(copy::Args),
     /// Print completions for a shell
     Completions {
         /// The shell
@@ -203,6 +206,7 @@ pub fn run() -> Result<ExitCode, Failure> {
         Command::Sites => list::sites(&engine, &mut output),
         Command::Remove(args) => args.run(&engine, &mut output),
         Command::Worker(args) => args.run(engine, &mut output),
+        Command::Copy(args) => args.run(&engine, &cli.data, &mut output),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "trawline", &mut script);

@@ -14,8 +14,17 @@ const FILE: &str = "trawline.toml";
 
 /// Options that are meant for one run and would do harm as a habit, and those whose variables
 /// install scripts use for other things.
-const FLAG_ONLY: [&str; 8] =
-    ["accept-loss", "reset-options", "no-semantic", "output", "all", "path", "version", "warc"];
+const FLAG_ONLY: [&str; 9] = [
+    "accept-loss",
+    "overwrite",
+    "reset-options",
+    "no-semantic",
+    "output",
+    "all",
+    "path",
+    "version",
+    "warc",
+];
 /// Options that a file must not set: it gets committed, and would apply to every site.
 const SECRETS: [&str; 4] = ["header", "cookie", "basic-auth", "token"];
 

@@ -5,6 +5,8 @@ mod api;
 mod archives;
 mod audit;
 mod clouds;
+#[cfg(target_os = "linux")]
+mod copying;
 mod documents;
 mod endpoints;
 mod evaluation;

@@ -22,7 +22,7 @@ const MEANINGS: [&str; 7] = [
 ];
 
 /// No page holds any of its words.
-const QUESTION: &str = "where is my money";
+pub const QUESTION: &str = "where is my money";
 const CRAWL: [&str; 7] = ["crawl", "site", "--site", "site", "--semantic", "--model", "model"];
 
 fn unembedded() -> Project {
@@ -35,7 +35,7 @@ fn unembedded() -> Project {
     project
 }
 
-fn embedded() -> Project {
+pub fn embedded() -> Project {
     let project = unembedded();
     project.ok(&CRAWL);
     project
