@@ -1,7 +1,7 @@
 //! OpenSearch, from conda-forge. That build has no plugins, so asks for no password.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use rustix::process::Signal;
@@ -24,9 +24,14 @@ struct Node {
 }
 
 impl OpenSearch {
+    /// Installs it, unless that is done, and returns its folder. Only this needs the network.
+    pub fn install() -> Result<PathBuf> {
+        conda::install("opensearch", "3.5")
+    }
+
     /// Starts so many nodes, each with a heap of `megabytes`, and waits until all have joined.
     pub fn start(nodes: usize, megabytes: u32) -> Result<Self> {
-        let installation = conda::install("opensearch", "3.5")?;
+        let installation = Self::install()?;
         let mut started: Vec<Node> = Vec::new();
         for number in 0..nodes {
             let role = match started.first() {

@@ -44,6 +44,12 @@ impl Postgres {
         format!("postgres://trawline:{}@127.0.0.1:{}/postgres", self.password, self.port)
     }
 
+    /// The one value that a query gives.
+    pub fn ask(&self, sql: &str) -> Result<String> {
+        let mut psql = Command::new(self.programs.join("psql"));
+        server::run(psql.args(["--no-psqlrc", "--tuples-only", "--command", sql, &self.url()]))
+    }
+
     /// Stops it as a crash would.
     pub fn stop(&mut self) {
         self.server = None;

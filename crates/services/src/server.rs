@@ -36,13 +36,13 @@ pub(crate) fn command(folder: &Path, program: impl AsRef<Path>) -> Command {
     command
 }
 
-/// Runs a command to its end. A failure quotes its standard error.
-pub(crate) fn run(command: &mut Command) -> Result<()> {
+/// Runs a command to its end, and returns its output. A failure quotes its standard error.
+pub(crate) fn run(command: &mut Command) -> Result<String> {
     let program = command.get_program().display().to_string();
     let output = command.output().with_context(|| format!("can't run `{program}`: install it"))?;
     let complaint = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "{command:?} failed: {}", complaint.trim());
-    Ok(())
+    Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 
 /// Starts a server that can't choose its own port, again if something took the one that was free.

@@ -66,6 +66,12 @@ impl Cluster {
             ("TRAWLINE_INDEX", format!("{}/{name}?shards={shards}", self.opensearch.url())),
         ]
     }
+
+    /// The same, as options.
+    pub fn fresh_options(&self, shards: u8) -> [String; 4] {
+        let [(_, store), (_, index)] = self.fresh(shards);
+        ["--store".to_owned(), store, "--index".to_owned(), index]
+    }
 }
 
 /// Runs a cluster until it is interrupted.

@@ -1,11 +1,14 @@
 //! `cargo xtask relevance`: how often search puts the right page first.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use crate::cache::Cache;
+use crate::cluster::Cluster;
+use crate::measure::timed;
 use crate::process::output;
 use crate::sites::Site;
 use crate::table::{Table, Target, cells};
@@ -48,6 +51,9 @@ pub struct Options {
     /// Also score SciFact and the Python posts with embeddings, which takes many minutes
     #[arg(long)]
     semantic: bool,
+    /// Score on PostgreSQL and OpenSearch instead, with one shard and three, against a data folder
+    #[arg(long, conflicts_with = "semantic")]
+    cluster: bool,
     #[command(flatten)]
     binary: Binary,
     #[command(flatten)]
@@ -67,7 +73,11 @@ struct Scores {
 
 impl Scores {
     fn of(trawline: &Trawline, data: &Path, judgments: &Path) -> Result<Self> {
-        let summary = output(trawline.command(data, "eval").arg(judgments).arg("--json"))?;
+        Self::by(&mut trawline.command(data, "eval"), judgments)
+    }
+
+    fn by(eval: &mut Command, judgments: &Path) -> Result<Self> {
+        let summary = output(eval.arg(judgments).arg("--json"))?;
         serde_json::from_str(&summary).context("can't read the summary of `eval`")
     }
 
@@ -86,7 +96,7 @@ impl Scores {
 }
 
 /// Indexes each collection with default settings, and scores its judgments.
-pub fn run(Options { data, sites, semantic, binary, cache }: &Options) -> Result<()> {
+pub fn run(Options { data, sites, semantic, cluster, binary, cache }: &Options) -> Result<()> {
     let sets = data.join("search");
     ensure!(sets.is_dir(), "{} is missing: name the evaluation data with --data", sets.display());
     ensure!(
@@ -99,6 +109,10 @@ pub fn run(Options { data, sites, semantic, binary, cache }: &Options) -> Result
     }
     let model = semantic.then(|| Site::Python.fetch(cache).and(model::fetch(cache))).transpose()?;
     let trawline = binary.resolve()?;
+    if *cluster {
+        // Only folders are crawled, so no link is followed, and the servers need no namespace.
+        return compare_modes(&trawline, cache, &sets, manuals, sites.is_empty());
+    }
     namespace::enter(&trawline)?;
 
     let mut table =
@@ -132,6 +146,53 @@ pub fn run(Options { data, sites, semantic, binary, cache }: &Options) -> Result
     }
     if let Some(model) = model {
         score_semantic(&trawline, cache, data, &model, &mut table)?;
+    }
+    println!("{table}");
+    Ok(())
+}
+
+/// Copies each collection into a cluster, and scores it there and in its data folder.
+fn compare_modes<'a>(
+    trawline: &Trawline,
+    cache: &Cache,
+    sets: &Path,
+    manuals: impl Iterator<Item = &'a Manual>,
+    has_scifact: bool,
+) -> Result<()> {
+    let mut collections = Vec::new();
+    for Manual { site, judgments, .. } in manuals {
+        let judged = ["", "-typos"].map(|kind| format!("{judgments}{kind}.jsonl")).to_vec();
+        collections.push((site.fetch(cache)?, site.index_pages(), judged));
+    }
+    if has_scifact {
+        collections.push((sets.join("scifact/corpus.jsonl.gz"), &[], vec!["scifact".to_owned()]));
+    }
+    let columns = ["Set", "Shards", "Data folder", "Cluster", "A query", "Difference"];
+    let (mut table, cluster) = (Table::new("MRR@10 in both modes", columns), Cluster::start(1)?);
+    for (source, excluded, judged) in collections {
+        let data = cache.scratch()?;
+        let options: Vec<_> = excluded.iter().flat_map(|glob| ["--exclude", glob]).collect();
+        trawline.crawl(data.path(), source, &options)?;
+        for shards in [1, 3] {
+            let options = cluster.fresh_options(shards);
+            output(trawline.command(data.path(), "copy").arg("to-cluster").args(&options))?;
+            for set in &judged {
+                let ours = Scores::of(trawline, data.path(), &sets.join(set))?.mrr;
+                let mut eval = trawline.command(data.path(), "eval");
+                let (seconds, scores) = timed(|| Scores::by(eval.args(&options), &sets.join(set)));
+                let Scores { mrr, queries, .. } = scores?;
+                let (each, gap) = (seconds * 1e3 / f64::from(queries), (mrr - ours).abs());
+                let cells = cells![
+                    "{set}",
+                    "{shards}",
+                    "{ours:.4}",
+                    "{mrr:.4}",
+                    "{each:.0} ms",
+                    "{gap:.4}"
+                ];
+                table.row(cells, gap, Target::AtMost(0.01));
+            }
+        }
     }
     println!("{table}");
     Ok(())

@@ -15,6 +15,7 @@ mod render;
 mod scale;
 mod search;
 mod serving;
+mod sizing;
 mod topic_crawl;
 mod topics;
 mod url;
@@ -50,6 +51,7 @@ const PARTS: &[Part] = &[
     recommend::SPEED,
     recommend::QUALITY,
     scale::PART,
+    sizing::PART,
     words::keyphrases::SITES,
     words::keyphrases::DOCUMENTS,
     words::cloud::PART,
@@ -94,7 +96,7 @@ impl Bench<'_> {
 /// The arguments of `bench`.
 #[derive(clap::Args)]
 pub struct Options {
-    /// The parts to run [default: all but scale and those that need --data]
+    /// The parts to run [default: all but scale, sizing and those that need --data]
     #[arg(value_name = "PART", value_parser = part_names())]
     parts: Vec<String>,
     /// Run on this site rather than on each part's own; repeatable
@@ -109,7 +111,7 @@ pub struct Options {
     /// For endurance: the least number of searches
     #[arg(long, default_value_t = 1_000_000, value_parser = value_parser!(u64).range(10..))]
     requests: u64,
-    /// For scale: the size of the large site
+    /// For scale and sizing: the size of the large site
     #[arg(long, default_value_t = 1_000_000, value_parser = value_parser!(u32).range(1..=100_000_000))]
     pages: u32,
     /// The evaluation data, for the parts that need it
