@@ -46,6 +46,17 @@ on_each_back_end! {
     a_generation_may_be_empty,
 }
 
+#[test]
+fn the_embedded_index_deletes_a_replaced_generation_at_once() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let index = trawline_index::TantivyIndex::new(folder.path().into());
+    for base in 0..2 {
+        build(&index, base, &[page("a", "red")]);
+    }
+    index.retain(Generation(2));
+    assert_eq!([1, 2].map(|it| index.is_current(Generation(it))), [false, true]);
+}
+
 fn a_page_matches_across_its_sections_and_reports_its_counts(index: &dyn Index) {
     let site = pages(&[("a", "red | fox and red fox"), ("b", "red | fox"), ("c", "red")]);
     let reader = build(index, 0, &site);
