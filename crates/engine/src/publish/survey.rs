@@ -12,6 +12,10 @@ use super::corpus::{Corpus, Visit};
 use super::inbound::{InboundLinks, InboundTally, Mention, mentions};
 use super::languages::Languages;
 
+/// An [`Extent`] reaches no further.
+const TOO_MANY_PAGES: &str =
+    "the ids and titles of all pages come to over 4 GB; divide the sites among several stores";
+
 /// What is known about each page of a [`Corpus`] before any is indexed.
 pub(super) struct Survey {
     pages: Vec<Surveyed>,
@@ -77,6 +81,9 @@ impl Survey {
             },
         )?;
 
+        if u32::try_from(survey.strings.len()).is_err() {
+            return Err(StoreError::Refused(TOO_MANY_PAGES.into()));
+        }
         survey.boilerplate = repeats.into_iter().map(Tally::finish).collect();
         let inbound = inbound.finish(&survey.boilerplate);
         survey.citations = beside_mean(&inbound.citations(count));

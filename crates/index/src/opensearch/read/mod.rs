@@ -56,12 +56,14 @@ impl Reader {
         self.places.get(&hit.key()).copied()
     }
 
-    /// Notes whether `outcome` shows the generation to be gone.
+    /// Notes whether `outcome` shows the generation to be gone. The next try then opens it
+    /// again, and so finds the one that replaced it or has it rebuilt.
     fn watch<T>(&self, outcome: Result<T, StoreError>) -> Result<T, StoreError> {
-        if matches!(outcome, Err(StoreError::StaleIndex(_))) {
-            self.is_lost.store(true, Ordering::Relaxed);
-        }
-        outcome
+        let Err(StoreError::StaleIndex(cause)) = outcome else { return outcome };
+        self.is_lost.store(true, Ordering::Relaxed);
+        Err(StoreError::Unavailable(format!(
+            "the index changed while it was being read ({cause}); try again"
+        )))
     }
 }
 

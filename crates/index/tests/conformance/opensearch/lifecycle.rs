@@ -55,7 +55,7 @@ fn only_changed_pages_are_written_and_a_generation_that_is_cleared_away_says_so(
     let old = build(&index, 0, &pages(&[("a", "red ant"), ("b", "red bee"), ("c", "red cow")]));
     build(&index, 1, &pages(&[("a", "red ant"), ("b", "red bat")]));
     index.retain(Generation(2));
-    assert!(query(&["red"]).try_on(&*old).is_err() && old.is_lost());
+    assert!(query(&["red"]).try_on(&*old).is_err_and(|error| error.may_pass()) && old.is_lost());
     assert_eq!([scratch.count("", "since:1"), scratch.count("", "since:2")], [1, 1]);
     // The page that has not changed, and its cards.
     assert_eq!(scratch.count(".1*", "since:1"), 2);
