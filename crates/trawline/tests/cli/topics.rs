@@ -123,7 +123,7 @@ fn pages_take_their_categories_from_the_tree_that_their_site_was_classified_in()
 fn only_the_results_page_works_out_categories_unasked_and_only_after_a_classification() {
     let project = clinic();
     let server = project.serve(&[]);
-    let offers_topics = || server.get("/?q=guide").body.contains("Root/Health");
+    let offers_topics = || server.get("/?q=guide").body.contains("category=Root%2FHealth");
     assert!(!offers_topics());
     let before = project.json(&["search", "guide"]);
     classify(&project, &["site"]);
