@@ -5,6 +5,7 @@
 //! only commit point, and a kill at any moment leaves store and index in step.
 
 mod catalog_file;
+mod damage;
 mod error;
 mod read;
 mod schema;
@@ -17,6 +18,8 @@ use std::sync::Arc;
 
 use trawline_model::index::{Index, IndexBuilder, IndexReader};
 use trawline_model::{Generation, StoreError};
+
+use damage::Check;
 
 /// An index in a folder of this machine.
 #[derive(Debug)]
@@ -38,7 +41,11 @@ impl TantivyIndex {
 
 impl Index for TantivyIndex {
     fn open(&self, generation: Generation) -> Result<Arc<dyn IndexReader>, StoreError> {
-        Ok(Arc::new(read::Reader::open(&self.folder(generation))?))
+        Ok(Arc::new(read::Reader::open(&self.folder(generation), Check::Touched)?))
+    }
+
+    fn is_current(&self, generation: Generation) -> bool {
+        read::Reader::open(&self.folder(generation), Check::All).is_ok()
     }
 
     fn build(&self, base: Generation) -> Result<Box<dyn IndexBuilder>, StoreError> {

@@ -10,6 +10,7 @@ use trawline_model::index::{
 };
 use trawline_text::Lexicon;
 
+use super::damage::Check;
 use super::error::stale;
 use super::segments::{self, Segment};
 use crate::catalog::{Catalog, Doc};
@@ -18,11 +19,12 @@ use crate::recall::{Collection, Found, Postings};
 pub(super) struct Reader(pub(super) Collection<Vec<Segment>>);
 
 impl Reader {
-    pub(super) fn open(folder: &Path) -> Result<Self, StoreError> {
+    pub(super) fn open(folder: &Path, check: Check) -> Result<Self, StoreError> {
         let catalog = Catalog::load(folder)?;
-        let segments: Vec<Segment> = tantivy::Index::open_in_dir(folder)
-            .and_then(|index| segments::open(&index)?.collect())
-            .map_err(stale)?;
+        let index = tantivy::Index::open_in_dir(folder).map_err(stale)?;
+        check.run(&index, folder)?;
+        let segments: Vec<Segment> =
+            segments::open(&index).and_then(Iterator::collect).map_err(stale)?;
         if segments.last().map_or(0, |last| last.docs.end as usize) != catalog.page_of.len() {
             return Err(stale("its catalog does not match its segments"));
         }

@@ -1,6 +1,8 @@
 //! Bad input gets one clear error, and stored data stays as it was.
 
 use std::fs::{self, File};
+use std::io::Write;
+use std::time::{Duration, SystemTime};
 
 use crate::harness::Project;
 
@@ -61,6 +63,45 @@ fn a_lost_or_damaged_index_is_rebuilt_without_the_source() {
     assert_eq!(project.find(&["still"]), ["a.md"]);
     fs::remove_dir_all(project.path(".trawline/store.index")).unwrap();
     assert_eq!(project.find(&["still"]), ["a.md"]);
+}
+
+/// Overwrites the start of each file of the index's first generation that has this ending.
+fn damage(project: &Project, ending: &str, modified: SystemTime) {
+    let files = fs::read_dir(project.path(".trawline/store.index/1")).unwrap();
+    for path in files.map(|file| file.unwrap().path()) {
+        if path.extension().is_some_and(|own| own == ending) {
+            let mut file = File::options().write(true).open(path).unwrap();
+            file.write_all(&[0x7f; 4]).unwrap();
+            file.set_modified(modified).unwrap();
+        }
+    }
+}
+
+#[test]
+fn a_search_mends_a_segment_that_was_written_to_and_a_crawl_mends_any() {
+    for ending in ["idx", "pos", "term", "store", "fieldnorm", "fast"] {
+        for (modified, command) in [
+            (SystemTime::now() + Duration::from_hours(1), &["search", "x"][..]),
+            (SystemTime::UNIX_EPOCH, &["crawl"]),
+        ] {
+            let project = stored();
+            damage(&project, ending, modified);
+            project.ok(command);
+            assert!(!project.path(".trawline/store.index/1").exists(), "{ending}, {command:?}");
+            assert_eq!(project.find(&["\"still here\""]), ["a.md"]);
+        }
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn whoever_may_read_the_store_may_read_the_index() {
+    let project = stored();
+    let permissions = |name: &str| fs::metadata(project.path(name)).unwrap().permissions();
+    assert_eq!(
+        permissions(".trawline/store.index/1/meta.json"),
+        permissions(".trawline/.gitignore")
+    );
 }
 
 #[test]

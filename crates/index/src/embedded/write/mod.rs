@@ -21,6 +21,7 @@ use tantivy::{IndexSettings, IndexWriter, Term};
 use trawline_model::StoreError;
 use trawline_model::index::{IndexBuilder, IndexedPage, PageFacts, PageKey, PageWriter};
 
+use super::damage::Check;
 use super::error::unwritable;
 use super::{catalog_file, read, schema, segments};
 use crate::catalog::Catalog;
@@ -41,9 +42,10 @@ pub(super) struct Builder {
 
 impl Builder {
     pub(super) fn begin(base: &Path, folder: PathBuf) -> Result<Self, StoreError> {
-        let inherited: Option<HashMap<_, _>> = read::Reader::open(base).ok().map(|reader| {
-            reader.0.catalog.pages.iter().map(|page| (page.key, page.fingerprint)).collect()
-        });
+        let inherited: Option<HashMap<_, _>> =
+            read::Reader::open(base, Check::All).ok().map(|reader| {
+                reader.0.catalog.pages.iter().map(|page| (page.key, page.fingerprint)).collect()
+            });
         prepare_folder(inherited.is_some().then_some(base), &folder)
             .map_err(|cause| StoreError::io(&folder, cause))?;
         let index = if inherited.is_some() {
@@ -126,8 +128,20 @@ impl IndexBuilder for Builder {
     }
 
     fn finish(self: Box<Self>, pages: &[PageFacts<'_>]) -> Result<(), StoreError> {
-        self.catalogue(pages).map_err(|error| unwritable(&self.folder, error))?.save(&self.folder)
+        self.catalogue(pages)
+            .map_err(|error| unwritable(&self.folder, error))?
+            .save(&self.folder)?;
+        share_lists(&self.folder).map_err(|cause| StoreError::io(&self.folder, cause))
     }
+}
+
+/// Tantivy leaves its lists of files readable by their owner alone. Whoever may read the rest of
+/// the index, such as a server's own account, needs them too.
+fn share_lists(folder: &Path) -> io::Result<()> {
+    let permissions = fs::metadata(folder.join(catalog_file::FILE))?.permissions();
+    ["meta.json", ".managed.json"]
+        .into_iter()
+        .try_for_each(|name| fs::set_permissions(folder.join(name), permissions.clone()))
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
