@@ -1,6 +1,6 @@
 //! What a page says about itself, and what it tells a crawler.
 
-use trawline_model::{Body, Outline, Page};
+use trawline_model::{Outline, Page};
 
 use super::hints::Hints;
 use super::names::{Attribute, Tag};
@@ -10,14 +10,10 @@ use crate::{Directives, Extracted, clean, language};
 /// A page with less text than this has nothing to say besides its redirect or its login form.
 const LITTLE_TEXT: usize = 600;
 
-/// A page with less text than this may be a shell that only says "Loading".
-const SHELL_TEXT: usize = 100;
-
 /// A refresh that waits longer than this, on a page with text, gives time to read the page.
 const REDIRECT_SECONDS: u32 = 5;
 
 #[derive(Default)]
-#[expect(clippy::struct_excessive_bools, reason = "they are independent observations")]
 pub(super) struct Metadata {
     outline: Outline,
     directives: Directives,
@@ -26,8 +22,6 @@ pub(super) struct Metadata {
     refresh: Option<Refresh>,
     nofollow: bool,
     is_post: bool,
-    has_script: bool,
-    has_mount_point: bool,
     has_password: bool,
 }
 
@@ -57,16 +51,9 @@ impl Metadata {
             Tag::Meta => self.meta(token, around.contains(Hints::NOSCRIPT)),
             Tag::Link => self.link(token),
             Tag::Base if self.directives.base.is_none() => self.directives.base = href(token),
-            Tag::Script => self.has_script |= !token.get(Attribute::Type).ends_with(b"json"),
             // A box to log in from may stand at the edge of any page.
             Tag::Input if !around.intersects(Hints::EDGE) => {
                 self.has_password |= token.is(Attribute::Type, "password");
-            }
-            Tag::Div => {
-                self.has_mount_point |= matches!(
-                    token.get(Attribute::Id),
-                    b"app" | b"root" | b"__next" | b"__nuxt" | b"___gatsby" | b"swagger-ui"
-                );
             }
             _ => {}
         }
@@ -133,26 +120,8 @@ impl Metadata {
         let refresh = self.refresh.filter(|refresh| refresh.is_prompt || says_little);
         directives.refresh = refresh.map(|refresh| refresh.target);
         directives.login_form = self.has_password && says_little;
-        let leads_on = own.links.targets.iter().any(|target| !target.is_empty());
-        directives.needs_javascript = self.has_script
-            && directives.refresh.is_none()
-            && match body.text.len() {
-                0 => self.has_mount_point || !leads_on,
-                len => len < SHELL_TEXT && is_placeholder(&body),
-            };
         Extracted { page: Page { outline: own, body }, directives }
     }
-}
-
-/// Whether a short text only stands in for what a script will load.
-fn is_placeholder(body: &Body) -> bool {
-    let text = body.text.to_lowercase();
-    let is_notice = |line: &str| {
-        let waits = line.starts_with("loading") || line.starts_with("please wait");
-        waits && (line.ends_with(['.', '…']) && line.len() < 32 || !line.contains(' '))
-            || line.contains("enable javascript")
-    };
-    text.lines().all(is_notice)
 }
 
 /// Sets a field that is still empty.

@@ -15,6 +15,7 @@ mod names;
 mod nesting;
 mod reader;
 mod regions;
+mod shell;
 mod tokens;
 
 pub(crate) use charset::decode;

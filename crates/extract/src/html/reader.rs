@@ -12,6 +12,7 @@ use super::metadata::Metadata;
 use super::names::{Attribute, Tag};
 use super::nesting::{Depth, Ending, Nesting};
 use super::regions::Regions;
+use super::shell::Shell;
 use super::tokens::{self, Sink, Token};
 use super::{Scope, content};
 use crate::prune::prune;
@@ -41,6 +42,7 @@ pub(crate) fn read(
         regions: Regions::with_capacity(elements),
         links: LinkList::with_capacity(elements),
         metadata: Metadata::default(),
+        shell: Shell::default(),
         muted_at: None,
         is_xml: html.starts_with("<?xml"),
     };
@@ -62,7 +64,10 @@ pub(crate) fn read(
     } else {
         prune(&mut page, &fates);
     }
-    Ok(reader.metadata.finish(page))
+    let mut extracted = reader.metadata.finish(page);
+    extracted.directives.needs_javascript =
+        extracted.directives.refresh.is_none() && reader.shell.is_unfilled(&extracted.page);
+    Ok(extracted)
 }
 
 /// What must be undone when an open element closes.
@@ -85,6 +90,7 @@ struct Reader<'a> {
     regions: Regions,
     links: LinkList,
     metadata: Metadata,
+    shell: Shell,
     /// The outermost open element whose text is left out.
     muted_at: Option<Depth>,
     /// Whether `<tag/>` closes any element, as it does in XHTML.
@@ -127,6 +133,9 @@ impl Sink for Reader<'_> {
                 return;
             }
             let is_shown = self.flow.text(text);
+            if is_shown {
+                self.shell.text();
+            }
             self.links.text(text, is_shown.then(|| self.flow.writer.position()));
             return;
         }
@@ -269,7 +278,12 @@ impl Reader<'_> {
                 self.links.text(b" ", None);
             }
             Tag::Img if frame.is_shown => self.image(token),
-            _ => self.metadata.element(token, self.regions.around()),
+            _ => {
+                self.metadata.element(token, self.regions.around());
+                if token.tag == Tag::Script || token.tag.is_block() {
+                    self.shell.element(token, self.nesting.depth());
+                }
+            }
         }
     }
 
@@ -300,6 +314,7 @@ impl Reader<'_> {
                 self.regions.close(self.flow.writer.position() as usize);
             }
             self.flow.context = frame.outer;
+            self.shell.close(self.nesting.depth());
             self.expected.pop();
             self.nesting.pop();
         }

@@ -55,6 +55,32 @@ fn only_an_empty_shell_needs_javascript() {
 }
 
 #[test]
+fn a_shell_may_have_a_frame_around_it_but_no_words_of_its_own() {
+    let needs =
+        |body: &str| directives(&format!("{body}<script src=app.js></script>")).needs_javascript;
+    for shell in [
+        "<nav><a href=/>Home</a></nav><main id=app> </main><footer>© Acme Inc.</footer>",
+        "<a href=#app>Skip to content</a><div id=app><div class=spinner></div></div>",
+        "<h1>Acme</h1><div id=root></div>",
+        "<h1>Acme</h1><p>Loading...</p>",
+        "<div id=app>Please wait</div>",
+        "<div id=app>Wird geladen …</div>",
+        "<div id=app><h1>{{ title }}</h1><p>{{ body }}</p></div>",
+        "<div id=app></div><div>An unhandled error has occurred. <a href=.>Reload</a></div>",
+    ] {
+        assert!(needs(shell), "{shell}");
+    }
+    for page in [
+        "<h1>Contact</h1><p>Call <a href=tel:5>us</a> by noon.</p><div id=app></div>",
+        "<div id=app><h1>Guides</h1><a href=a>Nets</a></div>",
+        "<h1>Shop</h1><p>Coming soon...</p>",
+        "<div id=app><p>Open on Sundays</p><p>Loading...</p></div>",
+    ] {
+        assert!(!needs(page), "{page}");
+    }
+}
+
+#[test]
 fn a_password_field_is_a_login_form_only_if_the_page_is_for_it() {
     let form = "<form>Password <input type=PASSWORD></form>";
     assert!(directives(&format!("<h1>Sign in</h1><div class=login>{form}</div>")).login_form);
