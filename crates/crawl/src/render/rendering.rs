@@ -11,6 +11,8 @@ use crate::limits;
 use crate::reader::{Raw, Reader, Reading, RobotsTag};
 use crate::web::is_soft_404;
 
+const STILL_EMPTY: &str = "still empty after its scripts ran";
+
 /// What became of a page's requests.
 #[derive(Default)]
 pub(super) struct Log {
@@ -83,7 +85,7 @@ impl Rendering {
     }
 
     /// Reads the page. Most do well without some of what they ask for, so a request that failed
-    /// fails the page only if that is blank, says "not found", or has lost half its text.
+    /// fails the page only if that is blank, tells of an error, or has lost half its text.
     pub fn read(
         &self,
         reader: &Reader,
@@ -93,30 +95,48 @@ impl Rendering {
         let mut reading = reader.read(&self.raw(url))?;
         link_routes(url, &mut reading.page);
         let (page, status) = (&reading.page, reading.verdict.status);
-        let is_shell = status == Status::NeedsJavaScript && page.outline.links.items.is_empty();
-        let is_missing = is_soft_404(url, page);
+        let (is_shell, is_missing) = (status == Status::NeedsJavaScript, is_soft_404(url, page));
+        let text = &page.body.text;
         let old_len = known.and_then(|known| Some(known.capture.as_ref()?.stamp.text_len));
-        let has_shrunk = old_len.is_some_and(|old| page.body.text.len() < old as usize / 2);
-        let is_wanting = status == Status::NeedsJavaScript || page.body.text.is_empty();
+        let has_shrunk = old_len.is_some_and(|old| text.len() < old as usize / 2);
+        let is_wanting = is_shell || is_missing || has_shrunk || text.is_empty();
         match &self.log.failure {
-            Some(failure) if is_wanting || is_missing || has_shrunk => Err(failure.clone()),
+            Some(failure) if is_wanting || is_apology(text) => Err(failure.clone()),
             _ if is_missing => Err(Verdict::new(Status::SoftNotFound, &page.outline.title)),
-            _ if is_shell => Err(self.still_empty()),
-            _ => {
-                // Its navigation is there, and leads to the pages that have text.
-                if status == Status::NeedsJavaScript {
-                    reading.verdict = Status::Empty.into();
-                }
-                Ok(reading)
+            _ if self.log.refusal.is_some() && is_apology(text) => {
+                Err(self.explained(Status::Unrendered, "it shows only an error"))
             }
+            _ if is_shell && (has_shrunk || page.outline.links.items.is_empty()) => {
+                Err(self.explained(Status::Unrendered, STILL_EMPTY))
+            }
+            // Its navigation is there, and leads to the pages that have text.
+            _ if is_shell => {
+                Ok(Reading { verdict: self.explained(Status::Empty, STILL_EMPTY), ..reading })
+            }
+            _ => Ok(reading),
         }
     }
 
-    fn still_empty(&self) -> Verdict {
+    /// A verdict whose detail goes on to what may have caused it.
+    fn explained(&self, status: Status, symptom: &str) -> Verdict {
         let causes = [self.log.refusal.as_deref().unwrap_or_default(), &self.error];
         let causes = causes.into_iter().filter(|cause| !cause.is_empty());
-        let parts: Vec<_> =
-            ["still empty after its scripts ran"].into_iter().chain(causes).collect();
-        Verdict::new(Status::Unrendered, parts.join("; "))
+        let parts: Vec<_> = [symptom].into_iter().chain(causes).collect();
+        Verdict::new(status, parts.join("; "))
     }
+}
+
+/// Whether a page's whole text is what an application says when it could not get its data.
+fn is_apology(text: &str) -> bool {
+    const LONGEST: usize = 200;
+    const PHRASES: [&str; 7] = [
+        "failed to fetch",
+        "failed to load",
+        "could not load",
+        "unable to load",
+        "went wrong",
+        "network error",
+        "error occurred",
+    ];
+    text.len() < LONGEST && PHRASES.iter().any(|phrase| text.to_lowercase().contains(phrase))
 }

@@ -178,6 +178,33 @@ fn pages_that_spin_or_never_settle_are_named_and_keep_their_copy() {
 
 #[test]
 #[ignore = "needs Chromium"]
+fn what_a_refusal_or_a_broken_script_leaves_of_a_page_does_not_replace_it() {
+    let framed = |script: &str| {
+        html(format!("<nav><a href=/>Home</a></nav><main id=app></main><script>{script}</script>"))
+    };
+    let start = || page("Start", ["posts", "breaks"]);
+    let (project, mock) = (
+        Project::new(),
+        Mock::new(site! {
+            "/" => start(),
+            "/posts" => framed("app.innerText = 'Quinces ripen late'"),
+            "/breaks" => framed("app.innerText = 'Quinces keep until the spring'"),
+        }),
+    );
+    render(&project, &mock.url("/"), &[]);
+    mock.change(site! {
+        "/" => start(),
+        "/posts" => framed("fetch('api', { method: 'POST' }).catch(() => app.append('Something went wrong'))"),
+        "/breaks" => framed("absent()"),
+    });
+    assert_eq!(project.json(&["crawl"])["failed"], 2);
+    assert!(project.ok(&["explain", "posts"]).contains("only GET"));
+    assert!(project.ok(&["explain", "breaks"]).contains("absent is not defined"));
+    assert_eq!(project.find(&["quinces"]).len(), 2);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
 fn a_page_that_fills_the_memory_costs_only_itself() {
     let mock = Mock::new(site! {
         "/" => page("Start", ["greedy", "modest"]),
