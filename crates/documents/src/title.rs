@@ -1,13 +1,16 @@
 //! Tells a title that an author gave from one that a program filled in.
 
 /// What programs call a document that has no title, without any number.
-const PLACEHOLDERS: [&str; 19] = [
+const PLACEHOLDERS: [&str; 22] = [
     "",
     "untitled",
     "untitled document",
     "no title",
     "title",
     "unknown",
+    "anonymous",
+    "unspecified",
+    "about:blank",
     "null",
     "none",
     "document",
@@ -47,9 +50,16 @@ mod tests {
 
     #[test]
     fn placeholders_and_file_names_are_not_titles() {
-        for junk in
-            [" ", "Untitled-1", "(plot.eps)", "Microsoft Word - a", "C:\\a", "Slide 1", "42"]
-        {
+        for junk in [
+            " ",
+            "Untitled-1",
+            "(plot.eps)",
+            "Microsoft Word - a",
+            "C:\\a",
+            "Slide 1",
+            "42",
+            "(anonymous)",
+        ] {
             assert_eq!(declared(junk), None, "{junk}");
         }
         for title in ["Node.js", "Document control", "参考手册"] {

@@ -14,6 +14,8 @@ use crate::{Converted, DocumentError};
 /// What is not the text: deletions, properties, the second of two renderings, and ruby glosses.
 const PASSED_OVER: [&str; 8] =
     ["del", "moveFrom", "pPr", "rPr", "sdtPr", "sectPr", "Fallback", "rt"];
+/// The most columns that Word gives a table.
+const COLUMNS: usize = 63;
 
 /// The targets of a part's links, by their ids.
 type Relations = HashMap<String, String>;
@@ -124,14 +126,24 @@ impl<'a> Reader<'a> {
                         row.child("trPr").and_then(|it| it.child("del")).is_none()
                     };
                     let rows = xml::nearest(node, "tr").into_iter().filter(is_kept);
-                    let cells = |row| {
-                        xml::nearest(row, "tc").into_iter().map(|cell| self.flow(cell)).collect()
-                    };
-                    flow.table(rows.map(cells).collect());
+                    flow.table(rows.map(|row| self.cells(row)).collect());
                 }
+                "sdt" if is_contents(node) => {}
                 _ => self.blocks(node, flow),
             }
         }
+    }
+
+    /// A row's cells. Empty ones follow one that is merged, so that the rest keep their columns.
+    fn cells(&mut self, row: Node<'a, 'a>) -> Vec<Flow> {
+        let mut cells = Vec::new();
+        for cell in xml::nearest(row, "tc") {
+            let span = cell.child("tcPr").and_then(|it| it.value("gridSpan")?.parse().ok());
+            let end = COLUMNS.min(cells.len().saturating_add(span.unwrap_or(1)));
+            cells.push(self.flow(cell));
+            cells.resize_with(end.max(cells.len()), Flow::default);
+        }
+        cells
     }
 
     fn paragraph(&mut self, node: Node<'a, 'a>, flow: &mut Flow) {
@@ -197,6 +209,12 @@ impl<'a> Reader<'a> {
         (self.notes, self.relations) = (others, outer);
         Some(())
     }
+}
+
+/// Whether a content control holds a generated table of contents, with its heading.
+fn is_contents(control: Node<'_, '_>) -> bool {
+    let part = control.child("sdtPr").and_then(|it| it.child("docPartObj"));
+    part.and_then(|part| part.value("docPartGallery")) == Some("Table of Contents")
 }
 
 fn address(url: Option<&str>, bookmark: Option<&str>) -> Option<String> {

@@ -8,14 +8,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use foldhash::HashMap;
 use hayro_font::kurbo::{Affine, Point, Vec2};
 use hayro_syntax::content::{Instruction, UntypedIter};
-use hayro_syntax::object::{self, Array, Dict, Name, Object, ObjectIdentifier, Stream};
+use hayro_syntax::object::{self, Dict, Name, Object, ObjectIdentifier, Stream};
 use hayro_syntax::page::{Page, Resources};
 
 use super::fonts::{self, Font, Fonts};
 use super::lines::Sheet;
 use super::links::Link;
 use super::typesetter::{Mark, Typesetter};
-use super::{strings, upright};
+use super::{streams, strings, upright};
 use crate::{DocumentError, limits};
 
 /// How deep forms may draw each other.
@@ -54,18 +54,25 @@ pub(super) struct Interpreter<'a> {
     spent: &'a AtomicUsize,
     /// The forms that are being drawn, outermost first.
     forms: Vec<ObjectIdentifier>,
+    /// The number of the page that is being read, from 0.
+    page: usize,
 }
 
 impl<'a> Interpreter<'a> {
     pub fn new(spent: &'a AtomicUsize) -> Self {
-        Self { fonts: Fonts::new(), spent, forms: Vec::new() }
+        Self { fonts: Fonts::new(), spent, forms: Vec::new(), page: 0 }
     }
 
-    pub fn read(&mut self, page: &Page<'a>, links: Vec<Link>) -> Result<Sheet, DocumentError> {
+    pub fn read(
+        &mut self,
+        number: usize,
+        page: &Page<'a>,
+        links: Vec<Link>,
+    ) -> Result<Sheet, DocumentError> {
+        self.page = number;
         // The page's own method would keep every page's instructions until the end.
-        let parts = page.raw().get::<Array<'_>>("Contents").unwrap_or_default();
         let mut instructions = Vec::new();
-        for part in page.raw().get("Contents").into_iter().chain(parts.filter_iter()) {
+        for part in streams::of(page).ok_or_else(|| self.damage())? {
             self.unpack(&part, &mut instructions)?;
         }
         let state = State {
@@ -82,8 +89,12 @@ impl<'a> Interpreter<'a> {
         Ok(typesetter.finish())
     }
 
+    fn damage(&self) -> DocumentError {
+        DocumentError::damaged(format_args!("page {} can't be read", self.page + 1))
+    }
+
     fn unpack(&self, stream: &Stream<'_>, instructions: &mut Vec<u8>) -> Result<(), DocumentError> {
-        let bytes = stream.decoded_data().unwrap_or_default();
+        let bytes = streams::data(stream).ok_or_else(|| self.damage())?;
         let cost = bytes.len() + STREAM_COST;
         if instructions.len() + bytes.len() > limits::UNPACKED_BYTES {
             return Err(DocumentError::TooLarge);

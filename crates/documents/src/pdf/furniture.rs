@@ -102,7 +102,9 @@ fn rows(page: usize, sheet: &Sheet, usual: f64, is_book: bool) -> Vec<Row> {
         };
         let is_apart = |at: &usize| {
             let distance = first(*at).zip(first(at + 1)).map(|(a, b)| a.baseline - b.baseline);
-            distance.is_none_or(|distance| distance.abs() > 1.6 * usual)
+            // A browser prints its header in small type, with hardly a gap.
+            *at == 0 && first(0).is_some_and(|line| line.size < 0.75 * usual)
+                || distance.is_none_or(|distance| distance.abs() > 1.6 * usual)
         };
         let count =
             (0..ROWS).take_while(is_marginal).filter(is_apart).last().map_or(0, |at| at + 1);

@@ -1,6 +1,6 @@
 //! PDF, which says where each glyph stands and little else.
 //!
-//! Each page's [`content`] is interpreted, with its [`fonts`] and [`links`], into [`lines`]. Across
+//! Each page's [`content`] is interpreted from its [`streams`], with its [`fonts`] and [`links`], into [`lines`]. Across
 //! pages, the [`furniture`] is taken out, the rest is put in reading [`order`], and the [`outline`]
 //! gives the [`headings`]. Last, lines are joined into [`paragraphs`], with their [`hyphens`]
 //! mended, and [`write`] turns those into HTML.
@@ -15,6 +15,7 @@ mod links;
 mod order;
 mod outline;
 mod paragraphs;
+mod streams;
 mod strings;
 mod typesetter;
 mod write;
@@ -24,6 +25,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use hayro_font::kurbo::Affine;
+use hayro_syntax::object::Dict;
 use hayro_syntax::page::Page;
 use hayro_syntax::{DecryptionError, LoadPdfError, Pdf};
 use memchr::memmem;
@@ -45,6 +47,7 @@ pub(crate) fn has_header(bytes: &[u8]) -> bool {
 
 pub(crate) fn convert(bytes: Vec<u8>) -> Result<Converted, DocumentError> {
     let pdf = open(bytes)?;
+    check_pages(&pdf)?;
     let destinations = Destinations::new(&pdf);
     let mut sheets = read_pages(pdf.pages(), &destinations)?;
     check_text(&sheets)?;
@@ -60,7 +63,7 @@ pub(crate) fn convert(bytes: Vec<u8>) -> Result<Converted, DocumentError> {
     let headings = headings::place(outline::entries(&pdf, &destinations), &sheets);
     Ok(Converted {
         title: title.unwrap_or_default(),
-        description: text(&metadata.subject),
+        description: title::declared(&text(&metadata.subject)).unwrap_or_default(),
         html: write::html(sheets, &headings),
     })
 }
@@ -80,6 +83,15 @@ fn open(bytes: Vec<u8>) -> Result<Pdf, DocumentError> {
     })
 }
 
+/// The library leaves out the pages that it can't find, and later ones would get wrong numbers.
+fn check_pages(pdf: &Pdf) -> Result<(), DocumentError> {
+    let tree = outline::catalog(pdf).get::<Dict<'_>>("Pages");
+    let (found, count) = (pdf.pages().len(), tree.and_then(|tree| tree.get::<usize>("Count")));
+    count.filter(|&count| count > found).map_or(Ok(()), |count| {
+        Err(DocumentError::damaged(format_args!("only {found} of its {count} pages are there")))
+    })
+}
+
 /// From a page's own coordinates to points from its top left corner, as it is shown.
 fn upright(page: &Page<'_>) -> Affine {
     Affine::new(page.initial_transform(true).as_coeffs())
@@ -96,7 +108,7 @@ fn read_pages(
         numbers
             .map_while(|number| Some((number, pages.get(number)?)))
             .map(|(number, page)| {
-                Ok((number, interpreter.read(page, links::of(page, destinations))?))
+                Ok((number, interpreter.read(number, page, links::of(page, destinations))?))
             })
             .collect::<Result<Vec<_>, DocumentError>>()
     };

@@ -103,7 +103,7 @@ impl Destinations {
     }
 }
 
-fn catalog(pdf: &Pdf) -> Dict<'_> {
+pub(super) fn catalog(pdf: &Pdf) -> Dict<'_> {
     pdf.xref().get(pdf.xref().root_id()).unwrap_or_default()
 }
 

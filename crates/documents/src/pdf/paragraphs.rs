@@ -2,7 +2,7 @@
 
 use super::lines::{Line, Sheet, count, is_right_to_left};
 
-const BULLETS: [char; 9] = ['•', '◦', '▪', '▫', '‣', '●', '○', '■', '∙'];
+const BULLETS: [char; 11] = ['•', '◦', '▪', '▫', '‣', '●', '○', '■', '∙', '▶', '➢'];
 /// The distance between baselines, in ems, of a document that is too short to show its own.
 const USUAL_LEADING: f64 = 1.35;
 

@@ -57,6 +57,21 @@ fn word_text_is_read_with_changes_accepted_and_without_hidden_text_or_field_code
 }
 
 #[test]
+fn a_merged_cell_moves_no_column_and_generated_contents_are_left_out() {
+    let cell = |span, text| {
+        format!(r#"<tc><tcPr><gridSpan val="{span}"/></tcPr>{}</tc>"#, paragraph("", text))
+    };
+    let page = docx(&format!(
+        r#"<sdt><sdtPr><docPartObj><docPartGallery val="Table of Contents"/></docPartObj></sdtPr>
+        <sdtContent>{}</sdtContent></sdt><tbl><tr>{}</tr><tr>{}</tr></tbl>"#,
+        paragraph("", "Contents"),
+        cell(2, "a") + &cell(1, "b"),
+        cell(1, "c") + &cell(1, "d") + &cell(1, "e"),
+    ));
+    assert_eq!(render(&page), "| a |  | b |\n| --- | --- | --- |\n| c | d | e |\n");
+}
+
+#[test]
 fn word_lists_tables_links_and_footnotes_keep_their_form() {
     let item = |level, text| {
         paragraph(&format!(r#"<numPr><ilvl val="{level}"/><numId val="1"/></numPr>"#), text)

@@ -1,5 +1,5 @@
 use trawline_extract::{Extractor, Format};
-use trawline_mock::documents::{Pdf, line, lines};
+use trawline_mock::documents::{Pdf, file, line, lines};
 use trawline_model::Page;
 
 use crate::{blocks, outline, render};
@@ -118,6 +118,52 @@ fn running_headers_footers_and_page_numbers_are_left_out() {
             )
         });
     assert_eq!(blocks(&read(&pdf)), "p. 1|Cod|p. 2|Ling|p. 3|Hake|p. 4|Sole");
+}
+
+#[test]
+fn a_header_in_small_type_needs_no_gap() {
+    let pages = ["The cod are landed at the quay", "The ling are sold in the market hall"];
+    let pdf = pages.map(|text| line(72, 770, 7, "12:08 PM") + &line(72, 756, 10, text));
+    let page = read(&pdf.into_iter().fold(Pdf::default(), Pdf::page));
+    assert_eq!(blocks(&page), format!("p. 1|{}|p. 2|{}", pages[0], pages[1]));
+}
+
+#[test]
+fn a_page_that_is_damaged_or_lost_fails_the_document() {
+    let read = |second: &str, data: &[u8]| {
+        let first = line(72, 500, 10, "Cod");
+        let objects = [
+            "<</Type/Catalog/Pages 2 0 R>>".to_owned(),
+            format!("<</Type/Pages/Count 2/Kids[<</Type/Page/Contents 3 0 R>>{second}]>>"),
+            format!("<</Length {}>>stream\n{first}\nendstream", first.len()),
+            format!(
+                "<</Filter/FlateDecode/Length {0}>>stream\n{1}\nendstream",
+                data.len(),
+                "~".repeat(data.len())
+            ),
+        ];
+        let mut bytes = file(&objects, "");
+        let at = bytes.iter().position(|&byte| byte == b'~').unwrap();
+        bytes[at..at + data.len()].copy_from_slice(data);
+        let page = Extractor::default().extract(&bytes, Format::Document, None);
+        page.map_or_else(|error| error.to_string(), |it| blocks(&it.page))
+    };
+    // A zlib stream of one stored block, and its checksum.
+    let sound = b"\x78\x01\x01\x20\x00\xdf\xffBT /F 9 Tf 9 400 Td (Ling) Tj ET\x79\xb5\x07\xd6";
+    let page = "<</Type/Page/Contents 4 0 R>>";
+    assert_eq!(read(page, sound), "p. 1|Cod|p. 2|Ling");
+    assert_eq!(read(page, &sound[..sound.len() - 4]), "p. 1|Cod|p. 2|Ling");
+    let mut flipped = *sound;
+    flipped[28] = b'K';
+    for (second, data, cause) in [
+        (page, &flipped, "page 2 can't be read"),
+        ("<</Type/Page/Contents 9 0 R>>", sound, "page 2 can't be read"),
+        ("<</Type/Page/Contents[4 0 R 9 0 R]>>", sound, "page 2 can't be read"),
+        (" 9 0 R", sound, "only 1 of its 2 pages"),
+    ] {
+        let message = read(second, data);
+        assert!(message.contains(cause), "{message}");
+    }
 }
 
 #[test]
