@@ -5,8 +5,9 @@ use std::sync::mpsc::{Receiver, sync_channel};
 
 /// Enough jobs that one huge page does not leave the other cores idle.
 const JOBS: usize = 256;
-/// The most bytes of input that waiting jobs may hold.
-const BYTES: usize = 32 << 20;
+/// The input that may wait for each thread. A source is read faster than its pages are, so this
+/// much is nearly always held, and the allocator keeps it after that.
+const BYTES_PER_THREAD: usize = 1 << 20;
 
 pub(crate) struct Pipeline<T> {
     jobs: VecDeque<(Receiver<T>, usize)>,
@@ -23,7 +24,10 @@ impl<T: Send + 'static> Pipeline<T> {
     }
 
     pub fn is_full(&self) -> bool {
-        self.jobs.len() >= JOBS || self.bytes >= BYTES
+        // The oldest job does not count, or a huge one would leave no room for others beside it.
+        let oldest = self.jobs.front().map_or(0, |(_, bytes)| *bytes);
+        self.jobs.len() >= JOBS
+            || self.bytes - oldest >= BYTES_PER_THREAD * rayon::current_num_threads()
     }
 
     /// Starts a job that holds `bytes` of input.
@@ -39,5 +43,22 @@ impl<T: Send + 'static> Pipeline<T> {
         let (receiver, bytes) = self.jobs.pop_front()?;
         self.bytes -= bytes;
         receiver.recv().ok()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_huge_job_has_company_but_only_up_to_the_budget() {
+        let (mut pipeline, budget) =
+            (Pipeline::new(), BYTES_PER_THREAD * rayon::current_num_threads());
+        pipeline.push(10 * budget, || 1);
+        pipeline.push(budget - 1, || 2);
+        assert!(!pipeline.is_full());
+        pipeline.push(1, || 3);
+        assert!(pipeline.is_full());
+        assert_eq!((pipeline.pop(), pipeline.is_full()), (Some(1), false));
     }
 }

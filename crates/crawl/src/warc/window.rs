@@ -3,6 +3,8 @@
 use std::io::{self, BufRead, ErrorKind, Read};
 
 const CHUNK: usize = 64 << 10;
+/// The room that is kept after a large record.
+const KEPT_ROOM: usize = 1 << 20;
 /// The furthest that a mark may lie behind.
 const LONGEST_WAY_BACK: usize = 8 << 20;
 
@@ -67,7 +69,7 @@ impl Window {
         // Bytes move only when as many are dropped, so that moving takes linear time.
         if spent >= self.bytes.len() - spent {
             self.bytes.drain(..spent);
-            self.bytes.shrink_to(LONGEST_WAY_BACK);
+            self.bytes.shrink_to(KEPT_ROOM);
             self.base += spent as u64;
             self.at -= spent;
             self.mark = self.mark.map(|_| 0);
