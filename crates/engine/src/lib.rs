@@ -91,7 +91,7 @@ pub use trawline_search::{
     Explanation, Hit, Keyword, MAX_OFFSET, Part, Post, Recommendation, SearchError, SearchRequest,
     SearchResults, SectionHit, Snippet, Synonyms,
 };
-pub use watch::{Watch, WatchError};
+pub use watch::{Change, Watch, WatchError};
 pub use words::{
     CloudRequest, CloudTerm, PhraseList, PhrasesRequest, Picture, Selection, Stored, WordCloud,
     WordsError, draw_table,

@@ -1,5 +1,6 @@
 //! Notices when the folders and files that sites are read from have changed.
 
+use std::mem::take;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -14,6 +15,8 @@ use crate::{CrawlRequest, Engine, Error};
 const QUIET: Duration = Duration::from_millis(300);
 /// The longest that a change waits for a source that is never still.
 const PATIENCE: Duration = Duration::from_secs(10);
+/// How soon after something is printed a program such as `tee` has written it to a file.
+const ECHO: Duration = Duration::from_secs(1);
 
 /// Why changes can't be followed.
 #[derive(Debug, thiserror::Error)]
@@ -34,11 +37,22 @@ pub struct Watch {
     state: Arc<Mutex<State>>,
 }
 
+/// A source that has changed.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Change {
+    /// As the request spelled it.
+    pub source: String,
+    /// Whether files were only written to, and so soon after the last [`Watch::note_output`] that
+    /// they may be a log of it. To print more about this change could then go on for ever.
+    pub may_be_echo: bool,
+}
+
 struct State {
     roots: Vec<Root>,
     /// What this process writes itself. Reacting to it would never end.
     own_files: Vec<PathBuf>,
     refusal: Option<notify::Error>,
+    last_output: Option<Instant>,
 }
 
 struct Root {
@@ -49,6 +63,8 @@ struct Root {
     changes: Option<(Instant, Instant)>,
     /// Whether it has itself been removed or replaced, which ends the system's watch on it.
     is_replaced: bool,
+    /// Whether any of those changes was more than a write to a file that was there.
+    is_rearranged: bool,
 }
 
 impl Engine {
@@ -56,12 +72,7 @@ impl Engine {
     /// `own_files` do not count, and nor do those to files that a crawl would pass over.
     pub fn watch(&self, requests: &[CrawlRequest], own_files: &[&Path]) -> Result<Watch, Error> {
         let root = |request: &CrawlRequest| match Source::parse(&request.source) {
-            Ok(Source::Folder(path) | Source::File(path)) => Some(Root {
-                source: request.source.clone(),
-                path,
-                changes: None,
-                is_replaced: false,
-            }),
+            Ok(Source::Folder(path) | Source::File(path)) => Some(Root::new(&request.source, path)),
             _ => None,
         };
         let roots: Vec<Root> = requests.iter().filter_map(root).collect();
@@ -73,7 +84,8 @@ impl Engine {
         let paths: Vec<PathBuf> = roots.iter().map(|root| root.path.clone()).collect();
         let own_files =
             own_files.iter().copied().chain([self.folder()]).filter_map(real_path).collect();
-        let state = Arc::new(Mutex::new(State { roots, own_files, refusal: None }));
+        let state =
+            Arc::new(Mutex::new(State { roots, own_files, refusal: None, last_output: None }));
 
         let shared = Arc::clone(&state);
         // A crawl opens every file, and that is no change.
@@ -94,22 +106,12 @@ impl Watch {
     /// A source that has changed since it was last named here, and has now settled.
     ///
     /// After an error some changes may go unnoticed, but the watch goes on.
-    pub fn settled(&mut self) -> Result<Option<String>, Error> {
+    pub fn settled(&mut self) -> Result<Option<Change>, Error> {
         let mut state = lock(&self.state);
         if let Some(refusal) = state.refusal.take() {
             return Err(WatchError::from(refusal).into());
         }
-        let is_due = |&mut (first, last): &mut (Instant, Instant)| {
-            last.elapsed() >= QUIET || first.elapsed() >= PATIENCE
-        };
-        let take = |root: &mut Root| {
-            root.changes.take_if(is_due)?;
-            Some((
-                root.source.clone(),
-                std::mem::take(&mut root.is_replaced).then(|| root.path.clone()),
-            ))
-        };
-        let Some((source, replaced)) = state.roots.iter_mut().find_map(take) else {
+        let Some((change, replaced)) = state.take_settled(Instant::now()) else {
             return Ok(None);
         };
         // The watcher's thread needs the lock before it can take a new path.
@@ -120,7 +122,12 @@ impl Watch {
                 lock(&self.state).refusal = Some(refusal);
             }
         }
-        Ok(Some(source))
+        Ok(Some(change))
+    }
+
+    /// Notes that the caller has just printed something.
+    pub fn note_output(&self) {
+        lock(&self.state).last_output = Some(Instant::now());
     }
 
     /// Has a source named again in a while, since the store was not free for its changes.
@@ -140,6 +147,18 @@ impl Watch {
 }
 
 impl State {
+    /// A change that has settled by `now`, and the path that it has replaced, if any.
+    fn take_settled(&mut self, now: Instant) -> Option<(Change, Option<PathBuf>)> {
+        self.roots.iter_mut().find_map(|root| {
+            let (first, _) = (root.changes)
+                .take_if(|(first, last)| now >= *last + QUIET || now >= *first + PATIENCE)?;
+            let may_be_echo = !take(&mut root.is_rearranged)
+                && self.last_output.is_some_and(|output| first < output + ECHO);
+            let replaced = take(&mut root.is_replaced).then(|| root.path.clone());
+            Some((Change { source: root.source.clone(), may_be_echo }, replaced))
+        })
+    }
+
     fn note(&mut self, event: notify::Result<Event>) {
         let event = match event {
             Ok(event) => event,
@@ -158,12 +177,24 @@ impl State {
             {
                 root.changes = Some((root.changes.map_or(now, |(first, _)| first), now));
                 root.is_replaced |= paths.contains(&&root.path);
+                root.is_rearranged |=
+                    !matches!(event.kind, EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Any));
             }
         }
     }
 }
 
 impl Root {
+    fn new(source: &str, path: PathBuf) -> Self {
+        Self {
+            source: source.to_owned(),
+            path,
+            changes: None,
+            is_replaced: false,
+            is_rearranged: false,
+        }
+    }
+
     fn is_changed_by(&self, kind: EventKind, path: &Path) -> bool {
         let Ok(below) = path.strip_prefix(&self.path) else { return false };
         let may_be_folder = match kind {
@@ -187,4 +218,30 @@ fn real_path(path: &Path) -> Option<PathBuf> {
 
 fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
     state.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests {
+    use notify::event::{CreateKind, DataChange};
+
+    use super::*;
+
+    /// Whether one event passes for an echo, if it comes this long after some output.
+    fn may_be_echo(kind: EventKind, delay: Duration) -> bool {
+        let roots = vec![Root::new("docs", "/docs".into())];
+        let mut state = State { roots, own_files: Vec::new(), refusal: None, last_output: None };
+        state.note(Ok(Event::new(kind).add_path("/docs/log.txt".into())));
+        let (changed, _) = state.roots[0].changes.unwrap();
+        state.last_output = changed.checked_sub(delay);
+        assert_eq!(state.take_settled(changed), None);
+        state.take_settled(changed + QUIET).unwrap().0.may_be_echo
+    }
+
+    #[test]
+    fn only_a_write_right_after_output_may_be_its_echo() {
+        let write = EventKind::Modify(ModifyKind::Data(DataChange::Any));
+        assert!(may_be_echo(write, ECHO / 2));
+        assert!(!may_be_echo(write, ECHO * 2));
+        assert!(!may_be_echo(EventKind::Create(CreateKind::File), ECHO / 2));
+    }
 }

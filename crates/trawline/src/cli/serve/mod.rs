@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
-use trawline_engine::{EmbedRequest, Engine, Error, Jobs, Reach, SearchLog, Watch};
+use trawline_engine::{Change, EmbedRequest, Engine, Error, Jobs, Reach, SearchLog, Watch};
 
 use super::crawl::{self, crawl_all, stop_on_signal};
 use super::output::Report;
@@ -124,7 +124,7 @@ impl Args {
         output: &mut Output,
     ) -> Result<(), Failure> {
         // It starts first, so that it sees what changes during the first crawl.
-        let mut watch = self.watch.then(|| self.start_watch(&app.engine)).transpose()?;
+        let watch = self.watch.then(|| self.start_watch(&app.engine)).transpose()?;
         if !self.crawl.sources.is_empty() {
             note(format_args!("Crawling; results appear at {url} as they are published."));
             match self.crawl_once(&app.jobs, &Due::All, output) {
@@ -153,24 +153,40 @@ impl Args {
         let had_sources = !self.crawl.sources.is_empty();
         self.crawl.sources.retain(|source| source != "-");
         let every = self.every.filter(|_| had_sources != self.crawl.sources.is_empty());
-        let mut last_full = Instant::now();
+        self.recrawl(&app.jobs, every, watch, stop, output);
+        Ok(())
+    }
+
+    fn recrawl(
+        &self,
+        jobs: &Jobs,
+        every: Option<Duration>,
+        mut watch: Option<Watch>,
+        stop: &AtomicBool,
+        output: &mut Output,
+    ) {
+        let (mut last_full, mut last_error) = (Instant::now(), None);
         while let Some(due) =
             next_due(every.and_then(|every| last_full.checked_add(every)), watch.as_mut(), stop)
         {
-            let outcome = self.crawl_once(&app.jobs, &due, output);
+            let outcome = self.crawl_once(jobs, &due, output);
             match (&due, &outcome) {
                 (Due::All, _) => last_full = Instant::now(),
-                (Due::Changed(source), Err(Failure::Engine(error))) if error.may_pass() => {
-                    watch.as_ref().inspect(|watch| watch.retry(source));
+                (Due::Changed(change), Err(Failure::Engine(error))) if error.may_pass() => {
+                    watch.as_ref().inspect(|watch| watch.retry(&change.source));
                 }
                 _ => {}
             }
-            match outcome {
-                Ok(()) | Err(Failure::Engine(Error::Stopped | Error::NothingStored(_))) => {}
-                Err(failure) => log_error(failure),
+            let failure = outcome.err().filter(|failure| {
+                !matches!(failure, Failure::Engine(Error::Stopped | Error::NothingStored(_)))
+            });
+            let earlier =
+                std::mem::replace(&mut last_error, failure.as_ref().map(Failure::to_string));
+            let news = failure.filter(|_| !due.is_silent() || last_error != earlier);
+            if news.map(log_error).is_some() || !due.is_silent() {
+                watch.as_ref().inspect(|watch| watch.note_output());
             }
         }
-        Ok(())
     }
 
     fn start_watch(&self, engine: &Engine) -> Result<Watch, Failure> {
@@ -181,8 +197,12 @@ impl Args {
 
     fn crawl_once(&self, jobs: &Jobs, due: &Due, output: &mut Output) -> Result<(), Failure> {
         let mut requests = jobs.between_jobs(|engine| self.crawl.requests(engine));
-        if let (Ok(requests), Due::Changed(source)) = (&mut requests, due) {
-            requests.retain(|request| request.source == *source);
+        if let (Ok(requests), Due::Changed(change)) = (&mut requests, due) {
+            requests.retain(|request| request.source == change.source);
+        }
+        if due.is_silent() {
+            let mut outcomes = jobs.run(&requests?, &mut |_, _| {}).into_iter();
+            return Ok(outcomes.try_for_each(|outcome| outcome.map(drop))?);
         }
         let (totals, outcome) =
             crawl_all(jobs.engine(), requests, |batch, observe| jobs.run(batch, observe));
@@ -230,7 +250,14 @@ fn warn_of_missing_sites(app: &App) -> Result<(), Error> {
 /// The sources that are to be crawled.
 enum Due {
     All,
-    Changed(String),
+    Changed(Change),
+}
+
+impl Due {
+    /// Whether its summary must not be printed, as that could be the next change.
+    fn is_silent(&self) -> bool {
+        matches!(self, Self::Changed(change) if change.may_be_echo)
+    }
 }
 
 /// Waits until a moment or a change, or without either for ever. `None` if told to stop meanwhile.
@@ -244,7 +271,7 @@ fn next_due(
             return Some(Due::All);
         }
         match watch.as_mut().map(|watch| watch.settled()) {
-            Some(Ok(Some(source))) => return Some(Due::Changed(source)),
+            Some(Ok(Some(change))) => return Some(Due::Changed(change)),
             Some(Err(error)) => log_error(error),
             _ => {}
         }
