@@ -20,6 +20,7 @@ mod topic_crawl;
 mod topics;
 mod url;
 mod words;
+mod workers;
 
 use std::path::PathBuf;
 
@@ -58,6 +59,8 @@ const PARTS: &[Part] = &[
     words::fuzzy::PART,
     topics::SPEED,
     topics::QUALITY,
+    workers::SPEED,
+    workers::SCALE,
 ];
 
 /// How many requests every crawler may have open at once.
@@ -96,7 +99,7 @@ impl Bench<'_> {
 /// The arguments of `bench`.
 #[derive(clap::Args)]
 pub struct Options {
-    /// The parts to run [default: all but scale, sizing and those that need --data]
+    /// The parts to run [default: all but scale, sizing, workers, workers-scale and those that need --data]
     #[arg(value_name = "PART", value_parser = part_names())]
     parts: Vec<String>,
     /// Run on this site rather than on each part's own; repeatable
@@ -111,7 +114,7 @@ pub struct Options {
     /// For endurance: the least number of searches
     #[arg(long, default_value_t = 1_000_000, value_parser = value_parser!(u64).range(10..))]
     requests: u64,
-    /// For scale and sizing: the size of the large site
+    /// For scale, sizing and workers-scale: the size of the large site
     #[arg(long, default_value_t = 1_000_000, value_parser = value_parser!(u32).range(1..=100_000_000))]
     pages: u32,
     /// The evaluation data, for the parts that need it
