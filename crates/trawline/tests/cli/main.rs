@@ -12,6 +12,7 @@ mod endpoints;
 mod evaluation;
 mod failures;
 mod folders;
+mod formats;
 mod fuzzy;
 mod harness;
 mod insights;
