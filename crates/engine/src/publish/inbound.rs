@@ -7,7 +7,7 @@ use trawline_model::{Extent, Links, MarkKind, narrow};
 use trawline_search::document::{Inbound, popularity};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::corpus::Visit;
+use super::corpus::{Corpus, Visit};
 
 /// A longer link is a teaser or a whole card, not a name.
 const MAX_TEXT_BYTES: u32 = 120;
@@ -30,7 +30,11 @@ pub(super) struct Mention {
 }
 
 /// The distinct mentions of a page, in an order that depends on nothing else.
-pub(super) fn mentions(visit: &Visit) -> Vec<Mention> {
+///
+/// Links to other sites make none: their words would be found and completed in that site, which
+/// may be public while this one is not.
+pub(super) fn mentions(corpus: &Corpus<'_>, visit: &Visit) -> Vec<Mention> {
+    let site_of = |page: u32| corpus.pages[page as usize].site;
     let (links, marks) = (&visit.outline.links, &visit.outline.marks);
     let marks: HashMap<u32, u64> = marks
         .iter()
@@ -38,7 +42,7 @@ pub(super) fn mentions(visit: &Visit) -> Vec<Mention> {
         .map(|mark| (mark.block, mark.hash))
         .collect();
     let mut mentions = Vec::new();
-    for (to, link) in visit.links() {
+    for (to, link) in visit.links().filter(|&(to, _)| site_of(to) == site_of(visit.page)) {
         let Some(block) = link.block else { continue };
         if (1..=MAX_TEXT_BYTES).contains(&link.text.len)
             && (to != visit.page || link.fragment.len > 0)

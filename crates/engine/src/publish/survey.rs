@@ -62,7 +62,7 @@ impl Survey {
             let mut targets: Vec<u32> = visit.links().map(|(to, _)| to).collect();
             targets.sort_unstable();
             targets.dedup();
-            (targets, mentions(&visit), visit)
+            (targets, mentions(corpus, &visit), visit)
         };
 
         let mut linked = Ok(());

@@ -168,6 +168,22 @@ fn nothing_tells_a_visitor_of_a_site_that_is_not_public() {
 }
 
 #[test]
+fn what_a_private_site_calls_a_public_page_is_neither_found_nor_completed() {
+    let project = Project::new();
+    project.write("open/keys.md", "# Keys\n\nRotate the keys monthly.");
+    project.write("open/locks.md", "# Locks\n\nThey need [latchkeys](keys.md).");
+    project.write("backroom/a.md", "# Plan\n\nSee [zymurgy](https://open.example/keys.md) now.");
+    project.ok(&["crawl", "open", "--site", "open", "--base-url", "https://open.example/"]);
+    project.ok(&["crawl", "backroom"]);
+    let server = public(&project, &[]);
+    let inlinks = |page: &serde_json::Value| page["inlinks"].as_u64();
+    assert_eq!(project.lines(&["pages"]).iter().filter_map(inlinks).max(), Some(2));
+    assert_eq!(server.get("/api/search?q=latchkeys").json()["total"], 2);
+    assert_eq!(server.get("/api/search?q=zymurgy").json()["total"], 0);
+    assert_eq!(server.get("/api/complete?q=zym").json()["completions"], json!([]));
+}
+
+#[test]
 fn a_visitor_gets_only_the_public_endpoints_and_small_bodies() {
     let project = two_sites();
     let server = public(&project, &[]);
