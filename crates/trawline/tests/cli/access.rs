@@ -110,6 +110,21 @@ fn a_browser_signs_in_for_a_cookie_that_other_pages_cannot_use() {
 }
 
 #[test]
+fn a_cookie_holds_on_other_servers_with_the_same_token_unless_that_could_be_guessed() {
+    let (project, long) = (two_sites(), TOKEN.repeat(2));
+    for (token, other, status) in
+        [(&*long, &*long, 200), (&long, &long[1..], 401), (TOKEN, TOKEN, 401)]
+    {
+        let signed_in =
+            project.serve(&["--token", token]).post("/login", &format!("token={token}"));
+        let cookie = signed_in.header("set-cookie").unwrap().split(';').next().unwrap();
+        let other = project.serve(&["--token", other]);
+        let reply = other.ask("GET", "/api/sites", &[&format!("Cookie: {cookie}")], "");
+        assert_eq!(reply.status, status, "{token}");
+    }
+}
+
+#[test]
 fn guessing_the_token_is_soon_refused() {
     let server = Project::new().serve(&["--token", TOKEN]);
     let guess = || server.ask("GET", "/api/sites", &["Authorization: Bearer guess"], "");

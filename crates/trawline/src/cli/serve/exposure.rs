@@ -43,8 +43,8 @@ impl ExposureArgs {
         })
     }
 
-    /// The rules for a server on `port`. Prints the token, if it makes one.
-    pub fn policy(&self, port: u16) -> io::Result<Policy> {
+    /// The rules of the server. Prints the token, if it makes one.
+    pub fn policy(&self) -> io::Result<Policy> {
         // These options mean that strangers will come. Through a proxy that adds no header, they
         // can't be told from someone on this machine.
         let is_exposed = !self.listen.ip().is_loopback()
@@ -55,7 +55,7 @@ impl ExposureArgs {
             let made = secret.insert(Token::generate()?);
             note(format_args!("The operator's token for this run (--token sets one): {made}"));
         }
-        let token = secret.map(|secret| Token::new(secret, port)).transpose()?;
+        let token = secret.map(Token::new).transpose()?;
         Ok(Policy::new(token, &self.public, self.rate_limit, &self.trusted_proxy))
     }
 }

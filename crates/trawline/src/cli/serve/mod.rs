@@ -73,7 +73,7 @@ impl Args {
         let bound = listener.local_addr().map_err(unusable)?;
         self.posts.iter().try_for_each(|path| add_posts(&engine, path, bound))?;
         let jobs = self.jobs(&engine, &stop)?;
-        let policy = self.exposure.policy(bound.port()).map_err(unusable)?;
+        let policy = self.exposure.policy().map_err(unusable)?;
         let app =
             Arc::new(App::new(engine, jobs, policy, self.log_searches.then(SearchLog::default)));
         let (log, log_writer) = self.log.start()?.unzip();

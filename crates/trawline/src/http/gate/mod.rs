@@ -1,5 +1,6 @@
 //! The one middleware, which every request passes: who sent it, whether they may, and for how long.
 
+mod cookie;
 mod origin;
 mod policy;
 mod rate;

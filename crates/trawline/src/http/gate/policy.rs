@@ -68,7 +68,7 @@ impl Policy {
         match (&self.token, bearer(headers)) {
             // A browser never sends this header unasked, so its origin does not matter.
             (Some(token), Some(claim)) => return token.verify(claim, client),
-            (Some(token), None) if !token.has_session(headers) => {
+            (Some(token), None) if !token.cookies.is_signed_in(headers) => {
                 let detail = "this needs the server's token; send it as `Authorization: Bearer TOKEN`, or sign in at /login";
                 return Err(Problem::new(StatusCode::UNAUTHORIZED, detail));
             }

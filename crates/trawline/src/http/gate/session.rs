@@ -9,7 +9,7 @@ use axum::Extension;
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::{HeaderMap, Method, StatusCode, header};
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::response::{AppendHeaders, IntoResponse, Redirect, Response};
 use axum::routing::post;
 
 use super::Client;
@@ -46,9 +46,8 @@ async fn sign_in(
     let next = form.get("next").filter(|next| is_own_path(next)).unwrap_or("/");
     let Some(token) = &app.policy.token else { return Redirect::to(next).into_response() };
     match token.verify(form.get("token").unwrap_or_default(), client) {
-        Ok(()) => {
-            ([(header::SET_COOKIE, token.cookie(&headers))], Redirect::to(next)).into_response()
-        }
+        Ok(()) => ([(header::SET_COOKIE, token.cookies.sign_in(&headers))], Redirect::to(next))
+            .into_response(),
         Err(problem) if problem.status == StatusCode::UNAUTHORIZED => {
             to_sign_in(next, Some("wrong"))
         }
@@ -56,9 +55,9 @@ async fn sign_in(
     }
 }
 
-async fn sign_out(State(app): State<Arc<App>>) -> impl IntoResponse {
-    let cookie = app.policy.token.as_ref().map(|it| [(header::SET_COOKIE, it.expired_cookie())]);
-    (cookie, Redirect::to("/"))
+async fn sign_out(State(app): State<Arc<App>>, headers: HeaderMap) -> Response {
+    let cookies = app.policy.token.iter().flat_map(|token| token.cookies.sign_out(&headers));
+    (AppendHeaders(cookies.map(|it| (header::SET_COOKIE, it))), Redirect::to("/")).into_response()
 }
 
 /// Browsers read `//host` and `/\host` as another server, and drop tabs before they do.

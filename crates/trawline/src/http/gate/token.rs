@@ -1,4 +1,4 @@
-//! The operator's token, and the cookie that stands for it in a browser.
+//! The operator's token, and the limit on guessing it.
 
 use std::fmt::Write;
 use std::io;
@@ -8,6 +8,7 @@ use std::time::Duration;
 use axum::http::{HeaderMap, StatusCode, header};
 use subtle::ConstantTimeEq;
 
+use super::cookie::Cookies;
 use super::origin::text;
 use super::rate::RateLimit;
 use crate::http::problem::Problem;
@@ -21,31 +22,23 @@ const UNGUESSABLE_BYTES: usize = 32;
 /// It has no `Debug`, so that it can't be logged.
 pub struct Token {
     secret: String,
-    /// Browsers send a cookie to every port of its host, so it holds this and not the secret.
-    session: String,
-    /// Has the port in it, so that two servers on one host do not sign each other's users out.
-    cookie_name: String,
+    pub(super) cookies: Cookies,
     guesses: RateLimit,
 }
 
 impl Token {
-    pub fn new(secret: String, port: u16) -> io::Result<Self> {
-        Ok(Self {
-            secret,
-            session: Self::generate()?,
-            cookie_name: format!("trawline_{port}"),
-            guesses: RateLimit::new(GUESS_INTERVAL, GUESSES),
-        })
+    /// The cookies of a token that could be guessed are signed with a secret of this run's own.
+    pub fn new(secret: String) -> io::Result<Self> {
+        let key = if secret.len() < UNGUESSABLE_BYTES { Self::generate()? } else { secret.clone() };
+        let guesses = RateLimit::new(GUESS_INTERVAL, GUESSES);
+        Ok(Self { secret, cookies: Cookies::new(&key), guesses })
     }
 
     /// A secret of 160 random bits.
     pub fn generate() -> io::Result<String> {
         let mut bytes = [0; 20];
         getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
-        Ok(bytes.iter().fold(String::new(), |mut hex, byte| {
-            let _ = write!(hex, "{byte:02x}");
-            hex
-        }))
+        Ok(hex(&bytes))
     }
 
     /// Checks what a client claims to be the token. One that has guessed too often at a short
@@ -65,27 +58,6 @@ impl Token {
         let detail = "the token is wrong; use that of --token, or the one printed at the start";
         Err(Problem::new(StatusCode::UNAUTHORIZED, detail))
     }
-
-    pub(super) fn has_session(&self, headers: &HeaderMap) -> bool {
-        let lines = headers.get_all(header::COOKIE).iter().filter_map(|line| line.to_str().ok());
-        let mut cookies =
-            lines.flat_map(|line| line.split(';')).filter_map(|it| it.split_once('='));
-        cookies
-            .any(|(name, value)| name.trim() == self.cookie_name && is_same(value, &self.session))
-    }
-
-    /// The `Set-Cookie` header that signs in the browser whose request has these headers.
-    pub(super) fn cookie(&self, headers: &HeaderMap) -> String {
-        let is_tls =
-            text(headers, header::ORIGIN.as_str()).is_some_and(|it| it.starts_with("https:"));
-        let secure = if is_tls { "; Secure" } else { "" };
-        format!("{}={}; Path=/; HttpOnly; SameSite=Lax{secure}", self.cookie_name, self.session)
-    }
-
-    /// The `Set-Cookie` header that signs a browser out.
-    pub(super) fn expired_cookie(&self) -> String {
-        format!("{}=; Path=/; HttpOnly; SameSite=Lax; Max-Age=0", self.cookie_name)
-    }
 }
 
 /// The token in an `Authorization` header.
@@ -94,7 +66,15 @@ pub(super) fn bearer(headers: &HeaderMap) -> Option<&str> {
     scheme.eq_ignore_ascii_case("bearer").then_some(token)
 }
 
-fn is_same(claim: &str, secret: &str) -> bool {
+pub(super) fn hex(bytes: &[u8]) -> String {
+    bytes.iter().fold(String::new(), |mut hex, byte| {
+        let _ = write!(hex, "{byte:02x}");
+        hex
+    })
+}
+
+/// Takes the same time wherever the two differ.
+pub(super) fn is_same(claim: &str, secret: &str) -> bool {
     claim.as_bytes().ct_eq(secret.as_bytes()).into()
 }
 
@@ -109,7 +89,7 @@ mod tests {
             [("sesame-1".into(), false), (Token::generate().unwrap(), true)]
         {
             let guesses = RateLimit::new(Duration::from_hours(24), 1);
-            let token = Token { guesses, ..Token::new(secret.clone(), 0).unwrap() };
+            let token = Token { guesses, ..Token::new(secret.clone()).unwrap() };
             let statuses = ["a", "b"].map(|guess| token.verify(guess, client).unwrap_err().status);
             assert_eq!(statuses, [401, 429]);
             assert_eq!(token.verify(&secret, client).is_ok(), is_admitted);
