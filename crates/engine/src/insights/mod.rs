@@ -67,9 +67,11 @@ impl Engine {
         Ok(Insights { engine: self, site, page: page.map(|found| found.page.into()), patience })
     }
 
-    /// A number that changes with every publish, after which insights should be prepared again.
-    pub fn edition(&self) -> Result<u32, Error> {
-        Ok(self.store()?.generation()?.0)
+    /// A number that changes with every crawl or removal, after which insights should be prepared
+    /// again. A crawl that finds the same pages makes no new generation.
+    pub fn edition(&self) -> Result<u64, Error> {
+        let store = self.published()?;
+        Ok(key((store.generation()?.0, store.sites()?.iter().map(stamp).collect::<Vec<_>>())))
     }
 
     /// Works out ahead of time what insights and posts need of the published sites, for as long as
@@ -104,6 +106,11 @@ fn kind(site: &str) -> String {
     format!("insights/{:016x}", key(site))
 }
 
+/// Differs between any two states of a site.
+fn stamp(site: &Site) -> u64 {
+    key((VERSION, &site.spec.name, site.crawl.0, site.pages, site.crawled_at))
+}
+
 impl Insights<'_> {
     /// The page, unless they are of the whole site.
     #[must_use]
@@ -133,10 +140,8 @@ impl Insights<'_> {
         &self.site.spec.name
     }
 
-    /// Differs between any two states of the site.
     fn stamp(&self) -> u64 {
-        let Site { crawl, pages, crawled_at, .. } = self.site;
-        key((VERSION, self.name(), crawl.0, pages, crawled_at))
+        stamp(&self.site)
     }
 
     /// A result of the whole site: from memory, from the shelf or, with patience, from `make`.

@@ -70,6 +70,8 @@ fn a_screen_is_prepared_unasked_and_follows_a_recrawl() {
     project.ok(&["crawl"]);
     eventually(|| shows("lawnmower"));
     assert!(!shows("wheelbarrow"));
+    assert_eq!(project.json(&["crawl"])["changed"], 0);
+    eventually(|| shows("lawnmower"));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Working out what the Insights and Posts screens need, before anyone asks for it.
+//! Working out what the Insights, Audit and Posts screens need, before anyone asks for it.
 
 use std::sync::Arc;
 use std::time::Duration;
