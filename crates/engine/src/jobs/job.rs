@@ -1,7 +1,8 @@
 //! What is known of one job, and why one may be refused.
 
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
+use trawline_model::is_web_address;
 use utoipa::ToSchema;
 
 use crate::{CrawlEvent, CrawlSummary, Loss};
@@ -15,7 +16,9 @@ pub struct Job {
     pub kind: JobKind,
     /// The site's name. A new site has none until its crawl starts.
     pub site: Option<String>,
-    /// The URL, without any password, or the folder or file. Empty for a removal.
+    /// The URL, without any password, or the folder or file. JSON has only a URL, else null.
+    #[serde(serialize_with = "web_address")]
+    #[schema(value_type = Option<String>, required)]
     pub source: String,
     /// Where it stands.
     pub state: JobState,
@@ -34,6 +37,10 @@ pub struct Job {
     /// What it would have lost, if it failed because the guard against losing pages refused it.
     #[serde(skip)]
     pub loss: Option<Loss>,
+}
+
+fn web_address<S: Serializer>(source: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    is_web_address(source).then_some(source).serialize(serializer)
 }
 
 /// What a job does.

@@ -138,3 +138,10 @@ fn a_redirect_leads_to_no_private_host_but_the_allowed_one() {
     assert!(extracted.status == 422 && extracted.body.contains("--allow-host"));
     assert!(other.hits().is_empty());
 }
+
+#[test]
+fn the_job_of_a_folder_does_not_show_its_path() {
+    let project = Project::with_site([("a.md", "# Keys")]);
+    let job = project.serve(&[]).post("/api/sites/site/recrawl", "").json();
+    assert_eq!((&job["site"], job.get("source")), (&json!("site"), Some(&json!(null))));
+}
