@@ -55,7 +55,8 @@ impl Catalog {
 
 /// The start of an id up to its first slash; empty for a page at the top, or on another host.
 pub(crate) fn top_folder(id: &str) -> &str {
-    id.find(['/', '?', ':']).filter(|&at| id[at..].starts_with('/')).map_or("", |at| &id[..=at])
+    let slash = id.find(['/', '?', ':']).filter(|&at| at > 0 && id[at..].starts_with('/'));
+    slash.map_or("", |at| &id[..=at])
 }
 
 /// Distinct names, numbered in alphabetical order.
@@ -73,5 +74,16 @@ impl<'a> Numbering<'a> {
 
     fn names(&self) -> Vec<String> {
         self.0.keys().map(|&name| name.to_owned()).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::top_folder;
+
+    #[test]
+    fn a_start_page_is_in_no_folder() {
+        let folders = ["/", "a.html", "?page=a/b", "guide/", "guide/more/a.html"].map(top_folder);
+        assert_eq!(folders, ["", "", "", "guide/", "guide/"]);
     }
 }
