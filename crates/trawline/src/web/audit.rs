@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use askama::Template;
 use axum::extract::State;
-use axum::http::header;
 use axum::response::{IntoResponse, Redirect};
 use axum::routing::{get, post};
 use trawline_engine::{Audit, Fault, FaultKind, Searches, is_web_address};
 use trawline_sheets::{Cell, Format, WriteError, Writer};
 
-use super::{Screen, filters, reader, render};
+use super::{Screen, filters, parts, reader, render};
 use crate::http::params::Params;
 use crate::http::problem::Problem;
 use crate::http::{App, Routes};
@@ -129,23 +128,16 @@ impl AuditPage<'_> {
 }
 
 async fn download(State(app): State<Arc<App>>, params: Params) -> Screen {
-    let (format, media_type, disposition) = match params.get("format") {
-        None | Some("xlsx") => (
-            Format::Xlsx,
-            "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-            "attachment; filename=\"audit.xlsx\"",
-        ),
-        Some("csv") => {
-            (Format::Csv, "text/csv; charset=utf-8", "attachment; filename=\"audit.csv\"")
-        }
+    let (format, media_type, name) = match params.get("format") {
+        None | Some("xlsx") => (Format::Xlsx, parts::XLSX, "audit.xlsx"),
+        Some("csv") => (Format::Csv, "text/csv; charset=utf-8", "audit.csv"),
         Some(_) => return Err(Problem::bad_request("format must be xlsx or csv")),
     };
     let kinds = FaultKind::named(params.all("kind"))?;
     let audits = Arc::clone(&app).audits(params.get("site").map(str::to_owned)).await?;
     let too_long = |error| Problem::bad_request(format!("{error}"));
     let bytes = app.costly(move |_| sheet(&audits, &kinds, format).map_err(too_long)).await?;
-    let headers = [(header::CONTENT_TYPE, media_type), (header::CONTENT_DISPOSITION, disposition)];
-    Ok((headers, bytes).into_response())
+    Ok(parts::download(name, media_type, bytes))
 }
 
 fn sheet(

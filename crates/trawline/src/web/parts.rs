@@ -15,6 +15,8 @@ use super::filters::to_segment;
 use crate::http::App;
 use crate::http::params::Params;
 
+pub(super) const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
+
 /// The address of a screen, from which those of its variants follow.
 pub(super) struct Here {
     path: String,
