@@ -97,7 +97,8 @@ impl Trawline {
 /// Waits for what a server of one site works out in the background after a publish, so that
 /// what is measured next has the machine to itself.
 pub fn await_idle(server: &Service) -> Result<()> {
-    server.page("/insights?wait").and_then(|_| server.page("/api/recommend?text=a")).map(drop)
+    let paths = ["/insights?wait", "/audit", "/api/recommend?text=a"];
+    paths.into_iter().try_for_each(|path| server.page(path).map(drop))
 }
 
 /// Runs a command that prints JSON Lines, and parses them.

@@ -112,12 +112,17 @@ pub(super) fn draw_queries(sections: &[Document], count: usize) -> Result<Vec<St
     Ok(queries)
 }
 
+/// The path of each query's search.
+pub(super) fn search_paths(prefix: &str, queries: &[String]) -> Vec<String> {
+    let encode =
+        |query: &String| form_urlencoded::byte_serialize(query.as_bytes()).collect::<String>();
+    queries.iter().map(|query| format!("{prefix}{}", encode(query))).collect()
+}
+
 /// Sends each query once, which warms the server and shows that it does the work: every reply
 /// must be a 200, and nearly all must have hits. Returns the paths that were requested.
 pub(super) fn rehearse(server: &Service, prefix: &str, queries: &[String]) -> Result<Vec<String>> {
-    let encode =
-        |query: &String| form_urlencoded::byte_serialize(query.as_bytes()).collect::<String>();
-    let paths: Vec<_> = queries.iter().map(|query| format!("{prefix}{}", encode(query))).collect();
+    let paths = search_paths(prefix, queries);
     let mut empty = 0;
     for path in &paths {
         empty += usize::from(server.get(path)?["hits"][0].is_null());

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use ureq::http::{Method, StatusCode};
 use walkdir::WalkDir;
 
-use super::search::{draw_queries, rehearse, sections};
+use super::search::{draw_queries, rehearse, search_paths, sections};
 use super::{Bench, Part};
 use crate::http::Service;
 use crate::measure::{interleave, median, timed};
@@ -18,6 +18,7 @@ use crate::peers::wrk;
 use crate::process::output;
 use crate::sites::Site;
 use crate::table::{Table, Target, cells};
+use crate::trawline::await_idle;
 
 pub(super) const BUSY: Part = Part {
     name: "busy",
@@ -44,17 +45,22 @@ pub(super) const SCREENS: Part = Part {
 };
 
 const CONNECTIONS: u32 = 64;
+/// The distinct queries of a load, and how many of them are first checked one by one.
+const QUERIES: usize = 400;
+/// Over a long load there is a query for this many requests, so that a cache without a bound shows.
+const REQUESTS_A_QUERY: u64 = 100;
+const SEARCH: &str = "/api/search?n=10&q=";
 const NAME: [&str; 2] = ["--site", "docs"];
 
-/// `PAGE` stands for the id of the best-ranked page.
+/// `PAGE` stands for the id of the best-ranked page. With `wait`, a reply is the finished screen.
 const SCREEN_PATHS: &[&str] = &[
     "/",
     "/?q=string+format",
     "/read/docs/PAGE",
     "/sites",
     "/sites/docs",
-    "/insights?site=docs",
-    "/insights?site=docs&page=PAGE",
+    "/insights?site=docs&wait",
+    "/insights?site=docs&page=PAGE&wait",
     "/posts",
     "/audit?site=docs",
 ];
@@ -71,11 +77,11 @@ fn busy(bench @ &Bench { trawline, cache, sites, runs, options }: &Bench) -> Res
         let folder = home.path().join("site");
         output(Command::new("cp").arg("-R").arg(site.fetch(cache)?).arg(&folder))?;
         trawline.crawl(data.path(), &folder, &NAME)?;
-        let (server, paths) = serve_for_load(bench, data.path(), &folder, 400)?;
+        let (server, paths) = serve_for_load(bench, data.path(), &folder, QUERIES)?;
         let (pages, mut recrawls) = (every_tenth_page(&folder)?, Vec::new());
         let load = || wrk::load_over(CONNECTIONS, &server, &paths, options.seconds);
         let loads = interleave(runs, || {
-            crate::trawline::await_idle(&server)?;
+            await_idle(&server)?;
             let idle = load()?;
             let (times, busy) = during_recrawls(&server, &pages, load)?;
             recrawls.extend(times);
@@ -161,7 +167,8 @@ fn endurance(bench @ &Bench { trawline, cache, sites, options, .. }: &Bench) -> 
     for site in sites {
         let (data, folder) = (cache.scratch()?, site.fetch(cache)?);
         trawline.crawl(data.path(), &folder, &NAME)?;
-        let (server, paths) = serve_for_load(bench, data.path(), &folder, 10_000)?;
+        let queries = usize::try_from(options.requests / REQUESTS_A_QUERY)?.clamp(QUERIES, 10_000);
+        let (server, paths) = serve_for_load(bench, data.path(), &folder, queries)?;
         let mut sent = 0;
         let mut memory_after = |requests| {
             while sent < requests {
@@ -187,35 +194,43 @@ fn serve_for_load(
 ) -> Result<(Service, Vec<String>)> {
     let queries = draw_queries(&sections(trawline, data, folder)?, queries)?;
     let server = trawline.serve(data)?;
-    crate::trawline::await_idle(&server)?;
-    let paths = rehearse(&server, "/api/search?n=10&q=", &queries)?;
-    Ok((server, paths))
+    await_idle(&server)?;
+    rehearse(&server, SEARCH, &queries[..QUERIES])?;
+    Ok((server, search_paths(SEARCH, &queries)))
 }
 
 fn screens(&Bench { trawline, cache, sites, .. }: &Bench) -> Result<()> {
     let mut table = Table::new(
-        "Screens, each asked of a new server on a site that has just been built",
-        ["Site", "Screen", "Build", "Again", "First time", "Share of the build"],
+        "Finished screens, each the first request of a new server: straight after the publish, \
+         and once a server has prepared the site",
+        ["Site", "Screen", "Build", "After the publish", "Prepared", "Share of the build"],
     );
     for site in sites {
-        let (data, folder) = (cache.scratch()?, site.warm(cache)?);
-        let build = trawline.crawl(data.path(), &folder, &NAME)?.0.seconds;
+        let (original, folder) = (cache.scratch()?, site.warm(cache)?);
+        let build = trawline.crawl(original.path(), &folder, &NAME)?.0.seconds;
+        // A server keeps what it prepares in its data folder, so none is given the original.
+        let copy = || {
+            let data = cache.scratch()?;
+            output(Command::new("cp").arg("-R").arg(original.path().join(".")).arg(data.path()))?;
+            anyhow::Ok(data)
+        };
+        let prepared = copy()?;
+        let server = trawline.serve(prepared.path())?;
+        await_idle(&server)?;
+        let top = server.get("/api/pages?n=1")?;
+        let top = top[0]["id"].as_str().context("there is no page")?;
+        drop(server);
         for screen in SCREEN_PATHS {
-            let server = trawline.serve(data.path())?;
-            let top = server.get("/api/pages?n=1")?;
-            let path = screen.replace("PAGE", top[0]["id"].as_str().context("there is no page")?);
-            let time = || {
-                let (seconds, page) = timed(|| server.page(&path));
-                page.map(|_| seconds)
-            };
-            let (first, again) = (time()?, time()?);
-            let share = first / build;
+            let path = screen.replace("PAGE", top);
+            let time = |data: &Path| time_screen(&trawline.serve(data)?, &path);
+            let (cold, warm) = (time(copy()?.path())?, time(prepared.path())?);
+            let share = warm / build;
             let cells = cells![
                 "{site}",
                 "{screen}",
                 "{build:.2} s",
-                "{again:.3} s",
-                "{first:.3} s",
+                "{cold:.3} s",
+                "{warm:.3} s",
                 "{share:.3}"
             ];
             table.row(cells, share, (*site == Site::Jdk).then_some(Target::AtMost(0.1)));
@@ -223,4 +238,10 @@ fn screens(&Bench { trawline, cache, sites, .. }: &Bench) -> Result<()> {
     }
     println!("{table}");
     Ok(())
+}
+
+fn time_screen(server: &Service, path: &str) -> Result<f64> {
+    let (seconds, page) = timed(|| server.page(path));
+    ensure!(!page?.contains("data-pending"), "{path} came with parts still pending");
+    Ok(seconds)
 }
