@@ -17,7 +17,7 @@ pub use links::{Hubs, Neighbours, Tie};
 pub use wording::{PhraseRow, Wording};
 
 use crate::locate::{chosen_sites, locate};
-use crate::memo::{Memo, key};
+use crate::memo::{Memo, key, stamp};
 use crate::topics::{Classified, PageTopics, Thresholds};
 use crate::{Audit, Engine, Error, FaultKind, PageRow, Patience, RecommendRequest, WordCloud};
 use links::LinkMap;
@@ -71,7 +71,8 @@ impl Engine {
     /// again. A crawl that finds the same pages makes no new generation.
     pub fn edition(&self) -> Result<u64, Error> {
         let store = self.published()?;
-        Ok(key((store.generation()?.0, store.sites()?.iter().map(stamp).collect::<Vec<_>>())))
+        let stamps: Vec<_> = store.sites()?.iter().map(|site| stamp(VERSION, site)).collect();
+        Ok(key((store.generation()?.0, stamps)))
     }
 
     /// Works out ahead of time what insights and posts need of the published sites, for as long as
@@ -106,11 +107,6 @@ fn kind(site: &str) -> String {
     format!("insights/{:016x}", key(site))
 }
 
-/// Differs between any two states of a site.
-fn stamp(site: &Site) -> u64 {
-    key((VERSION, &site.spec.name, site.crawl.0, site.pages, site.crawled_at))
-}
-
 impl Insights<'_> {
     /// The page, unless they are of the whole site.
     #[must_use]
@@ -141,7 +137,7 @@ impl Insights<'_> {
     }
 
     fn stamp(&self) -> u64 {
-        stamp(&self.site)
+        stamp(VERSION, &self.site)
     }
 
     /// A result of the whole site: from memory, from the shelf or, with patience, from `make`.

@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::RecommendRequest;
 use crate::document::load;
 use crate::listing::each_page;
-use crate::memo::{Memo, key};
+use crate::memo::{Memo, key, stamp};
 use crate::{Engine, Error, Patience};
 
 /// Raised whenever the same pages would give another glossary.
@@ -56,14 +56,14 @@ impl Glossaries {
     fn of_site(&self, store: &dyn Published, site: &Site) -> Result<Glossary, Error> {
         let Some(path) = self.path(&site.spec.name) else { return gather(store, site) };
         let saved = std::fs::read(&path).ok().and_then(|bytes| {
-            postcard::from_bytes(bytes.strip_prefix(&stamp(site).to_le_bytes())?).ok()
+            postcard::from_bytes(bytes.strip_prefix(&stamp(VERSION, site).to_le_bytes())?).ok()
         });
         if let Some(glossary) = saved {
             return Ok(glossary);
         }
         let glossary = gather(store, site)?;
         // A data folder that can only be read costs time, and nothing else.
-        let _ = save(&path, stamp(site), &glossary);
+        let _ = save(&path, stamp(VERSION, site), &glossary);
         Ok(glossary)
     }
 
@@ -84,11 +84,6 @@ fn save(path: &Path, stamp: u64, glossary: &Glossary) -> std::io::Result<()> {
     let mut draft = tempfile::NamedTempFile::new_in(folder)?;
     draft.write_all(&bytes.map_err(std::io::Error::other)?)?;
     Ok(draft.persist(path).map(drop)?)
-}
-
-/// Differs between any two states of a site.
-fn stamp(Site { crawl, spec, pages, crawled_at, .. }: &Site) -> u64 {
-    xxh3_64(format!("{VERSION} {} {pages} {crawled_at} {}", crawl.0, spec.name).as_bytes())
 }
 
 fn gather(store: &dyn Published, site: &Site) -> Result<Glossary, Error> {
@@ -139,7 +134,7 @@ impl Engine {
         let (all, chosen) = (store.sites()?, &request.filter.sites);
         let is_chosen = |site: &&Site| chosen.is_empty() || chosen.contains(&site.spec.name);
         let sites: Vec<Site> = all.iter().filter(is_chosen).cloned().collect();
-        let key = key(sites.iter().map(stamp).collect::<Vec<_>>());
+        let key = key(sites.iter().map(|site| stamp(VERSION, site)).collect::<Vec<_>>());
         let merge = || self.glossaries.of_sites(&*store, &sites);
         let Some(mut glossary) = self.glossaries.kept.within(patience, key, merge)? else {
             return Ok(None);
