@@ -149,6 +149,11 @@ impl Fetcher {
         self.pace(url).take_over(idle, rest);
     }
 
+    /// Leaves `time`, for which this thread was blocked, out of the gap at the host of `url`.
+    pub(crate) fn put_off(&self, url: &Url, time: Duration) {
+        self.pace(url).put_off(time);
+    }
+
     /// Drops what is known of the host of `url`.
     pub(crate) fn forget(&self, url: &Url) {
         self.hosts.lock().unwrap_or_else(PoisonError::into_inner).remove(&url.origin());

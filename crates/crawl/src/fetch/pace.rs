@@ -121,6 +121,12 @@ impl Pace {
         state.shunned = rest.shunned.clone().map(|(time, verdict)| (now + time, verdict));
     }
 
+    /// Notes that the thread was held up for `time`, and with it any request not yet written.
+    pub fn put_off(&self, time: Duration) {
+        let last_start = &mut self.state().last_start;
+        *last_start = last_start.map(|start| start + time);
+    }
+
     pub fn set_crawl_delay(&self, delay: Duration) {
         self.state().crawl_delay = delay.min(limits::CRAWL_DELAY);
     }

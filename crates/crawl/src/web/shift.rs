@@ -161,7 +161,11 @@ impl Work<'_, '_> {
         let ledger = &mut *self.run.recorder.ledger;
         ledger.frontier.set_notes(&ledger.notes)?;
         ledger.take_settled();
+        let began = Instant::now();
         let grant = self.shift.exchange(&ask);
+        for host in self.hosts.values() {
+            fetcher.put_off(&host.url, began.elapsed());
+        }
         self.licence.renew(self.shift.lapses_at());
         (self.news, self.exchanged_at) = (0, Instant::now());
         Ok(grant?.filter(|grant| !(grant.is_dry && ask.is_last_stage)))
