@@ -117,6 +117,9 @@ pub struct Options {
     /// For scale, sizing and workers-scale: the size of the large site
     #[arg(long, default_value_t = 1_000_000, value_parser = value_parser!(u32).range(1..=100_000_000))]
     pages: u32,
+    /// For workers: the connections of each worker
+    #[arg(long, default_value_t = 8, value_parser = value_parser!(u16).range(1..))]
+    connections: u16,
     /// The evaluation data, for the parts that need it
     #[arg(long, value_name = "DIR", env = "TRAWLINE_TEST_DATA")]
     data: Option<PathBuf>,

@@ -39,7 +39,6 @@ const HOSTS: u8 = 200;
 const PAGES_OF_HOST: u32 = 25;
 const REPLY: Duration = Duration::from_millis(50);
 const DELAY: Duration = Duration::from_millis(100);
-const EACH_WORKER: [&str; 2] = ["--connections", "8"];
 
 /// A crawl of the slow hosts.
 struct Timing {
@@ -95,9 +94,10 @@ fn crawl_hosts(
         let options = ["--follow-external", "--max-depth=2", "--allow-host=127.0.0.0/24"];
         sources = [hub.url("/")].into_iter().chain(options.map(str::to_owned)).collect();
     }
-    let crew = Crew::start(bench, cluster, workers - 1, &EACH_WORKER)?;
+    let each_worker = ["--connections", &bench.options.connections.to_string()];
+    let crew = Crew::start(bench, cluster, workers - 1, &each_worker)?;
     let mut crawl = crew.command("crawl");
-    crawl.args(sources).args(EACH_WORKER).arg(format!("--delay={}", DELAY.as_secs_f64()));
+    crawl.args(sources).args(each_worker).arg(format!("--delay={}", DELAY.as_secs_f64()));
     let cost =
         expect_pages(&mut crawl, u32::from(HOSTS) * PAGES_OF_HOST + u32::from(is_one_crawl))?;
 
