@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
+use rusqlite::{Connection, Error, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
 use trawline_model::StoreError;
 
 use super::error::OrStoreError;
@@ -48,58 +48,75 @@ pub(super) fn connect_frozen(path: &Path) -> Option<Connection> {
 
 /// Makes the schema in an empty database, and refuses a format from the future.
 fn ensure_format(db: &Connection, schema: &str) -> Result<(), StoreError> {
-    if format(db)? == 0 {
-        set_up_file(db).or_store()?;
-        let creation = Transaction::new_unchecked(db, TransactionBehavior::Immediate).or_store()?;
-        // Another process may have made it while this one waited for the transaction.
-        if format(db)? == 0 {
-            db.execute_batch(schema).or_store()?;
-            db.pragma_update(None, "user_version", FORMAT).or_store()?;
-        }
-        creation.commit().or_store()?;
+    if format(db).or_store()? == 0 {
+        create(db, schema).or_store()?;
     }
-    match format(db)? {
+    match format(db).or_store()? {
         found if found > FORMAT => Err(StoreError::NewerFormat { found, supported: FORMAT }),
         _ => Ok(()),
     }
 }
 
-/// Of two connections that change the journal's mode at once, SQLite fails one without waiting.
-fn set_up_file(db: &Connection) -> rusqlite::Result<()> {
+/// Makes the schema, unless another connection does so first.
+///
+/// It looks again and again rather than wait for the write lock, which that other may go on to hold
+/// for a whole crawl. Nor does SQLite wait when two connections change the journal's mode at once.
+fn create(db: &Connection, schema: &str) -> rusqlite::Result<()> {
     let began = Instant::now();
-    loop {
-        let outcome = db.execute_batch(
-            "PRAGMA page_size = 4096;
-             PRAGMA auto_vacuum = INCREMENTAL;
-             PRAGMA journal_mode = WAL;",
-        );
-        let code = outcome.as_ref().err().and_then(rusqlite::Error::sqlite_error_code);
-        if code != Some(ErrorCode::DatabaseBusy) || began.elapsed() > PATIENCE {
-            return outcome;
+    let is_busy = |error: &Error| error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy);
+    db.busy_timeout(Duration::ZERO)?;
+    while let Err(error) = try_to_create(db, schema) {
+        if !is_busy(&error) || began.elapsed() > PATIENCE {
+            return Err(error);
         }
         std::thread::sleep(Duration::from_millis(5));
     }
+    db.busy_timeout(PATIENCE)
 }
 
-fn format(db: &Connection) -> Result<u32, StoreError> {
-    db.pragma_query_value(None, "user_version", |row| row.get(0)).or_store()
+fn try_to_create(db: &Connection, schema: &str) -> rusqlite::Result<()> {
+    if format(db)? != 0 {
+        return Ok(());
+    }
+    db.execute_batch(
+        "PRAGMA page_size = 4096;
+         PRAGMA auto_vacuum = INCREMENTAL;
+         PRAGMA journal_mode = WAL;",
+    )?;
+    let creation = Transaction::new_unchecked(db, TransactionBehavior::Immediate)?;
+    if format(db)? == 0 {
+        db.execute_batch(schema)?;
+        db.pragma_update(None, "user_version", FORMAT)?;
+    }
+    creation.commit()
+}
+
+fn format(db: &Connection) -> rusqlite::Result<u32> {
+    db.pragma_query_value(None, "user_version", |row| row.get(0))
 }
 
 #[cfg(test)]
 mod tests {
+    use std::sync::Barrier;
+
+    use super::*;
+
     #[test]
-    fn several_threads_can_make_a_database_at_once() {
+    fn several_threads_can_make_a_database_at_once_though_the_first_goes_on_to_write() {
         let folder = tempfile::tempdir().unwrap();
         for round in 0..10 {
-            let (path, start) = (folder.path().join(round.to_string()), std::sync::Barrier::new(4));
-            std::thread::scope(|scope| {
-                for _ in 0..4 {
-                    scope.spawn(|| {
-                        start.wait();
-                        super::connect(&path, "CREATE TABLE one (id INTEGER)").unwrap();
-                    });
-                }
+            let (path, start) = (folder.path().join(round.to_string()), Barrier::new(4));
+            let open_and_write = || {
+                start.wait();
+                let db = connect(&path, "CREATE TABLE one (id INTEGER)").unwrap();
+                db.busy_timeout(Duration::ZERO).unwrap();
+                let is_writing = db.execute_batch("BEGIN IMMEDIATE").is_ok();
+                (db, is_writing)
+            };
+            let opened = std::thread::scope(|scope| {
+                [(); 4].map(|()| scope.spawn(open_and_write)).map(|thread| thread.join().unwrap())
             });
+            assert!(opened.iter().filter(|(_, is_writing)| *is_writing).count() <= 1);
         }
     }
 }
