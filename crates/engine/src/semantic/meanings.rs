@@ -83,30 +83,36 @@ impl Meanings {
         if self.is_off {
             return None;
         }
-        // A store that can't tell its revision fails again below, where that is reported once.
+        // A store that can't tell its revision fails again below, where that is reported.
         let revision = store.revision().unwrap_or(u64::MAX);
         let mut slot = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
         let current = slot.take().filter(|loaded| {
             loaded.revision == revision && loaded.index.ptr_eq(&Arc::downgrade(index))
         });
-        let loaded = current.unwrap_or_else(|| Loaded {
-            revision,
-            index: Arc::downgrade(index),
-            spaces: self.load(store, &**index).into(),
-        });
+        let loaded = current.or_else(|| {
+            let spaces = self.load(store, &**index)?.into();
+            Some(Loaded { revision, index: Arc::downgrade(index), spaces })
+        })?;
         Some(Arc::clone(&slot.insert(loaded).spaces))
     }
 
-    fn load(&self, store: &dyn VectorStore, index: &dyn IndexReader) -> Vec<Space> {
+    /// The spaces that can be used. `None` if a server is down, so that the next query tries again.
+    fn load(&self, store: &dyn VectorStore, index: &dyn IndexReader) -> Option<Vec<Space>> {
+        let mut may_pass = false;
+        let mut warn = |error: Error| {
+            may_pass |= error.may_pass();
+            (self.warn)(&error);
+        };
         let mut sites_of: BTreeMap<String, Vec<String>> = BTreeMap::new();
-        let models = store.models().map_err(|error| (self.warn)(&error.into()));
+        let models = store.models().map_err(|error| warn(error.into()));
         for (site, model) in models.unwrap_or_default() {
             sites_of.entry(model).or_default().push(site);
         }
         let spaces = sites_of
             .into_iter()
             .map(|(model, sites)| Ok(Space::load(self.model(model)?, sites, store, index)?));
-        spaces.filter_map(|space| space.inspect_err(self.warn).ok()).collect()
+        let spaces = spaces.filter_map(|space| space.map_err(&mut warn).ok()).collect();
+        (!may_pass).then_some(spaces)
     }
 
     /// A query never waits for a download.
