@@ -71,8 +71,16 @@ impl Backends {
     pub fn index(&self) -> Result<&dyn Index, StoreError> {
         match self {
             Self::Embedded { index, .. } => Ok(index),
-            Self::Cluster(cluster) => cluster.index(),
+            Self::Cluster(cluster) => Ok(cluster.index()?),
         }
+    }
+
+    /// The index, which from now on is the only one that the store can be used with.
+    pub fn index_to_build(&self) -> Result<&dyn Index, StoreError> {
+        if let Some(cluster) = self.as_cluster() {
+            cluster.store()?.pair_with(cluster.index()?.name())?;
+        }
+        self.index()
     }
 }
 
@@ -81,10 +89,12 @@ impl Cluster {
         opened(&self.store, || PostgresStore::open(&self.store_url))
     }
 
-    fn index(&self) -> Result<&dyn Index, StoreError> {
-        Ok(opened(&self.index, || {
-            OpenSearchIndex::connect(&self.index_url, self.store()?.identity())
-        })?)
+    pub fn index(&self) -> Result<&OpenSearchIndex, StoreError> {
+        opened(&self.index, || {
+            let store = self.store()?;
+            let index = OpenSearchIndex::connect(&self.index_url, store.identity())?;
+            store.check_pair(index.name()).map(|()| index)
+        })
     }
 }
 

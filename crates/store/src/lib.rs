@@ -4,6 +4,7 @@ mod postgres;
 mod sqlite;
 
 pub use postgres::{
-    AssignmentId, Desk, Outbox, Parcel, PostgresShift, PostgresStore, Posting, Standing,
+    AssignmentId, Bulletin, Desk, OpenTo, Outbox, Parcel, PostgresShift, PostgresStore, Posting,
+    Standing,
 };
 pub use sqlite::SqliteStore;

@@ -9,6 +9,7 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
 use trawline_crawl::{Ending, Progress};
+use trawline_index::OpenSearchIndex;
 use trawline_model::StoreWriter;
 use trawline_store::{AssignmentId, Desk, PostgresStore, Posting};
 
@@ -23,6 +24,7 @@ const POLL: Duration = Duration::from_millis(50);
 pub(super) struct Campaign<'a> {
     engine: &'a Engine,
     store: &'a PostgresStore,
+    index: &'a OpenSearchIndex,
     desk: Desk<'a>,
     requests: &'a [CrawlRequest],
     /// For each request.
@@ -61,12 +63,13 @@ impl<'a> Phase<'a> {
 impl<'a> Campaign<'a> {
     pub fn run(
         engine: &'a Engine,
-        store: &'a PostgresStore,
+        (store, index): (&'a PostgresStore, &'a OpenSearchIndex),
         requests: &'a [CrawlRequest],
         observe: &'a mut dyn FnMut(usize, CrawlEvent<'_>),
     ) -> Outcomes {
         let phases = requests.iter().map(|_| Phase::Pending).collect();
-        let mut campaign = Self { engine, store, desk: store.desk(), requests, phases, observe };
+        let mut campaign =
+            Self { engine, store, index, desk: store.desk(), requests, phases, observe };
         let mut failure = None;
         // A second request for a site waits for the next round.
         while failure.is_none() && campaign.phases.iter().any(|it| matches!(it, Phase::Pending)) {
@@ -235,6 +238,8 @@ impl<'a> Campaign<'a> {
         if !self.phases.iter().any(|phase| phase.run().is_some() && has_news(phase)) {
             return Ok(());
         }
+        // A build would wait for OpenSearch in silence, with the write lock and deaf to a stop.
+        self.index.check()?;
         let mut writer = self.engine.writer()?;
         let known = Known::load(&*writer)?;
         let (mut drafts, mut drafted) = (Vec::new(), Vec::new());
@@ -279,15 +284,11 @@ fn post(
     if run.as_crawl().seed(&mut *writer.frontier(run.crawl)?)? == Ending::Stopped {
         return Err(Error::Stopped);
     }
-    let (options, credentials) = (&run.spec.options, &run.credentials);
-    // Secrets are never stored, and another machine has neither this one's files nor its browser.
-    let needs_this_machine =
-        options.ca_cert.is_some() || options.render || run.request.warc.is_some();
     Ok(desk.post(&Posting {
         crawl: run.crawl,
-        is_private: credentials.is_secret() || credentials.proxy.is_some() || needs_this_machine,
+        open_to: run.open_to(),
         start_pages: run.focus.as_ref().map_or(&[], |focus| &focus.start_pages),
-        max_pages: options.max_pages,
+        max_pages: run.spec.options.max_pages,
     })?)
 }
 

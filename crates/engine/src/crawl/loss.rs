@@ -5,13 +5,14 @@ use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
 use trawline_model::{ContentId, Entry, UrlKey};
 
 /// Losing fewer pages than this is never taken for an accident, unless they are all there were.
 const FEW_PAGES: u64 = 5;
 
 /// A loss too large to publish without the operator's word.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Loss {
     /// The site's name.
     pub site: String,

@@ -13,6 +13,7 @@ mod summary;
 use std::iter::repeat_with;
 
 use trawline_crawl::{Progress, Source};
+use trawline_model::Store;
 
 pub(crate) use focus::topic_of;
 pub use focus::{PageRelevance, read_relevance_rules};
@@ -32,6 +33,12 @@ use run::{Known, Run};
 /// What became of each of several requests. An error that ends them all is the outcome of the
 /// first that it met, and the rest count as stopped.
 pub type Outcomes = Vec<Result<CrawlSummary, Error>>;
+
+/// The outcomes of requests that one error has ended.
+pub(crate) fn all_failed(error: Error, requests: &[CrawlRequest]) -> Outcomes {
+    let errors = std::iter::once(error).chain(repeat_with(|| Error::Stopped));
+    errors.map(Err).take(requests.len()).collect()
+}
 
 type Observer<'a> = &'a mut dyn FnMut(CrawlEvent<'_>);
 
@@ -95,22 +102,25 @@ impl Engine {
             return requests.iter().enumerate().map(crawl).collect();
         };
         // A server that has never answered is not waited for, as its address may be wrong.
-        match self.index().and_then(|_| cluster.store()) {
-            Ok(store) => Campaign::run(self, store, requests, observe),
-            Err(error) => {
-                let errors = std::iter::once(error.into()).chain(repeat_with(|| Error::Stopped));
-                errors.map(Err).take(requests.len()).collect()
-            }
+        match cluster.index().and_then(|index| Ok((cluster.store()?, index))) {
+            Ok(servers) => Campaign::run(self, servers, requests, observe),
+            Err(error) => all_failed(error.into(), requests),
         }
     }
 
     /// A request like `template` for each stored site, or for the one that it names. Unfinished
     /// first crawls count; standard input, which can't be read again, does not.
     pub fn recrawls(&self, template: &CrawlRequest) -> Result<Vec<CrawlRequest>, Error> {
-        let writer = self.store()?.write()?;
-        let staged = writer.staged()?.into_iter().map(|staged| staged.spec);
+        let Known { sites, staged } = if let Some(cluster) = self.backends.as_cluster() {
+            // Another process may hold the write lock, which the crawls will wait for.
+            let store = cluster.store()?;
+            Known { staged: store.staged()?, sites: store.read()?.sites()? }
+        } else {
+            Known::load(&*self.store()?.write()?)?
+        };
+        let staged = staged.into_iter().map(|staged| staged.spec);
         template
-            .for_each(staged.chain(writer.sites()?.into_iter().map(|site| site.spec)))?
+            .for_each(staged.chain(sites.into_iter().map(|site| site.spec)))?
             .ok_or_else(|| self.nothing_stored())
     }
 

@@ -1,10 +1,12 @@
 //! One run of one staged crawl: staging it, reading it alone, and making it fit to publish.
 
+use std::net::IpAddr;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant, SystemTime};
 
 use trawline_crawl::{Crawl, Credentials, Ending, Focus, Source, Tools};
 use trawline_model::{CrawlId, Generation, Site, SiteSpec, Staged, Status, StoreWriter, Verdict};
+use trawline_store::OpenTo;
 use trawline_topic::Topic;
 
 use super::reconcile::{self, Reconciliation};
@@ -102,6 +104,21 @@ impl<'a> Run<'a> {
     /// Whether the site has nothing to show before this crawl ends, unless it publishes early.
     pub fn publishes_early(&self) -> bool {
         self.before.is_none() && self.spec.is_web()
+    }
+
+    /// The workers of a cluster that would read the site as this process does.
+    pub fn open_to(&self) -> OpenTo {
+        let (options, credentials) = (&self.spec.options, &self.credentials);
+        // Secrets are never stored, and a worker has neither this one's files nor its browser.
+        let needs_tools =
+            options.ca_cert.is_some() || options.render || self.request.warc.is_some();
+        if credentials.is_secret() || credentials.proxy.is_some() || needs_tools {
+            OpenTo::ThisProcess
+        } else if is_on_this_machine(&self.spec.source) {
+            OpenTo::ThisMachine
+        } else {
+            OpenTo::Anyone
+        }
     }
 
     /// Fills the frontier with no help from other processes.
@@ -246,4 +263,29 @@ impl Engine {
 
 pub(crate) fn unread(url: &str, verdict: &Verdict) -> Unread {
     Unread { document: shown_url(url), verdict: verdict.clone() }
+}
+
+/// Whether a URL would lead to another site from any other machine.
+fn is_on_this_machine(source: &str) -> bool {
+    let Ok(Source::Web(url)) = Source::parse(source) else { return false };
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']', '.']);
+    match host.parse::<IpAddr>() {
+        Ok(address) => address.to_canonical().is_loopback() || address.is_unspecified(),
+        Err(_) => host.rsplit('.').next() == Some("localhost"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_on_this_machine;
+
+    #[test]
+    fn a_loopback_address_names_this_machine_however_it_is_written() {
+        for host in ["localhost:8000", "Docs.LocalHost.", "127.0.0.9", "[::1]", "0.0.0.0:80"] {
+            assert!(is_on_this_machine(&format!("http://{host}/")), "{host}");
+        }
+        for host in ["localhost.example.com", "10.0.0.1", "wiki"] {
+            assert!(!is_on_this_machine(&format!("http://{host}/")), "{host}");
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! What a crawl did, and what it left out and why.
 
-use serde::Serialize;
+use serde::{Deserialize, Deserializer, Serialize};
 use trawline_model::{Site, SiteSpec, Status, StatusClass, Tally};
 
 use super::PageRelevance;
@@ -8,7 +8,7 @@ use super::reconcile::Reconciliation;
 use crate::locate::shown_url;
 
 /// The result of crawling one site.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct CrawlSummary {
     /// The site's name.
     pub site: String,
@@ -33,7 +33,7 @@ pub struct CrawlSummary {
     /// What else the operator should know.
     pub warnings: Vec<String>,
     /// The site's relevant pages, the most relevant first, if the request asked for them.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_deserializing, skip_serializing_if = "Vec::is_empty")]
     pub relevant: Vec<PageRelevance>,
     /// The time that it took, indexing included.
     pub seconds: f64,
@@ -53,6 +53,24 @@ pub struct Reason {
     pub remedy: &'static str,
     /// The first few, each with its particulars.
     pub examples: Vec<String>,
+}
+
+impl Reason {
+    fn new(status: Status, count: u64, examples: Vec<String>) -> Self {
+        Self { status, count, meaning: status.meaning(), remedy: status.remedy(), examples }
+    }
+}
+
+impl<'de> Deserialize<'de> for Reason {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Facts {
+            status: Status,
+            count: u64,
+            examples: Vec<String>,
+        }
+        Facts::deserialize(deserializer).map(|it| Self::new(it.status, it.count, it.examples))
+    }
 }
 
 /// Whether the operator is told of a site's URLs that have this status.
@@ -75,18 +93,9 @@ impl CrawlSummary {
         let reasons: Vec<Reason> = counts
             .chain([(Status::Duplicate, reconciled.duplicates)])
             .filter(|&(status, count)| count > 0 && is_reported(status, &site.spec))
-            .map(|(status, count)| Reason {
-                status,
-                count,
-                meaning: status.meaning(),
-                remedy: status.remedy(),
-                examples: reconciled
-                    .examples
-                    .get(&status)
-                    .into_iter()
-                    .flatten()
-                    .map(example)
-                    .collect(),
+            .map(|(status, count)| {
+                let examples = reconciled.examples.get(&status).into_iter().flatten();
+                Reason::new(status, count, examples.map(example).collect())
             })
             .collect();
         let count = |classes: &[StatusClass]| {

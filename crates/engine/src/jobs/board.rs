@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
 use super::{Job, JobError, JobKind, JobProgress, JobState};
@@ -37,9 +37,15 @@ pub(super) struct Board {
 }
 
 impl Board {
-    /// Enters a job, which the caller is to run or to [`Board::enqueue`].
-    pub fn enter(&mut self, kind: JobKind, site: Option<String>, source: String) -> Job {
-        self.last_id += 1;
+    /// Enters a job, which the caller is to run or to [`Board::enqueue`]. Without an `id`, it gets the next.
+    pub fn enter(
+        &mut self,
+        id: Option<u64>,
+        kind: JobKind,
+        site: Option<String>,
+        source: String,
+    ) -> Job {
+        self.last_id = id.unwrap_or(self.last_id + 1);
         let job = Job {
             id: self.last_id,
             kind,
@@ -58,7 +64,7 @@ impl Board {
     }
 
     /// Queues a task, unless its like is the last to wait for that site: then that job stands for it.
-    pub fn enqueue(&mut self, task: Task, source: String) -> Result<Job, Error> {
+    pub fn enqueue(&mut self, id: Option<u64>, task: Task, source: String) -> Result<Job, Error> {
         let (kind, site) = match &task {
             _ if self.is_closed => return Err(Error::Stopped),
             Task::Crawl(request) => (JobKind::Crawl, request.site.clone()),
@@ -73,7 +79,7 @@ impl Board {
         if self.waiting.len() >= MAX_WAITING {
             return Err(JobError::QueueFull(MAX_WAITING).into());
         }
-        let job = self.enter(kind, site, source);
+        let job = self.enter(id, kind, site, source);
         self.waiting.push_back((job.id, task));
         Ok(job)
     }
@@ -127,16 +133,17 @@ impl Board {
     }
 
     fn forget_old(&mut self) {
-        let crawled = self.all().filter(|job| job.summary.is_some());
-        let last: HashMap<_, _> = crawled.map(|job| (job.site.clone(), job.id)).collect();
-        let is_needed = |job: &Job| job.state.is_active() || last.get(&job.site) == Some(&job.id);
-        let mut excess = self.all().filter(|job| !is_needed(job)).count().saturating_sub(HISTORY);
-        self.jobs.retain(|(job, _)| {
-            let is_dropped = excess > 0 && !is_needed(job);
-            excess -= usize::from(is_dropped);
-            !is_dropped
-        });
+        let old = outdated(self.all());
+        self.jobs.retain(|(job, _)| !old.contains(&job.id));
     }
+}
+
+/// Those of `jobs`, which come oldest first, that are not kept any longer.
+pub(super) fn outdated<'a>(jobs: impl DoubleEndedIterator<Item = &'a Job>) -> Vec<u64> {
+    let mut crawled = HashSet::default();
+    let mut is_last_of_site = |job: &'a Job| job.summary.is_some() && crawled.insert(&job.site);
+    let spare = jobs.rev().filter(|job| !job.state.is_active() && !is_last_of_site(job));
+    spare.skip(HISTORY).map(|job| job.id).collect()
 }
 
 #[cfg(test)]
@@ -145,7 +152,7 @@ mod tests {
 
     fn recrawl(board: &mut Board, site: &str) -> Result<u64, Error> {
         board
-            .enqueue(Task::Recrawl { site: site.into(), accept_loss: false }, String::new())
+            .enqueue(None, Task::Recrawl { site: site.into(), accept_loss: false }, String::new())
             .map(|job| job.id)
     }
 

@@ -1,14 +1,14 @@
 //! What is known of one job, and why one may be refused.
 
 use jiff::Timestamp;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use trawline_model::is_web_address;
 use utoipa::ToSchema;
 
 use crate::{CrawlEvent, CrawlSummary, Loss};
 
 /// A job as it stood at one moment.
-#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Job {
     /// Its number. Later jobs have higher ones.
     pub id: u64,
@@ -17,7 +17,7 @@ pub struct Job {
     /// The site's name. A new site has none until its crawl starts.
     pub site: Option<String>,
     /// The URL, without any password, or the folder or file. JSON has only a URL, else null.
-    #[serde(serialize_with = "web_address")]
+    #[serde(serialize_with = "web_address", deserialize_with = "empty_if_null")]
     #[schema(value_type = Option<String>, required)]
     pub source: String,
     /// Where it stands.
@@ -43,8 +43,12 @@ fn web_address<S: Serializer>(source: &str, serializer: S) -> Result<S::Ok, S::E
     is_web_address(source).then_some(source).serialize(serializer)
 }
 
+fn empty_if_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
+}
+
 /// What a job does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum JobKind {
     /// Crawls a site, for the first time or again.
@@ -54,7 +58,7 @@ pub enum JobKind {
 }
 
 /// Where a job stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum JobState {
     /// It waits for those before it.
@@ -97,7 +101,7 @@ impl JobState {
 }
 
 /// How far a crawl has come.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct JobProgress {
     /// The pages read.
     pub read: u64,
@@ -143,8 +147,11 @@ pub enum JobError {
     #[error("{0} jobs are waiting already; try again when some have ended")]
     QueueFull(usize),
     /// No job has this number.
-    #[error("there is no job {0}; only the latest jobs since the server started are kept")]
+    #[error("there is no job {0}; only the latest jobs are kept")]
     Unknown(u64),
+    /// In a cluster, the server that ran the job has not been heard from.
+    #[error("the server that ran this job has died or lost the store; start it again to carry on")]
+    Abandoned,
     /// A fault of the program ended the job.
     #[error("the job ended unexpectedly; please report this, with the server's log")]
     Crashed,

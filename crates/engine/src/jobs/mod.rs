@@ -3,11 +3,12 @@
 mod board;
 mod job;
 mod reach;
+mod running;
+mod sharing;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
+use foldhash::HashSet;
 use trawline_crawl::Source;
 use trawline_model::is_web_address;
 
@@ -16,7 +17,7 @@ pub use job::{Job, JobError, JobKind, JobProgress, JobState};
 pub use reach::Reach;
 
 use crate::crawl::{is_same_source, is_site_name};
-use crate::{CrawlEvent, CrawlRequest, CrawlSummary, Engine, Error, Outcomes};
+use crate::{CrawlRequest, CrawlSummary, Engine, Error};
 
 /// Told of each crawl that is published.
 type Listener = Box<dyn Fn(&CrawlRequest, &CrawlSummary) + Send + Sync>;
@@ -36,6 +37,8 @@ struct Shared {
     /// Held by the job that runs, so that no two ask for the store's write lock.
     turn: Mutex<()>,
     on_crawled: Listener,
+    /// The jobs whose end a cluster has been told of.
+    posted_ends: Mutex<HashSet<u64>>,
 }
 
 impl Jobs {
@@ -45,9 +48,9 @@ impl Jobs {
         reach: Reach,
         on_crawled: impl Fn(&CrawlRequest, &CrawlSummary) + Send + Sync + 'static,
     ) -> Self {
-        let (board, changed, turn) = Default::default();
+        let (board, changed, turn, posted_ends) = Default::default();
         let on_crawled = Box::new(on_crawled);
-        Self(Arc::new(Shared { engine, reach, board, changed, turn, on_crawled }))
+        Self(Arc::new(Shared { engine, reach, board, changed, turn, on_crawled, posted_ends }))
     }
 
     /// What clients may have fetched.
@@ -78,7 +81,7 @@ impl Jobs {
                 None => self.crawl(self.0.reach.request(url)?.tuned(tune)),
             };
         };
-        match self.stored_source(name)?.or_else(|| self.last_source(name, JobState::is_active)) {
+        match self.stored_source(name)?.or(self.last_source(name, JobState::is_active)?) {
             _ if !is_site_name(name) => Err(JobError::BadName.into()),
             Some(known) if is_same_source(&known, &source) => self.recrawl(name),
             Some(_) => Err(JobError::NameTaken(name.to_owned()).into()),
@@ -112,25 +115,26 @@ impl Jobs {
     /// Stops the crawls of a site, and queues its removal.
     pub fn remove(&self, site: &str) -> Result<Job, Error> {
         self.source_of(site)?;
-        self.board().stop(|job| job.kind == JobKind::Crawl && job.site.as_deref() == Some(site));
+        self.stop_everywhere(|job| {
+            job.kind == JobKind::Crawl && job.site.as_deref() == Some(site)
+        })?;
         self.enqueue(Task::Remove(site.to_owned()), String::new())
     }
 
     /// Tells a job to stop. A crawl keeps what it has read, and a job that has ended stays as it is.
     pub fn stop(&self, id: u64) -> Result<Job, Error> {
-        self.board().stop(|job| job.id == id);
+        self.stop_everywhere(|job| job.id == id)?;
         self.get(id)
     }
 
     /// One job.
     pub fn get(&self, id: u64) -> Result<Job, Error> {
-        Ok(self.board().get_mut(id).cloned().ok_or(JobError::Unknown(id))?)
+        Ok(self.list()?.into_iter().find(|job| job.id == id).ok_or(JobError::Unknown(id))?)
     }
 
-    /// The jobs that have yet to end, the latest that have, and each site's last good crawl.
-    /// Newest first.
+    /// Those of [`Jobs::list`] that this process took, for which the store is not asked.
     #[must_use]
-    pub fn list(&self) -> Vec<Job> {
+    pub fn own(&self) -> Vec<Job> {
         self.board().all().rev().cloned().collect()
     }
 
@@ -138,67 +142,6 @@ impl Jobs {
     #[must_use]
     pub fn engine(&self) -> &Engine {
         &self.0.engine
-    }
-
-    /// Runs crawls of the operator's as jobs on this thread, once no other job runs, as
-    /// [`Engine::crawl_together`] does.
-    pub fn run(
-        &self,
-        requests: &[CrawlRequest],
-        observe: &mut dyn FnMut(usize, CrawlEvent<'_>),
-    ) -> Outcomes {
-        let enter = |it: &CrawlRequest| {
-            self.board().enter(JobKind::Crawl, it.site.clone(), shown(&it.source)).id
-        };
-        let ids: Vec<u64> = requests.iter().map(enter).collect();
-        self.between_jobs(|engine| {
-            let begin = |(&id, request): (_, &CrawlRequest)| CrawlRequest {
-                stop: self.board().begin(id).unwrap_or_else(|| Arc::new(true.into())),
-                ..request.clone()
-            };
-            let requests: Vec<_> = ids.iter().zip(requests).map(begin).collect();
-            let outcomes = self.carry_out(&ids, &requests, observe);
-            let _ = engine.warm_up();
-            for (&id, outcome) in ids.iter().zip(&outcomes) {
-                self.board().end(id, outcome.as_ref().map(Some));
-            }
-            outcomes
-        })
-    }
-
-    /// Runs `work`, which may take the store's write lock, while no job runs.
-    pub fn between_jobs<T>(&self, work: impl FnOnce(&Engine) -> T) -> T {
-        let _turn = self.0.turn.lock().unwrap_or_else(PoisonError::into_inner);
-        work(&self.0.engine)
-    }
-
-    /// Runs the queued jobs on this thread, until [`Jobs::close`].
-    pub fn work(&self) {
-        while let Some((id, task)) = self.next() {
-            let engine = &self.0.engine;
-            // The board has the outcome.
-            let _ = self.in_turn(id, |stop| {
-                let request = match task {
-                    Task::Remove(site) => {
-                        self.board().requests.remove(&site);
-                        return match engine.remove(&site) {
-                            // A first crawl that failed has left nothing to remove.
-                            Ok(_) | Err(Error::UnknownSite(_) | Error::NothingStored(_)) => {
-                                Ok(None)
-                            }
-                            Err(error) => Err(error),
-                        };
-                    }
-                    Task::Crawl(request) => *request,
-                    Task::Recrawl { site, accept_loss } => {
-                        CrawlRequest { accept_loss, ..self.recrawl_request(site)? }
-                    }
-                };
-                self.carry_out(&[id], &[CrawlRequest { stop, ..request }], &mut |_, _| {})
-                    .pop()
-                    .transpose()
-            });
-        }
     }
 
     /// Stops every job, and takes no more.
@@ -214,20 +157,11 @@ impl Jobs {
     }
 
     fn enqueue(&self, task: Task, source: String) -> Result<Job, Error> {
-        let job = self.board().enqueue(task, source);
+        let id = self.shared_id()?;
+        let job = self.board().enqueue(id, task, source);
         self.0.changed.notify_all();
+        self.try_to_post();
         job
-    }
-
-    fn next(&self) -> Option<(u64, Task)> {
-        let mut board = self.board();
-        while !board.is_closed {
-            if let Some(next) = board.next() {
-                return Some(next);
-            }
-            board = self.0.changed.wait(board).unwrap_or_else(PoisonError::into_inner);
-        }
-        None
     }
 
     fn stored_source(&self, site: &str) -> Result<Option<String>, Error> {
@@ -235,83 +169,19 @@ impl Jobs {
     }
 
     /// The source of a site's last job, if that is a crawl in a state that `is_meant` picks.
-    fn last_source(&self, site: &str, is_meant: fn(JobState) -> bool) -> Option<String> {
-        let board = self.board();
-        let last = board.all().rev().find(|job| job.site.as_deref() == Some(site))?;
-        (last.kind == JobKind::Crawl && is_meant(last.state)).then(|| last.source.clone())
+    fn last_source(
+        &self,
+        site: &str,
+        is_meant: fn(JobState) -> bool,
+    ) -> Result<Option<String>, Error> {
+        let last = self.list()?.into_iter().find(|job| job.site.as_deref() == Some(site));
+        Ok(last.filter(|it| it.kind == JobKind::Crawl && is_meant(it.state)).map(|it| it.source))
     }
 
     /// The source of a stored site, or of one whose first crawl has not ended well.
     fn source_of(&self, site: &str) -> Result<String, Error> {
-        let unfinished = || self.last_source(site, |state| state != JobState::Done);
-        self.stored_source(site)?.or_else(unfinished).ok_or_else(|| Error::UnknownSite(site.into()))
-    }
-
-    /// A site's last request serves again where the store has too little: secrets are never
-    /// stored, and a first crawl that read nothing leaves no trace.
-    fn recrawl_request(&self, site: String) -> Result<CrawlRequest, Error> {
-        let last = self.board().requests.get(&site).cloned();
-        let template = CrawlRequest { site: Some(site.clone()), ..CrawlRequest::new("") };
-        match (self.0.engine.recrawls(&template), last) {
-            (Err(Error::UnknownSite(_) | Error::NothingStored(_)), Some(last)) => Ok(last),
-            (requests, last) => {
-                let request = requests?.pop().ok_or(Error::UnknownSite(site))?;
-                let last = last.filter(|last| last.source == request.source);
-                let credentials = last.map(|last| last.credentials).unwrap_or_default();
-                Ok(CrawlRequest { credentials, ..request })
-            }
-        }
-    }
-
-    fn in_turn(
-        &self,
-        id: u64,
-        task: impl FnOnce(Arc<AtomicBool>) -> Result<Option<CrawlSummary>, Error>,
-    ) -> Result<Option<CrawlSummary>, Error> {
-        self.between_jobs(|engine| {
-            let stop = self.board().begin(id);
-            let outcome = stop.ok_or(Error::Stopped).and_then(|stop| {
-                // One job's fault must not end the queue.
-                catch_unwind(AssertUnwindSafe(|| task(stop))).map_err(|_| JobError::Crashed)?
-            });
-            // So that no search has to open the new generation. One that fails reports why.
-            let _ = engine.warm_up();
-            self.board().end(id, outcome.as_ref().map(Option::as_ref));
-            outcome
-        })
-    }
-
-    fn carry_out(
-        &self,
-        ids: &[u64],
-        requests: &[CrawlRequest],
-        observe: &mut dyn FnMut(usize, CrawlEvent<'_>),
-    ) -> Outcomes {
-        let outcomes = self.0.engine.crawl_together(requests, &mut |at, event| {
-            let (id, request) = (ids[at], &requests[at]);
-            if let CrawlEvent::Started { site, .. } = event
-                && let Ok(source) = Source::parse(&request.source)
-            {
-                let again = CrawlRequest {
-                    source: source.canonical(),
-                    site: Some(site.to_owned()),
-                    credentials: request.credentials_for(&source),
-                    accept_loss: false,
-                    ..request.clone()
-                };
-                self.board().requests.insert(site.to_owned(), again);
-            }
-            if let Some(job) = self.board().get_mut(id) {
-                job.follow(event);
-            }
-            observe(at, event);
-        });
-        for (request, outcome) in requests.iter().zip(&outcomes) {
-            if let Ok(summary) = outcome {
-                (self.0.on_crawled)(request, summary);
-            }
-        }
-        outcomes
+        let unfinished = self.last_source(site, |state| state != JobState::Done)?;
+        self.stored_source(site)?.or(unfinished).ok_or_else(|| Error::UnknownSite(site.into()))
     }
 }
 

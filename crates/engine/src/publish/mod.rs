@@ -79,10 +79,12 @@ fn advance(
     sites.extend(crawled.into_iter().map(|it| it.site));
     sites.sort_by(|a, b| a.site.spec.name.cmp(&b.site.spec.name));
 
-    let base = store.generation()?;
     let corpus = Corpus::new(&sites);
     let (survey, inbound) = Survey::take(store, &corpus)?;
-    let builder = backends.index()?.build(base)?;
+    let index = backends.index_to_build()?;
+    // Asked last, to fail if the write lock was lost while ranking: a build undoes later ones.
+    let base = store.generation()?;
+    let builder = index.build(base)?;
     let source = (&*store as _, backends.outbox()?);
     let fingerprints = indexing::index_changes(source, &*builder, &corpus, &survey, &inbound)?;
     drop(inbound);

@@ -44,8 +44,21 @@ impl OpenSearchIndex {
     pub fn connect(address: &str, store: &str) -> Result<Self, StoreError> {
         let Address { access, settings } = address.parse()?;
         let index = Self { client: Client::new(access)?, settings, store: store.to_owned() };
-        index.inventory(&index.client)?;
-        Ok(index)
+        index.check().map(|()| index)
+    }
+
+    /// The name that its address gives it.
+    #[must_use]
+    pub fn name(&self) -> &str {
+        &self.settings.name
+    }
+
+    /// Makes sure that the cluster answers, without waiting for it as a build would.
+    ///
+    /// # Errors
+    /// If it does not.
+    pub fn check(&self) -> Result<(), StoreError> {
+        self.inventory(&self.client).map(drop)
     }
 
     fn inventory(&self, client: &Client) -> Result<Inventory, StoreError> {

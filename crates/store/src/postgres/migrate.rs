@@ -6,8 +6,11 @@ use super::columns::Columns;
 use super::connection::Connection;
 
 /// A migration's version is its place here, from 1. One that has been released never changes.
-const MIGRATIONS: [&str; 2] =
-    [include_str!("migrations/1-pages.sql"), include_str!("migrations/2-workers.sql")];
+const MIGRATIONS: [&str; 3] = [
+    include_str!("migrations/1-pages.sql"),
+    include_str!("migrations/2-workers.sql"),
+    include_str!("migrations/3-servers.sql"),
+];
 const OLDEST_SERVER: i32 = 13;
 
 /// Applies the migrations that the store lacks, all or none. Any number of processes may do so at

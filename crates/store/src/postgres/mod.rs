@@ -13,11 +13,15 @@ mod writer;
 
 use std::time::Duration;
 
-use trawline_model::{Generation, Published, Shelf, Store, StoreError, StoreWriter, VectorStore};
+use trawline_model::{
+    Generation, Published, Shelf, Staged, Store, StoreError, StoreWriter, VectorStore,
+};
 
 use columns::Columns;
 use connection::{Address, Loan, Pool};
-pub use work::{AssignmentId, Desk, Outbox, Parcel, PostgresShift, Posting, Standing};
+pub use work::{
+    AssignmentId, Bulletin, Desk, OpenTo, Outbox, Parcel, PostgresShift, Posting, Standing,
+};
 
 /// How long a search waits for the server before it reports it as down.
 const SEARCH_PATIENCE: Duration = Duration::from_secs(5);
@@ -60,6 +64,40 @@ impl PostgresStore {
     #[must_use]
     pub fn address(&self) -> &str {
         &self.pool.address.shown
+    }
+
+    /// The unfinished crawls, for which its writer need not be waited for.
+    ///
+    /// # Errors
+    /// If the server fails.
+    pub fn staged(&self) -> Result<Vec<Staged>, StoreError> {
+        Session(self.pool.brief(PATIENCE)?).staged()
+    }
+
+    /// Makes the index of this name its own, unless it has one.
+    ///
+    /// # Errors
+    /// If it has another, or the server fails.
+    pub fn pair_with(&self, index: &str) -> Result<(), StoreError> {
+        let sql = "UPDATE state SET index_name = $1 WHERE index_name IS NULL";
+        self.pool.brief(PATIENCE)?.run(sql, &[&index])?;
+        self.check_pair(index)
+    }
+
+    /// Makes sure that it has no index but the one of this name.
+    ///
+    /// # Errors
+    /// If it has another, or the server fails.
+    pub fn check_pair(&self, index: &str) -> Result<(), StoreError> {
+        let sql = "SELECT index_name FROM state WHERE index_name <> $1";
+        match self.pool.brief(PATIENCE)?.optional(sql, &[&index], Columns::text)? {
+            Some(own) => Err(StoreError::Refused(format!(
+                "the index of {} is named \"{own}\", not \"{index}\"; check --store, or write \
+                 --index as http://HOST:9200/{own}",
+                self.address()
+            ))),
+            None => Ok(()),
+        }
     }
 }
 

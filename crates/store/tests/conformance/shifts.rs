@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use trawline_model::{Ask, CrawlId, Finding, Grant, HostKey, Rest, Shift, SiteSpec, Status, Store};
-use trawline_store::{AssignmentId, Desk, PostgresShift, PostgresStore, Posting};
+use trawline_store::{AssignmentId, Desk, OpenTo, PostgresShift, PostgresStore, Posting};
 
 use crate::lead;
 use crate::postgres::{administer, fresh, open};
@@ -23,7 +23,8 @@ fn post(
         frontier.offer(&lead(url, 0)).unwrap();
     }
     frontier.commit().unwrap();
-    let posting = Posting { crawl, is_private: false, start_pages: &[], max_pages: None };
+    let posting =
+        Posting { crawl, open_to: OpenTo::ThisMachine, start_pages: &[], max_pages: None };
     (crawl, desk.post(&posting).unwrap())
 }
 
@@ -123,4 +124,17 @@ fn a_parcel_is_handed_out_again_until_it_is_acknowledged() {
     assert_eq!(outbox.take(Duration::ZERO, "").unwrap().unwrap().bytes, b"pages");
     outbox.acknowledge(&parcel).unwrap();
     assert!(outbox.is_done("build").unwrap());
+}
+
+#[test]
+#[ignore = "needs TRAWLINE_TEST_POSTGRES"]
+fn a_site_on_one_machines_loopback_is_offered_to_no_worker_of_another() {
+    let (url, schema) = fresh();
+    let store = PostgresStore::open(&url).unwrap();
+    let mut desk = store.desk();
+    let (_, id) = post(&store, &mut desk, "one", &["http://localhost/"]);
+    assert_eq!(store.vacancies(None, &[], 9).unwrap(), [id]);
+    administer(&format!("UPDATE {schema}.assignments SET machine = machine || ' elsewhere'"));
+    assert!(store.vacancies(None, &[], 9).unwrap().is_empty());
+    assert_eq!(store.vacancies(Some(&[id]), &[], 9).unwrap(), [id]);
 }

@@ -10,13 +10,13 @@ use crate::harness::{Project, Reply, Server, eventually};
 
 const ALLOWED: [&str; 2] = ["--allow-host", "127.0.0.1"];
 
-fn start(server: &Server, request: &Value) -> Reply {
+pub fn start(server: &Server, request: &Value) -> Reply {
     server.post("/api/jobs", &request.to_string())
 }
 
 /// The job that a reply accepted, once it has ended.
 #[track_caller]
-fn ended(server: &Server, accepted: &Reply) -> Value {
+pub fn ended(server: &Server, accepted: &Reply) -> Value {
     assert_eq!(accepted.status, 202, "{}", accepted.body);
     let job = || server.get(accepted.header("location").unwrap()).json();
     eventually(|| !job()["ended_at"].is_null());

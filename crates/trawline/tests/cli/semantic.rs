@@ -23,9 +23,9 @@ const MEANINGS: [&str; 7] = [
 
 /// No page holds any of its words.
 pub const QUESTION: &str = "where is my money";
-const CRAWL: [&str; 7] = ["crawl", "site", "--site", "site", "--semantic", "--model", "model"];
+pub const CRAWL: [&str; 7] = ["crawl", "site", "--site", "site", "--semantic", "--model", "model"];
 
-fn unembedded() -> Project {
+pub fn unembedded() -> Project {
     let project = Project::with_site([
         ("billing/a.md", "# Billing\n\nInvoices come monthly.\n\n## Refunds\n\nGranted quickly."),
         ("travel/b.md", "# Travel\n\nTickets get reimbursed. Shipping too."),

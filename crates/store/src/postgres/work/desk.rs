@@ -18,12 +18,23 @@ pub struct AssignmentId(pub(super) i64);
 pub struct Posting<'a> {
     /// The crawl, whose frontier holds its first leads.
     pub crawl: CrawlId,
-    /// Whether only the process that posts it can read it, as when it needs credentials.
-    pub is_private: bool,
+    /// Who can read it.
+    pub open_to: OpenTo,
     /// The pages that a topic crawl reads first.
     pub start_pages: &'a [String],
     /// The most pages to read.
     pub max_pages: Option<u64>,
+}
+
+/// The workers that can take on an assignment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OpenTo {
+    /// All.
+    Anyone,
+    /// Those that reach the server from the poster's address, and so share its `localhost`.
+    ThisMachine,
+    /// The process that posts it alone, as when it needs credentials.
+    ThisProcess,
 }
 
 /// How far an assignment has come.
@@ -59,7 +70,7 @@ impl PostgresStore {
     }
 
     /// Up to `limit` assignments, other than `taken`, that a new shift would find work in: any that
-    /// are not private, or else any of `only`. This also ends the shifts that have lapsed.
+    /// are open to it, or else any of `only`. This also ends the shifts that have lapsed.
     pub fn vacancies(
         &self,
         only: Option<&[AssignmentId]>,
@@ -72,7 +83,8 @@ impl PostgresStore {
         let sql = "SELECT id FROM assignments a,
                 LATERAL (SELECT count(*) AS shifts, coalesce(sum(in_hand), 0) AS in_hand
                     FROM shifts WHERE assignment = a.id) s
-            WHERE NOT ended AND coalesce(id = ANY($1), NOT private) AND id <> ALL($2)
+            WHERE NOT ended AND id <> ALL($2) AND coalesce(id = ANY($1),
+                    NOT private AND coalesce(machine = concat(inet_client_addr()), true))
                 AND (shifts = 0 OR coalesce(read + in_hand < max_pages, true))
                 AND (shifts = 0 AND NOT EXISTS (SELECT FROM queues WHERE assignment = a.id)
                     OR EXISTS (SELECT FROM queues q WHERE assignment = a.id
@@ -115,17 +127,20 @@ impl Desk<'_> {
         db.transact(|db| {
             let id = db.one(
                 "INSERT INTO assignments
-                    (crawl, owner, private, start_pages, max_pages, read, queued, failed)
-                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id",
+                    (crawl, owner, private, start_pages, max_pages, read, queued, failed, machine)
+                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8,
+                    CASE WHEN $9 THEN concat(inet_client_addr()) END)
+                 RETURNING id",
                 &[
                     &posting.crawl.0,
                     &owner,
-                    &posting.is_private,
+                    &(posting.open_to == OpenTo::ThisProcess),
                     &json(&posting.start_pages)?,
                     &max_pages,
                     &read,
                     &tally.queued.cast_signed(),
                     &failed,
+                    &(posting.open_to == OpenTo::ThisMachine),
                 ],
                 Columns::get,
             )?;

@@ -2,16 +2,18 @@
 //!
 //! A `crawl` command posts assignments at its `desk`. A worker takes on one with a `shift`, which
 //! leases `hosts`, and trades what it has read for more URLs in an `exchange`. A publish hands out
-//! its indexing through the `outbox`.
+//! its indexing through the `outbox`. Servers show each other their jobs on the `bulletin`.
 #![expect(clippy::missing_errors_doc, reason = "every method fails only if the server does")]
 
+mod bulletin;
 mod desk;
 mod exchange;
 mod hosts;
 mod outbox;
 mod shift;
 
-pub use desk::{AssignmentId, Desk, Posting, Standing};
+pub use bulletin::Bulletin;
+pub use desk::{AssignmentId, Desk, OpenTo, Posting, Standing};
 pub use outbox::{Outbox, Parcel};
 pub use shift::PostgresShift;
 

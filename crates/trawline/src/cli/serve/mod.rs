@@ -131,6 +131,8 @@ impl Args {
                 Err(_) if stop.load(Ordering::Relaxed) => return Ok(()),
                 // Someone has stopped it in the app, and may want to start another there.
                 Err(Failure::Engine(Error::Stopped)) => {}
+                // Another server of the cluster was started with the same source.
+                Err(failure @ Failure::Engine(Error::BeingCrawled(_))) => log_error(failure),
                 // A restart on a bad night must not take search down: the last good copy serves.
                 Err(failure)
                     if self.crawl.sources.iter().all(|source| app.engine.has_source(source)) =>

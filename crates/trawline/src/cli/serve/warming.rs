@@ -14,7 +14,7 @@ const LOOK: Duration = Duration::from_millis(500);
 pub(super) fn keep_warm(app: &Arc<App>) {
     let app = Arc::clone(app);
     std::thread::spawn(move || {
-        let is_idle = || app.is_ready() && !app.jobs.list().iter().any(|job| job.state.is_active());
+        let is_idle = || app.is_ready() && !app.jobs.own().iter().any(|job| job.state.is_active());
         let mut prepared = None;
         loop {
             // A store that fails is reported by whatever needs it.

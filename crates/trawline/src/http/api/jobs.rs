@@ -46,8 +46,8 @@ struct NewCrawl {
 #[utoipa::path(
     get, path = "/api/jobs", responses((status = OK, description = "Newest first", body = Vec<Job>))
 )]
-pub(super) async fn jobs(State(app): State<Arc<App>>) -> Json<Vec<Job>> {
-    Json(app.jobs.list())
+pub(super) async fn jobs(State(app): State<Arc<App>>) -> Reply<Vec<Job>> {
+    with_jobs(app, Jobs::list).await.map(Json)
 }
 
 /// Follow a job
@@ -56,7 +56,8 @@ pub(super) async fn jobs(State(app): State<Arc<App>>) -> Json<Vec<Job>> {
     responses((status = OK, description = "The job as it stands", body = Job))
 )]
 pub(super) async fn job(State(app): State<Arc<App>>, id: Segment<u64>) -> Reply<Job> {
-    Ok(Json(app.jobs.get(id?.0)?))
+    let Path(id) = id?;
+    with_jobs(app, move |jobs| jobs.get(id)).await.map(Json)
 }
 
 /// Stop a job
@@ -67,7 +68,8 @@ pub(super) async fn job(State(app): State<Arc<App>>, id: Segment<u64>) -> Reply<
     responses((status = OK, description = "The job, which may take a moment to stop", body = Job))
 )]
 pub(super) async fn stop(State(app): State<Arc<App>>, id: Segment<u64>) -> Reply<Job> {
-    Ok(Json(app.jobs.stop(id?.0)?))
+    let Path(id) = id?;
+    with_jobs(app, move |jobs| jobs.stop(id)).await.map(Json)
 }
 
 /// Crawl a URL
@@ -113,12 +115,19 @@ pub(super) async fn remove(
     queue(app, move |jobs| jobs.remove(&site)).await
 }
 
+async fn with_jobs<T: Send + 'static>(
+    app: Arc<App>,
+    work: impl FnOnce(&Jobs) -> Result<T, Error> + Send + 'static,
+) -> Result<T, Problem> {
+    let jobs = app.jobs.clone();
+    app.blocking(move |_| Ok(work(&jobs)?)).await
+}
+
 async fn queue(
     app: Arc<App>,
     add: impl FnOnce(&Jobs) -> Result<Job, Error> + Send + 'static,
 ) -> Result<Response, Problem> {
-    let all = app.jobs.clone();
-    let added = app.blocking(move |_| Ok(add(&all)?)).await?;
+    let added = with_jobs(app, add).await?;
     let location = [(header::LOCATION, format!("/api/jobs/{}", added.id))];
     Ok((StatusCode::ACCEPTED, location, Json(added)).into_response())
 }

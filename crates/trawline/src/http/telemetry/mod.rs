@@ -102,7 +102,7 @@ impl Telemetry {
             pages.get_or_create(&label).set(site.pages.cast_signed());
             crawled.get_or_create(&label).set(site.crawled_at.as_second());
         }
-        let listed = app.jobs.list();
+        let listed = app.jobs.own();
         for state in JobState::ALL {
             let count = listed.iter().map(|job| i64::from(job.state == state)).sum();
             jobs.get_or_create(&[("state", state.name().to_owned())]).set(count);
@@ -121,7 +121,7 @@ impl Telemetry {
         );
         registry.register("site_pages", "Pages of each site", pages);
         registry.register("site_crawled_timestamp_seconds", "Its last published crawl", crawled);
-        registry.register("jobs", "Jobs that /api/jobs lists", jobs);
+        registry.register("jobs", "Jobs of this server that /api/jobs lists", jobs);
         let mut out = String::new();
         text::encode(&mut out, &registry).map_err(Problem::internal)?;
         Ok(out)

@@ -44,8 +44,12 @@ struct Welcome {
 pub(super) async fn page(State(app): State<Arc<App>>, access: Access, params: Params) -> Screen {
     let is_operator = access.is_operator();
     let outcome = if params.get("q").is_none_or(|query| query.trim().is_empty()) {
-        let jobs = if is_operator { app.jobs.list() } else { Vec::new() };
-        let sites = app.blocking(move |engine| access.sites(engine)).await?;
+        let jobs = app.jobs.clone();
+        let look = move |engine: &_| {
+            let jobs = if is_operator { jobs.list()? } else { Vec::new() };
+            Ok((jobs, access.sites(engine)?))
+        };
+        let (jobs, sites) = app.blocking(look).await?;
         if is_operator && sites.is_empty() {
             return Ok(sites::start_page(jobs));
         }

@@ -30,7 +30,9 @@ pub(super) async fn recrawl(
 }
 
 pub(super) async fn stop(State(app): State<Arc<App>>, Path(id): Path<u64>, body: Bytes) -> Screen {
-    Ok(back(&Params::from_form(&body), app.jobs.stop(id)?.site.as_deref()))
+    let jobs = app.jobs.clone();
+    let job = app.blocking(move |_| Ok(jobs.stop(id)?)).await?;
+    Ok(back(&Params::from_form(&body), job.site.as_deref()))
 }
 
 pub(super) async fn confirm_removal(

@@ -45,7 +45,7 @@ impl Standing {
     /// Every site. This reads the store, so it belongs in `App::blocking`.
     pub fn all(app: &App) -> Result<Vec<Self>, Error> {
         // In this order, the store has whatever a job that is done has published.
-        let jobs = app.jobs.list();
+        let jobs = app.jobs.list()?;
         Ok(standings(app.engine.sites()?, jobs))
     }
 

@@ -2,12 +2,15 @@
 
 use std::net::TcpListener;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use trawline_services::{OpenSearch, Postgres, request};
 
-use super::{EVERYWHERE, Gate, Web, results, signal, start, worker};
+use super::relay::Relay;
+use super::{EVERYWHERE, Gate, Web, address, in_cluster, results, signal, start, worker};
 use crate::harness::{Project, Ran, eventually};
+use crate::jobs::slow_site;
 
 #[test]
 #[ignore = "needs PostgreSQL and micromamba"]
@@ -62,6 +65,37 @@ fn the_pages_equal_an_unbroken_runs_whatever_fails_in_mid_crawl() {
     eventually(|| statuses() == [200, 200]);
     opensearch.kill(0);
     assert_eq!(statuses(), [503, 503]);
+}
+
+#[test]
+#[ignore = "needs TRAWLINE_TEST_POSTGRES and TRAWLINE_TEST_OPENSEARCH"]
+fn a_crawl_says_that_it_waits_for_opensearch_and_can_be_stopped_meanwhile() {
+    let ((mock, is_released), project) = (slow_site(), in_cluster());
+    let relay = Relay::to(&address(&project, "index"));
+    let mut crawl = start(&project, "crawl", &["crawl", &mock.url("/"), "--index", &relay.url]);
+    eventually(|| mock.count("/slow") == 1);
+    relay.set_cut(true);
+    is_released.store(true, Ordering::Relaxed);
+    eventually(|| project.read("crawl").contains("OpenSearch is unavailable"));
+    signal(&crawl, "INT");
+    eventually(|| crawl.0.try_wait().unwrap().is_some());
+    assert_eq!(project.json(&["crawl", &mock.url("/")])["pages"], 2);
+    assert_eq!(mock.count("/"), 1);
+}
+
+#[test]
+#[ignore = "needs TRAWLINE_TEST_POSTGRES and TRAWLINE_TEST_OPENSEARCH"]
+fn a_store_refuses_any_index_but_the_one_that_it_was_published_to() {
+    let project = in_cluster();
+    project.write("site/a.md", "# Otters");
+    project.ok(&["crawl", "site"]);
+    let own = address(&project, "index");
+    let remedy = format!("9200/{}", own.rsplit('/').next().unwrap());
+    for command in [&["search", "otters"][..], &["crawl"], &["worker"]] {
+        let error = project.fails(1, &[command, &["--index", &format!("{own}-typo")]].concat());
+        assert!(error.trim_end().ends_with(&remedy), "{error}");
+    }
+    assert_eq!(project.find(&["otters"]), ["a.md"]);
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 mod faults;
 mod politeness;
+mod relay;
+mod servers;
 mod sharing;
 
 use std::fs::File;
@@ -89,6 +91,13 @@ impl Gate {
 
 fn in_cluster() -> Project {
     Project::new().in_cluster()
+}
+
+/// The address that a project's settings give for `store` or `index`.
+fn address(project: &Project, key: &str) -> String {
+    let settings = project.read("trawline.toml");
+    let line = settings.lines().find(|line| line.starts_with(key)).unwrap();
+    line.split('\'').nth(1).unwrap().to_owned()
 }
 
 /// Starts a command, whose standard error goes to the project's file `log`.
