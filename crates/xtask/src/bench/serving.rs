@@ -193,6 +193,8 @@ fn serve_for_load(
     queries: usize,
 ) -> Result<(Service, Vec<String>)> {
     let queries = draw_queries(&sections(trawline, data, folder)?, queries)?;
+    // Memory that is left over from preparing the site would hide later growth.
+    await_idle(&trawline.serve(data)?)?;
     let server = trawline.serve(data)?;
     await_idle(&server)?;
     rehearse(&server, SEARCH, &queries[..QUERIES])?;
