@@ -49,7 +49,7 @@ impl Engine {
         request.check()?;
         let (index, mut request) = (self.index_reader()?, Cow::Borrowed(request));
         let trees = self.store()?.shelf();
-        if let Some(categories) = self.topics.resolve(trees, &index, &request.filter.categories)? {
+        if let Some(categories) = self.topics.resolve(trees, &index, &request.filter)? {
             request.to_mut().filter.categories = categories;
         }
         Ok((index, request))

@@ -4,11 +4,12 @@
 //! pages match each probe, and they are kept for as long as that generation is searched.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use trawline_classify::{CategoryId, ProbeFiles, Tree, categorise};
-use trawline_model::index::{CategoryFilter, IndexReader, PageCategories};
+use trawline_model::index::{CategoryFilter, Filter, IndexReader, PageCategories};
 use trawline_model::{Shelf, StoreError, narrow};
 use trawline_search::{SearchRequest, Searcher, Synonyms};
 use xxhash_rust::xxh3::xxh3_128;
@@ -31,7 +32,22 @@ struct Current {
     index: Weak<dyn IndexReader>,
     /// How often sites had been classified, by this process or another.
     changed: Option<u64>,
+    known: Arc<Known>,
+}
+
+struct Known {
     categories: Arc<PageCategories>,
+    /// The sites of each tree, and where its paths are among those of `categories`.
+    trees: Vec<(Vec<String>, Range<usize>)>,
+}
+
+impl Known {
+    /// The paths in the trees of these sites, or of all. No error can then tell of another's tree.
+    fn paths_of(&self, sites: &[String]) -> Vec<String> {
+        let is_searched = |site| sites.is_empty() || sites.contains(site);
+        let trees = self.trees.iter().filter(|(sites, _)| sites.iter().any(is_searched));
+        trees.flat_map(|(_, paths)| &self.categories.paths[paths.clone()]).cloned().collect()
+    }
 }
 
 impl Engine {
@@ -78,42 +94,43 @@ impl PageTopics {
         &self,
         trees: &dyn Shelf,
         index: &Arc<dyn IndexReader>,
-        filter: &CategoryFilter,
+        filter: &Filter,
     ) -> Result<Option<CategoryFilter>, Error> {
-        if filter.wanted.is_empty() {
+        if filter.categories.wanted.is_empty() {
             return Ok(None);
         }
         let known = self.categories(trees, index)?;
-        let mut wanted = Vec::new();
-        for name in &filter.wanted {
-            wanted.extend(paths_named(&known.paths, name)?);
+        let (paths, mut wanted) = (known.paths_of(&filter.sites), Vec::new());
+        // A site that is not stored has no tree, and the search itself says that it is unknown.
+        for name in filter.categories.wanted.iter().filter(|_| !paths.is_empty()) {
+            wanted.extend(paths_named(&paths, name)?);
         }
         // Every page is in the root, so none need be tested.
         if wanted.iter().any(|path| path == ROOT) {
             wanted.clear();
         }
-        Ok(Some(CategoryFilter { wanted, known: Some(known) }))
+        Ok(Some(CategoryFilter { wanted, known: Some(Arc::clone(&known.categories)) }))
     }
 
     fn categories(
         &self,
         trees: &dyn Shelf,
         index: &Arc<dyn IndexReader>,
-    ) -> Result<Arc<PageCategories>, Error> {
+    ) -> Result<Arc<Known>, Error> {
         let changed = Self::changed(trees)?;
         let mut current = self.current.lock().unwrap_or_else(PoisonError::into_inner);
         let index_now = Arc::downgrade(index);
         if let Some(it) =
             current.as_ref().filter(|it| it.changed == changed && it.index.ptr_eq(&index_now))
         {
-            return Ok(Arc::clone(&it.categories));
+            return Ok(Arc::clone(&it.known));
         }
-        let categories = Arc::new(Self::work_out(trees, &**index)?);
-        *current = Some(Current { index: index_now, changed, categories: Arc::clone(&categories) });
-        Ok(categories)
+        let known = Arc::new(Self::work_out(trees, &**index)?);
+        *current = Some(Current { index: index_now, changed, known: Arc::clone(&known) });
+        Ok(known)
     }
 
-    fn work_out(shelf: &dyn Shelf, index: &dyn IndexReader) -> Result<PageCategories, Error> {
+    fn work_out(shelf: &dyn Shelf, index: &dyn IndexReader) -> Result<Known, Error> {
         let mut sites_by_tree: BTreeMap<Option<ProbeFiles>, Vec<String>> = BTreeMap::new();
         for site in index.sites() {
             sites_by_tree.entry(files_of(shelf, site)?).or_default().push(site.clone());
@@ -121,6 +138,7 @@ impl PageTopics {
         let no_synonyms = Synonyms::default();
         let searcher = Searcher::new(index, &no_synonyms);
         let mut categories = PageCategories { paths: Vec::new(), places: Vec::new() };
+        let mut trees = Vec::new();
         for (files, sites) in sites_by_tree {
             let tree = tree(files.as_ref())?;
             let of_pages = categorise(&tree, |probe| {
@@ -131,6 +149,7 @@ impl PageTopics {
             })?;
             let first = categories.paths.len();
             categories.paths.extend(tree.ids().map(|id| tree[id].path.clone()));
+            trees.push((sites, first..categories.paths.len()));
             categories.places.resize(categories.places.len().max(of_pages.len()), 0);
             for (place, id) in categories.places.iter_mut().zip(of_pages) {
                 if id != CategoryId::ROOT {
@@ -138,7 +157,7 @@ impl PageTopics {
                 }
             }
         }
-        Ok(categories)
+        Ok(Known { categories: Arc::new(categories), trees })
     }
 }
 

@@ -27,6 +27,20 @@ fn public(project: &Project, more: &[&str]) -> Server {
 }
 
 #[test]
+fn a_visitor_learns_nothing_of_a_private_sites_topic_tree() {
+    let project = two_sites();
+    project.write("probes/root.txt", "Mergers zymurgy\nOther locks\n");
+    project.ok(&["classify", "backroom", "--probes", "probes"]);
+    let server = public(&project, &[]);
+    let search = |name, headers| {
+        server.ask("GET", &format!("/api/search?q=keys&category={name}"), headers, "")
+    };
+    assert_eq!(search("Mergers", &[BEARER]).status, 200);
+    let (guessed, wrong) = (search("Mergers", &[]), search("Nothing", &[]));
+    assert_eq!(guessed.body.replace("Mergers", "Nothing"), wrong.body);
+}
+
+#[test]
 fn on_loopback_no_other_page_or_proxy_reads_or_drives_the_server() {
     let project = two_sites();
     let server = project.serve(&[]);
