@@ -35,6 +35,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use trawline_engine::Engine;
 
@@ -147,14 +148,26 @@ fn parse(command: clap::Command) -> ArgMatches {
         let is_lone_query = |search: &ArgMatches| !search.contains_id("more");
         matches
             .filter(|all| all.subcommand_matches("search").is_some_and(is_lone_query))
-            .unwrap_or_else(|| refuse(&error))
+            .unwrap_or_else(|| refuse(error))
     })
 }
 
 /// Ends the process over its arguments. A file that an option names and that can't be used is a
 /// failure, as it is anywhere else, and not wrong usage.
-fn refuse(error: &clap::Error) -> ! {
-    let cause = std::error::Error::source(error)
+fn refuse(mut error: clap::Error) -> ! {
+    // Clap repeats what it can't place, and a server's address may have a password in it.
+    for kind in [ContextKind::InvalidArg, ContextKind::InvalidValue, ContextKind::InvalidSubcommand]
+    {
+        if let Some(ContextValue::String(typed)) = error.get(kind)
+            && let Some((scheme, rest)) = typed.split_once("://")
+            && let Some((_, place)) = rest.rsplit_once('@')
+        {
+            let shown = format!("{scheme}://…@{place}");
+            error.insert(kind, ContextValue::String(shown));
+            error.remove(ContextKind::Suggested);
+        }
+    }
+    let cause = std::error::Error::source(&error)
         .and_then(|cause| cause.downcast_ref::<trawline_engine::Error>());
     let Some(cause) = cause else { error.exit() };
     log_error(cause);

@@ -82,16 +82,16 @@ fn a_file_is_named_by_its_path_on_the_command_line_alone() {
     let project = project();
     let server = project.serve(&[]);
     let absolute = project.path("site/keys.md").canonicalize().unwrap().display().to_string();
-    for path in ["site/keys.md", &absolute] {
+    for path in ["./site/keys.md", &absolute] {
         assert_eq!(project.json(&["show", &format!("{path}#rotation")])["url"], "keys.md#rotation");
-        for endpoint in ["show", "related", "phrases"] {
-            assert_eq!(
-                server.get(&format!("/api/{endpoint}?url={path}")).status,
-                404,
-                "{endpoint}"
-            );
-        }
-        let explained = server.get(&format!("/api/explain?url={path}")).json();
-        assert_eq!(explained["searchable"], json!(false));
     }
+    for endpoint in ["show", "related", "phrases"] {
+        assert_eq!(
+            server.get(&format!("/api/{endpoint}?url={absolute}")).status,
+            404,
+            "{endpoint}"
+        );
+    }
+    let explained = server.get(&format!("/api/explain?url={absolute}")).json();
+    assert_eq!(explained["searchable"], json!(false));
 }

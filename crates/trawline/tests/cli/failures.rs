@@ -114,6 +114,15 @@ fn a_failed_command_leaves_its_output_file_whole() {
 }
 
 #[test]
+fn a_misplaced_address_is_repeated_without_its_password() {
+    let address = "postgres://me:hunter2@db.example/pages";
+    for args in [&[address][..], &["worker", address], &["copy", address]] {
+        let error = Project::new().fails(2, args);
+        assert!(error.contains("db.example") && !error.contains("hunter2"), "{error}");
+    }
+}
+
+#[test]
 fn a_closed_pipe_is_quiet() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
