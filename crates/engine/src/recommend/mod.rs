@@ -73,6 +73,8 @@ pub(crate) struct Advisor<'a> {
     engine: &'a Engine,
     index: Arc<dyn IndexReader>,
     request: &'a RecommendRequest,
+    /// The request's, made ready for `index`.
+    filter: Filter,
 }
 
 impl Engine {
@@ -97,7 +99,9 @@ impl Engine {
         request: &'a RecommendRequest,
     ) -> Result<Advisor<'a>, Error> {
         request.check()?;
-        let advisor = Advisor { engine: self, index: self.index_reader()?, request };
+        let search = SearchRequest { filter: request.filter.clone(), ..SearchRequest::new("") };
+        let (index, search) = self.prepare(&search)?;
+        let advisor = Advisor { engine: self, index, request, filter: search.into_owned().filter };
         advisor.recommender()?;
         Ok(advisor)
     }
@@ -105,7 +109,7 @@ impl Engine {
 
 impl Advisor<'_> {
     fn recommender(&self) -> Result<Recommender<'_>, Error> {
-        Ok(Searcher::new(&*self.index, &self.engine.synonyms).recommender(&self.request.filter)?)
+        Ok(Searcher::new(&*self.index, &self.engine.synonyms).recommender(&self.filter)?)
     }
 
     /// A recommender that also knows what `post` means, if the sites have vectors.

@@ -133,6 +133,16 @@ fn only_the_results_page_works_out_categories_unasked_and_only_after_a_classific
 }
 
 #[test]
+fn recommendations_keep_to_a_category() {
+    let project = clinic();
+    let ask =
+        |category| ["recommend", "--text", "Which symptoms are there?", "--category", category];
+    assert!(!project.json(&ask("Health"))["hits"].as_array().unwrap().is_empty());
+    assert_eq!(project.json(&ask("Computers"))["hits"], json!([]));
+    assert!(project.fails(2, &ask("Nonsense")).contains("Health"));
+}
+
+#[test]
 fn every_form_of_labelled_documents_gives_the_same_probes() {
     let project = clinic();
     let kinds = [("care/illness", "diabetes infection"), ("care/gym", "workout"), ("ice", "puck")];
