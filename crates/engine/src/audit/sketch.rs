@@ -96,10 +96,12 @@ mod tests {
 
     #[test]
     fn similarity_is_estimated_for_short_and_long_texts() {
-        for length in [100, 1_000, 20_000] {
-            // One word in 20 spoils 3 runs in 20, which leaves 17 shared among 23.
+        for (length, runs) in [(100, 100.0), (1_000, 1_000.0), (20_000, 20_000.0)] {
+            // One word in 20 spoils three runs, but the last word only one.
+            let spoiled: f64 = 3.0 * runs / 20.0 - 2.0;
+            let exact = (runs - spoiled) / (runs + spoiled);
             let estimate = text(0, length, usize::MAX).similarity(&text(0, length, 20));
-            assert!((estimate - 17.0 / 23.0).abs() < 0.08, "{length}: {estimate}");
+            assert!((estimate - exact).abs() < 0.08, "{length}: {estimate}");
         }
     }
 
