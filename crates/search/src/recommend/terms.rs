@@ -62,6 +62,8 @@ impl<'a> Terms<'a> {
             }
             if mentions.prose > 0.0 {
                 spellings = spellings.with_inflections(lexicon, &text);
+                // "Wills" shares a stem with "will", which every page has.
+                spellings.0.retain(|(spelling, _)| !spelling.is_stop_word);
             }
             let word = Word { text, mentions };
             match spellings.0.iter().map(|(spelling, _)| spelling.term).min() {

@@ -86,6 +86,12 @@ fn a_post_is_answered_alike_whatever_came_before_it() {
 }
 
 #[test]
+fn a_word_does_not_match_a_stop_word_of_its_stem() {
+    let project = Project::with_site([("a.md", "# Plans\n\nThat is all, and that is the plan.")]);
+    assert_eq!(answer(&project, "thats")["hits"], json!([]));
+}
+
+#[test]
 fn synonyms_lead_to_the_sites_own_words() {
     let project = help_centre();
     project.write("same.txt", "money back, refund");
