@@ -131,10 +131,17 @@ impl Pace {
         self.state().crawl_delay = delay.min(limits::CRAWL_DELAY);
     }
 
+    /// Notes an answer that has just come.
     pub fn record_response_time(&self, time: Duration) {
-        let times = &mut self.state().response_times;
-        times.truncate(SAMPLES - 1);
-        times.push_front(time);
+        let mut state = self.state();
+        // A delay that was asked for must hold at the server. A slow answer may be to a request
+        // that got there late, as one on a new connection does, so count from when it can have.
+        if self.fixed_delay.is_some() || !state.crawl_delay.is_zero() {
+            let fastest = state.response_times.iter().min().copied().unwrap_or_default();
+            state.last_start = state.last_start.max(Instant::now().checked_sub(fastest));
+        }
+        state.response_times.truncate(SAMPLES - 1);
+        state.response_times.push_front(time);
     }
 
     /// Keeps every request back for `wait`, as the server asked in the answer behind `verdict`.
@@ -191,5 +198,16 @@ mod tests {
     fn the_gap_follows_the_response_time_between_nothing_and_a_cap() {
         let gap = |millis| gap_for(Duration::from_millis(millis), 4).as_millis();
         assert_eq!([gap(3), gap(80), gap(800), gap(60_000)], [0, 30, 300, 5000]);
+    }
+
+    #[test]
+    fn a_delay_counts_from_when_a_slow_request_may_have_arrived() {
+        let (delay, fastest) = (Duration::from_hours(1), Duration::from_millis(50));
+        let pace = Pace::new(1, Some(delay));
+        pace.record_response_time(fastest);
+        pace.state().last_start = None;
+        let answered = Instant::now();
+        pace.record_response_time(20 * fastest);
+        assert!(pace.later_start().unwrap() >= Some(answered + delay - fastest));
     }
 }
