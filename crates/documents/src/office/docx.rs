@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use roxmltree::{Document, Node};
 
 use super::Package;
-use super::flow::{Flow, Paragraph, Role};
+use super::flow::{Draft, Flow, Role};
 use super::numbering::Numbering;
 use super::styles::{self, Properties, Styles};
 use super::xml::{self, Element};
@@ -102,14 +102,6 @@ struct Reader<'a> {
     field: String,
 }
 
-/// A paragraph that is being read, and what must wait for its end.
-#[derive(Default)]
-struct Draft<'a> {
-    text: Paragraph,
-    notes: Vec<(u32, Flow)>,
-    text_boxes: Vec<Node<'a, 'a>>,
-}
-
 impl<'a> Reader<'a> {
     fn flow(&mut self, parent: Node<'a, 'a>) -> Flow {
         let mut flow = Flow::default();
@@ -159,7 +151,7 @@ impl<'a> Reader<'a> {
         let role = own.role.or(own.look().is_code.then_some(Role::Code));
         flow.paragraph(&draft.text, role.unwrap_or_default(), item);
         draft.notes.into_iter().for_each(|(number, note)| flow.note(number, note));
-        draft.text_boxes.into_iter().for_each(|text_box| self.blocks(text_box, flow));
+        draft.frames.into_iter().for_each(|text_box| self.blocks(text_box, flow));
     }
 
     fn inline(&mut self, parent: Node<'a, 'a>, style: Properties<'a>, draft: &mut Draft<'a>) {
@@ -179,7 +171,7 @@ impl<'a> Reader<'a> {
                 "br" | "cr" => draft.text.push("\n", look),
                 "noBreakHyphen" => draft.text.push("-", look),
                 "bookmarkStart" => draft.text.bookmarks.extend(node.get("name").map(str::to_owned)),
-                "txbxContent" => draft.text_boxes.push(node),
+                "txbxContent" => draft.frames.push(node),
                 "footnoteReference" | "endnoteReference" => {
                     self.note(node, draft).unwrap_or_default();
                 }

@@ -1,5 +1,7 @@
 //! Writes paragraphs as HTML. Lists and listings are runs of them, and notes wait for a section's end.
 
+use roxmltree::Node;
+
 use crate::Converted;
 use crate::html::{Html, heading_tag};
 
@@ -31,6 +33,15 @@ pub(super) struct Item {
     pub level: usize,
     /// `None` for a bullet.
     pub number: Option<u32>,
+}
+
+/// A paragraph that is being read, and what must wait for its end.
+#[derive(Default)]
+pub(super) struct Draft<'a> {
+    pub text: Paragraph,
+    pub notes: Vec<(u32, Flow)>,
+    /// Its text boxes and shapes.
+    pub frames: Vec<Node<'a, 'a>>,
 }
 
 /// The text of a paragraph as it is gathered.

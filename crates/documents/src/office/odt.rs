@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 use roxmltree::Node;
 
 use super::Package;
-use super::flow::{Flow, Item, Paragraph, Role};
+use super::flow::{Draft, Flow, Item, Role};
 use super::styles::{self, Properties, Styles};
 use super::xml::{self, Element};
 use crate::html::is_monospace;
@@ -57,14 +57,6 @@ struct List<'a> {
     style: &'a str,
     /// How many lists enclose the blocks.
     depth: usize,
-}
-
-/// A paragraph that is being read, and what must wait for its end.
-#[derive(Default)]
-struct Draft<'a> {
-    text: Paragraph,
-    notes: Vec<(u32, Flow)>,
-    frames: Vec<Node<'a, 'a>>,
 }
 
 impl<'a> Reader<'a> {
