@@ -96,4 +96,4 @@ pub use words::{
     CloudRequest, CloudTerm, PhraseList, PhrasesRequest, Picture, Selection, Stored, WordCloud,
     WordsError, draw_table,
 };
-pub use worker::{WorkerEvent, Workload};
+pub use worker::{StopOnDrop, WorkerEvent, Workload};

@@ -102,7 +102,7 @@ impl Engine {
 }
 
 /// Tells the threads of a scope to stop when its own code is done, however that ends.
-pub(crate) struct StopOnDrop<'a>(pub &'a AtomicBool);
+pub struct StopOnDrop<'a>(pub &'a AtomicBool);
 
 impl Drop for StopOnDrop<'_> {
     fn drop(&mut self) {

@@ -13,7 +13,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
-use trawline_engine::{Change, EmbedRequest, Engine, Error, Jobs, Reach, SearchLog, Watch};
+use trawline_engine::{
+    Change, EmbedRequest, Engine, Error, Jobs, Reach, SearchLog, StopOnDrop, Watch,
+};
 
 use super::crawl::{self, crawl_all, stop_on_signal};
 use super::output::Report;
@@ -211,15 +213,6 @@ impl Args {
         output.emit(&totals)?;
         output.flush()?;
         outcome
-    }
-}
-
-/// Tells the other threads to stop when this one is done, however it ends.
-struct StopOnDrop<'a>(&'a AtomicBool);
-
-impl Drop for StopOnDrop<'_> {
-    fn drop(&mut self) {
-        self.0.store(true, Ordering::Relaxed);
     }
 }
 
