@@ -39,7 +39,7 @@ impl<'a> Spellings<'a> {
     }
 
     pub fn is_stop_word(&self, term: &str) -> bool {
-        self.0.iter().any(|(spelling, _)| spelling.term == term && spelling.is_stop_word)
+        self.0.iter().any(|&(spelling, _)| is_stop_word_itself(spelling, term))
     }
 
     pub fn forms(&self) -> Vec<Form<'a>> {
@@ -56,5 +56,9 @@ pub(crate) fn frequency(lexicon: &Lexicon, term: &str) -> u32 {
 }
 
 pub(crate) fn is_stop_word(lexicon: &Lexicon, term: &str) -> bool {
-    Spellings::of(lexicon, term).is_stop_word(term)
+    lexicon.variants(term).any(|spelling| is_stop_word_itself(spelling, term))
+}
+
+fn is_stop_word_itself(spelling: Spelling<'_>, term: &str) -> bool {
+    spelling.term == term && spelling.is_stop_word
 }
