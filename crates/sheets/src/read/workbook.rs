@@ -13,7 +13,7 @@ use crate::{Cell, Layout, Problem, Row};
 
 const MAX_UNPACKED_BYTES: u128 = 2 << 30;
 
-/// Excel takes no longer code of a number format.
+/// The longest code of a number format that Excel takes.
 const MAX_FORMAT_BYTES: usize = 255;
 
 /// How many rows the reading thread may be ahead.
