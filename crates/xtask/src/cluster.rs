@@ -51,10 +51,15 @@ pub struct Cluster {
 impl Cluster {
     /// Starts both, with so many nodes of OpenSearch.
     pub fn start(nodes: usize) -> Result<Self> {
+        Self::with_heap(nodes, MEGABYTES)
+    }
+
+    /// The same, for an index that needs each node to have a heap of `megabytes`.
+    pub fn with_heap(nodes: usize, megabytes: u32) -> Result<Self> {
         eprintln!("starting PostgreSQL and OpenSearch");
         Ok(Self {
             postgres: Postgres::start(&[])?,
-            opensearch: OpenSearch::start(nodes, MEGABYTES)?,
+            opensearch: OpenSearch::start(nodes, megabytes)?,
         })
     }
 

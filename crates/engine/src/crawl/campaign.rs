@@ -13,7 +13,8 @@ use trawline_index::OpenSearchIndex;
 use trawline_model::StoreWriter;
 use trawline_store::{AssignmentId, Desk, PostgresStore, Posting};
 
-use super::run::{Draft, EARLY_PUBLISH_FACTOR, FIRST_EARLY_PUBLISH, Known, Run};
+use super::early::EarlyPublishes;
+use super::run::{Draft, Known, Run};
 use super::{CrawlEvent, CrawlRequest, CrawlSummary, Outcomes};
 use crate::worker::{Crew, Notice, Outages, StopOnDrop};
 use crate::{Engine, Error};
@@ -104,7 +105,7 @@ impl<'a> Campaign<'a> {
     }
 
     /// Does `step` again for as long as a server is down or another process has the write lock.
-    fn patiently(&mut self, step: fn(&mut Self) -> Result<(), Error>) -> Result<(), Error> {
+    fn patiently<T>(&mut self, step: fn(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
         let mut outages = Outages::default();
         loop {
             let error = match step(self) {
@@ -171,16 +172,17 @@ impl<'a> Campaign<'a> {
 
     /// Waits until no crawl is left to the workers, publishing now and then.
     fn follow(&mut self, notices: &Receiver<Notice>) -> Result<(), Error> {
-        let (began, mut publish_at) = (Instant::now(), FIRST_EARLY_PUBLISH);
+        let (began, mut early, mut pages) = (Instant::now(), EarlyPublishes::default(), 0);
         let is_wanted =
             |it: &Phase| matches!(it, Phase::Posted(run, _) if !is_stopped(run.request));
         while self.phases.iter().any(is_wanted) {
-            if began.elapsed() >= publish_at {
+            let run = began.elapsed();
+            if early.is_due(run, pages) {
                 self.patiently(Self::publish)?;
-                publish_at = began.elapsed() * EARLY_PUBLISH_FACTOR;
+                early.note((run, began.elapsed()), pages);
             }
             std::thread::sleep(POLL);
-            self.patiently(Self::poll)?;
+            pages = self.patiently(Self::poll)?;
             for notice in notices.try_iter() {
                 self.pass_on(&notice);
             }
@@ -201,8 +203,9 @@ impl<'a> Campaign<'a> {
         Ok(())
     }
 
-    fn poll(&mut self) -> Result<(), Error> {
-        let standings = self.desk.standings()?;
+    /// Reports and moves on the posted crawls. Returns how many pages they have read.
+    fn poll(&mut self) -> Result<u64, Error> {
+        let (standings, mut pages) = (self.desk.standings()?, 0);
         for (at, phase) in self.phases.iter_mut().enumerate() {
             let Phase::Posted(run, id) = phase else { continue };
             let Some(standing) = standings.get(id) else {
@@ -210,6 +213,7 @@ impl<'a> Campaign<'a> {
                 continue;
             };
             let (read, queued, failed) = (standing.read, standing.queued, standing.failed);
+            pages += read;
             (self.observe)(
                 at,
                 CrawlEvent::Progress(Progress { read, queued, failed, problem: None }),
@@ -219,7 +223,10 @@ impl<'a> Campaign<'a> {
             }
         }
         // If all were stopped, this process first hands in what it has read.
-        if self.requests.iter().all(is_stopped) { Ok(()) } else { self.call_off() }
+        if !self.requests.iter().all(is_stopped) {
+            self.call_off()?;
+        }
+        Ok(pages)
     }
 
     fn pass_on(&mut self, notice: &Notice) {

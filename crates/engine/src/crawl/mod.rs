@@ -1,6 +1,7 @@
 //! Crawling a source: stage, crawl, reconcile with what is published, publish.
 
 mod campaign;
+mod early;
 mod focus;
 mod loss;
 mod merge;

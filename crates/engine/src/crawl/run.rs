@@ -2,23 +2,19 @@
 
 use std::net::IpAddr;
 use std::ops::ControlFlow;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Instant, SystemTime};
 
 use trawline_crawl::{Crawl, Credentials, Ending, Focus, Source, Tools};
 use trawline_model::{CrawlId, Generation, Site, SiteSpec, Staged, Status, StoreWriter, Verdict};
 use trawline_store::OpenTo;
 use trawline_topic::Topic;
 
+use super::early::EarlyPublishes;
 use super::reconcile::{self, Reconciliation};
 use super::{CrawlEvent, CrawlRequest, CrawlSummary, Loss, Observer, focus, request, topic_of};
 use crate::locate::shown_url;
 use crate::publish::{Change, Crawled, SiteEntries, publish};
 use crate::{Engine, Error, Unread};
-
-/// A site's first crawl publishes after this long, and again each time it has run
-/// [`EARLY_PUBLISH_FACTOR`] times as long, so that those publishes cost a fixed share of it.
-pub(super) const FIRST_EARLY_PUBLISH: Duration = Duration::from_secs(15);
-pub(super) const EARLY_PUBLISH_FACTOR: u32 = 4;
 
 /// The sites that a store has, published or staged.
 pub(super) struct Known {
@@ -128,7 +124,7 @@ impl<'a> Run<'a> {
         writer: &mut dyn StoreWriter,
         observe: Observer<'_>,
     ) -> Result<(), Error> {
-        let mut pause_at = self.publishes_early().then_some(FIRST_EARLY_PUBLISH);
+        let (mut early, mut pages) = (EarlyPublishes::default(), 0);
         let mut spec = self.spec.clone();
         // A pipe is stored as standard input is, so only the request has its path.
         if spec.source == "-" {
@@ -141,17 +137,20 @@ impl<'a> Run<'a> {
                 if let Some((url, verdict)) = progress.problem {
                     observe(CrawlEvent::Failed(&unread(url, verdict)));
                 }
-                let is_due =
-                    pause_at.is_some_and(|at| self.began.elapsed() >= at) && progress.queued > 0;
+                pages = progress.read;
+                let is_due = self.publishes_early()
+                    && progress.queued > 0
+                    && early.is_due(self.began.elapsed(), pages);
                 if is_due { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             })?;
             match ending {
                 Ending::Finished => return Ok(()),
                 Ending::Stopped => return Err(Error::Stopped),
                 Ending::Paused => {
+                    let paused = self.began.elapsed();
                     let drafts = Vec::from_iter(self.so_far(writer)?);
                     engine.publish_drafts(writer, drafts, observe)?;
-                    pause_at = Some(self.began.elapsed() * EARLY_PUBLISH_FACTOR);
+                    early.note((paused, self.began.elapsed()), pages);
                 }
             }
         }

@@ -118,7 +118,7 @@ fn answer(host: u8, hit: &Hit) -> Option<trawline_mock::Reply> {
 }
 
 fn scale(bench: &Bench) -> Result<()> {
-    let cluster = Cluster::start(1)?;
+    let cluster = Cluster::with_heap(1, 4096)?;
     let columns =
         ["Pages", "Pages a second", "The command, which also publishes", "The largest worker"];
     let mut table = Table::new("Generated sites, with three workers: peak memory", columns);
