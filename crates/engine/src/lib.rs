@@ -66,15 +66,15 @@ pub use jobs::{Job, JobError, JobKind, JobProgress, JobState, Jobs, Reach};
 pub use listing::{LinkRow, PageRow, SiteRow};
 pub use memo::Patience;
 pub use recommend::{
-    Answer, Cells, Gap, GapExample, Gaps, PostColumns, PostRow, Posts, RecommendRequest, Related,
+    Advice, Answer, Cells, Gap, GapExample, Gaps, PostColumns, PostRow, Posts, RecommendRequest,
+    Related,
 };
 pub use rules::{Inference, RuleSummary, Rules, RulesError};
 pub use search::{read_queries, read_synonyms};
 pub use search_log::{SearchCount, SearchLog, Searches};
 pub use semantic::{EmbedEvent, EmbedRequest, Semantic};
 pub use sheets::{
-    Advice, AnswerTable, Cursor, PostFilter, PostPage, Question, Sheet, SheetGaps, SheetsError,
-    ShownPost,
+    AnswerTable, Cursor, PostFilter, PostPage, Question, Sheet, SheetGaps, SheetsError, ShownPost,
 };
 pub use trawline_cloud as cloud;
 pub use trawline_crawl::fetch::Network;

@@ -1,10 +1,9 @@
 //! Searching the published index.
 
-use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
-use trawline_model::index::IndexReader;
+use trawline_model::index::{Filter, IndexReader};
 use trawline_search::{SearchRequest, SearchResults, Searcher, Synonyms};
 
 use crate::input::{read_records, read_text};
@@ -13,16 +12,10 @@ use crate::{Engine, Error};
 impl Engine {
     /// The pages that answer a query, each with its best sections.
     pub fn search(&self, request: &SearchRequest) -> Result<SearchResults, Error> {
-        let (index, request) = self.prepare(request)?;
-        let request = &*request;
-        let searcher = Searcher::new(&*index, &self.synonyms);
-        let prose = searcher.prose(request);
-        Ok(match prose
-            .and_then(|text| self.affinity(&index, &request.filter.sites, || vec![(text, 1.0)]))
-        {
-            Some(affinity) => searcher.search_with(request, &affinity),
-            None => searcher.search(request),
-        }?)
+        let (index, filter) = self.prepare(&request.filter)?;
+        let request = SearchRequest { query: request.query.clone(), filter, ..*request };
+        let affinity = |prose| self.affinity(&index, &request.filter.sites, || vec![(prose, 1.0)]);
+        Ok(Searcher::new(&*index, &self.synonyms).search_with(&request, affinity)?)
     }
 
     /// Whether a search may run a model, which takes a hundred times as long as words alone.
@@ -37,22 +30,16 @@ impl Engine {
 
     /// Whole queries that a half-typed one may be heading for.
     pub fn complete(&self, request: &SearchRequest) -> Result<Vec<String>, Error> {
-        let (index, request) = self.prepare(request)?;
+        let (index, filter) = self.prepare(&request.filter)?;
+        let request = SearchRequest { query: request.query.clone(), filter, ..*request };
         Ok(Searcher::new(&*index, &self.synonyms).complete(&request)?)
     }
 
-    /// The published index, and the request with its categories resolved for that index.
-    pub(crate) fn prepare<'r>(
-        &self,
-        request: &'r SearchRequest,
-    ) -> Result<(Arc<dyn IndexReader>, Cow<'r, SearchRequest>), Error> {
-        request.check()?;
-        let (index, mut request) = (self.index_reader()?, Cow::Borrowed(request));
-        let trees = self.store()?.shelf();
-        if let Some(categories) = self.topics.resolve(trees, &index, &request.filter)? {
-            request.to_mut().filter.categories = categories;
-        }
-        Ok((index, request))
+    /// The published index, and the filter with its categories resolved for that index.
+    pub(crate) fn prepare(&self, filter: &Filter) -> Result<(Arc<dyn IndexReader>, Filter), Error> {
+        let index = self.index_reader()?;
+        let categories = self.topics.resolve(self.store()?.shelf(), &index, filter)?;
+        Ok((index, Filter { categories, ..filter.clone() }))
     }
 
     /// Those of `sites` that can be searched.

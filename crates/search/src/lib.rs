@@ -27,7 +27,7 @@ pub use recommend::{
     Glossary, Keyword, KeywordPlace, MAX_POST_BYTES, Part, Post, RankedSection, Recommendation,
     Recommender, Shortlist, Subject,
 };
-pub use request::{MAX_HITS, MAX_OFFSET, MAX_QUERY_CHARS, SearchRequest};
+pub use request::{MAX_HITS, MAX_OFFSET, MAX_QUERY_CHARS, SearchRequest, check_limit};
 pub use searcher::Searcher;
 pub use snippet::Snippet;
 pub use synonyms::{Synonyms, SynonymsError};

@@ -52,23 +52,19 @@ impl SearchRequest {
     /// # Errors
     /// If it is past one.
     pub fn check(&self) -> Result<(), SearchError> {
-        match self.query.chars().count() {
-            chars if chars > MAX_QUERY_CHARS => Err(SearchError::QueryTooLong(chars)),
-            _ if !(1..=MAX_HITS).contains(&self.limit) => Err(SearchError::PageSize(self.limit)),
-            _ if self.offset > MAX_OFFSET => Err(SearchError::Offset(self.offset)),
-            _ => Ok(()),
+        let chars = self.query.chars().count();
+        if chars > MAX_QUERY_CHARS {
+            return Err(SearchError::QueryTooLong(chars));
         }
+        check_limit(self.limit)?;
+        if self.offset > MAX_OFFSET { Err(SearchError::Offset(self.offset)) } else { Ok(()) }
     }
+}
 
-    /// The filter as pages are labelled: paths without a leading slash, and bare language codes.
-    pub(crate) fn normal_filter(&self) -> Filter {
-        let mut filter = self.filter.clone();
-        for path in &mut filter.paths {
-            *path = path.trim_start_matches('/').to_owned();
-        }
-        for language in &mut filter.languages {
-            *language = language.split(['-', '_']).next().unwrap_or_default().to_lowercase();
-        }
-        filter
-    }
+/// Checks the number of hits that are asked for.
+///
+/// # Errors
+/// If it is 0, or past [`MAX_HITS`].
+pub fn check_limit(limit: usize) -> Result<(), SearchError> {
+    if (1..=MAX_HITS).contains(&limit) { Ok(()) } else { Err(SearchError::PageSize(limit)) }
 }

@@ -58,15 +58,12 @@ impl<'a> Searcher<'a> {
         Self { index, synonyms }
     }
 
-    /// Finds, ranks and describes the pages that answer a request.
+    /// Finds, ranks and describes the pages that answer a request, by its words alone.
     ///
     /// # Errors
     /// If the request is past a limit or names an unknown site, or the index fails.
     pub fn search(&self, request: &SearchRequest) -> Result<SearchResults, SearchError> {
-        let search = self.begin(request)?;
-        let attempt =
-            if request.all { search.attempt(&request.query)? } else { search.forgiving()? };
-        search.results(attempt)
+        self.begin(request)?.by_words()
     }
 
     /// Every page that a request matches as it stands, neither ranked nor described.
@@ -88,20 +85,34 @@ impl<'a> Searcher<'a> {
         'a: 'r,
     {
         request.check()?;
+        let filter = self.checked(&request.filter)?;
+        Ok(Search { searcher: *self, request, filter, weights: search_weights() })
+    }
+
+    /// A filter of known sites, spelled as pages are labelled: paths without a leading slash, and
+    /// bare language codes.
+    pub(crate) fn checked(&self, filter: &Filter) -> Result<Filter, SearchError> {
         let known = self.index.sites();
-        if let Some(name) = request.filter.sites.iter().find(|name| !known.contains(name)) {
+        if let Some(name) = filter.sites.iter().find(|name| !known.contains(name)) {
             return Err(SearchError::UnknownSite { name: name.clone(), known: known.to_vec() });
         }
-        Ok(Search {
-            searcher: *self,
-            request,
-            filter: request.normal_filter(),
-            weights: search_weights(),
-        })
+        let mut filter = filter.clone();
+        for path in &mut filter.paths {
+            *path = path.trim_start_matches('/').to_owned();
+        }
+        for language in &mut filter.languages {
+            *language = language.split(['-', '_']).next().unwrap_or_default().to_lowercase();
+        }
+        Ok(filter)
     }
 }
 
 impl<'a> Search<'a> {
+    pub fn by_words(&self) -> Result<SearchResults, SearchError> {
+        let SearchRequest { query, all, .. } = self.request;
+        self.results(if *all { self.attempt(query)? } else { self.forgiving()? })
+    }
+
     /// `-word` is a flag, not an exclusion, where the searched pages mostly use the word as one.
     pub fn parse(&self, text: &str) -> Query {
         Query::parse(text, |flag| {

@@ -114,8 +114,8 @@ impl Engine {
             return Ok(self.search(&request)?.hits);
         };
         let request = RecommendRequest { filter, ..RecommendRequest::default() };
-        let (_, found) = self.advisor(&request)?.advise(post, DEPTH)?;
-        Ok(found.into_iter().map(|found| found.hit).collect())
+        let advice = self.advisor(&request)?.advise(post, DEPTH)?;
+        Ok(advice.hits.into_iter().map(|found| found.hit).collect())
     }
 
     fn judge(&self, judgment: &Judgment, filter: &Filter) -> Result<QueryOutcome, Error> {

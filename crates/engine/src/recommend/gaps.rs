@@ -66,7 +66,7 @@ impl Engine {
         let advisor = self.advisor(request)?;
         let examine = |row: PostRow| {
             let post = without_html(row.post);
-            let is_open = !post.is_empty() && !advisor.advise(&post, 0)?.0;
+            let is_open = !post.is_empty() && !advisor.advise(&post, 0)?.confident;
             let example = || GapExample { id: row.id, text: post.headline() };
             let subjects =
                 || Ok::<_, Error>(advisor.recommender()?.subjects(&post, &language(&post)));

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use trawline_model::index::{Filter, IndexReader};
 use trawline_search::{
-    Glossary, Keyword, Post, Recommendation, Recommender, SearchRequest, Searcher,
+    Glossary, Keyword, Post, Recommendation, Recommender, Searcher, check_limit,
 };
 
 pub use gaps::{Gap, GapExample, Gaps};
@@ -48,7 +48,7 @@ impl Default for RecommendRequest {
 impl RecommendRequest {
     /// Refuses a request that asks for too much.
     pub fn check(&self) -> Result<(), Error> {
-        Ok(SearchRequest { limit: self.limit, ..SearchRequest::new("") }.check()?)
+        Ok(check_limit(self.limit)?)
     }
 }
 
@@ -64,6 +64,15 @@ pub struct Answer {
     pub confident: bool,
     /// The terms of the sites that it mentions.
     pub keywords: Vec<Keyword>,
+    /// Best first.
+    pub hits: Vec<Recommendation>,
+}
+
+/// What the sites say to a post.
+#[derive(Clone, Debug)]
+pub struct Advice {
+    /// Whether they seem to answer it at all. If not, the hits are only the nearest sections.
+    pub confident: bool,
     /// Best first.
     pub hits: Vec<Recommendation>,
 }
@@ -99,9 +108,8 @@ impl Engine {
         request: &'a RecommendRequest,
     ) -> Result<Advisor<'a>, Error> {
         request.check()?;
-        let search = SearchRequest { filter: request.filter.clone(), ..SearchRequest::new("") };
-        let (index, search) = self.prepare(&search)?;
-        let advisor = Advisor { engine: self, index, request, filter: search.into_owned().filter };
+        let (index, filter) = self.prepare(&request.filter)?;
+        let advisor = Advisor { engine: self, index, request, filter };
         advisor.recommender()?;
         Ok(advisor)
     }
@@ -122,15 +130,15 @@ impl Advisor<'_> {
         Ok(self.recommender()?.with_affinity(affinity))
     }
 
-    /// Whether the sites answer a post that has no HTML, and their best `limit` sections for it.
-    pub fn advise(&self, post: &Post, limit: usize) -> Result<(bool, Vec<Recommendation>), Error> {
+    /// What the sites say to a post that has no HTML, in up to `limit` sections.
+    pub fn advise(&self, post: &Post, limit: usize) -> Result<Advice, Error> {
         let shortlist = self.recommender_for(post)?.shortlist(post, limit)?;
-        Ok((shortlist.confident, shortlist.describe(limit, |_| true)?))
+        Ok(Advice { confident: shortlist.confident, hits: shortlist.describe(limit, |_| true)? })
     }
 
     fn answer(&self, mut row: PostRow, glossary: &Glossary) -> Result<Answer, Error> {
         row.post = without_html(row.post);
-        let (confident, hits) = self.advise(&row.post, self.request.limit)?;
+        let Advice { confident, hits } = self.advise(&row.post, self.request.limit)?;
         let (empty, keywords) = (row.post.is_empty(), glossary.keywords(&row.post));
         Ok(Answer { row, empty, confident, keywords, hits })
     }

@@ -1,10 +1,10 @@
 //! Reading through a sheet, a few posts at a time. Only those posts are answered.
 
 use rayon::prelude::*;
-use trawline_search::{Keyword, Post, Recommendation};
+use trawline_search::{Keyword, Post};
 
 use super::{RUN, Sheet, SheetsError, StoredPost, TYPES, parts, read, type_place};
-use crate::{Engine, Error, Patience, RecommendRequest};
+use crate::{Advice, Engine, Error, Patience, RecommendRequest};
 
 /// The posts of a page.
 const PAGE: usize = 20;
@@ -63,15 +63,6 @@ pub struct ShownPost {
     pub keywords: Vec<Keyword>,
     /// What the sites say to it, unless it is empty or no site is stored.
     pub advice: Option<Advice>,
-}
-
-/// What the sites say to a post.
-#[derive(Clone, Debug)]
-pub struct Advice {
-    /// Whether they seem to answer it at all. If not, the hits are only the nearest sections.
-    pub confident: bool,
-    /// Best first.
-    pub hits: Vec<Recommendation>,
 }
 
 impl Engine {
@@ -141,8 +132,7 @@ impl Engine {
         };
         let advise = |shown: &mut ShownPost| {
             if let Some(advisor) = advisor.as_ref().filter(|_| !shown.post.is_empty()) {
-                let (confident, hits) = advisor.advise(&shown.post, request.limit)?;
-                shown.advice = Some(Advice { confident, hits });
+                shown.advice = Some(advisor.advise(&shown.post, request.limit)?);
             }
             Ok::<_, Error>(())
         };

@@ -17,7 +17,7 @@ use trawline_model::{Shelf, StoreError};
 use trawline_search::Post;
 use trawline_sheets::WriteError;
 
-pub use browse::{Advice, Cursor, PostFilter, PostPage, ShownPost};
+pub use browse::{Cursor, PostFilter, PostPage, ShownPost};
 pub use question::Question;
 pub use reports::SheetGaps;
 pub use table::AnswerTable;

@@ -89,15 +89,15 @@ impl PageTopics {
         Ok(shelf.top(TREES, 1)?.pop().map(|(_, count)| count))
     }
 
-    /// Makes `filter` ready for `index`; `None` if it names no category, so is ready as it stands.
+    /// The categories that `filter` names, as `index` can test them.
     pub fn resolve(
         &self,
         trees: &dyn Shelf,
         index: &Arc<dyn IndexReader>,
         filter: &Filter,
-    ) -> Result<Option<CategoryFilter>, Error> {
+    ) -> Result<CategoryFilter, Error> {
         if filter.categories.wanted.is_empty() {
-            return Ok(None);
+            return Ok(CategoryFilter::default());
         }
         let known = self.categories(trees, index)?;
         let (paths, mut wanted) = (known.paths_of(&filter.sites), Vec::new());
@@ -109,7 +109,7 @@ impl PageTopics {
         if wanted.iter().any(|path| path == ROOT) {
             wanted.clear();
         }
-        Ok(Some(CategoryFilter { wanted, known: Some(Arc::clone(&known.categories)) }))
+        Ok(CategoryFilter { wanted, known: Some(Arc::clone(&known.categories)) })
     }
 
     fn categories(

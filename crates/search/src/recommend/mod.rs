@@ -24,7 +24,7 @@ pub use subjects::Subject;
 
 use crate::rank::Ranker;
 use crate::semantic::{Affinity, Fusion, WINDOW};
-use crate::{SearchError, SearchRequest, Searcher};
+use crate::{SearchError, Searcher};
 
 /// The fewest pages that are ranked.
 const PAGES: usize = 20;
@@ -54,8 +54,7 @@ impl<'a> Searcher<'a> {
     /// # Errors
     /// If the filter names an unknown site.
     pub fn recommender(self, filter: &Filter) -> Result<Recommender<'a>, SearchError> {
-        let request = SearchRequest { filter: filter.clone(), ..SearchRequest::new("") };
-        let filter = self.begin(&request)?.filter;
+        let filter = self.checked(filter)?;
         Ok(Recommender { searcher: self, filter, weights: weights::for_posts(), affinity: None })
     }
 }

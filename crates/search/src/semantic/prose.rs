@@ -8,7 +8,7 @@ use super::fusion::{FusedPage, Fusion, WINDOW};
 use crate::plan::forms;
 use crate::query::Query;
 use crate::rank::Ranker;
-use crate::searcher::{MAX_KEYWORDS, RankedPage};
+use crate::searcher::{MAX_KEYWORDS, RankedPage, Search};
 use crate::{SearchError, SearchRequest, SearchResults, Searcher};
 
 /// Fewer words than this are keywords even with a stop word among them, as in "with statement".
@@ -35,25 +35,35 @@ impl Searcher<'_> {
             .then_some(query.wanted_text)
     }
 
-    /// Like [`Searcher::search`], fusing in the affinity of the request's [`Searcher::prose`].
+    /// Like [`Searcher::search`]; but a request that has [`Searcher::prose`] is ranked by meaning
+    /// too, if `affinity` knows how near the sections are to that.
     ///
     /// # Errors
     /// As for [`Searcher::search`].
     pub fn search_with(
         &self,
         request: &SearchRequest,
-        affinity: &Affinity,
+        affinity: impl FnOnce(String) -> Option<Affinity>,
     ) -> Result<SearchResults, SearchError> {
         let search = self.begin(request)?;
-        let mut attempt = search.forgiving()?;
-        let recall = search.recall(&attempt.plan);
+        match self.prose(request).and_then(affinity) {
+            Some(affinity) => search.by_words_and_meaning(&affinity),
+            None => search.by_words(),
+        }
+    }
+}
+
+impl Search<'_> {
+    fn by_words_and_meaning(&self, affinity: &Affinity) -> Result<SearchResults, SearchError> {
+        let (index, mut attempt) = (self.searcher.index, self.forgiving()?);
+        let recall = self.recall(&attempt.plan);
         let recall = Recall { pages: recall.pages.max(WINDOW), ..recall };
-        attempt.candidates = self.index.recall(&recall)?;
-        let fusion = Fusion::widen(affinity, self.index, &recall, &mut attempt.candidates)?;
+        attempt.candidates = index.recall(&recall)?;
+        let fusion = Fusion::widen(affinity, index, &recall, &mut attempt.candidates)?;
 
         let pages = &attempt.candidates.pages;
         let ranker =
-            Ranker::new(&attempt.plan.clauses, &attempt.candidates.statistics, &search.weights);
+            Ranker::new(&attempt.plan.clauses, &attempt.candidates.statistics, &self.weights);
         let trust = trust(pages, attempt.plan.wanted);
         let fused = fusion.rank(pages, trust, |page| {
             page.sections.iter().map(|section| ranker.score(page, section)).collect()
@@ -64,8 +74,8 @@ impl Searcher<'_> {
         };
         attempt.ranking = fused.iter().map(scored).collect();
 
-        let mut results = search.results(attempt)?;
-        for (hit, fused) in results.hits.iter_mut().zip(fused.iter().skip(request.offset)) {
+        let mut results = self.results(attempt)?;
+        for (hit, fused) in results.hits.iter_mut().zip(fused.iter().skip(self.request.offset)) {
             if let Some(explanation) = &mut hit.explanation {
                 explanation.blend = fused.sections.first().map(|&(_, blend)| blend);
             }
