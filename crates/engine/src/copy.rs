@@ -12,7 +12,7 @@ use trawline_model::{
 
 use crate::publish::{Change, Crawled, SiteEntries, publish};
 use crate::topics::PageTopics;
-use crate::{Engine, Error};
+use crate::{Engine, Error, shelved};
 
 /// The pages that are read at a time.
 const PAGES_AT_ONCE: usize = 100;
@@ -89,7 +89,7 @@ impl Engine {
         for name in &names {
             if models.contains_key(name) || taken.contains(name) {
                 to.vectors().set_model(name, models.get(name).map(String::as_str))?;
-                destination.glossaries.forget(name);
+                shelved::forget(to.shelf(), name)?;
                 PageTopics::forget(to.shelf(), name)?;
             }
         }

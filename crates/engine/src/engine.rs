@@ -36,7 +36,7 @@ impl Engine {
         Self {
             backends: Backends::embedded(&folder),
             workload: Workload::default(),
-            glossaries: Glossaries::new(Some(folder.join("glossaries"))),
+            glossaries: Glossaries::default(),
             topics: PageTopics::default(),
             folder,
             open_index: Mutex::default(),
@@ -51,8 +51,7 @@ impl Engine {
     /// they are needed. The data folder then holds nothing but the replies of probed services.
     #[must_use]
     pub fn in_cluster(self, store: impl Into<String>, index: impl Into<String>) -> Self {
-        let backends = Backends::cluster(store.into(), index.into());
-        Self { backends, glossaries: Glossaries::new(None), ..self }
+        Self { backends: Backends::cluster(store.into(), index.into()), ..self }
     }
 
     /// Whether its store and index are servers, so that any use of them waits for the network.
@@ -97,7 +96,7 @@ impl Engine {
 
     /// The writer of the store, which is made if it does not exist.
     pub(crate) fn writer(&self) -> Result<Box<dyn StoreWriter + '_>, Error> {
-        Ok(self.backends.store(&self.folder)?.write()?)
+        Ok(self.store_to_fill()?.write()?)
     }
 
     /// The published generation of the index, rebuilt from the store if it must be.

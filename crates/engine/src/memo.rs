@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use trawline_model::Site;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::Error;
@@ -32,12 +31,6 @@ pub(crate) fn key(parts: impl Hash) -> u64 {
     let mut hasher = Xxh3Default::new();
     parts.hash(&mut hasher);
     hasher.finish()
-}
-
-/// The key of what this `version` of some work makes of a site. It differs between any two states
-/// of the site.
-pub(crate) fn stamp(version: u32, site: &Site) -> u64 {
-    key((version, &site.spec.name, site.crawl.0, site.pages, site.crawled_at))
 }
 
 impl<T, const N: usize> Default for Memo<T, N> {

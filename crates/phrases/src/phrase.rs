@@ -1,9 +1,9 @@
 //! A phrase and its figures.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// A phrase and its figures in a [`Corpus`](crate::Corpus).
-#[derive(Clone, Debug, PartialEq, Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Phrase {
     /// Its commonest spelling.
     pub text: String,

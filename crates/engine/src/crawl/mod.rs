@@ -25,8 +25,6 @@ pub(crate) use run::unread;
 pub(crate) use summary::is_reported;
 pub use summary::{CrawlSummary, Reason};
 
-use crate::publish::{Change, publish};
-use crate::topics::PageTopics;
 use crate::{Engine, Error, Unread};
 use campaign::Campaign;
 use run::{Known, Run};
@@ -131,22 +129,5 @@ impl Engine {
         source.is_ok_and(|source| {
             sites.iter().any(|site| request::is_same_source(&site.source, &source.canonical()))
         })
-    }
-
-    /// Removes a site, with any unfinished crawl of it. Returns the number of its pages.
-    pub fn remove(&self, name: &str) -> Result<u64, Error> {
-        let mut writer = self.store()?.write()?;
-        if let Some(site) = writer.sites()?.iter().find(|site| site.spec.name == name) {
-            publish(&mut *writer, &self.backends, Change::Remove(name))?;
-            self.glossaries.forget(name);
-            drop(writer);
-            self.forget_insights(name)?;
-            self.forget_vectors(name)?;
-            PageTopics::forget(self.store()?.shelf(), name)?;
-            return Ok(site.pages);
-        }
-        let staged = writer.staged()?.into_iter().find(|staged| staged.spec.name == name);
-        writer.discard(staged.ok_or_else(|| Error::UnknownSite(name.to_owned()))?.crawl)?;
-        Ok(0)
     }
 }

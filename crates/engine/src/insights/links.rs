@@ -117,7 +117,7 @@ impl Insights<'_> {
     /// Links from other sites can change which pages rank best, so those are part of the stamp.
     fn link_map(&self, best: &[PageRow]) -> Result<Option<Arc<LinkMap>>, Error> {
         let stamp = key((self.stamp(), best.iter().map(|page| &page.id).collect::<Vec<_>>()));
-        self.shelved(("links", stamp), &self.engine.findings.links, || self.read_links())
+        self.shelved("links", stamp, &self.engine.findings.links, || self.read_links())
     }
 
     fn read_links(&self) -> Result<LinkMap, Error> {

@@ -1,7 +1,7 @@
 //! What there is to say about a site or a page: its words, its links and its topics.
 //!
 //! What takes a pass over a whole site is worked out once for each state of that site, cut down to
-//! what can be shown, and kept on the store's shelf, where every process finds it.
+//! what can be shown, and shelved.
 
 mod links;
 mod wording;
@@ -14,16 +14,17 @@ use trawline_cloud::Word;
 use trawline_model::Site;
 
 pub use links::{Hubs, Neighbours, Tie};
-pub use wording::{PhraseRow, Wording};
+pub use wording::Wording;
 
 use crate::locate::{chosen_sites, locate};
-use crate::memo::{Memo, key, stamp};
+use crate::memo::{Memo, key};
+use crate::shelved::{Shelved, stamp};
 use crate::topics::{Classified, PageTopics, Thresholds};
 use crate::{Audit, Engine, Error, FaultKind, PageRow, Patience, RecommendRequest, WordCloud};
 use links::LinkMap;
 
 /// Raised whenever the same pages would give other results, or their types change.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// The sites whose results are in memory at once.
 const SITES: usize = 8;
@@ -92,19 +93,6 @@ impl Engine {
         }
         Ok(())
     }
-
-    /// Deletes what is kept of a site that is removed.
-    pub(crate) fn forget_insights(&self, site: &str) -> Result<(), Error> {
-        let (kept, kind) = (self.store()?.shelf(), kind(site));
-        if !kept.list(&kind)?.is_empty() {
-            kept.clear(&kind)?;
-        }
-        Ok(())
-    }
-}
-
-fn kind(site: &str) -> String {
-    format!("insights/{:016x}", key(site))
 }
 
 impl Insights<'_> {
@@ -127,7 +115,7 @@ impl Insights<'_> {
 
     /// The faults of the whole site, of every kind.
     pub fn audit(&self) -> Result<Option<Arc<Audit>>, Error> {
-        self.shelved(("audit", self.stamp()), &self.engine.findings.audits, || {
+        self.shelved("audit", self.stamp(), &self.engine.findings.audits, || {
             Ok(self.engine.audit(Some(self.name()), FaultKind::ALL)?.remove(0))
         })
     }
@@ -143,24 +131,13 @@ impl Insights<'_> {
     /// A result of the whole site: from memory, from the shelf or, with patience, from `make`.
     fn shelved<T: Serialize + DeserializeOwned>(
         &self,
-        (name, stamp): (&str, u64),
+        name: &str,
+        stamp: u64,
         memo: &Memo<T, SITES>,
         make: impl FnOnce() -> Result<T, Error>,
     ) -> Result<Option<Arc<T>>, Error> {
-        let (kept, kind) = (self.engine.store()?.shelf(), kind(self.name()));
-        // A store that can only be read costs time, and nothing else.
-        let saved = || {
-            let bytes = kept.get(&kind, name).ok()??;
-            postcard::from_bytes(bytes.strip_prefix(&stamp.to_le_bytes())?).ok()
-        };
-        let make = || {
-            let value = make()?;
-            if let Ok(bytes) = postcard::to_extend(&value, stamp.to_le_bytes().to_vec()) {
-                let _ = kept.put(&kind, name, &bytes);
-            }
-            Ok(value)
-        };
-        let known = memo.within(self.patience, stamp, || saved().map_or_else(make, Ok))?;
-        Ok(known.or_else(|| saved().map(|saved| memo.put(stamp, saved))))
+        let kept = Shelved { shelf: self.engine.store()?.shelf(), site: self.name(), name, stamp };
+        let known = memo.within(self.patience, stamp, || kept.get_or_make(make))?;
+        Ok(known.or_else(|| kept.get().map(|saved| memo.put(stamp, saved))))
     }
 }

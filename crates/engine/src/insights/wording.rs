@@ -29,26 +29,9 @@ pub struct Wording {
     /// The number of their words, stop words included.
     pub words: usize,
     /// Their keyphrases, best first.
-    pub phrases: Vec<PhraseRow>,
+    pub phrases: Vec<Phrase>,
     /// The words of their cloud, the most telling first, with their weights.
     terms: Vec<(String, f64)>,
-}
-
-/// A keyphrase, with the figures that `phrases` prints.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct PhraseRow {
-    /// Its commonest spelling.
-    pub text: String,
-    /// How many words it has.
-    pub words: usize,
-    /// How often it occurs.
-    pub count: u64,
-    /// Its count times its words, over all words of the text.
-    pub density: f64,
-    /// How much it says.
-    pub score: f64,
-    /// How many pages hold it.
-    pub pages: u32,
 }
 
 /// Why reading pages ended early.
@@ -72,9 +55,7 @@ impl Insights<'_> {
         let findings = &self.engine.findings;
         match &self.page {
             Some(_) => findings.pages.get(self.key(None), || self.read_wording()).map(Some),
-            None => {
-                self.shelved(("wording", self.stamp()), &findings.sites, || self.read_wording())
-            }
+            None => self.shelved("wording", self.stamp(), &findings.sites, || self.read_wording()),
         }
     }
 
@@ -125,15 +106,7 @@ impl Insights<'_> {
         if let Err(Halt::Failed(error)) = reading {
             return Err(*error);
         }
-        let row = |Phrase { text, words, count, density, score, pages, .. }| PhraseRow {
-            text,
-            words,
-            count,
-            density,
-            score,
-            pages,
-        };
-        let phrases = corpus.top(PHRASES).into_iter().map(row).collect();
+        let phrases = corpus.top(PHRASES);
         corpus.set_max_words(CLOUD_PHRASE_WORDS);
         let words = weighed(&corpus.terms(Self::CLOUD_WORDS, &[]), &Relevance::default());
         let terms = words.into_iter().map(|word| (word.text, word.weight)).collect();

@@ -1,21 +1,19 @@
 //! Gathering the glossary of the stored sites, and keeping it until they change.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use trawline_crawl::GlobList;
-use trawline_model::{Page, Published, Site};
+use trawline_model::{Page, Published, Shelf, Site};
 use trawline_phrases::{Corpus, Options};
 use trawline_search::Glossary;
 use trawline_text::Language;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::RecommendRequest;
 use crate::document::load;
 use crate::listing::each_page;
-use crate::memo::{Memo, key, stamp};
+use crate::memo::{Memo, key};
+use crate::shelved::{Shelved, stamp};
 use crate::{Engine, Error, Patience};
 
 /// Raised whenever the same pages would give another glossary.
@@ -30,60 +28,18 @@ const KEYPHRASE_WORDS: usize = 2_000_000;
 const WORDS_PER_KEYPHRASE: usize = 400;
 const LEAST_KEYPHRASES: usize = 50;
 
-/// The most glossaries in memory, one for each choice of sites.
-const MAX_KEPT: usize = 8;
+/// The glossaries that were last used, one for each choice of sites.
+pub(crate) type Glossaries = Memo<Glossary, 8>;
 
-/// The glossaries that were last used, and the folder that keeps each site's between runs.
-pub(crate) struct Glossaries {
-    /// None in a cluster, whose processes keep nothing on disk.
-    folder: Option<PathBuf>,
-    kept: Memo<Glossary, MAX_KEPT>,
-}
-
-impl Glossaries {
-    pub fn new(folder: Option<PathBuf>) -> Self {
-        Self { folder, kept: Memo::default() }
+/// The glossaries of some sites as one.
+fn of_sites(store: &dyn Published, shelf: &dyn Shelf, sites: &[Site]) -> Result<Glossary, Error> {
+    let mut glossary = Glossary::default();
+    for site in sites {
+        let stamp = stamp(VERSION, site);
+        let kept = Shelved { shelf, site: &site.spec.name, name: "glossary", stamp };
+        glossary.merge(kept.get_or_make(|| gather(store, site))?);
     }
-
-    fn of_sites(&self, store: &dyn Published, sites: &[Site]) -> Result<Glossary, Error> {
-        let mut glossary = Glossary::default();
-        for site in sites {
-            glossary.merge(self.of_site(store, site)?);
-        }
-        Ok(glossary)
-    }
-
-    fn of_site(&self, store: &dyn Published, site: &Site) -> Result<Glossary, Error> {
-        let Some(path) = self.path(&site.spec.name) else { return gather(store, site) };
-        let saved = std::fs::read(&path).ok().and_then(|bytes| {
-            postcard::from_bytes(bytes.strip_prefix(&stamp(VERSION, site).to_le_bytes())?).ok()
-        });
-        if let Some(glossary) = saved {
-            return Ok(glossary);
-        }
-        let glossary = gather(store, site)?;
-        // A data folder that can only be read costs time, and nothing else.
-        let _ = save(&path, stamp(VERSION, site), &glossary);
-        Ok(glossary)
-    }
-
-    /// Deletes what is kept of a site that is removed.
-    pub fn forget(&self, site: &str) {
-        let _ = self.path(site).map(std::fs::remove_file);
-    }
-
-    fn path(&self, site: &str) -> Option<PathBuf> {
-        Some(self.folder.as_ref()?.join(format!("{:016x}", xxh3_64(site.as_bytes()))))
-    }
-}
-
-fn save(path: &Path, stamp: u64, glossary: &Glossary) -> std::io::Result<()> {
-    let bytes = postcard::to_extend(glossary, stamp.to_le_bytes().to_vec());
-    let folder = path.parent().unwrap_or(path);
-    std::fs::create_dir_all(folder)?;
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-    draft.write_all(&bytes.map_err(std::io::Error::other)?)?;
-    Ok(draft.persist(path).map(drop)?)
+    Ok(glossary)
 }
 
 fn gather(store: &dyn Published, site: &Site) -> Result<Glossary, Error> {
@@ -135,8 +91,8 @@ impl Engine {
         let is_chosen = |site: &&Site| chosen.is_empty() || chosen.contains(&site.spec.name);
         let sites: Vec<Site> = all.iter().filter(is_chosen).cloned().collect();
         let key = key(sites.iter().map(|site| stamp(VERSION, site)).collect::<Vec<_>>());
-        let merge = || self.glossaries.of_sites(&*store, &sites);
-        let Some(mut glossary) = self.glossaries.kept.within(patience, key, merge)? else {
+        let merge = || of_sites(&*store, self.store()?.shelf(), &sites);
+        let Some(mut glossary) = self.glossaries.within(patience, key, merge)? else {
             return Ok(None);
         };
         for glob in &request.keywords_from {

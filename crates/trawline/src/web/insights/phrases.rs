@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 
-use trawline_engine::{PhraseRow, Wording};
+use trawline_engine::Wording;
+use trawline_engine::phrases::Phrase;
 
 use crate::http::problem::Problem;
 use crate::web::parts::{Chip, Here};
@@ -10,7 +11,7 @@ use crate::web::parts::{Chip, Here};
 const ROWS: usize = 14;
 
 /// Puts two phrases in a column's usual order.
-type Order = fn(&PhraseRow, &PhraseRow) -> Ordering;
+type Order = fn(&Phrase, &Phrase) -> Ordering;
 
 /// Each column's name in `sort`, its heading and its order. Without `sort`, it is the last.
 const COLUMNS: [(&str, &str, Order); 5] = [
@@ -24,7 +25,7 @@ const COLUMNS: [(&str, &str, Order); 5] = [
 pub(super) struct PhraseTable {
     pub columns: Vec<Column>,
     pub lengths: Vec<Chip>,
-    pub rows: Vec<PhraseRow>,
+    pub rows: Vec<Phrase>,
     /// The highest density of the chosen phrases, on any page of the table.
     pub densest: f64,
     pub offset: usize,

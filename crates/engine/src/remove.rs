@@ -1,0 +1,24 @@
+//! Removing a site, and all that was worked out from it.
+
+use crate::publish::{Change, publish};
+use crate::topics::PageTopics;
+use crate::{Engine, Error, shelved};
+
+impl Engine {
+    /// Removes a site, with any unfinished crawl of it. Returns the number of its pages.
+    pub fn remove(&self, name: &str) -> Result<u64, Error> {
+        let store = self.store()?;
+        let mut writer = store.write()?;
+        let Some(site) = writer.sites()?.into_iter().find(|site| site.spec.name == name) else {
+            let staged = writer.staged()?.into_iter().find(|staged| staged.spec.name == name);
+            writer.discard(staged.ok_or_else(|| Error::UnknownSite(name.to_owned()))?.crawl)?;
+            return Ok(0);
+        };
+        publish(&mut *writer, &self.backends, Change::Remove(name))?;
+        drop(writer);
+        shelved::forget(store.shelf(), name)?;
+        self.forget_vectors(name)?;
+        PageTopics::forget(store.shelf(), name)?;
+        Ok(site.pages)
+    }
+}
