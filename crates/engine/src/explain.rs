@@ -1,7 +1,11 @@
 //! Why a URL is, or is not, in the index.
 
+use std::cmp::Reverse;
+
 use serde::Serialize;
-use trawline_model::{Published, Site, Status, Verdict, is_web_address};
+use trawline_model::{
+    Entry, PageRecord, Published, Sighting, Site, Status, Verdict, is_web_address,
+};
 
 use crate::crawl::{PageRelevance, topic_of};
 use crate::locate::{
@@ -32,7 +36,7 @@ pub struct UrlExplanation {
 }
 
 /// How much a site knows about a URL. The best-informed one explains it.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Knowledge {
     OutOfScope,
     Unseen,
@@ -40,46 +44,22 @@ enum Knowledge {
     Stored,
 }
 
+/// What one site makes of a URL.
+struct Fate {
+    knowledge: Knowledge,
+    status: &'static str,
+    reason: String,
+    remedy: &'static str,
+}
+
 impl Engine {
     /// Says why the URL or id is, or is not, in the index of one site or of any.
     pub fn explain(&self, name: &str, site: Option<&str>) -> Result<UrlExplanation, Error> {
         let store = self.published()?;
-        let mut explanations = Vec::new();
-        for site in chosen_sites(&*store, site)? {
-            let page = match locate(&*store, name, Some(&site.spec.name)) {
-                Err(Error::UnknownPage(_)) => None,
-                located => Some(located?.page),
-            };
-            let bare = name.split('#').next().unwrap_or(name);
-            let names = route_readings(&site, name).unwrap_or_else(|| vec![(bare, None)]);
-            let urls: Vec<_> =
-                names.iter().flat_map(|(name, _)| stored_urls(&site, name)).collect();
-            let is_known = |url: &&String| {
-                matches!(store.sighting(site.crawl, url), Ok(Some(_)))
-                    || matches!(store.entry(&site.spec.name, url), Ok(Some(_)))
-            };
-            let mut url =
-                urls.iter().find(is_known).or(urls.last()).map_or(bare, String::as_str).to_owned();
-            if let Some(page) = page.as_ref().filter(|_| !site.spec.is_web())
-                && store.entry(&site.spec.name, &url)?.is_none()
-            {
-                url.clone_from(&page.url);
-            }
-            let (knowledge, explanation) = explain_in(&*store, &site, &url)?;
-            let topic = (topic_of(&site.spec.options)?.zip(page.as_ref()))
-                .map(|(topic, page)| PageRelevance::of(&*store, &topic, &page.url, page.content))
-                .transpose()?;
-            explanations.push((
-                knowledge,
-                UrlExplanation {
-                    url: without_secrets(name),
-                    searchable: page.is_some(),
-                    topic,
-                    ..explanation
-                },
-            ));
-        }
-        let best = explanations.into_iter().rev().max_by(|a, b| a.0.cmp(&b.0));
+        let sites = chosen_sites(&*store, site)?;
+        let explanations = sites.iter().map(|site| explain_in(&*store, site, name));
+        let explanations = explanations.collect::<Result<Vec<_>, _>>()?;
+        let best = explanations.into_iter().min_by_key(|&(knowledge, _)| Reverse(knowledge));
         best.map(|(_, explanation)| explanation).ok_or_else(|| self.nothing_stored())
     }
 }
@@ -87,83 +67,119 @@ impl Engine {
 fn explain_in(
     store: &dyn Published,
     site: &Site,
-    url: &str,
+    name: &str,
 ) -> Result<(Knowledge, UrlExplanation), Error> {
-    let entry = store.entry(&site.spec.name, url)?;
-    let sighting = store.sighting(site.crawl, url)?;
-    let linked_from = sighting.as_ref().and_then(|seen| seen.referrer.as_deref()).map(shown_url);
-    let seen = sighting.as_ref().and_then(|seen| seen.verdict.as_ref());
-    let of =
-        |verdict: &Verdict| (verdict.status.name(), sentence(verdict), verdict.status.remedy());
-    let cut_short = site.notes.incomplete.as_deref().unwrap_or("the crawl has not finished");
-
-    let (knowledge, (status, reason, remedy)) = if let Some(entry) = entry {
-        let duplicate = entry.merged_into.map(|page| Verdict::new(Status::Duplicate, page));
-        let (status, reason, remedy) = of(&duplicate.unwrap_or(entry.finding.verdict));
-        let parts = match seen {
-            Some(verdict) if verdict.status.keeps_copy() => {
-                let last = sentence(verdict);
-                (
-                    status,
-                    format!("{reason}, from its last good copy; in the latest crawl it was {last}"),
-                    verdict.status.remedy(),
-                )
-            }
-            Some(_) => (status, reason, remedy),
-            None => (
-                status,
-                format!(
-                    "{reason}, from its last good copy; the latest crawl did not reach it ({cut_short})"
-                ),
-                remedy,
-            ),
-        };
-        (Knowledge::Stored, parts)
-    } else if let Some(verdict) =
-        seen.cloned().or_else(|| trawline_crawl::judge(&site.spec, &site.notes, url))
-    {
-        (
-            if verdict.status == Status::OutOfScope && seen.is_none() {
-                Knowledge::OutOfScope
-            } else {
-                Knowledge::Seen
-            },
-            of(&verdict),
-        )
-    } else if sighting.is_some() {
-        let reason = format!("linked, but not reached ({cut_short})");
-        (Knowledge::Seen, ("not_reached", reason, "raise --max-pages, or run the crawl again"))
-    } else if site.spec.options.topic.is_some() && site.notes.incomplete.is_some() {
-        let reason = format!("not reached ({cut_short})");
-        (Knowledge::Unseen, ("not_reached", reason, "raise --max-pages, or widen --topic"))
-    } else if site.spec.is_web() {
-        let reason = "never linked: no crawled page or sitemap names it".to_owned();
-        (Knowledge::Unseen, ("never_linked", reason, "link to it, or list it in a sitemap"))
-    } else if is_web_address(url) && !url.starts_with(&site.notes.root) {
-        (Knowledge::OutOfScope, of(&Status::OutOfScope.into()))
-    } else {
-        let reason =
-            "never seen: the source has no such document, or it is hidden or of another type"
-                .to_owned();
-        (
-            Knowledge::Unseen,
-            ("never_linked", reason, "check its path below the folder, and crawl again"),
-        )
+    let page = match locate(store, name, Some(&site.spec.name)) {
+        Err(Error::UnknownPage(_)) => None,
+        located => Some(located?.page),
     };
-    let site = site.spec.name.clone();
-    Ok((
-        knowledge,
-        UrlExplanation {
-            url: String::new(),
-            status,
-            reason,
-            searchable: false,
+    let url = url_meant(store, site, name, page.as_ref())?;
+    let sighting = store.sighting(site.crawl, &url)?;
+    let seen = sighting.as_ref().and_then(|seen| seen.verdict.as_ref());
+    let Fate { knowledge, status, reason, remedy } = match store.entry(&site.spec.name, &url)? {
+        Some(entry) => Fate::of_stored(site, entry, seen),
+        None => Fate::of_absent(site, &url, sighting.as_ref()),
+    };
+    let topic = (topic_of(&site.spec.options)?.zip(page.as_ref()))
+        .map(|(topic, page)| PageRelevance::of(store, &topic, &page.url, page.content));
+    let explanation = UrlExplanation {
+        url: without_secrets(name),
+        status,
+        reason,
+        searchable: page.is_some(),
+        remedy,
+        site: site.spec.name.clone(),
+        linked_from: sighting.and_then(|seen| seen.referrer).as_deref().map(shown_url),
+        topic: topic.transpose()?,
+    };
+    Ok((knowledge, explanation))
+}
+
+/// The URL that `site` has, or would have, for `name`. `page` is the one that the name leads to.
+fn url_meant(
+    store: &dyn Published,
+    site: &Site,
+    name: &str,
+    page: Option<&PageRecord>,
+) -> Result<String, Error> {
+    let bare = name.split('#').next().unwrap_or(name);
+    let names = route_readings(site, name).unwrap_or_else(|| vec![(bare, None)]);
+    let urls: Vec<_> = names.iter().flat_map(|(name, _)| stored_urls(site, name)).collect();
+    let is_known = |url: &&String| {
+        matches!(store.sighting(site.crawl, url), Ok(Some(_)))
+            || matches!(store.entry(&site.spec.name, url), Ok(Some(_)))
+    };
+    let url = urls.iter().find(is_known).or(urls.last()).map_or(bare, String::as_str);
+    Ok(match page.filter(|_| !site.spec.is_web()) {
+        Some(page) if store.entry(&site.spec.name, url)?.is_none() => page.url.clone(),
+        _ => url.to_owned(),
+    })
+}
+
+impl Fate {
+    fn of(knowledge: Knowledge, verdict: &Verdict) -> Self {
+        let (status, remedy) = (verdict.status.name(), verdict.status.remedy());
+        Self { knowledge, status, reason: sentence(verdict), remedy }
+    }
+
+    /// Of a URL that has an entry, given what the latest crawl has `seen` there.
+    fn of_stored(site: &Site, entry: Entry, seen: Option<&Verdict>) -> Self {
+        let duplicate = entry.merged_into.map(|page| Verdict::new(Status::Duplicate, page));
+        let fate = Self::of(Knowledge::Stored, &duplicate.unwrap_or(entry.finding.verdict));
+        let (lately, remedy) = match seen {
+            Some(seen) if seen.status.keeps_copy() => {
+                (format!("in the latest crawl it was {}", sentence(seen)), seen.status.remedy())
+            }
+            Some(_) => return fate,
+            None => {
+                (format!("the latest crawl did not reach it ({})", shortfall(site)), fate.remedy)
+            }
+        };
+        let reason = format!("{}, from its last good copy; {lately}", fate.reason);
+        Self { reason, remedy, ..fate }
+    }
+
+    /// Of a URL that has none.
+    fn of_absent(site: &Site, url: &str, sighting: Option<&Sighting>) -> Self {
+        let not_reached = |knowledge, how: &str, remedy| {
+            let reason = format!("{how} ({})", shortfall(site));
+            Self { knowledge, status: "not_reached", reason, remedy }
+        };
+        let never_linked = |reason: &str, remedy| Self {
+            knowledge: Knowledge::Unseen,
+            status: "never_linked",
+            reason: reason.to_owned(),
             remedy,
-            site,
-            linked_from,
-            topic: None,
-        },
-    ))
+        };
+        if let Some(verdict) = sighting.and_then(|seen| seen.verdict.as_ref()) {
+            Self::of(Knowledge::Seen, verdict)
+        } else if let Some(verdict) = trawline_crawl::judge(&site.spec, &site.notes, url) {
+            let is_foreign = verdict.status == Status::OutOfScope;
+            Self::of(if is_foreign { Knowledge::OutOfScope } else { Knowledge::Seen }, &verdict)
+        } else if sighting.is_some() {
+            let remedy = "raise --max-pages, or run the crawl again";
+            not_reached(Knowledge::Seen, "linked, but not reached", remedy)
+        } else if site.spec.options.topic.is_some() && site.notes.incomplete.is_some() {
+            not_reached(Knowledge::Unseen, "not reached", "raise --max-pages, or widen --topic")
+        } else if site.spec.is_web() {
+            never_linked(
+                "never linked: no crawled page or sitemap names it",
+                "link to it, or list it in a sitemap",
+            )
+        } else if is_web_address(url) && !url.starts_with(&site.notes.root) {
+            Self::of(Knowledge::OutOfScope, &Status::OutOfScope.into())
+        } else {
+            never_linked(
+                "never seen: the source has no such document, or it is hidden or of another type",
+                "check its path below the folder, and crawl again",
+            )
+        }
+    }
+}
+
+/// Why the site's last crawl left some URLs unread.
+fn shortfall(site: &Site) -> &str {
+    site.notes.incomplete.as_deref().unwrap_or("the crawl has not finished")
 }
 
 fn sentence(Verdict { status, detail }: &Verdict) -> String {
