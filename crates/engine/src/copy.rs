@@ -66,9 +66,9 @@ impl Engine {
 
         let pages = sites.iter().map(|site| site.pages).sum();
         let mut begun = Vec::new();
-        let copy = || {
+        let mut copy = || {
             let mut crawled = Vec::new();
-            for site in sites {
+            for site in &sites {
                 observe(CopyEvent::Site(&site.spec.name));
                 // Staged as standard input, half a copy is never taken for a crawl to resume.
                 let crawl = writer.stage(&SiteSpec { source: "-".into(), ..site.spec.clone() })?;
@@ -80,7 +80,7 @@ impl Engine {
             observe(CopyEvent::Publishing);
             publish(&mut *writer, &destination.backends, Change::Put(crawled)).map(|()| vectors)
         };
-        let vectors = { copy }().inspect_err(|_| {
+        let vectors = copy().inspect_err(|_| {
             // The error that ended the copy is the one to report.
             let _ = begun.iter().try_for_each(|&crawl| writer.discard(crawl));
         })?;
@@ -101,7 +101,7 @@ impl Engine {
 /// Writes a site's content, and the record of its last crawl, into the staged `crawl`.
 fn copy_site(
     source: &dyn Published,
-    site: Site,
+    site: &Site,
     writer: &mut dyn StoreWriter,
     crawl: CrawlId,
 ) -> Result<SiteEntries, StoreError> {
@@ -138,7 +138,7 @@ fn copy_site(
     for entry in &mut entries {
         relink(&mut entry.finding);
     }
-    Ok(SiteEntries { site: Site { crawl, ..site }, entries })
+    Ok(SiteEntries { site: Site { crawl, ..site.clone() }, entries })
 }
 
 /// Returns the id that each has in the destination.
@@ -169,9 +169,10 @@ fn copy_vectors(from: &dyn VectorStore, to: &dyn VectorStore) -> Result<u64, Sto
             count += 1;
             batch.push((text, vector.to_vec()));
             if batch.len() == ROWS_AT_ONCE {
-                let full = std::mem::take(&mut batch);
-                outcome =
-                    std::mem::replace(&mut outcome, Ok(())).and_then(|()| to.put(model, &full));
+                if outcome.is_ok() {
+                    outcome = to.put(model, &batch);
+                }
+                batch.clear();
             }
         })?;
         outcome.and_then(|()| to.put(model, &batch))?;

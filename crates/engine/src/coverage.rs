@@ -6,7 +6,7 @@ use std::ops::Range;
 use trawline_model::{Published, Site, Status};
 
 use crate::crawl::is_reported;
-use crate::locate::{chosen_sites, shown_url};
+use crate::locate::{named_site, shown_url};
 use crate::{Engine, Error};
 
 /// How much of a site its last published crawl covered.
@@ -46,7 +46,7 @@ impl Engine {
     /// Counts what a site's last crawl left out, and lists the URLs in `window` of each reason.
     pub fn coverage(&self, site: &str, window: Range<usize>) -> Result<Coverage, Error> {
         let store = self.published()?;
-        let site = chosen_sites(&*store, Some(site))?.swap_remove(0);
+        let site = named_site(&*store, site)?;
         let mut found = BTreeMap::<Status, (usize, Vec<(String, String)>)>::new();
         let mut note = |status, url, detail| {
             if is_reported(status, &site.spec) {

@@ -142,7 +142,7 @@ pub enum Error {
     Classify(#[from] ClassifyError),
     /// A table can't be read.
     #[error(transparent)]
-    Sheet(#[from] trawline_sheets::SheetError),
+    Table(#[from] trawline_sheets::SheetError),
     /// A sheet of posts is not kept, or not found.
     #[error(transparent)]
     Sheets(#[from] crate::SheetsError),
@@ -175,8 +175,7 @@ impl Error {
         "it holds no HTML, Markdown, text, PDF, docx, odt or JSON Lines; check the path";
 
     /// The failure of the store or the index that this is, if it is one.
-    #[must_use]
-    pub fn of_storage(&self) -> Option<&StoreError> {
+    pub(crate) fn of_storage(&self) -> Option<&StoreError> {
         match self {
             Self::Store(cause)
             | Self::Search(SearchError::Index(cause))

@@ -5,6 +5,7 @@ use trawline_crawl::{CrawlError, Source, read_each};
 use trawline_extract::{ExtractError, Extractor, Format};
 use trawline_model::{CrawlOptions, LOCAL_SCHEME, Page, Verdict};
 
+use crate::locate::shown_url;
 use crate::{Content, CrawlRequest, Error};
 
 /// The main content of one document.
@@ -66,31 +67,35 @@ pub(crate) fn read_pages<E: From<Error>>(
     let source = Source::parse(&request.source).map_err(Error::from)?;
     let mut options = CrawlOptions::default();
     (request.tuning)(&mut options);
-    let (mut outcome, mut any_read, mut first_unread) = (Ok(()), false, None);
+    let (mut outcome, mut any_read) = (Ok(()), false);
+    // A failure that comes first waits for a page. If none follows, it is that of the source.
+    let mut held = Vec::new();
     read_each(&source, &options, &request.credentials_for(&source), &mut |name, page| {
-        let extraction = match page {
+        any_read |= page.is_ok();
+        held.push(match page {
             Ok(page) => Ok((name, page)),
             Err(verdict) => Err(Unread { document: name, verdict }),
-        };
-        any_read |= extraction.is_ok();
-        // If it stays the only document, its failure is the source's, and is reported once as that.
-        let held = match extraction {
-            Err(unread) if !any_read && first_unread.is_none() => {
-                return first_unread = Some(unread);
+        });
+        for read in held.drain(usize::from(!any_read)..) {
+            if outcome.is_ok() {
+                outcome = each(read);
             }
-            other => first_unread.take_if(|_| any_read).map(Err).into_iter().chain([other]),
-        };
-        if outcome.is_ok() {
-            outcome = held.into_iter().try_for_each(&mut each);
         }
     })
     .map_err(Error::from)?;
-    if any_read {
-        return outcome;
-    }
-    let why = first_unread
-        .map_or_else(|| Error::NO_DOCUMENTS.to_owned(), |unread| describe(&unread.verdict));
+    let why = match held.pop() {
+        _ if any_read => return outcome,
+        Some(Err(first)) => describe(&first.verdict),
+        _ => Error::NO_DOCUMENTS.to_owned(),
+    };
     Err(Error::NoPages { origin: source.canonical(), why }.into())
+}
+
+impl Unread {
+    /// The failure of a stored URL.
+    pub(crate) fn at(url: &str, verdict: &Verdict) -> Self {
+        Self { document: shown_url(url), verdict: verdict.clone() }
+    }
 }
 
 /// A verdict as a sentence: what it means, its particulars and its remedy.

@@ -1,22 +1,35 @@
-//! Reading the small files that users write by hand.
+//! Reading the files that users name.
 
 use std::io::{self, Read};
 use std::path::Path;
 
 use serde_json::{Map, Value};
+use trawline_sheets::{Layout, Table};
 
 use crate::Error;
 
-/// Reads a text file in whatever encoding it was saved, or standard input for `-`.
-pub fn read_text(path: &Path) -> Result<String, Error> {
-    let mut bytes = Vec::new();
+/// Reads a file, or standard input for `-`.
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
     let read = if path == Path::new("-") {
-        io::stdin().read_to_end(&mut bytes)
+        let mut bytes = Vec::new();
+        io::stdin().read_to_end(&mut bytes).map(|_| bytes)
     } else {
-        std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes))
+        std::fs::read(path)
     };
-    read.map_err(|cause| Error::File { path: path.into(), cause })?;
-    Ok(trawline_extract::decode(&bytes, None).into_owned())
+    read.map_err(|cause| Error::File { path: path.into(), cause })
+}
+
+/// As [`read_bytes`], for text in whatever encoding it was saved.
+pub fn read_text(path: &Path) -> Result<String, Error> {
+    Ok(trawline_extract::decode(&read_bytes(path)?, None).into_owned())
+}
+
+/// Opens a table, or reads one from standard input for `-`.
+pub(crate) fn read_table(path: &Path, layout: &Layout<'_>) -> Result<Table, Error> {
+    if path == Path::new("-") {
+        return Ok(Table::from_bytes(read_bytes(path)?, "standard input", layout)?);
+    }
+    Ok(Table::open(path, layout)?)
 }
 
 /// An object of a JSON Lines file.

@@ -62,7 +62,7 @@ pub use error::Error;
 pub use eval::{Evaluation, Judgments, QueryOutcome};
 pub use explain::UrlExplanation;
 pub use extract::{Extraction, Unread, extract, extract_bytes};
-pub use input::read_text;
+pub use input::{read_bytes, read_text};
 pub use insights::{Hubs, Insights, Neighbours, Tie, Wording};
 pub use jobs::{Job, JobError, JobKind, JobProgress, JobState, Jobs, Reach};
 pub use listing::{LinkRow, PageRow, SiteRow};
@@ -93,7 +93,7 @@ pub use trawline_search::{
     Explanation, Hit, Keyword, MAX_OFFSET, Part, Post, Recommendation, SearchError, SearchRequest,
     SearchResults, SectionHit, Snippet, Synonyms,
 };
-pub use watch::{Change, Watch, WatchError};
+pub use watch::{SourceChange, Watch, WatchError};
 pub use words::{
     CloudRequest, CloudTerm, PhraseList, PhrasesRequest, Picture, Selection, Stored, WordCloud,
     WordsError, draw_table,

@@ -72,12 +72,16 @@ pub(crate) fn without_secrets(name: &str) -> String {
 
 /// The published sites, or the one that is named.
 pub(crate) fn chosen_sites(store: &dyn Published, name: Option<&str>) -> Result<Vec<Site>, Error> {
-    let mut sites = store.sites()?;
-    sites.retain(|site| name.is_none_or(|name| site.spec.name == name));
     match name {
-        Some(name) if sites.is_empty() => Err(Error::UnknownSite(name.to_owned())),
-        _ => Ok(sites),
+        Some(name) => Ok(vec![named_site(store, name)?]),
+        None => Ok(store.sites()?),
     }
+}
+
+/// The published site of this name.
+pub(crate) fn named_site(store: &dyn Published, name: &str) -> Result<Site, Error> {
+    let site = store.sites()?.into_iter().find(|site| site.spec.name == name);
+    site.ok_or_else(|| Error::UnknownSite(name.to_owned()))
 }
 
 /// A page that was asked for by name.

@@ -1,14 +1,14 @@
 //! Checking a file of fuzzy rules, and evaluating it.
 
-use std::io::Read;
 use std::path::Path;
 
 use serde::Serialize;
 use serde::ser::SerializeMap;
 use trawline_fuzzy::{Controller, Explanation, InputError, ParseError, Scratch};
-use trawline_sheets::{Cell, Column, Layout, Table};
+use trawline_sheets::{Cell, Column, Layout};
 
 use crate::Error;
+use crate::input::read_table;
 
 /// Why rules can't be read or evaluated.
 #[derive(Debug, thiserror::Error)]
@@ -133,7 +133,7 @@ impl Rules {
         let controller = only(&self.blocks).map_err(fail)?;
         let columns: Vec<_> =
             controller.inputs().map(|name| Column::new(name).required()).collect();
-        let table = open(path, &Layout::of(&columns))?;
+        let table = read_table(path, &Layout::of(&columns))?;
         let places: Vec<_> = controller.inputs().map(|name| (name, table.position(name))).collect();
         let (mut inputs, mut mark) = (Vec::new(), None);
         for row in table {
@@ -201,18 +201,6 @@ fn only(blocks: &[Controller]) -> Result<&Controller, RulesError> {
 
 fn unchosen(blocks: &[Controller]) -> RulesError {
     RulesError::Block(blocks.iter().map(|block| block.name().to_owned()).collect())
-}
-
-fn open(path: &Path, layout: &Layout<'_>) -> Result<Table, Error> {
-    let table = if path == Path::new("-") {
-        let mut bytes = Vec::new();
-        let read = std::io::stdin().read_to_end(&mut bytes);
-        read.map_err(|cause| Error::File { path: path.into(), cause })?;
-        Table::from_bytes(bytes, "standard input", layout)
-    } else {
-        Table::open(path, layout)
-    };
-    Ok(table?)
 }
 
 /// A finite number with a decimal point, or with a decimal comma that could not mark thousands.

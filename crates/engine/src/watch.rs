@@ -39,7 +39,7 @@ pub struct Watch {
 
 /// A source that has changed.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Change {
+pub struct SourceChange {
     /// As the request spelled it.
     pub source: String,
     /// Whether files were only written to, and so soon after the last [`Watch::note_output`] that
@@ -106,7 +106,7 @@ impl Watch {
     /// A source that has changed since it was last named here, and has now settled.
     ///
     /// After an error some changes may go unnoticed, but the watch goes on.
-    pub fn settled(&mut self) -> Result<Option<Change>, Error> {
+    pub fn settled(&mut self) -> Result<Option<SourceChange>, Error> {
         let mut state = lock(&self.state);
         if let Some(refusal) = state.refusal.take() {
             return Err(WatchError::from(refusal).into());
@@ -148,14 +148,14 @@ impl Watch {
 
 impl State {
     /// A change that has settled by `now`, and the path that it has replaced, if any.
-    fn take_settled(&mut self, now: Instant) -> Option<(Change, Option<PathBuf>)> {
+    fn take_settled(&mut self, now: Instant) -> Option<(SourceChange, Option<PathBuf>)> {
         self.roots.iter_mut().find_map(|root| {
             let (first, _) = (root.changes)
                 .take_if(|(first, last)| now >= *last + QUIET || now >= *first + PATIENCE)?;
             let may_be_echo = !take(&mut root.is_rearranged)
                 && self.last_output.is_some_and(|output| first < output + ECHO);
             let replaced = take(&mut root.is_replaced).then(|| root.path.clone());
-            Some((Change { source: root.source.clone(), may_be_echo }, replaced))
+            Some((SourceChange { source: root.source.clone(), may_be_echo }, replaced))
         })
     }
 

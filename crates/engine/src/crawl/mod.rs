@@ -21,7 +21,6 @@ pub use focus::{PageRelevance, read_relevance_rules};
 pub use loss::Loss;
 pub(crate) use request::is_same_source;
 pub use request::{CrawlRequest, Tuning, is_site_name};
-pub(crate) use run::unread;
 pub(crate) use summary::is_reported;
 pub use summary::{CrawlSummary, Reason};
 

@@ -5,14 +5,13 @@ use std::ops::ControlFlow;
 use std::time::{Instant, SystemTime};
 
 use trawline_crawl::{Crawl, Credentials, Ending, Focus, Source, Tools};
-use trawline_model::{CrawlId, Generation, Site, SiteSpec, Staged, Status, StoreWriter, Verdict};
+use trawline_model::{CrawlId, Generation, Site, SiteSpec, Staged, Status, StoreWriter};
 use trawline_store::OpenTo;
 use trawline_topic::Topic;
 
 use super::early::EarlyPublishes;
 use super::reconcile::{self, Reconciliation};
 use super::{CrawlEvent, CrawlRequest, CrawlSummary, Loss, Observer, focus, request, topic_of};
-use crate::locate::shown_url;
 use crate::publish::{Change, Crawled, SiteEntries, publish};
 use crate::{Engine, Error, Unread};
 
@@ -135,7 +134,7 @@ impl<'a> Run<'a> {
             let ending = crawl.run(&mut *writer.frontier(self.crawl)?, &mut |progress| {
                 observe(CrawlEvent::Progress(progress));
                 if let Some((url, verdict)) = progress.problem {
-                    observe(CrawlEvent::Failed(&unread(url, verdict)));
+                    observe(CrawlEvent::Failed(&Unread::at(url, verdict)));
                 }
                 pages = progress.read;
                 let is_due = self.publishes_early()
@@ -258,10 +257,6 @@ impl Engine {
         observe(CrawlEvent::Published);
         Ok(())
     }
-}
-
-pub(crate) fn unread(url: &str, verdict: &Verdict) -> Unread {
-    Unread { document: shown_url(url), verdict: verdict.clone() }
 }
 
 /// Whether a URL would lead to another site from any other machine.

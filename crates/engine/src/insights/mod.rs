@@ -16,7 +16,7 @@ use trawline_model::Site;
 pub use links::{Hubs, Neighbours, Tie};
 pub use wording::Wording;
 
-use crate::locate::{chosen_sites, locate};
+use crate::locate::{locate, named_site};
 use crate::memo::{Memo, key};
 use crate::shelved::{Shelved, stamp};
 use crate::topics::{Classified, PageTopics, Thresholds};
@@ -64,7 +64,7 @@ impl Engine {
     ) -> Result<Insights<'_>, Error> {
         let store = self.published()?;
         let page = page.map(|page| locate(&*store, page, Some(site))).transpose()?;
-        let site = chosen_sites(&*store, Some(site))?.remove(0);
+        let site = named_site(&*store, site)?;
         Ok(Insights { engine: self, site, page: page.map(|found| found.page.into()), patience })
     }
 

@@ -60,13 +60,8 @@ impl Jobs {
     }
 
     /// Queues the crawl of a URL that a client named, if it is within [`Reach`]. The URL of a
-    /// stored site recrawls that site.
-    pub fn start(&self, url: &str, site: Option<&str>) -> Result<Job, Error> {
-        self.start_with(url, site, |_| {})
-    }
-
-    /// As [`Jobs::start`], with changes to the options of a new site.
-    pub fn start_with(
+    /// stored site recrawls that site; a new site's options are changed by `tune`.
+    pub fn start(
         &self,
         url: &str,
         site: Option<&str>,
@@ -77,13 +72,13 @@ impl Jobs {
         let Some(name) = site else {
             let sites = self.0.engine.sites()?;
             return match sites.iter().find(|stored| is_same_source(&stored.source, &source)) {
-                Some(stored) => self.recrawl(&stored.name),
+                Some(stored) => self.recrawl(&stored.name, false),
                 None => self.crawl(self.0.reach.request(url)?.tuned(tune)),
             };
         };
         match self.stored_source(name)?.or(self.last_source(name, JobState::is_active)?) {
             _ if !is_site_name(name) => Err(JobError::BadName.into()),
-            Some(known) if is_same_source(&known, &source) => self.recrawl(name),
+            Some(known) if is_same_source(&known, &source) => self.recrawl(name, false),
             Some(_) => Err(JobError::NameTaken(name.to_owned()).into()),
             None => {
                 let request = self.0.reach.request(url)?.tuned(tune);
@@ -92,20 +87,9 @@ impl Jobs {
         }
     }
 
-    /// Queues a crawl that the operator asked for on the command line. Its source is not checked,
-    /// so a client's must go through [`Jobs::start`].
-    pub fn crawl(&self, request: CrawlRequest) -> Result<Job, Error> {
-        let source = shown(&request.source);
-        self.enqueue(Task::Crawl(Box::new(request)), source)
-    }
-
-    /// Queues a recrawl of a site, or the rest of a first crawl that was stopped.
-    pub fn recrawl(&self, site: &str) -> Result<Job, Error> {
-        self.recrawl_with(site, false)
-    }
-
-    /// As [`Jobs::recrawl`]. With `accept_loss`, it is published however much of the site is lost.
-    pub fn recrawl_with(&self, site: &str, accept_loss: bool) -> Result<Job, Error> {
+    /// Queues a recrawl of a site, or the rest of a first crawl that was stopped. With
+    /// `accept_loss`, it is published however much of the site is lost.
+    pub fn recrawl(&self, site: &str, accept_loss: bool) -> Result<Job, Error> {
         match self.source_of(site)? {
             source if source == "-" => Err(Error::NotRecrawlable(site.to_owned())),
             source => self.enqueue(Task::Recrawl { site: site.to_owned(), accept_loss }, source),
@@ -154,6 +138,11 @@ impl Jobs {
 
     fn board(&self) -> MutexGuard<'_, Board> {
         self.0.board.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn crawl(&self, request: CrawlRequest) -> Result<Job, Error> {
+        let source = shown(&request.source);
+        self.enqueue(Task::Crawl(Box::new(request)), source)
     }
 
     fn enqueue(&self, task: Task, source: String) -> Result<Job, Error> {

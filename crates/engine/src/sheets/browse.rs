@@ -70,7 +70,8 @@ impl Engine {
     pub fn browse_sheet(
         &self,
         sheet: &Sheet,
-        (filter, cursor): (&PostFilter, Cursor),
+        filter: &PostFilter,
+        cursor: Cursor,
         request: &RecommendRequest,
         patience: Patience,
     ) -> Result<PostPage, Error> {

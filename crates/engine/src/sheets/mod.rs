@@ -190,7 +190,7 @@ impl Engine {
         }
         let (posts, question) = match Posts::from_bytes(bytes.clone(), &name, &columns) {
             Ok(posts) => (Some(posts), None),
-            Err(Error::Sheet(error)) => (None, Some(Question::about(error, &bytes, &columns)?)),
+            Err(Error::Table(error)) => (None, Some(Question::about(error, &bytes, &columns)?)),
             Err(error) => return Err(error),
         };
         let (added_at, types) = (jiff::Timestamp::now(), Vec::new());

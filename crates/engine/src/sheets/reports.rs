@@ -55,7 +55,8 @@ impl Engine {
         &self,
         sheet: &Sheet,
         request: &RecommendRequest,
-        (format, out): (Format, impl Write + Send),
+        format: Format,
+        out: impl Write + Send,
         is_wanted: &dyn Fn() -> bool,
     ) -> Result<(), Error> {
         let posts = self.sheet_posts(sheet)?;

@@ -10,7 +10,7 @@ use trawline_model::{PageRecord, Published, Site};
 use trawline_search::{SearchRequest, Searcher};
 
 use crate::document::load;
-use crate::locate::chosen_sites;
+use crate::locate::named_site;
 use crate::{Engine, Error};
 
 /// One generation of a site, whatever is published meanwhile.
@@ -33,7 +33,7 @@ pub(super) fn request(probe: &Probe, sites: &[String]) -> SearchRequest {
 impl<'a> StoredSite<'a> {
     pub fn open(engine: &'a Engine, name: &str) -> Result<Self, Error> {
         let (index, store) = (engine.index_reader()?, engine.published()?);
-        let site = chosen_sites(&*store, Some(name))?.remove(0);
+        let site = named_site(&*store, name)?;
         Ok(Self { engine, index, store, site, listed: HashMap::default(), is_scanned: false })
     }
 }

@@ -1,7 +1,5 @@
 //! A cloud of the words of some pages, or of a table of weights.
 
-use std::sync::Arc;
-
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -83,16 +81,12 @@ impl CloudRequest {
 
     /// The crawl that finds the pages on the topic from a start URL.
     fn crawl_from(&self, start: &CrawlRequest) -> CrawlRequest {
-        let (tuning, topic, rules) =
-            (Arc::clone(&start.tuning), self.topic.clone(), self.rules.clone());
-        let max_pages = Some(self.max_pages);
-        let tuning = Arc::new(move |options: &mut crate::CrawlOptions| {
-            tuning(options);
-            (options.strategy, options.max_pages) = (Strategy::Best, max_pages);
+        let (topic, rules, max_pages) = (self.topic.clone(), self.rules.clone(), self.max_pages);
+        start.clone().tuned(move |options| {
+            (options.strategy, options.max_pages) = (Strategy::Best, Some(max_pages));
             options.topic.clone_from(&topic);
             options.rules.clone_from(&rules);
-        });
-        CrawlRequest { tuning, ..start.clone() }
+        })
     }
 }
 

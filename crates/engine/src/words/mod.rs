@@ -36,7 +36,6 @@ pub enum WordsError {
         "can't make a temporary folder for the crawl: {0}; set TMPDIR to one that can be written"
     )]
     Scratch(std::io::Error),
-
     /// A table of weights has a bad row.
     #[error("can't use the table of weights: {0}")]
     Table(#[from] trawline_cloud::TableError),

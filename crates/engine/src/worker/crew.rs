@@ -13,7 +13,7 @@ use trawline_model::narrow;
 use trawline_store::{AssignmentId, PostgresShift, PostgresStore};
 
 use super::{Outages, StopOnDrop};
-use crate::crawl::{topic_of, unread};
+use crate::crawl::topic_of;
 use crate::{CrawlRequest, Engine, Error, Unread};
 
 const TICK: Duration = Duration::from_millis(20);
@@ -135,7 +135,7 @@ impl<'a> Crew<'a> {
         let tools = &Tools::new(browser.clone(), warc.clone());
         let crawl = Crawl { spec: &shift.spec, credentials, focus: focus.as_ref(), tools, stop };
         Ok(crawl.work(shift, &self.connections, &mut |url, verdict| {
-            notices.send(Notice::Unread(id, unread(url, verdict))).ok();
+            notices.send(Notice::Unread(id, Unread::at(url, verdict))).ok();
         })?)
     }
 }

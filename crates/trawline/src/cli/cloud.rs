@@ -1,12 +1,12 @@
 //! `trawline cloud`.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::builder::RangedU64ValueParser;
 use trawline_engine::cloud::{Colour, Font, MAX_WORDS, Mask, Options, Palette, Size};
 use trawline_engine::{
-    CloudRequest, Engine, Error, Picture, Selection, WordCloud, WordsError, draw_table,
+    CloudRequest, Engine, Error, Picture, Selection, WordCloud, WordsError, draw_table, read_bytes,
     read_relevance_rules, read_text,
 };
 
@@ -130,11 +130,8 @@ impl Args {
 impl LookArgs {
     fn picture(self, top: Option<usize>, ignore: String) -> Result<Picture, Failure> {
         let Self { size, background, palette, rotate, emphasis, seed, mask, font, link } = self;
-        let bytes = |path: &Path| {
-            std::fs::read(path).map_err(|cause| Error::File { path: path.into(), cause })
-        };
-        let mask = mask.as_deref().map(bytes).transpose()?.map(|png| Mask::from_png(&png));
-        let font = font.as_deref().map(bytes).transpose()?.map(Font::from_bytes);
+        let mask = mask.as_deref().map(read_bytes).transpose()?.map(|png| Mask::from_png(&png));
+        let font = font.as_deref().map(read_bytes).transpose()?.map(Font::from_bytes);
         let unusable = |error| Error::Words(WordsError::Cloud(error));
         let look = Options {
             size,

@@ -109,7 +109,7 @@ impl From<Error> for Problem {
             | Error::Sheets(SheetsError::Unknown)
             | Error::Job(JobError::Unknown(_)) => StatusCode::NOT_FOUND,
             Error::Sheets(SheetsError::TooLarge) => StatusCode::PAYLOAD_TOO_LARGE,
-            Error::Sheet(_)
+            Error::Table(_)
             | Error::Job(JobError::NotWeb | JobError::BadName)
             | Error::Sheets(SheetsError::NoPosts)
             | Error::Crawl(trawline_engine::CrawlError::BadUrl(_)) => StatusCode::BAD_REQUEST,

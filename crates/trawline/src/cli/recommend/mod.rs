@@ -2,12 +2,12 @@
 
 mod report;
 
-use std::io::{IsTerminal, Read, Write};
+use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use trawline_engine::{
-    AnswerTable, Engine, Error, Gaps, Post, PostColumns, Posts, RecommendRequest, read_text,
+    AnswerTable, Engine, Gaps, Post, PostColumns, Posts, RecommendRequest, read_bytes, read_text,
 };
 
 use super::output::style::{counted, note};
@@ -134,9 +134,7 @@ fn no_posts() -> Failure {
 }
 
 fn piped(columns: &PostColumns) -> Result<Posts, Failure> {
-    let mut bytes = Vec::new();
-    let read = std::io::stdin().read_to_end(&mut bytes);
-    read.map_err(|cause| Error::File { path: STANDARD_INPUT.into(), cause })?;
+    let bytes = read_bytes(Path::new("-"))?;
     if bytes.trim_ascii().is_empty() {
         return Err(no_posts());
     }

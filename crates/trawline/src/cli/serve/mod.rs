@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use trawline_engine::{
-    Change, EmbedRequest, Engine, Error, Jobs, Reach, SearchLog, StopOnDrop, Watch,
+    EmbedRequest, Engine, Error, Jobs, Reach, SearchLog, SourceChange, StopOnDrop, Watch,
 };
 
 use super::crawl::{self, crawl_all, stop_on_signal};
@@ -245,7 +245,7 @@ fn warn_of_missing_sites(app: &App) -> Result<(), Error> {
 /// The sources that are to be crawled.
 enum Due {
     All,
-    Changed(Change),
+    Changed(SourceChange),
 }
 
 impl Due {

@@ -81,7 +81,7 @@ pub(super) async fn crawl(State(app): State<Arc<App>>, body: Body) -> Result<Res
     let NewCrawl { url, site, include, exclude, max_pages, max_depth } =
         body.json(r#"{"url": "https://example.com/docs/"}"#)?;
     queue(app, move |jobs| {
-        jobs.start_with(&url, site.as_deref(), move |options| {
+        jobs.start(&url, site.as_deref(), move |options| {
             (options.include, options.exclude) = (include.clone(), exclude.clone());
             (options.max_pages, options.max_depth) = (max_pages.map(u64::from), max_depth);
         })
@@ -99,7 +99,7 @@ pub(super) async fn recrawl(
     site: Segment<String>,
 ) -> Result<Response, Problem> {
     let Path(site) = site?;
-    queue(app, move |jobs| jobs.recrawl(&site)).await
+    queue(app, move |jobs| jobs.recrawl(&site, false)).await
 }
 
 /// Remove a site and its pages

@@ -25,7 +25,7 @@ pub(super) async fn answers(
 ) -> Screen {
     workbook(app, id, "answers", move |engine, sheet, out, client| {
         let is_wanted = || client.strong_count() > 0;
-        engine.write_answers(sheet, &request(&params), (Format::Xlsx, out), &is_wanted)
+        engine.write_answers(sheet, &request(&params), Format::Xlsx, out, &is_wanted)
     })
     .await
 }

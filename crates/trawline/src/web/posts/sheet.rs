@@ -76,7 +76,7 @@ impl SheetPage {
         let cursor =
             place("before")?.map_or(Cursor::From(place("from")?.unwrap_or(0)), Cursor::Before);
         let request = RecommendRequest { limit: HITS, ..request(params) };
-        let page = engine.browse_sheet(sheet, (&filter, cursor), &request, patience)?;
+        let page = engine.browse_sheet(sheet, &filter, cursor, &request, patience)?;
         Ok(Self { header, page, gap, is_alone })
     }
 

@@ -25,7 +25,7 @@ pub(super) async fn recrawl(
 ) -> Screen {
     let (form, jobs) = (Params::from_form(&body), app.jobs.clone());
     let accept_loss = form.flag("accept_loss")?;
-    let job = app.blocking(move |_| Ok(jobs.recrawl_with(&site, accept_loss)?)).await?;
+    let job = app.blocking(move |_| Ok(jobs.recrawl(&site, accept_loss)?)).await?;
     Ok(back(&form, job.site.as_deref()))
 }
 

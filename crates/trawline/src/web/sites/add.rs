@@ -55,7 +55,7 @@ impl Form {
                 options.exclude.clone_from(&exclude);
             }
         };
-        app.jobs.start_with(&url, name, tune)?;
+        app.jobs.start(&url, name, tune)?;
         Ok(())
     }
 }
