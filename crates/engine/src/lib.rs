@@ -19,6 +19,7 @@
 
 mod audit;
 mod backends;
+mod backoff;
 mod copy;
 mod coverage;
 mod crawl;

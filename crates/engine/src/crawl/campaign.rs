@@ -14,9 +14,11 @@ use trawline_model::StoreWriter;
 use trawline_store::{AssignmentId, Desk, PostgresStore, Posting};
 
 use super::early::EarlyPublishes;
-use super::run::{Draft, Known, Run};
+use super::known::Known;
+use super::run::{Draft, Run};
 use super::{CrawlEvent, CrawlRequest, CrawlSummary, Outcomes};
-use crate::worker::{Crew, Notice, Outages, StopOnDrop};
+use crate::backoff::Backoff;
+use crate::worker::{Crew, Notice, StopOnDrop};
 use crate::{Engine, Error};
 
 /// How often the assignments are looked at.
@@ -64,7 +66,8 @@ impl<'a> Phase<'a> {
 impl<'a> Campaign<'a> {
     pub fn run(
         engine: &'a Engine,
-        (store, index): (&'a PostgresStore, &'a OpenSearchIndex),
+        store: &'a PostgresStore,
+        index: &'a OpenSearchIndex,
         requests: &'a [CrawlRequest],
         observe: &'a mut dyn FnMut(usize, CrawlEvent<'_>),
     ) -> Outcomes {
@@ -106,7 +109,7 @@ impl<'a> Campaign<'a> {
 
     /// Does `step` again for as long as a server is down or another process has the write lock.
     fn patiently<T>(&mut self, step: fn(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
-        let mut outages = Outages::default();
+        let mut backoff = Backoff::default();
         loop {
             let error = match step(self) {
                 Err(error) if error.may_pass() => error,
@@ -116,10 +119,10 @@ impl<'a> Campaign<'a> {
                 !matches!(self.phases[at], Phase::Over(_)) && !is_stopped(&self.requests[at])
             };
             let at = (0..self.phases.len()).find(is_wanted).ok_or(Error::Stopped)?;
-            if outages.is_news(&error) {
+            if backoff.is_news(&error) {
                 (self.observe)(at, CrawlEvent::Waiting(&error));
             }
-            outages.wait(&self.requests[at].stop);
+            backoff.wait(&self.requests[at].stop);
         }
     }
 
@@ -145,8 +148,8 @@ impl<'a> Campaign<'a> {
         known: &mut Known,
     ) -> Result<Phase<'a>, Error> {
         let request = &self.requests[at];
-        let site = known.resolve(request)?;
-        let name = &site.0.name;
+        let target = known.resolve(request)?;
+        let name = &target.spec.name;
         if self.phases.iter().filter_map(Phase::run).any(|run| run.spec.name == *name) {
             return Ok(Phase::Pending);
         } else if is_stopped(request) {
@@ -155,7 +158,7 @@ impl<'a> Campaign<'a> {
             return Err(Error::BeingCrawled(name.clone()));
         }
         let observe = &mut |event: CrawlEvent<'_>| (self.observe)(at, event);
-        let run = Run::stage(self.engine, (writer, known), request, site, observe)?;
+        let run = Run::stage(self.engine, writer, known, request, target, observe)?;
         let posted = if run.spec.is_web() {
             post(&mut self.desk, writer, &run).map(Some)
         } else {
@@ -179,7 +182,7 @@ impl<'a> Campaign<'a> {
             let run = began.elapsed();
             if early.is_due(run, pages) {
                 self.patiently(Self::publish)?;
-                early.note((run, began.elapsed()), pages);
+                early.note(run..began.elapsed(), pages);
             }
             std::thread::sleep(POLL);
             pages = self.patiently(Self::poll)?;
@@ -252,7 +255,11 @@ impl<'a> Campaign<'a> {
         let (mut drafts, mut drafted) = (Vec::new(), Vec::new());
         for (at, phase) in self.phases.iter_mut().enumerate() {
             match draft(phase, &mut *writer, &known) {
-                Ok(draft) => drafted.extend(draft.map(|draft| drafts.push(draft)).map(|()| at)),
+                Ok(Some(draft)) => {
+                    drafts.push(draft);
+                    drafted.push(at);
+                }
+                Ok(None) => {}
                 Err(error) if error.of_storage().is_some() => return Err(error),
                 Err(error) => phase.end(Some(error)),
             }

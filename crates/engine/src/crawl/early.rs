@@ -1,5 +1,6 @@
 //! When a site's first crawl publishes what it has so far, so that it can be searched early.
 
+use std::ops::Range;
 use std::time::Duration;
 
 const FIRST: Duration = Duration::from_secs(15);
@@ -30,11 +31,11 @@ impl EarlyPublishes {
         run >= self.not_before && self.seconds_a_page * pages as f64 <= run.as_secs_f64() / 2.0
     }
 
-    /// Notes a publish of so many `pages`, between two moments of the crawl.
-    pub fn note(&mut self, (began, ended): (Duration, Duration), pages: u64) {
-        let seconds = ended.saturating_sub(began).as_secs_f64();
+    /// Notes a publish of so many `pages`, which took this stretch of the crawl's time.
+    pub fn note(&mut self, took: Range<Duration>, pages: u64) {
+        let seconds = took.end.saturating_sub(took.start).as_secs_f64();
         self.seconds_a_page = seconds / pages.max(TELLING_PAGES) as f64;
-        self.not_before = ended * FACTOR;
+        self.not_before = took.end * FACTOR;
     }
 }
 
@@ -48,8 +49,7 @@ mod tests {
         for second in 0..3600 {
             let (run, pages) = (Duration::from_secs(second), second * read_a_second);
             if schedule.is_due(run, pages) {
-                schedule
-                    .note((run, run + Duration::from_secs(2 + pages / indexed_a_second)), pages);
+                schedule.note(run..run + Duration::from_secs(2 + pages / indexed_a_second), pages);
                 moments.push(second);
             }
         }

@@ -1,8 +1,13 @@
 //! Crawling a source: stage, crawl, reconcile with what is published, publish.
+//!
+//! [`Engine::crawl`] is the whole way. `known` finds the site that a `request` stands for, a `run`
+//! stages and reads it, and `reconcile` lays what it found over what is published, guarding against
+//! an `outage` or a `loss`. In a cluster, a `campaign` takes the same steps for many sites at once.
 
 mod campaign;
 mod early;
 mod focus;
+mod known;
 mod loss;
 mod merge;
 mod outage;
@@ -26,7 +31,8 @@ pub use summary::{CrawlSummary, Reason};
 
 use crate::{Engine, Error, Unread};
 use campaign::Campaign;
-use run::{Known, Run};
+use known::Known;
+use run::Run;
 
 /// What became of each of several requests. An error that ends them all is the outcome of the
 /// first that it met, and the rest count as stopped.
@@ -78,8 +84,8 @@ impl Engine {
         }
         let writer = &mut *self.writer()?;
         let mut known = Known::load(writer)?;
-        let site = known.resolve(request)?;
-        let run = Run::stage(self, (writer, &mut known), request, site, observe)?;
+        let target = known.resolve(request)?;
+        let run = Run::stage(self, writer, &mut known, request, target, observe)?;
         let outcome = run.fetch(self, writer, observe).and_then(|()| {
             let (draft, summary) = run.conclude(writer)?;
             self.publish_drafts(writer, vec![draft], observe).map(|()| summary)
@@ -101,7 +107,7 @@ impl Engine {
         };
         // A server that has never answered is not waited for, as its address may be wrong.
         match cluster.index().and_then(|index| Ok((cluster.store()?, index))) {
-            Ok(servers) => Campaign::run(self, servers, requests, observe),
+            Ok((store, index)) => Campaign::run(self, store, index, requests, observe),
             Err(error) => all_failed(error.into(), requests),
         }
     }
@@ -109,24 +115,21 @@ impl Engine {
     /// A request like `template` for each stored site, or for the one that it names. Unfinished
     /// first crawls count; standard input, which can't be read again, does not.
     pub fn recrawls(&self, template: &CrawlRequest) -> Result<Vec<CrawlRequest>, Error> {
-        let Known { sites, staged } = if let Some(cluster) = self.backends.as_cluster() {
+        let known = if let Some(cluster) = self.backends.as_cluster() {
             // Another process may hold the write lock, which the crawls will wait for.
             let store = cluster.store()?;
             Known { staged: store.staged()?, sites: store.read()?.sites()? }
         } else {
             Known::load(&*self.store()?.write()?)?
         };
-        let staged = staged.into_iter().map(|staged| staged.spec);
-        template
-            .for_each(staged.chain(sites.into_iter().map(|site| site.spec)))?
-            .ok_or_else(|| self.nothing_stored())
+        known.recrawls(template)?.ok_or_else(|| self.nothing_stored())
     }
 
     /// Whether an earlier crawl of this source is published.
     pub fn has_source(&self, source: &str) -> bool {
         let (source, sites) = (Source::parse(source), self.sites().unwrap_or_default());
         source.is_ok_and(|source| {
-            sites.iter().any(|site| request::is_same_source(&site.source, &source.canonical()))
+            sites.iter().any(|site| is_same_source(&site.source, &source.canonical()))
         })
     }
 }

@@ -54,10 +54,10 @@ pub(super) fn hold(
             news.insert(found.url, found.finding);
         }
     })?;
-    let survey = Survey { earlier, news: &news };
-    let mut holds = survey.dead_ends();
+    let comparison = Comparison { earlier, news: &news };
+    let mut holds = comparison.dead_ends();
     if !accepts_loss {
-        holds.extend(survey.empty_pages().chain(survey.notices()));
+        holds.extend(comparison.empty_pages().chain(comparison.notices()));
     }
     let mut frontier = store.frontier(crawl)?;
     for Hold { url, failure, .. } in &holds {
@@ -69,13 +69,13 @@ pub(super) fn hold(
     Ok(holds)
 }
 
-struct Survey<'a> {
+struct Comparison<'a> {
     earlier: &'a HashMap<UrlKey, Entry>,
     /// Every finding but those of pages whose text is as it was.
     news: &'a HashMap<String, Finding>,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> Comparison<'a> {
     /// The stored URLs that now give something else.
     fn changes(&self) -> impl Iterator<Item = (&'a Entry, &'a Finding)> {
         self.news.iter().filter_map(|(url, found)| {

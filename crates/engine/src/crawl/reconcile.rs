@@ -6,14 +6,15 @@
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
-use trawline_crawl::{Credentials, Gaps};
+use trawline_crawl::Gaps;
 use trawline_model::{
-    CrawlId, CrawlNotes, Entry, Outline, Site, SiteSpec, Status, StoreError, StoreWriter, UrlKey,
+    CrawlNotes, Entry, Outline, SiteSpec, Status, StoreError, StoreWriter, UrlKey,
 };
 
 use super::loss::{Census, Loss};
 use super::merge::merge_duplicates;
 use super::outage::{self, Hold};
+use super::run::Run;
 
 /// The examples that a summary gives of each status.
 const EXAMPLES: usize = 3;
@@ -39,20 +40,12 @@ pub(super) struct Reconciliation {
     pub examples: BTreeMap<Status, Vec<(String, String)>>,
 }
 
-/// A crawl that is to be reconciled.
-pub(super) struct Crawled<'a> {
-    pub crawl: CrawlId,
-    pub spec: &'a SiteSpec,
-    pub notes: &'a CrawlNotes,
-    pub credentials: &'a Credentials,
-    pub accepts_loss: bool,
-}
-
 pub(super) fn reconcile(
     store: &mut dyn StoreWriter,
-    &Crawled { crawl, spec, notes, credentials, accepts_loss }: &Crawled,
-    before: Option<&Site>,
+    run: &Run<'_>,
+    notes: &CrawlNotes,
 ) -> Result<Reconciliation, StoreError> {
+    let (crawl, spec, before) = (run.crawl, &run.spec, run.before.as_ref());
     let earlier =
         before.map(|site| store.entries(&site.spec.name)).transpose()?.unwrap_or_default();
     let census = Census::of(&earlier);
@@ -61,12 +54,13 @@ pub(super) fn reconcile(
     // Pages under a root that the site has left could never be reached again.
     let before = before.filter(|site| site.notes.root == notes.root || notes.is_archive);
     let holds = match before {
-        Some(_) if spec.is_web() => outage::hold(store, crawl, &earlier, accepts_loss)?,
+        Some(_) if spec.is_web() => outage::hold(store, crawl, &earlier, run.request.accept_loss)?,
         _ => Vec::new(),
     };
     let held: HashSet<_> = holds.iter().map(|hold| UrlKey::of(&hold.url)).collect();
 
-    let (mut result, mut gaps) = (Reconciliation::default(), Gaps::new(spec, notes, credentials));
+    let (mut result, mut gaps) =
+        (Reconciliation::default(), Gaps::new(spec, notes, &run.credentials));
     let mut kept = Vec::new();
     store.findings(crawl, &mut |found| {
         result.note(&found);
@@ -102,12 +96,7 @@ pub(super) fn reconcile(
         }
     }
 
-    result.entries.sort_unstable_by(|a, b| a.url.cmp(&b.url));
-    merge_duplicates(store, &mut result.entries, notes)?;
-    result.compare(store, &census)?;
-    result.is_unchanged = census.is_same_as(&result.entries);
-    let is_sure = |entry: &&Entry| !doubted.contains(&UrlKey::of(&entry.url));
-    result.loss = census.loss(&result.entries.iter().filter(is_sure).collect::<Vec<_>>());
+    result.conclude(store, notes, &census, &doubted)?;
     Ok(result)
 }
 
@@ -162,6 +151,24 @@ impl Reconciliation {
         if examples.len() < EXAMPLES {
             examples.push((url.to_owned(), detail.to_owned()));
         }
+    }
+
+    /// Orders and merges the entries, and sets them against `census`. Those that are `doubted`
+    /// count as lost.
+    fn conclude(
+        &mut self,
+        store: &dyn StoreWriter,
+        notes: &CrawlNotes,
+        census: &Census,
+        doubted: &HashSet<UrlKey>,
+    ) -> Result<(), StoreError> {
+        self.entries.sort_unstable_by(|a, b| a.url.cmp(&b.url));
+        merge_duplicates(store, &mut self.entries, notes)?;
+        self.compare(store, census)?;
+        self.is_unchanged = census.is_same_as(&self.entries);
+        let is_sure = |entry: &&Entry| !doubted.contains(&UrlKey::of(&entry.url));
+        self.loss = census.loss(&self.entries.iter().filter(is_sure).collect::<Vec<_>>());
+        Ok(())
     }
 
     /// Counts the pages by how they differ from those of `census`.

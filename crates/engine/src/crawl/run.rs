@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 use std::ops::ControlFlow;
-use std::time::{Instant, SystemTime};
+use std::time::Instant;
 
 use trawline_crawl::{Crawl, Credentials, Ending, Focus, Source, Tools};
 use trawline_model::{CrawlId, Generation, Site, SiteSpec, Staged, Status, StoreWriter};
@@ -10,30 +10,11 @@ use trawline_store::OpenTo;
 use trawline_topic::Topic;
 
 use super::early::EarlyPublishes;
-use super::reconcile::{self, Reconciliation};
-use super::{CrawlEvent, CrawlRequest, CrawlSummary, Loss, Observer, focus, request, topic_of};
+use super::known::{Known, Target};
+use super::reconcile::{Reconciliation, reconcile};
+use super::{CrawlEvent, CrawlRequest, CrawlSummary, Loss, Observer, focus, topic_of};
 use crate::publish::{Change, Crawled, SiteEntries, publish};
 use crate::{Engine, Error, Unread};
-
-/// The sites that a store has, published or staged.
-pub(super) struct Known {
-    pub sites: Vec<Site>,
-    pub staged: Vec<Staged>,
-}
-
-impl Known {
-    pub fn load(writer: &dyn StoreWriter) -> Result<Self, Error> {
-        Ok(Self { sites: writer.sites()?, staged: writer.staged()? })
-    }
-
-    /// The site that a request stands for, and its credentials.
-    pub fn resolve(&self, request: &CrawlRequest) -> Result<(SiteSpec, Credentials), Error> {
-        let published = self.sites.iter().map(|site| &site.spec);
-        let specs: Vec<_> =
-            published.chain(self.staged.iter().map(|staged| &staged.spec)).collect();
-        request.resolve(&Source::parse(&request.source)?, &specs)
-    }
-}
 
 pub(super) struct Run<'a> {
     pub request: &'a CrawlRequest,
@@ -44,7 +25,7 @@ pub(super) struct Run<'a> {
     topic: Option<Topic>,
     tools: Tools,
     /// The site as an earlier crawl published it.
-    before: Option<Site>,
+    pub before: Option<Site>,
     began: Instant,
 }
 
@@ -59,9 +40,10 @@ impl<'a> Run<'a> {
     /// Begins the crawl of a resolved request, or takes up the one that was left unfinished.
     pub fn stage(
         engine: &Engine,
-        (writer, known): (&mut dyn StoreWriter, &mut Known),
+        writer: &mut dyn StoreWriter,
+        known: &mut Known,
         request: &'a CrawlRequest,
-        (spec, credentials): (SiteSpec, Credentials),
+        Target { spec, credentials }: Target,
         observe: Observer<'_>,
     ) -> Result<Self, Error> {
         let (began, topic) = (Instant::now(), topic_of(&spec.options)?);
@@ -70,8 +52,7 @@ impl<'a> Run<'a> {
         // Files may have changed since a run stopped, and reading them again is quick.
         // An archive must hold the pages that the earlier run fetched too.
         let may_resume = spec.is_web() && request.warc.is_none();
-        let continues = |staged: &&Staged| may_resume && request::continues(&staged.spec, &spec);
-        let resumed = known.staged.iter().find(continues).map(|staged| staged.crawl);
+        let resumed = known.unfinished(&spec).filter(|_| may_resume);
         observe(CrawlEvent::Started { site: &spec.name, resumed: resumed.is_some() });
         let crawl = resumed.map_or_else(|| writer.stage(&spec), Ok)?;
         if resumed.is_some() {
@@ -149,7 +130,7 @@ impl<'a> Run<'a> {
                     let paused = self.began.elapsed();
                     let drafts = Vec::from_iter(self.so_far(writer)?);
                     engine.publish_drafts(writer, drafts, observe)?;
-                    early.note((paused, self.began.elapsed()), pages);
+                    early.note(paused..self.began.elapsed(), pages);
                 }
             }
         }
@@ -201,15 +182,7 @@ impl<'a> Run<'a> {
 
     fn reconcile(&self, writer: &mut dyn StoreWriter) -> Result<(Site, Reconciliation), Error> {
         let notes = writer.frontier(self.crawl)?.notes()?;
-        let crawled = reconcile::Crawled {
-            crawl: self.crawl,
-            spec: &self.spec,
-            notes: &notes,
-            credentials: &self.credentials,
-            accepts_loss: self.request.accept_loss,
-        };
-        let reconciled = reconcile::reconcile(writer, &crawled, self.before.as_ref())?;
-        let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+        let reconciled = reconcile(writer, self, &notes)?;
         let site = Site {
             crawl: self.crawl,
             spec: self.spec.clone(),
@@ -220,7 +193,7 @@ impl<'a> Run<'a> {
                 .map(|site| site.boilerplate.clone())
                 .unwrap_or_default(),
             pages: reconciled.pages,
-            crawled_at: now.as_secs().cast_signed(),
+            crawled_at: jiff::Timestamp::now().as_second(),
         };
         Ok((site, reconciled))
     }

@@ -98,12 +98,8 @@ impl CrawlSummary {
                 Reason::new(status, count, examples.map(example).collect())
             })
             .collect();
-        let count = |classes: &[StatusClass]| {
-            reasons
-                .iter()
-                .filter(|reason| classes.contains(&reason.status.class()))
-                .map(|reason| reason.count)
-                .sum()
+        let count = |is_meant: fn(Status) -> bool| {
+            reasons.iter().filter(|reason| is_meant(reason.status)).map(|it| it.count).sum()
         };
         Self {
             site: site.spec.name.clone(),
@@ -112,8 +108,8 @@ impl CrawlSummary {
             changed: reconciled.changed,
             removed: reconciled.removed,
             kept: reconciled.kept,
-            failed: count(&[StatusClass::Failed, StatusClass::Gone]),
-            skipped: count(&[StatusClass::Skipped]),
+            failed: count(Status::is_problem),
+            skipped: count(|status| status.class() == StatusClass::Skipped),
             incomplete: site.notes.incomplete.clone(),
             reasons,
             warnings: site.notes.warnings.clone(),

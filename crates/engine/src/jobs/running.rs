@@ -8,8 +8,8 @@ use trawline_crawl::Source;
 
 use super::board::Task;
 use super::{JobError, JobKind, Jobs, shown};
+use crate::backoff::Backoff;
 use crate::crawl::all_failed;
-use crate::worker::Outages;
 use crate::{CrawlEvent, CrawlRequest, CrawlSummary, Engine, Error, Outcomes};
 
 impl Jobs {
@@ -162,13 +162,13 @@ impl Jobs {
 
 /// Removes a site. In a cluster it waits, as a crawl does, for whoever is publishing.
 fn remove(engine: &Engine, site: &str, stop: &AtomicBool) -> Result<(), Error> {
-    let mut outages = Outages::default();
+    let mut backoff = Backoff::default();
     loop {
         match engine.remove(site) {
             // A first crawl that failed has left nothing to remove.
             Ok(_) | Err(Error::UnknownSite(_) | Error::NothingStored(_)) => return Ok(()),
             Err(error) if !(engine.is_cluster() && error.may_pass()) => return Err(error),
-            Err(_) if !outages.wait(stop) => return Err(Error::Stopped),
+            Err(_) if !backoff.wait(stop) => return Err(Error::Stopped),
             Err(_) => {}
         }
     }

@@ -12,7 +12,8 @@ use trawline_crawl::{Crawl, CrawlError, Focus, Tools};
 use trawline_model::narrow;
 use trawline_store::{AssignmentId, PostgresShift, PostgresStore};
 
-use super::{Outages, StopOnDrop};
+use super::StopOnDrop;
+use crate::backoff::Backoff;
 use crate::crawl::topic_of;
 use crate::{CrawlRequest, Engine, Error, Unread};
 
@@ -54,7 +55,7 @@ impl<'a> Crew<'a> {
 
     /// Begins shifts for as long as there is work and connections are free, until `stop` is set.
     pub fn run(&self, stop: &AtomicBool, notices: &Sender<Notice>) {
-        let (mut outages, mut look_at) = (Outages::default(), Instant::now());
+        let (mut backoff, mut look_at) = (Backoff::default(), Instant::now());
         thread::scope(|scope| {
             let (_stop, mut shifts) = (StopOnDrop(stop), Shifts::default());
             while !stop.load(Ordering::Relaxed) {
@@ -63,16 +64,16 @@ impl<'a> Crew<'a> {
                 match vacancies {
                     Ok(vacancies) => {
                         for id in vacancies {
-                            outages.end();
+                            backoff.reset();
                             shifts.insert(id, scope.spawn(move || self.shift(id, stop, notices)));
                         }
                         thread::sleep(TICK);
                     }
                     Err(error) => {
-                        if outages.is_news(&error) {
+                        if backoff.is_news(&error) {
                             notices.send(Notice::Trouble(error)).ok();
                         }
-                        outages.wait(stop);
+                        backoff.wait(stop);
                     }
                 }
             }

@@ -8,7 +8,8 @@ use trawline_model::index::{Index, PageWriter};
 use trawline_model::{Store, StoreError};
 use trawline_store::{Parcel, PostgresStore};
 
-use super::{Notice, Outages};
+use super::Notice;
+use crate::backoff::Backoff;
 use crate::publish::index_parcel;
 
 const IDLE_POLL: Duration = Duration::from_millis(200);
@@ -30,7 +31,7 @@ impl<'a> Indexer<'a> {
     }
 
     pub fn run(&mut self, stop: &AtomicBool, notices: &Sender<Notice>) {
-        let mut outages = Outages::default();
+        let mut backoff = Backoff::default();
         while !stop.load(Ordering::Relaxed) {
             // The crew reports a store that is down.
             let Ok(Some(parcel)) = self.store.outbox().take(PATIENCE, &self.shunned) else {
@@ -39,7 +40,7 @@ impl<'a> Indexer<'a> {
                 continue;
             };
             match self.deliver(&parcel, notices) {
-                Ok(()) => outages.end(),
+                Ok(()) => backoff.reset(),
                 Err(error) => {
                     // If this fails, the parcel is taken again a little later.
                     let _ = self.store.outbox().give_back(&parcel);
@@ -47,10 +48,10 @@ impl<'a> Indexer<'a> {
                         self.shunned = parcel.ticket;
                     }
                     let error = error.into();
-                    if outages.is_news(&error) {
+                    if backoff.is_news(&error) {
                         notices.send(Notice::Trouble(error)).ok();
                     }
-                    outages.wait(stop);
+                    backoff.wait(stop);
                 }
             }
         }

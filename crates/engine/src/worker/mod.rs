@@ -2,15 +2,14 @@
 
 mod crew;
 mod indexer;
-mod outages;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::channel;
 use std::time::Duration;
 
 pub(crate) use crew::{Crew, Notice};
-pub(crate) use outages::Outages;
 
+use crate::backoff::Backoff;
 use crate::{Engine, Error, Unread};
 use indexer::Indexer;
 
@@ -68,14 +67,14 @@ impl Engine {
         observe: &mut dyn FnMut(WorkerEvent<'_>),
     ) -> Result<(), Error> {
         let cluster = self.backends.as_cluster().ok_or(Error::NeedsCluster)?;
-        let mut outages = Outages::default();
+        let mut backoff = Backoff::default();
         while let Err(error) = self.index().map_err(Error::from) {
             if !error.may_pass() {
                 return Err(error);
-            } else if outages.is_news(&error) {
+            } else if backoff.is_news(&error) {
                 observe(WorkerEvent::Waiting(&error));
             }
-            if !outages.wait(stop) {
+            if !backoff.wait(stop) {
                 return Ok(());
             }
         }

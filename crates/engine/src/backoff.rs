@@ -11,12 +11,12 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 const REMINDER: Duration = Duration::from_mins(1);
 
 #[derive(Default)]
-pub(crate) struct Outages {
+pub(crate) struct Backoff {
     pause: Duration,
     told: Option<(String, Instant)>,
 }
 
-impl Outages {
+impl Backoff {
     /// Whether the operator has yet to be told of `error`.
     pub fn is_news(&mut self, error: &Error) -> bool {
         let text = error.to_string();
@@ -38,7 +38,7 @@ impl Outages {
     }
 
     /// Notes that all is well again.
-    pub fn end(&mut self) {
+    pub fn reset(&mut self) {
         self.pause = Duration::ZERO;
     }
 }

@@ -1,0 +1,100 @@
+//! The sites that a store has, published or staged, and which of them a request stands for.
+
+use std::collections::BTreeMap;
+
+use trawline_crawl::{Credentials, Source};
+use trawline_model::{CrawlId, CrawlOptions, Site, SiteSpec, Staged, StoreWriter};
+
+use super::{CrawlRequest, is_same_source};
+use crate::Error;
+
+pub(super) struct Known {
+    pub sites: Vec<Site>,
+    pub staged: Vec<Staged>,
+}
+
+/// The site that a request stands for.
+pub(super) struct Target {
+    pub spec: SiteSpec,
+    pub credentials: Credentials,
+}
+
+impl Known {
+    pub fn load(writer: &dyn StoreWriter) -> Result<Self, Error> {
+        Ok(Self { sites: writer.sites()?, staged: writer.staged()? })
+    }
+
+    /// The site that has the request's name or source, or else a new one.
+    pub fn resolve(&self, request: &CrawlRequest) -> Result<Target, Error> {
+        let parsed = Source::parse(&request.source)?;
+        let (source, credentials) = (parsed.canonical(), request.credentials_for(&parsed));
+        let has_source = |spec: &&SiteSpec| is_same_source(&spec.source, &source);
+        let name = (request.site.clone())
+            .or_else(|| Some(self.specs().find(has_source)?.name.clone()))
+            .unwrap_or_else(|| self.free_name(&parsed));
+        let remembered = self.specs().rfind(|spec| spec.name == name && !request.reset_options);
+
+        let needs_credentials = credentials.is_secret();
+        let was_private = remembered.filter(has_source).is_some_and(|spec| spec.needs_credentials);
+        if was_private && !needs_credentials {
+            return Err(Error::NeedsCredentials(name));
+        }
+        let mut options = remembered.map(|spec| spec.options.clone()).unwrap_or_default();
+        (request.tuning)(&mut options);
+        Ok(Target { spec: SiteSpec { name, source, options, needs_credentials }, credentials })
+    }
+
+    /// The staged crawl that was fetching the pages that `spec` asks for, at whatever pace.
+    pub fn unfinished(&self, spec: &SiteSpec) -> Option<CrawlId> {
+        let CrawlOptions { concurrency, delay, timeout, .. } = spec.options;
+        let is_same = |Staged { spec: earlier, .. }: &&Staged| {
+            let options = CrawlOptions { concurrency, delay, timeout, ..earlier.options.clone() };
+            SiteSpec { options, ..earlier.clone() } == *spec
+        };
+        self.staged.iter().find(is_same).map(|staged| staged.crawl)
+    }
+
+    /// A request like `template` for each site, or for the one that it names; `None` if there are
+    /// no sites.
+    pub fn recrawls(&self, template: &CrawlRequest) -> Result<Option<Vec<CrawlRequest>>, Error> {
+        // A published site counts before a staged one of its name.
+        let mut specs: BTreeMap<_, _> = self.specs().rev().map(|spec| (&spec.name, spec)).collect();
+        if let Some(name) = &template.site {
+            match specs.get(name) {
+                None => return Err(Error::UnknownSite(name.clone())),
+                Some(spec) if spec.source == "-" => {
+                    return Err(Error::NotRecrawlable(name.clone()));
+                }
+                Some(_) => specs.retain(|&other, _| other == name),
+            }
+        }
+        // Secrets go only to a site that was crawled with some, and only if there is no doubt which.
+        let private = specs.values().filter(|spec| spec.needs_credentials).count();
+        let request = |spec: &&SiteSpec| CrawlRequest {
+            source: spec.source.clone(),
+            site: Some(spec.name.clone()),
+            credentials: if spec.needs_credentials && private == 1 {
+                template.credentials.clone()
+            } else {
+                Credentials { proxy: template.credentials.proxy.clone(), ..Credentials::default() }
+            },
+            ..template.clone()
+        };
+        let requests = specs.values().filter(|spec| spec.source != "-").map(request);
+        Ok((!specs.is_empty()).then(|| requests.collect()))
+    }
+
+    /// The published ones, then the staged.
+    fn specs(&self) -> impl DoubleEndedIterator<Item = &SiteSpec> {
+        let published = self.sites.iter().map(|site| &site.spec);
+        published.chain(self.staged.iter().map(|staged| &staged.spec))
+    }
+
+    /// The source's default name, numbered if another site has it.
+    fn free_name(&self, source: &Source) -> String {
+        let name = source.default_name();
+        let numbered = (2..=self.specs().count() + 1).map(|number| format!("{name}-{number}"));
+        let mut names = [name.clone()].into_iter().chain(numbered);
+        names.find(|name| self.specs().all(|spec| spec.name != *name)).unwrap_or_default()
+    }
+}
