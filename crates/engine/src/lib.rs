@@ -83,7 +83,7 @@ pub use trawline_cloud as cloud;
 pub use trawline_crawl::fetch::Network;
 pub use trawline_crawl::{CrawlError, Credentials, Progress, WarcWriter};
 pub use trawline_embed::{Download, EmbedError, ModelName};
-pub use trawline_extract::decode;
+pub use trawline_extract::{decode, markdown};
 pub use trawline_fuzzy::DEFAULT_RULES;
 pub use trawline_model::index::{CategoryFilter, Facets, Filter, Order};
 pub use trawline_model::{

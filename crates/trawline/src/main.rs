@@ -1,11 +1,13 @@
 //! The `trawline` binary: four thin faces on one engine.
 
 mod cli;
+mod converter;
 mod filter;
 mod http;
+mod llms;
 mod mcp;
+mod terminal;
 mod web;
-mod worker;
 
 use std::process::ExitCode;
 
@@ -14,7 +16,7 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    if let Some(code) = worker::serve_or_install() {
+    if let Some(code) = converter::serve_or_install() {
         return code;
     }
     cli::run().unwrap_or_else(|failure| failure.report())

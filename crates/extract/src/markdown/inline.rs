@@ -114,6 +114,22 @@ impl Inline<'_> {
     }
 }
 
+/// Text as Markdown on one line, which is fit for a link's label or a table's cell too.
+#[must_use]
+pub fn escape(text: &str) -> String {
+    let (line, mut out) = (text.replace(char::is_control, " "), String::new());
+    push_escaped(&mut out, &line, 0..line.len(), true);
+    out.replace('|', "\\|")
+}
+
+/// A link, which is fit for a table's cell too.
+#[must_use]
+pub fn link(label: &str, url: &str) -> String {
+    let mut destination = String::new();
+    push_destination(&mut destination, url);
+    format!("[{}]({})", escape(label), destination.replace('|', "%7C"))
+}
+
 /// Whether asterisks around this range are sure to be read as emphasis, and not shown.
 fn can_emphasise(text: &str, range: Range<usize>) -> bool {
     let (Some(before), Some(inside), Some(after)) =

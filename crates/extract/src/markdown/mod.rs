@@ -9,4 +9,5 @@ mod source;
 mod tags;
 
 pub use blocks::render;
+pub use inline::{escape, link};
 pub(crate) use source::read;

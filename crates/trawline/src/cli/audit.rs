@@ -7,8 +7,8 @@ use serde_json::Value;
 use trawline_engine::{Audit, Engine, Fault, FaultKind, SearchCount};
 
 use super::output::Report;
-use super::output::style::{LINK, Plain, QUIET, STRONG, counted, note};
 use super::{Failure, Output};
+use crate::terminal::{LINK, Plain, QUIET, STRONG, counted, note};
 
 /// The faults of each kind that people are shown, unless they ask for the kind.
 const EXAMPLES: usize = 5;
@@ -96,7 +96,7 @@ impl Args {
 fn describe(audit: &Audit, most: impl Fn(FaultKind) -> usize, out: &mut Output) -> io::Result<()> {
     let Audit { site, pages, checked, unchecked, notes, faults, .. } = audit;
     let faults =
-        if faults.is_empty() { "no faults".into() } else { counted(faults.len() as u64, "fault") };
+        if faults.is_empty() { "no faults".into() } else { counted(faults.len(), "fault") };
     writeln!(out, "{STRONG}{}{STRONG:#}: {faults} in {}", Plain(site), counted(*pages, "page"))?;
     let (checked, unchecked) =
         (counted(*checked, "link target"), indicatif::HumanCount(*unchecked));

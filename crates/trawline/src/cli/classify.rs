@@ -10,10 +10,10 @@ use trawline_engine::topics::{
 };
 use trawline_engine::{CrawlOptions, Engine, Error};
 
-use super::crawl_options::{AccessOptions, seconds};
-use super::output::Report;
-use super::output::style::{Plain, QUIET, STRONG, counted, note};
+use super::options::{AccessOptions, seconds};
+use super::output::{Report, branches};
 use super::{Failure, Output};
+use crate::terminal::{Plain, QUIET, STRONG, counted, warn};
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -82,7 +82,7 @@ impl Args {
             }
             ClassifyEvent::Reading => spinner.set_message("reading the sample"),
             ClassifyEvent::Warning(it) => {
-                spinner.suspend(|| note(format_args!("warning: {}", Plain(it))));
+                spinner.suspend(|| warn(it));
             }
         });
         spinner.finish_and_clear();
@@ -122,8 +122,8 @@ impl Report for Classified {
             writeln!(out, "It stays at Root because {}.", Plain(reason))?;
         }
         self.summaries.iter().try_for_each(|summary| {
-            let documents = counted(summary.documents as u64, "document");
-            let words = counted(summary.words as u64, "word");
+            let documents = counted(summary.documents, "document");
+            let words = counted(summary.words, "word");
             writeln!(out, "Wrote {}: {words} of {documents}.", Plain(&summary.file))
         })
     }
@@ -145,25 +145,4 @@ fn coverage(node: &Node) -> String {
         Accuracy::LowerBound => "≥",
     };
     format!("{sign}{}", HumanCount(node.coverage))
-}
-
-/// The last name of each path behind the lines of a tree. A path comes right before its children.
-pub(super) fn branches<'a>(paths: impl DoubleEndedIterator<Item = &'a str>) -> Vec<String> {
-    // Going up from the bottom: for each level, whether a line leads down to a later sibling.
-    let mut continues: Vec<bool> = Vec::new();
-    let label = |path: &str| {
-        let (above, name) = path.rsplit_once('/').unwrap_or(("", path));
-        let level = above.matches('/').count();
-        continues.resize(level + 1, false);
-        let joint = if std::mem::replace(&mut continues[level], true) {
-            "├── "
-        } else {
-            "└── "
-        };
-        let lines = continues[..level].iter().map(|&goes_on| if goes_on { "│   " } else { "    " });
-        lines.chain([joint, name]).collect()
-    };
-    let mut labels: Vec<String> = paths.rev().map(label).collect();
-    labels.reverse();
-    labels
 }

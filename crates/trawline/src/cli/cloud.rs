@@ -10,12 +10,12 @@ use trawline_engine::{
     read_relevance_rules, read_text,
 };
 
-use super::crawl::stop_on_signal;
+use super::options::SelectionArgs;
 use super::output::Report;
-use super::output::style::{Lines, Plain, STRONG, counted, note};
 use super::progress::CrawlBar;
-use super::source_or_stored::SelectionArgs;
+use super::signal::stop_on_signal;
 use super::{Failure, Output};
+use crate::terminal::{Lines, Plain, STRONG, counted, warn};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -152,15 +152,13 @@ impl LookArgs {
 fn warn_of_omissions(cloud: &WordCloud) {
     let undrawable = cloud.layout.undrawable();
     if let Some(first) = undrawable.first() {
-        let words = counted(undrawable.len() as u64, "word");
-        note(format_args!("warning: {words} left out: {}", Plain(first)));
+        let words = counted(undrawable.len(), "word");
+        warn(format_args!("{words} left out: {first}"));
     }
     let crowded_out = cloud.requested - cloud.placed - undrawable.len();
     if crowded_out > 0 {
-        let words = counted(crowded_out as u64, "word");
-        note(format_args!(
-            "warning: no room for the lightest {words}; raise --size or lower --top"
-        ));
+        let words = counted(crowded_out, "word");
+        warn(format_args!("no room for the lightest {words}; raise --size or lower --top"));
     }
 }
 
@@ -171,6 +169,6 @@ impl Report for WordCloud {
                 writeln!(out, "{STRONG}{}{STRONG:#}\n{}", Plain(&word.text), Lines(explanation))?;
             }
         }
-        writeln!(out, "Placed {} of {}.", self.placed, counted(self.requested as u64, "word"))
+        writeln!(out, "Placed {} of {}.", self.placed, counted(self.requested, "word"))
     }
 }

@@ -6,8 +6,8 @@ use std::path::Path;
 use trawline_engine::{CopyEvent, CopySummary, Engine};
 
 use super::output::Report;
-use super::output::style::{Plain, counted, note};
 use super::{Failure, Output};
+use crate::terminal::{Plain, counted, note};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -44,7 +44,7 @@ impl Args {
         let summary = source.copy_to(destination, self.overwrite, &mut |event| match event {
             _ if !is_for_people => {}
             CopyEvent::Site(name) => note(format_args!("Copying {}.", Plain(name))),
-            CopyEvent::Publishing => note(format_args!("Ranking and indexing.")),
+            CopyEvent::Publishing => note("Ranking and indexing."),
         })?;
         output.emit(&summary)
     }
@@ -52,7 +52,7 @@ impl Args {
 
 impl Report for CopySummary {
     fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (sites, pages) = (counted(self.sites as u64, "site"), counted(self.pages, "page"));
+        let (sites, pages) = (counted(self.sites, "site"), counted(self.pages, "page"));
         match self.vectors {
             0 => writeln!(out, "Copied {sites} with {pages}."),
             vectors => {

@@ -1,26 +1,22 @@
 //! `trawline crawl`.
 
-use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use serde::Serialize;
-use signal_hook::consts::{SIGINT, SIGTERM};
 use trawline_engine::{
     CrawlEvent, CrawlRequest, CrawlSummary, EmbedRequest, Engine, Error, Outcomes, Reason,
-    WarcWriter, is_web_address,
+    WarcWriter,
 };
 
-use super::crawl_options::CrawlArgs;
-use super::output::Report;
-use super::output::style::{Plain, QUIET, STRONG, counted, note};
+use super::embedding::embed;
+use super::options::{CrawlArgs, SemanticArgs, WorkloadArgs, one_origin_for_secrets};
+use super::output::{Report, describe_rules};
 use super::progress::CrawlBar;
-use super::semantic::{SemanticArgs, embed};
-use super::topic_options::describe_rules;
-use super::worker::WorkloadArgs;
-use super::{Failure, Output, log_error};
+use super::signal::stop_on_signal;
+use super::{Failure, Output};
+use crate::terminal::{Plain, QUIET, STRONG, counted, log_error, warn};
 
 #[derive(Clone, clap::Args)]
 #[group(skip)]
@@ -134,7 +130,7 @@ pub fn crawl_all(
             match outcome {
                 Ok(summary) => {
                     for warning in &summary.warnings {
-                        note(format_args!("warning: {}", Plain(warning)));
+                        warn(warning);
                     }
                     sites.push(summary);
                 }
@@ -154,31 +150,6 @@ pub fn crawl_all(
         }
     }
     (Totals::of(sites), if failed == 0 { Ok(()) } else { Err(Failure::Sources(failed)) })
-}
-
-/// Refuses credentials where the sources leave in doubt which origin they were given for.
-pub fn one_origin_for_secrets(requests: Vec<CrawlRequest>) -> Result<Vec<CrawlRequest>, Failure> {
-    let private = requests
-        .iter()
-        .filter(|request| request.credentials.is_secret() && is_web_address(&request.source));
-    let origins: HashSet<Vec<_>> =
-        private.map(|request| request.source.split('/').take(3).collect()).collect();
-    if origins.len() > 1 {
-        return Err(Failure::Usage(
-            "credentials would go to several origins; name one origin at a time".into(),
-        ));
-    }
-    Ok(requests)
-}
-
-/// A flag that Ctrl-C and a request to terminate set. A second such signal ends the process.
-pub fn stop_on_signal() -> io::Result<Arc<AtomicBool>> {
-    let stop = Arc::default();
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register_conditional_shutdown(signal, 1, Arc::clone(&stop))?;
-        signal_hook::flag::register(signal, Arc::clone(&stop))?;
-    }
-    Ok(stop)
 }
 
 impl Totals {

@@ -5,12 +5,11 @@ use std::path::PathBuf;
 
 use trawline_engine::{Engine, Evaluation, Judgments};
 
+use super::options::{SemanticArgs, SynonymsArg};
 use super::output::Report;
-use super::output::style::{Plain, QUIET, STRONG};
-use super::search::SynonymsArg;
-use super::semantic::SemanticArgs;
 use super::{Failure, Output};
 use crate::filter::FilterArgs;
+use crate::terminal::{Plain, QUIET, STRONG};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -17,7 +17,8 @@ pub fn add(command: Command) -> Command {
     command.after_help(OVERVIEW).mut_subcommands(|subcommand| {
         let is_own = |line: &&str| line.split(' ').nth(1) == Some(subcommand.get_name());
         let own = EXAMPLES.lines().filter(is_own).flat_map(|line| ["\n  ", line]);
-        let help: String = ["Examples:"].into_iter().chain(own).collect();
+        let before = subcommand.get_after_help().map(|help| format!("{help}\n\n"));
+        let help = before.unwrap_or_default() + "Examples:" + &own.collect::<String>();
         subcommand.after_help(help)
     })
 }

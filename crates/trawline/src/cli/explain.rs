@@ -4,10 +4,9 @@ use std::io::{self, Write};
 
 use trawline_engine::{Engine, UrlExplanation};
 
-use super::output::Report;
-use super::output::style::{Plain, QUIET, STRONG};
-use super::topic_options::describe_rules;
+use super::output::{Report, describe_rules};
 use super::{Failure, Output};
+use crate::terminal::{Plain, QUIET, STRONG};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,11 +4,10 @@ use std::io::{self, Write};
 
 use trawline_engine::Extraction;
 
-use super::crawl::one_origin_for_secrets;
-use super::crawl_options::ReadOptions;
+use super::options::{ReadOptions, one_origin_for_secrets};
 use super::output::Report;
-use super::output::style::{Lines, Plain, note};
-use super::{Failure, Output, log_error};
+use super::{Failure, Output};
+use crate::terminal::{Lines, log_error, warn};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,9 +25,7 @@ impl Args {
             self.sources.iter().map(|source| self.options.request(source)).collect(),
         )? {
             let outcome = trawline_engine::extract(&request, |extraction| {
-                extraction
-                    .map_err(|unread| note(format_args!("warning: {}", Plain(unread))))
-                    .map_or(Ok(()), |read| output.emit(&read))
+                extraction.map_err(warn).map_or(Ok(()), |read| output.emit(&read))
             });
             match outcome {
                 Err(failure @ Failure::Engine(_)) if self.sources.len() > 1 => {

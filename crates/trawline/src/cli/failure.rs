@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::output::style::{Plain, TROUBLE, note};
+use crate::terminal::log_error;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
@@ -50,9 +50,4 @@ impl Failure {
             _ => ExitCode::FAILURE,
         }
     }
-}
-
-/// Prints an error on standard error.
-pub fn log_error(error: impl std::fmt::Display) {
-    note(format_args!("{TROUBLE}error:{TROUBLE:#} {}", Plain(error)));
 }

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use trawline_engine::{DEFAULT_RULES, Inference, RuleSummary, Rules, read_text};
 
 use super::output::Report;
-use super::output::style::{Lines, Plain, STRONG, counted};
 use super::{Failure, Output};
+use crate::terminal::{Lines, Plain, STRONG, counted};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -69,7 +69,7 @@ impl Report for RuleSummary {
             out,
             "{STRONG}{}{STRONG:#} is valid: {} from {} to {}.",
             Plain(name),
-            counted(self.rules as u64, "rule"),
+            counted(self.rules, "rule"),
             Plain(self.inputs.join(", ")),
             Plain(self.outputs.join(", "))
         )

@@ -5,10 +5,9 @@ use std::path::PathBuf;
 
 use trawline_engine::topics::{LearnRequest, Learning, learn};
 
-use super::classify::branches;
-use super::output::Report;
-use super::output::style::{Plain, counted, note};
+use super::output::{Report, branches};
 use super::{Failure, Output};
+use crate::terminal::{Plain, counted, warn};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,8 +38,8 @@ impl Args {
         let request = LearnRequest { labelled, folder, language, sheet, label_column, text_column };
         let learning = learn(&request)?;
         if let Some(first) = &learning.first_skipped {
-            let skipped = counted(learning.skipped as u64, "document");
-            note(format_args!("warning: left out {skipped}; the first: {}", Plain(first)));
+            let skipped = counted(learning.skipped, "document");
+            warn(format_args!("left out {skipped}; the first: {first}"));
         }
         output.emit(&learning)?;
         if output.is_for_people() {
@@ -68,7 +67,7 @@ impl Report for Learning {
             )?;
         }
         let (probes, documents) =
-            (counted(self.probes as u64, "probe"), counted(self.documents as u64, "document"));
+            (counted(self.probes, "probe"), counted(self.documents, "document"));
         write!(out, "\nLearned {probes} from {documents}. ")?;
         match self.precision {
             Some(precision) => {

@@ -6,8 +6,8 @@ use serde::Serialize;
 use trawline_engine::{Engine, LinkRow, PageRow, SiteRow};
 
 use super::output::Report;
-use super::output::style::{Plain, QUIET, STRONG, counted, note};
 use super::{Failure, Output};
+use crate::terminal::{Plain, QUIET, STRONG, counted, note};
 
 #[derive(clap::Args)]
 pub struct PagesArgs {

@@ -4,9 +4,9 @@ use std::io::{self, IsTerminal};
 
 use trawline_engine::Engine;
 
-use super::output::style::note;
-use super::search::SynonymsArg;
+use super::options::SynonymsArg;
 use super::{Failure, Output};
+use crate::terminal::note;
 
 #[derive(clap::Args)]
 pub struct Args {

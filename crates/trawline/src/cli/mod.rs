@@ -1,15 +1,17 @@
 //! The command line. Each command parses, calls the engine and prints.
+//!
+//! A command has a file of its name. What several share is in `options` and `output`.
 
 mod audit;
 mod classify;
 mod cloud;
 mod copy;
 mod crawl;
-mod crawl_options;
+mod embedding;
 mod eval;
 mod examples;
 mod explain;
-pub mod export;
+mod export;
 mod extract;
 mod failure;
 mod fuzzy;
@@ -17,30 +19,28 @@ mod learn;
 mod list;
 mod manual;
 mod mcp;
+mod options;
 mod output;
+mod parse;
 mod phrases;
 mod progress;
 mod recommend;
 mod search;
 mod select;
-mod semantic;
 mod serve;
 mod settings;
 mod show;
-mod source_or_stored;
-mod topic_options;
+mod signal;
 mod worker;
 
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::error::{ContextKind, ContextValue};
-use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use trawline_engine::Engine;
 
 use failure::Failure;
-pub use failure::log_error;
 use output::Output;
 
 /// Ranked section search for any website or folder.
@@ -123,7 +123,7 @@ enum Command {
     /// Remove a site and its pages
     Remove(list::RemoveArgs),
     /// Crawl and index for the cluster that --store and --index name, until stopped
-    Worker(worker::WorkloadArgs),
+    Worker(options::WorkloadArgs),
     /// Copy the data folder into a cluster, or back, without crawling again
     Copy(copy::Args),
     /// Print completions for a shell
@@ -133,45 +133,6 @@ enum Command {
     },
     /// Write manual pages into a folder
     Manual(manual::Args),
-}
-
-/// Parses the arguments. An unknown flag is wrong usage, unless it is all the query of a search:
-/// `trawline search --force` looks for that flag.
-fn parse(command: clap::Command) -> ArgMatches {
-    command.clone().try_get_matches().unwrap_or_else(|error| {
-        let lenient = |search: clap::Command| {
-            search.mut_args(|arg| {
-                if arg.get_id() == "query" { arg.allow_hyphen_values(true) } else { arg }
-            })
-        };
-        let matches = command.mut_subcommand("search", lenient).try_get_matches().ok();
-        let is_lone_query = |search: &ArgMatches| !search.contains_id("more");
-        matches
-            .filter(|all| all.subcommand_matches("search").is_some_and(is_lone_query))
-            .unwrap_or_else(|| refuse(error))
-    })
-}
-
-/// Ends the process over its arguments. A file that an option names and that can't be used is a
-/// failure, as it is anywhere else, and not wrong usage.
-fn refuse(mut error: clap::Error) -> ! {
-    // Clap repeats what it can't place, and a server's address may have a password in it.
-    for kind in [ContextKind::InvalidArg, ContextKind::InvalidValue, ContextKind::InvalidSubcommand]
-    {
-        if let Some(ContextValue::String(typed)) = error.get(kind)
-            && let Some((scheme, rest)) = typed.split_once("://")
-            && let Some((_, place)) = rest.rsplit_once('@')
-        {
-            let shown = format!("{scheme}://…@{place}");
-            error.insert(kind, ContextValue::String(shown));
-            error.remove(ContextKind::Suggested);
-        }
-    }
-    let cause = std::error::Error::source(&error)
-        .and_then(|cause| cause.downcast_ref::<trawline_engine::Error>());
-    let Some(cause) = cause else { error.exit() };
-    log_error(cause);
-    std::process::exit(1)
 }
 
 /// The engine of the cluster that the options name, or else of the data folder.
@@ -189,9 +150,8 @@ fn engine(cli: &Cli) -> Result<Engine, Failure> {
 }
 
 pub fn run() -> Result<ExitCode, Failure> {
-    let matches = parse(settings::apply(examples::add(Cli::command()))?);
-    let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let engine = engine(&cli)?.on_unusable_vectors(semantic::warn_of_unusable_vectors);
+    let mut cli = parse::arguments()?;
+    let engine = engine(&cli)?.on_unusable_vectors(embedding::warn_of_unusable_vectors);
     let folder = cli.output.take_if(|_| matches!(cli.command, Command::Learn(_)));
     let mut output = Output::new(cli.json, cli.output)?;
     match cli.command {
@@ -218,7 +178,7 @@ pub fn run() -> Result<ExitCode, Failure> {
         Command::Mcp(args) => args.run(engine, &output),
         Command::Sites => list::sites(&engine, &mut output),
         Command::Remove(args) => args.run(&engine, &mut output),
-        Command::Worker(args) => args.run(engine, &mut output),
+        Command::Worker(workload) => worker::run(&workload, engine, &mut output),
         Command::Copy(args) => args.run(&engine, &cli.data, &mut output),
         Command::Completions { shell } => {
             let mut script = Vec::new();

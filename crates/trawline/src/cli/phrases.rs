@@ -7,11 +7,11 @@ use serde_json::{Value, json};
 use trawline_engine::phrases::{By, MAX_WORDS, Options};
 use trawline_engine::{Engine, PhraseList, PhrasesRequest};
 
+use super::options::SelectionArgs;
 use super::output::Report;
-use super::output::style::{Plain, QUIET, STRONG, counted};
 use super::progress::CrawlBar;
-use super::source_or_stored::SelectionArgs;
 use super::{Failure, Output};
+use crate::terminal::{Plain, QUIET, STRONG, counted};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -66,8 +66,7 @@ fn rankings() -> impl TypedValueParser<Value = By> {
 
 impl Report for PhraseList {
     fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (pages, words) =
-            (counted(self.pages as u64, "page"), counted(self.words as u64, "word"));
+        let (pages, words) = (counted(self.pages, "page"), counted(self.words, "word"));
         writeln!(
             out,
             "{STRONG}{}{STRONG:#} {QUIET}{pages}, {words}{QUIET:#}",

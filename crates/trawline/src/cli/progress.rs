@@ -5,7 +5,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 use trawline_engine::{CrawlEvent, Progress};
 
-use super::output::style::{Plain, note};
+use crate::terminal::{Plain, note, warn};
 
 /// Failures past this many are only counted.
 const FAILURES_SHOWN: u32 = 20;
@@ -72,7 +72,7 @@ impl CrawlBar {
             CrawlEvent::Failed(failure) => {
                 self.failures += 1;
                 if self.failures <= FAILURES_SHOWN {
-                    self.bar.suspend(|| note(format_args!("warning: {}", Plain(failure))));
+                    self.bar.suspend(|| warn(failure));
                 }
             }
             CrawlEvent::Waiting(error) => {

@@ -7,16 +7,13 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
-use trawline_engine::{
-    Engine, Explanation, Hit, Order, SearchRequest, SearchResults, SectionHit, read_queries,
-    read_synonyms,
-};
+use trawline_engine::{Engine, Hit, Order, SearchRequest, SearchResults, read_queries};
 
-use super::output::Report;
-use super::output::style::{LINK, MATCH, Plain, QUIET, STRONG, counted};
-use super::semantic::SemanticArgs;
+use super::options::{SemanticArgs, SynonymsArg};
+use super::output::{Report, describe_hit};
 use super::{Failure, Output};
 use crate::filter::FilterArgs;
+use crate::terminal::{Plain, STRONG, counted};
 
 /// The queries of a file that are searched at once, on all cores.
 const BATCH: usize = 256;
@@ -64,13 +61,6 @@ pub struct CompleteArgs {
     limit: usize,
     #[command(flatten)]
     filter: FilterArgs,
-}
-
-#[derive(clap::Args)]
-pub struct SynonymsArg {
-    /// A file of synonyms, with lines like "log in, sign in"
-    #[arg(long, value_name = "FILE")]
-    synonyms: Option<PathBuf>,
 }
 
 /// The results of one query.
@@ -141,20 +131,6 @@ impl CompleteArgs {
     }
 }
 
-impl SynonymsArg {
-    /// Refuses an output that would replace the file of synonyms.
-    pub fn spare(&self, output: &Output) -> Result<(), Failure> {
-        self.synonyms.iter().try_for_each(|path| output.spare(path))
-    }
-
-    pub fn apply(&self, engine: Engine) -> Result<Engine, Failure> {
-        Ok(match &self.synonyms {
-            Some(path) => engine.with_synonyms(read_synonyms(path)?),
-            None => engine,
-        })
-    }
-}
-
 fn orders() -> impl TypedValueParser<Value = Order> {
     PossibleValuesParser::new(["relevance", "rank"])
         .map(|name| if name == "rank" { Order::Rank } else { Order::Relevance })
@@ -171,11 +147,7 @@ impl Report for Answer {
         let results = &self.results;
         let searched = Plain(results.corrected.as_ref().unwrap_or(&results.query));
         let bound = if results.at_least { "At least " } else { "" };
-        write!(
-            out,
-            "{bound}{} for {STRONG}{searched}{STRONG:#}",
-            counted(results.total as u64, "page")
-        )?;
+        write!(out, "{bound}{} for {STRONG}{searched}{STRONG:#}", counted(results.total, "page"))?;
         if results.corrected.is_some() {
             write!(out, ", searched instead of {}", Plain(&results.query))?;
         }
@@ -196,70 +168,4 @@ impl Report for Answer {
         };
         Ok((self.results.offset + 1..).zip(&self.results.hits).map(row).collect())
     }
-}
-
-pub fn describe_hit(number: usize, hit: &Hit, out: &mut dyn Write) -> io::Result<()> {
-    write!(out, "\n{number:>2}. {STRONG}{}{STRONG:#}", Plain(&hit.best.heading))?;
-    if !hit.title.starts_with(&hit.best.heading) {
-        write!(out, " {QUIET}in{QUIET:#} {}", Plain(&hit.title))?;
-    }
-    writeln!(out, "{QUIET}{}{QUIET:#}", if hit.partial { " (partial match)" } else { "" })?;
-    let site = if hit.local { format!(" ({})", hit.site) } else { String::new() };
-    writeln!(out, "    {LINK}{}{LINK:#}{QUIET}{}{QUIET:#}", Plain(&hit.best.url), Plain(site))?;
-    describe_snippet(&hit.best, out)?;
-    for section in &hit.sections {
-        let anchor = section.anchor.as_ref().map(|anchor| format!("#{anchor}")).unwrap_or_default();
-        writeln!(
-            out,
-            "    {QUIET}also{QUIET:#} {} {LINK}{}{LINK:#}",
-            Plain(&section.heading),
-            Plain(anchor)
-        )?;
-    }
-    hit.explanation
-        .iter()
-        .try_for_each(|explanation| describe_score(hit.best.score, explanation, out))
-}
-
-fn describe_snippet(section: &SectionHit, out: &mut dyn Write) -> io::Result<()> {
-    if section.snippet.text.is_empty() {
-        return Ok(());
-    }
-    write!(out, "    ")?;
-    for (text, is_match) in section.snippet.pieces() {
-        let style = if is_match { MATCH } else { anstyle::Style::new() };
-        write!(out, "{style}{}{style:#}", Plain(text))?;
-    }
-    writeln!(out)
-}
-
-fn describe_score(score: f32, explanation: &Explanation, out: &mut dyn Write) -> io::Result<()> {
-    let Explanation { terms, nearness, pagerank, section_links, blend } = explanation;
-    let score = match blend {
-        Some(blend) => {
-            let similarity = blend.similarity.map_or("unknown".into(), |it| format!("{it:.2}"));
-            let (words, meaning) = (blend.words, blend.meaning);
-            format!(
-                "score {score:.2} = {meaning:.2} meaning (similarity {similarity}) + {words:.2} words\n    words ∝"
-            )
-        }
-        None => format!("score {score:.2} ="),
-    };
-    writeln!(
-        out,
-        "    {QUIET}{score} (terms + {nearness:.2} nearness) × (1 + {pagerank:.3} PageRank + {section_links:.3} section links)"
-    )?;
-    for term in terms {
-        let fields: Vec<_> =
-            term.fields.iter().map(|(field, count)| format!("{field} {count:.1}")).collect();
-        writeln!(
-            out,
-            "      {:<20} section {:.2} + page {:.2}  {}",
-            Plain(&term.term),
-            term.section,
-            term.page,
-            fields.join(", ")
-        )?;
-    }
-    write!(out, "{QUIET:#}")
 }

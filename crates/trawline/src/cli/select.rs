@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use trawline_engine::topics::{Prospect, select};
 
 use super::output::Report;
-use super::output::style::{Plain, QUIET, STRONG};
 use super::{Failure, Output};
+use crate::terminal::{Plain, QUIET, STRONG};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use trawline_engine::{Document, Engine};
 
 use super::output::Report;
-use super::output::style::Lines;
 use super::{Failure, Output};
+use crate::terminal::Lines;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -46,13 +46,13 @@ impl Problem {
 
     /// A fault of the server. Its cause may name paths of the machine, so only the log has it.
     pub fn internal(cause: impl Display) -> Self {
-        crate::cli::log_error(cause);
+        crate::terminal::log_error(cause);
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, "the server failed; its log has the cause")
     }
 
     /// A server behind this one is down or busy. Only the log has its address.
     fn unavailable(cause: &Error) -> Self {
-        crate::cli::log_error(cause);
+        crate::terminal::log_error(cause);
         let detail = "the store or the index is down or busy; try again shortly";
         Self::new(StatusCode::SERVICE_UNAVAILABLE, detail).retry_after(Duration::from_secs(2))
     }

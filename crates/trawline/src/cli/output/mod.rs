@@ -1,7 +1,7 @@
 //! Where a command's results go, and in which format.
 
+mod describe;
 mod draft;
-pub mod style;
 mod table;
 
 use std::io::{self, BufWriter, Write};
@@ -12,15 +12,16 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Failure;
+pub use describe::{branches, describe_hit, describe_rules};
 use draft::Draft;
+pub use table::Sheet;
 use table::Table;
-pub use table::{Sheet, markdown_cell};
 
 type Sink = BufWriter<Box<dyn Write + Send>>;
 
 /// One result of a command. Its serialised form is its line of JSON.
 pub trait Report: Serialize {
-    /// Writes it for people. Text from pages goes through [`style::Plain`].
+    /// Writes it for people. Text from pages goes through [`Plain`](crate::terminal::Plain).
     fn describe(&self, out: &mut dyn Write) -> io::Result<()>;
 
     /// Its rows in a table.

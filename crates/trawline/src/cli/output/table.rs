@@ -3,11 +3,11 @@
 use std::io;
 
 use serde_json::{Map, Value};
-use trawline_engine::is_web_address;
+use trawline_engine::{is_web_address, markdown};
 use trawline_sheets::{Cell, Format, Writer};
 
 use super::Sink;
-use super::style::{counted, note};
+use crate::terminal::{counted, warn};
 
 /// Whether a column holds addresses: `url`, `from`, `to`, or one such as `link 2`.
 fn holds_links(column: &str) -> bool {
@@ -29,8 +29,8 @@ impl<'a> Sheet<'a> {
     pub fn finish(self) -> io::Result<()> {
         let cut = self.0.finish().map_err(io::Error::other)?;
         if cut > 0 {
-            let cells = counted(cut as u64, "cell");
-            note(format_args!("warning: Excel's limit cut {cells} short; .csv keeps all text"));
+            let cells = counted(cut, "cell");
+            warn(format_args!("Excel's limit cut {cells} short; .csv keeps all text"));
         }
         Ok(())
     }
@@ -84,11 +84,11 @@ impl Table {
         if self.columns.is_empty() {
             return String::new();
         }
-        let names = self.columns.iter().map(|name| markdown_cell(name)).collect();
+        let names = self.columns.iter().map(|name| markdown::escape(name)).collect();
         let head = line(names) + &line(vec!["---".to_owned(); self.columns.len()]);
-        let cell = |(column, value): (&String, &Value)| match markdown_cell(&text(value)) {
-            url if holds_links(column) && is_web_address(&url) => format!("[{url}](<{url}>)"),
-            other => other,
+        let cell = |(column, value): (&String, &Value)| match text(value) {
+            url if holds_links(column) && is_web_address(&url) => markdown::link(&url, &url),
+            other => markdown::escape(&other),
         };
         self.cells()
             .map(|row| line(self.columns.iter().zip(row).map(cell).collect()))
@@ -105,16 +105,4 @@ fn text(cell: &Value) -> String {
         }
         other => other.to_string(),
     }
-}
-
-/// `text` on one line, with nothing in it that Markdown would take for markup.
-pub fn markdown_cell(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for letter in text.chars() {
-        if "\\`*_[]<>|&~".contains(letter) {
-            escaped.push('\\');
-        }
-        escaped.push(if letter.is_control() { ' ' } else { letter });
-    }
-    escaped
 }

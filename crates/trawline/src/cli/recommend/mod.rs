@@ -10,11 +10,10 @@ use trawline_engine::{
     AnswerTable, Engine, Gaps, Post, PostColumns, Posts, RecommendRequest, read_bytes, read_text,
 };
 
-use super::output::style::{counted, note};
-use super::search::SynonymsArg;
-use super::semantic::SemanticArgs;
+use super::options::{SemanticArgs, SynonymsArg};
 use super::{Failure, Output};
 use crate::filter::FilterArgs;
+use crate::terminal::{counted, note};
 
 const STANDARD_INPUT: &str = "standard input";
 
@@ -195,7 +194,7 @@ fn gaps(
 ) -> Result<(), Failure> {
     let Gaps { posts, groups } = engine.gaps(with_progress(posts, output), request)?;
     let open: usize = groups.iter().map(|group| group.count).sum();
-    let summary = format!("Nothing seems to answer {open} of {}.", counted(posts as u64, "post"));
+    let summary = format!("Nothing seems to answer {open} of {}.", counted(posts, "post"));
     if output.is_for_people() {
         writeln!(output, "{summary}")?;
     } else if output.path().is_some() {

@@ -6,9 +6,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use trawline_engine::{Answer, AnswerTable, Gap, Recommendation, Related};
 
-use crate::cli::output::Report;
-use crate::cli::output::style::{Plain, QUIET, STRONG};
-use crate::cli::search::describe_hit;
+use crate::cli::output::{Report, describe_hit};
+use crate::terminal::{Plain, QUIET, STRONG};
 
 /// How a batch went.
 #[derive(Clone, Copy, Default)]

@@ -5,8 +5,8 @@ use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 
 use trawline_engine::Network;
 
-use crate::cli::output::style::note;
 use crate::http::{Policy, Token};
+use crate::terminal::note;
 
 const LEAST_TOKEN_BYTES: usize = 8;
 

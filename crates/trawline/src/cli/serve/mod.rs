@@ -2,28 +2,24 @@
 //! crawls what the command line names.
 
 mod exposure;
+mod freshness;
 mod logging;
 mod warming;
 
-use std::io::{self, Write};
 use std::net::{SocketAddr, TcpListener};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use serde::Serialize;
-use trawline_engine::{
-    EmbedRequest, Engine, Error, Jobs, Reach, SearchLog, SourceChange, StopOnDrop, Watch,
-};
+use trawline_engine::{EmbedRequest, Engine, Error, Jobs, Reach, SearchLog, StopOnDrop};
 
-use super::crawl::{self, crawl_all, stop_on_signal};
-use super::output::Report;
-use super::output::style::{LINK, Plain, note};
-use super::search::SynonymsArg;
-use super::semantic::embed_in_background;
-use super::{Failure, Output, log_error};
+use super::embedding::embed_in_background;
+use super::options::SynonymsArg;
+use super::signal::stop_on_signal;
+use super::{Failure, Output, crawl};
 use crate::http::{App, Server, priority};
+use crate::terminal::{Plain, log_error, note};
 use exposure::ExposureArgs;
 use logging::LogArgs;
 
@@ -56,11 +52,6 @@ pub struct Args {
     log: LogArgs,
 }
 
-#[derive(Serialize)]
-struct Listening {
-    url: String,
-}
-
 impl Args {
     pub fn run(mut self, engine: Engine, output: &mut Output) -> Result<(), Failure> {
         output.check()?;
@@ -87,10 +78,7 @@ impl Args {
         let outcome = std::thread::scope(|scope| {
             scope.spawn(|| app.jobs.work());
             scope.spawn(|| {
-                let next_save = || app.search_log.as_ref().map(|_| Instant::now() + SAVE_SEARCHES);
-                while next_due(next_save(), None, &stop).is_some() {
-                    save_searches(&app, false);
-                }
+                save_searches_until(&stop, &app);
                 app.jobs.close();
                 server.stop();
                 save_searches(&app, true);
@@ -116,103 +104,16 @@ impl Args {
             embedding.send(EmbedRequest { sites, semantic, ..EmbedRequest::default() }).ok();
         }))
     }
+}
 
-    /// Crawls the sources, and again at each interval or change, until told to stop.
-    fn keep_fresh(
-        &mut self,
-        app: &App,
-        url: String,
-        stop: &AtomicBool,
-        output: &mut Output,
-    ) -> Result<(), Failure> {
-        // It starts first, so that it sees what changes during the first crawl.
-        let watch = self.watch.then(|| self.start_watch(&app.engine)).transpose()?;
-        if !self.crawl.sources.is_empty() {
-            note(format_args!("Crawling; results appear at {url} as they are published."));
-            match self.crawl_once(&app.jobs, &Due::All, output) {
-                Err(_) if stop.load(Ordering::Relaxed) => return Ok(()),
-                // Someone has stopped it in the app, and may want to start another there.
-                Err(Failure::Engine(Error::Stopped)) => {}
-                // Another server of the cluster was started with the same source.
-                Err(failure @ Failure::Engine(Error::BeingCrawled(_))) => log_error(failure),
-                // A restart on a bad night must not take search down: the last good copy serves.
-                Err(failure)
-                    if self.crawl.sources.iter().all(|source| app.engine.has_source(source)) =>
-                {
-                    log_error(failure);
-                }
-                outcome => outcome?,
-            }
+fn save_searches_until(stop: &AtomicBool, app: &App) {
+    let mut saved = Instant::now();
+    while !stop.load(Ordering::Relaxed) {
+        std::thread::sleep(STOP_CHECK);
+        if saved.elapsed() >= SAVE_SEARCHES {
+            save_searches(app, false);
+            saved = Instant::now();
         }
-        match app.engine.warm_up() {
-            Ok(()) | Err(Error::NothingStored(_)) => app.set_ready(),
-            Err(error) => return Err(error.into()),
-        }
-        warn_of_missing_sites(app)?;
-        output.emit(&Listening { url })?;
-        output.finish()?;
-
-        // These hold for one run, and standard input can be read only once.
-        (self.crawl.options.accept_loss, self.crawl.options.reset_options) = (false, false);
-        let had_sources = !self.crawl.sources.is_empty();
-        self.crawl.sources.retain(|source| source != "-");
-        let every = self.every.filter(|_| had_sources != self.crawl.sources.is_empty());
-        self.recrawl(&app.jobs, every, watch, stop, output);
-        Ok(())
-    }
-
-    fn recrawl(
-        &self,
-        jobs: &Jobs,
-        every: Option<Duration>,
-        mut watch: Option<Watch>,
-        stop: &AtomicBool,
-        output: &mut Output,
-    ) {
-        let (mut last_full, mut last_error) = (Instant::now(), None);
-        while let Some(due) =
-            next_due(every.and_then(|every| last_full.checked_add(every)), watch.as_mut(), stop)
-        {
-            let outcome = self.crawl_once(jobs, &due, output);
-            match (&due, &outcome) {
-                (Due::All, _) => last_full = Instant::now(),
-                (Due::Changed(change), Err(Failure::Engine(error))) if error.may_pass() => {
-                    watch.as_ref().inspect(|watch| watch.retry(&change.source));
-                }
-                _ => {}
-            }
-            let failure = outcome.err().filter(|failure| {
-                !matches!(failure, Failure::Engine(Error::Stopped | Error::NothingStored(_)))
-            });
-            let earlier =
-                std::mem::replace(&mut last_error, failure.as_ref().map(Failure::to_string));
-            let news = failure.filter(|_| !due.is_silent() || last_error != earlier);
-            if news.map(log_error).is_some() || !due.is_silent() {
-                watch.as_ref().inspect(|watch| watch.note_output());
-            }
-        }
-    }
-
-    fn start_watch(&self, engine: &Engine) -> Result<Watch, Failure> {
-        // Each crawl prints a summary, and that may be going to a text file in the folder.
-        let outputs = ["/dev/stdout", "/dev/stderr"].map(Path::new);
-        Ok(engine.watch(&self.crawl.requests(engine)?, &outputs)?)
-    }
-
-    fn crawl_once(&self, jobs: &Jobs, due: &Due, output: &mut Output) -> Result<(), Failure> {
-        let mut requests = jobs.between_jobs(|engine| self.crawl.requests(engine));
-        if let (Ok(requests), Due::Changed(change)) = (&mut requests, due) {
-            requests.retain(|request| request.source == change.source);
-        }
-        if due.is_silent() {
-            let mut outcomes = jobs.run(&requests?, &mut |_, _| {}).into_iter();
-            return Ok(outcomes.try_for_each(|outcome| outcome.map(drop))?);
-        }
-        let (totals, outcome) =
-            crawl_all(jobs.engine(), requests, |batch, observe| jobs.run(batch, observe));
-        output.emit(&totals)?;
-        output.flush()?;
-        outcome
     }
 }
 
@@ -229,60 +130,8 @@ fn add_posts(engine: &Engine, path: &Path, server: SocketAddr) -> Result<(), Err
     Ok(())
 }
 
-fn warn_of_missing_sites(app: &App) -> Result<(), Error> {
-    let stored = app.engine.sites()?;
-    for name in app.policy.public_sites() {
-        if stored.iter().all(|site| site.name != *name) {
-            note(format_args!(
-                "warning: --public {} opens nothing yet, since no site has that name; `trawline sites` lists them",
-                Plain(name)
-            ));
-        }
-    }
-    Ok(())
-}
-
-/// The sources that are to be crawled.
-enum Due {
-    All,
-    Changed(SourceChange),
-}
-
-impl Due {
-    /// Whether its summary must not be printed, as that could be the next change.
-    fn is_silent(&self) -> bool {
-        matches!(self, Self::Changed(change) if change.may_be_echo)
-    }
-}
-
-/// Waits until a moment or a change, or without either for ever. `None` if told to stop meanwhile.
-fn next_due(
-    moment: Option<Instant>,
-    mut watch: Option<&mut Watch>,
-    stop: &AtomicBool,
-) -> Option<Due> {
-    while !stop.load(Ordering::Relaxed) {
-        if moment.is_some_and(|moment| Instant::now() >= moment) {
-            return Some(Due::All);
-        }
-        match watch.as_mut().map(|watch| watch.settled()) {
-            Some(Ok(Some(change))) => return Some(Due::Changed(change)),
-            Some(Err(error)) => log_error(error),
-            _ => {}
-        }
-        std::thread::sleep(STOP_CHECK);
-    }
-    None
-}
-
 fn interval(text: &str) -> Result<Duration, &'static str> {
     let interval =
         humantime::parse_duration(text).ok().filter(|interval| *interval >= Duration::from_secs(1));
     interval.ok_or("write a time of a second or more with its unit, such as 30m or 6h")
-}
-
-impl Report for Listening {
-    fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
-        writeln!(out, "Search is ready at {LINK}{}{LINK:#}", self.url)
-    }
 }

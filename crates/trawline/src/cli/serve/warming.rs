@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::cli::log_error;
 use crate::http::App;
+use crate::terminal::log_error;
 
 /// How often the store is asked whether a site has changed, here or in another process.
 const LOOK: Duration = Duration::from_millis(500);

@@ -10,10 +10,10 @@ use serde::Deserialize;
 use trawline_engine::Document;
 use utoipa::IntoParams;
 
-use crate::cli::export::{Format, Llms};
 use crate::http::App;
 use crate::http::problem::Problem;
 use crate::http::query::Query;
+use crate::llms::{Format, Llms};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]

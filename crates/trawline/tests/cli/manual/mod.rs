@@ -60,6 +60,12 @@ fn every_command_has_examples_in_its_help_and_they_run() {
 }
 
 #[test]
+fn the_help_of_audit_lists_its_kinds_before_its_examples() {
+    let help = Project::new().ok(&["audit", "--help"]);
+    assert!(help.split_once("Examples:").unwrap().0.contains("broken_anchor"), "{help}");
+}
+
+#[test]
 fn each_command_has_a_manual_page() {
     let project = Project::new();
     project.ok(&["manual", "man"]);

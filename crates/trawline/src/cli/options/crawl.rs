@@ -1,12 +1,16 @@
 //! The options that say how a source is read, shared by the commands that read one.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use trawline_engine::{CrawlOptions, CrawlRequest, Credentials, JobError, Strategy, is_site_name};
+use trawline_engine::{
+    CrawlOptions, CrawlRequest, Credentials, JobError, Strategy, is_site_name, is_web_address,
+};
 
-use super::topic_options::{TopicOptions, split_endpoint};
+use super::topic::{TopicOptions, split_endpoint};
+use crate::cli::Failure;
 
 /// What to read of a source, and how to get at it.
 #[derive(Clone, clap::Args)]
@@ -179,7 +183,22 @@ impl CrawlArgs {
     }
 }
 
-pub fn set<T>(remembered: &mut Option<T>, given: Option<T>) {
+/// Refuses credentials where the sources leave in doubt which origin they were given for.
+pub fn one_origin_for_secrets(requests: Vec<CrawlRequest>) -> Result<Vec<CrawlRequest>, Failure> {
+    let private = requests
+        .iter()
+        .filter(|request| request.credentials.is_secret() && is_web_address(&request.source));
+    let origins: HashSet<Vec<_>> =
+        private.map(|request| request.source.split('/').take(3).collect()).collect();
+    if origins.len() > 1 {
+        return Err(Failure::Usage(
+            "credentials would go to several origins; name one origin at a time".into(),
+        ));
+    }
+    Ok(requests)
+}
+
+pub(super) fn set<T>(remembered: &mut Option<T>, given: Option<T>) {
     *remembered = given.or(remembered.take());
 }
 

@@ -1,4 +1,4 @@
-//! Text for terminals.
+//! Text for terminals, and the notes on standard error that every face may write.
 
 use std::fmt::{self, Display, Write};
 
@@ -8,7 +8,7 @@ pub const STRONG: Style = Style::new().bold();
 pub const QUIET: Style = Style::new().dimmed();
 pub const LINK: Style = AnsiColor::Cyan.on_default();
 pub const MATCH: Style = AnsiColor::Yellow.on_default().bold();
-pub const TROUBLE: Style = AnsiColor::Red.on_default().bold();
+const TROUBLE: Style = AnsiColor::Red.on_default().bold();
 
 /// Shows text from a page or a user on one line, without the characters that command a terminal.
 pub struct Plain<T>(pub T);
@@ -29,13 +29,24 @@ impl<T: Display> Display for Lines<T> {
     }
 }
 
-/// Prints a line of progress or a warning on standard error, if that is still open.
+/// Prints a line on standard error, if that is still open.
 pub fn note(line: impl Display) {
     use std::io::Write;
     let _ = writeln!(anstream::stderr(), "{line}");
 }
 
+/// Says that something is amiss, and the work goes on.
+pub fn warn(warning: impl Display) {
+    note(format_args!("warning: {}", Plain(warning)));
+}
+
+/// Says that something has failed.
+pub fn log_error(error: impl Display) {
+    note(format_args!("{TROUBLE}error:{TROUBLE:#} {}", Plain(error)));
+}
+
 /// A count with its noun: "1 page", "1,204 pages".
-pub fn counted(count: u64, noun: &str) -> String {
+pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
     format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
 }

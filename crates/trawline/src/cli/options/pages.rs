@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 
 use trawline_engine::{Engine, Selection, Stored, is_web_address, read_text};
 
-use super::crawl::one_origin_for_secrets;
-use super::crawl_options::ReadOptions;
-use super::{Failure, Output};
+use super::{ReadOptions, one_origin_for_secrets};
+use crate::cli::{Failure, Output};
 
 #[derive(clap::Args)]
 pub struct SelectionArgs {

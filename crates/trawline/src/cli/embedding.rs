@@ -1,4 +1,4 @@
-//! `--semantic`, for the commands that crawl and for those that query, and its progress.
+//! Embedding sections, with its progress on standard error.
 
 use std::cell::RefCell;
 use std::sync::atomic::AtomicBool;
@@ -6,54 +6,14 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use trawline_engine::{EmbedEvent, EmbedRequest, Engine, Error, ModelName, Semantic};
+use trawline_engine::{EmbedEvent, EmbedRequest, Engine, Error, Semantic};
 
-use super::output::style::{Plain, counted, note};
-use super::{Failure, log_error};
+use super::Failure;
 use crate::http::priority::give_way;
+use crate::terminal::{Plain, counted, log_error, note, warn};
 
 /// Where no bar can be shown, a line tells the progress this often.
 const LINE_INTERVAL: Duration = Duration::from_secs(30);
-
-#[derive(Clone, clap::Args)]
-pub struct SemanticArgs {
-    /// Rank by meaning as well as by words, embedding the sections that are not embedded yet
-    #[arg(long, help_heading = "Meaning")]
-    semantic: bool,
-    /// The model for --semantic: a name on Hugging Face or a folder [default: all-MiniLM-L6-v2]
-    #[arg(long, value_name = "NAME", help_heading = "Meaning")]
-    model: Option<ModelName>,
-    /// Rank by words alone. With `crawl`, the site also drops its vectors
-    #[arg(long, help_heading = "Meaning")]
-    pub no_semantic: bool,
-}
-
-impl SemanticArgs {
-    /// What the options ask of a site, which with `is_reset` remembers nothing.
-    pub fn choice(&self, is_reset: bool) -> Semantic {
-        match (self.semantic, self.model.clone()) {
-            _ if self.no_semantic => Semantic::Off,
-            (false, None) if is_reset => Semantic::Off,
-            (false, None) => Semantic::Remembered,
-            (_, model) => Semantic::On(model.or(is_reset.then(ModelName::default))),
-        }
-    }
-
-    /// Prepares an engine for queries on `sites`, or on all if there are none.
-    pub fn apply(&self, engine: Engine, sites: &[String]) -> Result<Engine, Failure> {
-        match self.choice(false) {
-            Semantic::Off => return Ok(engine.without_vectors()),
-            Semantic::Remembered => {}
-            semantic @ Semantic::On(_) => {
-                embed(
-                    &engine,
-                    &EmbedRequest { sites: sites.to_vec(), semantic, ..<_>::default() },
-                )?;
-            }
-        }
-        Ok(engine)
-    }
-}
 
 /// Embeds with progress. A model that was only remembered, not asked for, may be unavailable.
 pub fn embed(engine: &Engine, request: &EmbedRequest) -> Result<(), Failure> {
@@ -62,7 +22,7 @@ pub fn embed(engine: &Engine, request: &EmbedRequest) -> Result<(), Failure> {
     drop(stage);
     match outcome {
         Err(error @ Error::Model(_)) if request.semantic == Semantic::Remembered => {
-            note(format_args!("warning: changed sections are not embedded: {}", Plain(error)));
+            warn(format_args!("changed sections are not embedded: {error}"));
             Ok(())
         }
         outcome => Ok(outcome?),
@@ -93,7 +53,7 @@ pub fn embed_in_background(
 
 /// Says that a query goes without the vectors that its site has.
 pub fn warn_of_unusable_vectors(error: &Error) {
-    note(format_args!("warning: ranking by words alone: {}", Plain(error)));
+    warn(format_args!("ranking by words alone: {error}"));
 }
 
 /// A download, or the embedding of one site.

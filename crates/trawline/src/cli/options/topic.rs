@@ -1,14 +1,10 @@
-//! The options of a topic crawl, and how its scores are shown.
+//! The options of a topic crawl.
 
-use std::io::{self, Write};
 use std::path::Path;
 
-use trawline_engine::{
-    CrawlOptions, PageRelevance, SearchApi, Strategy, is_web_address, read_relevance_rules,
-};
+use trawline_engine::{CrawlOptions, SearchApi, Strategy, is_web_address, read_relevance_rules};
 
-use super::crawl_options::set;
-use super::output::style::{Plain, QUIET};
+use super::crawl::set;
 
 #[derive(Clone, clap::Args)]
 pub struct TopicOptions {
@@ -45,12 +41,6 @@ pub fn split_endpoint(source: &str) -> (Option<SearchApi>, &str) {
         "mediawiki" if is_web_address(url) => (Some(SearchApi::MediaWiki), url),
         _ => (None, source),
     }
-}
-
-/// Writes the counts and rules behind a page's relevance.
-pub fn describe_rules(page: &PageRelevance, out: &mut dyn Write) -> io::Result<()> {
-    let steps = page.explanation.to_string();
-    steps.lines().try_for_each(|line| writeln!(out, "    {QUIET}{}{QUIET:#}", Plain(line)))
 }
 
 fn rules(path: &str) -> Result<String, trawline_engine::Error> {

@@ -1,0 +1,14 @@
+//! The options that several commands share.
+
+mod crawl;
+mod pages;
+mod semantic;
+mod synonyms;
+mod topic;
+mod workload;
+
+pub use crawl::{AccessOptions, CrawlArgs, ReadOptions, one_origin_for_secrets, seconds};
+pub use pages::SelectionArgs;
+pub use semantic::SemanticArgs;
+pub use synonyms::SynonymsArg;
+pub use workload::WorkloadArgs;

@@ -1,0 +1,100 @@
+//! What several commands show to people: hits, the rules behind a relevance, and trees.
+
+use std::io::{self, Write};
+
+use trawline_engine::{Explanation, Hit, PageRelevance, SectionHit};
+
+use crate::terminal::{LINK, MATCH, Plain, QUIET, STRONG};
+
+pub fn describe_hit(number: usize, hit: &Hit, out: &mut dyn Write) -> io::Result<()> {
+    write!(out, "\n{number:>2}. {STRONG}{}{STRONG:#}", Plain(&hit.best.heading))?;
+    if !hit.title.starts_with(&hit.best.heading) {
+        write!(out, " {QUIET}in{QUIET:#} {}", Plain(&hit.title))?;
+    }
+    writeln!(out, "{QUIET}{}{QUIET:#}", if hit.partial { " (partial match)" } else { "" })?;
+    let site = if hit.local { format!(" ({})", hit.site) } else { String::new() };
+    writeln!(out, "    {LINK}{}{LINK:#}{QUIET}{}{QUIET:#}", Plain(&hit.best.url), Plain(site))?;
+    describe_snippet(&hit.best, out)?;
+    for section in &hit.sections {
+        let anchor = section.anchor.as_ref().map(|anchor| format!("#{anchor}")).unwrap_or_default();
+        writeln!(
+            out,
+            "    {QUIET}also{QUIET:#} {} {LINK}{}{LINK:#}",
+            Plain(&section.heading),
+            Plain(anchor)
+        )?;
+    }
+    hit.explanation
+        .iter()
+        .try_for_each(|explanation| describe_score(hit.best.score, explanation, out))
+}
+
+fn describe_snippet(section: &SectionHit, out: &mut dyn Write) -> io::Result<()> {
+    if section.snippet.text.is_empty() {
+        return Ok(());
+    }
+    write!(out, "    ")?;
+    for (text, is_match) in section.snippet.pieces() {
+        let style = if is_match { MATCH } else { anstyle::Style::new() };
+        write!(out, "{style}{}{style:#}", Plain(text))?;
+    }
+    writeln!(out)
+}
+
+fn describe_score(score: f32, explanation: &Explanation, out: &mut dyn Write) -> io::Result<()> {
+    let Explanation { terms, nearness, pagerank, section_links, blend } = explanation;
+    let score = match blend {
+        Some(blend) => {
+            let similarity = blend.similarity.map_or("unknown".into(), |it| format!("{it:.2}"));
+            let (words, meaning) = (blend.words, blend.meaning);
+            format!(
+                "score {score:.2} = {meaning:.2} meaning (similarity {similarity}) + {words:.2} words\n    words ∝"
+            )
+        }
+        None => format!("score {score:.2} ="),
+    };
+    writeln!(
+        out,
+        "    {QUIET}{score} (terms + {nearness:.2} nearness) × (1 + {pagerank:.3} PageRank + {section_links:.3} section links)"
+    )?;
+    for term in terms {
+        let fields: Vec<_> =
+            term.fields.iter().map(|(field, count)| format!("{field} {count:.1}")).collect();
+        writeln!(
+            out,
+            "      {:<20} section {:.2} + page {:.2}  {}",
+            Plain(&term.term),
+            term.section,
+            term.page,
+            fields.join(", ")
+        )?;
+    }
+    write!(out, "{QUIET:#}")
+}
+
+/// Writes the counts and rules behind a page's relevance.
+pub fn describe_rules(page: &PageRelevance, out: &mut dyn Write) -> io::Result<()> {
+    let steps = page.explanation.to_string();
+    steps.lines().try_for_each(|line| writeln!(out, "    {QUIET}{}{QUIET:#}", Plain(line)))
+}
+
+/// The last name of each path behind the lines of a tree. A path comes right before its children.
+pub fn branches<'a>(paths: impl DoubleEndedIterator<Item = &'a str>) -> Vec<String> {
+    // Going up from the bottom: for each level, whether a line leads down to a later sibling.
+    let mut continues: Vec<bool> = Vec::new();
+    let label = |path: &str| {
+        let (above, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let level = above.matches('/').count();
+        continues.resize(level + 1, false);
+        let joint = if std::mem::replace(&mut continues[level], true) {
+            "├── "
+        } else {
+            "└── "
+        };
+        let lines = continues[..level].iter().map(|&goes_on| if goes_on { "│   " } else { "    " });
+        lines.chain([joint, name]).collect()
+    };
+    let mut labels: Vec<String> = paths.rev().map(label).collect();
+    labels.reverse();
+    labels
+}
