@@ -63,6 +63,18 @@ pub enum Accuracy {
     LowerBound,
 }
 
+impl Accuracy {
+    /// What stands before a count to say so: nothing, `~` or `≥`.
+    #[must_use]
+    pub fn sign(self) -> &'static str {
+        match self {
+            Self::Exact => "",
+            Self::Estimate => "~",
+            Self::LowerBound => "≥",
+        }
+    }
+}
+
 impl Count {
     /// A count of every match.
     #[must_use]

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use indicatif::{HumanCount, ProgressBar};
 use serde_json::{Value, json};
 use trawline_engine::topics::{
-    Accuracy, Classified, ClassifyEvent, ClassifyRequest, Node, RemoteOptions, Thresholds,
+    Classified, ClassifyEvent, ClassifyRequest, Node, RemoteOptions, Thresholds,
 };
 use trawline_engine::{CrawlOptions, Engine, Error};
 
@@ -101,7 +101,8 @@ impl Report for Classified {
         writeln!(out, "{:width$}  {:>12}  specificity", "Root", "coverage")?;
         for (label, node) in labels.iter().zip(&result.nodes) {
             let (style, mark) = if node.qualifies { (STRONG, "  *") } else { (QUIET, "") };
-            let (label, coverage, specificity) = (Plain(label), coverage(node), node.specificity);
+            let coverage = format!("{}{}", node.accuracy.sign(), HumanCount(node.coverage));
+            let (label, specificity) = (Plain(label), node.specificity);
             writeln!(
                 out,
                 "{style}{label:width$}  {coverage:>12}  {specificity:>11.3}{mark}{style:#}"
@@ -136,13 +137,4 @@ impl Report for Classified {
         };
         self.classification.nodes.iter().map(row).collect()
     }
-}
-
-fn coverage(node: &Node) -> String {
-    let sign = match node.accuracy {
-        Accuracy::Exact => "",
-        Accuracy::Estimate => "~",
-        Accuracy::LowerBound => "≥",
-    };
-    format!("{sign}{}", HumanCount(node.coverage))
 }

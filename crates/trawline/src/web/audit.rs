@@ -9,7 +9,8 @@ use axum::routing::{get, post};
 use trawline_engine::{Audit, Fault, FaultKind, Searches, is_web_address};
 use trawline_sheets::{Cell, Format, WriteError, Writer};
 
-use super::{Screen, filters, parts, reader, render};
+use super::download::{XLSX, download};
+use super::{Screen, filters, reader, render};
 use crate::http::params::Params;
 use crate::http::problem::Problem;
 use crate::http::{App, Routes};
@@ -23,7 +24,7 @@ const SEARCHES: u32 = 25;
 pub(super) fn routes() -> Routes {
     Routes::default()
         .route("/audit", get(page))
-        .route("/audit/download", get(download))
+        .route("/audit/download", get(spreadsheet))
         .route("/audit/searches/clear", post(clear_searches))
 }
 
@@ -127,9 +128,9 @@ impl AuditPage<'_> {
     }
 }
 
-async fn download(State(app): State<Arc<App>>, params: Params) -> Screen {
+async fn spreadsheet(State(app): State<Arc<App>>, params: Params) -> Screen {
     let (format, media_type, name) = match params.get("format") {
-        None | Some("xlsx") => (Format::Xlsx, parts::XLSX, "audit.xlsx"),
+        None | Some("xlsx") => (Format::Xlsx, XLSX, "audit.xlsx"),
         Some("csv") => (Format::Csv, "text/csv; charset=utf-8", "audit.csv"),
         Some(_) => return Err(Problem::bad_request("format must be xlsx or csv")),
     };
@@ -137,7 +138,7 @@ async fn download(State(app): State<Arc<App>>, params: Params) -> Screen {
     let audits = Arc::clone(&app).audits(params.get("site").map(str::to_owned)).await?;
     let too_long = |error| Problem::bad_request(format!("{error}"));
     let bytes = app.costly(move |_| sheet(&audits, &kinds, format).map_err(too_long)).await?;
-    Ok(parts::download(name, media_type, bytes))
+    Ok(download(name, media_type, bytes))
 }
 
 fn sheet(

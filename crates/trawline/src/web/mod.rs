@@ -2,8 +2,10 @@
 
 mod assets;
 mod audit;
+mod download;
 mod failure;
 mod filters;
+mod here;
 mod insights;
 mod markup;
 mod opensearch;

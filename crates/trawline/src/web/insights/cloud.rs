@@ -10,7 +10,8 @@ use crate::http::App;
 use crate::http::params::Params;
 use crate::http::problem::Problem;
 use crate::web::Screen;
-use crate::web::parts::{Chip, Here, download};
+use crate::web::download::download;
+use crate::web::here::{Chip, Here};
 
 const WORDS: usize = 100;
 const CHOICES: [usize; 4] = [50, WORDS, 200, Insights::CLOUD_WORDS];

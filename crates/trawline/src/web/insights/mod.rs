@@ -16,8 +16,8 @@ use trawline_engine::{
     Wording,
 };
 
-use super::parts::{self, Chip, Here};
-use super::{Screen, filters, reader, render};
+use super::here::{Chip, Here};
+use super::{Screen, filters, parts, reader, render};
 use crate::http::params::Params;
 use crate::http::problem::Problem;
 use crate::http::{App, Routes};

@@ -6,7 +6,7 @@ use trawline_engine::Wording;
 use trawline_engine::phrases::Phrase;
 
 use crate::http::problem::Problem;
-use crate::web::parts::{Chip, Here};
+use crate::web::here::{Chip, Here};
 
 const ROWS: usize = 14;
 

@@ -1,6 +1,6 @@
 //! The topic tree, as the rows of a table.
 
-use trawline_engine::topics::{Accuracy, Classified, Node};
+use trawline_engine::topics::{Classified, Node};
 
 pub(super) struct TopicTree {
     /// The categories that the site is placed in, if any is below the root.
@@ -44,12 +44,7 @@ impl TopicTree {
         children.sort_by_key(|(node, _)| std::cmp::Reverse(node.coverage));
         for (node, (_, name)) in children {
             let &Node { coverage, specificity, qualifies, .. } = node;
-            let sign = match node.accuracy {
-                Accuracy::Exact => "",
-                Accuracy::Estimate => "~",
-                Accuracy::LowerBound => "≥",
-            };
-            let name = name.to_owned();
+            let (name, sign) = (name.to_owned(), node.accuracy.sign());
             self.branches.push(Branch { name, level, coverage, sign, specificity, qualifies });
             self.add_children(nodes, &node.path, level + 1);
         }

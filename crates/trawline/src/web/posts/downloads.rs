@@ -13,7 +13,7 @@ use super::request;
 use crate::http::App;
 use crate::http::params::Params;
 use crate::web::Screen;
-use crate::web::parts::{XLSX, download};
+use crate::web::download::{XLSX, download};
 
 /// After this long the reply begins without its workbook, so that no time limit ends it.
 const HEAD_START: Duration = Duration::from_secs(5);

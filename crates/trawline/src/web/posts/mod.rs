@@ -15,7 +15,7 @@ use axum::response::{IntoResponse, Redirect};
 use axum::routing::{get, post};
 use trawline_engine::{Engine, Error, Filter, RecommendRequest, Sheet};
 
-use super::parts::{Chip, Here};
+use super::here::{Chip, Here};
 use super::{Screen, filters, render};
 use crate::http::params::Params;
 use crate::http::problem::Problem;

@@ -14,8 +14,8 @@ use super::{Header, address, request};
 use crate::http::App;
 use crate::http::params::Params;
 use crate::http::problem::Problem;
-use crate::web::parts::{self, Chip, Here};
-use crate::web::{Screen, filters, reader, render};
+use crate::web::here::{Chip, Here};
+use crate::web::{Screen, filters, parts, reader, render};
 
 /// The sections that are shown for a post.
 const HITS: usize = 5;

@@ -49,7 +49,7 @@ pub(super) async fn page(
         let site = Standing::of(&app, &name)?;
         let Some(stored) = &site.stored else { return Ok(Redirect::to("/sites").into_response()) };
         let mut coverage = engine.coverage(&name, 0..EXAMPLES)?;
-        coverage.reasons.sort_by_key(|reason| (!is_failure(reason), Reverse(reason.count)));
+        coverage.reasons.sort_by_key(|reason| (!reason.status.is_problem(), Reverse(reason.count)));
         let asked = params.get("url").map(str::trim).filter(|url| !url.is_empty());
         let explanation = asked.map(|url| engine.explain(url, Some(&name))).transpose()?;
         Ok(render(&SitePage { site: &site, stored, coverage, explanation, origin, is_public }))
@@ -73,13 +73,9 @@ pub(super) async fn left_out(
     .await
 }
 
-fn is_failure(reason: &LeftOut) -> bool {
-    matches!(reason.status.class(), StatusClass::Failed | StatusClass::Gone)
-}
-
 impl SitePage<'_> {
     fn failed(&self) -> usize {
-        self.coverage.reasons.iter().filter(|it| is_failure(it)).map(|it| it.count).sum()
+        self.coverage.reasons.iter().filter(|it| it.status.is_problem()).map(|it| it.count).sum()
     }
 
     fn skipped(&self) -> usize {
