@@ -1,7 +1,10 @@
 //! Trawline as a library: each use case once, as a typed request and response.
 //!
+//! An [`Engine`] stands for a data folder, or with [`Engine::in_cluster`] for PostgreSQL and
+//! OpenSearch. Share one between threads. Its methods block, so call them outside any async task.
+//!
 //! ```
-//! use trawline_engine::{CrawlRequest, Engine, SearchRequest};
+//! use trawline_engine::{CrawlRequest, Engine, Error, SearchRequest};
 //!
 //! # let scratch = tempfile::tempdir()?;
 //! # let (docs, data) = (scratch.path().join("docs"), scratch.path().join("data"));
@@ -9,12 +12,37 @@
 //! std::fs::write(docs.join("keys.md"), "# Keys\n\n## Rotation\n\nRotate them monthly.")?;
 //!
 //! let engine = Engine::new(data);
-//! engine.crawl(&CrawlRequest::new(docs.to_string_lossy()), &mut |_| {})?;
+//! let request = CrawlRequest::new(docs.to_string_lossy())
+//!     .tuned(|options| options.exclude = vec!["drafts/**".into()]);
+//! let summary = engine.crawl(&request, &mut |_event| {})?;
+//! assert_eq!(summary.pages, 1);
 //!
 //! let results = engine.search(&SearchRequest::new("monthly"))?;
-//! assert_eq!(results.hits[0].best.url, "keys.md#rotation");
+//! let url = &results.hits[0].best.url;
+//! assert_eq!(url, "keys.md#rotation");
+//! assert_eq!(engine.show(url, None)?.content.sections[0].text, "Rotate them monthly.");
+//!
+//! // What may be too long for memory is passed on piece by piece, until the closure fails.
+//! engine.pages(None, 10, |page| {
+//!     println!("{:.3} {}", page.rank, page.url);
+//!     Ok::<_, Error>(())
+//! })?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Change what is stored | [`Engine::crawl`], [`Engine::embed`], [`Engine::remove`], [`Engine::copy_to`] |
+//! | Search | [`Engine::search`], [`Engine::complete`], [`Engine::evaluate`] |
+//! | Answer posts | [`Engine::recommend`], [`Engine::recommend_all`], [`Engine::gaps`], [`Engine::related`] |
+//! | Read what is stored | [`Engine::sites`], [`Engine::pages`], [`Engine::links`], [`Engine::show`], [`Engine::export`] |
+//! | Find what is missing or broken | [`Engine::explain`], [`Engine::coverage`], [`Engine::audit`] |
+//! | Say what pages are about | [`Engine::phrases`], [`Engine::cloud`], [`Engine::classify`], [`Engine::insights`] |
+//! | Run a server or a worker | [`Jobs`], [`Engine::watch`], [`SearchLog`], [`Engine::work`] |
+//! | Work without a store | [`extract()`], [`extract_bytes`], [`Rules`], [`topics::learn`] |
+//!
+//! PDF and office files are read in the caller's process, with no cap on time or memory, until it
+//! installs a `trawline_documents::Sandbox`.
 #![expect(clippy::missing_errors_doc, reason = "`Error` documents every way that a use case fails")]
 
 mod audit;
@@ -87,13 +115,16 @@ pub use trawline_extract::{decode, markdown};
 pub use trawline_fuzzy::DEFAULT_RULES;
 pub use trawline_model::index::{CategoryFilter, Facets, Filter, Order};
 pub use trawline_model::{
-    CrawlOptions, SearchApi, Status, StatusClass, Strategy, is_web_address, with_fragment,
+    CrawlOptions, PageRecord, SearchApi, Status, StatusClass, StoreError, Strategy, Verdict,
+    is_web_address, with_fragment,
 };
 pub use trawline_phrases as phrases;
 pub use trawline_search::{
-    Explanation, Hit, Keyword, MAX_OFFSET, Part, Post, Recommendation, SearchError, SearchRequest,
-    SearchResults, SectionHit, Snippet, Synonyms,
+    Explanation, Hit, Keyword, KeywordPlace, MAX_OFFSET, Part, Post, Recommendation, SearchError,
+    SearchRequest, SearchResults, SectionHit, Snippet, Synonyms, SynonymsError, TermScore,
 };
+pub use trawline_sheets::SheetError;
+pub use trawline_topic::TopicError;
 pub use watch::{SourceChange, Watch, WatchError};
 pub use words::{
     CloudRequest, CloudTerm, PhraseList, PhrasesRequest, Picture, Selection, Stored, WordCloud,

@@ -11,12 +11,11 @@ use std::path::Path;
 pub use classify::{Classified, ClassifyEvent, ClassifyRequest, SummaryFile};
 pub use learn::{LearnRequest, Learning, learn};
 pub(crate) use pages::PageTopics;
-use trawline_classify::ClassifyError;
 pub use trawline_classify::learn::Report as CategoryReport;
 pub use trawline_classify::remote::RemoteOptions;
 pub use trawline_classify::summary::Prospect;
 use trawline_classify::summary::{self, Summary};
-pub use trawline_classify::{Accuracy, Classification, Node, Thresholds};
+pub use trawline_classify::{Accuracy, Classification, ClassifyError, Node, Thresholds};
 use trawline_text::Language;
 
 use crate::Error;
