@@ -122,6 +122,7 @@ pub use trawline_phrases as phrases;
 pub use trawline_search::{
     Explanation, Hit, Keyword, KeywordPlace, MAX_OFFSET, Part, Post, Recommendation, SearchError,
     SearchRequest, SearchResults, SectionHit, Snippet, Synonyms, SynonymsError, TermScore,
+    is_fence,
 };
 pub use trawline_sheets::SheetError;
 pub use trawline_topic::TopicError;

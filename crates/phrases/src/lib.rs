@@ -28,8 +28,6 @@ pub use terms::{Places, Term};
 
 use std::collections::HashSet;
 
-use trawline_model::Page;
-
 /// The distinct words of a text, in lower case.
 #[must_use]
 pub fn words(text: &str) -> HashSet<String> {
@@ -47,13 +45,5 @@ pub fn words(text: &str) -> HashSet<String> {
 pub fn keyphrases(text: &str, language: &str, top: usize) -> Vec<Phrase> {
     let mut corpus = Corpus::new(Options::default());
     corpus.add_text(text, language);
-    corpus.top(top)
-}
-
-/// The `top` keyphrases of some pages as a whole, best first.
-#[must_use]
-pub fn keyphrases_of_pages(pages: &[Page], top: usize) -> Vec<Phrase> {
-    let mut corpus = Corpus::new(Options::default());
-    corpus.add_pages(pages);
     corpus.top(top)
 }

@@ -154,22 +154,6 @@ impl<'a> Search<'a> {
     pub fn pages_with_pair(&self, first: &str, second: &str) -> Result<usize, SearchError> {
         Ok(self.attempt(&format!("\"{first} {second}\""))?.candidates.total)
     }
-
-    pub fn any_occurs(
-        &self,
-        forms: &[trawline_model::index::Form<'_>],
-    ) -> Result<bool, SearchError> {
-        for form in forms {
-            if self.filter.is_empty() || self.searcher.index.occurs(form, &self.filter)? {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    pub fn lexicon(&self) -> &'a Lexicon {
-        self.searcher.index.lexicon()
-    }
 }
 
 /// A number, a short word or a character of an unspaced script is one slip from too much else.

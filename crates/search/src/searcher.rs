@@ -1,8 +1,9 @@
 //! Running a search.
 
 use trawline_model::index::{
-    Candidates, FieldSet, Filter, Handle, IndexReader, Matching, Order, Recall, Weights,
+    Candidates, FieldSet, Filter, Form, Handle, IndexReader, Matching, Order, Recall, Weights,
 };
+use trawline_text::Lexicon;
 
 use crate::plan::{Plan, forms};
 use crate::query::Query;
@@ -151,6 +152,20 @@ impl<'a> Search<'a> {
             candidates = self.searcher.index.recall(&recall)?;
         }
         Ok((plan, candidates))
+    }
+
+    pub fn lexicon(&self) -> &'a Lexicon {
+        self.searcher.index.lexicon()
+    }
+
+    /// Whether a searched page holds any of these terms of the lexicon.
+    pub fn any_occurs(&self, forms: &[Form<'_>]) -> Result<bool, SearchError> {
+        for form in forms {
+            if self.filter.is_empty() || self.searcher.index.occurs(form, &self.filter)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     pub fn recall<'p>(&'p self, plan: &'p Plan<'p>) -> Recall<'p> {

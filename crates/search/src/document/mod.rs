@@ -73,29 +73,40 @@ pub fn lay_out<'a>(
         sections[0].card.text = following.cloned().unwrap_or(outline.description.as_str().into());
     }
 
+    add_inbound(inbound, body, language, &firsts, &mut texts, &mut sections);
+    (texts, sections)
+}
+
+/// Gives the text of each link to the passage that it leads to, or else to the page's own `texts`.
+/// `firsts` has the first block of each passage.
+fn add_inbound<'a>(
+    inbound: &[Inbound<'a>],
+    body: &Body,
+    language: Language,
+    firsts: &[usize],
+    texts: &mut Texts<'a>,
+    sections: &mut [IndexedSection<'a>],
+) {
     let anchors = anchors(body, inbound);
+    let passage_of = |&block: &usize| {
+        let at = firsts.partition_point(|&first| first < block);
+        if firsts.get(at) == Some(&block) { at } else { at.saturating_sub(1) }
+    };
     let mut links = vec![0u64; sections.len()];
     for link in inbound {
-        let block = anchors.get(link.fragment).copied();
-        let place =
-            block.map(|block| firsts.partition_point(|&first| first < block).min(firsts.len()));
-        let place = place.zip(block).map(|(at, block)| {
-            if firsts.get(at) == Some(&block) { at } else { at.saturating_sub(1) }
-        });
-        let (texts, fields) = match place {
-            Some(at) => (&mut sections[at].texts, (Field::Links, Field::Name)),
-            None => (&mut texts, (Field::PageLinks, Field::PageName)),
+        let (texts, words, name) = match anchors.get(link.fragment).map(passage_of) {
+            Some(at) => {
+                links[at] += 1 << link.popularity.saturating_sub(1).min(32);
+                (&mut sections[at].texts, Field::Links, Field::Name)
+            }
+            None => (&mut *texts, Field::PageLinks, Field::PageName),
         };
-        texts.extend((0..link.popularity.div_ceil(2)).map(|_| (fields.0, link.text.into())));
-        add_names(texts, fields.1, [names::unnumbered(link.text)], language);
-        if let Some(at) = place {
-            links[at] += 1 << link.popularity.saturating_sub(1).min(32);
-        }
+        texts.extend((0..link.popularity.div_ceil(2)).map(|_| (words, link.text.into())));
+        add_names(texts, name, [names::unnumbered(link.text)], language);
     }
     for (section, links) in sections.iter_mut().zip(links) {
         section.popularity = popularity(links);
     }
-    (texts, sections)
 }
 
 /// The binary digits in a number of links.

@@ -1,8 +1,8 @@
 //! Recommendation: the sections that answer a whole post.
 //!
 //! A [`Post`] becomes weighted clauses (`mentions`, `terms`), which are recalled and ranked as a
-//! query's are, under other `weights`. That gives a [`Shortlist`], which other rankings can be fused into, and
-//! which is then described as hits. Apart from that, a [`Glossary`] finds a post's keywords.
+//! query's are, under other `weights`. That gives a [`Shortlist`], which is then described as hits.
+//! Apart from that, a [`Glossary`] finds a post's keywords.
 
 mod confidence;
 mod glossary;
@@ -18,8 +18,9 @@ use trawline_model::index::{
 };
 
 pub use glossary::{Glossary, Keyword, KeywordPlace};
-pub use post::{MAX_POST_BYTES, Part, Post};
-pub use shortlist::{RankedSection, Recommendation, Shortlist};
+pub use post::{Part, Post, is_fence};
+use shortlist::RankedSection;
+pub use shortlist::{Recommendation, Shortlist};
 pub use subjects::Subject;
 
 use crate::rank::Ranker;
@@ -111,7 +112,7 @@ impl<'a> Recommender<'a> {
         }
         let importances =
             (0..terms.clauses.len()).map(|clause| ranker.importance(clause)).collect();
-        Ok(Shortlist { sections, confident, index, terms, importances, candidates })
+        Ok(Shortlist { confident, sections, index, terms, importances, candidates })
     }
 }
 

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 /// Only this much of each part of a post is read. It is many screens of text; what follows is a
 /// pasted log.
-pub const MAX_POST_BYTES: usize = 64 << 10;
+const MAX_POST_BYTES: usize = 64 << 10;
 
 /// A ticket, a question or a forum post, in plain text or Markdown.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, utoipa::ToSchema)]
@@ -91,7 +91,8 @@ impl Post {
 }
 
 /// Whether a line opens or closes a block of code, and holds nothing else but a language's name.
-fn is_fence(line: &str) -> bool {
+#[must_use]
+pub fn is_fence(line: &str) -> bool {
     let line = line.trim();
     (line.starts_with("```") || line.starts_with("~~~"))
         && !line.trim_start_matches(['`', '~', ' ']).contains(['`', ' '])

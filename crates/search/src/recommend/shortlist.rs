@@ -17,10 +17,10 @@ const MAX_TERMS: usize = 10;
 
 /// The sections that may answer a post, before any is read.
 pub struct Shortlist<'a> {
-    /// Best first. Another ranking may reorder these, and add any section of the same index.
-    pub sections: Vec<RankedSection>,
     /// Whether the best of them is likely to be on the post's subject.
     pub confident: bool,
+    /// Best first.
+    pub(super) sections: Vec<RankedSection>,
     pub(super) index: &'a dyn IndexReader,
     pub(super) terms: Terms<'a>,
     /// For each clause.
@@ -30,10 +30,8 @@ pub struct Shortlist<'a> {
 
 /// A place in a [`Shortlist`].
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct RankedSection {
-    /// Its page.
+pub(super) struct RankedSection {
     pub page: Handle,
-    /// The section.
     pub section: Handle,
     /// Higher is better.
     pub score: f32,
@@ -84,7 +82,7 @@ impl Shortlist<'_> {
         Ok(described)
     }
 
-    /// None for a section that only another ranking found.
+    /// None for a section that only its meaning brought in.
     fn matched(&self, ranked: &RankedSection) -> Vec<String> {
         let Some(section) = counts(&self.candidates, ranked) else { return Vec::new() };
         let occurs = |&clause: &usize| section.counts[clause].0.iter().any(|&count| count > 0.0);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use trawline_engine::{Part, ShownPost};
+use trawline_engine::{Part, ShownPost, is_fence};
 
 /// Some lines of prose, or of code.
 pub(super) struct Passage<'a> {
@@ -67,7 +67,7 @@ fn between_fences(text: &str) -> Vec<(Range<usize>, bool)> {
     let (mut stretches, mut open) = (Vec::new(), None::<Range<usize>>);
     let (mut at, mut is_code) = (0, false);
     for line in text.split_inclusive('\n') {
-        if line.trim().strip_prefix("```").is_some_and(|language| !language.contains(['`', ' '])) {
+        if is_fence(line) {
             stretches.extend(open.take().map(|range| (range, is_code)));
             is_code = !is_code;
         } else if !line.trim().is_empty() {
