@@ -13,6 +13,7 @@ mod properties;
 mod rendering;
 mod sections;
 mod selectors;
+mod soundness;
 mod sources;
 mod text;
 

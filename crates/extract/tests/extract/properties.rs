@@ -3,8 +3,9 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use trawline_extract::{Extractor, Format, boilerplate};
-use trawline_model::{BlockKind, Page, Style};
+use trawline_model::Page;
 
+use crate::soundness::assert_sound;
 use crate::{page, read, render};
 
 const TAGS: &str = "a a p p div div span b i code pre h1 h2 h3 ul ol li li dl dt dd table tr td td th caption \
@@ -42,46 +43,6 @@ fn markup() -> impl Strategy<Value = String> {
         1 => Just("prose ".repeat(50)),
     ];
     vec(piece, 0..70).prop_map(|pieces| pieces.concat())
-}
-
-fn assert_sound(page: &Page) {
-    let (body, links) = (&page.body, &page.outline.links);
-    let mut rebuilt = String::new();
-    for block in &body.blocks {
-        let text = block.text.of(&body.text);
-        assert_eq!(block.text.start as usize, rebuilt.len());
-        assert!(!text.is_empty() || matches!(block.kind, BlockKind::Cell { .. }));
-        match block.kind {
-            BlockKind::Code { .. } => {
-                assert!(!text.contains(|c: char| c.is_control() && !"\t\n".contains(c)));
-            }
-            _ => assert!(
-                !text.contains(char::is_control)
-                    && !text.contains("  ")
-                    && text.trim_matches(' ') == text
-            ),
-        }
-        rebuilt.extend([text, "\n"]);
-    }
-    assert_eq!(rebuilt, body.text);
-
-    assert!(body.spans.is_sorted_by_key(|span| span.text.start));
-    for (at, span) in body.spans.iter().enumerate() {
-        let text = span.text.of(&body.text);
-        assert!(!text.is_empty() && !text.contains('\n'));
-        let mut inner =
-            body.spans[at..].iter().take_while(|next| (next.text.start as usize) < span.text.end());
-        assert!(inner.all(|inner| inner.text.end() <= span.text.end()));
-        assert!(!matches!(span.style, Style::Link(link) if link as usize >= links.items.len()));
-    }
-    assert!(body.anchors.is_sorted_by_key(|anchor| anchor.block));
-    let mut named = (body.anchors.iter().map(|anchor| anchor.block))
-        .chain(links.items.iter().filter_map(|link| link.block))
-        .chain(page.outline.marks.iter().map(|mark| mark.block).filter(|&block| block != u32::MAX));
-    assert!(named.all(|block| (block as usize) < body.blocks.len()));
-    let covered =
-        body.sections().into_iter().flat_map(|section| section.head.chain(section.content));
-    assert!(covered.eq(0..body.blocks.len()));
 }
 
 proptest! {
