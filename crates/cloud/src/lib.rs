@@ -27,7 +27,6 @@ mod error;
 mod mask;
 mod options;
 mod pack;
-mod table;
 mod text;
 mod word;
 
@@ -36,6 +35,5 @@ pub use colour::{Colour, Palette};
 pub use error::Error;
 pub use mask::Mask;
 pub use options::{MAX_PIXELS, MAX_SIDE, MIN_SIDE, Options, Size};
-pub use table::{MAX_TABLE_BYTES, TableError, parse_table};
 pub use text::{FONT_NOTICE, Font};
 pub use word::{MAX_TOTAL_CHARS, MAX_WORD_CHARS, MAX_WORDS, Word};

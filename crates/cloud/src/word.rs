@@ -29,6 +29,22 @@ impl Word {
         Self { text: text.into(), weight, link: None }
     }
 
+    /// Adds up the weights of equal texts and sorts by weight. Ties keep their order.
+    #[must_use]
+    pub fn merge(words: Vec<Self>) -> Vec<Self> {
+        let mut merged: Vec<Self> = Vec::new();
+        let mut places = HashMap::new();
+        for word in words {
+            let place = *places.entry(word.text.clone()).or_insert(merged.len());
+            match merged.get_mut(place) {
+                Some(first) => first.weight = (first.weight + word.weight).min(f64::MAX),
+                None => merged.push(word),
+            }
+        }
+        merged.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        merged
+    }
+
     fn check(&self) -> Result<(), Error> {
         let fault = if self.text.chars().nth(MAX_WORD_CHARS).is_some() {
             Error::WordTooLong
@@ -68,20 +84,5 @@ pub(crate) fn rank(words: &[Word]) -> Result<Vec<Word>, Error> {
     if tidy.iter().flat_map(|word| word.text.chars()).nth(MAX_TOTAL_CHARS).is_some() {
         return Err(Error::TooMuchText);
     }
-    Ok(merge(tidy))
-}
-
-/// Adds up the weights of equal texts and sorts by weight. Ties keep their order.
-pub(crate) fn merge(words: Vec<Word>) -> Vec<Word> {
-    let mut merged: Vec<Word> = Vec::new();
-    let mut places = HashMap::new();
-    for word in words {
-        let place = *places.entry(word.text.clone()).or_insert(merged.len());
-        match merged.get_mut(place) {
-            Some(first) => first.weight = (first.weight + word.weight).min(f64::MAX),
-            None => merged.push(word),
-        }
-    }
-    merged.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-    merged
+    Ok(Word::merge(tidy))
 }

@@ -101,6 +101,9 @@ pub enum Error {
         /// What went wrong.
         cause: io::Error,
     },
+    /// A file that would be held in memory whole is past the limit on that.
+    #[error("{} is larger than {} MiB; check the path, or split it", .0.display(), crate::input::MAX_BYTES >> 20)]
+    FileTooLarge(PathBuf),
     /// A synonyms file has a bad line.
     #[error("{}: {cause}", path.display())]
     Synonyms {

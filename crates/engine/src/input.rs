@@ -1,35 +1,36 @@
 //! Reading the files that users name.
 
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
 use serde_json::{Map, Value};
-use trawline_sheets::{Layout, Table};
 
 use crate::Error;
 
+/// The most that is read of a file that is held in memory whole.
+pub(crate) const MAX_BYTES: u64 = 256 << 20;
+
 /// Reads a file, or standard input for `-`.
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
-    let read = if path == Path::new("-") {
-        let mut bytes = Vec::new();
-        io::stdin().read_to_end(&mut bytes).map(|_| bytes)
+    let is_piped = path == Path::new("-");
+    let name = || if is_piped { "standard input".into() } else { path.to_owned() };
+    let mut bytes = Vec::new();
+    let mut read = |input: &mut dyn Read| input.take(MAX_BYTES + 1).read_to_end(&mut bytes);
+    let length = if is_piped {
+        read(&mut io::stdin())
     } else {
-        std::fs::read(path)
+        File::open(path).and_then(|mut file| read(&mut file))
     };
-    read.map_err(|cause| Error::File { path: path.into(), cause })
+    if length.map_err(|cause| Error::File { path: name(), cause })? as u64 > MAX_BYTES {
+        return Err(Error::FileTooLarge(name()));
+    }
+    Ok(bytes)
 }
 
-/// As [`read_bytes`], for text in whatever encoding it was saved.
+/// As [`read_bytes`], for a text in whatever encoding it was saved.
 pub fn read_text(path: &Path) -> Result<String, Error> {
     Ok(trawline_extract::decode(&read_bytes(path)?, None).into_owned())
-}
-
-/// Opens a table, or reads one from standard input for `-`.
-pub(crate) fn read_table(path: &Path, layout: &Layout<'_>) -> Result<Table, Error> {
-    if path == Path::new("-") {
-        return Ok(Table::from_bytes(read_bytes(path)?, "standard input", layout)?);
-    }
-    Ok(Table::open(path, layout)?)
 }
 
 /// An object of a JSON Lines file.

@@ -129,6 +129,6 @@ pub use trawline_topic::TopicError;
 pub use watch::{SourceChange, Watch, WatchError};
 pub use words::{
     CloudRequest, CloudTerm, PhraseList, PhrasesRequest, Picture, Selection, Stored, WordCloud,
-    WordsError, draw_table,
+    WordWeights, WordsError, draw_table,
 };
 pub use worker::{StopOnDrop, WorkerEvent, Workload};

@@ -5,10 +5,9 @@ use std::path::Path;
 use serde::Serialize;
 use serde::ser::SerializeMap;
 use trawline_fuzzy::{Controller, Explanation, InputError, ParseError, Scratch};
-use trawline_sheets::{Cell, Column, Layout};
+use trawline_sheets::{Column, Layout, NumberFault, Numerals, Table};
 
 use crate::Error;
-use crate::input::read_table;
 
 /// Why rules can't be read or evaluated.
 #[derive(Debug, thiserror::Error)]
@@ -28,20 +27,15 @@ pub enum RulesError {
     #[error("give one value for each of the inputs {}, and for no other", .0.join(", "))]
     Names(Vec<String>),
     /// A value is no finite number.
-    #[error(
-        "{place}`{input}` is {value:?}, which is not a plain number; write it like 1234 or 1.5"
-    )]
+    #[error("`{input}` is {value:?}, {fault}")]
     Number {
-        /// The file and row, if it stands in one.
-        place: String,
         /// The input.
         input: String,
         /// How its value starts.
         value: String,
+        /// What is wrong with it.
+        fault: NumberFault,
     },
-    /// Numbers of a table have both points and commas, from this place on.
-    #[error("{0}the table mixes points and commas in its numbers; write them like 1234 or 1.5")]
-    Marks(String),
     /// The values do not fit the rules.
     #[error(transparent)]
     Input(#[from] InputError),
@@ -116,7 +110,10 @@ impl Rules {
                 .filter(|_| values.len() == controller.inputs().len())
                 .ok_or_else(misnamed)?
                 .1;
-            number(text.trim()).ok_or_else(|| no_number(String::new(), input, text))
+            Numerals::default().read(text).map_err(|fault| {
+                let value = text.chars().take(40).collect();
+                RulesError::Number { input: input.to_owned(), value, fault }
+            })
         });
         let inputs: Vec<f64> = inputs.collect::<Result<_, _>>()?;
         Ok(then(&Inference::of(controller, &inputs, &mut self.scratch, explain)?))
@@ -132,27 +129,14 @@ impl Rules {
         let fail = |error: RulesError| Error::from(error);
         let controller = only(&self.blocks).map_err(fail)?;
         let columns: Vec<_> =
-            controller.inputs().map(|name| Column::new(name).required()).collect();
-        let table = read_table(path, &Layout::of(&columns))?;
-        let places: Vec<_> = controller.inputs().map(|name| (name, table.position(name))).collect();
-        let (mut inputs, mut mark) = (Vec::new(), None);
-        for row in table {
-            let row = row.map_err(Error::from)?;
+            controller.inputs().map(|name| Column::new(name).numeric().required()).collect();
+        let mut table = Table::open(path, &Layout::of(&columns)).map_err(Error::from)?;
+        let places: Vec<_> = controller.inputs().map(|name| table.position(name)).collect();
+        let mut inputs = Vec::new();
+        while let Some(row) = table.next().transpose().map_err(Error::from)? {
             inputs.clear();
-            for &(name, column) in &places {
-                let (text, place) =
-                    (row.text(column), || format!("{}: row {}: ", path.display(), row.number));
-                let value = match column.and_then(|column| row.cells.get(column)) {
-                    Some(Cell::Number(exact) | Cell::Formatted(exact, _)) => exact.parse().ok(),
-                    // Where one row has 4,5 and another 1.200, one of the marks is not decimal.
-                    _ => match text.chars().find(|c| matches!(c, '.' | ',')) {
-                        Some(own) if *mark.get_or_insert(own) != own => {
-                            return Err(fail(RulesError::Marks(place())).into());
-                        }
-                        _ => number(text),
-                    },
-                };
-                inputs.push(value.ok_or_else(|| fail(no_number(place(), name, text)))?);
+            for &column in &places {
+                inputs.push(table.number(&row, column).map_err(Error::from)?);
             }
             each(&Inference::of(controller, &inputs, &mut self.scratch, explain).map_err(fail)?)?;
         }
@@ -201,20 +185,4 @@ fn only(blocks: &[Controller]) -> Result<&Controller, RulesError> {
 
 fn unchosen(blocks: &[Controller]) -> RulesError {
     RulesError::Block(blocks.iter().map(|block| block.name().to_owned()).collect())
-}
-
-/// A finite number with a decimal point, or with a decimal comma that could not mark thousands.
-fn number(text: &str) -> Option<f64> {
-    let value = match text.split_once(',') {
-        None => text.parse().ok(),
-        Some((whole, part)) if part.len() != 3 || whole.trim_start_matches('-') == "0" => {
-            format!("{whole}.{part}").parse().ok()
-        }
-        Some(_) => None,
-    };
-    value.filter(|value: &f64| value.is_finite())
-}
-
-fn no_number(place: String, input: &str, value: &str) -> RulesError {
-    RulesError::Number { place, input: input.to_owned(), value: value.chars().take(40).collect() }
 }

@@ -100,6 +100,10 @@ impl Row {
         column.into().and_then(|column| self.cells.get(column)).map_or("", Cell::as_str)
     }
 
+    pub(crate) fn texts(&self) -> Vec<&str> {
+        self.cells.iter().map(Cell::as_str).collect()
+    }
+
     pub(crate) fn filled(&self) -> usize {
         self.cells.iter().filter(|cell| !cell.is_empty()).count()
     }

@@ -8,16 +8,30 @@ use crate::Problem;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Layout<'a> {
     /// The wanted columns. With none, the first full row is the header.
-    pub columns: &'a [Column<'a>],
-    /// The sheet that the user named with `--sheet`.
-    pub sheet: Option<&'a str>,
+    pub(crate) columns: &'a [Column<'a>],
+    pub(crate) sheet: Option<&'a str>,
+    /// Whether the columns may go unnamed.
+    pub(crate) in_order: bool,
 }
 
 impl<'a> Layout<'a> {
     /// These columns, on whichever sheet has them.
     #[must_use]
     pub fn of(columns: &'a [Column<'a>]) -> Self {
-        Self { columns, sheet: None }
+        Self { columns, sheet: None, in_order: false }
+    }
+
+    /// On the sheet that the user named with `--sheet`, if they did.
+    #[must_use]
+    pub fn on(self, sheet: Option<&'a str>) -> Self {
+        Self { sheet, ..self }
+    }
+
+    /// Lets the table have no header, or one in other words. The columns are then its first ones,
+    /// in their order. One of them must be [numeric](Column::numeric), which tells rows from a header.
+    #[must_use]
+    pub fn or_in_order(self) -> Self {
+        Self { in_order: true, ..self }
     }
 }
 
@@ -30,13 +44,22 @@ pub struct Column<'a> {
     flag: Option<&'a str>,
     pub(crate) chosen: Option<&'a str>,
     required: bool,
+    pub(crate) is_numeric: bool,
 }
 
 impl<'a> Column<'a> {
     /// An optional column of this name.
     #[must_use]
     pub const fn new(role: &'a str) -> Self {
-        Self { role, aliases: &[], fallbacks: &[], flag: None, chosen: None, required: false }
+        Self {
+            role,
+            aliases: &[],
+            fallbacks: &[],
+            flag: None,
+            chosen: None,
+            required: false,
+            is_numeric: false,
+        }
     }
 
     /// Its other usual names, which count where no column has the first.
@@ -61,6 +84,12 @@ impl<'a> Column<'a> {
     #[must_use]
     pub const fn required(self) -> Self {
         Self { required: true, ..self }
+    }
+
+    /// Says that it holds numbers, which [`Table::number`](crate::Table::number) reads.
+    #[must_use]
+    pub const fn numeric(self) -> Self {
+        Self { is_numeric: true, ..self }
     }
 
     /// How `name` fits, if it is this column's own or a usual one.

@@ -2,6 +2,8 @@
 
 use std::io;
 
+use crate::NumberFault;
+
 /// A table that can't be read.
 #[derive(Debug, thiserror::Error)]
 #[error("{file}: {problem}")]
@@ -30,15 +32,30 @@ pub enum Problem {
     /// It passes a limit.
     #[error("{0}; split the file")]
     TooLarge(&'static str),
+    /// It is piped or packed, and too large to hold in memory.
+    #[error("it holds more than 1 GiB; save it as a plain file, which has no limit")]
+    LongStream,
     /// A quoted field runs to the end of the file, or to a stray quote on a later line.
     #[error("the quote that opens on line {0} is never closed; close it, or export the file again")]
     UnclosedQuote(u64),
     /// A line has more fields than the table has columns.
     #[error(
-        "line {0} runs on past the last column; put quotes around text that holds the separator, \
+        "line {0} runs on past the last column; put quotes around a value that holds the separator, \
          or name the column in the header"
     )]
     Overflow(u64),
+    /// A cell that should hold a number does not.
+    #[error("row {row}: `{}` is {}, {fault}", .column.escape_debug(), quote(.value))]
+    Number {
+        /// Its row.
+        row: u64,
+        /// Its column.
+        column: String,
+        /// What it holds.
+        value: String,
+        /// What is wrong with that.
+        fault: NumberFault,
+    },
     /// It starts as JSON, and goes on as something else.
     #[error("invalid JSON: {0}; write one object on each line")]
     Json(#[from] serde_json::Error),
@@ -84,13 +101,16 @@ pub enum Problem {
 /// header, so long ones are cut.
 fn list(names: &[String]) -> String {
     const MOST_NAMES: usize = 60;
-    const MOST_CHARACTERS: usize = 60;
-    let quote = |name: &String| match name.char_indices().nth(MOST_CHARACTERS) {
-        Some((end, _)) => format!("{:?}…", &name[..end]),
-        None => format!("{name:?}"),
-    };
     let more = (names.len() > MOST_NAMES).then(|| format!("{} more", names.len() - MOST_NAMES));
-    names.iter().take(MOST_NAMES).map(quote).chain(more).collect::<Vec<_>>().join(", ")
+    names.iter().take(MOST_NAMES).map(|name| quote(name)).chain(more).collect::<Vec<_>>().join(", ")
+}
+
+fn quote(text: &str) -> String {
+    const MOST_CHARACTERS: usize = 60;
+    match text.char_indices().nth(MOST_CHARACTERS) {
+        Some((end, _)) => format!("{:?}…", &text[..end]),
+        None => format!("{text:?}"),
+    }
 }
 
 fn remedy(flag: Option<&str>) -> String {

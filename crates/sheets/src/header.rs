@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::{Cell, Column, Row};
+use crate::{Column, Layout, Row, headless};
 
 /// How many rows that are not empty are looked at.
 pub(crate) const SAMPLE_ROWS: usize = 100;
@@ -20,9 +20,18 @@ pub(crate) struct Header {
 }
 
 impl Header {
+    /// The header of a table that is laid out so, which is added to `sample` if it may lack one.
+    pub fn of(sample: &mut Vec<Row>, layout: &Layout<'_>) -> Option<Self> {
+        if layout.in_order {
+            headless::header(sample, layout.columns)
+        } else {
+            Self::find(sample, layout.columns)
+        }
+    }
+
     /// The first row with most of the wanted names; of equals, one that is as wide as the table,
     /// which a title is not. There is none only if `sample` is empty.
-    pub fn find(sample: &[Row], wanted: &[Column<'_>]) -> Option<Self> {
+    fn find(sample: &[Row], wanted: &[Column<'_>]) -> Option<Self> {
         let mut widths: Vec<usize> = sample.iter().map(Row::filled).collect();
         widths.sort_unstable();
         let usual_width = *widths.get(widths.len() * 3 / 4)?;
@@ -52,7 +61,7 @@ impl Header {
 
 fn matched(sample: &[Row], at: usize, wanted: &[Column<'_>]) -> usize {
     let row = &sample[at];
-    let names: Vec<&str> = row.cells.iter().map(Cell::as_str).collect();
+    let names = row.texts();
     if at > 0 && names.iter().any(|name| name.len() > LONGEST_NAME) {
         return 0;
     }

@@ -4,7 +4,6 @@ use std::{env, fs};
 use proptest::prelude::*;
 use trawline_cloud::{
     Cloud, Colour, Error, MAX_WORD_CHARS, MAX_WORDS, MIN_FONT_SIZE, Options, Size, Word,
-    parse_table,
 };
 
 use crate::{canvas, pixels, seeded, words};
@@ -119,7 +118,10 @@ fn two_hundred_words_ink_35_percent_of_the_default_canvas() {
     let folder = env::var("TRAWLINE_TEST_DATA").expect("TRAWLINE_TEST_DATA names the data folder");
     let table = fs::read_to_string(Path::new(&folder).join("cloud/words200.tsv")).unwrap();
     let options = Options { background: Colour::TRANSPARENT, ..Options::default() };
-    let cloud = Cloud::new(&parse_table(&table).unwrap(), &options).unwrap();
+    let rows = table.lines().filter_map(|line| line.split_once('\t'));
+    let words: Vec<_> =
+        rows.map(|(word, weight)| Word::new(word, weight.parse().unwrap())).collect();
+    let cloud = Cloud::new(&words, &options).unwrap();
     assert_eq!(cloud.words().len(), 200);
     let ink: u32 = pixels(&cloud).iter().map(|pixel| u32::from(pixel[3])).sum();
     assert!(f64::from(ink) / 255.0 >= 0.35 * 1600.0 * 900.0, "{ink}");

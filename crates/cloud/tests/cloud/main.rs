@@ -3,7 +3,6 @@
 mod layout;
 mod pictures;
 mod scripts;
-mod table;
 
 use std::io::Cursor;
 

@@ -1,14 +1,15 @@
 //! Reading judgments: our JSON Lines, or a folder in BEIR's layout.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use trawline_search::{Hit, Post};
+use trawline_sheets::Numerals;
 
 use crate::Error;
-use crate::input::{Record, parse_records, read_records, read_text, scalar};
+use crate::input::{Record, parse_records, read_records, scalar};
 use crate::recommend::without_html;
 
 /// Queries or posts, each with the pages that answer it.
@@ -37,7 +38,11 @@ impl Judgments {
     /// folder with its test split. Queries that have no relevant page are left out.
     pub fn read(path: &Path) -> Result<Self, Error> {
         Self::of(
-            if path.is_dir() { read_beir(path)? } else { from_records(&read_records(path)?)? },
+            if path.is_dir() {
+                super::beir::read(path)?
+            } else {
+                from_records(&read_records(path)?)?
+            },
             path,
         )
     }
@@ -68,7 +73,7 @@ fn from_records(records: &[Record<'_>]) -> Result<Vec<Judgment>, Error> {
             }
             Some(Value::Object(grades)) => grades
                 .iter()
-                .map(|(name, grade)| judged(Some(name.clone()), grade.as_f64()))
+                .map(|(name, grade)| judged(Some(name.clone()), number(grade)))
                 .collect(),
             one => judged(one.and_then(scalar), Some(1.0)).map(|one| vec![one]),
         };
@@ -82,45 +87,17 @@ fn from_records(records: &[Record<'_>]) -> Result<Vec<Judgment>, Error> {
     Ok(judgments)
 }
 
+/// A finite number, which a spreadsheet's export may have put in quotes.
+fn number(value: &Value) -> Option<f64> {
+    Numerals::default().read(&scalar(value)?).ok()
+}
+
 /// The post of a record that has no query.
 fn post_of(record: &Record<'_>) -> Option<Post> {
     let part = |names: &[&str]| record.text(names).unwrap_or_default();
     let post =
         Post { title: part(&["title"]), text: part(&["text", "body"]), code: part(&["code"]) };
     (record.field(&["query"]).is_none() && !post.is_empty()).then(|| without_html(post))
-}
-
-fn read_beir(folder: &Path) -> Result<Vec<Judgment>, Error> {
-    let flat = Some(folder.join("qrels.tsv")).filter(|path| path.exists());
-    let path = flat.unwrap_or_else(|| folder.join("qrels").join("test.tsv"));
-    let mut relevant: HashMap<String, Vec<Relevant>> = HashMap::new();
-    for (line, row) in (1..).zip(read_text(&path)?.lines()) {
-        match *row.split('\t').map(str::trim).collect::<Vec<_>>() {
-            [query, page, grade] if let Ok(grade) = grade.parse::<f64>() => {
-                let page = (grade > 0.0).then(|| Relevant { name: page.to_owned(), grade });
-                relevant.entry(query.to_owned()).or_default().extend(page);
-            }
-            _ if relevant.is_empty() || row.trim().is_empty() => {}
-            _ => {
-                let problem =
-                    "is not a query id, a document id and a grade; separate those by tabs".into();
-                return Err(Error::Malformed { path, line, problem });
-            }
-        }
-    }
-    let queries = folder.join("queries.jsonl");
-    let mut judgments = Vec::new();
-    for (place, record) in read_records(&queries)?.iter().enumerate() {
-        let id = record.id(place);
-        let relevant = relevant.remove(&id).unwrap_or_default();
-        judgments.push(Judgment {
-            id,
-            query: record.text(&["text", "query"])?,
-            post: None,
-            relevant,
-        });
-    }
-    Ok(judgments)
 }
 
 impl Judgment {

@@ -1,5 +1,6 @@
 //! Scoring search and recommendation against judgments, so that a site can guard its search in CI.
 
+mod beir;
 mod judgments;
 
 use std::collections::HashSet;

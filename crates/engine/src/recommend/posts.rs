@@ -114,7 +114,7 @@ impl PostColumns {
         open: impl FnOnce(&Layout<'_>) -> Result<Table, SheetError>,
     ) -> Result<Table, SheetError> {
         let wanted = self.wanted();
-        let table = open(&Layout { columns: &wanted, sheet: self.sheet.as_deref() })?;
+        let table = open(&Layout::of(&wanted).on(self.sheet.as_deref()))?;
         // Titles alone are posts too, unless their text may be in a column of another name.
         let has_text = table.position("text").is_some()
             || (table.position("title").is_some()

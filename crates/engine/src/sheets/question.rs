@@ -45,7 +45,7 @@ impl Question {
         names.truncate(MAX_COLUMNS);
         // Asking for these very columns finds the same header again.
         let wanted: Vec<_> = names.iter().map(|name| Column::new(name)).collect();
-        let layout = Layout { columns: &wanted, sheet: chosen.sheet.as_deref() };
+        let layout = Layout::of(&wanted).on(chosen.sheet.as_deref());
         let table = Table::from_bytes(bytes.to_vec(), &error.file, &layout).ok();
         let example = |name: &String| {
             let table = table.as_ref()?;

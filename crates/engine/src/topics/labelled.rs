@@ -1,9 +1,10 @@
 //! Reading labelled documents: a table of labels and texts, or a folder for each label.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 
+use flate2::read::MultiGzDecoder;
 use trawline_classify::ClassifyError;
 use trawline_classify::learn::Examples;
 use trawline_crawl::{Credentials, Source, read_each};
@@ -12,9 +13,6 @@ use trawline_sheets::{Column, Layout, Table};
 
 use super::LearnRequest;
 use crate::Error;
-
-/// The most that is held in memory, which only a stream or a packed file needs.
-const MAX_STREAM_BYTES: u64 = 1 << 30;
 
 #[derive(Default)]
 pub(super) struct Reading {
@@ -48,7 +46,7 @@ impl Reading {
             Column::new("title"),
         ];
         let path = request.labelled.as_path();
-        let table = open(path, &Layout { columns: &columns, sheet: request.sheet.as_deref() })?;
+        let table = open(path, &Layout::of(&columns).on(request.sheet.as_deref()))?;
         let [label, text, title] = ["label", "text", "title"].map(|role| table.position(role));
         for row in table {
             let row = row?;
@@ -139,21 +137,9 @@ impl Reading {
 }
 
 fn open(path: &Path, layout: &Layout<'_>) -> Result<Table, Error> {
-    let unreadable = |cause| Error::File { path: path.into(), cause };
-    let stream: Box<dyn Read> = if path == Path::new("-") {
-        Box::new(io::stdin())
-    } else if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz")) {
-        Box::new(flate2::read::MultiGzDecoder::new(File::open(path).map_err(unreadable)?))
-    } else {
+    if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz")) {
         return Ok(Table::open(path, layout)?);
-    };
-    let mut bytes = Vec::new();
-    if stream.take(MAX_STREAM_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64
-        > MAX_STREAM_BYTES
-    {
-        let problem =
-            "it holds more than 1 GiB; save it as a plain file, which has no limit".into();
-        return Err(ClassifyError::BadFile { path: path.into(), problem }.into());
     }
-    Ok(Table::from_bytes(bytes, &path.display().to_string(), layout)?)
+    let packed = File::open(path).map_err(|cause| Error::File { path: path.into(), cause })?;
+    Ok(Table::from_stream(MultiGzDecoder::new(packed), &path.display().to_string(), layout)?)
 }

@@ -3,14 +3,14 @@
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use rayon::prelude::*;
 use serde::Serialize;
-use trawline_cloud::{Cloud, Options, Word, parse_table};
+use trawline_cloud::{Cloud, Options, Word};
 use trawline_fuzzy::{Explanation, Occurrences, Relevance};
 use trawline_model::{Strategy, is_web_address};
 use trawline_phrases::{Corpus, Places, Term};
 use trawline_topic::{Topic, TopicError};
 
 use super::phrases::emptiness;
-use super::{Selection, Stored, WordsError};
+use super::{Selection, Stored, WordWeights, WordsError};
 use crate::{CrawlEvent, CrawlRequest, Engine, Error};
 
 /// Longer phrases are hard to read in a cloud.
@@ -184,8 +184,8 @@ pub(crate) fn weighed(terms: &[Term], relevance: &Relevance) -> Vec<Word> {
 }
 
 /// Draws the words of a table of weights.
-pub fn draw_table(table: &str, picture: &Picture) -> Result<WordCloud, Error> {
-    let mut words = parse_table(table).map_err(WordsError::from)?;
+pub fn draw_table(table: WordWeights, picture: &Picture) -> Result<WordCloud, Error> {
+    let WordWeights(mut words) = table;
     let ignored = trawline_phrases::words(&picture.ignore);
     if !ignored.is_empty() {
         words.retain(|word| trawline_phrases::words(&word.text).is_disjoint(&ignored));

@@ -3,11 +3,13 @@
 mod cloud;
 mod phrases;
 mod selection;
+mod weights;
 
 pub(crate) use cloud::{CLOUD_PHRASE_WORDS, weighed};
 pub use cloud::{CloudRequest, CloudTerm, Picture, WordCloud, draw_table};
 pub use phrases::{PhraseList, PhrasesRequest};
 pub use selection::{Selection, Stored};
+pub use weights::WordWeights;
 
 /// Why there are no phrases, or no cloud.
 #[derive(Debug, thiserror::Error)]
@@ -36,9 +38,14 @@ pub enum WordsError {
         "can't make a temporary folder for the crawl: {0}; set TMPDIR to one that can be written"
     )]
     Scratch(std::io::Error),
-    /// A table of weights has a bad row.
-    #[error("can't use the table of weights: {0}")]
-    Table(#[from] trawline_cloud::TableError),
+    /// A row of a table of weights has no word, or a weight below zero.
+    #[error("{file}: row {row} can't be drawn; give it a word, and a weight of 0 or more")]
+    BadRow {
+        /// What the table is called.
+        file: String,
+        /// The row.
+        row: u64,
+    },
     /// The words can't be drawn as asked.
     #[error(transparent)]
     Cloud(#[from] trawline_cloud::Error),

@@ -1,13 +1,12 @@
 //! CSV and TSV.
 
-use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::io::{self, Cursor, Read};
 
-use super::Rows;
+use super::{MAX_COLUMNS, Rows};
 use crate::cell::is_formula;
 use crate::header::{Header, SAMPLE_ROWS};
-use crate::{Cell, Column, Problem, Row};
+use crate::{Cell, Layout, Problem, Row, headless};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 
@@ -15,14 +14,20 @@ const SEPARATORS: [u8; 4] = *b",;\t|";
 ///
 /// Counting separators would not do: a column of prose or code holds more commas and semicolons
 /// than the table around it.
-pub(super) fn separator(start: &str, wanted: &[Column<'_>]) -> u8 {
+pub(super) fn separator(start: &str, layout: &Layout<'_>) -> u8 {
     let fit = |&separator: &u8| {
         let sample = rows(Cursor::new(start.to_owned()), separator).map_while(Result::ok);
-        let sample: Vec<Row> = sample.take(SAMPLE_ROWS).collect();
-        let header = Header::find(&sample, wanted)?;
+        let mut sample: Vec<Row> = sample.take(SAMPLE_ROWS).collect();
+        let splits = sample.iter().any(|row| row.cells.len() > 1);
+        let header = Header::of(&mut sample, layout)?;
+        if layout.in_order {
+            let numbers = headless::numbers(&sample, header, layout.columns);
+            // Split at its comma, `disk;1,5` has a number in its second cell too.
+            return Some((header.matched, [numbers, splits.into(), (separator != b',').into()]));
+        }
         let names = &sample[header.at];
         let overflowing = sample.iter().filter(|row| row.cells.len() > names.cells.len()).count();
-        Some((header.matched, Reverse(header.at), names.filled(), Reverse(overflowing)))
+        Some((header.matched, [SAMPLE_ROWS - header.at, names.filled(), SAMPLE_ROWS - overflowing]))
     };
     // Of equals the last is taken.
     SEPARATORS.into_iter().rev().max_by_key(fit).unwrap_or(b',')
@@ -37,7 +42,9 @@ pub(super) fn rows(text: impl Read + Send + 'static, separator: u8) -> Rows {
     let rows = std::iter::from_fn(move || match reader.read_record(&mut record) {
         Ok(true) => {
             let number = reader.get_mut().starts.pop_front().unwrap_or_default();
-            Some(Ok(Row { number, cells: record.iter().map(cell).collect() }))
+            // One more than fits shows that the row is too wide.
+            let cells = record.iter().take(MAX_COLUMNS + 1).map(cell).collect();
+            Some(Ok(Row { number, cells }))
         }
         Ok(false) => None,
         Err(error) => Some(Err(problem(error))),
@@ -45,11 +52,15 @@ pub(super) fn rows(text: impl Read + Send + 'static, separator: u8) -> Rows {
     // A first line of `sep=;` is meant for Excel, and a code fence was copied along with the table.
     let is_hint = |row: &Row| {
         (row.number == 1 && row.text(0).starts_with("sep="))
-            || (row.cells.len() == 1 && row.text(0) == "```")
+            || (row.cells.len() == 1 && is_fence(row.text(0)))
     };
     Box::new(
         rows.filter(move |row| !row.as_ref().is_ok_and(|row| row.filled() == 0 || is_hint(row))),
     )
+}
+
+fn is_fence(line: &str) -> bool {
+    ["```", "```csv", "```tsv"].contains(&line)
 }
 
 /// Undoes the apostrophe by which exports, ours included, keep text from running as a formula.

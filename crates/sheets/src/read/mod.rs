@@ -9,7 +9,8 @@ use std::io::{BufRead, Read, Seek};
 
 use self::text::Text;
 use crate::header::{Header, SAMPLE_ROWS};
-use crate::{Column, Layout, Problem, Row};
+use crate::number::is_number;
+use crate::{Layout, Problem, Row};
 
 /// The width of an Excel sheet.
 const MAX_COLUMNS: usize = 16_384;
@@ -20,43 +21,44 @@ impl<T: Read + Seek + Send + 'static> Source for T {}
 
 pub(crate) type Rows = Box<dyn Iterator<Item = Result<Row, Problem>> + Send>;
 
-/// The names of a file's columns, and its rows.
-pub(crate) fn table(
-    mut source: Box<dyn Source>,
-    layout: &Layout<'_>,
-) -> Result<(Vec<String>, Rows), Problem> {
+/// The table in a file.
+pub(crate) struct Found {
+    pub names: Vec<String>,
+    pub rows: Rows,
+    /// What parts its cells, if it is CSV or the like.
+    pub separator: Option<u8>,
+}
+
+pub(crate) fn table(mut source: Box<dyn Source>, layout: &Layout<'_>) -> Result<Found, Problem> {
     let mut magic = Vec::new();
     source.by_ref().take(4).read_to_end(&mut magic)?;
     source.rewind()?;
-    let grid = match &magic[..] {
-        b"PK\x03\x04" => workbook::rows(workbook::open_zipped(source)?, layout)?,
-        b"\xD0\xCF\x11\xE0" => workbook::rows(workbook::open_binary(source)?, layout)?,
+    let (grid, separator) = match &magic[..] {
+        b"PK\x03\x04" => (workbook::rows(workbook::open_zipped(source)?, layout)?, None),
+        b"\xD0\xCF\x11\xE0" => (workbook::rows(workbook::open_binary(source)?, layout)?, None),
         b"%PDF" | [0x1F, 0x8B, ..] | b"\x89PNG" => return Err(Problem::NotATable),
         _ => {
             let start = String::from_utf8_lossy(Text::new(&mut source).fill_buf()?).into_owned();
             source.rewind()?;
             if json::begins(&start) {
-                return json::table(source, &start, layout.columns);
+                let (names, rows) = json::table(source, &start, layout.columns)?;
+                return Ok(Found { names, rows, separator: None });
             }
-            let separator = delimited::separator(&start, layout.columns);
-            return below_header(
-                delimited::rows(Text::new(source), separator),
-                layout.columns,
-                true,
-            );
+            let separator = delimited::separator(&start, layout);
+            (delimited::rows(Text::new(source), separator), Some(separator))
         }
     };
-    below_header(grid, layout.columns, false)
+    below_header(grid, layout, separator)
 }
 
 /// Cuts the table out of a grid of rows that are not empty.
 fn below_header(
     mut grid: Rows,
-    wanted: &[Column<'_>],
-    is_delimited: bool,
-) -> Result<(Vec<String>, Rows), Problem> {
+    layout: &Layout<'_>,
+    separator: Option<u8>,
+) -> Result<Found, Problem> {
     let mut sample: Vec<Row> = grid.by_ref().take(SAMPLE_ROWS).collect::<Result<_, _>>()?;
-    let header = Header::find(&sample, wanted).ok_or(Problem::Empty)?;
+    let header = Header::of(&mut sample, layout).ok_or(Problem::Empty)?;
     let (positions, names): (Vec<usize>, Vec<String>) = header.columns(&sample).into_iter().unzip();
     if names.len() > MAX_COLUMNS {
         return Err(TOO_WIDE);
@@ -64,8 +66,11 @@ fn below_header(
     let (fields, end) =
         (sample[header.at].cells.len(), positions.last().map_or(0, |last| last + 1));
     let within = move |mut row: Row| {
-        // A separator in text without quotes pushes the rest of that text out of the table.
-        if is_delimited && row.cells.len() > fields && !row.text(end).is_empty() {
+        // A separator in a value without quotes pushes the rest of that value out of the table.
+        // With a decimal comma that happens in every row, and would pass for one more column.
+        let is_split_number = || is_number(row.text(fields)) && is_number(row.text(fields - 1));
+        let is_long = separator.is_some() && row.cells.len() > fields;
+        if is_long && (!row.text(end).is_empty() || is_split_number()) {
             return Err(Problem::Overflow(row.number));
         }
         let cell = |&at: &usize| row.cells.get_mut(at).map(std::mem::take).unwrap_or_default();
@@ -73,5 +78,6 @@ fn below_header(
         Ok((row.filled() > 0).then_some(row))
     };
     let rows = sample.split_off(header.at + 1).into_iter().map(Ok).chain(grid);
-    Ok((names, Box::new(rows.filter_map(move |row| row.and_then(&within).transpose()))))
+    let rows = Box::new(rows.filter_map(move |row| row.and_then(&within).transpose()));
+    Ok(Found { names, rows, separator })
 }

@@ -78,7 +78,7 @@ fn choose_sheet(workbook: &mut Workbook, layout: &Layout<'_>) -> Result<String, 
             sample.push(row);
             sample.len() < SAMPLE_ROWS
         })?;
-        if let Some(header) = Header::find(&sample, layout.columns) {
+        if let Some(header) = Header::of(&mut sample, layout) {
             let has_rows = header.at + 1 < sample.len();
             fits.push(((header.matched, has_rows), sheet.name));
         }

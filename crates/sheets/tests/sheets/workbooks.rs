@@ -53,7 +53,7 @@ fn two_fitting_sheets_need_the_flag() {
     let bytes = both.save_to_buffer().unwrap();
     let message = message(bytes.clone());
     assert!(message.contains(r#""May", "June""#) && message.contains("--sheet"), "{message}");
-    let layout = Layout { columns: &COLUMNS, sheet: Some("june") };
+    let layout = Layout::of(&COLUMNS).on(Some("june"));
     assert_eq!(Table::from_bytes(bytes, "posts", &layout).unwrap().sample()[0].text(0), "b");
 }
 

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use clap::builder::RangedU64ValueParser;
 use trawline_engine::cloud::{Colour, Font, MAX_WORDS, Mask, Options, Palette, Size};
 use trawline_engine::{
-    CloudRequest, Engine, Error, Picture, Selection, WordCloud, WordsError, draw_table, read_bytes,
-    read_relevance_rules, read_text,
+    CloudRequest, Engine, Error, Picture, Selection, WordCloud, WordWeights, WordsError,
+    draw_table, read_bytes, read_relevance_rules,
 };
 
 use super::options::SelectionArgs;
@@ -109,7 +109,7 @@ impl Args {
         let Self { top, topic, max_pages, rules, explain, words, look, pages } = self;
         let picture = look.picture(top, pages.ignored()?)?;
         if let Some(table) = words {
-            return Ok(draw_table(&read_text(&table)?, &picture)?);
+            return Ok(draw_table(WordWeights::open(&table)?, &picture)?);
         }
         let mut selection = pages.selection(engine)?;
         let mut bar = CrawlBar::idle();

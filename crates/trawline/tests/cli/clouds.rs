@@ -31,7 +31,7 @@ fn a_table_gives_the_same_png_for_the_same_seed() {
     let picture = draw("1");
     assert_eq!(picture[16..24], [0, 0, 1, 64, 0, 0, 0, 200]);
     assert!(picture == draw("1") && picture != draw("2"));
-    project.write("no.txt", "ELM");
+    project.write("no.txt", "# trees\rELM");
     assert_eq!(
         words(&project.json(&["cloud", "--words", "w.tsv", "--top", "2", "--ignore", "no.txt"])),
         ["oak", "yew"]
@@ -106,7 +106,7 @@ fn bad_input_leaves_the_old_picture_whole() {
     }
     let cases: [(&[&str], i32, &str); 7] = [
         (&["stop.txt"], 1, "only stop words"),
-        (&["--words", "w.tsv"], 1, "line 2"),
+        (&["--words", "w.tsv"], 1, "row 2"),
         (&["stop.txt", "--rules", "r.fcl"], 1, "line 1, column 1"),
         (&["stop.txt", "--mask", "c.png"], 2, "-o"),
         (&["stop.txt", "--rotate", "90"], 2, "from 0 to 1"),
@@ -139,9 +139,11 @@ fn the_api_draws_as_the_command_does() {
 }
 
 #[test]
-fn the_csv_of_phrases_is_a_table_of_weights() {
+fn the_output_of_phrases_is_a_table_of_weights() {
     let project = Project::new();
     project.write("a.txt", "oak, oak, elm");
-    project.ok(&["phrases", "a.txt", "--by", "count", "-o", "a.csv"]);
-    assert_eq!(words(&project.json(&["cloud", "--words", "a.csv"])), ["oak", "elm"]);
+    for table in ["a.csv", "a.xlsx"] {
+        project.ok(&["phrases", "a.txt", "--by", "count", "-o", table]);
+        assert_eq!(words(&project.json(&["cloud", "--words", table])), ["oak", "elm"]);
+    }
 }

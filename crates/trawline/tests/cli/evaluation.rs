@@ -15,7 +15,7 @@ fn project() -> Project {
 fn judgments_are_scored_by_page_and_by_section() {
     let project = project();
     let judgments = [
-        json!({"id": 1, "query": "seeds", "relevant": ["a.md#core"]}),
+        json!({"id": 1, "query": "seeds", "relevant": {"a.md#core": "2"}}),
         json!({"id": 2, "query": "apple", "relevant": "b.md"}),
     ];
     project.write("j.jsonl", judgments.map(|line| line.to_string()).join("\r\n\r\n"));
@@ -36,9 +36,19 @@ fn a_beir_folder_is_scored_on_its_judged_queries() {
         "beir/queries.jsonl",
         "{\"_id\": \"q1\", \"text\": \"pie\"}\n{\"_id\": \"q2\", \"text\": \"x\"}",
     );
-    project.write("beir/qrels/test.tsv", "query-id\tcorpus-id\tscore\nq1\tb.md\t2\nq1\ta.md\t0\n");
-    let scores = project.json(&["eval", "beir"]);
-    assert_eq!((&scores["queries"], &scores["ndcg"]), (&json!(1), &json!(1.0)));
+    for grades in [
+        "query-id\tcorpus-id\tscore\nq1\tb.md\t2\nq1\ta.md\t0\n",
+        "q1\tb.md\t2\rq1\ta.md\t0\r",
+        "Score;Corpus ID;Query ID;Note\n\"2\";b.md;q1;x\n0;a.md;q1;y\n",
+    ] {
+        project.write("beir/qrels/test.tsv", grades);
+        let scores = project.json(&["eval", "beir"]);
+        assert_eq!((&scores["queries"], &scores["ndcg"]), (&json!(1), &json!(1.0)), "{grades}");
+    }
+    for grade in ["n/a", "inf", ""] {
+        project.write("beir/qrels/test.tsv", format!("q1\ta.md\t{grade}\nq1\tb.md\t2\n"));
+        assert!(project.fails(1, &["eval", "beir"]).contains("row 1: `score`"), "{grade}");
+    }
 }
 
 #[test]

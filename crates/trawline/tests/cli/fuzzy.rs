@@ -56,12 +56,11 @@ fn a_value_that_is_no_plain_number_is_named() {
 #[test]
 fn a_point_among_decimal_commas_is_not_guessed_at() {
     let project = project();
-    project.write("t.csv", "heat;note\n2,5;x\n1.200;y\n");
-    assert!(
-        project
-            .fails(1, &["fuzzy", "r.fcl", "--inputs", "t.csv"])
-            .contains("row 3: the table mixes")
-    );
+    for (rows, cause) in [("2,5;x\n1.25;y", "the table mixes"), ("2;x\n1.200;y", "two ways")] {
+        project.write("t.csv", format!("heat;note\n{rows}"));
+        let error = project.fails(1, &["fuzzy", "r.fcl", "--inputs", "t.csv"]);
+        assert!(error.contains("row 3") && error.contains(cause), "{error}");
+    }
 }
 
 #[test]

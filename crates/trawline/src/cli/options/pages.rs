@@ -73,7 +73,7 @@ impl SelectionArgs {
     /// The text of the file of words to leave out.
     pub fn ignored(&self) -> Result<String, Failure> {
         let text = self.ignore.as_deref().map(read_text).transpose()?.unwrap_or_default();
-        let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
+        let lines = text.split(['\n', '\r']).filter(|line| !line.trim_start().starts_with('#'));
         Ok(lines.collect::<Vec<_>>().join("\n"))
     }
 

@@ -8,7 +8,7 @@ use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use trawline_engine::cloud::Options;
-use trawline_engine::{CloudRequest, Picture, Selection, WordCloud, draw_table};
+use trawline_engine::{CloudRequest, Picture, Selection, WordCloud, WordWeights, draw_table};
 use utoipa::{IntoParams, ToSchema};
 
 use super::Body;
@@ -86,7 +86,10 @@ pub(super) async fn cloud(
     Query(Posted { words }): Query<Posted>,
     Query(drawing): Query<Drawing>,
 ) -> Result<Response, Problem> {
-    draw(app, pages.into(), words, drawing).await
+    if words {
+        return Err(Problem::bad_request("with words, POST the table of weights"));
+    }
+    draw_pages(app, pages.into(), drawing).await
 }
 
 /// Draw a word cloud of a text, or of a table of weights
@@ -103,13 +106,20 @@ pub(super) async fn cloud_of_body(
     Query(drawing): Query<Drawing>,
     body: Body,
 ) -> Result<Response, Problem> {
-    draw(app, Selection::Text(body.text()), words, drawing).await
+    if !words {
+        return draw_pages(app, Selection::Text(body.text()), drawing).await;
+    }
+    let picture = drawing.picture()?;
+    app.costly(move |_| {
+        let table = WordWeights::from_bytes(body.0.into(), "the table")?;
+        Ok(reply(draw_table(table, &picture)?, drawing.format))
+    })
+    .await
 }
 
-async fn draw(
+async fn draw_pages(
     app: Arc<App>,
     selection: Selection,
-    is_table: bool,
     drawing: Drawing,
 ) -> Result<Response, Problem> {
     let request = CloudRequest {
@@ -120,22 +130,16 @@ async fn draw(
         rules: None,
         explain: drawing.explain,
     };
-    app.costly(move |engine| {
-        let cloud = match &request.selection {
-            Selection::Text(table) if is_table => draw_table(table, &request.picture)?,
-            _ if is_table => {
-                return Err(Problem::bad_request("with words, POST the table of weights"));
-            }
-            _ => engine.cloud(&request, &mut |_| {})?,
-        };
-        let typed = |media_type| [(header::CONTENT_TYPE, media_type)];
-        Ok(match drawing.format.unwrap_or_default() {
-            Format::Svg => (typed("image/svg+xml"), cloud.layout.to_svg()).into_response(),
-            Format::Png => (typed("image/png"), cloud.layout.to_png()).into_response(),
-            Format::Json => Json(cloud).into_response(),
-        })
-    })
-    .await
+    app.costly(move |engine| Ok(reply(engine.cloud(&request, &mut |_| {})?, drawing.format))).await
+}
+
+fn reply(cloud: WordCloud, format: Option<Format>) -> Response {
+    let typed = |media_type| [(header::CONTENT_TYPE, media_type)];
+    match format.unwrap_or_default() {
+        Format::Svg => (typed("image/svg+xml"), cloud.layout.to_svg()).into_response(),
+        Format::Png => (typed("image/png"), cloud.layout.to_png()).into_response(),
+        Format::Json => Json(cloud).into_response(),
+    }
 }
 
 impl Drawing {
