@@ -97,40 +97,49 @@ pub(crate) fn trace(kind: Kind, parameters: &[f64], (low, high): (f64, f64)) -> 
 }
 
 /// The union of the conclusions about one output, with the buffers to build it.
+///
+/// Terms are merged in pairs, then pairs of pairs. Merging each into the total would take time in
+/// the square of their number.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Union {
-    total: Vec<Segment>,
-    activated: Vec<Segment>,
+    /// The first `depth` are the unions of ever fewer terms, one for each binary digit of `terms`.
+    stack: Vec<Vec<Segment>>,
+    depth: usize,
+    terms: usize,
     merged: Vec<Segment>,
 }
 
 impl Union {
     pub fn clear(&mut self) {
-        self.total.clear();
+        (self.depth, self.terms) = (0, 0);
     }
 
     /// Adds `term`, concluded with `strength`.
     pub fn add(&mut self, term: &[Segment], strength: f64, act: Activation, accu: Accumulation) {
-        self.activated.clear();
+        if self.stack.len() == self.depth {
+            self.stack.push(Vec::new());
+        }
+        let activated = &mut self.stack[self.depth];
+        activated.clear();
         for &s in term {
             match act {
-                Activation::Clip => s.push_clipped(strength, &mut self.activated),
+                Activation::Clip => s.push_clipped(strength, activated),
                 Activation::Scale => {
-                    self.activated.push(Segment { y0: s.y0 * strength, y1: s.y1 * strength, ..s });
+                    activated.push(Segment { y0: s.y0 * strength, y1: s.y1 * strength, ..s });
                 }
             }
         }
-        if self.total.is_empty() {
-            self.total.extend_from_slice(&self.activated);
-        } else {
+        (self.depth, self.terms) = (self.depth + 1, self.terms + 1);
+        for _ in 0..self.terms.trailing_zeros() {
             self.merge(accu);
         }
     }
 
-    /// Walks both chains at once, combining them wherever both are straight.
+    /// Walks the top two chains at once, combining them wherever both are straight.
     fn merge(&mut self, accu: Accumulation) {
-        let (mut left, mut right) = (&self.total[..], &self.activated[..]);
-        let range = left[left.len() - 1].x1 - left[0].x0;
+        let [.., lower, upper] = &mut self.stack[..self.depth] else { return };
+        let (mut left, mut right) = (&lower[..], &upper[..]);
+        let range = left.first().zip(left.last()).map_or(0.0, |(first, last)| last.x1 - first.x0);
         self.merged.clear();
         while let ([a, more_left @ ..], [b, more_right @ ..]) = (left, right) {
             let (x0, x1) = (a.x0.max(b.x0), a.x1.min(b.x1));
@@ -144,12 +153,16 @@ impl Union {
                 right = more_right;
             }
         }
-        std::mem::swap(&mut self.total, &mut self.merged);
+        std::mem::swap(lower, &mut self.merged);
+        self.depth -= 1;
     }
 
     /// The one number that stands for the set, unless the set is empty.
-    pub fn defuzzify(&self, method: Method) -> Option<f64> {
-        let set = &self.total;
+    pub fn defuzzify(&mut self, method: Method, accu: Accumulation) -> Option<f64> {
+        while self.depth > 1 {
+            self.merge(accu);
+        }
+        let set = self.stack[..self.depth].first()?;
         let area: f64 = set.iter().map(|s| s.area()).sum();
         if area <= 0.0 {
             return None;

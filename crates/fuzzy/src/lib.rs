@@ -27,5 +27,7 @@ mod shape;
 pub use controller::{Controller, Scratch};
 pub use error::{InputError, ParseError, RelevanceError};
 pub use explain::{Explanation, FiredRule, InputReading, OutputReading};
-pub use parse::{MAX_NESTING, MAX_RULES, MAX_SOURCE_BYTES, MAX_TERMS, MAX_VARIABLES};
+pub use parse::{
+    MAX_CONCLUDED_POINTS, MAX_NESTING, MAX_RULES, MAX_SOURCE_BYTES, MAX_TERMS, MAX_VARIABLES,
+};
 pub use relevance::{DEFAULT_RULES, Occurrences, Relevance};

@@ -48,6 +48,14 @@ impl Output {
         self.accumulation.unwrap_or(Accumulation::Max)
     }
 
+    /// The points that are gone through for one conclusion that the output is `term`.
+    pub fn points(&self, term: usize) -> usize {
+        match &self.sets {
+            Sets::Curves(curves) => curves[term].len(),
+            Sets::Spikes(spikes) => spikes.len(),
+        }
+    }
+
     /// Records a vote. Under `MAX` only a term's strongest matters, which saves merging curves.
     pub fn cast(&self, vote: Vote, votes: &mut Vec<Vote>) {
         if self.accumulation() == Accumulation::Max
@@ -69,7 +77,7 @@ impl Output {
                 for vote in votes {
                     union.add(&curves[vote.term], vote.strength, vote.activation, accu);
                 }
-                union.defuzzify(self.method)
+                union.defuzzify(self.method, accu)
             }
             Sets::Spikes(spikes) => {
                 let raised = spikes.iter().filter_map(|spike| {

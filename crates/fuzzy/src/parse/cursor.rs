@@ -17,6 +17,7 @@ pub(super) struct Cursor<'a> {
     pub terms: usize,
     /// Rules so far, in all function blocks.
     pub rules: usize,
+    pub points: usize,
 }
 
 impl<'a> Cursor<'a> {
@@ -26,7 +27,15 @@ impl<'a> Cursor<'a> {
             return Err(ParseError::at(source, 0, &expected, &source.len().to_string()));
         }
         let source = source.trim_start_matches('\u{feff}');
-        Ok(Self { source, tokens: tokenize(source)?, position: 0, depth: 0, terms: 0, rules: 0 })
+        Ok(Self {
+            source,
+            tokens: tokenize(source)?,
+            position: 0,
+            depth: 0,
+            terms: 0,
+            rules: 0,
+            points: 0,
+        })
     }
 
     pub fn peek(&self) -> Token<'a> {

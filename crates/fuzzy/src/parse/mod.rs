@@ -25,6 +25,8 @@ pub const MAX_VARIABLES: usize = 256;
 pub const MAX_TERMS: usize = 2_000;
 /// The most rules in a file.
 pub const MAX_RULES: usize = 10_000;
+/// The most points in the terms that the rules of a file conclude, which bounds an evaluation.
+pub const MAX_CONCLUDED_POINTS: usize = 10_000_000;
 
 type Parsed<T> = Result<T, ParseError>;
 

@@ -2,7 +2,7 @@
 
 use super::cursor::Cursor;
 use super::lexer::Class;
-use super::{MAX_RULES, Parsed};
+use super::{MAX_CONCLUDED_POINTS, MAX_RULES, Parsed};
 use crate::controller::Controller;
 use crate::formula::Operand;
 use crate::operators::{self, Accumulation, Activation, And, Or};
@@ -114,6 +114,8 @@ fn conclusions(cursor: &mut Cursor<'_>, controller: &Controller) -> Parsed<Vec<C
         cursor.expect("IS")?;
         let what = format!("a term of `{}`", variable.name);
         let term = cursor.one_of(&what, variable.terms.iter().map(String::as_str))?;
+        cursor.points += variable.points(term);
+        cursor.within(cursor.points, MAX_CONCLUDED_POINTS, "points in all conclusions")?;
         conclusions.push(Conclusion { output, term, weight: Operand::Number(1.0) });
         if cursor.eat("WITH") {
             let weight = cursor.fraction(&controller.inputs)?;

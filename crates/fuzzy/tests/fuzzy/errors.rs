@@ -87,6 +87,24 @@ fn inputs_must_be_complete_and_finite() {
     );
 }
 
+#[test]
+fn thousands_of_conclusions_are_summed_until_their_points_pass_the_limit() {
+    let source = |count| {
+        format!(
+            "FUNCTION_BLOCK VAR_INPUT x : REAL; END_VAR VAR_OUTPUT y : REAL; END_VAR
+            FUZZIFY x TERM any := (0, 1); END_FUZZIFY
+            DEFUZZIFY y TERM low := TRIAN 0 1 2; TERM high := {} ACCU : SUM; END_DEFUZZIFY
+            RULEBLOCK RULE 1 : IF x IS any THEN y IS low{}; END_RULEBLOCK END_FUNCTION_BLOCK",
+            if count < 10_000 { "TRIAN 4 5 6;" } else { "GAUSS 5 1;" },
+            ", y IS high".repeat(count)
+        )
+    };
+    let controller = Controller::parse(&source(4999)).unwrap();
+    let centroid = controller.evaluate(&[0.0], &mut Scratch::default()).unwrap()[0];
+    assert!((centroid - (1.0 + 4999.0 * 5.0) / 5000.0).abs() < 1e-9, "{centroid}");
+    assert!(Controller::parse(&source(30_000)).unwrap_err().expected.contains("points in all"));
+}
+
 /// Any text either evaluates to finite numbers or is refused at a place inside it.
 fn check(source: &str, value: f64) {
     match Controller::parse(source) {
