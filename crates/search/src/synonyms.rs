@@ -6,6 +6,8 @@ use trawline_text::{TokenKind, fold, tokenize};
 
 /// The most words in one synonym.
 pub(crate) const MAX_WORDS: usize = 5;
+/// The most synonyms of one word, each of which is searched for.
+const MAX_ALTERNATIVES: usize = 100;
 
 /// Words and phrases that a query finds besides its own.
 #[derive(Clone, Debug, Default)]
@@ -32,7 +34,7 @@ impl Synonyms {
     /// Semicolons and tabs separate as commas do.
     ///
     /// # Errors
-    /// At the first line that does not name two things.
+    /// At the first line that does not name two things, or is past a limit.
     pub fn parse(text: &str) -> Result<Self, SynonymsError> {
         let mut synonyms = Self::default();
         for (line, content) in
@@ -50,26 +52,30 @@ impl Synonyms {
                 _ if typed.iter().chain(&found).any(|words| words.len() > MAX_WORDS) => {
                     "has a synonym of more than five words"
                 }
-                _ => {
-                    synonyms.add(&typed, &found);
-                    continue;
-                }
+                _ => match synonyms.add(&typed, &found) {
+                    Ok(()) => continue,
+                    Err(problem) => problem,
+                },
             };
             return Err(SynonymsError { line, problem });
         }
         Ok(synonyms)
     }
 
-    fn add(&mut self, typed: &[Vec<String>], found: &[Vec<String>]) {
+    fn add(&mut self, typed: &[Vec<String>], found: &[Vec<String>]) -> Result<(), &'static str> {
         for words in typed {
             let alternatives =
                 self.alternatives.entry(key(words.iter().map(String::as_str))).or_default();
             for other in found {
                 if other != words && !alternatives.contains(other) {
+                    if alternatives.len() == MAX_ALTERNATIVES {
+                        return Err("gives a word more than 100 synonyms");
+                    }
                     alternatives.push(other.clone());
                 }
             }
         }
+        Ok(())
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -118,5 +124,12 @@ mod tests {
     fn a_line_without_a_pair_is_named() {
         assert_eq!(Synonyms::parse("a, b\n\nlonely").unwrap_err().line, 3);
         assert_eq!(Synonyms::parse("a =>").unwrap_err().line, 1);
+    }
+
+    #[test]
+    fn a_word_has_at_most_a_hundred_synonyms() {
+        let lines = |count| (0..count).map(|n| format!("a => b{n}")).collect::<Vec<_>>().join("\n");
+        assert_eq!(Synonyms::parse(&lines(100)).unwrap().of(["a"].into_iter()).len(), 100);
+        assert_eq!(Synonyms::parse(&lines(200)).unwrap_err().line, 101);
     }
 }
