@@ -4,6 +4,8 @@ use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::ClassifyError;
 
 const MAX_BYTES: u64 = 64 << 20;
@@ -48,6 +50,11 @@ pub(crate) fn list(folder: &Path) -> Result<Vec<(String, PathBuf)>, ClassifyErro
 /// The lines that are not blank, trimmed, each with its number.
 pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
+}
+
+/// `text` in lower case, and with its accents composed, which macOS may have taken apart.
+pub(crate) fn lower(text: &str) -> String {
+    text.to_lowercase().nfc().collect()
 }
 
 /// `name` with an underscore for whatever some file system refuses, or takes for a hidden file.

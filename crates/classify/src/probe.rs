@@ -15,7 +15,7 @@ impl Probe {
     /// # Errors
     /// What is wrong, if there are no words or too many, or one can't be searched for.
     pub fn parse(text: &str) -> Result<Self, String> {
-        let text = text.to_lowercase();
+        let text = crate::files::lower(text);
         let words: Vec<&str> = text
             .split(is_separator)
             .map(|word| word.trim_matches(['"', '“', '”']))

@@ -59,7 +59,7 @@ impl Tree {
 
 /// The files that could be part of a tree, by their names in lower case.
 fn candidates(folder: &Path) -> Result<Vec<(String, PathBuf)>, ClassifyError> {
-    let listed = files::list(folder)?.into_iter().map(|(name, path)| (name.to_lowercase(), path));
+    let listed = files::list(folder)?.into_iter().map(|(name, path)| (files::lower(&name), path));
     let is_text = |path: &Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("txt"));
     Ok(listed.filter(|(name, path)| is_text(path) || name == matrix::FILE).collect())
 }

@@ -8,6 +8,7 @@ mod syntax;
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
+use unicode_normalization::UnicodeNormalization;
 
 pub(crate) use self::matrix::{Column, Matrix};
 use crate::{Probe, files};
@@ -131,7 +132,9 @@ impl std::ops::Index<CategoryId> for Tree {
     }
 }
 
-/// Names that would share a file are one name.
+/// Names are one if they would share a file, or differ only in the width of their letters or a
+/// closing full stop.
 fn key(name: &str) -> String {
-    files::safe_name(name).to_lowercase()
+    let plain: String = files::lower(&files::safe_name(name)).nfkc().collect();
+    files::lower(plain.trim_end_matches('.'))
 }

@@ -5,11 +5,12 @@ use std::path::Path;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{CategoryId, Matrix, ProbeFiles, Tree, key, matrix};
+use super::{CategoryId, Matrix, ProbeFiles, Tree, matrix};
 use crate::probe::is_separator;
 use crate::{ClassifyError, Probe, files};
 
 pub(super) const ROOT_FILE: &str = "root.txt";
+const MAX_LEVELS: usize = 32;
 const FORM: &str = "write a category and then its words, as in `Health blood pressure`";
 
 impl Tree {
@@ -37,9 +38,14 @@ impl Tree {
                          file {}.txt",
                         tree[owner].path,
                         tree[id].path,
-                        tree.dotted_path(owner).to_lowercase()
+                        files::lower(&tree.dotted_path(owner))
                     );
                     return Err(ClassifyError::line(folder.join(origin), line, problem));
+                }
+                if tree.lineage(id).count() > MAX_LEVELS {
+                    let problem =
+                        format!("it makes the tree more than {MAX_LEVELS} levels deep; remove it");
+                    return Err(ClassifyError::file(folder.join(name), problem));
                 }
                 let lines = tree.read_children(id, text, &folder.join(name))?;
                 origins.extend(lines.into_iter().map(|line| (name.as_str(), line)));
@@ -78,7 +84,7 @@ impl Tree {
                     let _ = writeln!(text, "{quote}{}{quote} {probe}", child.name);
                 }
             }
-            files.insert(format!("{}.txt", self.file_stem(id).to_lowercase()), text);
+            files.insert(format!("{}.txt", files::lower(&self.file_stem(id))), text);
         }
         files.extend(self.matrix.iter().map(|it| (matrix::FILE.to_owned(), it.to_string())));
         files
@@ -86,8 +92,9 @@ impl Tree {
 
     /// The files that may list a category's children, the one that takes precedence first.
     pub(super) fn file_names(&self, id: CategoryId) -> impl Iterator<Item = String> + use<> {
-        let by_name = Some(key(&self[id].name)).filter(|name| name != "root");
-        let stems = [Some(self.dotted_path(id).to_lowercase()), by_name];
+        let by_name =
+            Some(files::lower(&files::safe_name(&self[id].name))).filter(|name| name != "root");
+        let stems = [Some(files::lower(&self.dotted_path(id))), by_name];
         stems.into_iter().flatten().map(|stem| format!("{stem}.txt"))
     }
 

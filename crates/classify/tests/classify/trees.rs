@@ -40,6 +40,27 @@ fn files_as_people_save_them_give_the_same_tree() {
 }
 
 #[test]
+fn spellings_that_look_alike_are_one_name_and_one_probe() {
+    let folder = tempfile::tempdir().unwrap();
+    let root = "Café thé\nCafe\u{301} the\u{301}\nＣＡＦÉ cup\ncafé. mug";
+    fs::write(folder.path().join("root.txt"), root).unwrap();
+    fs::write(folder.path().join("cafe\u{301}.txt"), "Beans arabica").unwrap();
+    let tree = Tree::load(folder.path()).unwrap();
+    assert_eq!(outline(&tree), ["Root/Café: thé|cup|mug", "Root/Café/Beans: arabica"]);
+}
+
+#[test]
+fn a_tree_has_at_most_32_levels() {
+    let chain = |levels| {
+        let below = (1..levels).map(|at| (format!("c{at}.txt"), format!("c{} word", at + 1)));
+        let files = below.chain([("root.txt".into(), "c1 word".into())]).collect();
+        Tree::from_files(&files, "probes".as_ref())
+    };
+    assert_eq!(chain(32).unwrap().ids().len(), 33);
+    assert_fails(chain(33), &["c32.txt", "32 levels"]);
+}
+
+#[test]
 fn a_bad_line_is_named_with_its_cause() {
     for (line, cause) in [
         ("Sports", "no words"),
