@@ -17,6 +17,10 @@ pub const MAX_DEPTH: usize = 4096;
 /// The largest document that is read. It keeps every offset in a page within 32 bits.
 pub const MAX_BYTES: usize = 256 << 20;
 
+/// The longest anchor, heading or linked address, each of which is repeated for all that stands
+/// below it or in it. A term may be twice as long, since it may be a signature.
+pub(crate) const MAX_NAME_BYTES: usize = 2048;
+
 /// Reads documents into pages. One extractor serves any number of threads.
 #[derive(Clone, Debug, Default)]
 pub struct Extractor {

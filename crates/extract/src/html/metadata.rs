@@ -5,6 +5,7 @@ use trawline_model::{Outline, Page};
 use super::hints::Hints;
 use super::names::{Attribute, Tag};
 use super::tokens::Token;
+use crate::extractor::MAX_NAME_BYTES;
 use crate::{Directives, Extracted, clean, language};
 
 /// A page with less text than this has nothing to say besides its redirect or its login form.
@@ -50,7 +51,9 @@ impl Metadata {
             Tag::Html | Tag::Body => self.language(token.get(Attribute::Lang)),
             Tag::Meta => self.meta(token, around.contains(Hints::NOSCRIPT)),
             Tag::Link => self.link(token),
-            Tag::Base if self.directives.base.is_none() => self.directives.base = href(token),
+            Tag::Base if self.directives.base.is_none() => {
+                self.directives.base = href(token).filter(|base| base.len() <= MAX_NAME_BYTES);
+            }
             // A box to log in from may stand at the edge of any page.
             Tag::Input if !around.intersects(Hints::EDGE) => {
                 self.has_password |= token.is(Attribute::Type, "password");

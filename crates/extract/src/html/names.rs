@@ -71,6 +71,7 @@ names! {
         Nav = b"nav",
         Noscript = b"noscript",
         Ol = b"ol",
+        Option = b"option" | b"optgroup",
         P = b"p",
         Plaintext = b"plaintext",
         Pre = b"pre" | b"listing",

@@ -15,6 +15,7 @@ use super::regions::Regions;
 use super::shell::Shell;
 use super::tokens::{self, Sink, Token};
 use super::{Scope, content};
+use crate::extractor::MAX_NAME_BYTES;
 use crate::prune::prune;
 use crate::selector::{Expected, Selectors};
 use crate::{ExtractError, Extracted, MAX_DEPTH, boilerplate, clean};
@@ -177,7 +178,7 @@ impl Reader<'_> {
                 return false;
             }
             // These do not nest: a new one ends the old.
-            Tag::A | Tag::Button | Tag::Select => self.end(token),
+            Tag::A | Tag::Button | Tag::Option | Tag::Select => self.end(token),
             _ => {}
         }
         while let Some(depth) = self.nesting.closed_by(tag) {
@@ -264,7 +265,8 @@ impl Reader<'_> {
                     self.flow.anchor(name, Some(token.tag));
                 }
                 frame.is_link = token.has(Attribute::Href);
-                frame.style = frame.is_link.then(|| Style::Link(self.links.open(token)));
+                let link = frame.is_link.then(|| Style::Link(self.links.open(token)));
+                frame.style = link.filter(|_| token.get(Attribute::Href).len() <= MAX_NAME_BYTES);
             }
             Tag::Code => frame.style = Some(Style::Code),
             Tag::Emphasis => frame.style = Some(Style::Emphasis),

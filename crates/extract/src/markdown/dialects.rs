@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use super::mdx::{self, Components};
+use super::mdx::Components;
 
 /// The source without statements, components, template tags and the fences of admonitions.
 pub(super) fn to_commonmark(source: &str) -> Cow<'_, str> {
@@ -63,7 +63,9 @@ impl<'a> Rewriter<'a> {
 
         if self.is_code(text) {
             self.out.push_str(text);
-        } else if let Some(length) = mdx::statement(source).filter(|_| after_blank) {
+        } else if let Some(length) =
+            after_blank.then(|| self.components.statement(source)).flatten()
+        {
             return &source[length..];
         } else if let Some((title, is_indented)) = admonition(text.trim_end()) {
             self.out.extend(["\n", &margin, title, "\n\n"]);

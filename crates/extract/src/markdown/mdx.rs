@@ -5,27 +5,6 @@ use foldhash::HashSet;
 /// The longest statement or tag. A bracket that is never closed costs no more than this.
 const MAX_BYTES: usize = 16 << 10;
 
-/// The bytes of the `import` or `export` statements that a paragraph starts with, if it does.
-pub(super) fn statement(source: &str) -> Option<usize> {
-    if !source.starts_with("import ") && !source.starts_with("export ") {
-        return None;
-    }
-    let (mut length, mut depth, mut first_paragraph) = (0, 0, None);
-    for line in source[..source.floor_char_boundary(MAX_BYTES)].split_inclusive('\n') {
-        if line.trim().is_empty() {
-            let first = *first_paragraph.get_or_insert(length);
-            if depth <= 0 || !is_statement(&source[..first]) {
-                break;
-            }
-        }
-        let count = |brackets: [char; 3]| line.matches(brackets).count().cast_signed();
-        depth += count(['(', '[', '{']) - count([')', ']', '}']);
-        length += line.len();
-    }
-    let first = first_paragraph.unwrap_or(length);
-    is_statement(&source[..first]).then_some(if depth > 0 { first } else { length })
-}
-
 /// A sentence may start with the same words, so the rest must look like code too.
 fn is_statement(paragraph: &str) -> bool {
     let paragraph = paragraph.trim_end();
@@ -67,11 +46,11 @@ impl Tag<'_> {
     }
 }
 
-/// Finds the tags of one file.
+/// Finds the statements and tags of one file.
 pub(super) struct Components<'a> {
     /// The names of its end tags. `Vec<T>` has none, and is text.
     closed: HashSet<&'a str>,
-    /// The bytes that may still be searched in vain for a tag's end.
+    /// The bytes that may still be searched in vain for the end of a tag or a statement.
     patience: usize,
 }
 
@@ -81,6 +60,32 @@ impl<'a> Components<'a> {
             closed: source.split("</").skip(1).map(name).collect(),
             patience: source.len() * 4 + MAX_BYTES,
         }
+    }
+
+    /// The bytes of the `import` or `export` statements that a paragraph starts with, if it does.
+    pub fn statement(&mut self, source: &str) -> Option<usize> {
+        if !source.starts_with("import ") && !source.starts_with("export ") {
+            return None;
+        }
+        let (mut length, mut depth, mut first_paragraph) = (0, 0, None);
+        for line in
+            source[..source.floor_char_boundary(MAX_BYTES.min(self.patience))].split_inclusive('\n')
+        {
+            if line.trim().is_empty() {
+                let first = *first_paragraph.get_or_insert(length);
+                if depth <= 0 || !is_statement(&source[..first]) {
+                    break;
+                }
+            }
+            let count = |brackets: [char; 3]| line.matches(brackets).count().cast_signed();
+            depth += count(['(', '[', '{']) - count([')', ']', '}']);
+            length += line.len();
+        }
+        let first = first_paragraph.unwrap_or(length);
+        if depth > 0 {
+            self.patience -= length - first;
+        }
+        is_statement(&source[..first]).then_some(if depth > 0 { first } else { length })
     }
 
     /// The tag that a text starts with.

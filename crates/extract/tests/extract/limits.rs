@@ -2,7 +2,7 @@ use std::fmt::Write;
 
 use trawline_extract::{ExtractError, Extractor, Format, MAX_DEPTH};
 
-use crate::{page, text};
+use crate::{outline, page, read, render, text};
 
 #[test]
 fn nesting_past_the_limit_is_refused() {
@@ -21,6 +21,30 @@ fn end_tags_that_html_lets_a_page_omit_do_not_add_up() {
         let html = format!("<table><td>{}", item.repeat(2 * MAX_DEPTH));
         assert_eq!(page(&html).body.blocks.len(), 2 * MAX_DEPTH, "{item}");
     }
+}
+
+#[test]
+fn options_without_end_tags_do_not_add_up() {
+    let options = "<optgroup><option>a<option>b".repeat(MAX_DEPTH);
+    assert_eq!(text(&format!("<p>one<select>{options}</select><p>two")), "one|two");
+}
+
+#[test]
+fn no_long_name_is_repeated_for_all_that_stands_below_it() {
+    let long = "x".repeat(5000);
+    for above in [
+        format!("<h1>{long}</h1>"),
+        format!("<dl><dt id=a>{long}<dd>"),
+        format!("<h1 id={long}>Top</h1>"),
+        format!("<a href={long}>"),
+        format!("<div class=highlight-{long}>"),
+    ] {
+        let page = page(&(above.clone() + &"<h2>Part</h2><pre>code</pre>".repeat(50)));
+        let (sections, markdown) = (outline(&page).concat(), render(&page));
+        assert!(sections.matches(&long).count() <= 1, "{above:.20}");
+        assert!(markdown.matches(&long).count() <= 1, "{above:.20}");
+    }
+    assert_eq!(read(&format!("<base href=/{long}/>"), Format::Html).directives.base, None);
 }
 
 #[test]

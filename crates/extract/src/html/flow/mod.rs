@@ -16,6 +16,7 @@ use super::names::{Attribute, Tag};
 
 use super::tokens::Token;
 use crate::clean;
+use crate::extractor::MAX_NAME_BYTES;
 use crate::prune::Fate;
 use crate::selector::Element;
 use crate::writer::Writer;
@@ -162,7 +163,7 @@ impl Flow {
     /// Records an id. One without a `tag` is that of a picture or a control: links can lead to
     /// it, but it never stands for a heading.
     pub fn anchor(&mut self, name: &[u8], tag: Option<Tag>) {
-        if name.iter().any(u8::is_ascii_control) {
+        if name.len() > MAX_NAME_BYTES || name.iter().any(u8::is_ascii_control) {
             return;
         }
         let anchor = self.writer.anchor(name);
@@ -335,9 +336,18 @@ impl Flow {
     /// Every block of the page, and which of them join a cell or only held a place.
     pub fn finish(mut self) -> (Body, Vec<Fate>) {
         self.end_block();
-        let body = self.writer.finish();
+        let mut body = self.writer.finish();
         self.fates.resize(body.blocks.len(), Fate::Keep);
-        for (block, fate) in body.blocks.iter().zip(&mut self.fates) {
+        for (block, fate) in body.blocks.iter_mut().zip(&mut self.fates) {
+            match (block.kind, block.text.len as usize) {
+                (BlockKind::Heading { .. }, bytes) if bytes > MAX_NAME_BYTES => {
+                    block.kind = BlockKind::Paragraph;
+                }
+                (BlockKind::Term { .. }, bytes) if bytes > 2 * MAX_NAME_BYTES => {
+                    block.kind = BlockKind::Paragraph;
+                }
+                _ => {}
+            }
             if block.text.len == 0 && !matches!(block.kind, BlockKind::Cell { .. }) {
                 *fate = Fate::Drop;
             }

@@ -3,6 +3,7 @@
 use crate::html::names::{Attribute, Tag};
 use crate::html::tokens::Token;
 
+const MAX_BYTES: usize = 32;
 const PREFIXES: [&[u8]; 4] = [b"language-", b"lang-", b"highlight-source-", b"highlight-"];
 
 /// The language that an element names for the code inside it.
@@ -10,7 +11,7 @@ pub(in crate::html) fn code_language(token: &Token) -> Option<&[u8]> {
     let named = token.words(Attribute::DataLanguage).next().or_else(|| from_classes(token))?;
     let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"+#-_.".contains(byte);
     let name = named.split(|byte| !is_name(byte)).next()?;
-    (!matches!(name, b"" | b"default" | b"none")).then_some(name)
+    (name.len() <= MAX_BYTES && !matches!(name, b"" | b"default" | b"none")).then_some(name)
 }
 
 fn from_classes(token: &Token) -> Option<&[u8]> {
