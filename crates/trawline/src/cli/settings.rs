@@ -40,7 +40,7 @@ pub fn apply(command: Command) -> Result<Command, Failure> {
     } else {
         Table::new()
     };
-    check(&command, &table, "")?;
+    check(&command, &command, &table, "")?;
     let command = command.mut_args(|arg| configure(arg, &[&table]));
     Ok(command.mut_subcommands(|subcommand| {
         let own = table.get(subcommand.get_name()).and_then(Value::as_table);
@@ -50,12 +50,12 @@ pub fn apply(command: Command) -> Result<Command, Failure> {
 }
 
 /// Refuses a key that sets nothing, since a misspelt one would otherwise be ignored.
-fn check(command: &Command, table: &Table, section: &str) -> Result<(), Failure> {
+fn check(root: &Command, command: &Command, table: &Table, section: &str) -> Result<(), Failure> {
     for (key, value) in table {
         let has_option = |command: &Command| command.get_arguments().any(|arg| is_named(arg, key));
         match (value, command.find_subcommand(key)) {
             (Value::Table(inner), Some(subcommand)) => {
-                check(subcommand, inner, &format!("{key}."))?;
+                check(root, subcommand, inner, &format!("{key}."))?;
             }
             (Value::Table(_), None) => {
                 return Err(Failure::Usage(format!(
@@ -74,6 +74,11 @@ fn check(command: &Command, table: &Table, section: &str) -> Result<(), Failure>
                 )));
             }
             _ if has_option(command) || command.get_subcommands().any(has_option) => {}
+            _ if has_option(root) => {
+                return Err(Failure::Usage(format!(
+                    "{FILE}: {key} is set for all commands or none; move it above the first [section]"
+                )));
+            }
             _ => {
                 return Err(Failure::Usage(format!(
                     "{FILE}: {section}{key} is no option that a file can set; see `trawline COMMAND --help`"

@@ -35,6 +35,13 @@ fn the_file_can_set_neither_a_misspelt_option_nor_accept_loss() {
 }
 
 #[test]
+fn a_global_option_below_a_section_is_told_where_it_belongs() {
+    let project = Project::new();
+    project.write("trawline.toml", "[crawl]\nmax_pages = 5\ndata = 'here'\n");
+    assert!(project.fails(2, &["sites"]).contains("move it above the first [section]"));
+}
+
+#[test]
 fn a_site_remembers_its_options_until_they_are_reset() {
     let project = Project::new();
     for name in ["a", "b"] {
