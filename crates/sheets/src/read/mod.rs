@@ -2,6 +2,7 @@
 
 mod delimited;
 mod json;
+mod repeats;
 mod text;
 mod workbook;
 

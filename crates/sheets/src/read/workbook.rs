@@ -6,12 +6,13 @@ use std::sync::mpsc;
 
 use calamine::{Data, ExcelDateTime, Reader, SheetType, SheetVisible, Sheets};
 
-use super::{MAX_COLUMNS, Rows, Source, TOO_WIDE};
+use super::{MAX_COLUMNS, Rows, Source, TOO_WIDE, repeats};
 use crate::column::same_name;
 use crate::header::{Header, SAMPLE_ROWS};
 use crate::{Cell, Layout, Problem, Row};
 
 const MAX_UNPACKED_BYTES: u128 = 2 << 30;
+const TOO_LARGE: Problem = Problem::TooLarge("the workbook unpacks to more than 2 GB");
 
 /// The longest code of a number format that Excel takes.
 const MAX_FORMAT_BYTES: usize = 255;
@@ -26,9 +27,14 @@ fn damaged(error: impl Display) -> Problem {
 }
 
 pub(super) fn open_zipped(source: Box<dyn Source>) -> Result<Workbook, Problem> {
-    let archive = zip::ZipArchive::new(BufReader::new(source)).map_err(damaged)?;
+    let mut archive = zip::ZipArchive::new(BufReader::new(source)).map_err(damaged)?;
     if archive.decompressed_size().is_some_and(|size| size > MAX_UNPACKED_BYTES) {
-        return Err(Problem::TooLarge("the workbook unpacks to more than 2 GB"));
+        return Err(TOO_LARGE);
+    }
+    // Calamine writes out every repeat, so a few bytes could fill all memory.
+    let expanded = |content| repeats::expanded_bytes(BufReader::new(content));
+    if u128::from(archive.by_name("content.xml").map_or(0, expanded)) > MAX_UNPACKED_BYTES {
+        return Err(TOO_LARGE);
     }
     let holds = |name| archive.index_for_name(name).is_some();
     let (is_ods, is_xlsb) = (holds("content.xml"), holds("xl/workbook.bin"));
