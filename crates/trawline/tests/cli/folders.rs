@@ -135,6 +135,16 @@ fn export_writes_llms_txt_and_whole_pages() {
 }
 
 #[test]
+fn llms_txt_escapes_only_what_would_be_markup() {
+    let project = Project::new();
+    project.write("site/a (1).html", "<title>[max_size] | *a* &lt;b></title><p>Set it.");
+    project.ok(&["crawl", "site"]);
+    let index = project.ok(&["export", "--format", "llms"]);
+    let line = r"- [\[max_size\] \| \*a\* \<b>](a%20\(1\).html): Set it.";
+    assert!(index.contains(line), "{index}");
+}
+
+#[test]
 fn text_from_pages_stays_text_in_terminals_and_sheets() {
     let project = Project::new();
     project.write(

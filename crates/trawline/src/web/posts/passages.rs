@@ -78,3 +78,17 @@ fn between_fences(text: &str) -> Vec<(Range<usize>, bool)> {
     stretches.extend(open.map(|range| (range, is_code)));
     stretches
 }
+
+#[cfg(test)]
+mod tests {
+    use super::between_fences;
+
+    #[test]
+    fn backticks_and_tildes_both_fence_code() {
+        for text in ["Try\n```sh\nls\n```\n", "Try\n~~~\nls\n~~~\n"] {
+            let stretches = between_fences(text).into_iter();
+            let stretches: Vec<_> = stretches.map(|(at, is_code)| (&text[at], is_code)).collect();
+            assert_eq!(stretches, [("Try", false), ("ls", true)]);
+        }
+    }
+}
