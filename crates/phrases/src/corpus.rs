@@ -8,6 +8,7 @@ use trawline_model::Page;
 use crate::count::Totals;
 use crate::key::Repeats;
 use crate::read::{Shard, Zone, blocks};
+use crate::runs::each_phrase;
 use crate::survey::survey;
 use crate::{By, MAX_WORDS, Options, Phrase, key};
 
@@ -64,11 +65,6 @@ impl Corpus {
         self.pages = 0;
     }
 
-    /// Changes [`Options::max_words`], for the pages that are read already too.
-    pub fn set_max_words(&mut self, max_words: usize) {
-        self.options.max_words = max_words.clamp(1, MAX_WORDS);
-    }
-
     /// The number of pages.
     #[must_use]
     pub fn pages(&self) -> usize {
@@ -85,6 +81,19 @@ impl Corpus {
     #[must_use]
     pub fn top(&self, top: usize) -> Vec<Phrase> {
         self.pick(&self.totals(), top)
+    }
+
+    /// Every occurrence of a phrase of several words: the number of its page, and its
+    /// [`Phrase::key`].
+    #[must_use]
+    pub fn compounds(&self) -> Vec<(usize, u64)> {
+        let mut found = Vec::new();
+        for text in self.shards.iter().flat_map(Shard::texts) {
+            each_phrase(text, &self.options, |key, at| {
+                found.extend((at.len() > 1).then_some((text.page as usize, key)));
+            });
+        }
+        found
     }
 
     /// What [`Corpus::top_unlike`] needs to know of this corpus as the other one.
@@ -107,7 +116,10 @@ impl Corpus {
 
     fn totals(&self) -> Totals {
         match self.options.by {
-            By::Score => key::totals(self, &Repeats::of(self), key::rate),
+            By::Score => {
+                let [totals] = key::totals(self, &Repeats::of(self), |_, _| [1.0]);
+                totals
+            }
             By::Count => Totals::counts(self),
         }
     }

@@ -1,5 +1,7 @@
 //! Totals by phrase, gathered on all cores.
 
+use std::array::from_fn;
+
 use foldhash::HashMap;
 use rayon::prelude::*;
 use trawline_model::narrow;
@@ -23,12 +25,26 @@ pub(crate) struct Totals(HashMap<u64, Total>);
 impl Totals {
     /// Lets `gather` add up each shard, and merges the results.
     pub fn of(corpus: &Corpus, gather: impl Fn(&Shard, &mut Self) + Sync) -> Self {
+        let [totals] = Self::several(corpus, |shard, [totals]| gather(shard, totals));
+        totals
+    }
+
+    /// The same for several kinds of sum, in one pass.
+    pub fn several<const N: usize>(
+        corpus: &Corpus,
+        gather: impl Fn(&Shard, &mut [Self; N]) + Sync,
+    ) -> [Self; N] {
+        let empty = || from_fn(|_| Self::default());
         let totals = corpus.shards.par_iter().map(|shard| {
-            let mut totals = Self::default();
+            let mut totals = empty();
             gather(shard, &mut totals);
             totals
         });
-        totals.reduce_with(Self::merge).unwrap_or_default()
+        let merge = |mut all: [Self; N], more: [Self; N]| {
+            all.par_iter_mut().zip(more).for_each(|(totals, more)| totals.merge(more));
+            all
+        };
+        totals.reduce_with(merge).unwrap_or_else(empty)
     }
 
     /// How often each phrase occurs.
@@ -75,10 +91,9 @@ impl Totals {
         total.first = total.first.min(more.first);
     }
 
-    pub fn merge(mut self, other: Self) -> Self {
+    pub fn merge(&mut self, other: Self) {
         for (key, total) in other.0 {
             self.absorb(key, total);
         }
-        self
     }
 }

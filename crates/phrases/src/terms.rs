@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::count::Totals;
-use crate::key::{self, ONE, Repeats, fixed};
+use crate::key::{self, Candidate, ONE, Repeats, fixed};
 use crate::read::{Class, Shard, Text};
 use crate::runs::each_phrase;
 use crate::{Corpus, Phrase};
@@ -45,26 +45,48 @@ impl Corpus {
     pub fn terms(&self, top: usize, weights: &[f32]) -> Vec<Term> {
         let weight = |text: Text<'_>| weights.get(text.page as usize).copied().unwrap_or(1.0);
         let repeats = Repeats::of(self);
-        let mut totals = key::totals(self, &repeats, |candidate, text| {
-            let handicap = match candidate.first.len() {
-                1 => 1.0,
-                _ if candidate.whole > 0.0 => PHRASE_HANDICAP,
-                _ => return 0.0,
-            };
-            key::rate(candidate, text) * weight(text) / handicap
+        let [totals] = key::totals(self, &repeats, |it, text| [share(it) * weight(text)]);
+        self.choose_terms(top, totals, &repeats, weight)
+    }
+
+    /// The `phrases` best keyphrases, and the `terms` best terms of up to `term_words` words, for
+    /// little more work than either takes.
+    #[must_use]
+    pub fn summary(
+        &self,
+        phrases: usize,
+        terms: usize,
+        term_words: usize,
+    ) -> (Vec<Phrase>, Vec<Term>) {
+        let repeats = Repeats::of(self);
+        let [of_phrases, of_terms] = key::totals(self, &repeats, |it, _| {
+            [1.0, if it.first.len() <= term_words { share(it) } else { 0.0 }]
         });
+        rayon::join(
+            || key::pick(self, &of_phrases, phrases, |_| true),
+            || self.choose_terms(terms, of_terms, &repeats, |_| 1.0),
+        )
+    }
+
+    fn choose_terms(
+        &self,
+        top: usize,
+        mut totals: Totals,
+        repeats: &Repeats,
+        weight: impl Fn(Text<'_>) -> f32 + Copy + Sync,
+    ) -> Vec<Term> {
         // Some will turn out to stand only inside longer ones.
         let spare = top.saturating_add(top / 4 + 4);
         let is_fit = |phrase: &Phrase| phrase.words == 1 || phrase.count >= SET_PHRASE_COUNT;
         let mut chosen = key::pick(self, &totals, spare, is_fit);
         if chosen.len() < spare {
-            totals = totals.merge(self.other_words(weight));
+            totals.merge(self.other_words(weight));
             chosen = key::pick(self, &totals, spare, is_fit);
         }
 
         let index: HashMap<u64, usize> = chosen.iter().map(|phrase| phrase.key).zip(0..).collect();
         let shards: Vec<_> = (self.shards.par_iter())
-            .map(|shard| self.uses(shard, &index, &repeats, weight))
+            .map(|shard| self.uses(shard, &index, repeats, weight))
             .collect();
         let terms = chosen.into_iter().enumerate().filter_map(|(at, phrase)| {
             let parts = [0, 1, 2].map(|part| shards.iter().map(|uses| uses[at].parts[part]).sum());
@@ -121,6 +143,15 @@ impl Corpus {
             }
         }
         uses
+    }
+}
+
+/// How much of a candidate's rating counts towards its being a term.
+fn share(candidate: &Candidate) -> f32 {
+    match candidate.first.len() {
+        1 => 1.0,
+        _ if candidate.whole > 0.0 => PHRASE_HANDICAP.recip(),
+        _ => 0.0,
     }
 }
 

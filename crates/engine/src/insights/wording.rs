@@ -106,9 +106,8 @@ impl Insights<'_> {
         if let Err(Halt::Failed(error)) = reading {
             return Err(*error);
         }
-        let phrases = corpus.top(PHRASES);
-        corpus.set_max_words(CLOUD_PHRASE_WORDS);
-        let words = weighed(&corpus.terms(Self::CLOUD_WORDS, &[]), &Relevance::default());
+        let (phrases, terms) = corpus.summary(PHRASES, Self::CLOUD_WORDS, CLOUD_PHRASE_WORDS);
+        let words = weighed(&terms, &Relevance::default());
         let terms = words.into_iter().map(|word| (word.text, word.weight)).collect();
         Ok(Wording { pages: corpus.pages(), words: corpus.words(), phrases, terms })
     }

@@ -14,7 +14,7 @@ use crate::{Corpus, Phrase};
 pub(crate) use evidence::Candidate;
 use evidence::Candidates;
 pub(crate) use novelty::Repeats;
-pub(crate) use rating::rate;
+use rating::Rater;
 
 /// A score of one, in the fixed point that scores are added in.
 pub(crate) const ONE: f64 = 1e10;
@@ -25,19 +25,24 @@ pub(crate) fn fixed(share: f32) -> u64 {
     (f64::from(share) * ONE).ceil() as u64
 }
 
-/// The sum over all pages of what `rate` gives each candidate, from 0 to 1.
-pub(crate) fn totals(
+/// Sums over all pages of each candidate's rating. `shares` says how much of it goes to each sum,
+/// from 0 to 1.
+pub(crate) fn totals<const N: usize>(
     corpus: &Corpus,
     repeats: &Repeats,
-    rate: impl Fn(&Candidate, Text<'_>) -> f32 + Sync,
-) -> Totals {
-    Totals::of(corpus, |shard, totals| {
+    shares: impl Fn(&Candidate, Text<'_>) -> [f32; N] + Sync,
+) -> [Totals; N] {
+    Totals::several(corpus, |shard, totals| {
         let mut candidates = Candidates::default();
         for text in shard.texts() {
+            let rater = Rater::of(text);
             for candidate in candidates.gather(text, &repeats.novelty(text), &corpus.options) {
-                let score = rate(candidate, text) * candidate.novelty;
-                if score > 0.0 {
-                    totals.add(candidate.key, fixed(score), text, candidate.first.start);
+                let rating = rater.rate(candidate);
+                for (totals, share) in totals.iter_mut().zip(shares(candidate, text)) {
+                    let score = rating * share * candidate.novelty;
+                    if score > 0.0 {
+                        totals.add(candidate.key, fixed(score), text, candidate.first.start);
+                    }
                 }
             }
         }

@@ -9,24 +9,36 @@ use crate::read::{Class, Text};
 
 const BIAS: f32 = -1.9;
 
-/// From 0 to 1. It is the square of the likelihood, so that across a site a few pages that are
-/// about a phrase outweigh many that mention it.
-pub(crate) fn rate(candidate: &Candidate, text: Text<'_>) -> f32 {
-    // Near 0 for a sentence, 0.7 for an abstract and 4 for a paper.
-    let length = (float(text.slots.len()) / 150.0).ln_1p();
-    let odds = BIAS
-        + standing(candidate)
-        + prominence(candidate, length)
-        + wording(candidate, text, length)
-        + marking(candidate);
-    // A stub rates its few phrases highly, but says little about its site.
-    (1.0 + (-odds).exp()).powi(-2) * (length / 2.0).min(1.0)
+/// Rates the candidates of one page.
+pub(super) struct Rater<'a> {
+    text: Text<'a>,
+    /// Near 0 for a sentence, 0.7 for an abstract and 4 for a paper.
+    length: f32,
+}
+
+impl<'a> Rater<'a> {
+    pub fn of(text: Text<'a>) -> Self {
+        Self { text, length: (float(text.slots.len()) / 150.0).ln_1p() }
+    }
+
+    /// From 0 to 1. It is the square of the likelihood, so that across a site a few pages that are
+    /// about a phrase outweigh many that mention it.
+    pub fn rate(&self, candidate: &Candidate) -> f32 {
+        let Self { text, length } = *self;
+        let odds = BIAS
+            + standing(candidate)
+            + prominence(candidate, length)
+            + wording(candidate, text, length)
+            + marking(candidate);
+        // A stub rates its few phrases highly, but says little about its site.
+        (1.0 + (-odds).exp()).powi(-2) * (length / 2.0).min(1.0)
+    }
 }
 
 /// Whether it stands on its own, or only as a part of longer noun phrases.
 fn standing(&Candidate { count, whole, opened, closed, punctuated, .. }: &Candidate) -> f32 {
     1.1 * f32::from(whole > 0.0)
-        + 0.3 * whole.ln_1p()
+        + 0.3 * (whole + 1.0).ln()
         + (0.4 * closed + 0.3 * opened + 0.25 * punctuated) / count
 }
 

@@ -5,9 +5,12 @@ mod roles;
 mod vocabulary;
 mod words;
 
+use std::collections::hash_map::Entry;
 use std::ops::Range;
 
+use foldhash::HashMap;
 use trawline_model::{BlockKind, Page, narrow};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 pub(crate) use english::Class;
 pub(crate) use roles::Role;
@@ -52,9 +55,12 @@ pub(crate) struct Slot {
 #[derive(Debug, Default)]
 pub(crate) struct Shard {
     vocabulary: Vocabulary,
-    slots: Vec<Slot>,
     /// Each page's number in the corpus, and its slots.
-    pages: Vec<(u32, Range<usize>)>,
+    pages: Vec<(u32, Vec<Slot>)>,
+    words: usize,
+    /// Where each block was first read, by a hash of its text, zone and language: the place among
+    /// `pages`, and the slots. Generated pages repeat most of their blocks.
+    blocks: HashMap<u64, (u32, Range<u32>)>,
 }
 
 /// The words of one page.
@@ -81,33 +87,48 @@ impl Shard {
         blocks: impl Iterator<Item = (Zone, &'a str)>,
         options: &Options,
     ) {
-        let start = self.slots.len();
-        let mut speller = self.vocabulary.speller(language, options);
-        let mut buffer = String::new();
+        let (place, seed) = (narrow(self.pages.len()), xxh3_64(language.as_bytes()));
+        let (mut slots, mut buffer) = (Vec::new(), String::new());
+        let dialect = self.vocabulary.dialect(language, options);
         for (zone, text) in blocks {
-            spelled_words(text, &mut buffer, |spelling, gap| {
-                self.slots.push(Slot { word: speller.id(spelling), gap, zone, role: Role::Other });
-            });
+            let start = slots.len();
+            match self.blocks.entry(xxh3_64_with_seed(text.as_bytes(), seed ^ zone as u64)) {
+                Entry::Occupied(known) => {
+                    let (page, at) = known.get();
+                    let at = at.start as usize..at.end as usize;
+                    match self.pages.get(*page as usize) {
+                        Some((_, earlier)) => slots.extend_from_slice(&earlier[at]),
+                        None => slots.extend_from_within(at),
+                    }
+                }
+                Entry::Vacant(new) => {
+                    spelled_words(text, &mut buffer, |spelling, gap| {
+                        let word = self.vocabulary.id(dialect, spelling);
+                        slots.push(Slot { word, gap, zone, role: Role::Other });
+                    });
+                    roles::assign(&mut slots[start..], &self.vocabulary);
+                    new.insert((place, narrow(start)..narrow(slots.len())));
+                }
+            }
         }
-        roles::assign(&mut self.slots[start..], &self.vocabulary);
-        self.pages.push((narrow(number), start..self.slots.len()));
+        slots.shrink_to_fit();
+        self.words += slots.len();
+        self.pages.push((narrow(number), slots));
     }
 
     pub fn clear(&mut self) {
-        self.slots.clear();
         self.pages.clear();
+        self.words = 0;
+        self.blocks = HashMap::default();
     }
 
     pub fn texts(&self) -> impl Iterator<Item = Text<'_>> {
-        self.pages.iter().map(|(page, slots)| Text {
-            page: *page,
-            slots: &self.slots[slots.clone()],
-            vocabulary: &self.vocabulary,
-        })
+        let vocabulary = &self.vocabulary;
+        self.pages.iter().map(move |(page, slots)| Text { page: *page, slots, vocabulary })
     }
 
     pub fn words(&self) -> usize {
-        self.slots.len()
+        self.words
     }
 }
 

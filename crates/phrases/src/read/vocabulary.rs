@@ -46,7 +46,9 @@ impl Word {
 #[derive(Debug, Default)]
 pub(crate) struct Vocabulary {
     words: Vec<Word>,
-    languages: HashMap<String, Dialect>,
+    dialects: Vec<Dialect>,
+    /// The place of each language among `dialects`.
+    languages: HashMap<String, usize>,
 }
 
 /// The words of one language, which has stems and stop words of its own.
@@ -59,13 +61,8 @@ struct Dialect {
     by: By,
     stop_words: HashSet<&'static str>,
     ignored: HashSet<u64>,
-    ids: HashMap<Box<str>, u32>,
-}
-
-/// Gives ids to the spellings of one language.
-pub(super) struct Speller<'a> {
-    words: &'a mut Vec<Word>,
-    dialect: &'a mut Dialect,
+    /// By a hash of the spelling, which spares a look at the spelling itself.
+    ids: HashMap<u64, u32>,
 }
 
 impl Vocabulary {
@@ -73,21 +70,22 @@ impl Vocabulary {
         &self.words[id as usize]
     }
 
-    pub(super) fn speller(&mut self, code: &str, options: &Options) -> Speller<'_> {
-        let dialect =
-            self.languages.entry(code.to_owned()).or_insert_with(|| Dialect::new(code, options));
-        Speller { words: &mut self.words, dialect }
+    /// The number of a language, for [`Vocabulary::id`].
+    pub(super) fn dialect(&mut self, code: &str, options: &Options) -> usize {
+        *self.languages.entry(code.to_owned()).or_insert_with(|| {
+            self.dialects.push(Dialect::new(code, options));
+            self.dialects.len() - 1
+        })
     }
-}
 
-impl Speller<'_> {
-    pub fn id(&mut self, spelling: &str) -> u32 {
-        if let Some(&id) = self.dialect.ids.get(spelling) {
+    pub(super) fn id(&mut self, dialect: usize, spelling: &str) -> u32 {
+        let (dialect, hash) = (&mut self.dialects[dialect], xxh3_64(spelling.as_bytes()));
+        if let Some(&id) = dialect.ids.get(&hash) {
             return id;
         }
         let id = narrow(self.words.len());
-        self.words.push(self.dialect.analyse(spelling));
-        self.dialect.ids.insert(spelling.into(), id);
+        self.words.push(dialect.analyse(spelling));
+        dialect.ids.insert(hash, id);
         id
     }
 }

@@ -34,6 +34,17 @@ fn pages_count_by_their_weight() {
 }
 
 #[test]
+fn a_summary_is_the_keyphrases_and_terms_that_are_found_apart() {
+    let pages = [
+        "<title>Heat pumps</title><p>An air source heat pump warms a house. All rights reserved.",
+        "<p>The air source heat pump, an air source heat pump, a boiler. All rights reserved.",
+    ];
+    let (long, short) = (Options::default(), Options { max_words: 2, ..Options::default() });
+    let whole = corpus(long, &pages);
+    assert_eq!(whole.summary(5, 6, 2), (whole.top(5), corpus(short, &pages).terms(6, &[])));
+}
+
+#[test]
 fn places_are_told_apart() {
     let html = "<title>Oak</title><h2>The oak</h2><p>An oak is an oak.";
     let terms = corpus(Options::default(), &[html]).terms(5, &[]);
