@@ -10,7 +10,7 @@ use trawline_search::Glossary;
 use trawline_text::Language;
 
 use super::RecommendRequest;
-use crate::document::load;
+use crate::document::{load, restore};
 use crate::listing::each_page;
 use crate::memo::{Memo, key};
 use crate::shelved::{Shelved, stamp};
@@ -51,7 +51,8 @@ fn gather(store: &dyn Published, site: &Site) -> Result<Glossary, Error> {
     let mut glossary = Glossary::default();
     let (mut corpus, mut language) = (Corpus::new(Options::default()), None);
     for records in records.chunks(PAGES_AT_ONCE) {
-        let pages = records.iter().map(|record| load(store, site, record));
+        let packed = store.contents(&records.iter().map(|it| it.content).collect::<Vec<_>>())?;
+        let pages = packed.par_iter().map(|packed| restore(packed, site));
         let pages: Vec<Page> = pages.collect::<Result<_, _>>()?;
         let of_page = |page| {
             let mut glossary = Glossary::default();
