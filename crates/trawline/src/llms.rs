@@ -62,12 +62,17 @@ impl Llms {
     }
 }
 
+/// A full stop that a small letter follows ends only an abbreviation.
+fn first_sentence(line: &str) -> &str {
+    let mut stops = line.match_indices(". ").map(|(at, _)| at + 1);
+    let end = stops.find(|&end| !line[end + 1..].starts_with(char::is_lowercase));
+    line[..end.unwrap_or(line.len())].trim_end()
+}
+
 /// The page's own description, else its first sentence, after a colon.
 fn summary(page: &Document) -> String {
     let lines = page.content.sections.iter().flat_map(|section| section.text.lines());
-    let mut sentences =
-        lines.filter_map(|line| line.split_inclusive(". ").next()).map(str::trim_end);
-    let first = sentences.find(|sentence| sentence.ends_with(['.', '。']));
+    let first = lines.map(first_sentence).find(|sentence| sentence.ends_with(['.', '。']));
     let own = Some(page.content.description.as_str()).filter(|own| !own.is_empty());
     own.or(first).map_or(String::new(), |text| match text.char_indices().nth(SUMMARY_CHARS) {
         Some((cut, _)) => format!(": {}…", markdown::escape(&text[..cut])),

@@ -122,6 +122,13 @@ fn extract_stores_nothing() {
 }
 
 #[test]
+fn a_summary_in_llms_txt_goes_on_past_an_abbreviation() {
+    let project = Project::with_site([("a.md", "# A\n\nServe files, e.g. images. Then rest.")]);
+    let index = project.ok(&["export", "--format", "llms"]);
+    assert!(index.contains("(a.md): Serve files, e.g. images.\n"), "{index}");
+}
+
+#[test]
 fn export_writes_llms_txt_and_whole_pages() {
     let project = manual();
     project.ok(&["export", "-o", "llms.txt"]);
