@@ -10,7 +10,7 @@ use trawline_model::{Store, StoreError};
 use trawline_store::{Outbox, PostgresStore, SqliteStore};
 
 pub(crate) enum Backends {
-    Embedded { store: OnceLock<Box<SqliteStore>>, index: TantivyIndex },
+    Embedded { store: OnceLock<Box<SqliteStore>>, index: Box<dyn Index> },
     Cluster(Box<Cluster>),
 }
 
@@ -25,8 +25,12 @@ pub(crate) struct Cluster {
 
 impl Backends {
     pub fn embedded(folder: &Path) -> Self {
-        let index = TantivyIndex::new(folder.join("store.index"));
-        Self::Embedded { store: OnceLock::new(), index }
+        Self::with_index(TantivyIndex::new(folder.join("store.index")))
+    }
+
+    /// The store of a data folder, with any index.
+    pub fn with_index(index: impl Index + 'static) -> Self {
+        Self::Embedded { store: OnceLock::new(), index: Box::new(index) }
     }
 
     pub fn cluster(store_url: String, index_url: String) -> Self {
@@ -70,7 +74,7 @@ impl Backends {
 
     pub fn index(&self) -> Result<&dyn Index, StoreError> {
         match self {
-            Self::Embedded { index, .. } => Ok(index),
+            Self::Embedded { index, .. } => Ok(&**index),
             Self::Cluster(cluster) => Ok(cluster.index()?),
         }
     }

@@ -152,6 +152,11 @@ pub enum Error {
     /// A topic or its rules can't score pages.
     #[error(transparent)]
     Topic(#[from] TopicError),
+    /// There is nowhere to keep a crawl that is not to be stored.
+    #[error(
+        "can't make a temporary folder for the crawl: {0}; set TMPDIR to one that can be written"
+    )]
+    Scratch(std::io::Error),
     /// There are no phrases, or no cloud.
     #[error(transparent)]
     Words(#[from] crate::WordsError),

@@ -78,7 +78,7 @@ mod watch;
 mod words;
 mod worker;
 
-pub use audit::{Audit, Fault, FaultKind, UnknownKind};
+pub use audit::{Audit, Fault, FaultKind, UnknownKind, audit_source};
 pub use copy::{CopyEvent, CopySummary};
 pub use coverage::{Coverage, LeftOut, LeftOutUrl};
 pub use crawl::{

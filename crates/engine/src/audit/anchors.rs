@@ -49,7 +49,10 @@ impl Anchors {
             return false;
         }
         let is_found = match self {
-            Self::Exact(names) => names.binary_search(&exact(fragment)).is_ok(),
+            Self::Exact(names) => {
+                let has = |name| names.binary_search(&exact(name)).is_ok();
+                has(fragment) || first_of_lines(fragment).is_some_and(has)
+            }
             Self::Loose(names) => {
                 let name = fragment.strip_prefix("user-content-").unwrap_or(fragment);
                 names.binary_search(&loose(name)).is_ok() || is_line_number(name)
@@ -63,6 +66,14 @@ impl Anchors {
 /// A route such as `#/users` or `#!users`, or parameters such as `#page=3`.
 fn is_for_scripts(fragment: &str) -> bool {
     fragment.starts_with(['/', '!', '?']) || fragment.contains('=')
+}
+
+/// The `12` of `12-20`, or the `L12` of `L12-L20`. A listing has an id for each line, and a script
+/// that marks the range.
+fn first_of_lines(fragment: &str) -> Option<&str> {
+    let is_line = |part: &str| part.strip_prefix('L').unwrap_or(part).parse::<u32>().is_ok();
+    let (first, last) = fragment.split_once('-')?;
+    (is_line(first) && is_line(last)).then_some(first)
 }
 
 /// `L12` or `L12-L20`, which code hosts understand on any file.

@@ -2,25 +2,28 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::{HashMap, HashSet};
-use trawline_model::Site;
+use foldhash::HashSet;
+use trawline_model::{Published, Site, StoreError};
 
 use super::fault::counted;
 use super::profile::{Profile, is_same_page};
 use super::sketch::near_duplicates;
-use super::{Fault, FaultKind};
+use super::{Fault, FaultKind, competing};
 
 /// A page with fewer words is thin, and too short to be called a near duplicate.
 const THIN_WORDS: u32 = 30;
 /// A short page with this many links is a table of contents, whose job is to be short.
 const HUB_LINKS: usize = 2;
-/// A phrase in more titles than this names the site or a series, which no page competes for.
-const MAX_RIVALS: usize = 5;
 
 type Page<'a> = &'a Profile<'a>;
 
-/// The faults of all kinds that the profiles have the facts for.
-pub(super) fn faults<'a>(site: &Site, profiles: &'a [Profile<'a>]) -> Vec<Fault> {
+/// The faults of `kinds`, and of any others that the profiles have the facts for.
+pub(super) fn faults<'a>(
+    store: &dyn Published,
+    site: &Site,
+    profiles: &'a [Profile<'a>],
+    kinds: &[FaultKind],
+) -> Result<Vec<Fault>, StoreError> {
     let mut pages: Vec<Page<'a>> =
         profiles.iter().filter(|page| page.is_indexed() && !page.defers).collect();
     pages.sort_by(|a, b| b.rank.total_cmp(&a.rank));
@@ -29,15 +32,17 @@ pub(super) fn faults<'a>(site: &Site, profiles: &'a [Profile<'a>]) -> Vec<Fault>
     faults.extend(pages.iter().filter_map(|page| thin(site, page)));
     faults.extend(same_titles(&pages));
     let near = nearly_the_same(&pages);
-    let copies: HashSet<&String> = near.iter().flat_map(|fault| &fault.pages).collect();
-    pages.retain(|page| !copies.contains(&page.name));
-    faults.extend(competing(&pages));
+    if kinds.contains(&FaultKind::Competing) {
+        let copies: HashSet<&String> = near.iter().flat_map(|fault| &fault.pages).collect();
+        pages.retain(|page| !copies.contains(&page.name));
+        faults.extend(competing::find(store, site, &pages)?);
+    }
     faults.extend(near);
-    faults
+    Ok(faults)
 }
 
 /// The fault of a group, whose first page stands for it.
-fn of_group(kind: FaultKind, group: &[Page<'_>], cause: &str) -> Fault {
+pub(super) fn of_group(kind: FaultKind, group: &[Page<'_>], cause: &str) -> Fault {
     let others = group[1..].iter().map(|page| page.name.clone()).collect();
     Fault::new(kind, group[0].name.clone(), cause.to_owned()).with_pages(" as ", others)
 }
@@ -119,42 +124,4 @@ fn nearly_the_same<'a>(pages: &[Page<'a>]) -> Vec<Fault> {
         }));
     }
     faults
-}
-
-fn competing<'a>(pages: &[Page<'a>]) -> Vec<Fault> {
-    let phrase = |page: Page<'a>| {
-        // One word is a subject, which many pages may rightly share.
-        Some((page.keyphrase.as_ref().filter(|phrase| phrase.words > 1)?.key, &page.edition))
-    };
-    let titles = titles_by_word_pair(pages);
-    let fault = |mut group: Vec<Page<'a>>| {
-        let phrase = group[0].keyphrase.as_ref()?.text.clone();
-        let is_common = |pair| titles.get(&pair).is_some_and(|&count| count > MAX_RIVALS);
-        if group.len() > MAX_RIVALS || word_pairs(&phrase).into_iter().all(is_common) {
-            return None;
-        }
-        // Pages of one title are reported as that.
-        let mut seen = HashSet::default();
-        group.retain(|page| seen.insert(page.title.to_lowercase()));
-        let what = format!("the same keyphrase (“{phrase}”)");
-        let fault = (group.len() > 1).then(|| of_group(FaultKind::Competing, &group, &what))?;
-        Some(Fault { shared: Some(phrase), ..fault })
-    };
-    groups(pages.iter().copied(), phrase).filter_map(fault).collect()
-}
-
-/// How many titles hold each pair of neighbouring words.
-fn titles_by_word_pair(pages: &[Page<'_>]) -> HashMap<(String, String), usize> {
-    let mut counts = HashMap::default();
-    let titles = pages.iter().filter(|page| page.sketch.is_some()).map(|page| &page.title);
-    for pair in titles.flat_map(|title| word_pairs(title)) {
-        *counts.entry(pair).or_default() += 1;
-    }
-    counts
-}
-
-fn word_pairs(text: &str) -> HashSet<(String, String)> {
-    let text = text.to_lowercase();
-    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.clone().zip(words.skip(1)).map(|(a, b)| (a.to_owned(), b.to_owned())).collect()
 }

@@ -1,10 +1,11 @@
 //! Auditing a site from what its last crawl stored. No request is sent.
 //!
-//! A first pass reads each page into a `profile`, which is all that `content` needs. A second
-//! follows the `links` of every page to their `targets`, and looks for their `anchors` there.
+//! A first pass reads each page into a `profile`, which is nearly all that `content` needs. A
+//! second follows the `links` of every page to their `targets`, and looks for their `anchors` there.
 //! Whatever can't be known is left unreported: a false alarm costs more than a miss.
 
 mod anchors;
+mod competing;
 mod content;
 mod fault;
 mod folder;
@@ -13,6 +14,7 @@ mod orphans;
 mod profile;
 mod sketch;
 mod targets;
+mod unindexed;
 
 use std::cmp::Reverse;
 
@@ -20,8 +22,10 @@ use trawline_model::{Published, Site};
 
 pub use fault::{Audit, Fault, FaultKind, UnknownKind};
 
+use crate::backends::Backends;
 use crate::locate::{chosen_sites, shown_url};
-use crate::{Engine, Error};
+use crate::{CrawlEvent, CrawlRequest, Engine, Error};
+use unindexed::Unindexed;
 
 impl Engine {
     /// Audits one site, or each, for these kinds of fault.
@@ -29,6 +33,19 @@ impl Engine {
         let store = self.published()?;
         chosen_sites(&*store, site)?.iter().map(|site| audit(&*store, site, kinds)).collect()
     }
+}
+
+/// Crawls a source and audits it, keeping nothing and building no index.
+pub fn audit_source(
+    request: &CrawlRequest,
+    kinds: &[FaultKind],
+    observe: &mut dyn FnMut(CrawlEvent<'_>),
+) -> Result<Vec<Audit>, Error> {
+    let folder = tempfile::tempdir().map_err(Error::Scratch)?;
+    let mut scratch = Engine::new(folder.path());
+    scratch.backends = Backends::with_index(Unindexed);
+    scratch.crawl(request, observe)?;
+    scratch.audit(None, kinds)
 }
 
 fn audit(store: &dyn Published, site: &Site, kinds: &[FaultKind]) -> Result<Audit, Error> {
@@ -47,7 +64,7 @@ fn audit(store: &dyn Published, site: &Site, kinds: &[FaultKind]) -> Result<Audi
     if kinds.contains(&FaultKind::Orphan) {
         orphans::find(site, &profiles, &inbound, &mut audit);
     }
-    audit.faults.extend(content::faults(site, &profiles));
+    audit.faults.extend(content::faults(store, site, &profiles, kinds)?);
 
     audit.faults.retain(|fault| kinds.contains(&fault.kind));
     audit.faults.iter_mut().for_each(|fault| fault.site.clone_from(&audit.site));

@@ -1,11 +1,9 @@
 //! What an audit keeps of each page, so that no page's text stays in memory.
 
 use std::ops::ControlFlow;
-use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
 use trawline_model::{ContentId, Entry, Page, Published, Site, Status, StoreError, UrlKey};
-use trawline_phrases::{Corpus, Options, Phrase};
 
 use super::FaultKind;
 use super::anchors::Anchors;
@@ -13,11 +11,6 @@ use super::sketch::Sketch;
 use crate::document::strip_boilerplate;
 use crate::locate::shown_url;
 use crate::publish::pipeline;
-
-/// A page is about one of its best few keyphrases, if its title has that too.
-const LEADING_PHRASES: usize = 3;
-/// A title and a heading mention a phrase twice, so this many means that the text does too.
-const MENTIONS: u64 = 3;
 
 /// A URL that was read as a page, whether or not it is indexed.
 pub(super) struct Profile<'a> {
@@ -37,6 +30,8 @@ pub(super) struct Profile<'a> {
     pub defers: bool,
     /// Empty if it has none but its file's name.
     pub title: String,
+    /// Its language, declared or detected.
+    pub language: String,
     /// Its declared language and version. Pages of two editions are meant to be alike.
     pub edition: (String, String),
     pub anchors: Anchors,
@@ -44,7 +39,6 @@ pub(super) struct Profile<'a> {
     pub onward_links: usize,
     /// `None` if no kind of fault that was asked for needs it.
     pub sketch: Option<Box<Sketch>>,
-    pub keyphrase: Option<Phrase>,
 }
 
 impl Profile<'_> {
@@ -85,8 +79,6 @@ pub(super) fn read_all<'a>(
         needs_sketch: [FaultKind::NearDuplicate, FaultKind::Thin, FaultKind::Competing]
             .iter()
             .any(|kind| kinds.contains(kind)),
-        needs_keyphrase: kinds.contains(&FaultKind::Competing),
-        idle: Mutex::default(),
     };
     let with_content = |entry: &'a Entry| Some((entry, entry.finding.capture.as_ref()?.content));
     let read: Vec<_> = entries.iter().filter_map(with_content).collect();
@@ -122,9 +114,6 @@ struct Reader<'s> {
     site: &'s Site,
     ranks: HashMap<ContentId, f64>,
     needs_sketch: bool,
-    needs_keyphrase: bool,
-    /// A corpus remembers how it analysed words, so each is used for page after page.
-    idle: Mutex<Vec<Corpus>>,
 }
 
 impl Reader<'_> {
@@ -151,27 +140,16 @@ impl Reader<'_> {
             canonical: outline.canonical.clone(),
             defers: false,
             title: if is_file_name { String::new() } else { outline.title.clone() },
+            language: outline.language.clone(),
             edition: (language.to_owned(), outline.version.clone()),
             anchors,
             onward_links: links.filter(|link| outline.links.target(link) != entry.url).count(),
             sketch: None,
-            keyphrase: None,
         };
-        if profile.is_indexed() {
-            profile.sketch = self.needs_sketch.then(|| Box::new(Sketch::of(&page.body.text)));
-            profile.keyphrase = self.needs_keyphrase.then(|| self.keyphrase(page)).flatten();
+        if self.needs_sketch && profile.is_indexed() {
+            profile.sketch = Some(Box::new(Sketch::of(&page.body.text)));
         }
         profile
-    }
-
-    fn keyphrase(&self, page: Page) -> Option<Phrase> {
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut corpus = idle().pop().unwrap_or_else(|| Corpus::new(Options::default()));
-        corpus.clear();
-        corpus.add_pages(&[page]);
-        let leading = corpus.top(LEADING_PHRASES);
-        idle().push(corpus);
-        leading.into_iter().find(|phrase| phrase.in_title && phrase.count >= MENTIONS)
     }
 }
 

@@ -152,7 +152,7 @@ impl Engine {
                     sources.iter().cloned().partition(|request| is_web_address(&request.source));
                 self.read_selection(&Selection::Sources(files), observe, &mut add)?;
                 for start in &starts {
-                    let folder = tempfile::tempdir().map_err(WordsError::Scratch)?;
+                    let folder = tempfile::tempdir().map_err(Error::Scratch)?;
                     let scratch = Self::new(folder.path());
                     scratch.crawl(&request.crawl_from(start), observe)?;
                     scratch.read_selection(

@@ -33,11 +33,6 @@ pub enum WordsError {
     /// The rules give every word a relevance of zero.
     #[error("the rules give every word a relevance of 0; check them with `trawline fuzzy`")]
     NothingRelevant,
-    /// There is nowhere to keep a topic crawl while it runs.
-    #[error(
-        "can't make a temporary folder for the crawl: {0}; set TMPDIR to one that can be written"
-    )]
-    Scratch(std::io::Error),
     /// A row of a table of weights has no word, or a weight below zero.
     #[error("{file}: row {row} can't be drawn; give it a word, and a weight of 0 or more")]
     BadRow {

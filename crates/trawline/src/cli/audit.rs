@@ -1,12 +1,16 @@
 //! `trawline audit`.
 
 use std::io::{self, Write};
+use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::Value;
-use trawline_engine::{Audit, Engine, Fault, FaultKind, SearchCount};
+use trawline_engine::{Audit, CrawlRequest, Engine, Fault, FaultKind, SearchCount, audit_source};
 
+use super::options::ReadOptions;
 use super::output::Report;
+use super::progress::CrawlBar;
+use super::signal::stop_on_signal;
 use super::{Failure, Output};
 use crate::terminal::{LINK, Plain, QUIET, STRONG, counted, note};
 
@@ -18,9 +22,15 @@ const SEARCHES: u32 = 100;
 #[derive(clap::Args)]
 #[command(after_help = kinds_help())]
 pub struct Args {
-    /// Only this site
+    /// A URL or folder to crawl for this audit alone [default: the stored sites]
+    #[arg(value_name = "SOURCE")]
+    source: Option<String>,
+    /// Only this stored site; with a SOURCE, its name in the report
     #[arg(long, value_name = "NAME")]
     site: Option<String>,
+    /// The web address at which the folder SOURCE is published
+    #[arg(long, value_name = "URL")]
+    base_url: Option<String>,
     /// List all faults of this kind, and no others (repeatable)
     #[arg(long, value_name = "KIND", value_delimiter = ',')]
     kind: Vec<FaultKind>,
@@ -28,11 +38,13 @@ pub struct Args {
     #[arg(long, value_name = "KIND", value_delimiter = ',')]
     fail_on: Vec<FaultKind>,
     /// List the searches that `serve --log-searches` has counted, in place of faults
-    #[arg(long, conflicts_with_all = ["site", "kind", "fail_on"])]
+    #[arg(long, conflicts_with_all = ["source", "site", "kind", "fail_on"])]
     searches: bool,
     /// Forget those searches
-    #[arg(long, conflicts_with_all = ["site", "kind", "fail_on", "searches"])]
+    #[arg(long, conflicts_with_all = ["source", "site", "kind", "fail_on", "searches"])]
     clear_searches: bool,
+    #[command(flatten)]
+    read: ReadOptions,
 }
 
 fn kinds_help() -> String {
@@ -54,7 +66,10 @@ impl Args {
         let is_overview = self.kind.is_empty();
         let mut kinds = FaultKind::ALL.to_vec();
         kinds.retain(|kind| is_overview || self.kind.contains(kind) || self.fail_on.contains(kind));
-        let audits = engine.audit(self.site.as_deref(), &kinds)?;
+        let audits = match &self.source {
+            Some(source) => self.crawl_and_audit(source, &kinds)?,
+            None => engine.audit(self.site.as_deref(), &kinds)?,
+        };
 
         let printed = self.print(&audits, engine, output);
         let count = |kind| audits.iter().map(|audit| audit.of_kind(kind).len() as u64).sum::<u64>();
@@ -68,6 +83,22 @@ impl Args {
             Err(failure) if !failure.is_closed_pipe() => Err(failure),
             _ => Err(Failure::Audit(fatal.join(", "))),
         }
+    }
+
+    fn crawl_and_audit(&self, source: &str, kinds: &[FaultKind]) -> Result<Vec<Audit>, Failure> {
+        let (read, base_url) = (self.read.request(source), self.base_url.clone());
+        let tune = Arc::clone(&read.tuning);
+        let request = CrawlRequest {
+            site: self.site.clone(),
+            stop: stop_on_signal()?,
+            tuning: Arc::new(move |options| {
+                tune(options);
+                options.base_url.clone_from(&base_url);
+            }),
+            ..read
+        };
+        let mut bar = CrawlBar::new();
+        Ok(audit_source(&request, kinds, &mut |event| bar.show(event))?)
     }
 
     fn print(&self, audits: &[Audit], engine: &Engine, output: &mut Output) -> Result<(), Failure> {
@@ -86,7 +117,7 @@ impl Args {
             };
             describe(audit, most, output)?;
         }
-        if self.kind.is_empty() && self.site.is_none() {
+        if self.kind.is_empty() && self.site.is_none() && self.source.is_none() {
             describe_searches(engine, 5, output)?;
         }
         Ok(())

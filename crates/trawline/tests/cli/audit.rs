@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use trawline_mock::{Mock, html, leaf, page, redirect, status, stream, text};
 
-use crate::harness::{Project, sorted, strings};
+use crate::harness::{Project, Ran, sorted, strings};
 
 /// The URLs of the faults of one kind.
 fn found(project: &Project, kind: &str) -> Vec<String> {
@@ -200,6 +200,46 @@ fn copies_titles_and_thin_pages_are_grouped() {
             "competing keys-a.html [keys-b.html]",
         ]
     );
+}
+
+#[test]
+fn a_range_of_lines_is_sound_if_its_first_line_has_an_id() {
+    let links = ["code.html#1-2", "code.html#L7-L9", "code.html#3-4", "code.html#1-x"];
+    let listing = "<pre><span id=1>one</span>\n<span id=L7>seven</span></pre>";
+    let project = Project::with_site([("index.html", &*linking(&links)), ("code.html", listing)]);
+    assert_eq!(found(&project, "broken_anchor"), ["code.html#1-x", "code.html#3-4"]);
+}
+
+#[test]
+fn a_phrase_in_many_titles_names_a_series_and_each_edition_has_its_own_rivals() {
+    let page = |(name, language, phrase): (String, &str, &str)| {
+        let text = format!("<p>Start the {phrase}. Watch the {phrase}. End the {phrase}.</p>");
+        let html = format!("<html lang={language}><title>{phrase} ({name})</title>{text}<p>{name}");
+        (name + ".html", html)
+    };
+    let series = (0..6).map(|at| (format!("notes{at}"), "en", "release notes"));
+    let rivals = [("a", "en"), ("b", "en"), ("c", "nl")];
+    let rivals = rivals.map(|(name, language)| (name.to_owned(), language, "key rotation"));
+    let project = Project::with_site(series.chain(rivals).map(page));
+    let [fault] = project.lines(&["audit", "--kind", "competing"]).try_into().unwrap();
+    assert_eq!((&fault["url"], &fault["pages"]), (&json!("a.html"), &json!(["b.html"])));
+}
+
+#[test]
+fn a_source_is_audited_as_if_it_were_stored_and_nothing_is_kept() {
+    let project = Project::new();
+    project.write("site/index.html", linking(&["/docs/a.html#gone", "lost.html", "old.html"]));
+    project.write("site/a.html", article("A", "a", 3));
+    project.write("scratch/.keep", "");
+    let options = ["site", "--base-url", "https://example.com/docs/", "--exclude", "old.*"];
+    let mut audit = project.command(&[&["audit", "--json"][..], &options].concat());
+    let ran = Ran::of(audit.env("TMPDIR", project.path("scratch")));
+    assert_eq!(ran.out.lines().count(), 3, "{}{}", ran.out, ran.err);
+    assert_eq!(std::fs::read_dir(project.path("scratch")).unwrap().count(), 1);
+    assert!(!project.path(".trawline").exists());
+
+    project.ok(&[&["crawl"][..], &options].concat());
+    assert_eq!(ran.out, project.ok(&["audit", "--json"]));
 }
 
 #[test]
