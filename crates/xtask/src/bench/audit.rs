@@ -1,4 +1,4 @@
-//! Finding a folder's broken links and anchors, from nothing: a crawl, and then an audit.
+//! Finding a folder's broken links and anchors, from nothing: `trawline audit FOLDER`.
 
 use std::collections::BTreeSet;
 
@@ -32,14 +32,7 @@ struct Fault {
 fn run(&Bench { trawline, cache, sites, runs, .. }: &Bench) -> Result<()> {
     let mut speed = Table::new(
         "Broken links and anchors of a folder: time (peak memory)",
-        [
-            "Site",
-            "Crawl",
-            "Audit of links",
-            "Whole audit",
-            "lychee",
-            "Times lychee, with the crawl",
-        ],
+        ["Site", "Every kind of fault", "Links and anchors", "lychee", "Times lychee"],
     );
     let mut agreement = Table::new(
         "Broken addresses inside the folder",
@@ -50,17 +43,17 @@ fn run(&Bench { trawline, cache, sites, runs, .. }: &Bench) -> Result<()> {
         let (mut report, mut theirs) = (String::new(), BTreeSet::new());
         let costs = interleave(runs, || {
             let data = cache.scratch()?;
-            let (crawl, _) = trawline.crawl(data.path(), &folder, &[])?;
-            let audit =
-                |options: &[&str]| Cost::of(trawline.command(data.path(), "audit").args(options));
+            let audit = |options: &[&str]| {
+                Cost::of(trawline.command(data.path(), "audit").arg(&folder).args(options))
+            };
             let (links, peer);
             (links, report) = audit(&["--json", "--kind", "broken_link,broken_anchor"])?;
             (peer, theirs) = lychee::check(cache, &folder)?;
-            Ok([crawl, links, audit(&[])?.0, peer])
+            Ok([audit(&[])?.0, links, peer])
         })?;
-        let [crawl, links, whole, peer] = costs.map(|costs| Cost::median(&costs));
-        let ratio = peer.seconds / (crawl.seconds + links.seconds);
-        let cells = cells!["{site}", "{crawl}", "{links}", "{whole}", "{peer}", "{ratio:.1}"];
+        let [whole, links, peer] = costs.map(|costs| Cost::median(&costs));
+        let ratio = peer.seconds / links.seconds;
+        let cells = cells!["{site}", "{whole}", "{links}", "{peer}", "{ratio:.1}"];
         speed.row(cells, ratio, Target::AtLeast(2.0));
 
         let faults: Vec<Fault> =

@@ -6,6 +6,7 @@ mod archive;
 mod audit;
 mod embedding;
 mod folder;
+mod growth;
 mod lookup;
 mod pagerank;
 mod pdf;
@@ -51,6 +52,7 @@ const PARTS: &[Part] = &[
     topic_crawl::PART,
     recommend::SPEED,
     recommend::QUALITY,
+    growth::PART,
     scale::PART,
     sizing::PART,
     words::keyphrases::SITES,
