@@ -68,6 +68,20 @@ fn on_loopback_no_other_page_or_proxy_reads_or_drives_the_server() {
 }
 
 #[test]
+fn a_proxy_that_rewrites_the_host_and_adds_no_header_is_not_the_operator() {
+    let project = two_sites();
+    let server = project.serve(&[]);
+    let status = |headers: &[&str]| server.ask("GET", "/api/jobs", headers, "").status;
+    let own_page = "Sec-Fetch-Site: same-origin";
+    assert_eq!(status(&["Connection: close"]), 403);
+    assert_eq!(status(&[own_page, "Referer: https://search.example/sites"]), 403);
+    assert_eq!(status(&[own_page, "Origin: https://search.example"]), 403);
+    assert_eq!(status(&[own_page, "Referer: http://localhost:8000/sites"]), 200);
+    let direct = "GET /api/jobs HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n";
+    assert_eq!(server.send(direct).status, 200);
+}
+
+#[test]
 fn with_a_token_every_endpoint_but_health_needs_it() {
     let project = two_sites();
     let server = project.serve(&["--token", TOKEN]);

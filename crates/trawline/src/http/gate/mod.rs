@@ -70,8 +70,7 @@ impl Gate {
         next: Next,
     ) -> Response {
         let App { policy, engine, .. } = &*self.app;
-        let Err(refusal) = policy.check_operator(request.method(), request.headers(), client)
-        else {
+        let Err(refusal) = policy.check_operator(&request, client) else {
             return serve(Ok(Access::Operator), request, next).await;
         };
         let is_public = audience == Audience::Visitors && !policy.public_sites().is_empty();

@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 
 use axum::http::uri::Authority;
-use axum::http::{HeaderMap, Method, header};
+use axum::http::{HeaderMap, Method, Version, header};
 
 /// Headers that reverse proxies and tunnels add.
 const PROXY_HEADERS: [&str; 6] =
@@ -19,8 +19,21 @@ pub(super) fn is_for_loopback(headers: &HeaderMap) -> bool {
     text(headers, header::HOST.as_str()).is_some_and(is_loopback)
 }
 
-pub(super) fn is_proxied(headers: &HeaderMap) -> bool {
-    headers.keys().any(|name| PROXY_HEADERS.contains(&name.as_str()))
+/// Whether a request for a loopback name has come through a proxy, even one that rewrites `Host`
+/// and adds nothing, as a bare `proxy_pass` of nginx does.
+pub(super) fn is_proxied(version: Version, headers: &HeaderMap) -> bool {
+    // In HTTP/1.0 this header says nothing, so clients leave it out. nginx sends it.
+    let is_from_nginx = version == Version::HTTP_10 && text(headers, "connection") == Some("close");
+    is_from_nginx
+        || is_own_page_elsewhere(headers)
+        || headers.keys().any(|name| PROXY_HEADERS.contains(&name.as_str()))
+}
+
+/// Whether a browser says that one of our own pages asks, and has that page at no loopback name.
+fn is_own_page_elsewhere(headers: &HeaderMap) -> bool {
+    let mut pages = ["origin", "referer"].into_iter().filter_map(|name| text(headers, name));
+    text(headers, "sec-fetch-site") == Some("same-origin")
+        && pages.any(|page| page.split('/').nth(2).is_some_and(|host| !is_loopback(host)))
 }
 
 /// Whether a page of another origin made the request, other than by a link that the user followed.

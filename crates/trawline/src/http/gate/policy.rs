@@ -4,7 +4,8 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::http::{HeaderMap, Method, StatusCode};
+use axum::extract::Request;
+use axum::http::{HeaderMap, StatusCode};
 use trawline_engine::{Engine, Error, Network};
 
 use super::origin::{is_for_loopback, is_foreign, is_proxied};
@@ -58,12 +59,8 @@ impl Policy {
     }
 
     /// Says why a request is not the operator's, if it is not.
-    pub(super) fn check_operator(
-        &self,
-        method: &Method,
-        headers: &HeaderMap,
-        client: IpAddr,
-    ) -> Result<(), Problem> {
+    pub(super) fn check_operator(&self, request: &Request, client: IpAddr) -> Result<(), Problem> {
+        let headers = request.headers();
         let forbidden = |detail| Err(Problem::new(StatusCode::FORBIDDEN, detail));
         match (&self.token, bearer(headers)) {
             // A browser never sends this header unasked, so its origin does not matter.
@@ -72,14 +69,14 @@ impl Policy {
                 let detail = "this needs the server's token; send it as `Authorization: Bearer TOKEN`, or sign in at /login";
                 return Err(Problem::new(StatusCode::UNAUTHORIZED, detail));
             }
-            (None, _) if !is_for_loopback(headers) || is_proxied(headers) => {
+            (None, _) if !is_for_loopback(headers) || is_proxied(request.version(), headers) => {
                 return forbidden(
                     "without a token, this server answers only to localhost, and not through a proxy; start it with --token or --public",
                 );
             }
             _ => {}
         }
-        if is_foreign(method, headers) {
+        if is_foreign(request.method(), headers) {
             return forbidden(
                 "a page of another origin may not use this; --public SITE opens a site's search to such pages",
             );
