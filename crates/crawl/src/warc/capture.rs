@@ -9,7 +9,7 @@ use url::Url;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::records::{Damage, Record, field, url_field};
-use super::{PART_FIELD, message};
+use super::{PART_FIELD, digest, message};
 use crate::address::{Parts, web_form};
 use crate::fetch::{self, Response};
 use crate::limits;
@@ -61,13 +61,11 @@ impl Captures {
         if answers_other || fields.contains_key(PART_FIELD) {
             return Ok(None);
         }
-        let head = match kind.as_str() {
-            "revisit" => message::take_head(&mut block).unwrap_or_else(|_| bare(HeaderMap::new())),
-            "response" => {
-                message::take_head(&mut block).map_err(|cause| Damage::of(&fields, cause))?
-            }
+        let (head, body_start) = match kind.as_str() {
+            "revisit" => message::head(&block).unwrap_or_else(|_| (bare(HeaderMap::new()), 0)),
+            "response" => message::head(&block).map_err(|cause| Damage::of(&fields, cause))?,
             // Such a record is a body alone, and its own fields say what HTTP headers would.
-            "resource" | "conversion" => bare(fields.clone()),
+            "resource" | "conversion" => (bare(fields.clone()), 0),
             _ => return Ok(None),
         };
         let url = web_form(&target);
@@ -77,6 +75,11 @@ impl Captures {
             return Ok(None);
         }
         let is_revisit = kind == "revisit";
+        // A revisit has the digests of a body that is elsewhere.
+        if !is_revisit && !is_oversized && digest::is_denied(&fields, &block, (&head, body_start)) {
+            return Err(Damage::of(&fields, "it does not match its digest".into()));
+        }
+        block.drain(..body_start);
         let answer = refusal(&target, &url, &head).map_or(Ok(()), Err).and_then(|()| {
             let body = match (is_revisit, is_oversized) {
                 (true, _) => Vec::new(),

@@ -18,11 +18,15 @@ pub(super) fn header_map(headers: &[httparse::Header]) -> HeaderMap {
     headers.iter().filter_map(pair).collect()
 }
 
-/// Takes the final response's head from the start of `block`, and leaves its body.
-pub(super) fn take_head(block: &mut Vec<u8>) -> Result<Response, String> {
+/// The head of the final response in `block`, and where its body starts.
+pub(super) fn head(block: &[u8]) -> Result<(Response, usize), String> {
     // Archivers that drive a browser write the version that it spoke, which has no text form.
     if block.starts_with(b"HTTP/2") || block.starts_with(b"HTTP/3") {
-        block.splice(..memchr::memchr(b' ', block).unwrap_or(0), *b"HTTP/1.1");
+        const VERSION: &[u8] = b"HTTP/1.1";
+        let block = &block[..block.len().min(HEAD_BYTES)];
+        let version_len = memchr::memchr(b' ', block).unwrap_or(0);
+        let (response, len) = head(&[VERSION, &block[version_len..]].concat())?;
+        return Ok((response, len + version_len - VERSION.len()));
     }
     let mut config = httparse::ParserConfig::default();
     config
@@ -41,9 +45,7 @@ pub(super) fn take_head(block: &mut Vec<u8>) -> Result<Response, String> {
         let status = StatusCode::from_u16(head.code.unwrap_or_default());
         let status = status.map_err(|error| format!("it holds no HTTP response ({error})"))?;
         if !status.is_informational() || taken == block.len() {
-            let response = Response::new(status, header_map(head.headers), Vec::new());
-            block.drain(..taken);
-            return Ok(response);
+            return Ok((Response::new(status, header_map(head.headers), Vec::new()), taken));
         }
     }
 }

@@ -5,6 +5,7 @@
 //! a local crawl then reads as a web crawl would (`reading`). `writer` goes the other way.
 
 mod capture;
+mod digest;
 mod members;
 mod message;
 mod reading;

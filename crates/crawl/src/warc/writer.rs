@@ -10,11 +10,10 @@ use std::time::SystemTime;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
-use ring::digest::{Context, SHA256};
 use url::{Position, Url};
 
-use super::PART_FIELD;
 use super::records::TRAILER;
+use super::{PART_FIELD, digest};
 use crate::CrawlError;
 use crate::address::without_userinfo;
 use crate::fetch::{Request, Response, USER_AGENT};
@@ -198,10 +197,10 @@ fn record(kind: &str, id: &str, fields: &str, head: &[u8], payload: &[u8]) -> Ve
     let mut own = format!(
         "WARC/1.1\r\nWARC-Type: {kind}\r\nWARC-Record-ID: {id}\r\nWARC-Date: {date}\r\n{fields}\
          WARC-Block-Digest: {}\r\n",
-        digest(&[head, payload]),
+        digest::of(&[head, payload]),
     );
     if kind == "response" {
-        let _ = write!(own, "WARC-Payload-Digest: {}\r\n", digest(&[payload]));
+        let _ = write!(own, "WARC-Payload-Digest: {}\r\n", digest::of(&[payload]));
     }
     let _ = write!(own, "Content-Length: {}\r\n\r\n", head.len() + payload.len());
     [own.as_bytes(), head, payload, TRAILER].concat()
@@ -209,16 +208,4 @@ fn record(kind: &str, id: &str, fields: &str, head: &[u8], payload: &[u8]) -> Ve
 
 fn new_id() -> String {
     format!("<{}>", uuid::Uuid::new_v4().urn())
-}
-
-fn digest(parts: &[&[u8]]) -> String {
-    let mut context = Context::new(&SHA256);
-    for part in parts {
-        context.update(part);
-    }
-    let mut text = "sha256:".to_owned();
-    for byte in context.finish().as_ref() {
-        let _ = write!(text, "{byte:02x}");
-    }
-    text
 }

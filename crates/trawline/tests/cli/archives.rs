@@ -230,6 +230,25 @@ fn a_damaged_record_is_reported_the_rest_is_read_and_its_last_good_copy_stays() 
 }
 
 #[test]
+fn a_record_that_its_digest_denies_is_damaged_however_the_digest_is_written() {
+    let block = "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nTransfer-Encoding: chunked\r\n\r\n\
+                 13\r\n<p>common otter</p>\r\n0\r\n\r\n";
+    // Of the block twice, of the body with its chunks, and without them.
+    for field in [
+        "Block-Digest: sha1:XRXIUZ27LJJ7W5GIIQIPD6K5TTLWW6BZ",
+        "Block-Digest: SHA-256:927476a1d829f7a251b9bbca0d3daad5f755428cab7cf37c3dd99d558b8701c5",
+        "Payload-Digest: sha1:bcd15035c1c65e6c88356066f8751b8249c5bbf7",
+        "Payload-Digest: sha256:M2665UFHCASJUGYX25ME5JWM4QSTEWKUROUFREIOKJDMPF5LWGBA====",
+    ] {
+        let at = |url, block: &str| record("response", url, &format!("WARC-{field}\r\n"), block);
+        let harmed = at("http://a.test/harmed", &block.replace("otter", "otler"));
+        let (project, summary) = crawled([at("http://a.test/whole", block), harmed].concat());
+        assert_eq!(project.find(&["common"]), ["whole"], "{field}");
+        assert!(summary.to_string().contains("does not match its digest"), "{summary}");
+    }
+}
+
+#[test]
 fn globs_choose_among_the_pages_of_an_archive() {
     let project = Project::new();
     project.write("a.warc", pages(&["one", "two"]).concat());
