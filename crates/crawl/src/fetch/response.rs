@@ -2,6 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
+use flate2::read::{DeflateDecoder, ZlibDecoder};
 use reqwest::StatusCode;
 use reqwest::header::{self, HeaderMap, HeaderName};
 use trawline_model::{Status, Verdict};
@@ -13,6 +14,8 @@ use crate::{gzip, limits};
 const SETTLING_TIME: Duration = Duration::from_secs(2);
 /// The first byte of such a stream, which is invalid in standard Brotli.
 const LARGE_WINDOW_BROTLI: u8 = 0x11;
+/// A server and a proxy may each pack a body. More is only a way to waste time.
+const MOST_CODINGS: usize = 3;
 
 /// A response of any status.
 #[derive(Clone, Debug)]
@@ -101,29 +104,10 @@ impl Response {
     /// # Errors
     /// If the body is damaged, unpacks past the limit, or is packed in a way that was not asked for.
     pub fn take_body(&mut self) -> Result<Vec<u8>, Verdict> {
-        let body = self.body.take().unwrap_or_default();
-        match self.header(&header::CONTENT_ENCODING).map(str::to_ascii_lowercase).as_deref() {
-            Some("gzip" | "x-gzip") => gzip::unpack(body),
-            Some("deflate") => {
-                gzip::read_bounded(flate2::read::ZlibDecoder::new(&*body), body.len())
-            }
-            // Large-window Brotli is no part of HTTP, and may ask for a gigabyte.
-            Some("br") if body.first() != Some(&LARGE_WINDOW_BROTLI) => {
-                let decoder = brotli_decompressor::Decompressor::new(&*body, 1 << 15);
-                gzip::read_bounded(decoder, body.len())
-            }
-            Some("zstd") => {
-                let decoder = zstd::Decoder::with_buffer(&*body);
-                let unreadable =
-                    |error: std::io::Error| Verdict::new(Status::Unreadable, error.to_string());
-                gzip::read_bounded(decoder.map_err(unreadable)?, body.len())
-            }
-            Some(coding @ ("br" | "compress")) => Err(Verdict::new(
-                Status::Unreadable,
-                format!("sent in a form of {coding} that was not asked for"),
-            )),
-            _ => Ok(body),
-        }
+        let lines = self.headers.get_all(header::CONTENT_ENCODING).iter();
+        let codings = lines.flat_map(|line| line.to_str().unwrap_or_default().split(','));
+        // They are listed in the order in which they were applied.
+        codings.rev().take(MOST_CODINGS).try_fold(self.body.take().unwrap_or_default(), undo)
     }
 
     /// The verdict on a response that is not a success.
@@ -166,5 +150,61 @@ impl Response {
 
     fn date(&self, name: &HeaderName) -> Option<SystemTime> {
         httpdate::parse_http_date(self.header(name)?).ok()
+    }
+}
+
+/// Takes one content coding off a body. Servers also put `identity` or `utf-8` in that header.
+fn undo(body: Vec<u8>, coding: &str) -> Result<Vec<u8>, Verdict> {
+    match coding.trim().to_ascii_lowercase().as_str() {
+        _ if body.is_empty() => Ok(body),
+        "gzip" | "x-gzip" => gzip::unpack(body),
+        // Some servers leave off the zlib wrapper, and browsers put up with it.
+        "deflate" => gzip::read_bounded(ZlibDecoder::new(&*body), body.len()).or_else(|verdict| {
+            gzip::read_bounded(DeflateDecoder::new(&*body), body.len()).map_err(|_| verdict)
+        }),
+        // Large-window Brotli is no part of HTTP, and may ask for a gigabyte.
+        "br" if body.first() != Some(&LARGE_WINDOW_BROTLI) => {
+            gzip::read_bounded(brotli_decompressor::Decompressor::new(&*body, 1 << 15), body.len())
+        }
+        "zstd" => {
+            let decoder = zstd::Decoder::with_buffer(&*body);
+            let unreadable =
+                |error: std::io::Error| Verdict::new(Status::Unreadable, error.to_string());
+            gzip::read_bounded(decoder.map_err(unreadable)?, body.len())
+        }
+        coding @ ("br" | "compress" | "x-compress" | "dcb" | "dcz") => Err(Verdict::new(
+            Status::Unreadable,
+            format!("sent in a form of {coding} that was not asked for"),
+        )),
+        _ => Ok(body),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+
+    use flate2::Compression;
+    use flate2::read::DeflateEncoder;
+    use trawline_mock::gzip;
+
+    use super::*;
+
+    #[test]
+    fn every_listed_coding_is_undone_from_the_last_to_the_first() {
+        let body = |lines: &[&'static str], packed: Vec<u8>| {
+            let line = |&line| (header::CONTENT_ENCODING, header::HeaderValue::from_static(line));
+            Response::new(StatusCode::OK, lines.iter().map(line).collect(), packed)
+                .take_body()
+                .unwrap()
+        };
+        let twice = gzip(zstd::encode_all(&b"text"[..], 1).unwrap());
+        assert_eq!(body(&["zstd, GZIP"], twice.clone()), b"text");
+        assert_eq!(body(&["zstd", "gzip"], twice), b"text");
+        assert_eq!(body(&["gzip, identity"], gzip("text")), b"text");
+        assert_eq!(body(&["br"], Vec::new()), b"");
+        let mut bare = Vec::new();
+        DeflateEncoder::new(&b"text"[..], Compression::fast()).read_to_end(&mut bare).unwrap();
+        assert_eq!(body(&["deflate"], bare), b"text");
     }
 }
