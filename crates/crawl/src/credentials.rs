@@ -1,9 +1,11 @@
-//! What lets a crawl into a private site. None of it is ever stored or shown.
+//! What lets a crawl into a private site. No secret of it is ever stored or shown.
 
 use std::fmt;
 
 use base64::Engine;
 use reqwest::header::{AUTHORIZATION, COOKIE, HeaderMap, HeaderName, HeaderValue};
+use trawline_model::CrawlOptions;
+use url::Url;
 
 use crate::CrawlError;
 
@@ -25,6 +27,29 @@ impl Credentials {
     #[must_use]
     pub fn is_secret(&self) -> bool {
         !self.headers.is_empty() || !self.cookies.is_empty() || self.basic_auth.is_some()
+    }
+
+    /// Has `options` remember the proxy, without its password. If none is given, takes theirs.
+    /// Returns false if that one needs a password.
+    ///
+    /// # Errors
+    /// If the proxy's address is malformed.
+    pub fn share_proxy(&mut self, options: &mut CrawlOptions) -> Result<bool, CrawlError> {
+        let Some(url) = self.proxy_url()? else {
+            self.proxy.clone_from(&options.proxy);
+            return Ok(!options.proxy_needs_login);
+        };
+        options.proxy = Some(url.origin().ascii_serialization());
+        options.proxy_needs_login = url.authority().contains('@');
+        Ok(true)
+    }
+
+    pub(crate) fn proxy_url(&self) -> Result<Option<Url>, CrawlError> {
+        let parse = |text: &String| {
+            let url = if text.contains("://") { text.clone() } else { format!("http://{text}") };
+            Url::parse(&url).ok().filter(crate::address::is_web).ok_or_else(malformed_proxy)
+        };
+        self.proxy.as_ref().map(parse).transpose()
     }
 
     /// The headers that carry the secrets.
@@ -56,6 +81,10 @@ impl Credentials {
         }
         Ok(map)
     }
+}
+
+pub(crate) fn malformed_proxy() -> CrawlError {
+    CrawlError::option("--proxy", "write it like http://proxy.example.com:3128")
 }
 
 fn secret(option: &'static str, value: &str) -> Result<HeaderValue, CrawlError> {

@@ -66,6 +66,12 @@ pub enum Error {
          alone with --header, --cookie or --basic-auth, or drop them with --reset-options"
     )]
     NeedsCredentials(String),
+    /// A site that was crawled through a proxy with a password is recrawled without.
+    #[error(
+        "the site \"{0}\" was crawled through a proxy whose password is never stored; give --proxy \
+         again, or drop it with --reset-options"
+    )]
+    NeedsProxy(String),
     /// A site that came from standard input is to be refreshed.
     #[error(
         "the site \"{0}\" came from standard input; pipe it in again, with `crawl - --site {0}`"

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 /// How a site is crawled. These are stored with the site, so they never hold a secret.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[expect(clippy::struct_excessive_bools, reason = "each is an option of its own")]
 pub struct CrawlOptions {
     /// If any are given, only paths that match one of these globs are indexed.
     pub include: Vec<String>,
@@ -41,6 +42,12 @@ pub struct CrawlOptions {
     /// Set if a server's client named the start URL, whose host then gets no more trust than others.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub guard_start: bool,
+    /// The origin of the proxy that the site is fetched through.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proxy: Option<String>,
+    /// Whether that proxy was given a user name or password, which are never stored.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub proxy_needs_login: bool,
     /// A PEM file of further certificate authorities to trust.
     pub ca_cert: Option<String>,
     /// A CSS selector for the main content.

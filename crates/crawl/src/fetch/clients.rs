@@ -12,6 +12,7 @@ use super::USER_AGENT;
 use super::failure::describe;
 use super::guard::Guard;
 use crate::CrawlError;
+use crate::credentials::malformed_proxy;
 
 /// Idle connections to many hosts would use up the files that a process may open.
 const IDLE_CONNECTION: Duration = Duration::from_secs(10);
@@ -32,7 +33,7 @@ impl Clients {
     pub fn new(
         start: &Url,
         options: &CrawlOptions,
-        proxy: Option<&str>,
+        proxy: Option<Url>,
     ) -> Result<Self, CrawlError> {
         // This fails only if the process has chosen a provider already, which serves as well.
         #[expect(
@@ -42,7 +43,7 @@ impl Clients {
         let _ = rustls::crypto::ring::default_provider().install_default();
         Ok(Self {
             guard: Guard::new(start, options)?,
-            proxy: proxy.map(parse_proxy).transpose()?,
+            proxy: proxy.map(Proxy::all).transpose().map_err(|_| malformed_proxy())?,
             proxy_variables: Matcher::from_env(),
             authorities: options.ca_cert.as_deref().map_or(Ok(Vec::new()), read_authorities)?,
             direct_http: OnceLock::new(),
@@ -83,15 +84,6 @@ impl Clients {
         };
         client.as_ref().map_err(|error| Verdict::new(Status::Unreachable, describe(error)))
     }
-}
-
-fn parse_proxy(text: &str) -> Result<Proxy, CrawlError> {
-    let url = if text.contains("://") { text.to_owned() } else { format!("http://{text}") };
-    Url::parse(&url)
-        .ok()
-        .filter(crate::address::is_web)
-        .and_then(|url| Proxy::all(url).ok())
-        .ok_or_else(|| CrawlError::option("--proxy", "write it like http://proxy.example.com:3128"))
 }
 
 fn read_authorities(path: &str) -> Result<Vec<Certificate>, CrawlError> {

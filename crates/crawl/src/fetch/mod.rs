@@ -2,6 +2,7 @@
 
 mod clients;
 mod connections;
+mod cookies;
 mod failure;
 mod guard;
 mod pace;
@@ -21,6 +22,7 @@ use url::{Origin, Url};
 use self::clients::Clients;
 pub use self::connections::Connections;
 pub(crate) use self::connections::Licence;
+use self::cookies::Cookies;
 use self::failure::{asked_wait, network_failure, setback};
 pub use self::guard::{Allowed, Network, is_public};
 use self::pace::Pace;
@@ -76,6 +78,7 @@ pub struct Fetcher {
     clients: Clients,
     start: Url,
     secrets: HeaderMap,
+    cookies: Cookies,
     connections: usize,
     delay: Option<Duration>,
     timeout: Duration,
@@ -102,9 +105,10 @@ impl Fetcher {
             return Err(CrawlError::option("--concurrency", problem));
         }
         Ok(Self {
-            clients: Clients::new(start, options, credentials.proxy.as_deref())?,
+            clients: Clients::new(start, options, credentials.proxy_url()?)?,
             start: start.clone(),
             secrets: credentials.header_map()?,
+            cookies: Cookies::default(),
             connections,
             delay: seconds("--delay", options.delay, Duration::ZERO)?,
             timeout: timeout_of(options)?,
@@ -157,6 +161,7 @@ impl Fetcher {
     /// Drops what is known of the host of `url`.
     pub(crate) fn forget(&self, url: &Url) {
         self.hosts.lock().unwrap_or_else(PoisonError::into_inner).remove(&url.origin());
+        self.cookies.forget(url);
     }
 
     /// Sends a request, and returns the last response whatever its status. Redirects are not followed.
@@ -237,8 +242,11 @@ impl Fetcher {
             let detail = format!("no whole answer within {} s", self.timeout.as_secs_f64());
             Err(Verdict::new(Status::Timeout, detail))
         });
-        if let (Some(warc), Ok(response)) = (&self.warc, &result) {
-            warc.exchange(request, &public_headers(request), response, &self.secrets);
+        if let Ok(response) = &result {
+            self.cookies.note(&request.url, response);
+            if let Some(warc) = &self.warc {
+                warc.exchange(request, &public_headers(request), response, &self.secrets);
+            }
         }
         (result, has_answered)
     }
@@ -250,12 +258,12 @@ impl Fetcher {
             Some(body) => client.post(url).body(body.clone()),
             None => client.get(url),
         };
-        let builder = builder.headers(public_headers(request));
-        if shares_credentials(&self.start, &request.url) {
-            builder.headers(self.secrets.clone())
-        } else {
-            builder
+        let mut headers = public_headers(request);
+        if self.has_secrets_for(&request.url) {
+            headers.extend(self.secrets.clone());
         }
+        self.cookies.add(&request.url, &mut headers);
+        builder.headers(headers)
     }
 
     fn pace(&self, url: &Url) -> Arc<Pace> {

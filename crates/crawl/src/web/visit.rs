@@ -216,7 +216,7 @@ impl<'a> Visitor<'a> {
             }
         }
         Err(if sets_cookie {
-            let cause = "it sets a cookie and redirects to itself; give that cookie with --cookie";
+            let cause = "it sets a cookie and redirects to itself, even once that is sent; give a browser's cookies with --cookie";
             Verdict::new(Status::Denied, cause)
         } else {
             Verdict::new(Status::RedirectLoop, "it redirects to itself")

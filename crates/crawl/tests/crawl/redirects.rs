@@ -4,7 +4,7 @@ use trawline_crawl::{Credentials, Source, read_each};
 use trawline_model::{CrawlOptions, Status};
 
 use crate::harness::{Bench, assert_says, crawl};
-use crate::mock::{Mock, html, leaf, page, redirect, site};
+use crate::mock::{Mock, html, leaf, page, redirect, site, text};
 
 #[test]
 fn a_target_is_fetched_once_however_many_urls_lead_to_it() {
@@ -83,7 +83,25 @@ fn read_each_reads_the_one_page_that_a_url_leads_to() {
 }
 
 #[test]
-fn a_site_that_insists_on_a_cookie_is_told_from_a_loop() {
+fn a_site_that_no_cookie_of_its_own_satisfies_is_told_from_a_loop() {
     let mock = Mock::new(site! { "/" => redirect("/").with("Set-Cookie", "seen=1") });
     assert_says(&Bench::new(&mock.url("/")).error(), &["sets a cookie", "--cookie"]);
+}
+
+#[test]
+fn a_cookie_that_a_site_insists_on_is_sent_back_and_no_other() {
+    let mock = Mock::new(site! { hit;
+        path if hit.header("cookie") != Some("mine=1; seen=yes") => {
+            redirect(path).with("Set-Cookie", "seen=yes; Path=/").with("Set-Cookie", "mine=2")
+        },
+        "/robots.txt" => text("User-agent: *\nDisallow: /banned"),
+        "/" => page("Home", ["german", "banned"]).with("Set-Cookie", "theme=dark"),
+        "/german" => redirect("guide").with("Set-Cookie", "language=de"),
+        "/guide" => leaf("Guide"),
+    });
+    let mut bench = Bench::new(&mock.url("/"));
+    bench.credentials.cookies = vec!["mine=1".into()];
+    let found = bench.crawl();
+    assert_eq!(found.indexed(), ["/", "guide"]);
+    assert_eq!((found.status("banned"), mock.count("/guide")), (Status::Robots, 1));
 }

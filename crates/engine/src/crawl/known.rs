@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use trawline_crawl::{Credentials, Source};
-use trawline_model::{CrawlId, CrawlOptions, Site, SiteSpec, Staged, StoreWriter};
+use trawline_model::{CrawlId, CrawlOptions, Site, SiteSpec, Staged, StoreWriter, is_web_address};
 
 use super::{CrawlRequest, is_same_source};
 use crate::Error;
@@ -27,7 +27,7 @@ impl Known {
     /// The site that has the request's name or source, or else a new one.
     pub fn resolve(&self, request: &CrawlRequest) -> Result<Target, Error> {
         let parsed = Source::parse(&request.source)?;
-        let (source, credentials) = (parsed.canonical(), request.credentials_for(&parsed));
+        let (source, mut credentials) = (parsed.canonical(), request.credentials_for(&parsed));
         let has_source = |spec: &&SiteSpec| is_same_source(&spec.source, &source);
         let name = (request.site.clone())
             .or_else(|| Some(self.specs().find(has_source)?.name.clone()))
@@ -41,14 +41,25 @@ impl Known {
         }
         let mut options = remembered.map(|spec| spec.options.clone()).unwrap_or_default();
         (request.tuning)(&mut options);
+        if is_web_address(&source) && !credentials.share_proxy(&mut options)? {
+            return Err(Error::NeedsProxy(name));
+        }
         Ok(Target { spec: SiteSpec { name, source, options, needs_credentials }, credentials })
     }
 
-    /// The staged crawl that was fetching the pages that `spec` asks for, at whatever pace.
+    /// The staged crawl that was fetching the pages that `spec` asks for, at whatever pace and
+    /// through whatever proxy.
     pub fn unfinished(&self, spec: &SiteSpec) -> Option<CrawlId> {
-        let CrawlOptions { concurrency, delay, timeout, .. } = spec.options;
+        let CrawlOptions { concurrency, delay, timeout, proxy_needs_login, .. } = spec.options;
         let is_same = |Staged { spec: earlier, .. }: &&Staged| {
-            let options = CrawlOptions { concurrency, delay, timeout, ..earlier.options.clone() };
+            let options = CrawlOptions {
+                concurrency,
+                delay,
+                timeout,
+                proxy: spec.options.proxy.clone(),
+                proxy_needs_login,
+                ..earlier.options.clone()
+            };
             SiteSpec { options, ..earlier.clone() } == *spec
         };
         self.staged.iter().find(is_same).map(|staged| staged.crawl)

@@ -49,3 +49,20 @@ fn proxy_variables_apply_unless_no_proxy_or_the_flag_says_otherwise() {
     assert_eq!(answered_by(&[("HTTP_PROXY", &address), ("NO_PROXY", "127.0.0.1")], &[]), "origin");
     assert_eq!(answered_by(&[("HTTP_PROXY", &address)], &[&flag]), "named");
 }
+
+#[test]
+fn a_recrawl_never_goes_round_the_proxy_and_its_password_is_not_stored() {
+    let [origin, proxy] =
+        [(); 2].map(|()| Mock::new(|hit| hit.path.ends_with('/').then(|| html("Text"))));
+    let (project, url) = (Project::new(), origin.url("/"));
+    project.ok(&["crawl", &url, "--proxy", &proxy.url("")]);
+    project.ok(&["crawl"]);
+    assert_eq!(proxy.count(&url), 2);
+
+    project.ok(&["crawl", "--proxy", &proxy.url("").replace("://", "://ann:hush@")]);
+    assert!(project.fails(1, &["crawl"]).contains("give --proxy again"));
+    assert_eq!(project.json(&["sites"])["options"]["proxy"], proxy.url(""));
+    assert!(origin.hits().is_empty());
+    project.ok(&["crawl", "--reset-options"]);
+    assert_eq!(origin.count("/"), 1);
+}
