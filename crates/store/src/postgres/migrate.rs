@@ -1,4 +1,4 @@
-//! Checking the server, and bringing the schema up to date.
+//! Checking the database, and bringing the schema up to date.
 
 use trawline_model::StoreError;
 
@@ -11,12 +11,11 @@ const MIGRATIONS: [&str; 3] = [
     include_str!("migrations/2-workers.sql"),
     include_str!("migrations/3-servers.sql"),
 ];
-const OLDEST_SERVER: i32 = 13;
 
 /// Applies the migrations that the store lacks, all or none. Any number of processes may do so at
 /// once, and one that finds nothing to do writes nothing.
 pub(super) fn migrate(db: &Connection) -> Result<(), StoreError> {
-    check_server(db)?;
+    check_encoding(db)?;
     if version(db)? == MIGRATIONS.len() {
         return Ok(());
     }
@@ -59,16 +58,12 @@ fn version(db: &Connection) -> Result<usize, StoreError> {
     }
 }
 
-fn check_server(db: &Connection) -> Result<(), StoreError> {
-    let sql = "SELECT current_setting('server_version_num')::int / 10000,
-        current_setting('server_encoding')";
-    let (major, encoding): (i32, String) = db.one(sql, &[], Columns::pair)?;
-    let problem = if major < OLDEST_SERVER {
-        format!("it runs PostgreSQL {major}; upgrade it to {OLDEST_SERVER} or later")
-    } else if !matches!(&*encoding, "UTF8" | "SQL_ASCII") {
-        format!("its encoding is {encoding}; make one with `createdb -E UTF8 -T template0`")
-    } else {
-        return Ok(());
-    };
-    Err(StoreError::Refused(format!("can't use {}: {problem}", db.address().shown)))
+fn check_encoding(db: &Connection) -> Result<(), StoreError> {
+    match &*db.one("SELECT current_setting('server_encoding')", &[], Columns::text)? {
+        "UTF8" | "SQL_ASCII" => Ok(()),
+        encoding => Err(StoreError::Refused(format!(
+            "can't use {}: its encoding is {encoding}; make one with `createdb -E UTF8 -T template0`",
+            db.address().shown
+        ))),
+    }
 }

@@ -27,6 +27,8 @@ pub use work::{
 const SEARCH_PATIENCE: Duration = Duration::from_secs(5);
 /// How long any other brief statement may take.
 const PATIENCE: Duration = Duration::from_mins(1);
+/// A process that is frozen for this long loses the write lock.
+const WRITER_SILENCE: Duration = Duration::from_mins(1);
 
 /// A store on a PostgreSQL server, which any number of processes share.
 pub struct PostgresStore {
@@ -119,6 +121,7 @@ impl Store for PostgresStore {
         if !db.try_lock("writer")? {
             return Err(StoreError::Busy(format!("writing to {}", self.address())));
         }
+        db.end_if_silent(WRITER_SILENCE)?;
         Ok(Box::new(Session(db)))
     }
 

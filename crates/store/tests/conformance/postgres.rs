@@ -1,6 +1,8 @@
 //! What is particular to PostgreSQL. Each test has a schema of its own on a throwaway server.
 
 use std::hash::{BuildHasher, RandomState};
+use std::io::{Read, Write};
+use std::net::TcpListener;
 
 use trawline_model::{Generation, Store};
 use trawline_store::PostgresStore;
@@ -67,4 +69,19 @@ fn a_writer_that_loses_its_connection_loses_the_lock_and_writes_no_more() {
     ));
     let _successor = store.write().unwrap();
     assert!(writer.stage(&super::spec()).is_err_and(|error| error.may_pass()));
+}
+
+#[test]
+fn a_server_that_is_too_old_is_named_before_it_is_sent_a_statement() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("postgres://ann@{}/docs?sslmode=disable", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        let (mut socket, _) = listener.accept()?;
+        socket.read_exact(&mut [0; 8])?;
+        // The login is accepted, the version told, and the server ready.
+        socket.write_all(b"R\0\0\0\x08\0\0\0\0S\0\0\0\x19server_version\x0011.22\0Z\0\0\0\x05I")?;
+        socket.read_to_end(&mut Vec::new())
+    });
+    let error = PostgresStore::open(&url).err().unwrap();
+    assert!(!error.may_pass() && error.to_string().contains("PostgreSQL 11; upgrade"), "{error}");
 }

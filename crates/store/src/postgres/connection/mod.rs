@@ -28,6 +28,8 @@ use super::columns::Columns;
 /// The rows that are sent or fetched at a time.
 pub(super) const CHUNK: usize = 2000;
 
+const OLDEST_SERVER: u32 = 13;
+
 /// A crawl fills tables faster than their statistics follow, and a plan that was made for an empty
 /// table would go on reading all of it. The keep-alives free the locks of a machine that is gone.
 const SETTINGS: &str = "SET enable_seqscan = off; SET jit = off; SET client_min_messages = error;
@@ -39,7 +41,7 @@ pub(super) type Params<'a> = &'a [&'a (dyn ToSql + Sync)];
 
 /// One connection, with the statements that it has prepared.
 pub(super) struct Connection {
-    client: Client,
+    client: Arc<Client>,
     socket: AbortHandle,
     address: Arc<Address>,
     statements: RefCell<HashMap<&'static str, Statement>>,
@@ -64,8 +66,10 @@ impl Connection {
         let (client, socket) = connected
             .map_err(StoreError::backend)?
             .map_err(|cause| error::explain(&address.shown, &cause))?;
+        // An old server would refuse the settings, and name no remedy.
+        check_version(&address.shown, socket.parameter("server_version"))?;
         let db = Self {
-            client,
+            client: Arc::new(client),
             socket: runtime.spawn(socket).abort_handle(),
             address: Arc::clone(address),
             statements: RefCell::default(),
@@ -193,6 +197,17 @@ impl Connection {
             return Err(error::down(&self.address.shown, "it was silent"));
         };
         reply.map_err(|cause| error::explain(&self.address.shown, &cause))
+    }
+}
+
+/// `version` is like `15.4 (Debian 15.4-1)` or `19beta1`.
+fn check_version(shown: &str, version: Option<&str>) -> Result<(), StoreError> {
+    let major = version.and_then(|it| it.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok());
+    match major {
+        Some(major @ ..OLDEST_SERVER) => Err(StoreError::Refused(format!(
+            "can't use {shown}: it runs PostgreSQL {major}; upgrade it to {OLDEST_SERVER} or later"
+        ))),
+        _ => Ok(()),
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use tokio::runtime::{Builder, Handle, Runtime};
+use tokio::task::AbortHandle;
 use trawline_model::StoreError;
 
 use super::{Address, Columns, Connection, error, wait};
@@ -15,6 +16,8 @@ const LOANS: [usize; 2] = [6, 12];
 /// Connections beyond these are closed when they come back.
 const MAX_IDLE: usize = 6;
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
+/// The signs of life that are sent within the silence that would end a connection.
+const BEATS: u32 = 6;
 
 #[derive(Clone, Copy)]
 enum Term {
@@ -44,6 +47,7 @@ pub(in crate::postgres) struct Loan<'a> {
     /// Absent only while the loan is being made or ended.
     connection: Option<Connection>,
     holds_locks: bool,
+    heartbeat: Option<AbortHandle>,
 }
 
 impl Pool {
@@ -85,7 +89,8 @@ impl Pool {
         let idle = state.idle.pop();
         drop(state);
 
-        let mut loan = Loan { pool: self, term, connection: None, holds_locks: false };
+        let mut loan =
+            Loan { pool: self, term, connection: None, holds_locks: false, heartbeat: None };
         let connection = idle.map_or_else(|| Connection::open(&self.address, &self.handle), Ok)?;
         connection.patience.set(patience);
         loan.connection = Some(connection);
@@ -113,6 +118,22 @@ impl Loan<'_> {
         self.holds_locks = true;
         self.one("SELECT pg_try_advisory_lock($1)", &[&self.lock_key(name)], Columns::get)
     }
+
+    /// Has the server end the connection, and so free its locks, if this process is frozen for
+    /// `silence`. The kernel answers keep-alives for a frozen process, so those can't tell.
+    pub fn end_if_silent(&mut self, silence: Duration) -> Result<(), StoreError> {
+        let client = Arc::clone(&self.client);
+        let beating = self.pool.handle.spawn(async move {
+            while client.check_connection().await.is_ok() {
+                tokio::time::sleep(silence / BEATS).await;
+            }
+        });
+        self.heartbeat = Some(beating.abort_handle());
+        // PostgreSQL 13 has only the second.
+        let sql = "SELECT set_config(name, $1, false) FROM pg_settings
+            WHERE name IN ('idle_session_timeout', 'idle_in_transaction_session_timeout')";
+        self.run(sql, &[&silence.as_millis().to_string()]).map(drop)
+    }
 }
 
 impl Connection {
@@ -132,11 +153,13 @@ impl Deref for Loan<'_> {
 
 impl Drop for Loan<'_> {
     fn drop(&mut self) {
+        let heartbeat = self.heartbeat.take().inspect(AbortHandle::abort);
         let connection = self.connection.take().filter(|db| {
             db.roll_back();
             let is_clean =
                 !self.holds_locks || db.script("SELECT pg_advisory_unlock_all()").is_ok();
-            is_clean && db.is_usable()
+            // The server would end a connection whose heartbeat has stopped.
+            is_clean && db.is_usable() && heartbeat.is_none()
         });
         let mut state = self.pool.state();
         state.loans[self.term as usize] -= 1;
@@ -144,5 +167,38 @@ impl Drop for Loan<'_> {
             state.idle.extend(connection);
         }
         self.pool.returned.notify_all();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs TRAWLINE_TEST_POSTGRES"]
+    fn a_lock_is_kept_while_its_holder_lives_and_passes_on_once_that_falls_silent() {
+        const SILENCE: Duration = Duration::from_secs(6);
+        let url = std::env::var("TRAWLINE_TEST_POSTGRES").unwrap();
+        let pool = Pool::new(Address::parse(&url, |_| None).unwrap()).unwrap();
+        let mut holders = ["idle", "in a transaction"].map(|state| {
+            let (mut db, lock) = (pool.long().unwrap(), format!("{state} {}", std::process::id()));
+            assert!(db.try_lock(&lock).unwrap());
+            db.end_if_silent(SILENCE).unwrap();
+            (db, lock)
+        });
+        holders[1].0.begin("BEGIN").unwrap();
+        let is_free = |lock: &str| pool.long().unwrap().try_lock(lock).unwrap();
+        std::thread::sleep(SILENCE * 3 / 2);
+        assert!(holders.iter().all(|(_, lock)| !is_free(lock)));
+
+        for (db, _) in &mut holders {
+            db.heartbeat.take().unwrap().abort();
+        }
+        for (db, lock) in holders {
+            while !is_free(&lock) {
+                std::thread::sleep(SILENCE / 30);
+            }
+            assert!(db.script("SELECT").is_err_and(|error| error.may_pass()));
+        }
     }
 }
