@@ -79,3 +79,17 @@ fn a_signal_lets_an_open_request_finish_and_a_crawl_resume() {
     assert_eq!(project.json(&["crawl", "--site", "zoo"])["pages"], 2);
     assert_eq!(mock.count("/"), 1);
 }
+
+#[test]
+#[cfg(unix)]
+fn a_server_that_has_stopped_leaves_each_database_whole_in_one_file() {
+    let project = Project::new();
+    project.write("site/keys.md", "# Keys\n\nRotate them monthly.");
+    let mut server = project.serve(&["site"]);
+    assert_eq!(server.get("/api/audit").status, 200);
+    terminate(&server);
+    assert!(server.process.0.wait().unwrap().success());
+    for log in ["store.sqlite-wal", "shelf.sqlite-wal"] {
+        assert!(!project.path(".trawline").join(log).exists(), "{log}");
+    }
+}

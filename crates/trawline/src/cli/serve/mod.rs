@@ -25,6 +25,8 @@ use logging::LogArgs;
 
 /// How often a waiting thread looks for a signal to stop.
 const STOP_CHECK: Duration = Duration::from_millis(50);
+/// How long work in the background may keep the store open, once the server has stopped.
+const CLOSING: Duration = Duration::from_secs(10);
 /// How often the search log is written to the store.
 const SAVE_SEARCHES: Duration = Duration::from_secs(1);
 
@@ -67,14 +69,18 @@ impl Args {
         self.posts.iter().try_for_each(|path| add_posts(&engine, path, bound))?;
         let jobs = self.jobs(&engine, &stop)?;
         let policy = self.exposure.policy().map_err(unusable)?;
-        let app =
-            Arc::new(App::new(engine, jobs, policy, self.log_searches.then(SearchLog::default)));
+        let app = Arc::new(App::new(
+            Arc::clone(&engine),
+            jobs,
+            policy,
+            self.log_searches.then(SearchLog::default),
+        ));
         let (log, log_writer) = self.log.start()?.unzip();
         let server = Server::start(listener, Arc::clone(&app), log).map_err(unusable)?;
 
         // The server's threads have started, and keep the priority that this one had.
         priority::give_way();
-        warming::keep_warm(&app);
+        warming::keep_warm(&app, &stop);
         let outcome = std::thread::scope(|scope| {
             scope.spawn(|| app.jobs.work());
             scope.spawn(|| {
@@ -87,6 +93,8 @@ impl Args {
             self.keep_fresh(&app, format!("http://{bound}/"), &stop, output)
         });
         drop(log_writer.map(std::thread::JoinHandle::join));
+        drop(app);
+        close(engine);
         outcome
     }
 
@@ -114,6 +122,18 @@ fn save_searches_until(stop: &AtomicBool, app: &App) {
             save_searches(app, false);
             saved = Instant::now();
         }
+    }
+}
+
+/// Drops the engine on this thread, once the others have let go of it. SQLite then moves its logs
+/// into the databases, so that a copy of those alone is whole.
+fn close(mut engine: Arc<Engine>) {
+    let began = Instant::now();
+    while let Err(shared) = Arc::try_unwrap(engine)
+        && began.elapsed() < CLOSING
+    {
+        engine = shared;
+        std::thread::sleep(STOP_CHECK);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Working out what the Insights, Audit and Posts screens need, before anyone asks for it.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use crate::http::App;
@@ -10,13 +11,17 @@ use crate::terminal::log_error;
 const LOOK: Duration = Duration::from_millis(500);
 
 /// Starts a thread that prepares each new state of the sites, once no crawl runs. It has this
-/// thread's priority, and nothing waits for it: what it leaves half done is simply not kept.
-pub(super) fn keep_warm(app: &Arc<App>) {
-    let app = Arc::clone(app);
+/// thread's priority, and holds the app only while it works.
+pub(super) fn keep_warm(app: &Arc<App>, stop: &Arc<AtomicBool>) {
+    let (app, stop) = (Arc::downgrade(app), Arc::clone(stop));
     std::thread::spawn(move || {
-        let is_idle = || app.is_ready() && !app.jobs.own().iter().any(|job| job.state.is_active());
         let mut prepared = None;
-        loop {
+        while let Some(app) = app.upgrade() {
+            let is_idle = || {
+                app.is_ready()
+                    && !stop.load(Ordering::Relaxed)
+                    && !app.jobs.own().iter().any(|job| job.state.is_active())
+            };
             // A store that fails is reported by whatever needs it.
             let edition = is_idle().then(|| app.engine.edition().ok()).flatten();
             if edition != prepared && edition.is_some() {
@@ -26,6 +31,7 @@ pub(super) fn keep_warm(app: &Arc<App>) {
                     prepared = edition;
                 }
             }
+            drop(app);
             std::thread::sleep(LOOK);
         }
     });
