@@ -21,6 +21,7 @@ pub(crate) struct Cluster {
     index_url: String,
     store: OnceLock<PostgresStore>,
     index: OnceLock<OpenSearchIndex>,
+    pub on_outage: fn(&StoreError),
 }
 
 impl Backends {
@@ -35,7 +36,7 @@ impl Backends {
 
     pub fn cluster(store_url: String, index_url: String) -> Self {
         let (store, index) = (OnceLock::new(), OnceLock::new());
-        Self::Cluster(Box::new(Cluster { store_url, index_url, store, index }))
+        Self::Cluster(Box::new(Cluster { store_url, index_url, store, index, on_outage: |_| {} }))
     }
 
     pub fn as_cluster(&self) -> Option<&Cluster> {
@@ -97,7 +98,7 @@ impl Cluster {
         opened(&self.index, || {
             let store = self.store()?;
             let index = OpenSearchIndex::connect(&self.index_url, store.identity())?;
-            store.check_pair(index.name()).map(|()| index)
+            store.check_pair(index.name()).map(|()| index.on_outage(self.on_outage))
         })
     }
 }

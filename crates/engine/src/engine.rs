@@ -54,6 +54,15 @@ impl Engine {
         Self { backends: Backends::cluster(store.into(), index.into()), ..self }
     }
 
+    /// The same engine, calling `warn` now and then while indexing waits for its cluster.
+    #[must_use]
+    pub fn on_outage(mut self, warn: fn(&StoreError)) -> Self {
+        if let Backends::Cluster(cluster) = &mut self.backends {
+            cluster.on_outage = warn;
+        }
+        self
+    }
+
     /// Whether its store and index are servers, so that any use of them waits for the network.
     #[must_use]
     pub fn is_cluster(&self) -> bool {

@@ -248,7 +248,7 @@ impl<'a> Campaign<'a> {
         if !self.phases.iter().any(|phase| phase.run().is_some() && has_news(phase)) {
             return Ok(());
         }
-        // A build would wait for OpenSearch in silence, with the write lock and deaf to a stop.
+        // A build would wait for OpenSearch with the write lock and deaf to a stop.
         self.index.check()?;
         let mut writer = self.engine.writer()?;
         let known = Known::load(&*writer)?;

@@ -47,6 +47,13 @@ impl OpenSearchIndex {
         index.check().map(|()| index)
     }
 
+    /// The same index, calling `warn` now and then while a build waits for the cluster.
+    #[must_use]
+    pub fn on_outage(mut self, warn: fn(&StoreError)) -> Self {
+        self.client.warn = warn;
+        self
+    }
+
     /// The name that its address gives it.
     #[must_use]
     pub fn name(&self) -> &str {

@@ -141,7 +141,9 @@ fn engine(cli: &Cli) -> Result<Engine, Failure> {
     let needs = |problem: &str| Err(Failure::Usage(problem.to_owned()));
     match (&cli.store, &cli.index) {
         (None, None) => Ok(engine),
-        (Some(store), Some(index)) => Ok(engine.in_cluster(store, index)),
+        (Some(store), Some(index)) => {
+            Ok(engine.in_cluster(store, index).on_outage(|error| progress::note_wait(error)))
+        }
         (Some(_), None) => needs("--store needs --index; add one like http://host:9200"),
         (None, Some(_)) => {
             needs("--index needs --store; add one like postgres://user@host/database")

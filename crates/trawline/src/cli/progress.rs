@@ -76,12 +76,17 @@ impl CrawlBar {
                 }
             }
             CrawlEvent::Waiting(error) => {
-                self.bar.suspend(|| note(format_args!("waiting: {}", Plain(error))));
+                self.bar.suspend(|| note_wait(error));
             }
             CrawlEvent::Publishing => self.bar.set_message("indexing"),
             CrawlEvent::Published => self.bar.set_message(""),
         }
     }
+}
+
+/// Says why work that will go on is held up.
+pub fn note_wait(cause: impl std::fmt::Display) {
+    note(format_args!("waiting: {}", Plain(cause)));
 }
 
 impl Drop for CrawlBar {

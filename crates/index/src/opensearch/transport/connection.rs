@@ -12,8 +12,8 @@ use tokio::runtime::{Builder, Handle};
 use tokio::sync::oneshot;
 use trawline_model::StoreError;
 
-use super::Request;
 use super::address::Access;
+use super::{REMINDER, Request};
 use crate::opensearch::error::{refused, unavailable};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -38,12 +38,13 @@ impl Connection {
         Ok(Self { http, login: access.login.clone(), runtime: handle, _open: open })
     }
 
-    /// The status and the body of one node's reply.
+    /// The status and the body of one node's reply. `on_silence` is called now and then until it comes.
     pub(super) fn exchange(
         &self,
         node: &str,
         request: &Request,
         timeout: Duration,
+        on_silence: impl Fn(),
     ) -> Result<(u16, Vec<u8>), StoreError> {
         let Request { method, path, body } = request;
         let mut http = self.http.request(method.clone(), format!("{node}/{path}")).timeout(timeout);
@@ -55,7 +56,14 @@ impl Connection {
         }
         let (sender, receiver) = mpsc::channel();
         self.runtime.spawn(async move { sender.send(fetch(http).await) });
-        receiver.recv().map_err(StoreError::backend)?.map_err(|error| explain(node, &error))
+        loop {
+            match receiver.recv_timeout(REMINDER) {
+                Err(mpsc::RecvTimeoutError::Timeout) => on_silence(),
+                reply => {
+                    return reply.map_err(StoreError::backend)?.map_err(|it| explain(node, &it));
+                }
+            }
+        }
     }
 }
 

@@ -24,6 +24,9 @@ const OLDEST_VERSION: u32 = 3;
 const SHUNNED: Duration = Duration::from_secs(20);
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
+/// A build tells of an outage that has lasted this long, and again at each reminder.
+const NOTICEABLE: Duration = Duration::from_secs(2);
+const REMINDER: Duration = Duration::from_secs(30);
 
 /// How long to wait for one reply, and for how long to go on trying.
 #[derive(Clone, Copy)]
@@ -66,12 +69,15 @@ impl Request {
 pub(super) struct Client {
     cluster: Arc<Cluster>,
     patience: Patience,
+    /// Told why a build waits.
+    pub(super) warn: fn(&StoreError),
 }
 
 struct Cluster {
     connection: Connection,
     nodes: Vec<Node>,
     turn: AtomicUsize,
+    warned_at: Mutex<Option<Instant>>,
 }
 
 struct Node {
@@ -87,8 +93,14 @@ impl Client {
         let node = |origin| Node { origin, is_known: false.into(), failed_at: Mutex::default() };
         let nodes = access.nodes.into_iter().map(node).collect();
         Ok(Self {
-            cluster: Arc::new(Cluster { connection, nodes, turn: 0.into() }),
+            cluster: Arc::new(Cluster {
+                connection,
+                nodes,
+                turn: 0.into(),
+                warned_at: Mutex::default(),
+            }),
             patience: BRIEF,
+            warn: |_| {},
         })
     }
 
@@ -121,17 +133,27 @@ impl Client {
         let (start, mut pause, mut attempts) = (Instant::now(), FIRST_PAUSE, 0);
         loop {
             let outcome = attempt();
-            if !matches!(outcome, Err(StoreError::Unavailable(_))) {
-                return outcome;
-            }
+            let Err(error @ StoreError::Unavailable(_)) = &outcome else { return outcome };
             attempts += 1;
             if attempts % self.cluster.nodes.len() == 0 {
                 if pause > FIRST_PAUSE && start.elapsed() > self.patience.retries {
                     return outcome;
                 }
+                if start.elapsed() > NOTICEABLE {
+                    self.tell(error);
+                }
                 std::thread::sleep(pause);
                 pause = LONGEST_PAUSE.min(pause * 2);
             }
+        }
+    }
+
+    /// Says why a build waits, once for all its threads. A search is about to fail instead.
+    fn tell(&self, error: &StoreError) {
+        let mut at = self.cluster.warned_at.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.patience.retries > NOTICEABLE && at.is_none_or(|at| at.elapsed() >= REMINDER) {
+            *at = Some(Instant::now());
+            (self.warn)(error);
         }
     }
 
@@ -146,9 +168,18 @@ impl Client {
     }
 
     fn ask<T: DeserializeOwned>(&self, node: &Node, request: &Request) -> Result<T, StoreError> {
-        let exchanged =
-            self.cluster.connection.exchange(&node.origin, request, self.patience.reply);
-        let (status, body) = exchanged?;
+        let on_silence = || {
+            // A sweep is silent for as long as it works.
+            if self.patience.reply < SWEEPING.reply {
+                self.tell(&unavailable(format_args!("{} is slow to answer", node.origin)));
+            }
+        };
+        let (status, body) = self.cluster.connection.exchange(
+            &node.origin,
+            request,
+            self.patience.reply,
+            on_silence,
+        )?;
         if !(200..300).contains(&status) {
             return Err(failure(status, &body));
         }
@@ -163,7 +194,7 @@ impl Client {
         }
         let request = Request::new(Method::GET, String::new());
         let (status, body) =
-            self.cluster.connection.exchange(&node.origin, &request, BRIEF.reply)?;
+            self.cluster.connection.exchange(&node.origin, &request, BRIEF.reply, || {})?;
         if matches!(status, 401 | 403 | 408 | 429 | 500..) {
             return Err(failure(status, &body));
         }

@@ -120,6 +120,20 @@ fn write_one(hit: &Hit) -> Reply {
 }
 
 #[test]
+fn a_build_says_that_it_waits_for_a_server_that_has_gone_down() {
+    static WARNINGS: AtomicUsize = AtomicUsize::new(0);
+    let greeting = json!({ "version": { "number": "3.5.0", "distribution": "opensearch" } });
+    let mock = Mock::new(move |_| Some(answer(&greeting)));
+    let index = OpenSearchIndex::connect(&mock.url(""), "store").unwrap().on_outage(|error| {
+        assert!(error.to_string().contains("it answered 503"), "{error}");
+        WARNINGS.fetch_add(1, Ordering::SeqCst);
+    });
+    mock.change(|_| Some(status(if WARNINGS.load(Ordering::SeqCst) == 0 { 503 } else { 401 })));
+    let error = index.build(Generation(0)).err().unwrap();
+    assert!(error.to_string().contains("password"), "{error}");
+}
+
+#[test]
 #[ignore = "needs TRAWLINE_TEST_OPENSEARCH"]
 fn a_build_outlasts_a_dead_node_rejected_writes_and_lost_replies() {
     let (writes, changes) = (AtomicUsize::new(0), AtomicUsize::new(0));
