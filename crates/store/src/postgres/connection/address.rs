@@ -1,5 +1,6 @@
 //! Reading a `postgres://` URL as libpq does.
 
+use std::path::Path;
 use std::time::Duration;
 
 use percent_encoding::percent_decode_str;
@@ -57,6 +58,10 @@ impl Address {
         }
         if let (None, Some(password)) = (config.get_password(), variable("PGPASSWORD")) {
             config.password(password);
+        }
+        if matches!(mode.as_deref(), Some("require" | "verify-ca" | "verify-full")) {
+            let usual = variable("HOME").map(|home| format!("{home}/.postgresql/root.crt"));
+            roots = roots.or(usual.filter(|path| Path::new(path).exists()));
         }
         let (mode, trust) = security(mode.as_deref(), roots.as_deref())?;
         config.ssl_mode(mode);
@@ -170,6 +175,17 @@ mod tests {
         assert_eq!(own.shown, "postgres://db.test:5432/docs?schema=two");
         let bare = parse("postgres://ann@db.test:6/docs").unwrap();
         assert_eq!(bare.config.get_password(), Some(&b"from-variable"[..]));
+    }
+
+    #[test]
+    fn a_server_is_checked_against_the_authorities_that_psql_would_find() {
+        let home = tempfile::tempdir().unwrap();
+        let variable = |name: &str| (name == "HOME").then(|| home.path().display().to_string());
+        let parse = || Address::parse("postgres://db.test/docs?sslmode=require", variable);
+        assert!(parse().is_ok());
+        std::fs::create_dir(home.path().join(".postgresql")).unwrap();
+        std::fs::write(home.path().join(".postgresql/root.crt"), "").unwrap();
+        assert!(parse().err().unwrap().to_string().contains("root.crt holds no PEM"));
     }
 
     #[test]
