@@ -13,7 +13,7 @@ const SAMPLE_BYTES: usize = 64 * 1024;
 /// Bytes that are invalid in that encoding become U+FFFD.
 #[must_use]
 pub fn decode<'a>(bytes: &'a [u8], label: Option<&str>) -> Cow<'a, str> {
-    decode_as(bytes, label.and_then(labelled))
+    decode_as(bytes, label.and_then(labelled)).0
 }
 
 /// The encoding that a label names. HTTP allows quotes around it.
@@ -21,8 +21,13 @@ pub(crate) fn labelled(label: &str) -> Option<&'static Encoding> {
     Encoding::for_label(label.trim().trim_matches(['"', '\'']).as_bytes())
 }
 
-pub(crate) fn decode_as<'a>(bytes: &'a [u8], declared: Option<&'static Encoding>) -> Cow<'a, str> {
-    declared.unwrap_or_else(|| guess(bytes)).decode(bytes).0
+/// The text, and the encoding that it turned out to be in.
+pub(crate) fn decode_as<'a>(
+    bytes: &'a [u8],
+    declared: Option<&'static Encoding>,
+) -> (Cow<'a, str>, &'static Encoding) {
+    let (text, encoding, _) = declared.unwrap_or_else(|| guess(bytes)).decode(bytes);
+    (text, encoding)
 }
 
 fn guess(bytes: &[u8]) -> &'static Encoding {

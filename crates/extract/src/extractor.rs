@@ -9,7 +9,7 @@ use crate::selector::Selectors;
 use crate::{Format, SelectorError, clean, decode, documents, language, markdown, plain};
 
 /// Raised whenever the same bytes would give another page, so that stored pages are read again.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// The deepest nesting of elements that is read. Browsers stop nesting at 512.
 pub const MAX_DEPTH: usize = 4096;
@@ -120,7 +120,12 @@ impl Extractor {
         }
         let mut extracted = match format {
             Format::Html => {
-                html::read(&html::decode(bytes, charset), &self.selectors, Scope::MainContent)?
+                let (text, encoding) = html::decode(bytes, charset);
+                let mut read = html::read(&text, &self.selectors, Scope::MainContent)?;
+                for href in &mut read.page.outline.links.targets {
+                    html::escape_query(href, encoding);
+                }
+                read
             }
             Format::Markdown => markdown::read(&decode(bytes, charset))?,
             Format::Text => {

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::{Encoding, WINDOWS_1252, X_USER_DEFINED};
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252, X_USER_DEFINED};
 use html5gum::State;
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 
 use super::names::{Attribute, Tag};
 use super::tokens::{self, Sink, Token};
@@ -14,8 +15,29 @@ const PRESCAN_BYTES: usize = 1024;
 
 /// Decodes as a browser does: by the byte-order mark, the HTTP header's label, a `meta` element
 /// or the XML declaration, in that order, and else by the look of the bytes.
-pub(crate) fn decode<'a>(bytes: &'a [u8], label: Option<&str>) -> Cow<'a, str> {
+pub(crate) fn decode<'a>(
+    bytes: &'a [u8],
+    label: Option<&str>,
+) -> (Cow<'a, str>, &'static Encoding) {
     decode_as(bytes, label.and_then(labelled).or_else(|| declared(bytes)))
+}
+
+/// Escapes the query of a link as a browser does: in the page's own encoding, which is what its
+/// server expects. Paths are always in UTF-8.
+pub(crate) fn escape_query(href: &mut String, encoding: &'static Encoding) {
+    if encoding.output_encoding() == UTF_8 || href.is_ascii() {
+        return;
+    }
+    let query = href.split_off(href.find('?').unwrap_or(href.len()));
+    for letter in query.chars() {
+        if letter.is_ascii() {
+            href.push(letter);
+        } else {
+            let mut buffer = [0; 4];
+            let (bytes, ..) = encoding.encode(letter.encode_utf8(&mut buffer));
+            href.extend(percent_encode(&bytes, NON_ALPHANUMERIC));
+        }
+    }
 }
 
 fn declared(bytes: &[u8]) -> Option<&'static Encoding> {

@@ -18,7 +18,7 @@ mod regions;
 mod shell;
 mod tokens;
 
-pub(crate) use charset::decode;
+pub(crate) use charset::{decode, escape_query};
 pub(crate) use reader::read;
 
 /// How much of a document counts as its text.
