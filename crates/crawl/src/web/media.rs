@@ -123,7 +123,7 @@ pub(crate) fn robots_tag(response: &Response) -> RobotsTag {
     let mut tag = RobotsTag::default();
     for value in response.headers.get_all(ROBOTS_TAG) {
         let mut is_for_us = true;
-        for part in value.to_str().unwrap_or_default().to_ascii_lowercase().split(',') {
+        for part in String::from_utf8_lossy(value.as_bytes()).to_lowercase().split([',', ';']) {
             let rules = match part.trim().split_once(':') {
                 // These rules have a value, which may be a date with commas and colons.
                 Some((name, _))
@@ -146,4 +146,21 @@ pub(crate) fn robots_tag(response: &Response) -> RobotsTag {
         }
     }
     tag
+}
+
+#[cfg(test)]
+mod tests {
+    use reqwest::StatusCode;
+
+    use super::*;
+
+    #[test]
+    fn a_robots_header_is_obeyed_however_its_rules_are_parted() {
+        for line in ["noindex; nofollow", "max-snippet: 0;NONE", "noindex, nofollow, bötbot: all"]
+        {
+            let headers = [(ROBOTS_TAG, line.as_bytes().try_into().unwrap())].into_iter().collect();
+            let tag = robots_tag(&Response::new(StatusCode::OK, headers, Vec::new()));
+            assert_eq!(tag, RobotsTag { noindex: true, nofollow: true }, "{line}");
+        }
+    }
 }
