@@ -2,6 +2,7 @@
 
 mod catalog;
 mod embedded;
+mod memo;
 mod opensearch;
 mod recall;
 mod tokens;

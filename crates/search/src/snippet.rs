@@ -103,7 +103,8 @@ impl<'a> Highlighter<'a> {
 
         let lead = if start > 0 && !begins_sentence(text, start) { "…" } else { "" };
         let tail = if end < text.len() { "…" } else { "" };
-        let mut snippet = Snippet::default();
+        let text_room = String::with_capacity(lead.len() + (end - start) + tail.len());
+        let mut snippet = Snippet { text: text_room, highlights: Vec::new() };
         snippet.text.push_str(lead);
         let mut done = start;
         for found in matches.iter().filter(|found| found.range.end <= end) {
@@ -189,19 +190,26 @@ fn closing(text: &str, start: usize, least: usize, length: usize) -> usize {
 }
 
 fn begins_sentence(text: &str, at: usize) -> bool {
-    text.get(..at).is_some_and(|before| {
-        ["\n", ". ", "? ", "! ", "。"].iter().any(|end| before.ends_with(end))
-    })
+    match &text.as_bytes()[..at] {
+        [.., b'\n'] | [.., b'.' | b'?' | b'!', b' '] => true,
+        before => before.ends_with("。".as_bytes()),
+    }
 }
 
 /// Appends `text` with each run of white space as one space.
+#[expect(clippy::needless_bitwise_bool, reason = "a branch at each space would mispredict")]
 fn push_on_one_line(line: &mut String, text: &str) {
-    for (at, word) in text.split([' ', '\n', '\t']).enumerate() {
-        if at > 0 && !line.is_empty() && !line.ends_with(' ') {
-            line.push(' ');
+    // Most spaces stand alone, and are copied with the words around them.
+    let (mut done, mut after_space) = (0, line.is_empty() || line.ends_with(' '));
+    for (at, byte) in text.bytes().enumerate() {
+        let is_space = matches!(byte, b' ' | b'\n' | b'\t');
+        if is_space & (after_space | (byte != b' ')) {
+            line.extend([&text[done..at], if after_space { "" } else { " " }]);
+            done = at + 1;
         }
-        line.push_str(word);
+        after_space = is_space;
     }
+    line.push_str(&text[done..]);
 }
 
 #[cfg(test)]

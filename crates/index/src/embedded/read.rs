@@ -1,5 +1,6 @@
 //! Reading a generation.
 
+use std::cell::Cell;
 use std::io;
 use std::path::Path;
 
@@ -12,11 +13,11 @@ use trawline_text::Lexicon;
 
 use super::damage::Check;
 use super::error::stale;
-use super::segments::{self, Segment};
+use super::segments::{self, Segment, Segments};
 use crate::catalog::{Catalog, Doc};
-use crate::recall::{Collection, Found, Postings};
+use crate::recall::{Block, Collection, Found, Postings};
 
-pub(super) struct Reader(pub(super) Collection<Vec<Segment>>);
+pub(super) struct Reader(pub(super) Collection<Segments>);
 
 impl Reader {
     pub(super) fn open(folder: &Path, check: Check) -> Result<Self, StoreError> {
@@ -28,7 +29,7 @@ impl Reader {
         if segments.last().map_or(0, |last| last.docs.end as usize) != catalog.page_of.len() {
             return Err(stale("its catalog does not match its segments"));
         }
-        Ok(Self(Collection::new(catalog, segments, None)))
+        Ok(Self(Collection::new(catalog, Segments::new(segments), None)))
     }
 
     fn candidates(
@@ -44,7 +45,7 @@ impl Reader {
     fn card<T: DeserializeOwned>(&self, doc: Option<Doc>) -> Result<T, StoreError> {
         let doc = doc.filter(|&doc| (doc as usize) < self.0.catalog.page_of.len());
         let doc = doc.ok_or_else(|| stale("a hit is not in it"))?;
-        let segment = segments::holding(&self.0.postings, doc);
+        let segment = self.0.postings.holding(doc);
         let packed = segment.cards.get_document_bytes(doc - segment.docs.start).map_err(stale)?;
         postcard::from_bytes(&packed).map_err(stale)
     }
@@ -62,13 +63,13 @@ impl IndexReader for Reader {
     fn occurs(&self, form: &Form<'_>, filter: &Filter) -> Result<bool, StoreError> {
         let Collection { catalog, postings, .. } = &self.0;
         let passes = |(doc, _)| catalog.passes(catalog.page_of[doc as usize], filter);
-        let mut occurs = false;
+        let occurs = Cell::new(false);
+        let until_found = |doc| if occurs.get() { Doc::MAX } else { doc };
+        let note = |block: Block<'_>| occurs.set(block.matches().any(passes));
         for field in form.fields.fields() {
-            postings
-                .form_matches(form, field, |block| occurs = occurs || block.matches().any(passes))
-                .map_err(stale)?;
+            postings.form_matches(form, field, until_found, note).map_err(stale)?;
         }
-        Ok(occurs)
+        Ok(occurs.get())
     }
 
     fn recall(&self, recall: &Recall<'_>) -> Result<Candidates, StoreError> {

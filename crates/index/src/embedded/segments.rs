@@ -13,6 +13,7 @@ use trawline_model::index::{Field, Form};
 
 use super::schema::column;
 use crate::catalog::Doc;
+use crate::memo::{Footprint, Memo};
 use crate::recall::{Block, Postings};
 use crate::tokens::words;
 
@@ -50,11 +51,6 @@ pub(super) fn open(
     }))
 }
 
-/// The segment that holds `doc`.
-pub(super) fn holding(segments: &[Segment], doc: Doc) -> &Segment {
-    &segments[segments.partition_point(|segment| segment.docs.end <= doc)]
-}
-
 impl Segment {
     pub(super) fn terms(&self, field: Field) -> &InvertedIndexReader {
         &self.fields[field as usize].0
@@ -71,78 +67,130 @@ impl Segment {
     }
 
     /// Passes on blocks of the documents that hold a term, counted from the segment's start and
-    /// deleted ones too, with how often each does.
+    /// deleted ones too, with how often each does. `next_wanted` is as in [`Postings`].
     #[inline]
     pub(super) fn postings(
         &self,
         field: Field,
         term: &TermInfo,
+        next_wanted: impl Fn(Doc) -> Doc,
         mut each: impl FnMut(&[u32], &[u32]),
     ) -> io::Result<()> {
+        let mut wanted = next_wanted(self.docs.start);
+        if wanted >= self.docs.end {
+            return Ok(());
+        }
         let record = IndexRecordOption::WithFreqs;
         let mut blocks = self.terms(field).read_block_postings_from_terminfo(term, record)?;
-        while !blocks.docs().is_empty() {
-            each(blocks.docs(), blocks.freqs());
-            blocks.advance();
+        while wanted < self.docs.end {
+            let first = blocks.seek(wanted - self.docs.start);
+            let Some(docs @ &[.., last]) = blocks.docs().get(first..) else { break };
+            each(docs, &blocks.freqs()[first..]);
+            wanted = next_wanted(self.docs.start + last + 1);
         }
         Ok(())
     }
 }
 
-impl Postings for Vec<Segment> {
+/// All the segments of a generation.
+pub(super) struct Segments {
+    list: Vec<Segment>,
+    /// A search looks each term up several times, in each field of each segment.
+    entries: Memo<Entries>,
+}
+
+/// The segments that hold a term in some field, by their places, and where each has its postings.
+struct Entries(Vec<(usize, TermInfo)>);
+
+impl Footprint for Entries {
+    fn bytes(&self) -> usize {
+        self.0.capacity() * size_of::<(usize, TermInfo)>()
+    }
+}
+
+impl Segments {
+    pub(super) fn new(list: Vec<Segment>) -> Self {
+        Self { list, entries: Memo::new(8, 64) }
+    }
+
+    /// The segment that holds `doc`.
+    pub(super) fn holding(&self, doc: Doc) -> &Segment {
+        &self.list[self.list.partition_point(|segment| segment.docs.end <= doc)]
+    }
+
+    /// Passes on each segment that holds `form` in a field.
+    #[inline]
+    fn each_entry(
+        &self,
+        form: &Form<'_>,
+        field: Field,
+        mut each: impl FnMut(&Segment, &TermInfo) -> io::Result<()>,
+    ) -> io::Result<()> {
+        if !form.fields.contains(field) {
+            return Ok(());
+        }
+        let look_up = |(place, segment): (usize, &Segment)| {
+            let entry = segment.terms(field).terms().get(&*form.term).transpose()?;
+            Some(entry.map(|entry| (place, entry)))
+        };
+        let entries = self.entries.get_or_make((field as u8, &form.term), || {
+            self.list.iter().enumerate().filter_map(look_up).collect::<io::Result<_>>().map(Entries)
+        })?;
+        entries.0.iter().try_for_each(|(place, entry)| each(&self.list[*place], entry))
+    }
+}
+
+impl Postings for Segments {
     #[inline]
     fn form_matches(
         &self,
         form: &Form<'_>,
         field: Field,
+        next_wanted: impl Fn(Doc) -> Doc,
         mut each: impl FnMut(Block<'_>),
     ) -> io::Result<()> {
-        for segment in self.iter().filter(|_| form.fields.contains(field)) {
-            if let Some(term) = segment.terms(field).terms().get(&*form.term)? {
-                let (start, lengths) = (segment.docs.start, segment.lengths(field));
-                segment.postings(field, &term, |docs, counts| {
-                    each(Block { start, lengths, docs, counts, weight: form.weight });
-                })?;
-            }
-        }
-        Ok(())
+        self.each_entry(form, field, |segment, term| {
+            let (start, lengths) = (segment.docs.start, segment.lengths(field));
+            segment.postings(field, term, &next_wanted, |docs, counts| {
+                each(Block { start, lengths, docs, counts, weight: form.weight });
+            })
+        })
     }
 
     fn positions(
         &self,
         forms: &[Form<'_>],
         field: Field,
-        mut docs: &[Doc],
+        docs: &[Doc],
         mut each: impl FnMut(Doc, u32),
     ) -> io::Result<()> {
         let mut positions = Vec::new();
-        for segment in self {
-            let inside;
-            (inside, docs) = docs.split_at(docs.partition_point(|&doc| doc < segment.docs.end));
-            let terms = segment.terms(field);
-            for form in
-                forms.iter().filter(|form| form.fields.contains(field) && !inside.is_empty())
-            {
-                let Some(term) = terms.terms().get(&*form.term)? else { continue };
-                let record = IndexRecordOption::WithFreqsAndPositions;
-                let mut postings = terms.read_postings_from_terminfo(&term, record)?;
-                for &doc in inside {
-                    let local = doc - segment.docs.start;
-                    if postings.doc() <= local && postings.seek(local) == local {
-                        postings.positions(&mut positions);
-                        for &position in &positions {
-                            each(doc, position);
-                        }
+        let mut locate = |segment: &Segment, term: &TermInfo| {
+            let before = |end: Doc| docs.partition_point(|&doc| doc < end);
+            let inside = &docs[before(segment.docs.start)..before(segment.docs.end)];
+            if inside.is_empty() {
+                return Ok(());
+            }
+            let record = IndexRecordOption::WithFreqsAndPositions;
+            let mut postings = segment.terms(field).read_postings_from_terminfo(term, record)?;
+            for &doc in inside {
+                let local = doc - segment.docs.start;
+                if postings.doc() <= local && postings.seek(local) == local {
+                    postings.positions(&mut positions);
+                    for &position in &positions {
+                        each(doc, position);
                     }
                 }
             }
-        }
-        Ok(())
+            Ok(())
+        };
+        let mut forms = forms.iter().filter(|_| !docs.is_empty());
+        forms.try_for_each(|form| self.each_entry(form, field, &mut locate))
     }
 
     #[inline]
     fn lengths(&self, field: Field, doc: Doc) -> (Doc, &FieldNormReader) {
-        let segment = holding(self, doc);
+        let segment = self.holding(doc);
         (segment.docs.start, segment.lengths(field))
     }
 }

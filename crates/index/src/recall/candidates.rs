@@ -54,6 +54,9 @@ impl<P: Postings> Collection<P> {
                 }
             }
         }
+        for (page, selected) in pages.iter_mut().zip(selected) {
+            self.measure(page, selected);
+        }
         let located = recall.pages_with_occurrences.min(pages.len());
         if recall.clauses.iter().filter(|clause| clause.position.is_some()).count() > 1 {
             for field in FieldSet::OWN_TEXT.fields() {
@@ -69,14 +72,10 @@ impl<P: Postings> Collection<P> {
     /// A page's candidate, with nothing counted yet.
     fn blank(&self, page: &SelectedPage, scores: &Scores, clauses: usize) -> PageCandidate {
         let row = &self.catalog.pages[page.place as usize];
-        // A page's documents are all in one stretch.
-        let start = self.postings.lengths(Field::Title, row.doc).0;
-        let lengths = Field::ALL.map(|field| self.postings.lengths(field, row.doc).1);
-        let length = |field: Field, doc| lengths[field as usize].fieldnorm_id(doc - start);
         let section = |&(doc, _): &(Doc, f32)| Candidate {
             handle: Handle(doc.into()),
             popularity: self.catalog.popularity[doc as usize],
-            lengths: PerField::from_fn(|field| words(length(field, holder(field, row.doc, doc)))),
+            lengths: PerField::default(),
             counts: vec![PerField::default(); clauses],
             occurrences: Vec::new(),
         };
@@ -88,6 +87,19 @@ impl<P: Postings> Collection<P> {
             counts: vec![0.0; clauses],
             covered: scores.pages[page.place as usize].covered,
             sections: page.sections.iter().map(section).collect(),
+        }
+    }
+
+    /// Fills in the lengths of the fields that hold a match.
+    fn measure(&self, page: &mut PageCandidate, selected: &SelectedPage) {
+        let page_doc = self.catalog.pages[selected.place as usize].doc;
+        for (section, &(doc, _)) in page.sections.iter_mut().zip(&selected.sections) {
+            let is_matched = |&field: &Field| section.counts.iter().any(|it| it[field] > 0.0);
+            for field in Field::ALL.into_iter().filter(is_matched) {
+                let doc = holder(field, page_doc, doc);
+                let (start, lengths) = self.postings.lengths(field, doc);
+                section.lengths[field] = words(lengths.fieldnorm_id(doc - start));
+            }
         }
     }
 

@@ -1,25 +1,19 @@
 //! What one word earns every page and section, remembered once it has been scored.
 //!
 //! A post is searched by dozens of words with none required, so every match of each has to be
-//! scored, and most of them are the same words from post to post. A word's part of a score depends
-//! on no other word, so it is worked out once, at a weight of 1, and from then on only added.
+//! scored, and most of them are the same words from post to post. So each word is scored once,
+//! and from then on only added.
 
-use std::hash::{BuildHasher, Hash, Hasher};
 use std::io;
 use std::ops::Range;
-use std::sync::{Arc, PoisonError, RwLock};
 
-use foldhash::HashMap;
-use foldhash::quality::RandomState;
-use trawline_model::index::{Clause, Field, Pattern, Recall, Statistics, Weights};
+use trawline_model::index::{Field, Recall, Statistics};
 
-use super::frequencies::Frequency;
+use super::alone::{Alone, Frequency};
 use super::scores::Scores;
 use super::{Collection, Postings};
 use crate::catalog::{Catalog, Doc};
-
-/// Past this, all is forgotten, and the words in use come back first.
-const MAX_BYTES: usize = 64 << 20;
+use crate::memo::Footprint;
 
 /// The scores of a clause of weight 1.
 pub(super) struct Impact {
@@ -30,26 +24,18 @@ pub(super) struct Impact {
     own: Vec<(Doc, f32)>,
     /// Each match and its count, in the order of documents.
     matches: Vec<(Doc, Field, f32)>,
-    weights: Weights,
 }
 
 struct PageImpact {
     place: u32,
     /// What each of its sections earns from the page.
     shared: f32,
-    covered: u64,
+    meets_demands: bool,
     matches: Range<usize>,
 }
 
-#[derive(Default)]
-pub(super) struct Impacts {
-    hasher: RandomState,
-    /// With the bytes that they take.
-    known: RwLock<(HashMap<u64, Arc<Impact>>, usize)>,
-}
-
 impl Scores {
-    /// Scores every match, as [`Scores::accumulate`] would.
+    /// Scores every match, as [`Scores::add_all`] would.
     pub(super) fn add_impacts(
         &mut self,
         reader: &Collection<impl Postings>,
@@ -57,16 +43,17 @@ impl Scores {
     ) -> io::Result<Statistics> {
         let mut statistics = reader.statistics(recall.clauses.len());
         for (number, clause) in recall.clauses.iter().enumerate() {
-            let impact = reader.impact(recall, clause)?;
-            statistics.page_frequencies[number] = impact.frequency.pages;
-            statistics.section_frequencies[number] = impact.frequency.sections;
+            let alone = Alone(recall, clause);
+            let keep = |scores: &Self, frequency| Impact::of(scores, &reader.catalog, frequency);
+            let impact = reader.impacts.get_or_make(alone, || alone.score(reader, keep))?;
+            impact.frequency.note(&mut statistics, number);
             for &(doc, own) in &impact.own {
                 self.own[doc as usize] += clause.weight * own;
             }
             for earned in &impact.pages {
                 let page = self.see(earned.place);
                 page.shared += clause.weight * earned.shared;
-                page.covered |= earned.covered;
+                page.covered |= clause.covers * u64::from(earned.meets_demands);
             }
             self.impacts.push(impact);
         }
@@ -74,31 +61,9 @@ impl Scores {
     }
 }
 
-impl<P: Postings> Collection<P> {
-    /// The impact of one of a recall's clauses.
-    fn impact(&self, recall: &Recall<'_>, clause: &Clause<'_>) -> io::Result<Arc<Impact>> {
-        let key = self.impacts.key(recall, clause);
-        if let Some(known) = self.impacts.get(key).filter(|it| it.weights == *recall.weights) {
-            return Ok(known);
-        }
-        let clauses = &[Clause { weight: 1.0, ..clause.clone() }];
-        let alone = Recall { clauses, excluded: &[], ..*recall };
-        let impact = Arc::new(self.with_scores(|scores| {
-            let counted = scores.accumulate(self, &alone, false)?;
-            let frequency = Frequency {
-                sections: counted.section_frequencies[0],
-                pages: counted.page_frequencies[0],
-            };
-            Ok(Impact::of(scores, &self.catalog, frequency, recall.weights))
-        })?);
-        self.impacts.remember(key, &impact);
-        Ok(impact)
-    }
-}
-
 impl Impact {
     /// Copies out scores that one clause alone has made.
-    fn of(scores: &Scores, catalog: &Catalog, frequency: Frequency, weights: &Weights) -> Self {
+    fn of(scores: &Scores, catalog: &Catalog, frequency: Frequency) -> Self {
         let mut matches = Vec::with_capacity(scores.matches.len());
         for run in &scores.runs {
             let found = &scores.matches[run.matches.clone()];
@@ -115,12 +80,12 @@ impl Impact {
             pages.extend(scores.pages.get(place as usize).map(|page| PageImpact {
                 place,
                 shared: page.shared,
-                covered: page.covered,
+                meets_demands: page.covered != 0,
                 matches,
             }));
         }
         pages.sort_unstable_by_key(|page| page.place);
-        Self { frequency, pages, own, matches, weights: weights.clone() }
+        Self { frequency, pages, own, matches }
     }
 
     /// The matches on one page.
@@ -128,43 +93,10 @@ impl Impact {
         let found = self.pages.binary_search_by_key(&place, |page| page.place);
         found.map_or(&[], |at| &self.matches[self.pages[at].matches.clone()])
     }
-
-    fn bytes(&self) -> usize {
-        size_of::<Self>()
-            + size_of_val(&*self.pages)
-            + size_of_val(&*self.own)
-            + size_of_val(&*self.matches)
-    }
 }
 
-impl Impacts {
-    fn get(&self, key: u64) -> Option<Arc<Impact>> {
-        self.known.read().unwrap_or_else(PoisonError::into_inner).0.get(&key).cloned()
-    }
-
-    fn remember(&self, key: u64, impact: &Arc<Impact>) {
-        let (known, bytes) = &mut *self.known.write().unwrap_or_else(PoisonError::into_inner);
-        *bytes += impact.bytes();
-        if *bytes > MAX_BYTES {
-            known.clear();
-            *bytes = impact.bytes();
-        }
-        known.insert(key, Arc::clone(impact));
-    }
-
-    /// A hash of all but the weights that decides a clause's impact.
-    fn key(&self, recall: &Recall<'_>, clause: &Clause<'_>) -> u64 {
-        let mut hasher = self.hasher.build_hasher();
-        (recall.covering.0, clause.covers, clause.unsearched.0, clause.least_frequency)
-            .hash(&mut hasher);
-        for form in clause.pattern.forms() {
-            (&form.term, form.weight.to_bits(), form.fields.0).hash(&mut hasher);
-        }
-        if let Pattern::Phrase(words) = &clause.pattern {
-            for (offset, forms) in words {
-                (offset, forms.len()).hash(&mut hasher);
-            }
-        }
-        hasher.finish()
+impl Footprint for Impact {
+    fn bytes(&self) -> usize {
+        size_of_val(&*self.pages) + size_of_val(&*self.own) + size_of_val(&*self.matches)
     }
 }

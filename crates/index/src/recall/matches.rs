@@ -1,13 +1,18 @@
 //! Finding the documents that a word or phrase matches, and where in them it stands.
 
+use std::convert::identity;
 use std::io;
 
 use tantivy::fieldnorm::FieldNormReader;
 use trawline_model::index::{Field, FieldSet, Form, Pattern};
 use trawline_model::narrow;
 
+use super::chosen::Chosen;
 use super::{Collection, Postings};
 use crate::catalog::Doc;
+
+/// The matches that are sifted at a time: one of Tantivy's blocks.
+const SIFTED: usize = 128;
 
 /// Some matches in one stretch of documents, in order. Deleted ones are among them.
 pub(crate) struct Block<'a> {
@@ -20,31 +25,21 @@ pub(crate) struct Block<'a> {
     pub(crate) weight: f32,
 }
 
-/// Room for the documents and counts of one of Tantivy's blocks.
-#[derive(Default)]
-pub(super) struct BlockBuffer(Vec<u32>, Vec<u32>);
-
-impl<'a> Block<'a> {
-    pub(super) fn is_empty(&self) -> bool {
-        self.docs.is_empty()
-    }
-
-    /// The matches whose documents have their bit set, sifted without a branch to mispredict.
+impl Block<'_> {
+    /// Passes on the matches that are chosen, sifted without a branch to mispredict.
     #[inline]
-    pub(super) fn among(
-        self,
-        bits: &[u64],
-        BlockBuffer(docs, counts): &'a mut BlockBuffer,
-    ) -> Self {
-        docs.resize(self.docs.len(), 0);
-        counts.resize(self.docs.len(), 0);
-        let mut kept = 0;
-        for (&doc, &count) in self.docs.iter().zip(self.counts) {
-            (docs[kept], counts[kept]) = (doc, count);
-            let at = (self.start + doc) as usize;
-            kept += usize::from(bits[at / 64] >> (at % 64) & 1 == 1);
+    fn sift(&self, chosen: &Chosen, mut each: impl FnMut(Block<'_>)) {
+        let (mut docs, mut counts) = ([0; SIFTED], [0; SIFTED]);
+        for (all_docs, all_counts) in self.docs.chunks(SIFTED).zip(self.counts.chunks(SIFTED)) {
+            let mut kept = 0;
+            for (&doc, &count) in all_docs.iter().zip(all_counts) {
+                (docs[kept % SIFTED], counts[kept % SIFTED]) = (doc, count);
+                kept += usize::from(chosen.holds(self.start + doc));
+            }
+            if kept > 0 {
+                each(Block { docs: &docs[..kept], counts: &counts[..kept], ..*self });
+            }
         }
-        Self { docs: &docs[..kept], counts: &counts[..kept], ..self }
     }
 
     /// Each document, and its occurrences times the weight of their form.
@@ -66,16 +61,17 @@ impl<P: Postings> Collection<P> {
         &self,
         pattern: &Pattern<'_>,
         field: Field,
+        among: Option<&Chosen>,
         mut each: impl FnMut(Block<'_>),
     ) -> io::Result<()> {
         match pattern {
             Pattern::Word(forms) => {
                 for form in forms {
-                    self.postings.form_matches(form, field, &mut each)?;
+                    self.form_matches(form, field, among, &mut each)?;
                 }
             }
             Pattern::Phrase(words) if FieldSet::OWN_TEXT.contains(field) => {
-                for starts in self.phrase_starts(words, field)?.chunk_by(|a, b| a.0 == b.0) {
+                for starts in self.phrase_starts(words, field, among)?.chunk_by(|a, b| a.0 == b.0) {
                     let (start, lengths) = self.postings.lengths(field, starts[0].0);
                     let (docs, counts) = (&[starts[0].0 - start], &[narrow(starts.len())]);
                     each(Block { start, lengths, docs, counts, weight: 1.0 });
@@ -86,6 +82,21 @@ impl<P: Postings> Collection<P> {
         Ok(())
     }
 
+    #[inline]
+    fn form_matches(
+        &self,
+        form: &Form<'_>,
+        field: Field,
+        among: Option<&Chosen>,
+        mut each: impl FnMut(Block<'_>),
+    ) -> io::Result<()> {
+        let Some(chosen) = among else {
+            return self.postings.form_matches(form, field, identity, each);
+        };
+        let next_wanted = |doc| chosen.next_from(doc);
+        self.postings.form_matches(form, field, next_wanted, |block| block.sift(chosen, &mut each))
+    }
+
     /// The document and position of each occurrence of a phrase, in order.
     ///
     /// The rarest word names the places where the phrase could begin, and each other word strikes
@@ -94,12 +105,13 @@ impl<P: Postings> Collection<P> {
         &self,
         words: &[(u32, Vec<Form<'_>>)],
         field: Field,
+        among: Option<&Chosen>,
     ) -> io::Result<Vec<(Doc, u32)>> {
         let mut words: Vec<_> = words.iter().collect();
         words.sort_by_cached_key(|(_, forms)| self.frequency(forms));
         let mut docs = Vec::new();
         for form in words.first().into_iter().flat_map(|(_, forms)| forms) {
-            self.postings.form_matches(form, field, |block| {
+            self.form_matches(form, field, among, |block| {
                 docs.extend(block.matches().map(|(doc, _)| doc));
             })?;
         }
@@ -120,14 +132,6 @@ impl<P: Postings> Collection<P> {
             starts = Some(found);
         }
         Ok(starts.unwrap_or_default())
-    }
-
-    /// Roughly how many matches a word has. A phrase is taken for rare.
-    pub(super) fn commonness(&self, pattern: &Pattern<'_>) -> u64 {
-        match pattern {
-            Pattern::Word(forms) => self.frequency(&forms[..forms.len().min(2)]),
-            Pattern::Phrase(_) => 0,
-        }
     }
 
     fn frequency(&self, forms: &[Form<'_>]) -> u64 {

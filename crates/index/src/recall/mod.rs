@@ -1,9 +1,13 @@
 //! The first stage of ranking, which every back end shares: BM25F over postings.
 //!
-//! The embedded index runs it on all its pages. OpenSearch proposes a few, and it runs on those.
+//! OpenSearch proposes a few pages, and `scores` works through all their matches. The embedded index
+//! has every page, so it remembers what it can of each word: `ceilings` for a query of keywords,
+//! and `impacts` for prose. All three ways give the same pages.
 
+mod alone;
 mod candidates;
-mod frequencies;
+mod ceilings;
+mod chosen;
 mod impacts;
 mod matches;
 mod places;
@@ -18,19 +22,23 @@ use trawline_model::index::{Field, Form, Matching, PageCandidate, Place, Recall,
 use trawline_model::narrow;
 
 use crate::catalog::{Catalog, Doc};
-pub(crate) use frequencies::{Frequencies, Frequency};
-use impacts::Impacts;
+use crate::memo::Memo;
+pub(crate) use alone::{Frequency, Matched};
+use ceilings::Ceilings;
+use impacts::Impact;
 pub(crate) use matches::Block;
 use scores::Scores;
 use selection::Selection;
 
 /// Where terms stand in the documents of a catalog.
 pub(crate) trait Postings {
-    /// Passes on the documents that hold `form` in a field.
+    /// Passes on the documents that hold `form` in a field. It may skip from any document to the
+    /// one that `next_wanted` gives for it.
     fn form_matches(
         &self,
         form: &Form<'_>,
         field: Field,
+        next_wanted: impl Fn(Doc) -> Doc,
         each: impl FnMut(Block<'_>),
     ) -> io::Result<()>;
 
@@ -52,8 +60,8 @@ pub(crate) struct Collection<P> {
     pub(crate) catalog: Catalog,
     pub(crate) postings: P,
     whole: Option<Whole>,
-    frequencies: Frequencies,
-    impacts: Impacts,
+    ceilings: Memo<Ceilings>,
+    impacts: Memo<Impact>,
     /// Score tables are as large as the collection, so each is made once and used again.
     idle: Mutex<Vec<Scores>>,
 }
@@ -82,33 +90,35 @@ impl<P: Postings> Collection<P> {
             catalog,
             postings,
             whole,
-            frequencies: Frequencies::default(),
-            impacts: Impacts::default(),
+            ceilings: Memo::new(64, 2),
+            impacts: Memo::new(64, 2),
             idle: Mutex::default(),
         }
     }
 
     /// As [`IndexReader::recall`](trawline_model::index::IndexReader::recall).
     pub(crate) fn recall(&self, recall: &Recall<'_>) -> io::Result<Found> {
-        if recall.matching != Matching::Partial {
-            let complete = Recall { matching: Matching::Complete, ..*recall };
-            let found = self.find(&complete, true, |scores| self.select(scores, &complete))?;
-            if !found.counted.is_empty() || recall.matching == Matching::Complete {
-                return Ok(found);
-            }
+        if self.whole.is_some() || recall.matching == Matching::Partial {
+            return self.find(recall, |scores| self.select(scores, recall));
         }
-        self.find(recall, false, |scores| self.select(scores, recall))
+        let ceilings = self.ceilings(recall)?;
+        self.with_scores(|scores| {
+            let statistics = self.add_ceilings(scores, recall, &ceilings);
+            scores.exclude(self, recall.excluded)?;
+            let selection = self.select_below_ceilings(scores, recall, &statistics)?;
+            self.found(selection, scores, recall, statistics)
+        })
     }
 
     /// As [`IndexReader::recall_among`](trawline_model::index::IndexReader::recall_among).
     pub(crate) fn recall_among(&self, recall: &Recall<'_>, places: &[Place]) -> io::Result<Found> {
-        self.find(recall, false, |scores| self.select_among(scores, recall, places))
+        self.find(recall, |scores| self.select_among(scores, recall, places))
     }
 
+    /// Scores every match, and describes the pages that `select` takes.
     fn find(
         &self,
         recall: &Recall<'_>,
-        complete_only: bool,
         select: impl FnOnce(&Scores) -> Selection,
     ) -> io::Result<Found> {
         self.with_scores(|scores| {
@@ -116,15 +126,21 @@ impl<P: Postings> Collection<P> {
             let statistics = if recall.matching == Matching::Partial && self.whole.is_none() {
                 scores.add_impacts(self, recall)?
             } else {
-                scores.accumulate(self, recall, complete_only)?
+                scores.add_all(self, recall)?
             };
-            for pattern in recall.excluded {
-                scores.exclude(self, pattern)?;
-            }
-            let Selection { pages, counted, complete } = select(scores);
-            let pages = self.describe(&pages, scores, recall)?;
-            Ok(Found { pages, counted, complete, statistics })
+            scores.exclude(self, recall.excluded)?;
+            self.found(select(scores), scores, recall, statistics)
         })
+    }
+
+    fn found(
+        &self,
+        Selection { pages, counted, complete }: Selection,
+        scores: &Scores,
+        recall: &Recall<'_>,
+        statistics: Statistics,
+    ) -> io::Result<Found> {
+        Ok(Found { pages: self.describe(&pages, scores, recall)?, counted, complete, statistics })
     }
 
     /// Lends out clear score tables.

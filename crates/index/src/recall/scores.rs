@@ -7,6 +7,7 @@
 //! are worked through as one slice, which vectorises, where testing each would mispredict.
 
 use std::io;
+use std::iter::repeat;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -15,15 +16,13 @@ use trawline_model::index::{
 };
 use trawline_model::narrow;
 
-use super::frequencies::Frequency;
+use super::alone::Frequency;
+use super::chosen::Chosen;
 use super::impacts::Impact;
-use super::matches::{Block, BlockBuffer};
+use super::matches::Block;
 use super::{Collection, Postings};
 use crate::catalog::{Catalog, Doc};
 use crate::tokens::words;
-
-/// A clause that matches fewer sections is as quick to count again as to remember.
-const COMMON: u32 = 300;
 
 /// The scores of one search. Between searches every table is clear.
 pub(super) struct Scores {
@@ -41,11 +40,14 @@ pub(super) struct Scores {
     weighted: Vec<f32>,
     /// A bit for each page that the current clause matches.
     current: Vec<u64>,
-    /// A bit for each document of a page that may yet meet every demand.
-    eligible: Vec<u64>,
-    /// For some weights, what an occurrence counts for in each field at each stored length.
-    occurrence: Option<(Weights, PerField<[f32; 256]>)>,
+    /// If only some of the pages that were seen have been scored, those.
+    scored_pages: Vec<u32>,
+    /// The table for the weights that were last used.
+    occurrence: Option<(Weights, Arc<Occurrence>)>,
 }
+
+/// What an occurrence counts for in each field at each stored length.
+type Occurrence = PerField<[f32; 256]>;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct PageScore {
@@ -53,6 +55,8 @@ pub(super) struct PageScore {
     pub(super) shared: f32,
     /// The occurrences of the current clause in all its text.
     count: f32,
+    /// No section of it can score more.
+    pub(super) ceiling: f32,
     pub(super) covered: u64,
     pub(super) is_excluded: bool,
     is_seen: bool,
@@ -76,94 +80,78 @@ impl Scores {
             impacts: Vec::new(),
             weighted: vec![0.0; catalog.page_of.len()],
             current: vec![0; catalog.pages.len().div_ceil(64)],
-            eligible: vec![0; catalog.page_of.len().div_ceil(64)],
+            scored_pages: Vec::new(),
             occurrence: None,
         }
     }
 
-    /// Scores the matches. With `complete_only`, a page that can't meet every demand may be left
-    /// with too low a score.
-    pub(super) fn accumulate(
+    /// Scores every match.
+    pub(super) fn add_all(
         &mut self,
         reader: &Collection<impl Postings>,
         recall: &Recall<'_>,
-        complete_only: bool,
     ) -> io::Result<Statistics> {
-        let (catalog, clauses) = (&reader.catalog, recall.clauses);
-        let mut statistics = reader.statistics(clauses.len());
-        let known = self.occurrence.take().filter(|(weights, _)| weights == recall.weights);
-        let (weights, occurrence) = known
-            .unwrap_or_else(|| (recall.weights.clone(), occurrence_table(recall.weights, catalog)));
-
-        // Rare demands come first, as they rule out the most pages for those that follow.
-        let mut order: Vec<usize> = (0..clauses.len()).collect();
-        if complete_only {
-            order.sort_by_cached_key(|&number| {
-                (clauses[number].covers == 0, reader.commonness(&clauses[number].pattern))
-            });
-        }
-        for (step, &number) in order.iter().enumerate() {
-            let clause = &clauses[number];
-            let open = order[step..].iter().fold(0, |open, &later| open | clauses[later].covers);
-            let settled = if complete_only { recall.wanted & !open } else { 0 };
-            let known = (settled != 0).then(|| reader.frequencies.get(clause)).flatten();
-            if known.is_some() {
-                self.mark_eligible(catalog, settled);
-            }
-            let counted = self.read(reader, recall, number, &occurrence, known.is_some())?;
-            if complete_only && known.is_none() && counted.sections >= COMMON {
-                reader.frequencies.remember(clause, counted);
-            }
+        let mut statistics = reader.statistics(recall.clauses.len());
+        for (number, clause) in recall.clauses.iter().enumerate() {
+            let sections = self.read(reader, recall, number, None)?;
+            let pages = self.current.iter().map(|bits| bits.count_ones()).sum();
             let in_whole = reader.whole.as_ref().map(|whole| whole.frequencies[number]);
-            let Frequency { sections, pages } = in_whole.or(known).unwrap_or(counted);
-            statistics.page_frequencies[number] =
-                pages.max(clause.least_frequency.min(statistics.pages));
-            statistics.section_frequencies[number] = sections.max(clause.least_frequency);
-            self.credit(catalog, clause, &weights, statistics.rarity(number));
+            let Frequency { sections, pages } = in_whole.unwrap_or(Frequency { sections, pages });
+            let (sections, pages) = (
+                sections.max(clause.least_frequency),
+                pages.max(clause.least_frequency.min(statistics.pages)),
+            );
+            Frequency { sections, pages }.note(&mut statistics, number);
+            self.credit(&reader.catalog, clause, recall.weights, statistics.rarity(number));
         }
-        self.occurrence = Some((weights, occurrence));
         Ok(statistics)
     }
 
-    /// Gathers and counts the matches of one clause, on all pages or on the eligible ones.
+    /// Scores the matches on pages that have not been scored yet.
+    pub(super) fn add_among(
+        &mut self,
+        reader: &Collection<impl Postings>,
+        recall: &Recall<'_>,
+        statistics: &Statistics,
+        places: &[u32],
+    ) -> io::Result<()> {
+        if places.is_empty() {
+            return Ok(());
+        }
+        self.scored_pages.extend(places);
+        let chosen = Chosen::new(&reader.catalog, places);
+        for (number, clause) in recall.clauses.iter().enumerate() {
+            self.read(reader, recall, number, Some(&chosen))?;
+            self.credit(&reader.catalog, clause, recall.weights, statistics.rarity(number));
+        }
+        Ok(())
+    }
+
+    /// Gathers the matches of one clause. Returns the number of documents that hold them.
     fn read(
         &mut self,
         reader: &Collection<impl Postings>,
         recall: &Recall<'_>,
         number: usize,
-        occurrence: &PerField<[f32; 256]>,
-        eligible_only: bool,
-    ) -> io::Result<Frequency> {
-        let (clause, mut sections, mut buffer) =
-            (&recall.clauses[number], 0, BlockBuffer::default());
+        among: Option<&Chosen>,
+    ) -> io::Result<u32> {
+        let (clause, mut documents) = (&recall.clauses[number], 0);
+        let occurrence = self.occurrence(recall.weights, &reader.catalog);
         for field in clause.pattern.fields().without(clause.unsearched).fields() {
             let covers = if recall.covering.contains(field) { clause.covers } else { 0 };
-            reader.matches(&clause.pattern, field, |block| {
-                let block =
-                    if eligible_only { block.among(&self.eligible, &mut buffer) } else { block };
-                if !block.is_empty() {
-                    sections +=
-                        self.gather(&reader.catalog, &block, field, &occurrence[field], covers);
-                    self.keep(&block, number, field);
-                }
+            reader.matches(&clause.pattern, field, among, |block| {
+                documents +=
+                    self.gather(&reader.catalog, &block, field, &occurrence[field], covers);
+                self.keep(&block, number, field);
             })?;
         }
-        Ok(Frequency { sections, pages: self.current.iter().map(|bits| bits.count_ones()).sum() })
+        Ok(documents)
     }
 
-    /// Marks the documents of the pages that meet `demands`.
-    fn mark_eligible(&mut self, catalog: &Catalog, demands: u64) {
-        self.eligible.fill(0);
-        for &place in &self.seen_pages {
-            if self.pages[place as usize].covered & demands == demands {
-                let row = &catalog.pages[place as usize];
-                let (first, last) = (row.doc as usize, row.sections().end - 1);
-                for word in first / 64..=last / 64 {
-                    let (from, to) = (first.saturating_sub(word * 64), (last - word * 64).min(63));
-                    self.eligible[word] |= u64::MAX << from & u64::MAX >> (63 - to);
-                }
-            }
-        }
+    fn occurrence(&mut self, weights: &Weights, catalog: &Catalog) -> Arc<Occurrence> {
+        self.occurrence.take_if(|(known, _)| known != weights);
+        let make = || (weights.clone(), Arc::new(occurrence_table(weights, catalog)));
+        Arc::clone(&self.occurrence.get_or_insert_with(make).1)
     }
 
     /// Adds a block of matches to the current clause. Returns how many documents are new to it.
@@ -252,10 +240,11 @@ impl Scores {
     pub(super) fn exclude(
         &mut self,
         reader: &Collection<impl Postings>,
-        pattern: &Pattern<'_>,
+        patterns: &[Pattern<'_>],
     ) -> io::Result<()> {
-        for field in pattern.fields().and(FieldSet::OWN_TEXT).fields() {
-            reader.matches(pattern, field, |block| {
+        let fields = |it: &Pattern<'_>| it.fields().and(FieldSet::OWN_TEXT).fields();
+        for (pattern, field) in patterns.iter().flat_map(|it| repeat(it).zip(fields(it))) {
+            reader.matches(pattern, field, None, |block| {
                 for (doc, _) in block.matches() {
                     let place = reader.catalog.page_of[doc as usize];
                     if (place as usize) < self.pages.len() {
@@ -268,16 +257,20 @@ impl Scores {
     }
 
     pub(super) fn clear(&mut self, catalog: &Catalog) {
+        let scored =
+            if self.scored_pages.is_empty() { &self.seen_pages } else { &self.scored_pages };
         // Where much is to be cleared, one sweep is quicker than a slice at a time.
-        if self.seen_pages.len() * 8 > self.pages.len() {
-            self.seen_pages.clear();
-            self.pages.fill(PageScore::default());
+        if scored.len() * 8 > self.pages.len() {
             self.own.fill(0.0);
+        } else {
+            for &place in scored {
+                self.own[catalog.pages[place as usize].sections()].fill(0.0);
+            }
         }
         for place in self.seen_pages.drain(..) {
             self.pages[place as usize] = PageScore::default();
-            self.own[catalog.pages[place as usize].sections()].fill(0.0);
         }
+        self.scored_pages.clear();
         self.matches.clear();
         self.runs.clear();
         self.impacts.clear();
@@ -285,7 +278,7 @@ impl Scores {
 }
 
 /// Never zero, so that a document that matches can be told from one that does not.
-fn occurrence_table(weights: &Weights, catalog: &Catalog) -> PerField<[f32; 256]> {
+fn occurrence_table(weights: &Weights, catalog: &Catalog) -> Occurrence {
     PerField::from_fn(|field| {
         let mut table = [0.0; 256];
         for (stored, entry) in (0..=u8::MAX).zip(&mut table) {

@@ -1,7 +1,5 @@
 //! Choosing the best of the pages that match, and counting them all.
 
-use std::cmp::Reverse;
-
 use trawline_model::index::{Matching, Order, Recall};
 
 use super::scores::Scores;
@@ -23,50 +21,86 @@ pub(super) struct SelectedPage {
     pub(super) sections: Vec<(Doc, f32)>,
 }
 
+/// A page's score and place as one number, which sorts the best first. Scores are not negative,
+/// so their bits order as they do, and ties go to the higher PageRank.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Standing(u64);
+
+impl Standing {
+    pub(super) fn new(score: f32, place: u32) -> Self {
+        Self(u64::from(!score.to_bits()) << 32 | u64::from(place))
+    }
+
+    #[expect(clippy::cast_possible_truncation, reason = "the place is the low half")]
+    pub(super) fn place(self) -> u32 {
+        self.0 as u32
+    }
+}
+
+/// Leaves the best `count`, in order.
+pub(super) fn keep_best(standings: &mut Vec<Standing>, count: usize) {
+    if standings.len() > count {
+        standings.select_nth_unstable(count);
+        standings.truncate(count);
+    }
+    standings.sort_unstable();
+}
+
 impl<P: Postings> Collection<P> {
+    /// The best of the pages, all of which have been scored.
     pub(super) fn select(&self, scores: &Scores, recall: &Recall<'_>) -> Selection {
-        let (places, complete) = self.admit(scores, recall);
-        // Scores are positive, so their bits order as they do. Ties go to the higher PageRank.
-        let key = |&place: &u32| {
-            let best = match recall.order {
-                Order::Relevance => {
-                    self.section_scores(scores, recall, place).map(f32::to_bits).max()
-                }
-                Order::Rank => None,
-            };
-            (Reverse(best), place)
-        };
-        let mut ranked: Vec<_> = places.iter().map(key).collect();
-        if ranked.len() > recall.pages {
-            ranked.select_nth_unstable(recall.pages);
-            ranked.truncate(recall.pages);
+        let (counted, complete) = self.admit(scores, recall);
+        let mut best = counted.iter().map(|&place| self.standing(scores, recall, place)).collect();
+        keep_best(&mut best, recall.pages);
+        Selection { pages: self.with_best_sections(scores, recall, &best), counted, complete }
+    }
+
+    pub(super) fn standing(&self, scores: &Scores, recall: &Recall<'_>, place: u32) -> Standing {
+        match recall.order {
+            Order::Relevance => Standing::new(self.best_score(scores, recall, place), place),
+            Order::Rank => Standing::new(0.0, place),
         }
-        ranked.sort_unstable();
-        let pages = ranked
-            .into_iter()
-            .map(|(_, place)| self.best_sections(scores, recall, place))
-            .collect();
-        Selection { pages, counted: places, complete }
+    }
+
+    /// The score of a page's best section.
+    #[inline]
+    pub(super) fn best_score(&self, scores: &Scores, recall: &Recall<'_>, place: u32) -> f32 {
+        // The greatest of integers vectorises, where that of floats does not.
+        let bits = self.section_scores(scores, recall, place).map(f32::to_bits);
+        f32::from_bits(bits.max().unwrap_or_default())
+    }
+
+    pub(super) fn with_best_sections(
+        &self,
+        scores: &Scores,
+        recall: &Recall<'_>,
+        pages: &[Standing],
+    ) -> Vec<SelectedPage> {
+        pages.iter().map(|page| self.best_sections(scores, recall, page.place())).collect()
     }
 
     /// The pages that count as matches, and how many of them are complete.
     pub(super) fn admit(&self, scores: &Scores, recall: &Recall<'_>) -> (Vec<u32>, usize) {
-        let meets =
-            |place: u32, demands: u64| scores.pages[place as usize].covered & demands == demands;
         let is_unfiltered = recall.filter.is_empty();
-        let mut places = scores.seen_pages.clone();
-        places.retain(|&place| {
-            meets(place, recall.required)
-                && !scores.pages[place as usize].is_excluded
-                && (is_unfiltered || self.catalog.passes(place, recall.filter))
-        });
-        let complete = places.iter().filter(|&&place| meets(place, recall.wanted)).count();
-        match recall.matching {
-            Matching::CompleteElsePartial if complete == 0 => {}
-            Matching::Partial => {}
-            _ => places.retain(|&place| meets(place, recall.wanted)),
+        // Which pages meet the demands follows no pattern, so they are sifted without a branch.
+        let meeting = |demands: u64| {
+            let (mut places, mut kept) = (scores.seen_pages.clone(), 0);
+            for &place in &scores.seen_pages {
+                let page = &scores.pages[place as usize];
+                places[kept] = place;
+                kept += usize::from(page.covered & demands == demands && !page.is_excluded);
+            }
+            places.truncate(kept);
+            places.retain(|&place| is_unfiltered || self.catalog.passes(place, recall.filter));
+            places
+        };
+        let complete = meeting(recall.required | recall.wanted);
+        match (recall.matching, complete.len()) {
+            (Matching::Partial, count) | (Matching::CompleteElsePartial, count @ 0) => {
+                (meeting(recall.required), count)
+            }
+            (_, count) => (complete, count),
         }
-        (places, complete)
     }
 
     /// The score of each section of a page, in order.

@@ -47,6 +47,41 @@ on_each_back_end! {
 }
 
 #[test]
+fn the_few_best_pages_are_those_that_scoring_every_page_puts_first() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let word = |rng: &mut fastrand::Rng| format!("w{}", rng.u32(..30).min(rng.u32(..30)));
+    let joined = |parts: Vec<String>, joint: &str| parts.join(joint);
+    let section = |rng: &mut fastrand::Rng| {
+        format!("{} : {}", word(rng), joined((0..rng.u32(1..9)).map(|_| word(rng)).collect(), " "))
+    };
+    let site: Vec<Page> = (0..500u16)
+        .map(|n| {
+            let text = joined((0..rng.u32(1..12)).map(|_| section(&mut rng)).collect(), " | ");
+            let text = format!("{} # {text}", word(&mut rng));
+            Page { authority: f32::from(500 - n) / 100.0, ..page(n.to_string(), text) }
+        })
+        .collect();
+    let folder = tempfile::TempDir::new().unwrap();
+    let reader = build(&trawline_index::TantivyIndex::new(folder.path().into()), 0, &site);
+
+    for _ in 0..150 {
+        let mut pattern = || [word(&mut rng), word(&mut rng)].join(["/", "/", " "][rng.usize(..3)]);
+        let patterns = [pattern(), pattern(), pattern()];
+        let asked = query(&patterns[..rng.usize(1..=3)]).with(|it| {
+            it.matching = Matching::CompleteElsePartial;
+            it.covering = if rng.bool() { FieldSet::ALL } else { FieldSet::LONG };
+            (it.pages, it.clauses[0].weight) = (rng.usize(0..8), 0.1 + rng.f32());
+        });
+        let few = asked.on(&*reader);
+        let wanted = asked.pages;
+        let mut all = asked.with(|it| it.pages = usize::MAX).on(&*reader);
+        assert_eq!(all.pages.len(), all.total);
+        all.pages.truncate(wanted);
+        assert_eq!(format!("{few:?}"), format!("{all:?}"), "{patterns:?}");
+    }
+}
+
+#[test]
 fn the_embedded_index_deletes_a_replaced_generation_at_once() {
     let folder = tempfile::TempDir::new().unwrap();
     let index = trawline_index::TantivyIndex::new(folder.path().into());

@@ -89,7 +89,7 @@ pub struct Candidate {
     pub handle: Handle,
     /// As in [`IndexedSection::popularity`](super::IndexedSection::popularity).
     pub popularity: u8,
-    /// The length of each field.
+    /// The length of each field that holds a match.
     pub lengths: PerField<f32>,
     /// For each clause, its occurrences in each field, weighted by [`Form`](super::Form).
     pub counts: Vec<PerField<f32>>,

@@ -1,5 +1,7 @@
 //! The terms of BM25F, shared by the index's recall and the ranking that follows it.
 
+use std::hash::{Hash, Hasher};
+
 use super::{Field, PerField};
 
 /// How matches score.
@@ -19,6 +21,16 @@ pub struct Weights {
     pub authority: f32,
     /// The weight of links to the section in the prior.
     pub popularity: f32,
+}
+
+impl Hash for Weights {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        let Self { field, dilution, saturation, page, page_dilution, authority, popularity } = self;
+        let single = [saturation, page, page_dilution, authority, popularity];
+        for weight in field.0.iter().chain(&dilution.0).chain(single) {
+            weight.to_bits().hash(hasher);
+        }
+    }
 }
 
 impl Weights {

@@ -1,5 +1,6 @@
 //! Gathering a generation's live terms into its lexicon.
 
+use std::convert::identity;
 use std::io;
 use std::ops::Range;
 
@@ -108,7 +109,7 @@ fn read(
                 *only += term.doc_freq;
                 continue;
             }
-            segment.postings(sources[source], &term, |docs, _| {
+            segment.postings(sources[source], &term, identity, |docs, _| {
                 let places =
                     docs.iter().map(|doc| catalog.page_of[(segment.docs.start + doc) as usize]);
                 for page in places.filter_map(|place| catalog.pages.get(place as usize)) {

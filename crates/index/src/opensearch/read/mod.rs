@@ -23,7 +23,8 @@ use super::blob::{Blob, Contents};
 use super::inventory::Name;
 use super::search::Hit;
 use super::transport::Client;
-use crate::recall::Frequencies;
+use crate::memo::Memo;
+use crate::recall::Frequency;
 use matching::Alternatives;
 
 pub(super) struct Reader {
@@ -32,7 +33,7 @@ pub(super) struct Reader {
     alias: String,
     contents: Contents,
     places: HashMap<PageKey, u32>,
-    frequencies: Frequencies,
+    frequencies: Memo<Frequency>,
     shelves: Mutex<shelf::Shelves>,
     is_lost: AtomicBool,
 }
@@ -46,7 +47,7 @@ impl Reader {
             alias: alias.to_string(),
             places: contents.places(),
             contents,
-            frequencies: Frequencies::default(),
+            frequencies: Memo::new(8, 4),
             shelves: Mutex::default(),
             is_lost: false.into(),
         })

@@ -12,7 +12,7 @@ use super::sample::{self, Sample};
 use super::{Reader, counting, matching, proposing, section_of};
 use crate::opensearch::layout::MAX_HITS;
 use crate::opensearch::search::{self, Answer};
-use crate::recall::{Found, Whole};
+use crate::recall::{Found, Matched, Whole};
 
 /// The fewest pages that are proposed. All recalls of up to half as many see the same ones.
 const LEAST_PROPOSED: usize = 100;
@@ -154,14 +154,16 @@ impl Reader {
         mut searches: Vec<Value>,
     ) -> Result<(Vec<Answer>, Whole), StoreError> {
         let asked = searches.len();
-        let known = recall.clauses.iter().map(|it| (it, self.frequencies.get(it))).collect_vec();
+        let remembered = |clause| self.frequencies.get(Matched(clause)).as_deref().copied();
+        let known = recall.clauses.iter().map(|it| (it, remembered(it))).collect_vec();
         let unknown = known.iter().filter(|(_, frequency)| frequency.is_none());
         searches.extend(unknown.map(|(clause, _)| counting::frequency_search(clause)));
         let mut answers = self.client.search(&self.alias, &searches)?;
         let mut counted = answers.split_off(asked).into_iter().map(|it| counting::frequency(&it));
         let frequencies = known.into_iter().filter_map(|(clause, frequency)| {
-            frequency
-                .or_else(|| counted.next().inspect(|&it| self.frequencies.remember(clause, it)))
+            frequency.or_else(|| {
+                counted.next().inspect(|&it| self.frequencies.insert(Matched(clause), it))
+            })
         });
         let pages = narrow(self.contents.catalog.pages.len());
         Ok((answers, Whole { pages, frequencies: frequencies.collect() }))

@@ -145,6 +145,7 @@ impl Postings for Gathered<'_> {
         &self,
         form: &Form<'_>,
         field: Field,
+        _: impl Fn(Doc) -> Doc,
         mut each: impl FnMut(Block<'_>),
     ) -> io::Result<()> {
         let by_doc = self.of(form, field).chunk_by(|a, b| a.0 == b.0);

@@ -1,0 +1,106 @@
+//! Scoring only the pages that can be among the best.
+//!
+//! A word's *ceiling* on a page is the most that it earns any section there. No section scores
+//! more than the sum of a query's ceilings. So those sums, with no posting read, give the number
+//! of matches and rule out most pages, and the hits are exactly those of scoring every match.
+
+use std::io;
+use std::sync::Arc;
+
+use trawline_model::index::{Order, Recall, Statistics};
+
+use super::alone::{Alone, Frequency};
+use super::scores::Scores;
+use super::selection::{Selection, Standing, keep_best};
+use super::{Collection, Postings};
+use crate::memo::Footprint;
+
+/// The pages that are scored first, for each that is wanted. Their scores set the bar for the rest.
+const FIRST_ROUND: usize = 3;
+/// Allows for the rounding of sums that are taken in another order.
+const ROUNDING: f32 = 1.0001;
+
+/// The ceilings of a clause of weight 1.
+pub(super) struct Ceilings {
+    frequency: Frequency,
+    pages: Vec<Ceiling>,
+}
+
+struct Ceiling {
+    place: u32,
+    score: f32,
+    meets_demands: bool,
+}
+
+impl Footprint for Ceilings {
+    fn bytes(&self) -> usize {
+        size_of_val(&*self.pages)
+    }
+}
+
+impl<P: Postings> Collection<P> {
+    /// For each clause of a recall.
+    pub(super) fn ceilings(&self, recall: &Recall<'_>) -> io::Result<Vec<Arc<Ceilings>>> {
+        let keep = |scores: &Scores, frequency| {
+            let ceiling = |&place: &u32| Ceiling {
+                place,
+                score: self.best_score(scores, recall, place),
+                meets_demands: scores.pages[place as usize].covered != 0,
+            };
+            Ceilings { frequency, pages: scores.seen_pages.iter().map(ceiling).collect() }
+        };
+        let alone = recall.clauses.iter().map(|clause| Alone(recall, clause));
+        alone.map(|it| self.ceilings.get_or_make(it, || it.score(self, keep))).collect()
+    }
+
+    /// Notes on each page the demands that it meets, and the sum of its ceilings.
+    pub(super) fn add_ceilings(
+        &self,
+        scores: &mut Scores,
+        recall: &Recall<'_>,
+        ceilings: &[Arc<Ceilings>],
+    ) -> Statistics {
+        let mut statistics = self.statistics(ceilings.len());
+        for (number, (clause, ceilings)) in recall.clauses.iter().zip(ceilings).enumerate() {
+            ceilings.frequency.note(&mut statistics, number);
+            for ceiling in &ceilings.pages {
+                let page = scores.see(ceiling.place);
+                page.ceiling += clause.weight * ceiling.score;
+                page.covered |= clause.covers * u64::from(ceiling.meets_demands);
+            }
+        }
+        statistics
+    }
+
+    /// As [`Collection::select`], when `scores` has only the ceilings so far.
+    pub(super) fn select_below_ceilings(
+        &self,
+        scores: &mut Scores,
+        recall: &Recall<'_>,
+        statistics: &Statistics,
+    ) -> io::Result<Selection> {
+        let (counted, complete) = self.admit(scores, recall);
+        let hope = |&place: &u32| match recall.order {
+            Order::Relevance => {
+                Standing::new(ROUNDING * scores.pages[place as usize].ceiling, place)
+            }
+            Order::Rank => Standing::new(0.0, place),
+        };
+        let mut hopes: Vec<Standing> = counted.iter().map(hope).collect();
+        let first = recall.pages.saturating_mul(FIRST_ROUND).min(hopes.len());
+        if first < hopes.len() {
+            hopes.select_nth_unstable(first);
+        }
+
+        let mut best = Vec::new();
+        for round in <[_; 2]>::from(hopes.split_at(first)) {
+            let bar = best.last().copied().filter(|_| best.len() == recall.pages);
+            let may_win = |hope: &&Standing| recall.pages > 0 && bar.is_none_or(|bar| **hope < bar);
+            let places: Vec<u32> = round.iter().filter(may_win).map(|it| it.place()).collect();
+            scores.add_among(self, recall, statistics, &places)?;
+            best.extend(places.iter().map(|&place| self.standing(scores, recall, place)));
+            keep_best(&mut best, recall.pages);
+        }
+        Ok(Selection { pages: self.with_best_sections(scores, recall, &best), counted, complete })
+    }
+}
