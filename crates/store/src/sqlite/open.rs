@@ -20,11 +20,12 @@ pub(super) fn connect(path: &Path, schema: &str) -> Result<Connection, StoreErro
     connection.busy_timeout(PATIENCE).or_store()?;
     connection.set_prepared_statement_cache_capacity(32);
     // In write-ahead mode, NORMAL survives a kill and stays consistent through a power cut.
+    // A checkpoint holds up a crawl while it waits for the disk, so the log may grow to 64 MB.
     connection
         .execute_batch(
             "PRAGMA synchronous = NORMAL;
              PRAGMA cache_size = -16384;
-             PRAGMA wal_autocheckpoint = 4096;
+             PRAGMA wal_autocheckpoint = 16384;
              PRAGMA journal_size_limit = 0;",
         )
         .or_store()?;
