@@ -15,8 +15,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             assert!(!word.term.is_empty() && !word.parts.iter().any(String::is_empty));
         }
         assert!(words.is_sorted_by(|a, b| a.position < b.position));
-        // The words of a run without spaces share its range, if normalising has changed it.
-        assert!(words.is_sorted_by(|a, b| a.range.end <= b.range.start || a.range == b.range));
+        // Normalising may make two words of one letter, which they then share.
+        assert!(
+            words.is_sorted_by(|a, b| a.range.start <= b.range.start && a.range.end <= b.range.end)
+        );
     }
     assert!(!query.phrases.iter().chain(&query.excluded).any(Vec::is_empty));
     assert!(query.compounds.iter().all(|(_, words)| query.words.get(words.clone()).is_some()));

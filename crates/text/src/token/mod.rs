@@ -144,7 +144,10 @@ impl<F: FnMut(Token<'_>)> Scanner<'_, F> {
 
     fn emit(&mut self, range: Range<usize>, kind: TokenKind, position: u32) {
         chars::normalise(&self.text[range.clone()], &mut self.buffer);
-        (self.sink)(Token { term: clip(&self.buffer), kind, position, range });
+        // The part between two underscores may be nothing but an invisible character.
+        if !self.buffer.is_empty() {
+            (self.sink)(Token { term: clip(&self.buffer), kind, position, range });
+        }
     }
 }
 

@@ -52,7 +52,29 @@ fn width_forms_invisible_characters_and_elisions_change_nothing() {
 fn unspaced_scripts_are_cut_into_words() {
     assert!(terms("図書館の利用案内").contains("利用"));
     assert_eq!(terms("ภาษาไทย"), "ภาษา ไทย");
+    assert_eq!(terms("ดื่มน้ำ"), "ดื่ม น้ำ");
     assert!(terms("도서관은").contains("(도서관)"));
+}
+
+#[test]
+fn a_word_keeps_its_own_place_in_a_run_that_normalising_changes() {
+    for words in [
+        ["ภาษา", "น้ำ", "มหาวิทยาลัย"],
+        ["ภาษา", "น\u{E49}\u{E4D}\u{E32}", "มหาวิทยาลัย"],
+        ["ｶﾞｲﾄﾞ", "の", "利用"],
+        ["利\u{200B}用", "の", "地図"],
+    ] {
+        let (text, mut typed) = (words.concat(), Vec::new());
+        tokenize(&text, |token| {
+            typed.extend((token.kind == TokenKind::Word).then(|| &text[token.range]));
+        });
+        assert_eq!(typed, words);
+    }
+}
+
+#[test]
+fn an_invisible_character_is_no_part_of_an_identifier() {
+    assert_eq!(terms("a_\u{200B}_b"), terms("a__b"));
 }
 
 proptest! {
