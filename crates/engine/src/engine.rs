@@ -10,6 +10,7 @@ use trawline_search::Synonyms;
 use crate::backends::{Backends, make_folder};
 use crate::insights::Findings;
 use crate::memo::Memo;
+use crate::public::PublicSites;
 use crate::recommend::Glossaries;
 use crate::semantic::Meanings;
 use crate::topics::PageTopics;
@@ -27,6 +28,7 @@ pub struct Engine {
     pub(crate) sheet_gaps: Memo<SheetGaps, 4>,
     pub(crate) meanings: Meanings,
     pub(crate) topics: PageTopics,
+    pub(crate) public: PublicSites,
 }
 
 impl Engine {
@@ -38,6 +40,7 @@ impl Engine {
             workload: Workload::default(),
             glossaries: Glossaries::default(),
             topics: PageTopics::default(),
+            public: PublicSites::default(),
             folder,
             open_index: Mutex::default(),
             synonyms: Synonyms::default(),

@@ -64,6 +64,7 @@ mod jobs;
 mod listing;
 mod locate;
 mod memo;
+mod public;
 mod publish;
 mod recommend;
 mod remove;

@@ -15,7 +15,8 @@ impl Engine {
         let (index, filter) = self.prepare(&request.filter)?;
         let request = SearchRequest { query: request.query.clone(), filter, ..*request };
         let affinity = |prose| self.affinity(&index, &request.filter.sites, || vec![(prose, 1.0)]);
-        Ok(Searcher::new(&*index, &self.synonyms).search_with(&request, affinity)?)
+        let searched = self.public.reader(&index, &request.filter)?;
+        Ok(Searcher::new(&*searched, &self.synonyms).search_with(&request, affinity)?)
     }
 
     /// Whether a search may run a model, which takes a hundred times as long as words alone.
@@ -32,7 +33,8 @@ impl Engine {
     pub fn complete(&self, request: &SearchRequest) -> Result<Vec<String>, Error> {
         let (index, filter) = self.prepare(&request.filter)?;
         let request = SearchRequest { query: request.query.clone(), filter, ..*request };
-        Ok(Searcher::new(&*index, &self.synonyms).complete(&request)?)
+        let searched = self.public.reader(&index, &request.filter)?;
+        Ok(Searcher::new(&*searched, &self.synonyms).complete(&request)?)
     }
 
     /// The published index, and the filter with its categories resolved for that index.

@@ -81,6 +81,8 @@ pub struct Advice {
 pub(crate) struct Advisor<'a> {
     engine: &'a Engine,
     index: Arc<dyn IndexReader>,
+    /// The part of `index` that is searched.
+    searched: Arc<dyn IndexReader>,
     request: &'a RecommendRequest,
     /// The request's, made ready for `index`.
     filter: Filter,
@@ -109,7 +111,8 @@ impl Engine {
     ) -> Result<Advisor<'a>, Error> {
         request.check()?;
         let (index, filter) = self.prepare(&request.filter)?;
-        let advisor = Advisor { engine: self, index, request, filter };
+        let searched = self.public.reader(&index, &filter)?;
+        let advisor = Advisor { engine: self, index, searched, request, filter };
         advisor.recommender()?;
         Ok(advisor)
     }
@@ -117,7 +120,7 @@ impl Engine {
 
 impl Advisor<'_> {
     fn recommender(&self) -> Result<Recommender<'_>, Error> {
-        Ok(Searcher::new(&*self.index, &self.engine.synonyms).recommender(&self.filter)?)
+        Ok(Searcher::new(&*self.searched, &self.engine.synonyms).recommender(&self.filter)?)
     }
 
     /// A recommender that also knows what `post` means, if the sites have vectors.

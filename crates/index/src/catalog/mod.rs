@@ -7,6 +7,7 @@
 mod filter;
 mod lengths;
 mod listing;
+mod part;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -44,6 +45,9 @@ pub(crate) struct Catalog {
     pub(crate) mean_lengths: PerField<f32>,
     pub(crate) mean_page_length: f32,
     pub(crate) lexicon: Lexicon,
+    /// In a [`Catalog::part`], how many of `pages` only keep their place.
+    #[serde(skip)]
+    pub(crate) hidden: usize,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

@@ -7,6 +7,7 @@
 mod catalog_file;
 mod damage;
 mod error;
+mod part;
 mod read;
 mod schema;
 mod segments;

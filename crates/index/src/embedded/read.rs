@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use trawline_model::StoreError;
@@ -58,6 +59,10 @@ impl IndexReader for Reader {
 
     fn sites(&self) -> &[String] {
         &self.0.catalog.labels.site
+    }
+
+    fn part(&self, sites: &[String]) -> Result<Arc<dyn IndexReader>, StoreError> {
+        Ok(Arc::new(Self(super::part::of(&self.0, sites).map_err(stale)?)))
     }
 
     fn occurs(&self, form: &Form<'_>, filter: &Filter) -> Result<bool, StoreError> {

@@ -37,7 +37,13 @@ pub(super) fn open(
     segments.sort_by_key(tantivy::Segment::id);
     let mut start = 0;
     Ok(segments.into_iter().map(move |segment| {
-        let reader = SegmentReader::open(&segment)?;
+        Segment::new(SegmentReader::open(&segment)?, start).inspect(|it| start = it.docs.end)
+    }))
+}
+
+impl Segment {
+    /// The segment whose documents are numbered from `start`.
+    pub(super) fn new(reader: SegmentReader, start: Doc) -> tantivy::Result<Self> {
         let open_field = |field| {
             Ok((
                 reader.inverted_index(column(field))?,
@@ -46,12 +52,9 @@ pub(super) fn open(
         };
         let fields = Field::ALL.into_iter().map(open_field).collect::<tantivy::Result<_>>()?;
         let docs = start..start + reader.max_doc();
-        start = docs.end;
-        Ok(Segment { docs, cards: reader.get_store_reader(CACHED_BLOCKS)?, reader, fields })
-    }))
-}
+        Ok(Self { docs, cards: reader.get_store_reader(CACHED_BLOCKS)?, reader, fields })
+    }
 
-impl Segment {
     pub(super) fn terms(&self, field: Field) -> &InvertedIndexReader {
         &self.fields[field as usize].0
     }
@@ -94,7 +97,7 @@ impl Segment {
 
 /// All the segments of a generation.
 pub(super) struct Segments {
-    list: Vec<Segment>,
+    pub(super) list: Vec<Segment>,
     /// A search looks each term up several times, in each field of each segment.
     entries: Memo<Entries>,
 }

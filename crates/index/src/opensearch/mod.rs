@@ -11,6 +11,7 @@ mod blob;
 mod error;
 mod inventory;
 mod layout;
+mod ledger;
 mod lifecycle;
 mod read;
 mod search;

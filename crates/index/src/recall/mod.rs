@@ -19,7 +19,6 @@ use std::sync::{Mutex, PoisonError};
 
 use tantivy::fieldnorm::FieldNormReader;
 use trawline_model::index::{Field, Form, Matching, PageCandidate, Place, Recall, Statistics};
-use trawline_model::narrow;
 
 use crate::catalog::{Catalog, Doc};
 use crate::memo::Memo;
@@ -158,7 +157,7 @@ impl<P: Postings> Collection<P> {
     fn statistics(&self, clauses: usize) -> Statistics {
         let catalog = &self.catalog;
         Statistics {
-            pages: self.whole.as_ref().map_or(narrow(catalog.pages.len()), |whole| whole.pages),
+            pages: self.whole.as_ref().map_or(catalog.page_count(), |whole| whole.pages),
             sections: catalog.sections,
             mean_lengths: catalog.mean_lengths,
             mean_page_length: catalog.mean_page_length,

@@ -91,6 +91,10 @@ pub trait IndexReader: Send + Sync {
     /// The names of its sites.
     fn sites(&self) -> &[String];
 
+    /// A reader of these sites alone: no other has a part in its terms, counts or scores. Handles
+    /// are the same in both. It reads all the terms of the index, so it should be kept.
+    fn part(&self, sites: &[String]) -> Result<Arc<dyn IndexReader>, StoreError>;
+
     /// Whether a page that passes `filter` holds `form`.
     fn occurs(&self, form: &Form<'_>, filter: &Filter) -> Result<bool, StoreError>;
 

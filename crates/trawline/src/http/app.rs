@@ -85,9 +85,11 @@ impl App {
         self.blocking(move |engine| Ok(engine.complete(&request)?)).await
     }
 
-    /// Whether a request may wait for a server, or for pages to be classified.
+    /// Whether a request may wait for a server, or for pages to be classified or counted.
     fn may_wait(&self, request: &SearchRequest) -> bool {
-        self.engine.is_cluster() || may_classify(request)
+        self.engine.is_cluster()
+            || may_classify(request)
+            || self.engine.may_count_terms(&request.filter)
     }
 
     /// The audit of one site, or of each. One that is known does not queue behind costly work.

@@ -211,6 +211,53 @@ fn nothing_tells_a_visitor_of_a_site_that_is_not_public() {
 }
 
 #[test]
+fn a_visitor_gets_the_same_answers_whatever_a_private_site_says() {
+    let paths = [
+        "/api/search?q=rotate+keys",
+        "/api/search?q=rotating",
+        "/api/search?q=rotate_keys",
+        "/api/search?q=bre",
+        "/api/search?q=monthlies+ledgerbok",
+        "/api/search?q=ladgerbok",
+        "/api/search?q=keys+-locks",
+        "/api/complete?q=bre",
+        "/api/recommend?text=How+do+I+rotate+brewing+keys",
+        "/api/related?url=keys.md",
+    ];
+    let answers = |project: &Project, server: &Server, private_pages: usize| {
+        for page in 0..private_pages {
+            let text =
+                "# Brewing\n\nRotating `rotate_keys -locks` breaks ladgerbook keys. Brevity.";
+            project.write(&format!("backroom/{page}.md"), format!("{text} [Page {page}](0.md)"));
+            project.ok(&["crawl", "backroom"]);
+        }
+        // The priors are scaled back to the public pages, which is exact but for rounding.
+        let rounded = |reply: serde_json::Value| {
+            let round =
+                |part: &str| part.parse::<f32>().map_or(part.to_owned(), |it| format!("{it:.3}"));
+            reply.to_string().split([':', ',', '}']).map(round).collect::<Vec<_>>().join(" ")
+        };
+        paths.map(|path| rounded(server.get(path).json()))
+    };
+    let project = Project::new();
+    project.write(
+        "open/keys.md",
+        "# Keys\n\nRotate the brewing keys monthly, and the [locks](locks.md).",
+    );
+    project.write("open/locks.md", "# Locks\n\nRotate the locks with the keys. Bread and breaks.");
+    project.write("open/ledger.md", "# Accounts\n\nThe ledgerbook lists bread and keys.");
+    project.ok(&["crawl", "open"]);
+    let server = public(&project, &["--rate-limit", "1000"]);
+    let alone = answers(&project, &server, 0);
+    assert!(alone.iter().all(|answer| answer.contains(".md") || answer.contains("bread")));
+    for private_pages in [1, 4] {
+        for (found, alone) in answers(&project, &server, private_pages).iter().zip(&alone) {
+            assert_eq!(found, alone);
+        }
+    }
+}
+
+#[test]
 fn what_a_private_site_calls_a_public_page_is_neither_found_nor_completed() {
     let project = Project::new();
     project.write("open/keys.md", "# Keys\n\nRotate the keys monthly.");

@@ -5,7 +5,7 @@ mod draft;
 mod inverter;
 mod merging;
 mod terms;
-mod vocabulary;
+pub(super) mod vocabulary;
 
 use std::fs;
 use std::io;

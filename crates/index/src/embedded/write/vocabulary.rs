@@ -40,7 +40,7 @@ impl Vocabulary {
 
 /// Reads as many segments at a time as there are threads, so that memory grows with the distinct
 /// terms and not with the segments.
-pub(super) fn gather(
+pub(in crate::embedded) fn gather(
     segments: impl Iterator<Item = tantivy::Result<Segment>>,
     catalog: &Catalog,
 ) -> tantivy::Result<Lexicon> {
@@ -101,11 +101,13 @@ fn read(
     let streams = sources.iter().map(|&field| segment.terms(field).terms().stream());
     let mut terms = TermMerger::new(streams.collect::<io::Result<_>>()?);
     let (mut vocabulary, mut frequencies) = (Vocabulary::default(), vec![0; languages]);
+    let is_all_live = !segment.reader.has_deletes() && catalog.hidden == 0;
     while terms.advance() {
         let mut fields = FieldSet::default();
         for (source, term) in terms.current_segment_ords_and_term_infos() {
-            fields.0 |= FieldSet::of(&sources[source..=source]).0;
-            if let ([only], false) = (frequencies.as_mut_slice(), segment.reader.has_deletes()) {
+            let field = FieldSet::of(&sources[source..=source]).0;
+            if let ([only], true) = (frequencies.as_mut_slice(), is_all_live) {
+                fields.0 |= field;
                 *only += term.doc_freq;
                 continue;
             }
@@ -113,6 +115,7 @@ fn read(
                 let places =
                     docs.iter().map(|doc| catalog.page_of[(segment.docs.start + doc) as usize]);
                 for page in places.filter_map(|place| catalog.pages.get(place as usize)) {
+                    fields.0 |= field;
                     frequencies[language_of[page.labels.language as usize]] += 1;
                 }
             })?;

@@ -1,10 +1,10 @@
 //! What OpenSearch counts for a recall: how rare each clause is, and how the matches divide.
 
 use serde_json::{Value, json};
-use trawline_model::index::{Clause, Facets, FieldSet};
+use trawline_model::index::{Clause, Facets, FieldSet, Filter};
 use trawline_model::narrow;
 
-use super::matching::{Alternatives, any};
+use super::matching::{Alternatives, any, passing};
 use crate::opensearch::layout::SECTIONS;
 use crate::opensearch::search::{self, Answer};
 use crate::recall::Frequency;
@@ -12,10 +12,12 @@ use crate::recall::Frequency;
 /// The values of a facet that each shard reports. With no more than this, counts are exact.
 const SHARD_VALUES: usize = 2000;
 
-/// The search for what a clause matches in the whole generation.
-pub(super) fn frequency_search(clause: &Clause<'_>) -> Value {
+/// The search for what a clause matches on all the pages that are `counted`.
+pub(super) fn frequency_search(clause: &Clause<'_>, counted: &Filter) -> Value {
     let ways = Alternatives::of_clauses(std::iter::once(clause), FieldSet::ALL);
-    let mut search = search::counting(&ways.pages());
+    let mut conditions = passing(counted);
+    conditions.push(ways.pages());
+    let mut search = search::counting(&json!({ "bool": { "filter": conditions } }));
     search["aggs"] = json!({
         "pages": { "filter": any(&ways.in_page) },
         "sections": {

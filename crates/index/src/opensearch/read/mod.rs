@@ -2,13 +2,14 @@
 
 mod counting;
 mod matching;
+mod part;
 mod proposing;
 mod recalling;
 mod sample;
 mod shelf;
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 use serde_json::json;
@@ -31,6 +32,9 @@ pub(super) struct Reader {
     client: Client,
     /// It shows this generation's pages alone, and goes before any of them is deleted.
     alias: String,
+    name: Name,
+    /// The pages that its figures are of.
+    counted: Filter,
     contents: Contents,
     places: HashMap<PageKey, u32>,
     frequencies: Memo<Frequency>,
@@ -42,15 +46,21 @@ impl Reader {
     pub(super) fn open(client: Client, index: &str, alias: &Name) -> Result<Self, StoreError> {
         let contents = Contents::load(&client, alias)?;
         contents.verify(&client, index, alias.generation)?;
-        Ok(Self {
+        Ok(Self::new(client, alias, contents, Filter::default()))
+    }
+
+    fn new(client: Client, alias: &Name, contents: Contents, counted: Filter) -> Self {
+        Self {
             client,
             alias: alias.to_string(),
+            name: alias.clone(),
+            counted,
             places: contents.places(),
             contents,
             frequencies: Memo::new(8, 4),
             shelves: Mutex::default(),
             is_lost: false.into(),
-        })
+        }
     }
 
     fn place(&self, hit: &Hit) -> Option<u32> {
@@ -75,6 +85,10 @@ impl IndexReader for Reader {
 
     fn sites(&self) -> &[String] {
         &self.contents.catalog.labels.site
+    }
+
+    fn part(&self, sites: &[String]) -> Result<Arc<dyn IndexReader>, StoreError> {
+        Ok(Arc::new(self.watch(self.of_sites(sites))?))
     }
 
     fn occurs(&self, form: &Form<'_>, filter: &Filter) -> Result<bool, StoreError> {

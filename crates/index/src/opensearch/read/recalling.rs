@@ -5,8 +5,8 @@
 
 use itertools::Itertools;
 use serde_json::Value;
+use trawline_model::StoreError;
 use trawline_model::index::{Candidates, Filter, Matching, Order, Place, Recall};
-use trawline_model::{StoreError, narrow};
 
 use super::sample::{self, Sample};
 use super::{Reader, counting, matching, proposing, section_of};
@@ -157,7 +157,8 @@ impl Reader {
         let remembered = |clause| self.frequencies.get(Matched(clause)).as_deref().copied();
         let known = recall.clauses.iter().map(|it| (it, remembered(it))).collect_vec();
         let unknown = known.iter().filter(|(_, frequency)| frequency.is_none());
-        searches.extend(unknown.map(|(clause, _)| counting::frequency_search(clause)));
+        searches
+            .extend(unknown.map(|(clause, _)| counting::frequency_search(clause, &self.counted)));
         let mut answers = self.client.search(&self.alias, &searches)?;
         let mut counted = answers.split_off(asked).into_iter().map(|it| counting::frequency(&it));
         let frequencies = known.into_iter().filter_map(|(clause, frequency)| {
@@ -165,7 +166,7 @@ impl Reader {
                 counted.next().inspect(|&it| self.frequencies.insert(Matched(clause), it))
             })
         });
-        let pages = narrow(self.contents.catalog.pages.len());
+        let pages = self.contents.catalog.page_count();
         Ok((answers, Whole { pages, frequencies: frequencies.collect() }))
     }
 }

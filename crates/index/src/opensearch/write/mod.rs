@@ -4,7 +4,6 @@
 //! so it needs no word from the others, and publishes nothing that OpenSearch does not have.
 
 mod bulk;
-mod ledger;
 
 use foldhash::HashMap;
 use serde_json::json;
@@ -17,13 +16,10 @@ use super::inventory::Name;
 use super::layout::digest::{self, Shape};
 use super::layout::marks;
 use super::layout::page::{self, Edition};
+use super::ledger::{DIGESTS, Ledger};
 use super::transport::Client;
 use crate::catalog::Catalog;
 pub(super) use bulk::Bulk;
-use ledger::Ledger;
-
-/// The pages whose whole digests are fetched at a time.
-const DIGESTS: usize = 200;
 
 /// Puts pages into a build.
 pub(super) struct Writer {
@@ -135,8 +131,7 @@ impl Builder {
             (row.doc, row.section_count, row.length) = (0, held.edition.sections, held.length);
             since.push(held.edition.since);
         }
-        catalog.total_up(&self.held.ledger.lengths);
-        catalog.lexicon = self.held.ledger.lexicon(&catalog);
+        self.held.ledger.complete(&mut catalog);
         Ok(Contents { catalog, since })
     }
 

@@ -63,6 +63,7 @@ impl Args {
         priority::make_pool_give_way().map_err(unusable)?;
         let engine =
             if self.crawl.semantic.no_semantic { engine.without_vectors() } else { engine };
+        let engine = engine.with_public_sites(self.exposure.public.clone());
         let engine = Arc::new(self.synonyms.apply(self.crawl.workload.apply(engine))?);
         let listener = TcpListener::bind(address).map_err(unusable)?;
         let bound = listener.local_addr().map_err(unusable)?;

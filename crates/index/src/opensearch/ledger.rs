@@ -14,9 +14,12 @@ use crate::opensearch::blob::Blob;
 use crate::opensearch::layout::digest::{self, Shape, Token};
 use crate::opensearch::search::Hit;
 
+/// The pages whose whole digests are fetched at a time.
+pub(super) const DIGESTS: usize = 200;
+
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Ledger {
-    pub(super) lengths: Lengths,
+    lengths: Lengths,
     /// The codes of the languages that have been met.
     languages: Vec<String>,
     terms: HashMap<Box<str>, Vec<Use>>,
@@ -86,8 +89,13 @@ impl Ledger {
         digest::each_term(hit, (shape, columns), |_| true, count)
     }
 
-    /// The lexicon of the pages that are counted, which `catalog` lists.
-    pub(super) fn lexicon(&self, catalog: &Catalog) -> Lexicon {
+    /// Gives `catalog`, which lists the pages that are counted, their statistics and lexicon.
+    pub(super) fn complete(&self, catalog: &mut Catalog) {
+        catalog.total_up(&self.lengths);
+        catalog.lexicon = self.lexicon(catalog);
+    }
+
+    fn lexicon(&self, catalog: &Catalog) -> Lexicon {
         let (codes, of_label) = catalog.languages();
         let place = |code| Some(of_label[catalog.labels.language.binary_search(code).ok()?]);
         let places: Vec<Option<usize>> = self.languages.iter().map(place).collect();

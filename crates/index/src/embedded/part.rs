@@ -1,0 +1,27 @@
+//! A generation as some of its sites see it. The documents of the others count as deleted.
+
+use trawline_model::index::PerField;
+
+use super::segments::{Segment, Segments};
+use super::write::vocabulary;
+use crate::catalog::{Lengths, NO_PAGE};
+use crate::recall::Collection;
+
+/// The part of `whole` that holds `sites`. It shares the open files.
+pub(super) fn of(
+    whole: &Collection<Segments>,
+    sites: &[String],
+) -> tantivy::Result<Collection<Segments>> {
+    let segments =
+        || whole.postings.list.iter().map(|it| Segment::new(it.reader.clone(), it.docs.start));
+    let (mut catalog, mut lengths) = (whole.catalog.part(sites), Lengths::default());
+    for segment in &whole.postings.list {
+        for doc in segment.docs.clone().filter(|&doc| catalog.page_of[doc as usize] != NO_PAGE) {
+            lengths.add(&PerField::from_fn(|field| segment.length(field, doc)));
+        }
+    }
+    catalog.total_up(&lengths);
+    catalog.lexicon = vocabulary::gather(segments(), &catalog)?;
+    let postings = Segments::new(segments().collect::<tantivy::Result<_>>()?);
+    Ok(Collection::new(catalog, postings, None))
+}
