@@ -87,12 +87,13 @@ impl Shard {
         blocks: impl Iterator<Item = (Zone, &'a str)>,
         options: &Options,
     ) {
-        let (place, seed) = (narrow(self.pages.len()), xxh3_64(language.as_bytes()));
+        let (place, of_language) = (narrow(self.pages.len()), xxh3_64(language.as_bytes()));
         let (mut slots, mut buffer) = (Vec::new(), String::new());
         let dialect = self.vocabulary.dialect(language, options);
         for (zone, text) in blocks {
-            let start = slots.len();
-            match self.blocks.entry(xxh3_64_with_seed(text.as_bytes(), seed ^ zone as u64)) {
+            // Seeds that are close would make short texts that are close collide.
+            let (start, seed) = (slots.len(), xxh3_64_with_seed(&[zone as u8], of_language));
+            match self.blocks.entry(xxh3_64_with_seed(text.as_bytes(), seed)) {
                 Entry::Occupied(known) => {
                     let (page, at) = known.get();
                     let at = at.start as usize..at.end as usize;

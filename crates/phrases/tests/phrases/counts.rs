@@ -19,6 +19,14 @@ fn table(phrases: &[Phrase]) -> BTreeMap<String, u64> {
 }
 
 #[test]
+fn a_block_is_taken_for_an_earlier_one_only_if_it_is_the_same() {
+    let words: Vec<String> = ('a'..='z').map(|last| format!("pc{last}")).collect();
+    let blocks = words.iter().flat_map(|word| ["<h2>", word, "</h2><p>", word, "<p>", word]);
+    let expected = words.iter().map(|word| (word.clone(), 3)).collect();
+    assert_eq!(table(&all(&blocks.collect::<String>())), expected);
+}
+
+#[test]
 fn every_part_of_a_run_is_counted() {
     let found = all("a word a word a word density word density");
     let expected = [
