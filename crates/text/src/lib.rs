@@ -18,4 +18,4 @@ pub use token::{Token, TokenKind, tokenize};
 
 /// Changes whenever the same text would give other tokens, stems or names. An index made with
 /// another version is rebuilt from the store.
-pub const ANALYSER_VERSION: u32 = 2;
+pub const ANALYSER_VERSION: u32 = 3;

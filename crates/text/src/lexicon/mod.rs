@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 pub use builder::LexiconBuilder;
 
@@ -142,7 +143,9 @@ impl Entry {
 /// Stands for the stem of `term` in the lexicon's language with this number.
 fn stem_hash(term: &str, number: usize, language: Language) -> [u8; 8] {
     let stem = language.stem(term);
-    xxhash_rust::xxh3::xxh3_64_with_seed(fold(&stem).as_bytes(), number as u64).to_be_bytes()
+    // With the number itself as the seed, `job` in one language would be `joe` in the next.
+    let seed = xxh3_64(&(number as u64).to_le_bytes());
+    xxh3_64_with_seed(fold(&stem).as_bytes(), seed).to_be_bytes()
 }
 
 #[cfg(test)]

@@ -32,6 +32,18 @@ fn inflections_follow_the_language_of_their_pages() {
 }
 
 #[test]
+fn a_short_word_is_no_inflection_of_its_neighbour_in_another_language() {
+    let mut builder = LexiconBuilder::new(vec!["en".into(), "de".into()]);
+    builder.add("job", 1, &[1, 0]);
+    builder.add("joe", 1, &[0, 1]);
+    builder.add("hue", 1, &[1, 0]);
+    builder.add("hub", 1, &[0, 1]);
+    let lexicon = builder.build();
+    assert_eq!(terms(lexicon.inflections("job")), ["job"]);
+    assert_eq!(terms(lexicon.inflections("hub")), ["hub"]);
+}
+
+#[test]
 fn a_stray_language_stems_only_its_own_words() {
     let mut builder = LexiconBuilder::new(vec!["en".into(), "de".into()]);
     for (term, frequencies) in
