@@ -25,7 +25,6 @@ const EXAMPLES: usize = 5;
 
 #[derive(Deserialize)]
 struct Fault {
-    kind: String,
     url: String,
 }
 
@@ -58,7 +57,7 @@ fn run(&Bench { trawline, cache, sites, runs, .. }: &Bench) -> Result<()> {
 
         let faults: Vec<Fault> =
             report.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
-        let (ours, theirs) = comparable(faults, theirs);
+        let (ours, theirs) = comparable(faults, &theirs);
         let both = ours.intersection(&theirs).count();
         let (only_ours, only_theirs) = (ours.len() - both, theirs.len() - both);
         let odd: Vec<&str> =
@@ -77,14 +76,13 @@ fn run(&Bench { trawline, cache, sites, runs, .. }: &Bench) -> Result<()> {
 /// Both sides' addresses. A missing file counts once, whatever fragments the links to it have.
 fn comparable(
     faults: Vec<Fault>,
-    theirs: BTreeSet<String>,
+    theirs: &BTreeSet<String>,
 ) -> (BTreeSet<String>, BTreeSet<String>) {
-    let is_missing =
-        |file: &str| faults.iter().any(|it| it.kind == "broken_link" && it.url == file);
-    let merge = |url: String| match url.split_once('#') {
+    let is_missing = |file: &str| theirs.contains(file) || faults.iter().any(|it| it.url == file);
+    let merge = |url: &String| match url.split_once('#') {
         Some((file, _)) if is_missing(file) => file.to_owned(),
-        _ => url,
+        _ => url.clone(),
     };
-    let theirs = theirs.into_iter().map(merge).collect();
+    let theirs = theirs.iter().map(merge).collect();
     (faults.into_iter().map(|fault| fault.url).collect(), theirs)
 }

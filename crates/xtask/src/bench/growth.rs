@@ -23,10 +23,11 @@ pub(super) const PART: Part = Part {
 };
 
 const SIZES: [u32; 2] = [1_000, 10_000];
+const POSTS: u32 = 300;
 /// Ten times the input, and room for sorting and for caches that no longer hold it all.
 const MOST_GROWTH: f64 = 15.0;
 
-/// `DATA` stands for the data folder, which holds a post for every tenth page.
+/// `DATA` stands for the data folder, which holds the same posts at either size.
 const COMMANDS: &[&str] = &[
     "crawl",
     "search value file",
@@ -85,7 +86,7 @@ fn survey(&Bench { trawline, cache, .. }: &Bench, pages: u32) -> Result<Vec<f64>
     let (data, options) = (home.path(), ["--site", "docs", "--concurrency", CONNECTIONS]);
     let mut times = vec![trawline.crawl(data, site.url(), &options)?.0.seconds];
 
-    fs::write(data.join("posts.jsonl"), posts(pages / 10))?;
+    fs::write(data.join("posts.jsonl"), posts())?;
     for line in COMMANDS {
         let (name, rest) = line.split_once(' ').unwrap_or((line, ""));
         let args = rest.split_whitespace().map(|arg| arg.replace("DATA", &data.to_string_lossy()));
@@ -101,12 +102,12 @@ fn survey(&Bench { trawline, cache, .. }: &Bench, pages: u32) -> Result<Vec<f64>
     Ok(times)
 }
 
-fn posts(count: u32) -> String {
+fn posts() -> String {
     let mut rng = Rng::with_seed(1);
     let post = |_| {
         let mut text = String::new();
         push_words(&mut text, &mut rng, 60);
         json!({ "text": text }).to_string() + "\n"
     };
-    (0..count).map(post).collect()
+    (0..POSTS).map(post).collect()
 }
