@@ -61,6 +61,7 @@ fn a_users_inputs_are_matched_by_name_and_the_output_is_scaled_by_its_range() {
 fn the_example_in_the_manual_scores_relevance() {
     let manual = include_str!("../../../../docs/fuzzy.md");
     let example = manual.split("```").find(|block| block.contains("END_FUNCTION_BLOCK")).unwrap();
+    let (_language, example) = example.split_once('\n').unwrap();
     assert_near(score(&Relevance::parse(example).unwrap(), [0; 3]), 0.2, 1e-12);
 }
 
