@@ -10,7 +10,8 @@ use trawline_model::{
     StoreWriter, VectorStore,
 };
 
-use crate::publish::{Change, Crawled, SiteEntries, publish};
+use crate::corpus::SiteEntries;
+use crate::publish::{Change, Crawled, publish};
 use crate::topics::PageTopics;
 use crate::{Engine, Error, shelved};
 

@@ -172,13 +172,13 @@ pub(crate) fn load(store: &dyn Published, site: &Site, record: &PageRecord) -> R
 /// Stored content without what its site repeats.
 pub(crate) fn restore(packed: &trawline_model::PackedPage, site: &Site) -> Result<Page, Error> {
     let mut page = packed.unpack()?;
-    strip_boilerplate(&mut page, site);
+    strip_boilerplate(&mut page, &site.boilerplate);
     Ok(page)
 }
 
-/// Takes out of a page what its site repeats.
-pub(crate) fn strip_boilerplate(page: &mut Page, site: &Site) {
-    let dropped = boilerplate::dropped(&page.outline.marks, &site.boilerplate);
+/// Takes out of a page the blocks that its site repeats.
+pub(crate) fn strip_boilerplate(page: &mut Page, repeated: &[u64]) {
+    let dropped = boilerplate::dropped(&page.outline.marks, repeated);
     boilerplate::strip(page, &dropped);
 }
 

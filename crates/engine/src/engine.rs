@@ -136,7 +136,11 @@ impl Engine {
                     if may_rebuild && rayon::current_thread_index().is_none() =>
                 {
                     may_rebuild = false;
-                    publish::publish(&mut *store.write()?, &self.backends, publish::Change::None)?;
+                    publish::publish(
+                        &mut *store.write()?,
+                        &self.backends,
+                        publish::Change::Rebuild,
+                    )?;
                 }
                 Err(error) => return Err(error.into()),
             }

@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 use serde::Serialize;
 use trawline_model::{CrawlOptions, PageRecord, Published};
 
+use crate::corpus::{Corpus, SiteEntries, Visit};
 use crate::locate::{chosen_sites, shown_url};
-use crate::publish::{Corpus, SiteEntries, Visit};
 use crate::{Engine, Error};
 
 /// A stored site.

@@ -16,7 +16,6 @@ mod recommend;
 mod request;
 mod searcher;
 pub mod semantic;
-mod sieve;
 mod snippet;
 mod synonyms;
 

@@ -15,7 +15,7 @@ use super::content::of_group;
 use super::profile::Profile;
 use super::{Fault, FaultKind};
 use crate::document::strip_boilerplate;
-use crate::publish::pipeline;
+use crate::pipeline::pipeline;
 
 /// A phrase in more titles than this names the site or a series, which no page competes for.
 const MAX_RIVALS: usize = 5;
@@ -81,7 +81,7 @@ fn keyphrase(
     idle: &Mutex<Vec<Corpus>>,
 ) -> Result<Option<Phrase>, StoreError> {
     let mut page = packed.unpack()?;
-    strip_boilerplate(&mut page, site);
+    strip_boilerplate(&mut page, &site.boilerplate);
     let idle = || idle.lock().unwrap_or_else(PoisonError::into_inner);
     let mut corpus = idle().pop().unwrap_or_else(|| Corpus::new(Options::default()));
     corpus.clear();

@@ -12,7 +12,7 @@ use super::profile::Profile;
 use super::targets::{End, Route, Targets};
 use super::{Audit, Fault, FaultKind};
 use crate::locate::shown_url;
-use crate::publish::pipeline;
+use crate::pipeline::pipeline;
 
 /// So many missing files, all there but for their first folders, are no slips of the pen.
 const MISPLACED_FILES: usize = 5;

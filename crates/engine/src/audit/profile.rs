@@ -10,7 +10,7 @@ use super::anchors::Anchors;
 use super::sketch::Sketch;
 use crate::document::strip_boilerplate;
 use crate::locate::shown_url;
-use crate::publish::pipeline;
+use crate::pipeline::pipeline;
 
 /// A URL that was read as a page, whether or not it is indexed.
 pub(super) struct Profile<'a> {
@@ -120,7 +120,7 @@ impl Reader<'_> {
     fn profile<'a>(&self, entry: &'a Entry, content: ContentId, mut page: Page) -> Profile<'a> {
         let anchors = Anchors::of(entry, &page);
         if self.needs_sketch {
-            strip_boilerplate(&mut page, self.site);
+            strip_boilerplate(&mut page, &self.site.boilerplate);
         }
         let outline = &page.outline;
         let name = (outline.own_url.clone().or_else(|| outline.own_id.clone()))

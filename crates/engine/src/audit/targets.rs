@@ -6,8 +6,8 @@ use trawline_model::{Entry, Published, Site, Status, StatusClass, StoreError, Ve
 
 use super::folder::Folder;
 use super::profile::Profile;
+use crate::corpus::file_aliases;
 use crate::locate::MAX_HOPS;
-use crate::publish::file_aliases;
 
 /// The way of a link.
 pub(super) struct Route {

@@ -37,7 +37,7 @@ impl IndexBuilder for Unindexed {
         true
     }
 
-    fn finish(self: Box<Self>, _: &[PageFacts<'_>]) -> Result<(), StoreError> {
+    fn finish(self: Box<Self>, _: Vec<PageFacts<'_>>) -> Result<(), StoreError> {
         Ok(())
     }
 }

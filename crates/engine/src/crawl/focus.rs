@@ -89,7 +89,7 @@ impl Engine {
         }
         // A search can't rebuild the index while this crawl holds the write lock.
         if matches!(self.index()?.open(writer.generation()?), Err(StoreError::StaleIndex(_))) {
-            publish(writer, &self.backends, Change::None)?;
+            publish(writer, &self.backends, Change::Rebuild)?;
         }
         let hits = self.search(&request)?.hits.into_iter();
         Ok(hits.map(|hit| if hit.local { hit.id } else { hit.best.url }).collect())

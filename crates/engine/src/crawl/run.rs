@@ -13,7 +13,8 @@ use super::early::EarlyPublishes;
 use super::known::{Known, Target};
 use super::reconcile::{Reconciliation, reconcile};
 use super::{CrawlEvent, CrawlRequest, CrawlSummary, Loss, Observer, focus, topic_of};
-use crate::publish::{Change, Crawled, SiteEntries, publish};
+use crate::corpus::SiteEntries;
+use crate::publish::{Change, Crawled, publish};
 use crate::{Engine, Error, Unread};
 
 pub(super) struct Run<'a> {

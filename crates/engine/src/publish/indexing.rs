@@ -5,24 +5,24 @@ use std::ops::ControlFlow;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use trawline_extract::boilerplate;
 use trawline_model::index::{IndexBuilder, IndexedPage, PageCard, PageKey, PageWriter};
 use trawline_model::{ContentId, PackedPage, Published, StoreError};
 use trawline_search::document::{Inbound, lay_out};
 use trawline_store::Outbox;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::corpus::Corpus;
 use super::inbound::InboundLinks;
 use super::parcels;
-use super::pipeline::pipeline;
 use super::survey::Survey;
+use crate::corpus::Corpus;
+use crate::document::strip_boilerplate;
+use crate::pipeline::pipeline;
 
 const HUGE_PAGE_BYTES: u32 = 500_000;
 
 /// What the survey adds to a page's content, to index it.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Order<'a> {
+pub(super) struct Task<'a> {
     key: PageKey,
     fingerprint: u64,
     pub content: ContentId,
@@ -66,7 +66,7 @@ pub(super) fn index_changes(
     let size = |page: usize| corpus.pages[page].entry.page().map_or(0, |page| page.stamp.text_len);
     changed.sort_by_key(|&page| size(page) < HUGE_PAGE_BYTES);
 
-    let order = |page: usize| Order {
+    let task = |page: usize| Task {
         key: key(page),
         fingerprint: fingerprints[page],
         content: corpus.pages[page].content,
@@ -78,7 +78,7 @@ pub(super) fn index_changes(
     if let Some((outbox, ticket)) =
         outbox.zip(builder.ticket()).filter(|_| changed.len() > parcels::PAGES)
     {
-        parcels::share((store, outbox), (builder, &ticket), &changed, order, &survey.boilerplate)?;
+        parcels::share((store, outbox), (builder, &ticket), &changed, task, &survey.boilerplate)?;
     } else {
         let content = |&page: &usize| corpus.pages[page].content;
         put_all(
@@ -86,7 +86,7 @@ pub(super) fn index_changes(
             builder,
             &changed,
             content,
-            |&page| order(page),
+            |&page| task(page),
             |site| &survey.boilerplate[site],
         )?;
     }
@@ -99,15 +99,14 @@ pub(super) fn put_all<'a, I: Sync>(
     writer: &dyn PageWriter,
     pages: &[I],
     content: impl Fn(&I) -> ContentId,
-    order: impl Fn(&I) -> Order<'a> + Sync,
+    task: impl Fn(&I) -> Task<'a> + Sync,
     repeated: impl Fn(usize) -> &'a [u64] + Sync,
 ) -> Result<(), StoreError> {
     let put = |item: &I, packed: PackedPage| {
-        let Order { key, fingerprint, site, card, language, inbound, .. } = order(item);
+        let Task { key, fingerprint, site, card, language, inbound, .. } = task(item);
         let mut page = packed.unpack()?;
         language.clone_into(&mut page.outline.language);
-        let dropped = boilerplate::dropped(&page.outline.marks, repeated(site));
-        boilerplate::strip(&mut page, &dropped);
+        strip_boilerplate(&mut page, repeated(site));
         let ((texts, sections), version) = (lay_out(&page, &inbound), &page.outline.version);
         writer.put(&IndexedPage { key, fingerprint, card, language, version, texts, sections })
     };

@@ -4,23 +4,20 @@
 //! boilerplate. A second indexes the pages whose indexed form has changed. The store then commits,
 //! which is the moment at which readers see any of it.
 
-mod corpus;
 mod inbound;
 mod indexing;
 mod languages;
 mod parcels;
-mod pipeline;
 mod survey;
 
 use foldhash::HashMap;
 use trawline_model::index::PageFacts;
 use trawline_model::{PageRecord, Publication, Site, SiteUpdate, StoreError, StoreWriter};
 
-pub(crate) use corpus::{Corpus, SiteEntries, Visit, file_aliases};
 pub(crate) use parcels::index_parcel;
-pub(crate) use pipeline::pipeline;
 
 use crate::backends::Backends;
+use crate::corpus::{Corpus, SiteEntries};
 use survey::Survey;
 
 /// What a publish changes.
@@ -31,7 +28,7 @@ pub(crate) enum Change<'a> {
     Confirm(Vec<Crawled>),
     Remove(&'a str),
     /// Nothing: the index is brought in line with the store.
-    None,
+    Rebuild,
 }
 
 /// A site as a crawl leaves it.
@@ -58,7 +55,7 @@ pub(crate) fn publish(
         }
         Change::Put(crawled) => advance(store, backends, crawled, None),
         Change::Remove(name) => advance(store, backends, Vec::new(), Some(name)),
-        Change::None => advance(store, backends, Vec::new(), None),
+        Change::Rebuild => advance(store, backends, Vec::new(), None),
     };
     // This drops the generation before or, after a failure, the one that was half written.
     backends.index()?.retain(store.generation()?);
@@ -73,11 +70,11 @@ fn advance(
     removed: Option<&str>,
 ) -> Result<(), StoreError> {
     let finished: HashMap<String, bool> =
-        crawled.iter().map(|it| (it.site.site.spec.name.clone(), it.finished)).collect();
+        crawled.iter().map(|it| (it.site.name().to_owned(), it.finished)).collect();
     let stays = |name: &str| !finished.contains_key(name) && Some(name) != removed;
     let mut sites = SiteEntries::load(store, stays)?;
     sites.extend(crawled.into_iter().map(|it| it.site));
-    sites.sort_by(|a, b| a.site.spec.name.cmp(&b.site.spec.name));
+    sites.sort_by(|a, b| a.name().cmp(b.name()));
 
     let corpus = Corpus::new(&sites);
     let (survey, inbound) = Survey::take(store, &corpus)?;
@@ -94,7 +91,7 @@ fn advance(
         |&page: &usize| -> PageFacts<'_> { survey.facts(&corpus, page, fingerprints[page]) };
 
     let surveyed = sites.iter().zip(&survey.boilerplate).filter_map(|(it, boilerplate)| {
-        let finished = *finished.get(&it.site.spec.name)?;
+        let finished = *finished.get(it.name())?;
         Some((Site { boilerplate: boilerplate.clone(), ..it.site.clone() }, &it.entries, finished))
     });
     let surveyed: Vec<_> = surveyed.collect();
@@ -106,8 +103,7 @@ fn advance(
     let updates: Vec<_> = put.chain(removed.map(SiteUpdate::Remove)).collect();
     let mut pages = order.iter().map(|&page| -> PageRecord { survey.record(&corpus, page) });
     std::thread::scope(|scope| {
-        let finishing =
-            scope.spawn(|| builder.finish(&order.iter().map(facts).collect::<Vec<_>>()));
+        let finishing = scope.spawn(|| builder.finish(order.iter().map(facts).collect()));
         let await_index =
             Box::new(|| finishing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         store.publish(Publication {

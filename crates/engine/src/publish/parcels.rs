@@ -8,7 +8,7 @@ use trawline_model::index::PageWriter;
 use trawline_model::{Published, StoreError};
 use trawline_store::Outbox;
 
-use super::indexing::{Order, put_all};
+use super::indexing::{Task, put_all};
 
 /// Enough to fill a bulk request, and few enough for a small site to keep several workers busy.
 pub(super) const PAGES: usize = 200;
@@ -24,7 +24,7 @@ struct Contents<'a> {
     /// The blocks that each of the pages' sites repeats.
     boilerplate: BTreeMap<usize, Vec<u64>>,
     #[serde(borrow)]
-    orders: Vec<Order<'a>>,
+    tasks: Vec<Task<'a>>,
 }
 
 /// Has `pages` indexed by whoever is free, this process included, and waits until all are.
@@ -32,14 +32,14 @@ pub(super) fn share<'a>(
     (store, outbox): (&dyn Published, Outbox<'_>),
     (writer, ticket): (&dyn PageWriter, &str),
     pages: &[usize],
-    order: impl Fn(usize) -> Order<'a>,
+    task: impl Fn(usize) -> Task<'a>,
     boilerplate: &[Vec<u64>],
 ) -> Result<(), StoreError> {
     outbox.clear()?;
     for pages in pages.chunks(PAGES) {
-        let orders: Vec<_> = pages.iter().map(|&page| order(page)).collect();
-        let mut contents = Contents { boilerplate: BTreeMap::new(), orders };
-        for &Order { site, .. } in &contents.orders {
+        let tasks: Vec<_> = pages.iter().map(|&page| task(page)).collect();
+        let mut contents = Contents { boilerplate: BTreeMap::new(), tasks };
+        for &Task { site, .. } in &contents.tasks {
             contents.boilerplate.entry(site).or_insert_with(|| boilerplate[site].clone());
         }
         let bytes = postcard::to_stdvec(&(RELEASE, contents)).map_err(StoreError::backend)?;
@@ -71,9 +71,9 @@ pub(crate) fn index_parcel(
             "trawline {release} is publishing, and this is {RELEASE}; run one release on every machine"
         )));
     }
-    let Contents { boilerplate, orders } =
+    let Contents { boilerplate, tasks } =
         postcard::from_bytes(rest).map_err(StoreError::damaged)?;
     let repeated = |site| boilerplate.get(&site).map_or(&[][..], Vec::as_slice);
-    put_all(store, writer, &orders, |order| order.content, Order::clone, repeated)?;
+    put_all(store, writer, &tasks, |task| task.content, Task::clone, repeated)?;
     writer.flush()
 }

@@ -8,9 +8,9 @@ use trawline_graph::{Graph, GraphBuilder};
 use trawline_model::index::{PageCard, PageFacts, PageKey};
 use trawline_model::{Extent, Outline, PageRecord, Published, StoreError, is_local};
 
-use super::corpus::{Corpus, Visit};
 use super::inbound::{InboundLinks, InboundTally, Mention, mentions};
 use super::languages::Languages;
+use crate::corpus::{Corpus, SiteEntries, Visit};
 
 /// An [`Extent`] reaches no further.
 const TOO_MANY_PAGES: &str =
@@ -92,7 +92,7 @@ impl Survey {
     }
 
     fn rank(&mut self, corpus: &Corpus<'_>, graph: &Graph) -> std::io::Result<()> {
-        let start = |(place, site): (usize, &super::SiteEntries)| {
+        let start = |(place, site): (usize, &SiteEntries)| {
             corpus.resolve(place, site.site.notes.start.as_ref()?)
         };
         let starts: Vec<u32> = corpus.sites.iter().enumerate().filter_map(start).collect();

@@ -1,7 +1,11 @@
 //! Finding damage inside the files of segments, which Tantivy would misread or panic on.
 
-use std::fs;
-use std::path::Path;
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::SystemTime;
 
 use trawline_model::StoreError;
 
@@ -31,5 +35,38 @@ impl Check {
             }
         }
         Ok(())
+    }
+}
+
+/// Notices damage that no time of writing gave away, such as a failing disk's, when a read meets it.
+pub(super) struct Watch {
+    folder: PathBuf,
+    has_failed: AtomicBool,
+}
+
+impl Watch {
+    pub(super) fn new(folder: &Path) -> Self {
+        Self { folder: folder.into(), has_failed: false.into() }
+    }
+
+    pub(super) fn has_failed(&self) -> bool {
+        self.has_failed.load(Ordering::Relaxed)
+    }
+
+    /// Runs `read`. If it fails, whoever opens the generation next checks every file.
+    pub(super) fn over<T, E: Display>(
+        &self,
+        read: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, StoreError> {
+        let error = match catch_unwind(AssertUnwindSafe(read)) {
+            Ok(Ok(value)) => return Ok(value),
+            Ok(Err(error)) => stale(error),
+            Err(_) => stale("a file of it is damaged"),
+        };
+        self.has_failed.store(true, Ordering::Relaxed);
+        // All files are then later than the catalog. A read-only folder could not be mended anyway.
+        let catalog = File::options().append(true).open(self.folder.join(catalog_file::FILE));
+        let _ = catalog.and_then(|catalog| catalog.set_modified(SystemTime::UNIX_EPOCH));
+        Err(error)
     }
 }

@@ -12,13 +12,17 @@ use trawline_model::index::{
 };
 use trawline_text::Lexicon;
 
-use super::damage::Check;
+use super::damage::{Check, Watch};
 use super::error::stale;
 use super::segments::{self, Segment, Segments};
 use crate::catalog::{Catalog, Doc};
 use crate::recall::{Block, Collection, Found, Postings};
 
-pub(super) struct Reader(pub(super) Collection<Segments>);
+pub(super) struct Reader {
+    pub(super) collection: Collection<Segments>,
+    /// Shared with the readers of its parts.
+    watch: Arc<Watch>,
+}
 
 impl Reader {
     pub(super) fn open(folder: &Path, check: Check) -> Result<Self, StoreError> {
@@ -30,55 +34,62 @@ impl Reader {
         if segments.last().map_or(0, |last| last.docs.end as usize) != catalog.page_of.len() {
             return Err(stale("its catalog does not match its segments"));
         }
-        Ok(Self(Collection::new(catalog, Segments::new(segments), None)))
+        let collection = Collection::new(catalog, Segments::new(segments), None);
+        Ok(Self { collection, watch: Arc::new(Watch::new(folder)) })
     }
 
     fn candidates(
         &self,
-        found: io::Result<Found>,
+        find: impl FnOnce() -> io::Result<Found>,
         filter: &Filter,
     ) -> Result<Candidates, StoreError> {
-        let Found { pages, counted, complete, statistics } = found.map_err(stale)?;
-        let facets = self.0.catalog.facets(&counted, filter);
+        let Found { pages, counted, complete, statistics } = self.watch.over(find)?;
+        let facets = self.collection.catalog.facets(&counted, filter);
         Ok(Candidates { pages, total: counted.len(), complete, facets, statistics })
     }
 
     fn card<T: DeserializeOwned>(&self, doc: Option<Doc>) -> Result<T, StoreError> {
-        let doc = doc.filter(|&doc| (doc as usize) < self.0.catalog.page_of.len());
+        let doc = doc.filter(|&doc| (doc as usize) < self.collection.catalog.page_of.len());
         let doc = doc.ok_or_else(|| stale("a hit is not in it"))?;
-        let segment = self.0.postings.holding(doc);
-        let packed = segment.cards.get_document_bytes(doc - segment.docs.start).map_err(stale)?;
-        postcard::from_bytes(&packed).map_err(stale)
+        let segment = self.collection.postings.holding(doc);
+        let packed =
+            self.watch.over(|| segment.cards.get_document_bytes(doc - segment.docs.start))?;
+        self.watch.over(|| postcard::from_bytes(&packed))
     }
 }
 
 impl IndexReader for Reader {
     fn lexicon(&self) -> &Lexicon {
-        &self.0.catalog.lexicon
+        &self.collection.catalog.lexicon
     }
 
     fn sites(&self) -> &[String] {
-        &self.0.catalog.labels.site
+        &self.collection.catalog.labels.site
     }
 
     fn part(&self, sites: &[String]) -> Result<Arc<dyn IndexReader>, StoreError> {
-        Ok(Arc::new(Self(super::part::of(&self.0, sites).map_err(stale)?)))
+        let collection = self.watch.over(|| super::part::of(&self.collection, sites))?;
+        Ok(Arc::new(Self { collection, watch: Arc::clone(&self.watch) }))
+    }
+
+    fn is_lost(&self) -> bool {
+        self.watch.has_failed()
     }
 
     fn occurs(&self, form: &Form<'_>, filter: &Filter) -> Result<bool, StoreError> {
-        let Collection { catalog, postings, .. } = &self.0;
+        let Collection { catalog, postings, .. } = &self.collection;
         let passes = |(doc, _)| catalog.passes(catalog.page_of[doc as usize], filter);
         let occurs = Cell::new(false);
         let until_found = |doc| if occurs.get() { Doc::MAX } else { doc };
         let note = |block: Block<'_>| occurs.set(block.matches().any(passes));
         for field in form.fields.fields() {
-            postings.form_matches(form, field, until_found, note).map_err(stale)?;
+            self.watch.over(|| postings.form_matches(form, field, until_found, note))?;
         }
         Ok(occurs.get())
     }
 
     fn recall(&self, recall: &Recall<'_>) -> Result<Candidates, StoreError> {
-        self.candidates(self.0.recall(recall), recall.filter)
+        self.candidates(|| self.collection.recall(recall), recall.filter)
     }
 
     fn recall_among(
@@ -86,11 +97,11 @@ impl IndexReader for Reader {
         recall: &Recall<'_>,
         places: &[Place],
     ) -> Result<Candidates, StoreError> {
-        self.candidates(self.0.recall_among(recall, places), recall.filter)
+        self.candidates(|| self.collection.recall_among(recall, places), recall.filter)
     }
 
     fn places(&self, site: &str) -> Result<Vec<Place>, StoreError> {
-        let Catalog { pages, page_of, labels, .. } = &self.0.catalog;
+        let Catalog { pages, page_of, labels, .. } = &self.collection.catalog;
         let docs = (0..).zip(page_of).filter(|&(doc, &place): &(Doc, _)| {
             let page = pages.get(place as usize);
             page.is_some_and(|page| {
@@ -105,7 +116,8 @@ impl IndexReader for Reader {
     }
 
     fn page(&self, page: Handle) -> Result<PageCard, StoreError> {
-        let row = usize::try_from(page.0).ok().and_then(|place| self.0.catalog.pages.get(place));
+        let row =
+            usize::try_from(page.0).ok().and_then(|place| self.collection.catalog.pages.get(place));
         self.card(row.map(|row| row.doc))
     }
 

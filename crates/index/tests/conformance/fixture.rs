@@ -82,7 +82,7 @@ pub fn build(index: &dyn Index, base: u32, pages: &[Page]) -> Arc<dyn IndexReade
     for page in pages {
         builder.put(&page.indexed()).unwrap();
     }
-    builder.finish(&facts(pages)).unwrap();
+    builder.finish(facts(pages)).unwrap();
     index.open(Generation(base + 1)).unwrap()
 }
 

@@ -146,7 +146,7 @@ fn a_build_that_is_never_published_leaves_no_trace(index: &dyn Index) {
 
     let builder = index.build(Generation(1)).unwrap();
     assert!(facts(&site).iter().all(|page| builder.holds(page.key, page.fingerprint)));
-    builder.finish(&facts(&site)).unwrap();
+    builder.finish(facts(&site)).unwrap();
     let next = index.open(Generation(2)).unwrap();
     assert_eq!(query(&["red"]).texts(&*next), ["red ant", "red bee"]);
     assert_eq!(query(&["red"]).on(&*next).total, 2);

@@ -67,7 +67,7 @@ pub trait IndexBuilder: PageWriter {
     }
 
     /// Makes the generation durable, holding exactly `pages`, which come highest rank first.
-    fn finish(self: Box<Self>, pages: &[PageFacts<'_>]) -> Result<(), StoreError>;
+    fn finish(self: Box<Self>, pages: Vec<PageFacts<'_>>) -> Result<(), StoreError>;
 }
 
 /// A handle on a page or section, valid for the reader that gave it.
@@ -116,7 +116,7 @@ pub trait IndexReader: Send + Sync {
         Ok(())
     }
 
-    /// Whether its generation has turned out to be deleted, so that it must be opened again.
+    /// Whether its generation has turned out to be deleted or damaged, so that it must be opened again.
     fn is_lost(&self) -> bool {
         false
     }

@@ -93,6 +93,14 @@ fn a_search_mends_a_segment_that_was_written_to_and_a_crawl_mends_any() {
     }
 }
 
+#[test]
+fn a_search_that_meets_silent_damage_fails_and_the_next_one_mends_it() {
+    let project = stored();
+    damage(&project, "store", SystemTime::UNIX_EPOCH + Duration::from_secs(1));
+    assert!(project.fails(1, &["search", "still"]).contains("must be rebuilt"));
+    assert_eq!(project.find(&["still"]), ["a.md"]);
+}
+
 #[cfg(unix)]
 #[test]
 fn whoever_may_read_the_store_may_read_the_index() {

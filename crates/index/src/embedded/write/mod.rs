@@ -44,7 +44,13 @@ impl Builder {
     pub(super) fn begin(base: &Path, folder: PathBuf) -> Result<Self, StoreError> {
         let inherited: Option<HashMap<_, _>> =
             read::Reader::open(base, Check::All).ok().map(|reader| {
-                reader.0.catalog.pages.iter().map(|page| (page.key, page.fingerprint)).collect()
+                reader
+                    .collection
+                    .catalog
+                    .pages
+                    .iter()
+                    .map(|page| (page.key, page.fingerprint))
+                    .collect()
             });
         prepare_folder(inherited.is_some().then_some(base), &folder)
             .map_err(|cause| StoreError::io(&folder, cause))?;
@@ -98,12 +104,14 @@ impl Builder {
         writer.wait_merging_threads()
     }
 
-    fn catalogue(&self, pages: &[PageFacts<'_>]) -> tantivy::Result<Catalog> {
+    fn catalogue(&self, pages: Vec<PageFacts<'_>>) -> tantivy::Result<Catalog> {
         let places: HashMap<PageKey, u32> = pages.iter().map(|page| page.key).zip(0..).collect();
         self.commit(|key, fingerprint| {
             places.get(&key).is_some_and(|&place| pages[place as usize].fingerprint == fingerprint)
         })?;
-        let mut catalog = census::take(segments::open(&self.index)?, pages, &places)?;
+        let mut catalog = census::take(segments::open(&self.index)?, &pages, &places)?;
+        // Gathering the lexicon is the peak of a large build's memory.
+        drop((pages, places));
         catalog.lexicon = vocabulary::gather(segments::open(&self.index)?, &catalog)?;
         Ok(catalog)
     }
@@ -127,7 +135,7 @@ impl IndexBuilder for Builder {
         self.inherited.get(&key) == Some(&fingerprint)
     }
 
-    fn finish(self: Box<Self>, pages: &[PageFacts<'_>]) -> Result<(), StoreError> {
+    fn finish(self: Box<Self>, pages: Vec<PageFacts<'_>>) -> Result<(), StoreError> {
         self.catalogue(pages)
             .map_err(|error| unwritable(&self.folder, error))?
             .save(&self.folder)?;

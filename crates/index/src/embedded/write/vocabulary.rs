@@ -25,6 +25,16 @@ struct Vocabulary {
 }
 
 impl Vocabulary {
+    /// Room that is never used costs no memory, where growing would leave copies behind.
+    fn with_room_for(parts: &[Self]) -> Self {
+        let sum = |length: fn(&Self) -> usize| parts.iter().map(length).sum();
+        Self {
+            text: String::with_capacity(sum(|it| it.text.len())),
+            terms: Vec::with_capacity(sum(|it| it.terms.len())),
+            uses: Vec::with_capacity(sum(|it| it.uses.len())),
+        }
+    }
+
     /// Adds the next term, with its frequency in each language.
     fn push(&mut self, term: &str, fields: FieldSet, frequencies: &[u32]) {
         let first = narrow(self.uses.len());
@@ -46,10 +56,13 @@ pub(in crate::embedded) fn gather(
 ) -> tantivy::Result<Lexicon> {
     let (codes, language_of) = catalog.languages();
     let languages = codes.len();
-    let mut vocabularies = Vec::new();
+    let mut vocabularies: Vec<Vocabulary> = Vec::new();
     for batch in &segments.chunks(rayon::current_num_threads()) {
-        if !vocabularies.is_empty() {
-            let mut so_far = Vocabulary::default();
+        // Merging after every batch would take time in proportion to segments times terms.
+        if let [merged, later @ ..] = vocabularies.as_slice()
+            && 2 * later.iter().map(|it| it.terms.len()).sum::<usize>() >= merged.terms.len()
+        {
+            let mut so_far = Vocabulary::with_room_for(&vocabularies);
             merge(&vocabularies, languages, |term, fields, counts| {
                 so_far.push(term, fields, counts);
             });

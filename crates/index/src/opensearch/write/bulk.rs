@@ -12,6 +12,8 @@ use crate::opensearch::transport::{Client, Request};
 
 /// The size at which a request is sent.
 const BATCH_BYTES: usize = 4 << 20;
+/// An update is a few bytes, yet indexes its whole document again, so writes are counted too.
+const BATCH_ITEMS: usize = 2000;
 
 /// Writes through one alias, from any number of threads. Every write can be repeated.
 pub(crate) struct Bulk {
@@ -69,7 +71,7 @@ impl Bulk {
         let _among_others = self.sending.read().unwrap_or_else(PoisonError::into_inner);
         let mut waiting = self.waiting();
         waiting.push(lines.into_bytes());
-        if waiting.bytes < BATCH_BYTES {
+        if waiting.bytes < BATCH_BYTES && waiting.items.len() < BATCH_ITEMS {
             return Ok(());
         }
         let batch = std::mem::take(&mut *waiting);

@@ -175,7 +175,7 @@ impl IndexBuilder for Builder {
         Some(self.alias.to_string())
     }
 
-    fn finish(mut self: Box<Self>, pages: &[PageFacts<'_>]) -> Result<(), StoreError> {
+    fn finish(mut self: Box<Self>, pages: Vec<PageFacts<'_>>) -> Result<(), StoreError> {
         self.settle()?;
         let wanted: HashMap<_, _> = pages.iter().map(|it| (it.key, it.fingerprint)).collect();
         let mut gone = self.receive(&wanted)?;
@@ -184,7 +184,7 @@ impl IndexBuilder for Builder {
         drop(wanted);
         self.retire(&gone)?;
 
-        let (contents, generation) = (self.contents(pages)?, self.alias.generation);
+        let (contents, generation) = (self.contents(&pages)?, self.alias.generation);
         contents.save(&self.writer.bulk, generation)?;
         self.held.ledger.save(&self.writer.bulk, generation)?;
         self.settle()?;

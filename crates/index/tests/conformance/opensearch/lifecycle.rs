@@ -23,14 +23,14 @@ fn workers_may_repeat_each_other_and_a_late_one_changes_nothing() {
         }
         writer.flush().unwrap();
     }
-    builder.finish(&facts(&site)).unwrap();
+    builder.finish(facts(&site)).unwrap();
 
     for late in [&frozen, &writers[0]] {
         late.put(&page("a", "red deer").indexed()).unwrap();
         assert!(matches!(late.flush(), Err(StoreError::BuildEnded)));
     }
     assert!(matches!(worker.join(&ticket), Err(StoreError::BuildEnded)));
-    assert!(matches!(abandoned.finish(&[]), Err(StoreError::BuildEnded)));
+    assert!(matches!(abandoned.finish(Vec::new()), Err(StoreError::BuildEnded)));
     assert_eq!(
         query(&["red"]).texts(&*worker.open(Generation(1)).unwrap()),
         ["red ant", "red bee"]
@@ -43,7 +43,7 @@ fn workers_may_repeat_each_other_and_a_late_one_changes_nothing() {
 fn a_build_that_lacks_a_page_is_not_finished() {
     let scratch = Scratch::new();
     let index = scratch.index("");
-    assert!(index.build(Generation(0)).unwrap().finish(&facts(&[page("a", "red")])).is_err());
+    assert!(index.build(Generation(0)).unwrap().finish(facts(&[page("a", "red")])).is_err());
     assert!(index.open(Generation(1)).is_err());
 }
 

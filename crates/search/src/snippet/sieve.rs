@@ -11,7 +11,7 @@ const NEEDLE_BYTES: usize = 4;
 const MAX_NEEDLES: usize = 16;
 
 /// Looks for the beginnings of some terms. It is empty where it can't narrow anything down.
-pub(crate) struct Sieve<'a>(Vec<Finder<'a>>);
+pub(super) struct Sieve<'a>(Vec<Finder<'a>>);
 
 impl<'a> Sieve<'a> {
     pub fn new(terms: impl Iterator<Item = &'a str>) -> Self {

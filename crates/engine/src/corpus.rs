@@ -7,8 +7,8 @@ use trawline_model::{
     ContentId, Entry, Link, Outline, Published, Site, StoreError, UrlKey, narrow,
 };
 
-use super::pipeline::pipeline;
 use crate::locate::{MAX_HOPS, without_own_folder};
+use crate::pipeline::pipeline;
 
 /// A site with all its entries, ordered by URL.
 pub(crate) struct SiteEntries {
@@ -17,6 +17,10 @@ pub(crate) struct SiteEntries {
 }
 
 impl SiteEntries {
+    pub fn name(&self) -> &str {
+        &self.site.spec.name
+    }
+
     /// The published sites whose names are wanted, by name.
     pub fn load(
         store: &dyn Published,

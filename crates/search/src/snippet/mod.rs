@@ -1,5 +1,7 @@
 //! Snippets: the stretch of a section that shows best why it matched.
 
+mod sieve;
+
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -7,7 +9,7 @@ use serde::{Serialize, Serializer};
 use trawline_model::index::{Clause, FieldSet};
 use trawline_text::tokenize;
 
-use crate::sieve::Sieve;
+use self::sieve::Sieve;
 
 /// The bytes in a snippet: about two lines of results in any script.
 const LENGTH: usize = 220;
