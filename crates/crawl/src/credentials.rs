@@ -5,7 +5,7 @@ use std::fmt;
 use base64::Engine;
 use reqwest::header::{AUTHORIZATION, COOKIE, HeaderMap, HeaderName, HeaderValue};
 use trawline_model::CrawlOptions;
-use url::Url;
+use url::{Position, Url};
 
 use crate::CrawlError;
 
@@ -47,7 +47,11 @@ impl Credentials {
     pub(crate) fn proxy_url(&self) -> Result<Option<Url>, CrawlError> {
         let parse = |text: &String| {
             let url = if text.contains("://") { text.clone() } else { format!("http://{text}") };
-            Url::parse(&url).ok().filter(crate::address::is_web).ok_or_else(malformed_proxy)
+            let url = Url::parse(&url).ok().filter(crate::address::is_web);
+            // One of `/?#` in a password ends the address early, and what is before it would be
+            // looked up and stored as the host.
+            let is_whole = |url: &Url| !url[Position::BeforePath..].contains('@');
+            url.filter(is_whole).ok_or_else(malformed_proxy)
         };
         self.proxy.as_ref().map(parse).transpose()
     }
@@ -84,7 +88,9 @@ impl Credentials {
 }
 
 pub(crate) fn malformed_proxy() -> CrawlError {
-    CrawlError::option("--proxy", "write it like http://proxy.example.com:3128")
+    let remedy = "write it like http://proxy.example.com:3128, with any / ? or # of a password as \
+                  %2F, %3F or %23";
+    CrawlError::option("--proxy", remedy)
 }
 
 fn secret(option: &'static str, value: &str) -> Result<HeaderValue, CrawlError> {
@@ -98,5 +104,26 @@ fn secret(option: &'static str, value: &str) -> Result<HeaderValue, CrawlError> 
 impl fmt::Debug for Credentials {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Credentials").finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_part_of_a_password_is_remembered_as_the_proxy() {
+        let remembered = |password: &str| {
+            let proxy = Some(format!("ann:{password}@proxy.test:3128"));
+            let mut options = CrawlOptions::default();
+            Credentials { proxy, ..Credentials::default() }.share_proxy(&mut options).ok()?;
+            options.proxy
+        };
+        for password in ["hush", "p@ss", "12%23hush"] {
+            assert_eq!(remembered(password).as_deref(), Some("http://proxy.test:3128"));
+        }
+        for password in ["12#hush", "12/hush", "p@ss?word"] {
+            assert_eq!(remembered(password), None);
+        }
     }
 }
