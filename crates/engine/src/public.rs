@@ -32,7 +32,7 @@ impl Engine {
     }
 
     /// Whether a search with this filter must first have the terms of the public sites counted, as
-    /// the first after each publish must.
+    /// one must between a publish and [`Engine::warm_up`].
     #[must_use]
     pub fn may_count_terms(&self, filter: &Filter) -> bool {
         self.public.has_all(filter)
@@ -56,6 +56,15 @@ impl PublicSites {
         let part = index.part(&self.names)?;
         *lock(&self.latest) = Some((Arc::downgrade(index), Arc::clone(&part)));
         Ok(part)
+    }
+
+    /// Makes the part of `index` before a visitor has to wait for it.
+    pub fn prepare(&self, index: &Reader) -> Result<(), StoreError> {
+        // The part of a generation that is gone would keep its files and its memory.
+        lock(&self.latest).take_if(|(whole, _)| whole.strong_count() == 0);
+        let sites =
+            index.sites().iter().filter(|site| self.names.contains(site)).cloned().collect();
+        self.reader(index, &Filter { sites, ..Filter::default() }).map(drop)
     }
 
     fn has_all(&self, filter: &Filter) -> bool {

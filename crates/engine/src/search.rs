@@ -55,9 +55,10 @@ impl Engine {
             .collect())
     }
 
-    /// Opens the index ahead of the first search, so that a fault in it shows at once.
+    /// Opens the index, and its part for any public sites, ahead of the first search. So that one
+    /// does not wait, and a fault shows at once.
     pub fn warm_up(&self) -> Result<(), Error> {
-        self.index_reader().map(drop)
+        Ok(self.public.prepare(&self.index_reader()?)?)
     }
 }
 
