@@ -62,11 +62,18 @@ impl Llms {
     }
 }
 
-/// A full stop that a small letter follows ends only an abbreviation.
+/// A full stop ends no sentence in `e.g. this`, nor in a heading's number, as in `Table 2.1. Types`.
 fn first_sentence(line: &str) -> &str {
-    let mut stops = line.match_indices(". ").map(|(at, _)| at + 1);
-    let end = stops.find(|&end| !line[end + 1..].starts_with(char::is_lowercase));
-    line[..end.unwrap_or(line.len())].trim_end()
+    let is_end = |&at: &usize| {
+        let (before, after) = (&line[..at], &line[at + 2..]);
+        let word = before.rsplit(char::is_whitespace).next().unwrap_or_default();
+        let letters = word.chars().filter(|it| it.is_alphabetic()).count();
+        let is_number = letters <= 1 && before.split_whitespace().nth(2).is_none();
+        let is_abbreviation = letters <= 3 && after.starts_with(char::is_lowercase);
+        !is_number && !is_abbreviation
+    };
+    let end = line.match_indices(". ").map(|(at, _)| at).find(is_end);
+    line[..end.map_or(line.len(), |at| at + 1)].trim_end()
 }
 
 /// The page's own description, else its first sentence, after a colon.
