@@ -54,27 +54,41 @@ fn the_few_best_pages_are_those_that_scoring_every_page_puts_first() {
     let section = |rng: &mut fastrand::Rng| {
         format!("{} : {}", word(rng), joined((0..rng.u32(1..9)).map(|_| word(rng)).collect(), " "))
     };
-    let site: Vec<Page> = (0..500u16)
+    let mut site: Vec<Page> = (0..500u16)
         .map(|n| {
             let text = joined((0..rng.u32(1..12)).map(|_| section(&mut rng)).collect(), " | ");
             let text = format!("{} # {text}", word(&mut rng));
-            Page { authority: f32::from(500 - n) / 100.0, ..page(n.to_string(), text) }
+            let (authority, site) = (f32::from(500 - n) / 100.0, ["s", "t"][rng.usize(..2)]);
+            Page { site, authority, ..page(n.to_string(), text) }
         })
         .collect();
     let folder = tempfile::TempDir::new().unwrap();
-    let reader = build(&trawline_index::TantivyIndex::new(folder.path().into()), 0, &site);
+    let index = trawline_index::TantivyIndex::new(folder.path().into());
+    let first = build(&index, 0, &site);
+    site.retain(|_| rng.u32(..10) > 0);
+    site.iter_mut().step_by(15).for_each(|page| page.text += " | w1 : w2 w3");
+    let builder = index.build(Generation(1)).unwrap();
+    for page in site.iter().step_by(15) {
+        builder.put(&page.indexed()).unwrap();
+    }
+    builder.finish(&facts(&site)).unwrap();
+    let with_deleted = index.open(Generation(2)).unwrap();
+    let readers = [first, with_deleted.part(&["s".into()]).unwrap(), with_deleted];
 
-    for _ in 0..150 {
+    for reader in readers.iter().cycle().take(150) {
         let mut pattern = || [word(&mut rng), word(&mut rng)].join(["/", "/", " "][rng.usize(..3)]);
         let patterns = [pattern(), pattern(), pattern()];
         let asked = query(&patterns[..rng.usize(1..=3)]).with(|it| {
-            it.matching = Matching::CompleteElsePartial;
+            it.matching = [Matching::Complete, Matching::CompleteElsePartial][rng.usize(..2)];
+            it.order = if rng.u32(..5) == 0 { Order::Rank } else { Order::Relevance };
+            it.filter.sites.extend((rng.u32(..3) == 0).then(|| "s".to_owned()));
+            it.excluded.extend((rng.u32(..3) == 0).then(|| fixture::pattern("w25")));
             it.covering = if rng.bool() { FieldSet::ALL } else { FieldSet::LONG };
             (it.pages, it.clauses[0].weight) = (rng.usize(0..8), 0.1 + rng.f32());
         });
-        let few = asked.on(&*reader);
+        let few = asked.on(&**reader);
         let wanted = asked.pages;
-        let mut all = asked.with(|it| it.pages = usize::MAX).on(&*reader);
+        let mut all = asked.with(|it| it.pages = usize::MAX).on(&**reader);
         assert_eq!(all.pages.len(), all.total);
         all.pages.truncate(wanted);
         assert_eq!(format!("{few:?}"), format!("{all:?}"), "{patterns:?}");
