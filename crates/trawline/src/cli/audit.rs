@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 use trawline_engine::{Audit, CrawlRequest, Engine, Fault, FaultKind, SearchCount, audit_source};
 
-use super::options::ReadOptions;
+use super::options::{ReadOptions, refuse_site_name};
 use super::output::Report;
 use super::progress::CrawlBar;
 use super::signal::stop_on_signal;
@@ -67,7 +67,10 @@ impl Args {
         let mut kinds = FaultKind::ALL.to_vec();
         kinds.retain(|kind| is_overview || self.kind.contains(kind) || self.fail_on.contains(kind));
         let audits = match &self.source {
-            Some(source) => self.crawl_and_audit(source, &kinds)?,
+            Some(source) => {
+                refuse_site_name(engine, source)?;
+                self.crawl_and_audit(source, &kinds)?
+            }
             None => engine.audit(self.site.as_deref(), &kinds)?,
         };
 

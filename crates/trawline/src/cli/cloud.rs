@@ -20,7 +20,7 @@ use crate::terminal::{Lines, Plain, STRONG, counted, warn};
 #[derive(clap::Args)]
 pub struct Args {
     /// How many words to draw [default: 150, or all of --words]
-    #[arg(long, short = 'n', value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_WORDS as u64))]
+    #[arg(long, short = 'n', alias = "limit", value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_WORDS as u64))]
     top: Option<usize>,
     /// Weigh pages by their relevance to this. A URL is then crawled, and not stored
     #[arg(long, value_name = "TEXT")]

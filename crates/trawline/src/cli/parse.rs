@@ -1,6 +1,7 @@
 //! Parsing the arguments, and refusing them without repeating a secret.
 
 use clap::error::{ContextKind, ContextValue};
+use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Command, CommandFactory, FromArgMatches};
 
 use super::{Cli, Failure, examples, settings};
@@ -14,7 +15,27 @@ pub(super) fn arguments() -> Result<Cli, Failure> {
         Ok(matches) => matches,
         Err(error) => as_search_for_flag(command()?).unwrap_or_else(|| refuse(error)),
     };
+    refuse_scope_without_source(&matches)?;
     Ok(Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()))
+}
+
+/// These commands apply such flags only to what they read themselves. Clap's `requires` would also
+/// refuse a variable, which may be meant for `crawl`.
+fn refuse_scope_without_source(matches: &ArgMatches) -> Result<(), Failure> {
+    let Some(("audit" | "phrases" | "cloud", given)) = matches.subcommand() else { return Ok(()) };
+    let typed = |ids: &[&str]| {
+        let is_typed = |id: &str| given.value_source(id) == Some(ValueSource::CommandLine);
+        given.ids().map(clap::Id::as_str).find(|id| ids.contains(id) && is_typed(id))
+    };
+    match typed(&["include", "exclude", "root_selector", "ignore_selector", "base_url"]) {
+        Some(id) if typed(&["source", "sources", "compare"]).is_none() => {
+            Err(Failure::Usage(format!(
+                "--{} does nothing to stored pages; name a SOURCE to read now, or give it to `crawl`",
+                id.replace('_', "-")
+            )))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn as_search_for_flag(command: Command) -> Option<ArgMatches> {

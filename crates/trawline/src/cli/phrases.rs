@@ -16,7 +16,7 @@ use crate::terminal::{Plain, QUIET, STRONG, counted};
 #[derive(clap::Args)]
 pub struct Args {
     /// How many phrases to list
-    #[arg(long, short = 'n', value_name = "N", default_value_t = PhrasesRequest::TOP, value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
+    #[arg(long, short = 'n', alias = "limit", value_name = "N", default_value_t = PhrasesRequest::TOP, value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
     top: usize,
     /// Rank keyphrases, or count every phrase exactly
     #[arg(long, value_name = "RANKING", default_value = "score", value_parser = rankings())]

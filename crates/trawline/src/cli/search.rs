@@ -30,7 +30,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     queries: Option<PathBuf>,
     /// The number of hits
-    #[arg(short = 'n', long, value_name = "N", default_value_t = 10)]
+    #[arg(short = 'n', long, alias = "top", value_name = "N", default_value_t = 10)]
     limit: usize,
     /// The number of hits to skip
     #[arg(long, value_name = "N", default_value_t = 0)]

@@ -272,3 +272,19 @@ fn the_api_gives_the_same_faults_and_follows_a_recrawl() {
     project.ok(&["crawl"]);
     assert_eq!(server.get("/api/audit/summary").json()[0]["faults"]["broken_link"], 1);
 }
+
+#[test]
+fn what_belongs_to_a_source_and_what_to_a_stored_site_are_not_mixed_up_in_silence() {
+    let project = Project::new();
+    project.write("pages/a.md", "# Keys\n\nRotate the keys.");
+    project.ok(&["crawl", "pages", "--site", "help"]);
+    for command in ["audit", "phrases"] {
+        assert!(project.fails(2, &[command, "help"]).contains("put --site before it"));
+        assert!(
+            project.fails(2, &[command, "--exclude", "a.md"]).contains("--exclude does nothing")
+        );
+        project.ok(&[command, "pages", "--exclude", "b.md"]);
+    }
+    project.write("trawline.toml", "exclude = ['b.md']");
+    project.ok(&["audit"]);
+}

@@ -207,6 +207,13 @@ fn standard_input_is_a_table_or_one_post() {
 }
 
 #[test]
+fn a_question_in_the_place_of_a_file_is_pointed_to_its_option() {
+    let project = help_centre();
+    assert!(project.fails(2, &["recommend", "My toner is faint."]).contains("--text"));
+    assert!(project.fails(1, &["recommend", "old tickets.xlsx"]).contains("can't be read"));
+}
+
+#[test]
 fn gaps_group_unanswered_posts_largest_first() {
     let project = help_centre();
     let posts = [

@@ -8,7 +8,7 @@ mod topic;
 mod workload;
 
 pub use crawl::{AccessOptions, CrawlArgs, ReadOptions, one_origin_for_secrets, seconds};
-pub use pages::SelectionArgs;
+pub use pages::{SelectionArgs, refuse_site_name};
 pub use semantic::SemanticArgs;
 pub use synonyms::SynonymsArg;
 pub use workload::WorkloadArgs;

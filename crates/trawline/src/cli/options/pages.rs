@@ -45,6 +45,7 @@ impl SelectionArgs {
                 query,
             }));
         }
+        self.sources.iter().try_for_each(|source| refuse_site_name(engine, source))?;
         self.read_now(&self.sources)
     }
 
@@ -57,7 +58,7 @@ impl SelectionArgs {
     /// What `name` stands for: a source if it is one, else a stored site or page.
     pub fn other(&self, name: &str, sites: &[String]) -> Result<Selection, Failure> {
         let names = vec![name.to_owned()];
-        if name == "-" || is_web_address(name) || Path::new(name).exists() {
+        if is_source(name) {
             // Credentials are for the sources, so this must not bring in another origin.
             self.read_now(&[&self.sources[..], &names].concat())?;
             self.read_now(&names)
@@ -81,4 +82,16 @@ impl SelectionArgs {
         let requests = sources.iter().map(|source| self.read.request(source));
         Ok(Selection::Sources(one_origin_for_secrets(requests.collect())?))
     }
+}
+
+/// Refuses the name of a stored site where a source belongs, and says where it goes.
+pub fn refuse_site_name(engine: &Engine, source: &str) -> Result<(), Failure> {
+    if is_source(source) || engine.sites()?.iter().all(|site| site.name != source) {
+        return Ok(());
+    }
+    Err(Failure::Usage(format!("\"{source}\" is a stored site, and no file; put --site before it")))
+}
+
+fn is_source(name: &str) -> bool {
+    name == "-" || is_web_address(name) || Path::new(name).exists()
 }

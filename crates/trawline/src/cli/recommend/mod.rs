@@ -121,11 +121,22 @@ impl Args {
             return Ok(Posts::alone(Post { title, text, code }));
         }
         match &self.posts {
+            Some(path) if is_question(path) => Err(Failure::Usage(format!(
+                "there is no file \"{}\"; if that is the post itself, put --text before it",
+                path.display()
+            ))),
             Some(path) if path != Path::new("-") => Ok(Posts::open(path, &columns)?),
             None if std::io::stdin().is_terminal() => Err(no_posts()),
             _ => piped(&columns),
         }
     }
+}
+
+/// Whether words were typed in the place of a file, as they are for `search`.
+fn is_question(path: &Path) -> bool {
+    path.to_string_lossy().contains(' ')
+        && path.extension().is_none_or(|it| it.is_empty() || it.len() > "jsonl".len())
+        && !path.exists()
 }
 
 fn no_posts() -> Failure {
