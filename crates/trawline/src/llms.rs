@@ -68,7 +68,8 @@ fn first_sentence(line: &str) -> &str {
         let (before, after) = (&line[..at], &line[at + 2..]);
         let word = before.rsplit(char::is_whitespace).next().unwrap_or_default();
         let letters = word.chars().filter(|it| it.is_alphabetic()).count();
-        let is_number = letters <= 1 && before.split_whitespace().nth(2).is_none();
+        let is_numeral = letters <= 1 || word.chars().all(|it| "IVX".contains(it));
+        let is_number = is_numeral && before.split_whitespace().nth(2).is_none();
         let is_abbreviation = letters <= 3 && after.starts_with(char::is_lowercase);
         !is_number && !is_abbreviation
     };
@@ -79,7 +80,9 @@ fn first_sentence(line: &str) -> &str {
 /// The page's own description, else its first sentence, after a colon.
 fn summary(page: &Document) -> String {
     let lines = page.content.sections.iter().flat_map(|section| section.text.lines());
-    let first = lines.map(first_sentence).find(|sentence| sentence.ends_with(['.', '。']));
+    // A line of syntax may end in an ellipsis.
+    let is_whole = |it: &&str| it.ends_with(['.', '。']) && !it.ends_with("..");
+    let first = lines.map(first_sentence).find(is_whole);
     let own = Some(page.content.description.as_str()).filter(|own| !own.is_empty());
     own.or(first).map_or(String::new(), |text| match text.char_indices().nth(SUMMARY_CHARS) {
         Some((cut, _)) => format!(": {}…", markdown::escape(&text[..cut])),

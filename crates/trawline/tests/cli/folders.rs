@@ -125,7 +125,10 @@ fn extract_stores_nothing() {
 fn a_summary_in_llms_txt_ends_at_no_abbreviation_or_number_of_a_heading() {
     let project = Project::with_site([
         ("a.md", "# A\n\nServe files, e.g. images. `serve` does it."),
-        ("b.md", "# B\n\n2.1. Keys\n\nTable A.2. Locks\n\nIt came in version 3. Use it."),
+        (
+            "b.md",
+            "# B\n\n2.1. Keys\n\nTable A.2. Locks\n\nII. Files ...\n\nIt came in version 3. Use it.",
+        ),
     ]);
     let index = project.ok(&["export", "--format", "llms"]);
     assert!(index.contains("(a.md): Serve files, e.g. images.\n"), "{index}");
