@@ -71,7 +71,7 @@ fn the_few_best_pages_are_those_that_scoring_every_page_puts_first() {
     for page in site.iter().step_by(15) {
         builder.put(&page.indexed()).unwrap();
     }
-    builder.finish(&facts(&site)).unwrap();
+    builder.finish(facts(&site)).unwrap();
     let with_deleted = index.open(Generation(2)).unwrap();
     let readers = [first, with_deleted.part(&["s".into()]).unwrap(), with_deleted];
 
