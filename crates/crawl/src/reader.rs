@@ -184,6 +184,10 @@ impl Reader {
         // Sitemaps and feeds are kept as targets that no link refers to, so that a page which
         // has not changed still names them.
         links.targets.append(&mut directives.listings);
+        // So are assets, where an audit can look for them. A generator moves those of Markdown.
+        if self.files_root.is_some() && raw.format == Format::Html {
+            links.targets.append(&mut directives.assets);
+        }
         for href in &mut links.targets {
             if let Some(root) =
                 self.files_root.as_deref().filter(|_| raw.format == Format::Markdown)

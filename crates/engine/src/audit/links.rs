@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 
 use foldhash::HashMap;
 use trawline_model::{
-    Links, Outline, Published, Status, StatusClass, StoreError, Verdict, is_local, with_fragment,
+    Link, Links, Outline, Published, Status, StatusClass, StoreError, Verdict, is_local, narrow,
+    with_fragment,
 };
 
 use super::profile::Profile;
@@ -46,7 +47,10 @@ pub(super) fn check(
     pipeline(
         profiles,
         |batch| store.outlines(&batch.iter().map(|page| page.content).collect::<Vec<_>>()),
-        |_, packed| Ok(Outline::unpack(&packed)?.links),
+        |_, packed| {
+            let links = Outline::unpack(&packed)?.links;
+            Ok(if targets.site.has_files() { with_assets(links) } else { links })
+        },
         |links| {
             walk.follow(from, links);
             from += 1;
@@ -72,6 +76,15 @@ pub(super) fn check(
     let faults = walk.holders.iter().filter_map(|(link, holders)| walk.fault(link, holders));
     audit.faults.extend(faults);
     Ok(Inbound { is_linked: walk.is_linked, is_partial: above.is_some() })
+}
+
+/// Adds a link to each of the last targets, which have none: the files that the page loads.
+fn with_assets(mut links: Links) -> Links {
+    let first = links.items.iter().map(|link| link.target + 1).max().unwrap_or(0);
+    let (fragment, text) = Default::default();
+    let link = |target| Link { target, fragment, text, block: None, follow: false };
+    links.items.extend((first..narrow(links.targets.len())).map(link));
+    links
 }
 
 /// The pages that hold a faulty link.

@@ -51,6 +51,7 @@ impl Metadata {
             Tag::Html | Tag::Body => self.language(token.get(Attribute::Lang)),
             Tag::Meta => self.meta(token, around.contains(Hints::NOSCRIPT)),
             Tag::Link => self.link(token),
+            Tag::Script => self.asset(token, Attribute::Src),
             Tag::Base if self.directives.base.is_none() => {
                 self.directives.base = href(token).filter(|base| base.len() <= MAX_NAME_BYTES);
             }
@@ -109,6 +110,17 @@ impl Metadata {
             self.outline.canonical = href(token);
         } else if is("sitemap") || is("alternate") && is_feed() {
             self.directives.listings.extend(href(token));
+        } else if is("stylesheet") {
+            self.asset(token, Attribute::Href);
+        }
+    }
+
+    /// Takes the address of a file that the page loads.
+    pub fn asset(&mut self, token: &Token, attribute: Attribute) {
+        let address = token.get(attribute).trim_ascii();
+        // With a colon it is on another site, or is the data itself.
+        if !address.is_empty() && !address.contains(&b':') {
+            self.directives.assets.push(String::from_utf8_lossy(address).into_owned());
         }
     }
 

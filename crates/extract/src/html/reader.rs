@@ -279,7 +279,10 @@ impl Reader<'_> {
                 self.flow.line_break();
                 self.links.text(b" ", None);
             }
-            Tag::Img if frame.is_shown => self.image(token),
+            Tag::Img if frame.is_shown => {
+                self.metadata.asset(token, Attribute::Src);
+                self.image(token);
+            }
             _ => {
                 self.metadata.element(token, self.regions.around());
                 if token.tag == Tag::Script || token.tag.is_block() {

@@ -46,6 +46,16 @@ fn a_missing_file_is_reported_once_with_the_pages_that_link_to_it() {
 }
 
 #[test]
+fn the_files_that_a_page_in_a_folder_loads_are_looked_for() {
+    let page = "<link rel=stylesheet href=lost.css><script src=lost.js></script><p>Text\
+        <img src=lost.png><img src='here.png?v=2'><img src='data:image/png;base64,AA'>\
+        <template><img src='{{picture}}'></template><script src=//example.com/a.js></script>";
+    let notes = "# Notes\n\n![A picture](/static/moved.png)";
+    let project = Project::with_site([("index.html", page), ("here.png", ""), ("notes.md", notes)]);
+    assert_eq!(found(&project, "broken_link"), ["lost.css", "lost.js", "lost.png"]);
+}
+
+#[test]
 fn only_fragments_that_a_browser_would_miss_are_broken() {
     let target = "<nav id=menu><a href=index.html>Home</a></nav><main><h2 id='größe'>Size</h2>\
         <a name=old></a><p id='a%20b'>Text</p><svg id=chart><g id=bar /></svg>\
