@@ -50,8 +50,9 @@ pub(super) fn mentions(corpus: &Corpus<'_>, visit: &Visit) -> Vec<Mention> {
             let mark = marks.get(&block).copied();
             let hash =
                 |text: Extent, seed| xxh3_64_with_seed(text.of(&links.strings).as_bytes(), seed);
-            let key =
-                hash(link.text, hash(link.fragment, u64::from(to) ^ mark.unwrap_or_default()));
+            // A short text collides with its neighbours under seeds that differ in a few bits.
+            let seed = xxh3_64_with_seed(&to.to_le_bytes(), mark.unwrap_or_default());
+            let key = hash(link.text, hash(link.fragment, seed));
             let (fragment, text) = (link.fragment, link.text);
             mentions.push(Mention { key, to, fragment, text, mark, is_citation: false });
         }
