@@ -1,6 +1,6 @@
 //! Crawling a source: stage, crawl, reconcile with what is published, publish.
 //!
-//! [`Engine::crawl`] is the whole way. `known` finds the site that a `request` stands for, a `run`
+//! `turns` is the whole way. `known` finds the site that a `request` stands for, a `run`
 //! stages and reads it, and `reconcile` lays what it found over what is published, guarding against
 //! an `outage` or a `loss`. In a cluster, a `campaign` takes the same steps for many sites at once.
 
@@ -15,6 +15,7 @@ mod reconcile;
 mod request;
 mod run;
 mod summary;
+mod turns;
 
 use std::iter::repeat_with;
 
@@ -32,7 +33,6 @@ pub use summary::{CrawlSummary, Reason};
 use crate::{Engine, Error, Unread};
 use campaign::Campaign;
 use known::Known;
-use run::Run;
 
 /// What became of each of several requests. An error that ends them all is the outcome of the
 /// first that it met, and the rest count as stopped.
@@ -75,35 +75,21 @@ impl Engine {
         request: &CrawlRequest,
         observe: &mut dyn FnMut(CrawlEvent<'_>),
     ) -> Result<CrawlSummary, Error> {
-        // A wrong source is to be found before a data folder is made for it.
         Source::parse(&request.source)?;
-        if self.is_cluster() {
-            let requests = std::slice::from_ref(request);
-            let outcome = self.crawl_together(requests, &mut |_, event| observe(event)).pop();
-            return outcome.unwrap_or(Err(Error::Stopped));
-        }
-        let writer = &mut *self.writer()?;
-        let mut known = Known::load(writer)?;
-        let target = known.resolve(request)?;
-        let run = Run::stage(self, writer, &mut known, request, target, observe)?;
-        let outcome = run.fetch(self, writer, observe).and_then(|()| {
-            let (draft, summary) = run.conclude(writer)?;
-            self.publish_drafts(writer, vec![draft], observe).map(|()| summary)
-        });
-        let summary = outcome.inspect_err(|error| run.abandon(writer, error))?;
-        run.report(writer, summary)
+        let requests = std::slice::from_ref(request);
+        let outcome = self.crawl_together(requests, &mut |_, event| observe(event)).pop();
+        outcome.unwrap_or(Err(Error::Stopped))
     }
 
-    /// Crawls several sources, and gives the outcome of each. A cluster reads them all at once, and
-    /// publishes them together. `observe` is told which request each event is about.
+    /// Crawls several sources, publishes them together, and gives the outcome of each. A cluster
+    /// reads them all at once. `observe` is told which request each event is about.
     pub fn crawl_together(
         &self,
         requests: &[CrawlRequest],
         observe: &mut dyn FnMut(usize, CrawlEvent<'_>),
     ) -> Outcomes {
         let Some(cluster) = self.backends.as_cluster() else {
-            let crawl = |(at, request)| self.crawl(request, &mut |event| observe(at, event));
-            return requests.iter().enumerate().map(crawl).collect();
+            return turns::crawl(self, requests, observe);
         };
         // A server that has never answered is not waited for, as its address may be wrong.
         match cluster.index().and_then(|index| Ok((cluster.store()?, index))) {

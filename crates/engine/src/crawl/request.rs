@@ -52,6 +52,12 @@ impl CrawlRequest {
         }
     }
 
+    /// Whether its source is a file or a folder.
+    #[must_use]
+    pub fn is_on_disk(&self) -> bool {
+        matches!(Source::parse(&self.source), Ok(Source::File(_) | Source::Folder(_)))
+    }
+
     /// The same request, with further changes to the site's options.
     #[must_use]
     pub fn tuned(self, tune: impl Fn(&mut CrawlOptions) + Send + Sync + 'static) -> Self {

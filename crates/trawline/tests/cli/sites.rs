@@ -28,6 +28,18 @@ fn sources_with_one_name_become_two_sites_that_a_refresh_keeps_apart() {
 }
 
 #[test]
+fn folders_are_published_together_though_one_fails_and_one_comes_twice() {
+    let project = Project::new();
+    for (file, text) in [("a/x.md", "oak"), ("b/x.md", "elm"), ("c/x.md", "ash"), ("d/x.bin", "")] {
+        project.write(file, text);
+    }
+    assert!(project.fails(1, &["crawl", "a", "d", "b", "a", "c"]).contains("1 of the sources"));
+    assert_eq!(strings(&project.lines(&["sites"]), "name"), ["a", "b", "c"]);
+    assert_eq!(["oak", "elm", "ash"].map(|word| project.find(&[word]).len()), [1; 3]);
+    assert!(project.path(".trawline/store.index/2").exists(), "one publish until `a` comes again");
+}
+
+#[test]
 fn a_filter_on_one_site_shows_no_word_of_another() {
     let project = two_sites();
     assert_eq!(project.json(&["search", "wombat", "--site", "notes-2"])["corrected"], "combat");
