@@ -151,6 +151,38 @@ fn mediawiki_is_waited_for_and_its_pages_are_read() {
 }
 
 #[test]
+fn a_wiki_that_gives_the_rows_it_fetched_as_its_total_is_not_believed() {
+    let count = |matches: u64| {
+        let mock = Mock::new(move |request, _| {
+            let fetched = matches.min(request.get("srlimit").parse::<u64>().unwrap() + 1);
+            ok(json!({ "query": { "searchinfo": { "totalhits": fetched } } }))
+        });
+        answer("mediawiki", &mock, "/w").map(|answer| answer.count)
+    };
+    for matches in [0, 4, 5, 6, 500] {
+        assert_eq!(count(matches), Ok(Count::exact(matches)));
+    }
+    assert_fails(count(9_000), &["stopped counting at 501", "--accept-bounds"]);
+}
+
+#[test]
+fn a_search_that_is_posted_is_repeated_at_a_redirect_unless_that_is_to_its_result() {
+    for (code, is_repeated) in [(301, true), (303, false), (307, true)] {
+        let mock = Mock::new(move |_, before| match before {
+            0 => status(code).with("Location", "/other"),
+            _ => ok(opensearch(&json!(12))),
+        });
+        assert_eq!(answer("opensearch", &mock, "/a").unwrap().count, Count::exact(12));
+        let second = &mock.requests()[1];
+        assert_eq!(
+            [second.body.is_object(), second.head.contains("content-type")],
+            [is_repeated; 2],
+            "{code}"
+        );
+    }
+}
+
+#[test]
 fn meilisearch_shows_its_cap_even_to_a_key_that_may_only_search() {
     let mock = Mock::new(|request, _| match request.body["q"].as_str() {
         None => ok(json!({ "code": "invalid_api_key" })).with_status(403),

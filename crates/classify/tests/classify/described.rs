@@ -112,6 +112,7 @@ fn a_bad_description_is_refused_before_any_request() {
         (format!("{url}count.pointer = 'hits.total'"), "/hits/total"),
         (format!("{url}count.selector = 'p::before'"), "selector"),
         (format!("{url}count.pointer = '/n'\nresults.selector = 'a'"), "[results]"),
+        (format!("{url}name = ''\ncount.pointer = '/n'"), "`name` is empty"),
     ] {
         assert_fails(ask(&toml, &mock, None, "heart"), &["search.toml", cause]);
     }

@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use foldhash::HashMap;
 use reqwest::header::{self, HeaderMap, HeaderValue};
-use reqwest::{Client, RequestBuilder};
+use reqwest::{Client, RequestBuilder, StatusCode};
 use tokio::time::{Instant, sleep, timeout};
 use trawline_model::{CrawlOptions, Rest, Status, Verdict};
 use url::{Origin, Url};
@@ -209,6 +209,11 @@ impl Fetcher {
             match redirect_target(&request.url, &response) {
                 Some(target) => request.url = target,
                 None => return Ok((request.url, response)),
+            }
+            // This redirect names the result of what was posted, rather than where to post it.
+            if response.status == StatusCode::SEE_OTHER {
+                request.body = None;
+                request.headers.remove(header::CONTENT_TYPE);
             }
         }
         Err(too_many_redirects())

@@ -5,7 +5,7 @@ use trawline_extract::Format;
 use url::Url;
 
 use super::{Connector, Fault, Kind, Reply, Web, endpoint, json, with_parameters};
-use crate::{Answer, Count, Hit, Probe};
+use crate::{Accuracy, Answer, Count, Hit, Probe};
 
 pub(super) const KIND: Kind = Kind {
     names: &["mediawiki"],
@@ -21,6 +21,8 @@ pub(super) const KIND: Kind = Kind {
 
 const ADDRESS: &str = "give the URL of api.php, which the wiki's Special:Version lists, such as \
                        mediawiki:https://en.wikipedia.org/w/api.php";
+/// The most results in a reply. Asking for more earns a warning.
+const MOST_RESULTS: usize = 500;
 
 struct MediaWiki {
     api: Url,
@@ -39,10 +41,8 @@ impl MediaWiki {
             _ => reply.setback(problem, "try again later, or slow down with --delay"),
         })
     }
-}
 
-impl Connector for MediaWiki {
-    fn search(&mut self, web: &Web, probe: &Probe, top: usize) -> Result<(Answer, Reply), Fault> {
+    fn query(&self, web: &Web, probe: &Probe, limit: usize) -> Result<(Answer, Reply), Fault> {
         let parameters = [
             ("action", "query"),
             ("list", "search"),
@@ -51,7 +51,7 @@ impl Connector for MediaWiki {
             ("srwhat", "text"),
             ("srinfo", "totalhits"),
             ("srprop", ""),
-            ("srlimit", &top.max(1).to_string()),
+            ("srlimit", &limit.to_string()),
         ];
         let (body, reply) = self.call(web, &parameters)?;
         // That is how CirrusSearch reports a time-out, in the wiki's own language.
@@ -70,6 +70,24 @@ impl Connector for MediaWiki {
             Answer { count, hits: ids.map(|id| Hit { id: id.to_string(), text: None }).collect() },
             reply,
         ))
+    }
+}
+
+impl Connector for MediaWiki {
+    fn search(&mut self, web: &Web, probe: &Probe, top: usize) -> Result<(Answer, Reply), Fault> {
+        // The PostgreSQL back end does not count. It gives the rows that it fetched as the total,
+        // and fetches one more than the limit, so such a total must hold under a higher limit.
+        let follows = |answer: &Answer, limit: usize| answer.count.value == limit as u64 + 1;
+        let limit = top.clamp(1, MOST_RESULTS - 1);
+        let (answer, reply) = self.query(web, probe, limit)?;
+        if !follows(&answer, limit) {
+            return Ok((answer, reply));
+        }
+        let (mut answer, reply) = self.query(web, probe, MOST_RESULTS)?;
+        if follows(&answer, MOST_RESULTS) {
+            answer.count.accuracy = Accuracy::LowerBound;
+        }
+        Ok((answer, reply))
     }
 
     fn text(&self, web: &Web, id: &str) -> Result<String, Fault> {

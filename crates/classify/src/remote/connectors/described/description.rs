@@ -91,6 +91,10 @@ impl Description {
                 count.none.as_ref().is_some_and(|none| none.trim().is_empty()),
                 "`none` is empty; remove it",
             ),
+            (
+                self.name.as_ref().is_some_and(|name| name.trim().is_empty()),
+                "`name` is empty; remove it",
+            ),
         ];
         if let Some((_, problem)) = problems.into_iter().find(|(applies, _)| *applies) {
             return Err(problem.to_owned());
