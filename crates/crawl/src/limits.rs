@@ -6,6 +6,8 @@ use std::time::Duration;
 pub const PAGE_BYTES: usize = 64 << 20;
 /// The bytes of a robots.txt that are read. RFC 9309 asks for at least 500 KiB.
 pub const ROBOTS_BYTES: usize = 512 << 10;
+/// How long a robots.txt is relied on before it is read again, as RFC 9309 asks.
+pub const ROBOTS_AGE: Duration = Duration::from_hours(24);
 /// The most bytes of a URL that is followed.
 pub const URL_BYTES: usize = 2048;
 /// The most redirects in a row, as in browsers.

@@ -51,6 +51,8 @@ pub(crate) struct Raw<'a> {
     pub format: Format,
     pub charset: Option<&'a str>,
     pub robots: RobotsTag,
+    /// Where a `Refresh` header sends the reader, as written.
+    pub refresh: Option<&'a str>,
 }
 
 /// What a server asks of crawlers outside the document.
@@ -63,7 +65,7 @@ pub(crate) struct RobotsTag {
 impl<'a> Raw<'a> {
     /// A document that came without headers.
     pub fn file(url: &'a str, bytes: &'a [u8], format: Format) -> Self {
-        Self { url, bytes, format, charset: None, robots: RobotsTag::default() }
+        Self { url, bytes, format, charset: None, robots: RobotsTag::default(), refresh: None }
     }
 
     fn file_name(&self) -> String {
@@ -76,6 +78,7 @@ impl<'a> Raw<'a> {
         let flags = [self.format as u8, self.robots.noindex.into(), self.robots.nofollow.into()];
         let context =
             xxh3_64_with_seed(&flags, xxh3_64(self.charset.unwrap_or_default().as_bytes()));
+        let context = self.refresh.map_or(context, |it| xxh3_64_with_seed(it.as_bytes(), context));
         xxh3_64_with_seed(self.bytes, context)
     }
 }
@@ -176,8 +179,10 @@ impl Reader {
     /// Extracts a document, resolves its links and decides whether it is for the index.
     pub fn read(&self, raw: &Raw) -> Result<Reading, Verdict> {
         let Extracted { mut page, mut directives } = self.extract(raw)?;
-        let resolver =
-            Resolver::new(raw.url, self.files_root.as_deref()).rebased(directives.base.as_deref());
+        let resolver = Resolver::new(raw.url, self.files_root.as_deref());
+        // A header comes before the document, and so before its `<base>` and its own refresh.
+        let sent_to = raw.refresh.and_then(|href| resolver.resolve(href));
+        let resolver = resolver.rebased(directives.base.as_deref());
         let links = &mut page.outline.links;
         let session_parameter =
             links.targets.iter().find_map(|href| session_parameter(href)).map(str::to_owned);
@@ -200,7 +205,7 @@ impl Reader {
             links.items.iter_mut().for_each(|link| link.follow = false);
         }
         page.outline.canonical = page.outline.canonical.and_then(|href| resolver.resolve(&href));
-        directives.refresh = directives.refresh.and_then(|href| resolver.resolve(&href));
+        directives.refresh = sent_to.or_else(|| resolver.resolve(directives.refresh.as_ref()?));
 
         let (verdict, text_hash) = (self.verdict(raw, &page, &directives), text_hash(&page));
         if page.outline.title.is_empty() {

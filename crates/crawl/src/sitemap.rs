@@ -3,10 +3,11 @@
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 use trawline_model::{Status, Verdict};
+use url::Url;
 
-use crate::gzip;
+use crate::{gzip, limits};
 
-/// The addresses in one list, as written.
+/// The addresses in one list: as written, or resolved where an `xml:base` applies.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Sitemap {
     /// Addresses of pages.
@@ -18,16 +19,17 @@ pub struct Sitemap {
 }
 
 impl Sitemap {
-    /// Reads a list in any form, gzipped or not. The content decides; names are often wrong.
+    /// Reads the list at `url` in any form, gzipped or not. The content decides; names are often
+    /// wrong.
     ///
     /// # Errors
     /// If the bytes are no such list, or unpack to more than the limit.
-    pub fn parse(bytes: Vec<u8>) -> Result<Self, Verdict> {
+    pub fn parse(bytes: Vec<u8>, url: &str) -> Result<Self, Verdict> {
         let bytes = gzip::unpack(bytes)?;
         // Every one of these formats is UTF-8 unless a byte-order mark says otherwise.
         let text = trawline_extract::decode(&bytes, Some("utf-8"));
         let text = text.trim_start();
-        let list = if text.starts_with('<') { from_xml(text) } else { from_text(text) };
+        let list = if text.starts_with('<') { from_xml(text, url) } else { from_text(text) };
         list.ok_or_else(|| {
             Verdict::new(Status::Unsupported, "neither a page nor a sitemap or feed")
         })
@@ -52,11 +54,11 @@ fn from_text(text: &str) -> Option<Sitemap> {
     (!pages.is_empty()).then(|| Sitemap { pages, ..Sitemap::default() })
 }
 
-fn from_xml(text: &str) -> Option<Sitemap> {
+fn from_xml(text: &str, url: &str) -> Option<Sitemap> {
     let mut reader = quick_xml::Reader::from_str(text);
     reader.config_mut().allow_dangling_amp = true;
     reader.config_mut().expand_empty_elements = true;
-    let mut walk = XmlWalk::default();
+    let mut walk = XmlWalk { url: Url::parse(url).ok(), ..XmlWalk::default() };
     loop {
         match reader.read_event() {
             Ok(Event::Start(tag)) => walk.open(&tag)?,
@@ -95,6 +97,10 @@ struct XmlWalk {
     list: Sitemap,
     has_root: bool,
     open: Vec<Element>,
+    /// The document's own address.
+    url: Option<Url>,
+    /// Each `xml:base` in force, after the number of elements around the one that set it.
+    bases: Vec<(usize, Url)>,
     text: String,
 }
 
@@ -114,11 +120,15 @@ impl XmlWalk {
             "loc" | "link" => Element::Address,
             _ => Element::Other,
         };
-        if element == Element::Address && self.open.last() == Some(&Element::Page) {
-            let attribute = |name| Some(unescaped(&tag.try_get_attribute(name).ok()??.value));
-            if attribute("rel").is_none_or(|rel| rel == "alternate") {
-                self.list.pages.extend(attribute("href"));
-            }
+        let attribute = |name| Some(unescaped(&tag.try_get_attribute(name).ok()??.value));
+        if let Some(base) = attribute("xml:base").and_then(|href| self.join(&href)) {
+            self.bases.push((self.open.len(), base));
+        }
+        if element == Element::Address
+            && self.open.last() == Some(&Element::Page)
+            && attribute("rel").is_none_or(|rel| rel == "alternate")
+        {
+            self.list.pages.extend(attribute("href").map(|href| self.address(&href)));
         }
         self.open.push(element);
         self.text.clear();
@@ -130,15 +140,25 @@ impl XmlWalk {
         match (self.open.last(), closed) {
             _ if address.is_empty() => {}
             (Some(Element::Page), Some(Element::Address)) => {
-                self.list.pages.push(address.to_owned());
+                self.list.pages.push(self.address(address));
             }
             // Some indexes leave out the `loc`.
             (Some(Element::Sitemap), Some(Element::Address)) | (_, Some(Element::Sitemap)) => {
-                self.list.sitemaps.push(address.to_owned());
+                self.list.sitemaps.push(self.address(address));
             }
             _ => {}
         }
+        self.bases.pop_if(|(depth, _)| *depth == self.open.len());
         self.text.clear();
+    }
+
+    fn address(&self, href: &str) -> String {
+        self.bases.last().and_then(|_| self.join(href)).map_or_else(|| href.to_owned(), Into::into)
+    }
+
+    fn join(&self, href: &str) -> Option<Url> {
+        let base = self.bases.last().map(|(_, base)| base).or(self.url.as_ref())?;
+        base.join(href).ok().filter(|url| url.as_str().len() <= limits::URL_BYTES)
     }
 }
 

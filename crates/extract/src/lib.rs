@@ -31,4 +31,5 @@ pub use extractor::{
     Directives, ExtractError, Extracted, Extractor, MAX_BYTES, MAX_DEPTH, document,
 };
 pub use format::Format;
+pub use html::prompt_refresh;
 pub use selector::SelectorError;

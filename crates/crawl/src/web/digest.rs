@@ -102,7 +102,7 @@ impl Digester {
             Err(verdict) => return without_content(task, verdict),
         };
         if task.trail.role != Role::Page || media::is_listing(url, &response) {
-            return match Sitemap::parse(bytes) {
+            return match Sitemap::parse(bytes, url) {
                 Ok(list) => Ok(Digest::new(Verdict::from(Status::Listing), Onward::List(list))),
                 Err(verdict) => without_content(task, verdict),
             };

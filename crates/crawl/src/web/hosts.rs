@@ -1,7 +1,8 @@
 //! What a crawl keeps for each host: its robots.txt, and its own queue.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+use std::time::Instant;
 
 use foldhash::HashMap;
 use tokio::sync::{OnceCell, Semaphore};
@@ -23,6 +24,9 @@ pub(crate) struct Host {
     pub lane: Semaphore,
     origin: String,
     robots: OnceCell<Result<Robots, Verdict>>,
+    /// The rules that have taken the place of those, in a long crawl.
+    renewed: RefCell<Option<Robots>>,
+    renew_at: Cell<Instant>,
 }
 
 impl Hosts {
@@ -44,6 +48,8 @@ impl Hosts {
                 lane: Semaphore::new(self.lane_width),
                 origin: origin.to_owned(),
                 robots: OnceCell::new(),
+                renewed: RefCell::default(),
+                renew_at: Cell::new(Instant::now() + limits::ROBOTS_AGE),
             })
         }))
     }
@@ -62,7 +68,16 @@ impl Host {
 
     /// Checks that `url` may be fetched.
     pub async fn permit(&self, fetcher: &Fetcher, url: &str) -> Result<(), Verdict> {
-        let ban = self.robots(fetcher).await?.ban(&url[self.origin.len()..]);
+        let first = self.robots(fetcher).await?;
+        if Instant::now() >= self.renew_at.get() {
+            self.renew_at.set(Instant::now() + limits::ROBOTS_AGE);
+            // While the file can't be reached, the known rules hold.
+            if let Ok(robots) = self.fetch_robots(fetcher).await {
+                self.renewed.replace(Some(robots));
+            }
+        }
+        let renewed = self.renewed.borrow();
+        let ban = renewed.as_ref().unwrap_or(first).ban(&url[self.origin.len()..]);
         ban.map_or(Ok(()), |rule| Err(Verdict::new(Status::Robots, rule.to_string())))
     }
 
@@ -108,5 +123,36 @@ fn whole_lines(bytes: &[u8]) -> &[u8] {
     match bytes.get(..limits::ROBOTS_BYTES) {
         Some(head) => &head[..memchr::memrchr2(b'\n', b'\r', head).unwrap_or(0)],
         None => bytes,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use trawline_mock::{Mock, status, text};
+    use trawline_model::CrawlOptions;
+
+    use super::*;
+    use crate::Credentials;
+    use crate::fetch::block_on;
+
+    #[test]
+    fn old_rules_are_read_again_and_hold_while_that_fails() {
+        let mock = Mock::new(|_| Some(text("User-agent: *\nDisallow: /a")));
+        let start = mock.url("/").parse().unwrap();
+        let fetcher = Fetcher::new(&start, &CrawlOptions::default(), &Credentials::default());
+        let (fetcher, host) = (fetcher.unwrap(), Hosts::new(1).of(start.as_str()));
+        let permits = async |path| host.permit(&fetcher, &mock.url(path)).await.is_ok();
+        let allowed = async || [permits("/a").await, permits("/b").await];
+        block_on(async {
+            assert_eq!(allowed().await, [false, true]);
+            mock.change(|_| Some(text("User-agent: *\nDisallow: /b")));
+            assert_eq!(allowed().await, [false, true]);
+            host.renew_at.set(Instant::now());
+            assert_eq!(allowed().await, [true, false]);
+            mock.change(|_| Some(status(500)));
+            host.renew_at.set(Instant::now());
+            assert_eq!(allowed().await, [true, false]);
+        })
+        .unwrap();
     }
 }

@@ -1,7 +1,7 @@
 //! What a URL and a response's headers say about the kind of thing behind them.
 
-use reqwest::header::{CONTENT_DISPOSITION, HeaderName};
-use trawline_extract::Format;
+use reqwest::header::{CONTENT_DISPOSITION, HeaderName, REFRESH};
+use trawline_extract::{Format, prompt_refresh};
 use trawline_model::{Status, Verdict};
 use url::Url;
 
@@ -115,7 +115,15 @@ pub(crate) fn raw<'a>(
         (declared, _) => Format::from_media_type(declared),
     };
     let format = format.ok_or_else(|| Verdict::new(Status::Unsupported, media_type))?;
-    Ok(Raw { url, bytes, format, charset: response.charset(), robots: robots_tag(response) })
+    let refresh = response.header(&REFRESH).and_then(prompt_refresh);
+    Ok(Raw {
+        url,
+        bytes,
+        format,
+        charset: response.charset(),
+        robots: robots_tag(response),
+        refresh,
+    })
 }
 
 /// What the `X-Robots-Tag` headers ask of every crawler, or of this one.

@@ -105,3 +105,17 @@ fn a_cookie_that_a_site_insists_on_is_sent_back_and_no_other() {
     assert_eq!(found.indexed(), ["/", "guide"]);
     assert_eq!((found.status("banned"), mock.count("/guide")), (Status::Robots, 1));
 }
+
+#[test]
+fn a_refresh_header_is_a_redirect_if_it_is_prompt_and_leads_elsewhere() {
+    let mock = Mock::new(site! {
+        "/" => page("Home", ["moved", "session", "live"]),
+        "/moved" => html("<base href=/other/>").with("Refresh", "0;url=new"),
+        "/session" => leaf("Session").with("Refresh", "900; URL=/expired"),
+        "/live" => leaf("Live").with("Refresh", "2"),
+        "/new" => leaf("New"),
+    });
+    let found = crawl(&mock.url("/"));
+    assert_eq!(found.indexed(), ["/", "live", "new", "session"]);
+    found.expect("moved", Status::Redirect, &mock.url("/new"));
+}

@@ -71,6 +71,18 @@ fn the_usual_places_and_the_start_pages_feed_are_read_on_every_crawl() {
 }
 
 #[test]
+fn the_links_of_a_feed_are_relative_to_the_nearest_xml_base() {
+    let feed = "<feed xml:base='../blog/'>\
+        <entry xml:base='2026/'><link href='a'/></entry>\
+        <entry><link xml:base='https://b.test/' href='b'/></entry>\
+        <entry><link href='c'/></entry></feed>";
+    assert_eq!(
+        Sitemap::parse(feed.into(), "https://a.test/feeds/all").unwrap().pages,
+        ["https://a.test/blog/2026/a", "https://b.test/b", "https://a.test/blog/c"]
+    );
+}
+
+#[test]
 fn a_sitemap_can_be_the_start_url() {
     let mock = Mock::new(site! { "/docs/map.xml" => xml(urlset("a")), "/docs/a" => leaf("A") });
     assert_eq!(crawl(&mock.url("/docs/map.xml")).indexed(), ["a"]);
@@ -120,7 +132,7 @@ fn every_public_sample_gives_its_addresses() {
             .iter()
             .map(|tag| plain.matches(tag).count())
             .sum();
-        let list = Sitemap::parse(bytes).unwrap();
+        let list = Sitemap::parse(bytes, "https://a.test/").unwrap();
         let addresses = [list.pages, list.sitemaps].concat();
         assert!(
             list.damage.is_none() && !addresses.is_empty(),

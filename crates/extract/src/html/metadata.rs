@@ -151,6 +151,12 @@ fn href(token: &Token) -> Option<String> {
     (!href.is_empty()).then(|| String::from_utf8_lossy(href).into_owned())
 }
 
+/// The target in a `Refresh` header's value, if it is gone to before the page could be read.
+#[must_use]
+pub fn prompt_refresh(value: &str) -> Option<&str> {
+    refresh(value).filter(|&(seconds, _)| seconds <= REDIRECT_SECONDS).map(|(_, target)| target)
+}
+
 /// The delay and target of a refresh such as `0; URL='next.html'`.
 fn refresh(content: &str) -> Option<(u32, &str)> {
     let (delay, rest) = content.split_once([';', ',', ' '])?;

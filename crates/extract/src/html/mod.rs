@@ -19,6 +19,7 @@ mod shell;
 mod tokens;
 
 pub(crate) use charset::{decode, escape_query};
+pub use metadata::prompt_refresh;
 pub(crate) use reader::read;
 
 /// How much of a document counts as its text.
