@@ -134,6 +134,19 @@ pub enum Error {
          name a BEIR folder with queries.jsonl and qrels/test.tsv", .0.display()
     )]
     NoJudgments(PathBuf),
+    /// A BEIR folder grades pages for queries that it does not hold.
+    #[error(
+        "{} has grades for ids that queries.jsonl lacks ({count} in all, such as {id:?}); add \
+         those queries, or remove their grades", .grades.display()
+    )]
+    MissingQueries {
+        /// The table of grades.
+        grades: PathBuf,
+        /// How many ids have no query.
+        count: usize,
+        /// One of them.
+        id: String,
+    },
     /// A glob of `--keywords-from` matches nothing.
     #[error("--keywords-from \"{0}\" matches no stored page; `trawline pages` lists them")]
     NoKeywordPages(String),

@@ -35,5 +35,10 @@ pub(super) fn read(folder: &Path) -> Result<Vec<Judgment>, Error> {
         let relevant = relevant.remove(&id).unwrap_or_default();
         judgments.push(Judgment { id, query, post: None, relevant });
     }
-    Ok(judgments)
+    // Scores over the rest would pass for those of the whole set.
+    let count = relevant.len();
+    match relevant.into_keys().min() {
+        Some(id) => Err(Error::MissingQueries { grades: path, count, id }),
+        None => Ok(judgments),
+    }
 }

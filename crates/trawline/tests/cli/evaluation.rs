@@ -49,6 +49,8 @@ fn a_beir_folder_is_scored_on_its_judged_queries() {
         project.write("beir/qrels/test.tsv", format!("q1\ta.md\t{grade}\nq1\tb.md\t2\n"));
         assert!(project.fails(1, &["eval", "beir"]).contains("row 1: `score`"), "{grade}");
     }
+    project.write("beir/qrels/test.tsv", "q1\tb.md\t2\nq4\ta.md\t1\nq3\ta.md\t1\n");
+    assert!(project.fails(1, &["eval", "beir"]).contains("lacks (2 in all, such as \"q3\")"));
 }
 
 #[test]
