@@ -100,6 +100,12 @@ impl<'a> Corpus<'a> {
         corpus
     }
 
+    /// The pages alone, once no more links are to be resolved. Their URLs take a table of their own.
+    pub fn without_urls(self) -> Self {
+        let by_site = vec![HashMap::default(); self.by_site.len()];
+        Self { by_site, across_sites: HashMap::default(), ..self }
+    }
+
     pub fn site_of(&self, page: usize) -> &'a Site {
         &self.sites[self.pages[page].site].site
     }

@@ -78,6 +78,7 @@ fn advance(
 
     let corpus = Corpus::new(&sites);
     let (survey, inbound) = Survey::take(store, &corpus)?;
+    let corpus = corpus.without_urls();
     let index = backends.index_to_build()?;
     // Asked last, to fail if the write lock was lost while ranking: a build undoes later ones.
     let base = store.generation()?;

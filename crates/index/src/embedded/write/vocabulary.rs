@@ -2,13 +2,12 @@
 
 use std::convert::identity;
 use std::io;
-use std::ops::Range;
 
 use itertools::Itertools;
 use rayon::prelude::*;
 use tantivy::termdict::TermMerger;
 use trawline_model::index::{Field, FieldSet};
-use trawline_model::{Extent, narrow};
+use trawline_model::narrow;
 use trawline_text::{Lexicon, LexiconBuilder};
 
 use crate::catalog::Catalog;
@@ -18,8 +17,8 @@ use crate::embedded::segments::Segment;
 #[derive(Default)]
 struct Vocabulary {
     text: String,
-    /// Each term, its fields, and its stretch of `uses`.
-    terms: Vec<(Extent, FieldSet, Range<u32>)>,
+    /// For each term, its end in `text`, its end in `uses`, and its fields.
+    terms: Vec<(u32, u32, FieldSet)>,
     /// A language's place, and a term's frequency in it.
     uses: Vec<(u32, u32)>,
 }
@@ -37,14 +36,18 @@ impl Vocabulary {
 
     /// Adds the next term, with its frequency in each language.
     fn push(&mut self, term: &str, fields: FieldSet, frequencies: &[u32]) {
-        let first = narrow(self.uses.len());
         self.uses
             .extend((0..).zip(frequencies.iter().copied()).filter(|&(_, frequency)| frequency > 0));
-        self.terms.push((
-            Extent::append(&mut self.text, term),
-            fields,
-            first..narrow(self.uses.len()),
-        ));
+        self.text.push_str(term);
+        self.terms.push((narrow(self.text.len()), narrow(self.uses.len()), fields));
+    }
+
+    /// Each term, with its fields and its uses.
+    fn iter(&self) -> impl Iterator<Item = (&str, FieldSet, &[(u32, u32)])> {
+        self.terms.iter().scan((0, 0), |ends, &(text_end, uses_end, fields)| {
+            let (text, uses) = std::mem::replace(ends, (text_end as usize, uses_end as usize));
+            Some((&self.text[text..ends.0], fields, &self.uses[uses..ends.1]))
+        })
     }
 }
 
@@ -84,12 +87,8 @@ fn merge(
     languages: usize,
     mut each: impl FnMut(&str, FieldSet, &[u32]),
 ) {
-    let terms = vocabularies.iter().map(|Vocabulary { text, terms, uses }| {
-        terms.iter().map(|(term, fields, stretch)| {
-            (term.of(text), *fields, &uses[stretch.start as usize..stretch.end as usize])
-        })
-    });
-    let mut terms = terms.kmerge_by(|a, b| a.0 < b.0).peekable();
+    let mut terms =
+        vocabularies.iter().map(Vocabulary::iter).kmerge_by(|a, b| a.0 < b.0).peekable();
     let mut frequencies = vec![0; languages];
     while let Some(&(term, ..)) = terms.peek() {
         let mut fields = FieldSet::default();
