@@ -28,7 +28,7 @@ use crate::catalog::Catalog;
 use draft::Draft;
 
 /// A hit unpacks the whole block that its card is in, so blocks are small.
-const CARD_BLOCK_BYTES: usize = 6144;
+const CARD_BLOCK_BYTES: usize = 3072;
 
 pub(super) struct Builder {
     folder: PathBuf,
