@@ -11,7 +11,7 @@ pub fn check_page(extractor: &Extractor, bytes: &[u8], format: Format) {
     let Ok(extracted) = extractor.extract(bytes, format, None) else { return };
     let mut page = extracted.page;
     check(&page);
-    let mut marked: Vec<u32> = page.outline.marks.iter().map(|mark| mark.block).collect();
+    let mut marked: Vec<u32> = page.metadata.marks.iter().map(|mark| mark.block).collect();
     marked.retain(|block| block % 2 == 0);
     boilerplate::strip(&mut page, &marked);
     check(&page);
@@ -19,7 +19,7 @@ pub fn check_page(extractor: &Extractor, bytes: &[u8], format: Format) {
 
 fn check(page: &Page) {
     soundness::assert_sound(page);
-    let links = &page.outline.links;
+    let links = &page.metadata.links;
     let blocks = 0..page.body.blocks.len();
     let rendered = markdown::render(page, blocks, |link| Some(links.target(link).to_owned()));
     assert!(!rendered.contains(['\0', '\x1B']), "{rendered:?} could drive a terminal");

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use trawline_model::{Frontier, LinkScorer, Shift, SiteSpec, Tally, Verdict};
+use trawline_model::{CrawlCounts, FetchStatus, Frontier, LeaseSession, LinkScorer, SiteSpec};
 
 use crate::fetch::Connections;
 use crate::ledger::Ledger;
@@ -43,7 +43,7 @@ pub struct Progress<'a> {
     /// The URLs that failed or are gone.
     pub failed: u64,
     /// The URL that has just failed, and why.
-    pub problem: Option<(&'a str, &'a Verdict)>,
+    pub problem: Option<(&'a str, &'a FetchStatus)>,
 }
 
 /// Why a run ended.
@@ -88,7 +88,8 @@ impl Crawl<'_> {
     /// As for [`Crawl::run`].
     pub fn seed(&self, frontier: &mut dyn Frontier) -> Result<Ending, CrawlError> {
         let mut unheeded = |_: Progress| ControlFlow::Continue(());
-        let mut ledger = Ledger::counting_from(&Tally::default(), frontier, &mut unheeded, None)?;
+        let mut ledger =
+            Ledger::counting_from(&CrawlCounts::default(), frontier, &mut unheeded, None)?;
         let ending = web::seed(self, &Source::parse(&self.spec.source)?.canonical(), &mut ledger)?;
         Ok(ledger.commit().map(|()| ending)?)
     }
@@ -99,16 +100,16 @@ impl Crawl<'_> {
     /// As for [`Crawl::run`], and if the shift's leases lapse.
     pub fn work(
         &self,
-        shift: &dyn Shift,
+        shift: &dyn LeaseSession,
         connections: &Arc<Connections>,
-        on_problem: &mut dyn FnMut(&str, &Verdict),
+        on_problem: &mut dyn FnMut(&str, &FetchStatus),
     ) -> Result<(), CrawlError> {
         let mut on_progress = |progress: Progress| {
-            progress.problem.inspect(|(url, verdict)| on_problem(url, verdict));
+            progress.problem.inspect(|(url, fetch_status)| on_problem(url, fetch_status));
             ControlFlow::Continue(())
         };
         // The store keeps the counts of all shifts together.
-        let (mut frontier, none) = (shift.frontier(), Tally::default());
+        let (mut frontier, none) = (shift.frontier(), CrawlCounts::default());
         let mut ledger = Ledger::counting_from(&none, &mut *frontier, &mut on_progress, None)?;
         let asked = Source::parse(&self.spec.source)?.canonical();
         web::shift::work(self, &asked, &mut ledger, (shift, connections))

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use trawline_model::{CrawlOptions, Page, Status, StatusClass, UrlKey, Verdict};
+use trawline_model::{CrawlOptions, FetchStatus, Page, Status, StatusClass, UrlKey};
 use url::Url;
 
 use crate::address::{page_id, web_form, without_userinfo};
@@ -24,7 +24,7 @@ pub fn read_each(
     source: &Source,
     options: &CrawlOptions,
     credentials: &Credentials,
-    each: &mut dyn FnMut(String, Result<Page, Verdict>),
+    each: &mut dyn FnMut(String, Result<Page, FetchStatus>),
 ) -> Result<(), CrawlError> {
     if let Source::Web(url) = source {
         let (fetcher, reader) =
@@ -42,7 +42,7 @@ pub fn read_each(
             Body::Document(document, _) => document.len(),
             // Redirects and assets are no pages, and a page that was passed on can't be taken back.
             Body::Captured(capture)
-                if capture.answer.as_ref().is_err_and(|verdict| !is_failure(verdict))
+                if capture.answer.as_ref().is_err_and(|fetch_status| !is_failure(fetch_status))
                     || (capture.answer.is_ok()
                         && !captured.insert((UrlKey::of(&item.url), capture.is_rendered))) =>
             {
@@ -63,22 +63,22 @@ pub fn read_each(
     Ok(())
 }
 
-fn is_failure(verdict: &Verdict) -> bool {
-    verdict.status.class() == StatusClass::Failed
+fn is_failure(fetch_status: &FetchStatus) -> bool {
+    fetch_status.status.class() == StatusClass::Failed
 }
 
 fn read_item(
     reader: &Reader,
     root: &str,
     Item { url, body, .. }: Item,
-) -> (String, Result<Page, Verdict>) {
+) -> (String, Result<Page, FetchStatus>) {
     let page = match body {
         Body::Document(document, _) => return (document.id.clone(), Ok(document.page())),
-        Body::Skipped(verdict) | Body::Lost(verdict) => Err(verdict),
+        Body::Skipped(fetch_status) | Body::Lost(fetch_status) => Err(fetch_status),
         Body::Captured(capture) => capture.unpack(&url).and_then(|page| {
             let reading = page.read(reader, &page.raw(&url)?, None)?;
-            let is_shell = reading.verdict.status == Status::NeedsJavaScript;
-            if is_shell { Err(reading.verdict) } else { Ok(reading.page) }
+            let is_shell = reading.fetch_status.status == Status::NeedsJavaScript;
+            if is_shell { Err(reading.fetch_status) } else { Ok(reading.page) }
         }),
         Body::Page(bytes, format) => bytes.load().and_then(|bytes| {
             let raw = Raw::file(&url, &bytes, format);
@@ -97,16 +97,16 @@ pub(crate) async fn fetch_page(
     fetcher: &Fetcher,
     reader: &Reader,
     mut url: Url,
-) -> Result<Page, Verdict> {
+) -> Result<Page, FetchStatus> {
     let asked = web_form(&url);
     for _ in 0..=limits::REDIRECTS {
         let (landed, mut response) = fetcher.follow(media::page_request(url)).await?;
         response.failure().map_or(Ok(()), Err)?;
         let (landed, bytes) = (web_form(&landed), response.take_body()?);
         let reading = reader.read(&media::raw(&landed, &response, &bytes)?)?;
-        match (reading.verdict.status, Url::parse(&reading.verdict.detail)) {
+        match (reading.fetch_status.status, Url::parse(&reading.fetch_status.detail)) {
             (Status::Redirect, Ok(target)) => url = target,
-            (Status::NeedsJavaScript, _) => return Err(reading.verdict),
+            (Status::NeedsJavaScript, _) => return Err(reading.fetch_status),
             _ if landed != asked && login::is_login_page(&landed, &reading) => {
                 return Err(login::denied(&landed));
             }

@@ -1,7 +1,7 @@
 //! Start pages from a search endpoint.
 
 use serde_json::Value;
-use trawline_model::{SearchApi, Status, Verdict};
+use trawline_model::{FetchStatus, SearchApi, Status};
 use url::Url;
 
 use crate::address::Resolver;
@@ -20,7 +20,7 @@ pub(crate) async fn search(
 ) -> Result<Vec<String>, CrawlError> {
     let failure = |problem| CrawlError::Endpoint { url: endpoint.to_string(), problem };
     let answer = ask(fetcher, request_url(api, endpoint, query)).await;
-    let answer = answer.map_err(|verdict| failure(describe(api, &verdict)))?;
+    let answer = answer.map_err(|fetch_status| failure(describe(api, &fetch_status)))?;
     let results = serde_json::from_slice(&answer).ok().and_then(|json| results(api, &json));
     let results = results
         .unwrap_or_else(|| Err(format!("its answer is not a list of results; {}", remedy(api))))
@@ -35,7 +35,7 @@ pub(crate) async fn search(
     Ok(urls)
 }
 
-async fn ask(fetcher: &Fetcher, url: Url) -> Result<Vec<u8>, Verdict> {
+async fn ask(fetcher: &Fetcher, url: Url) -> Result<Vec<u8>, FetchStatus> {
     let (_, mut response) = fetcher.follow(Request::get(url)).await?;
     response.failure().map_or_else(|| response.take_body(), Err)
 }
@@ -87,7 +87,7 @@ fn results(api: SearchApi, json: &Value) -> Option<Result<Vec<String>, String>> 
     }
 }
 
-fn describe(api: SearchApi, Verdict { status, detail }: &Verdict) -> String {
+fn describe(api: SearchApi, FetchStatus { status, detail }: &FetchStatus) -> String {
     let remedy = match (api, status) {
         (SearchApi::Searxng, Status::Denied) => {
             "list json under search.formats in its settings.yml"

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use trawline_model::{StoreError, Verdict};
+use trawline_model::{FetchStatus, StoreError};
 
-/// A failure of a whole crawl. A failure of one page is a [`Verdict`], and the crawl goes on.
+/// A failure of a whole crawl. A failure of one page is a [`FetchStatus`], and the crawl goes on.
 #[derive(Debug, thiserror::Error)]
 pub enum CrawlError {
     /// The source is neither a URL nor an existing path.
@@ -40,13 +40,13 @@ pub enum CrawlError {
     /// The start page can't be read.
     #[error(
         "can't crawl {url}: {} ({}); {}",
-        verdict.status.meaning(), verdict.detail, start_remedy(verdict)
+        fetch_status.status.meaning(), fetch_status.detail, start_remedy(fetch_status)
     )]
     Start {
         /// The start URL, or where it redirects to.
         url: String,
         /// What became of it.
-        verdict: Verdict,
+        fetch_status: FetchStatus,
     },
     /// A search endpoint gave no start pages.
     #[error("can't take start pages from {url}: {problem}")]
@@ -75,9 +75,9 @@ impl CrawlError {
 }
 
 /// A status's own remedy speaks of links to the page, which a start page does not need.
-fn start_remedy(verdict: &Verdict) -> &'static str {
-    match verdict.status.class() {
+fn start_remedy(fetch_status: &FetchStatus) -> &'static str {
+    match fetch_status.status.class() {
         trawline_model::StatusClass::Gone => "check the address",
-        _ => verdict.status.remedy(),
+        _ => fetch_status.status.remedy(),
     }
 }

@@ -59,19 +59,19 @@ impl<'a> Gaps<'a> {
 
     /// Takes in one of the crawl's findings.
     pub fn note(&mut self, found: &Entry) {
-        let (url, verdict) = (&found.url, &found.finding.verdict);
-        if self.spec.is_web() || verdict.status == Status::Indexed {
+        let (url, fetch_status) = (&found.url, &found.record.fetch_status);
+        if self.spec.is_web() || fetch_status.status == Status::Indexed {
             return;
         }
         let holds_documents = url.ends_with('/') || Kind::of(url) == Some(Kind::Documents);
-        if let Some(line) = BadLine::of(url, verdict) {
+        if let Some(line) = BadLine::of(url, fetch_status) {
             self.broken_ids.extend(line.id());
             self.new_bad_lines.insert(line);
-        } else if verdict.status.class() == StatusClass::Failed {
+        } else if fetch_status.status.class() == StatusClass::Failed {
             self.hides_documents |= Kind::of(url).is_none() || holds_documents;
-        } else if verdict.status == Status::TooDeep {
+        } else if fetch_status.status == Status::TooDeep {
             self.has_deep_documents |= holds_documents;
-        } else if verdict.status == Status::Excluded && url.ends_with('/') {
+        } else if fetch_status.status == Status::Excluded && url.ends_with('/') {
             self.skipped_folders.push(url.clone());
         }
     }
@@ -85,7 +85,7 @@ impl<'a> Gaps<'a> {
     /// Takes in a finding of the crawl before, after all of this one's. A new bad line may be
     /// where a file was cut off, but one that lasts hides only its own document.
     pub fn note_earlier(&mut self, found: &Entry) {
-        if let Some(line) = BadLine::of(&found.url, &found.finding.verdict) {
+        if let Some(line) = BadLine::of(&found.url, &found.record.fetch_status) {
             self.new_bad_lines.remove(&line);
         }
     }

@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use flate2::read::MultiGzDecoder;
-use trawline_model::{Status, Verdict};
+use trawline_model::{FetchStatus, Status};
 
 use crate::limits;
 
@@ -13,7 +13,7 @@ pub(crate) fn is_gzip(bytes: &[u8]) -> bool {
 }
 
 /// Unpacks `bytes` if they are gzipped.
-pub(crate) fn unpack(bytes: Vec<u8>) -> Result<Vec<u8>, Verdict> {
+pub(crate) fn unpack(bytes: Vec<u8>) -> Result<Vec<u8>, FetchStatus> {
     if is_gzip(&bytes) {
         read_bounded(MultiGzDecoder::new(bytes.as_slice()), bytes.len() * 4)
     } else {
@@ -22,11 +22,11 @@ pub(crate) fn unpack(bytes: Vec<u8>) -> Result<Vec<u8>, Verdict> {
 }
 
 /// Reads all of `input`, which is expected to hold about `size` bytes.
-pub(crate) fn read_bounded(input: impl Read, size: usize) -> Result<Vec<u8>, Verdict> {
+pub(crate) fn read_bounded(input: impl Read, size: usize) -> Result<Vec<u8>, FetchStatus> {
     let mut bytes = Vec::with_capacity(size.min(limits::PAGE_BYTES) + 1);
     match input.take(limits::PAGE_BYTES as u64 + 1).read_to_end(&mut bytes) {
         Ok(read) if read > limits::PAGE_BYTES => Err(limits::too_large()),
         Ok(_) => Ok(bytes),
-        Err(error) => Err(Verdict::new(Status::Unreadable, error.to_string())),
+        Err(error) => Err(FetchStatus::new(Status::Unreadable, error.to_string())),
     }
 }

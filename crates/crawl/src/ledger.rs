@@ -4,7 +4,8 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use trawline_model::{
-    Capture, CrawlNotes, Finding, Frontier, Lead, Status, StoreError, Tally, Verdict,
+    Capture, CrawlCounts, CrawlNotes, CrawlRecord, FetchStatus, Frontier, FrontierEntry, Status,
+    StoreError,
 };
 
 use crate::reader::{Content, Outcome};
@@ -36,19 +37,19 @@ impl<'a> Ledger<'a> {
         on_progress: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
         max_pages: Option<u64>,
     ) -> Result<Self, StoreError> {
-        let tally = frontier.tally()?;
-        Self::counting_from(&tally, frontier, on_progress, max_pages)
+        let counts = frontier.counts()?;
+        Self::counting_from(&counts, frontier, on_progress, max_pages)
     }
 
     pub fn counting_from(
-        tally: &Tally,
+        counts: &CrawlCounts,
         frontier: &'a mut dyn Frontier,
         on_progress: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
         max_pages: Option<u64>,
     ) -> Result<Self, StoreError> {
         let notes = frontier.notes()?;
         let count = |wanted: fn(Status) -> bool| {
-            tally
+            counts
                 .by_status
                 .iter()
                 .filter(|(status, _)| wanted(**status))
@@ -57,7 +58,7 @@ impl<'a> Ledger<'a> {
         };
         let counts = Progress {
             read: count(|status| matches!(status, Status::Indexed | Status::Duplicate)),
-            queued: tally.queued,
+            queued: counts.queued,
             failed: count(Status::is_problem),
             problem: None,
         };
@@ -72,15 +73,16 @@ impl<'a> Ledger<'a> {
     }
 
     /// Returns whether the lead joined the queue.
-    pub fn offer(&mut self, lead: &Lead) -> Result<bool, StoreError> {
-        let is_queued = self.frontier.offer(lead)?;
+    pub fn offer(&mut self, frontier_entry: &FrontierEntry) -> Result<bool, StoreError> {
+        let is_queued = self.frontier.offer(frontier_entry)?;
         self.counts.queued += u64::from(is_queued);
         Ok(is_queued)
     }
 
     /// Records a URL that is not going to be read.
-    pub fn refuse(&mut self, url: String, verdict: Verdict) -> Result<(), StoreError> {
-        self.offer(&Lead { url, refusal: Some(verdict), ..Lead::default() }).map(drop)
+    pub fn refuse(&mut self, url: String, fetch_status: FetchStatus) -> Result<(), StoreError> {
+        self.offer(&FrontierEntry { url, refusal: Some(fetch_status), ..FrontierEntry::default() })
+            .map(drop)
     }
 
     /// Records what became of a claimed URL.
@@ -88,19 +90,19 @@ impl<'a> Ledger<'a> {
         let capture = match outcome.content {
             Content::None => None,
             Content::Kept(capture) => Some(capture),
-            Content::New(page, stamp) => {
-                Some(Capture { content: self.frontier.put(&page)?, stamp })
+            Content::New(page, validators) => {
+                Some(Capture { content: self.frontier.put(&page)?, validators })
             }
         };
-        let finding = Finding { verdict: outcome.verdict, capture };
-        self.frontier.settle(url, &finding)?;
+        let record = CrawlRecord { fetch_status: outcome.fetch_status, capture };
+        self.frontier.settle(url, &record)?;
 
-        let failed = finding.verdict.status.is_problem();
+        let failed = record.fetch_status.status.is_problem();
         self.counts.queued = self.counts.queued.saturating_sub(1);
-        self.counts.read += u64::from(finding.verdict.status == Status::Indexed);
+        self.counts.read += u64::from(record.fetch_status.status == Status::Indexed);
         self.counts.failed += u64::from(failed);
         let progress =
-            Progress { problem: failed.then_some((url, &finding.verdict)), ..self.counts };
+            Progress { problem: failed.then_some((url, &record.fetch_status)), ..self.counts };
         self.is_pausing |= (self.on_progress)(progress).is_break();
         self.uncommitted_since.get_or_insert_with(Instant::now);
         Ok(())
@@ -114,8 +116,9 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn is_indexed(&mut self, url: &str) -> Result<bool, StoreError> {
-        let verdict = self.frontier.sighting(url)?.and_then(|sighting| sighting.verdict);
-        Ok(verdict.is_some_and(|verdict| verdict.status == Status::Indexed))
+        let fetch_status =
+            self.frontier.url_state(url)?.and_then(|url_state| url_state.fetch_status);
+        Ok(fetch_status.is_some_and(|fetch_status| fetch_status.status == Status::Indexed))
     }
 
     /// Drops a claimed URL from the record, so that no count includes it.
@@ -163,7 +166,7 @@ impl<'a> Ledger<'a> {
     pub fn close(mut self, ending: Ending) -> Result<(), StoreError> {
         // Only now is it known that no shorter path led to those pages.
         if ending == Ending::Finished
-            && self.frontier.tally()?.by_status.contains_key(&Status::TooDeep)
+            && self.frontier.counts()?.by_status.contains_key(&Status::TooDeep)
         {
             self.mark_incomplete(BEYOND_DEPTH);
         }

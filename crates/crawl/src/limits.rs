@@ -32,7 +32,7 @@ pub const TAB_BYTES: u64 = 1 << 30;
 pub const TAB_REQUESTS: usize = 2000;
 
 /// The verdict on input past [`PAGE_BYTES`].
-pub(crate) fn too_large() -> trawline_model::Verdict {
+pub(crate) fn too_large() -> trawline_model::FetchStatus {
     let detail = format!("larger than the limit of {} MiB", PAGE_BYTES >> 20);
-    trawline_model::Verdict::new(trawline_model::Status::TooLarge, detail)
+    trawline_model::FetchStatus::new(trawline_model::Status::TooLarge, detail)
 }

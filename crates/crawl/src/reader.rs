@@ -4,7 +4,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use trawline_extract::{Directives, Extracted, Extractor, Format};
 use trawline_model::{
-    Capture, CrawlOptions, Finding, PackedPage, Page, Stamp, Status, StoreError, Verdict, narrow,
+    Capture, CrawlOptions, CrawlRecord, FetchStatus, PackedPage, Page, Status, StoreError,
+    Validators, narrow,
 };
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -18,7 +19,7 @@ const SHORT_TEXT: usize = 256;
 
 /// What became of a URL, before it is stored.
 pub(crate) struct Outcome {
-    pub verdict: Verdict,
+    pub fetch_status: FetchStatus,
     pub content: Content,
 }
 
@@ -26,20 +27,22 @@ pub(crate) struct Outcome {
 pub(crate) enum Content {
     None,
     Kept(Capture),
-    New(PackedPage, Stamp),
+    New(PackedPage, Validators),
 }
 
-impl From<Verdict> for Outcome {
-    fn from(verdict: Verdict) -> Self {
-        Self { verdict, content: Content::None }
+impl From<FetchStatus> for Outcome {
+    fn from(fetch_status: FetchStatus) -> Self {
+        Self { fetch_status, content: Content::None }
     }
 }
 
 impl Outcome {
-    pub fn stamp_mut(&mut self) -> Option<&mut Stamp> {
+    pub fn validators_mut(&mut self) -> Option<&mut Validators> {
         match &mut self.content {
             Content::None => None,
-            Content::Kept(Capture { stamp, .. }) | Content::New(_, stamp) => Some(stamp),
+            Content::Kept(Capture { validators, .. }) | Content::New(_, validators) => {
+                Some(validators)
+            }
         }
     }
 }
@@ -86,7 +89,7 @@ impl<'a> Raw<'a> {
 /// A document that has been read, with its links resolved.
 pub(crate) struct Reading {
     pub page: Page,
-    pub verdict: Verdict,
+    pub fetch_status: FetchStatus,
     pub text_hash: u64,
     pub has_login_form: bool,
     /// The name of a session id that was dropped from its links.
@@ -96,12 +99,12 @@ pub(crate) struct Reading {
 impl Reading {
     /// The reading of a document that has no links or directives.
     pub fn of_document(page: Page) -> Self {
-        let is_empty = page.body.text.is_empty() && page.outline.title.is_empty();
-        let verdict = if is_empty { Status::Empty } else { Status::Indexed }.into();
+        let is_empty = page.body.text.is_empty() && page.metadata.title.is_empty();
+        let fetch_status = if is_empty { Status::Empty } else { Status::Indexed }.into();
         Self {
             text_hash: text_hash(&page),
             page,
-            verdict,
+            fetch_status,
             has_login_form: false,
             session_parameter: None,
         }
@@ -111,7 +114,7 @@ impl Reading {
 /// Reads the documents of one site.
 pub(crate) struct Reader {
     extractor: Extractor,
-    recipe: u64,
+    extractor_fingerprint: u64,
     has_root_selector: bool,
     /// Whether a shell goes to the browser, so that its bytes being the same says nothing.
     renders: bool,
@@ -124,10 +127,11 @@ impl Reader {
         let extractor =
             Extractor::new(options.root_selector.as_deref(), &options.ignore_selectors)?;
         let root = files_root.as_deref().unwrap_or_default();
-        let recipe = xxh3_64_with_seed(root.as_bytes(), extractor.recipe().wrapping_add(VERSION));
+        let extractor_fingerprint =
+            xxh3_64_with_seed(root.as_bytes(), extractor.fingerprint().wrapping_add(VERSION));
         Ok(Self {
             extractor,
-            recipe,
+            extractor_fingerprint,
             has_root_selector: options.root_selector.is_some(),
             renders: options.render,
             files_root,
@@ -136,40 +140,46 @@ impl Reader {
 
     /// The outcome to repeat if the source of `known` has not changed. There is none if its copy
     /// was made another way, or its verdict rested on more than its source.
-    pub fn reusable(&self, known: Option<&Finding>) -> Option<(Verdict, Capture)> {
+    pub fn reusable(&self, known: Option<&CrawlRecord>) -> Option<(FetchStatus, Capture)> {
         let known = known?;
-        let capture = known.capture.as_ref().filter(|copy| copy.stamp.recipe == self.recipe)?;
-        let verdict = match known.verdict.status {
+        let capture = known
+            .capture
+            .as_ref()
+            .filter(|copy| copy.validators.extractor_fingerprint == self.extractor_fingerprint)?;
+        let fetch_status = match known.fetch_status.status {
             Status::Indexed | Status::Duplicate | Status::Excluded => Status::Indexed.into(),
             Status::NeedsJavaScript if self.renders => return None,
-            Status::NoIndex | Status::NeedsJavaScript | Status::Empty => known.verdict.clone(),
+            Status::NoIndex | Status::NeedsJavaScript | Status::Empty => known.fetch_status.clone(),
             _ => return None,
         };
-        Some((verdict, capture.clone()))
+        Some((fetch_status, capture.clone()))
     }
 
     /// The outcome of `known` again, if it was made from the same source.
-    pub fn unchanged(&self, known: Option<&Finding>, source_hash: u64) -> Option<Outcome> {
-        let (verdict, capture) = self.reusable(known)?;
-        (capture.stamp.source_hash == source_hash)
-            .then_some(Outcome { verdict, content: Content::Kept(capture) })
+    pub fn unchanged(&self, known: Option<&CrawlRecord>, source_hash: u64) -> Option<Outcome> {
+        let (fetch_status, capture) = self.reusable(known)?;
+        (capture.validators.source_hash == source_hash)
+            .then_some(Outcome { fetch_status, content: Content::Kept(capture) })
     }
 
     /// Extracts a document, and leaves its links as it wrote them.
-    pub fn extract(&self, raw: &Raw) -> Result<Extracted, Verdict> {
+    pub fn extract(&self, raw: &Raw) -> Result<Extracted, FetchStatus> {
         // A panic on rayon's pool would end the process, and one page is not worth that.
         let extract =
             AssertUnwindSafe(|| self.extractor.extract(raw.bytes, raw.format, raw.charset));
         let mut extracted = catch_unwind(extract)
             .map_err(|_| {
-                Verdict::new(Status::Unreadable, "the extractor failed; please report this page")
+                FetchStatus::new(
+                    Status::Unreadable,
+                    "the extractor failed; please report this page",
+                )
             })?
             .map_err(|error| {
                 let status =
                     if error.is_past_limit() { Status::TooLarge } else { Status::Unreadable };
-                Verdict::new(status, error.to_string())
+                FetchStatus::new(status, error.to_string())
             })?;
-        let title = &mut extracted.page.outline.title;
+        let title = &mut extracted.page.metadata.title;
         if raw.format == Format::Document && title.is_empty() {
             *title = raw.file_name();
         }
@@ -177,13 +187,13 @@ impl Reader {
     }
 
     /// Extracts a document, resolves its links and decides whether it is for the index.
-    pub fn read(&self, raw: &Raw) -> Result<Reading, Verdict> {
+    pub fn read(&self, raw: &Raw) -> Result<Reading, FetchStatus> {
         let Extracted { mut page, mut directives } = self.extract(raw)?;
         let resolver = Resolver::new(raw.url, self.files_root.as_deref());
         // A header comes before the document, and so before its `<base>` and its own refresh.
         let sent_to = raw.refresh.and_then(|href| resolver.resolve(href));
         let resolver = resolver.rebased(directives.base.as_deref());
-        let links = &mut page.outline.links;
+        let links = &mut page.metadata.links;
         let session_parameter =
             links.targets.iter().find_map(|href| session_parameter(href)).map(str::to_owned);
         // Sitemaps and feeds are kept as targets that no link refers to, so that a page which
@@ -204,35 +214,36 @@ impl Reader {
         if raw.robots.nofollow {
             links.items.iter_mut().for_each(|link| link.follow = false);
         }
-        page.outline.canonical = page.outline.canonical.and_then(|href| resolver.resolve(&href));
+        page.metadata.canonical = page.metadata.canonical.and_then(|href| resolver.resolve(&href));
         directives.refresh = sent_to.or_else(|| resolver.resolve(directives.refresh.as_ref()?));
 
-        let (verdict, text_hash) = (self.verdict(raw, &page, &directives), text_hash(&page));
-        if page.outline.title.is_empty() {
-            page.outline.title = raw.file_name();
+        let (fetch_status, text_hash) =
+            (self.fetch_status(raw, &page, &directives), text_hash(&page));
+        if page.metadata.title.is_empty() {
+            page.metadata.title = raw.file_name();
         }
         Ok(Reading {
             page,
-            verdict,
+            fetch_status,
             text_hash,
             has_login_form: directives.login_form,
             session_parameter,
         })
     }
 
-    fn verdict(&self, raw: &Raw, page: &Page, directives: &Directives) -> Verdict {
+    fn fetch_status(&self, raw: &Raw, page: &Page, directives: &Directives) -> FetchStatus {
         if let Some(target) = directives.refresh.as_ref().filter(|&target| target != raw.url) {
-            Verdict::new(Status::Redirect, target)
+            FetchStatus::new(Status::Redirect, target)
         } else if raw.robots.noindex {
-            Verdict::new(Status::NoIndex, "X-Robots-Tag header")
+            FetchStatus::new(Status::NoIndex, "X-Robots-Tag header")
         } else if directives.noindex {
-            Verdict::new(Status::NoIndex, "robots meta tag")
+            FetchStatus::new(Status::NoIndex, "robots meta tag")
         } else if directives.is_draft {
-            Verdict::new(Status::NoIndex, "its front matter marks it as a draft")
+            FetchStatus::new(Status::NoIndex, "its front matter marks it as a draft")
         } else if directives.needs_javascript {
             Status::NeedsJavaScript.into()
         } else if page.body.text.is_empty()
-            && (page.outline.title.is_empty() || self.has_root_selector)
+            && (page.metadata.title.is_empty() || self.has_root_selector)
         {
             Status::Empty.into()
         } else {
@@ -245,25 +256,26 @@ impl Reader {
         &self,
         reading: &Reading,
         source_hash: u64,
-        known: Option<&Finding>,
+        known: Option<&CrawlRecord>,
     ) -> Result<Outcome, StoreError> {
-        let stamp = Stamp {
-            recipe: self.recipe,
+        let validators = Validators {
+            extractor_fingerprint: self.extractor_fingerprint,
             source_hash,
             text_hash: reading.text_hash,
             text_len: narrow(reading.page.body.text.len()),
-            ..Stamp::default()
+            ..Validators::default()
         };
         let content = match known.and_then(|known| known.capture.as_ref()) {
-            _ if reading.verdict.status == Status::Redirect => Content::None,
+            _ if reading.fetch_status.status == Status::Redirect => Content::None,
             Some(old)
-                if (old.stamp.recipe, old.stamp.source_hash) == (self.recipe, source_hash) =>
+                if (old.validators.extractor_fingerprint, old.validators.source_hash)
+                    == (self.extractor_fingerprint, source_hash) =>
             {
-                Content::Kept(Capture { content: old.content, stamp })
+                Content::Kept(Capture { content: old.content, validators })
             }
-            _ => Content::New(PackedPage::pack(&reading.page)?, stamp),
+            _ => Content::New(PackedPage::pack(&reading.page)?, validators),
         };
-        Ok(Outcome { verdict: reading.verdict.clone(), content })
+        Ok(Outcome { fetch_status: reading.fetch_status.clone(), content })
     }
 }
 
@@ -279,6 +291,6 @@ fn anchor_at_root(href: &mut String, root: &str) {
 
 fn text_hash(page: &Page) -> u64 {
     let text = &page.body.text;
-    let title = if text.len() < SHORT_TEXT { page.outline.title.as_str() } else { "" };
+    let title = if text.len() < SHORT_TEXT { page.metadata.title.as_str() } else { "" };
     xxh3_64_with_seed(text.as_bytes(), xxh3_64(title.as_bytes()))
 }

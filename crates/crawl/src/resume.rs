@@ -1,6 +1,6 @@
 //! Taking up a web crawl that an earlier process left unfinished.
 
-use trawline_model::{CrawlId, Entry, Lead, Status, StoreError, StoreWriter};
+use trawline_model::{CrawlId, Entry, FrontierEntry, Status, StoreError, StoreWriter};
 
 use crate::web;
 
@@ -9,24 +9,25 @@ use crate::web;
 /// # Errors
 /// If the store fails.
 pub fn requeue_failures(store: &mut dyn StoreWriter, crawl: CrawlId) -> Result<(), StoreError> {
-    let mut leads = Vec::new();
-    store.findings(crawl, &mut |found| leads.extend(second_try(found)))?;
+    let mut frontier_entries = Vec::new();
+    store.records(crawl, &mut |found| frontier_entries.extend(second_try(found)))?;
     let mut frontier = store.frontier(crawl)?;
-    for lead in leads {
-        let referrer = frontier.sighting(&lead.url)?.and_then(|sighting| sighting.referrer);
-        frontier.forget(&lead.url)?;
-        frontier.offer(&Lead { referrer, ..lead })?;
+    for frontier_entry in frontier_entries {
+        let referrer =
+            frontier.url_state(&frontier_entry.url)?.and_then(|url_state| url_state.referrer);
+        frontier.forget(&frontier_entry.url)?;
+        frontier.offer(&FrontierEntry { referrer, ..frontier_entry })?;
     }
     frontier.commit()
 }
 
-fn second_try(Entry { url, depth, finding, .. }: Entry) -> Option<Lead> {
+fn second_try(Entry { url, depth, record, .. }: Entry) -> Option<FrontierEntry> {
     use Status::{Denied, Listing, ServerError, Timeout, Unreachable, Unreadable, Unrendered};
-    match finding.verdict.status {
+    match record.fetch_status.status {
         Denied | ServerError | Timeout | Unreachable | Unreadable | Unrendered => {
-            Some(Lead { url, depth, ..Lead::default() })
+            Some(FrontierEntry { url, depth, ..FrontierEntry::default() })
         }
-        Listing => web::unread_listing(url, &finding.verdict),
+        Listing => web::unread_listing(url, &record.fetch_status),
         _ => None,
     }
 }

@@ -1,14 +1,14 @@
 //! Which URLs belong to a site: its root, and the operator's globs.
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
-use trawline_model::{CrawlNotes, CrawlOptions, Links, SiteSpec, Status, Verdict};
+use trawline_model::{CrawlNotes, CrawlOptions, FetchStatus, Links, SiteSpec, Status};
 
 use crate::CrawlError;
 use crate::address::{Parts, decode, normalise};
 
 /// Why the scope and globs of a site leave `url` out, or `None` if they let it in.
 #[must_use]
-pub fn judge(spec: &SiteSpec, notes: &CrawlNotes, url: &str) -> Option<Verdict> {
+pub fn judge(spec: &SiteSpec, notes: &CrawlNotes, url: &str) -> Option<FetchStatus> {
     let url = normalise(url)?;
     let scope = Scope::noted(notes, Globs::new(&spec.options).ok()?);
     scope.judge(&url, spec.options.follow_external)
@@ -99,30 +99,30 @@ impl Scope {
     }
 
     /// The verdict on a URL that is not to be indexed, for any reason that the scope knows.
-    pub fn judge(&self, url: &str, may_leave: bool) -> Option<Verdict> {
+    pub fn judge(&self, url: &str, may_leave: bool) -> Option<FetchStatus> {
         let outside = self.outside(url).filter(|_| !may_leave);
         outside.or_else(|| self.excluded(url)).or_else(|| self.not_included(url))
     }
 
-    pub fn outside(&self, url: &str) -> Option<Verdict> {
+    pub fn outside(&self, url: &str) -> Option<FetchStatus> {
         let detail = || match self.hosts.as_slice() {
             [] => format!("not below {}", self.shown_root()),
             _ => "not on the host of any search result".to_owned(),
         };
-        (!self.contains(url)).then(|| Verdict::new(Status::OutOfScope, detail()))
+        (!self.contains(url)).then(|| FetchStatus::new(Status::OutOfScope, detail()))
     }
 
     /// The verdict on a URL that is not to be read at all.
-    pub fn excluded(&self, url: &str) -> Option<Verdict> {
+    pub fn excluded(&self, url: &str) -> Option<FetchStatus> {
         let glob = self.globs.exclude.matching(self.path(url))?;
-        Some(Verdict::new(Status::Excluded, format!("--exclude {glob}")))
+        Some(FetchStatus::new(Status::Excluded, format!("--exclude {glob}")))
     }
 
     /// The verdict on a URL that gives its links but is not indexed.
-    pub fn not_included(&self, url: &str) -> Option<Verdict> {
+    pub fn not_included(&self, url: &str) -> Option<FetchStatus> {
         let include = &self.globs.include;
         (!include.typed.is_empty() && include.matching(self.path(url)).is_none()).then(|| {
-            Verdict::new(
+            FetchStatus::new(
                 Status::Excluded,
                 format!("matches no --include ({})", include.typed.join(", ")),
             )

@@ -2,7 +2,7 @@
 
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
-use trawline_model::{Status, Verdict};
+use trawline_model::{FetchStatus, Status};
 use url::Url;
 
 use crate::{gzip, limits};
@@ -24,14 +24,14 @@ impl Sitemap {
     ///
     /// # Errors
     /// If the bytes are no such list, or unpack to more than the limit.
-    pub fn parse(bytes: Vec<u8>, url: &str) -> Result<Self, Verdict> {
+    pub fn parse(bytes: Vec<u8>, url: &str) -> Result<Self, FetchStatus> {
         let bytes = gzip::unpack(bytes)?;
         // Every one of these formats is UTF-8 unless a byte-order mark says otherwise.
         let text = trawline_extract::decode(&bytes, Some("utf-8"));
         let text = text.trim_start();
         let list = if text.starts_with('<') { from_xml(text, url) } else { from_text(text) };
         list.ok_or_else(|| {
-            Verdict::new(Status::Unsupported, "neither a page nor a sitemap or feed")
+            FetchStatus::new(Status::Unsupported, "neither a page nor a sitemap or feed")
         })
     }
 }

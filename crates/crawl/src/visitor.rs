@@ -1,6 +1,6 @@
 //! Single pages that something other than a crawl has found.
 
-use trawline_model::{CrawlOptions, Page, Verdict};
+use trawline_model::{CrawlOptions, FetchStatus, Page};
 use url::Url;
 
 use crate::CrawlError;
@@ -29,7 +29,7 @@ impl Visitor {
     ///
     /// # Errors
     /// If robots.txt bans it, or it can't be fetched or read.
-    pub async fn visit(&self, fetcher: &Fetcher, url: Url) -> Result<Page, Verdict> {
+    pub async fn visit(&self, fetcher: &Fetcher, url: Url) -> Result<Page, FetchStatus> {
         let address = web_form(&url);
         self.hosts.of(&address).permit(fetcher, &address).await?;
         fetch_page(fetcher, &self.reader, url).await

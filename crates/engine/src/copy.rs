@@ -6,8 +6,8 @@
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 use trawline_model::{
-    ContentId, CrawlId, Finding, Frontier, ModelId, Published, Shelf, Site, SiteSpec, StoreError,
-    StoreWriter, VectorStore,
+    ContentId, CrawlId, CrawlRecord, Frontier, KeyValueStore, ModelId, Published, Site, SiteSpec,
+    StoreError, StoreWriter, VectorStore,
 };
 
 use crate::corpus::SiteEntries;
@@ -90,11 +90,11 @@ impl Engine {
         for name in &names {
             if models.contains_key(name) || taken.contains(name) {
                 to.vectors().set_model(name, models.get(name).map(String::as_str))?;
-                shelved::forget(to.shelf(), name)?;
-                PageTopics::forget(to.shelf(), name)?;
+                shelved::forget(to.key_values(), name)?;
+                PageTopics::forget(to.key_values(), name)?;
             }
         }
-        copy_shelf(from.shelf(), to.shelf())?;
+        copy_key_values(from.key_values(), to.key_values())?;
         Ok(CopySummary { sites: names.len(), pages, vectors })
     }
 }
@@ -108,28 +108,28 @@ fn copy_site(
 ) -> Result<SiteEntries, StoreError> {
     let mut entries = source.entries(&site.spec.name)?;
     entries.sort_unstable_by(|a, b| a.url.cmp(&b.url));
-    let content = |finding: &Finding| finding.capture.as_ref().map(|capture| capture.content);
+    let content = |record: &CrawlRecord| record.capture.as_ref().map(|capture| capture.content);
     let mut contents: Vec<ContentId> =
-        entries.iter().filter_map(|it| content(&it.finding)).collect();
-    source.findings(site.crawl, &mut |found| contents.extend(content(&found.finding)))?;
+        entries.iter().filter_map(|it| content(&it.record)).collect();
+    source.records(site.crawl, &mut |found| contents.extend(content(&found.record)))?;
     contents.sort_unstable_by_key(|content| content.0);
     contents.dedup();
 
     let mut frontier = writer.frontier(crawl)?;
     let copies = copy_contents(source, &contents, &mut *frontier)?;
-    let relink = |finding: &mut Finding| {
-        if let Some(capture) = &mut finding.capture {
+    let relink = |record: &mut CrawlRecord| {
+        if let Some(capture) = &mut record.capture {
             capture.content = copies[&capture.content];
         }
     };
     let mut written = 0_usize;
-    source.leads(site.crawl, &mut |mut lead, finding| {
+    source.frontier_entries(site.crawl, &mut |mut frontier_entry, record| {
         // A URL that is offered as refused never waits in the queue.
-        lead.refusal = finding.as_ref().map(|finding| finding.verdict.clone());
-        frontier.offer(&lead)?;
-        if let Some(mut finding) = finding.filter(|finding| finding.capture.is_some()) {
-            relink(&mut finding);
-            frontier.settle(&lead.url, &finding)?;
+        frontier_entry.refusal = record.as_ref().map(|record| record.fetch_status.clone());
+        frontier.offer(&frontier_entry)?;
+        if let Some(mut record) = record.filter(|record| record.capture.is_some()) {
+            relink(&mut record);
+            frontier.settle(&frontier_entry.url, &record)?;
         }
         written += 1;
         if written.is_multiple_of(ROWS_AT_ONCE) { frontier.commit() } else { Ok(()) }
@@ -137,7 +137,7 @@ fn copy_site(
     frontier.set_notes(&site.notes)?;
     frontier.commit()?;
     for entry in &mut entries {
-        relink(&mut entry.finding);
+        relink(&mut entry.record);
     }
     Ok(SiteEntries { site: Site { crawl, ..site.clone() }, entries })
 }
@@ -182,7 +182,7 @@ fn copy_vectors(from: &dyn VectorStore, to: &dyn VectorStore) -> Result<u64, Sto
 }
 
 /// A counter is raised to what it is in `from`, so that copying again counts nothing twice.
-fn copy_shelf(from: &dyn Shelf, to: &dyn Shelf) -> Result<(), StoreError> {
+fn copy_key_values(from: &dyn KeyValueStore, to: &dyn KeyValueStore) -> Result<(), StoreError> {
     for kind in from.kinds()? {
         for name in from.list(&kind)? {
             from.get(&kind, &name)?.map_or(Ok(()), |bytes| to.put(&kind, &name, &bytes))?;

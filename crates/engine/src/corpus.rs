@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use foldhash::HashMap;
 use trawline_model::{
-    ContentId, Entry, Link, Outline, Published, Site, StoreError, UrlKey, narrow,
+    ContentId, Entry, Link, PageMetadata, Published, Site, StoreError, UrlKey, narrow,
 };
 
 use crate::locate::{MAX_HOPS, without_own_folder};
@@ -60,7 +60,7 @@ pub(crate) struct Node<'a> {
 pub(crate) struct Visit {
     pub page: u32,
     pub is_duplicate: bool,
-    pub outline: Outline,
+    pub metadata: PageMetadata,
     /// For each of the outline's targets, the page that it leads to.
     targets: Vec<Option<u32>>,
 }
@@ -68,7 +68,7 @@ pub(crate) struct Visit {
 impl Visit {
     /// The followed links that lead to a page, this one included.
     pub fn links(&self) -> impl Iterator<Item = (u32, &Link)> {
-        let links = self.outline.links.items.iter().filter(|link| link.follow);
+        let links = self.metadata.links.items.iter().filter(|link| link.follow);
         links.filter_map(|link| Some(((*self.targets.get(link.target as usize)?)?, link)))
     }
 }
@@ -148,14 +148,14 @@ impl<'a> Corpus<'a> {
         copies.sort_by_key(|&(page, is_duplicate, _)| (page, is_duplicate));
 
         let digest = |&(page, is_duplicate, _): &(u32, bool, ContentId), packed: Vec<u8>| {
-            let outline = Outline::unpack(&packed)?;
+            let metadata = PageMetadata::unpack(&packed)?;
             let place = self.pages[page as usize].site;
             let targets =
-                outline.links.targets.iter().map(|url| self.resolve(place, url)).collect();
-            Ok(digest(Visit { page, is_duplicate, outline, targets }))
+                metadata.links.targets.iter().map(|url| self.resolve(place, url)).collect();
+            Ok(digest(Visit { page, is_duplicate, metadata, targets }))
         };
         let read = |batch: &[(u32, bool, ContentId)]| {
-            store.outlines(&batch.iter().map(|&(.., content)| content).collect::<Vec<_>>())
+            store.metadata_of_all(&batch.iter().map(|&(.., content)| content).collect::<Vec<_>>())
         };
         pipeline(&copies, read, digest, gather)
     }

@@ -55,8 +55,8 @@ impl Engine {
                 *count += 1;
             }
         };
-        store.findings(site.crawl, &mut |entry| {
-            note(entry.finding.verdict.status, entry.url, entry.finding.verdict.detail);
+        store.records(site.crawl, &mut |entry| {
+            note(entry.record.fetch_status.status, entry.url, entry.record.fetch_status.detail);
         })?;
         // Duplicates are found after a crawl, so only the entries tell of them.
         let mut duplicates = store.entries(&site.spec.name)?;
@@ -81,7 +81,7 @@ fn describe(
     url: &str,
     detail: &str,
 ) -> Result<LeftOutUrl, Error> {
-    let referrer = store.sighting(site.crawl, url)?.and_then(|seen| seen.referrer);
+    let referrer = store.url_state(site.crawl, url)?.and_then(|seen| seen.referrer);
     Ok(LeftOutUrl {
         url: shown_url(url),
         detail: shown_url(detail),

@@ -118,7 +118,7 @@ impl Engine {
                 text: it.heading.to_owned(),
             })
             .collect();
-        Ok(Reading { language: page.outline.language.clone(), page: record, sections, outline })
+        Ok(Reading { language: page.metadata.language.clone(), page: record, sections, outline })
     }
 }
 
@@ -154,9 +154,9 @@ impl Content {
                 .to_owned(),
         };
         Self {
-            title: page.outline.title.clone(),
-            description: page.outline.description.clone(),
-            language: page.outline.language.clone(),
+            title: page.metadata.title.clone(),
+            description: page.metadata.description.clone(),
+            language: page.metadata.language.clone(),
             text: page.body.text_of(blocks.clone()).to_owned(),
             markdown: render(page, url, blocks),
             sections: sections.iter().map(section).collect(),
@@ -178,7 +178,7 @@ pub(crate) fn restore(packed: &trawline_model::PackedPage, site: &Site) -> Resul
 
 /// Takes out of a page the blocks that its site repeats.
 pub(crate) fn strip_boilerplate(page: &mut Page, repeated: &[u64]) {
-    let dropped = boilerplate::dropped(&page.outline.marks, repeated);
+    let dropped = boilerplate::dropped(&page.metadata.marks, repeated);
     boilerplate::strip(page, &dropped);
 }
 
@@ -201,7 +201,7 @@ pub(crate) fn with_nested(sections: &[Section<'_>], first: usize) -> Range<usize
 }
 
 fn render(page: &Page, url: &str, blocks: Range<usize>) -> String {
-    let links = &page.outline.links;
+    let links = &page.metadata.links;
     markdown::render(page, blocks, |link: &Link| {
         let target = Some(links.target(link)).filter(|target| !target.is_empty())?;
         let anchor = Some(link.fragment.of(&links.strings)).filter(|anchor| !anchor.is_empty());

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 use trawline_model::{
-    Entry, PageRecord, Published, Sighting, Site, Status, Verdict, is_web_address,
+    Entry, FetchStatus, PageRecord, Published, Site, Status, UrlState, is_web_address,
 };
 
 use crate::crawl::{PageRelevance, topic_of};
@@ -74,11 +74,11 @@ fn explain_in(
         located => Some(located?.page),
     };
     let url = url_meant(store, site, name, page.as_ref())?;
-    let sighting = store.sighting(site.crawl, &url)?;
-    let seen = sighting.as_ref().and_then(|seen| seen.verdict.as_ref());
+    let url_state = store.url_state(site.crawl, &url)?;
+    let seen = url_state.as_ref().and_then(|seen| seen.fetch_status.as_ref());
     let Fate { knowledge, status, reason, remedy } = match store.entry(&site.spec.name, &url)? {
         Some(entry) => Fate::of_stored(site, entry, seen),
-        None => Fate::of_absent(site, &url, sighting.as_ref()),
+        None => Fate::of_absent(site, &url, url_state.as_ref()),
     };
     let topic = (topic_of(&site.spec.options)?.zip(page.as_ref()))
         .map(|(topic, page)| PageRelevance::of(store, &topic, &page.url, page.content));
@@ -89,7 +89,7 @@ fn explain_in(
         searchable: page.is_some(),
         remedy,
         site: site.spec.name.clone(),
-        linked_from: sighting.and_then(|seen| seen.referrer).as_deref().map(shown_url),
+        linked_from: url_state.and_then(|seen| seen.referrer).as_deref().map(shown_url),
         topic: topic.transpose()?,
     };
     Ok((knowledge, explanation))
@@ -106,7 +106,7 @@ fn url_meant(
     let names = route_readings(site, name).unwrap_or_else(|| vec![(bare, None)]);
     let urls: Vec<_> = names.iter().flat_map(|(name, _)| stored_urls(site, name)).collect();
     let is_known = |url: &&String| {
-        matches!(store.sighting(site.crawl, url), Ok(Some(_)))
+        matches!(store.url_state(site.crawl, url), Ok(Some(_)))
             || matches!(store.entry(&site.spec.name, url), Ok(Some(_)))
     };
     let url = urls.iter().find(is_known).or(urls.last()).map_or(bare, String::as_str);
@@ -117,15 +117,15 @@ fn url_meant(
 }
 
 impl Fate {
-    fn of(knowledge: Knowledge, verdict: &Verdict) -> Self {
-        let (status, remedy) = (verdict.status.name(), verdict.status.remedy());
-        Self { knowledge, status, reason: sentence(verdict), remedy }
+    fn of(knowledge: Knowledge, fetch_status: &FetchStatus) -> Self {
+        let (status, remedy) = (fetch_status.status.name(), fetch_status.status.remedy());
+        Self { knowledge, status, reason: sentence(fetch_status), remedy }
     }
 
     /// Of a URL that has an entry, given what the latest crawl has `seen` there.
-    fn of_stored(site: &Site, entry: Entry, seen: Option<&Verdict>) -> Self {
-        let duplicate = entry.merged_into.map(|page| Verdict::new(Status::Duplicate, page));
-        let fate = Self::of(Knowledge::Stored, &duplicate.unwrap_or(entry.finding.verdict));
+    fn of_stored(site: &Site, entry: Entry, seen: Option<&FetchStatus>) -> Self {
+        let duplicate = entry.merged_into.map(|page| FetchStatus::new(Status::Duplicate, page));
+        let fate = Self::of(Knowledge::Stored, &duplicate.unwrap_or(entry.record.fetch_status));
         let (lately, remedy) = match seen {
             Some(seen) if seen.status.keeps_copy() => {
                 (format!("in the latest crawl it was {}", sentence(seen)), seen.status.remedy())
@@ -140,7 +140,7 @@ impl Fate {
     }
 
     /// Of a URL that has none.
-    fn of_absent(site: &Site, url: &str, sighting: Option<&Sighting>) -> Self {
+    fn of_absent(site: &Site, url: &str, url_state: Option<&UrlState>) -> Self {
         let not_reached = |knowledge, how: &str, remedy| {
             let reason = format!("{how} ({})", shortfall(site));
             Self { knowledge, status: "not_reached", reason, remedy }
@@ -151,12 +151,15 @@ impl Fate {
             reason: reason.to_owned(),
             remedy,
         };
-        if let Some(verdict) = sighting.and_then(|seen| seen.verdict.as_ref()) {
-            Self::of(Knowledge::Seen, verdict)
-        } else if let Some(verdict) = trawline_crawl::judge(&site.spec, &site.notes, url) {
-            let is_foreign = verdict.status == Status::OutOfScope;
-            Self::of(if is_foreign { Knowledge::OutOfScope } else { Knowledge::Seen }, &verdict)
-        } else if sighting.is_some() {
+        if let Some(fetch_status) = url_state.and_then(|seen| seen.fetch_status.as_ref()) {
+            Self::of(Knowledge::Seen, fetch_status)
+        } else if let Some(fetch_status) = trawline_crawl::judge(&site.spec, &site.notes, url) {
+            let is_foreign = fetch_status.status == Status::OutOfScope;
+            Self::of(
+                if is_foreign { Knowledge::OutOfScope } else { Knowledge::Seen },
+                &fetch_status,
+            )
+        } else if url_state.is_some() {
             let remedy = "raise --max-pages, or run the crawl again";
             not_reached(Knowledge::Seen, "linked, but not reached", remedy)
         } else if site.spec.options.topic.is_some() && site.notes.incomplete.is_some() {
@@ -182,7 +185,7 @@ fn shortfall(site: &Site) -> &str {
     site.notes.incomplete.as_deref().unwrap_or("the crawl has not finished")
 }
 
-fn sentence(Verdict { status, detail }: &Verdict) -> String {
+fn sentence(FetchStatus { status, detail }: &FetchStatus) -> String {
     match (status, shown_url(detail)) {
         (_, detail) if detail.is_empty() => status.meaning().to_owned(),
         (Status::Redirect, to) => format!("redirected to {to}"),

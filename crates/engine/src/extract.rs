@@ -3,7 +3,7 @@
 use serde::Serialize;
 use trawline_crawl::{CrawlError, Source, read_each};
 use trawline_extract::{ExtractError, Extractor, Format};
-use trawline_model::{CrawlOptions, LOCAL_SCHEME, Page, Verdict};
+use trawline_model::{CrawlOptions, FetchStatus, LOCAL_SCHEME, Page};
 
 use crate::locate::shown_url;
 use crate::{Content, CrawlRequest, Error};
@@ -20,12 +20,12 @@ pub struct Extraction {
 
 /// A document that could not be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{document}: {}", describe(verdict))]
+#[error("{document}: {}", describe(fetch_status))]
 pub struct Unread {
     /// The document's id or URL.
     pub document: String,
     /// Why.
-    pub verdict: Verdict,
+    pub fetch_status: FetchStatus,
 }
 
 /// Passes on each document of the request's source. A URL stands for that one page.
@@ -74,7 +74,7 @@ pub(crate) fn read_pages<E: From<Error>>(
         any_read |= page.is_ok();
         held.push(match page {
             Ok(page) => Ok((name, page)),
-            Err(verdict) => Err(Unread { document: name, verdict }),
+            Err(fetch_status) => Err(Unread { document: name, fetch_status }),
         });
         for read in held.drain(usize::from(!any_read)..) {
             if outcome.is_ok() {
@@ -85,7 +85,7 @@ pub(crate) fn read_pages<E: From<Error>>(
     .map_err(Error::from)?;
     let why = match held.pop() {
         _ if any_read => return outcome,
-        Some(Err(first)) => describe(&first.verdict),
+        Some(Err(first)) => describe(&first.fetch_status),
         _ => Error::NO_DOCUMENTS.to_owned(),
     };
     Err(Error::NoPages { origin: source.canonical(), why }.into())
@@ -93,13 +93,13 @@ pub(crate) fn read_pages<E: From<Error>>(
 
 impl Unread {
     /// The failure of a stored URL.
-    pub(crate) fn at(url: &str, verdict: &Verdict) -> Self {
-        Self { document: shown_url(url), verdict: verdict.clone() }
+    pub(crate) fn at(url: &str, fetch_status: &FetchStatus) -> Self {
+        Self { document: shown_url(url), fetch_status: fetch_status.clone() }
     }
 }
 
 /// A verdict as a sentence: what it means, its particulars and its remedy.
-fn describe(Verdict { status, detail }: &Verdict) -> String {
+fn describe(FetchStatus { status, detail }: &FetchStatus) -> String {
     let detail = if detail.is_empty() { String::new() } else { format!(" ({detail})") };
     let remedy = if status.remedy().is_empty() { "" } else { "; " };
     format!("{}{detail}{remedy}{}", status.meaning(), status.remedy())

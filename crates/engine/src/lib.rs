@@ -118,7 +118,7 @@ pub use trawline_extract::{decode, markdown};
 pub use trawline_fuzzy::DEFAULT_RULES;
 pub use trawline_model::index::{CategoryFilter, Facets, Filter, Order};
 pub use trawline_model::{
-    CrawlOptions, PageRecord, SearchApi, Status, StatusClass, StoreError, Strategy, Verdict,
+    CrawlOptions, FetchStatus, PageRecord, SearchApi, Status, StatusClass, StoreError, Strategy,
     is_web_address, with_fragment,
 };
 pub use trawline_phrases as phrases;

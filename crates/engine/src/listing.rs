@@ -115,7 +115,7 @@ impl Engine {
             let mut links: Vec<_> = visit.links().collect();
             links.sort_by_key(|(_, link)| (link.text.len == 0, link.block.is_none()));
             links.into_iter().filter(|&(to, _)| listed.1.insert(to)).try_for_each(|(to, link)| {
-                let text = link.text.of(&visit.outline.links.strings).to_owned();
+                let text = link.text.of(&visit.metadata.links.strings).to_owned();
                 each(LinkRow { from: url(visit.page), to: url(to), text })
             })
         };

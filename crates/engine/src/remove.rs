@@ -16,9 +16,9 @@ impl Engine {
         };
         publish(&mut *writer, &self.backends, Change::Remove(name))?;
         drop(writer);
-        shelved::forget(store.shelf(), name)?;
+        shelved::forget(store.key_values(), name)?;
         self.forget_vectors(name)?;
-        PageTopics::forget(store.shelf(), name)?;
+        PageTopics::forget(store.key_values(), name)?;
         Ok(site.pages)
     }
 }

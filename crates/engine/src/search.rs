@@ -40,7 +40,7 @@ impl Engine {
     /// The published index, and the filter with its categories resolved for that index.
     pub(crate) fn prepare(&self, filter: &Filter) -> Result<(Arc<dyn IndexReader>, Filter), Error> {
         let index = self.index_reader()?;
-        let categories = self.topics.resolve(self.store()?.shelf(), &index, filter)?;
+        let categories = self.topics.resolve(self.store()?.key_values(), &index, filter)?;
         Ok((index, Filter { categories, ..filter.clone() }))
     }
 

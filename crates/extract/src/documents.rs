@@ -15,7 +15,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Extracted, ExtractError> {
     }
     // A word processor's bookmarks, such as `_Toc4821`, change from one save to the next.
     slugs::name_headings(&mut page.body, is_page_anchor);
-    page.outline.title = clean::line(converted.title.as_bytes());
-    page.outline.description = clean::line(converted.description.as_bytes());
+    page.metadata.title = clean::line(converted.title.as_bytes());
+    page.metadata.description = clean::line(converted.description.as_bytes());
     Ok(Extracted { page, ..Extracted::default() })
 }

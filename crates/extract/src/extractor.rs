@@ -99,7 +99,7 @@ impl Extractor {
 
     /// A stable hash of all that decides which page a document gives, the document aside.
     #[must_use]
-    pub fn recipe(&self) -> u64 {
+    pub fn fingerprint(&self) -> u64 {
         let mut hash = Xxh3::new();
         hash.update(&VERSION.to_le_bytes());
         hash.update(self.selectors.source().as_bytes());
@@ -124,7 +124,7 @@ impl Extractor {
             Format::Html => {
                 let (text, encoding) = html::decode(bytes, charset);
                 let mut read = html::read(&text, &self.selectors, Scope::MainContent)?;
-                for href in &mut read.page.outline.links.targets {
+                for href in &mut read.page.metadata.links.targets {
                     html::escape_query(href, encoding);
                 }
                 read
@@ -148,22 +148,22 @@ impl Extractor {
 #[must_use]
 pub fn document(title: &str, text: &str) -> Page {
     let mut page = plain::read(text);
-    page.outline.title = clean::line(title.as_bytes());
+    page.metadata.title = clean::line(title.as_bytes());
     complete_language(&mut page);
     page
 }
 
 /// Takes the first heading for a title that the document did not declare.
-fn complete_title(Page { outline, body }: &mut Page) {
-    if outline.title.is_empty() {
+fn complete_title(Page { metadata, body }: &mut Page) {
+    if metadata.title.is_empty() {
         let heading = body.blocks.iter().find(|b| matches!(b.kind, BlockKind::Heading { .. }));
-        heading.map_or("", |block| block.text.of(&body.text)).clone_into(&mut outline.title);
+        heading.map_or("", |block| block.text.of(&body.text)).clone_into(&mut metadata.title);
     }
 }
 
-fn complete_language(Page { outline, body }: &mut Page) {
-    if outline.language.is_empty() {
-        outline.is_language_guessed = true;
-        language::detect(body).unwrap_or_default().clone_into(&mut outline.language);
+fn complete_language(Page { metadata, body }: &mut Page) {
+    if metadata.language.is_empty() {
+        metadata.is_language_guessed = true;
+        language::detect(body).unwrap_or_default().clone_into(&mut metadata.language);
     }
 }

@@ -25,7 +25,7 @@ struct Move {
 /// Gives each block its fate. The anchors of a dropped block pass to the next, so that a link to
 /// one still counts as whole.
 pub(crate) fn prune(page: &mut Page, fates: &[Fate]) {
-    let Page { outline, body } = page;
+    let Page { metadata, body } = page;
     let (text, blocks, moves) = rewrite(body, fates);
     let kept = |block: u32| moves.get(block as usize).and_then(|to| to.start.map(|_| to.block));
 
@@ -44,10 +44,10 @@ pub(crate) fn prune(page: &mut Page, fates: &[Fate]) {
         anchor.block = moves.get(anchor.block as usize).map_or(last, |to| to.block.min(last));
         true
     });
-    for link in &mut outline.links.items {
+    for link in &mut metadata.links.items {
         link.block = link.block.and_then(kept);
     }
-    outline.marks.retain_mut(|mark| kept(mark.block).map(|block| mark.block = block).is_some());
+    metadata.marks.retain_mut(|mark| kept(mark.block).map(|block| mark.block = block).is_some());
     (body.text, body.blocks) = (text, blocks);
 }
 

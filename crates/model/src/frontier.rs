@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{CrawlNotes, PackedPage, Sighting, Status, StoreError, Verdict};
+use crate::{CrawlNotes, FetchStatus, PackedPage, Status, StoreError, UrlState};
 
 /// The id of a stored [`PackedPage`], which never changes once written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -12,9 +12,9 @@ pub struct ContentId(pub i64);
 
 /// What tells one version of a page from another.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Stamp {
+pub struct Validators {
     /// A hash of the extractor's version and options. A copy made another way is made again.
-    pub recipe: u64,
+    pub extractor_fingerprint: u64,
     /// A hash of the bytes that were read.
     pub source_hash: u64,
     /// A hash of the main text. Pages of a site that share it are merged.
@@ -33,21 +33,21 @@ pub struct Capture {
     /// Where its content is stored.
     pub content: ContentId,
     /// Which version it is.
-    pub stamp: Stamp,
+    pub validators: Validators,
 }
 
 /// What a crawl found at a URL.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Finding {
+pub struct CrawlRecord {
     /// What became of the URL.
-    pub verdict: Verdict,
+    pub fetch_status: FetchStatus,
     /// The copy, if the URL was read as a page, even one that gives only its links.
     pub capture: Option<Capture>,
 }
 
 /// A URL that a crawl has come across.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Lead {
+pub struct FrontierEntry {
     /// The normalised URL.
     pub url: String,
     /// The links followed to reach it.
@@ -59,21 +59,21 @@ pub struct Lead {
     /// What the crawler knows about the path that led here, in its own encoding.
     pub trail: Vec<u8>,
     /// Why it is not to be fetched, if it is not.
-    pub refusal: Option<Verdict>,
+    pub refusal: Option<FetchStatus>,
 }
 
 /// A lead that has been handed out to be read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Claim {
     /// The lead.
-    pub lead: Lead,
+    pub frontier_entry: FrontierEntry,
     /// What the published generation holds for its URL.
-    pub known: Option<Finding>,
+    pub known: Option<CrawlRecord>,
 }
 
 /// How many URLs of a crawl stand where.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Tally {
+pub struct CrawlCounts {
     /// Those that are still to be read.
     pub queued: u64,
     /// Those that were settled or refused.
@@ -90,7 +90,7 @@ pub trait Frontier {
     ///
     /// # Errors
     /// If the store fails.
-    fn offer(&mut self, lead: &Lead) -> Result<bool, StoreError>;
+    fn offer(&mut self, frontier_entry: &FrontierEntry) -> Result<bool, StoreError>;
 
     /// Adds `gain` to the priority of a URL, and gives it `trail` if there is one. A URL that is
     /// not in the queue stays as it is.
@@ -105,7 +105,7 @@ pub trait Frontier {
     /// If the store fails.
     fn claim(&mut self, limit: usize) -> Result<Vec<Claim>, StoreError>;
 
-    /// Stores a page's content, for a [`Finding`] to refer to.
+    /// Stores a page's content, for a [`CrawlRecord`] to refer to.
     ///
     /// # Errors
     /// If the store fails.
@@ -115,7 +115,7 @@ pub trait Frontier {
     ///
     /// # Errors
     /// If the store fails.
-    fn outline(&mut self, content: ContentId) -> Result<Vec<u8>, StoreError>;
+    fn metadata(&mut self, content: ContentId) -> Result<Vec<u8>, StoreError>;
 
     /// Stored content.
     ///
@@ -127,20 +127,20 @@ pub trait Frontier {
     ///
     /// # Errors
     /// If the store fails.
-    fn settle(&mut self, url: &str, finding: &Finding) -> Result<(), StoreError>;
+    fn settle(&mut self, url: &str, record: &CrawlRecord) -> Result<(), StoreError>;
 
     /// What the crawl has recorded about a URL so far.
     ///
     /// # Errors
     /// If the store fails.
-    fn sighting(&mut self, url: &str) -> Result<Option<Sighting>, StoreError>;
+    fn url_state(&mut self, url: &str) -> Result<Option<UrlState>, StoreError>;
 
     /// Lowers the depth of an accepted URL to `depth`, if it lies deeper. If it did and the URL
     /// is settled, returns what was found there, whose links now lie less deep too.
     ///
     /// # Errors
     /// If the store fails.
-    fn shorten(&mut self, url: &str, depth: u32) -> Result<Option<Finding>, StoreError>;
+    fn shorten(&mut self, url: &str, depth: u32) -> Result<Option<CrawlRecord>, StoreError>;
 
     /// Removes a URL, as if it had never been offered.
     ///
@@ -164,7 +164,7 @@ pub trait Frontier {
     ///
     /// # Errors
     /// If the store fails.
-    fn tally(&mut self) -> Result<Tally, StoreError>;
+    fn counts(&mut self) -> Result<CrawlCounts, StoreError>;
 
     /// Makes every change so far durable.
     ///

@@ -6,6 +6,7 @@ mod error;
 mod fragment;
 mod frontier;
 pub mod index;
+mod key_values;
 mod links;
 mod offsets;
 mod options;
@@ -13,7 +14,6 @@ mod packed;
 mod page;
 mod scorer;
 mod section;
-mod shelf;
 mod shift;
 mod site;
 mod status;
@@ -24,20 +24,22 @@ pub use address::{HostKey, LOCAL_SCHEME, UrlKey, is_local};
 pub use body::{Anchor, Block, BlockKind, Body, CellPlace, Extent, Marker, Span, Style};
 pub use error::StoreError;
 pub use fragment::{is_page_anchor, is_route, split_section, with_fragment};
-pub use frontier::{Capture, Claim, ContentId, Finding, Frontier, Lead, Stamp, Tally};
+pub use frontier::{
+    Capture, Claim, ContentId, CrawlCounts, CrawlRecord, Frontier, FrontierEntry, Validators,
+};
+pub use key_values::KeyValueStore;
 pub use links::{Link, Links};
 pub use options::{CrawlOptions, SearchApi, Strategy};
 pub use packed::PackedPage;
-pub use page::{Mark, MarkKind, Outline, Page};
+pub use page::{Mark, MarkKind, Page, PageMetadata};
 pub use scorer::{Appraisal, LinkScorer, Promise};
 pub use section::{Section, SectionKind};
-pub use shelf::Shelf;
-pub use shift::{Ask, Grant, Lease, Rest, Shift};
+pub use shift::{Ask, Grant, Lease, LeaseSession, Rest};
 pub use site::{CrawlNotes, Site, SiteSpec, is_web_address};
-pub use status::{Status, StatusClass, Verdict};
+pub use status::{FetchStatus, Status, StatusClass};
 pub use store::{
-    CrawlId, EachLead, Entry, Generation, PageRecord, Publication, Published, Sighting, SiteUpdate,
-    Staged, Store, StoreWriter,
+    CrawlId, EachFrontierEntry, Entry, Generation, PageRecord, Publication, Published, SiteUpdate,
+    Staged, Store, StoreWriter, UrlState,
 };
 pub use vectors::{ModelId, TextKey, VectorStore};
 

@@ -1,6 +1,6 @@
 //! The stored form of a page: postcard inside Zstandard, with offsets made relative.
 //!
-//! Postcard writes fields by position, so any change to [`Outline`], [`Body`] or the types inside
+//! Postcard writes fields by position, so any change to [`PageMetadata`], [`Body`] or the types inside
 //! them is a change of the storage format.
 
 use std::cell::RefCell;
@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use zstd::bulk::{Compressor, Decompressor};
 
 use crate::offsets::{self, Direction};
-use crate::{Body, Outline, Page, StoreError};
+use crate::{Body, Page, PageMetadata, StoreError};
 
 /// The fastest level that still entropy-codes, which halves what LZ4 leaves of prose.
 const LEVEL: i32 = 1;
@@ -25,8 +25,8 @@ thread_local! {
 /// A page as a store holds it. Packing is apart from storing so that it runs on every core.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PackedPage {
-    /// The packed [`Outline`].
-    pub outline: Vec<u8>,
+    /// The packed [`PageMetadata`].
+    pub metadata: Vec<u8>,
     /// The packed [`Body`].
     pub body: Vec<u8>,
 }
@@ -37,10 +37,10 @@ impl PackedPage {
     /// # Errors
     /// If memory runs out.
     pub fn pack(page: &Page) -> Result<Self, StoreError> {
-        let Page { mut outline, mut body } = page.clone();
-        offsets::recode_links(&mut outline.links, Direction::Shrink);
+        let Page { mut metadata, mut body } = page.clone();
+        offsets::recode_links(&mut metadata.links, Direction::Shrink);
         offsets::recode_body(&mut body, Direction::Shrink);
-        Ok(Self { outline: pack(&outline)?, body: pack(&body)? })
+        Ok(Self { metadata: pack(&metadata)?, body: pack(&body)? })
     }
 
     /// Unpacks both halves.
@@ -50,19 +50,19 @@ impl PackedPage {
     pub fn unpack(&self) -> Result<Page, StoreError> {
         let mut body: Body = unpack(&self.body)?;
         offsets::recode_body(&mut body, Direction::Restore);
-        Ok(Page { outline: Outline::unpack(&self.outline)?, body })
+        Ok(Page { metadata: PageMetadata::unpack(&self.metadata)?, body })
     }
 }
 
-impl Outline {
-    /// Unpacks [`PackedPage::outline`].
+impl PageMetadata {
+    /// Unpacks [`PackedPage::metadata`].
     ///
     /// # Errors
     /// If the bytes are damaged.
     pub fn unpack(bytes: &[u8]) -> Result<Self, StoreError> {
-        let mut outline: Self = unpack(bytes)?;
-        offsets::recode_links(&mut outline.links, Direction::Restore);
-        Ok(outline)
+        let mut metadata: Self = unpack(bytes)?;
+        offsets::recode_links(&mut metadata.links, Direction::Restore);
+        Ok(metadata)
     }
 }
 

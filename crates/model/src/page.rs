@@ -8,14 +8,14 @@ use crate::{Body, Links};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Page {
     /// What a publish must know about every page of a site.
-    pub outline: Outline,
+    pub metadata: PageMetadata,
     /// The main content, which a publish reads only for the pages that changed.
     pub body: Body,
 }
 
 /// All of a page but its text.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Outline {
+pub struct PageMetadata {
     /// The title; empty if the page has none.
     pub title: String,
     /// The page's own summary; empty if it has none.

@@ -2,11 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use crate::{CrawlNotes, Finding, Frontier, HostKey, Lead, StoreError, Verdict};
+use crate::{CrawlNotes, CrawlRecord, FetchStatus, Frontier, FrontierEntry, HostKey, StoreError};
 
 /// A worker's leases on some hosts of one crawl. No other worker fetches from those hosts, for this
 /// crawl or any other, until the shift gives them back, is dropped or lapses.
-pub trait Shift {
+pub trait LeaseSession {
     /// The crawl's frontier, as this shift sees it.
     ///
     /// Its changes are made durable by the next exchange, and it hands out the claims of the last.
@@ -50,7 +50,7 @@ pub struct Grant {
     /// The hosts that it no longer has.
     pub released: Vec<HostKey>,
     /// URLs that were read, and have come to lie less deep. Each is to be settled again.
-    pub shortened: Vec<(Lead, Finding)>,
+    pub shortened: Vec<(FrontierEntry, CrawlRecord)>,
     /// The notes, if another shift has changed them.
     pub notes: Option<CrawlNotes>,
     /// The highest [`Ask::stage`] of any shift.
@@ -78,5 +78,5 @@ pub struct Rest {
     /// For how long from now requests wait.
     pub held: Duration,
     /// For how long from now its URLs fail unasked, and how, since it wanted too long a pause.
-    pub shunned: Option<(Duration, Verdict)>,
+    pub shunned: Option<(Duration, FetchStatus)>,
 }

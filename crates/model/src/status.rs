@@ -119,21 +119,21 @@ impl Status {
 
 /// A status with its particulars.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Verdict {
+pub struct FetchStatus {
     /// What became of the URL.
     pub status: Status,
     /// The rule, glob or error behind it. For a redirect or duplicate, the URL that it leads to.
     pub detail: String,
 }
 
-impl Verdict {
+impl FetchStatus {
     /// A verdict with particulars.
     pub fn new(status: Status, detail: impl Into<String>) -> Self {
         Self { status, detail: detail.into() }
     }
 }
 
-impl From<Status> for Verdict {
+impl From<Status> for FetchStatus {
     fn from(status: Status) -> Self {
         Self::new(status, "")
     }

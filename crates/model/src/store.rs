@@ -4,8 +4,8 @@
 use std::ops::ControlFlow;
 
 use crate::{
-    Capture, ContentId, Finding, Frontier, Lead, PackedPage, Site, SiteSpec, Status, StoreError,
-    Tally, Verdict,
+    Capture, ContentId, CrawlCounts, CrawlRecord, FetchStatus, Frontier, FrontierEntry, PackedPage,
+    Site, SiteSpec, Status, StoreError,
 };
 
 /// The number of a published state of the whole store. Zero stands for the empty store.
@@ -41,7 +41,7 @@ pub struct Entry {
     /// The links that the crawl followed to reach it.
     pub depth: u32,
     /// What was last read there.
-    pub finding: Finding,
+    pub record: CrawlRecord,
     /// The page that it is merged into, if it is a duplicate.
     pub merged_into: Option<String>,
 }
@@ -50,7 +50,7 @@ impl Entry {
     /// Its copy, if it is a page or a duplicate of one.
     #[must_use]
     pub fn text(&self) -> Option<&Capture> {
-        self.finding.capture.as_ref().filter(|_| self.finding.verdict.status == Status::Indexed)
+        self.record.capture.as_ref().filter(|_| self.record.fetch_status.status == Status::Indexed)
     }
 
     /// Its copy, if it is a page in its own right.
@@ -62,18 +62,18 @@ impl Entry {
     /// The URL that stands for it, if it is a redirect or a duplicate.
     #[must_use]
     pub fn leads_to(&self) -> Option<&str> {
-        let verdict = &self.finding.verdict;
+        let fetch_status = &self.record.fetch_status;
         self.merged_into
             .as_deref()
-            .or((verdict.status == Status::Redirect).then_some(&verdict.detail))
+            .or((fetch_status.status == Status::Redirect).then_some(&fetch_status.detail))
     }
 }
 
 /// What a site's last published crawl recorded about a URL.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Sighting {
+pub struct UrlState {
     /// What became of it, or `None` if the crawl ended with it still queued.
-    pub verdict: Option<Verdict>,
+    pub fetch_status: Option<FetchStatus>,
     /// The page that first linked to it.
     pub referrer: Option<String>,
 }
@@ -145,11 +145,12 @@ pub trait Store: Send + Sync {
     fn vectors(&self) -> &dyn crate::VectorStore;
 
     /// Its uploads, counters and whatever else belongs to no generation.
-    fn shelf(&self) -> &dyn crate::Shelf;
+    fn key_values(&self) -> &dyn crate::KeyValueStore;
 }
 
 /// Takes a URL of a crawl, and what became of it unless it is still queued.
-pub type EachLead<'a> = dyn FnMut(Lead, Option<Finding>) -> Result<(), StoreError> + 'a;
+pub type EachFrontierEntry<'a> =
+    dyn FnMut(FrontierEntry, Option<CrawlRecord>) -> Result<(), StoreError> + 'a;
 
 /// One published generation.
 pub trait Published {
@@ -172,26 +173,30 @@ pub trait Published {
     fn page(&self, site: &str, url: &str) -> Result<Option<PageRecord>, StoreError>;
 
     /// What a crawl recorded about a URL.
-    fn sighting(&self, crawl: CrawlId, url: &str) -> Result<Option<Sighting>, StoreError>;
+    fn url_state(&self, crawl: CrawlId, url: &str) -> Result<Option<UrlState>, StoreError>;
 
     /// Visits every URL that a crawl has settled or refused, in the order that it met them.
-    fn findings(&self, crawl: CrawlId, each: &mut dyn FnMut(Entry)) -> Result<(), StoreError>;
+    fn records(&self, crawl: CrawlId, each: &mut dyn FnMut(Entry)) -> Result<(), StoreError>;
 
     /// Visits every URL of a crawl, queued ones too, in the order that it met them.
-    fn leads(&self, crawl: CrawlId, each: &mut EachLead<'_>) -> Result<(), StoreError>;
+    fn frontier_entries(
+        &self,
+        crawl: CrawlId,
+        each: &mut EachFrontierEntry<'_>,
+    ) -> Result<(), StoreError>;
 
     /// Counts a crawl's URLs.
-    fn tally(&self, crawl: CrawlId) -> Result<Tally, StoreError>;
+    fn counts(&self, crawl: CrawlId) -> Result<CrawlCounts, StoreError>;
 
     /// The packed outline of stored content.
-    fn outline(&self, content: ContentId) -> Result<Vec<u8>, StoreError>;
+    fn metadata(&self, content: ContentId) -> Result<Vec<u8>, StoreError>;
 
     /// Stored content.
     fn content(&self, content: ContentId) -> Result<PackedPage, StoreError>;
 
-    /// [`Published::outline`] of each, in one request if the store is a server.
-    fn outlines(&self, contents: &[ContentId]) -> Result<Vec<Vec<u8>>, StoreError> {
-        contents.iter().map(|&content| self.outline(content)).collect()
+    /// [`Published::metadata`] of each, in one request if the store is a server.
+    fn metadata_of_all(&self, contents: &[ContentId]) -> Result<Vec<Vec<u8>>, StoreError> {
+        contents.iter().map(|&content| self.metadata(content)).collect()
     }
 
     /// [`Published::content`] of each, in one request if the store is a server.

@@ -53,7 +53,7 @@ impl Corpus {
             loop {
                 let at = next.fetch_add(1, Ordering::Relaxed);
                 let Some(page) = pages.get(at) else { break };
-                shard.read(self.pages + at, &page.outline.language, blocks(page), &self.options);
+                shard.read(self.pages + at, &page.metadata.language, blocks(page), &self.options);
             }
         });
         self.pages += pages.len();

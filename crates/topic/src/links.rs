@@ -77,7 +77,7 @@ struct Context {
 
 impl LinkScorer for Topic {
     fn appraise(&self, url: &str, page: &Page) -> Appraisal {
-        let mut finder = self.finder(&page.outline.language);
+        let mut finder = self.finder(&page.metadata.language);
         let (found, weights) = finder.survey(page);
         let relevance = self.score(found);
         let signs = signs(url, page, &contexts(page, &weights), &mut finder);
@@ -126,7 +126,7 @@ fn contexts(page: &Page, weights: &[f64]) -> Vec<Context> {
         Context { own, description: next.map_or(0.0, |next| next.min(1.0)), heading, links: 0.0 }
     });
     let mut contexts: Vec<_> = contexts.collect();
-    for block in page.outline.links.items.iter().filter_map(|link| link.block) {
+    for block in page.metadata.links.items.iter().filter_map(|link| link.block) {
         if let Some(context) = contexts.get_mut(block as usize) {
             context.links += 1.0;
         }
@@ -136,7 +136,7 @@ fn contexts(page: &Page, weights: &[f64]) -> Vec<Context> {
 
 /// The signs of each of a page's targets.
 fn signs(url: &str, page: &Page, contexts: &[Context], finder: &mut Finder) -> Vec<Signs> {
-    let links = &page.outline.links;
+    let links = &page.metadata.links;
     let mut all = vec![Signs::default(); links.targets.len()];
     let leads_on = |link: &&Link| link.follow && ![url, ""].contains(&links.target(link));
     for link in links.items.iter().filter(leads_on) {

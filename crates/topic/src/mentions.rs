@@ -62,7 +62,7 @@ impl Finder {
 
     /// The topic's occurrences in a page, and their weight in each of its blocks.
     pub fn survey(&mut self, page: &Page) -> (Occurrences, Vec<f64>) {
-        let title = self.mentions(&page.outline.title);
+        let title = self.mentions(&page.metadata.title);
         let (mut heading, mut body) = (Mentions::default(), Mentions::default());
         let weights = page.body.blocks.iter().map(|block| {
             let found = self.mentions(block.text.of(&page.body.text));

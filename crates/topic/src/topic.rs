@@ -66,7 +66,7 @@ impl Topic {
     /// by half, and only some of the words for less still.
     #[must_use]
     pub fn occurrences(&self, page: &Page) -> Occurrences {
-        self.finder(&page.outline.language).survey(page).0
+        self.finder(&page.metadata.language).survey(page).0
     }
 
     /// A page's relevance, from 0 to 1. It is 0 if the page never names the topic, whatever the

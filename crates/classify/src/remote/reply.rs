@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::Value;
 use trawline_crawl::limits;
 use trawline_extract::{Extractor, Format};
-use trawline_model::{Status, Verdict};
+use trawline_model::{FetchStatus, Status};
 use url::Url;
 
 use super::secrets::Secrets;
@@ -88,8 +88,8 @@ impl Reply {
     }
 }
 
-impl From<Verdict> for Fault {
-    fn from(Verdict { status, detail }: Verdict) -> Self {
+impl From<FetchStatus> for Fault {
+    fn from(FetchStatus { status, detail }: FetchStatus) -> Self {
         let remedy = match status {
             Status::NotFound => "check the address",
             Status::ServerError => "try again later, or slow down with --delay",

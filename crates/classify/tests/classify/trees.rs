@@ -4,7 +4,7 @@ use trawline_classify::{CategoryId, Tree, categorise};
 
 use crate::{assert_fails, small_tree, try_tree};
 
-fn outline(tree: &Tree) -> Vec<String> {
+fn metadata(tree: &Tree) -> Vec<String> {
     let line = |id| {
         let probes: Vec<_> = tree[id].probes.iter().map(ToString::to_string).collect();
         format!("{}: {}", tree[id].path, probes.join("|"))
@@ -36,7 +36,7 @@ fn files_as_people_save_them_give_the_same_tree() {
     fs::write(folder.path().join("Health.txt"), utf16.collect::<Vec<_>>()).unwrap();
     fs::write(folder.path().join("fitness.txt"), "Running marathon\n\"Lifting\" barbell\n")
         .unwrap();
-    assert_eq!(outline(&Tree::load(folder.path()).unwrap()), outline(&small_tree()));
+    assert_eq!(metadata(&Tree::load(folder.path()).unwrap()), metadata(&small_tree()));
 }
 
 #[test]
@@ -46,7 +46,7 @@ fn spellings_that_look_alike_are_one_name_and_one_probe() {
     fs::write(folder.path().join("root.txt"), root).unwrap();
     fs::write(folder.path().join("cafe\u{301}.txt"), "Beans arabica").unwrap();
     let tree = Tree::load(folder.path()).unwrap();
-    assert_eq!(outline(&tree), ["Root/Café: thé|cup|mug", "Root/Café/Beans: arabica"]);
+    assert_eq!(metadata(&tree), ["Root/Café: thé|cup|mug", "Root/Café/Beans: arabica"]);
 }
 
 #[test]

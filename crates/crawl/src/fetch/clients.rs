@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use hyper_util::client::proxy::matcher::Matcher;
 use reqwest::{Certificate, Client, Proxy};
-use trawline_model::{CrawlOptions, Status, Verdict};
+use trawline_model::{CrawlOptions, FetchStatus, Status};
 use url::Url;
 
 use super::USER_AGENT;
@@ -53,14 +53,14 @@ impl Clients {
     }
 
     /// The client that reaches `url`, if the guard lets it be reached.
-    pub async fn to(&self, url: &Url) -> Result<&Client, Verdict> {
+    pub async fn to(&self, url: &Url) -> Result<&Client, FetchStatus> {
         let is_proxied = self.proxy.is_some()
             || url
                 .origin()
                 .ascii_serialization()
                 .parse()
                 .is_ok_and(|origin| self.proxy_variables.intercept(&origin).is_some());
-        self.guard.check(url, is_proxied).await.map_err(|refusal| refusal.verdict())?;
+        self.guard.check(url, is_proxied).await.map_err(|refusal| refusal.fetch_status())?;
 
         let common = || {
             Client::builder()
@@ -82,7 +82,7 @@ impl Clients {
         } else {
             self.direct_http.get_or_init(|| direct().tls_certs_only([]).build())
         };
-        client.as_ref().map_err(|error| Verdict::new(Status::Unreachable, describe(error)))
+        client.as_ref().map_err(|error| FetchStatus::new(Status::Unreachable, describe(error)))
     }
 }
 

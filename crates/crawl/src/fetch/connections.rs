@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use tokio::sync::{Semaphore, SemaphorePermit};
-use trawline_model::{Status, Verdict};
+use trawline_model::{FetchStatus, Status};
 
 use super::DEFAULT_CONNECTIONS;
 
@@ -86,11 +86,13 @@ impl Licence {
     }
 
     /// Waits for a connection. The failure is never recorded, as a lapsed shift can't commit.
-    pub(super) async fn connect(&self) -> Result<Option<SemaphorePermit<'_>>, Verdict> {
+    pub(super) async fn connect(&self) -> Result<Option<SemaphorePermit<'_>>, FetchStatus> {
         let _waiting = Waiting::among(&self.connections.waiting);
         let permit = self.connections.permits.acquire().await.ok();
         let is_valid = Instant::now() < *self.lapses_at();
-        is_valid.then_some(permit).ok_or_else(|| Verdict::new(Status::Timeout, "the lease lapsed"))
+        is_valid
+            .then_some(permit)
+            .ok_or_else(|| FetchStatus::new(Status::Timeout, "the lease lapsed"))
     }
 
     fn lapses_at(&self) -> MutexGuard<'_, Instant> {

@@ -3,21 +3,24 @@
 use std::error::Error;
 use std::time::Duration;
 
-use trawline_model::{Status, Verdict};
+use trawline_model::{FetchStatus, Status};
 
 use super::Response;
 use super::guard::PrivateHost;
 
 /// A failed attempt that a later one might mend.
 pub(super) struct Setback {
-    pub verdict: Verdict,
+    pub fetch_status: FetchStatus,
     /// How often it is worth trying again.
     pub retries: u32,
     /// Whether it may mean that the whole host is down.
     pub is_fault_of_host: bool,
 }
 
-pub(super) fn setback(result: &Result<Response, Verdict>, has_answered: bool) -> Option<Setback> {
+pub(super) fn setback(
+    result: &Result<Response, FetchStatus>,
+    has_answered: bool,
+) -> Option<Setback> {
     let (retries, is_fault_of_host) = match result {
         Ok(response) => match response.status.as_u16() {
             429 => (4, true),
@@ -25,16 +28,17 @@ pub(super) fn setback(result: &Result<Response, Verdict>, has_answered: bool) ->
             500 => (2, false),
             _ => return None,
         },
-        Err(verdict) if verdict.status == Status::Unreachable => (2, true),
+        Err(fetch_status) if fetch_status.status == Status::Unreachable => (2, true),
         // This has cost a whole time-out already, and a body that drips will drip again.
-        Err(verdict) if verdict.status == Status::Timeout => {
+        Err(fetch_status) if fetch_status.status == Status::Timeout => {
             (u32::from(!has_answered), !has_answered)
         }
         Err(_) => return None,
     };
-    let verdict =
-        result.as_ref().map_or_else(|verdict| Some(verdict.clone()), Response::failure)?;
-    Some(Setback { verdict, retries, is_fault_of_host })
+    let fetch_status = result
+        .as_ref()
+        .map_or_else(|fetch_status| Some(fetch_status.clone()), Response::failure)?;
+    Some(Setback { fetch_status, retries, is_fault_of_host })
 }
 
 /// How long the server wants all requests kept back. A bare 429 does not say, so gets `backoff`.
@@ -42,10 +46,10 @@ pub(super) fn asked_wait(response: &Response, backoff: Duration) -> Option<Durat
     response.retry_after().or((response.status == 429).then_some(backoff))
 }
 
-pub(super) fn network_failure(error: &reqwest::Error) -> Verdict {
+pub(super) fn network_failure(error: &reqwest::Error) -> FetchStatus {
     match causes(error).find_map(|cause| cause.downcast_ref()) {
-        Some(refusal) => PrivateHost::verdict(refusal),
-        None => Verdict::new(Status::Unreachable, describe(error)),
+        Some(refusal) => PrivateHost::fetch_status(refusal),
+        None => FetchStatus::new(Status::Unreachable, describe(error)),
     }
 }
 

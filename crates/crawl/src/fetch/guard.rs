@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 pub use ipnet::IpNet as Network;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
-use trawline_model::{CrawlOptions, Status, Verdict};
+use trawline_model::{CrawlOptions, FetchStatus, Status};
 use url::{Host, Url};
 
 use crate::CrawlError;
@@ -55,8 +55,8 @@ fn embedded_v4(address: Ipv6Addr) -> Option<Ipv4Addr> {
 pub(super) struct PrivateHost(String);
 
 impl PrivateHost {
-    pub fn verdict(&self) -> Verdict {
-        Verdict::new(Status::PrivateAddress, self.to_string())
+    pub fn fetch_status(&self) -> FetchStatus {
+        FetchStatus::new(Status::PrivateAddress, self.to_string())
     }
 }
 

@@ -16,7 +16,7 @@ use foldhash::HashMap;
 use reqwest::header::{self, HeaderMap, HeaderValue};
 use reqwest::{Client, RequestBuilder, StatusCode};
 use tokio::time::{Instant, sleep, timeout};
-use trawline_model::{CrawlOptions, Rest, Status, Verdict};
+use trawline_model::{CrawlOptions, FetchStatus, Rest, Status};
 use url::{Origin, Url};
 
 use self::clients::Clients;
@@ -168,7 +168,7 @@ impl Fetcher {
     ///
     /// # Errors
     /// If no whole response arrives, or the address is not allowed.
-    pub async fn send(&self, request: &Request) -> Result<Response, Verdict> {
+    pub async fn send(&self, request: &Request) -> Result<Response, FetchStatus> {
         let client = self.clients.to(&request.url).await?;
         let pace = self.pace(&request.url);
         let (mut retries, mut waited) = (0, Duration::ZERO);
@@ -182,7 +182,7 @@ impl Fetcher {
             let backoff = FIRST_BACKOFF * 2_u32.pow(retries);
             let asked = result.as_ref().ok().and_then(|response| asked_wait(response, backoff));
             if let Some(wait) = asked {
-                pace.hold(wait, &setback.verdict);
+                pace.hold(wait, &setback.fetch_status);
                 if let Some(licence) = &self.licence {
                     licence.has_news.store(true, Ordering::Relaxed);
                 }
@@ -191,7 +191,7 @@ impl Fetcher {
             drop(permit);
             let has_patience = retries < setback.retries && waited <= limits::RETRY_AFTER;
             if !(request.retry && has_patience && pace.is_worth_retrying()) {
-                pace.record_failure(&setback.verdict, setback.is_fault_of_host);
+                pace.record_failure(&setback.fetch_status, setback.is_fault_of_host);
                 return result;
             }
             sleep(backoff).await;
@@ -203,7 +203,7 @@ impl Fetcher {
     ///
     /// # Errors
     /// As for [`Fetcher::send`], and if the redirects do not end.
-    pub async fn follow(&self, mut request: Request) -> Result<(Url, Response), Verdict> {
+    pub async fn follow(&self, mut request: Request) -> Result<(Url, Response), FetchStatus> {
         for _ in 0..=limits::REDIRECTS {
             let response = self.send(&request).await?;
             match redirect_target(&request.url, &response) {
@@ -225,7 +225,7 @@ impl Fetcher {
         client: &Client,
         request: &Request,
         pace: &Pace,
-    ) -> (Result<Response, Verdict>, bool) {
+    ) -> (Result<Response, FetchStatus>, bool) {
         let mut has_answered = false;
         let exchange = async {
             let started = Instant::now();
@@ -245,7 +245,7 @@ impl Fetcher {
         };
         let result = timeout(self.timeout, exchange).await.unwrap_or_else(|_| {
             let detail = format!("no whole answer within {} s", self.timeout.as_secs_f64());
-            Err(Verdict::new(Status::Timeout, detail))
+            Err(FetchStatus::new(Status::Timeout, detail))
         });
         if let Ok(response) = &result {
             self.cookies.note(&request.url, response);
@@ -314,8 +314,8 @@ pub(crate) fn redirect_target(url: &Url, response: &Response) -> Option<Url> {
     url.join(response.location()?).ok().filter(address::is_web)
 }
 
-pub(crate) fn too_many_redirects() -> Verdict {
-    Verdict::new(
+pub(crate) fn too_many_redirects() -> FetchStatus {
+    FetchStatus::new(
         Status::RedirectLoop,
         format!("more than {} redirects in a row", limits::REDIRECTS),
     )

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::{Instant, sleep_until};
-use trawline_model::{Rest, Verdict};
+use trawline_model::{FetchStatus, Rest};
 
 use super::Licence;
 use crate::limits;
@@ -42,9 +42,9 @@ struct State {
     held_until: Option<Instant>,
     failures: u32,
     failing_since: Option<Instant>,
-    down: Option<(Instant, Verdict)>,
+    down: Option<(Instant, FetchStatus)>,
     /// As `down`, but because the host asked for it, which binds other workers too.
-    shunned: Option<(Instant, Verdict)>,
+    shunned: Option<(Instant, FetchStatus)>,
 }
 
 impl Pace {
@@ -66,7 +66,7 @@ impl Pace {
     pub async fn admit<'a>(
         &'a self,
         licence: Option<&'a Licence>,
-    ) -> Result<[Option<SemaphorePermit<'a>>; 2], Verdict> {
+    ) -> Result<[Option<SemaphorePermit<'a>>; 2], FetchStatus> {
         let permit = self.connections.acquire().await.ok();
         let _turn = self.turn.lock().await;
         // A response that arrives during either wait can put the start off again.
@@ -85,11 +85,11 @@ impl Pace {
     }
 
     /// When to try again, unless a request may start now.
-    fn later_start(&self) -> Result<Option<Instant>, Verdict> {
+    fn later_start(&self) -> Result<Option<Instant>, FetchStatus> {
         let (state, now) = (self.state(), Instant::now());
         let mut bans = state.shunned.iter().chain(&state.down);
-        if let Some((_, verdict)) = bans.find(|(until, _)| now < *until) {
-            return Err(verdict.clone());
+        if let Some((_, fetch_status)) = bans.find(|(until, _)| now < *until) {
+            return Err(fetch_status.clone());
         }
         let paced = state.last_start.map(|last| last + self.gap(&state));
         Ok(paced.max(state.held_until).filter(|&start| start > now))
@@ -107,7 +107,7 @@ impl Pace {
         Rest {
             gap: self.gap(&state),
             held: state.held_until.map_or(Duration::ZERO, |until| until - now),
-            shunned: shunned.map(|(until, verdict)| (until - now, verdict)),
+            shunned: shunned.map(|(until, fetch_status)| (until - now, fetch_status)),
         }
     }
 
@@ -118,7 +118,7 @@ impl Pace {
         // This worker has yet to read the robots.txt that the gap may come from.
         let paced = idle.map_or(Duration::ZERO, |idle| rest.gap.saturating_sub(idle));
         state.held_until = state.held_until.max(Some(now + paced.max(rest.held)));
-        state.shunned = rest.shunned.clone().map(|(time, verdict)| (now + time, verdict));
+        state.shunned = rest.shunned.clone().map(|(time, fetch_status)| (now + time, fetch_status));
     }
 
     /// Notes that the thread was held up for `time`, and with it any request not yet written.
@@ -144,12 +144,12 @@ impl Pace {
         state.response_times.push_front(time);
     }
 
-    /// Keeps every request back for `wait`, as the server asked in the answer behind `verdict`.
-    pub fn hold(&self, wait: Duration, verdict: &Verdict) {
+    /// Keeps every request back for `wait`, as the server asked in the answer behind `fetch_status`.
+    pub fn hold(&self, wait: Duration, fetch_status: &FetchStatus) {
         let (mut state, now) = (self.state(), Instant::now());
         if wait > limits::RETRY_AFTER {
             let why = format!("it asked for a pause of {} s", wait.as_secs());
-            state.shunned = Some((now + wait.min(DOWN_FOR), left_alone(verdict, &why)));
+            state.shunned = Some((now + wait.min(DOWN_FOR), left_alone(fetch_status, &why)));
         } else {
             state.held_until = state.held_until.max(Some(now + wait));
         }
@@ -165,7 +165,7 @@ impl Pace {
     }
 
     /// Notes a URL that failed for good. A fault of one page never shows that the host is down.
-    pub fn record_failure(&self, verdict: &Verdict, is_fault_of_host: bool) {
+    pub fn record_failure(&self, fetch_status: &FetchStatus, is_fault_of_host: bool) {
         let (mut state, now) = (self.state(), Instant::now());
         state.failures += 1;
         let lasted = now - *state.failing_since.get_or_insert(now);
@@ -173,7 +173,7 @@ impl Pace {
             DOWN_AFTER.iter().any(|&(count, time)| state.failures >= count && lasted >= time);
         if is_down && is_fault_of_host {
             let why = format!("{} URLs failed in a row", state.failures);
-            state.down = Some((now + DOWN_FOR, left_alone(verdict, &why)));
+            state.down = Some((now + DOWN_FOR, left_alone(fetch_status, &why)));
         }
     }
 }
@@ -186,8 +186,8 @@ fn gap_for(response_time: Duration, connections: u32) -> Duration {
     (response_time * 3 / 2 / connections).min(LONGEST_PAUSE)
 }
 
-fn left_alone(last: &Verdict, why: &str) -> Verdict {
-    Verdict::new(last.status, format!("{}; the host was left alone because {why}", last.detail))
+fn left_alone(last: &FetchStatus, why: &str) -> FetchStatus {
+    FetchStatus::new(last.status, format!("{}; the host was left alone because {why}", last.detail))
 }
 
 #[cfg(test)]

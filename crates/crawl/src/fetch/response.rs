@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 use flate2::read::{DeflateDecoder, ZlibDecoder};
 use reqwest::StatusCode;
 use reqwest::header::{self, HeaderMap, HeaderName};
-use trawline_model::{Status, Verdict};
+use trawline_model::{FetchStatus, Status};
 
 use super::failure::network_failure;
 use crate::{gzip, limits};
@@ -42,7 +42,7 @@ impl Response {
     pub(super) async fn download(
         mut stream: reqwest::Response,
         wants_body: impl Fn(&Response) -> bool,
-    ) -> Result<Response, Verdict> {
+    ) -> Result<Response, FetchStatus> {
         /// Reading a short unwanted body is cheaper than opening another connection.
         const WORTH_DRAINING: usize = 16 << 10;
         let length =
@@ -103,7 +103,7 @@ impl Response {
     ///
     /// # Errors
     /// If the body is damaged, unpacks past the limit, or is packed in a way that was not asked for.
-    pub fn take_body(&mut self) -> Result<Vec<u8>, Verdict> {
+    pub fn take_body(&mut self) -> Result<Vec<u8>, FetchStatus> {
         let lines = self.headers.get_all(header::CONTENT_ENCODING).iter();
         let codings = lines.flat_map(|line| line.to_str().unwrap_or_default().split(','));
         // They are listed in the order in which they were applied.
@@ -112,7 +112,7 @@ impl Response {
 
     /// The verdict on a response that is not a success.
     #[must_use]
-    pub fn failure(&self) -> Option<Verdict> {
+    pub fn failure(&self) -> Option<FetchStatus> {
         let status = match self.status.as_u16() {
             200..=299 => return None,
             401 | 403 | 407 | 451 => Status::Denied,
@@ -121,7 +121,7 @@ impl Response {
             _ => Status::ServerError,
         };
         let reason = self.status.canonical_reason().unwrap_or_default();
-        Some(Verdict::new(status, format!("HTTP {} {reason}", self.status.as_u16()).trim_end()))
+        Some(FetchStatus::new(status, format!("HTTP {} {reason}", self.status.as_u16()).trim_end()))
     }
 
     /// The `ETag` and `Last-Modified` headers, if they can be trusted to change with the page.
@@ -154,14 +154,17 @@ impl Response {
 }
 
 /// Takes one content coding off a body. Servers also put `identity` or `utf-8` in that header.
-fn undo(body: Vec<u8>, coding: &str) -> Result<Vec<u8>, Verdict> {
+fn undo(body: Vec<u8>, coding: &str) -> Result<Vec<u8>, FetchStatus> {
     match coding.trim().to_ascii_lowercase().as_str() {
         _ if body.is_empty() => Ok(body),
         "gzip" | "x-gzip" => gzip::unpack(body),
         // Some servers leave off the zlib wrapper, and browsers put up with it.
-        "deflate" => gzip::read_bounded(ZlibDecoder::new(&*body), body.len()).or_else(|verdict| {
-            gzip::read_bounded(DeflateDecoder::new(&*body), body.len()).map_err(|_| verdict)
-        }),
+        "deflate" => {
+            gzip::read_bounded(ZlibDecoder::new(&*body), body.len()).or_else(|fetch_status| {
+                gzip::read_bounded(DeflateDecoder::new(&*body), body.len())
+                    .map_err(|_| fetch_status)
+            })
+        }
         // Large-window Brotli is no part of HTTP, and may ask for a gigabyte.
         "br" if body.first() != Some(&LARGE_WINDOW_BROTLI) => {
             gzip::read_bounded(brotli_decompressor::Decompressor::new(&*body, 1 << 15), body.len())
@@ -169,10 +172,10 @@ fn undo(body: Vec<u8>, coding: &str) -> Result<Vec<u8>, Verdict> {
         "zstd" => {
             let decoder = zstd::Decoder::with_buffer(&*body);
             let unreadable =
-                |error: std::io::Error| Verdict::new(Status::Unreadable, error.to_string());
+                |error: std::io::Error| FetchStatus::new(Status::Unreadable, error.to_string());
             gzip::read_bounded(decoder.map_err(unreadable)?, body.len())
         }
-        coding @ ("br" | "compress" | "x-compress" | "dcb" | "dcz") => Err(Verdict::new(
+        coding @ ("br" | "compress" | "x-compress" | "dcb" | "dcz") => Err(FetchStatus::new(
             Status::Unreadable,
             format!("sent in a form of {coding} that was not asked for"),
         )),

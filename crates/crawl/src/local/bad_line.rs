@@ -1,7 +1,7 @@
 //! The report of a JSON line that holds no document, and what can be read back from it.
 
 use serde_json::value::RawValue;
-use trawline_model::{Status, Verdict};
+use trawline_model::{FetchStatus, Status};
 
 use super::documents::text_of;
 
@@ -18,16 +18,16 @@ pub(crate) struct BadLine {
 
 impl BadLine {
     /// The verdict on `line`, which names its id if that can be made out.
-    pub(super) fn verdict(number: usize, line: &[u8], problem: &str) -> Verdict {
+    pub(super) fn fetch_status(number: usize, line: &[u8], problem: &str) -> FetchStatus {
         let id = ["\"id\"", "\"_id\"", "\"url\""].iter().find_map(|key| value_after(line, key));
         let id = id.filter(|id| id.len() <= LONGEST_ID).map(serde_json::Value::from);
         let id = id.map(|id| format!("{ID_LABEL}{id})")).unwrap_or_default();
-        Verdict::new(Status::Unreadable, format!("line {number}: {problem}{id}"))
+        FetchStatus::new(Status::Unreadable, format!("line {number}: {problem}{id}"))
     }
 
     /// The bad line that a finding reports, if it reports one.
-    pub fn of(url: &str, verdict: &Verdict) -> Option<Self> {
-        let (number, problem) = verdict.detail.strip_prefix("line ")?.split_once(": ")?;
+    pub fn of(url: &str, fetch_status: &FetchStatus) -> Option<Self> {
+        let (number, problem) = fetch_status.detail.strip_prefix("line ")?.split_once(": ")?;
         Some(Self { file: url.strip_suffix(number)?.to_owned(), problem: problem.to_owned() })
     }
 

@@ -5,7 +5,7 @@ use std::io::{BufRead, Read};
 
 use serde::Deserializer;
 use serde_json::value::RawValue;
-use trawline_model::{Page, Status, Verdict};
+use trawline_model::{FetchStatus, Page, Status};
 use url::Url;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -37,8 +37,8 @@ impl Document {
 
     pub fn page(&self) -> Page {
         let mut page = trawline_extract::document(&self.title, &self.text);
-        page.outline.own_id = Some(self.id.clone());
-        page.outline.own_url.clone_from(&self.url);
+        page.metadata.own_id = Some(self.id.clone());
+        page.metadata.own_url.clone_from(&self.url);
         page
     }
 
@@ -150,10 +150,10 @@ impl Documents {
     }
 
     /// Reads the next line. Returns whether there was one.
-    fn advance(&mut self) -> Result<bool, Verdict> {
+    fn advance(&mut self) -> Result<bool, FetchStatus> {
         let Some(mut input) = self.input.take() else { return Ok(false) };
         if self.bad_first_lines >= Some(BAD_FIRST_LINES) {
-            return Err(Verdict::new(
+            return Err(FetchStatus::new(
                 Status::Unreadable,
                 "no line so far held a document, so the rest was not read",
             ));
@@ -166,7 +166,7 @@ impl Documents {
             return Err(limits::too_large());
         }
         if self.line.starts_with(b"\xFF\xFE") || self.line.starts_with(b"\xFE\xFF") {
-            return Err(Verdict::new(
+            return Err(FetchStatus::new(
                 Status::Unreadable,
                 "the file is in UTF-16; save it as UTF-8",
             ));
@@ -177,7 +177,7 @@ impl Documents {
 }
 
 impl Iterator for Documents {
-    type Item = (usize, Result<Document, Verdict>);
+    type Item = (usize, Result<Document, FetchStatus>);
 
     fn next(&mut self) -> Option<Self::Item> {
         let document = loop {
@@ -185,8 +185,8 @@ impl Iterator for Documents {
             match self.advance() {
                 Ok(true) => {}
                 Ok(false) => return None,
-                Err(Verdict { status, detail }) => {
-                    break Err(Verdict::new(
+                Err(FetchStatus { status, detail }) => {
+                    break Err(FetchStatus::new(
                         status,
                         format!("from line {}: {detail}", self.number),
                     ));
@@ -195,7 +195,7 @@ impl Iterator for Documents {
             let line = self.line.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&self.line).trim_ascii();
             if !line.is_empty() {
                 break Document::parse(line)
-                    .map_err(|problem| BadLine::verdict(self.number, line, &problem));
+                    .map_err(|problem| BadLine::fetch_status(self.number, line, &problem));
             }
         };
         self.bad_first_lines =

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use flate2::bufread::MultiGzDecoder;
 use trawline_extract::Format;
-use trawline_model::{CrawlOptions, Status, Verdict};
+use trawline_model::{CrawlOptions, FetchStatus, Status};
 
 use super::documents::{Document, Documents};
 use super::walk::{Found, Walk};
@@ -34,9 +34,9 @@ pub(crate) enum Body {
     /// What a web archive holds for a URL. A later capture of the same URL supersedes it.
     Captured(Box<Capture>),
     /// Something that a rule leaves out, or a link to a file that is read under its own name.
-    Skipped(Verdict),
+    Skipped(FetchStatus),
     /// A folder, a line, a record or a file of either that can't be read. What it holds is unknown.
-    Lost(Verdict),
+    Lost(FetchStatus),
 }
 
 pub(crate) enum Bytes {
@@ -45,7 +45,7 @@ pub(crate) enum Bytes {
 }
 
 impl Bytes {
-    pub fn load(self) -> Result<Vec<u8>, Verdict> {
+    pub fn load(self) -> Result<Vec<u8>, FetchStatus> {
         match self {
             Self::InMemory(bytes) => Ok(bytes),
             Self::OnDisk(path) => {
@@ -108,17 +108,19 @@ fn items_of(found: Found, scope: &Scope, max_depth: Option<u32>) -> Items {
         let url = below(&scope.root, path);
         let too_deep = max_depth
             .filter(|&max| depth_of(path) > max)
-            .map(|max| Verdict::new(Status::TooDeep, format!("--max-depth {max}")));
+            .map(|max| FetchStatus::new(Status::TooDeep, format!("--max-depth {max}")));
         let not_included = || scope.not_included(&url).filter(|_| !path.ends_with(b"/"));
         scope.excluded(&url).or_else(not_included).or(too_deep)
     };
     // A link to a file that is left out is the only way to its text, so it is read.
     let redirect = (found.original.filter(|original| refusal(original).is_none()))
-        .map(|original| Verdict::new(Status::Redirect, below(&scope.root, &original)));
+        .map(|original| FetchStatus::new(Status::Redirect, below(&scope.root, &original)));
     let (url, depth) = (below(&scope.root, &found.relative), depth_of(&found.relative));
     let body = match (refusal(&found.relative).or(redirect), found.kind) {
-        (None, Err(verdict)) if verdict.status == Status::Unreadable => Body::Lost(verdict),
-        (Some(verdict), _) | (None, Err(verdict)) => Body::Skipped(verdict),
+        (None, Err(fetch_status)) if fetch_status.status == Status::Unreadable => {
+            Body::Lost(fetch_status)
+        }
+        (Some(fetch_status), _) | (None, Err(fetch_status)) => Body::Skipped(fetch_status),
         (None, Ok(Kind::Page(format))) => Body::Page(Bytes::OnDisk(found.path), format),
         (None, Ok(kind)) => {
             let read = |file| stream(file, Some(kind), &scope.root, url.clone(), depth);
@@ -153,7 +155,7 @@ fn stream(
         Some(Kind::Documents) => return Ok(documents(input, root, url, depth)),
         Some(Kind::Page(format)) => gzip::read_bounded(input, 0)
             .map_or_else(Body::Lost, |bytes| Body::Page(Bytes::InMemory(bytes), format)),
-        None => Body::Lost(Verdict::new(Status::Unsupported, "not a text file")),
+        None => Body::Lost(FetchStatus::new(Status::Unsupported, "not a text file")),
     };
     Ok(Box::new(std::iter::once(Item { url, depth, body })))
 }
@@ -167,7 +169,7 @@ fn documents(input: Box<dyn BufRead>, root: &str, file_url: String, depth: u32) 
                 let url = below(&root, document.id.as_bytes());
                 Item { url, depth, body: Body::Document(document, line_url) }
             }
-            Err(verdict) => Item { url: line_url, depth, body: Body::Lost(verdict) },
+            Err(fetch_status) => Item { url: line_url, depth, body: Body::Lost(fetch_status) },
         }
     }))
 }

@@ -1,6 +1,6 @@
 //! A worker's side of reading one file or document.
 
-use trawline_model::{Finding, LinkScorer, Status, StoreError, Verdict};
+use trawline_model::{CrawlRecord, FetchStatus, LinkScorer, Status, StoreError};
 
 use super::items::Body;
 use crate::reader::{Outcome, Raw, Reader, Reading};
@@ -12,7 +12,7 @@ pub(super) struct Job<'a> {
     pub reader: &'a Reader,
     pub scorer: Option<&'a dyn LinkScorer>,
     pub url: &'a str,
-    pub known: Option<&'a Finding>,
+    pub known: Option<&'a CrawlRecord>,
 }
 
 impl Job<'_> {
@@ -23,7 +23,7 @@ impl Job<'_> {
                     let raw = Raw::file(self.url, &bytes, format);
                     self.store(raw.hash(), || self.reader.read(&raw))
                 }
-                Err(verdict) => Ok(without_links(verdict)),
+                Err(fetch_status) => Ok(without_links(fetch_status)),
             },
             Body::Document(document, _) => {
                 self.store(document.source_hash, || Ok(Reading::of_document(document.page())))
@@ -33,16 +33,18 @@ impl Job<'_> {
                     let raw = page.raw(self.url)?;
                     Ok(self.store(raw.hash(), || page.read(self.reader, &raw, self.known)))
                 });
-                read.unwrap_or_else(|verdict| Ok(without_links(verdict)))
+                read.unwrap_or_else(|fetch_status| Ok(without_links(fetch_status)))
             }
-            Body::Skipped(verdict) | Body::Lost(verdict) => Ok(without_links(verdict)),
+            Body::Skipped(fetch_status) | Body::Lost(fetch_status) => {
+                Ok(without_links(fetch_status))
+            }
         }
     }
 
     fn store(
         &self,
         hash: u64,
-        read: impl FnOnce() -> Result<Reading, Verdict>,
+        read: impl FnOnce() -> Result<Reading, FetchStatus>,
     ) -> Result<Read, StoreError> {
         let unchanged = match self.reader.unchanged(self.known, hash) {
             Some(outcome) if self.scorer.is_none() => return Ok(without_links(outcome)),
@@ -50,21 +52,24 @@ impl Job<'_> {
         };
         let reading = match read() {
             Ok(reading) => reading,
-            Err(verdict) => return Ok(without_links(verdict)),
+            Err(fetch_status) => return Ok(without_links(fetch_status)),
         };
         let store = || self.reader.store(&reading, hash, self.known);
         let Some(scorer) = self.scorer else { return store().map(without_links) };
 
         let appraisal = scorer.appraise(self.url, &reading.page);
-        let targets = reading.page.outline.links.targets.iter().zip(&appraisal.links);
+        let targets = reading.page.metadata.links.targets.iter().zip(&appraisal.links);
         let gains = targets.filter(|(_, promise)| promise.gain > 0.0);
         let gains = gains.map(|(url, promise)| (url.clone(), promise.gain)).collect();
         // An earlier copy stays whatever the topic, so it must not be left out of date.
         let is_outdated = self.known.is_some() && unchanged.is_none();
-        if appraisal.is_relevant || is_outdated || reading.verdict.status != Status::Indexed {
+        if appraisal.is_relevant || is_outdated || reading.fetch_status.status != Status::Indexed {
             Ok((store()?, gains))
         } else {
-            Ok((Verdict::new(Status::OffTopic, "its text is not about the topic").into(), gains))
+            Ok((
+                FetchStatus::new(Status::OffTopic, "its text is not about the topic").into(),
+                gains,
+            ))
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 
 use trawline_extract::Format;
-use trawline_model::{Status, Verdict};
+use trawline_model::{FetchStatus, Status};
 
 /// The endings of documents that can't be read, as opposed to pictures, code and other assets.
 const OTHER_DOCUMENTS: [&str; 21] = [
@@ -40,11 +40,11 @@ impl Kind {
     }
 
     /// The verdict on a file whose name promises a document of a kind that can't be read.
-    pub fn unsupported(name: &str) -> Option<Verdict> {
+    pub fn unsupported(name: &str) -> Option<FetchStatus> {
         let name = name.to_ascii_lowercase();
         let (_, ending) = name.trim_end_matches(".gz").rsplit_once('.')?;
-        let verdict = || Verdict::new(Status::Unsupported, format!("a .{ending} file"));
-        OTHER_DOCUMENTS.contains(&ending).then(verdict)
+        let fetch_status = || FetchStatus::new(Status::Unsupported, format!("a .{ending} file"));
+        OTHER_DOCUMENTS.contains(&ending).then(fetch_status)
     }
 
     /// The kind that the first bytes of a nameless stream suggest; `None` if it can't be read.

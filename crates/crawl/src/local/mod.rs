@@ -15,7 +15,9 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use trawline_model::{Finding, Lead, LinkScorer, Status, StatusClass, StoreError, Verdict};
+use trawline_model::{
+    CrawlRecord, FetchStatus, FrontierEntry, LinkScorer, Status, StatusClass, StoreError,
+};
 
 use self::agenda::Agenda;
 pub(crate) use self::bad_line::BadLine;
@@ -95,8 +97,8 @@ pub(crate) fn crawl(
 
 /// An item that a worker has read.
 struct Done {
-    lead: Lead,
-    known: Option<Finding>,
+    frontier_entry: FrontierEntry,
+    known: Option<CrawlRecord>,
     origin: Origin,
     read: Result<Read, StoreError>,
 }
@@ -158,18 +160,18 @@ impl Run<'_, '_> {
     }
 
     fn start(&mut self, Item { url, depth, body }: Item) -> Result<(), StoreError> {
-        if let Body::Skipped(verdict) = body {
-            if verdict.status == Status::Redirect {
+        if let Body::Skipped(fetch_status) = body {
+            if fetch_status.status == Status::Redirect {
                 self.note_index(&url);
             }
-            return self.ledger.refuse(url, verdict);
+            return self.ledger.refuse(url, fetch_status);
         }
-        let lead = Lead { url, depth, ..Lead::default() };
-        let origin = match (self.ledger.offer(&lead)?, &body) {
+        let frontier_entry = FrontierEntry { url, depth, ..FrontierEntry::default() };
+        let origin = match (self.ledger.offer(&frontier_entry)?, &body) {
             (true, Body::Page(..)) => Origin::File,
             (true, _) => Origin::Other,
             (false, Body::Captured(_)) => Origin::Recapture,
-            (false, _) => return self.report_repeat(&lead.url, body),
+            (false, _) => return self.report_repeat(&frontier_entry.url, body),
         };
         let known = self.ledger.frontier.claim(1)?.pop().and_then(|claim| claim.known);
         let bytes = match &body {
@@ -181,15 +183,16 @@ impl Run<'_, '_> {
                 }
                 document.len()
             }
-            Body::Lost(verdict) => {
-                let id = page_id(&self.root, &lead.url);
-                self.ledger.mark_incomplete(format!("{id} could not be read ({})", verdict.detail));
+            Body::Lost(fetch_status) => {
+                let id = page_id(&self.root, &frontier_entry.url);
+                self.ledger
+                    .mark_incomplete(format!("{id} could not be read ({})", fetch_status.detail));
                 0
             }
             Body::Captured(capture) => {
                 if let Some(root) = &capture.root {
                     let notes = &mut self.ledger.notes;
-                    (notes.root, notes.start) = (root.clone(), Some(lead.url.clone()));
+                    (notes.root, notes.start) = (root.clone(), Some(frontier_entry.url.clone()));
                     notes.is_archive = true;
                 }
                 capture.len()
@@ -197,18 +200,18 @@ impl Run<'_, '_> {
             Body::Page(..) | Body::Skipped(_) => 0,
         };
         if origin == Origin::File {
-            self.note_index(&lead.url);
+            self.note_index(&frontier_entry.url);
         }
         let (reader, scorer) = (Arc::clone(&self.reader), self.scorer.clone());
         self.pipeline.push(bytes, move || {
             let job = Job {
                 reader: &reader,
                 scorer: scorer.as_deref(),
-                url: &lead.url,
+                url: &frontier_entry.url,
                 known: known.as_ref(),
             };
             let read = job.read(body);
-            Done { lead, known, origin, read }
+            Done { frontier_entry, known, origin, read }
         });
         Ok(())
     }
@@ -226,34 +229,34 @@ impl Run<'_, '_> {
             }
             _ => (format!("{url}:0"), "a document has this file's path as its id".to_owned()),
         };
-        self.record(place, Verdict::new(Status::Unreadable, detail))
+        self.record(place, FetchStatus::new(Status::Unreadable, detail))
     }
 
     /// Settles a URL that needs no reading, unless it is taken.
-    fn record(&mut self, url: String, verdict: Verdict) -> Result<(), StoreError> {
-        let lead = Lead { url, ..Lead::default() };
-        if self.ledger.offer(&lead)? {
-            self.ledger.settle(&lead.url, verdict.into())?;
+    fn record(&mut self, url: String, fetch_status: FetchStatus) -> Result<(), StoreError> {
+        let frontier_entry = FrontierEntry { url, ..FrontierEntry::default() };
+        if self.ledger.offer(&frontier_entry)? {
+            self.ledger.settle(&frontier_entry.url, fetch_status.into())?;
         }
         Ok(())
     }
 
     /// Returns whether there was anything left to settle.
     fn settle_next(&mut self) -> Result<bool, StoreError> {
-        let Some(Done { lead, known, origin, read }) = self.pipeline.pop() else {
+        let Some(Done { frontier_entry, known, origin, read }) = self.pipeline.pop() else {
             return Ok(false);
         };
         let (outcome, gains) = read?;
         for (target, gain) in gains {
             self.raise(&target, gain);
         }
-        match (origin, outcome.verdict.status, &mut self.shells) {
+        match (origin, outcome.fetch_status.status, &mut self.shells) {
             (Origin::File, Status::NeedsJavaScript, Some(shells)) => {
-                shells.push_back(Shell { lead, known });
+                shells.push_back(Shell { frontier_entry, known });
             }
             (Origin::Recapture, status, _) if status.class() == StatusClass::Failed => {}
-            (Origin::Recapture, ..) => self.ledger.resettle(&lead.url, outcome)?,
-            _ => self.ledger.settle(&lead.url, outcome)?,
+            (Origin::Recapture, ..) => self.ledger.resettle(&frontier_entry.url, outcome)?,
+            _ => self.ledger.settle(&frontier_entry.url, outcome)?,
         }
         self.ledger.commit_if_due()?;
         Ok(true)
@@ -276,7 +279,7 @@ impl Run<'_, '_> {
     /// Redirects each folder to its index file, as a web server would, so that links reach it.
     fn record_indexes(&mut self) -> Result<(), StoreError> {
         for (folder, (_, index)) in std::mem::take(&mut self.indexes) {
-            let redirect = Verdict::new(Status::Redirect, &index);
+            let redirect = FetchStatus::new(Status::Redirect, &index);
             if folder == self.ledger.notes.root {
                 self.ledger.notes.start = Some(index);
             } else {
@@ -288,6 +291,6 @@ impl Run<'_, '_> {
     }
 }
 
-fn unreadable(error: &std::io::Error) -> Verdict {
-    Verdict::new(Status::Unreadable, error.to_string())
+fn unreadable(error: &std::io::Error) -> FetchStatus {
+    FetchStatus::new(Status::Unreadable, error.to_string())
 }

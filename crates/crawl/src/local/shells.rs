@@ -7,7 +7,9 @@ use foldhash::HashSet;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use trawline_extract::Format;
-use trawline_model::{Finding, Lead, Outline, Status, StatusClass, StoreError, Verdict};
+use trawline_model::{
+    CrawlRecord, FetchStatus, FrontierEntry, PageMetadata, Status, StatusClass, StoreError,
+};
 use url::Url;
 
 use crate::fetch::Fetcher;
@@ -21,8 +23,8 @@ use crate::{Crawl, CrawlError, Ending, limits};
 
 /// A claimed URL that waits for the browser.
 pub(super) struct Shell {
-    pub lead: Lead,
-    pub known: Option<Finding>,
+    pub frontier_entry: FrontierEntry,
+    pub known: Option<CrawlRecord>,
 }
 
 pub(super) struct Shells<'a, 'b> {
@@ -47,8 +49,9 @@ impl Shells<'_, '_> {
         let (fetcher, hosts) = (&Fetcher::new(&mount, options, crawl.credentials)?, &Hosts::new(1));
         let web = WebSupply { fetcher, hosts, cache, options, scope: None, page, shell: None };
         let supply = &FolderSupply { folder, scope, web };
-        let render =
-            |shell: Shell| async move { (renderer.render(&shell.lead.url, supply).await, shell) };
+        let render = |shell: Shell| async move {
+            (renderer.render(&shell.frontier_entry.url, supply).await, shell)
+        };
         let work = async {
             let mut open = FuturesUnordered::new();
             loop {
@@ -69,33 +72,40 @@ impl Shells<'_, '_> {
     fn record(
         &mut self,
         scope: &Scope,
-        Shell { lead, known }: &Shell,
-        rendering: Result<Rendering, Verdict>,
+        Shell { frontier_entry, known }: &Shell,
+        rendering: Result<Rendering, FetchStatus>,
     ) -> Result<(), StoreError> {
-        let (url, known) = (&lead.url, known.as_ref());
+        let (url, known) = (&frontier_entry.url, known.as_ref());
         let read = rendering.and_then(|it| Ok((it.read(self.reader, url, known)?, it)));
         let (outcome, targets) = match read {
             Ok((reading, rendering)) => {
                 rendering.warning.iter().for_each(|warning| self.ledger.warn(warning.clone()));
-                if reading.verdict.status == Status::Indexed {
+                if reading.fetch_status.status == Status::Indexed {
                     self.absorb(url, rendering.data())?;
                 }
                 let outcome = self.reader.store(&reading, rendering.raw(url).hash(), known)?;
                 let is_new = self.texts.insert(reading.text_hash) || document_of(url) == url;
-                (outcome, if is_new { followed(&reading.page.outline) } else { Vec::new() })
+                (outcome, if is_new { followed(&reading.page.metadata) } else { Vec::new() })
             }
-            Err(verdict) => {
-                let targets = self.onward(&verdict, known)?;
-                (Outcome::from(verdict), targets)
+            Err(fetch_status) => {
+                let targets = self.onward(&fetch_status, known)?;
+                (Outcome::from(fetch_status), targets)
             }
         };
         self.ledger.settle(url, outcome)?;
         for target in targets.into_iter().filter(|target| target != document_of(target)) {
             let refusal = scope.judge(&target, false);
-            let lead = Lead { url: target, referrer: Some(url.clone()), refusal, ..lead.clone() };
-            if lead.url.len() <= limits::URL_BYTES && self.ledger.offer(&lead)? {
+            let frontier_entry = FrontierEntry {
+                url: target,
+                referrer: Some(url.clone()),
+                refusal,
+                ..frontier_entry.clone()
+            };
+            if frontier_entry.url.len() <= limits::URL_BYTES
+                && self.ledger.offer(&frontier_entry)?
+            {
                 let known = self.ledger.frontier.claim(1)?.pop().and_then(|claim| claim.known);
-                self.queue.push_back(Shell { lead, known });
+                self.queue.push_back(Shell { frontier_entry, known });
             }
         }
         Ok(())
@@ -104,14 +114,16 @@ impl Shells<'_, '_> {
     /// Where a URL that gave no page leads. What lay behind one that failed is checked all the same.
     fn onward(
         &mut self,
-        verdict: &Verdict,
-        known: Option<&Finding>,
+        fetch_status: &FetchStatus,
+        known: Option<&CrawlRecord>,
     ) -> Result<Vec<String>, StoreError> {
-        let known = known.filter(|_| verdict.status.class() == StatusClass::Failed);
-        let verdict = known.map_or(verdict, |known| &known.verdict);
+        let known = known.filter(|_| fetch_status.status.class() == StatusClass::Failed);
+        let fetch_status = known.map_or(fetch_status, |known| &known.fetch_status);
         Ok(match known.and_then(|known| known.capture.as_ref()) {
-            Some(copy) => followed(&Outline::unpack(&self.ledger.frontier.outline(copy.content)?)?),
-            None if verdict.status == Status::Redirect => vec![verdict.detail.clone()],
+            Some(copy) => {
+                followed(&PageMetadata::unpack(&self.ledger.frontier.metadata(copy.content)?)?)
+            }
+            None if fetch_status.status == Status::Redirect => vec![fetch_status.detail.clone()],
             None => Vec::new(),
         })
     }
@@ -120,14 +132,14 @@ impl Shells<'_, '_> {
     fn absorb(&mut self, page: &str, data: &[String]) -> Result<(), StoreError> {
         for file in data.iter().filter(|file| Format::from_path(file) == Some(Format::Markdown)) {
             if self.ledger.is_indexed(file)? {
-                self.ledger.resettle(file, Verdict::new(Status::Redirect, page).into())?;
+                self.ledger.resettle(file, FetchStatus::new(Status::Redirect, page).into())?;
             }
         }
         Ok(())
     }
 }
 
-fn followed(outline: &Outline) -> Vec<String> {
-    let links = outline.links.followed().filter(|&(.., is_followed)| is_followed);
+fn followed(metadata: &PageMetadata) -> Vec<String> {
+    let links = metadata.links.followed().filter(|&(.., is_followed)| is_followed);
     links.map(|(_, url, _)| url.to_owned()).collect()
 }

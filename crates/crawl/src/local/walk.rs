@@ -5,7 +5,7 @@ use std::fs::{self, DirEntry};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use trawline_model::{Status, Verdict};
+use trawline_model::{FetchStatus, Status};
 
 use super::Kind;
 
@@ -15,7 +15,7 @@ pub(super) struct Found {
     /// Its path below the walk's folder, joined by slashes. A folder's ends in one.
     pub relative: Vec<u8>,
     /// How to read it, or why not to.
-    pub kind: Result<Kind, Verdict>,
+    pub kind: Result<Kind, FetchStatus>,
     /// If it is a symbolic link to a file that the walk lists too, that file's `relative`.
     pub original: Option<Vec<u8>>,
 }
@@ -56,13 +56,13 @@ impl Walk {
         let (path, file_type) = (entry.path(), entry.file_type().ok()?);
         if file_type.is_dir() {
             relative.push(b'/');
-            let verdict = match self.unwanted(&path) {
+            let fetch_status = match self.unwanted(&path) {
                 Some(what) => {
-                    Verdict::new(Status::Excluded, format!("{what}; name them with --include"))
+                    FetchStatus::new(Status::Excluded, format!("{what}; name them with --include"))
                 }
                 None => super::unreadable(&self.enter(&path, &relative).err()?),
             };
-            return Some(Found { path, relative, kind: Err(verdict), original: None });
+            return Some(Found { path, relative, kind: Err(fetch_status), original: None });
         }
         let name = entry.file_name();
         let Some(kind) = Kind::of(&name.to_string_lossy()) else {
@@ -75,7 +75,7 @@ impl Walk {
             let stays =
                 target.strip_prefix(&self.root).is_ok_and(|below| !below.iter().any(is_hidden));
             let refusal = || {
-                Verdict::new(
+                FetchStatus::new(
                     Status::OutOfScope,
                     "a symbolic link out of the folder, or to a hidden file",
                 )

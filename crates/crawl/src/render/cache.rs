@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::HashMap;
 use tokio::sync::OnceCell;
-use trawline_model::{StatusClass, Verdict};
+use trawline_model::{FetchStatus, StatusClass};
 
 use super::Resource;
 use super::supply::{Role, Wish};
@@ -32,8 +32,8 @@ impl Cache {
     pub(super) async fn get(
         &self,
         wish: &Wish,
-        fetch: impl Future<Output = Result<Arc<Resource>, Verdict>>,
-    ) -> Result<Arc<Resource>, Verdict> {
+        fetch: impl Future<Output = Result<Arc<Resource>, FetchStatus>>,
+    ) -> Result<Arc<Resource>, FetchStatus> {
         let chosen = if wish.role == Role::Script { &self.scripts } else { &self.others };
         let lock = || chosen.lock().unwrap_or_else(PoisonError::into_inner);
         let key = format!("{} {:?}", wish.url, wish.headers);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use reqwest::StatusCode;
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
-use trawline_model::{Verdict, is_local};
+use trawline_model::{FetchStatus, is_local};
 use url::Url;
 
 use super::supply::Wish;
@@ -58,7 +58,7 @@ impl Supply for FolderSupply<'_> {
         path.map_or_else(|| web_form(address), |path| below(&self.scope.root, path.as_bytes()))
     }
 
-    async fn get(&self, wish: &Wish) -> Result<Arc<Resource>, Verdict> {
+    async fn get(&self, wish: &Wish) -> Result<Arc<Resource>, FetchStatus> {
         let Some(path) = self.path(&wish.url) else { return self.web.get(wish).await };
         let url = below(&self.scope.root, path.as_bytes());
         let Some(file) = self.file(&path) else {

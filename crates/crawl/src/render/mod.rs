@@ -22,7 +22,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use tokio::sync::Semaphore;
-use trawline_model::{Status, Verdict};
+use trawline_model::{FetchStatus, Status};
 
 use self::browser::Browser;
 pub(crate) use self::cache::Cache;
@@ -59,7 +59,7 @@ impl Renderer {
     }
 
     /// The page at `url`, once its scripts have run.
-    pub async fn render(&self, url: &str, supply: &impl Supply) -> Result<Rendering, Verdict> {
+    pub async fn render(&self, url: &str, supply: &impl Supply) -> Result<Rendering, FetchStatus> {
         let rendering = match self.attempt(1, url, supply).await {
             // Any open page may have been the cause. Alone, only that one fails again.
             Err(Setback::Browser(cause)) => {
@@ -73,8 +73,8 @@ impl Renderer {
             other => other,
         };
         rendering.map_err(|setback| match setback {
-            Setback::Page(verdict) => verdict,
-            Setback::Browser(cause) => Verdict::new(Status::Unrendered, cause),
+            Setback::Page(fetch_status) => fetch_status,
+            Setback::Browser(cause) => FetchStatus::new(Status::Unrendered, cause),
         })
     }
 

@@ -1,7 +1,7 @@
 //! A page as the browser left it, and whether that is the page or only what a failure left of it.
 
 use trawline_extract::Format;
-use trawline_model::{Finding, Status, StatusClass, Verdict, is_local};
+use trawline_model::{CrawlRecord, FetchStatus, Status, StatusClass, is_local};
 
 use super::folder::NOWHERE;
 use super::tab::Snapshot;
@@ -20,20 +20,20 @@ pub(super) struct Log {
     /// The stored URLs of the data that it was given.
     pub data: Vec<String>,
     /// The first request that failed in a way that may pass.
-    failure: Option<Verdict>,
+    failure: Option<FetchStatus>,
     /// The first that a rule refused, or that found nothing.
     refusal: Option<String>,
 }
 
 impl Log {
     /// Notes a request that brought no content.
-    pub fn note(&mut self, url: &str, Verdict { status, detail }: Verdict) {
+    pub fn note(&mut self, url: &str, FetchStatus { status, detail }: FetchStatus) {
         let name = shown(url);
         match status.class() {
             StatusClass::Stored => {}
             StatusClass::Failed => {
                 self.failure
-                    .get_or_insert(Verdict::new(status, format!("it needs {name}: {detail}")));
+                    .get_or_insert(FetchStatus::new(status, format!("it needs {name}: {detail}")));
             }
             StatusClass::Skipped | StatusClass::Gone => {
                 let remedy =
@@ -61,9 +61,9 @@ pub(crate) struct Rendering {
 
 impl Rendering {
     /// Fails if the page at `url` is too large, or has moved on to another route.
-    pub(super) fn new(url: &str, snapshot: Snapshot, log: Log) -> Result<Self, Verdict> {
+    pub(super) fn new(url: &str, snapshot: Snapshot, log: Log) -> Result<Self, FetchStatus> {
         if let Some(target) = routes::moved_to(url, &snapshot.route) {
-            return Err(Verdict::new(Status::Redirect, target));
+            return Err(FetchStatus::new(Status::Redirect, target));
         }
         let html = snapshot.html.ok_or_else(limits::too_large)?;
         let html = if is_local(url) { html.replace(NOWHERE, "/") } else { html };
@@ -90,39 +90,39 @@ impl Rendering {
         &self,
         reader: &Reader,
         url: &str,
-        known: Option<&Finding>,
-    ) -> Result<Reading, Verdict> {
+        known: Option<&CrawlRecord>,
+    ) -> Result<Reading, FetchStatus> {
         let mut reading = reader.read(&self.raw(url))?;
         link_routes(url, &mut reading.page);
-        let (page, status) = (&reading.page, reading.verdict.status);
+        let (page, status) = (&reading.page, reading.fetch_status.status);
         let (is_shell, is_missing) = (status == Status::NeedsJavaScript, is_soft_404(url, page));
         let text = &page.body.text;
-        let old_len = known.and_then(|known| Some(known.capture.as_ref()?.stamp.text_len));
+        let old_len = known.and_then(|known| Some(known.capture.as_ref()?.validators.text_len));
         let has_shrunk = old_len.is_some_and(|old| text.len() < old as usize / 2);
         let is_wanting = is_shell || is_missing || has_shrunk || text.is_empty();
         match &self.log.failure {
             Some(failure) if is_wanting || is_apology(text) => Err(failure.clone()),
-            _ if is_missing => Err(Verdict::new(Status::SoftNotFound, &page.outline.title)),
+            _ if is_missing => Err(FetchStatus::new(Status::SoftNotFound, &page.metadata.title)),
             _ if self.log.refusal.is_some() && is_apology(text) => {
                 Err(self.explained(Status::Unrendered, "it shows only an error"))
             }
-            _ if is_shell && (has_shrunk || page.outline.links.items.is_empty()) => {
+            _ if is_shell && (has_shrunk || page.metadata.links.items.is_empty()) => {
                 Err(self.explained(Status::Unrendered, STILL_EMPTY))
             }
             // Its navigation is there, and leads to the pages that have text.
             _ if is_shell => {
-                Ok(Reading { verdict: self.explained(Status::Empty, STILL_EMPTY), ..reading })
+                Ok(Reading { fetch_status: self.explained(Status::Empty, STILL_EMPTY), ..reading })
             }
             _ => Ok(reading),
         }
     }
 
     /// A verdict whose detail goes on to what may have caused it.
-    fn explained(&self, status: Status, symptom: &str) -> Verdict {
+    fn explained(&self, status: Status, symptom: &str) -> FetchStatus {
         let causes = [self.log.refusal.as_deref().unwrap_or_default(), &self.error];
         let causes = causes.into_iter().filter(|cause| !cause.is_empty());
         let parts: Vec<_> = [symptom].into_iter().chain(causes).collect();
-        Verdict::new(status, parts.join("; "))
+        FetchStatus::new(status, parts.join("; "))
     }
 }
 

@@ -45,7 +45,7 @@ pub(crate) fn link_routes(url: &str, page: &mut Page) {
     let sections = own_sections(url, page);
     // To docsify, `?id=` names a section. To others it names a record, which is a page.
     let has_id_sections = sections.values().any(|fragment| !fragment.contains('#'));
-    let links = &mut page.outline.links;
+    let links = &mut page.metadata.links;
     let mut places: HashMap<String, u32> = HashMap::default();
     let listings = links.items.iter().map(|link| link.target as usize + 1).max().unwrap_or(0);
     let (mut targets, mut has_routes) = (Vec::new(), false);
@@ -68,7 +68,7 @@ pub(crate) fn link_routes(url: &str, page: &mut Page) {
     links.targets = targets;
     if has_routes || url != document {
         // The shell's canonical URL is that of all its routes alike.
-        page.outline.canonical.take_if(|_| url != document);
+        page.metadata.canonical.take_if(|_| url != document);
         rename_anchors(page, &sections);
     }
 }
@@ -78,10 +78,11 @@ fn is_same_document(one: &str, other: &str) -> bool {
 }
 
 /// For each anchor of the page that it links to by way of its own route, that link's fragment.
-fn own_sections(url: &str, Page { outline, body }: &Page) -> HashMap<String, String> {
+fn own_sections(url: &str, Page { metadata, body }: &Page) -> HashMap<String, String> {
     let anchors: foldhash::HashSet<_> =
         body.anchors.iter().map(|anchor| anchor.name.of(&body.names)).collect();
-    let fragments = outline.links.items.iter().map(|link| link.fragment.of(&outline.links.strings));
+    let fragments =
+        metadata.links.items.iter().map(|link| link.fragment.of(&metadata.links.strings));
     let sections = fragments.filter_map(|fragment| {
         let (route, id) = split_section(fragment)?;
         (anchors.contains(id) && moved_to(url, route).is_none())
@@ -120,7 +121,7 @@ mod tests {
         link_routes(url, &mut page);
         let anchors = page.body.anchors.iter().map(|it| it.name.of(&page.body.names).to_owned());
         let anchors = anchors.collect();
-        (page.outline.links.targets, anchors)
+        (page.metadata.links.targets, anchors)
     }
 
     #[test]

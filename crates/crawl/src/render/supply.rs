@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use reqwest::StatusCode;
 use reqwest::header::{self, HeaderMap};
-use trawline_model::Verdict;
+use trawline_model::FetchStatus;
 use url::Url;
 
 use crate::fetch::Response;
@@ -22,7 +22,7 @@ pub(crate) trait Supply {
     }
 
     /// The answer of any status to a GET request, or the rule or failure that prevents one.
-    async fn get(&self, wish: &Wish) -> Result<Arc<Resource>, Verdict>;
+    async fn get(&self, wish: &Wish) -> Result<Arc<Resource>, FetchStatus>;
 }
 
 /// A request of the browser's.
@@ -56,7 +56,7 @@ impl Resource {
     }
 
     /// A server's response, without the headers that no longer apply, and without its cookies.
-    pub fn of(mut response: Response) -> Result<Arc<Self>, Verdict> {
+    pub fn of(mut response: Response) -> Result<Arc<Self>, FetchStatus> {
         use header::{CONTENT_ENCODING, CONTENT_LENGTH, SET_COOKIE, TRANSFER_ENCODING};
         let body = if response.status.is_success() { response.take_body()? } else { Vec::new() };
         for name in [CONTENT_ENCODING, CONTENT_LENGTH, SET_COOKIE, TRANSFER_ENCODING] {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, timeout};
-use trawline_model::{Status, Verdict};
+use trawline_model::{FetchStatus, Status};
 
 use super::browser::Browser;
 use super::traffic::Traffic;
@@ -30,14 +30,14 @@ const WITH_DOWNLOADS: u32 = 10;
 
 /// Why a page was not rendered.
 pub(super) enum Setback {
-    Page(Verdict),
+    Page(FetchStatus),
     /// The browser has ended, and with it every open page.
     Browser(String),
 }
 
 impl Setback {
     pub fn unrendered(cause: impl Into<String>) -> Self {
-        Self::Page(Verdict::new(Status::Unrendered, cause))
+        Self::Page(FetchStatus::new(Status::Unrendered, cause))
     }
 }
 

@@ -12,7 +12,7 @@ use reqwest::StatusCode;
 use reqwest::header::{self, HeaderMap, HeaderValue};
 use serde_json::{Value, json};
 use tokio::time::Instant;
-use trawline_model::{Status, Verdict};
+use trawline_model::{FetchStatus, Status};
 use url::Url;
 
 use super::rendering::Log;
@@ -102,7 +102,7 @@ impl<'a, S: Supply> Traffic<'a, S> {
                 self.get(&Wish { url, role, headers }).await?
             }
             Some((url, _)) => {
-                let refusal = Verdict::new(Status::Excluded, "only GET requests are sent");
+                let refusal = FetchStatus::new(Status::Excluded, "only GET requests are sent");
                 self.log.borrow_mut().note(&self.supply.stored(&url), refusal);
                 None
             }
@@ -141,17 +141,17 @@ impl<'a, S: Supply> Traffic<'a, S> {
         self.open.update(|open| open - usize::from(is_new));
         self.has_news.update(|has_news| has_news || is_new);
 
-        let verdict = answer.as_ref().map_or_else(
-            |verdict| Some(verdict.clone()),
+        let fetch_status = answer.as_ref().map_or_else(
+            |fetch_status| Some(fetch_status.clone()),
             |resource| match fetch::redirect_target(&wish.url, &resource.head) {
                 Some(next) => Some(login::redirect_or_denial(&url, self.supply.stored(&next))),
                 None => resource.head.failure(),
             },
         );
         let mut log = self.log.borrow_mut();
-        match (verdict, &answer, wish.role) {
-            (Some(verdict), _, Role::Document) => return Err(Setback::Page(verdict)),
-            (Some(verdict), ..) => log.note(&url, verdict),
+        match (fetch_status, &answer, wish.role) {
+            (Some(fetch_status), _, Role::Document) => return Err(Setback::Page(fetch_status)),
+            (Some(fetch_status), ..) => log.note(&url, fetch_status),
             (None, Ok(shell), Role::Document) => log.robots = media::robots_tag(&shell.head),
             (None, _, Role::Data) if is_new => log.data.push(url),
             (None, ..) => {}

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use trawline_model::{CrawlOptions, Status, Verdict};
+use trawline_model::{CrawlOptions, FetchStatus, Status};
 
 use super::supply::{Role, Wish};
 use super::{Cache, Resource, Supply};
@@ -27,19 +27,22 @@ pub(crate) struct WebSupply<'a> {
 
 impl WebSupply<'_> {
     /// Applies the rules that the fetcher and robots.txt know nothing of.
-    fn check(&self, wish: &Wish, url: &str) -> Result<(), Verdict> {
+    fn check(&self, wish: &Wish, url: &str) -> Result<(), FetchStatus> {
         let is_own = Parts::of(url).origin == Parts::of(self.page).origin;
         let is_in_scope = self.scope.is_some_and(|scope| scope.contains(url));
         // Data becomes the page's text, and carries what a page wants to tell others.
         if wish.role == Role::Data && !(is_own || is_in_scope || self.options.follow_external) {
-            return Err(Verdict::new(Status::OutOfScope, "other hosts need --follow-external"));
+            return Err(FetchStatus::new(Status::OutOfScope, "other hosts need --follow-external"));
         }
         if self.fetcher.has_secrets_for(&wish.url) {
             if !url::Url::parse(self.page).is_ok_and(|page| self.fetcher.has_secrets_for(&page)) {
-                return Err(Verdict::new(Status::Denied, "the page is not of that private site"));
+                return Err(FetchStatus::new(
+                    Status::Denied,
+                    "the page is not of that private site",
+                ));
             }
             if login::logs_out(Parts::of(url)) {
-                return Err(Verdict::new(Status::Excluded, "it would end the session"));
+                return Err(FetchStatus::new(Status::Excluded, "it would end the session"));
             }
         }
         let scope = self.scope.filter(|_| wish.role != Role::Document && (is_own || is_in_scope));
@@ -48,7 +51,7 @@ impl WebSupply<'_> {
 }
 
 impl Supply for WebSupply<'_> {
-    async fn get(&self, wish: &Wish) -> Result<Arc<Resource>, Verdict> {
+    async fn get(&self, wish: &Wish) -> Result<Arc<Resource>, FetchStatus> {
         let url = web_form(&wish.url);
         self.check(wish, &url)?;
         let shell = self.shell.clone().filter(|_| wish.role == Role::Document);

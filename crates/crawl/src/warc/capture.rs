@@ -4,7 +4,7 @@ use std::time::SystemTime;
 
 use reqwest::StatusCode;
 use reqwest::header::{CONTENT_TYPE, HeaderMap};
-use trawline_model::{Status, Verdict};
+use trawline_model::{FetchStatus, Status};
 use url::Url;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -22,7 +22,7 @@ const ASSETS: [&str; 9] =
 /// What a URL answered at one time.
 pub(crate) struct Capture {
     /// A success with its body, or what the URL gave instead.
-    pub answer: Result<Response, Verdict>,
+    pub answer: Result<Response, FetchStatus>,
     /// Whether the body is a page as a browser left it.
     pub is_rendered: bool,
     /// The site's root, if this is the start page of an archive that is a whole source.
@@ -119,21 +119,21 @@ fn is_irrelevant(target: &Url, url: &str, head: &Response) -> bool {
 }
 
 /// The verdict that the head of a response is enough for.
-fn refusal(target: &Url, url: &str, head: &Response) -> Option<Verdict> {
+fn refusal(target: &Url, url: &str, head: &Response) -> Option<FetchStatus> {
     if let Some(next) = fetch::redirect_target(target, head).as_ref().map(web_form) {
         return Some(login::redirect_or_denial(url, next));
     }
     let is_unwanted = || !(media::page_request(target.clone()).wants_body)(head);
     head.failure()
-        .or_else(|| is_unwanted().then(|| Verdict::new(Status::Unsupported, head.media_type())))
+        .or_else(|| is_unwanted().then(|| FetchStatus::new(Status::Unsupported, head.media_type())))
 }
 
-fn whole_body(fields: &HeaderMap, head: &Response, block: Vec<u8>) -> Result<Vec<u8>, Verdict> {
+fn whole_body(fields: &HeaderMap, head: &Response, block: Vec<u8>) -> Result<Vec<u8>, FetchStatus> {
     let reason = field(fields, "warc-truncated")
         .or_else(|| field(fields, "warc-segment-number").map(|_| "split into segments"));
     let body = reason.is_none().then(|| message::whole_body(head, block)).flatten();
     body.ok_or_else(|| {
         let reason = reason.unwrap_or("the download broke off");
-        Verdict::new(Status::Unreadable, format!("the archive holds only part of it: {reason}"))
+        FetchStatus::new(Status::Unreadable, format!("the archive holds only part of it: {reason}"))
     })
 }

@@ -17,7 +17,7 @@ mod writer;
 use std::io::Read;
 
 use flate2::bufread::GzDecoder;
-use trawline_model::{Status, Verdict};
+use trawline_model::{FetchStatus, Status};
 
 pub(crate) use self::capture::Capture;
 use self::capture::Captures;
@@ -52,8 +52,8 @@ pub(crate) fn items(input: Box<dyn Read>, is_packed: bool, file_url: String) -> 
                 let of = damage.url.map(|url| format!(" of {url}")).unwrap_or_default();
                 let detail =
                     format!("the record{of} at byte {}{unpacked}: {}", place.offset, damage.cause);
-                let verdict = Verdict::new(Status::Unreadable, detail);
-                (format!("{file_url}:{}", place.number), Body::Lost(verdict))
+                let fetch_status = FetchStatus::new(Status::Unreadable, detail);
+                (format!("{file_url}:{}", place.number), Body::Lost(fetch_status))
             }
         };
         Some(Item { url, depth: 0, body })

@@ -1,6 +1,6 @@
 //! Reads a capture by the rules of a web crawl.
 
-use trawline_model::{Finding, Status, Verdict};
+use trawline_model::{CrawlRecord, FetchStatus, Status};
 
 use super::Capture;
 use crate::fetch::Response;
@@ -22,7 +22,7 @@ impl Capture {
     }
 
     /// The page that `url` answered with, or what it gave instead.
-    pub fn unpack(self, url: &str) -> Result<Captured, Verdict> {
+    pub fn unpack(self, url: &str) -> Result<Captured, FetchStatus> {
         let mut response = self.answer?;
         if media::is_listing(url, &response) {
             return Err(Status::Listing.into());
@@ -32,7 +32,7 @@ impl Capture {
 }
 
 impl Captured {
-    pub fn raw<'a>(&'a self, url: &'a str) -> Result<Raw<'a>, Verdict> {
+    pub fn raw<'a>(&'a self, url: &'a str) -> Result<Raw<'a>, FetchStatus> {
         media::raw(url, &self.response, &self.bytes)
     }
 
@@ -40,8 +40,8 @@ impl Captured {
         &self,
         reader: &Reader,
         raw: &Raw,
-        known: Option<&Finding>,
-    ) -> Result<Reading, Verdict> {
+        known: Option<&CrawlRecord>,
+    ) -> Result<Reading, FetchStatus> {
         let mut reading = reader.read(raw)?;
         if self.is_rendered {
             link_routes(raw.url, &mut reading.page);

@@ -3,7 +3,7 @@
 use std::time::SystemTime;
 
 use foldhash::HashMap;
-use trawline_model::{Status, StatusClass, UrlKey, Verdict};
+use trawline_model::{FetchStatus, Status, StatusClass, UrlKey};
 
 use super::Capture;
 use crate::local::items::{Body, Item};
@@ -40,7 +40,8 @@ impl Selection {
         let Body::Captured(capture) = &mut item.body else { return Some(item) };
         let url = &item.url;
         self.resolve_revisit(url, capture)?;
-        let has_failed = |verdict: &Verdict| verdict.status.class() == StatusClass::Failed;
+        let has_failed =
+            |fetch_status: &FetchStatus| fetch_status.status.class() == StatusClass::Failed;
         let is_answer = !capture.answer.as_ref().is_err_and(has_failed);
         let standing = Standing { is_answer, date: capture.date };
         let best = self.standings.entry(UrlKey::of(url)).or_insert(standing);
@@ -58,8 +59,8 @@ impl Selection {
                 self.scope = Some(Scope::new(root, None, globs));
             }
         }
-        if let Some(verdict) = self.scope.as_ref().and_then(|scope| scope.judge(url, true)) {
-            capture.answer = Err(verdict);
+        if let Some(fetch_status) = self.scope.as_ref().and_then(|scope| scope.judge(url, true)) {
+            capture.answer = Err(fetch_status);
         }
         Some(item)
     }
@@ -71,8 +72,8 @@ impl Selection {
         let is_here = |url: &&String| self.standings.contains_key(&UrlKey::of(url));
         capture.answer = Err(match by_digest.or(revisit.original.as_ref().filter(is_here)) {
             Some(original) if original == url => return None,
-            Some(original) => Verdict::new(Status::Redirect, original),
-            None => Verdict::new(
+            Some(original) => FetchStatus::new(Status::Redirect, original),
+            None => FetchStatus::new(
                 Status::Unreadable,
                 "a revisit of a capture in another archive; crawl a folder that holds both",
             ),

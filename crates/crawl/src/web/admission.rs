@@ -3,7 +3,8 @@
 use std::sync::{Arc, OnceLock};
 
 use trawline_model::{
-    Appraisal, CrawlNotes, CrawlOptions, Lead, Links, Promise, Status, Strategy, Verdict,
+    Appraisal, CrawlNotes, CrawlOptions, FetchStatus, FrontierEntry, Links, Promise, Status,
+    Strategy,
 };
 
 use super::guide::{self, Boost, Guide, Scent};
@@ -34,7 +35,7 @@ pub(super) struct Admission {
 
 /// A page whose links are judged.
 pub(super) struct Origin<'a> {
-    pub lead: &'a Lead,
+    pub frontier_entry: &'a FrontierEntry,
     pub suspect: Suspect<'a>,
     pub scent: Scent,
     /// Empty unless the crawl has a topic.
@@ -82,9 +83,13 @@ impl Admission {
     }
 
     /// Notes that a lead is being offered. Returns whether the frontier may not have it yet.
-    pub fn is_news(&self, lead: &Lead) -> bool {
-        let rank = if lead.refusal.is_some() { Seen::REFUSED } else { self.rank(lead.depth) };
-        self.seen.insert(&lead.url, rank)
+    pub fn is_news(&self, frontier_entry: &FrontierEntry) -> bool {
+        let rank = if frontier_entry.refusal.is_some() {
+            Seen::REFUSED
+        } else {
+            self.rank(frontier_entry.depth)
+        };
+        self.seen.insert(&frontier_entry.url, rank)
     }
 
     /// A shorter path to a URL is news only where depth decides anything.
@@ -94,36 +99,36 @@ impl Admission {
     }
 
     /// The leads for pages that a search found, best first.
-    pub fn start_pages(&self, names: &[String]) -> Vec<Lead> {
+    pub fn start_pages(&self, names: &[String]) -> Vec<FrontierEntry> {
         let Some(scope) = self.scope() else { return Vec::new() };
         let urls = names.iter().filter_map(|name| url_of(&scope.root, name));
-        let lead = |url: String| Lead {
+        let frontier_entry = |url: String| FrontierEntry {
             refusal: self.check(&url, 0, self.options.follow_external).err(),
             priority: guide::START_PRIORITY,
             url,
-            ..Lead::default()
+            ..FrontierEntry::default()
         };
-        urls.map(lead).collect()
+        urls.map(frontier_entry).collect()
     }
 
     /// The leads for a page's links.
-    pub fn links(&self, origin: &Origin, links: &Links) -> Vec<Lead> {
-        let from = origin.lead;
+    pub fn links(&self, origin: &Origin, links: &Links) -> Vec<FrontierEntry> {
+        let from = origin.frontier_entry;
         // Without a limit of depth, following the links of external pages would never end.
         let is_inside = self.scope().is_some_and(|scope| scope.contains(&from.url));
         let may_leave = self.options.follow_external && (is_inside || self.limits_depth());
         let depth = from.depth.saturating_add(1);
-        let leads = links.followed().filter_map(|(target, url, is_followed)| {
+        let frontier_entries = links.followed().filter_map(|(target, url, is_followed)| {
             let promise = origin.appraisal.links.get(target).copied().unwrap_or_default();
-            self.lead(from, url, depth, promise, || {
+            self.frontier_entry(from, url, depth, promise, || {
                 self.check(url, depth, may_leave)?;
                 if !is_followed {
-                    return Err(Verdict::new(Status::NoFollow, format!("on {}", from.url)));
+                    return Err(FetchStatus::new(Status::NoFollow, format!("on {}", from.url)));
                 }
                 self.trail(origin, url, promise)
             })
         });
-        leads.collect()
+        frontier_entries.collect()
     }
 
     /// What a page adds to the leads for its links, whether they are new or not.
@@ -147,21 +152,27 @@ impl Admission {
     }
 
     /// The lead for a page's canonical URL, if that is to be read. It is a hint, so no refusal is recorded.
-    pub fn canonical(&self, origin: &Origin, url: &str) -> Option<Lead> {
-        let (depth, promise) = (origin.lead.depth.saturating_add(1), Promise::default());
-        let lead = self.lead(origin.lead, url, depth, promise, || {
-            self.check(url, depth, false)?;
-            self.trail(origin, url, promise)
-        });
-        lead.filter(|lead| lead.refusal.is_none())
+    pub fn canonical(&self, origin: &Origin, url: &str) -> Option<FrontierEntry> {
+        let (depth, promise) = (origin.frontier_entry.depth.saturating_add(1), Promise::default());
+        let frontier_entry =
+            self.frontier_entry(origin.frontier_entry, url, depth, promise, || {
+                self.check(url, depth, false)?;
+                self.trail(origin, url, promise)
+            });
+        frontier_entry.filter(|frontier_entry| frontier_entry.refusal.is_none())
     }
 
     /// The lead for a redirect's target, which takes the place of its source.
-    pub fn redirect(&self, from: &Lead, trail: &Trail, url: &str) -> Option<Lead> {
+    pub fn redirect(
+        &self,
+        from: &FrontierEntry,
+        trail: &Trail,
+        url: &str,
+    ) -> Option<FrontierEntry> {
         let trail = Trail { redirects: trail.redirects.saturating_add(1), ..trail.clone() };
         // A search result stands for wherever it leads.
         let is_result = self.options.search_api.is_some() && from.depth == 0;
-        self.lead(from, url, from.depth, Promise::default(), || {
+        self.frontier_entry(from, url, from.depth, Promise::default(), || {
             if self.scope().is_some() {
                 self.check(url, from.depth, self.options.follow_external || is_result)?;
                 traps::misshapen(url).map_or(Ok(()), Err)?;
@@ -171,20 +182,20 @@ impl Admission {
     }
 
     /// Passes on to a redirect's target the promise that its source had gathered.
-    pub fn inheritance(&self, from: &Lead, url: String) -> Option<Boost> {
+    pub fn inheritance(&self, from: &FrontierEntry, url: String) -> Option<Boost> {
         let gain = from.priority.clamp(0, guide::START_PRIORITY);
         self.options.is_best_first().then_some(Boost { url, gain, trail: None })
     }
 
     /// The leads for the entries of a sitemap. No trap rule applies: the site vouches for them.
-    pub fn entries(&self, from: &Lead, nesting: u8, list: &Sitemap) -> Vec<Lead> {
+    pub fn entries(&self, from: &FrontierEntry, nesting: u8, list: &Sitemap) -> Vec<FrontierEntry> {
         let resolver = Resolver::new(&from.url, None);
         let resolve =
             |href: &String| resolver.resolve(href).filter(|url| url.len() <= limits::URL_BYTES);
         // A host's sitemap lists much that lies outside a crawl of one folder, and nobody linked to it.
         let is_inside = |url: &String| self.scope().is_some_and(|scope| scope.contains(url));
         let pages = list.pages.iter().filter_map(resolve).filter(is_inside).filter_map(|url| {
-            self.lead(from, &url, 1, Promise::default(), || {
+            self.frontier_entry(from, &url, 1, Promise::default(), || {
                 self.check(&url, 1, false)?;
                 let listed = |guide: &Guide| guide.listed(self.path_promise(&url) > 0.0);
                 let scent = self.guide.as_ref().map(listed).transpose()?.unwrap_or_default();
@@ -199,28 +210,28 @@ impl Admission {
         pages.chain(sitemaps).collect()
     }
 
-    fn lead(
+    fn frontier_entry(
         &self,
-        from: &Lead,
+        from: &FrontierEntry,
         url: &str,
         depth: u32,
         promise: Promise,
-        judge: impl FnOnce() -> Result<Trail, Verdict>,
-    ) -> Option<Lead> {
+        judge: impl FnOnce() -> Result<Trail, FetchStatus>,
+    ) -> Option<FrontierEntry> {
         if url.is_empty() || self.seen.has(url, self.rank(depth)) {
             return None;
         }
         let (trail, refusal) = match judge() {
             Ok(trail) => (trail.encode(), None),
             Err(_) if self.seen.has(url, Seen::REFUSED) => return None,
-            Err(verdict) => (Vec::new(), Some(verdict)),
+            Err(fetch_status) => (Vec::new(), Some(fetch_status)),
         };
         let priority = match self.options.strategy {
             Strategy::Best => guide::first_priority(self.path_promise(url), promise, depth),
             Strategy::Bfs => -i64::from(depth),
             Strategy::Dfs => i64::from(depth),
         };
-        Some(Lead {
+        Some(FrontierEntry {
             url: url.to_owned(),
             depth,
             priority,
@@ -231,7 +242,7 @@ impl Admission {
     }
 
     /// The trail of a link, unless it leads into a trap or too far from the topic.
-    fn trail(&self, origin: &Origin, url: &str, promise: Promise) -> Result<Trail, Verdict> {
+    fn trail(&self, origin: &Origin, url: &str, promise: Promise) -> Result<Trail, FetchStatus> {
         let mut trail = Trail { history: origin.suspect.judge(url)?, ..Trail::default() };
         if self.guide.is_some() {
             let names_topic = promise.names_topic || self.path_promise(url) > 0.0;
@@ -246,16 +257,17 @@ impl Admission {
     }
 
     /// Applies the rules that need nothing but the URL and its depth.
-    fn check(&self, url: &str, depth: u32, may_leave: bool) -> Result<(), Verdict> {
+    fn check(&self, url: &str, depth: u32, may_leave: bool) -> Result<(), FetchStatus> {
         let Some(scope) = self.scope() else { return Ok(()) };
         let parts = Parts::of(url);
         let logs_out = || {
-            let verdict = || Verdict::new(Status::Excluded, "it would end the session of --cookie");
-            (self.has_session && login::logs_out(parts)).then(verdict)
+            let fetch_status =
+                || FetchStatus::new(Status::Excluded, "it would end the session of --cookie");
+            (self.has_session && login::logs_out(parts)).then(fetch_status)
         };
         let too_deep = || {
             let max = self.options.max_depth.filter(|&max| depth > max)?;
-            Some(Verdict::new(Status::TooDeep, format!("--max-depth {max}")))
+            Some(FetchStatus::new(Status::TooDeep, format!("--max-depth {max}")))
         };
         let outside = if may_leave { None } else { scope.outside(url) };
         let refusal =
@@ -265,11 +277,11 @@ impl Admission {
 }
 
 /// The lead for a sitemap. It waits for the pages, so that the queue stays short.
-pub(super) fn listing(url: String, role: Role) -> Lead {
-    Lead {
+pub(super) fn listing(url: String, role: Role) -> FrontierEntry {
+    FrontierEntry {
         url,
         priority: i64::MIN,
         trail: Trail { role, ..Trail::default() }.encode(),
-        ..Lead::default()
+        ..FrontierEntry::default()
     }
 }

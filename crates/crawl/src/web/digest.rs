@@ -1,7 +1,9 @@
 //! The processor's side of reading one URL: from a server's answer to an outcome and new leads.
 
 use reqwest::header::CONTENT_LENGTH;
-use trawline_model::{Finding, Lead, Outline, Page, Status, StatusClass, StoreError, Verdict};
+use trawline_model::{
+    CrawlRecord, FetchStatus, FrontierEntry, Page, PageMetadata, Status, StatusClass, StoreError,
+};
 
 use super::admission::{Admission, Origin};
 use super::guide::Boost;
@@ -22,14 +24,14 @@ pub(super) enum Answer {
     NotModified,
     Rendered(Box<Rendering>),
     /// A redirect, a refusal or a failure.
-    Verdict(Verdict),
+    FetchStatus(FetchStatus),
 }
 
 /// All that reading a URL has brought.
 pub(super) struct Report {
     pub task: Task,
     pub outcome: Outcome,
-    pub leads: Vec<Lead>,
+    pub frontier_entries: Vec<FrontierEntry>,
     pub boosts: Vec<Boost>,
     /// Whether it was relevant, if it was a page of a topic crawl.
     pub is_relevant: Option<bool>,
@@ -51,7 +53,7 @@ enum Onward {
     /// A page that has just been read, or all of its known copy.
     Page(Box<Page>),
     /// The outline of a page's known copy.
-    Known(Box<Outline>),
+    Known(Box<PageMetadata>),
     List(Sitemap),
 }
 
@@ -74,15 +76,17 @@ impl Digester {
         let digest = match answer {
             Answer::Body(response) => self.read(&task, response)?,
             Answer::NotModified => match self.reader.reusable(task.known.as_ref()) {
-                Some((verdict, copy)) => {
-                    Digest::new(Outcome { verdict, content: Content::Kept(copy) }, known(&task)?)
-                }
-                None => {
-                    without_content(&task, Verdict::new(Status::ServerError, "HTTP 304, unasked"))?
-                }
+                Some((fetch_status, copy)) => Digest::new(
+                    Outcome { fetch_status, content: Content::Kept(copy) },
+                    known(&task)?,
+                ),
+                None => without_content(
+                    &task,
+                    FetchStatus::new(Status::ServerError, "HTTP 304, unasked"),
+                )?,
             },
             Answer::Rendered(rendering) => self.read_rendered(&task, &rendering)?,
-            Answer::Verdict(verdict) => without_content(&task, verdict)?,
+            Answer::FetchStatus(fetch_status) => without_content(&task, fetch_status)?,
         };
         let report = self.report(task, digest);
         Ok(Report { warning: warning.or(report.warning), ..report })
@@ -96,15 +100,15 @@ impl Digester {
     }
 
     fn read(&self, task: &Task, mut response: Response) -> Result<Digest, StoreError> {
-        let url = &task.lead.url;
+        let url = &task.frontier_entry.url;
         let bytes = match response.take_body() {
             Ok(bytes) => bytes,
-            Err(verdict) => return without_content(task, verdict),
+            Err(fetch_status) => return without_content(task, fetch_status),
         };
         if task.trail.role != Role::Page || media::is_listing(url, &response) {
             return match Sitemap::parse(bytes, url) {
-                Ok(list) => Ok(Digest::new(Verdict::from(Status::Listing), Onward::List(list))),
-                Err(verdict) => without_content(task, verdict),
+                Ok(list) => Ok(Digest::new(FetchStatus::from(Status::Listing), Onward::List(list))),
+                Err(fetch_status) => without_content(task, fetch_status),
             };
         }
         match media::raw(url, &response, &bytes) {
@@ -113,7 +117,7 @@ impl Digester {
             Err(_) if response.header(&CONTENT_LENGTH) == Some("0") => {
                 without_content(task, Status::Empty.into())
             }
-            Err(verdict) => without_content(task, verdict),
+            Err(fetch_status) => without_content(task, fetch_status),
         }
     }
 
@@ -127,11 +131,11 @@ impl Digester {
             let reading = match self.reader.read(raw).and_then(|reading| task.content_only(reading))
             {
                 Ok(reading) => reading,
-                Err(verdict) => return without_content(task, verdict),
+                Err(fetch_status) => return without_content(task, fetch_status),
             };
             // Were such a page ever skipped as unchanged, each recrawl would go further into its
             // trap. Under the inverted hash it is read each time, and still keeps its stored copy.
-            let is_watched = traps::needs_text(raw.url, &reading.page.outline.links);
+            let is_watched = traps::needs_text(raw.url, &reading.page.metadata.links);
             keeps_validators &= !is_watched;
             Digest {
                 outcome: self.reader.store(
@@ -143,21 +147,21 @@ impl Digester {
                 session_parameter: reading.session_parameter,
             }
         };
-        if let Some(stamp) = digest.outcome.stamp_mut().filter(|_| keeps_validators) {
-            (stamp.etag, stamp.last_modified) = response.validators();
+        if let Some(validators) = digest.outcome.validators_mut().filter(|_| keeps_validators) {
+            (validators.etag, validators.last_modified) = response.validators();
         }
         Ok(digest)
     }
 
     /// The copy gets no validators: what a shell shows changes while the shell stays the same.
     fn read_rendered(&self, task: &Task, rendering: &Rendering) -> Result<Digest, StoreError> {
-        let (url, known) = (&task.lead.url, task.known.as_ref());
+        let (url, known) = (&task.frontier_entry.url, task.known.as_ref());
         match rendering.read(&self.reader, url, known).and_then(|it| task.content_only(it)) {
             Ok(reading) => Ok(Digest::new(
                 self.reader.store(&reading, rendering.raw(url).hash(), known)?,
                 Onward::Page(Box::new(reading.page)),
             )),
-            Err(verdict) => without_content(task, verdict),
+            Err(fetch_status) => without_content(task, fetch_status),
         }
     }
 
@@ -165,68 +169,75 @@ impl Digester {
         let mut report = Report {
             task,
             outcome,
-            leads: Vec::new(),
+            frontier_entries: Vec::new(),
             boosts: Vec::new(),
             is_relevant: None,
             warning: None,
             shortfall: None,
         };
-        let url = &report.task.lead.url;
+        let url = &report.task.frontier_entry.url;
         if report.task.is_start && !matches!(onward, Onward::Target(_)) {
-            let outline = match &onward {
-                Onward::Page(page) => Some(&page.outline),
-                Onward::Known(outline) => Some(&**outline),
+            let metadata = match &onward {
+                Onward::Page(page) => Some(&page.metadata),
+                Onward::Known(metadata) => Some(&**metadata),
                 _ => None,
             };
-            self.admission.choose_scope(url, outline.map(|outline| &outline.links));
-            report.leads = self.admission.start_pages(&self.admission.hits);
+            self.admission.choose_scope(url, metadata.map(|metadata| &metadata.links));
+            report.frontier_entries = self.admission.start_pages(&self.admission.hits);
         }
         if let Some(scope) = self.admission.scope() {
             // The start page is read for its links even if a glob excludes it.
             let left_out = || scope.excluded(url).or_else(|| scope.not_included(url));
-            if let Some(verdict) =
-                (report.outcome.verdict.status == Status::Indexed).then(left_out).flatten()
+            if let Some(fetch_status) =
+                (report.outcome.fetch_status.status == Status::Indexed).then(left_out).flatten()
             {
-                report.outcome.verdict = verdict;
+                report.outcome.fetch_status = fetch_status;
             }
-            report.leads.extend(session_parameter.map(|name| Lead {
+            report.frontier_entries.extend(session_parameter.map(|name| FrontierEntry {
                 url: format!("{}?{name}=*", scope.root),
                 refusal: Some(traps::session_id(&name)),
-                ..Lead::default()
+                ..FrontierEntry::default()
             }));
         }
         match onward {
             Onward::Nowhere => {}
             Onward::Target(url) => {
-                let Task { lead, trail, .. } = &report.task;
-                report.leads.extend(self.admission.redirect(lead, trail, &url));
-                report.boosts.extend(self.admission.inheritance(lead, url));
+                let Task { frontier_entry, trail, .. } = &report.task;
+                report.frontier_entries.extend(self.admission.redirect(
+                    frontier_entry,
+                    trail,
+                    &url,
+                ));
+                report.boosts.extend(self.admission.inheritance(frontier_entry, url));
             }
-            Onward::Page(page) => self.follow_links(&mut report, &page.outline, Some(&page)),
-            Onward::Known(outline) => self.follow_links(&mut report, &outline, None),
+            Onward::Page(page) => self.follow_links(&mut report, &page.metadata, Some(&page)),
+            Onward::Known(metadata) => self.follow_links(&mut report, &metadata, None),
             Onward::List(list) => self.follow_entries(&mut report, list),
         }
         report
     }
 
-    fn follow_links(&self, report: &mut Report, outline: &Outline, page: Option<&Page>) {
+    fn follow_links(&self, report: &mut Report, metadata: &PageMetadata, page: Option<&Page>) {
         let text = page.map(|page| page.body.text.as_str());
-        let (lead, links) = (&report.task.lead, &outline.links);
+        let (frontier_entry, links) = (&report.task.frontier_entry, &metadata.links);
         let history = report.task.trail.history.clone();
-        let suspect = match report.outcome.stamp_mut() {
-            Some(stamp) => Suspect::new(&lead.url, history, stamp, text, links, &self.variants),
-            None => Suspect::unknown(&lead.url),
+        let suspect = match report.outcome.validators_mut() {
+            Some(validators) => {
+                Suspect::new(&frontier_entry.url, history, validators, text, links, &self.variants)
+            }
+            None => Suspect::unknown(&frontier_entry.url),
         };
         let appraisal = (self.admission.guide.as_ref().zip(page))
-            .map(|(guide, page)| guide.scorer.appraise(&lead.url, page));
+            .map(|(guide, page)| guide.scorer.appraise(&frontier_entry.url, page));
         report.is_relevant = appraisal.as_ref().map(|appraisal| appraisal.is_relevant);
         let (scent, appraisal) = (report.task.trail.scent, appraisal.unwrap_or_default());
-        let origin = Origin { lead, suspect, scent, appraisal };
-        report.leads.append(&mut self.admission.links(&origin, links));
+        let origin = Origin { frontier_entry, suspect, scent, appraisal };
+        report.frontier_entries.append(&mut self.admission.links(&origin, links));
         report.boosts = self.admission.boosts(&origin, links);
-        if let Some(canonical) = &outline.canonical {
-            report.leads.extend(self.admission.canonical(&origin, canonical));
-            let (named, own) = (Parts::of(canonical).authority(), Parts::of(&lead.url).authority());
+        if let Some(canonical) = &metadata.canonical {
+            report.frontier_entries.extend(self.admission.canonical(&origin, canonical));
+            let (named, own) =
+                (Parts::of(canonical).authority(), Parts::of(&frontier_entry.url).authority());
             report.warning = (named != own).then(|| {
                 format!("pages name a canonical URL on another host, {named}; they are indexed where they were found")
             });
@@ -235,9 +246,10 @@ impl Digester {
         if report.task.is_start && !self.admission.limits_depth() {
             let first_listing =
                 links.items.iter().map(|link| link.target as usize + 1).max().unwrap_or(0);
-            let is_own = |url: &&String| Parts::of(url).origin == Parts::of(&lead.url).origin;
+            let is_own =
+                |url: &&String| Parts::of(url).origin == Parts::of(&frontier_entry.url).origin;
             let listings = links.targets.iter().skip(first_listing).filter(is_own);
-            report.leads.extend(
+            report.frontier_entries.extend(
                 listings.map(|url| super::admission::listing(url.clone(), Role::Listing(0))),
             );
         }
@@ -253,19 +265,23 @@ impl Digester {
             list.sitemaps.clear();
             list.damage = Some(format!("sitemap indexes are nested more than {nesting} deep"));
         }
-        report.warning = list
-            .damage
-            .as_ref()
-            .map(|damage| format!("only part of the sitemap {} was read: {damage}", task.lead.url));
+        report.warning = list.damage.as_ref().map(|damage| {
+            format!("only part of the sitemap {} was read: {damage}", task.frontier_entry.url)
+        });
         report.shortfall.clone_from(&report.warning);
-        report.leads.append(&mut self.admission.entries(&task.lead, nesting, &list));
+        report.frontier_entries.append(&mut self.admission.entries(
+            &task.frontier_entry,
+            nesting,
+            &list,
+        ));
     }
 }
 
 impl Task {
-    fn content_only(&self, reading: Reading) -> Result<Reading, Verdict> {
-        let url = self.lead.url.as_str();
-        let redirected_from = self.lead.referrer.as_deref().filter(|_| self.trail.redirects > 0);
+    fn content_only(&self, reading: Reading) -> Result<Reading, FetchStatus> {
+        let url = self.frontier_entry.url.as_str();
+        let redirected_from =
+            self.frontier_entry.referrer.as_deref().filter(|_| self.trail.redirects > 0);
         let asked = redirected_from.or(self.is_start.then_some(url));
         content_only(url, self.known.as_ref(), asked, reading)
     }
@@ -275,49 +291,51 @@ impl Task {
 /// the URL that redirected here, or the start URL, if no link led to this one.
 pub(crate) fn content_only(
     url: &str,
-    known: Option<&Finding>,
+    known: Option<&CrawlRecord>,
     asked: Option<&str>,
     reading: Reading,
-) -> Result<Reading, Verdict> {
-    let old_text = known.and_then(|known| Some(known.capture.as_ref()?.stamp.text_hash));
+) -> Result<Reading, FetchStatus> {
+    let old_text = known.and_then(|known| Some(known.capture.as_ref()?.validators.text_hash));
     let is_unexpected = || {
         asked.is_some()
             || login::has_login_name(url)
             || old_text.is_some_and(|old| old != reading.text_hash)
     };
-    if reading.verdict.status == Status::Redirect {
-        Err(login::redirect_or_denial(url, reading.verdict.detail))
+    if reading.fetch_status.status == Status::Redirect {
+        Err(login::redirect_or_denial(url, reading.fetch_status.detail))
     } else if reading.has_login_form && is_unexpected() {
         Err(login::denied(url))
     } else if traps::is_soft_404(asked.unwrap_or(url), &reading.page) {
-        Err(Verdict::new(Status::SoftNotFound, reading.page.outline.title))
+        Err(FetchStatus::new(Status::SoftNotFound, reading.page.metadata.title))
     } else {
         Ok(reading)
     }
 }
 
 /// The digest of a URL that gave no page. If it failed, what lay behind it is checked all the same.
-fn without_content(task: &Task, mut verdict: Verdict) -> Result<Digest, StoreError> {
-    if verdict.status == Status::Redirect && task.trail.redirects >= limits::REDIRECTS {
-        verdict = fetch::too_many_redirects();
+fn without_content(task: &Task, mut fetch_status: FetchStatus) -> Result<Digest, StoreError> {
+    if fetch_status.status == Status::Redirect && task.trail.redirects >= limits::REDIRECTS {
+        fetch_status = fetch::too_many_redirects();
     }
-    let onward = if verdict.status == Status::Redirect {
-        Onward::Target(verdict.detail.clone())
-    } else if verdict.status.class() == StatusClass::Failed {
+    let onward = if fetch_status.status == Status::Redirect {
+        Onward::Target(fetch_status.detail.clone())
+    } else if fetch_status.status.class() == StatusClass::Failed {
         known(task)?
     } else {
         Onward::Nowhere
     };
-    Ok(Digest::new(verdict, onward))
+    Ok(Digest::new(fetch_status, onward))
 }
 
 /// Where the URL led when it was last read.
 fn known(task: &Task) -> Result<Onward, StoreError> {
     Ok(match (&task.copy, &task.known) {
         (Some(KnownCopy::Whole(packed)), _) => Onward::Page(Box::new(packed.unpack()?)),
-        (Some(KnownCopy::Outline(packed)), _) => Onward::Known(Box::new(Outline::unpack(packed)?)),
-        (_, Some(known)) if known.verdict.status == Status::Redirect => {
-            Onward::Target(known.verdict.detail.clone())
+        (Some(KnownCopy::PageMetadata(packed)), _) => {
+            Onward::Known(Box::new(PageMetadata::unpack(packed)?))
+        }
+        (_, Some(known)) if known.fetch_status.status == Status::Redirect => {
+            Onward::Target(known.fetch_status.detail.clone())
         }
         _ => Onward::Nowhere,
     })

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use serde::{Deserialize, Serialize};
-use trawline_model::{CrawlNotes, CrawlOptions, LinkScorer, Promise, Status, Verdict};
+use trawline_model::{CrawlNotes, CrawlOptions, FetchStatus, LinkScorer, Promise, Status};
 
 use crate::address::decode;
 
@@ -53,7 +53,7 @@ impl Scent {
         if names_topic { Self::FRESH } else { Self { distance, is_blind: true } }
     }
 
-    pub fn check(self) -> Result<Self, Verdict> {
+    pub fn check(self) -> Result<Self, FetchStatus> {
         let detail = || format!("more than {PATIENCE} links from the last relevant page");
         (self.distance <= PATIENCE).then_some(self).ok_or_else(|| off_topic(detail()))
     }
@@ -80,7 +80,7 @@ impl Guide {
 
     /// The scent of a sitemap's entry, if it is to be read. Reading them all would undo the
     /// pruning, but they are the last resort of a crawl whose links led to nothing.
-    pub fn listed(&self, names_topic: bool) -> Result<Scent, Verdict> {
+    pub fn listed(&self, names_topic: bool) -> Result<Scent, FetchStatus> {
         if self.has_found.load(Relaxed) && !names_topic {
             return Err(off_topic(
                 "only a sitemap leads to it, and its URL does not name the topic",
@@ -97,7 +97,7 @@ impl Guide {
     }
 
     /// Why a queued lead is no longer worth reading, if it is not.
-    pub fn give_up(&self, notes: &CrawlNotes, scent: Scent) -> Option<Verdict> {
+    pub fn give_up(&self, notes: &CrawlNotes, scent: Scent) -> Option<FetchStatus> {
         (self.heeds_dry_spells && scent.is_blind && notes.since_relevant >= Some(DRY_SPELL)).then(
             || off_topic(format!("{DRY_SPELL} more promising pages in a row were irrelevant")),
         )
@@ -116,6 +116,6 @@ pub(crate) fn priority(promise: f64) -> i64 {
     (promise * UNITS).clamp(0.0, f64::from(i32::MAX)) as i64
 }
 
-fn off_topic(detail: impl Into<String>) -> Verdict {
-    Verdict::new(Status::OffTopic, detail)
+fn off_topic(detail: impl Into<String>) -> FetchStatus {
+    FetchStatus::new(Status::OffTopic, detail)
 }

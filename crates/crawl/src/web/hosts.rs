@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use foldhash::HashMap;
 use tokio::sync::{OnceCell, Semaphore};
-use trawline_model::{Status, Verdict};
+use trawline_model::{FetchStatus, Status};
 use url::Url;
 
 use crate::address::Parts;
@@ -23,7 +23,7 @@ pub(crate) struct Host {
     /// Visits queue here, so that those of a slow host take nothing from the others.
     pub lane: Semaphore,
     origin: String,
-    robots: OnceCell<Result<Robots, Verdict>>,
+    robots: OnceCell<Result<Robots, FetchStatus>>,
     /// The rules that have taken the place of those, in a long crawl.
     renewed: RefCell<Option<Robots>>,
     renew_at: Cell<Instant>,
@@ -57,7 +57,7 @@ impl Hosts {
 
 impl Host {
     /// The host's rules, or why they are unknown, in which case nothing may be fetched from it.
-    pub async fn robots(&self, fetcher: &Fetcher) -> Result<&Robots, Verdict> {
+    pub async fn robots(&self, fetcher: &Fetcher) -> Result<&Robots, FetchStatus> {
         self.robots.get_or_init(|| self.fetch_robots(fetcher)).await.as_ref().map_err(Clone::clone)
     }
 
@@ -67,7 +67,7 @@ impl Host {
     }
 
     /// Checks that `url` may be fetched.
-    pub async fn permit(&self, fetcher: &Fetcher, url: &str) -> Result<(), Verdict> {
+    pub async fn permit(&self, fetcher: &Fetcher, url: &str) -> Result<(), FetchStatus> {
         let first = self.robots(fetcher).await?;
         if Instant::now() >= self.renew_at.get() {
             self.renew_at.set(Instant::now() + limits::ROBOTS_AGE);
@@ -78,16 +78,20 @@ impl Host {
         }
         let renewed = self.renewed.borrow();
         let ban = renewed.as_ref().unwrap_or(first).ban(&url[self.origin.len()..]);
-        ban.map_or(Ok(()), |rule| Err(Verdict::new(Status::Robots, rule.to_string())))
+        ban.map_or(Ok(()), |rule| Err(FetchStatus::new(Status::Robots, rule.to_string())))
     }
 
     /// Asks the host for its rules.
-    pub async fn fetch_robots(&self, fetcher: &Fetcher) -> Result<Robots, Verdict> {
+    pub async fn fetch_robots(&self, fetcher: &Fetcher) -> Result<Robots, FetchStatus> {
         let url = super::parse(&format!("{}/robots.txt", self.origin))?;
         let bytes =
-            download(fetcher, url.clone()).await.map_err(|verdict| match verdict.status {
-                Status::PrivateAddress => verdict,
-                status => Verdict::new(status, format!("robots.txt: {}", verdict.detail)),
+            download(fetcher, url.clone()).await.map_err(|fetch_status| {
+                match fetch_status.status {
+                    Status::PrivateAddress => fetch_status,
+                    status => {
+                        FetchStatus::new(status, format!("robots.txt: {}", fetch_status.detail))
+                    }
+                }
             })?;
         let robots = Robots::parse(whole_lines(&bytes), PRODUCT);
         if let Some(delay) = robots.delay {
@@ -98,7 +102,7 @@ impl Host {
 }
 
 /// The file's bytes, which are none if the server says that there is no such file for us.
-async fn download(fetcher: &Fetcher, url: Url) -> Result<Vec<u8>, Verdict> {
+async fn download(fetcher: &Fetcher, url: Url) -> Result<Vec<u8>, FetchStatus> {
     let mut request = Request::get(url);
     for _ in 0..=limits::REDIRECTS {
         let mut response = fetcher.send(&request).await?;
@@ -110,7 +114,7 @@ async fn download(fetcher: &Fetcher, url: Url) -> Result<Vec<u8>, Verdict> {
             {
                 request.url = target;
             }
-            (_, Some(verdict)) if is_passing => return Err(verdict),
+            (_, Some(fetch_status)) if is_passing => return Err(fetch_status),
             (_, Some(_)) => break,
             (_, None) => return response.take_body(),
         }

@@ -1,6 +1,6 @@
 //! Telling a login page from content.
 
-use trawline_model::{Status, Verdict};
+use trawline_model::{FetchStatus, Status};
 
 use crate::address::{Parts, decode};
 use crate::reader::Reading;
@@ -27,17 +27,17 @@ const LOGIN_WORDS: [&str; 15] = [
 const LONGEST_PROMPT: usize = 200;
 
 /// The verdict on a URL that led to the login page at `url`, whose query may hold a token.
-pub(crate) fn denied(url: &str) -> Verdict {
+pub(crate) fn denied(url: &str) -> FetchStatus {
     let parts = Parts::of(url);
-    Verdict::new(Status::Denied, format!("a login page at {}{}", parts.origin, parts.path))
+    FetchStatus::new(Status::Denied, format!("a login page at {}{}", parts.origin, parts.path))
 }
 
 /// The verdict on a redirect whose target can't be looked at.
-pub(crate) fn redirect_or_denial(source: &str, target: String) -> Verdict {
+pub(crate) fn redirect_or_denial(source: &str, target: String) -> FetchStatus {
     if has_login_name(&target) && returns_to(source, &target) {
         denied(&target)
     } else {
-        Verdict::new(Status::Redirect, target)
+        FetchStatus::new(Status::Redirect, target)
     }
 }
 
@@ -65,7 +65,7 @@ pub(crate) fn is_login_page(url: &str, reading: &Reading) -> bool {
         let heading = page.body.text.lines().next().unwrap_or_default();
         // A page without a title has been given the name in its URL.
         let title = page
-            .outline
+            .metadata
             .title
             .split(['|', '·', '–'])
             .filter(|&part| Parts::of(url).segments().next_back() != Some(part));
@@ -73,7 +73,7 @@ pub(crate) fn is_login_page(url: &str, reading: &Reading) -> bool {
         page.body.text.len() < LONGEST_PROMPT
             && labels.any(|label| LOGIN_WORDS.contains(&word(label).trim_start_matches("please")))
     };
-    let is_blank = matches!(reading.verdict.status, Status::NeedsJavaScript | Status::Empty);
+    let is_blank = matches!(reading.fetch_status.status, Status::NeedsJavaScript | Status::Empty);
     reading.has_login_form || (has_login_name(url) && (is_blank || says_only_that()))
 }
 

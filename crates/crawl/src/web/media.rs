@@ -2,7 +2,7 @@
 
 use reqwest::header::{CONTENT_DISPOSITION, HeaderName, REFRESH};
 use trawline_extract::{Format, prompt_refresh};
-use trawline_model::{Status, Verdict};
+use trawline_model::{FetchStatus, Status};
 use url::Url;
 
 use crate::address::Parts;
@@ -21,13 +21,13 @@ const NEVER_PAGES: [&str; 34] = [
 pub(crate) const ROBOTS_TAG: HeaderName = HeaderName::from_static("x-robots-tag");
 
 /// The verdict on a link whose ending shows that it is no page.
-pub(super) fn unsupported_ending(url: Parts) -> Option<Verdict> {
+pub(super) fn unsupported_ending(url: Parts) -> Option<FetchStatus> {
     let (stem, ending) = url.file.rsplit_once('.')?;
     // A wiki's File:Map.png is a page about the picture.
     let is_file = !stem.contains(':')
         && Format::from_path(url.file).is_none()
         && NEVER_PAGES.iter().any(|never| never.eq_ignore_ascii_case(ending));
-    is_file.then(|| Verdict::new(Status::Unsupported, format!("a .{ending} file")))
+    is_file.then(|| FetchStatus::new(Status::Unsupported, format!("a .{ending} file")))
 }
 
 /// A request that downloads only what could be a page or a list of pages.
@@ -93,7 +93,7 @@ pub(crate) fn raw<'a>(
     url: &'a str,
     response: &'a Response,
     bytes: &'a [u8],
-) -> Result<Raw<'a>, Verdict> {
+) -> Result<Raw<'a>, FetchStatus> {
     let media_type = response.media_type();
     let named = Format::from_path(Parts::of(url).file);
     let format = match (media_type.as_str(), named) {
@@ -114,7 +114,7 @@ pub(crate) fn raw<'a>(
         },
         (declared, _) => Format::from_media_type(declared),
     };
-    let format = format.ok_or_else(|| Verdict::new(Status::Unsupported, media_type))?;
+    let format = format.ok_or_else(|| FetchStatus::new(Status::Unsupported, media_type))?;
     let refresh = response.header(&REFRESH).and_then(prompt_refresh);
     Ok(Raw {
         url,

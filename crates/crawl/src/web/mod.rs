@@ -23,7 +23,8 @@ use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
 use tokio::time::{sleep, timeout};
 use trawline_model::{
-    CrawlNotes, CrawlOptions, Lead, SearchApi, Status, StatusClass, StoreError, Strategy, Verdict,
+    CrawlNotes, CrawlOptions, FetchStatus, FrontierEntry, SearchApi, Status, StatusClass,
+    StoreError, Strategy,
 };
 use url::Url;
 
@@ -89,7 +90,7 @@ fn prepare<'a>(
 }
 
 fn start_url(asked: &str) -> Result<Url, CrawlError> {
-    parse(asked).map_err(|verdict| CrawlError::BadUrl(verdict.detail))
+    parse(asked).map_err(|fetch_status| CrawlError::BadUrl(fetch_status.detail))
 }
 
 /// A run awaits only between pages, so dropping it there leaves the frontier whole.
@@ -107,8 +108,8 @@ pub(crate) fn until_stopped(
 }
 
 /// The lead for a sitemap, if its verdict says that it could not be read.
-pub(crate) fn unread_listing(url: String, verdict: &Verdict) -> Option<Lead> {
-    verdict.detail.starts_with(record::NOT_READ).then(|| listing(url, Role::Listing(0)))
+pub(crate) fn unread_listing(url: String, fetch_status: &FetchStatus) -> Option<FrontierEntry> {
+    fetch_status.detail.starts_with(record::NOT_READ).then(|| listing(url, Role::Listing(0)))
 }
 
 /// How many URLs are claimed at a time.
@@ -213,15 +214,15 @@ impl<'a, 'b> Run<'a, 'b> {
             let start = self.recorder.ledger.notes.start.clone();
             self.read_rules(start.as_ref().unwrap_or(&url)).await?;
         }
-        Ok(self.recorder.offer(vec![Lead { url, ..Lead::default() }])?)
+        Ok(self.recorder.offer(vec![FrontierEntry { url, ..FrontierEntry::default() }])?)
     }
 
     /// Reads the robots.txt of the start page, without which nothing may be fetched.
     async fn read_rules(&mut self, start: &str) -> Result<(), CrawlError> {
         let host = self.visitor.hosts.of(start);
         let robots = host.robots(&self.visitor.fetcher).await;
-        let robots =
-            robots.map_err(|verdict| CrawlError::Start { url: start.to_owned(), verdict })?;
+        let robots = robots
+            .map_err(|fetch_status| CrawlError::Start { url: start.to_owned(), fetch_status })?;
         if let Some(delay) = robots.delay.filter(|&delay| delay > limits::CRAWL_DELAY) {
             let (wanted, kept) = (delay.as_secs(), limits::CRAWL_DELAY.as_secs());
             self.recorder.ledger.warn(format!(
@@ -262,15 +263,15 @@ impl<'a, 'b> Run<'a, 'b> {
         };
         // A search endpoint has no pages of its own to list.
         let Some(start) = &scope.start else { return Ok(false) };
-        let start = self.recorder.ledger.frontier.sighting(start)?;
+        let start = self.recorder.ledger.frontier.url_state(start)?;
         // Without its start page, the scope is a guess that may be far too wide.
         if start
-            .and_then(|start| start.verdict)
-            .is_some_and(|verdict| verdict.status.class() == StatusClass::Gone)
+            .and_then(|start| start.fetch_status)
+            .is_some_and(|fetch_status| fetch_status.status.class() == StatusClass::Gone)
         {
             return Ok(false);
         }
-        let (stage, leads) = match self.stage {
+        let (stage, frontier_entries) = match self.stage {
             Stage::Links => {
                 let own = self.named_sitemaps(&scope.root);
                 (Stage::Sitemaps, sitemaps(&scope.root, named.unwrap_or(&own)))
@@ -281,7 +282,7 @@ impl<'a, 'b> Run<'a, 'b> {
             Stage::LlmsTxt => return Ok(false),
         };
         self.stage = stage;
-        self.recorder.offer(leads)?;
+        self.recorder.offer(frontier_entries)?;
         Ok(true)
     }
 
@@ -293,22 +294,24 @@ impl<'a, 'b> Run<'a, 'b> {
 }
 
 /// The sitemaps that robots.txt has `named`, and the usual places for one that it leaves open.
-fn sitemaps(root: &str, named: &[String]) -> Vec<Lead> {
+fn sitemaps(root: &str, named: &[String]) -> Vec<FrontierEntry> {
     let top = format!("{}/", Parts::of(root).origin);
     let resolver = Resolver::new(&top, None);
     let named = named.iter().filter_map(|href| resolver.resolve(href));
-    let mut leads: Vec<Lead> = named.map(|url| listing(url, Role::Listing(0))).collect();
-    let names_own = leads.iter().any(|lead| lead.url.starts_with(&top));
+    let mut frontier_entries: Vec<FrontierEntry> =
+        named.map(|url| listing(url, Role::Listing(0))).collect();
+    let names_own =
+        frontier_entries.iter().any(|frontier_entry| frontier_entry.url.starts_with(&top));
     let folders = [(root != top).then_some(root), (!names_own).then_some(&top)];
-    leads.extend(
+    frontier_entries.extend(
         folders
             .into_iter()
             .flatten()
             .map(|folder| listing(format!("{folder}sitemap.xml"), Role::Guess)),
     );
-    leads
+    frontier_entries
 }
 
-fn parse(url: &str) -> Result<Url, Verdict> {
-    Url::parse(url).map_err(|error| Verdict::new(Status::Unreachable, error.to_string()))
+fn parse(url: &str) -> Result<Url, FetchStatus> {
+    Url::parse(url).map_err(|error| FetchStatus::new(Status::Unreachable, error.to_string()))
 }

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
 use tokio::time::timeout;
-use trawline_model::{Ask, CrawlOptions, Grant, HostKey, Shift, StoreError, Strategy};
+use trawline_model::{Ask, CrawlOptions, Grant, HostKey, LeaseSession, StoreError, Strategy};
 use url::Url;
 
 use super::digest::Report;
@@ -32,7 +32,7 @@ pub(crate) fn work(
     crawl: &Crawl,
     asked: &str,
     ledger: &mut Ledger,
-    (shift, connections): (&dyn Shift, &Arc<Connections>),
+    (shift, connections): (&dyn LeaseSession, &Arc<Connections>),
 ) -> Result<(), CrawlError> {
     let licence = Arc::new(Licence::new(Arc::clone(connections), shift.lapses_at()));
     let (mut visitor, window) = super::prepare(crawl, asked, &ledger.notes)?;
@@ -74,7 +74,7 @@ fn window_of_host(options: &CrawlOptions, connections: usize, alone: usize) -> u
 
 struct Work<'a, 'b> {
     run: Run<'a, 'b>,
-    shift: &'a dyn Shift,
+    shift: &'a dyn LeaseSession,
     licence: Arc<Licence>,
     hosts: HashMap<HostKey, Held>,
     /// Oldest first.
@@ -192,9 +192,9 @@ impl Work<'_, '_> {
             self.run.visitor.fetcher.take_over(&url, lease.idle, &lease.rest);
             self.hosts.insert(HostKey::of(&lease.url), Held { url, gap: None });
         }
-        for (lead, finding) in shortened {
+        for (frontier_entry, record) in shortened {
             self.news += 1;
-            self.run.recorder.settle_again(&lead, &finding)?;
+            self.run.recorder.settle_again(&frontier_entry, &record)?;
         }
         self.run.stage = Stage::numbered(stage);
         if is_dry {
@@ -209,7 +209,7 @@ impl Work<'_, '_> {
         self.news += 1;
         if report.task.is_start {
             // Whichever shift finds the queue empty goes on to these, and may not have this host.
-            let url = &report.task.lead.url;
+            let url = &report.task.frontier_entry.url;
             self.run.read_rules(url).await?;
             self.run.recorder.ledger.notes.sitemaps = self.run.named_sitemaps(url);
         }

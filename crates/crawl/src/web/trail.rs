@@ -1,12 +1,12 @@
 //! What a lead remembers about the path that led to it.
 
 use serde::{Deserialize, Serialize};
-use trawline_model::Lead;
+use trawline_model::FrontierEntry;
 
 use super::guide::Scent;
 use super::traps::History;
 
-/// The content of [`Lead::trail`].
+/// The content of [`FrontierEntry::trail`].
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Trail {
     pub role: Role,
@@ -29,8 +29,8 @@ pub(super) enum Role {
 
 impl Trail {
     /// The trail of a lead. One that another release wrote starts afresh.
-    pub fn of(lead: &Lead) -> Self {
-        postcard::from_bytes(&lead.trail).unwrap_or_default()
+    pub fn of(frontier_entry: &FrontierEntry) -> Self {
+        postcard::from_bytes(&frontier_entry.trail).unwrap_or_default()
     }
 
     pub fn encode(&self) -> Vec<u8> {

@@ -8,7 +8,9 @@ use foldhash::HashMap;
 use reqwest::StatusCode;
 use reqwest::header::{self, HeaderMap, HeaderValue};
 use tokio::sync::{OnceCell, Semaphore, oneshot};
-use trawline_model::{Finding, Lead, PackedPage, Status, StatusClass, StoreError, Verdict};
+use trawline_model::{
+    CrawlRecord, FetchStatus, FrontierEntry, PackedPage, Status, StatusClass, StoreError,
+};
 use url::Url;
 
 use super::digest::{Answer, Digester, Report};
@@ -29,9 +31,9 @@ const REMEMBERED_TARGETS: usize = 1024;
 
 /// A claimed URL, with all that is needed to read it away from the store.
 pub(super) struct Task {
-    pub lead: Lead,
+    pub frontier_entry: FrontierEntry,
     pub trail: Trail,
-    pub known: Option<Finding>,
+    pub known: Option<CrawlRecord>,
     /// What is needed of the known copy.
     pub copy: Option<KnownCopy>,
     /// Whether it is the start URL, or where that redirects to.
@@ -40,7 +42,7 @@ pub(super) struct Task {
 
 /// The packed copy of a page that may not have changed.
 pub(super) enum KnownCopy {
-    Outline(Vec<u8>),
+    PageMetadata(Vec<u8>),
     /// A topic crawl judges links by the text around them.
     Whole(PackedPage),
 }
@@ -64,7 +66,7 @@ pub(super) struct Visitor<'a> {
 #[derive(Clone)]
 enum Target {
     Login,
-    Failure(Verdict),
+    Failure(FetchStatus),
     Other,
 }
 
@@ -95,13 +97,13 @@ impl<'a> Visitor<'a> {
 
     /// Reads a URL, unless the run winds down before its turn.
     pub async fn visit(&self, task: Task) -> Option<Result<Report, StoreError>> {
-        let host = self.hosts.of(&task.lead.url);
+        let host = self.hosts.of(&task.frontier_entry.url);
         let _lane = host.lane.acquire().await;
         let _under_way = self.under_way.acquire().await;
         if self.is_winding_down.get() {
             return None;
         }
-        let is_route = document_of(&task.lead.url) != task.lead.url;
+        let is_route = document_of(&task.frontier_entry.url) != task.frontier_entry.url;
         if let Some(renderer) = self.renderer.as_ref().filter(|_| is_route) {
             return self.render(renderer, task, None).await;
         }
@@ -109,7 +111,7 @@ impl<'a> Visitor<'a> {
             Role::Page => self.fetch_page(&task).await,
             Role::Listing(_) | Role::Guess => self.fetch_listing(&task).await,
         };
-        let answer = answer.unwrap_or_else(Answer::Verdict);
+        let answer = answer.unwrap_or_else(Answer::FetchStatus);
         // Only reading it tells whether it is a shell, which the browser must then be given.
         let spare = match (&self.renderer, &answer) {
             (Some(renderer), Answer::Body(response)) => Some((renderer, response.clone())),
@@ -117,7 +119,7 @@ impl<'a> Visitor<'a> {
         };
         match (self.digest(task, answer).await?, spare) {
             (Ok(report), Some((renderer, shell)))
-                if report.outcome.verdict.status == Status::NeedsJavaScript =>
+                if report.outcome.fetch_status.status == Status::NeedsJavaScript =>
             {
                 self.render(renderer, report.task, Resource::of(shell).ok()).await
             }
@@ -142,35 +144,36 @@ impl<'a> Visitor<'a> {
             cache: &self.crawl.tools.cache,
             options: &self.crawl.spec.options,
             scope: self.digester.admission.scope(),
-            page: &task.lead.url,
+            page: &task.frontier_entry.url,
             shell,
         };
         // Boxed, as every visit would otherwise be as large as this rare kind.
-        let rendering = Box::pin(renderer.render(&task.lead.url, &supply)).await;
-        let answer = rendering.map_or_else(Answer::Verdict, |it| Answer::Rendered(Box::new(it)));
+        let rendering = Box::pin(renderer.render(&task.frontier_entry.url, &supply)).await;
+        let answer =
+            rendering.map_or_else(Answer::FetchStatus, |it| Answer::Rendered(Box::new(it)));
         let kept = match (self.fetcher.warc(), &answer) {
             (Some(warc), Answer::Rendered(it)) => Some((warc, it.html.clone(), it.robots())),
             _ => None,
         };
         let report = self.digest(task, answer).await?;
         if let (Ok(Report { task, outcome, .. }), Some((warc, html, robots))) = (&report, kept)
-            && outcome.verdict.status.class() != StatusClass::Failed
+            && outcome.fetch_status.status.class() != StatusClass::Failed
         {
-            warc.rendering(&task.lead.url, &html, robots.nofollow);
+            warc.rendering(&task.frontier_entry.url, &html, robots.nofollow);
         }
         Some(report)
     }
 
     /// Checks that robots.txt lets `url` be fetched.
-    async fn permit(&self, url: &str) -> Result<Url, Verdict> {
+    async fn permit(&self, url: &str) -> Result<Url, FetchStatus> {
         self.hosts.of(url).permit(&self.fetcher, url).await?;
         parse(url)
     }
 
     /// Fetches a sitemap. Its redirects are followed here, since no link graph needs them.
-    async fn fetch_listing(&self, task: &Task) -> Result<Answer, Verdict> {
+    async fn fetch_listing(&self, task: &Task) -> Result<Answer, FetchStatus> {
         let is_mere_guess = task.trail.role == Role::Guess && task.known.is_none();
-        let mut url = task.lead.url.clone();
+        let mut url = task.frontier_entry.url.clone();
         for _ in 0..=limits::REDIRECTS {
             let request =
                 Request { retry: !is_mere_guess, ..Request::get(self.permit(&url).await?) };
@@ -179,7 +182,7 @@ impl<'a> Visitor<'a> {
                 return response.failure().map_or(Ok(Answer::Body(response)), Err);
             };
             url = web_form(&target);
-            if login::gains_login_name(&task.lead.url, &url) {
+            if login::gains_login_name(&task.frontier_entry.url, &url) {
                 return Err(login::denied(&url));
             }
             // Many sites send every unknown path to their home page.
@@ -192,8 +195,8 @@ impl<'a> Visitor<'a> {
         Err(fetch::too_many_redirects())
     }
 
-    async fn fetch_page(&self, task: &Task) -> Result<Answer, Verdict> {
-        let mut request = media::page_request(self.permit(&task.lead.url).await?);
+    async fn fetch_page(&self, task: &Task) -> Result<Answer, FetchStatus> {
+        let mut request = media::page_request(self.permit(&task.frontier_entry.url).await?);
         request.headers = self.conditions(task);
         let mut sets_cookie = false;
         for _ in 0..=RESPELLINGS {
@@ -206,7 +209,7 @@ impl<'a> Visitor<'a> {
                 request.headers.clear();
             } else if let Some(target) = fetch::redirect_target(&request.url, &response) {
                 let stored = web_form(&target);
-                if stored != task.lead.url {
+                if stored != task.frontier_entry.url {
                     return Err(self.redirect(task, stored).await);
                 }
                 sets_cookie |= response.headers.contains_key(header::SET_COOKIE);
@@ -217,9 +220,9 @@ impl<'a> Visitor<'a> {
         }
         Err(if sets_cookie {
             let cause = "it sets a cookie and redirects to itself, even once that is sent; give a browser's cookies with --cookie";
-            Verdict::new(Status::Denied, cause)
+            FetchStatus::new(Status::Denied, cause)
         } else {
-            Verdict::new(Status::RedirectLoop, "it redirects to itself")
+            FetchStatus::new(Status::RedirectLoop, "it redirects to itself")
         })
     }
 
@@ -231,8 +234,8 @@ impl<'a> Visitor<'a> {
             return HeaderMap::new();
         };
         [
-            (header::IF_NONE_MATCH, copy.stamp.etag),
-            (header::IF_MODIFIED_SINCE, copy.stamp.last_modified),
+            (header::IF_NONE_MATCH, copy.validators.etag),
+            (header::IF_MODIFIED_SINCE, copy.validators.last_modified),
         ]
         .into_iter()
         .filter_map(|(name, value)| Some((name, HeaderValue::try_from(value?).ok()?)))
@@ -241,8 +244,8 @@ impl<'a> Visitor<'a> {
 
     /// The verdict on a redirect. One to a login page or a failure must be told now, while the
     /// page that it hides can still keep its last good copy.
-    async fn redirect(&self, task: &Task, target: String) -> Verdict {
-        let source = &task.lead.url;
+    async fn redirect(&self, task: &Task, target: String) -> FetchStatus {
+        let source = &task.frontier_entry.url;
         let is_named = login::gains_login_name(source, &target);
         let comes_back = login::returns_to(source, &target);
         let was_page = task.known.as_ref().is_some_and(|known| known.capture.is_some());
@@ -254,10 +257,10 @@ impl<'a> Visitor<'a> {
         {
             let is_suspect = is_named || comes_back || was_page;
             match if is_suspect { self.look_at(&target).await } else { None } {
-                Some(Target::Failure(Verdict { status, detail })) if was_page => {
+                Some(Target::Failure(FetchStatus { status, detail })) if was_page => {
                     let Parts { origin, path, .. } = Parts::of(&target);
                     let detail = format!("{detail}, after a redirect to {origin}{path}");
-                    return Verdict::new(status, detail);
+                    return FetchStatus::new(status, detail);
                 }
                 Some(target) => matches!(target, Target::Login),
                 None => is_named,
@@ -266,7 +269,7 @@ impl<'a> Visitor<'a> {
             // Single sign-on, on a host that is not ours to ask.
             is_named && !(task.is_start && Parts::of(&target).query.is_empty())
         };
-        if is_login { login::denied(&target) } else { Verdict::new(Status::Redirect, target) }
+        if is_login { login::denied(&target) } else { FetchStatus::new(Status::Redirect, target) }
     }
 
     /// Looks at a redirect's target, once for all that lead there. `None` if it can't be read.
@@ -286,16 +289,18 @@ impl<'a> Visitor<'a> {
                 let is_login = login::has_login_name(next.as_str()) && next.query().is_some();
                 return Ok(Target::login_if(is_login));
             }
-            if let Some(verdict) = response.failure() {
-                return Ok(match verdict.status {
+            if let Some(fetch_status) = response.failure() {
+                return Ok(match fetch_status.status {
                     Status::Denied => Target::Login,
-                    status if status.class() == StatusClass::Failed => Target::Failure(verdict),
+                    status if status.class() == StatusClass::Failed => {
+                        Target::Failure(fetch_status)
+                    }
                     _ => Target::Other,
                 });
             }
             let (digester, url) = (Arc::clone(&self.digester), url.to_owned());
             let is_login = on_pool(move || digester.is_login_page(&url, response)).await;
-            Ok::<_, Verdict>(Target::login_if(is_login == Some(true)))
+            Ok::<_, FetchStatus>(Target::login_if(is_login == Some(true)))
         };
         answer.get_or_try_init(look).await.ok().cloned()
     }

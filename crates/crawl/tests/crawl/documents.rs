@@ -17,11 +17,11 @@ fn documents_are_read_as_people_save_them() {
         "{\"id\": 1.50, \"title\": null, \"text\": \"three\", \"url\": \"javascript:x()\", \"more\": [1]}",
     ));
     assert_eq!(found.indexed(), ["1.50", "12345678901234567890123", "a/../b #1"]);
-    assert_eq!(found.page("12345678901234567890123").outline.title, "Big");
-    let outline = &found.page("a/../b #1").outline;
-    assert_eq!(outline.own_id.as_deref(), Some("a/../b #1"));
-    assert_eq!(outline.own_url.as_deref(), Some("https://example.com/b#c"));
-    assert_eq!(found.page("1.50").outline.own_url, None);
+    assert_eq!(found.page("12345678901234567890123").metadata.title, "Big");
+    let metadata = &found.page("a/../b #1").metadata;
+    assert_eq!(metadata.own_id.as_deref(), Some("a/../b #1"));
+    assert_eq!(metadata.own_url.as_deref(), Some("https://example.com/b#c"));
+    assert_eq!(found.page("1.50").metadata.own_url, None);
 }
 
 #[test]

@@ -22,7 +22,7 @@ fn a_folder_gives_its_pages_and_passes_over_the_rest() {
     let found = crawl(&name(&folder));
     assert_eq!(found.indexed(), ["README.md", "a b/NOTES.TXT", "index.html", "old.html.gz"]);
     assert_eq!(found.status("empty.md"), Status::Empty);
-    assert_eq!(found.page("a b/NOTES.TXT").outline.title, "NOTES.TXT");
+    assert_eq!(found.page("a b/NOTES.TXT").metadata.title, "NOTES.TXT");
     assert_eq!(found.page("old.html.gz").body.text, "packed\n");
     assert_eq!(found.notes.start.as_deref(), Some("local://site/index.html"));
     assert_eq!(found.notes.incomplete, None);
@@ -44,7 +44,7 @@ fn links_reach_files_however_they_are_spelt_and_never_climb_out() {
     let found = crawl(&name(&folder));
     let b = found.entries["b(x).html"].url.as_str();
     assert_eq!(
-        found.page("a/p.html").outline.links.targets,
+        found.page("a/p.html").metadata.links.targets,
         [b, b, "", "", "local://site/guide/", "https://example.com/"]
     );
     found.expect("guide/", Status::Redirect, "local://site/guide/README.md");
@@ -58,7 +58,7 @@ fn a_base_url_gives_files_their_web_addresses() {
         .with(|o| o.base_url = Some("https://example.com/docs".into()))
         .crawl();
     assert_eq!(found.entries["a b.html"].url, "https://example.com/docs/a%20b.html");
-    assert_eq!(found.page("a b.html").outline.links.targets, [found.entries["c.md"].url.as_str()]);
+    assert_eq!(found.page("a b.html").metadata.links.targets, [found.entries["c.md"].url.as_str()]);
 }
 
 #[cfg(unix)]
@@ -143,10 +143,10 @@ fn read_each_gives_files_in_path_order_and_reads_a_named_file_of_any_ending() {
     let read = |path: &str| {
         let (source, mut pages) =
             (Source::parse(&name(folder.path().join(path))).unwrap(), Vec::new());
-        let mut each = |id, page: Result<trawline_model::Page, trawline_model::Verdict>| {
+        let mut each = |id, page: Result<trawline_model::Page, trawline_model::FetchStatus>| {
             pages.push(format!(
                 "{id} {}",
-                page.map_or_else(|verdict| verdict.detail, |page| page.body.text)
+                page.map_or_else(|fetch_status| fetch_status.detail, |page| page.body.text)
             ));
         };
         read_each(&source, &CrawlOptions::default(), &Credentials::default(), &mut each).unwrap();

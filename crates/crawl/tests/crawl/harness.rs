@@ -8,8 +8,8 @@ use std::sync::atomic::AtomicBool;
 use tempfile::TempDir;
 use trawline_crawl::{Crawl, CrawlError, Credentials, Ending, Progress, page_id};
 use trawline_model::{
-    Capture, CrawlId, CrawlNotes, CrawlOptions, Entry, Page, Publication, Site, SiteSpec,
-    SiteUpdate, Status, StatusClass, Store, Verdict,
+    Capture, CrawlId, CrawlNotes, CrawlOptions, Entry, FetchStatus, Page, Publication, Site,
+    SiteSpec, SiteUpdate, Status, StatusClass, Store,
 };
 use trawline_store::SqliteStore;
 
@@ -114,12 +114,12 @@ impl Bench {
         let mut writer = self.store.write().unwrap();
         let notes = writer.frontier(crawl).unwrap().notes().unwrap();
         let mut entries = Vec::new();
-        writer.findings(crawl, &mut |entry| entries.push(entry)).unwrap();
+        writer.records(crawl, &mut |entry| entries.push(entry)).unwrap();
         let mut found =
             Found { notes: notes.clone(), entries: BTreeMap::new(), pages: BTreeMap::new() };
         for entry in &entries {
             let id = page_id(&notes.root, &entry.url);
-            if let Some(copy) = &entry.finding.capture {
+            if let Some(copy) = &entry.record.capture {
                 found
                     .pages
                     .insert(id.clone(), writer.content(copy.content).unwrap().unpack().unwrap());
@@ -127,8 +127,8 @@ impl Bench {
             found.entries.insert(id, entry.clone());
         }
         entries.retain(|entry| {
-            entry.finding.capture.is_some()
-                || entry.finding.verdict.status.class() == StatusClass::Stored
+            entry.record.capture.is_some()
+                || entry.record.fetch_status.status.class() == StatusClass::Stored
         });
         let site = Site {
             crawl,
@@ -157,27 +157,30 @@ impl Found {
     }
 
     #[track_caller]
-    pub fn verdict(&self, id: &str) -> &Verdict {
+    pub fn fetch_status(&self, id: &str) -> &FetchStatus {
         let Some(entry) = self.entries.get(id) else {
             panic!("no {id} among {:?}", self.entries.keys())
         };
-        &entry.finding.verdict
+        &entry.record.fetch_status
     }
 
     #[track_caller]
     pub fn status(&self, id: &str) -> Status {
-        self.verdict(id).status
+        self.fetch_status(id).status
     }
 
     /// Asserts an id's status, and a part of its detail.
     #[track_caller]
     pub fn expect(&self, id: &str, status: Status, detail: &str) {
-        let verdict = self.verdict(id);
-        assert!(verdict.status == status && verdict.detail.contains(detail), "{id}: {verdict:?}");
+        let fetch_status = self.fetch_status(id);
+        assert!(
+            fetch_status.status == status && fetch_status.detail.contains(detail),
+            "{id}: {fetch_status:?}"
+        );
     }
 
     pub fn capture(&self, id: &str) -> &Capture {
-        self.entries[id].finding.capture.as_ref().unwrap()
+        self.entries[id].record.capture.as_ref().unwrap()
     }
 
     pub fn page(&self, id: &str) -> &Page {

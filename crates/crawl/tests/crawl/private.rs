@@ -95,7 +95,7 @@ fn a_redirect_to_a_login_page_is_a_failure_but_one_to_a_page_about_logins_is_not
     let found = crawl(&mock.url("/"));
     assert_eq!(found.ids(Status::Denied), ["a", "auth/d", "b", "c"]);
     assert_eq!(found.indexed(), ["/", "guide/login"]);
-    assert!(sso.hits().is_empty() && !found.verdict("c").detail.contains("hush"));
+    assert!(sso.hits().is_empty() && !found.fetch_status("c").detail.contains("hush"));
     assert_says(&Bench::new(&mock.url("/b")).error(), &["login page", "--cookie"]);
 }
 

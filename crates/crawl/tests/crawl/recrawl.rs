@@ -41,8 +41,8 @@ fn validators_from_the_second_of_the_last_change_are_not_trusted() {
         site! { "/" => leaf("Fresh").with("Date", LONG_AGO).with("Last-Modified", LONG_AGO).with("ETag", "\"1\"") },
     );
     let found = Bench::new(&mock.url("/")).crawl();
-    let stamp = &found.capture("/").stamp;
-    assert_eq!((&stamp.etag, &stamp.last_modified), (&None, &None));
+    let validators = &found.capture("/").validators;
+    assert_eq!((&validators.etag, &validators.last_modified), (&None, &None));
 }
 
 #[test]

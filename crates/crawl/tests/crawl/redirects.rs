@@ -19,7 +19,7 @@ fn a_target_is_fetched_once_however_many_urls_lead_to_it() {
     let found = crawl(&mock.url("/docs/"));
     assert_eq!(found.indexed(), ["/", "new", "tracked"]);
     assert_eq!(
-        [&found.verdict("old").detail, &found.verdict("meta").detail],
+        [&found.fetch_status("old").detail, &found.fetch_status("meta").detail],
         [&mock.url("/docs/new"); 2]
     );
     assert_eq!(found.status(&mock.url("/blog")), Status::OutOfScope);
@@ -77,7 +77,7 @@ fn read_each_reads_the_one_page_that_a_url_leads_to() {
         assert_eq!((pages.len(), &pages[0].0), (1, &mock.url(path)));
         pages.remove(0).1
     };
-    assert_eq!(read("/a").unwrap().outline.links.targets, [mock.url("/d")]);
+    assert_eq!(read("/a").unwrap().metadata.links.targets, [mock.url("/d")]);
     assert_eq!(mock.paths(), ["/a", "/b", "/c"]);
     assert_eq!(read("/gone").unwrap_err().status, Status::NotFound);
 }

@@ -74,7 +74,7 @@ fn only_pages_with_the_same_text_share_a_hash() {
         "/t2" => html("<title>Two</title><p>To do"),
     });
     let found = crawl(&mock.url("/"));
-    let hash = |id| found.capture(id).stamp.text_hash;
+    let hash = |id| found.capture(id).validators.text_hash;
     assert_eq!(found.indexed().len(), 9);
     assert_eq!(["g/", "g.html", "g/index.html"].map(hash), [hash("g"); 3]);
     assert_ne!(hash("h"), hash("h/"));
@@ -93,7 +93,7 @@ fn a_canonical_url_is_a_hint() {
     });
     let found = Bench::new(&mock.url("/")).with(|o| o.follow_external = true).crawl();
     assert_eq!(found.indexed(), ["/", "a", "alias", "b", "c", "real", "self"]);
-    assert_eq!(found.page("alias").outline.canonical, Some(mock.url("/real")));
+    assert_eq!(found.page("alias").metadata.canonical, Some(mock.url("/real")));
     assert_eq!(found.notes.warnings.len(), 1);
     assert_eq!((other.hits().len(), mock.count("/self")), (0, 1));
 }

@@ -20,7 +20,7 @@ fn cut_off(
     let found = bench.crawl();
     assert!(found.indexed().len() <= most, "{:?}", found.indexed());
     let rules: Vec<_> =
-        found.ids(Status::Trap).into_iter().map(|id| &found.verdict(id).detail).collect();
+        found.ids(Status::Trap).into_iter().map(|id| &found.fetch_status(id).detail).collect();
     assert!(rules.iter().any(|detail| detail.starts_with(rule)), "{rules:?}");
     found
 }
@@ -104,7 +104,7 @@ fn session_ids_are_dropped_and_named() {
         let text = hit.path.split('?').next()?;
         Some(page(text, [format!("/a?PHPSESSID={id}"), format!("/;jsessionid={id}")]))
     });
-    assert_eq!(found.page("/").outline.links.targets[0], found.entries["a"].url);
+    assert_eq!(found.page("/").metadata.links.targets[0], found.entries["a"].url);
 }
 
 #[test]

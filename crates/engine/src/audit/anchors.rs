@@ -22,7 +22,7 @@ impl Anchors {
         let format = Format::from_path(path);
         // A page without blocks keeps no anchors, as there is nothing that they could lead to.
         if body.blocks.is_empty()
-            || entry.finding.verdict.status == Status::NeedsJavaScript
+            || entry.record.fetch_status.status == Status::NeedsJavaScript
             || format == Some(Format::Text)
             || path.rsplit('.').next() == Some("pdf")
         {

@@ -60,7 +60,7 @@ fn groups<'a, K: Ord>(
 }
 
 fn duplicates<'a>(profiles: &'a [Profile<'a>]) -> Vec<Fault> {
-    let text = |page: Page<'a>| Some(page.entry.text()?.stamp.text_hash);
+    let text = |page: Page<'a>| Some(page.entry.text()?.validators.text_hash);
     let pages = profiles.iter().filter(|page| page.is_own && !page.defers);
     let fault = |mut group: Vec<Page<'a>>| {
         group.sort_by_key(|page| page.entry.merged_into.is_some());

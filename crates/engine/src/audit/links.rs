@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 
 use foldhash::HashMap;
 use trawline_model::{
-    Link, Links, Outline, Published, Status, StatusClass, StoreError, Verdict, is_local, narrow,
-    with_fragment,
+    FetchStatus, Link, Links, PageMetadata, Published, Status, StatusClass, StoreError, is_local,
+    narrow, with_fragment,
 };
 
 use super::profile::Profile;
@@ -46,9 +46,9 @@ pub(super) fn check(
     let mut from = 0;
     pipeline(
         profiles,
-        |batch| store.outlines(&batch.iter().map(|page| page.content).collect::<Vec<_>>()),
+        |batch| store.metadata_of_all(&batch.iter().map(|page| page.content).collect::<Vec<_>>()),
         |_, packed| {
-            let links = Outline::unpack(&packed)?.links;
+            let links = PageMetadata::unpack(&packed)?.links;
             Ok(if targets.site.has_files() { with_assets(links) } else { links })
         },
         |links| {
@@ -150,7 +150,7 @@ impl Walk<'_> {
 
     fn kind_of(&self, url: &str, route: &Route) -> Option<FaultKind> {
         match &route.end {
-            End::Failure(verdict) => Some(match verdict.status {
+            End::Failure(fetch_status) => Some(match fetch_status.status {
                 Status::RedirectLoop => FaultKind::RedirectLoop,
                 status if status.class() == StatusClass::Gone => FaultKind::BrokenLink,
                 _ => FaultKind::Unanswered,
@@ -180,9 +180,11 @@ impl Walk<'_> {
                 (FaultKind::BrokenAnchor, format!("{page} has no #{fragment}"), None)
             }
             (Some(_), _) => return None,
-            (None, End::Failure(verdict)) => {
-                (self.kind_of(url, route)?, failure(verdict, &redirects), Some(verdict.status))
-            }
+            (None, End::Failure(fetch_status)) => (
+                self.kind_of(url, route)?,
+                failure(fetch_status, &redirects),
+                Some(fetch_status.status),
+            ),
             (None, _) => {
                 let way = format!("{} redirects to {}", redirects.len(), redirects.last()?);
                 (self.kind_of(url, route)?, way, None)
@@ -222,7 +224,7 @@ impl Walk<'_> {
     }
 }
 
-fn failure(Verdict { status, detail }: &Verdict, redirects: &[String]) -> String {
+fn failure(FetchStatus { status, detail }: &FetchStatus, redirects: &[String]) -> String {
     let mut sentence = match redirects.last().filter(|_| *status != Status::RedirectLoop) {
         Some(last) => format!("redirected to {last}: {}", status.meaning()),
         None => status.meaning().to_owned(),

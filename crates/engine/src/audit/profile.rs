@@ -80,7 +80,7 @@ pub(super) fn read_all<'a>(
             .iter()
             .any(|kind| kinds.contains(kind)),
     };
-    let with_content = |entry: &'a Entry| Some((entry, entry.finding.capture.as_ref()?.content));
+    let with_content = |entry: &'a Entry| Some((entry, entry.record.capture.as_ref()?.content));
     let read: Vec<_> = entries.iter().filter_map(with_content).collect();
     let mut profiles = Vec::with_capacity(read.len());
     pipeline(
@@ -122,28 +122,28 @@ impl Reader<'_> {
         if self.needs_sketch {
             strip_boilerplate(&mut page, &self.site.boilerplate);
         }
-        let outline = &page.outline;
-        let name = (outline.own_url.clone().or_else(|| outline.own_id.clone()))
+        let metadata = &page.metadata;
+        let name = (metadata.own_url.clone().or_else(|| metadata.own_id.clone()))
             .unwrap_or_else(|| shown_url(&entry.url));
         let is_inside =
             !self.site.spec.options.follow_external || entry.url.starts_with(&self.site.notes.root);
-        let is_file_name = shown_url(&entry.url).rsplit('/').next() == Some(&outline.title);
-        let language = if outline.is_language_guessed { "" } else { &outline.language };
-        let links = outline.links.items.iter().filter(|link| link.block.is_some());
+        let is_file_name = shown_url(&entry.url).rsplit('/').next() == Some(&metadata.title);
+        let language = if metadata.is_language_guessed { "" } else { &metadata.language };
+        let links = metadata.links.items.iter().filter(|link| link.block.is_some());
         let mut profile = Profile {
             entry,
             content,
             name,
             rank: self.ranks.get(&content).copied().unwrap_or_default(),
-            is_own: is_inside && entry.finding.verdict.status != Status::Excluded,
-            is_record: outline.own_id.is_some(),
-            canonical: outline.canonical.clone(),
+            is_own: is_inside && entry.record.fetch_status.status != Status::Excluded,
+            is_record: metadata.own_id.is_some(),
+            canonical: metadata.canonical.clone(),
             defers: false,
-            title: if is_file_name { String::new() } else { outline.title.clone() },
-            language: outline.language.clone(),
-            edition: (language.to_owned(), outline.version.clone()),
+            title: if is_file_name { String::new() } else { metadata.title.clone() },
+            language: metadata.language.clone(),
+            edition: (language.to_owned(), metadata.version.clone()),
             anchors,
-            onward_links: links.filter(|link| outline.links.target(link) != entry.url).count(),
+            onward_links: links.filter(|link| metadata.links.target(link) != entry.url).count(),
             sketch: None,
         };
         if self.needs_sketch && profile.is_indexed() {

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use trawline_crawl::GlobList;
-use trawline_model::{Entry, Published, Site, Status, StatusClass, StoreError, Verdict};
+use trawline_model::{Entry, FetchStatus, Published, Site, Status, StatusClass, StoreError};
 
 use super::folder::Folder;
 use super::profile::Profile;
@@ -21,7 +21,7 @@ pub(super) enum End {
     Page(usize),
     /// At something that is there, but was not read as a page.
     File,
-    Failure(Verdict),
+    Failure(FetchStatus),
     /// The crawl did not go there, or was not let in.
     Unknown,
 }
@@ -41,7 +41,7 @@ pub(super) struct Targets<'a> {
     folder: Option<Folder>,
     excluded: Option<GlobList>,
     /// What the entries leave out: the latest failures, and the files that were not read.
-    verdicts: HashMap<String, Verdict>,
+    fetch_statuses: HashMap<String, FetchStatus>,
 }
 
 impl<'a> Targets<'a> {
@@ -61,16 +61,16 @@ impl<'a> Targets<'a> {
                 aliases.entry(alias).or_insert(&*entry.url);
             }
         }
-        let mut verdicts = HashMap::default();
-        store.findings(site.crawl, &mut |Entry { url, finding, .. }| {
-            let is_unread = site.has_files() && finding.capture.is_none();
-            if is_unread || is_failure(finding.verdict.status) {
-                verdicts.insert(url, finding.verdict);
+        let mut fetch_statuses = HashMap::default();
+        store.records(site.crawl, &mut |Entry { url, record, .. }| {
+            let is_unread = site.has_files() && record.capture.is_none();
+            if is_unread || is_failure(record.fetch_status.status) {
+                fetch_statuses.insert(url, record.fetch_status);
             }
         })?;
         let folder = site.has_files().then(|| Folder::of(site));
         let excluded = GlobList::new("--exclude", &site.spec.options.exclude).ok();
-        Ok(Self { site, excluded, entries: by_url, aliases, folder, verdicts })
+        Ok(Self { site, excluded, entries: by_url, aliases, folder, fetch_statuses })
     }
 
     /// Whether a page or a redirect is stored under `url`.
@@ -111,8 +111,8 @@ impl<'a> Targets<'a> {
 
     fn step_on_web(&self, url: &str) -> Step {
         // A page that fails keeps its last good copy, so the latest answer comes first.
-        match self.verdicts.get(url) {
-            Some(verdict) => Step::End(End::Failure(verdict.clone())),
+        match self.fetch_statuses.get(url) {
+            Some(fetch_status) => Step::End(End::Failure(fetch_status.clone())),
             None => self.stored(url).unwrap_or(Step::End(End::Unknown)),
         }
     }
@@ -122,16 +122,18 @@ impl<'a> Targets<'a> {
         if let Some(step) = self.stored(url).or_else(alias) {
             return step;
         }
-        Step::End(match self.verdicts.get(url) {
-            Some(Verdict { status: Status::Redirect, detail }) => {
+        Step::End(match self.fetch_statuses.get(url) {
+            Some(FetchStatus { status: Status::Redirect, detail }) => {
                 return Step::Redirect(detail.clone());
             }
-            Some(verdict) if is_failure(verdict.status) => End::Failure(verdict.clone()),
+            Some(fetch_status) if is_failure(fetch_status.status) => {
+                End::Failure(fetch_status.clone())
+            }
             Some(_) => End::File,
             None => match folder.has(url) {
                 Some(true) => End::File,
                 Some(false) if !self.is_left_out(url) => {
-                    End::Failure(Verdict::new(Status::NotFound, "no such file"))
+                    End::Failure(FetchStatus::new(Status::NotFound, "no such file"))
                 }
                 _ => End::Unknown,
             },
@@ -142,8 +144,8 @@ impl<'a> Targets<'a> {
     /// that a later step of the site's build makes.
     fn is_left_out(&self, url: &str) -> bool {
         let mut folders =
-            url.match_indices('/').filter_map(|(at, _)| self.verdicts.get(&url[..=at]));
-        folders.any(|verdict| verdict.status != Status::Redirect)
+            url.match_indices('/').filter_map(|(at, _)| self.fetch_statuses.get(&url[..=at]));
+        folders.any(|fetch_status| fetch_status.status != Status::Redirect)
             || self
                 .excluded
                 .as_ref()

@@ -66,7 +66,7 @@ impl Census {
             let capture = entry.page()?;
             Some((
                 UrlKey::of(&entry.url),
-                OldPage { content: capture.content, text_hash: capture.stamp.text_hash },
+                OldPage { content: capture.content, text_hash: capture.validators.text_hash },
             ))
         };
         Self {
@@ -114,7 +114,7 @@ impl Census {
         }
         let pages = || entries.iter().copied().filter(|entry| entry.page().is_some());
         let texts: HashSet<u64> =
-            pages().filter_map(Entry::page).map(|page| page.stamp.text_hash).collect();
+            pages().filter_map(Entry::page).map(|page| page.validators.text_hash).collect();
         let mut missing = self.pages.clone();
         // For each new page, the missing ones that lead to it.
         let mut arrivals: HashMap<UrlKey, usize> = pages()
@@ -134,7 +134,7 @@ impl Census {
 }
 
 fn text<'a>(entries: impl Iterator<Item = &'a Entry>) -> u64 {
-    entries.filter_map(Entry::page).map(|page| u64::from(page.stamp.text_len)).sum()
+    entries.filter_map(Entry::page).map(|page| u64::from(page.validators.text_len)).sum()
 }
 
 /// A hash of where each URL leads, whatever their order.

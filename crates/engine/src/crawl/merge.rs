@@ -1,6 +1,6 @@
 //! Merging the pages of a site that have the same main text.
 
-use trawline_model::{CrawlNotes, Entry, Outline, Published, StoreError};
+use trawline_model::{CrawlNotes, Entry, PageMetadata, Published, StoreError};
 
 /// Sets [`Entry::merged_into`] on every copy of a text but one.
 ///
@@ -14,17 +14,19 @@ pub(super) fn merge_duplicates(
     let mut texts = Vec::new();
     for (at, entry) in entries.iter_mut().enumerate() {
         entry.merged_into = None;
-        texts.extend(entry.text().map(|capture| (capture.stamp.text_hash, at, capture.content)));
+        texts.extend(
+            entry.text().map(|capture| (capture.validators.text_hash, at, capture.content)),
+        );
     }
     texts.sort_unstable_by_key(|&(hash, at, _)| (hash, at));
 
     for same in texts.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() > 1) {
         let (mut copies, mut canonicals) = (Vec::new(), foldhash::HashSet::default());
         for &(_, at, content) in same {
-            let outline = Outline::unpack(&store.outline(content)?)?;
-            if outline.own_id.is_none() {
+            let metadata = PageMetadata::unpack(&store.metadata(content)?)?;
+            if metadata.own_id.is_none() {
                 copies.push(at);
-                canonicals.extend(outline.canonical);
+                canonicals.extend(metadata.canonical);
             }
         }
         let urls = copies.iter().map(|&at| &entries[at].url);

@@ -4,8 +4,8 @@
 use foldhash::{HashMap, HashSet};
 use trawline_crawl::limits;
 use trawline_model::{
-    Capture, CrawlId, Entry, Finding, Stamp, Status, StatusClass, StoreError, StoreWriter, UrlKey,
-    Verdict,
+    Capture, CrawlId, CrawlRecord, Entry, FetchStatus, Status, StatusClass, StoreError,
+    StoreWriter, UrlKey, Validators,
 };
 
 /// The most bytes of text that are taken for a notice.
@@ -17,7 +17,7 @@ const REDIRECTS_TO_A_NOTICE: usize = 3;
 pub(super) struct Hold {
     pub url: String,
     /// The failure that it amounts to; `None` if its redirect was not followed to the end.
-    failure: Option<Verdict>,
+    failure: Option<FetchStatus>,
     /// Whether the site may mean it, so that it counts towards the loss guard.
     pub is_doubt: bool,
 }
@@ -48,10 +48,10 @@ pub(super) fn hold(
 ) -> Result<Vec<Hold>, StoreError> {
     // Only what differs is kept in memory, which on most nights is little.
     let mut news = HashMap::default();
-    store.findings(crawl, &mut |found| {
+    store.records(crawl, &mut |found| {
         let old = earlier.get(&UrlKey::of(&found.url)).and_then(Entry::text);
         if old.is_none() || old.map(text_hash) != found.text().map(text_hash) {
-            news.insert(found.url, found.finding);
+            news.insert(found.url, found.record);
         }
     })?;
     let comparison = Comparison { earlier, news: &news };
@@ -61,8 +61,8 @@ pub(super) fn hold(
     }
     let mut frontier = store.frontier(crawl)?;
     for Hold { url, failure, .. } in &holds {
-        if let Some(verdict) = failure.clone() {
-            frontier.settle(url, &Finding { verdict, capture: None })?;
+        if let Some(fetch_status) = failure.clone() {
+            frontier.settle(url, &CrawlRecord { fetch_status, capture: None })?;
         }
     }
     frontier.commit()?;
@@ -72,15 +72,15 @@ pub(super) fn hold(
 struct Comparison<'a> {
     earlier: &'a HashMap<UrlKey, Entry>,
     /// Every finding but those of pages whose text is as it was.
-    news: &'a HashMap<String, Finding>,
+    news: &'a HashMap<String, CrawlRecord>,
 }
 
 impl<'a> Comparison<'a> {
     /// The stored URLs that now give something else.
-    fn changes(&self) -> impl Iterator<Item = (&'a Entry, &'a Finding)> {
+    fn changes(&self) -> impl Iterator<Item = (&'a Entry, &'a CrawlRecord)> {
         self.news.iter().filter_map(|(url, found)| {
             let old = self.earlier.get(&UrlKey::of(url))?;
-            (old.finding != *found).then_some((old, found))
+            (old.record != *found).then_some((old, found))
         })
     }
 
@@ -89,10 +89,10 @@ impl<'a> Comparison<'a> {
     }
 
     /// Where the redirects from `url` end, and the news from there.
-    fn end(&self, mut url: &'a str) -> (&'a str, Option<&'a Finding>) {
+    fn end(&self, mut url: &'a str) -> (&'a str, Option<&'a CrawlRecord>) {
         for _ in 0..=limits::REDIRECTS {
-            match self.news.get(url).map(|found| &found.verdict) {
-                Some(Verdict { status: Status::Redirect, detail }) => url = detail,
+            match self.news.get(url).map(|found| &found.fetch_status) {
+                Some(FetchStatus { status: Status::Redirect, detail }) => url = detail,
                 _ => break,
             }
         }
@@ -102,13 +102,13 @@ impl<'a> Comparison<'a> {
     /// New redirects that end in a failure, or at a URL that was not read.
     fn dead_ends(&self) -> Vec<Hold> {
         let redirects =
-            self.changes().filter(|(_, found)| found.verdict.status == Status::Redirect);
+            self.changes().filter(|(_, found)| found.fetch_status.status == Status::Redirect);
         let holds = redirects.filter_map(|(old, _)| {
             let failure = match self.end(&old.url) {
-                (end, Some(Finding { verdict: Verdict { status, detail }, .. }))
+                (end, Some(CrawlRecord { fetch_status: FetchStatus { status, detail }, .. }))
                     if status.class() == StatusClass::Failed =>
                 {
-                    Some(Verdict::new(*status, format!("{detail}, after a redirect to {end}")))
+                    Some(FetchStatus::new(*status, format!("{detail}, after a redirect to {end}")))
                 }
                 (end, None) if !self.was_page(end) => None,
                 _ => return None,
@@ -122,7 +122,7 @@ impl<'a> Comparison<'a> {
         self.changes().filter_map(|(old, _)| {
             let (copy, found) = (old.text()?, self.end(&old.url).1?);
             let is_alike = found.capture.as_ref().is_none_or(|new| is_comparable(copy, new));
-            (found.verdict.status == Status::Empty && is_alike)
+            (found.fetch_status.status == Status::Empty && is_alike)
                 .then(|| doubt(&old.url, "an empty page"))
         })
     }
@@ -156,13 +156,17 @@ impl<'a> Comparison<'a> {
         if is_redirect {
             suspect.target = Some(end);
         }
-        let notice = match (found?.verdict.status, &found?.capture) {
+        let notice = match (found?.fetch_status.status, &found?.capture) {
             // Sites send the readers of pages that they remove to one that remains.
             _ if is_redirect && self.was_page(end) => return None,
             (Status::OutOfScope, _) if is_redirect => Notice::Elsewhere(end),
             (
                 status,
-                Some(new @ Capture { stamp: Stamp { text_len: ..=LONGEST_NOTICE, .. }, .. }),
+                Some(
+                    new @ Capture {
+                        validators: Validators { text_len: ..=LONGEST_NOTICE, .. }, ..
+                    },
+                ),
             ) if (status == Status::Indexed || is_redirect) && is_comparable(copy, new) => {
                 Notice::Text(text_hash(new))
             }
@@ -174,15 +178,15 @@ impl<'a> Comparison<'a> {
 
 fn doubt(url: &str, what: &str) -> Hold {
     let detail = format!("{what}; if the site means it, add --accept-loss");
-    let failure = Some(Verdict::new(Status::ServerError, detail));
+    let failure = Some(FetchStatus::new(Status::ServerError, detail));
     Hold { url: url.to_owned(), failure, is_doubt: true }
 }
 
 /// Whether a difference between two copies is the site's doing, and not that of new selectors.
 fn is_comparable(old: &Capture, new: &Capture) -> bool {
-    old.stamp.recipe == new.stamp.recipe
+    old.validators.extractor_fingerprint == new.validators.extractor_fingerprint
 }
 
 fn text_hash(copy: &Capture) -> u64 {
-    copy.stamp.text_hash
+    copy.validators.text_hash
 }

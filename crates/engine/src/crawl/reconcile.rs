@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 use trawline_crawl::Gaps;
 use trawline_model::{
-    CrawlNotes, Entry, Outline, SiteSpec, Status, StoreError, StoreWriter, UrlKey,
+    CrawlNotes, Entry, PageMetadata, SiteSpec, Status, StoreError, StoreWriter, UrlKey,
 };
 
 use super::loss::{Census, Loss};
@@ -62,24 +62,24 @@ pub(super) fn reconcile(
     let (mut result, mut gaps) =
         (Reconciliation::default(), Gaps::new(spec, notes, &run.credentials));
     let mut kept = Vec::new();
-    store.findings(crawl, &mut |found| {
+    store.records(crawl, &mut |found| {
         result.note(&found);
         gaps.note(&found);
         let key = UrlKey::of(&found.url);
-        match found.finding.verdict.status {
+        match found.record.fetch_status.status {
             _ if held.contains(&key) => return,
             // These judge one link, so the page counts as not reached.
             Status::NoFollow | Status::Trap | Status::TooDeep => return,
             status if status.keeps_copy() => kept.extend(earlier.remove(&key)),
             Status::Redirect => result.entries.push(found),
-            _ => result.entries.extend(found.finding.capture.is_some().then_some(found)),
+            _ => result.entries.extend(found.record.capture.is_some().then_some(found)),
         }
         earlier.remove(&key);
     })?;
     let doubted = take_held(store, &holds, &mut earlier, &mut kept)?;
     if let Some(before) = before.filter(|_| notes.incomplete.is_some()) {
         if gaps.has_bad_lines() {
-            store.findings(before.crawl, &mut |found| gaps.note_earlier(&found))?;
+            store.records(before.crawl, &mut |found| gaps.note_earlier(&found))?;
         }
         for entry in earlier.into_values() {
             if gaps.may_hold(&entry, own_id(store, spec, &entry)?.as_deref()) {
@@ -115,9 +115,9 @@ fn take_held(
         while let Some(key) = pending.pop() {
             let Some(entry) = unread.remove(&key) else { continue };
             pending.extend(entry.leads_to().map(UrlKey::of));
-            if let Some(copy) = &entry.finding.capture {
-                let outline = Outline::unpack(&store.outline(copy.content)?)?;
-                let targets = outline.links.targets.iter().chain(&outline.canonical);
+            if let Some(copy) = &entry.record.capture {
+                let metadata = PageMetadata::unpack(&store.metadata(copy.content)?)?;
+                let targets = metadata.links.targets.iter().chain(&metadata.canonical);
                 pending.extend(targets.map(|url| UrlKey::of(url)));
             }
             doubted.extend(is_doubt.then_some(key));
@@ -133,8 +133,8 @@ fn own_id(
     spec: &SiteSpec,
     entry: &Entry,
 ) -> Result<Option<String>, StoreError> {
-    match entry.finding.capture.as_ref().filter(|_| !spec.is_web()) {
-        Some(copy) => Ok(Outline::unpack(&store.outline(copy.content)?)?.own_id),
+    match entry.record.capture.as_ref().filter(|_| !spec.is_web()) {
+        Some(copy) => Ok(PageMetadata::unpack(&store.metadata(copy.content)?)?.own_id),
         None => Ok(None),
     }
 }
@@ -142,8 +142,8 @@ fn own_id(
 impl Reconciliation {
     fn note(&mut self, found: &Entry) {
         self.read += u64::from(found.text().is_some());
-        let verdict = &found.finding.verdict;
-        self.add_example(verdict.status, &found.url, &verdict.detail);
+        let fetch_status = &found.record.fetch_status;
+        self.add_example(fetch_status.status, &found.url, &fetch_status.detail);
     }
 
     fn add_example(&mut self, status: Status, url: &str, detail: &str) {
@@ -180,7 +180,7 @@ impl Reconciliation {
                 self.add_example(Status::Duplicate, &entry.url, into);
             }
             let is_page = entry.page().is_some();
-            let Some(capture) = entry.finding.capture.as_mut().filter(|_| is_page) else {
+            let Some(capture) = entry.record.capture.as_mut().filter(|_| is_page) else {
                 continue;
             };
             self.pages += 1;
@@ -189,7 +189,7 @@ impl Reconciliation {
                 Some(old) if old.content == capture.content => {}
                 // Other bytes, such as a new timestamp in a footer, can give the very same page.
                 Some(old)
-                    if old.text_hash == capture.stamp.text_hash
+                    if old.text_hash == capture.validators.text_hash
                         && store.content(old.content)? == store.content(capture.content)? =>
                 {
                     capture.content = old.content;

@@ -115,8 +115,8 @@ impl<'a> Run<'a> {
             let crawl = Crawl { spec: &spec, ..self.as_crawl() };
             let ending = crawl.run(&mut *writer.frontier(self.crawl)?, &mut |progress| {
                 observe(CrawlEvent::Progress(progress));
-                if let Some((url, verdict)) = progress.problem {
-                    observe(CrawlEvent::Failed(&Unread::at(url, verdict)));
+                if let Some((url, fetch_status)) = progress.problem {
+                    observe(CrawlEvent::Failed(&Unread::at(url, fetch_status)));
                 }
                 pages = progress.read;
                 let is_due = self.publishes_early()
@@ -146,7 +146,7 @@ impl<'a> Run<'a> {
     /// The finished crawl, if it is fit to be published.
     pub fn conclude(&self, writer: &mut dyn StoreWriter) -> Result<(Draft, CrawlSummary), Error> {
         let (site, reconciled) = self.reconcile(writer)?;
-        let summary = CrawlSummary::new(&site, &reconciled, &writer.tally(self.crawl)?);
+        let summary = CrawlSummary::new(&site, &reconciled, &writer.counts(self.crawl)?);
         if let Some(loss) = reconciled.loss.clone().filter(|_| !self.request.accept_loss) {
             return Err(Error::Loss(Loss { site: site.spec.name, ..loss }));
         }
@@ -172,8 +172,8 @@ impl<'a> Run<'a> {
     /// Drops a crawl that ended in `error`, unless running it again can carry on from it.
     pub fn abandon(&self, writer: &mut dyn StoreWriter, error: &Error) {
         let has_pages = writer
-            .tally(self.crawl)
-            .is_ok_and(|tally| tally.by_status.contains_key(&Status::Indexed));
+            .counts(self.crawl)
+            .is_ok_and(|counts| counts.by_status.contains_key(&Status::Indexed));
         let is_concluded = matches!(error, Error::Loss(_) | Error::NoPages { .. });
         if is_concluded || !has_pages || !self.spec.is_web() {
             // The error that ended the crawl is the one to report; the next crawl tidies up.

@@ -1,7 +1,7 @@
 //! What a crawl did, and what it left out and why.
 
 use serde::{Deserialize, Deserializer, Serialize};
-use trawline_model::{Site, SiteSpec, Status, StatusClass, Tally};
+use trawline_model::{CrawlCounts, Site, SiteSpec, Status, StatusClass};
 
 use super::PageRelevance;
 use super::reconcile::Reconciliation;
@@ -84,12 +84,12 @@ pub(crate) fn is_reported(status: Status, site: &SiteSpec) -> bool {
 }
 
 impl CrawlSummary {
-    pub(super) fn new(site: &Site, reconciled: &Reconciliation, tally: &Tally) -> Self {
+    pub(super) fn new(site: &Site, reconciled: &Reconciliation, counts: &CrawlCounts) -> Self {
         let example = |(url, detail): &(String, String)| match detail.as_str() {
             "" => shown_url(url),
             detail => format!("{} ({})", shown_url(url), shown_url(detail)),
         };
-        let counts = tally.by_status.iter().map(|(&status, &count)| (status, count));
+        let counts = counts.by_status.iter().map(|(&status, &count)| (status, count));
         let reasons: Vec<Reason> = counts
             .chain([(Status::Duplicate, reconciled.duplicates)])
             .filter(|&(status, count)| count > 0 && is_reported(status, &site.spec))

@@ -116,8 +116,9 @@ impl Insights<'_> {
 
     /// Links from other sites can change which pages rank best, so those are part of the stamp.
     fn link_map(&self, best: &[PageRow]) -> Result<Option<Arc<LinkMap>>, Error> {
-        let stamp = key((self.stamp(), best.iter().map(|page| &page.id).collect::<Vec<_>>()));
-        self.shelved("links", stamp, &self.engine.findings.links, || self.read_links())
+        let fingerprint =
+            key((self.fingerprint(), best.iter().map(|page| &page.id).collect::<Vec<_>>()));
+        self.shelved("links", fingerprint, &self.engine.findings.links, || self.read_links())
     }
 
     fn read_links(&self) -> Result<LinkMap, Error> {

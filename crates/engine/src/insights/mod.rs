@@ -18,7 +18,7 @@ pub use wording::Wording;
 
 use crate::locate::{locate, named_site};
 use crate::memo::{Memo, key};
-use crate::shelved::{Shelved, stamp};
+use crate::shelved::{Shelved, fingerprint};
 use crate::topics::{Classified, PageTopics, Thresholds};
 use crate::{Audit, Engine, Error, FaultKind, PageRow, Patience, RecommendRequest, WordCloud};
 use links::LinkMap;
@@ -72,8 +72,9 @@ impl Engine {
     /// again. A crawl that finds the same pages makes no new generation.
     pub fn edition(&self) -> Result<u64, Error> {
         let store = self.published()?;
-        let stamps: Vec<_> = store.sites()?.iter().map(|site| stamp(VERSION, site)).collect();
-        Ok(key((store.generation()?.0, stamps)))
+        let fingerprints: Vec<_> =
+            store.sites()?.iter().map(|site| fingerprint(VERSION, site)).collect();
+        Ok(key((store.generation()?.0, fingerprints)))
     }
 
     /// Works out ahead of time what insights and posts need of the published sites, for as long as
@@ -106,7 +107,7 @@ impl Insights<'_> {
     pub fn topics(&self) -> Result<Option<Arc<Classified>>, Error> {
         let Self { engine, patience, .. } = *self;
         let thresholds = Thresholds::new(Thresholds::SPECIFICITY, Thresholds::COVERAGE)?;
-        let key = key((self.stamp(), PageTopics::changed(engine.store()?.shelf())?));
+        let key = key((self.fingerprint(), PageTopics::changed(engine.store()?.key_values())?));
         engine
             .findings
             .topics
@@ -115,7 +116,7 @@ impl Insights<'_> {
 
     /// The faults of the whole site, of every kind.
     pub fn audit(&self) -> Result<Option<Arc<Audit>>, Error> {
-        self.shelved("audit", self.stamp(), &self.engine.findings.audits, || {
+        self.shelved("audit", self.fingerprint(), &self.engine.findings.audits, || {
             Ok(self.engine.audit(Some(self.name()), FaultKind::ALL)?.remove(0))
         })
     }
@@ -124,20 +125,25 @@ impl Insights<'_> {
         &self.site.spec.name
     }
 
-    fn stamp(&self) -> u64 {
-        stamp(VERSION, &self.site)
+    fn fingerprint(&self) -> u64 {
+        fingerprint(VERSION, &self.site)
     }
 
     /// A result of the whole site: from memory, from the shelf or, with patience, from `make`.
     fn shelved<T: Serialize + DeserializeOwned>(
         &self,
         name: &str,
-        stamp: u64,
+        fingerprint: u64,
         memo: &Memo<T, SITES>,
         make: impl FnOnce() -> Result<T, Error>,
     ) -> Result<Option<Arc<T>>, Error> {
-        let kept = Shelved { shelf: self.engine.store()?.shelf(), site: self.name(), name, stamp };
-        let known = memo.within(self.patience, stamp, || kept.get_or_make(make))?;
-        Ok(known.or_else(|| kept.get().map(|saved| memo.put(stamp, saved))))
+        let kept = Shelved {
+            key_values: self.engine.store()?.key_values(),
+            site: self.name(),
+            name,
+            fingerprint,
+        };
+        let known = memo.within(self.patience, fingerprint, || kept.get_or_make(make))?;
+        Ok(known.or_else(|| kept.get().map(|saved| memo.put(fingerprint, saved))))
     }
 }

@@ -55,7 +55,9 @@ impl Insights<'_> {
         let findings = &self.engine.findings;
         match &self.page {
             Some(_) => findings.pages.get(self.key(None), || self.read_wording()).map(Some),
-            None => self.shelved("wording", self.stamp(), &findings.sites, || self.read_wording()),
+            None => {
+                self.shelved("wording", self.fingerprint(), &findings.sites, || self.read_wording())
+            }
         }
     }
 
@@ -88,7 +90,7 @@ impl Insights<'_> {
     }
 
     fn key(&self, topic: Option<&str>) -> u64 {
-        key((self.stamp(), self.page.as_ref().map(|page| &page.id), topic))
+        key((self.fingerprint(), self.page.as_ref().map(|page| &page.id), topic))
     }
 
     fn pages(&self) -> Stored {

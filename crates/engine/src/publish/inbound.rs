@@ -35,7 +35,7 @@ pub(super) struct Mention {
 /// may be public while this one is not.
 pub(super) fn mentions(corpus: &Corpus<'_>, visit: &Visit) -> Vec<Mention> {
     let site_of = |page: u32| corpus.pages[page as usize].site;
-    let (links, marks) = (&visit.outline.links, &visit.outline.marks);
+    let (links, marks) = (&visit.metadata.links, &visit.metadata.marks);
     let marks: HashMap<u32, u64> = marks
         .iter()
         .filter(|mark| mark.kind != MarkKind::Sample)

@@ -63,7 +63,8 @@ pub(super) fn index_changes(
         .collect();
 
     // A huge page that came last would leave one core working alone.
-    let size = |page: usize| corpus.pages[page].entry.page().map_or(0, |page| page.stamp.text_len);
+    let size =
+        |page: usize| corpus.pages[page].entry.page().map_or(0, |page| page.validators.text_len);
     changed.sort_by_key(|&page| size(page) < HUGE_PAGE_BYTES);
 
     let task = |page: usize| Task {
@@ -105,9 +106,9 @@ pub(super) fn put_all<'a, I: Sync>(
     let put = |item: &I, packed: PackedPage| {
         let Task { key, fingerprint, site, card, language, inbound, .. } = task(item);
         let mut page = packed.unpack()?;
-        language.clone_into(&mut page.outline.language);
+        language.clone_into(&mut page.metadata.language);
         strip_boilerplate(&mut page, repeated(site));
-        let ((texts, sections), version) = (lay_out(&page, &inbound), &page.outline.version);
+        let ((texts, sections), version) = (lay_out(&page, &inbound), &page.metadata.version);
         writer.put(&IndexedPage { key, fingerprint, card, language, version, texts, sections })
     };
     let read = |batch: &[I]| store.contents(&batch.iter().map(&content).collect::<Vec<_>>());

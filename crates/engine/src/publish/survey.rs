@@ -6,7 +6,7 @@ use trawline_crawl::page_id;
 use trawline_extract::boilerplate::Tally;
 use trawline_graph::{Graph, GraphBuilder};
 use trawline_model::index::{PageCard, PageFacts, PageKey};
-use trawline_model::{Extent, Outline, PageRecord, Published, StoreError, is_local};
+use trawline_model::{Extent, PageMetadata, PageRecord, Published, StoreError, is_local};
 
 use super::inbound::{InboundLinks, InboundTally, Mention, mentions};
 use super::languages::Languages;
@@ -73,9 +73,9 @@ impl Survey {
                 linked = targets.into_iter().try_for_each(|to| graph.link(visit.page, to));
                 if !visit.is_duplicate {
                     let page = visit.page as usize;
-                    inbound.add(corpus.pages[page].site, &visit.outline.links, &mentions);
-                    repeats[corpus.pages[page].site].add(&visit.outline.marks);
-                    survey.add(corpus, page, &visit.outline);
+                    inbound.add(corpus.pages[page].site, &visit.metadata.links, &mentions);
+                    repeats[corpus.pages[page].site].add(&visit.metadata.marks);
+                    survey.add(corpus, page, &visit.metadata);
                 }
                 if linked.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
             },
@@ -104,10 +104,10 @@ impl Survey {
         Ok(())
     }
 
-    fn add(&mut self, corpus: &Corpus<'_>, page: usize, outline: &Outline) {
+    fn add(&mut self, corpus: &Corpus<'_>, page: usize, metadata: &PageMetadata) {
         let entry = corpus.pages[page].entry;
-        self.languages[corpus.pages[page].site].add(&outline.language);
-        let id = outline
+        self.languages[corpus.pages[page].site].add(&metadata.language);
+        let id = metadata
             .own_id
             .clone()
             .unwrap_or_else(|| page_id(&corpus.site_of(page).notes.root, &entry.url));
@@ -115,11 +115,11 @@ impl Survey {
         let id = keep(&id);
         self.pages.push(Surveyed {
             id,
-            own_url: outline.own_url.as_deref().map(&mut keep),
-            title: if outline.title.is_empty() { id } else { keep(&outline.title) },
-            language: keep(&outline.language),
-            is_language_guessed: outline.is_language_guessed,
-            version: keep(&outline.version),
+            own_url: metadata.own_url.as_deref().map(&mut keep),
+            title: if metadata.title.is_empty() { id } else { keep(&metadata.title) },
+            language: keep(&metadata.language),
+            is_language_guessed: metadata.is_language_guessed,
+            version: keep(&metadata.version),
             inlinks: 0,
             depth: entry.depth,
         });

@@ -85,7 +85,7 @@ impl Engine {
 }
 
 fn language(post: &Post) -> String {
-    trawline_extract::document("", &post.prose()).outline.language
+    trawline_extract::document("", &post.prose()).metadata.language
 }
 
 impl Unanswered {

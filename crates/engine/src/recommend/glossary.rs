@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use trawline_crawl::GlobList;
-use trawline_model::{Page, Published, Shelf, Site};
+use trawline_model::{KeyValueStore, Page, Published, Site};
 use trawline_phrases::{Corpus, Options};
 use trawline_search::Glossary;
 use trawline_text::Language;
@@ -13,7 +13,7 @@ use super::RecommendRequest;
 use crate::document::{load, restore};
 use crate::listing::each_page;
 use crate::memo::{Memo, key};
-use crate::shelved::{Shelved, stamp};
+use crate::shelved::{Shelved, fingerprint};
 use crate::{Engine, Error, Patience};
 
 /// Raised whenever the same pages would give another glossary.
@@ -32,11 +32,15 @@ const LEAST_KEYPHRASES: usize = 50;
 pub(crate) type Glossaries = Memo<Glossary, 8>;
 
 /// The glossaries of some sites as one.
-fn of_sites(store: &dyn Published, shelf: &dyn Shelf, sites: &[Site]) -> Result<Glossary, Error> {
+fn of_sites(
+    store: &dyn Published,
+    key_values: &dyn KeyValueStore,
+    sites: &[Site],
+) -> Result<Glossary, Error> {
     let mut glossary = Glossary::default();
     for site in sites {
-        let stamp = stamp(VERSION, site);
-        let kept = Shelved { shelf, site: &site.spec.name, name: "glossary", stamp };
+        let fingerprint = fingerprint(VERSION, site);
+        let kept = Shelved { key_values, site: &site.spec.name, name: "glossary", fingerprint };
         glossary.merge(kept.get_or_make(|| gather(store, site))?);
     }
     Ok(glossary)
@@ -66,7 +70,7 @@ fn gather(store: &dyn Published, site: &Site) -> Result<Glossary, Error> {
             corpus.add_pages(&pages);
         }
         language =
-            language.or(pages.first().map(|page| Language::from_code(&page.outline.language)));
+            language.or(pages.first().map(|page| Language::from_code(&page.metadata.language)));
     }
     let language = language.unwrap_or(Language::from_code(""));
     for phrase in corpus.top(LEAST_KEYPHRASES + corpus.words() / WORDS_PER_KEYPHRASE) {
@@ -91,8 +95,8 @@ impl Engine {
         let (all, chosen) = (store.sites()?, &request.filter.sites);
         let is_chosen = |site: &&Site| chosen.is_empty() || chosen.contains(&site.spec.name);
         let sites: Vec<Site> = all.iter().filter(is_chosen).cloned().collect();
-        let key = key(sites.iter().map(|site| stamp(VERSION, site)).collect::<Vec<_>>());
-        let merge = || of_sites(&*store, self.store()?.shelf(), &sites);
+        let key = key(sites.iter().map(|site| fingerprint(VERSION, site)).collect::<Vec<_>>());
+        let merge = || of_sites(&*store, self.store()?.key_values(), &sites);
         let Some(mut glossary) = self.glossaries.within(patience, key, merge)? else {
             return Ok(None);
         };

@@ -76,7 +76,7 @@ impl SearchLog {
             pending.room = room.unwrap_or(KEPT as usize);
             (std::mem::take(&mut pending.counts), room.is_none())
         };
-        let counters = engine.store()?.shelf();
+        let counters = engine.store()?.key_values();
         for kind in [SEARCHED, FRUITLESS] {
             let amounts = counts.iter().map(|(query, &(all, fruitless))| {
                 (&**query, if kind == SEARCHED { all } else { fruitless })
@@ -110,7 +110,7 @@ impl Pending {
 impl Engine {
     /// Up to `most` of each sort of search that a [`SearchLog`] has saved.
     pub fn searches(&self, most: u32) -> Result<Searches, Error> {
-        let counters = self.store()?.shelf();
+        let counters = self.store()?.key_values();
         let top = |kind| -> Result<Vec<_>, Error> {
             let top = counters.top(kind, most)?.into_iter();
             Ok(top.map(|(query, count)| SearchCount { query, count }).collect())
@@ -120,7 +120,7 @@ impl Engine {
 
     /// Forgets every saved search.
     pub fn clear_searches(&self) -> Result<(), Error> {
-        let counters = self.store()?.shelf();
+        let counters = self.store()?.key_values();
         Ok([SEARCHED, FRUITLESS].into_iter().try_for_each(|kind| counters.clear(kind))?)
     }
 }

@@ -112,7 +112,8 @@ impl Engine {
         let mut places = filter.among.clone().unwrap_or_else(|| (0..sheet.posts).collect());
         places.retain(|&at| at < sheet.posts);
         if let Some(kind) = &filter.kind {
-            let types = self.store()?.shelf().get(&parts(&sheet.id), TYPES)?.unwrap_or_default();
+            let types =
+                self.store()?.key_values().get(&parts(&sheet.id), TYPES)?.unwrap_or_default();
             let wanted = type_place(&sheet.types, kind);
             places.retain(|&at| types.get(at).is_some_and(|&it| Some(it.into()) == wanted));
         }
@@ -143,8 +144,8 @@ impl Engine {
             batch.par_iter_mut().try_for_each(advise)?;
             for shown in batch {
                 seen += 1;
-                let verdict = shown.advice.as_ref().map(|advice| advice.confident);
-                posts.extend((answered.is_none() || verdict == answered).then_some(shown));
+                let is_confident = shown.advice.as_ref().map(|advice| advice.confident);
+                posts.extend((answered.is_none() || is_confident == answered).then_some(shown));
                 if posts.len() == PAGE {
                     return Ok((posts, seen));
                 }
@@ -154,7 +155,7 @@ impl Engine {
     }
 
     fn posts_at(&self, sheet: &Sheet, places: &[usize]) -> Result<Vec<ShownPost>, Error> {
-        let (kept, parts) = (self.store()?.shelf(), parts(&sheet.id));
+        let (kept, parts) = (self.store()?.key_values(), parts(&sheet.id));
         let mut posts = Vec::new();
         for places in places.chunk_by(|a, b| a / RUN == b / RUN) {
             let run = read(kept, &parts, &(places[0] / RUN).to_string())?;

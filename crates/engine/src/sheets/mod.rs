@@ -13,7 +13,7 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use trawline_model::{Shelf, StoreError};
+use trawline_model::{KeyValueStore, StoreError};
 use trawline_search::Post;
 use trawline_sheets::WriteError;
 
@@ -103,7 +103,7 @@ impl Engine {
     pub fn sheets(&self) -> Result<Vec<Sheet>, Error> {
         let kept = match self.store() {
             Err(Error::NothingStored(_)) => return Ok(Vec::new()),
-            store => store?.shelf(),
+            store => store?.key_values(),
         };
         let mut sheets: Vec<Sheet> = Vec::new();
         for id in kept.list(ENTRIES)? {
@@ -117,7 +117,7 @@ impl Engine {
     pub fn sheet(&self, id: &str) -> Result<Sheet, Error> {
         let is_id = id.len() == 16 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
         let sheet = match self.store() {
-            Ok(store) if is_id => read(store.shelf(), ENTRIES, id)?,
+            Ok(store) if is_id => read(store.key_values(), ENTRIES, id)?,
             Ok(_) | Err(Error::NothingStored(_)) => None,
             Err(error) => return Err(error),
         };
@@ -159,7 +159,7 @@ impl Engine {
 
     /// Deletes a sheet and its posts.
     pub fn remove_sheet(&self, sheet: &Sheet) -> Result<(), Error> {
-        let kept = self.store()?.shelf();
+        let kept = self.store()?.key_values();
         kept.delete(ENTRIES, &sheet.id)?;
         Ok(kept.clear(&parts(&sheet.id))?)
     }
@@ -170,7 +170,7 @@ impl Engine {
     }
 
     fn sheet_file(&self, sheet: &Sheet) -> Result<Vec<u8>, Error> {
-        Ok(self.store()?.shelf().get(&parts(&sheet.id), FILE)?.ok_or(SheetsError::Unknown)?)
+        Ok(self.store()?.key_values().get(&parts(&sheet.id), FILE)?.ok_or(SheetsError::Unknown)?)
     }
 
     fn keep_sheet(
@@ -195,7 +195,7 @@ impl Engine {
         };
         let (added_at, types) = (jiff::Timestamp::now(), Vec::new());
         let mut sheet = Sheet { id, name, added_at, posts: 0, types, columns, question, origin };
-        let (kept, parts) = (self.store_to_fill()?.shelf(), parts(&sheet.id));
+        let (kept, parts) = (self.store_to_fill()?.key_values(), parts(&sheet.id));
         let outcome = kept.put(&parts, FILE, &bytes).map_err(Error::from).and_then(|()| {
             drop(bytes);
             posts.map_or(Ok(()), |posts| shelve(kept, &mut sheet, posts))?;
@@ -209,7 +209,7 @@ impl Engine {
 }
 
 /// Stores the posts in runs, and the place of each one's type among the sheet's.
-fn shelve(kept: &dyn Shelf, sheet: &mut Sheet, posts: Posts) -> Result<(), Error> {
+fn shelve(kept: &dyn KeyValueStore, sheet: &mut Sheet, posts: Posts) -> Result<(), Error> {
     let (parts, mut posts) = (parts(&sheet.id), posts.peekable());
     let (mut run, mut types) = (Vec::<StoredPost>::new(), Vec::new());
     let (mut bytes, mut says_something) = (0, false);
@@ -260,11 +260,20 @@ fn parts(id: &str) -> String {
     format!("{ENTRIES}/{id}")
 }
 
-fn write(kept: &dyn Shelf, kind: &str, name: &str, value: &impl Serialize) -> Result<(), Error> {
+fn write(
+    kept: &dyn KeyValueStore,
+    kind: &str,
+    name: &str,
+    value: &impl Serialize,
+) -> Result<(), Error> {
     Ok(kept.put(kind, name, &postcard::to_stdvec(value).map_err(StoreError::backend)?)?)
 }
 
-fn read<T: DeserializeOwned>(kept: &dyn Shelf, kind: &str, name: &str) -> Result<Option<T>, Error> {
+fn read<T: DeserializeOwned>(
+    kept: &dyn KeyValueStore,
+    kind: &str,
+    name: &str,
+) -> Result<Option<T>, Error> {
     let value = kept.get(kind, name)?.map(|bytes| postcard::from_bytes(&bytes));
     Ok(value.transpose().map_err(StoreError::damaged)?)
 }

@@ -90,7 +90,7 @@ impl Engine {
             let mut site = StoredSite::open(self, target)?;
             request.remote.refuse_unused("a stored site", false, false)?;
             let classified = job.run(target, &mut site, on)?;
-            let (trees, own_tree) = (self.store()?.shelf(), probes.is_some().then_some(&tree));
+            let (trees, own_tree) = (self.store()?.key_values(), probes.is_some().then_some(&tree));
             if let Err(error) = PageTopics::remember(trees, target, own_tree) {
                 on(ClassifyEvent::Warning(&format!("its pages keep their categories: {error}")));
             }
@@ -111,7 +111,7 @@ impl Engine {
     pub fn classify_site(&self, site: &str, thresholds: Thresholds) -> Result<Classified, Error> {
         let mut database = StoredSite::open(self, site)?;
         let job = Job {
-            tree: &PageTopics::tree_of(self.store()?.shelf(), site)?,
+            tree: &PageTopics::tree_of(self.store()?.key_values(), site)?,
             thresholds,
             summary: None,
         };

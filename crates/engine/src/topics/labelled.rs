@@ -93,12 +93,14 @@ impl Reading {
                         path,
                         &|| name.to_owned(),
                         label,
-                        &page.outline.title,
+                        &page.metadata.title,
                         &page.body.text,
                     );
                 }
                 Ok(_) => {}
-                Err(verdict) => self.skip(|| format!("{name} is {}", verdict.status.meaning())),
+                Err(fetch_status) => {
+                    self.skip(|| format!("{name} is {}", fetch_status.status.meaning()))
+                }
             },
         );
         if let Err(error) = read {

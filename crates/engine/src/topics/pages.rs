@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use trawline_classify::{CategoryId, ProbeFiles, Tree, categorise};
 use trawline_model::index::{CategoryFilter, Filter, IndexReader, PageCategories};
-use trawline_model::{Shelf, StoreError, narrow};
+use trawline_model::{KeyValueStore, StoreError, narrow};
 use trawline_search::{SearchRequest, Searcher, Synonyms};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -55,7 +55,7 @@ impl Engine {
     #[must_use]
     pub fn counting_topics(&self, mut request: SearchRequest) -> SearchRequest {
         let wanted = &mut request.filter.categories.wanted;
-        let changed = || PageTopics::changed(self.store().ok()?.shelf()).ok()?;
+        let changed = || PageTopics::changed(self.store().ok()?.key_values()).ok()?;
         if wanted.is_empty() && changed().is_some() {
             wanted.push(ROOT.to_owned());
         }
@@ -65,34 +65,38 @@ impl Engine {
 
 impl PageTopics {
     /// Notes the tree that a site was classified in; `None` is the general one.
-    pub fn remember(shelf: &dyn Shelf, site: &str, tree: Option<&Tree>) -> Result<(), StoreError> {
+    pub fn remember(
+        key_values: &dyn KeyValueStore,
+        site: &str,
+        tree: Option<&Tree>,
+    ) -> Result<(), StoreError> {
         let json = serde_json::to_vec(&tree.map(Tree::to_files)).map_err(StoreError::backend)?;
-        shelf.put(TREES, &name_of(site), &json)?;
-        shelf.add(TREES, &[("changes", 1)])
+        key_values.put(TREES, &name_of(site), &json)?;
+        key_values.add(TREES, &[("changes", 1)])
     }
 
     /// Forgets a site's tree, so that a later site of that name does not get it.
-    pub fn forget(shelf: &dyn Shelf, site: &str) -> Result<(), StoreError> {
-        match shelf.list(TREES)?.as_slice() {
+    pub fn forget(key_values: &dyn KeyValueStore, site: &str) -> Result<(), StoreError> {
+        match key_values.list(TREES)?.as_slice() {
             [] => Ok(()),
-            [only] if *only == name_of(site) => shelf.clear(TREES),
-            _ => shelf.delete(TREES, &name_of(site)),
+            [only] if *only == name_of(site) => key_values.clear(TREES),
+            _ => key_values.delete(TREES, &name_of(site)),
         }
     }
 
-    pub fn tree_of(shelf: &dyn Shelf, site: &str) -> Result<Tree, Error> {
-        tree(files_of(shelf, site)?.as_ref())
+    pub fn tree_of(key_values: &dyn KeyValueStore, site: &str) -> Result<Tree, Error> {
+        tree(files_of(key_values, site)?.as_ref())
     }
 
     /// How often sites have been classified, if any has been.
-    pub fn changed(shelf: &dyn Shelf) -> Result<Option<u64>, StoreError> {
-        Ok(shelf.top(TREES, 1)?.pop().map(|(_, count)| count))
+    pub fn changed(key_values: &dyn KeyValueStore) -> Result<Option<u64>, StoreError> {
+        Ok(key_values.top(TREES, 1)?.pop().map(|(_, count)| count))
     }
 
     /// The categories that `filter` names, as `index` can test them.
     pub fn resolve(
         &self,
-        trees: &dyn Shelf,
+        trees: &dyn KeyValueStore,
         index: &Arc<dyn IndexReader>,
         filter: &Filter,
     ) -> Result<CategoryFilter, Error> {
@@ -114,7 +118,7 @@ impl PageTopics {
 
     fn categories(
         &self,
-        trees: &dyn Shelf,
+        trees: &dyn KeyValueStore,
         index: &Arc<dyn IndexReader>,
     ) -> Result<Arc<Known>, Error> {
         let changed = Self::changed(trees)?;
@@ -130,10 +134,10 @@ impl PageTopics {
         Ok(known)
     }
 
-    fn work_out(shelf: &dyn Shelf, index: &dyn IndexReader) -> Result<Known, Error> {
+    fn work_out(key_values: &dyn KeyValueStore, index: &dyn IndexReader) -> Result<Known, Error> {
         let mut sites_by_tree: BTreeMap<Option<ProbeFiles>, Vec<String>> = BTreeMap::new();
         for site in index.sites() {
-            sites_by_tree.entry(files_of(shelf, site)?).or_default().push(site.clone());
+            sites_by_tree.entry(files_of(key_values, site)?).or_default().push(site.clone());
         }
         let no_synonyms = Synonyms::default();
         let searcher = Searcher::new(index, &no_synonyms);
@@ -161,8 +165,8 @@ impl PageTopics {
     }
 }
 
-fn files_of(shelf: &dyn Shelf, site: &str) -> Result<Option<ProbeFiles>, StoreError> {
-    let Some(json) = shelf.get(TREES, &name_of(site))? else { return Ok(None) };
+fn files_of(key_values: &dyn KeyValueStore, site: &str) -> Result<Option<ProbeFiles>, StoreError> {
+    let Some(json) = key_values.get(TREES, &name_of(site))? else { return Ok(None) };
     serde_json::from_slice(&json).map_err(StoreError::damaged)
 }
 

@@ -185,8 +185,8 @@ fn load_batch(
             restore(packed, site.ok_or_else(|| Error::UnknownSite(record.site.clone()))?)?;
         // A page without a title is listed under its file's name, which is none of its words.
         let file = record.url.split('?').next().and_then(|path| path.rsplit('/').next());
-        if percent_decode_str(file.unwrap_or_default()).decode_utf8_lossy() == page.outline.title {
-            page.outline.title.clear();
+        if percent_decode_str(file.unwrap_or_default()).decode_utf8_lossy() == page.metadata.title {
+            page.metadata.title.clear();
         }
         Ok(page)
     });

@@ -135,8 +135,8 @@ impl<'a> Crew<'a> {
             self.own.as_ref().and_then(|own| own.get(&id)).unwrap_or(&bare);
         let tools = &Tools::new(browser.clone(), warc.clone());
         let crawl = Crawl { spec: &shift.spec, credentials, focus: focus.as_ref(), tools, stop };
-        Ok(crawl.work(shift, &self.connections, &mut |url, verdict| {
-            notices.send(Notice::Unread(id, Unread::at(url, verdict))).ok();
+        Ok(crawl.work(shift, &self.connections, &mut |url, fetch_status| {
+            notices.send(Notice::Unread(id, Unread::at(url, fetch_status))).ok();
         })?)
     }
 }

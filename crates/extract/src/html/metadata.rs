@@ -1,6 +1,6 @@
 //! What a page says about itself, and what it tells a crawler.
 
-use trawline_model::{Outline, Page};
+use trawline_model::{Page, PageMetadata};
 
 use super::hints::Hints;
 use super::names::{Attribute, Tag};
@@ -15,8 +15,8 @@ const LITTLE_TEXT: usize = 600;
 const REDIRECT_SECONDS: u32 = 5;
 
 #[derive(Default)]
-pub(super) struct Metadata {
-    outline: Outline,
+pub(super) struct MetadataReader {
+    metadata: PageMetadata,
     directives: Directives,
     social_title: String,
     social_description: String,
@@ -31,9 +31,9 @@ struct Refresh {
     is_prompt: bool,
 }
 
-impl Metadata {
+impl MetadataReader {
     pub fn title(&mut self, text: &[u8]) {
-        fill(&mut self.outline.title, text);
+        fill(&mut self.metadata.title, text);
     }
 
     pub fn allows_following(&self) -> bool {
@@ -64,8 +64,8 @@ impl Metadata {
     }
 
     fn language(&mut self, tag: &[u8]) {
-        if self.outline.language.is_empty() {
-            self.outline.language = language::primary_subtag(&String::from_utf8_lossy(tag));
+        if self.metadata.language.is_empty() {
+            self.metadata.language = language::primary_subtag(&String::from_utf8_lossy(tag));
         }
     }
 
@@ -74,10 +74,10 @@ impl Metadata {
         let keys = [Attribute::Name, Attribute::Property, Attribute::HttpEquiv];
         let key = keys.into_iter().find(|&key| token.has(key)).unwrap_or(Attribute::Name);
         match token.get(key).trim_ascii().to_ascii_lowercase().as_slice() {
-            b"description" => fill(&mut self.outline.description, content),
+            b"description" => fill(&mut self.metadata.description, content),
             b"og:description" => fill(&mut self.social_description, content),
             b"og:title" => fill(&mut self.social_title, content),
-            b"docsearch:version" => fill(&mut self.outline.version, content),
+            b"docsearch:version" => fill(&mut self.metadata.version, content),
             b"docsearch:language" | b"content-language" => self.language(content),
             b"article:published_time" => self.is_post = true,
             b"robots" | b"trawline" => self.robots(content),
@@ -106,8 +106,8 @@ impl Metadata {
             token.is(Attribute::Type, "application/rss+xml")
                 || token.is(Attribute::Type, "application/atom+xml")
         };
-        if is("canonical") && self.outline.canonical.is_none() {
-            self.outline.canonical = href(token);
+        if is("canonical") && self.metadata.canonical.is_none() {
+            self.metadata.canonical = href(token);
         } else if is("sitemap") || is("alternate") && is_feed() {
             self.directives.listings.extend(href(token));
         } else if is("stylesheet") {
@@ -125,9 +125,9 @@ impl Metadata {
     }
 
     /// Completes a page whose links and main content are known.
-    pub fn finish(self, Page { outline, body }: Page) -> Extracted {
-        let Self { outline: mut own, mut directives, .. } = self;
-        (own.links, own.marks) = (outline.links, outline.marks);
+    pub fn finish(self, Page { metadata, body }: Page) -> Extracted {
+        let Self { metadata: mut own, mut directives, .. } = self;
+        (own.links, own.marks) = (metadata.links, metadata.marks);
         fill(&mut own.title, self.social_title.as_bytes());
         fill(&mut own.description, self.social_description.as_bytes());
 
@@ -135,7 +135,7 @@ impl Metadata {
         let refresh = self.refresh.filter(|refresh| refresh.is_prompt || says_little);
         directives.refresh = refresh.map(|refresh| refresh.target);
         directives.login_form = self.has_password && says_little;
-        Extracted { page: Page { outline: own, body }, directives }
+        Extracted { page: Page { metadata: own, body }, directives }
     }
 }
 

@@ -1,14 +1,14 @@
 //! Follows a document's tags, and passes each to the parts that it concerns.
 
 use html5gum::State;
-use trawline_model::{Outline, Page, Style};
+use trawline_model::{Page, PageMetadata, Style};
 
 use super::content::Clues;
 use super::flow::{Context, Flow};
 use super::folds::Folds;
 use super::hints::{self, Hints};
 use super::links::LinkList;
-use super::metadata::Metadata;
+use super::metadata::MetadataReader;
 use super::names::{Attribute, Tag};
 use super::nesting::{Depth, Ending, Nesting};
 use super::regions::Regions;
@@ -42,7 +42,7 @@ pub(crate) fn read(
         folds: Folds::default(),
         regions: Regions::with_capacity(elements),
         links: LinkList::with_capacity(elements),
-        metadata: Metadata::default(),
+        metadata: MetadataReader::default(),
         shell: Shell::default(),
         muted_at: None,
         is_xml: html.starts_with("<?xml"),
@@ -56,12 +56,12 @@ pub(crate) fn read(
     let (body, mut fates) = reader.flow.finish();
     let mut regions = reader.regions.finish(body.blocks.len());
     let links = reader.links.finish(reader.metadata.allows_following());
-    let mut page = Page { outline: Outline { links, ..Outline::default() }, body };
+    let mut page = Page { metadata: PageMetadata { links, ..PageMetadata::default() }, body };
     if scope == Scope::MainContent {
         let clues = Clues { has_root: selectors.has_root(), is_post: reader.metadata.is_post() };
         let is_declared = content::select(&page, &mut regions, clues, &mut fates);
         prune(&mut page, &fates);
-        page.outline.marks = boilerplate::marks(&page.body, is_declared);
+        page.metadata.marks = boilerplate::marks(&page.body, is_declared);
     } else {
         prune(&mut page, &fates);
     }
@@ -90,7 +90,7 @@ struct Reader<'a> {
     folds: Folds,
     regions: Regions,
     links: LinkList,
-    metadata: Metadata,
+    metadata: MetadataReader,
     shell: Shell,
     /// The outermost open element whose text is left out.
     muted_at: Option<Depth>,

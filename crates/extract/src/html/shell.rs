@@ -57,13 +57,13 @@ impl Shell {
     }
 
     /// Whether the page has no text, or only the frame around a gap that waits for a script.
-    pub fn is_unfilled(&self, Page { outline, body }: &Page) -> bool {
+    pub fn is_unfilled(&self, Page { metadata, body }: &Page) -> bool {
         if !self.has_script || body.text.len() >= OWN_TEXT {
             return false;
         }
         if body.text.is_empty() {
             return self.mount != Mount::Absent
-                || outline.links.targets.iter().all(String::is_empty);
+                || metadata.links.targets.iter().all(String::is_empty);
         }
         let (notices, rest): (Vec<&Block>, Vec<&Block>) =
             body.blocks.iter().partition(|block| self.is_notice(block.text.of(&body.text)));

@@ -36,7 +36,8 @@ impl Inline<'_> {
         let runs = self.runs(block, place);
         let mut out = String::with_capacity(block.text.len as usize);
         for linked in runs.chunk_by(|a, b| a.link == b.link) {
-            let link = linked[0].link.and_then(|at| self.page.outline.links.items.get(at as usize));
+            let link =
+                linked[0].link.and_then(|at| self.page.metadata.links.items.get(at as usize));
             let Some(href) = link.and_then(self.href) else {
                 self.push_runs(&mut out, linked, false);
                 continue;

@@ -31,10 +31,10 @@ pub(crate) fn read(source: &str) -> Result<Extracted, ExtractError> {
     slugs::name_headings(&mut extracted.page.body, |own| !own.is_empty());
     let says = |key, value| matter.get(key).eq_ignore_ascii_case(value);
     extracted.directives.is_draft = says("draft", "true") || says("published", "false");
-    let outline = &mut extracted.page.outline;
-    outline.title = matter.get("title");
-    outline.description = matter.get("description");
-    outline.language = language::primary_subtag(&matter.get("lang"));
+    let metadata = &mut extracted.page.metadata;
+    metadata.title = matter.get("title");
+    metadata.description = matter.get("description");
+    metadata.language = language::primary_subtag(&matter.get("lang"));
     Ok(extracted)
 }
 

@@ -9,10 +9,10 @@ fn first_of(count: usize, template: &str) -> Page {
         (0..count).map(|n| page(&template.replace("{}", &n.to_string()))).collect();
     let mut tally = Tally::default();
     for page in &pages {
-        tally.add(&page.outline.marks);
+        tally.add(&page.metadata.marks);
     }
     let mut first = pages.swap_remove(0);
-    let dropped = dropped(&first.outline.marks, &tally.finish());
+    let dropped = dropped(&first.metadata.marks, &tally.finish());
     strip(&mut first, &dropped);
     first
 }
@@ -25,7 +25,7 @@ fn a_link_that_every_page_shares_is_not_text_but_is_still_a_link() {
     );
     assert_eq!(render(&page), "# Page 0\n\nSee [x0](x)\n");
     let links: Vec<_> =
-        page.outline.links.items.iter().map(|link| (link.block, link.follow)).collect();
+        page.metadata.links.items.iter().map(|link| (link.block, link.follow)).collect();
     assert_eq!(links, [(None, true), (Some(1), true)]);
     assert_eq!(page.body.anchors[0].block, 1);
 }

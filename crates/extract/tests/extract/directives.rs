@@ -12,11 +12,14 @@ fn the_head_is_read() {
         <link rel=sitemap href=s.xml><link rel=alternate type=application/atom+xml href=feed><link rel=alternate href=de>\
         <meta name=description content=' Of  boats'><meta name=docsearch:version content=2.1>\
         <meta name=docsearch:language content=fr>";
-    let (outline, directives) = (page(html).outline, directives(html));
+    let (metadata, directives) = (page(html).metadata, directives(html));
     assert_eq!(directives.base.as_deref(), Some("/kb/"));
     assert_eq!(directives.listings, ["s.xml", "feed"]);
-    assert_eq!(outline.canonical.as_deref(), Some("a"));
-    assert_eq!([outline.description, outline.version, outline.language], ["Of boats", "2.1", "fr"]);
+    assert_eq!(metadata.canonical.as_deref(), Some("a"));
+    assert_eq!(
+        [metadata.description, metadata.version, metadata.language],
+        ["Of boats", "2.1", "fr"]
+    );
 }
 
 #[test]

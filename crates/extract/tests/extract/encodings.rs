@@ -39,7 +39,7 @@ fn a_page_that_claims_utf_16_in_ascii_is_utf_8() {
 fn the_query_of_a_link_is_in_the_encoding_of_its_page() {
     let target = |bytes: &[u8], header| {
         let read = Extractor::default().extract(bytes, Format::Html, Some(header)).unwrap();
-        read.page.outline.links.targets.concat()
+        read.page.metadata.links.targets.concat()
     };
     let link = "<a href='/я?q=да&amp;sign=&#9731;'>Yes</a>";
     assert_eq!(target(&WINDOWS_1251.encode(link).0, "cp1251"), "/я?q=%E4%E0&sign=%26%239731%3B");

@@ -2,7 +2,7 @@ use std::fmt::Write;
 
 use trawline_extract::{ExtractError, Extractor, Format, MAX_DEPTH};
 
-use crate::{outline, page, read, render, text};
+use crate::{metadata, page, read, render, text};
 
 #[test]
 fn nesting_past_the_limit_is_refused() {
@@ -40,7 +40,7 @@ fn no_long_name_is_repeated_for_all_that_stands_below_it() {
         format!("<div class=highlight-{long}>"),
     ] {
         let page = page(&(above.clone() + &"<h2>Part</h2><pre>code</pre>".repeat(50)));
-        let (sections, markdown) = (outline(&page).concat(), render(&page));
+        let (sections, markdown) = (metadata(&page).concat(), render(&page));
         assert!(sections.matches(&long).count() <= 1, "{above:.20}");
         assert!(markdown.matches(&long).count() <= 1, "{above:.20}");
     }
@@ -53,7 +53,7 @@ fn the_first_of_thousands_of_attributes_wins() {
     for n in 0..20_000 {
         write!(html, " a{n}=1 href={n}").unwrap();
     }
-    assert_eq!(page(&(html + ">x")).outline.links.targets, ["first"]);
+    assert_eq!(page(&(html + ">x")).metadata.links.targets, ["first"]);
 }
 
 #[test]

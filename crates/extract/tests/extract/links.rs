@@ -2,7 +2,7 @@ use crate::page;
 
 /// Each link as `target#fragment text block`, with `!` if it is not to be followed.
 fn links(html: &str) -> Vec<String> {
-    let links = page(html).outline.links;
+    let links = page(html).metadata.links;
     let describe = |link: &trawline_model::Link| {
         let (fragment, text) = (link.fragment.of(&links.strings), link.text.of(&links.strings));
         let warning = if link.follow { "" } else { "!" };
@@ -27,7 +27,7 @@ fn frames_maps_and_images_link_too() {
 #[test]
 fn targets_are_distinct() {
     assert_eq!(
-        page("<a href=b#1>x</a><a href=a>y</a><a href=b#2>z</a>").outline.links.targets,
+        page("<a href=b#1>x</a><a href=a>y</a><a href=b#2>z</a>").metadata.links.targets,
         ["b", "a"]
     );
 }

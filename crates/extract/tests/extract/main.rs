@@ -39,7 +39,7 @@ fn text(html: &str) -> String {
 }
 
 /// Each section as `trail > heading#anchor: text`.
-fn outline(page: &Page) -> Vec<String> {
+fn metadata(page: &Page) -> Vec<String> {
     let describe = |section: &trawline_model::Section<'_>| {
         let path = [section.trail.as_slice(), &[section.heading]].concat().join(" > ");
         let text = page.body.text_of(section.content.clone()).replace('\n', "|");
@@ -50,7 +50,7 @@ fn outline(page: &Page) -> Vec<String> {
 
 /// A whole page as Markdown, with its links as they were written.
 fn render(page: &Page) -> String {
-    let links = &page.outline.links;
+    let links = &page.metadata.links;
     markdown::render(page, 0..page.body.blocks.len(), |link| Some(links.target(link).to_owned()))
 }
 

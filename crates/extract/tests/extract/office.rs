@@ -2,7 +2,7 @@ use trawline_extract::{ExtractError, Extractor, Format};
 use trawline_mock::documents::archive;
 use trawline_model::Page;
 
-use crate::{blocks, outline, render};
+use crate::{blocks, metadata, render};
 
 fn read(parts: &[(&str, &str)]) -> Result<Page, ExtractError> {
     Ok(Extractor::default().extract(&archive(parts), Format::Document, None)?.page)
@@ -43,8 +43,8 @@ fn word_headings_are_known_by_built_in_names_outline_levels_and_inheritance() {
             .map(|(style, text)| paragraph(&format!(r#"<pStyle val="{style}"/>"#), text))
             .concat(),
     );
-    assert_eq!(page.outline.title, "Nets");
-    assert_eq!(outline(&page)[1..], ["Use#use: a", "Use > Use#use-1: b"]);
+    assert_eq!(page.metadata.title, "Nets");
+    assert_eq!(metadata(&page)[1..], ["Use#use: a", "Use > Use#use-1: b"]);
 }
 
 #[test]
@@ -99,7 +99,7 @@ fn open_document_text_is_read_by_its_headings() {
         <note-citation>i</note-citation><note-body><p>A note.</p></note-body></note></p><p style-name="P1">Mending</p>
         <list style-name="L"><list-item><p>a</p></list-item><list-item><p>b</p></list-item></list></text></body></c>"#;
     let page = read(&[("content.xml", content)]).unwrap();
-    assert_eq!(page.outline.title, "Nets");
+    assert_eq!(page.metadata.title, "Nets");
     assert_eq!(
         render(&page),
         "# Nets\n\nOf [twine](b.odt) [1]\n\n1. A note.\n\n## Mending\n\n1. a\n2. b\n"

@@ -2,7 +2,7 @@ use trawline_extract::{Extractor, Format};
 use trawline_mock::documents::{Pdf, file, line, lines};
 use trawline_model::Page;
 
-use crate::{blocks, outline, render};
+use crate::{blocks, metadata, render};
 
 fn read(pdf: &Pdf) -> Page {
     Extractor::default().extract(&pdf.bytes(), Format::Document, None).unwrap().page
@@ -24,7 +24,7 @@ fn bookmarks_split_a_page_where_they_point_and_each_section_has_its_own_anchor()
     let pdf = pdf.page(first).bookmark("Nets", 720).bookmark(" Mending", 615);
     let page = read(&pdf.page(second).bookmark("Boats", 420));
     assert_eq!(
-        outline(&page),
+        metadata(&page),
         [
             "p. 1#page=1: Cover",
             "1 Nets#page=2: Of twine.",
@@ -38,18 +38,18 @@ fn bookmarks_split_a_page_where_they_point_and_each_section_has_its_own_anchor()
 fn without_bookmarks_each_page_with_text_is_a_section() {
     let pdf =
         Pdf::default().page(line(72, 500, 10, "Cod")).page("").page(line(72, 500, 10, "Ling"));
-    assert_eq!(outline(&read(&pdf)), ["p. 1#page=1: Cod", "p. 3#page=3: Ling"]);
+    assert_eq!(metadata(&read(&pdf)), ["p. 1#page=1: Cod", "p. 3#page=3: Ling"]);
 }
 
 #[test]
 fn the_title_is_the_declared_one_unless_that_is_junk() {
     let large = line(72, 700, 24, "Inshore") + &line(72, 670, 24, "Fishing");
     let pdf = Pdf::default().page(large + &line(72, 600, 10, "A manual for all who go to sea"));
-    let title = |declared| read(&pdf.clone().title(declared)).outline.title;
+    let title = |declared| read(&pdf.clone().title(declared)).metadata.title;
     assert_eq!(title(r"\376\377\000N\000\351\000t"), "Nét");
     assert_eq!(title(r"Nets \204 a guide"), "Nets — a guide");
     assert_eq!(title("Microsoft Word - draft3.doc"), "Inshore Fishing");
-    assert_eq!(read(&Pdf::default().page(line(72, 500, 10, "Plain"))).outline.title, "");
+    assert_eq!(read(&Pdf::default().page(line(72, 500, 10, "Plain"))).metadata.title, "");
 }
 
 #[test]
@@ -202,5 +202,5 @@ fn pages_keep_their_order_across_threads() {
     let pdf =
         (0..100).fold(Pdf::default(), |pdf, n| pdf.page(line(72, 400, 10, &format!("word{n}"))));
     let expected: Vec<_> = (0..100).map(|n| format!("p. {0}#page={0}: word{n}", n + 1)).collect();
-    assert_eq!(outline(&read(&pdf)), expected);
+    assert_eq!(metadata(&read(&pdf)), expected);
 }

@@ -1,7 +1,7 @@
-use crate::{outline, page};
+use crate::{metadata, page};
 
 fn sections(html: &str) -> Vec<String> {
-    outline(&page(html))
+    metadata(&page(html))
 }
 
 #[test]

@@ -54,8 +54,8 @@ fn ignored_elements_lose_their_text_and_keep_their_links() {
     let extractor = extractor(None, &["section", "my-tag, a"]).unwrap();
     let page = extractor.extract(PAGE.as_bytes(), Format::Html, None).unwrap().page;
     assert_eq!(blocks(&page), "a|c");
-    assert_eq!(page.outline.links.targets, ["x.pdf"]);
-    assert_eq!(page.outline.links.items[0].block, None);
+    assert_eq!(page.metadata.links.targets, ["x.pdf"]);
+    assert_eq!(page.metadata.links.items[0].block, None);
 }
 
 #[test]
@@ -78,8 +78,8 @@ fn a_selector_that_cannot_be_used_is_refused_with_its_cause() {
 
 #[test]
 fn the_recipe_tells_selectors_apart() {
-    let recipe = |root, ignore| extractor(root, ignore).unwrap().recipe();
-    assert_eq!(recipe(None, &[]), Extractor::default().recipe());
-    assert_ne!(recipe(None, &[]), recipe(Some("a"), &[]));
-    assert_ne!(recipe(None, &["a"]), recipe(Some("a"), &[]));
+    let fingerprint = |root, ignore| extractor(root, ignore).unwrap().fingerprint();
+    assert_eq!(fingerprint(None, &[]), Extractor::default().fingerprint());
+    assert_ne!(fingerprint(None, &[]), fingerprint(Some("a"), &[]));
+    assert_ne!(fingerprint(None, &["a"]), fingerprint(Some("a"), &[]));
 }

@@ -3,7 +3,7 @@
 use trawline_model::{BlockKind, Page, Style};
 
 pub fn assert_sound(page: &Page) {
-    let (body, links) = (&page.body, &page.outline.links);
+    let (body, links) = (&page.body, &page.metadata.links);
     let mut rebuilt = String::new();
     for block in &body.blocks {
         let text = block.text.of(&body.text);
@@ -35,7 +35,9 @@ pub fn assert_sound(page: &Page) {
     assert!(body.anchors.is_sorted_by_key(|anchor| anchor.block));
     let mut named = (body.anchors.iter().map(|anchor| anchor.block))
         .chain(links.items.iter().filter_map(|link| link.block))
-        .chain(page.outline.marks.iter().map(|mark| mark.block).filter(|&block| block != u32::MAX));
+        .chain(
+            page.metadata.marks.iter().map(|mark| mark.block).filter(|&block| block != u32::MAX),
+        );
     assert!(named.all(|block| (block as usize) < body.blocks.len()));
     let covered =
         body.sections().into_iter().flat_map(|section| section.head.chain(section.content));

@@ -1,7 +1,7 @@
 use trawline_extract::{Format, document};
 use trawline_model::Page;
 
-use crate::{blocks, outline, read, render};
+use crate::{blocks, metadata, read, render};
 
 fn markdown(source: &str) -> Page {
     read(source, Format::Markdown).page
@@ -38,8 +38,8 @@ fn front_matter_gives_the_title_and_is_not_text() {
         "+++\ntitle = 'Nets: a guide'\n+++\n",
     ] {
         let page = markdown(&format!("{matter}# Mending\ntext"));
-        assert_eq!(page.outline.title, "Nets: a guide");
-        assert_eq!(outline(&page), ["Mending#mending: text"]);
+        assert_eq!(page.metadata.title, "Nets: a guide");
+        assert_eq!(metadata(&page), ["Mending#mending: text"]);
     }
 }
 
@@ -71,7 +71,10 @@ fn plain_text_is_paragraphs_between_blank_lines() {
 #[test]
 fn a_document_keeps_its_title_apart_from_its_text() {
     let page = document(" Two\nwords ", "one\n\ntwo");
-    assert_eq!((page.outline.title.as_str(), page.body.text.as_str()), ("Two words", "one\ntwo\n"));
+    assert_eq!(
+        (page.metadata.title.as_str(), page.body.text.as_str()),
+        ("Two words", "one\ntwo\n")
+    );
 }
 
 #[test]

@@ -31,7 +31,7 @@ fn invisible_and_control_characters_are_dropped() {
     let page = page(
         "<title>a\u{1b}[0m\u{9b}b</title><p>hy\u{ad}phen ze\u{200b}ro\0\u{7} \u{202e}x<pre>a\u{1b}\tb\r\nc</pre>",
     );
-    assert_eq!(page.outline.title, "a[0mb");
+    assert_eq!(page.metadata.title, "a[0mb");
     assert_eq!(page.body.text, "hyphen zero x\na\tb\nc\n");
 }
 
@@ -46,7 +46,7 @@ fn scripts_styles_graphics_and_controls_are_not_text() {
         <p>yes<svg><title>no</title><text>no</text></svg><select><option>no</select>\
         <button>Copy</button><textarea><p>no</textarea>";
     assert_eq!(text(html), "yes");
-    assert_eq!(page(html).outline.title, "");
+    assert_eq!(page(html).metadata.title, "");
 }
 
 #[test]
@@ -96,13 +96,13 @@ fn xhtml_may_close_any_element_in_its_start_tag() {
 
 #[test]
 fn the_title_falls_back_to_the_first_heading() {
-    assert_eq!(page("<title>\n A &amp;\n B </title><h1>C</h1>").outline.title, "A & B");
-    assert_eq!(page("<title> </title><p>x<h2>C</h2>").outline.title, "C");
+    assert_eq!(page("<title>\n A &amp;\n B </title><h1>C</h1>").metadata.title, "A & B");
+    assert_eq!(page("<title> </title><p>x<h2>C</h2>").metadata.title, "C");
 }
 
 #[test]
 fn the_language_is_the_declared_one_else_a_reliable_guess() {
-    let language = |html: &str| page(html).outline.language;
+    let language = |html: &str| page(html).metadata.language;
     let german = "<p>Die Fischer fahren jeden Morgen hinaus, auch wenn das Wetter schlecht ist und der Wind stark weht.";
     assert_eq!(language(&format!("<html lang=PT-br>{german}")), "pt");
     assert_eq!(language(german), "de");

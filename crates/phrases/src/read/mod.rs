@@ -134,12 +134,12 @@ impl Shard {
 }
 
 /// All the text of a page, in reading order.
-pub(crate) fn blocks(Page { outline, body }: &Page) -> impl Iterator<Item = (Zone, &str)> {
+pub(crate) fn blocks(Page { metadata, body }: &Page) -> impl Iterator<Item = (Zone, &str)> {
     // A page without a title borrows its first heading, and those words were written only once.
     let echo = (body.blocks.iter())
         .find(|block| matches!(block.kind, BlockKind::Heading { .. }))
-        .filter(|heading| heading.text.of(&body.text) == outline.title);
-    let title = if echo.is_some() { "" } else { outline.title.as_str() };
+        .filter(|heading| heading.text.of(&body.text) == metadata.title);
+    let title = if echo.is_some() { "" } else { metadata.title.as_str() };
     let content = body.blocks.iter().map(move |block| {
         let zone = match block.kind {
             BlockKind::Heading { .. } if echo == Some(block) => Zone::TitleHeading,
@@ -151,5 +151,5 @@ pub(crate) fn blocks(Page { outline, body }: &Page) -> impl Iterator<Item = (Zon
         };
         (zone, block.text.of(&body.text))
     });
-    [(Zone::Title, title), (Zone::Prose, outline.description.as_str())].into_iter().chain(content)
+    [(Zone::Title, title), (Zone::Prose, metadata.description.as_str())].into_iter().chain(content)
 }

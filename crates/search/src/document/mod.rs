@@ -41,10 +41,10 @@ pub fn lay_out<'a>(
     page: &'a Page,
     inbound: &[Inbound<'a>],
 ) -> (Texts<'a>, Vec<IndexedSection<'a>>) {
-    let Page { outline, body } = page;
-    let language = Language::from_code(&outline.language);
-    let mut texts: Texts<'a> = vec![(Field::Title, outline.title.as_str().into())];
-    add_names(&mut texts, Field::PageName, names::of_title(&outline.title), language);
+    let Page { metadata, body } = page;
+    let language = Language::from_code(&metadata.language);
+    let mut texts: Texts<'a> = vec![(Field::Title, metadata.title.as_str().into())];
+    add_names(&mut texts, Field::PageName, names::of_title(&metadata.title), language);
 
     // The first block of each passage, beside it.
     let (mut firsts, mut sections) = (Vec::new(), Vec::new());
@@ -65,12 +65,12 @@ pub fn lay_out<'a>(
             popularity: 0,
         });
     }
-    sections[0].texts.push((Field::Trail, outline.description.as_str().into()));
+    sections[0].texts.push((Field::Trail, metadata.description.as_str().into()));
     if sections[0].card.text.is_empty() {
         // A hit on the title alone shows the first section, which may be a bare heading.
         let following =
             sections.iter().map(|section| &section.card.text).find(|text| !text.is_empty());
-        sections[0].card.text = following.cloned().unwrap_or(outline.description.as_str().into());
+        sections[0].card.text = following.cloned().unwrap_or(metadata.description.as_str().into());
     }
 
     add_inbound(inbound, body, language, &firsts, &mut texts, &mut sections);

@@ -57,7 +57,7 @@ pub struct KeywordPlace {
 impl Glossary {
     /// Adds what a page defines, and the names of code in its headings.
     pub fn add_page(&mut self, page: &Page) {
-        let (body, language) = (&page.body, Language::from_code(&page.outline.language));
+        let (body, language) = (&page.body, Language::from_code(&page.metadata.language));
         for block in &body.blocks {
             let text = block.text.of(&body.text);
             match block.kind {
@@ -82,7 +82,7 @@ impl Glossary {
     /// first cells of its rows and its lines, if they are short.
     pub fn add_list(&mut self, page: &Page) {
         use trawline_model::CellPlace::Next;
-        let language = Language::from_code(&page.outline.language);
+        let language = Language::from_code(&page.metadata.language);
         for block in &page.body.blocks {
             if !matches!(block.kind, BlockKind::Code { .. } | BlockKind::Cell { place: Next, .. }) {
                 for line in block.text.of(&page.body.text).lines() {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use trawline_model::{
-    ContentId, CrawlId, Finding, HostKey, Lead, PackedPage, Sighting, StoreError,
+    ContentId, CrawlId, CrawlRecord, FrontierEntry, HostKey, PackedPage, StoreError, UrlState,
 };
 
 use super::columns::{Columns, Findings, array, key, text};
@@ -24,11 +24,11 @@ pub(super) struct Batch {
     pub content_bytes: usize,
     forgotten: Vec<i64>,
     /// With the place of each in the order of arrival.
-    offers: HashMap<i64, (usize, Lead)>,
+    offers: HashMap<i64, (usize, FrontierEntry)>,
     arrivals: usize,
     promotions: HashMap<i64, (i64, Option<Vec<u8>>)>,
     /// With the depth that each was read at, if another writer may have lowered it since.
-    settled: HashMap<i64, (Finding, Option<u32>)>,
+    settled: HashMap<i64, (CrawlRecord, Option<u32>)>,
 }
 
 impl Batch {
@@ -65,13 +65,15 @@ impl Batch {
         ContentId(id)
     }
 
-    pub fn offer(&mut self, lead: &Lead) {
+    pub fn offer(&mut self, frontier_entry: &FrontierEntry) {
         self.arrivals += 1;
-        let (_, held) =
-            self.offers.entry(key(&lead.url)).or_insert_with(|| (self.arrivals, lead.clone()));
-        match (&held.refusal, &lead.refusal) {
-            (Some(_), None) => held.clone_from(lead),
-            (None, None) => held.depth = held.depth.min(lead.depth),
+        let (_, held) = self
+            .offers
+            .entry(key(&frontier_entry.url))
+            .or_insert_with(|| (self.arrivals, frontier_entry.clone()));
+        match (&held.refusal, &frontier_entry.refusal) {
+            (Some(_), None) => held.clone_from(frontier_entry),
+            (None, None) => held.depth = held.depth.min(frontier_entry.depth),
             (_, Some(_)) => {}
         }
     }
@@ -82,8 +84,8 @@ impl Batch {
         *last_trail = trail.map(<[u8]>::to_vec).or(last_trail.take());
     }
 
-    pub fn settle(&mut self, url: &str, finding: &Finding, read_at: Option<u32>) {
-        self.settled.insert(key(url), (finding.clone(), read_at));
+    pub fn settle(&mut self, url: &str, record: &CrawlRecord, read_at: Option<u32>) {
+        self.settled.insert(key(url), (record.clone(), read_at));
     }
 
     pub fn forget(&mut self, url: &str) {
@@ -95,15 +97,18 @@ impl Batch {
     }
 
     /// What the crawl will have recorded about a URL, given what the store has.
-    pub fn overlay(&self, url: &str, stored: Option<Sighting>) -> Option<Sighting> {
+    pub fn overlay(&self, url: &str, stored: Option<UrlState>) -> Option<UrlState> {
         let key = key(url);
         let offered = || {
-            let (_, lead) = self.offers.get(&key)?;
-            Some(Sighting { verdict: lead.refusal.clone(), referrer: lead.referrer.clone() })
+            let (_, frontier_entry) = self.offers.get(&key)?;
+            Some(UrlState {
+                fetch_status: frontier_entry.refusal.clone(),
+                referrer: frontier_entry.referrer.clone(),
+            })
         };
-        let sighting = stored.filter(|_| !self.forgotten.contains(&key)).or_else(offered)?;
-        let settled = self.settled.get(&key).map(|(finding, _)| finding.verdict.clone());
-        Some(Sighting { verdict: settled.or(sighting.verdict), ..sighting })
+        let url_state = stored.filter(|_| !self.forgotten.contains(&key)).or_else(offered)?;
+        let settled = self.settled.get(&key).map(|(record, _)| record.fetch_status.clone());
+        Some(UrlState { fetch_status: settled.or(url_state.fetch_status), ..url_state })
     }
 
     /// Lowers the depth of URLs that are offered by a shorter path, and queues those that have been
@@ -116,8 +121,11 @@ impl Batch {
                     AND v.depth > new.depth AND state != 3
                 RETURNING host, priority, status
             ) SELECT host, priority FROM written WHERE status IS NOT NULL";
-        let accepted = self.offers.iter().filter(|(_, (_, lead))| lead.refusal.is_none());
-        let rows: Vec<_> = accepted.map(|(&key, (_, lead))| (key, i64::from(lead.depth))).collect();
+        let accepted =
+            self.offers.iter().filter(|(_, (_, frontier_entry))| frontier_entry.refusal.is_none());
+        let rows: Vec<_> = accepted
+            .map(|(&key, (_, frontier_entry))| (key, i64::from(frontier_entry.depth)))
+            .collect();
         let mut queued = Vec::new();
         for rows in rows.chunks(CHUNK) {
             let (keys, depths) = (array(rows, |it| it.0), array(rows, |it| it.1));
@@ -141,9 +149,9 @@ impl Batch {
                 before < BYTES_AT_ONCE
             };
             let (rows, later) = rest.split_at(rest.iter().take_while(fits).count());
-            let (outlines, bodies) =
-                (array(rows, |it| &it.1.outline), array(rows, |it| &it.1.body));
-            db.run(sql, &[&self.site, &array(rows, |it| it.0), &outlines, &bodies])?;
+            let (metadata_of_all, bodies) =
+                (array(rows, |it| &it.1.metadata), array(rows, |it| &it.1.body));
+            db.run(sql, &[&self.site, &array(rows, |it| it.0), &metadata_of_all, &bodies])?;
             rest = later;
         }
         Ok(())
@@ -160,7 +168,8 @@ impl Batch {
         offers.sort_unstable_by_key(|&(arrival, _)| arrival);
         let mut queued = Vec::new();
         for rows in offers.chunks(CHUNK) {
-            queued.extend(self.write_offers(db, &array(rows, |(_, lead)| lead))?);
+            queued
+                .extend(self.write_offers(db, &array(rows, |(_, frontier_entry)| frontier_entry))?);
         }
         for rows in self.promotions.drain().collect::<Vec<_>>().chunks(CHUNK) {
             let sql = "UPDATE visits v SET priority = priority + gain, trail = coalesce(new.trail, v.trail)
@@ -178,7 +187,7 @@ impl Batch {
     fn write_offers(
         &self,
         db: &Connection,
-        leads: &[&Lead],
+        frontier_entries: &[&FrontierEntry],
     ) -> Result<Vec<(i64, i64)>, StoreError> {
         // Most links lead to known URLs, and an upsert would lock the row of each, which is a write.
         let sql = "WITH written AS (
@@ -200,15 +209,21 @@ impl Batch {
             sql,
             &[
                 &self.crawl.0,
-                &array(leads, |lead| key(&lead.url)),
-                &array(leads, |lead| HostKey::of(&lead.url).0),
-                &array(leads, |lead| text(&lead.url)),
-                &array(leads, |lead| i64::from(lead.depth)),
-                &array(leads, |lead| lead.priority),
-                &array(leads, |lead| lead.referrer.as_deref().map(text)),
-                &array(leads, |lead| &lead.trail),
-                &array(leads, |lead| lead.refusal.as_ref().map(|it| it.status.name())),
-                &array(leads, |lead| lead.refusal.as_ref().map(|it| text(&it.detail))),
+                &array(frontier_entries, |frontier_entry| key(&frontier_entry.url)),
+                &array(frontier_entries, |frontier_entry| HostKey::of(&frontier_entry.url).0),
+                &array(frontier_entries, |frontier_entry| text(&frontier_entry.url)),
+                &array(frontier_entries, |frontier_entry| i64::from(frontier_entry.depth)),
+                &array(frontier_entries, |frontier_entry| frontier_entry.priority),
+                &array(frontier_entries, |frontier_entry| {
+                    frontier_entry.referrer.as_deref().map(text)
+                }),
+                &array(frontier_entries, |frontier_entry| &frontier_entry.trail),
+                &array(frontier_entries, |frontier_entry| {
+                    frontier_entry.refusal.as_ref().map(|it| it.status.name())
+                }),
+                &array(frontier_entries, |frontier_entry| {
+                    frontier_entry.refusal.as_ref().map(|it| text(&it.detail))
+                }),
             ],
             Columns::pair,
         )
@@ -218,7 +233,7 @@ impl Batch {
     fn write_settled(
         &self,
         db: &Connection,
-        rows: &[(i64, (Finding, Option<u32>))],
+        rows: &[(i64, (CrawlRecord, Option<u32>))],
     ) -> Result<Vec<(i64, i64)>, StoreError> {
         let sql = "WITH written AS (
                 UPDATE visits v
@@ -229,17 +244,17 @@ impl Batch {
                 WHERE crawl = $1 AND v.key = ANY($2) AND v.key = new.key
                 RETURNING host, priority, state
             ) SELECT host, priority FROM written WHERE state = 0";
-        let Findings { status, detail, content, stamp } =
-            Findings::of(rows.iter().map(|(_, (finding, _))| finding))?;
+        let Findings { status, detail, content, validators } =
+            Findings::of(rows.iter().map(|(_, (record, _))| record))?;
         let (keys, read_at) = (array(rows, |it| it.0), array(rows, |it| it.1.1.map(i64::from)));
         db.all(
             sql,
-            &[&self.crawl.0, &keys, &read_at, &status, &detail, &content, &stamp],
+            &[&self.crawl.0, &keys, &read_at, &status, &detail, &content, &validators],
             Columns::pair,
         )
     }
 }
 
 fn size(page: &PackedPage) -> usize {
-    page.outline.len() + page.body.len()
+    page.metadata.len() + page.body.len()
 }

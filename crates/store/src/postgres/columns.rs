@@ -7,7 +7,8 @@ use serde::de::DeserializeOwned;
 use tokio_postgres::Row;
 use tokio_postgres::types::{FromSql, FromSqlOwned};
 use trawline_model::{
-    Capture, ContentId, Entry, Finding, Lead, PageRecord, Status, StoreError, UrlKey, Verdict,
+    Capture, ContentId, CrawlRecord, Entry, FetchStatus, FrontierEntry, PageRecord, Status,
+    StoreError, UrlKey,
 };
 
 /// PostgreSQL's text can't hold NUL, so that is written as this and `0`, and this as itself and `1`.
@@ -48,23 +49,25 @@ pub(super) fn array<'a, R, T>(rows: &'a [R], value: impl Fn(&'a R) -> T) -> Vec<
     rows.iter().map(value).collect()
 }
 
-/// The columns `status, detail, content, stamp` of many rows.
+/// The columns `status, detail, content, validators` of many rows.
 #[derive(Default)]
 pub(super) struct Findings<'a> {
     pub status: Vec<&'static str>,
     pub detail: Vec<Cow<'a, str>>,
     pub content: Vec<Option<i64>>,
-    pub stamp: Vec<Option<Vec<u8>>>,
+    pub validators: Vec<Option<Vec<u8>>>,
 }
 
 impl<'a> Findings<'a> {
-    pub fn of(findings: impl Iterator<Item = &'a Finding>) -> Result<Self, StoreError> {
+    pub fn of(findings: impl Iterator<Item = &'a CrawlRecord>) -> Result<Self, StoreError> {
         let mut columns = Self::default();
-        for Finding { verdict, capture } in findings {
-            columns.status.push(verdict.status.name());
-            columns.detail.push(text(&verdict.detail));
+        for CrawlRecord { fetch_status, capture } in findings {
+            columns.status.push(fetch_status.status.name());
+            columns.detail.push(text(&fetch_status.detail));
             columns.content.push(capture.as_ref().map(|copy| copy.content.0));
-            columns.stamp.push(capture.as_ref().map(|copy| packed(&copy.stamp)).transpose()?);
+            columns
+                .validators
+                .push(capture.as_ref().map(|copy| packed(&copy.validators)).transpose()?);
         }
         Ok(columns)
     }
@@ -122,26 +125,26 @@ impl Columns {
     }
 
     /// Reads `status, detail`.
-    pub fn verdict(&mut self) -> Result<Option<Verdict>, StoreError> {
+    pub fn fetch_status(&mut self) -> Result<Option<FetchStatus>, StoreError> {
         let (status, detail) = (self.status()?, self.optional_text()?);
-        Ok(status.map(|status| Verdict::new(status, detail.unwrap_or_default())))
+        Ok(status.map(|status| FetchStatus::new(status, detail.unwrap_or_default())))
     }
 
-    /// Reads `status, detail, content, stamp`.
-    pub fn finding(&mut self) -> Result<Option<Finding>, StoreError> {
-        let verdict = self.verdict()?;
+    /// Reads `status, detail, content, validators`.
+    pub fn record(&mut self) -> Result<Option<CrawlRecord>, StoreError> {
+        let fetch_status = self.fetch_status()?;
         let capture = if let Some(id) = self.get()? {
-            Some(Capture { content: ContentId(id), stamp: self.packed()? })
+            Some(Capture { content: ContentId(id), validators: self.packed()? })
         } else {
             self.next += 1;
             None
         };
-        Ok(verdict.map(|verdict| Finding { verdict, capture }))
+        Ok(fetch_status.map(|fetch_status| CrawlRecord { fetch_status, capture }))
     }
 
     /// Reads `url, depth, priority, referrer, trail`.
-    pub fn lead(&mut self) -> Result<Lead, StoreError> {
-        Ok(Lead {
+    pub fn frontier_entry(&mut self) -> Result<FrontierEntry, StoreError> {
+        Ok(FrontierEntry {
             url: self.text()?,
             depth: self.number()?,
             priority: self.get()?,
@@ -151,12 +154,12 @@ impl Columns {
         })
     }
 
-    /// Reads `url, depth, status, detail, content, stamp, merged_into`.
+    /// Reads `url, depth, status, detail, content, validators, merged_into`.
     pub fn entry(&mut self) -> Result<Entry, StoreError> {
         Ok(Entry {
             url: self.text()?,
             depth: self.number()?,
-            finding: self.finding()?.ok_or_else(|| StoreError::damaged("no status"))?,
+            record: self.record()?.ok_or_else(|| StoreError::damaged("no status"))?,
             merged_into: self.optional_text()?,
         })
     }

@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 use trawline_model::{
-    Claim, ContentId, CrawlId, CrawlNotes, Finding, Frontier, Lead, PackedPage, Sighting,
-    StoreError, Tally,
+    Claim, ContentId, CrawlCounts, CrawlId, CrawlNotes, CrawlRecord, Frontier, FrontierEntry,
+    PackedPage, StoreError, UrlState,
 };
 
 use super::batch::{BYTES_AT_ONCE, Batch};
@@ -31,7 +31,7 @@ struct Mirror {
     /// For each URL, its place in the order of arrival, and whether it was refused.
     met: HashMap<i64, (usize, bool)>,
     arrivals: usize,
-    queued: HashMap<i64, Lead>,
+    queued: HashMap<i64, FrontierEntry>,
     order: BTreeSet<(Reverse<i64>, usize, i64)>,
 }
 
@@ -44,7 +44,7 @@ impl Mirror {
             let (key, state): (_, i16) = (row.get()?, row.get()?);
             mirror.meet(key, state == 3);
             if state == 0 {
-                mirror.enqueue(key, row.lead()?);
+                mirror.enqueue(key, row.frontier_entry()?);
             }
             Ok(())
         })?;
@@ -60,18 +60,18 @@ impl Mirror {
         is_news
     }
 
-    fn enqueue(&mut self, key: i64, lead: Lead) {
-        self.order.insert((Reverse(lead.priority), self.met[&key].0, key));
-        self.queued.insert(key, lead);
+    fn enqueue(&mut self, key: i64, frontier_entry: FrontierEntry) {
+        self.order.insert((Reverse(frontier_entry.priority), self.met[&key].0, key));
+        self.queued.insert(key, frontier_entry);
     }
 
-    fn dequeue(&mut self, key: i64) -> Option<Lead> {
-        let lead = self.queued.remove(&key)?;
-        self.order.remove(&(Reverse(lead.priority), self.met[&key].0, key));
-        Some(lead)
+    fn dequeue(&mut self, key: i64) -> Option<FrontierEntry> {
+        let frontier_entry = self.queued.remove(&key)?;
+        self.order.remove(&(Reverse(frontier_entry.priority), self.met[&key].0, key));
+        Some(frontier_entry)
     }
 
-    fn pop(&mut self) -> Option<Lead> {
+    fn pop(&mut self) -> Option<FrontierEntry> {
         self.dequeue(self.order.first()?.2)
     }
 }
@@ -100,37 +100,45 @@ impl<'a> PostgresFrontier<'a> {
 }
 
 impl Frontier for PostgresFrontier<'_> {
-    fn offer(&mut self, lead: &Lead) -> Result<bool, StoreError> {
-        let (mirror, key) = (self.mirror()?, key(&lead.url));
-        if !mirror.meet(key, lead.refusal.is_some()) {
+    fn offer(&mut self, frontier_entry: &FrontierEntry) -> Result<bool, StoreError> {
+        let (mirror, key) = (self.mirror()?, key(&frontier_entry.url));
+        if !mirror.meet(key, frontier_entry.refusal.is_some()) {
             return Ok(false);
         }
-        if lead.refusal.is_none() {
-            mirror.enqueue(key, lead.clone());
+        if frontier_entry.refusal.is_none() {
+            mirror.enqueue(key, frontier_entry.clone());
         }
-        self.batch.offer(lead);
-        Ok(lead.refusal.is_none())
+        self.batch.offer(frontier_entry);
+        Ok(frontier_entry.refusal.is_none())
     }
 
     fn promote(&mut self, url: &str, gain: i64, trail: Option<&[u8]>) -> Result<(), StoreError> {
         let mirror = self.mirror()?;
-        let Some(lead) = mirror.dequeue(key(url)) else { return Ok(()) };
-        let priority = lead.priority.saturating_add(gain);
-        let new_trail = trail.map_or(lead.trail, <[u8]>::to_vec);
-        mirror.enqueue(key(url), Lead { priority, trail: new_trail, ..lead });
+        let Some(frontier_entry) = mirror.dequeue(key(url)) else { return Ok(()) };
+        let priority = frontier_entry.priority.saturating_add(gain);
+        let new_trail = trail.map_or(frontier_entry.trail, <[u8]>::to_vec);
+        mirror.enqueue(key(url), FrontierEntry { priority, trail: new_trail, ..frontier_entry });
         self.batch.promote(url, gain, trail);
         Ok(())
     }
 
     fn claim(&mut self, limit: usize) -> Result<Vec<Claim>, StoreError> {
         let mirror = self.mirror()?;
-        let leads: Vec<Lead> = std::iter::from_fn(|| mirror.pop()).take(limit).collect();
+        let frontier_entries: Vec<FrontierEntry> =
+            std::iter::from_fn(|| mirror.pop()).take(limit).collect();
         let mut known = HashMap::default();
-        if self.is_known && !leads.is_empty() {
-            known = published::known(self.db, self.batch.site, &array(&leads, |it| key(&it.url)))?;
+        if self.is_known && !frontier_entries.is_empty() {
+            known = published::known(
+                self.db,
+                self.batch.site,
+                &array(&frontier_entries, |it| key(&it.url)),
+            )?;
         }
-        let claim = |lead: Lead| Claim { known: known.remove(&key(&lead.url)).flatten(), lead };
-        Ok(leads.into_iter().map(claim).collect())
+        let claim = |frontier_entry: FrontierEntry| Claim {
+            known: known.remove(&key(&frontier_entry.url)).flatten(),
+            frontier_entry,
+        };
+        Ok(frontier_entries.into_iter().map(claim).collect())
     }
 
     fn put(&mut self, page: &PackedPage) -> Result<ContentId, StoreError> {
@@ -143,37 +151,37 @@ impl Frontier for PostgresFrontier<'_> {
         Ok(self.batch.put(page))
     }
 
-    fn outline(&mut self, content: ContentId) -> Result<Vec<u8>, StoreError> {
-        published::outline(self.flushed()?, content)
+    fn metadata(&mut self, content: ContentId) -> Result<Vec<u8>, StoreError> {
+        published::metadata(self.flushed()?, content)
     }
 
     fn content(&mut self, content: ContentId) -> Result<PackedPage, StoreError> {
         published::content(self.flushed()?, content)
     }
 
-    fn settle(&mut self, url: &str, finding: &Finding) -> Result<(), StoreError> {
+    fn settle(&mut self, url: &str, record: &CrawlRecord) -> Result<(), StoreError> {
         let mirror = self.mirror()?;
         mirror.dequeue(key(url));
         if let Some((_, is_refused)) = mirror.met.get_mut(&key(url)) {
             *is_refused = false;
-            self.batch.settle(url, finding, None);
+            self.batch.settle(url, record, None);
         }
         Ok(())
     }
 
-    fn sighting(&mut self, url: &str) -> Result<Option<Sighting>, StoreError> {
-        published::sighting(self.flushed()?, self.batch.crawl, url)
+    fn url_state(&mut self, url: &str) -> Result<Option<UrlState>, StoreError> {
+        published::url_state(self.flushed()?, self.batch.crawl, url)
     }
 
-    fn shorten(&mut self, url: &str, depth: u32) -> Result<Option<Finding>, StoreError> {
-        if let Some(lead) = self.mirror()?.queued.get_mut(&key(url)) {
-            lead.depth = lead.depth.min(depth);
+    fn shorten(&mut self, url: &str, depth: u32) -> Result<Option<CrawlRecord>, StoreError> {
+        if let Some(frontier_entry) = self.mirror()?.queued.get_mut(&key(url)) {
+            frontier_entry.depth = frontier_entry.depth.min(depth);
         }
         let sql = "UPDATE visits SET depth = $3
             WHERE crawl = $1 AND key = $2 AND depth > $3 AND state != 3
             RETURNING status, detail, content, stamp";
         let (crawl, depth) = (self.batch.crawl.0, i64::from(depth));
-        let found = self.flushed()?.optional(sql, &[&crawl, &key(url), &depth], Columns::finding);
+        let found = self.flushed()?.optional(sql, &[&crawl, &key(url), &depth], Columns::record);
         Ok(found?.flatten())
     }
 
@@ -194,8 +202,8 @@ impl Frontier for PostgresFrontier<'_> {
         self.flushed()?.run(sql, &[&self.batch.crawl.0, &json(notes)?]).map(drop)
     }
 
-    fn tally(&mut self) -> Result<Tally, StoreError> {
-        published::tally(self.flushed()?, self.batch.crawl)
+    fn counts(&mut self) -> Result<CrawlCounts, StoreError> {
+        published::counts(self.flushed()?, self.batch.crawl)
     }
 
     fn commit(&mut self) -> Result<(), StoreError> {

@@ -4,9 +4,9 @@ mod batch;
 mod columns;
 mod connection;
 mod frontier;
+mod key_values;
 mod migrate;
 mod published;
-mod shelf;
 mod vectors;
 mod work;
 mod writer;
@@ -14,7 +14,7 @@ mod writer;
 use std::time::Duration;
 
 use trawline_model::{
-    Generation, Published, Shelf, Staged, Store, StoreError, StoreWriter, VectorStore,
+    Generation, KeyValueStore, Published, Staged, Store, StoreError, StoreWriter, VectorStore,
 };
 
 use columns::Columns;
@@ -129,7 +129,7 @@ impl Store for PostgresStore {
         self
     }
 
-    fn shelf(&self) -> &dyn Shelf {
+    fn key_values(&self) -> &dyn KeyValueStore {
         self
     }
 }

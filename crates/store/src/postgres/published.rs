@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use foldhash::HashMap;
 use trawline_model::{
-    ContentId, CrawlId, EachLead, Entry, Finding, Generation, PackedPage, PageRecord, Published,
-    Sighting, Site, StoreError, Tally,
+    ContentId, CrawlCounts, CrawlId, CrawlRecord, EachFrontierEntry, Entry, Generation, PackedPage,
+    PageRecord, Published, Site, StoreError, UrlState,
 };
 
 use super::Session;
@@ -69,36 +69,40 @@ impl Published for Session<'_> {
         self.0.optional(sql, &[&text(site), &key(url)], Columns::page)
     }
 
-    fn sighting(&self, crawl: CrawlId, url: &str) -> Result<Option<Sighting>, StoreError> {
-        sighting(&self.0, crawl, url)
+    fn url_state(&self, crawl: CrawlId, url: &str) -> Result<Option<UrlState>, StoreError> {
+        url_state(&self.0, crawl, url)
     }
 
-    fn findings(&self, crawl: CrawlId, each: &mut dyn FnMut(Entry)) -> Result<(), StoreError> {
+    fn records(&self, crawl: CrawlId, each: &mut dyn FnMut(Entry)) -> Result<(), StoreError> {
         let sql = "SELECT url, depth, status, detail, content, stamp, NULL::text FROM visits
             WHERE crawl = $1 AND status IS NOT NULL ORDER BY arrival";
         self.0.stream(sql, &[&crawl.0], |row| row.entry().map(&mut *each))
     }
 
-    fn leads(&self, crawl: CrawlId, each: &mut EachLead<'_>) -> Result<(), StoreError> {
+    fn frontier_entries(
+        &self,
+        crawl: CrawlId,
+        each: &mut EachFrontierEntry<'_>,
+    ) -> Result<(), StoreError> {
         let sql = "SELECT url, depth, priority, referrer, trail, status, detail, content, stamp
             FROM visits WHERE crawl = $1 ORDER BY arrival";
-        self.0.stream(sql, &[&crawl.0], |row| each(row.lead()?, row.finding()?))
+        self.0.stream(sql, &[&crawl.0], |row| each(row.frontier_entry()?, row.record()?))
     }
 
-    fn tally(&self, crawl: CrawlId) -> Result<Tally, StoreError> {
-        tally(&self.0, crawl)
+    fn counts(&self, crawl: CrawlId) -> Result<CrawlCounts, StoreError> {
+        counts(&self.0, crawl)
     }
 
-    fn outline(&self, content: ContentId) -> Result<Vec<u8>, StoreError> {
-        outline(&self.0, content)
+    fn metadata(&self, content: ContentId) -> Result<Vec<u8>, StoreError> {
+        metadata(&self.0, content)
     }
 
     fn content(&self, content: ContentId) -> Result<PackedPage, StoreError> {
         self::content(&self.0, content)
     }
 
-    fn outlines(&self, contents: &[ContentId]) -> Result<Vec<Vec<u8>>, StoreError> {
-        outlines(&self.0, contents)
+    fn metadata_of_all(&self, contents: &[ContentId]) -> Result<Vec<Vec<u8>>, StoreError> {
+        metadata_of_all(&self.0, contents)
     }
 
     fn contents(&self, contents: &[ContentId]) -> Result<Vec<PackedPage>, StoreError> {
@@ -109,11 +113,11 @@ impl Published for Session<'_> {
     }
 }
 
-pub(super) fn outline(db: &Connection, content: ContentId) -> Result<Vec<u8>, StoreError> {
+pub(super) fn metadata(db: &Connection, content: ContentId) -> Result<Vec<u8>, StoreError> {
     db.one("SELECT outline FROM contents WHERE id = $1", &[&content.0], Columns::get)
 }
 
-pub(super) fn outlines(
+pub(super) fn metadata_of_all(
     db: &Connection,
     contents: &[ContentId],
 ) -> Result<Vec<Vec<u8>>, StoreError> {
@@ -127,7 +131,7 @@ pub(super) fn content(db: &Connection, content: ContentId) -> Result<PackedPage,
 }
 
 fn packed_page(row: &mut Columns) -> Result<PackedPage, StoreError> {
-    Ok(PackedPage { outline: row.get()?, body: row.get()? })
+    Ok(PackedPage { metadata: row.get()?, body: row.get()? })
 }
 
 /// Runs a query that gives a row for each of `contents`.
@@ -147,31 +151,31 @@ pub(super) fn known(
     db: &Connection,
     site: i64,
     keys: &[i64],
-) -> Result<HashMap<i64, Option<Finding>>, StoreError> {
+) -> Result<HashMap<i64, Option<CrawlRecord>>, StoreError> {
     let sql = "SELECT key, status, detail, content, stamp FROM entries
         WHERE site = $1 AND key = ANY($2)";
-    Ok(db.all(sql, &[&site, &keys], |row| Ok((row.get()?, row.finding()?)))?.into_iter().collect())
+    Ok(db.all(sql, &[&site, &keys], |row| Ok((row.get()?, row.record()?)))?.into_iter().collect())
 }
 
-pub(super) fn sighting(
+pub(super) fn url_state(
     db: &Connection,
     crawl: CrawlId,
     url: &str,
-) -> Result<Option<Sighting>, StoreError> {
+) -> Result<Option<UrlState>, StoreError> {
     let sql = "SELECT status, detail, referrer FROM visits WHERE crawl = $1 AND key = $2";
     db.optional(sql, &[&crawl.0, &key(url)], |row| {
-        Ok(Sighting { verdict: row.verdict()?, referrer: row.optional_text()? })
+        Ok(UrlState { fetch_status: row.fetch_status()?, referrer: row.optional_text()? })
     })
 }
 
-pub(super) fn tally(db: &Connection, crawl: CrawlId) -> Result<Tally, StoreError> {
+pub(super) fn counts(db: &Connection, crawl: CrawlId) -> Result<CrawlCounts, StoreError> {
     let sql = "SELECT status, count(*) FROM visits WHERE crawl = $1 GROUP BY status";
-    let mut tally = Tally::default();
+    let mut counts = CrawlCounts::default();
     for (status, count) in db.all(sql, &[&crawl.0], |row| Ok((row.status()?, row.number()?)))? {
         match status {
-            Some(status) => *tally.by_status.entry(status).or_default() += count,
-            None => tally.queued = count,
+            Some(status) => *counts.by_status.entry(status).or_default() += count,
+            None => counts.queued = count,
         }
     }
-    Ok(tally)
+    Ok(counts)
 }

@@ -94,7 +94,7 @@ fn put_site(db: &Connection, site: &Site, entries: &[Entry]) -> Result<(), Store
         ],
     )?;
     for entries in entries.chunks(CHUNK) {
-        let found = Findings::of(entries.iter().map(|entry| &entry.finding))?;
+        let found = Findings::of(entries.iter().map(|entry| &entry.record))?;
         db.run(
             "INSERT INTO entries (site, key, url, depth, status, detail, content, stamp, merged_into)
              SELECT $1, * FROM unnest($2::bigint[], $3::text[], $4::bigint[], $5::text[], $6::text[],
@@ -107,7 +107,7 @@ fn put_site(db: &Connection, site: &Site, entries: &[Entry]) -> Result<(), Store
                 &found.status,
                 &found.detail,
                 &found.content,
-                &found.stamp,
+                &found.validators,
                 &array(entries, |entry| entry.merged_into.as_deref().map(text)),
             ],
         )?;

@@ -2,8 +2,8 @@
 
 use rusqlite::{Connection, OptionalExtension, params};
 use trawline_model::{
-    Claim, ContentId, CrawlId, CrawlNotes, Finding, Frontier, Lead, PackedPage, Sighting,
-    StoreError, Tally, UrlKey,
+    Claim, ContentId, CrawlCounts, CrawlId, CrawlNotes, CrawlRecord, Frontier, FrontierEntry,
+    PackedPage, StoreError, UrlKey, UrlState,
 };
 
 use super::error::OrStoreError;
@@ -35,8 +35,8 @@ impl<'a> SqliteFrontier<'a> {
 }
 
 impl Frontier for SqliteFrontier<'_> {
-    fn offer(&mut self, lead: &Lead) -> Result<bool, StoreError> {
-        let refusal = lead.refusal.as_ref();
+    fn offer(&mut self, frontier_entry: &FrontierEntry) -> Result<bool, StoreError> {
+        let refusal = frontier_entry.refusal.as_ref();
         let changed = self.execute(
             "INSERT INTO visits (crawl, key, url, depth, priority, referrer, trail, state, status, detail)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, iif(?8 IS NULL, 0, 3), ?8, ?9)
@@ -45,12 +45,12 @@ impl Frontier for SqliteFrontier<'_> {
              WHERE state = 3 AND ?8 IS NULL",
             params![
                 self.crawl.0,
-                UrlKey::of(&lead.url).0,
-                lead.url,
-                lead.depth,
-                lead.priority,
-                lead.referrer,
-                lead.trail,
+                UrlKey::of(&frontier_entry.url).0,
+                frontier_entry.url,
+                frontier_entry.depth,
+                frontier_entry.priority,
+                frontier_entry.referrer,
+                frontier_entry.trail,
                 refusal.map(|refusal| refusal.status.name()),
                 refusal.map(|refusal| &refusal.detail),
             ],
@@ -73,7 +73,7 @@ impl Frontier for SqliteFrontier<'_> {
         let rows = all(self.db, sql, params![self.crawl.0, self.site, limit], |row| {
             Ok((
                 row.get::<_, i64>(0)?,
-                Claim { lead: rows::lead(row)?, known: rows::finding(row, 6)? },
+                Claim { frontier_entry: rows::frontier_entry(row)?, known: rows::record(row, 6)? },
             ))
         })?;
         rows.into_iter()
@@ -85,46 +85,46 @@ impl Frontier for SqliteFrontier<'_> {
 
     fn put(&mut self, page: &PackedPage) -> Result<ContentId, StoreError> {
         let sql = "INSERT INTO contents (outline, body) VALUES (?1, ?2)";
-        self.execute(sql, [&page.outline, &page.body])?;
+        self.execute(sql, [&page.metadata, &page.body])?;
         Ok(ContentId(self.db.last_insert_rowid()))
     }
 
-    fn outline(&mut self, content: ContentId) -> Result<Vec<u8>, StoreError> {
-        published::outline(self.db, content)
+    fn metadata(&mut self, content: ContentId) -> Result<Vec<u8>, StoreError> {
+        published::metadata(self.db, content)
     }
 
     fn content(&mut self, content: ContentId) -> Result<PackedPage, StoreError> {
         published::content(self.db, content)
     }
 
-    fn settle(&mut self, url: &str, finding: &Finding) -> Result<(), StoreError> {
-        let (content, stamp) = rows::capture_columns(finding).or_store()?;
-        let verdict = &finding.verdict;
+    fn settle(&mut self, url: &str, record: &CrawlRecord) -> Result<(), StoreError> {
+        let (content, validators) = rows::capture_columns(record).or_store()?;
+        let fetch_status = &record.fetch_status;
         self.execute(
             "UPDATE visits SET state = 2, status = ?3, detail = ?4, content = ?5, stamp = ?6
              WHERE crawl = ?1 AND key = ?2",
             params![
                 self.crawl.0,
                 UrlKey::of(url).0,
-                verdict.status.name(),
-                verdict.detail,
+                fetch_status.status.name(),
+                fetch_status.detail,
                 content,
-                stamp
+                validators
             ],
         )
         .map(drop)
     }
 
-    fn sighting(&mut self, url: &str) -> Result<Option<Sighting>, StoreError> {
-        published::sighting(self.db, self.crawl, url)
+    fn url_state(&mut self, url: &str) -> Result<Option<UrlState>, StoreError> {
+        published::url_state(self.db, self.crawl, url)
     }
 
-    fn shorten(&mut self, url: &str, depth: u32) -> Result<Option<Finding>, StoreError> {
+    fn shorten(&mut self, url: &str, depth: u32) -> Result<Option<CrawlRecord>, StoreError> {
         let sql = "UPDATE visits SET depth = ?3
             WHERE crawl = ?1 AND key = ?2 AND depth > ?3 AND state != 3
             RETURNING status, detail, content, stamp";
         let params = params![self.crawl.0, UrlKey::of(url).0, depth];
-        Ok(all(self.db, sql, params, |row| rows::finding(row, 0))?.pop().flatten())
+        Ok(all(self.db, sql, params, |row| rows::record(row, 0))?.pop().flatten())
     }
 
     fn forget(&mut self, url: &str) -> Result<(), StoreError> {
@@ -143,8 +143,8 @@ impl Frontier for SqliteFrontier<'_> {
             .map(drop)
     }
 
-    fn tally(&mut self) -> Result<Tally, StoreError> {
-        published::tally(self.db, self.crawl)
+    fn counts(&mut self) -> Result<CrawlCounts, StoreError> {
+        published::counts(self.db, self.crawl)
     }
 
     fn commit(&mut self) -> Result<(), StoreError> {

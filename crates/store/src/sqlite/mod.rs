@@ -3,10 +3,10 @@
 mod annex;
 mod error;
 mod frontier;
+mod key_values;
 mod open;
 mod published;
 mod rows;
-mod shelf;
 mod vectors;
 mod writer;
 
@@ -15,10 +15,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use rusqlite::Connection;
-use trawline_model::{Generation, Published, Shelf, Store, StoreError, StoreWriter, VectorStore};
+use trawline_model::{
+    Generation, KeyValueStore, Published, Store, StoreError, StoreWriter, VectorStore,
+};
 
 use error::OrStoreError;
-use shelf::SqliteShelf;
+use key_values::SqliteKeyValueStore;
 use vectors::SqliteVectors;
 
 const DATABASE: &str = "store.sqlite";
@@ -31,7 +33,7 @@ pub struct SqliteStore {
     folder: PathBuf,
     idle: Mutex<Vec<Connection>>,
     vectors: SqliteVectors,
-    shelf: SqliteShelf,
+    key_values: SqliteKeyValueStore,
 }
 
 impl SqliteStore {
@@ -47,8 +49,8 @@ impl SqliteStore {
     /// If the store can't be made or read, or has a newer format.
     pub fn open(folder: &Path) -> Result<Self, StoreError> {
         let vectors = SqliteVectors::new(folder.join(VECTORS));
-        let shelf = SqliteShelf::new(folder.join(SHELF));
-        let store = Self { folder: folder.to_owned(), idle: Mutex::default(), vectors, shelf };
+        let key_values = SqliteKeyValueStore::new(folder.join(SHELF));
+        let store = Self { folder: folder.to_owned(), idle: Mutex::default(), vectors, key_values };
         store.reading_session()?;
         Ok(store)
     }
@@ -98,8 +100,8 @@ impl Store for SqliteStore {
         &self.vectors
     }
 
-    fn shelf(&self) -> &dyn Shelf {
-        &self.shelf
+    fn key_values(&self) -> &dyn KeyValueStore {
+        &self.key_values
     }
 }
 

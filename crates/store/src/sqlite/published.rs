@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use rusqlite::{Connection, OptionalExtension, Params, Row, params};
 use trawline_model::{
-    ContentId, CrawlId, EachLead, Entry, Generation, PackedPage, PageRecord, Published, Sighting,
-    Site, StoreError, Tally, UrlKey,
+    ContentId, CrawlCounts, CrawlId, EachFrontierEntry, Entry, Generation, PackedPage, PageRecord,
+    Published, Site, StoreError, UrlKey, UrlState,
 };
 
 use super::error::OrStoreError;
@@ -63,11 +63,11 @@ impl Published for Session<'_> {
         one(self.db(), &sql, params![site, UrlKey::of(url).0], rows::page).optional().or_store()
     }
 
-    fn sighting(&self, crawl: CrawlId, url: &str) -> Result<Option<Sighting>, StoreError> {
-        sighting(self.db(), crawl, url)
+    fn url_state(&self, crawl: CrawlId, url: &str) -> Result<Option<UrlState>, StoreError> {
+        url_state(self.db(), crawl, url)
     }
 
-    fn findings(&self, crawl: CrawlId, each: &mut dyn FnMut(Entry)) -> Result<(), StoreError> {
+    fn records(&self, crawl: CrawlId, each: &mut dyn FnMut(Entry)) -> Result<(), StoreError> {
         let sql = "SELECT url, depth, status, detail, content, stamp, NULL FROM visits
             WHERE +crawl = ?1 AND status IS NOT NULL ORDER BY id";
         let mut statement = self.db().prepare(sql).or_store()?;
@@ -77,21 +77,27 @@ impl Published for Session<'_> {
         Ok(())
     }
 
-    fn leads(&self, crawl: CrawlId, each: &mut EachLead<'_>) -> Result<(), StoreError> {
+    fn frontier_entries(
+        &self,
+        crawl: CrawlId,
+        each: &mut EachFrontierEntry<'_>,
+    ) -> Result<(), StoreError> {
         let sql = "SELECT id, url, depth, priority, referrer, trail, status, detail, content, stamp
             FROM visits WHERE +crawl = ?1 ORDER BY id";
         let mut statement = self.db().prepare(sql).or_store()?;
-        let read = |row: &Row<'_>| Ok((rows::lead(row)?, rows::finding(row, 6)?));
-        let mut leads = statement.query_map([crawl.0], read).or_store()?;
-        leads.try_for_each(|row| row.or_store().and_then(|(lead, finding)| each(lead, finding)))
+        let read = |row: &Row<'_>| Ok((rows::frontier_entry(row)?, rows::record(row, 6)?));
+        let mut frontier_entries = statement.query_map([crawl.0], read).or_store()?;
+        frontier_entries.try_for_each(|row| {
+            row.or_store().and_then(|(frontier_entry, record)| each(frontier_entry, record))
+        })
     }
 
-    fn tally(&self, crawl: CrawlId) -> Result<Tally, StoreError> {
-        tally(self.db(), crawl)
+    fn counts(&self, crawl: CrawlId) -> Result<CrawlCounts, StoreError> {
+        counts(self.db(), crawl)
     }
 
-    fn outline(&self, content: ContentId) -> Result<Vec<u8>, StoreError> {
-        outline(self.db(), content)
+    fn metadata(&self, content: ContentId) -> Result<Vec<u8>, StoreError> {
+        metadata(self.db(), content)
     }
 
     fn content(&self, content: ContentId) -> Result<PackedPage, StoreError> {
@@ -99,41 +105,41 @@ impl Published for Session<'_> {
     }
 }
 
-pub(super) fn outline(db: &Connection, content: ContentId) -> Result<Vec<u8>, StoreError> {
+pub(super) fn metadata(db: &Connection, content: ContentId) -> Result<Vec<u8>, StoreError> {
     one(db, "SELECT outline FROM contents WHERE id = ?1", [content.0], |row| row.get(0)).or_store()
 }
 
 pub(super) fn content(db: &Connection, content: ContentId) -> Result<PackedPage, StoreError> {
     one(db, "SELECT outline, body FROM contents WHERE id = ?1", [content.0], |row| {
-        Ok(PackedPage { outline: row.get(0)?, body: row.get(1)? })
+        Ok(PackedPage { metadata: row.get(0)?, body: row.get(1)? })
     })
     .or_store()
 }
 
-pub(super) fn sighting(
+pub(super) fn url_state(
     db: &Connection,
     crawl: CrawlId,
     url: &str,
-) -> Result<Option<Sighting>, StoreError> {
+) -> Result<Option<UrlState>, StoreError> {
     let sql = "SELECT status, detail, referrer FROM visits WHERE crawl = ?1 AND key = ?2";
     one(db, sql, [crawl.0, UrlKey::of(url).0], |row| {
-        Ok(Sighting { verdict: rows::verdict(row, 0)?, referrer: row.get(2)? })
+        Ok(UrlState { fetch_status: rows::fetch_status(row, 0)?, referrer: row.get(2)? })
     })
     .optional()
     .or_store()
 }
 
-pub(super) fn tally(db: &Connection, crawl: CrawlId) -> Result<Tally, StoreError> {
+pub(super) fn counts(db: &Connection, crawl: CrawlId) -> Result<CrawlCounts, StoreError> {
     let sql = "SELECT status, count(*) FROM visits WHERE +crawl = ?1 GROUP BY status";
-    let counts = all(db, sql, [crawl.0], |row| Ok((rows::status(row, 0)?, rows::count(row, 1)?)))?;
-    let mut tally = Tally::default();
-    for (status, count) in counts {
+    let rows = all(db, sql, [crawl.0], |row| Ok((rows::status(row, 0)?, rows::count(row, 1)?)))?;
+    let mut counts = CrawlCounts::default();
+    for (status, count) in rows {
         match status {
-            Some(status) => *tally.by_status.entry(status).or_default() += count,
-            None => tally.queued = count,
+            Some(status) => *counts.by_status.entry(status).or_default() += count,
+            None => counts.queued = count,
         }
     }
-    Ok(tally)
+    Ok(counts)
 }
 
 /// The first row of a query.

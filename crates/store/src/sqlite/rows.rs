@@ -6,7 +6,9 @@ use rusqlite::types::Type;
 use rusqlite::{Result, Row};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use trawline_model::{Capture, ContentId, Entry, Finding, Lead, PageRecord, Status, Verdict};
+use trawline_model::{
+    Capture, ContentId, CrawlRecord, Entry, FetchStatus, FrontierEntry, PageRecord, Status,
+};
 
 fn unreadable(column: usize, cause: impl Into<Box<dyn Error + Send + Sync>>) -> rusqlite::Error {
     rusqlite::Error::FromSqlConversionFailure(column, Type::Blob, cause.into())
@@ -36,10 +38,10 @@ pub(super) fn count(row: &Row<'_>, column: usize) -> Result<u64> {
     row.get(column).map(i64::unsigned_abs)
 }
 
-/// The values of the columns `content, stamp`.
-pub(super) fn capture_columns(finding: &Finding) -> Result<(Option<i64>, Option<Vec<u8>>)> {
-    let Some(capture) = &finding.capture else { return Ok((None, None)) };
-    Ok((Some(capture.content.0), Some(to_packed(&capture.stamp)?)))
+/// The values of the columns `content, validators`.
+pub(super) fn capture_columns(record: &CrawlRecord) -> Result<(Option<i64>, Option<Vec<u8>>)> {
+    let Some(capture) = &record.capture else { return Ok((None, None)) };
+    Ok((Some(capture.content.0), Some(to_packed(&capture.validators)?)))
 }
 
 /// Reads a status, which is null for a URL that is still queued.
@@ -50,28 +52,28 @@ pub(super) fn status(row: &Row<'_>, column: usize) -> Result<Option<Status>> {
 }
 
 /// Reads `status, detail`, starting at `first`.
-pub(super) fn verdict(row: &Row<'_>, first: usize) -> Result<Option<Verdict>> {
+pub(super) fn fetch_status(row: &Row<'_>, first: usize) -> Result<Option<FetchStatus>> {
     status(row, first)?
-        .map(|status| Ok(Verdict { status, detail: row.get(first + 1)? }))
+        .map(|status| Ok(FetchStatus { status, detail: row.get(first + 1)? }))
         .transpose()
 }
 
-/// Reads `status, detail, content, stamp`, starting at `first`.
-pub(super) fn finding(row: &Row<'_>, first: usize) -> Result<Option<Finding>> {
-    let Some(verdict) = verdict(row, first)? else { return Ok(None) };
+/// Reads `status, detail, content, validators`, starting at `first`.
+pub(super) fn record(row: &Row<'_>, first: usize) -> Result<Option<CrawlRecord>> {
+    let Some(fetch_status) = fetch_status(row, first)? else { return Ok(None) };
     let capture = match row.get(first + 2)? {
-        Some(id) => Some(Capture { content: ContentId(id), stamp: packed(row, first + 3)? }),
+        Some(id) => Some(Capture { content: ContentId(id), validators: packed(row, first + 3)? }),
         None => None,
     };
-    Ok(Some(Finding { verdict, capture }))
+    Ok(Some(CrawlRecord { fetch_status, capture }))
 }
 
-/// Reads `url, depth, status, detail, content, stamp, merged_into`.
+/// Reads `url, depth, status, detail, content, validators, merged_into`.
 pub(super) fn entry(row: &Row<'_>) -> Result<Entry> {
     Ok(Entry {
         url: row.get(0)?,
         depth: row.get(1)?,
-        finding: finding(row, 2)?.ok_or_else(|| unreadable(2, "no status"))?,
+        record: record(row, 2)?.ok_or_else(|| unreadable(2, "no status"))?,
         merged_into: row.get(6)?,
     })
 }
@@ -92,8 +94,8 @@ pub(super) fn page(row: &Row<'_>) -> Result<PageRecord> {
 }
 
 /// Reads `url, depth, priority, referrer, trail`, after a first column.
-pub(super) fn lead(row: &Row<'_>) -> rusqlite::Result<Lead> {
-    Ok(Lead {
+pub(super) fn frontier_entry(row: &Row<'_>) -> rusqlite::Result<FrontierEntry> {
+    Ok(FrontierEntry {
         url: row.get(1)?,
         depth: row.get(2)?,
         priority: row.get(3)?,

@@ -109,16 +109,16 @@ fn put_site(db: &Connection, site: &Site, entries: &[Entry]) -> SqlResult<()> {
     let mut insert =
         db.prepare("INSERT INTO entries VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)")?;
     for entry in entries {
-        let (content, stamp) = rows::capture_columns(&entry.finding)?;
+        let (content, validators) = rows::capture_columns(&entry.record)?;
         insert.execute(params![
             id,
             UrlKey::of(&entry.url).0,
             entry.url,
             entry.depth,
-            entry.finding.verdict.status.name(),
-            entry.finding.verdict.detail,
+            entry.record.fetch_status.status.name(),
+            entry.record.fetch_status.detail,
             content,
-            stamp,
+            validators,
             entry.merged_into,
         ])?;
     }

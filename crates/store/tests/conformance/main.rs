@@ -9,9 +9,9 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use trawline_model::{
-    Capture, ContentId, CrawlId, CrawlNotes, Entry, Finding, Lead, ModelId, PackedPage, Page,
-    PageRecord, Publication, Published, Site, SiteSpec, SiteUpdate, Stamp, Status, Store,
-    StoreError, StoreWriter, TextKey, Verdict,
+    Capture, ContentId, CrawlId, CrawlNotes, CrawlRecord, Entry, FetchStatus, FrontierEntry,
+    ModelId, PackedPage, Page, PageRecord, Publication, Published, Site, SiteSpec, SiteUpdate,
+    Status, Store, StoreError, StoreWriter, TextKey, Validators,
 };
 
 /// Runs each of these functions as a test of each back end.
@@ -52,27 +52,27 @@ fn spec() -> SiteSpec {
     SiteSpec { name: "docs".into(), ..SiteSpec::default() }
 }
 
-fn lead(url: &str, priority: i64) -> Lead {
-    Lead { url: url.into(), priority, ..Lead::default() }
+fn frontier_entry(url: &str, priority: i64) -> FrontierEntry {
+    FrontierEntry { url: url.into(), priority, ..FrontierEntry::default() }
 }
 
 /// Stages a crawl that has read one page with this title.
 fn crawl(writer: &mut dyn StoreWriter, title: &str) -> (CrawlId, ContentId) {
     let crawl = writer.stage(&spec()).unwrap();
     let mut frontier = writer.frontier(crawl).unwrap();
-    frontier.offer(&lead("a", 0)).unwrap();
+    frontier.offer(&frontier_entry("a", 0)).unwrap();
     let mut page = Page::default();
-    page.outline.title = title.into();
+    page.metadata.title = title.into();
     let content = frontier.put(&PackedPage::pack(&page).unwrap()).unwrap();
-    let capture = Some(Capture { content, stamp: Stamp::default() });
-    frontier.settle("a", &Finding { verdict: Status::Indexed.into(), capture }).unwrap();
+    let capture = Some(Capture { content, validators: Validators::default() });
+    frontier.settle("a", &CrawlRecord { fetch_status: Status::Indexed.into(), capture }).unwrap();
     frontier.commit().unwrap();
     (crawl, content)
 }
 
 fn publish(writer: &mut dyn StoreWriter, (crawl, content): (CrawlId, ContentId)) {
     let mut entries: Vec<Entry> = Vec::new();
-    writer.findings(crawl, &mut |entry| entries.push(entry)).unwrap();
+    writer.records(crawl, &mut |entry| entries.push(entry)).unwrap();
     let site = Site {
         crawl,
         spec: spec(),
@@ -82,10 +82,10 @@ fn publish(writer: &mut dyn StoreWriter, (crawl, content): (CrawlId, ContentId))
         crawled_at: 0,
     };
     let updates = [SiteUpdate::Put { site: &site, entries: &entries, finished: true }];
-    advance(writer, &updates, vec![record("a", content)]);
+    advance(writer, &updates, vec![page_record("a", content)]);
 }
 
-fn record(url: &str, content: ContentId) -> PageRecord {
+fn page_record(url: &str, content: ContentId) -> PageRecord {
     PageRecord {
         site: spec().name,
         id: url.into(),
@@ -108,7 +108,7 @@ fn advance(writer: &mut dyn StoreWriter, updates: &[SiteUpdate<'_>], pages: Vec<
 fn titles(view: &dyn Published) -> Vec<String> {
     let mut titles = Vec::new();
     let mut each = |page: PageRecord| {
-        titles.push(view.content(page.content).unwrap().unpack().unwrap().outline.title);
+        titles.push(view.content(page.content).unwrap().unpack().unwrap().metadata.title);
         ControlFlow::Continue(())
     };
     view.pages(&mut each).unwrap();
@@ -149,16 +149,26 @@ fn leads_are_claimed_once_by_priority_and_again_if_never_settled(store: &dyn Sto
     let mut writer = store.write().unwrap();
     let crawl = writer.stage(&spec()).unwrap();
     let mut frontier = writer.frontier(crawl).unwrap();
-    let refused = Lead { refusal: Some(Status::NoFollow.into()), ..lead("c", 0) };
-    let offers = [lead("a", 0), lead("b", 1), lead("a", 0), refused, lead("c", 0)];
-    assert_eq!(offers.map(|lead| frontier.offer(&lead).unwrap()), [true, true, false, false, true]);
+    let refused =
+        FrontierEntry { refusal: Some(Status::NoFollow.into()), ..frontier_entry("c", 0) };
+    let offers = [
+        frontier_entry("a", 0),
+        frontier_entry("b", 1),
+        frontier_entry("a", 0),
+        refused,
+        frontier_entry("c", 0),
+    ];
+    assert_eq!(
+        offers.map(|frontier_entry| frontier.offer(&frontier_entry).unwrap()),
+        [true, true, false, false, true]
+    );
     let urls = |claims: Vec<trawline_model::Claim>| {
-        claims.into_iter().map(|claim| claim.lead.url).collect::<Vec<_>>()
+        claims.into_iter().map(|claim| claim.frontier_entry.url).collect::<Vec<_>>()
     };
     assert_eq!(urls(frontier.claim(9).unwrap()), ["b", "a", "c"]);
     assert!(frontier.claim(9).unwrap().is_empty());
 
-    let gone = Finding { verdict: Status::NotFound.into(), capture: None };
+    let gone = CrawlRecord { fetch_status: Status::NotFound.into(), capture: None };
     frontier.settle("b", &gone).unwrap();
     frontier.commit().unwrap();
     frontier.settle("a", &gone).unwrap();
@@ -187,62 +197,67 @@ fn nothing_is_published_if_the_index_fails(store: &dyn Store) {
 }
 
 fn the_shelf_keeps_bytes_by_kind_and_name_while_a_writer_holds_the_lock(store: &dyn Store) {
-    let (shelf, _writer) = (store.shelf(), store.write().unwrap());
-    assert!(shelf.list("sheets").unwrap().is_empty());
+    let (key_values, _writer) = (store.key_values(), store.write().unwrap());
+    assert!(key_values.list("sheets").unwrap().is_empty());
     for (kind, name, bytes) in [
         ("sheets", "a", &b"old"[..]),
         ("sheets", "a", b"\0\xff"),
         ("sheets", "B", b""),
         ("other", "a", b"kept"),
     ] {
-        shelf.put(kind, name, bytes).unwrap();
+        key_values.put(kind, name, bytes).unwrap();
     }
-    assert_eq!(shelf.list("sheets").unwrap(), ["B", "a"]);
-    assert_eq!(shelf.get("sheets", "a").unwrap().unwrap(), b"\0\xff");
+    assert_eq!(key_values.list("sheets").unwrap(), ["B", "a"]);
+    assert_eq!(key_values.get("sheets", "a").unwrap().unwrap(), b"\0\xff");
 
-    shelf.add("Counts", &[("a", 1)]).unwrap();
-    assert_eq!(shelf.kinds().unwrap(), ["Counts", "other", "sheets"]);
+    key_values.add("Counts", &[("a", 1)]).unwrap();
+    assert_eq!(key_values.kinds().unwrap(), ["Counts", "other", "sheets"]);
 
-    shelf.delete("sheets", "a").unwrap();
-    assert_eq!(shelf.get("sheets", "a").unwrap(), None);
-    shelf.clear("sheets").unwrap();
-    assert!(shelf.list("sheets").unwrap().is_empty());
-    assert_eq!(shelf.get("other", "a").unwrap().unwrap(), b"kept");
+    key_values.delete("sheets", "a").unwrap();
+    assert_eq!(key_values.get("sheets", "a").unwrap(), None);
+    key_values.clear("sheets").unwrap();
+    assert!(key_values.list("sheets").unwrap().is_empty());
+    assert_eq!(key_values.get("other", "a").unwrap().unwrap(), b"kept");
 }
 
 fn counters_lose_no_addition_and_are_trimmed_from_the_bottom(store: &dyn Store) {
     std::thread::scope(|scope| {
         for _ in 0..4 {
             let amounts = [("c", 2), ("b", 1), ("a", 1), ("c", 3)];
-            scope.spawn(move || store.shelf().add("queries", &amounts).unwrap());
+            scope.spawn(move || store.key_values().add("queries", &amounts).unwrap());
         }
     });
-    let shelf = store.shelf();
-    shelf.add("other", &[("z", 1)]).unwrap();
-    assert_eq!(shelf.top("queries", 1).unwrap(), [("c".into(), 20)]);
-    shelf.trim("queries", 2).unwrap();
-    assert_eq!(shelf.top("queries", 9).unwrap(), [("c".into(), 20), ("a".into(), 4)]);
-    shelf.clear("queries").unwrap();
-    assert!(shelf.top("queries", 9).unwrap().is_empty());
-    assert_eq!(shelf.top("other", 9).unwrap(), [("z".into(), 1)]);
+    let key_values = store.key_values();
+    key_values.add("other", &[("z", 1)]).unwrap();
+    assert_eq!(key_values.top("queries", 1).unwrap(), [("c".into(), 20)]);
+    key_values.trim("queries", 2).unwrap();
+    assert_eq!(key_values.top("queries", 9).unwrap(), [("c".into(), 20), ("a".into(), 4)]);
+    key_values.clear("queries").unwrap();
+    assert!(key_values.top("queries", 9).unwrap().is_empty());
+    assert_eq!(key_values.top("other", 9).unwrap(), [("z".into(), 1)]);
 }
 
 fn any_text_of_any_length_comes_back_as_it_went_in(store: &dyn Store) {
     let noise: String = (0..9000_u32).filter_map(|n| char::from_u32(n * n % 20_011)).collect();
     let odd = format!("\0 \u{1}0 \u{1}\0 '\\ {noise}");
     let spec = SiteSpec { name: odd.clone(), ..SiteSpec::default() };
-    let lead = Lead { referrer: Some(odd.clone()), trail: vec![0, 255], ..lead(&odd, i64::MIN) };
-    let finding = Finding { verdict: Verdict::new(Status::Redirect, &odd), capture: None };
+    let frontier_entry = FrontierEntry {
+        referrer: Some(odd.clone()),
+        trail: vec![0, 255],
+        ..frontier_entry(&odd, i64::MIN)
+    };
+    let record =
+        CrawlRecord { fetch_status: FetchStatus::new(Status::Redirect, &odd), capture: None };
     let mut writer = store.write().unwrap();
     let crawl = writer.stage(&spec).unwrap();
     let mut frontier = writer.frontier(crawl).unwrap();
-    frontier.offer(&lead).unwrap();
+    frontier.offer(&frontier_entry).unwrap();
     frontier.commit().unwrap();
     drop(frontier);
 
     let mut frontier = writer.frontier(crawl).unwrap();
-    assert_eq!(frontier.claim(1).unwrap()[0].lead, lead);
-    frontier.settle(&odd, &finding).unwrap();
+    assert_eq!(frontier.claim(1).unwrap()[0].frontier_entry, frontier_entry);
+    frontier.settle(&odd, &record).unwrap();
     let notes = CrawlNotes { root: odd.clone(), ..CrawlNotes::default() };
     frontier.set_notes(&notes).unwrap();
     frontier.commit().unwrap();
@@ -250,10 +265,10 @@ fn any_text_of_any_length_comes_back_as_it_went_in(store: &dyn Store) {
     assert_eq!(writer.frontier(crawl).unwrap().notes().unwrap(), notes);
 
     let site = Site { crawl, spec, notes, boilerplate: vec![u64::MAX], pages: 1, crawled_at: 7 };
-    let entries = [Entry { url: odd.clone(), depth: 3, finding, merged_into: Some(odd.clone()) }];
+    let entries = [Entry { url: odd.clone(), depth: 3, record, merged_into: Some(odd.clone()) }];
     let (address, content) = (Some(odd.clone()), ContentId(1));
     let page =
-        PageRecord { site: odd.clone(), title: odd.clone(), address, ..record(&odd, content) };
+        PageRecord { site: odd.clone(), title: odd.clone(), address, ..page_record(&odd, content) };
     let updates = [SiteUpdate::Put { site: &site, entries: &entries, finished: true }];
     advance(&mut *writer, &updates, vec![page.clone()]);
     let view = store.read().unwrap();
@@ -263,7 +278,7 @@ fn any_text_of_any_length_comes_back_as_it_went_in(store: &dyn Store) {
     );
     assert_eq!(view.entry(&odd, &odd).unwrap().as_ref(), entries.first());
     assert_eq!(view.page(&odd, &odd).unwrap(), Some(page));
-    assert_eq!(view.sighting(crawl, &odd).unwrap().unwrap().referrer, Some(odd));
+    assert_eq!(view.url_state(crawl, &odd).unwrap().unwrap().referrer, Some(odd));
 }
 
 fn thousands_of_findings_and_pages_keep_their_order(store: &dyn Store) {
@@ -273,19 +288,19 @@ fn thousands_of_findings_and_pages_keep_their_order(store: &dyn Store) {
     let mut frontier = writer.frontier(crawl).unwrap();
     let mut pages = Vec::new();
     for url in &urls {
-        frontier.offer(&lead(url, 0)).unwrap();
-        let content = frontier.put(&PackedPage { outline: url.clone().into(), body: vec![0] });
-        let capture = Capture { content: content.unwrap(), stamp: Stamp::default() };
-        pages.push(record(url, capture.content));
-        let finding = Finding { verdict: Status::Indexed.into(), capture: Some(capture) };
-        frontier.settle(url, &finding).unwrap();
+        frontier.offer(&frontier_entry(url, 0)).unwrap();
+        let content = frontier.put(&PackedPage { metadata: url.clone().into(), body: vec![0] });
+        let capture = Capture { content: content.unwrap(), validators: Validators::default() };
+        pages.push(page_record(url, capture.content));
+        let record = CrawlRecord { fetch_status: Status::Indexed.into(), capture: Some(capture) };
+        frontier.settle(url, &record).unwrap();
     }
     frontier.commit().unwrap();
     drop(frontier);
     advance(&mut *writer, &[], pages.clone());
 
     let (view, mut found, mut listed) = (store.read().unwrap(), Vec::new(), Vec::new());
-    view.findings(crawl, &mut |entry| found.push(entry.url)).unwrap();
+    view.records(crawl, &mut |entry| found.push(entry.url)).unwrap();
     let mut list = |page| {
         listed.push(page);
         ControlFlow::Continue(())
@@ -293,7 +308,7 @@ fn thousands_of_findings_and_pages_keep_their_order(store: &dyn Store) {
     view.pages(&mut list).unwrap();
     assert_eq!((found, &listed), (urls, &pages));
     let wanted = [pages[4099].content, pages[0].content, pages[4099].content];
-    assert_eq!(view.outlines(&wanted).unwrap(), ["0", "4099", "0"].map(str::as_bytes));
+    assert_eq!(view.metadata_of_all(&wanted).unwrap(), ["0", "4099", "0"].map(str::as_bytes));
     assert_eq!(view.contents(&wanted).unwrap()[1], view.content(wanted[1]).unwrap());
     assert!(view.contents(&[ContentId(-1)]).is_err());
 }
@@ -305,34 +320,41 @@ fn a_frontier_promotes_shortens_and_forgets_and_knows_what_is_published(store: &
     let crawl = writer.stage(&spec()).unwrap();
     let mut frontier = writer.frontier(crawl).unwrap();
     for url in ["b", "a", "c", "d"] {
-        frontier.offer(&Lead { depth: 5, ..lead(url, 0) }).unwrap();
+        frontier.offer(&FrontierEntry { depth: 5, ..frontier_entry(url, 0) }).unwrap();
     }
     frontier.promote("a", 2, Some(b"new")).unwrap();
     frontier.promote("a", 1, None).unwrap();
     frontier.forget("b").unwrap();
     assert_eq!(frontier.shorten("c", 2).unwrap(), None);
-    let gone = Finding { verdict: Status::NotFound.into(), capture: None };
+    let gone = CrawlRecord { fetch_status: Status::NotFound.into(), capture: None };
     frontier.settle("d", &gone).unwrap();
     assert_eq!([4, 4].map(|depth| frontier.shorten("d", depth).unwrap()), [Some(gone), None]);
-    assert!(frontier.sighting("b").unwrap().is_none() && frontier.offer(&lead("b", -1)).unwrap());
-    let tally = frontier.tally().unwrap();
-    assert_eq!((tally.queued, tally.by_status[&Status::NotFound]), (3, 1));
+    assert!(
+        frontier.url_state("b").unwrap().is_none()
+            && frontier.offer(&frontier_entry("b", -1)).unwrap()
+    );
+    let counts = frontier.counts().unwrap();
+    assert_eq!((counts.queued, counts.by_status[&Status::NotFound]), (3, 1));
     frontier.commit().unwrap();
 
     let claims = frontier.claim(9).unwrap();
-    let a = Lead { depth: 5, trail: b"new".to_vec(), ..lead("a", 3) };
-    let leads: Vec<_> = claims.iter().map(|claim| claim.lead.clone()).collect();
-    assert_eq!(leads, [a, Lead { depth: 2, ..lead("c", 0) }, lead("b", -1)]);
+    let a = FrontierEntry { depth: 5, trail: b"new".to_vec(), ..frontier_entry("a", 3) };
+    let frontier_entries: Vec<_> =
+        claims.iter().map(|claim| claim.frontier_entry.clone()).collect();
+    assert_eq!(
+        frontier_entries,
+        [a, FrontierEntry { depth: 2, ..frontier_entry("c", 0) }, frontier_entry("b", -1)]
+    );
     assert_eq!(claims[0].known.clone().unwrap().capture.unwrap().content, first.1);
     drop(frontier);
     assert_eq!(writer.frontier(crawl).unwrap().claim(9).unwrap(), claims);
 
     let mut met = Vec::new();
-    let mut each = |lead: Lead, found: Option<Finding>| {
-        met.push((lead.url, lead.depth, found.is_some()));
+    let mut each = |frontier_entry: FrontierEntry, found: Option<CrawlRecord>| {
+        met.push((frontier_entry.url, frontier_entry.depth, found.is_some()));
         Ok(())
     };
-    writer.leads(crawl, &mut each).unwrap();
+    writer.frontier_entries(crawl, &mut each).unwrap();
     let met: Vec<_> =
         met.iter().map(|(url, depth, is_found)| (&**url, *depth, *is_found)).collect();
     assert_eq!(met, [("a", 5, false), ("c", 2, false), ("d", 4, true), ("b", 0, false)]);

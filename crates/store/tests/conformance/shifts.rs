@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
-use trawline_model::{Ask, CrawlId, Finding, Grant, HostKey, Rest, Shift, SiteSpec, Status, Store};
+use trawline_model::{
+    Ask, CrawlId, CrawlRecord, Grant, HostKey, LeaseSession, Rest, SiteSpec, Status, Store,
+};
 use trawline_store::{AssignmentId, Desk, OpenTo, PostgresShift, PostgresStore, Posting};
 
-use crate::lead;
+use crate::frontier_entry;
 use crate::postgres::{administer, fresh, open};
 
 const HOUR: Duration = Duration::from_hours(1);
@@ -20,7 +22,7 @@ fn post(
     let crawl = writer.stage(&SiteSpec { name: site.into(), ..SiteSpec::default() }).unwrap();
     let mut frontier = writer.frontier(crawl).unwrap();
     for url in urls {
-        frontier.offer(&lead(url, 0)).unwrap();
+        frontier.offer(&frontier_entry(url, 0)).unwrap();
     }
     frontier.commit().unwrap();
     let posting =
@@ -37,14 +39,14 @@ fn ask() -> Ask {
 }
 
 /// Makes an exchange, and returns the URLs that it brings too.
-fn exchange(shift: &dyn Shift, ask: &Ask) -> (Grant, Vec<String>) {
+fn exchange(shift: &dyn LeaseSession, ask: &Ask) -> (Grant, Vec<String>) {
     let grant = shift.exchange(ask).unwrap().unwrap();
     let claims = shift.frontier().claim(usize::MAX).unwrap();
-    (grant, claims.into_iter().map(|claim| claim.lead.url).collect())
+    (grant, claims.into_iter().map(|claim| claim.frontier_entry.url).collect())
 }
 
-fn gone() -> Finding {
-    Finding { verdict: Status::NotFound.into(), capture: None }
+fn gone() -> CrawlRecord {
+    CrawlRecord { fetch_status: Status::NotFound.into(), capture: None }
 }
 
 #[test]
@@ -84,11 +86,11 @@ fn a_shift_whose_lease_has_passed_on_writes_nothing_though_its_own_clock_stood_s
 
     frozen.fail("too late").unwrap();
     frozen.frontier().settle("http://a/1", &gone()).unwrap();
-    frozen.frontier().offer(&lead("http://a/late", 0)).unwrap();
+    frozen.frontier().offer(&frontier_entry("http://a/late", 0)).unwrap();
     assert!(frozen.exchange(&ask()).is_err_and(|error| error.may_pass()));
     drop(frozen);
-    let tally = store.read().unwrap().tally(crawl).unwrap();
-    assert!(tally.queued == 1 && tally.by_status.is_empty());
+    let counts = store.read().unwrap().counts(crawl).unwrap();
+    assert!(counts.queued == 1 && counts.by_status.is_empty());
     assert!(store.vacancies(None, &[], 9).unwrap().is_empty(), "the heir keeps the host");
 
     heir.frontier().settle("http://a/1", &gone()).unwrap();
@@ -109,7 +111,7 @@ fn a_site_has_one_command_at_a_time_and_a_withdrawn_crawl_takes_no_writes() {
     drop(desk);
     shift.frontier().settle("http://a/1", &gone()).unwrap();
     assert!(shift.exchange(&ask()).unwrap().is_none() && rival.make_way("one").unwrap());
-    assert_eq!(store.read().unwrap().tally(crawl).unwrap().queued, 1);
+    assert_eq!(store.read().unwrap().counts(crawl).unwrap().queued, 1);
 }
 
 #[test]

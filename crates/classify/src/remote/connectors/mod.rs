@@ -11,7 +11,7 @@ mod trawline;
 use std::path::Path;
 
 use trawline_crawl::{CrawlError, Source};
-use trawline_model::{Status, Verdict};
+use trawline_model::{FetchStatus, Status};
 use url::Url;
 
 use super::RemoteOptions;
@@ -41,9 +41,9 @@ pub(super) trait Connector {
     /// is the address of a page.
     fn text(&self, web: &Web, id: &str) -> Result<String, Fault> {
         let url = Url::parse(id).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let url = url.ok_or_else(|| Verdict::new(Status::Unsupported, "not a web address"))?;
+        let url = url.ok_or_else(|| FetchStatus::new(Status::Unsupported, "not a web address"))?;
         let page = web.visit(url)?;
-        Ok(format!("{}\n{}", page.outline.title, page.body.text))
+        Ok(format!("{}\n{}", page.metadata.title, page.body.text))
     }
 
     /// How to make the service count every match.

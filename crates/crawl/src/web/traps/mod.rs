@@ -10,7 +10,7 @@ use std::sync::{Mutex, PoisonError};
 
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
-use trawline_model::{Links, Stamp, Status, Verdict};
+use trawline_model::{FetchStatus, Links, Status, Validators};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
 use self::calendar::Calendar;
@@ -99,7 +99,7 @@ impl<'a> Suspect<'a> {
     pub fn new(
         url: &'a str,
         mut history: History,
-        stamp: &Stamp,
+        validators: &Validators,
         text: Option<&str>,
         links: &Links,
         variants: &Variants,
@@ -108,14 +108,14 @@ impl<'a> Suspect<'a> {
         let recurses = recurses(url, links);
         let text_hash = match text {
             // A page without text is known by the labels of its links.
-            _ if stamp.text_len == 0 => {
-                xxh3_64_with_seed(links.strings.as_bytes(), stamp.text_hash)
+            _ if validators.text_len == 0 => {
+                xxh3_64_with_seed(links.strings.as_bytes(), validators.text_hash)
             }
             Some(text) if recurses => hash_without_path(text, url),
-            _ => stamp.text_hash,
+            _ => validators.text_hash,
         };
-        if std::mem::replace(&mut history.last_text, stamp.text_hash) == stamp.text_hash
-            && stamp.text_len > 0
+        if std::mem::replace(&mut history.last_text, validators.text_hash) == validators.text_hash
+            && validators.text_len > 0
         {
             // The text is the same even if leaving out two different paths hides that.
             history.same_text.hash = text_hash;
@@ -132,7 +132,7 @@ impl<'a> Suspect<'a> {
     }
 
     /// The history to pass on to a link's target, or the rule that cuts the link off.
-    pub fn judge(&self, target: &str) -> Result<History, Verdict> {
+    pub fn judge(&self, target: &str) -> Result<History, FetchStatus> {
         let to = Parts::of(target);
         let grows = to.path == self.url.path && to.query.len() > self.url.query.len();
         let growth = if grows { self.history.growth.saturating_add(1) } else { 0 };
@@ -148,7 +148,7 @@ impl<'a> Suspect<'a> {
             None
         };
         match rule.map(trap).or_else(|| misshapen(target)) {
-            Some(verdict) => Err(verdict),
+            Some(fetch_status) => Err(fetch_status),
             None => Ok(History { growth, ..self.history.clone() }),
         }
     }
@@ -173,7 +173,7 @@ impl<'a> Suspect<'a> {
 }
 
 /// The verdict on a URL whose shape alone shows that it is made up.
-pub(super) fn misshapen(url: &str) -> Option<Verdict> {
+pub(super) fn misshapen(url: &str) -> Option<FetchStatus> {
     let parts = Parts::of(url);
     if url.len() > limits::URL_BYTES {
         Some(trap(&format!("overlong URL: more than {} bytes", limits::URL_BYTES)))
@@ -185,12 +185,12 @@ pub(super) fn misshapen(url: &str) -> Option<Verdict> {
 }
 
 /// The verdict that stands for all links from which the session id `name` was dropped.
-pub(super) fn session_id(name: &str) -> Verdict {
+pub(super) fn session_id(name: &str) -> FetchStatus {
     trap(&format!("session id: {name} was dropped from links, so that each page is read once"))
 }
 
-fn trap(rule: &str) -> Verdict {
-    Verdict::new(Status::Trap, rule)
+fn trap(rule: &str) -> FetchStatus {
+    FetchStatus::new(Status::Trap, rule)
 }
 
 /// How many segments, numbers aside, repeat an earlier one.

@@ -42,7 +42,7 @@ pub(crate) fn is_soft_404(asked: &str, page: &Page) -> bool {
         return false;
     }
     let (title, first_line) =
-        (&page.outline.title, page.body.text.lines().next().unwrap_or_default());
+        (&page.metadata.title, page.body.text.lines().next().unwrap_or_default());
     let first_sentence = first_line.split('.').next().unwrap_or_default();
     // A sentence may begin with any number.
     let heading = if first_line.ends_with('.') { "" } else { first_line };

@@ -64,8 +64,8 @@ pub(super) struct Weights {
 impl Weights {
     /// Weighs a page. With `by_anchor`, a link is also local if its fragment is one of the page's
     /// ids, since some tables of contents spell out the page's own address.
-    pub fn new(Page { outline, body }: &Page, by_anchor: bool) -> Self {
-        let links = &outline.links;
+    pub fn new(Page { metadata, body }: &Page, by_anchor: bool) -> Self {
+        let links = &metadata.links;
         let anchors = body.anchors.iter().take_while(|_| by_anchor);
         let ids: HashSet<&str> = anchors.map(|anchor| anchor.name.of(&body.names)).collect();
         let mut spans = body.spans.iter().peekable();

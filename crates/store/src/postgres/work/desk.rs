@@ -117,9 +117,9 @@ impl Desk<'_> {
     /// Hands a staged crawl to the workers. Nothing else may write its frontier until it has ended.
     pub fn post(&mut self, posting: &Posting<'_>) -> Result<AssignmentId, StoreError> {
         let (db, owner) = self.connected()?;
-        let tally = published::tally(db, posting.crawl)?;
+        let totals = published::counts(db, posting.crawl)?;
         let (mut read, mut failed) = (0, 0);
-        for (&status, count) in &tally.by_status {
+        for (&status, count) in &totals.by_status {
             read += counts(status).0 * count.cast_signed();
             failed += counts(status).1 * count.cast_signed();
         }
@@ -138,7 +138,7 @@ impl Desk<'_> {
                     &json(&posting.start_pages)?,
                     &max_pages,
                     &read,
-                    &tally.queued.cast_signed(),
+                    &totals.queued.cast_signed(),
                     &failed,
                     &(posting.open_to == OpenTo::ThisMachine),
                 ],

@@ -7,7 +7,9 @@ use std::cmp::Reverse;
 use std::time::Instant;
 
 use foldhash::{HashMap, HashSet};
-use trawline_model::{Ask, Claim, Finding, Grant, HostKey, Lead, Lease, StoreError, narrow};
+use trawline_model::{
+    Ask, Claim, CrawlRecord, FrontierEntry, Grant, HostKey, Lease, StoreError, narrow,
+};
 
 use super::hosts::{self, Leased};
 use super::shift::{InHand, State, lapse};
@@ -24,7 +26,7 @@ struct Assignment {
 }
 
 /// A queued URL, with what was found there if it is queued only for its new depth.
-type Queued = (Lead, Option<Finding>);
+type Queued = (FrontierEntry, Option<CrawlRecord>);
 
 pub(super) fn lapsed() -> StoreError {
     StoreError::Unavailable(
@@ -62,7 +64,7 @@ pub(super) fn exchange(
 
     let mut grant = Grant { stage: assignment.stage.max(ask.stage), ..Grant::default() };
     merge_notes(db, shift, &mut assignment, &mut grant)?;
-    let leads = take_work(db, shift, ask, room(db, shift, &assignment)?, &mut grant)?;
+    let frontier_entries = take_work(db, shift, ask, room(db, shift, &assignment)?, &mut grant)?;
     let is_capped = assignment.max_pages.is_some_and(|max| assignment.read >= max);
     db.run(
         "WITH shift AS (UPDATE shifts SET in_hand = $2 WHERE id = $1)
@@ -84,7 +86,7 @@ pub(super) fn exchange(
     db.commit()?;
     shift.lapses_at = lapse(asked_at, shift.term);
     shift.rests.clear();
-    add_claims(db, shift, leads)?;
+    add_claims(db, shift, frontier_entries)?;
     Ok(Some(grant))
 }
 
@@ -136,23 +138,26 @@ fn take_work(
     ask: &Ask,
     room: usize,
     grant: &mut Grant,
-) -> Result<Vec<Lead>, StoreError> {
+) -> Result<Vec<FrontierEntry>, StoreError> {
     let wanted = ask.new_hosts.min(room);
     let leased =
         if wanted > 0 { hosts::lease(db, shift.assignment, shift.id, wanted)? } else { Vec::new() };
     shift.hosts.extend(leased.iter().map(|it| it.host));
     let (mut queued, exhausted) = next_urls(db, shift, ask)?;
-    queued.sort_by_key(|(lead, _)| Reverse(lead.priority));
+    queued.sort_by_key(|(frontier_entry, _)| Reverse(frontier_entry.priority));
     queued.truncate(room);
 
-    let (mut leads, mut a_url_of) = (Vec::new(), HashMap::default());
-    for (lead, found) in queued {
-        let (host, depth) = (HostKey::of(&lead.url), lead.depth);
-        shift.in_hand.insert(key(&lead.url), InHand { host, depth, is_shortened: found.is_some() });
-        a_url_of.entry(host).or_insert_with(|| lead.url.clone());
+    let (mut frontier_entries, mut a_url_of) = (Vec::new(), HashMap::default());
+    for (frontier_entry, found) in queued {
+        let (host, depth) = (HostKey::of(&frontier_entry.url), frontier_entry.depth);
+        shift.in_hand.insert(
+            key(&frontier_entry.url),
+            InHand { host, depth, is_shortened: found.is_some() },
+        );
+        a_url_of.entry(host).or_insert_with(|| frontier_entry.url.clone());
         match found {
-            Some(found) => grant.shortened.push((lead, found)),
-            None => leads.push(lead),
+            Some(found) => grant.shortened.push((frontier_entry, found)),
+            None => frontier_entries.push(frontier_entry),
         }
     }
     let is_new: HashSet<HostKey> = leased.iter().map(|it| it.host).collect();
@@ -171,7 +176,7 @@ fn take_work(
     let stays = |host: &HostKey| busy.contains(host) || (grant.is_dry && !is_new.contains(host));
     grant.released = shift.hosts.extract_if(|host| !stays(host)).collect();
     hosts::release(db, shift.id, &grant.released)?;
-    Ok(leads)
+    Ok(frontier_entries)
 }
 
 /// The best URLs of each host whose window is half empty, and the hosts that have none at all.
@@ -204,28 +209,41 @@ fn next_urls(
         ) next";
     let queued: Vec<Queued> =
         db.all(sql, &[&shift.batch.crawl.0, &hosts, &limits, &taken], |row| {
-            Ok((row.lead()?, row.finding()?))
+            Ok((row.frontier_entry()?, row.record()?))
         })?;
-    let busy: HashSet<HostKey> =
-        queued.iter().map(|(lead, _)| HostKey::of(&lead.url)).chain(in_hand.into_keys()).collect();
+    let busy: HashSet<HostKey> = queued
+        .iter()
+        .map(|(frontier_entry, _)| HostKey::of(&frontier_entry.url))
+        .chain(in_hand.into_keys())
+        .collect();
     hosts.retain(|&host| !busy.contains(&HostKey(host)));
     Ok((queued, hosts))
 }
 
 /// Looks up what is published for new leads, which needs no lock.
-fn add_claims(db: &Connection, shift: &mut State, leads: Vec<Lead>) -> Result<(), StoreError> {
-    shift.outlines.clear();
-    if leads.is_empty() {
+fn add_claims(
+    db: &Connection,
+    shift: &mut State,
+    frontier_entries: Vec<FrontierEntry>,
+) -> Result<(), StoreError> {
+    shift.metadata_of_all.clear();
+    if frontier_entries.is_empty() {
         return Ok(());
     }
-    let mut known = published::known(db, shift.batch.site, &array(&leads, |it| key(&it.url)))?;
+    let mut known =
+        published::known(db, shift.batch.site, &array(&frontier_entries, |it| key(&it.url)))?;
     let copies = known.values().filter_map(|it| Some(it.as_ref()?.capture.as_ref()?.content));
     let copies: Vec<_> = copies.collect();
     if !copies.is_empty() {
-        shift.outlines.extend(copies.iter().copied().zip(published::outlines(db, &copies)?));
+        shift
+            .metadata_of_all
+            .extend(copies.iter().copied().zip(published::metadata_of_all(db, &copies)?));
     }
-    let claim = |lead: Lead| Claim { known: known.remove(&key(&lead.url)).flatten(), lead };
-    shift.claims.extend(leads.into_iter().map(claim));
+    let claim = |frontier_entry: FrontierEntry| Claim {
+        known: known.remove(&key(&frontier_entry.url)).flatten(),
+        frontier_entry,
+    };
+    shift.claims.extend(frontier_entries.into_iter().map(claim));
     Ok(())
 }
 

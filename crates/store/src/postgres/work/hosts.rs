@@ -61,7 +61,7 @@ pub(super) fn lease(
     db.all(sql, &[&assignment, &shift, &i64::from(trawline_model::narrow(count))], |row| {
         let (host, idle) = (HostKey(row.get()?), time(row)?);
         let (gap, held) = (time(row)?.unwrap_or_default(), time(row)?.unwrap_or_default());
-        let shunned = time(row)?.filter(|time| !time.is_zero()).zip(row.verdict()?);
+        let shunned = time(row)?.filter(|time| !time.is_zero()).zip(row.fetch_status()?);
         Ok(Leased { host, idle, rest: Rest { gap, held, shunned } })
     })
 }
@@ -97,8 +97,8 @@ pub(super) fn note_rests(
             &array(rests, |(_, rest)| rest.gap.as_secs_f64()),
             &array(rests, |(_, rest)| rest.held.as_secs_f64()),
             &array(&shunned, |it| it.map(|(time, _)| time.as_secs_f64())),
-            &array(&shunned, |it| it.map(|(_, verdict)| verdict.status.name())),
-            &array(&shunned, |it| it.map(|(_, verdict)| text(&verdict.detail))),
+            &array(&shunned, |it| it.map(|(_, fetch_status)| fetch_status.status.name())),
+            &array(&shunned, |it| it.map(|(_, fetch_status)| text(&fetch_status.detail))),
         ],
     )
     .map(drop)

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use foldhash::{HashMap, HashSet};
 use trawline_model::{
-    Ask, Claim, ContentId, CrawlId, CrawlNotes, Finding, Frontier, Grant, HostKey, Lead,
-    PackedPage, Rest, Shift, Sighting, SiteSpec, StoreError, Tally,
+    Ask, Claim, ContentId, CrawlCounts, CrawlId, CrawlNotes, CrawlRecord, Frontier, FrontierEntry,
+    Grant, HostKey, LeaseSession, PackedPage, Rest, SiteSpec, StoreError, UrlState,
 };
 
 use super::{AssignmentId, counts, exchange, hosts};
@@ -37,7 +37,7 @@ pub(super) struct State {
     pub in_hand: HashMap<i64, InHand>,
     /// The claims that the frontier has yet to hand out, and the outlines of their known copies.
     pub claims: Vec<Claim>,
-    pub outlines: HashMap<ContentId, Vec<u8>>,
+    pub metadata_of_all: HashMap<ContentId, Vec<u8>>,
     /// The notes as the store last had them, with their revision, and as this shift has them.
     pub stored_notes: (i64, CrawlNotes),
     pub notes: CrawlNotes,
@@ -90,7 +90,7 @@ impl PostgresStore {
                 hosts: HashSet::default(),
                 in_hand: HashMap::default(),
                 claims: Vec::new(),
-                outlines: HashMap::default(),
+                metadata_of_all: HashMap::default(),
                 notes: stored_notes.1.clone(),
                 stored_notes,
                 rests: Vec::new(),
@@ -132,7 +132,7 @@ impl State {
     }
 }
 
-impl Shift for PostgresShift<'_> {
+impl LeaseSession for PostgresShift<'_> {
     fn frontier(&self) -> Box<dyn Frontier + '_> {
         Box::new(self)
     }
@@ -164,9 +164,9 @@ impl Drop for PostgresShift<'_> {
 }
 
 impl Frontier for &PostgresShift<'_> {
-    fn offer(&mut self, lead: &Lead) -> Result<bool, StoreError> {
-        self.state.borrow_mut().batch.offer(lead);
-        Ok(lead.refusal.is_none())
+    fn offer(&mut self, frontier_entry: &FrontierEntry) -> Result<bool, StoreError> {
+        self.state.borrow_mut().batch.offer(frontier_entry);
+        Ok(frontier_entry.refusal.is_none())
     }
 
     fn promote(&mut self, url: &str, gain: i64, trail: Option<&[u8]>) -> Result<(), StoreError> {
@@ -187,34 +187,35 @@ impl Frontier for &PostgresShift<'_> {
         Ok(batch.put(page))
     }
 
-    fn outline(&mut self, content: ContentId) -> Result<Vec<u8>, StoreError> {
-        let fetched = self.state.borrow_mut().outlines.remove(&content);
-        fetched.map_or_else(|| published::outline(&*self.db()?, content), Ok)
+    fn metadata(&mut self, content: ContentId) -> Result<Vec<u8>, StoreError> {
+        let fetched = self.state.borrow_mut().metadata_of_all.remove(&content);
+        fetched.map_or_else(|| published::metadata(&*self.db()?, content), Ok)
     }
 
     fn content(&mut self, content: ContentId) -> Result<PackedPage, StoreError> {
         published::content(&*self.db()?, content)
     }
 
-    fn settle(&mut self, url: &str, finding: &Finding) -> Result<(), StoreError> {
+    fn settle(&mut self, url: &str, record: &CrawlRecord) -> Result<(), StoreError> {
         let state = &mut *self.state.borrow_mut();
         let Some(claim) = state.hand_in(url) else { return Ok(()) };
         if !claim.is_shortened {
-            let (read, failed) = counts(finding.verdict.status);
+            let (read, failed) = counts(record.fetch_status.status);
             state.done.read += read;
             state.done.failed += failed;
         }
-        state.batch.settle(url, finding, Some(claim.depth));
+        state.batch.settle(url, record, Some(claim.depth));
         Ok(())
     }
 
-    fn sighting(&mut self, url: &str) -> Result<Option<Sighting>, StoreError> {
+    fn url_state(&mut self, url: &str) -> Result<Option<UrlState>, StoreError> {
         let batch = &self.state.borrow().batch;
-        Ok(batch.overlay(url, published::sighting(&*self.db()?, batch.crawl, url)?))
+        Ok(batch.overlay(url, published::url_state(&*self.db()?, batch.crawl, url)?))
     }
 
-    fn shorten(&mut self, url: &str, depth: u32) -> Result<Option<Finding>, StoreError> {
-        self.offer(&Lead { url: url.to_owned(), depth, ..Lead::default() }).map(|_| None)
+    fn shorten(&mut self, url: &str, depth: u32) -> Result<Option<CrawlRecord>, StoreError> {
+        self.offer(&FrontierEntry { url: url.to_owned(), depth, ..FrontierEntry::default() })
+            .map(|_| None)
     }
 
     fn forget(&mut self, url: &str) -> Result<(), StoreError> {
@@ -234,8 +235,8 @@ impl Frontier for &PostgresShift<'_> {
         Ok(())
     }
 
-    fn tally(&mut self) -> Result<Tally, StoreError> {
-        published::tally(&*self.db()?, self.state.borrow().batch.crawl)
+    fn counts(&mut self) -> Result<CrawlCounts, StoreError> {
+        published::counts(&*self.db()?, self.state.borrow().batch.crawl)
     }
 
     fn commit(&mut self) -> Result<(), StoreError> {

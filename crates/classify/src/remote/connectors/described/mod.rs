@@ -130,7 +130,7 @@ impl Described {
             return Ok((count, Vec::new()));
         };
         let (page, base) = select(reply, selector, &[])?;
-        let links = &page.outline.links;
+        let links = &page.metadata.links;
         let targets = links.items.iter().filter(|it| it.block.is_some()).map(|it| links.target(it));
         let mut hits: Vec<Hit> = targets.filter_map(|target| linked(&base, target)).collect();
         hits.dedup();
@@ -143,7 +143,7 @@ impl Connector for Described {
         let Description { body, separator, count: counting, .. } = &self.description;
         let (query, top) = (probe.query().replace(' ', separator), top.max(1));
         let url = Url::parse(&self.address(&query, top)).map_err(|error| {
-            trawline_model::Verdict::new(trawline_model::Status::Unreachable, error.to_string())
+            trawline_model::FetchStatus::new(trawline_model::Status::Unreachable, error.to_string())
         })?;
         let reply = match (&counting.pointer, body) {
             (None, None) => web.get_html(url)?,

@@ -8,7 +8,7 @@ use crate::StoreError;
 /// They belong to no generation and need no write lock, so they neither wait for a crawl nor hold
 /// one up. Each call is atomic, and every process that opens the store sees it. Kinds and names are
 /// at most a kilobyte long, hold no NUL, and are ordered by their bytes.
-pub trait Shelf {
+pub trait KeyValueStore {
     /// Saves bytes, in place of any of that kind and name.
     fn put(&self, kind: &str, name: &str, bytes: &[u8]) -> Result<(), StoreError>;
 
@@ -30,7 +30,7 @@ pub trait Shelf {
     /// The `count` highest counters of a kind, highest first and then by name.
     fn top(&self, kind: &str, count: u32) -> Result<Vec<(String, u64)>, StoreError>;
 
-    /// Deletes all counters of a kind but the `keep` that [`Shelf::top`] gives.
+    /// Deletes all counters of a kind but the `keep` that [`KeyValueStore::top`] gives.
     fn trim(&self, kind: &str, keep: u32) -> Result<(), StoreError>;
 
     /// Deletes every byte string and counter of a kind.

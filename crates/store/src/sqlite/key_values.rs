@@ -3,20 +3,20 @@
 use std::path::PathBuf;
 
 use rusqlite::{OptionalExtension, params};
-use trawline_model::{Shelf, StoreError};
+use trawline_model::{KeyValueStore, StoreError};
 
 use super::annex::Annex;
 use super::published::one;
 
-pub(super) struct SqliteShelf(Annex);
+pub(super) struct SqliteKeyValueStore(Annex);
 
-impl SqliteShelf {
+impl SqliteKeyValueStore {
     pub fn new(path: PathBuf) -> Self {
         Self(Annex::new(path, include_str!("shelf.sql")))
     }
 }
 
-impl Shelf for SqliteShelf {
+impl KeyValueStore for SqliteKeyValueStore {
     fn put(&self, kind: &str, name: &str, bytes: &[u8]) -> Result<(), StoreError> {
         let sql = "REPLACE INTO blobs VALUES (?1, ?2, ?3)";
         self.0.write(|db| db.execute(sql, params![kind, name, bytes]).map(drop))

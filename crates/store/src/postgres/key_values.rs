@@ -1,11 +1,11 @@
 //! Named byte strings and counters.
 
-use trawline_model::{Shelf, StoreError};
+use trawline_model::{KeyValueStore, StoreError};
 
 use super::columns::{Columns, array, text};
 use super::{PATIENCE, PostgresStore};
 
-impl Shelf for PostgresStore {
+impl KeyValueStore for PostgresStore {
     fn put(&self, kind: &str, name: &str, bytes: &[u8]) -> Result<(), StoreError> {
         let sql = "INSERT INTO blobs VALUES ($1, $2, $3)
             ON CONFLICT (kind, name) DO UPDATE SET bytes = excluded.bytes";
