@@ -4,12 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use trawline_model::index::{Index, IndexReader};
-use trawline_model::{Generation, Published, Store, StoreError, StoreWriter};
+use trawline_model::{Cache, Generation, Published, Store, StoreError, StoreWriter};
 use trawline_search::Synonyms;
 
 use crate::backends::{Backends, make_folder};
 use crate::insights::Findings;
-use crate::memo::Memo;
 use crate::public::PublicSites;
 use crate::recommend::Glossaries;
 use crate::semantic::Meanings;
@@ -25,7 +24,7 @@ pub struct Engine {
     pub(crate) synonyms: Synonyms,
     pub(crate) glossaries: Glossaries,
     pub(crate) findings: Findings,
-    pub(crate) sheet_gaps: Memo<SheetGaps, 4>,
+    pub(crate) sheet_gaps: Cache<SheetGaps>,
     pub(crate) meanings: Meanings,
     pub(crate) topics: PageTopics,
     pub(crate) public: PublicSites,
@@ -38,14 +37,14 @@ impl Engine {
         Self {
             backends: Backends::embedded(&folder),
             workload: Workload::default(),
-            glossaries: Glossaries::default(),
+            glossaries: Cache::with_entries(8),
             topics: PageTopics::default(),
             public: PublicSites::default(),
             folder,
             open_index: Mutex::default(),
             synonyms: Synonyms::default(),
             findings: Findings::default(),
-            sheet_gaps: Memo::default(),
+            sheet_gaps: Cache::with_entries(4),
             meanings: Meanings::default(),
         }
     }

@@ -48,6 +48,7 @@
 mod audit;
 mod backends;
 mod backoff;
+mod cache;
 mod copy;
 mod corpus;
 mod coverage;
@@ -64,7 +65,6 @@ mod insights;
 mod jobs;
 mod listing;
 mod locate;
-mod memo;
 mod pipeline;
 mod public;
 mod publish;
@@ -82,6 +82,7 @@ mod words;
 mod worker;
 
 pub use audit::{Audit, Fault, FaultKind, UnknownKind, audit_source};
+pub use cache::OnMiss;
 pub use copy::{CopyEvent, CopySummary};
 pub use coverage::{Coverage, LeftOut, LeftOutUrl};
 pub use crawl::{
@@ -98,7 +99,6 @@ pub use input::{read_bytes, read_text};
 pub use insights::{Hubs, Insights, Neighbours, Tie, Wording};
 pub use jobs::{Job, JobError, JobKind, JobProgress, JobState, Jobs, Reach};
 pub use listing::{LinkRow, PageRow, SiteRow};
-pub use memo::Patience;
 pub use recommend::{
     Advice, Answer, Cells, Gap, GapExample, Gaps, PostColumns, PostRow, Posts, RecommendRequest,
     Related,

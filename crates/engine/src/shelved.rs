@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use trawline_model::{KeyValueStore, Site, StoreError};
 
 use crate::Error;
-use crate::memo::key;
+use crate::cache::key;
 
 /// The key of what this `version` of some work makes of a site. It differs between any two states
 /// of the site.

@@ -2,7 +2,6 @@
 
 mod catalog;
 mod embedded;
-mod memo;
 mod opensearch;
 mod recall;
 mod tokens;

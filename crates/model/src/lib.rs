@@ -2,6 +2,7 @@
 
 mod address;
 mod body;
+mod cache;
 mod error;
 mod fragment;
 mod frontier;
@@ -22,6 +23,7 @@ mod vectors;
 
 pub use address::{HostKey, LOCAL_SCHEME, UrlKey, is_local};
 pub use body::{Anchor, Block, BlockKind, Body, CellPlace, Extent, Marker, Span, Style};
+pub use cache::{Cache, HeapSize};
 pub use error::StoreError;
 pub use fragment::{is_page_anchor, is_route, split_section, with_fragment};
 pub use frontier::{

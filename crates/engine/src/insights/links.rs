@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use trawline_model::narrow;
 
 use super::Insights;
+use crate::cache::key;
 use crate::corpus::{Corpus, SiteEntries, Visit};
 use crate::listing::each_page;
-use crate::memo::key;
 use crate::{Error, PageRow};
 
 /// The best ranked pages of a site that are shown.

@@ -11,16 +11,16 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use trawline_cloud::Word;
-use trawline_model::Site;
+use trawline_model::{Cache, Site};
 
 pub use links::{Hubs, Neighbours, Tie};
 pub use wording::Wording;
 
+use crate::cache::{CacheExt, key};
 use crate::locate::{locate, named_site};
-use crate::memo::{Memo, key};
 use crate::shelved::{Shelved, fingerprint};
 use crate::topics::{Classified, PageTopics, Thresholds};
-use crate::{Audit, Engine, Error, FaultKind, PageRow, Patience, RecommendRequest, WordCloud};
+use crate::{Audit, Engine, Error, FaultKind, OnMiss, PageRow, RecommendRequest, WordCloud};
 use links::LinkMap;
 
 /// Raised whenever the same pages would give other results, or their types change.
@@ -33,25 +33,38 @@ const SITES: usize = 8;
 const WARMED_PAGES: u64 = 200_000;
 
 /// The results that were last used.
-#[derive(Default)]
 pub(crate) struct Findings {
-    sites: Memo<Wording, SITES>,
-    pages: Memo<Wording, 16>,
-    on_topic: Memo<Vec<Word>, 16>,
-    clouds: Memo<WordCloud, 16>,
-    links: Memo<LinkMap, SITES>,
-    audits: Memo<Audit, SITES>,
-    topics: Memo<Classified, SITES>,
+    sites: Cache<Wording>,
+    pages: Cache<Wording>,
+    on_topic: Cache<Vec<Word>>,
+    clouds: Cache<WordCloud>,
+    links: Cache<LinkMap>,
+    audits: Cache<Audit>,
+    topics: Cache<Classified>,
+}
+
+impl Default for Findings {
+    fn default() -> Self {
+        Self {
+            sites: Cache::with_entries(SITES),
+            pages: Cache::with_entries(16),
+            on_topic: Cache::with_entries(16),
+            clouds: Cache::with_entries(16),
+            links: Cache::with_entries(SITES),
+            audits: Cache::with_entries(SITES),
+            topics: Cache::with_entries(SITES),
+        }
+    }
 }
 
 /// The questions that can be asked of a site, or of one of its pages.
 ///
-/// Without patience, each answer that would take a pass over the site is `None`.
+/// With [`OnMiss::Skip`], each answer that would take a pass over the site is `None`.
 pub struct Insights<'a> {
     engine: &'a Engine,
     site: Site,
     page: Option<PageRow>,
-    patience: Patience,
+    on_miss: OnMiss,
 }
 
 impl Engine {
@@ -60,12 +73,12 @@ impl Engine {
         &self,
         site: &str,
         page: Option<&str>,
-        patience: Patience,
+        on_miss: OnMiss,
     ) -> Result<Insights<'_>, Error> {
         let store = self.published()?;
         let page = page.map(|page| locate(&*store, page, Some(site))).transpose()?;
         let site = named_site(&*store, site)?;
-        Ok(Insights { engine: self, site, page: page.map(|found| found.page.into()), patience })
+        Ok(Insights { engine: self, site, page: page.map(|found| found.page.into()), on_miss })
     }
 
     /// A number that changes with every crawl or removal, after which insights should be prepared
@@ -82,7 +95,7 @@ impl Engine {
     pub fn prepare_insights(&self, is_wanted: &dyn Fn() -> bool) -> Result<(), Error> {
         let sites = self.sites()?;
         for site in sites.iter().filter(|site| site.pages <= WARMED_PAGES) {
-            let insights = self.insights(&site.name, None, Patience::Wait)?;
+            let insights = self.insights(&site.name, None, OnMiss::Compute)?;
             is_wanted().then(|| insights.wording()).transpose()?;
             is_wanted().then(|| insights.hubs()).transpose()?;
             is_wanted().then(|| insights.audit()).transpose()?;
@@ -105,13 +118,13 @@ impl Insights<'_> {
 
     /// Where the site stands in its topic tree.
     pub fn topics(&self) -> Result<Option<Arc<Classified>>, Error> {
-        let Self { engine, patience, .. } = *self;
+        let Self { engine, on_miss, .. } = *self;
         let thresholds = Thresholds::new(Thresholds::SPECIFICITY, Thresholds::COVERAGE)?;
         let key = key((self.fingerprint(), PageTopics::changed(engine.store()?.key_values())?));
         engine
             .findings
             .topics
-            .within(patience, key, || engine.classify_site(self.name(), thresholds))
+            .look_up(on_miss, key, || engine.classify_site(self.name(), thresholds))
     }
 
     /// The faults of the whole site, of every kind.
@@ -129,12 +142,12 @@ impl Insights<'_> {
         fingerprint(VERSION, &self.site)
     }
 
-    /// A result of the whole site: from memory, from the shelf or, with patience, from `make`.
+    /// A result of the whole site: from memory, from the shelf or, if `on_miss` allows, from `make`.
     fn shelved<T: Serialize + DeserializeOwned>(
         &self,
         name: &str,
         fingerprint: u64,
-        memo: &Memo<T, SITES>,
+        cache: &Cache<T>,
         make: impl FnOnce() -> Result<T, Error>,
     ) -> Result<Option<Arc<T>>, Error> {
         let kept = Shelved {
@@ -143,7 +156,7 @@ impl Insights<'_> {
             name,
             fingerprint,
         };
-        let known = memo.within(self.patience, fingerprint, || kept.get_or_make(make))?;
-        Ok(known.or_else(|| kept.get().map(|saved| memo.put(fingerprint, saved))))
+        let known = cache.look_up(self.on_miss, fingerprint, || kept.get_or_make(make))?;
+        Ok(known.or_else(|| kept.get().map(|saved| cache.insert(fingerprint, saved))))
     }
 }

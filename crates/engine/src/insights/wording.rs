@@ -8,7 +8,7 @@ use trawline_fuzzy::Relevance;
 use trawline_phrases::{Corpus, Options, Phrase};
 
 use super::Insights;
-use crate::memo::key;
+use crate::cache::{CacheExt, key};
 use crate::words::{CLOUD_PHRASE_WORDS, weighed};
 use crate::{CloudRequest, Error, Picture, Selection, Stored, WordCloud, WordsError};
 
@@ -54,7 +54,9 @@ impl Insights<'_> {
     pub fn wording(&self) -> Result<Option<Arc<Wording>>, Error> {
         let findings = &self.engine.findings;
         match &self.page {
-            Some(_) => findings.pages.get(self.key(None), || self.read_wording()).map(Some),
+            Some(_) => {
+                findings.pages.get_or_compute(self.key(None), || self.read_wording()).map(Some)
+            }
             None => {
                 self.shelved("wording", self.fingerprint(), &findings.sites, || self.read_wording())
             }
@@ -71,7 +73,7 @@ impl Insights<'_> {
         let (findings, topic) = (&self.engine.findings, topic.filter(|_| self.page.is_none()));
         let words = if let Some(topic) = topic {
             let read = || self.words_on(topic);
-            let words = findings.on_topic.within(self.patience, self.key(Some(topic)), read)?;
+            let words = findings.on_topic.look_up(self.on_miss, self.key(Some(topic)), read)?;
             if words.as_ref().is_some_and(|words| words.is_empty()) {
                 return Err(WordsError::OffTopic(topic.to_owned()).into());
             }
@@ -86,7 +88,7 @@ impl Insights<'_> {
         }
         words.truncate(picture.top.unwrap_or(usize::MAX));
         let key = key((self.key(topic), format!("{picture:?}")));
-        findings.clouds.get(key, || picture.draw_fitted(words)).map(Some)
+        findings.clouds.get_or_compute(key, || picture.draw_fitted(words)).map(Some)
     }
 
     fn key(&self, topic: Option<&str>) -> u64 {

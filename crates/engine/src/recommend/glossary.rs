@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use trawline_crawl::GlobList;
-use trawline_model::{KeyValueStore, Page, Published, Site};
+use trawline_model::{Cache, KeyValueStore, Page, Published, Site};
 use trawline_phrases::{Corpus, Options};
 use trawline_search::Glossary;
 use trawline_text::Language;
 
 use super::RecommendRequest;
+use crate::cache::{CacheExt, key};
 use crate::document::{load, restore};
 use crate::listing::each_page;
-use crate::memo::{Memo, key};
 use crate::shelved::{Shelved, fingerprint};
-use crate::{Engine, Error, Patience};
+use crate::{Engine, Error, OnMiss};
 
 /// Raised whenever the same pages would give another glossary.
 const VERSION: u32 = 1;
@@ -29,7 +29,7 @@ const WORDS_PER_KEYPHRASE: usize = 400;
 const LEAST_KEYPHRASES: usize = 50;
 
 /// The glossaries that were last used, one for each choice of sites.
-pub(crate) type Glossaries = Memo<Glossary, 8>;
+pub(crate) type Glossaries = Cache<Glossary>;
 
 /// The glossaries of some sites as one.
 fn of_sites(
@@ -82,14 +82,14 @@ fn gather(store: &dyn Published, site: &Site) -> Result<Glossary, Error> {
 impl Engine {
     /// The glossary of the sites that a request may recommend from, and of the pages it names.
     pub(crate) fn glossary(&self, request: &RecommendRequest) -> Result<Arc<Glossary>, Error> {
-        Ok(self.glossary_within(request, Patience::Wait)?.unwrap_or_default())
+        Ok(self.glossary_within(request, OnMiss::Compute)?.unwrap_or_default())
     }
 
-    /// The same; but without patience, only if it is in memory.
+    /// The same; but with [`OnMiss::Skip`], only if it is in memory.
     pub(crate) fn glossary_within(
         &self,
         request: &RecommendRequest,
-        patience: Patience,
+        on_miss: OnMiss,
     ) -> Result<Option<Arc<Glossary>>, Error> {
         let store = self.published()?;
         let (all, chosen) = (store.sites()?, &request.filter.sites);
@@ -97,7 +97,7 @@ impl Engine {
         let sites: Vec<Site> = all.iter().filter(is_chosen).cloned().collect();
         let key = key(sites.iter().map(|site| fingerprint(VERSION, site)).collect::<Vec<_>>());
         let merge = || of_sites(&*store, self.store()?.key_values(), &sites);
-        let Some(mut glossary) = self.glossaries.within(patience, key, merge)? else {
+        let Some(mut glossary) = self.glossaries.look_up(on_miss, key, merge)? else {
             return Ok(None);
         };
         for glob in &request.keywords_from {

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use trawline_search::{Keyword, Post};
 
 use super::{RUN, Sheet, SheetsError, StoredPost, TYPES, parts, read, type_place};
-use crate::{Advice, Engine, Error, Patience, RecommendRequest};
+use crate::{Advice, Engine, Error, OnMiss, RecommendRequest};
 
 /// The posts of a page.
 const PAGE: usize = 20;
@@ -73,7 +73,7 @@ impl Engine {
         filter: &PostFilter,
         cursor: Cursor,
         request: &RecommendRequest,
-        patience: Patience,
+        on_miss: OnMiss,
     ) -> Result<PostPage, Error> {
         let places = self.places(sheet, filter)?;
         let (Cursor::From(place) | Cursor::Before(place)) = cursor;
@@ -87,7 +87,7 @@ impl Engine {
         let (mut posts, seen) = self.gather(sheet, &ahead, filter.answered, request)?;
         posts.sort_by_key(|post| post.place);
 
-        let glossary = match self.glossary_within(request, patience) {
+        let glossary = match self.glossary_within(request, on_miss) {
             Err(Error::NothingStored(_)) => Some(std::sync::Arc::default()),
             glossary => glossary?,
         };

@@ -22,7 +22,7 @@ pub use question::Question;
 pub use reports::SheetGaps;
 pub use table::AnswerTable;
 
-use crate::memo::key;
+use crate::cache::key;
 use crate::recommend::without_html;
 use crate::{Engine, Error, PostColumns, PostRow, Posts};
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use trawline_sheets::{Cell, Format, Writer};
 
 use super::{AnswerTable, Sheet, SheetsError};
-use crate::memo::key;
-use crate::{Engine, Error, Gaps, Patience, PostRow, Posts, RecommendRequest};
+use crate::cache::{CacheExt, key};
+use crate::{Engine, Error, Gaps, OnMiss, PostRow, Posts, RecommendRequest};
 
 /// The gaps of a sheet.
 #[derive(Clone, Debug)]
@@ -24,11 +24,11 @@ impl Engine {
         &self,
         sheet: &Sheet,
         request: &RecommendRequest,
-        patience: Patience,
+        on_miss: OnMiss,
     ) -> Result<Option<Arc<SheetGaps>>, Error> {
         let (generation, vectors) = (self.published()?.generation()?, self.store()?.vectors());
         let key = key((&sheet.id, generation.0, vectors.revision()?, format!("{request:?}")));
-        self.sheet_gaps.within(patience, key, || {
+        self.sheet_gaps.look_up(on_miss, key, || {
             // Ids may repeat or be blank, so the posts go by their places meanwhile.
             let mut ids = Vec::new();
             let posts = self.sheet_posts(sheet)?.enumerate().map(|(place, row)| {

@@ -10,10 +10,10 @@ use tantivy::schema::IndexRecordOption;
 use tantivy::store::StoreReader;
 use tantivy::{DocSet, InvertedIndexReader, SegmentReader};
 use trawline_model::index::{Field, Form};
+use trawline_model::{Cache, HeapSize};
 
 use super::schema::column;
 use crate::catalog::Doc;
-use crate::memo::{Footprint, Memo};
 use crate::recall::{Block, Postings};
 use crate::tokens::words;
 
@@ -99,21 +99,21 @@ impl Segment {
 pub(super) struct Segments {
     pub(super) list: Vec<Segment>,
     /// A search looks each term up several times, in each field of each segment.
-    entries: Memo<Entries>,
+    entries: Cache<Entries>,
 }
 
 /// The segments that hold a term in some field, by their places, and where each has its postings.
 struct Entries(Vec<(usize, TermInfo)>);
 
-impl Footprint for Entries {
-    fn bytes(&self) -> usize {
+impl HeapSize for Entries {
+    fn heap_size(&self) -> usize {
         self.0.capacity() * size_of::<(usize, TermInfo)>()
     }
 }
 
 impl Segments {
     pub(super) fn new(list: Vec<Segment>) -> Self {
-        Self { list, entries: Memo::new(8, 64) }
+        Self { list, entries: Cache::new(8, 64) }
     }
 
     /// The segment that holds `doc`.
@@ -136,7 +136,7 @@ impl Segments {
             let entry = segment.terms(field).terms().get(&*form.term).transpose()?;
             Some(entry.map(|entry| (place, entry)))
         };
-        let entries = self.entries.get_or_make((field as u8, &form.term), || {
+        let entries = self.entries.get_or_insert_with((field as u8, &form.term), || {
             self.list.iter().enumerate().filter_map(look_up).collect::<io::Result<_>>().map(Entries)
         })?;
         entries.0.iter().try_for_each(|(place, entry)| each(&self.list[*place], entry))

@@ -3,11 +3,11 @@
 use std::hash::{Hash, Hasher};
 use std::io;
 
+use trawline_model::HeapSize;
 use trawline_model::index::{Clause, Pattern, Recall, Statistics};
 
 use super::scores::Scores;
 use super::{Collection, Postings};
-use crate::memo::Footprint;
 
 /// What a clause matches in the whole index.
 #[derive(Clone, Copy)]
@@ -23,8 +23,8 @@ impl Frequency {
     }
 }
 
-impl Footprint for Frequency {
-    fn bytes(&self) -> usize {
+impl HeapSize for Frequency {
+    fn heap_size(&self) -> usize {
         0
     }
 }

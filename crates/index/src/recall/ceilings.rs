@@ -7,13 +7,13 @@
 use std::io;
 use std::sync::Arc;
 
+use trawline_model::HeapSize;
 use trawline_model::index::{Order, Recall, Statistics};
 
 use super::alone::{Alone, Frequency};
 use super::scores::Scores;
 use super::selection::{Selection, Standing, keep_best};
 use super::{Collection, Postings};
-use crate::memo::Footprint;
 
 /// The pages that are scored first, for each that is wanted. Their scores set the bar for the rest.
 const FIRST_ROUND: usize = 3;
@@ -32,8 +32,8 @@ struct Ceiling {
     meets_demands: bool,
 }
 
-impl Footprint for Ceilings {
-    fn bytes(&self) -> usize {
+impl HeapSize for Ceilings {
+    fn heap_size(&self) -> usize {
         size_of_val(&*self.pages)
     }
 }
@@ -50,7 +50,7 @@ impl<P: Postings> Collection<P> {
             Ceilings { frequency, pages: scores.seen_pages.iter().map(ceiling).collect() }
         };
         let alone = recall.clauses.iter().map(|clause| Alone(recall, clause));
-        alone.map(|it| self.ceilings.get_or_make(it, || it.score(self, keep))).collect()
+        alone.map(|it| self.ceilings.get_or_insert_with(it, || it.score(self, keep))).collect()
     }
 
     /// Notes on each page the demands that it meets, and the sum of its ceilings.

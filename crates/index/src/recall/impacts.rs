@@ -7,13 +7,13 @@
 use std::io;
 use std::ops::Range;
 
+use trawline_model::HeapSize;
 use trawline_model::index::{Field, Recall, Statistics};
 
 use super::alone::{Alone, Frequency};
 use super::scores::Scores;
 use super::{Collection, Postings};
 use crate::catalog::{Catalog, Doc};
-use crate::memo::Footprint;
 
 /// The scores of a clause of weight 1.
 pub(super) struct Impact {
@@ -45,7 +45,7 @@ impl Scores {
         for (number, clause) in recall.clauses.iter().enumerate() {
             let alone = Alone(recall, clause);
             let keep = |scores: &Self, frequency| Impact::of(scores, &reader.catalog, frequency);
-            let impact = reader.impacts.get_or_make(alone, || alone.score(reader, keep))?;
+            let impact = reader.impacts.get_or_insert_with(alone, || alone.score(reader, keep))?;
             impact.frequency.note(&mut statistics, number);
             for &(doc, own) in &impact.own {
                 self.own[doc as usize] += clause.weight * own;
@@ -95,8 +95,8 @@ impl Impact {
     }
 }
 
-impl Footprint for Impact {
-    fn bytes(&self) -> usize {
+impl HeapSize for Impact {
+    fn heap_size(&self) -> usize {
         size_of_val(&*self.pages) + size_of_val(&*self.own) + size_of_val(&*self.matches)
     }
 }

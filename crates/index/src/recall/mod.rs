@@ -18,10 +18,10 @@ use std::io;
 use std::sync::{Mutex, PoisonError};
 
 use tantivy::fieldnorm::FieldNormReader;
+use trawline_model::Cache;
 use trawline_model::index::{Field, Form, Matching, PageCandidate, Place, Recall, Statistics};
 
 use crate::catalog::{Catalog, Doc};
-use crate::memo::Memo;
 pub(crate) use alone::{Frequency, Matched};
 use ceilings::Ceilings;
 use impacts::Impact;
@@ -59,8 +59,8 @@ pub(crate) struct Collection<P> {
     pub(crate) catalog: Catalog,
     pub(crate) postings: P,
     whole: Option<Whole>,
-    ceilings: Memo<Ceilings>,
-    impacts: Memo<Impact>,
+    ceilings: Cache<Ceilings>,
+    impacts: Cache<Impact>,
     /// Score tables are as large as the collection, so each is made once and used again.
     idle: Mutex<Vec<Scores>>,
 }
@@ -89,8 +89,8 @@ impl<P: Postings> Collection<P> {
             catalog,
             postings,
             whole,
-            ceilings: Memo::new(64, 2),
-            impacts: Memo::new(64, 2),
+            ceilings: Cache::new(64, 2),
+            impacts: Cache::new(64, 2),
             idle: Mutex::default(),
         }
     }

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use trawline_engine::{Audit, Engine, Jobs, Patience, SearchLog, SearchRequest, SearchResults};
+use trawline_engine::{Audit, Engine, Jobs, OnMiss, SearchLog, SearchRequest, SearchResults};
 
 use super::gate::Policy;
 use super::lane::Lane;
@@ -94,18 +94,18 @@ impl App {
 
     /// The audit of one site, or of each. One that is known does not queue behind costly work.
     pub async fn audits(self: Arc<Self>, site: Option<String>) -> Result<Vec<Arc<Audit>>, Problem> {
-        let audits = move |engine: &Engine, patience| -> Result<Option<Vec<_>>, Problem> {
+        let audits = move |engine: &Engine, on_miss| -> Result<Option<Vec<_>>, Problem> {
             let names = match &site {
                 Some(name) => vec![name.clone()],
                 None => engine.sites()?.into_iter().map(|site| site.name).collect(),
             };
-            names.iter().map(|name| Ok(engine.insights(name, None, patience)?.audit()?)).collect()
+            names.iter().map(|name| Ok(engine.insights(name, None, on_miss)?.audit()?)).collect()
         };
         let known = audits.clone();
-        match Arc::clone(&self).blocking(move |engine| known(engine, Patience::None)).await? {
+        match Arc::clone(&self).blocking(move |engine| known(engine, OnMiss::Skip)).await? {
             Some(audits) => Ok(audits),
             None => {
-                self.costly(move |engine| Ok(audits(engine, Patience::Wait)?.unwrap_or_default()))
+                self.costly(move |engine| Ok(audits(engine, OnMiss::Compute)?.unwrap_or_default()))
                     .await
             }
         }

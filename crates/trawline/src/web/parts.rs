@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use trawline_engine::{Engine, Patience};
+use trawline_engine::{Engine, OnMiss};
 
 use super::Screen;
 use super::here::Here;
@@ -17,12 +17,12 @@ pub(super) async fn draw(
     app: Arc<App>,
     path: String,
     params: Params,
-    screen: impl FnOnce(&Engine, Here, Patience) -> Screen + Send + 'static,
+    screen: impl FnOnce(&Engine, Here, OnMiss) -> Screen + Send + 'static,
 ) -> Screen {
     let here = Here::new(path, params.with("wait", None));
     if params.flag("wait")? {
-        app.costly(move |engine| screen(engine, here, Patience::Wait)).await
+        app.costly(move |engine| screen(engine, here, OnMiss::Compute)).await
     } else {
-        app.blocking(move |engine| screen(engine, here, Patience::None)).await
+        app.blocking(move |engine| screen(engine, here, OnMiss::Skip)).await
     }
 }

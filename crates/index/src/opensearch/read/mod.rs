@@ -13,6 +13,7 @@ use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 use serde_json::json;
+use trawline_model::Cache;
 use trawline_model::StoreError;
 use trawline_model::index::{
     Candidates, FieldSet, Filter, Form, Handle, IndexReader, Matching, PageCard, PageKey, Pattern,
@@ -24,7 +25,6 @@ use super::blob::{Blob, Contents};
 use super::inventory::Name;
 use super::search::Hit;
 use super::transport::Client;
-use crate::memo::Memo;
 use crate::recall::Frequency;
 use matching::Alternatives;
 
@@ -37,7 +37,7 @@ pub(super) struct Reader {
     counted: Filter,
     contents: Contents,
     places: HashMap<PageKey, u32>,
-    frequencies: Memo<Frequency>,
+    frequencies: Cache<Frequency>,
     shelves: Mutex<shelf::Shelves>,
     is_lost: AtomicBool,
 }
@@ -57,7 +57,7 @@ impl Reader {
             counted,
             places: contents.places(),
             contents,
-            frequencies: Memo::new(8, 4),
+            frequencies: Cache::new(8, 4),
             shelves: Mutex::default(),
             is_lost: false.into(),
         }

@@ -163,7 +163,7 @@ impl Reader {
         let mut counted = answers.split_off(asked).into_iter().map(|it| counting::frequency(&it));
         let frequencies = known.into_iter().filter_map(|(clause, frequency)| {
             frequency.or_else(|| {
-                counted.next().inspect(|&it| self.frequencies.insert(Matched(clause), it))
+                counted.next().inspect(|&it| drop(self.frequencies.insert(Matched(clause), it)))
             })
         });
         let pages = self.contents.catalog.page_count();

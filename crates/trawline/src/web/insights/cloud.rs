@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::extract::State;
 use trawline_engine::cloud::{Options, Size};
-use trawline_engine::{Error, Insights, Patience, Picture, WordCloud, WordsError};
+use trawline_engine::{Error, Insights, OnMiss, Picture, WordCloud, WordsError};
 
 use crate::http::App;
 use crate::http::params::Params;
@@ -79,7 +79,7 @@ pub(super) async fn svg(State(app): State<Arc<App>>, params: Params) -> Screen {
 async fn saved(app: Arc<App>, params: Params, save: fn(&str, &WordCloud) -> Screen) -> Screen {
     app.costly(move |engine| {
         let site = params.required("site")?;
-        let insights = engine.insights(site, params.get("page"), Patience::Wait)?;
+        let insights = engine.insights(site, params.get("page"), OnMiss::Compute)?;
         let cloud = insights.cloud(topic(&params), &picture(&params)?)?;
         save(&format!("{site}-cloud"), &*cloud.ok_or_else(Problem::nothing_published)?)
     })

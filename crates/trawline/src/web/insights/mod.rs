@@ -12,7 +12,7 @@ use askama::Template;
 use axum::extract::State;
 use axum::routing::get;
 use trawline_engine::{
-    Engine, Error, Filter, Hit, Insights, Neighbours, PageRow, Patience, SearchRequest, SiteRow,
+    Engine, Error, Filter, Hit, Insights, Neighbours, OnMiss, PageRow, SearchRequest, SiteRow,
     Wording,
 };
 
@@ -73,13 +73,13 @@ struct Ranked {
 }
 
 async fn screen(State(app): State<Arc<App>>, params: Params) -> Screen {
-    parts::draw(app, PATH.to_owned(), params, |engine, here, patience| {
+    parts::draw(app, PATH.to_owned(), params, |engine, here, on_miss| {
         let sites = engine.sites()?;
         let Some(name) = here.params.get("site").or(sites.first().map(|site| &*site.name)) else {
             return Ok(render(&NoSites));
         };
         let params = here.params.with("site", Some(name));
-        Ok(render(&InsightsPage::new(engine, &sites, &params, patience)?))
+        Ok(render(&InsightsPage::new(engine, &sites, &params, on_miss)?))
     })
     .await
 }
@@ -89,13 +89,13 @@ impl InsightsPage {
         engine: &Engine,
         sites: &[SiteRow],
         params: &Params,
-        patience: Patience,
+        on_miss: OnMiss,
     ) -> Result<Self, Problem> {
         let (name, here) =
             (params.required("site")?, Here::new(PATH.into(), params.with("find", None)));
         let site = sites.iter().find(|site| site.name == name);
         let site = site.ok_or_else(|| Error::UnknownSite(name.to_owned()))?.clone();
-        let insights = engine.insights(name, params.get("page"), patience)?;
+        let insights = engine.insights(name, params.get("page"), on_miss)?;
         let (wording, anew) = (insights.wording()?, here.at(PATH, &["site"]));
         let typed = params.get("find").map(str::trim).filter(|typed| !typed.is_empty());
         let mut screen = Self {
@@ -180,7 +180,7 @@ fn find(
     site: &str,
     typed: &str,
 ) -> Result<(String, Vec<(String, String)>), Error> {
-    let named = engine.insights(site, Some(typed), Patience::None).ok();
+    let named = engine.insights(site, Some(typed), OnMiss::Skip).ok();
     let mut pages =
         Vec::from_iter(named.and_then(|it| it.page().map(|it| (it.id.clone(), it.title.clone()))));
     let filter = Filter { sites: vec![site.to_owned()], ..Filter::default() };

@@ -27,9 +27,9 @@ pub(super) async fn screen(
     Path(id): Path<String>,
     params: Params,
 ) -> Screen {
-    parts::draw(app, address(&id) + "/gaps", params, move |engine, here, patience| {
+    parts::draw(app, address(&id) + "/gaps", params, move |engine, here, on_miss| {
         let sheet = engine.sheet(&id)?;
-        let report = engine.sheet_gaps(&sheet, &request(&here.params), patience)?;
+        let report = engine.sheet_gaps(&sheet, &request(&here.params), on_miss)?;
         Ok(render(&GapsPage { header: Header::new(engine, sheet, here)?, report }))
     })
     .await

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use askama::Template;
 use axum::extract::{Path, State};
 use trawline_engine::{
-    Cursor, Engine, Hit, Part, Patience, PostFilter, PostPage, RecommendRequest, ShownPost,
+    Cursor, Engine, Hit, OnMiss, Part, PostFilter, PostPage, RecommendRequest, ShownPost,
 };
 
 use super::passages::{self, Passage};
@@ -45,18 +45,18 @@ pub(super) async fn screen(
     // To find such posts, many more than are shown may have to be answered.
     let is_slow = params.get("answered").or(params.get("gap")).is_some();
     let params = if is_slow { params.with("wait", Some("1")) } else { params };
-    parts::draw(app, address(&id), params, move |engine, here, patience| {
+    parts::draw(app, address(&id), params, move |engine, here, on_miss| {
         let sheet = engine.sheet(&id)?;
         if let Some(question) = &sheet.question {
             return Ok(render(&QuestionPage { sheet: &sheet, question }));
         }
-        Ok(render(&SheetPage::new(engine, Header::new(engine, sheet, here)?, patience)?))
+        Ok(render(&SheetPage::new(engine, Header::new(engine, sheet, here)?, on_miss)?))
     })
     .await
 }
 
 impl SheetPage {
-    fn new(engine: &Engine, header: Header, patience: Patience) -> Result<Self, Problem> {
+    fn new(engine: &Engine, header: Header, on_miss: OnMiss) -> Result<Self, Problem> {
         let (sheet, params) = (&header.sheet, &header.here.params);
         // Addresses count from 1.
         let place = |name| params.number(name, 0).map(|number| number.checked_sub(1));
@@ -67,7 +67,7 @@ impl SheetPage {
         };
         let (is_alone, mut gap) = (filter.among.is_some() || sheet.posts == 1, None);
         if let Some(place) = place("gap")? {
-            let gaps = engine.sheet_gaps(sheet, &request(params), patience)?;
+            let gaps = engine.sheet_gaps(sheet, &request(params), on_miss)?;
             let gaps =
                 gaps.as_ref().and_then(|it| it.gaps.groups.get(place).zip(it.places.get(place)));
             gap = gaps.map(|(group, _)| group.phrase.clone());
@@ -76,7 +76,7 @@ impl SheetPage {
         let cursor =
             place("before")?.map_or(Cursor::From(place("from")?.unwrap_or(0)), Cursor::Before);
         let request = RecommendRequest { limit: HITS, ..request(params) };
-        let page = engine.browse_sheet(sheet, &filter, cursor, &request, patience)?;
+        let page = engine.browse_sheet(sheet, &filter, cursor, &request, on_miss)?;
         Ok(Self { header, page, gap, is_alone })
     }
 
