@@ -1,33 +1,32 @@
 //! The engine: the store and index of a data folder or a cluster, opened when first needed.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
 
-use trawline_model::index::{Index, IndexReader};
+use trawline_model::index::Index;
 use trawline_model::{Cache, Generation, Published, Store, StoreError, StoreWriter};
 use trawline_search::Synonyms;
 
 use crate::backends::{Backends, make_folder};
 use crate::insights::Findings;
-use crate::public::PublicSites;
 use crate::recommend::Glossaries;
 use crate::semantic::Meanings;
+use crate::snapshot::{Audiences, SnapshotManager};
 use crate::topics::PageTopics;
-use crate::{Error, SheetGaps, Workload, publish};
+use crate::{Error, SheetGaps, Workload};
 
 /// One data folder or cluster. It can be shared between threads, and sees what others publish.
 pub struct Engine {
     folder: PathBuf,
     pub(crate) backends: Backends,
     pub(crate) workload: Workload,
-    open_index: Mutex<Option<(Generation, Arc<dyn IndexReader>)>>,
+    pub(crate) snapshots: SnapshotManager,
     pub(crate) synonyms: Synonyms,
     pub(crate) glossaries: Glossaries,
     pub(crate) findings: Findings,
     pub(crate) sheet_gaps: Cache<SheetGaps>,
     pub(crate) meanings: Meanings,
     pub(crate) topics: PageTopics,
-    pub(crate) public: PublicSites,
+    pub(crate) audiences: Audiences,
 }
 
 impl Engine {
@@ -39,9 +38,9 @@ impl Engine {
             workload: Workload::default(),
             glossaries: Cache::with_entries(8),
             topics: PageTopics::default(),
-            public: PublicSites::default(),
+            audiences: Audiences::default(),
             folder,
-            open_index: Mutex::default(),
+            snapshots: SnapshotManager::default(),
             synonyms: Synonyms::default(),
             findings: Findings::default(),
             sheet_gaps: Cache::with_entries(4),
@@ -108,42 +107,6 @@ impl Engine {
     /// The writer of the store, which is made if it does not exist.
     pub(crate) fn writer(&self) -> Result<Box<dyn StoreWriter + '_>, Error> {
         Ok(self.store_to_fill()?.write()?)
-    }
-
-    /// The published generation of the index, rebuilt from the store if it must be.
-    pub(crate) fn index_reader(&self) -> Result<Arc<dyn IndexReader>, Error> {
-        let (store, index) = (self.store()?, self.index()?);
-        let mut may_rebuild = true;
-        loop {
-            let generation = store.generation()?;
-            if generation == Generation::default() {
-                return Err(self.nothing_stored());
-            }
-            let mut open = self.open_index.lock().unwrap_or_else(PoisonError::into_inner);
-            if let Some((opened, reader)) = &*open
-                && *opened == generation
-                && !reader.is_lost()
-            {
-                return Ok(Arc::clone(reader));
-            }
-            match index.open(generation) {
-                Ok(reader) => return Ok(Arc::clone(&open.insert((generation, reader)).1)),
-                // A publish has replaced this generation while it was being opened.
-                Err(_) if store.generation()? != generation => {}
-                // A rebuild waits for rayon's pool, so none of the pool's own threads may run it.
-                Err(StoreError::StaleIndex(_))
-                    if may_rebuild && rayon::current_thread_index().is_none() =>
-                {
-                    may_rebuild = false;
-                    publish::publish(
-                        &mut *store.write()?,
-                        &self.backends,
-                        publish::Change::Rebuild,
-                    )?;
-                }
-                Err(error) => return Err(error.into()),
-            }
-        }
     }
 
     /// The path of a folder inside the data folder, which is made if it does not exist.

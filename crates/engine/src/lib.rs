@@ -66,7 +66,6 @@ mod jobs;
 mod listing;
 mod locate;
 mod pipeline;
-mod public;
 mod publish;
 mod recommend;
 mod remove;
@@ -76,6 +75,7 @@ mod search_log;
 mod semantic;
 mod sheets;
 mod shelved;
+mod snapshot;
 pub mod topics;
 mod watch;
 mod words;
@@ -110,6 +110,7 @@ pub use semantic::{EmbedEvent, EmbedRequest, Semantic};
 pub use sheets::{
     AnswerTable, Cursor, PostFilter, PostPage, Question, Sheet, SheetGaps, SheetsError, ShownPost,
 };
+pub use snapshot::{Audience, SearchStatus};
 pub use trawline_cloud as cloud;
 pub use trawline_crawl::fetch::Network;
 pub use trawline_crawl::{CrawlError, Credentials, Progress, WarcWriter};

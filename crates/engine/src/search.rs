@@ -7,16 +7,20 @@ use trawline_model::index::{Filter, IndexReader};
 use trawline_search::{SearchRequest, SearchResults, Searcher, Synonyms};
 
 use crate::input::{read_records, read_text};
+use crate::snapshot::Snapshot;
 use crate::{Engine, Error};
 
 impl Engine {
     /// The pages that answer a query, each with its best sections.
     pub fn search(&self, request: &SearchRequest) -> Result<SearchResults, Error> {
-        let (index, filter) = self.prepare(&request.filter)?;
-        let request = SearchRequest { query: request.query.clone(), filter, ..*request };
-        let affinity = |prose| self.affinity(&index, &request.filter.sites, || vec![(prose, 1.0)]);
-        let searched = self.public.reader(&index, &request.filter)?;
-        Ok(Searcher::new(&*searched, &self.synonyms).search_with(&request, affinity)?)
+        self.with_snapshot(|snapshot| {
+            let (searched, filter) = self.prepare(snapshot, &request.filter)?;
+            let request = SearchRequest { query: request.query.clone(), filter, ..*request };
+            let affinity = |prose| {
+                self.affinity(&snapshot.reader, &request.filter.sites, || vec![(prose, 1.0)])
+            };
+            Ok(Searcher::new(&*searched, &self.synonyms).search_with(&request, affinity)?)
+        })
     }
 
     /// Whether a search may run a model, which takes a hundred times as long as words alone.
@@ -31,34 +35,22 @@ impl Engine {
 
     /// Whole queries that a half-typed one may be heading for.
     pub fn complete(&self, request: &SearchRequest) -> Result<Vec<String>, Error> {
-        let (index, filter) = self.prepare(&request.filter)?;
-        let request = SearchRequest { query: request.query.clone(), filter, ..*request };
-        let searched = self.public.reader(&index, &request.filter)?;
-        Ok(Searcher::new(&*searched, &self.synonyms).complete(&request)?)
+        self.with_snapshot(|snapshot| {
+            let (searched, filter) = self.prepare(snapshot, &request.filter)?;
+            let request = SearchRequest { query: request.query.clone(), filter, ..*request };
+            Ok(Searcher::new(&*searched, &self.synonyms).complete(&request)?)
+        })
     }
 
-    /// The published index, and the filter with its categories resolved for that index.
-    pub(crate) fn prepare(&self, filter: &Filter) -> Result<(Arc<dyn IndexReader>, Filter), Error> {
-        let index = self.index_reader()?;
-        let categories = self.topics.resolve(self.store()?.key_values(), &index, filter)?;
-        Ok((index, Filter { categories, ..filter.clone() }))
-    }
-
-    /// Those of `sites` that can be searched.
-    pub fn published_among(&self, sites: &[String]) -> Result<Vec<String>, Error> {
-        Ok(self
-            .index_reader()?
-            .sites()
-            .iter()
-            .filter(|site| sites.contains(site))
-            .cloned()
-            .collect())
-    }
-
-    /// Opens the index, and its part for any public sites, ahead of the first search. So that one
-    /// does not wait, and a fault shows at once.
-    pub fn warm_up(&self) -> Result<(), Error> {
-        Ok(self.public.prepare(&self.index_reader()?)?)
+    /// The filter with its categories resolved for a snapshot, and the view that it searches.
+    pub(crate) fn prepare(
+        &self,
+        snapshot: &Snapshot,
+        filter: &Filter,
+    ) -> Result<(Arc<dyn IndexReader>, Filter), Error> {
+        let categories =
+            self.topics.resolve(self.store()?.key_values(), &snapshot.reader, filter)?;
+        Ok((self.view(snapshot, filter)?, Filter { categories, ..filter.clone() }))
     }
 }
 

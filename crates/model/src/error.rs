@@ -66,6 +66,12 @@ pub enum StoreError {
         "the index must be rebuilt ({0}); run `trawline crawl` with write access to the data folder"
     )]
     StaleIndex(String),
+    /// A server is rebuilding its index in the background.
+    #[error("the index is being rebuilt from the store; try again shortly")]
+    Rebuilding,
+    /// Trawline's own code has failed on intact data.
+    #[error("this is a bug in trawline, and no data is damaged ({0}); please report it")]
+    Bug(String),
     /// Any other failure of a back end.
     #[error("storage failed: {0}; check the data folder's disk and permissions, and try again")]
     Backend(Box<dyn Error + Send + Sync>),
@@ -75,7 +81,14 @@ impl StoreError {
     /// Whether trying again later may succeed, with no change to any setting.
     #[must_use]
     pub fn may_pass(&self) -> bool {
-        matches!(self, Self::Locked(_) | Self::Busy(_) | Self::Unavailable(_) | Self::BuildEnded)
+        matches!(
+            self,
+            Self::Locked(_)
+                | Self::Busy(_)
+                | Self::Unavailable(_)
+                | Self::BuildEnded
+                | Self::Rebuilding
+        )
     }
 
     /// Wraps a back end's own error.

@@ -11,8 +11,8 @@ mod parcels;
 mod survey;
 
 use foldhash::HashMap;
-use trawline_model::index::PageFacts;
-use trawline_model::{PageRecord, Publication, Site, SiteUpdate, StoreError, StoreWriter};
+use trawline_model::index::{IndexBuilder, PageFacts};
+use trawline_model::{PageRecord, Publication, Site, SiteUpdate, Store, StoreError, StoreWriter};
 
 pub(crate) use parcels::index_parcel;
 
@@ -60,6 +60,26 @@ pub(crate) fn publish(
     // This drops the generation before or, after a failure, the one that was half written.
     backends.index()?.retain(store.generation()?);
     outcome
+}
+
+/// Rebuilds the index from the store. Where the index can be replaced in place, this takes no
+/// write lock, and so works during a crawl.
+pub(crate) fn rebuild_index(store: &dyn Store, backends: &Backends) -> Result<(), StoreError> {
+    let published = store.read()?;
+    let fill = |builder: Box<dyn IndexBuilder>| {
+        let sites = SiteEntries::load(&*published, |_| true)?;
+        let corpus = Corpus::new(&sites);
+        let (survey, inbound) = Survey::take(&*published, &corpus)?;
+        let source = (&*published, None);
+        let fingerprints = indexing::index_changes(source, &*builder, &corpus, &survey, &inbound)?;
+        let facts = |&page: &usize| survey.facts(&corpus, page, fingerprints[page]);
+        builder.finish(survey.order().iter().map(facts).collect())
+    };
+    if backends.index()?.rebuild_in_place(published.generation()?, &fill)? {
+        return Ok(());
+    }
+    drop(published);
+    publish(&mut *store.write()?, backends, Change::Rebuild)
 }
 
 /// Builds and commits the next generation, with the `crawled` sites and without the `removed` one.

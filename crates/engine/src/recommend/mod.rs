@@ -110,8 +110,9 @@ impl Engine {
         request: &'a RecommendRequest,
     ) -> Result<Advisor<'a>, Error> {
         request.check()?;
-        let (index, filter) = self.prepare(&request.filter)?;
-        let searched = self.public.reader(&index, &filter)?;
+        let snapshot = self.snapshot()?;
+        let (searched, filter) = self.prepare(&snapshot, &request.filter)?;
+        let index = Arc::clone(&snapshot.reader);
         let advisor = Advisor { engine: self, index, searched, request, filter };
         advisor.recommender()?;
         Ok(advisor)

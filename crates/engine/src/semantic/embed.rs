@@ -96,6 +96,7 @@ impl Engine {
                 vectors.set_model(site, Some(&model.name))?;
             }
             let model = loaded.insert(model);
+            self.ensure_index()?;
             Pass { index: &*self.index_reader()?, vectors, model, site, request, observe }.run()
         };
         let sites = if request.sites.is_empty() { &stored } else { &request.sites };

@@ -5,22 +5,28 @@
 //! only commit point, and a kill at any moment leaves store and index in step.
 
 mod catalog_file;
-mod damage;
 mod error;
+mod integrity;
 mod part;
 mod read;
 mod schema;
 mod segments;
 mod write;
 
-use std::fs;
+use std::fs::{self, File};
+use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use trawline_model::index::{Index, IndexBuilder, IndexReader};
 use trawline_model::{Generation, StoreError};
 
-use damage::Check;
+use integrity::Verify;
+
+/// The folder that a generation is rebuilt in, before it takes the place of the damaged one.
+const REBUILD_FOLDER: &str = "rebuild";
+/// Locked by the process that is rebuilding.
+const REBUILD_LOCK: &str = "rebuild.lock";
 
 /// An index in a folder of this machine.
 #[derive(Debug)]
@@ -42,15 +48,38 @@ impl TantivyIndex {
 
 impl Index for TantivyIndex {
     fn open(&self, generation: Generation) -> Result<Arc<dyn IndexReader>, StoreError> {
-        Ok(Arc::new(read::Reader::open(&self.folder(generation), Check::Touched)?))
+        Ok(Arc::new(read::Reader::open(&self.folder(generation), Verify::Modified)?))
     }
 
     fn is_current(&self, generation: Generation) -> bool {
-        read::Reader::open(&self.folder(generation), Check::All).is_ok()
+        read::Reader::open(&self.folder(generation), Verify::All).is_ok()
     }
 
     fn build(&self, base: Generation) -> Result<Box<dyn IndexBuilder>, StoreError> {
-        Ok(Box::new(write::Builder::begin(&self.folder(base), self.folder(base.next()))?))
+        Ok(Box::new(write::Builder::begin(Some(&self.folder(base)), self.folder(base.next()))?))
+    }
+
+    fn rebuild_in_place(
+        &self,
+        generation: Generation,
+        fill: &dyn Fn(Box<dyn IndexBuilder>) -> Result<(), StoreError>,
+    ) -> Result<bool, StoreError> {
+        let (folder, path) = (self.folder(generation), self.root.join(REBUILD_LOCK));
+        let lock = fs::create_dir_all(&self.root).and_then(|()| File::create(&path));
+        let _lock = (lock.and_then(|lock| lock.lock().map(|()| lock)))
+            .map_err(|cause| StoreError::io(&path, cause))?;
+        // Another process may have rebuilt it while this one waited for the lock.
+        if self.is_current(generation) {
+            return Ok(true);
+        }
+        let rebuilt = self.root.join(REBUILD_FOLDER);
+        fill(Box::new(write::Builder::begin(None, rebuilt.clone())?))
+            .inspect_err(|_| drop(fs::remove_dir_all(&rebuilt)))?;
+        let replaced = match fs::remove_dir_all(&folder) {
+            Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(cause),
+            _ => fs::rename(&rebuilt, &folder),
+        };
+        replaced.map(|()| true).map_err(|cause| StoreError::io(&folder, cause))
     }
 
     fn retain(&self, generation: Generation) {

@@ -12,8 +12,8 @@ use trawline_model::index::{
 };
 use trawline_text::Lexicon;
 
-use super::damage::{Check, Watch};
 use super::error::stale;
+use super::integrity::{IntegrityGuard, Verify};
 use super::segments::{self, Segment, Segments};
 use crate::catalog::{Catalog, Doc};
 use crate::recall::{Block, Collection, Found, Postings};
@@ -21,21 +21,26 @@ use crate::recall::{Block, Collection, Found, Postings};
 pub(super) struct Reader {
     pub(super) collection: Collection<Segments>,
     /// Shared with the readers of its parts.
-    watch: Arc<Watch>,
+    guard: Arc<IntegrityGuard>,
 }
 
 impl Reader {
-    pub(super) fn open(folder: &Path, check: Check) -> Result<Self, StoreError> {
+    pub(super) fn open(folder: &Path, verify: Verify) -> Result<Self, StoreError> {
         let catalog = Catalog::load(folder)?;
         let index = tantivy::Index::open_in_dir(folder).map_err(stale)?;
-        check.run(&index, folder)?;
-        let segments: Vec<Segment> =
-            segments::open(&index).and_then(Iterator::collect).map_err(stale)?;
+        let guard = Arc::new(IntegrityGuard::new(index.clone(), folder, verify)?);
+        let segments: Vec<Segment> = guard
+            .read(|| segments::open(&index).and_then(Iterator::collect))
+            .map_err(|error| match error {
+                // A missing file has no checksum to fail.
+                StoreError::Bug(_) => stale("a segment of it can't be opened"),
+                other => other,
+            })?;
         if segments.last().map_or(0, |last| last.docs.end as usize) != catalog.page_of.len() {
             return Err(stale("its catalog does not match its segments"));
         }
         let collection = Collection::new(catalog, Segments::new(segments), None);
-        Ok(Self { collection, watch: Arc::new(Watch::new(folder)) })
+        Ok(Self { collection, guard })
     }
 
     fn candidates(
@@ -43,7 +48,7 @@ impl Reader {
         find: impl FnOnce() -> io::Result<Found>,
         filter: &Filter,
     ) -> Result<Candidates, StoreError> {
-        let Found { pages, counted, complete, statistics } = self.watch.over(find)?;
+        let Found { pages, counted, complete, statistics } = self.guard.read(find)?;
         let facets = self.collection.catalog.facets(&counted, filter);
         Ok(Candidates { pages, total: counted.len(), complete, facets, statistics })
     }
@@ -53,8 +58,8 @@ impl Reader {
         let doc = doc.ok_or_else(|| stale("a hit is not in it"))?;
         let segment = self.collection.postings.holding(doc);
         let packed =
-            self.watch.over(|| segment.cards.get_document_bytes(doc - segment.docs.start))?;
-        self.watch.over(|| postcard::from_bytes(&packed))
+            self.guard.read(|| segment.cards.get_document_bytes(doc - segment.docs.start))?;
+        self.guard.read(|| postcard::from_bytes(&packed))
     }
 }
 
@@ -68,12 +73,16 @@ impl IndexReader for Reader {
     }
 
     fn part(&self, sites: &[String]) -> Result<Arc<dyn IndexReader>, StoreError> {
-        let collection = self.watch.over(|| super::part::of(&self.collection, sites))?;
-        Ok(Arc::new(Self { collection, watch: Arc::clone(&self.watch) }))
+        let collection = self.guard.read(|| super::part::of(&self.collection, sites))?;
+        Ok(Arc::new(Self { collection, guard: Arc::clone(&self.guard) }))
+    }
+
+    fn check(&self) -> Result<(), StoreError> {
+        self.guard.check_unchanged()
     }
 
     fn is_lost(&self) -> bool {
-        self.watch.has_failed()
+        self.guard.is_damaged()
     }
 
     fn occurs(&self, form: &Form<'_>, filter: &Filter) -> Result<bool, StoreError> {
@@ -83,7 +92,7 @@ impl IndexReader for Reader {
         let until_found = |doc| if occurs.get() { Doc::MAX } else { doc };
         let note = |block: Block<'_>| occurs.set(block.matches().any(passes));
         for field in form.fields.fields() {
-            self.watch.over(|| postings.form_matches(form, field, until_found, note))?;
+            self.guard.read(|| postings.form_matches(form, field, until_found, note))?;
         }
         Ok(occurs.get())
     }

@@ -28,6 +28,16 @@ pub trait Index: Send + Sync {
     /// Begins the generation after `base`, with the pages of `base` if that can be opened.
     fn build(&self, base: Generation) -> Result<Box<dyn IndexBuilder>, StoreError>;
 
+    /// Replaces a published generation that can't be opened with the one that `fill` builds, while
+    /// writers go on. Returns false if this back end can be rebuilt only by a publish.
+    fn rebuild_in_place(
+        &self,
+        _generation: Generation,
+        _fill: &dyn Fn(Box<dyn IndexBuilder>) -> Result<(), StoreError>,
+    ) -> Result<bool, StoreError> {
+        Ok(false)
+    }
+
     /// Joins a build that another process began, by its [`IndexBuilder::ticket`].
     fn join(&self, _ticket: &str) -> Result<Box<dyn PageWriter>, StoreError> {
         Err(StoreError::BuildEnded)
@@ -115,6 +125,9 @@ pub trait IndexReader: Send + Sync {
     fn prefetch(&self, _places: &mut dyn Iterator<Item = Place>) -> Result<(), StoreError> {
         Ok(())
     }
+
+    /// Makes sure that it can still be read, at about the cost of one cheap search.
+    fn check(&self) -> Result<(), StoreError>;
 
     /// Whether its generation has turned out to be deleted or damaged, so that it must be opened again.
     fn is_lost(&self) -> bool {

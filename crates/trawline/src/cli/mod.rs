@@ -3,6 +3,8 @@
 //! A command has a file of its name. What several share is in `options` and `output`.
 
 mod audit;
+#[cfg(unix)]
+mod bus_error;
 mod classify;
 mod cloud;
 mod copy;
@@ -152,6 +154,8 @@ fn engine(cli: &Cli) -> Result<Engine, Failure> {
 }
 
 pub fn run() -> Result<ExitCode, Failure> {
+    #[cfg(unix)]
+    bus_error::exit_with_message();
     let mut cli = parse::arguments()?;
     let engine = engine(&cli)?.on_unusable_vectors(embedding::warn_of_unusable_vectors);
     let folder = cli.output.take_if(|_| matches!(cli.command, Command::Learn(_)));

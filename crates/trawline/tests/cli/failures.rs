@@ -66,15 +66,18 @@ fn a_lost_or_damaged_index_is_rebuilt_without_the_source() {
 }
 
 /// Overwrites the start of each file of the index's first generation that has this ending.
-fn damage(project: &Project, ending: &str, modified: SystemTime) {
+fn damage(project: &Project, ending: &str, modified: SystemTime) -> Vec<std::path::PathBuf> {
+    let mut damaged = Vec::new();
     let files = fs::read_dir(project.path(".trawline/store.index/1")).unwrap();
     for path in files.map(|file| file.unwrap().path()) {
         if path.extension().is_some_and(|own| own == ending) {
-            let mut file = File::options().write(true).open(path).unwrap();
+            let mut file = File::options().write(true).open(&path).unwrap();
             file.write_all(&[0x7f; 4]).unwrap();
             file.set_modified(modified).unwrap();
+            damaged.push(path);
         }
     }
+    damaged
 }
 
 #[test]
@@ -85,19 +88,18 @@ fn a_search_mends_a_segment_that_was_written_to_and_a_crawl_mends_any() {
             (SystemTime::UNIX_EPOCH, &["crawl"]),
         ] {
             let project = stored();
-            damage(&project, ending, modified);
+            let damaged = damage(&project, ending, modified);
             project.ok(command);
-            assert!(!project.path(".trawline/store.index/1").exists(), "{ending}, {command:?}");
+            assert!(!damaged[0].exists(), "{ending}, {command:?}");
             assert_eq!(project.find(&["\"still here\""]), ["a.md"]);
         }
     }
 }
 
 #[test]
-fn a_search_that_meets_silent_damage_fails_and_the_next_one_mends_it() {
+fn a_search_that_meets_silent_damage_mends_it_and_answers() {
     let project = stored();
     damage(&project, "store", SystemTime::UNIX_EPOCH + Duration::from_secs(1));
-    assert!(project.fails(1, &["search", "still"]).contains("must be rebuilt"));
     assert_eq!(project.find(&["still"]), ["a.md"]);
 }
 

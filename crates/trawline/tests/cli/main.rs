@@ -24,6 +24,7 @@ mod phrases;
 mod posts;
 mod queries;
 mod ranking;
+mod rebuilding;
 mod recommendation;
 mod recrawl;
 mod rendering;

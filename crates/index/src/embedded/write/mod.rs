@@ -21,8 +21,8 @@ use tantivy::{IndexSettings, IndexWriter, Term};
 use trawline_model::StoreError;
 use trawline_model::index::{IndexBuilder, IndexedPage, PageFacts, PageKey, PageWriter};
 
-use super::damage::Check;
 use super::error::unwritable;
+use super::integrity::Verify;
 use super::{catalog_file, read, schema, segments};
 use crate::catalog::Catalog;
 use draft::Draft;
@@ -41,9 +41,9 @@ pub(super) struct Builder {
 }
 
 impl Builder {
-    pub(super) fn begin(base: &Path, folder: PathBuf) -> Result<Self, StoreError> {
+    pub(super) fn begin(base: Option<&Path>, folder: PathBuf) -> Result<Self, StoreError> {
         let inherited: Option<HashMap<_, _>> =
-            read::Reader::open(base, Check::All).ok().map(|reader| {
+            base.and_then(|base| read::Reader::open(base, Verify::All).ok()).map(|reader| {
                 reader
                     .collection
                     .catalog
@@ -52,7 +52,7 @@ impl Builder {
                     .map(|page| (page.key, page.fingerprint))
                     .collect()
             });
-        prepare_folder(inherited.is_some().then_some(base), &folder)
+        prepare_folder(base.filter(|_| inherited.is_some()), &folder)
             .map_err(|cause| StoreError::io(&folder, cause))?;
         let index = if inherited.is_some() {
             tantivy::Index::open_in_dir(&folder)

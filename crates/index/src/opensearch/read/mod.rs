@@ -131,6 +131,10 @@ impl IndexReader for Reader {
         self.watch(self.stock(places.map(|place| place.section)))
     }
 
+    fn check(&self) -> Result<(), StoreError> {
+        self.watch(self.count(&json!({ "match_none": {} }), &Filter::default())).map(drop)
+    }
+
     fn is_lost(&self) -> bool {
         self.is_lost.load(Ordering::Relaxed)
     }

@@ -48,7 +48,7 @@ impl Args {
                 outcome => outcome?,
             }
         }
-        match app.engine.warm_up() {
+        match app.engine.ensure_index().and_then(|()| app.engine.warm_up()) {
             Ok(()) | Err(Error::NothingStored(_)) => app.set_ready(),
             Err(error) => return Err(error.into()),
         }

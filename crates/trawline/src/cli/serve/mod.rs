@@ -12,14 +12,16 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use trawline_engine::{EmbedRequest, Engine, Error, Jobs, Reach, SearchLog, StopOnDrop};
+use trawline_engine::{
+    EmbedRequest, Engine, Error, Jobs, Reach, SearchLog, SearchStatus, StopOnDrop,
+};
 
 use super::embedding::embed_in_background;
 use super::options::SynonymsArg;
 use super::signal::stop_on_signal;
 use super::{Failure, Output, crawl};
 use crate::http::{App, Server, priority};
-use crate::terminal::{Plain, log_error, note};
+use crate::terminal::{Plain, log_error, note, warn};
 use exposure::ExposureArgs;
 use logging::LogArgs;
 
@@ -68,6 +70,7 @@ impl Args {
         let listener = TcpListener::bind(address).map_err(unusable)?;
         let bound = listener.local_addr().map_err(unusable)?;
         self.posts.iter().try_for_each(|path| add_posts(&engine, path, bound))?;
+        engine.monitor_index(&stop, log_search_status);
         let jobs = self.jobs(&engine, &stop)?;
         let policy = self.exposure.policy().map_err(unusable)?;
         let app = Arc::new(App::new(
@@ -112,6 +115,17 @@ impl Args {
                 (vec![summary.site.clone()], semantic.choice(request.reset_options));
             embedding.send(EmbedRequest { sites, semantic, ..EmbedRequest::default() }).ok();
         }))
+    }
+}
+
+fn log_search_status(status: &SearchStatus) {
+    match status {
+        SearchStatus::Rebuilding => warn(
+            "the index is missing, damaged or another release's; search is down while it is rebuilt",
+        ),
+        SearchStatus::Failed(cause) => log_error(format_args!("search is down: {cause}")),
+        SearchStatus::Ready => note("Search works again."),
+        SearchStatus::Opening | SearchStatus::Empty => {}
     }
 }
 

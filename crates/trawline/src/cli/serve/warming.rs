@@ -1,4 +1,4 @@
-//! Working out what searches and the Insights, Audit and Posts screens need, before anyone asks for it.
+//! Working out what the Insights, Audit and Posts screens need, before anyone asks for it.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -26,7 +26,7 @@ pub(super) fn keep_warm(app: &Arc<App>, stop: &Arc<AtomicBool>) {
             let edition = is_idle().then(|| app.engine.edition().ok()).flatten();
             if edition != prepared && edition.is_some() {
                 let engine = &app.engine;
-                let outcome = engine.warm_up().and_then(|()| engine.prepare_insights(&is_idle));
+                let outcome = engine.prepare_insights(&is_idle);
                 if is_idle() {
                     outcome.unwrap_or_else(log_error);
                     prepared = edition;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use axum::extract::Request;
 use axum::http::{HeaderMap, StatusCode};
-use trawline_engine::{Engine, Error, Network};
+use trawline_engine::{Audience, Engine, Network};
 
 use super::origin::{is_for_loopback, is_foreign, is_proxied};
 use super::rate::RateLimit;
@@ -90,10 +90,7 @@ impl Policy {
             let detail = "too many requests came from this address; slow down";
             Problem::new(StatusCode::TOO_MANY_REQUESTS, detail).retry_after(wait)
         })?;
-        match engine.published_among(&self.public) {
-            Err(Error::NothingStored(_)) => Ok(Access::Visitor(Arc::default())),
-            sites => Ok(Access::Visitor(sites?.into())),
-        }
+        Ok(Access::Visitor(engine.visible_sites(Audience::Public)?))
     }
 }
 
