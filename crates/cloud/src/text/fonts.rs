@@ -12,7 +12,9 @@ use unicode_script::{Script, UnicodeScript};
 use crate::{Error, Options};
 
 /// The copyright and licence of the built-in font, Inter, which must ship with any binary.
-pub const FONT_NOTICE: &str = include_str!("../../LICENSE-Inter.txt");
+pub const FONT_NOTICE: &str = include_str!("../../fonts/LICENSE-Inter.txt");
+
+static BUILT_IN: &[u8] = include_bytes!("../../fonts/InterVariable.ttf");
 
 /// A variable font is set extra bold, in its cut for headlines.
 const VARIATIONS: [(&str, f32); 2] = [("wght", 850.0), ("opsz", 32.0)];
@@ -55,7 +57,7 @@ pub(super) struct Fonts {
 
 impl Fonts {
     pub fn new(options: &Options) -> Self {
-        let built_in = Font::load(damascene_fonts_inter::INTER_VARIABLE.into(), 0);
+        let built_in = Font::load(BUILT_IN.into(), 0);
         let scan: fn() -> Database = || {
             let mut database = Database::new();
             database.load_system_fonts();

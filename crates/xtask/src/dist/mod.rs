@@ -19,7 +19,7 @@ const FILES: [(&str, &str); 6] = [
     ("CHANGELOG.md", "CHANGELOG.md"),
     ("LICENSE-MIT", "LICENSE-MIT"),
     ("LICENSE-APACHE", "LICENSE-APACHE"),
-    ("crates/cloud/LICENSE-Inter.txt", "licences/font.txt"),
+    ("crates/cloud/fonts/LICENSE-Inter.txt", "licences/font.txt"),
     ("crates/phrases/data/NOTICE.txt", "licences/english-words.txt"),
 ];
 
