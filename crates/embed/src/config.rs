@@ -9,12 +9,14 @@ use crate::EmbedError;
 use crate::files::{self, Files};
 
 /// Attention grows with the square of a text's length, and a section seldom needs more.
-const MOST_TOKENS: usize = 512;
+const MAX_TOKENS: usize = 512;
 
 pub(crate) struct Config {
     pub family: Family,
     pub network: Network,
     pub pooling: Pooling,
+    /// Whether the tokens of a prompt are pooled with those of its text.
+    pub pools_prompt: bool,
     /// The most tokens of a text that are read, with the two that open and close it.
     pub length: usize,
     pub lowercase: bool,
@@ -100,11 +102,17 @@ impl Config {
         let prompt = |names: &[&str]| {
             names.iter().find_map(|&name| usage.prompts.get(name)).cloned().unwrap_or_default()
         };
-        let room = (network.positions - family.first_position()).min(MOST_TOKENS);
+        let room = (network.positions - family.first_position()).min(MAX_TOKENS);
+        let pooling: BTreeMap<String, Value> = files.json_or_default(files::POOLING)?;
+        let length = match input.max_seq_length {
+            Some(length) => Some(length),
+            None => tokenizer_length(files)?,
+        };
         Ok(Self {
             family,
-            pooling: read_pooling(files)?,
-            length: input.max_seq_length.unwrap_or(room).clamp(2, room),
+            pooling: pooling_mode(&pooling)?,
+            pools_prompt: pooling.get("include_prompt") != Some(&Value::Bool(false)),
+            length: length.unwrap_or(room).clamp(2, room),
             lowercase: input.do_lower_case,
             normalise: normalise || usage.similarity_fn_name.as_deref() != Some("dot"),
             query_prompt: prompt(&["query"]),
@@ -137,9 +145,15 @@ fn read_network(files: &mut Files<'_>) -> Result<(Family, Network), EmbedError> 
     Ok((family, network))
 }
 
+/// Newer versions of sentence-transformers save the length here alone. A tokenizer without a limit
+/// has a number that no integer holds.
+fn tokenizer_length(files: &mut Files<'_>) -> Result<Option<usize>, EmbedError> {
+    let settings: Value = files.json(files::TOKENIZER_SETTINGS)?;
+    Ok(settings["model_max_length"].as_u64().and_then(|length| length.try_into().ok()))
+}
+
 /// Older models set one `pooling_mode_*` flag, and newer ones name the mode.
-fn read_pooling(files: &mut Files<'_>) -> Result<Pooling, EmbedError> {
-    let settings: BTreeMap<String, Value> = files.json_or_default(files::POOLING)?;
+fn pooling_mode(settings: &BTreeMap<String, Value>) -> Result<Pooling, EmbedError> {
     let modes = settings.iter().filter_map(|(key, value)| match value {
         Value::Bool(true) => key.strip_prefix("pooling_mode_"),
         Value::String(mode) if key == "pooling_mode" => Some(mode.as_str()),

@@ -40,7 +40,7 @@ impl Embedder {
     pub fn load(folder: &Path) -> Result<Self, EmbedError> {
         let mut files = Files::new(folder);
         let config = Config::read(&mut files)?;
-        let tokenizer = Tokenizer::read(&mut files)?;
+        let tokenizer = Tokenizer::read(&mut files, config.length)?;
         let encoder = Encoder::load(&mut Weights::open(&mut files)?, &config, tokenizer.greatest)?;
         Ok(Self { config, tokenizer, encoder, fingerprint: files.hasher.digest() })
     }
@@ -60,7 +60,14 @@ impl Embedder {
     /// A vector for the beginning of each text, as far as the model reads, computed on the current
     /// rayon pool. The dot product of two vectors is the similarity of their texts.
     pub fn embed<T: AsRef<str> + Sync>(&self, role: Role, texts: &[T]) -> Vec<Vec<f32>> {
-        let texts: Vec<_> = texts.iter().map(|text| self.tokens(role, text.as_ref())).collect();
+        let prompt = match role {
+            Role::Query => &self.config.query_prompt,
+            Role::Passage => &self.config.passage_prompt,
+        };
+        let texts: Vec<_> = texts.iter().map(|text| self.tokens(prompt, text.as_ref())).collect();
+        // The token that opens a text counts as part of its prompt, and the closing one does not.
+        let is_pooled = self.config.pools_prompt || prompt.is_empty();
+        let skipped = if is_pooled { 0 } else { self.tokens(prompt, "").len() - 1 };
         let mut filled = 0;
         let batches: Vec<_> = texts
             .chunk_by(|last, _| {
@@ -72,24 +79,24 @@ impl Embedder {
                 has_room
             })
             .collect();
-        batches.par_iter().with_max_len(1).flat_map_iter(|batch| self.embed_batch(batch)).collect()
+        let batches = batches.par_iter().with_max_len(1);
+        batches.flat_map_iter(|batch| self.embed_batch(batch, skipped)).collect()
     }
 
-    fn tokens(&self, role: Role, text: &str) -> Vec<Token> {
-        let prompt = match role {
-            Role::Query => &self.config.query_prompt,
-            Role::Passage => &self.config.passage_prompt,
-        };
+    fn tokens(&self, prompt: &str, text: &str) -> Vec<Token> {
         let text = [prompt, text.trim()].concat();
         let text = if self.config.lowercase { text.to_lowercase() } else { text };
-        self.tokenizer.encode(&text, self.config.length)
+        self.tokenizer.encode(&text)
     }
 
-    fn embed_batch(&self, texts: &[Vec<Token>]) -> Vec<Vec<f32>> {
+    /// The first `skipped` tokens of each text are left out of its pooling.
+    fn embed_batch(&self, texts: &[Vec<Token>], skipped: usize) -> Vec<Vec<f32>> {
         let rows = self.encoder.run(texts);
         let mut rows = rows.chunks_exact(self.dimensions());
-        let pool =
-            |text: &Vec<Token>| self.pool(&rows.by_ref().take(text.len()).collect::<Vec<_>>());
+        let pool = |text: &Vec<Token>| {
+            let own: Vec<_> = rows.by_ref().take(text.len()).collect();
+            self.pool(&own[skipped.min(own.len() - 1)..])
+        };
         texts.iter().map(pool).collect()
     }
 

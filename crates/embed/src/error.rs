@@ -40,7 +40,7 @@ pub enum EmbedError {
     /// The hub has no such model, or not in a form that can be run.
     #[error(
         "{host} gives no {file} for the model {model} (status {status}); check the name, and \
-         set HF_TOKEN if the model is private"
+         set HF_TOKEN or run `hf auth login` if the model is private"
     )]
     NotOnHub {
         /// The model's name.

@@ -15,9 +15,16 @@ pub(crate) const MODULES: &str = "modules.json";
 pub(crate) const INPUT: &str = "sentence_bert_config.json";
 pub(crate) const POOLING: &str = "1_Pooling/config.json";
 pub(crate) const USAGE: &str = "config_sentence_transformers.json";
+pub(crate) const TOKENIZER_SETTINGS: &str = "tokenizer_config.json";
 
-/// The files that a bare encoder lacks, and that have defaults.
-pub(crate) const OPTIONAL: [&str; 4] = [MODULES, INPUT, POOLING, USAGE];
+/// Every file but the weights.
+pub(crate) const SETTINGS: [&str; 7] =
+    [NETWORK, TOKENIZER, MODULES, INPUT, POOLING, USAGE, TOKENIZER_SETTINGS];
+
+/// Whether a bare encoder lacks this file, whose settings have defaults.
+pub(crate) fn is_optional(file: &str) -> bool {
+    ![NETWORK, TOKENIZER, WEIGHTS].contains(&file)
+}
 
 /// A model's folder.
 pub(crate) struct Files<'a> {
@@ -34,17 +41,21 @@ impl<'a> Files<'a> {
         self.folder.join(file)
     }
 
-    pub fn json<T: DeserializeOwned>(&mut self, file: &str) -> Result<T, EmbedError> {
+    pub fn text(&mut self, file: &str) -> Result<String, EmbedError> {
         let path = self.path(file);
         let text = match std::fs::read_to_string(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound && OPTIONAL.contains(&file) => {
+            Err(error) if error.kind() == ErrorKind::NotFound && is_optional(file) => {
                 "null".to_owned()
             }
             read => read.map_err(|cause| EmbedError::unreadable(&path, cause))?,
         };
         self.hasher.update(text.as_bytes());
-        serde_json::from_str(text.trim_start_matches('\u{feff}'))
-            .map_err(|cause| EmbedError::unreadable(&path, cause))
+        Ok(text.trim_start_matches('\u{feff}').to_owned())
+    }
+
+    pub fn json<T: DeserializeOwned>(&mut self, file: &str) -> Result<T, EmbedError> {
+        serde_json::from_str(&self.text(file)?)
+            .map_err(|cause| EmbedError::unreadable(&self.path(file), cause))
     }
 
     pub fn json_or_default<T: DeserializeOwned + Default>(

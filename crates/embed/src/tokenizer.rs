@@ -1,134 +1,70 @@
 //! Text to token ids, as a model's `tokenizer.json` prescribes.
-//!
-//! This covers the two pipelines that BERT-like sentence models ship with. The `tokenizers` crate
-//! covers more, but brings some thirty crates and pins another ICU than the analyser's. Unlike
-//! it, this never takes text such as `[SEP]` for a control token.
 
-mod unigram;
-mod wordpiece;
-
-use std::collections::HashMap;
-
-use serde::Deserialize;
+use tokenizers::{EncodeOptions, Override, TruncationParams};
 
 use crate::EmbedError;
 use crate::files::{self, Files};
-use unigram::Unigram;
-use wordpiece::WordPiece;
 
-/// A token's row in the model's table of words.
+/// A token's row in the model's embedding table.
 pub(crate) type Token = u32;
 
 /// No language needs more bytes for a token on average, so a longer text is cut before it is read.
-const MOST_BYTES_PER_TOKEN: usize = 32;
+const MAX_BYTES_PER_TOKEN: usize = 32;
+
+/// The pattern by which `SentencePiece` models collapse spaces, as it is saved.
+const COLLAPSE_SPACES: [&str; 2] = [r#""Regex": " {2,}""#, r#""Regex":" {2,}""#];
 
 pub(crate) struct Tokenizer {
-    splitter: Splitter,
-    /// The tokens that open and close every text.
-    frame: [Token; 2],
+    pipeline: tokenizers::Tokenizer,
+    options: EncodeOptions,
+    max_bytes: usize,
+    /// The tokens of an empty text: those that open and close every text.
+    empty: Vec<Token>,
     /// The greatest token that a text can yield.
     pub greatest: Token,
 }
 
-enum Splitter {
-    WordPiece(WordPiece),
-    Unigram(Unigram),
-}
-
-#[derive(Deserialize)]
-struct Spec {
-    normalizer: Option<wordpiece::Normalizer>,
-    post_processor: Option<Frame>,
-    model: Model,
-}
-
-#[derive(Deserialize)]
-struct Model {
-    vocab: Vocabulary,
-    merges: Option<serde::de::IgnoredAny>,
-    unk_token: Option<String>,
-    unk_id: Option<Token>,
-    continuing_subword_prefix: Option<String>,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Vocabulary {
-    Numbered(foldhash::HashMap<String, Token>),
-    Scored(Vec<(String, f32)>),
-}
-
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Frame {
-    Plain { cls: (String, Token), sep: (String, Token) },
-    Template { single: Vec<HashMap<String, Slot>>, special_tokens: HashMap<String, Special> },
-    Other(serde::de::IgnoredAny),
-}
-
-#[derive(Deserialize)]
-struct Slot {
-    id: String,
-}
-
-#[derive(Deserialize)]
-struct Special {
-    ids: Vec<Token>,
-}
-
-impl Frame {
-    fn tokens(&self) -> Option<[Token; 2]> {
-        match self {
-            Self::Plain { cls, sep } => Some([cls.1, sep.1]),
-            Self::Template { single, special_tokens } => {
-                let [open, _, close] = single.as_slice() else { return None };
-                let token = |slot: &HashMap<String, Slot>| {
-                    special_tokens.get(&slot.get("SpecialToken")?.id)?.ids.first().copied()
-                };
-                Some([token(open)?, token(close)?])
-            }
-            Self::Other(_) => None,
-        }
-    }
-}
-
 impl Tokenizer {
-    pub fn read(files: &mut Files<'_>) -> Result<Self, EmbedError> {
-        let unsupported =
-            || EmbedError::Unsupported("a tokenizer other than WordPiece or Unigram".to_owned());
-        let Spec { normalizer, post_processor, model } = files.json(files::TOKENIZER)?;
-        let frame = post_processor.and_then(|frame| frame.tokens()).ok_or_else(unsupported)?;
-        let (greatest, splitter) = match model.vocab {
-            Vocabulary::Numbered(pieces) if model.merges.is_none() => {
-                let unknown = model.unk_token.and_then(|token| pieces.get(&token).copied());
-                let (unknown, prefix) =
-                    unknown.zip(model.continuing_subword_prefix).ok_or_else(unsupported)?;
-                let greatest = pieces.values().copied().fold(unknown, Token::max);
-                let splitter =
-                    WordPiece::new(pieces, &prefix, unknown, normalizer.unwrap_or_default());
-                (greatest, Splitter::WordPiece(splitter))
-            }
-            Vocabulary::Numbered(_) => return Err(unsupported()),
-            Vocabulary::Scored(pieces) => {
-                let unknown = model.unk_id.ok_or_else(unsupported)?;
-                let greatest = (0..).zip(&pieces).map(|(token, _)| token).fold(unknown, Token::max);
-                (greatest, Splitter::Unigram(Unigram::new(pieces, unknown)))
-            }
-        };
-        Ok(Self { splitter, frame, greatest: frame.into_iter().fold(greatest, Token::max) })
+    /// The tokenizer of a model that reads up to `length` tokens.
+    pub fn read(files: &mut Files<'_>, length: usize) -> Result<Self, EmbedError> {
+        let path = files.path(files::TOKENIZER);
+        let unreadable = |cause| EmbedError::unreadable(&path, cause);
+        // `encode` collapses spaces itself, which spares the library a regular expression engine.
+        let json = files.text(files::TOKENIZER)?;
+        let json =
+            COLLAPSE_SPACES.iter().fold(json, |json, it| json.replace(it, r#""String":"  ""#));
+        let pipeline = tokenizers::from_str(&json).map_err(unreadable)?;
+        // A page that says `[SEP]` means that text, and not the control token.
+        let options = EncodeOptions::default()
+            .with_encode_special_tokens(true)
+            .with_padding(Override::Off)
+            .with_truncation(TruncationParams::new(length));
+        let empty = encode(&pipeline, "", &options).map_err(unreadable)?;
+        if empty.len() != 2 {
+            return Err(EmbedError::Unsupported("a tokenizer that frames no text".to_owned()));
+        }
+        let tokens = pipeline.get_vocab(false).map(|(_, token)| token);
+        let greatest = tokens.chain(empty.iter().copied()).max().unwrap_or_default();
+        Ok(Self { pipeline, options, max_bytes: length * MAX_BYTES_PER_TOKEN, empty, greatest })
     }
 
-    /// The first tokens of `text` inside their frame: at least two, and at most `length`.
-    pub fn encode(&self, text: &str, length: usize) -> Vec<Token> {
-        let text = &text[..text.floor_char_boundary(length * MOST_BYTES_PER_TOKEN)];
-        let [open, close] = self.frame;
-        let mut tokens = vec![open];
-        match &self.splitter {
-            Splitter::WordPiece(splitter) => splitter.split(text, &mut tokens),
-            Splitter::Unigram(splitter) => splitter.split(text, &mut tokens),
-        }
-        tokens.truncate(length - 1);
-        tokens.push(close);
+    /// The first tokens of `text`, between the two that open and close it.
+    pub fn encode(&self, text: &str) -> Vec<Token> {
+        let text = &text[..text.floor_char_boundary(self.max_bytes)];
+        let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let mut tokens =
+            encode(&self.pipeline, &text, &self.options).unwrap_or_else(|_| self.empty.clone());
+        // A token that was added to the tokenizer alone has no embedding.
+        tokens.retain(|&token| token <= self.greatest);
         tokens
     }
+}
+
+fn encode(
+    pipeline: &tokenizers::Tokenizer,
+    text: &str,
+    options: &EncodeOptions,
+) -> tokenizers::Result<Vec<Token>> {
+    let encodings = pipeline.encode(text, options).wait()?;
+    Ok(encodings.iter().flat_map(tokenizers::Encoding::ids).copied().collect())
 }

@@ -13,6 +13,8 @@ use trawline_embed::{EmbedError, Embedder, Hub, ModelName};
 
 use crate::{edit, model};
 
+const COMMIT: &str = "0123456789abcdef0123456789abcdef01234567";
+
 /// A hub on loopback that holds the tiny model as `acme/tiny`.
 struct Mock {
     hub: Hub,
@@ -41,14 +43,20 @@ impl Mock {
                 let lines = BufReader::new(&stream).lines().map_while(Result::ok);
                 let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
                 let path = head[0].split(' ').nth(1).unwrap();
-                requests.lock().unwrap().push(path.to_owned());
-                let file = path.strip_prefix("/acme/tiny/resolve/main/");
+                let mut requests = requests.lock().unwrap();
+                requests.push(path.to_owned());
+                let file = ["main", COMMIT].iter().find_map(|revision| {
+                    path.strip_prefix(&format!("/acme/tiny/resolve/{revision}/"))
+                });
                 let body = file.and_then(|file| fs::read(folder.join(file)).ok());
                 let (status, body) = body.map_or((404, Vec::new()), |body| (200, body));
+                // Every test thus meets a rate limit.
+                let status = if requests.len() == 1 { 429 } else { status };
                 let length = body.len();
                 let is_cut = breaks_off.load(Ordering::Relaxed) && path.ends_with("safetensors");
                 let head = format!(
-                    "HTTP/1.1 {status} \r\nconnection: close\r\ncontent-length: {length}\r\n\r\n"
+                    "HTTP/1.1 {status} \r\nconnection: close\r\nretry-after: 0\r\n\
+                     x-repo-commit: {COMMIT}\r\ncontent-length: {length}\r\n\r\n"
                 );
                 let sent = &body[..if is_cut { length / 2 } else { length }];
                 stream.write_all(&[head.as_bytes(), sent].concat()).ok();
@@ -78,6 +86,8 @@ fn a_model_is_downloaded_once_with_progress() {
     let [fetched, original] = [&folder, mock.model.path()].map(|it| Embedder::load(it).unwrap());
     assert_eq!(fetched.fingerprint(), original.fingerprint());
     assert_eq!(last.get().unwrap().total, Some(last.get().unwrap().bytes));
+
+    assert!(folder.ends_with(format!("models--acme--tiny/snapshots/{COMMIT}")));
 
     mock.hub.offline = true;
     assert_eq!(mock.fetch("acme/tiny").unwrap(), folder);
@@ -111,5 +121,26 @@ fn the_weights_of_a_model_that_cannot_run_are_not_fetched() {
     let mock = Mock::start();
     edit(mock.model.path(), "config.json", |it| it["model_type"] = json!("llama"));
     assert!(matches!(mock.fetch("acme/tiny"), Err(EmbedError::Unsupported(_))));
+    assert!(mock.requests.lock().unwrap().iter().all(|path| !path.ends_with("safetensors")));
+}
+
+#[test]
+fn the_default_model_is_asked_for_by_its_commit() {
+    let mock = Mock::start();
+    assert!(mock.fetch("all-MiniLM-L6-v2").is_err());
+    let asked = mock.requests.lock().unwrap().pop().unwrap();
+    assert_eq!(asked.split('/').nth(4).unwrap().len(), COMMIT.len(), "{asked}");
+}
+
+#[test]
+fn a_snapshot_that_another_client_left_without_its_settings_is_completed() {
+    let mock = Mock::start();
+    edit(mock.model.path(), "1_Pooling/config.json", |it| it["pooling_mode"] = json!("cls"));
+    let pooling = mock.fetch("acme/tiny").unwrap().join("1_Pooling/config.json");
+    fs::remove_file(&pooling).unwrap();
+    assert_eq!(mock.hub.find(&tiny()), None);
+    mock.requests.lock().unwrap().truncate(1);
+    mock.fetch("acme/tiny").unwrap();
+    assert!(pooling.is_file());
     assert!(mock.requests.lock().unwrap().iter().all(|path| !path.ends_with("safetensors")));
 }

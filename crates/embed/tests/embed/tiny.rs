@@ -27,9 +27,18 @@ pub fn write(folder: &Path, meanings: &[&str], noise: f32) {
         words.extend(row);
     }
     let tokenizer = json!({
-        "normalizer": {"lowercase": true, "handle_chinese_chars": true},
-        "post_processor": {"cls": ["[CLS]", 1], "sep": ["[SEP]", 2]},
-        "model": {"vocab": vocabulary, "unk_token": "[UNK]", "continuing_subword_prefix": "##"},
+        "version": "1.0",
+        "added_tokens": [],
+        "normalizer": {
+            "type": "BertNormalizer", "clean_text": true, "handle_chinese_chars": true,
+            "strip_accents": null, "lowercase": true,
+        },
+        "pre_tokenizer": {"type": "BertPreTokenizer"},
+        "post_processor": {"type": "BertProcessing", "cls": ["[CLS]", 1], "sep": ["[SEP]", 2]},
+        "model": {
+            "type": "WordPiece", "vocab": vocabulary, "unk_token": "[UNK]",
+            "continuing_subword_prefix": "##", "max_input_chars_per_word": 100,
+        },
     });
     let config = json!({
         "model_type": "bert", "hidden_size": WIDTH, "intermediate_size": WIDTH,

@@ -37,6 +37,34 @@ fn a_text_is_read_as_far_as_the_model_says() {
 }
 
 #[test]
+fn a_length_that_only_the_tokenizer_states_holds() {
+    let folder = model();
+    let long = |last: &str| format!("{}{last}", "key ".repeat(6));
+    for (length, is_cut) in [(json!(8), true), (json!(1e30), false)] {
+        edit(folder.path(), "tokenizer_config.json", |it| it["model_max_length"] = length);
+        let embedder = Embedder::load(folder.path()).unwrap();
+        assert_eq!(same(&embedder, &long("money"), &long("cafe")), is_cut);
+    }
+}
+
+#[test]
+fn a_prompt_is_left_out_of_the_pooling_if_the_model_says_so() {
+    let folder = tempfile::tempdir().unwrap();
+    crate::tiny::write(folder.path(), &["cafe", "key"], 0.0);
+    edit(folder.path(), "config_sentence_transformers.json", |it| {
+        it["prompts"] = json!({"query": "cafe "});
+    });
+    for is_included in [true, false] {
+        edit(folder.path(), "1_Pooling/config.json", |it| {
+            it["include_prompt"] = json!(is_included)
+        });
+        let embedder = Embedder::load(folder.path()).unwrap();
+        let query = embedder.embed(Role::Query, &["key"]).remove(0);
+        assert_eq!(agree(&query, &vector(&embedder, "key")), !is_included);
+    }
+}
+
+#[test]
 fn pooling_and_normalisation_follow_the_models_settings() {
     let folder = model();
     let embed = || vector(&Embedder::load(folder.path()).unwrap(), "key money");
@@ -66,7 +94,13 @@ fn a_unigram_tokenizer_takes_the_likeliest_cut() {
     let folder = model();
     // The pieces at 3 and 4 have one meaning, so they show where a word was cut.
     edit(folder.path(), "tokenizer.json", |it| {
-        it["model"] = json!({"unk_id": 0, "vocab": [
+        it["normalizer"] = json!({"type": "Sequence", "normalizers": [
+            {"type": "NFKC"},
+            {"type": "Replace", "pattern": {"Regex": " {2,}"}, "content": " "},
+        ]});
+        it["pre_tokenizer"] =
+            json!({"type": "Metaspace", "replacement": "▁", "add_prefix_space": true});
+        it["model"] = json!({"type": "Unigram", "unk_id": 0, "vocab": [
             ["<unk>", 0], ["<s>", 0], ["</s>", 0],
             ["▁a", -1], ["▁x", -1], ["bc", -1], ["▁ab", -1], ["c", -9],
         ]});

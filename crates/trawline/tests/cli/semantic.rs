@@ -186,7 +186,7 @@ fn without_its_model_a_site_is_crawled_and_searched_by_words_and_keeps_its_vecto
 fn a_crawl_is_published_even_if_the_model_cannot_be_downloaded() {
     let project = Project::new();
     project.write("site/a.md", "# Keys");
-    let hub = Mock::new(|_| Some(status(503)));
+    let hub = Mock::new(|_| Some(status(404)));
     let mut crawl = project.command(&["crawl", "site", "--semantic"]);
     let ran = Ran::of(crawl.env("HF_ENDPOINT", hub.url("/")).env("HF_HOME", project.path("hf")));
     assert!(ran.code == Some(1) && ran.err.contains("all-MiniLM-L6-v2"), "{}", ran.err);
