@@ -5,15 +5,15 @@
 
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
+use trawline_corpus::{SiteEntries, site_cache};
 use trawline_model::{
     ContentId, CrawlId, CrawlRecord, Frontier, KeyValueStore, ModelId, Published, Site, SiteSpec,
     StoreError, StoreWriter, VectorStore,
 };
 
-use crate::corpus::SiteEntries;
 use crate::publish::{Change, Crawled, publish};
 use crate::topics::PageTopics;
-use crate::{Engine, Error, shelved};
+use crate::{Engine, Error};
 
 /// The pages that are read at a time.
 const PAGES_AT_ONCE: usize = 100;
@@ -90,7 +90,7 @@ impl Engine {
         for name in &names {
             if models.contains_key(name) || taken.contains(name) {
                 to.vectors().set_model(name, models.get(name).map(String::as_str))?;
-                shelved::forget(to.key_values(), name)?;
+                site_cache::forget(to.key_values(), name)?;
                 PageTopics::forget(to.key_values(), name)?;
             }
         }

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use trawline_corpus::shown_url;
 use trawline_model::{Published, Site, Status};
 
 use crate::crawl::is_reported;
-use crate::locate::{named_site, shown_url};
+use crate::locate::named_site;
 use crate::{Engine, Error};
 
 /// How much of a site its last published crawl covered.

@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use serde::Serialize;
-use trawline_extract::{boilerplate, markdown};
-use trawline_model::{
-    Link, Page, PageRecord, Published, Section, SectionKind, Site, is_local, with_fragment,
-};
+use trawline_corpus::load;
+use trawline_extract::markdown;
+use trawline_model::{Link, Page, PageRecord, Section, SectionKind, is_local, with_fragment};
 
 use crate::locate::{Located, locate};
 use crate::{Engine, Error};
@@ -162,24 +161,6 @@ impl Content {
             sections: sections.iter().map(section).collect(),
         }
     }
-}
-
-/// A published page without what its site repeats.
-pub(crate) fn load(store: &dyn Published, site: &Site, record: &PageRecord) -> Result<Page, Error> {
-    restore(&store.content(record.content)?, site)
-}
-
-/// Stored content without what its site repeats.
-pub(crate) fn restore(packed: &trawline_model::PackedPage, site: &Site) -> Result<Page, Error> {
-    let mut page = packed.unpack()?;
-    strip_boilerplate(&mut page, &site.boilerplate);
-    Ok(page)
-}
-
-/// Takes out of a page the blocks that its site repeats.
-pub(crate) fn strip_boilerplate(page: &mut Page, repeated: &[u64]) {
-    let dropped = boilerplate::dropped(&page.metadata.marks, repeated);
-    boilerplate::strip(page, &dropped);
 }
 
 /// The place among `sections` of the one that `anchor` leads into.

@@ -3,14 +3,13 @@
 use std::cmp::Reverse;
 
 use serde::Serialize;
+use trawline_corpus::{route_readings, shown_url, stored_urls, without_secrets};
 use trawline_model::{
     Entry, FetchStatus, PageRecord, Published, Site, Status, UrlState, is_web_address,
 };
 
 use crate::crawl::{PageRelevance, topic_of};
-use crate::locate::{
-    chosen_sites, locate, route_readings, shown_url, stored_urls, without_secrets,
-};
+use crate::locate::{chosen_sites, locate};
 use crate::{Engine, Error};
 
 /// What became of a URL.

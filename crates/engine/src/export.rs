@@ -1,6 +1,7 @@
 //! Exporting the stored pages.
 
-use crate::document::load;
+use trawline_corpus::{each_page, load};
+
 use crate::locate::chosen_sites;
 use crate::{Document, Engine, Error};
 
@@ -13,10 +14,11 @@ impl Engine {
     ) -> Result<(), E> {
         let store = self.published()?;
         for site in chosen_sites(&*store, site)? {
-            crate::listing::each_page(&*store, Some(&site.spec.name), usize::MAX, |record| {
-                let page = load(&*store, &site, &record)?;
+            each_page(&*store, Some(&site.spec.name), usize::MAX, |record| {
+                let page = load(&*store, &site, &record).map_err(Error::from)?;
                 each(Document::new(record, &page, &page.body.sections(), None))
-            })?;
+            })
+            .map_err(Error::from)??;
         }
         Ok(())
     }

@@ -1,11 +1,11 @@
 //! Reading the main content of a source, storing nothing.
 
 use serde::Serialize;
+use trawline_corpus::shown_url;
 use trawline_crawl::{CrawlError, Source, read_each};
 use trawline_extract::{ExtractError, Extractor, Format};
 use trawline_model::{CrawlOptions, FetchStatus, LOCAL_SCHEME, Page};
 
-use crate::locate::shown_url;
 use crate::{Content, CrawlRequest, Error};
 
 /// The main content of one document.

@@ -3,10 +3,10 @@
 use std::ops::ControlFlow;
 
 use serde::Serialize;
-use trawline_model::{CrawlOptions, PageRecord, Published};
+use trawline_corpus::{Corpus, LinkResolver, SiteEntries, Visit, each_page, shown_url};
+use trawline_model::{CrawlOptions, PageRecord};
 
-use crate::corpus::{Corpus, SiteEntries, Visit};
-use crate::locate::{chosen_sites, shown_url};
+use crate::locate::chosen_sites;
 use crate::{Engine, Error};
 
 /// A stored site.
@@ -89,7 +89,7 @@ impl Engine {
     ) -> Result<(), E> {
         let store = self.published()?;
         chosen_sites(&*store, site)?;
-        each_page(&*store, site, limit, |page| each(page.into()))
+        each_page(&*store, site, limit, |page| each(page.into())).map_err(Error::from)?
     }
 
     /// Passes on each distinct link from the pages of one site or all.
@@ -120,7 +120,7 @@ impl Engine {
             })
         };
         let mut outcome = Ok(());
-        let listing = corpus.visit(
+        let listing = LinkResolver::new(&corpus).visit(
             &*store,
             |visit| visit,
             |visit| {
@@ -131,23 +131,4 @@ impl Engine {
         listing.map_err(Error::from)?;
         outcome
     }
-}
-
-/// Passes on up to `limit` pages of one site or all, until `each` fails.
-pub(crate) fn each_page<E: From<Error>>(
-    store: &dyn Published,
-    site: Option<&str>,
-    limit: usize,
-    mut each: impl FnMut(PageRecord) -> Result<(), E>,
-) -> Result<(), E> {
-    let (mut left, mut outcome) = (limit, Ok(()));
-    let visited = store.pages(&mut |page| {
-        if left > 0 && site.is_none_or(|name| page.site == name) {
-            left -= 1;
-            outcome = each(page);
-        }
-        if left > 0 && outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-    });
-    visited.map_err(Error::from)?;
-    outcome
 }

@@ -1,74 +1,13 @@
-//! From what a user calls a page to the URL that it is stored under, and back.
+//! Finding the site or page that a user names.
 
-use std::ops::ControlFlow;
 use std::path::Path;
 
 use percent_encoding::percent_decode_str;
-use trawline_crawl::{normalise, page_id, route_url, url_of};
-use trawline_model::{
-    PageRecord, Published, Site, is_local, is_route, is_web_address, split_section,
-};
+use trawline_corpus::{find_by_id, find_by_url, route_readings, without_secrets};
+use trawline_crawl::url_of;
+use trawline_model::{PageRecord, Published, Site, is_web_address};
 
 use crate::{Engine, Error};
-
-/// Longer chains of redirects lead nowhere.
-pub(crate) const MAX_HOPS: usize = 20;
-
-/// A stored URL as users see it: the page's id where it has no web address.
-pub(crate) fn shown_url(url: &str) -> String {
-    match url.match_indices('/').nth(2) {
-        Some((slash, _)) if is_local(url) => page_id(&url[..=slash], url),
-        _ => url.to_owned(),
-    }
-}
-
-/// The URLs under which `site` might store the page that `name` stands for, the most literal first.
-pub(crate) fn stored_urls(site: &Site, name: &str) -> Vec<String> {
-    let Some((shell, route)) = split_route(site, name) else { return literal_urls(site, name) };
-    let shells = literal_urls(site, if shell.is_empty() { "/" } else { shell });
-    let route = percent_decode_str(route).decode_utf8_lossy();
-    let routes = shells.into_iter().map(|shell| route_url(&shell, &route));
-    let files = if is_web_address(name) { Vec::new() } else { literal_urls(site, name) };
-    files.into_iter().chain(routes).collect()
-}
-
-/// The shell and the hash route in a name, if it has one and `site` may have such pages.
-fn split_route<'a>(site: &Site, name: &'a str) -> Option<(&'a str, &'a str)> {
-    let has_routes = site.spec.options.render || site.notes.is_archive;
-    name.split_once('#').filter(|(_, fragment)| has_routes && is_route(fragment))
-}
-
-/// The ways to read a name with a hash route, as a page and an anchor, which is a whole fragment.
-pub(crate) fn route_readings<'a>(
-    site: &Site,
-    name: &'a str,
-) -> Option<Vec<(&'a str, Option<&'a str>)>> {
-    let (shell, fragment) = split_route(site, name)?;
-    let section = split_section(fragment)
-        .map(|(route, _)| (&name[..=shell.len() + route.len()], Some(fragment)));
-    Some([(name, None)].into_iter().chain(section).collect())
-}
-
-fn literal_urls(site: &Site, name: &str) -> Vec<String> {
-    if is_web_address(name) {
-        return normalise(name).into_iter().collect();
-    }
-    let root = &site.notes.root;
-    if is_local(name) && name.starts_with(root) {
-        return vec![name.to_owned()];
-    }
-    let root_path = root.splitn(4, '/').nth(3).unwrap_or_default();
-    let from_top = name.strip_prefix('/').map(|path| path.strip_prefix(root_path).unwrap_or(path));
-    let ids = [Some(name), name.strip_prefix("./"), from_top];
-    ids.into_iter().flatten().filter_map(|id| url_of(root, id)).collect()
-}
-
-/// A name that the user gave, without any password in it.
-pub(crate) fn without_secrets(name: &str) -> String {
-    normalise(name)
-        .filter(|_| is_web_address(name) && name.contains('@'))
-        .unwrap_or_else(|| shown_url(name))
-}
 
 /// The published sites, or the one that is named.
 pub(crate) fn chosen_sites(store: &dyn Published, name: Option<&str>) -> Result<Vec<Site>, Error> {
@@ -136,7 +75,7 @@ fn locate_among(store: &dyn Published, name: &str, sites: &[Site]) -> Result<Loc
     let whole = Some((name, None)).filter(|_| split.is_none() || !is_web_address(name));
     let routed = sites.iter().find_map(|site| route_readings(site, name));
     let readings = routed.unwrap_or_else(|| whole.into_iter().chain(split).collect());
-    for find in [by_url, by_scan] {
+    for find in [find_by_url, find_by_id] {
         for &(page, anchor) in &readings {
             let mut found = find(store, sites, page)?;
             if found.len() > 1 && !is_web_address(page) {
@@ -153,63 +92,4 @@ fn locate_among(store: &dyn Published, name: &str, sites: &[Site]) -> Result<Loc
         }
     }
     Err(Error::UnknownPage(without_secrets(name)))
-}
-
-fn by_url(store: &dyn Published, sites: &[Site], name: &str) -> Result<Vec<PageRecord>, Error> {
-    let mut found = Vec::new();
-    for site in sites {
-        let urls = stored_urls(site, name);
-        let files: Vec<String> = urls.iter().flat_map(|url| files_meant_by(site, url)).collect();
-        let mut pages =
-            urls.into_iter().chain(files).map(|url| follow(store, &site.spec.name, url));
-        found.extend(pages.find_map(Result::transpose).transpose()?);
-    }
-    Ok(found)
-}
-
-/// The Markdown files that a link of a folder may mean, as site generators spell them.
-fn files_meant_by(site: &Site, url: &str) -> Vec<String> {
-    let spellings = |url: String| {
-        let stem = url.trim_end_matches('/').trim_end_matches(".html");
-        [format!("{stem}.md"), format!("{stem}.mdx"), url]
-    };
-    let urls = Some(url.to_owned()).filter(|_| !site.spec.is_web());
-    urls.into_iter().chain(without_own_folder(site, url)).flat_map(spellings).collect()
-}
-
-/// What `/docs/guide.md` means in the folder `docs`: such a link starts at the repository above.
-pub(crate) fn without_own_folder(site: &Site, url: &str) -> Option<String> {
-    let root = &site.notes.root;
-    let (first, rest) = url.strip_prefix(root).filter(|_| !site.spec.is_web())?.split_once('/')?;
-    std::path::Path::new(&site.spec.source).ends_with(first).then(|| format!("{root}{rest}"))
-}
-
-/// The page at `url`, or that it redirects to or is merged into.
-fn follow(store: &dyn Published, site: &str, mut url: String) -> Result<Option<PageRecord>, Error> {
-    for _ in 0..MAX_HOPS {
-        if let Some(page) = store.page(site, &url)? {
-            return Ok(Some(page));
-        }
-        let entry = store.entry(site, &url)?;
-        let Some(next) = entry.as_ref().and_then(|entry| entry.leads_to()) else { break };
-        next.clone_into(&mut url);
-    }
-    Ok(None)
-}
-
-/// Finds documents by the ids and addresses that they came with, which their URLs do not give.
-fn by_scan(store: &dyn Published, sites: &[Site], name: &str) -> Result<Vec<PageRecord>, Error> {
-    let mut found: Vec<PageRecord> = Vec::new();
-    if sites.iter().any(|site| !site.spec.is_web()) {
-        store.pages(&mut |page| {
-            let is_named = page.id == name || page.address.as_deref() == Some(name);
-            let is_wanted =
-                |page: &PageRecord| sites.iter().any(|site| site.spec.name == page.site);
-            if is_named && is_wanted(&page) && found.iter().all(|other| other.site != page.site) {
-                found.push(page);
-            }
-            ControlFlow::Continue(())
-        })?;
-    }
-    Ok(found)
 }

@@ -1,8 +1,10 @@
 //! Removing a site, and all that was worked out from it.
 
+use trawline_corpus::site_cache;
+
 use crate::publish::{Change, publish};
 use crate::topics::PageTopics;
-use crate::{Engine, Error, shelved};
+use crate::{Engine, Error};
 
 impl Engine {
     /// Removes a site, with any unfinished crawl of it. Returns the number of its pages.
@@ -16,7 +18,7 @@ impl Engine {
         };
         publish(&mut *writer, &self.backends, Change::Remove(name))?;
         drop(writer);
-        shelved::forget(store.key_values(), name)?;
+        site_cache::forget(store.key_values(), name)?;
         self.forget_vectors(name)?;
         PageTopics::forget(store.key_values(), name)?;
         Ok(site.pages)

@@ -8,14 +8,13 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
 
 use foldhash::{HashMap, HashSet};
+use trawline_corpus::{pipeline, strip_boilerplate};
 use trawline_model::{PackedPage, Published, Site, StoreError};
 use trawline_phrases::{Corpus, Options, Phrase};
 
 use super::content::of_group;
 use super::profile::Profile;
 use super::{Fault, FaultKind};
-use crate::document::strip_boilerplate;
-use crate::pipeline::pipeline;
 
 /// A phrase in more titles than this names the site or a series, which no page competes for.
 const MAX_RIVALS: usize = 5;

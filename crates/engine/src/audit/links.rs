@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use foldhash::HashMap;
+use trawline_corpus::{pipeline, shown_url};
 use trawline_model::{
     FetchStatus, Link, Links, PageMetadata, Published, Status, StatusClass, StoreError, is_local,
     narrow, with_fragment,
@@ -12,8 +13,6 @@ use trawline_model::{
 use super::profile::Profile;
 use super::targets::{End, Route, Targets};
 use super::{Audit, Fault, FaultKind};
-use crate::locate::shown_url;
-use crate::pipeline::pipeline;
 
 /// So many missing files, all there but for their first folders, are no slips of the pen.
 const MISPLACED_FILES: usize = 5;

@@ -18,12 +18,13 @@ mod unindexed;
 
 use std::cmp::Reverse;
 
+use trawline_corpus::shown_url;
 use trawline_model::{Published, Site};
 
 pub use fault::{Audit, Fault, FaultKind, UnknownKind};
 
 use crate::backends::Backends;
-use crate::locate::{chosen_sites, shown_url};
+use crate::locate::chosen_sites;
 use crate::{CrawlEvent, CrawlRequest, Engine, Error};
 use unindexed::Unindexed;
 

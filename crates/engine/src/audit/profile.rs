@@ -3,14 +3,12 @@
 use std::ops::ControlFlow;
 
 use foldhash::HashMap;
+use trawline_corpus::{pipeline, shown_url, strip_boilerplate};
 use trawline_model::{ContentId, Entry, Page, Published, Site, Status, StoreError, UrlKey};
 
 use super::FaultKind;
 use super::anchors::Anchors;
 use super::sketch::Sketch;
-use crate::document::strip_boilerplate;
-use crate::locate::shown_url;
-use crate::pipeline::pipeline;
 
 /// A URL that was read as a page, whether or not it is indexed.
 pub(super) struct Profile<'a> {

@@ -1,13 +1,12 @@
 //! Where each address that a site links to ends up.
 
 use foldhash::HashMap;
+use trawline_corpus::{MAX_HOPS, file_aliases};
 use trawline_crawl::GlobList;
 use trawline_model::{Entry, FetchStatus, Published, Site, Status, StatusClass, StoreError};
 
 use super::folder::Folder;
 use super::profile::Profile;
-use crate::corpus::file_aliases;
-use crate::locate::MAX_HOPS;
 
 /// The way of a link.
 pub(super) struct Route {

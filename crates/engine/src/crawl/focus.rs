@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde::Serialize;
+use trawline_corpus::shown_url;
 use trawline_crawl::{CrawlError, Focus, limits};
 use trawline_model::{
     ContentId, CrawlOptions, Published, SiteSpec, StoreError, StoreWriter, Strategy,
@@ -11,7 +12,6 @@ use trawline_model::{
 use trawline_search::SearchRequest;
 use trawline_topic::{Explanation, RELEVANT, Topic};
 
-use crate::locate::shown_url;
 use crate::publish::{Change, publish};
 use crate::{CrawlSummary, Engine, Error, read_text};
 

@@ -4,6 +4,7 @@ use std::net::IpAddr;
 use std::ops::ControlFlow;
 use std::time::Instant;
 
+use trawline_corpus::SiteEntries;
 use trawline_crawl::{Crawl, Credentials, Ending, Focus, Source, Tools};
 use trawline_model::{CrawlId, Generation, Site, SiteSpec, Staged, Status, StoreWriter};
 use trawline_store::OpenTo;
@@ -13,7 +14,6 @@ use super::early::EarlyPublishes;
 use super::known::{Known, Target};
 use super::reconcile::{Reconciliation, reconcile};
 use super::{CrawlEvent, CrawlRequest, CrawlSummary, Loss, Observer, focus, topic_of};
-use crate::corpus::SiteEntries;
 use crate::publish::{Change, Crawled, publish};
 use crate::{Engine, Error, Unread};
 

@@ -1,11 +1,11 @@
 //! What a crawl did, and what it left out and why.
 
 use serde::{Deserialize, Deserializer, Serialize};
+use trawline_corpus::shown_url;
 use trawline_model::{CrawlCounts, Site, SiteSpec, Status, StatusClass};
 
 use super::PageRelevance;
 use super::reconcile::Reconciliation;
-use crate::locate::shown_url;
 
 /// The result of crawling one site.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]

@@ -7,13 +7,14 @@ use std::collections::HashSet;
 
 use rayon::prelude::*;
 use serde::Serialize;
+use trawline_corpus::load;
 use trawline_model::Section;
 use trawline_model::index::Filter;
 use trawline_search::{Hit, SearchRequest};
 
 pub use judgments::Judgments;
 
-use crate::document::{load, section_at, with_nested};
+use crate::document::{section_at, with_nested};
 use crate::locate::locate;
 use crate::{Engine, Error, RecommendRequest};
 use judgments::{Judgment, Relevant};

@@ -6,12 +6,11 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
+use trawline_corpus::{Corpus, LinkResolver, SiteEntries, Visit, each_page};
 use trawline_model::narrow;
 
 use super::Insights;
 use crate::cache::key;
-use crate::corpus::{Corpus, SiteEntries, Visit};
-use crate::listing::each_page;
 use crate::{Error, PageRow};
 
 /// The best ranked pages of a site that are shown.
@@ -125,15 +124,16 @@ impl Insights<'_> {
         let store = self.engine.published()?;
         let sites = [SiteEntries { site: self.site.clone(), entries: store.entries(self.name())? }];
         let corpus = Corpus::new(&sites);
+        let resolver = LinkResolver::new(&corpus);
         let mut places = vec![None; corpus.pages.len()];
         let mut pages = Vec::new();
         each_page(&*store, Some(self.name()), usize::MAX, |record| {
-            if let Some(page) = corpus.resolve(0, &record.url) {
+            if let Some(page) = resolver.resolve(0, &record.url) {
                 places[page as usize] = Some(narrow(pages.len()));
             }
             pages.push(Node { id: key(&record.id), ..Node::default() });
             Ok::<_, Error>(())
-        })?;
+        })??;
 
         let digest = |visit: Visit| {
             let links = visit.links().filter(|&(to, _)| to != visit.page);
@@ -148,7 +148,7 @@ impl Insights<'_> {
         // A page's duplicates come right after it, and add to its links.
         let (mut last, mut targets) = (None, HashSet::default());
         let mut ties = BTreeMap::new();
-        corpus.visit(&*store, digest, |visit| {
+        resolver.visit(&*store, digest, |visit| {
             let Some((from, links)) = visit else { return ControlFlow::Continue(()) };
             if last.replace(from) != Some(from) {
                 targets.clear();

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use trawline_cloud::Word;
+use trawline_corpus::site_cache::{CacheEntry, fingerprint};
 use trawline_model::{Cache, Site};
 
 pub use links::{Hubs, Neighbours, Tie};
@@ -18,7 +19,6 @@ pub use wording::Wording;
 
 use crate::cache::{CacheExt, key};
 use crate::locate::{locate, named_site};
-use crate::shelved::{Shelved, fingerprint};
 use crate::topics::{Classified, PageTopics, Thresholds};
 use crate::{Audit, Engine, Error, FaultKind, OnMiss, PageRow, RecommendRequest, WordCloud};
 use links::LinkMap;
@@ -150,7 +150,7 @@ impl Insights<'_> {
         cache: &Cache<T>,
         make: impl FnOnce() -> Result<T, Error>,
     ) -> Result<Option<Arc<T>>, Error> {
-        let kept = Shelved {
+        let kept = CacheEntry {
             key_values: self.engine.store()?.key_values(),
             site: self.name(),
             name,

@@ -3,11 +3,10 @@
 use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
+use trawline_corpus::{Corpus, Visit};
 use trawline_model::{Extent, Links, MarkKind, narrow};
 use trawline_search::document::{Inbound, popularity};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
-
-use crate::corpus::{Corpus, Visit};
 
 /// A longer link is a teaser or a whole card, not a name.
 const MAX_TEXT_BYTES: u32 = 120;

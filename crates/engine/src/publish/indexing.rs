@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use trawline_corpus::{Corpus, pipeline, strip_boilerplate};
 use trawline_model::index::{IndexBuilder, IndexedPage, PageCard, PageKey, PageWriter};
 use trawline_model::{ContentId, PackedPage, Published, StoreError};
 use trawline_search::document::{Inbound, lay_out};
@@ -14,9 +15,6 @@ use xxhash_rust::xxh3::Xxh3Default;
 use super::inbound::InboundLinks;
 use super::parcels;
 use super::survey::Survey;
-use crate::corpus::Corpus;
-use crate::document::strip_boilerplate;
-use crate::pipeline::pipeline;
 
 const HUGE_PAGE_BYTES: u32 = 500_000;
 

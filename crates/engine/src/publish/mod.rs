@@ -11,13 +11,13 @@ mod parcels;
 mod survey;
 
 use foldhash::HashMap;
+use trawline_corpus::{Corpus, SiteEntries};
 use trawline_model::index::{IndexBuilder, PageFacts};
 use trawline_model::{PageRecord, Publication, Site, SiteUpdate, Store, StoreError, StoreWriter};
 
 pub(crate) use parcels::index_parcel;
 
 use crate::backends::Backends;
-use crate::corpus::{Corpus, SiteEntries};
 use survey::Survey;
 
 /// What a publish changes.
@@ -98,7 +98,6 @@ fn advance(
 
     let corpus = Corpus::new(&sites);
     let (survey, inbound) = Survey::take(store, &corpus)?;
-    let corpus = corpus.without_urls();
     let index = backends.index_to_build()?;
     // Asked last, to fail if the write lock was lost while ranking: a build undoes later ones.
     let base = store.generation()?;

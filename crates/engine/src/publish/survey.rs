@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use trawline_corpus::{Corpus, LinkResolver, SiteEntries, Visit};
 use trawline_crawl::page_id;
 use trawline_extract::boilerplate::Tally;
 use trawline_graph::{Graph, GraphBuilder};
@@ -10,7 +11,6 @@ use trawline_model::{Extent, PageMetadata, PageRecord, Published, StoreError, is
 
 use super::inbound::{InboundLinks, InboundTally, Mention, mentions};
 use super::languages::Languages;
-use crate::corpus::{Corpus, SiteEntries, Visit};
 
 /// An [`Extent`] reaches no further.
 const TOO_MANY_PAGES: &str =
@@ -66,7 +66,8 @@ impl Survey {
         };
 
         let mut linked = Ok(());
-        corpus.visit(
+        let resolver = LinkResolver::new(corpus);
+        resolver.visit(
             store,
             digest,
             |(targets, mentions, visit): (Vec<u32>, Vec<Mention>, _)| {
@@ -87,13 +88,20 @@ impl Survey {
         survey.boilerplate = repeats.into_iter().map(Tally::finish).collect();
         let inbound = inbound.finish(&survey.boilerplate);
         survey.citations = beside_mean(&inbound.citations(count));
-        linked.and_then(|()| survey.rank(corpus, &graph.build()?)).map_err(StoreError::Scratch)?;
+        linked
+            .and_then(|()| survey.rank(corpus, &resolver, &graph.build()?))
+            .map_err(StoreError::Scratch)?;
         Ok((survey, inbound))
     }
 
-    fn rank(&mut self, corpus: &Corpus<'_>, graph: &Graph) -> std::io::Result<()> {
+    fn rank(
+        &mut self,
+        corpus: &Corpus<'_>,
+        resolver: &LinkResolver<'_>,
+        graph: &Graph,
+    ) -> std::io::Result<()> {
         let start = |(place, site): (usize, &SiteEntries)| {
-            corpus.resolve(place, site.site.notes.start.as_ref()?)
+            resolver.resolve(place, site.site.notes.start.as_ref()?)
         };
         let starts: Vec<u32> = corpus.sites.iter().enumerate().filter_map(start).collect();
         for ((number, page), depth) in (0..).zip(&mut self.pages).zip(graph.depths(&starts)?) {

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use trawline_corpus::site_cache::{CacheEntry, fingerprint};
+use trawline_corpus::{each_page, load, page_records, restore};
 use trawline_crawl::GlobList;
 use trawline_model::{Cache, KeyValueStore, Page, Published, Site};
 use trawline_phrases::{Corpus, Options};
@@ -11,9 +13,6 @@ use trawline_text::Language;
 
 use super::RecommendRequest;
 use crate::cache::{CacheExt, key};
-use crate::document::{load, restore};
-use crate::listing::each_page;
-use crate::shelved::{Shelved, fingerprint};
 use crate::{Engine, Error, OnMiss};
 
 /// Raised whenever the same pages would give another glossary.
@@ -40,18 +39,14 @@ fn of_sites(
     let mut glossary = Glossary::default();
     for site in sites {
         let fingerprint = fingerprint(VERSION, site);
-        let kept = Shelved { key_values, site: &site.spec.name, name: "glossary", fingerprint };
+        let kept = CacheEntry { key_values, site: &site.spec.name, name: "glossary", fingerprint };
         glossary.merge(kept.get_or_make(|| gather(store, site))?);
     }
     Ok(glossary)
 }
 
 fn gather(store: &dyn Published, site: &Site) -> Result<Glossary, Error> {
-    let mut records = Vec::new();
-    each_page(store, Some(&site.spec.name), usize::MAX, |record| {
-        records.push(record);
-        Ok::<_, Error>(())
-    })?;
+    let records = page_records(store, Some(&site.spec.name))?;
     let mut glossary = Glossary::default();
     let (mut corpus, mut language) = (Corpus::new(Options::default()), None);
     for records in records.chunks(PAGES_AT_ONCE) {
@@ -110,7 +105,7 @@ impl Engine {
                         Arc::make_mut(&mut glossary).add_list(&load(&*store, site, &record)?);
                     }
                     Ok::<_, Error>(())
-                })?;
+                })??;
             }
             if !is_used {
                 return Err(Error::NoKeywordPages(glob.clone()));

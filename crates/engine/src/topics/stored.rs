@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use trawline_classify::{Answer, Count, Database, Hit, Probe};
+use trawline_corpus::load;
 use trawline_model::index::{Filter, IndexReader};
 use trawline_model::{PageRecord, Published, Site};
 use trawline_search::{SearchRequest, Searcher};
 
-use crate::document::load;
 use crate::locate::named_site;
 use crate::{Engine, Error};
 

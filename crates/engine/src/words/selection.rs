@@ -2,13 +2,12 @@
 
 use percent_encoding::percent_decode_str;
 use rayon::prelude::*;
+use trawline_corpus::{each_page, restore};
 use trawline_model::index::Filter;
 use trawline_model::{Page, PageRecord, Published, Site};
 
 use super::WordsError;
-use crate::document::restore;
 use crate::extract::read_pages;
-use crate::listing::each_page;
 use crate::locate::{chosen_sites, locate};
 use crate::{CrawlEvent, CrawlRequest, Engine, Error, SearchRequest};
 
@@ -117,7 +116,7 @@ impl Engine {
                 records.push(record);
             }
             Ok::<_, Error>(())
-        })?;
+        })??;
         Ok(records)
     }
 

@@ -14,7 +14,7 @@ const BATCHES_PER_THREAD: usize = 8;
 
 /// Runs `read` for each batch on this thread, `work` for each item on rayon's pool, and `gather` on
 /// this thread, in the order of `items`. A slow item holds up `gather`, but no other thread.
-pub(crate) fn pipeline<I: Sync, R: Send, T: Send>(
+pub fn pipeline<I: Sync, R: Send, T: Send>(
     items: &[I],
     read: impl Fn(&[I]) -> Result<Vec<R>, StoreError>,
     work: impl Fn(&I, R) -> Result<T, StoreError> + Sync,

@@ -1,0 +1,31 @@
+//! The pages of a published generation, for whatever reads them: indexing, audits and insights.
+//!
+//! A [`Corpus`] numbers the pages, a [`LinkResolver`] says which page a link leads to, and
+//! [`pipeline`] works through them on all cores. What such a pass computes is kept in the
+//! [`site_cache`].
+#![expect(clippy::missing_errors_doc, reason = "every function fails only if the store does")]
+
+mod aliases;
+mod corpus;
+mod names;
+mod pages;
+mod pipeline;
+mod resolver;
+pub mod site_cache;
+
+pub use aliases::file_aliases;
+pub use corpus::{Corpus, Node, SiteEntries};
+pub use names::{find_by_id, find_by_url, route_readings, shown_url, stored_urls, without_secrets};
+pub use pages::{each_page, load, page_records, restore, strip_boilerplate};
+pub use pipeline::pipeline;
+pub use resolver::{LinkResolver, Visit};
+
+/// Longer chains of redirects lead nowhere.
+pub const MAX_HOPS: usize = 20;
+
+/// A hash of `parts` that is the same on every platform and with every compiler, so that it can be
+/// stored. One from `std::hash::Hash` is not.
+#[must_use]
+pub fn stable_key(parts: &(impl serde::Serialize + ?Sized)) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(&postcard::to_stdvec(parts).unwrap_or_default())
+}
