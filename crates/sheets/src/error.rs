@@ -32,6 +32,16 @@ pub enum Problem {
     /// It passes a limit.
     #[error("{0}; split the file")]
     TooLarge(&'static str),
+    /// A workbook stands for more than this many MB of data.
+    #[error(
+        "the workbook expands to more than {0} MB, the limit for a file of its size; save it as CSV"
+    )]
+    Expands(u64),
+    /// A row of a workbook holds more text than any post.
+    #[error(
+        "row {0} of the workbook holds more than 1 MB of text; shorten it, or save the sheet as CSV"
+    )]
+    LongRow(u64),
     /// It is piped or packed, and too large to hold in memory.
     #[error("it holds more than 1 GiB; save it as a plain file, which has no limit")]
     LongStream,

@@ -1,14 +1,15 @@
 //! One reader for each family of formats.
 
 mod delimited;
+mod expansion;
 mod json;
-mod repeats;
 mod text;
 mod workbook;
 
 use std::io::{BufRead, Read, Seek};
 
 use self::text::Text;
+use self::workbook::Workbook;
 use crate::header::{Header, SAMPLE_ROWS};
 use crate::number::is_number;
 use crate::{Layout, Problem, Row};
@@ -35,8 +36,8 @@ pub(crate) fn table(mut source: Box<dyn Source>, layout: &Layout<'_>) -> Result<
     source.by_ref().take(4).read_to_end(&mut magic)?;
     source.rewind()?;
     let (grid, separator) = match &magic[..] {
-        b"PK\x03\x04" => (workbook::rows(workbook::open_zipped(source)?, layout)?, None),
-        b"\xD0\xCF\x11\xE0" => (workbook::rows(workbook::open_binary(source)?, layout)?, None),
+        b"PK\x03\x04" => (Workbook::open_zipped(source)?.rows(layout)?, None),
+        b"\xD0\xCF\x11\xE0" => (Workbook::open_binary(source)?.rows(layout)?, None),
         b"%PDF" | [0x1F, 0x8B, ..] | b"\x89PNG" => return Err(Problem::NotATable),
         _ => {
             let start = String::from_utf8_lossy(Text::new(&mut source).fill_buf()?).into_owned();

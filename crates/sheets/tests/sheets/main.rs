@@ -1,5 +1,6 @@
 //! Tables as users save them, and as spreadsheet programs get them back.
 
+mod expansion;
 mod numbers;
 mod text;
 mod workbooks;

@@ -1,9 +1,7 @@
-use std::io::{Cursor, Write};
 use std::path::PathBuf;
 
 use rust_xlsxwriter::{Format, Workbook};
 use trawline_sheets::{Layout, Table};
-use zip::write::SimpleFileOptions;
 
 use crate::{COLUMNS, message, posts};
 
@@ -57,39 +55,6 @@ fn two_fitting_sheets_need_the_flag() {
     assert!(message.contains(r#""May", "June""#) && message.contains("--sheet"), "{message}");
     let layout = Layout::of(&COLUMNS).on(Some("june"));
     assert_eq!(Table::from_bytes(bytes, "posts", &layout).unwrap().sample()[0].text(0), "b");
-}
-
-/// An ods file whose row of data is repeated so often, across and down, amid empty cells.
-fn ods(columns: u32, rows: u32) -> Vec<u8> {
-    let row = |text: &str, columns: u32, rows: u32| {
-        let value = if text.is_empty() { "" } else { r#" office:value-type="string""# };
-        format!(
-            r#"<table:table-row table:number-rows-repeated="{rows}"><table:table-cell
-            table:number-columns-repeated="{columns}"{value}>{text}</table:table-cell></table:table-row>"#
-        )
-    };
-    let content = format!(
-        r#"<table:table table:name="May">{}{}{}</table:table>"#,
-        row("<text:p>text</text:p>", 1, 1),
-        row("<text:p>jams</text:p>", columns, rows),
-        row("", 16_384, 1_000_000)
-    );
-    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, text) in [
-        ("mimetype", "application/vnd.oasis.opendocument.spreadsheet"),
-        ("META-INF/manifest.xml", ""),
-        ("content.xml", &content),
-    ] {
-        archive.start_file(name, SimpleFileOptions::default()).unwrap();
-        archive.write_all(text.as_bytes()).unwrap();
-    }
-    archive.finish().unwrap().into_inner()
-}
-
-#[test]
-fn repeated_cells_count_towards_what_a_workbook_unpacks_to() {
-    assert_eq!(posts(ods(1, 2)), ["=jams", "=jams"]);
-    assert!(message(ods(90, 1_000_000)).contains("more than 2 GB"));
 }
 
 #[test]
