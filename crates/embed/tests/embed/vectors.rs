@@ -56,7 +56,7 @@ fn a_prompt_is_left_out_of_the_pooling_if_the_model_says_so() {
     });
     for is_included in [true, false] {
         edit(folder.path(), "1_Pooling/config.json", |it| {
-            it["include_prompt"] = json!(is_included)
+            it["include_prompt"] = json!(is_included);
         });
         let embedder = Embedder::load(folder.path()).unwrap();
         let query = embedder.embed(Role::Query, &["key"]).remove(0);

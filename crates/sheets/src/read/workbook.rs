@@ -207,7 +207,7 @@ fn cell(data: &Data, format: &str) -> Cell {
         Data::DateTime(moment) => date(moment),
         Data::DateTimeIso(iso) => Cell::Date(iso.replacen('T', " ", 1)),
         Data::String(text) | Data::DurationIso(text) => Cell::typed(text),
-        other => Cell::typed(&other.to_string()),
+        Data::Error(error) => Cell::typed(&error.to_string()),
     }
 }
 

@@ -56,7 +56,7 @@ pub(crate) fn check(file: impl Read + Seek, mut budget: Budget) -> Result<XlsOpt
                 EOF if depth <= 1 => break,
                 EOF => depth -= 1,
                 LABEL_SST => {
-                    bytes += number::<4>(data, 6).and_then(|at| strings.get(at)).unwrap_or(&0)
+                    bytes += number::<4>(data, 6).and_then(|at| strings.get(at)).unwrap_or(&0);
                 }
                 FORMULA => formulas += 1,
                 SHARED_FORMULA | ARRAY => longest_shared = longest_shared.max(data.len() as u64),
