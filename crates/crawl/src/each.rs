@@ -29,7 +29,7 @@ pub fn read_each(
     if let Source::Web(url) = source {
         let (fetcher, reader) =
             (Fetcher::new(url, options, credentials)?, Reader::new(options, None)?);
-        let page = fetch::block_on(fetch_page(&fetcher, &reader, url.clone()))?;
+        let page = trawline_runtime::block_on(fetch_page(&fetcher, &reader, url.clone()));
         each(without_userinfo(url).into(), page);
         return Ok(());
     }

@@ -56,9 +56,6 @@ pub enum CrawlError {
         /// What went wrong, and the remedy.
         problem: String,
     },
-    /// The system has no resources for the network.
-    #[error("can't set up networking: {0}; check the limits on open files and threads")]
-    Runtime(std::io::Error),
     /// The store failed.
     #[error(transparent)]
     Store(#[from] StoreError),

@@ -8,7 +8,7 @@ use trawline_model::{CrawlNotes, Entry, SiteSpec, Status, StatusClass};
 use url::Url;
 
 use crate::address::{Parts, decode};
-use crate::fetch::{self, Fetcher};
+use crate::fetch::Fetcher;
 use crate::ledger::{BEYOND_DEPTH, CAPPED};
 use crate::local::{BadLine, Kind};
 use crate::render::document_of;
@@ -149,7 +149,7 @@ impl<'a> Gaps<'a> {
         }
         let robots = self.robots.get_or_init(|| {
             let fetcher = Fetcher::new(start, &self.spec.options, self.credentials).ok()?;
-            fetch::block_on(Hosts::new(1).of(url).fetch_robots(&fetcher)).ok()?.ok()
+            trawline_runtime::block_on(Hosts::new(1).of(url).fetch_robots(&fetcher)).ok()
         });
         robots.as_ref().is_some_and(|robots| robots.ban(&url[origin.len()..]).is_some())
     }

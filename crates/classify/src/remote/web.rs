@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use http::header::{ACCEPT, CONTENT_TYPE, HeaderValue};
 use serde_json::Value;
-use tokio::runtime::{Builder, Runtime};
 use trawline_crawl::fetch::{Fetcher, Request};
 use trawline_crawl::{CrawlError, Credentials, Visitor};
 use trawline_model::{CrawlOptions, Page};
+use trawline_runtime::block_on;
 use url::Url;
 
 use super::reply::{Fault, Reply};
@@ -21,8 +21,6 @@ pub(super) struct Web {
     secrets: Arc<Secrets>,
     /// The remedy for an address at which there is no such service.
     address: &'static str,
-    /// One for all requests, so that they share their connections.
-    runtime: Runtime,
 }
 
 impl Web {
@@ -32,13 +30,11 @@ impl Web {
         options: &CrawlOptions,
         credentials: &Credentials,
     ) -> Result<Self, CrawlError> {
-        let runtime = Builder::new_current_thread().enable_all().build();
         Ok(Self {
             fetcher: Fetcher::new(start, options, credentials)?,
             address,
             secrets: Arc::new(Secrets::of(start, credentials)),
             visitor: Visitor::new(options)?,
-            runtime: runtime.map_err(CrawlError::Runtime)?,
         })
     }
 
@@ -59,13 +55,13 @@ impl Web {
 
     /// A page that a result links to, if its site's robots.txt allows it.
     pub fn visit(&self, url: Url) -> Result<Page, Fault> {
-        Ok(self.runtime.block_on(self.visitor.visit(&self.fetcher, url))?)
+        Ok(block_on(self.visitor.visit(&self.fetcher, url))?)
     }
 
     fn send(&self, request: Request) -> Result<Reply, Fault> {
         // The body of a failure is where a service says what is wrong.
         let request = Request { wants_body: |_| true, ..request };
-        let (url, mut response) = self.runtime.block_on(self.fetcher.follow(request))?;
+        let (url, mut response) = block_on(self.fetcher.follow(request))?;
         let bytes = response.take_body()?;
         let body = trawline_extract::decode(&bytes, response.charset()).into_owned();
         let secrets = Arc::clone(&self.secrets);

@@ -1,5 +1,6 @@
 //! Keeps links and redirects from steering a crawl into the operator's own network.
 
+use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 
@@ -125,7 +126,7 @@ impl Guard {
             Some(Host::Ipv4(address)) => self.0.admits(host, address.into()),
             Some(Host::Ipv6(address)) => self.0.admits(host, address.into()),
             // Behind a proxy, outside names often resolve only at the proxy.
-            _ if is_proxied => tokio::net::lookup_host((host, 0))
+            _ if is_proxied => look_up(host)
                 .await
                 .map_or(true, |mut found| found.all(|address| self.0.admits(host, address.ip()))),
             _ => true,
@@ -139,7 +140,7 @@ impl Resolve for Guard {
     fn resolve(&self, name: Name) -> Resolving {
         let allowed = Arc::clone(&self.0);
         Box::pin(async move {
-            let found = tokio::net::lookup_host((name.as_str(), 0)).await?;
+            let found = look_up(name.as_str()).await?;
             let admitted: Vec<SocketAddr> =
                 found.filter(|address| allowed.admits(name.as_str(), address.ip())).collect();
             if admitted.is_empty() {
@@ -148,4 +149,10 @@ impl Resolve for Guard {
             Ok(Box::new(admitted.into_iter()) as Addrs)
         })
     }
+}
+
+/// Resolves a host name. A task does it, so that the blocking thread which tokio starts for the
+/// look-up does not inherit a crawl's low priority.
+async fn look_up(host: &str) -> io::Result<impl Iterator<Item = SocketAddr> + use<>> {
+    tokio::spawn(tokio::net::lookup_host((host.to_owned(), 0))).await?
 }

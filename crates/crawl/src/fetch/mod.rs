@@ -73,7 +73,7 @@ impl Request {
 /// An HTTP client that paces itself for each host, retries with back-off, bounds time and size,
 /// keeps off private addresses, and sends credentials only where they belong.
 ///
-/// It needs a tokio runtime, such as [`block_on`] makes.
+/// Its futures need a tokio runtime: pass them to [`trawline_runtime::block_on`].
 pub struct Fetcher {
     clients: Clients,
     start: Url,
@@ -294,19 +294,6 @@ fn public_headers(request: &Request) -> HeaderMap {
 /// The time for one request.
 pub(crate) fn timeout_of(options: &CrawlOptions) -> Result<Duration, CrawlError> {
     Ok(seconds("--timeout", options.timeout, Duration::from_millis(1))?.unwrap_or(limits::TIMEOUT))
-}
-
-/// Runs `future` on a runtime of its own, on this thread.
-///
-/// # Errors
-/// If the system has no resources for a runtime.
-pub fn block_on<T>(future: impl Future<Output = T>) -> Result<T, CrawlError> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    let runtime = runtime.map_err(CrawlError::Runtime)?;
-    let output = runtime.block_on(future);
-    // Dropping it would wait for a DNS look-up that hangs.
-    runtime.shutdown_background();
-    Ok(output)
 }
 
 /// The http(s) URL that a response from `url` redirects to.

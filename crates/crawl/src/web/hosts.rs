@@ -137,7 +137,6 @@ mod tests {
 
     use super::*;
     use crate::Credentials;
-    use crate::fetch::block_on;
 
     #[test]
     fn old_rules_are_read_again_and_hold_while_that_fails() {
@@ -147,7 +146,7 @@ mod tests {
         let (fetcher, host) = (fetcher.unwrap(), Hosts::new(1).of(start.as_str()));
         let permits = async |path| host.permit(&fetcher, &mock.url(path)).await.is_ok();
         let allowed = async || [permits("/a").await, permits("/b").await];
-        block_on(async {
+        trawline_runtime::block_on(async {
             assert_eq!(allowed().await, [false, true]);
             mock.change(|_| Some(text("User-agent: *\nDisallow: /b")));
             assert_eq!(allowed().await, [false, true]);
@@ -156,7 +155,6 @@ mod tests {
             mock.change(|_| Some(status(500)));
             host.renew_at.set(Instant::now());
             assert_eq!(allowed().await, [true, false]);
-        })
-        .unwrap();
+        });
     }
 }

@@ -36,7 +36,7 @@ use self::trail::Role;
 pub(crate) use self::traps::is_soft_404;
 use self::visit::Visitor;
 use crate::address::{Parts, Resolver, web_form};
-use crate::fetch::{self, Fetcher};
+use crate::fetch::Fetcher;
 use crate::ledger::Ledger;
 use crate::reader::Reader;
 use crate::{Crawl, CrawlError, Ending, endpoint, limits, scope};
@@ -98,13 +98,13 @@ pub(crate) fn until_stopped(
     stop: &AtomicBool,
     run: impl Future<Output = Result<Ending, CrawlError>>,
 ) -> Result<Ending, CrawlError> {
-    fetch::block_on(async {
+    trawline_runtime::block_on(async {
         tokio::select! {
             biased;
             () = stopped(stop) => Ok(Ending::Stopped),
             ending = run => ending,
         }
-    })?
+    })
 }
 
 /// The lead for a sitemap, if its verdict says that it could not be read.

@@ -14,7 +14,7 @@ use url::Url;
 
 use super::digest::Report;
 use super::{Run, Stage, TICK, parse, stopped};
-use crate::fetch::{self, Connections, Licence};
+use crate::fetch::{Connections, Licence};
 use crate::ledger::Ledger;
 use crate::{Crawl, CrawlError};
 
@@ -50,13 +50,13 @@ pub(crate) fn work(
         exchanged_at: Instant::now(),
         asks_again_after: Duration::ZERO,
     };
-    let ending = fetch::block_on(async {
+    let ending = trawline_runtime::block_on(async {
         tokio::select! {
             biased;
             () = stopped(crawl.stop) => Ok(work.hand_in()?),
             ending = work.run() => ending,
         }
-    })?;
+    });
     // The answer that ends the crawl may have asked for a pause, which the next one must keep.
     if matches!(ending, Err(CrawlError::Start { .. })) {
         work.hand_in()?;

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
 use trawline_crawl::fetch::Connections;
-use trawline_crawl::{Crawl, CrawlError, Focus, Tools};
+use trawline_crawl::{Crawl, Focus, Tools};
 use trawline_model::narrow;
 use trawline_store::{AssignmentId, PostgresShift, PostgresStore};
 
@@ -111,11 +111,7 @@ impl<'a> Crew<'a> {
         notices.send(Notice::Joined(shift.spec.name.clone())).ok();
         match self.crawl(&shift, id, stop, notices) {
             // Another shift, here or elsewhere, may fare better.
-            Err(error)
-                if error.may_pass() || matches!(error, Error::Crawl(CrawlError::Runtime(_))) =>
-            {
-                Err(error)
-            }
+            Err(error) if error.may_pass() => Err(error),
             Err(error) => Ok(shift.fail(&error.to_string())?),
             Ok(()) => Ok(()),
         }
