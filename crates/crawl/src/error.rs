@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use trawline_model::{FetchStatus, StoreError};
+use trawline_model::{FetchStatus, Status, StoreError};
 
 /// A failure of a whole crawl. A failure of one page is a [`FetchStatus`], and the crawl goes on.
 #[derive(Debug, thiserror::Error)]
@@ -71,10 +71,15 @@ impl CrawlError {
     }
 }
 
-/// A status's own remedy speaks of links to the page, which a start page does not need.
+/// The usual remedy for a missing page is to mend the links to it, which makes no sense for a start
+/// URL.
 fn start_remedy(fetch_status: &FetchStatus) -> &'static str {
     match fetch_status.status.class() {
         trawline_model::StatusClass::Gone => "check the address",
         _ => fetch_status.status.remedy(),
     }
+}
+
+pub(crate) fn unreadable(error: &std::io::Error) -> FetchStatus {
+    FetchStatus::new(Status::Unreadable, error.to_string())
 }

@@ -1,54 +1,47 @@
 //! Reads web sites, folders and files into a [`Frontier`](trawline_model::Frontier).
 //!
-//! One thread talks to the network and the store. All that costs processor time (unpacking,
-//! hashing, extraction, resolving and judging links, packing) runs on rayon's pool.
+//! The calling thread schedules requests and writes to the store. All that costs processor time
+//! (unpacking, hashing, extraction, resolving and filtering links, packing) runs on rayon's pool.
 //!
-//! | Question | Module |
+//! Each module imports only from those above it in this table.
+//!
+//! | Module | Question |
 //! |---|---|
-//! | What did the operator name? | `source`, `credentials`, `endpoint` |
-//! | How is a URL spelt, and does it belong to the site? | `address`, `scope`, [`robots`] |
-//! | How do bytes arrive? | [`fetch`], `local`, `warc` |
-//! | What does a page show once its scripts have run? | `render` |
-//! | How do bytes become a stored page? | `reader`, `ledger` |
-//! | What is read next? | `web`, [`sitemap`], `resume` |
-//! | How do workers share a crawl? | `web/shift`, [`fetch::Connections`] |
-//! | What may a crawl have missed? | `gaps` |
+//! | `uri` | What is the canonical form of a URL? |
+//! | [`fetch`] | How do bytes arrive, politely and safely? May they be fetched ([`robots`])? |
+//! | `parse` | Which page or [`sitemap`] do these bytes hold? |
+//! | `frontier` | Which URLs are in scope, in what order are they read, and what became of them? |
+//! | `render` | What does a page show once its scripts have run? |
+//! | `source` | How is a web site, a folder or a WARC file crawled? |
 
-mod address;
 mod crawl;
-mod credentials;
-mod each;
-mod endpoint;
 mod error;
 pub mod fetch;
-mod gaps;
-mod gzip;
-mod ledger;
+mod frontier;
 pub mod limits;
-mod local;
-mod reader;
+mod parse;
+mod progress;
 mod render;
-mod resume;
-pub mod robots;
-mod scope;
-pub mod sitemap;
+mod run;
 mod source;
-mod tools;
-mod visitor;
-mod warc;
-mod web;
+mod stop;
+mod uri;
 
-pub use address::{normalise, page_id, url_of};
-pub use crawl::{Crawl, Ending, Focus, Progress};
-pub use credentials::Credentials;
-pub use each::read_each;
+pub use crawl::{Crawl, Tools};
 pub use error::CrawlError;
-pub use gaps::Gaps;
-pub use local::{is_hidden, is_readable};
-pub use render::route_url;
-pub use resume::requeue_failures;
-pub use scope::{GlobList, judge};
-pub use source::Source;
-pub use tools::Tools;
-pub use visitor::Visitor;
-pub use warc::WarcWriter;
+pub use fetch::credentials::Credentials;
+pub use fetch::robots;
+pub use fetch::warc_writer::WarcWriter;
+pub use frontier::focus::Focus;
+pub use frontier::resume::requeue_failures;
+pub use frontier::scope::{GlobList, judge};
+pub use parse::file_kind::is_readable;
+pub use parse::sitemap;
+pub use progress::{Ending, Progress};
+pub use render::routes::route_url;
+pub use source::each::read_each;
+pub use source::folder::walk::is_hidden;
+pub use source::gaps::Gaps;
+pub use source::location::Source;
+pub use source::web::page_fetcher::PageFetcher;
+pub use uri::{normalise, page_id, url_of};

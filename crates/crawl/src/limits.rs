@@ -31,7 +31,7 @@ pub const TAB_BYTES: u64 = 1 << 30;
 /// The most URLs that one of them may ask for.
 pub const TAB_REQUESTS: usize = 2000;
 
-/// The verdict on input past [`PAGE_BYTES`].
+/// The fetch status of input past [`PAGE_BYTES`].
 pub(crate) fn too_large() -> trawline_model::FetchStatus {
     let detail = format!("larger than the limit of {} MiB", PAGE_BYTES >> 20);
     trawline_model::FetchStatus::new(trawline_model::Status::TooLarge, detail)

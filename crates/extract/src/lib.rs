@@ -7,7 +7,7 @@
 //! let page = Extractor::default().extract(html, Format::Html, None)?.page;
 //! assert_eq!(page.body.text, "TLS\nRotate keys.\n");
 //! assert_eq!(page.body.sections()[0].anchor, Some("tls"));
-//! assert_eq!(page.outline.links.targets, ["/"]);
+//! assert_eq!(page.metadata.links.targets, ["/"]);
 //! # Ok::<(), trawline_extract::ExtractError>(())
 //! ```
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use http::header::{ACCEPT, CONTENT_TYPE, HeaderValue};
 use serde_json::Value;
 use trawline_crawl::fetch::{Fetcher, Request};
-use trawline_crawl::{CrawlError, Credentials, Visitor};
+use trawline_crawl::{CrawlError, Credentials, PageFetcher};
 use trawline_model::{CrawlOptions, Page};
 use trawline_runtime::block_on;
 use url::Url;
@@ -17,7 +17,7 @@ const JSON: HeaderValue = HeaderValue::from_static("application/json");
 
 pub(super) struct Web {
     fetcher: Fetcher,
-    visitor: Visitor,
+    pages: PageFetcher,
     secrets: Arc<Secrets>,
     /// The remedy for an address at which there is no such service.
     address: &'static str,
@@ -34,7 +34,7 @@ impl Web {
             fetcher: Fetcher::new(start, options, credentials)?,
             address,
             secrets: Arc::new(Secrets::of(start, credentials)),
-            visitor: Visitor::new(options)?,
+            pages: PageFetcher::new(options)?,
         })
     }
 
@@ -55,7 +55,7 @@ impl Web {
 
     /// A page that a result links to, if its site's robots.txt allows it.
     pub fn visit(&self, url: Url) -> Result<Page, Fault> {
-        Ok(block_on(self.visitor.visit(&self.fetcher, url))?)
+        Ok(block_on(self.pages.fetch(&self.fetcher, url))?)
     }
 
     fn send(&self, request: Request) -> Result<Reply, Fault> {

@@ -8,19 +8,19 @@ use reqwest::{Certificate, Client, Proxy};
 use trawline_model::{CrawlOptions, FetchStatus, Status};
 use url::Url;
 
-use super::USER_AGENT;
-use super::failure::describe;
-use super::guard::Guard;
-use crate::CrawlError;
-use crate::credentials::malformed_proxy;
+use super::address_guard::AddressGuard;
+use super::credentials::malformed_proxy;
+use super::network_error::describe;
+use super::request::USER_AGENT;
+use crate::error::CrawlError;
 
 /// Idle connections to many hosts would use up the files that a process may open.
 const IDLE_CONNECTION: Duration = Duration::from_secs(10);
 
 /// Clients are built on first use: loading the system's certificates takes longer than crawling
 /// a small site, and a plain HTTP site needs none.
-pub(super) struct Clients {
-    guard: Guard,
+pub(crate) struct Clients {
+    guard: AddressGuard,
     proxy: Option<Proxy>,
     proxy_variables: Matcher,
     authorities: Vec<Certificate>,
@@ -42,7 +42,7 @@ impl Clients {
         )]
         let _ = rustls::crypto::ring::default_provider().install_default();
         Ok(Self {
-            guard: Guard::new(start, options)?,
+            guard: AddressGuard::new(start, options)?,
             proxy: proxy.map(Proxy::all).transpose().map_err(|_| malformed_proxy())?,
             proxy_variables: Matcher::from_env(),
             authorities: options.ca_cert.as_deref().map_or(Ok(Vec::new()), read_authorities)?,

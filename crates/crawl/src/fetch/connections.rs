@@ -1,23 +1,23 @@
-//! The connections that a worker shares among all its crawls, and how many hosts they keep busy.
+//! The connection budget that a cluster worker shares among all its crawls.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use tokio::sync::{Semaphore, SemaphorePermit};
 use trawline_model::{FetchStatus, Status};
 
-use super::DEFAULT_CONNECTIONS;
-
 /// How long hosts that were just taken on are given to start using connections.
-const SETTLING: Duration = Duration::from_millis(40);
+const WARM_UP: Duration = Duration::from_millis(40);
 /// How long hosts must have been queueing for connections before one is given up.
-const CROWDED_FOR: Duration = Duration::from_millis(500);
+const OVERSUBSCRIBED_FOR: Duration = Duration::from_millis(500);
 
 /// A fixed number of connections.
 ///
-/// What a host will use of them depends on its delay, its speed and its links, so that is not
-/// predicted. Hosts are taken on while connections are free, and given up while many wait for one.
+/// How many connections a host will use depends on its delay, speed and links, and is not
+/// predicted. The worker leases more hosts while connections are free, and releases hosts while
+/// many requests wait for one.
 pub struct Connections {
     permits: Semaphore,
     count: usize,
@@ -29,7 +29,7 @@ pub struct Connections {
 #[derive(Default)]
 struct Times {
     last_taken: Option<Instant>,
-    crowded_since: Option<Instant>,
+    oversubscribed_since: Option<Instant>,
 }
 
 impl Connections {
@@ -43,7 +43,7 @@ impl Connections {
     /// How many more hosts to take on now.
     #[must_use]
     pub fn hosts_wanted(&self) -> usize {
-        let is_settling = self.times().last_taken.is_some_and(|at| at.elapsed() < SETTLING);
+        let is_settling = self.times().last_taken.is_some_and(|at| at.elapsed() < WARM_UP);
         if is_settling { 0 } else { self.permits.available_permits().div_ceil(DEFAULT_CONNECTIONS) }
     }
 
@@ -53,14 +53,14 @@ impl Connections {
     }
 
     /// Whether the caller should give up a host, which another worker may have room for.
-    pub(crate) fn is_overcrowded(&self) -> bool {
-        let since = &mut self.times().crowded_since;
+    pub(crate) fn is_oversubscribed(&self) -> bool {
+        let since = &mut self.times().oversubscribed_since;
         if self.waiting.load(Relaxed) < 2 + self.count / DEFAULT_CONNECTIONS {
             *since = None;
             return false;
         }
         since.get_or_insert_with(Instant::now);
-        since.take_if(|since| since.elapsed() >= CROWDED_FOR).is_some()
+        since.take_if(|since| since.elapsed() >= OVERSUBSCRIBED_FOR).is_some()
     }
 
     fn times(&self) -> MutexGuard<'_, Times> {
@@ -68,25 +68,27 @@ impl Connections {
     }
 }
 
-/// What lets one shift's requests go out: a worker's connections, for as long as its leases last.
-pub(crate) struct Licence {
+/// Lets a lease session send requests over the worker's connections, but only until its leases
+/// expire.
+pub(crate) struct LeaseGuard {
     pub connections: Arc<Connections>,
     lapses_at: Mutex<Instant>,
     /// Set when a host asks for a pause, which other workers must learn of soon.
-    pub has_news: AtomicBool,
+    pub has_update: AtomicBool,
 }
 
-impl Licence {
+impl LeaseGuard {
     pub fn new(connections: Arc<Connections>, lapses_at: Instant) -> Self {
-        Self { connections, lapses_at: Mutex::new(lapses_at), has_news: AtomicBool::new(false) }
+        Self { connections, lapses_at: Mutex::new(lapses_at), has_update: AtomicBool::new(false) }
     }
 
     pub fn renew(&self, lapses_at: Instant) {
         *self.lapses_at() = lapses_at;
     }
 
-    /// Waits for a connection. The failure is never recorded, as a lapsed shift can't commit.
-    pub(super) async fn connect(&self) -> Result<Option<SemaphorePermit<'_>>, FetchStatus> {
+    /// Waits for a connection. Fails if the leases have expired, in which case the session can't
+    /// commit that failure either.
+    pub(crate) async fn connect(&self) -> Result<Option<SemaphorePermit<'_>>, FetchStatus> {
         let _waiting = Waiting::among(&self.connections.waiting);
         let permit = self.connections.permits.acquire().await.ok();
         let is_valid = Instant::now() < *self.lapses_at();
@@ -115,3 +117,5 @@ impl Drop for Waiting<'_> {
         self.0.fetch_sub(1, Relaxed);
     }
 }
+
+pub(crate) const DEFAULT_CONNECTIONS: usize = 4;

@@ -1,4 +1,4 @@
-//! The cookies without which a server shows nothing.
+//! A cookie jar for servers that serve nothing until their cookie is sent back.
 //!
 //! Only those are kept that come with a redirect to the very URL that was asked for. Any other may
 //! choose a language or a theme, and a page's text would then depend on what was fetched before it.
@@ -10,18 +10,18 @@ use foldhash::HashMap;
 use reqwest::header::{COOKIE, HeaderMap, HeaderValue, SET_COOKIE};
 use url::{Origin, Url};
 
-use super::{Response, redirect_target};
-use crate::address::web_form;
+use super::response::{Response, redirect_target};
+use crate::uri::web_form;
 
 /// The most that is kept for one origin. Common servers refuse a longer header.
 const ORIGIN_BYTES: usize = 8000;
 
 /// The value of each cookie, by the origin that set it. No other origin gets it.
 #[derive(Default)]
-pub(super) struct Cookies(Mutex<HashMap<Origin, BTreeMap<String, String>>>);
+pub(crate) struct Cookies(Mutex<HashMap<Origin, BTreeMap<String, String>>>);
 
 impl Cookies {
-    /// Keeps the cookies of a response from `url`, if it insists on them.
+    /// Keeps the cookies of a response that redirects to its own URL.
     pub fn note(&self, url: &Url, response: &Response) {
         if redirect_target(url, response).is_none_or(|next| web_form(&next) != web_form(url)) {
             return;
@@ -39,7 +39,8 @@ impl Cookies {
         }
     }
 
-    /// Adds those for `url` to a request's headers. One that the operator gave is never replaced.
+    /// Adds the cookies for `url` to a request's headers. A cookie that the operator gave is never
+    /// replaced.
     pub fn add(&self, url: &Url, headers: &mut HeaderMap) {
         let origins = self.origins();
         let Some(kept) = origins.get(&url.origin()).filter(|kept| !kept.is_empty()) else { return };

@@ -6,15 +6,18 @@ use flate2::read::{DeflateDecoder, ZlibDecoder};
 use reqwest::StatusCode;
 use reqwest::header::{self, HeaderMap, HeaderName};
 use trawline_model::{FetchStatus, Status};
+use url::Url;
 
-use super::failure::network_failure;
-use crate::{gzip, limits};
+use super::decompress;
+use super::network_error::network_failure;
+use crate::limits;
+use crate::uri::is_web;
 
 /// `Last-Modified` counts whole seconds, so a page this fresh can change again without it moving.
-const SETTLING_TIME: Duration = Duration::from_secs(2);
+const MIN_VALIDATOR_AGE: Duration = Duration::from_secs(2);
 /// The first byte of such a stream, which is invalid in standard Brotli.
 const LARGE_WINDOW_BROTLI: u8 = 0x11;
-/// A server and a proxy may each pack a body. More is only a way to waste time.
+/// A server and a proxy may each compress a body. Further layers are not undone.
 const MOST_CODINGS: usize = 3;
 
 /// A response of any status.
@@ -39,7 +42,7 @@ impl Response {
     }
 
     /// Reads the rest of a response, within the limit of size.
-    pub(super) async fn download(
+    pub(crate) async fn download(
         mut stream: reqwest::Response,
         wants_body: impl Fn(&Response) -> bool,
     ) -> Result<Response, FetchStatus> {
@@ -110,7 +113,7 @@ impl Response {
         codings.rev().take(MOST_CODINGS).try_fold(self.body.take().unwrap_or_default(), undo)
     }
 
-    /// The verdict on a response that is not a success.
+    /// The fetch status of a response that is not a success.
     #[must_use]
     pub fn failure(&self) -> Option<FetchStatus> {
         let status = match self.status.as_u16() {
@@ -128,8 +131,8 @@ impl Response {
     pub(crate) fn validators(&self) -> (Option<String>, Option<String>) {
         let age =
             self.date(&header::LAST_MODIFIED).map(|modified| self.now().duration_since(modified));
-        // Common servers make the ETag from the same coarse time, so it is no better.
-        if age.is_some_and(|age| !age.is_ok_and(|age| age > SETTLING_TIME)) {
+        // Common servers derive the ETag from the same coarse time, so it is dropped too.
+        if age.is_some_and(|age| !age.is_ok_and(|age| age > MIN_VALIDATOR_AGE)) {
             return (None, None);
         }
         let copy = |name| self.header(name).map(str::to_owned);
@@ -157,23 +160,24 @@ impl Response {
 fn undo(body: Vec<u8>, coding: &str) -> Result<Vec<u8>, FetchStatus> {
     match coding.trim().to_ascii_lowercase().as_str() {
         _ if body.is_empty() => Ok(body),
-        "gzip" | "x-gzip" => gzip::unpack(body),
+        "gzip" | "x-gzip" => decompress::unpack(body),
         // Some servers leave off the zlib wrapper, and browsers put up with it.
         "deflate" => {
-            gzip::read_bounded(ZlibDecoder::new(&*body), body.len()).or_else(|fetch_status| {
-                gzip::read_bounded(DeflateDecoder::new(&*body), body.len())
+            decompress::read_bounded(ZlibDecoder::new(&*body), body.len()).or_else(|fetch_status| {
+                decompress::read_bounded(DeflateDecoder::new(&*body), body.len())
                     .map_err(|_| fetch_status)
             })
         }
         // Large-window Brotli is no part of HTTP, and may ask for a gigabyte.
-        "br" if body.first() != Some(&LARGE_WINDOW_BROTLI) => {
-            gzip::read_bounded(brotli_decompressor::Decompressor::new(&*body, 1 << 15), body.len())
-        }
+        "br" if body.first() != Some(&LARGE_WINDOW_BROTLI) => decompress::read_bounded(
+            brotli_decompressor::Decompressor::new(&*body, 1 << 15),
+            body.len(),
+        ),
         "zstd" => {
             let decoder = zstd::Decoder::with_buffer(&*body);
             let unreadable =
                 |error: std::io::Error| FetchStatus::new(Status::Unreadable, error.to_string());
-            gzip::read_bounded(decoder.map_err(unreadable)?, body.len())
+            decompress::read_bounded(decoder.map_err(unreadable)?, body.len())
         }
         coding @ ("br" | "compress" | "x-compress" | "dcb" | "dcz") => Err(FetchStatus::new(
             Status::Unreadable,
@@ -182,6 +186,20 @@ fn undo(body: Vec<u8>, coding: &str) -> Result<Vec<u8>, FetchStatus> {
         _ => Ok(body),
     }
 }
+
+/// The http(s) URL that a response from `url` redirects to.
+pub(crate) fn redirect_target(url: &Url, response: &Response) -> Option<Url> {
+    url.join(response.location()?).ok().filter(is_web)
+}
+
+pub(crate) fn too_many_redirects() -> FetchStatus {
+    FetchStatus::new(
+        Status::RedirectLoop,
+        format!("more than {} redirects in a row", limits::REDIRECTS),
+    )
+}
+
+pub(crate) const ROBOTS_TAG: HeaderName = HeaderName::from_static("x-robots-tag");
 
 #[cfg(test)]
 mod tests {

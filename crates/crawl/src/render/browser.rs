@@ -18,7 +18,7 @@ use crate::limits;
 /// A reply to a command, or an event.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Message {
+pub(crate) struct Message {
     id: Option<u64>,
     session_id: String,
     pub method: String,
@@ -37,13 +37,13 @@ struct Listeners {
 type Shared = Arc<Mutex<Option<Listeners>>>;
 
 /// A running browser. Threads of its own serve the pipes, so one that hangs holds up nothing else.
-pub(super) struct Browser {
+pub(crate) struct Browser {
     process: RefCell<Process>,
     commands: mpsc::Sender<Vec<u8>>,
     listeners: Shared,
     last_id: Cell<u64>,
     /// Why it ended, once it has.
-    fate: OnceCell<String>,
+    exit_reason: OnceCell<String>,
 }
 
 impl Browser {
@@ -55,12 +55,12 @@ impl Browser {
         thread::Builder::new().spawn(write)?;
         let shared = Arc::clone(&listeners);
         thread::Builder::new().spawn(move || dispatch(output, &shared))?;
-        let (last_id, fate) = Default::default();
-        Ok(Self { process: RefCell::new(process), commands, listeners, last_id, fate })
+        let (last_id, exit_reason) = Default::default();
+        Ok(Self { process: RefCell::new(process), commands, listeners, last_id, exit_reason })
     }
 
     pub fn is_alive(&self) -> bool {
-        self.fate.get().is_none() && lock(&self.listeners).is_some()
+        self.exit_reason.get().is_none() && lock(&self.listeners).is_some()
     }
 
     /// Sends a command to a session, or with an empty one to the browser, whether or not its
@@ -93,19 +93,19 @@ impl Browser {
     /// Ends the browser for a reason. Returns why it ended, which may be an earlier one.
     pub fn end(&self, reason: String) -> String {
         self.process.borrow_mut().end();
-        self.fate.get_or_init(|| reason).clone()
+        self.exit_reason.get_or_init(|| reason).clone()
     }
 
     /// Why the browser has stopped answering.
-    pub fn cause_of_death(&self) -> String {
-        let words = self.process.borrow().last_words();
+    pub fn failure_cause(&self) -> String {
+        let words = self.process.borrow().last_error_line();
         let words = words.map(|words| format!("; it said: {words}")).unwrap_or_default();
         let status = self.process.borrow_mut().end();
         self.end(format!("the browser died with {status}{words}"))
     }
 
     /// Whether any one of its processes holds more memory than a page may.
-    pub async fn is_bloated(&self) -> bool {
+    pub async fn exceeds_memory_limit(&self) -> bool {
         let Ok(reply) = self.send("", "SystemInfo.getProcessInfo", json!({})).await else {
             return false;
         };

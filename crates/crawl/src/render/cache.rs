@@ -6,41 +6,41 @@ use foldhash::HashMap;
 use tokio::sync::OnceCell;
 use trawline_model::{FetchStatus, StatusClass};
 
-use super::Resource;
-use super::supply::{Role, Wish};
+use super::loader::{Resource, ResourceRequest, ResourceType};
 
 /// The most bytes that are kept of scripts, and again of all else.
 const BYTES: usize = 64 << 20;
 /// What an entry is taken to cost beside its key and body.
 const OVERHEAD: usize = 1 << 10;
 
-/// Scripts have a shelf of their own, since the data of single pages would crowd them out.
+/// Scripts have a partition of their own, since the data of single pages would evict them.
 #[derive(Default)]
-pub(crate) struct Cache {
-    scripts: Mutex<Shelf>,
-    others: Mutex<Shelf>,
+pub(crate) struct ResourceCache {
+    scripts: Mutex<Partition>,
+    others: Mutex<Partition>,
 }
 
 #[derive(Default)]
-struct Shelf {
+struct Partition {
     answers: HashMap<String, Arc<OnceCell<Arc<Resource>>>>,
     bytes: usize,
 }
 
-impl Cache {
-    /// The answer to `wish`, which is fetched once for all who ask, unless that fails.
-    pub(super) async fn get(
+impl ResourceCache {
+    /// The answer to `wanted`, which is fetched once for all who ask, unless that fails.
+    pub(crate) async fn get(
         &self,
-        wish: &Wish,
+        wanted: &ResourceRequest,
         fetch: impl Future<Output = Result<Arc<Resource>, FetchStatus>>,
     ) -> Result<Arc<Resource>, FetchStatus> {
-        let chosen = if wish.role == Role::Script { &self.scripts } else { &self.others };
+        let chosen =
+            if wanted.resource_type == ResourceType::Script { &self.scripts } else { &self.others };
         let lock = || chosen.lock().unwrap_or_else(PoisonError::into_inner);
-        let key = format!("{} {:?}", wish.url, wish.headers);
+        let key = format!("{} {:?}", wanted.url, wanted.headers);
         let cell = {
             let mut kept = lock();
             if kept.bytes > BYTES {
-                *kept = Shelf::default();
+                *kept = Partition::default();
             }
             kept.bytes += if kept.answers.contains_key(&key) { 0 } else { key.len() + OVERHEAD };
             Arc::clone(kept.answers.entry(key).or_default())

@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use crate::CrawlError;
+use crate::error::CrawlError;
 
 const PROGRAMS: [&str; 9] = [
     "chromium",
@@ -18,7 +18,7 @@ const PROGRAMS: [&str; 9] = [
 ];
 
 /// The program that the operator named, else the first Chromium or Chrome that is installed.
-pub(super) fn program(named: Option<&Path>) -> Result<PathBuf, CrawlError> {
+pub(crate) fn program(named: Option<&Path>) -> Result<PathBuf, CrawlError> {
     match named {
         Some(name) => find(name).ok_or_else(|| {
             let problem = format!("there is no program {}; give its path", name.display());

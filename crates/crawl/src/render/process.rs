@@ -39,12 +39,12 @@ const QUIET: [&str; 17] = [
 ];
 /// Waits until its input closes, which it does however Trawline ends, `kill -9` included. It then
 /// ends the process group `$1` and removes the folder `$2`, which a dying process may yet write to.
-const JANITOR: &str = r#"read _; kill -s KILL -- "-$1"; rm -rf "$2" || { sleep 1; rm -rf "$2"; }"#;
+const REAPER: &str = r#"read _; kill -s KILL -- "-$1"; rm -rf "$2" || { sleep 1; rm -rf "$2"; }"#;
 const LOG: &str = "stderr.log";
 
-pub(super) struct Process {
+pub(crate) struct Process {
     browser: Child,
-    janitor: Child,
+    reaper: Child,
     profile: TempDir,
 }
 
@@ -69,8 +69,8 @@ impl Process {
         // In groups of their own, neither gets the Ctrl-C that is meant for us.
         command.fd_mappings(pipes.into()).map_err(io::Error::other)?.process_group(0);
         let browser = command.spawn()?;
-        let janitor = Command::new("/bin/sh")
-            .args(["-c", JANITOR, "sh", &browser.id().to_string()])
+        let reaper = Command::new("/bin/sh")
+            .args(["-c", REAPER, "sh", &browser.id().to_string()])
             .arg(profile.path())
             .env("PATH", "/usr/bin:/bin")
             .stdin(Stdio::piped())
@@ -78,7 +78,7 @@ impl Process {
             .stderr(Stdio::null())
             .process_group(0)
             .spawn()?;
-        Ok((Self { browser, janitor, profile }, commands, replies))
+        Ok((Self { browser, reaper, profile }, commands, replies))
     }
 
     #[cfg(not(unix))]
@@ -86,16 +86,16 @@ impl Process {
         Err(io::Error::other("--render needs Linux or macOS"))
     }
 
-    /// Ends the browser. Returns how it ended, and its last words if it gave up by itself.
+    /// Ends the browser, and returns its exit status.
     pub fn end(&mut self) -> String {
-        // Waiting closes the janitor's input. Until the browser is waited for, its id stays taken.
-        let _ = self.janitor.wait();
+        // Waiting closes the reaper's input. Until the browser is waited for, its id stays taken.
+        let _ = self.reaper.wait();
         let _ = self.browser.kill();
         self.browser.wait().map_or_else(|error| error.to_string(), |status| status.to_string())
     }
 
     /// The last line that the browser wrote to its standard error.
-    pub fn last_words(&self) -> Option<String> {
+    pub fn last_error_line(&self) -> Option<String> {
         let log = fs::read(self.profile.path().join(LOG)).ok()?;
         let log = String::from_utf8_lossy(&log);
         let lines = || log.lines().map(str::trim).filter(|line| !line.is_empty());
@@ -128,7 +128,7 @@ fn browser_command(program: &Path, profile: &Path) -> io::Result<Command> {
 }
 
 /// The bytes of memory that a process holds, where the system tells.
-pub(super) fn resident_bytes(id: u64) -> Option<u64> {
+pub(crate) fn resident_bytes(id: u64) -> Option<u64> {
     let status = fs::read_to_string(format!("/proc/{id}/status")).ok()?;
     let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?;
     Some(line.trim_end_matches("kB").trim().parse::<u64>().ok()? << 10)

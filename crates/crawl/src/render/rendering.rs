@@ -1,21 +1,21 @@
-//! A page as the browser left it, and whether that is the page or only what a failure left of it.
+//! A rendered page, and the check that failed requests have not left it broken.
 
 use trawline_extract::Format;
 use trawline_model::{CrawlRecord, FetchStatus, Status, StatusClass, is_local};
 
-use super::folder::NOWHERE;
+use super::folder_loader::FOLDER_ORIGIN;
+use super::routes::{self, link_routes};
 use super::tab::Snapshot;
-use super::{link_routes, routes};
-use crate::address::{Parts, page_id};
 use crate::limits;
-use crate::reader::{Raw, Reader, Reading, RobotsTag};
-use crate::web::is_soft_404;
+use crate::parse::page::{PageParser, ParsedPage, RawDocument, RobotsTag};
+use crate::parse::soft_404::is_soft_404;
+use crate::uri::{Parts, page_id};
 
 const STILL_EMPTY: &str = "still empty after its scripts ran";
 
 /// What became of a page's requests.
 #[derive(Default)]
-pub(super) struct Log {
+pub(crate) struct RequestLog {
     pub robots: RobotsTag,
     /// The stored URLs of the data that it was given.
     pub data: Vec<String>,
@@ -25,7 +25,7 @@ pub(super) struct Log {
     refusal: Option<String>,
 }
 
-impl Log {
+impl RequestLog {
     /// Notes a request that brought no content.
     pub fn note(&mut self, url: &str, FetchStatus { status, detail }: FetchStatus) {
         let name = shown(url);
@@ -45,7 +45,7 @@ impl Log {
 }
 
 /// A stored URL for a message, without the query, which may hold a token.
-pub(super) fn shown(url: &str) -> String {
+pub(crate) fn shown(url: &str) -> String {
     let Parts { origin, path, .. } = Parts::of(url);
     if is_local(url) { page_id(&format!("{origin}/"), url) } else { format!("{origin}{path}") }
 }
@@ -56,23 +56,23 @@ pub(crate) struct Rendering {
     pub warning: Option<String>,
     /// The first error that a script left uncaught; empty if there was none.
     error: String,
-    log: Log,
+    log: RequestLog,
 }
 
 impl Rendering {
     /// Fails if the page at `url` is too large, or has moved on to another route.
-    pub(super) fn new(url: &str, snapshot: Snapshot, log: Log) -> Result<Self, FetchStatus> {
+    pub(crate) fn new(url: &str, snapshot: Snapshot, log: RequestLog) -> Result<Self, FetchStatus> {
         if let Some(target) = routes::moved_to(url, &snapshot.route) {
             return Err(FetchStatus::new(Status::Redirect, target));
         }
         let html = snapshot.html.ok_or_else(limits::too_large)?;
-        let html = if is_local(url) { html.replace(NOWHERE, "/") } else { html };
+        let html = if is_local(url) { html.replace(FOLDER_ORIGIN, "/") } else { html };
         Ok(Self { html, warning: None, error: snapshot.error, log })
     }
 
-    pub fn raw<'a>(&'a self, url: &'a str) -> Raw<'a> {
-        let file = Raw::file(url, self.html.as_bytes(), Format::Html);
-        Raw { charset: Some("utf-8"), robots: self.log.robots, ..file }
+    pub fn raw<'a>(&'a self, url: &'a str) -> RawDocument<'a> {
+        let file = RawDocument::file(url, self.html.as_bytes(), Format::Html);
+        RawDocument { charset: Some("utf-8"), robots: self.log.robots, ..file }
     }
 
     pub fn robots(&self) -> RobotsTag {
@@ -88,36 +88,38 @@ impl Rendering {
     /// fails the page only if that is blank, tells of an error, or has lost half its text.
     pub fn read(
         &self,
-        reader: &Reader,
+        parser: &PageParser,
         url: &str,
         known: Option<&CrawlRecord>,
-    ) -> Result<Reading, FetchStatus> {
-        let mut reading = reader.read(&self.raw(url))?;
-        link_routes(url, &mut reading.page);
-        let (page, status) = (&reading.page, reading.fetch_status.status);
+    ) -> Result<ParsedPage, FetchStatus> {
+        let mut parsed = parser.parse(&self.raw(url))?;
+        link_routes(url, &mut parsed.page);
+        let (page, status) = (&parsed.page, parsed.fetch_status.status);
         let (is_shell, is_missing) = (status == Status::NeedsJavaScript, is_soft_404(url, page));
         let text = &page.body.text;
         let old_len = known.and_then(|known| Some(known.capture.as_ref()?.validators.text_len));
         let has_shrunk = old_len.is_some_and(|old| text.len() < old as usize / 2);
-        let is_wanting = is_shell || is_missing || has_shrunk || text.is_empty();
+        let is_deficient = is_shell || is_missing || has_shrunk || text.is_empty();
         match &self.log.failure {
-            Some(failure) if is_wanting || is_apology(text) => Err(failure.clone()),
+            Some(failure) if is_deficient || is_error_message(text) => Err(failure.clone()),
             _ if is_missing => Err(FetchStatus::new(Status::SoftNotFound, &page.metadata.title)),
-            _ if self.log.refusal.is_some() && is_apology(text) => {
+            _ if self.log.refusal.is_some() && is_error_message(text) => {
                 Err(self.explained(Status::Unrendered, "it shows only an error"))
             }
             _ if is_shell && (has_shrunk || page.metadata.links.items.is_empty()) => {
                 Err(self.explained(Status::Unrendered, STILL_EMPTY))
             }
-            // Its navigation is there, and leads to the pages that have text.
-            _ if is_shell => {
-                Ok(Reading { fetch_status: self.explained(Status::Empty, STILL_EMPTY), ..reading })
-            }
-            _ => Ok(reading),
+            // The page has only navigation, whose links lead to the pages that have text.
+            _ if is_shell => Ok(ParsedPage {
+                fetch_status: self.explained(Status::Empty, STILL_EMPTY),
+                ..parsed
+            }),
+            _ => Ok(parsed),
         }
     }
 
-    /// A verdict whose detail goes on to what may have caused it.
+    /// A fetch status whose detail names the refused request and the script error, if there were
+    /// any.
     fn explained(&self, status: Status, symptom: &str) -> FetchStatus {
         let causes = [self.log.refusal.as_deref().unwrap_or_default(), &self.error];
         let causes = causes.into_iter().filter(|cause| !cause.is_empty());
@@ -127,7 +129,7 @@ impl Rendering {
 }
 
 /// Whether a page's whole text is what an application says when it could not get its data.
-fn is_apology(text: &str) -> bool {
+fn is_error_message(text: &str) -> bool {
     const LONGEST: usize = 200;
     const PHRASES: [&str; 7] = [
         "failed to fetch",

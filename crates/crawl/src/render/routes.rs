@@ -1,4 +1,4 @@
-//! Hash routes: the pages that an application shows at `#/guide` or `#!/guide`.
+//! Hash routes: the pages that an application shows at `#/focus_policy` or `#!/focus_policy`.
 //!
 //! A route's stored URL is that of its shell with the route as fragment. The top route, `#/`, is
 //! the shell's own page. The anchors of such pages are whole fragments, as the page links to them.
@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use trawline_model::{BlockKind, Extent, Page, is_route, narrow, split_section, with_fragment};
 use url::Url;
 
-use crate::address::decode;
+use crate::uri::decode;
 
 /// The URL of the shell that shows the page at `url`.
 pub(crate) fn document_of(url: &str) -> &str {
@@ -22,8 +22,8 @@ pub(crate) fn with_route(document: String, address: &Url) -> String {
     }
 }
 
-/// Where the page at `url` has sent its reader, if its address ends in another route by now.
-pub(super) fn moved_to(url: &str, fragment: &str) -> Option<String> {
+/// The URL of the route that the page at `url` has navigated to, if that is another route.
+pub(crate) fn moved_to(url: &str, fragment: &str) -> Option<String> {
     let fragment = decode(fragment);
     let own = decode(url.split_once('#').map_or("", |(_, route)| route));
     // Routers add a slash or default parameters, and the page is still the same.
@@ -112,12 +112,13 @@ mod tests {
     use trawline_extract::Format;
 
     use super::*;
-    use crate::reader::{Raw, Reader};
+    use crate::parse::page::{PageParser, RawDocument};
 
     /// The targets and anchors of a rendered page.
     fn linked(url: &str, html: &str) -> (Vec<String>, Vec<String>) {
-        let reader = Reader::new(&trawline_model::CrawlOptions::default(), None).unwrap();
-        let mut page = reader.read(&Raw::file(url, html.as_bytes(), Format::Html)).unwrap().page;
+        let parser = PageParser::new(&trawline_model::CrawlOptions::default(), None).unwrap();
+        let mut page =
+            parser.parse(&RawDocument::file(url, html.as_bytes(), Format::Html)).unwrap().page;
         link_routes(url, &mut page);
         let anchors = page.body.anchors.iter().map(|it| it.name.of(&page.body.names).to_owned());
         let anchors = anchors.collect();

@@ -1,0 +1,10 @@
+//! Decides which URLs join the frontier and in what order, and records what became of each.
+
+pub(crate) mod candidates;
+pub(crate) mod discovery_path;
+pub(crate) mod focus;
+pub(crate) mod recorder;
+pub(crate) mod resume;
+pub(crate) mod scope;
+pub(crate) mod seen;
+pub(crate) mod traps;

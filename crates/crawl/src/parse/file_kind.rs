@@ -1,0 +1,71 @@
+//! Detects what a file holds, from its name or its first bytes.
+
+use std::ffi::OsStr;
+
+use trawline_extract::Format;
+use trawline_model::{FetchStatus, Status};
+
+/// The endings of documents that can't be read, as opposed to pictures, code and other assets.
+const OTHER_DOCUMENTS: [&str; 21] = [
+    "adoc", "asciidoc", "chm", "djvu", "doc", "epub", "ipynb", "mobi", "odp", "ods", "org", "pod",
+    "ppt", "pptx", "qmd", "rmd", "rst", "rtf", "tex", "xls", "xlsx",
+];
+
+/// Whether the crawl of a folder reads a file of this name.
+#[must_use]
+pub fn is_readable(name: &OsStr) -> bool {
+    FileKind::of(&name.to_string_lossy()).is_some()
+}
+
+/// What a file holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FileKind {
+    Page(Format),
+    /// JSON Lines of documents.
+    Documents,
+    /// A web archive.
+    Archive,
+}
+
+impl FileKind {
+    /// The kind that a file's name promises, with or without `.gz`.
+    pub fn of(name: &str) -> Option<Self> {
+        let name = name.to_ascii_lowercase();
+        let name = name.strip_suffix(".gz").unwrap_or(&name);
+        match name.rsplit_once('.')? {
+            (_, "jsonl" | "ndjson") => Some(Self::Documents),
+            (_, "warc") => Some(Self::Archive),
+            _ => Format::from_path(name).map(Self::Page),
+        }
+    }
+
+    /// The fetch status of a file whose name promises a document of a kind that can't be read.
+    pub fn unsupported(name: &str) -> Option<FetchStatus> {
+        let name = name.to_ascii_lowercase();
+        let (_, ending) = name.trim_end_matches(".gz").rsplit_once('.')?;
+        let fetch_status = || FetchStatus::new(Status::Unsupported, format!("a .{ending} file"));
+        OTHER_DOCUMENTS.contains(&ending).then(fetch_status)
+    }
+
+    /// The kind that the first bytes of a nameless stream suggest; `None` if it can't be read.
+    pub fn sniff(head: &[u8]) -> Option<Self> {
+        if let Some(format) = Format::from_signature(head) {
+            return Some(Self::Page(format));
+        }
+        let text = trawline_extract::decode(head, None);
+        let text = text.trim_start();
+        let opens = |first: char, second: char| {
+            text.strip_prefix(first).is_some_and(|rest| rest.trim_start().starts_with(second))
+        };
+        if text.contains('\0') {
+            None
+        } else if opens('{', '"') || opens('[', '{') {
+            // A JSON array is no page either. Read as lines, it gets a message that says what to do.
+            Some(Self::Documents)
+        } else if text.starts_with('<') {
+            Some(Self::Page(Format::Html))
+        } else {
+            Some(Self::Page(Format::Text))
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! Turns the bytes of a response or file into a page, or into a list of URLs.
+
+pub(crate) mod content_check;
+pub(crate) mod file_kind;
+pub(crate) mod media;
+pub(crate) mod page;
+pub mod sitemap;
+pub(crate) mod soft_404;
+pub(crate) mod words;

@@ -1,0 +1,79 @@
+//! Parses one file or document. This runs on rayon's pool.
+
+use trawline_model::{CrawlRecord, FetchStatus, LinkScorer, Status, StoreError};
+
+use super::items::Body;
+use crate::parse::page::{Outcome, PageParser, ParsedPage, RawDocument};
+
+/// What became of a file, and what it adds to the promise of each URL that it links to.
+pub(crate) type Read = (Outcome, Vec<(String, f64)>);
+
+pub(crate) struct ItemParser<'a> {
+    pub parser: &'a PageParser,
+    pub scorer: Option<&'a dyn LinkScorer>,
+    pub url: &'a str,
+    pub known: Option<&'a CrawlRecord>,
+}
+
+impl ItemParser<'_> {
+    pub fn read(&self, body: Body) -> Result<Read, StoreError> {
+        match body {
+            Body::Page(bytes, format) => match bytes.load() {
+                Ok(bytes) => {
+                    let raw = RawDocument::file(self.url, &bytes, format);
+                    self.store(raw.hash(), || self.parser.parse(&raw))
+                }
+                Err(fetch_status) => Ok(without_links(fetch_status)),
+            },
+            Body::Document(document, _) => {
+                self.store(document.source_hash, || Ok(ParsedPage::of_document(document.page())))
+            }
+            Body::Captured(capture) => {
+                let read = capture.unpack(self.url).and_then(|page| {
+                    let raw = page.raw(self.url)?;
+                    Ok(self.store(raw.hash(), || page.read(self.parser, &raw, self.known)))
+                });
+                read.unwrap_or_else(|fetch_status| Ok(without_links(fetch_status)))
+            }
+            Body::Skipped(fetch_status) | Body::Failed(fetch_status) => {
+                Ok(without_links(fetch_status))
+            }
+        }
+    }
+
+    fn store(
+        &self,
+        hash: u64,
+        read: impl FnOnce() -> Result<ParsedPage, FetchStatus>,
+    ) -> Result<Read, StoreError> {
+        let unchanged = match self.parser.unchanged(self.known, hash) {
+            Some(outcome) if self.scorer.is_none() => return Ok(without_links(outcome)),
+            unchanged => unchanged,
+        };
+        let parsed = match read() {
+            Ok(parsed) => parsed,
+            Err(fetch_status) => return Ok(without_links(fetch_status)),
+        };
+        let store = || self.parser.store(&parsed, hash, self.known);
+        let Some(scorer) = self.scorer else { return store().map(without_links) };
+
+        let appraisal = scorer.appraise(self.url, &parsed.page);
+        let targets = parsed.page.metadata.links.targets.iter().zip(&appraisal.links);
+        let gains = targets.filter(|(_, promise)| promise.gain > 0.0);
+        let gains = gains.map(|(url, promise)| (url.clone(), promise.gain)).collect();
+        // An earlier copy stays whatever the topic, so it must not be left out of date.
+        let is_outdated = self.known.is_some() && unchanged.is_none();
+        if appraisal.is_relevant || is_outdated || parsed.fetch_status.status != Status::Indexed {
+            Ok((store()?, gains))
+        } else {
+            Ok((
+                FetchStatus::new(Status::OffTopic, "its text is not about the topic").into(),
+                gains,
+            ))
+        }
+    }
+}
+
+fn without_links(outcome: impl Into<Outcome>) -> Read {
+    (outcome.into(), Vec::new())
+}

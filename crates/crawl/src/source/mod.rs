@@ -1,0 +1,8 @@
+//! The kinds of source, each with its own crawl loop.
+
+pub(crate) mod each;
+pub(crate) mod folder;
+pub(crate) mod gaps;
+pub(crate) mod location;
+pub(crate) mod warc;
+pub(crate) mod web;

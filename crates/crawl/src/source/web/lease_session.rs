@@ -1,0 +1,255 @@
+//! The crawl loop of a cluster worker, which crawls the hosts that it has leased.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use foldhash::HashMap;
+use futures_util::stream::FuturesUnordered;
+use futures_util::{FutureExt, StreamExt};
+use tokio::time::timeout;
+use trawline_model::{Ask, CrawlOptions, Grant, HostKey, LeaseSession, StoreError, Strategy};
+use url::Url;
+
+use super::response_parser::TaskResult;
+use super::run::{Stage, WebCrawl, prepare};
+use crate::crawl::Crawl;
+use crate::error::CrawlError;
+use crate::fetch::connections::{Connections, LeaseGuard};
+use crate::frontier::recorder::CrawlRecorder;
+use crate::stop::{TICK, stopped};
+use crate::uri::parse_url;
+
+/// How many URLs of each host a breadth-first session claims, so that heartbeats are few.
+const WINDOW: usize = 64;
+/// The longest time between two heartbeats, each of which renews the leases.
+const RENEW_EVERY: Duration = Duration::from_millis(500);
+/// How long a session without a host waits for one, before it ends and loses its caches.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(1);
+/// The hosts that were given back and whose robots.txt is kept, in case they come again.
+const REMEMBERED_HOSTS: usize = 1024;
+
+/// Works on the site at `asked` until the session has nothing to do, or is stopped.
+pub(crate) fn work(
+    crawl: &Crawl,
+    asked: &str,
+    recorder: &mut CrawlRecorder,
+    (session, connections): (&dyn LeaseSession, &Arc<Connections>),
+) -> Result<(), CrawlError> {
+    let lease_guard = Arc::new(LeaseGuard::new(Arc::clone(connections), session.lapses_at()));
+    let (mut processor, window) = prepare(crawl, asked, &recorder.notes)?;
+    processor.fetcher.lease_guard = Some(Arc::clone(&lease_guard));
+    let window = window_of_host(&crawl.spec.options, processor.fetcher.connections(), window);
+    let mut work = LeaseWorker {
+        run: WebCrawl::new(&processor, recorder, window),
+        session,
+        lease_guard,
+        hosts: HashMap::default(),
+        former_hosts: VecDeque::new(),
+        leaving: Vec::new(),
+        updates: 0,
+        is_last_stage: false,
+        exchanged_at: Instant::now(),
+        asks_again_after: Duration::ZERO,
+    };
+    let ending = trawline_runtime::block_on(async {
+        tokio::select! {
+            biased;
+            () = stopped(crawl.stop) => Ok(work.commit_last()?),
+            ending = work.run() => ending,
+        }
+    });
+    // The response that ended the crawl may have asked for a pause, which the next crawl must
+    // respect.
+    if matches!(ending, Err(CrawlError::Start { .. })) {
+        work.commit_last()?;
+    }
+    ending
+}
+
+/// Where the order of pages matters, claiming ahead would spoil it.
+fn window_of_host(options: &CrawlOptions, connections: usize, alone: usize) -> usize {
+    match options.strategy {
+        Strategy::Bfs if alone > 1 => WINDOW.max(4 * connections),
+        _ => alone,
+    }
+}
+
+struct LeaseWorker<'a, 'b> {
+    run: WebCrawl<'a, 'b>,
+    session: &'a dyn LeaseSession,
+    lease_guard: Arc<LeaseGuard>,
+    hosts: HashMap<HostKey, LeasedHost>,
+    /// Oldest first.
+    former_hosts: VecDeque<(HostKey, Url)>,
+    leaving: Vec<HostKey>,
+    /// The changes since the last exchange.
+    updates: usize,
+    is_last_stage: bool,
+    exchanged_at: Instant,
+    /// Grows while asking for hosts brings none.
+    asks_again_after: Duration,
+}
+
+/// A leased host.
+struct LeasedHost {
+    url: Url,
+    /// The gap that the store was last told of.
+    gap: Option<Duration>,
+}
+
+impl LeaseWorker<'_, '_> {
+    async fn run(&mut self) -> Result<(), CrawlError> {
+        let (processor, mut in_flight) = (self.run.processor, FuturesUnordered::new());
+        // The session asks for at least one host, even if no connection is free by now.
+        let (mut least_hosts, mut busy_at) = (1, Instant::now());
+        loop {
+            if least_hosts > 0 || self.is_due(in_flight.is_empty()) {
+                let wanted = self.lease_guard.connections.hosts_wanted().max(least_hosts);
+                let Some(grant) = self.exchange(self.run.window, wanted)? else { return Ok(()) };
+                least_hosts = usize::from(self.apply(grant, wanted)?);
+                let tasks = self.run.disposition.claim(usize::MAX)?;
+                in_flight.extend(tasks.into_iter().map(|task| processor.process(task)));
+                self.updates += usize::from(self.run.disposition.recorder.take_settled());
+            }
+            if !in_flight.is_empty() || self.updates > 0 {
+                busy_at = Instant::now();
+            } else if busy_at.elapsed() >= IDLE_TIMEOUT {
+                return Ok(());
+            }
+            self.release_host_if_oversubscribed();
+            if in_flight.is_empty() {
+                // This also lets the stop flag be seen.
+                tokio::time::sleep(if self.updates > 0 { Duration::ZERO } else { TICK }).await;
+                continue;
+            }
+            let mut done = timeout(TICK, in_flight.next()).await.ok().flatten();
+            while let Some(result) = done {
+                if let Some(result) = result {
+                    self.record(result?).await?;
+                }
+                done = in_flight.next().now_or_never().flatten();
+            }
+        }
+    }
+
+    fn is_due(&self, is_idle: bool) -> bool {
+        let waited = self.exchanged_at.elapsed();
+        let wants_hosts = || self.lease_guard.connections.hosts_wanted() > 0;
+        waited >= RENEW_EVERY
+            || self.lease_guard.has_update.load(Relaxed)
+            || (self.updates > 0
+                && (is_idle || waited >= TICK || self.updates >= self.run.window / 2))
+            || (waited >= self.asks_again_after.max(TICK) && wants_hosts())
+    }
+
+    fn exchange(&mut self, window: usize, new_hosts: usize) -> Result<Option<Grant>, StoreError> {
+        self.lease_guard.has_update.store(false, Relaxed);
+        let fetcher = &self.run.processor.fetcher;
+        let rests = self.hosts.iter_mut().filter_map(|(&key, host)| {
+            let rest = fetcher.rest(&host.url);
+            // A delay that follows the response time varies, so only a new maximum is reported.
+            let is_new =
+                Some(rest.gap) > host.gap || !rest.held.is_zero() || rest.shunned.is_some();
+            host.gap = host.gap.max(Some(rest.gap));
+            is_new.then_some((key, rest))
+        });
+        let ask = Ask {
+            window,
+            new_hosts,
+            leaving: self.leaving.clone(),
+            rests: rests.collect(),
+            stage: self.run.stage as u8,
+            is_last_stage: std::mem::take(&mut self.is_last_stage),
+        };
+        let recorder = &mut *self.run.disposition.recorder;
+        recorder.frontier.set_notes(&recorder.notes)?;
+        recorder.take_settled();
+        let began = Instant::now();
+        let grant = self.session.exchange(&ask);
+        for host in self.hosts.values() {
+            fetcher.defer(&host.url, began.elapsed());
+        }
+        self.lease_guard.renew(self.session.lapses_at());
+        (self.updates, self.exchanged_at) = (0, Instant::now());
+        Ok(grant?.filter(|grant| !(grant.is_dry && ask.is_last_stage)))
+    }
+
+    /// Acts on an exchange that asked for `wanted` hosts. Returns whether a new stage has begun.
+    fn apply(&mut self, grant: Grant, wanted: usize) -> Result<bool, StoreError> {
+        let Grant { leases, released, shortened, notes, stage, is_dry } = grant;
+        if let Some(notes) = notes {
+            self.run.processor.response_parser.candidates.restore(&notes);
+            self.run.disposition.recorder.notes = notes;
+        }
+        if !leases.is_empty() {
+            self.lease_guard.connections.note_taken();
+            self.asks_again_after = Duration::ZERO;
+        } else if wanted > 0 {
+            self.asks_again_after = 2 * self.asks_again_after.clamp(TICK, RENEW_EVERY);
+        }
+        for host in released {
+            self.release(host);
+        }
+        for lease in leases {
+            let Ok(url) = parse_url(&lease.url) else { continue };
+            self.run.processor.fetcher.inherit_politeness(&url, lease.idle, &lease.rest);
+            self.hosts.insert(HostKey::of(&lease.url), LeasedHost { url, gap: None });
+        }
+        for (entry, record) in shortened {
+            self.updates += 1;
+            self.run.disposition.settle_again(&entry, &record)?;
+        }
+        self.run.stage = Stage::numbered(stage);
+        if is_dry {
+            let named = self.run.disposition.recorder.notes.sitemaps.clone();
+            self.is_last_stage = !self.run.next_stage(Some(&named))?;
+            self.updates += 1;
+        }
+        Ok(is_dry && !self.is_last_stage)
+    }
+
+    async fn record(&mut self, result: TaskResult) -> Result<(), CrawlError> {
+        self.updates += 1;
+        if result.task.is_start {
+            // The session that starts the sitemap stage may not hold this host, so the sitemaps go
+            // into the notes.
+            let url = &result.task.entry.url;
+            self.run.read_rules(url).await?;
+            self.run.disposition.recorder.notes.sitemaps = self.run.named_sitemaps(url);
+        }
+        self.run.disposition.record(result)
+    }
+
+    /// Starts to give up a host, if the worker has more than its connections can keep busy.
+    fn release_host_if_oversubscribed(&mut self) {
+        let Some(&host) = self.hosts.keys().find(|host| !self.leaving.contains(host)) else {
+            return;
+        };
+        // Hosts that are being released still use connections, so at most a quarter are released at
+        // a time.
+        if self.leaving.len() <= self.hosts.len() / 4
+            && self.lease_guard.connections.is_oversubscribed()
+        {
+            self.leaving.push(host);
+        }
+    }
+
+    fn release(&mut self, host: HostKey) {
+        self.leaving.retain(|&leaving| leaving != host);
+        self.former_hosts.extend(self.hosts.remove(&host).map(|held| (host, held.url)));
+        if self.former_hosts.len() > REMEMBERED_HOSTS
+            && let Some((host, url)) = self.former_hosts.pop_front()
+            && !self.hosts.contains_key(&host)
+        {
+            self.run.processor.hosts.forget(url.as_str());
+            self.run.processor.fetcher.forget(&url);
+        }
+    }
+
+    /// Commits what has been read, and takes no more.
+    fn commit_last(&mut self) -> Result<(), StoreError> {
+        self.exchange(0, 0).map(drop)
+    }
+}
