@@ -1,13 +1,12 @@
 //! The store and the index that an engine works on, each opened when it is first needed.
 
-use std::fs;
 use std::path::Path;
 use std::sync::OnceLock;
 
 use trawline_index::{OpenSearchIndex, TantivyIndex};
 use trawline_model::index::Index;
 use trawline_model::{Store, StoreError};
-use trawline_store::{Outbox, PostgresStore, SqliteStore};
+use trawline_store::{Outbox, PostgresStore, SqliteStore, make_data_folder};
 
 pub(crate) enum Backends {
     Embedded { store: OnceLock<Box<SqliteStore>>, index: Box<dyn Index> },
@@ -26,7 +25,7 @@ pub(crate) struct Cluster {
 
 impl Backends {
     pub fn embedded(folder: &Path) -> Self {
-        Self::with_index(TantivyIndex::new(folder.join("store.index")))
+        Self::with_index(TantivyIndex::new(SqliteStore::index_folder(folder)))
     }
 
     /// The store of a data folder, with any index.
@@ -65,7 +64,7 @@ impl Backends {
         match self {
             Self::Embedded { store, .. } => Ok(&**opened(store, || {
                 if !SqliteStore::exists(folder) {
-                    make_folder(folder)?;
+                    make_data_folder(folder)?;
                 }
                 SqliteStore::open(folder).map(Box::new)
             })?),
@@ -109,17 +108,4 @@ fn opened<T>(
     open: impl FnOnce() -> Result<T, StoreError>,
 ) -> Result<&T, StoreError> {
     slot.get().map_or_else(|| open().map(|value| slot.get_or_init(|| value)), Ok)
-}
-
-/// Makes a data folder that git ignores. A folder that holds other files is the user's own, and
-/// hiding those from git would be a surprise.
-pub(crate) fn make_folder(folder: &Path) -> Result<(), StoreError> {
-    let make = || {
-        fs::create_dir_all(folder)?;
-        if fs::read_dir(folder)?.next().is_none() {
-            fs::write(folder.join(".gitignore"), "*\n")?;
-        }
-        Ok(())
-    };
-    make().map_err(|cause| StoreError::io(folder, cause))
 }

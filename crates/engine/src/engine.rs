@@ -6,7 +6,7 @@ use trawline_model::index::Index;
 use trawline_model::{Cache, Generation, Published, Store, StoreError, StoreWriter};
 use trawline_search::Synonyms;
 
-use crate::backends::{Backends, make_folder};
+use crate::backends::Backends;
 use crate::insights::Findings;
 use crate::recommend::Glossaries;
 use crate::semantic::Meanings;
@@ -111,8 +111,8 @@ impl Engine {
 
     /// The path of a folder inside the data folder, which is made if it does not exist.
     pub(crate) fn subfolder(&self, name: &str) -> Result<PathBuf, Error> {
-        make_folder(&self.folder)?;
-        Ok(self.folder.join(name))
+        trawline_store::make_data_folder(&self.folder)?;
+        Ok(trawline_store::make_subfolder(&self.folder, name)?)
     }
 
     pub(crate) fn nothing_stored(&self) -> Error {

@@ -1,6 +1,7 @@
 //! Removing a site, and all that was worked out from it.
 
 use trawline_corpus::site_cache;
+use trawline_model::StoreError;
 
 use crate::publish::{Change, publish};
 use crate::topics::PageTopics;
@@ -18,9 +19,17 @@ impl Engine {
         };
         publish(&mut *writer, &self.backends, Change::Remove(name))?;
         drop(writer);
-        site_cache::forget(store.key_values(), name)?;
-        self.forget_vectors(name)?;
-        PageTopics::forget(store.key_values(), name)?;
+        let cleanups = [
+            site_cache::forget(store.key_values(), name).map_err(Error::from),
+            PageTopics::forget(store.key_values(), name).map_err(Error::from),
+            self.forget_vectors(name),
+        ];
+        // A damaged file has to be replaced as a whole, and does not keep a site from being removed.
+        for cleanup in cleanups {
+            if !matches!(cleanup, Err(Error::Store(StoreError::DamagedFile { .. }))) {
+                cleanup?;
+            }
+        }
         Ok(site.pages)
     }
 }

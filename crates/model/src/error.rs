@@ -56,11 +56,34 @@ pub enum StoreError {
     /// The temporary files of a large link graph can't be used.
     #[error("can't keep the link graph in temporary files: {0}; set TMPDIR to a folder with room")]
     Scratch(std::io::Error),
-    /// The stored pages can't be read back.
+    /// A stored value can't be decoded.
     #[error(
-        "the store is damaged ({0}); restore the data folder from a backup, or delete it and crawl again"
+        "the store is damaged ({0}); restore it from a backup, or remove the site or the posts \
+         that you asked for and add them again"
     )]
     Damaged(String),
+    /// One database of a data folder can't be read. The others are not affected.
+    #[error(
+        "{file} in the data folder is damaged ({cause}); restore that file from a backup, or \
+         delete it, which loses only {contents}"
+    )]
+    DamagedFile {
+        /// The file's name.
+        file: &'static str,
+        /// What it holds, and how that is made again.
+        contents: &'static str,
+        /// What SQLite reported.
+        cause: String,
+    },
+    /// The data was written by an earlier release, and can't be migrated where it is.
+    #[error(
+        "the data folder has format {found}, and upgrading it needs write access; run the command \
+         once as its owner, or on a copy on a writable disk"
+    )]
+    OlderFormat {
+        /// The format of the data.
+        found: u32,
+    },
     /// The index is missing, damaged or made by another analyser. The store can rebuild it.
     #[error(
         "the index must be rebuilt ({0}); run `trawline crawl` with write access to the data folder"
@@ -96,7 +119,7 @@ impl StoreError {
         Self::Backend(Box::new(cause))
     }
 
-    /// Reports stored pages that can't be read back.
+    /// Reports a stored value that can't be decoded.
     pub fn damaged(cause: impl Display) -> Self {
         Self::Damaged(cause.to_string())
     }

@@ -1,4 +1,4 @@
-//! What a store keeps besides pages: named byte strings and counters.
+//! The key-value store, for what is kept besides pages: named byte strings and counters.
 #![expect(clippy::missing_errors_doc, reason = "every method fails only if its back end does")]
 
 use crate::StoreError;

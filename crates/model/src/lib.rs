@@ -6,6 +6,7 @@ mod cache;
 mod error;
 mod fragment;
 mod frontier;
+mod hash;
 pub mod index;
 mod key_values;
 mod links;
@@ -29,6 +30,7 @@ pub use fragment::{is_page_anchor, is_route, split_section, with_fragment};
 pub use frontier::{
     Capture, Claim, ContentId, CrawlCounts, CrawlRecord, Frontier, FrontierEntry, Validators,
 };
+pub use hash::stable_hash;
 pub use key_values::KeyValueStore;
 pub use links::{Link, Links};
 pub use options::{CrawlOptions, SearchApi, Strategy};

@@ -7,4 +7,4 @@ pub use postgres::{
     AssignmentId, Bulletin, Desk, OpenTo, Outbox, Parcel, PostgresShift, PostgresStore, Posting,
     Standing,
 };
-pub use sqlite::SqliteStore;
+pub use sqlite::{SqliteStore, make_data_folder, make_subfolder};

@@ -136,7 +136,7 @@ impl Batch {
 
     /// Writes the pages, which no other writer can be in the way of.
     pub fn write_contents(&mut self, db: &Connection) -> Result<(), StoreError> {
-        let sql = "INSERT INTO contents (site, id, outline, body)
+        let sql = "INSERT INTO contents (site, id, metadata, body)
             SELECT $1, * FROM unnest($2::bigint[], $3::bytea[], $4::bytea[])";
         let contents = std::mem::take(&mut self.contents);
         self.content_bytes = 0;
@@ -238,9 +238,9 @@ impl Batch {
         let sql = "WITH written AS (
                 UPDATE visits v
                 SET state = CASE WHEN depth < read_at THEN 0 ELSE 2 END, status = new.status,
-                    detail = new.detail, content = new.content, stamp = new.stamp
+                    detail = new.detail, content = new.content, validators = new.validators
                 FROM unnest($2::bigint[], $3::bigint[], $4::text[], $5::text[], $6::bigint[], $7::bytea[])
-                    new (key, read_at, status, detail, content, stamp)
+                    new (key, read_at, status, detail, content, validators)
                 WHERE crawl = $1 AND v.key = ANY($2) AND v.key = new.key
                 RETURNING host, priority, state
             ) SELECT host, priority FROM written WHERE state = 0";

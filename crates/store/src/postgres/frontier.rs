@@ -179,7 +179,7 @@ impl Frontier for PostgresFrontier<'_> {
         }
         let sql = "UPDATE visits SET depth = $3
             WHERE crawl = $1 AND key = $2 AND depth > $3 AND state != 3
-            RETURNING status, detail, content, stamp";
+            RETURNING status, detail, content, validators";
         let (crawl, depth) = (self.batch.crawl.0, i64::from(depth));
         let found = self.flushed()?.optional(sql, &[&crawl, &key(url), &depth], Columns::record);
         Ok(found?.flatten())

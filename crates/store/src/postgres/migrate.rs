@@ -5,11 +5,13 @@ use trawline_model::StoreError;
 use super::columns::Columns;
 use super::connection::Connection;
 
-/// A migration's version is its place here, from 1. One that has been released never changes.
-const MIGRATIONS: [&str; 3] = [
+/// A migration's version is its place here, from 1, and the first three make format 1. One that has
+/// been released never changes.
+const MIGRATIONS: [&str; 4] = [
     include_str!("migrations/1-pages.sql"),
     include_str!("migrations/2-workers.sql"),
     include_str!("migrations/3-servers.sql"),
+    include_str!("migrations/4-format-2.sql"),
 ];
 
 /// Applies the migrations that the store lacks, all or none. Any number of processes may do so at

@@ -18,17 +18,17 @@ use trawline_model::{
 };
 
 use columns::Columns;
-use connection::{Address, Loan, Pool};
+use connection::{Address, Pool, PooledConnection};
 pub use work::{
     AssignmentId, Bulletin, Desk, OpenTo, Outbox, Parcel, PostgresShift, Posting, Standing,
 };
 
 /// How long a search waits for the server before it reports it as down.
-const SEARCH_PATIENCE: Duration = Duration::from_secs(5);
+const SEARCH_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long any other brief statement may take.
-const PATIENCE: Duration = Duration::from_mins(1);
+const TIMEOUT: Duration = Duration::from_mins(1);
 /// A process that is frozen for this long loses the write lock.
-const WRITER_SILENCE: Duration = Duration::from_mins(1);
+const WRITER_IDLE_TIMEOUT: Duration = Duration::from_mins(1);
 
 /// A store on a PostgreSQL server, which any number of processes share.
 pub struct PostgresStore {
@@ -73,7 +73,7 @@ impl PostgresStore {
     /// # Errors
     /// If the server fails.
     pub fn staged(&self) -> Result<Vec<Staged>, StoreError> {
-        Session(self.pool.brief(PATIENCE)?).staged()
+        Session(self.pool.brief(TIMEOUT)?).staged()
     }
 
     /// Makes the index of this name its own, unless it has one.
@@ -82,7 +82,7 @@ impl PostgresStore {
     /// If it has another, or the server fails.
     pub fn pair_with(&self, index: &str) -> Result<(), StoreError> {
         let sql = "UPDATE state SET index_name = $1 WHERE index_name IS NULL";
-        self.pool.brief(PATIENCE)?.run(sql, &[&index])?;
+        self.pool.brief(TIMEOUT)?.run(sql, &[&index])?;
         self.check_pair(index)
     }
 
@@ -92,7 +92,7 @@ impl PostgresStore {
     /// If it has another, or the server fails.
     pub fn check_pair(&self, index: &str) -> Result<(), StoreError> {
         let sql = "SELECT index_name FROM state WHERE index_name <> $1";
-        match self.pool.brief(PATIENCE)?.optional(sql, &[&index], Columns::text)? {
+        match self.pool.brief(TIMEOUT)?.optional(sql, &[&index], Columns::text)? {
             Some(own) => Err(StoreError::Refused(format!(
                 "the index of {} is named \"{own}\", not \"{index}\"; check --store, or write \
                  --index as http://HOST:9200/{own}",
@@ -105,7 +105,7 @@ impl PostgresStore {
 
 impl Store for PostgresStore {
     fn generation(&self) -> Result<Generation, StoreError> {
-        Session(self.pool.brief(SEARCH_PATIENCE)?).generation()
+        Session(self.pool.brief(SEARCH_TIMEOUT)?).generation()
     }
 
     fn read(&self) -> Result<Box<dyn Published + '_>, StoreError> {
@@ -121,7 +121,7 @@ impl Store for PostgresStore {
         if !db.try_lock("writer")? {
             return Err(StoreError::Busy(format!("writing to {}", self.address())));
         }
-        db.end_if_silent(WRITER_SILENCE)?;
+        db.set_idle_timeout(WRITER_IDLE_TIMEOUT)?;
         Ok(Box::new(Session(db)))
     }
 
@@ -135,4 +135,4 @@ impl Store for PostgresStore {
 }
 
 /// A reader's snapshot, or the writer's connection.
-struct Session<'a>(Loan<'a>);
+struct Session<'a>(PooledConnection<'a>);

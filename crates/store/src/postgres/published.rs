@@ -37,7 +37,7 @@ impl Published for Session<'_> {
     }
 
     fn entries(&self, site: &str) -> Result<Vec<Entry>, StoreError> {
-        let sql = "SELECT url, depth, status, detail, content, stamp, merged_into
+        let sql = "SELECT url, depth, status, detail, content, validators, merged_into
             FROM entries WHERE site = $1";
         let mut entries = Vec::new();
         self.0.stream(sql, &[&key(site)], |row| row.entry().map(|entry| entries.push(entry)))?;
@@ -45,7 +45,7 @@ impl Published for Session<'_> {
     }
 
     fn entry(&self, site: &str, url: &str) -> Result<Option<Entry>, StoreError> {
-        let sql = "SELECT url, depth, status, detail, content, stamp, merged_into
+        let sql = "SELECT url, depth, status, detail, content, validators, merged_into
             FROM entries WHERE site = $1 AND key = $2";
         self.0.optional(sql, &[&key(site), &key(url)], Columns::entry)
     }
@@ -74,7 +74,7 @@ impl Published for Session<'_> {
     }
 
     fn records(&self, crawl: CrawlId, each: &mut dyn FnMut(Entry)) -> Result<(), StoreError> {
-        let sql = "SELECT url, depth, status, detail, content, stamp, NULL::text FROM visits
+        let sql = "SELECT url, depth, status, detail, content, validators, NULL::text FROM visits
             WHERE crawl = $1 AND status IS NOT NULL ORDER BY arrival";
         self.0.stream(sql, &[&crawl.0], |row| row.entry().map(&mut *each))
     }
@@ -84,7 +84,8 @@ impl Published for Session<'_> {
         crawl: CrawlId,
         each: &mut EachFrontierEntry<'_>,
     ) -> Result<(), StoreError> {
-        let sql = "SELECT url, depth, priority, referrer, trail, status, detail, content, stamp
+        let sql =
+            "SELECT url, depth, priority, referrer, trail, status, detail, content, validators
             FROM visits WHERE crawl = $1 ORDER BY arrival";
         self.0.stream(sql, &[&crawl.0], |row| each(row.frontier_entry()?, row.record()?))
     }
@@ -107,27 +108,27 @@ impl Published for Session<'_> {
 
     fn contents(&self, contents: &[ContentId]) -> Result<Vec<PackedPage>, StoreError> {
         let sql =
-            "SELECT outline, body FROM unnest($1::bigint[]) WITH ORDINALITY wanted (id, place)
+            "SELECT metadata, body FROM unnest($1::bigint[]) WITH ORDINALITY wanted (id, place)
             JOIN contents USING (id) WHERE contents.id = ANY($1) ORDER BY place";
         each_of(&self.0, sql, contents, packed_page)
     }
 }
 
 pub(super) fn metadata(db: &Connection, content: ContentId) -> Result<Vec<u8>, StoreError> {
-    db.one("SELECT outline FROM contents WHERE id = $1", &[&content.0], Columns::get)
+    db.one("SELECT metadata FROM contents WHERE id = $1", &[&content.0], Columns::get)
 }
 
 pub(super) fn metadata_of_all(
     db: &Connection,
     contents: &[ContentId],
 ) -> Result<Vec<Vec<u8>>, StoreError> {
-    let sql = "SELECT outline FROM unnest($1::bigint[]) WITH ORDINALITY wanted (id, place)
+    let sql = "SELECT metadata FROM unnest($1::bigint[]) WITH ORDINALITY wanted (id, place)
         JOIN contents USING (id) WHERE contents.id = ANY($1) ORDER BY place";
     each_of(db, sql, contents, Columns::get)
 }
 
 pub(super) fn content(db: &Connection, content: ContentId) -> Result<PackedPage, StoreError> {
-    db.one("SELECT outline, body FROM contents WHERE id = $1", &[&content.0], packed_page)
+    db.one("SELECT metadata, body FROM contents WHERE id = $1", &[&content.0], packed_page)
 }
 
 fn packed_page(row: &mut Columns) -> Result<PackedPage, StoreError> {
@@ -152,7 +153,7 @@ pub(super) fn known(
     site: i64,
     keys: &[i64],
 ) -> Result<HashMap<i64, Option<CrawlRecord>>, StoreError> {
-    let sql = "SELECT key, status, detail, content, stamp FROM entries
+    let sql = "SELECT key, status, detail, content, validators FROM entries
         WHERE site = $1 AND key = ANY($2)";
     Ok(db.all(sql, &[&site, &keys], |row| Ok((row.get()?, row.record()?)))?.into_iter().collect())
 }

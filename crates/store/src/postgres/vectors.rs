@@ -6,23 +6,23 @@ use trawline_model::{ModelId, StoreError, TextKey, VectorStore};
 
 use super::columns::{Columns, key, text};
 use super::connection::CHUNK;
-use super::{PATIENCE, PostgresStore, SEARCH_PATIENCE};
+use super::{PostgresStore, SEARCH_TIMEOUT, TIMEOUT};
 
 const NEXT_REVISION: &str = "UPDATE state SET vector_revision = vector_revision + 1";
 
 impl VectorStore for PostgresStore {
     fn revision(&self) -> Result<u64, StoreError> {
-        let db = self.pool.brief(SEARCH_PATIENCE)?;
+        let db = self.pool.brief(SEARCH_TIMEOUT)?;
         db.one("SELECT vector_revision FROM state", &[], Columns::number)
     }
 
     fn models(&self) -> Result<BTreeMap<String, String>, StoreError> {
-        let (db, sql) = (self.pool.brief(PATIENCE)?, "SELECT name, model FROM embedded_sites");
+        let (db, sql) = (self.pool.brief(TIMEOUT)?, "SELECT name, model FROM embedded_sites");
         Ok(db.all(sql, &[], |row| Ok((row.text()?, row.text()?)))?.into_iter().collect())
     }
 
     fn set_model(&self, site: &str, model: Option<&str>) -> Result<(), StoreError> {
-        self.pool.brief(PATIENCE)?.transact(|db| {
+        self.pool.brief(TIMEOUT)?.transact(|db| {
             // This comes first, so that its lock puts those who change one site in order.
             db.run(NEXT_REVISION, &[])?;
             db.run("DELETE FROM embedded_sites WHERE site = $1", &[&key(site)])?;
@@ -62,7 +62,7 @@ impl VectorStore for PostgresStore {
         let rows: BTreeMap<_, _> = vectors.iter().map(|(text, vector)| (text.0, vector)).collect();
         let (texts, vectors): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
         let (name, fingerprint) = (text(model.name), model.fingerprint.cast_signed());
-        self.pool.brief(PATIENCE)?.transact(|db| {
+        self.pool.brief(TIMEOUT)?.transact(|db| {
             texts.chunks(CHUNK).zip(vectors.chunks(CHUNK)).try_for_each(|(texts, vectors)| {
                 db.run(sql, &[&name, &fingerprint, &texts, &vectors]).map(drop)
             })

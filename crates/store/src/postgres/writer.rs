@@ -96,7 +96,7 @@ fn put_site(db: &Connection, site: &Site, entries: &[Entry]) -> Result<(), Store
     for entries in entries.chunks(CHUNK) {
         let found = Findings::of(entries.iter().map(|entry| &entry.record))?;
         db.run(
-            "INSERT INTO entries (site, key, url, depth, status, detail, content, stamp, merged_into)
+            "INSERT INTO entries (site, key, url, depth, status, detail, content, validators, merged_into)
              SELECT $1, * FROM unnest($2::bigint[], $3::text[], $4::bigint[], $5::text[], $6::text[],
                 $7::bigint[], $8::bytea[], $9::text[])",
             &[

@@ -66,7 +66,7 @@ impl Frontier for SqliteFrontier<'_> {
 
     fn claim(&mut self, limit: usize) -> Result<Vec<Claim>, StoreError> {
         let sql = "SELECT v.id, v.url, v.depth, priority, referrer, trail,
-                e.status, e.detail, e.content, e.stamp
+                e.status, e.detail, e.content, e.validators
             FROM visits v LEFT JOIN entries e ON e.site = ?2 AND e.key = v.key
             WHERE crawl = ?1 AND state = 0 ORDER BY priority DESC, v.id LIMIT ?3";
         let limit = i64::try_from(limit).unwrap_or(i64::MAX);
@@ -84,7 +84,7 @@ impl Frontier for SqliteFrontier<'_> {
     }
 
     fn put(&mut self, page: &PackedPage) -> Result<ContentId, StoreError> {
-        let sql = "INSERT INTO contents (outline, body) VALUES (?1, ?2)";
+        let sql = "INSERT INTO contents (metadata, body) VALUES (?1, ?2)";
         self.execute(sql, [&page.metadata, &page.body])?;
         Ok(ContentId(self.db.last_insert_rowid()))
     }
@@ -101,7 +101,7 @@ impl Frontier for SqliteFrontier<'_> {
         let (content, validators) = rows::capture_columns(record).or_store()?;
         let fetch_status = &record.fetch_status;
         self.execute(
-            "UPDATE visits SET state = 2, status = ?3, detail = ?4, content = ?5, stamp = ?6
+            "UPDATE visits SET state = 2, status = ?3, detail = ?4, content = ?5, validators = ?6
              WHERE crawl = ?1 AND key = ?2",
             params![
                 self.crawl.0,
@@ -122,7 +122,7 @@ impl Frontier for SqliteFrontier<'_> {
     fn shorten(&mut self, url: &str, depth: u32) -> Result<Option<CrawlRecord>, StoreError> {
         let sql = "UPDATE visits SET depth = ?3
             WHERE crawl = ?1 AND key = ?2 AND depth > ?3 AND state != 3
-            RETURNING status, detail, content, stamp";
+            RETURNING status, detail, content, validators";
         let params = params![self.crawl.0, UrlKey::of(url).0, depth];
         Ok(all(self.db, sql, params, |row| rows::record(row, 0))?.pop().flatten())
     }

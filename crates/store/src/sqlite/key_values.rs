@@ -1,18 +1,19 @@
 //! Named byte strings and counters, in a database of their own.
 
-use std::path::PathBuf;
+use std::path::Path;
 
 use rusqlite::{OptionalExtension, params};
 use trawline_model::{KeyValueStore, StoreError};
 
-use super::annex::Annex;
+use super::auxiliary::AuxiliaryDatabase;
+use super::database::KEY_VALUES;
 use super::published::one;
 
-pub(super) struct SqliteKeyValueStore(Annex);
+pub(super) struct SqliteKeyValueStore(AuxiliaryDatabase);
 
 impl SqliteKeyValueStore {
-    pub fn new(path: PathBuf) -> Self {
-        Self(Annex::new(path, include_str!("shelf.sql")))
+    pub fn new(folder: &Path) -> Self {
+        Self(AuxiliaryDatabase::new(folder, &KEY_VALUES))
     }
 }
 

@@ -1,7 +1,9 @@
 //! The embedded store: one SQLite database in write-ahead mode, so that readers never wait.
 
-mod annex;
+mod auxiliary;
+mod database;
 mod error;
+mod folder;
 mod frontier;
 mod key_values;
 mod open;
@@ -19,13 +21,13 @@ use trawline_model::{
     Generation, KeyValueStore, Published, Store, StoreError, StoreWriter, VectorStore,
 };
 
+use database::STORE;
 use error::OrStoreError;
+pub use folder::{make_data_folder, make_subfolder};
 use key_values::SqliteKeyValueStore;
 use vectors::SqliteVectors;
 
-const DATABASE: &str = "store.sqlite";
-const SHELF: &str = "shelf.sqlite";
-const VECTORS: &str = "vectors.sqlite";
+const INDEX: &str = "store.index";
 const WRITE_LOCK: &str = "write.lock";
 
 /// A store in a folder of this machine.
@@ -40,32 +42,40 @@ impl SqliteStore {
     /// Whether `folder` holds a store.
     #[must_use]
     pub fn exists(folder: &Path) -> bool {
-        folder.join(DATABASE).exists()
+        folder.join(STORE.file).exists()
     }
 
-    /// Opens the store in an existing folder, making it if there is none.
+    /// Where the index of the store in `folder` is kept.
+    #[must_use]
+    pub fn index_folder(folder: &Path) -> PathBuf {
+        folder.join(INDEX)
+    }
+
+    /// Opens the store in an existing folder, making or migrating it if need be.
     ///
     /// # Errors
     /// If the store can't be made or read, or has a newer format.
     pub fn open(folder: &Path) -> Result<Self, StoreError> {
-        let vectors = SqliteVectors::new(folder.join(VECTORS));
-        let key_values = SqliteKeyValueStore::new(folder.join(SHELF));
+        let vectors = SqliteVectors::new(folder);
+        let key_values = SqliteKeyValueStore::new(folder);
         let store = Self { folder: folder.to_owned(), idle: Mutex::default(), vectors, key_values };
-        store.reading_session()?;
-        Ok(store)
+        match store.reading_session().map(drop) {
+            // Each read of the damaged file reports it, and the other files stay usable.
+            Ok(()) | Err(StoreError::DamagedFile { .. }) => Ok(store),
+            Err(error) => Err(error),
+        }
     }
 
     fn session(&self) -> Result<Session<'_>, StoreError> {
         let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        let connect = || open::connect(&self.folder.join(DATABASE), include_str!("schema.sql"));
-        let connection = idle.map_or_else(connect, Ok)?;
+        let connection = idle.map_or_else(|| open::connect(&self.folder, &STORE), Ok)?;
         Ok(Session { pool: Some(self), connection: Some(connection), write_lock: None })
     }
 
     fn reading_session(&self) -> Result<Session<'_>, StoreError> {
         self.session().or_else(|error| {
-            let frozen = open::connect_frozen(&self.folder.join(DATABASE)).ok_or(error)?;
-            Ok(Session { pool: None, connection: Some(frozen), write_lock: None })
+            let immutable = open::connect_immutable(&self.folder, &STORE).ok_or(error)?;
+            Ok(Session { pool: None, connection: Some(immutable), write_lock: None })
         })
     }
 }
@@ -86,12 +96,14 @@ impl Store for SqliteStore {
     fn write(&self) -> Result<Box<dyn StoreWriter + '_>, StoreError> {
         // The system releases this lock when its holder dies, so a kill leaves none behind.
         let path = self.folder.join(WRITE_LOCK);
+        folder::make_file(&self.folder, WRITE_LOCK)?;
         let lock = File::create(&path).map_err(|cause| StoreError::io(&path, cause))?;
         lock.try_lock().map_err(|error| match error {
             TryLockError::WouldBlock => StoreError::Locked(self.folder.clone()),
             TryLockError::Error(cause) => StoreError::io(&path, cause),
         })?;
         let mut session = self.session()?;
+        make_subfolder(&self.folder, INDEX)?;
         session.write_lock = Some(lock);
         Ok(Box::new(session))
     }
@@ -105,9 +117,9 @@ impl Store for SqliteStore {
     }
 }
 
-/// A connection on loan from the store.
+/// A connection that is checked out of the store's pool.
 struct Session<'a> {
-    /// Where the connection goes back to. A frozen one would miss later writes, so it is closed.
+    /// Where the connection goes back to. An immutable one would miss later writes, so it is closed.
     pool: Option<&'a SqliteStore>,
     /// Taken only when the session is dropped.
     connection: Option<Connection>,

@@ -11,7 +11,8 @@ use trawline_model::{
 use super::error::OrStoreError;
 use super::{Session, rows};
 
-const ENTRIES: &str = "SELECT url, depth, status, detail, content, stamp, merged_into FROM entries";
+const ENTRIES: &str =
+    "SELECT url, depth, status, detail, content, validators, merged_into FROM entries";
 const SITE_NAMED: &str = "(SELECT id FROM sites WHERE name = ?1)";
 const PAGES: &str =
     "SELECT site, id, url, address, title, rank, inlinks, depth, content FROM pages";
@@ -68,7 +69,7 @@ impl Published for Session<'_> {
     }
 
     fn records(&self, crawl: CrawlId, each: &mut dyn FnMut(Entry)) -> Result<(), StoreError> {
-        let sql = "SELECT url, depth, status, detail, content, stamp, NULL FROM visits
+        let sql = "SELECT url, depth, status, detail, content, validators, NULL FROM visits
             WHERE +crawl = ?1 AND status IS NOT NULL ORDER BY id";
         let mut statement = self.db().prepare(sql).or_store()?;
         for entry in statement.query_map([crawl.0], rows::entry).or_store()? {
@@ -82,7 +83,8 @@ impl Published for Session<'_> {
         crawl: CrawlId,
         each: &mut EachFrontierEntry<'_>,
     ) -> Result<(), StoreError> {
-        let sql = "SELECT id, url, depth, priority, referrer, trail, status, detail, content, stamp
+        let sql =
+            "SELECT id, url, depth, priority, referrer, trail, status, detail, content, validators
             FROM visits WHERE +crawl = ?1 ORDER BY id";
         let mut statement = self.db().prepare(sql).or_store()?;
         let read = |row: &Row<'_>| Ok((rows::frontier_entry(row)?, rows::record(row, 6)?));
@@ -106,11 +108,11 @@ impl Published for Session<'_> {
 }
 
 pub(super) fn metadata(db: &Connection, content: ContentId) -> Result<Vec<u8>, StoreError> {
-    one(db, "SELECT outline FROM contents WHERE id = ?1", [content.0], |row| row.get(0)).or_store()
+    one(db, "SELECT metadata FROM contents WHERE id = ?1", [content.0], |row| row.get(0)).or_store()
 }
 
 pub(super) fn content(db: &Connection, content: ContentId) -> Result<PackedPage, StoreError> {
-    one(db, "SELECT outline, body FROM contents WHERE id = ?1", [content.0], |row| {
+    one(db, "SELECT metadata, body FROM contents WHERE id = ?1", [content.0], |row| {
         Ok(PackedPage { metadata: row.get(0)?, body: row.get(1)? })
     })
     .or_store()

@@ -1,21 +1,22 @@
 //! Sentence vectors, in a database of their own.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::Path;
 
 use rusqlite::{Result as SqlResult, params};
 use trawline_model::{ModelId, StoreError, TextKey, VectorStore};
 
-use super::annex::Annex;
+use super::auxiliary::AuxiliaryDatabase;
+use super::database::VECTORS;
 use super::published::one;
 
 const NEXT_REVISION: &str = "UPDATE state SET revision = revision + 1";
 
-pub(super) struct SqliteVectors(Annex);
+pub(super) struct SqliteVectors(AuxiliaryDatabase);
 
 impl SqliteVectors {
-    pub fn new(path: PathBuf) -> Self {
-        Self(Annex::new(path, include_str!("vectors.sql")))
+    pub fn new(folder: &Path) -> Self {
+        Self(AuxiliaryDatabase::new(folder, &VECTORS))
     }
 }
 

@@ -11,7 +11,7 @@ use crate::harness::{Project, sorted, strings};
 /// Where the site was when it was crawled.
 const ORIGIN: &str = "http://127.0.0.1:8000";
 
-fn restored(format: &str) -> Project {
+pub fn restored(format: &str) -> Project {
     let project = Project::new();
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats").join(format);
     for file in fs::read_dir(folder).unwrap().map(Result::unwrap) {

@@ -7,6 +7,7 @@ mod audit;
 mod clouds;
 #[cfg(target_os = "linux")]
 mod copying;
+mod data_folder;
 mod documents;
 mod endpoints;
 mod evaluation;

@@ -15,7 +15,7 @@ const DEFAULT_SCHEMA: &str = "trawline";
 const MAX_NAME_BYTES: usize = 63;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long a server may be silent before it counts as gone.
-const SILENCE: Duration = Duration::from_secs(30);
+const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Where a store is, and how to get in. It holds a password, so it has no `Debug`.
 pub(in crate::postgres) struct Address {
@@ -124,11 +124,11 @@ fn set_defaults(config: &mut Config) {
         config.connect_timeout(CONNECT_TIMEOUT);
     }
     if config.get_tcp_user_timeout().is_none() {
-        config.tcp_user_timeout(SILENCE);
+        config.tcp_user_timeout(IDLE_TIMEOUT);
     }
     if config.get_keepalives_interval().is_none() {
-        config.keepalives_idle(config.get_keepalives_idle().min(SILENCE / 3));
-        config.keepalives_interval(SILENCE / 6);
+        config.keepalives_idle(config.get_keepalives_idle().min(IDLE_TIMEOUT / 3));
+        config.keepalives_interval(IDLE_TIMEOUT / 6);
     }
 }
 

@@ -21,7 +21,7 @@ use tokio_postgres::{Client, Error, Row, Statement};
 use trawline_model::StoreError;
 
 pub(super) use address::Address;
-pub(super) use pool::{Loan, Pool};
+pub(super) use pool::{Pool, PooledConnection};
 
 use super::columns::Columns;
 
@@ -46,7 +46,7 @@ pub(super) struct Connection {
     address: Arc<Address>,
     statements: RefCell<HashMap<&'static str, Statement>>,
     /// How long a reply may take.
-    patience: Cell<Option<Duration>>,
+    timeout: Cell<Option<Duration>>,
     is_in_transaction: Cell<bool>,
     is_broken: Cell<bool>,
     cursors: Cell<u64>,
@@ -57,9 +57,9 @@ impl Connection {
         let (config, tls) = (address.config.clone(), address.tls.clone());
         // The library's time-out is for each host, and ends before the handshake.
         let hosts = trawline_model::narrow(config.get_hosts().len());
-        let patience = config.get_connect_timeout().map(|each| each.saturating_mul(hosts + 1));
+        let timeout = config.get_connect_timeout().map(|each| each.saturating_mul(hosts + 1));
         let mut connecting = runtime.spawn(async move { config.connect(tls).await });
-        let Some(connected) = wait::wait(&mut connecting, patience) else {
+        let Some(connected) = wait::wait(&mut connecting, timeout) else {
             connecting.abort();
             return Err(error::down(&address.shown, "it was silent"));
         };
@@ -73,7 +73,7 @@ impl Connection {
             socket: runtime.spawn(socket).abort_handle(),
             address: Arc::clone(address),
             statements: RefCell::default(),
-            patience: Cell::new(patience),
+            timeout: Cell::new(timeout),
             is_in_transaction: Cell::new(false),
             is_broken: Cell::new(false),
             cursors: Cell::new(0),
@@ -191,7 +191,7 @@ impl Connection {
     }
 
     fn reply<T>(&self, request: impl Future<Output = Result<T, Error>>) -> Result<T, StoreError> {
-        let reply = (!self.is_broken.get()).then(|| wait::wait(request, self.patience.get()));
+        let reply = (!self.is_broken.get()).then(|| wait::wait(request, self.timeout.get()));
         let Some(reply) = reply.flatten() else {
             self.is_broken.set(true);
             return Err(error::down(&self.address.shown, "it was silent"));

@@ -10,17 +10,17 @@ use trawline_model::StoreError;
 
 use super::{Address, Columns, Connection, error, wait};
 
-/// The most loans at a time of each [`Term`]. They are counted apart because the holder of a long
-/// one may need a brief one, and so could wait for ever if all went to its like.
-const LOANS: [usize; 2] = [6, 12];
+/// The most connections that are in use at once for each [`Usage`]. The limits are separate because
+/// the holder of a long-lived connection may need a brief one too, and one limit could deadlock.
+const MAX_IN_USE: [usize; 2] = [6, 12];
 /// Connections beyond these are closed when they come back.
 const MAX_IDLE: usize = 6;
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
-/// The signs of life that are sent within the silence that would end a connection.
-const BEATS: u32 = 6;
+/// The heartbeats that are sent within one idle time-out.
+const HEARTBEATS: u32 = 6;
 
 #[derive(Clone, Copy)]
-enum Term {
+enum Usage {
     Brief,
     Long,
 }
@@ -37,14 +37,14 @@ pub(in crate::postgres) struct Pool {
 #[derive(Default)]
 struct State {
     idle: Vec<Connection>,
-    loans: [usize; 2],
+    in_use: [usize; 2],
 }
 
 /// A connection that goes back to its pool when it is dropped.
-pub(in crate::postgres) struct Loan<'a> {
+pub(in crate::postgres) struct PooledConnection<'a> {
     pool: &'a Pool,
-    term: Term,
-    /// Absent only while the loan is being made or ended.
+    usage: Usage,
+    /// Absent only while it is being checked out or returned.
     connection: Option<Connection>,
     holds_locks: bool,
     heartbeat: Option<AbortHandle>,
@@ -64,37 +64,47 @@ impl Pool {
         })
     }
 
-    /// A connection for a few statements, each answered within `patience`. Its holder must not
+    /// A connection for a few statements, each answered within `timeout`. Its holder must not
     /// ask for another.
-    pub fn brief(&self, patience: Duration) -> Result<Loan<'_>, StoreError> {
-        self.lend(Term::Brief, Some(patience))
+    pub fn brief(&self, timeout: Duration) -> Result<PooledConnection<'_>, StoreError> {
+        self.check_out(Usage::Brief, Some(timeout))
     }
 
     /// A connection for as long as it takes.
-    pub fn long(&self) -> Result<Loan<'_>, StoreError> {
-        self.lend(Term::Long, None)
+    pub fn long(&self) -> Result<PooledConnection<'_>, StoreError> {
+        self.check_out(Usage::Long, None)
     }
 
-    fn lend(&self, term: Term, patience: Option<Duration>) -> Result<Loan<'_>, StoreError> {
-        let is_full = |state: &mut State| state.loans[term as usize] >= LOANS[term as usize];
-        let longest = patience.unwrap_or(LONGEST_WAIT);
+    fn check_out(
+        &self,
+        usage: Usage,
+        timeout: Option<Duration>,
+    ) -> Result<PooledConnection<'_>, StoreError> {
+        let is_full =
+            |state: &mut State| state.in_use[usage as usize] >= MAX_IN_USE[usage as usize];
+        let longest = timeout.unwrap_or(LONGEST_WAIT);
         let (mut state, waited) =
             wait::blocking(|| self.returned.wait_timeout_while(self.state(), longest, is_full))
                 .unwrap_or_else(PoisonError::into_inner);
         if waited.timed_out() {
             return Err(error::down(&self.address.shown, "every connection to it is busy"));
         }
-        state.loans[term as usize] += 1;
+        state.in_use[usage as usize] += 1;
         state.idle.retain(Connection::is_usable);
         let idle = state.idle.pop();
         drop(state);
 
-        let mut loan =
-            Loan { pool: self, term, connection: None, holds_locks: false, heartbeat: None };
+        let mut pooled = PooledConnection {
+            pool: self,
+            usage,
+            connection: None,
+            holds_locks: false,
+            heartbeat: None,
+        };
         let connection = idle.map_or_else(|| Connection::open(&self.address, &self.handle), Ok)?;
-        connection.patience.set(patience);
-        loan.connection = Some(connection);
-        Ok(loan)
+        connection.timeout.set(timeout);
+        pooled.connection = Some(connection);
+        Ok(pooled)
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -111,28 +121,28 @@ impl Drop for Pool {
     }
 }
 
-impl Loan<'_> {
-    /// Takes the lock of this name unless another connection has it, and keeps it until the loan
-    /// ends or the connection does. So a kill leaves none behind.
+impl PooledConnection<'_> {
+    /// Takes the lock of this name unless another connection has it, and keeps it until this one
+    /// is returned or closed. A killed process therefore leaves no lock behind.
     pub fn try_lock(&mut self, name: &str) -> Result<bool, StoreError> {
         self.holds_locks = true;
         self.one("SELECT pg_try_advisory_lock($1)", &[&self.lock_key(name)], Columns::get)
     }
 
     /// Has the server end the connection, and so free its locks, if this process is frozen for
-    /// `silence`. The kernel answers keep-alives for a frozen process, so those can't tell.
-    pub fn end_if_silent(&mut self, silence: Duration) -> Result<(), StoreError> {
+    /// `timeout`. The kernel answers keep-alives for a frozen process, so those can't tell.
+    pub fn set_idle_timeout(&mut self, timeout: Duration) -> Result<(), StoreError> {
         let client = Arc::clone(&self.client);
         let beating = self.pool.handle.spawn(async move {
             while client.check_connection().await.is_ok() {
-                tokio::time::sleep(silence / BEATS).await;
+                tokio::time::sleep(timeout / HEARTBEATS).await;
             }
         });
         self.heartbeat = Some(beating.abort_handle());
         // PostgreSQL 13 has only the second.
         let sql = "SELECT set_config(name, $1, false) FROM pg_settings
             WHERE name IN ('idle_session_timeout', 'idle_in_transaction_session_timeout')";
-        self.run(sql, &[&silence.as_millis().to_string()]).map(drop)
+        self.run(sql, &[&timeout.as_millis().to_string()]).map(drop)
     }
 }
 
@@ -143,15 +153,15 @@ impl Connection {
     }
 }
 
-impl Deref for Loan<'_> {
+impl Deref for PooledConnection<'_> {
     type Target = Connection;
 
     fn deref(&self) -> &Connection {
-        self.connection.as_ref().expect("a loan keeps its connection until it is dropped")
+        self.connection.as_ref().expect("the connection is present until this is dropped")
     }
 }
 
-impl Drop for Loan<'_> {
+impl Drop for PooledConnection<'_> {
     fn drop(&mut self) {
         let heartbeat = self.heartbeat.take().inspect(AbortHandle::abort);
         let connection = self.connection.take().filter(|db| {
@@ -162,7 +172,7 @@ impl Drop for Loan<'_> {
             is_clean && db.is_usable() && heartbeat.is_none()
         });
         let mut state = self.pool.state();
-        state.loans[self.term as usize] -= 1;
+        state.in_use[self.usage as usize] -= 1;
         if state.idle.len() < MAX_IDLE {
             state.idle.extend(connection);
         }
@@ -177,18 +187,18 @@ mod tests {
     #[test]
     #[ignore = "needs TRAWLINE_TEST_POSTGRES"]
     fn a_lock_is_kept_while_its_holder_lives_and_passes_on_once_that_falls_silent() {
-        const SILENCE: Duration = Duration::from_secs(6);
+        const IDLE_TIMEOUT: Duration = Duration::from_secs(6);
         let url = std::env::var("TRAWLINE_TEST_POSTGRES").unwrap();
         let pool = Pool::new(Address::parse(&url, |_| None).unwrap()).unwrap();
         let mut holders = ["idle", "in a transaction"].map(|state| {
             let (mut db, lock) = (pool.long().unwrap(), format!("{state} {}", std::process::id()));
             assert!(db.try_lock(&lock).unwrap());
-            db.end_if_silent(SILENCE).unwrap();
+            db.set_idle_timeout(IDLE_TIMEOUT).unwrap();
             (db, lock)
         });
         holders[1].0.begin("BEGIN").unwrap();
         let is_free = |lock: &str| pool.long().unwrap().try_lock(lock).unwrap();
-        std::thread::sleep(SILENCE * 3 / 2);
+        std::thread::sleep(IDLE_TIMEOUT * 3 / 2);
         assert!(holders.iter().all(|(_, lock)| !is_free(lock)));
 
         for (db, _) in &mut holders {
@@ -196,7 +206,7 @@ mod tests {
         }
         for (db, lock) in holders {
             while !is_free(&lock) {
-                std::thread::sleep(SILENCE / 30);
+                std::thread::sleep(IDLE_TIMEOUT / 30);
             }
             assert!(db.script("SELECT").is_err_and(|error| error.may_pass()));
         }

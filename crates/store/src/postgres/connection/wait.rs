@@ -16,9 +16,9 @@ impl Wake for Unpark {
     }
 }
 
-/// Blocks until `future` is done, or gives up after `patience`. The future may wait on channels
+/// Blocks until `future` is done, or gives up after `timeout`. The future may wait on channels
 /// but on no socket or timer, since this enters no runtime.
-pub(super) fn wait<T>(future: impl Future<Output = T>, patience: Option<Duration>) -> Option<T> {
+pub(super) fn wait<T>(future: impl Future<Output = T>, timeout: Option<Duration>) -> Option<T> {
     let (began, waker) = (Instant::now(), Waker::from(Arc::new(Unpark(thread::current()))));
     // An async task that has used up its budget would otherwise be told to yield, for ever.
     let mut future = pin!(tokio::task::coop::unconstrained(future));
@@ -27,8 +27,8 @@ pub(super) fn wait<T>(future: impl Future<Output = T>, patience: Option<Duration
             if let Poll::Ready(output) = future.as_mut().poll(&mut Context::from_waker(&waker)) {
                 return Some(output);
             }
-            match patience {
-                Some(patience) => thread::park_timeout(patience.checked_sub(began.elapsed())?),
+            match timeout {
+                Some(timeout) => thread::park_timeout(timeout.checked_sub(began.elapsed())?),
                 None => thread::park(),
             }
         }

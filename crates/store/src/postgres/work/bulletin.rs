@@ -7,8 +7,8 @@ use serde::de::DeserializeOwned;
 use trawline_model::StoreError;
 
 use crate::postgres::columns::{Columns, array, json};
-use crate::postgres::connection::Loan;
-use crate::postgres::{PostgresStore, SEARCH_PATIENCE};
+use crate::postgres::connection::PooledConnection;
+use crate::postgres::{PostgresStore, SEARCH_TIMEOUT};
 
 /// The bulletin of a store.
 #[derive(Clone, Copy)]
@@ -28,12 +28,12 @@ impl<'a> Bulletin<'a> {
         self.db()?.one("SELECT nextval('job_ids')", &[], Columns::number)
     }
 
-    /// Adds or replaces the records of some jobs, which hold for `term`. Returns the jobs among
+    /// Adds or replaces the records of some jobs, which hold for `usage`. Returns the jobs among
     /// them that are asked to stop.
     pub fn post(
         self,
         records: &[(u64, impl Serialize)],
-        term: Duration,
+        usage: Duration,
     ) -> Result<Vec<u64>, StoreError> {
         let sql = "WITH posted AS (
                 INSERT INTO jobs (id, record, expires)
@@ -45,7 +45,7 @@ impl<'a> Bulletin<'a> {
         let ids = array(records, |(id, _)| id.cast_signed());
         let texts = records.iter().map(|(_, record)| json(record));
         let texts = texts.collect::<Result<Vec<_>, _>>()?;
-        self.db()?.all(sql, &[&ids, &texts, &term.as_secs_f64()], Columns::number)
+        self.db()?.all(sql, &[&ids, &texts, &usage.as_secs_f64()], Columns::number)
     }
 
     /// Every record, oldest first, with the end of its term if that has passed.
@@ -67,7 +67,7 @@ impl<'a> Bulletin<'a> {
         self.db()?.run(sql, &[&array(ids, |id| id.cast_signed())]).map(drop)
     }
 
-    fn db(self) -> Result<Loan<'a>, StoreError> {
-        self.0.pool.brief(SEARCH_PATIENCE)
+    fn db(self) -> Result<PooledConnection<'a>, StoreError> {
+        self.0.pool.brief(SEARCH_TIMEOUT)
     }
 }

@@ -7,8 +7,8 @@ use trawline_model::{CrawlId, StoreError};
 
 use super::{counts, hosts};
 use crate::postgres::columns::{Columns, json, key};
-use crate::postgres::connection::{Connection, Loan};
-use crate::postgres::{PATIENCE, PostgresStore, published};
+use crate::postgres::connection::{Connection, PooledConnection};
+use crate::postgres::{PostgresStore, TIMEOUT, published};
 
 /// The id of one posting of a staged crawl.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,7 +58,7 @@ pub struct Desk<'a> {
     store: &'a PostgresStore,
     lock: String,
     /// Holds the lock that shows the command to be alive.
-    connection: Option<Loan<'a>>,
+    connection: Option<PooledConnection<'a>>,
 }
 
 impl PostgresStore {
@@ -77,7 +77,7 @@ impl PostgresStore {
         taken: &[AssignmentId],
         limit: u32,
     ) -> Result<Vec<AssignmentId>, StoreError> {
-        let db = self.pool.brief(PATIENCE)?;
+        let db = self.pool.brief(TIMEOUT)?;
         hosts::reap(&db)?;
         // At random, so that workers that look at the same moment seldom go for the same one.
         let sql = "SELECT id FROM assignments a,

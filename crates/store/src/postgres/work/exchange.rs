@@ -45,12 +45,12 @@ pub(super) fn exchange(
     shift.check_lease()?;
     let asked_at = Instant::now();
     // The server ends the transaction of a worker that freezes in it, before the others lapse.
-    let patience = shift.term.as_millis() / 3;
-    db.begin(&format!("BEGIN; SET LOCAL idle_in_transaction_session_timeout = {patience}"))?;
+    let timeout = shift.usage.as_millis() / 3;
+    db.begin(&format!("BEGIN; SET LOCAL idle_in_transaction_session_timeout = {timeout}"))?;
     shift.batch.write_contents(db)?;
     let sql =
         "UPDATE shifts SET expires = clock_timestamp() + make_interval(secs => $2) WHERE id = $1";
-    if db.run(sql, &[&shift.id, &shift.term.as_secs_f64()])? == 0 {
+    if db.run(sql, &[&shift.id, &shift.usage.as_secs_f64()])? == 0 {
         return Err(lapsed());
     }
     let Some(mut assignment) = lock(db, shift.assignment)? else { return Ok(None) };
@@ -84,7 +84,7 @@ pub(super) fn exchange(
         ],
     )?;
     db.commit()?;
-    shift.lapses_at = lapse(asked_at, shift.term);
+    shift.lapses_at = lapse(asked_at, shift.usage);
     shift.rests.clear();
     add_claims(db, shift, frontier_entries)?;
     Ok(Some(grant))
@@ -203,7 +203,7 @@ fn next_urls(
     }
     let sql =
         "SELECT next.* FROM unnest($2::bigint[], $3::bigint[]) wanted (host, count), LATERAL (
-            SELECT url, depth, priority, referrer, trail, status, detail, content, stamp FROM visits
+            SELECT url, depth, priority, referrer, trail, status, detail, content, validators FROM visits
             WHERE crawl = $1 AND host = wanted.host AND state = 0 AND key <> ALL($4)
             ORDER BY priority DESC, arrival LIMIT wanted.count
         ) next";

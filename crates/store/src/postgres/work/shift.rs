@@ -12,8 +12,8 @@ use trawline_model::{
 use super::{AssignmentId, counts, exchange, hosts};
 use crate::postgres::batch::Batch;
 use crate::postgres::columns::{key, text};
-use crate::postgres::connection::Loan;
-use crate::postgres::{PATIENCE, PostgresStore, published};
+use crate::postgres::connection::PooledConnection;
+use crate::postgres::{PostgresStore, TIMEOUT, published};
 
 /// One worker's part in one assignment. Dropping it gives its hosts back.
 pub struct PostgresShift<'a> {
@@ -28,7 +28,7 @@ pub struct PostgresShift<'a> {
 pub(super) struct State {
     pub id: i64,
     pub assignment: i64,
-    pub term: Duration,
+    pub usage: Duration,
     pub lapses_at: Instant,
     pub limits_depth: bool,
     pub batch: Batch,
@@ -61,11 +61,11 @@ pub(super) struct Done {
 }
 
 impl PostgresStore {
-    /// Begins a shift whose leases last for `term` after each exchange, unless the assignment is gone.
+    /// Begins a shift whose leases last for `usage` after each exchange, unless the assignment is gone.
     pub fn begin_shift(
         &self,
         assignment: AssignmentId,
-        term: Duration,
+        usage: Duration,
     ) -> Result<Option<PostgresShift<'_>>, StoreError> {
         let sql = "WITH shift AS (
                 INSERT INTO shifts (assignment, expires)
@@ -74,17 +74,17 @@ impl PostgresStore {
             )
             SELECT shift.id, crawl, site, spec, start_pages, notes_revision, notes
             FROM shift, assignments a JOIN crawls ON crawls.id = crawl WHERE a.id = $1";
-        let db = self.pool.brief(PATIENCE)?;
+        let db = self.pool.brief(TIMEOUT)?;
         let asked_at = Instant::now();
-        db.optional(sql, &[&assignment.0, &term.as_secs_f64()], |row| {
+        db.optional(sql, &[&assignment.0, &usage.as_secs_f64()], |row| {
             let (id, batch) = (row.get()?, Batch::new(CrawlId(row.get()?), row.get()?));
             let (spec, start_pages): (SiteSpec, _) = (row.json()?, row.json()?);
             let stored_notes: (_, CrawlNotes) = (row.get()?, row.json()?);
             let state = State {
                 id,
                 assignment: assignment.0,
-                term,
-                lapses_at: lapse(asked_at, term),
+                usage,
+                lapses_at: lapse(asked_at, usage),
                 limits_depth: spec.options.max_depth.is_some(),
                 batch,
                 hosts: HashSet::default(),
@@ -103,8 +103,8 @@ impl PostgresStore {
 
 /// When a worker must stop relying on a renewal that it asked for at `asked_at`. The server counts
 /// from later than that, and the margin is for clocks that differ in rate and requests on their way.
-pub(super) fn lapse(asked_at: Instant, term: Duration) -> Instant {
-    asked_at + term.mul_f64(0.9)
+pub(super) fn lapse(asked_at: Instant, usage: Duration) -> Instant {
+    asked_at + usage.mul_f64(0.9)
 }
 
 impl PostgresShift<'_> {
@@ -117,8 +117,8 @@ impl PostgresShift<'_> {
         self.db()?.run(sql, &[&state.assignment, &state.id, &text(cause)]).map(drop)
     }
 
-    fn db(&self) -> Result<Loan<'_>, StoreError> {
-        self.store.pool.brief(PATIENCE)
+    fn db(&self) -> Result<PooledConnection<'_>, StoreError> {
+        self.store.pool.brief(TIMEOUT)
     }
 }
 
