@@ -9,7 +9,7 @@ use trawline_search::Synonyms;
 use crate::backends::Backends;
 use crate::insights::Findings;
 use crate::recommend::Glossaries;
-use crate::semantic::Meanings;
+use crate::semantic::VectorIndexes;
 use crate::snapshot::{Audiences, SnapshotManager};
 use crate::topics::PageTopics;
 use crate::{Error, SheetGaps, Workload};
@@ -24,7 +24,7 @@ pub struct Engine {
     pub(crate) glossaries: Glossaries,
     pub(crate) findings: Findings,
     pub(crate) sheet_gaps: Cache<SheetGaps>,
-    pub(crate) meanings: Meanings,
+    pub(crate) vector_indexes: VectorIndexes,
     pub(crate) topics: PageTopics,
     pub(crate) audiences: Audiences,
 }
@@ -44,7 +44,7 @@ impl Engine {
             synonyms: Synonyms::default(),
             findings: Findings::default(),
             sheet_gaps: Cache::with_entries(4),
-            meanings: Meanings::default(),
+            vector_indexes: VectorIndexes::default(),
         }
     }
 

@@ -16,10 +16,10 @@ impl Engine {
         self.with_snapshot(|snapshot| {
             let (searched, filter) = self.prepare(snapshot, &request.filter)?;
             let request = SearchRequest { query: request.query.clone(), filter, ..*request };
-            let affinity = |prose| {
-                self.affinity(&snapshot.reader, &request.filter.sites, || vec![(prose, 1.0)])
+            let similarities = |prose| {
+                self.similarities(&snapshot.reader, &request.filter.sites, || vec![(prose, 1.0)])
             };
-            Ok(Searcher::new(&*searched, &self.synonyms).search_with(&request, affinity)?)
+            Ok(Searcher::new(&*searched, &self.synonyms).search_with(&request, similarities)?)
         })
     }
 

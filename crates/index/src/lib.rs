@@ -3,7 +3,7 @@
 mod catalog;
 mod embedded;
 mod opensearch;
-mod recall;
+mod retrieval;
 mod tokens;
 
 pub use embedded::TantivyIndex;

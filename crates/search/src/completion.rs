@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::plan::forms;
+use crate::plan::variants;
 use crate::{SearchError, SearchRequest, Searcher};
 
 /// No more completions than this are tried, however many are asked for.
@@ -27,7 +27,7 @@ impl Searcher<'_> {
         for spelling in search.lexicon().completions(&last.term, MAX_TRIED) {
             let is_new =
                 !spelling.is_stop_word && before.iter().all(|word| word.term != spelling.term);
-            if is_new && search.any_occurs(&[forms::form(spelling, 1.0)])? {
+            if is_new && search.any_occurs(&[variants::variant(spelling, 1.0)])? {
                 let pairs =
                     before.last().map(|word| search.pages_with_pair(&word.term, spelling.term));
                 found.push((

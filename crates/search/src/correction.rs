@@ -9,7 +9,7 @@ use std::ops::Range;
 use trawline_text::Lexicon;
 
 use crate::SearchError;
-use crate::plan::forms;
+use crate::plan::variants;
 use crate::query::{Query, Word};
 use crate::searcher::{Attempt, Search};
 
@@ -59,7 +59,7 @@ impl<'a> Search<'a> {
         if typed.candidates.complete > 0 || !(2..=MAX_WORDS_TO_DOUBT).contains(&query.words.len()) {
             return Ok(typed);
         }
-        let frequency = |word: &Word| forms::frequency(self.lexicon(), &word.term);
+        let frequency = |word: &Word| variants::frequency(self.lexicon(), &word.term);
         let rarest =
             (0..query.words.len()).min_by_key(|&at| frequency(&query.words[at])).unwrap_or(0);
         let mut trials = Vec::new();
@@ -80,16 +80,17 @@ impl<'a> Search<'a> {
         let lexicon = self.lexicon();
         let mut unknown = Vec::new();
         for (at, word) in query.words.iter().enumerate() {
-            let mut forms = forms::spelled(lexicon, &word.term);
-            if forms.is_empty() || !self.filter.is_empty() {
-                forms = forms::inflected(lexicon, &word.term);
+            let mut variants = variants::spelled(lexicon, &word.term);
+            if variants.is_empty() || !self.filter.is_empty() {
+                variants = variants::inflected(lexicon, &word.term);
                 if query.is_open && at + 1 == query.words.len() {
                     let completions = lexicon.completions(&word.term, MAX_TRIALS).into_iter();
-                    forms.extend(completions.map(|completion| forms::form(completion, 1.0)));
+                    variants
+                        .extend(completions.map(|completion| variants::variant(completion, 1.0)));
                 }
             }
             let has_synonyms = !self.searcher.synonyms.of([&*word.term].into_iter()).is_empty();
-            if !has_synonyms && !self.any_occurs(&forms)? {
+            if !has_synonyms && !self.any_occurs(&variants)? {
                 unknown.push(at);
             }
             if unknown.len() > MAX_UNKNOWN {
@@ -112,7 +113,7 @@ impl<'a> Search<'a> {
         }
         // An identifier that no page holds is searched by its parts, if pages hold those.
         let has_known_parts = !word.parts.is_empty()
-            && word.parts.iter().all(|part| forms::frequency(lexicon, part) > 0);
+            && word.parts.iter().all(|part| variants::frequency(lexicon, part) > 0);
         if allowed > 0 && !has_known_parts {
             mends.extend(split(lexicon, word));
         }
@@ -125,7 +126,7 @@ impl<'a> Search<'a> {
             // A word that only filtered-out pages hold must not show in a correction.
             let mut is_fit = found.len() < MAX_TRIALS;
             for word in mend.text.split(' ') {
-                is_fit = is_fit && self.any_occurs(&forms::spelled(lexicon, word))?;
+                is_fit = is_fit && self.any_occurs(&variants::spelled(lexicon, word))?;
             }
             found.extend(is_fit.then_some(mend));
         }
@@ -134,7 +135,7 @@ impl<'a> Search<'a> {
 
     /// `email`, `utf8` or `dont` as the `e-mail`, `UTF-8` or `don't` of some page.
     fn hyphenated(&self, word: &Word) -> Result<Option<Mend>, SearchError> {
-        let is_known = |half| forms::frequency(self.lexicon(), half) > 0;
+        let is_known = |half| variants::frequency(self.lexicon(), half) > 0;
         let cuts = word.term.char_indices().skip(1).map(|(at, _)| word.term.split_at(at));
         for (left, right) in cuts.filter(|&(left, right)| {
             left.len() == 1 || right.len() == 1 || right.bytes().all(|byte| byte.is_ascii_digit())
@@ -196,7 +197,7 @@ fn joins(lexicon: &Lexicon, words: &[Word], at: usize) -> Vec<Mend> {
         .filter(|pair| pair[0].position + 1 == pair[1].position)
         .map(|pair| {
             let text = [&*pair[0].term, &*pair[1].term].concat();
-            let frequency = forms::frequency(lexicon, &text);
+            let frequency = variants::frequency(lexicon, &text);
             Mend { range: pair[0].range.start..pair[1].range.end, text, frequency }
         })
         .filter(|mend| mend.frequency > 0 && !mend.text.starts_with(|c: char| c.is_ascii_digit()))
@@ -211,8 +212,8 @@ fn split(lexicon: &Lexicon, word: &Word) -> Option<Mend> {
             range: word.range.clone(),
             text: format!("{left} {right}"),
             // Two words by chance are likelier than one, so a split starts at a disadvantage.
-            frequency: forms::frequency(lexicon, left)
-                .min(forms::frequency(lexicon, right))
+            frequency: variants::frequency(lexicon, left)
+                .min(variants::frequency(lexicon, right))
                 .isqrt(),
         })
         .filter(|mend| mend.frequency > 0)

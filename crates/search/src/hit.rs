@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use trawline_model::index::{
-    Candidate, Facets, FieldSet, PageCandidate, PageCard, Place, SectionCard,
+    Candidate, Facets, FieldSet, PageCandidate, SectionAddress, StoredPage, StoredSection,
 };
 use trawline_model::{is_page_anchor, with_fragment};
 
@@ -92,8 +92,8 @@ impl SectionHit {
 
 impl Hit {
     /// The hit of a page with one section.
-    pub(crate) fn new(card: PageCard, best: SectionHit) -> Self {
-        let PageCard { site, id, address, title } = card;
+    pub(crate) fn new(stored: StoredPage, best: SectionHit) -> Self {
+        let StoredPage { site, id, address, title } = stored;
         let (local, sections) = (address.is_none(), Vec::new());
         Self { id, site, title, best, local, partial: false, sections, explanation: None }
     }
@@ -101,8 +101,8 @@ impl Hit {
 
 impl SectionHit {
     pub(crate) fn new(
-        page: &PageCard,
-        SectionCard { heading, trail, anchor, text }: SectionCard,
+        page: &StoredPage,
+        StoredSection { heading, trail, anchor, text }: StoredSection,
         highlighter: &Highlighter<'_>,
         score: f32,
     ) -> Self {
@@ -116,26 +116,26 @@ impl Search<'_> {
     /// The requested page of an attempt's ranking.
     pub fn results(&self, attempt: Attempt<'_>) -> Result<SearchResults, SearchError> {
         let Attempt { text, plan, candidates, ranking, .. } = attempt;
-        let ranker = Ranker::new(&plan.clauses, &candidates.statistics, &self.weights);
+        let ranker = Ranker::new(&plan.clauses, &candidates.statistics, &self.bm25);
         let highlighter = Highlighter::new(&plan.clauses, |clause| ranker.importance(clause));
         let mut hits = Vec::new();
         let shown = ranking.iter().skip(self.request.offset).take(self.request.limit);
         self.searcher.index.prefetch(&mut shown.clone().flat_map(|ranked| {
             let page = &candidates.pages[ranked.page];
-            page.sections.iter().map(|it| Place { page: page.handle, section: it.handle })
+            page.sections.iter().map(|it| SectionAddress { page: page.handle, section: it.handle })
         }))?;
         for ranked in shown {
             let page = &candidates.pages[ranked.page];
-            let card = self.searcher.index.page(page.handle)?;
-            let mut sections = self.sections(&card, page, ranked, &highlighter)?.into_iter();
+            let stored = self.searcher.index.page(page.handle)?;
+            let mut sections = self.sections(&stored, page, ranked, &highlighter)?.into_iter();
             let Some(best) = sections.next() else { continue };
             let explain =
                 || ranker.explain(&plan.labels, page, &page.sections[ranked.sections[0].0]);
             hits.push(Hit {
-                partial: page.covered & plan.wanted != plan.wanted,
+                partial: page.matched_terms & plan.all_terms != plan.all_terms,
                 sections: sections.collect(),
                 explanation: self.request.explain.then(explain),
-                ..Hit::new(card, best)
+                ..Hit::new(stored, best)
             });
         }
         Ok(SearchResults {
@@ -154,7 +154,7 @@ impl Search<'_> {
     /// A page's best section, then those that are nearly as good and match in their own text.
     fn sections(
         &self,
-        card: &PageCard,
+        stored: &StoredPage,
         page: &PageCandidate,
         ranked: &RankedPage,
         highlighter: &Highlighter<'_>,
@@ -168,7 +168,7 @@ impl Search<'_> {
                 continue;
             }
             let section = self.searcher.index.section(section.handle)?;
-            let hit = SectionHit::new(card, section, highlighter, score);
+            let hit = SectionHit::new(stored, section, highlighter, score);
             // A long section is indexed as several passages.
             if !sections
                 .iter()

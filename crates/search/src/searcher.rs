@@ -1,13 +1,14 @@
 //! Running a search.
 
 use trawline_model::index::{
-    Candidates, FieldSet, Filter, Form, Handle, IndexReader, Matching, Order, Recall, Weights,
+    Bm25Params, Candidates, FieldSet, Filter, Handle, IndexReader, Matching, Order, Retrieval,
+    TermVariant,
 };
 use trawline_text::Lexicon;
 
-use crate::plan::{Plan, forms};
+use crate::plan::{Plan, variants};
 use crate::query::Query;
-use crate::rank::{Ranker, search_weights};
+use crate::rank::{Ranker, bm25_params};
 use crate::{SearchError, SearchRequest, SearchResults, Synonyms};
 
 /// The pages whose nearness is measured. It only ever adds to a score, and their number is fixed,
@@ -32,7 +33,7 @@ pub(crate) struct Search<'a> {
     pub searcher: Searcher<'a>,
     pub request: &'a SearchRequest,
     pub filter: Filter,
-    pub weights: Weights,
+    pub bm25: Bm25Params,
 }
 
 /// What one wording of the query finds.
@@ -75,10 +76,14 @@ impl<'a> Searcher<'a> {
         let search = self.begin(request)?;
         let query = search.parse(&request.query);
         let plan = Plan::new(&query, self.index.lexicon(), self.synonyms, request.all)?;
-        let recall = search.recall(&plan);
-        let recall =
-            Recall { pages: usize::MAX, pages_with_occurrences: 0, sections_per_page: 1, ..recall };
-        Ok(self.index.recall(&recall)?.pages.iter().map(|page| page.handle).collect())
+        let retrieval = search.retrieval(&plan);
+        let retrieval = Retrieval {
+            pages: usize::MAX,
+            pages_with_occurrences: 0,
+            sections_per_page: 1,
+            ..retrieval
+        };
+        Ok(self.index.retrieve(&retrieval)?.pages.iter().map(|page| page.handle).collect())
     }
 
     pub(crate) fn begin<'r>(&self, request: &'r SearchRequest) -> Result<Search<'r>, SearchError>
@@ -87,7 +92,7 @@ impl<'a> Searcher<'a> {
     {
         request.check()?;
         let filter = self.checked(&request.filter)?;
-        Ok(Search { searcher: *self, request, filter, weights: search_weights() })
+        Ok(Search { searcher: *self, request, filter, bm25: bm25_params() })
     }
 
     /// A filter of known sites, spelled as pages are labelled: paths without a leading slash, and
@@ -118,8 +123,8 @@ impl<'a> Search<'a> {
     pub fn parse(&self, text: &str) -> Query {
         Query::parse(text, |flag| {
             let lexicon = self.lexicon();
-            forms::frequency(lexicon, flag) > forms::frequency(lexicon, &flag[1..]) / 2
-                && self.any_occurs(&forms::spelled(lexicon, flag)).unwrap_or_default()
+            variants::frequency(lexicon, flag) > variants::frequency(lexicon, &flag[1..]) / 2
+                && self.any_occurs(&variants::spelled(lexicon, flag)).unwrap_or_default()
         })
     }
 
@@ -135,7 +140,7 @@ impl<'a> Search<'a> {
             Some((plan, found)) if found.complete >= ENOUGH_SKIMMED => (plan, found),
             _ => self.candidates(plan)?,
         };
-        let ranker = Ranker::new(&plan.clauses, &candidates.statistics, &self.weights);
+        let ranker = Ranker::new(&plan.clauses, &candidates.statistics, &self.bm25);
         let ranking = rank(&ranker, &candidates, self.request.order);
         let best = ranking.iter().map(RankedPage::score).fold(0.0, f32::max);
         let fit = best / ranker.ideal().max(1.0);
@@ -143,13 +148,13 @@ impl<'a> Search<'a> {
     }
 
     fn candidates(&self, plan: Plan<'a>) -> Result<(Plan<'a>, Candidates), SearchError> {
-        let mut recall = self.recall(&plan);
-        let mut candidates = self.searcher.index.recall(&recall)?;
-        let has_other_words = plan.phrases != 0 && plan.phrases != plan.wanted;
+        let mut retrieval = self.retrieval(&plan);
+        let mut candidates = self.searcher.index.retrieve(&retrieval)?;
+        let has_other_words = plan.phrases != 0 && plan.phrases != plan.all_terms;
         if candidates.total == 0 && has_other_words && !self.request.all {
             // A pasted message quotes the user's own names, which no page holds.
-            recall.required = 0;
-            candidates = self.searcher.index.recall(&recall)?;
+            retrieval.required_terms = 0;
+            candidates = self.searcher.index.retrieve(&retrieval)?;
         }
         Ok((plan, candidates))
     }
@@ -159,30 +164,30 @@ impl<'a> Search<'a> {
     }
 
     /// Whether a searched page holds any of these terms of the lexicon.
-    pub fn any_occurs(&self, forms: &[Form<'_>]) -> Result<bool, SearchError> {
-        for form in forms {
-            if self.filter.is_empty() || self.searcher.index.occurs(form, &self.filter)? {
+    pub fn any_occurs(&self, variants: &[TermVariant<'_>]) -> Result<bool, SearchError> {
+        for variant in variants {
+            if self.filter.is_empty() || self.searcher.index.occurs(variant, &self.filter)? {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
-    pub fn recall<'p>(&'p self, plan: &'p Plan<'p>) -> Recall<'p> {
+    pub fn retrieval<'p>(&'p self, plan: &'p Plan<'p>) -> Retrieval<'p> {
         let request = self.request;
-        Recall {
+        Retrieval {
             clauses: &plan.clauses,
             excluded: &plan.excluded,
-            wanted: plan.wanted,
-            required: plan.phrases,
-            covering: if request.all { FieldSet::OWN_TEXT } else { FieldSet::ALL },
-            matching: match plan.wanted.count_ones() {
+            all_terms: plan.all_terms,
+            required_terms: plan.phrases,
+            matching_fields: if request.all { FieldSet::OWN_TEXT } else { FieldSet::ALL },
+            matching: match plan.all_terms.count_ones() {
                 _ if request.all => Matching::Complete,
                 ..=MAX_KEYWORDS => Matching::CompleteElsePartial,
                 _ => Matching::Partial,
             },
             filter: &self.filter,
-            weights: &self.weights,
+            bm25: &self.bm25,
             order: request.order,
             pages: MEASURED_PAGES.max(request.offset + request.limit),
             pages_with_occurrences: MEASURED_PAGES,

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use trawline_corpus::{Corpus, pipeline, strip_boilerplate};
-use trawline_model::index::{IndexBuilder, IndexedPage, PageCard, PageKey, PageWriter};
+use trawline_model::index::{IndexBuilder, IndexedPage, PageKey, PageWriter, StoredPage};
 use trawline_model::{ContentId, PackedPage, Published, StoreError};
 use trawline_search::document::{Inbound, lay_out};
 use trawline_store::Outbox;
@@ -26,7 +26,7 @@ pub(super) struct Task<'a> {
     pub content: ContentId,
     /// Its site's place in the corpus.
     pub site: usize,
-    card: PageCard,
+    card: StoredPage,
     language: &'a str,
     #[serde(borrow)]
     inbound: Vec<Inbound<'a>>,
@@ -75,7 +75,7 @@ pub(super) fn index_changes(
         inbound: inbound.to(page),
     };
     if let Some((outbox, ticket)) =
-        outbox.zip(builder.ticket()).filter(|_| changed.len() > parcels::PAGES)
+        outbox.zip(builder.build_id()).filter(|_| changed.len() > parcels::PAGES)
     {
         parcels::share((store, outbox), (builder, &ticket), &changed, task, &survey.boilerplate)?;
     } else {
@@ -107,7 +107,15 @@ pub(super) fn put_all<'a, I: Sync>(
         language.clone_into(&mut page.metadata.language);
         strip_boilerplate(&mut page, repeated(site));
         let ((texts, sections), version) = (lay_out(&page, &inbound), &page.metadata.version);
-        writer.put(&IndexedPage { key, fingerprint, card, language, version, texts, sections })
+        writer.put(&IndexedPage {
+            key,
+            fingerprint,
+            stored: card,
+            language,
+            version,
+            texts,
+            sections,
+        })
     };
     let read = |batch: &[I]| store.contents(&batch.iter().map(&content).collect::<Vec<_>>());
     pipeline(pages, read, put, ControlFlow::Continue)

@@ -6,7 +6,7 @@ use trawline_corpus::{Corpus, LinkResolver, SiteEntries, Visit};
 use trawline_crawl::page_id;
 use trawline_extract::boilerplate::Tally;
 use trawline_graph::{Graph, GraphBuilder};
-use trawline_model::index::{PageCard, PageFacts, PageKey};
+use trawline_model::index::{PageFacts, PageKey, StoredPage};
 use trawline_model::{Extent, PageMetadata, PageRecord, Published, StoreError, is_local};
 
 use super::inbound::{InboundLinks, InboundTally, Mention, mentions};
@@ -149,10 +149,10 @@ impl Survey {
         self.languages[corpus.pages[page].site].of(language.of(&self.strings), *is_language_guessed)
     }
 
-    pub fn card(&self, corpus: &Corpus<'_>, page: usize) -> PageCard {
+    pub fn card(&self, corpus: &Corpus<'_>, page: usize) -> StoredPage {
         let (surveyed, url) = (&self.pages[page], &corpus.pages[page].entry.url);
         let own_url = surveyed.own_url.map(|url| url.of(&self.strings).to_owned());
-        PageCard {
+        StoredPage {
             site: corpus.site_of(page).spec.name.clone(),
             id: self.id(page).to_owned(),
             address: own_url.or_else(|| (!is_local(url)).then(|| url.clone())),
@@ -185,7 +185,7 @@ impl Survey {
     }
 
     pub fn record(&self, corpus: &Corpus<'_>, page: usize) -> PageRecord {
-        let PageCard { site, id, address, title } = self.card(corpus, page);
+        let StoredPage { site, id, address, title } = self.card(corpus, page);
         let (node, Surveyed { inlinks, depth, .. }) = (corpus.pages[page], &self.pages[page]);
         let (url, content, rank) = (node.entry.url.clone(), node.content, self.ranks[page]);
         PageRecord {

@@ -129,9 +129,9 @@ impl Advisor<'_> {
         if !self.request.semantic {
             return self.recommender();
         }
-        let affinity =
-            self.engine.affinity(&self.index, &self.request.filter.sites, || post.gist());
-        Ok(self.recommender()?.with_affinity(affinity))
+        let similarities =
+            self.engine.similarities(&self.index, &self.request.filter.sites, || post.gist());
+        Ok(self.recommender()?.with_similarities(similarities))
     }
 
     /// What the sites say to a post that has no HTML, in up to `limit` sections.

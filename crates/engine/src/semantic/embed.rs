@@ -117,7 +117,7 @@ impl Engine {
         observe: &dyn Fn(EmbedEvent<'_>),
     ) -> Result<Model, Error> {
         let model = name.to_string();
-        let folder = self.meanings.hub.fetch(name, &|download| {
+        let folder = self.vector_indexes.hub.fetch(name, &|download| {
             observe(EmbedEvent::Downloading { model: &model, download });
             let is_stopped = request.stop.load(Ordering::Relaxed);
             if is_stopped { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -153,7 +153,7 @@ impl Engine {
 
 fn keys(index: &dyn IndexReader, site: &str) -> Result<HashSet<TextKey>, StoreError> {
     let mut keys = HashSet::default();
-    each_passage(index, &index.places(site)?, |_, passages| {
+    each_passage(index, &index.sections(site)?, |_, passages| {
         keys.extend(passages.iter().map(|passage| TextKey::of(passage)));
         Ok::<_, StoreError>(())
     })?;
@@ -190,7 +190,7 @@ impl Pass<'_> {
         let pool =
             ThreadPoolBuilder::new().num_threads(threads).build().map_err(StoreError::backend)?;
         let mut batch = Vec::new();
-        each_passage(self.index, &self.index.places(self.site)?, |_, passages| {
+        each_passage(self.index, &self.index.sections(self.site)?, |_, passages| {
             batch.extend(passages.into_iter().filter(|text| missing.remove(&TextKey::of(text))));
             if batch.len() >= threads * BATCH_PER_THREAD || missing.is_empty() && !batch.is_empty()
             {

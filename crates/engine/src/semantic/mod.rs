@@ -1,13 +1,13 @@
 //! Sentence embeddings: making a site's vectors, and holding them ready for queries.
 
 mod embed;
-mod meanings;
+mod vector_index;
 
 use trawline_embed::Embedder;
 use trawline_model::ModelId;
 
 pub use embed::{EmbedEvent, EmbedRequest, Semantic};
-pub(crate) use meanings::Meanings;
+pub(crate) use vector_index::VectorIndexes;
 
 /// A model that is loaded.
 struct Model {

@@ -99,7 +99,7 @@ impl Engine {
         let Some(sites) = self.view_sites(snapshot, filter)? else {
             return Ok(Arc::clone(&snapshot.reader));
         };
-        let view = snapshot.views.get_or_compute(&sites, || Ok(snapshot.reader.part(&sites)?))?;
+        let view = snapshot.views.get_or_compute(&sites, || Ok(snapshot.reader.view(&sites)?))?;
         Ok(Arc::clone(&*view))
     }
 

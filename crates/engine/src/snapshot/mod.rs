@@ -83,7 +83,7 @@ impl SnapshotManager {
         }
         let snapshot = state.snapshot.clone();
         drop(state);
-        Ok(snapshot.filter(|it| it.generation == generation && !it.reader.is_lost()))
+        Ok(snapshot.filter(|it| it.generation == generation && !it.reader.is_stale()))
     }
 
     fn open(&self, index: &dyn Index, generation: Generation) -> Result<Arc<Snapshot>, StoreError> {
@@ -137,7 +137,7 @@ impl Engine {
     ) -> Result<T, Error> {
         let snapshot = self.snapshot()?;
         match read(&snapshot) {
-            Err(_) if snapshot.reader.is_lost() => {
+            Err(_) if snapshot.reader.is_stale() => {
                 drop(snapshot);
                 read(&*self.snapshot()?)
             }

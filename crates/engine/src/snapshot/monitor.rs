@@ -70,7 +70,7 @@ impl Engine {
         let check = || {
             let snapshot = self.open_snapshot()?;
             match snapshot.reader.check() {
-                Err(_) if snapshot.reader.is_lost() => self.open_snapshot().map(drop),
+                Err(_) if snapshot.reader.is_stale() => self.open_snapshot().map(drop),
                 outcome => Ok(outcome?),
             }
         };

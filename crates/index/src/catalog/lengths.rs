@@ -8,9 +8,9 @@ use super::Catalog;
 /// The lengths of each field over many documents. They are whole numbers, so the sums are exact
 /// in whatever order documents come and go.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Lengths(PerField<Mean>);
+pub(crate) struct FieldLengths(PerField<Mean>);
 
-impl Lengths {
+impl FieldLengths {
     /// Counts a document. Returns the length of its own text.
     pub(crate) fn add(&mut self, document: &PerField<f32>) -> f32 {
         for field in Field::ALL {
@@ -30,7 +30,7 @@ impl Lengths {
 
 impl Catalog {
     /// Works out the figures of the whole collection, once every page is counted.
-    pub(crate) fn total_up(&mut self, lengths: &Lengths) {
+    pub(crate) fn total_up(&mut self, lengths: &FieldLengths) {
         let mut page_length = Mean::default();
         self.pages.iter().for_each(|row| page_length.add(row.length));
         self.sections = self.pages.iter().map(|row| row.section_count).sum();

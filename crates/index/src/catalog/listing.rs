@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use trawline_model::index::PageFacts;
 use trawline_model::{Extent, narrow};
 
-use super::{Catalog, Doc, Labels, PageRow};
+use super::{Catalog, DocId, Labels, PageRow};
 
 impl Catalog {
     /// The catalog of `pages`, with no document counted yet.
@@ -18,7 +18,7 @@ impl Catalog {
         let row = |page: &PageFacts<'_>| PageRow {
             key: page.key,
             fingerprint: page.fingerprint,
-            doc: Doc::MAX,
+            doc: DocId::MAX,
             section_count: 0,
             id: Extent::append(&mut ids, page.id),
             labels: Labels {

@@ -16,11 +16,11 @@ use trawline_model::{Extent, StoreError};
 use trawline_text::{ANALYSER_VERSION, Lexicon};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-pub(crate) use lengths::Lengths;
+pub(crate) use lengths::FieldLengths;
 pub(crate) use listing::top_folder;
 
 /// A document's number in its catalog.
-pub(crate) type Doc = u32;
+pub(crate) type DocId = u32;
 
 /// Changes with the schema, the cards or the catalog. An index of another layout is rebuilt.
 const LAYOUT_VERSION: u32 = 2;
@@ -45,7 +45,7 @@ pub(crate) struct Catalog {
     pub(crate) mean_lengths: PerField<f32>,
     pub(crate) mean_page_length: f32,
     pub(crate) lexicon: Lexicon,
-    /// In a [`Catalog::part`], how many of `pages` only keep their place.
+    /// In a [`Catalog::view`], how many of `pages` only keep their place.
     #[serde(skip)]
     pub(crate) hidden: usize,
 }
@@ -56,7 +56,7 @@ pub(crate) struct PageRow {
     #[serde(with = "postcard::fixint::le")]
     pub(crate) fingerprint: u64,
     /// The page's own document. Its sections follow.
-    pub(crate) doc: Doc,
+    pub(crate) doc: DocId,
     /// The number of its sections.
     pub(crate) section_count: u32,
     pub(crate) id: Extent,

@@ -7,7 +7,7 @@ use super::{Catalog, NO_PAGE, PageRow};
 impl Catalog {
     /// A copy in which the pages of other sites keep their places and have no documents. Its
     /// lengths and lexicon are yet to be counted.
-    pub(crate) fn part(&self, sites: &[String]) -> Self {
+    pub(crate) fn view(&self, sites: &[String]) -> Self {
         let is_shown: Vec<bool> = self.labels.site.iter().map(|it| sites.contains(it)).collect();
         let hide = |&row: &PageRow| {
             if is_shown[row.labels.site as usize] {
@@ -40,7 +40,7 @@ impl Catalog {
 }
 
 impl PageRow {
-    /// Every page has a section, unless a [`Catalog::part`] hides it.
+    /// Every page has a section, unless a [`Catalog::view`] hides it.
     pub(crate) fn is_shown(&self) -> bool {
         self.section_count > 0
     }

@@ -4,8 +4,8 @@ use trawline_model::index::PerField;
 
 use super::segments::{Segment, Segments};
 use super::write::vocabulary;
-use crate::catalog::{Lengths, NO_PAGE};
-use crate::recall::Collection;
+use crate::catalog::{FieldLengths, NO_PAGE};
+use crate::retrieval::Collection;
 
 /// The part of `whole` that holds `sites`. It shares the open files.
 pub(super) fn of(
@@ -14,7 +14,7 @@ pub(super) fn of(
 ) -> tantivy::Result<Collection<Segments>> {
     let segments =
         || whole.postings.list.iter().map(|it| Segment::new(it.reader.clone(), it.docs.start));
-    let (mut catalog, mut lengths) = (whole.catalog.part(sites), Lengths::default());
+    let (mut catalog, mut lengths) = (whole.catalog.view(sites), FieldLengths::default());
     for segment in &whole.postings.list {
         for doc in segment.docs.clone().filter(|&doc| catalog.page_of[doc as usize] != NO_PAGE) {
             lengths.add(&PerField::from_fn(|field| segment.length(field, doc)));

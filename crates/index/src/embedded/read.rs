@@ -8,15 +8,16 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use trawline_model::StoreError;
 use trawline_model::index::{
-    Candidates, Filter, Form, Handle, IndexReader, PageCard, Place, Recall, SectionCard,
+    Candidates, Filter, Handle, IndexReader, Retrieval, SectionAddress, StoredPage, StoredSection,
+    TermVariant,
 };
 use trawline_text::Lexicon;
 
 use super::error::stale;
 use super::integrity::{IntegrityGuard, Verify};
 use super::segments::{self, Segment, Segments};
-use crate::catalog::{Catalog, Doc};
-use crate::recall::{Block, Collection, Found, Postings};
+use crate::catalog::{Catalog, DocId};
+use crate::retrieval::{Block, Collection, Found, Postings};
 
 pub(super) struct Reader {
     pub(super) collection: Collection<Segments>,
@@ -53,7 +54,7 @@ impl Reader {
         Ok(Candidates { pages, total: counted.len(), complete, facets, statistics })
     }
 
-    fn card<T: DeserializeOwned>(&self, doc: Option<Doc>) -> Result<T, StoreError> {
+    fn card<T: DeserializeOwned>(&self, doc: Option<DocId>) -> Result<T, StoreError> {
         let doc = doc.filter(|&doc| (doc as usize) < self.collection.catalog.page_of.len());
         let doc = doc.ok_or_else(|| stale("a hit is not in it"))?;
         let segment = self.collection.postings.holding(doc);
@@ -72,7 +73,7 @@ impl IndexReader for Reader {
         &self.collection.catalog.labels.site
     }
 
-    fn part(&self, sites: &[String]) -> Result<Arc<dyn IndexReader>, StoreError> {
+    fn view(&self, sites: &[String]) -> Result<Arc<dyn IndexReader>, StoreError> {
         let collection = self.guard.read(|| super::part::of(&self.collection, sites))?;
         Ok(Arc::new(Self { collection, guard: Arc::clone(&self.guard) }))
     }
@@ -81,56 +82,56 @@ impl IndexReader for Reader {
         self.guard.check_unchanged()
     }
 
-    fn is_lost(&self) -> bool {
+    fn is_stale(&self) -> bool {
         self.guard.is_damaged()
     }
 
-    fn occurs(&self, form: &Form<'_>, filter: &Filter) -> Result<bool, StoreError> {
+    fn occurs(&self, variant: &TermVariant<'_>, filter: &Filter) -> Result<bool, StoreError> {
         let Collection { catalog, postings, .. } = &self.collection;
         let passes = |(doc, _)| catalog.passes(catalog.page_of[doc as usize], filter);
         let occurs = Cell::new(false);
-        let until_found = |doc| if occurs.get() { Doc::MAX } else { doc };
+        let until_found = |doc| if occurs.get() { DocId::MAX } else { doc };
         let note = |block: Block<'_>| occurs.set(block.matches().any(passes));
-        for field in form.fields.fields() {
-            self.guard.read(|| postings.form_matches(form, field, until_found, note))?;
+        for field in variant.fields.fields() {
+            self.guard.read(|| postings.variant_matches(variant, field, until_found, note))?;
         }
         Ok(occurs.get())
     }
 
-    fn recall(&self, recall: &Recall<'_>) -> Result<Candidates, StoreError> {
-        self.candidates(|| self.collection.recall(recall), recall.filter)
+    fn retrieve(&self, retrieval: &Retrieval<'_>) -> Result<Candidates, StoreError> {
+        self.candidates(|| self.collection.retrieve(retrieval), retrieval.filter)
     }
 
-    fn recall_among(
+    fn retrieve_among(
         &self,
-        recall: &Recall<'_>,
-        places: &[Place],
+        retrieval: &Retrieval<'_>,
+        places: &[SectionAddress],
     ) -> Result<Candidates, StoreError> {
-        self.candidates(|| self.collection.recall_among(recall, places), recall.filter)
+        self.candidates(|| self.collection.retrieve_among(retrieval, places), retrieval.filter)
     }
 
-    fn places(&self, site: &str) -> Result<Vec<Place>, StoreError> {
+    fn sections(&self, site: &str) -> Result<Vec<SectionAddress>, StoreError> {
         let Catalog { pages, page_of, labels, .. } = &self.collection.catalog;
-        let docs = (0..).zip(page_of).filter(|&(doc, &place): &(Doc, _)| {
+        let docs = (0..).zip(page_of).filter(|&(doc, &place): &(DocId, _)| {
             let page = pages.get(place as usize);
             page.is_some_and(|page| {
                 page.doc != doc && labels.site[page.labels.site as usize] == site
             })
         });
-        let place = |(doc, &page): (Doc, &u32)| Place {
+        let place = |(doc, &page): (DocId, &u32)| SectionAddress {
             page: Handle(page.into()),
             section: Handle(doc.into()),
         };
         Ok(docs.map(place).collect())
     }
 
-    fn page(&self, page: Handle) -> Result<PageCard, StoreError> {
+    fn page(&self, page: Handle) -> Result<StoredPage, StoreError> {
         let row =
             usize::try_from(page.0).ok().and_then(|place| self.collection.catalog.pages.get(place));
         self.card(row.map(|row| row.doc))
     }
 
-    fn section(&self, section: Handle) -> Result<SectionCard, StoreError> {
-        self.card(Doc::try_from(section.0).ok())
+    fn section(&self, section: Handle) -> Result<StoredSection, StoreError> {
+        self.card(DocId::try_from(section.0).ok())
     }
 }

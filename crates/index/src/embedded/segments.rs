@@ -9,20 +9,20 @@ use tantivy::postings::{Postings as _, TermInfo};
 use tantivy::schema::IndexRecordOption;
 use tantivy::store::StoreReader;
 use tantivy::{DocSet, InvertedIndexReader, SegmentReader};
-use trawline_model::index::{Field, Form};
-use trawline_model::{Cache, HeapSize};
+use trawline_model::index::{Field, TermVariant};
 
 use super::schema::column;
-use crate::catalog::Doc;
-use crate::recall::{Block, Postings};
+use crate::catalog::DocId;
+use crate::retrieval::{Block, Postings};
 use crate::tokens::words;
+use trawline_model::{Cache, HeapSize};
 
 /// Enough unpacked blocks for the sections of one page of hits.
 const CACHED_BLOCKS: usize = 32;
 
 /// One segment, with the readers of its fields opened once.
 pub(super) struct Segment {
-    pub(super) docs: Range<Doc>,
+    pub(super) docs: Range<DocId>,
     pub(super) reader: SegmentReader,
     pub(super) cards: StoreReader,
     fields: Vec<(Arc<InvertedIndexReader>, FieldNormReader)>,
@@ -43,7 +43,7 @@ pub(super) fn open(
 
 impl Segment {
     /// The segment whose documents are numbered from `start`.
-    pub(super) fn new(reader: SegmentReader, start: Doc) -> tantivy::Result<Self> {
+    pub(super) fn new(reader: SegmentReader, start: DocId) -> tantivy::Result<Self> {
         let open_field = |field| {
             Ok((
                 reader.inverted_index(column(field))?,
@@ -65,7 +65,7 @@ impl Segment {
 
     /// The number of words in a field of `doc`, to about a tenth.
     #[inline]
-    pub(super) fn length(&self, field: Field, doc: Doc) -> f32 {
+    pub(super) fn length(&self, field: Field, doc: DocId) -> f32 {
         words(self.lengths(field).fieldnorm_id(doc - self.docs.start))
     }
 
@@ -76,7 +76,7 @@ impl Segment {
         &self,
         field: Field,
         term: &TermInfo,
-        next_wanted: impl Fn(Doc) -> Doc,
+        next_wanted: impl Fn(DocId) -> DocId,
         mut each: impl FnMut(&[u32], &[u32]),
     ) -> io::Result<()> {
         let mut wanted = next_wanted(self.docs.start);
@@ -117,26 +117,26 @@ impl Segments {
     }
 
     /// The segment that holds `doc`.
-    pub(super) fn holding(&self, doc: Doc) -> &Segment {
+    pub(super) fn holding(&self, doc: DocId) -> &Segment {
         &self.list[self.list.partition_point(|segment| segment.docs.end <= doc)]
     }
 
-    /// Passes on each segment that holds `form` in a field.
+    /// Passes on each segment that holds `variant` in a field.
     #[inline]
     fn each_entry(
         &self,
-        form: &Form<'_>,
+        variant: &TermVariant<'_>,
         field: Field,
         mut each: impl FnMut(&Segment, &TermInfo) -> io::Result<()>,
     ) -> io::Result<()> {
-        if !form.fields.contains(field) {
+        if !variant.fields.contains(field) {
             return Ok(());
         }
         let look_up = |(place, segment): (usize, &Segment)| {
-            let entry = segment.terms(field).terms().get(&*form.term).transpose()?;
+            let entry = segment.terms(field).terms().get(&*variant.term).transpose()?;
             Some(entry.map(|entry| (place, entry)))
         };
-        let entries = self.entries.get_or_insert_with((field as u8, &form.term), || {
+        let entries = self.entries.get_or_insert_with((field as u8, &variant.term), || {
             self.list.iter().enumerate().filter_map(look_up).collect::<io::Result<_>>().map(Entries)
         })?;
         entries.0.iter().try_for_each(|(place, entry)| each(&self.list[*place], entry))
@@ -145,31 +145,31 @@ impl Segments {
 
 impl Postings for Segments {
     #[inline]
-    fn form_matches(
+    fn variant_matches(
         &self,
-        form: &Form<'_>,
+        variant: &TermVariant<'_>,
         field: Field,
-        next_wanted: impl Fn(Doc) -> Doc,
+        next_wanted: impl Fn(DocId) -> DocId,
         mut each: impl FnMut(Block<'_>),
     ) -> io::Result<()> {
-        self.each_entry(form, field, |segment, term| {
+        self.each_entry(variant, field, |segment, term| {
             let (start, lengths) = (segment.docs.start, segment.lengths(field));
             segment.postings(field, term, &next_wanted, |docs, counts| {
-                each(Block { start, lengths, docs, counts, weight: form.weight });
+                each(Block { start, lengths, docs, counts, weight: variant.weight });
             })
         })
     }
 
     fn positions(
         &self,
-        forms: &[Form<'_>],
+        variants: &[TermVariant<'_>],
         field: Field,
-        docs: &[Doc],
-        mut each: impl FnMut(Doc, u32),
+        docs: &[DocId],
+        mut each: impl FnMut(DocId, u32),
     ) -> io::Result<()> {
         let mut positions = Vec::new();
         let mut locate = |segment: &Segment, term: &TermInfo| {
-            let before = |end: Doc| docs.partition_point(|&doc| doc < end);
+            let before = |end: DocId| docs.partition_point(|&doc| doc < end);
             let inside = &docs[before(segment.docs.start)..before(segment.docs.end)];
             if inside.is_empty() {
                 return Ok(());
@@ -187,12 +187,12 @@ impl Postings for Segments {
             }
             Ok(())
         };
-        let mut forms = forms.iter().filter(|_| !docs.is_empty());
-        forms.try_for_each(|form| self.each_entry(form, field, &mut locate))
+        let mut variants = variants.iter().filter(|_| !docs.is_empty());
+        variants.try_for_each(|variant| self.each_entry(variant, field, &mut locate))
     }
 
     #[inline]
-    fn lengths(&self, field: Field, doc: Doc) -> (Doc, &FieldNormReader) {
+    fn lengths(&self, field: Field, doc: DocId) -> (DocId, &FieldNormReader) {
         let segment = self.holding(doc);
         (segment.docs.start, segment.lengths(field))
     }

@@ -9,7 +9,7 @@ use trawline_model::index::{Field, FieldSet};
 use trawline_model::{StoreError, narrow};
 use trawline_text::{Lexicon, LexiconBuilder};
 
-use crate::catalog::{Catalog, Lengths};
+use crate::catalog::{Catalog, FieldLengths};
 use crate::opensearch::blob::Blob;
 use crate::opensearch::layout::digest::{self, Shape, Token};
 use crate::opensearch::search::Hit;
@@ -19,7 +19,7 @@ pub(super) const DIGESTS: usize = 200;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Ledger {
-    lengths: Lengths,
+    lengths: FieldLengths,
     /// The codes of the languages that have been met.
     languages: Vec<String>,
     terms: HashMap<Box<str>, Vec<Use>>,

@@ -85,11 +85,12 @@ impl Index for OpenSearchIndex {
         Ok(Box::new(self.begin(base)?))
     }
 
-    fn join(&self, ticket: &str) -> Result<Box<dyn PageWriter>, StoreError> {
+    fn join(&self, build_id: &str) -> Result<Box<dyn PageWriter>, StoreError> {
         let inventory = self.inventory(&self.client)?;
         let mut builds = inventory.marks().filter(|(_, alias)| alias.is_build());
-        let (_, alias) =
-            builds.find(|(_, alias)| alias.to_string() == ticket).ok_or(StoreError::BuildEnded)?;
+        let (_, alias) = builds
+            .find(|(_, alias)| alias.to_string() == build_id)
+            .ok_or(StoreError::BuildEnded)?;
         Ok(Box::new(write::Writer::new(self.client.patient(), alias)))
     }
 

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use trawline_model::index::{
-    Candidates, Clause, Field, FieldSet, Filter, Form, Index, IndexReader, IndexedPage,
-    IndexedSection, Matching, Order, PageCard, PageFacts, PageKey, Pattern, PerField, Recall,
-    SectionCard, Weights,
+    Bm25Params, Candidates, Clause, Field, FieldSet, Filter, Index, IndexReader, IndexedPage,
+    IndexedSection, Matching, Order, PageFacts, PageKey, Pattern, PerField, Retrieval, StoredPage,
+    StoredSection, TermVariant,
 };
 use trawline_model::{Generation, StoreError};
 
@@ -51,7 +51,7 @@ impl Page {
             let (heading, body) = text.split_once(" : ").unwrap_or(("", text));
             let name = (!heading.is_empty()).then_some((Field::Name, heading.into()));
             IndexedSection {
-                card: SectionCard { text: body.into(), ..SectionCard::default() },
+                stored: StoredSection { text: body.into(), ..StoredSection::default() },
                 texts: [(Field::Heading, heading.into()), (Field::Body, body.into())]
                     .into_iter()
                     .chain(name)
@@ -63,10 +63,13 @@ impl Page {
         IndexedPage {
             key,
             fingerprint,
-            card: PageCard { site, id, address: None, title: title.into() },
+            stored: StoredPage { site, id, address: None, title: title.into() },
             language,
             version,
-            texts: vec![(Field::Title, title.into()), (Field::PageLinks, self.id.as_str().into())],
+            texts: vec![
+                (Field::Title, title.into()),
+                (Field::PageAnchorText, self.id.as_str().into()),
+            ],
             sections: sections.split(" | ").map(section).collect(),
         }
     }
@@ -86,21 +89,24 @@ pub fn build(index: &dyn Index, base: u32, pages: &[Page]) -> Arc<dyn IndexReade
     index.open(Generation(base + 1)).unwrap()
 }
 
-pub fn form(term: &str) -> Form<'static> {
-    Form { term: term.to_owned().into(), weight: 1.0, fields: FieldSet::ALL }
+pub fn variant(term: &str) -> TermVariant<'static> {
+    TermVariant { term: term.to_owned().into(), weight: 1.0, fields: FieldSet::ALL }
 }
 
-/// A word, or a phrase of words parted by spaces. Slashes part a word's forms, and `_` is a gap.
+/// A word, or a phrase of words parted by spaces. Slashes part a word's variants, and `_` is a gap.
 pub fn pattern(text: &str) -> Pattern<'static> {
-    let forms = |word: &str| {
+    let variants = |word: &str| {
         let weights = std::iter::once(1.0).chain(std::iter::repeat(0.5));
-        word.split('/').zip(weights).map(|(term, weight)| Form { weight, ..form(term) }).collect()
+        word.split('/')
+            .zip(weights)
+            .map(|(term, weight)| TermVariant { weight, ..variant(term) })
+            .collect()
     };
     if !text.contains(' ') {
-        return Pattern::Word(forms(text));
+        return Pattern::Word(variants(text));
     }
     let words = (0..).zip(text.split(' ')).filter(|&(_, word)| word != "_");
-    Pattern::Phrase(words.map(|(offset, word)| (offset, forms(word))).collect())
+    Pattern::Phrase(words.map(|(offset, word)| (offset, variants(word))).collect())
 }
 
 /// A recall that owns its parts.
@@ -109,12 +115,12 @@ pub struct Query {
     pub clauses: Vec<Clause<'static>>,
     pub excluded: Vec<Pattern<'static>>,
     pub required: u64,
-    pub covering: FieldSet,
+    pub matching_fields: FieldSet,
     pub matching: Matching,
     pub filter: Filter,
     pub order: Order,
     pub pages: usize,
-    weights: Weights,
+    weights: Bm25Params,
 }
 
 /// The recall of the pages that match every [`pattern`].
@@ -122,26 +128,26 @@ pub fn query<S: AsRef<str>>(patterns: &[S]) -> Query {
     let clause = |(at, text): (u32, &S)| Clause {
         pattern: pattern(text.as_ref()),
         weight: 1.0,
-        covers: 1 << at,
+        satisfies: 1 << at,
         position: Some(at),
-        unsearched: FieldSet::default(),
-        least_frequency: 0,
+        skipped_fields: FieldSet::default(),
+        min_frequency: 0,
     };
     Query {
         clauses: (0..).zip(patterns).map(clause).collect(),
         excluded: Vec::new(),
         required: 0,
-        covering: FieldSet::ALL,
+        matching_fields: FieldSet::ALL,
         matching: Matching::Complete,
         filter: Filter::default(),
         order: Order::Relevance,
         pages: 10,
-        weights: Weights {
+        weights: Bm25Params {
             field: PerField::from_fn(|field| if field == Field::Body { 1.0 } else { 3.0 }),
-            dilution: PerField::from_fn(|_| 0.5),
-            saturation: 1.2,
+            b: PerField::from_fn(|_| 0.5),
+            k1: 1.2,
             page: 0.2,
-            page_dilution: 0.5,
+            page_b: 0.5,
             authority: 0.03,
             popularity: 0.02,
         },
@@ -149,16 +155,16 @@ pub fn query<S: AsRef<str>>(patterns: &[S]) -> Query {
 }
 
 impl Query {
-    pub fn recall(&self) -> Recall<'_> {
-        Recall {
+    pub fn retrieval(&self) -> Retrieval<'_> {
+        Retrieval {
             clauses: &self.clauses,
             excluded: &self.excluded,
-            wanted: self.clauses.iter().fold(0, |wanted, clause| wanted | clause.covers),
-            required: self.required,
-            covering: self.covering,
+            all_terms: self.clauses.iter().fold(0, |wanted, clause| wanted | clause.satisfies),
+            required_terms: self.required,
+            matching_fields: self.matching_fields,
             matching: self.matching,
             filter: &self.filter,
-            weights: &self.weights,
+            bm25: &self.weights,
             order: self.order,
             pages: self.pages,
             pages_with_occurrences: 10,
@@ -172,7 +178,7 @@ impl Query {
     }
 
     pub fn try_on(&self, reader: &dyn IndexReader) -> Result<Candidates, StoreError> {
-        reader.recall(&self.recall())
+        reader.retrieve(&self.retrieval())
     }
 
     pub fn on(&self, reader: &dyn IndexReader) -> Candidates {

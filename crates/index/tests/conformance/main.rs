@@ -6,7 +6,7 @@ mod opensearch;
 
 use std::sync::Arc;
 
-use fixture::{Page, Query, build, facts, form, ids, page, pages, pattern, query};
+use fixture::{Page, Query, build, facts, ids, page, pages, pattern, query, variant};
 use trawline_model::Generation;
 use trawline_model::index::{
     CategoryFilter, Field, FieldSet, Filter, Index, Matching, Order, PageCategories,
@@ -73,7 +73,7 @@ fn the_few_best_pages_are_those_that_scoring_every_page_puts_first() {
     }
     builder.finish(facts(&site)).unwrap();
     let with_deleted = index.open(Generation(2)).unwrap();
-    let readers = [first, with_deleted.part(&["s".into()]).unwrap(), with_deleted];
+    let readers = [first, with_deleted.view(&["s".into()]).unwrap(), with_deleted];
 
     for reader in readers.iter().cycle().take(150) {
         let mut pattern = || [word(&mut rng), word(&mut rng)].join(["/", "/", " "][rng.usize(..3)]);
@@ -83,7 +83,7 @@ fn the_few_best_pages_are_those_that_scoring_every_page_puts_first() {
             it.order = if rng.u32(..5) == 0 { Order::Rank } else { Order::Relevance };
             it.filter.sites.extend((rng.u32(..3) == 0).then(|| "s".to_owned()));
             it.excluded.extend((rng.u32(..3) == 0).then(|| fixture::pattern("w25")));
-            it.covering = if rng.bool() { FieldSet::ALL } else { FieldSet::LONG };
+            it.matching_fields = if rng.bool() { FieldSet::ALL } else { FieldSet::LONG };
             (it.pages, it.clauses[0].weight) = (rng.usize(0..8), 0.1 + rng.f32());
         });
         let few = asked.on(&**reader);
@@ -140,7 +140,7 @@ fn a_new_generation_forgets_what_changed_while_the_old_one_still_answers(index: 
     let red = query(&["red"]);
     assert_eq!(red.texts(&*old), ["red ant", "red bee", "red cow"]);
     assert_eq!(red.texts(&*new), ["red ant", "red bat"]);
-    assert_eq!((red.on(&*new).statistics.sections, new.lexicon().variants("bee").count()), (2, 0));
+    assert_eq!((red.on(&*new).statistics.sections, new.lexicon().spellings("bee").count()), (2, 0));
 
     let again = build(index, 2, &before);
     assert_eq!(red.texts(&*again), red.texts(&*old));
@@ -195,7 +195,7 @@ fn partial_matches_and_exclusions_go_by_whole_pages(index: &dyn Index) {
     };
     assert_eq!(found(&["red", "fox"], &|_| {}), ("a b fox".into(), 3, 3));
     assert_eq!(
-        found(&["red", "fox"], &|it| it.covering = FieldSet::OWN_TEXT),
+        found(&["red", "fox"], &|it| it.matching_fields = FieldSet::OWN_TEXT),
         ("a b".into(), 2, 2)
     );
     assert_eq!(
@@ -236,7 +236,7 @@ fn filters_and_categories_choose_pages_and_facets_count_them(index: &dyn Index) 
         (Filter { versions: one("2"), ..all() }, "api/b"),
         (Filter { categories, ..all() }, "guide/c"),
     ] {
-        assert_eq!(reader.occurs(&form("cow"), &filter).unwrap(), id == "guide/c");
+        assert_eq!(reader.occurs(&variant("cow"), &filter).unwrap(), id == "guide/c");
         let red = query(&["red"]).with(|it| it.filter = filter);
         assert_eq!((red.on(&*reader).total, red.ids(&*reader)), (1, one(id)));
     }
@@ -249,7 +249,7 @@ fn named_sections_are_described_whether_or_not_they_match(index: &dyn Index) {
         pages(&[("a", "old"), ("b", "1 | 2 | 3 | 4 | 5 | red"), ("c", "cow"), ("d", "x")]);
     site.push(Page { site: "t", ..page("e", "red") });
     let reader = build(index, 0, &site);
-    let mut places = reader.places("s").unwrap();
+    let mut places = reader.sections("s").unwrap();
     places.sort();
     reader.prefetch(&mut places.iter().copied()).unwrap();
     let texts: Vec<_> = places.iter().map(|it| reader.section(it.section).unwrap().text).collect();
@@ -257,7 +257,7 @@ fn named_sections_are_described_whether_or_not_they_match(index: &dyn Index) {
 
     let red = query(&["red"]).with(|it| (it.pages, it.excluded) = (2, vec![pattern("old")]));
     let named = [0, 6, 5, 7, 8].map(|at| places[at]);
-    let found = reader.recall_among(&red.recall(), &named).unwrap();
+    let found = reader.retrieve_among(&red.retrieval(), &named).unwrap();
     let described = found.pages.iter().map(|it| (it.sections[0].handle, it.counts[0]));
     assert_eq!(described.collect::<Vec<_>>(), [(named[1].section, 1.0), (named[3].section, 0.0)]);
     assert_eq!((found.total, found.statistics.page_frequencies), (1, vec![2]));
@@ -275,12 +275,12 @@ fn no_term_or_label_is_too_long_or_too_odd(index: &dyn Index) {
         assert_eq!(query(&[term]).ids(&*reader), ["b"]);
     }
     let mut by_name = query(&["a"]);
-    by_name.clauses[0].pattern = trawline_model::index::Pattern::Word(vec![form("a, b%20")]);
+    by_name.clauses[0].pattern = trawline_model::index::Pattern::Word(vec![variant("a, b%20")]);
     assert_eq!(by_name.ids(&*reader), ["b"]);
     assert_eq!(query(&[","]).on(&*reader).total, 0);
 
-    let forms = |word| (0..20).map(|n| format!("w{word}x{n}")).collect::<Vec<_>>().join("/");
-    let many: Vec<String> = (0..64).map(|word| forms(word) + "/red").collect();
+    let variants = |word| (0..20).map(|n| format!("w{word}x{n}")).collect::<Vec<_>>().join("/");
+    let many: Vec<String> = (0..64).map(|word| variants(word) + "/red").collect();
     assert_eq!(query(&many).on(&*reader).total, 2);
 }
 

@@ -7,22 +7,22 @@ use serde::Serialize;
 
 use super::{Field, Handle, PerField};
 
-/// The answer to a [`Recall`](super::Recall).
+/// The answer to a [`Retrieval`](super::Recall).
 #[derive(Clone, Debug, Default)]
 pub struct Candidates {
     /// The best pages, best first.
     pub pages: Vec<PageCandidate>,
     /// The number of pages that match.
     pub total: usize,
-    /// The number of them that meet every demand.
+    /// The number of them that hold every query term.
     pub complete: usize,
     /// How the matching pages divide.
     pub facets: Facets,
-    /// Figures of the whole collection.
+    /// Collection statistics.
     pub statistics: Statistics,
 }
 
-/// Figures of the whole collection.
+/// Collection statistics.
 #[derive(Clone, Debug, Default)]
 pub struct Statistics {
     /// The number of pages.
@@ -41,7 +41,7 @@ pub struct Statistics {
 
 /// A clause's inverse document frequency.
 #[derive(Clone, Copy, Debug)]
-pub struct Rarity {
+pub struct Idf {
     /// With sections as the documents.
     pub among_sections: f32,
     /// With pages as the documents.
@@ -49,14 +49,14 @@ pub struct Rarity {
 }
 
 impl Statistics {
-    /// The rarity of the clause at this place in the recall.
+    /// The IDF of the clause with this number.
     #[must_use]
     #[expect(clippy::cast_precision_loss, reason = "a logarithm needs few digits")]
-    pub fn rarity(&self, clause: usize) -> Rarity {
+    pub fn idf(&self, clause: usize) -> Idf {
         let idf = |matching: u32, all: u32| {
             ((all.saturating_sub(matching) as f32 + 0.5) / (matching as f32 + 0.5)).ln_1p()
         };
-        Rarity {
+        Idf {
             among_sections: idf(self.section_frequencies[clause], self.sections),
             among_pages: idf(self.page_frequencies[clause], self.pages),
         }
@@ -66,7 +66,7 @@ impl Statistics {
 /// A page that matches.
 #[derive(Clone, Debug)]
 pub struct PageCandidate {
-    /// Where to fetch its card. Handles order pages by falling PageRank.
+    /// Where to fetch its stored fields. Handles order pages by falling PageRank.
     pub handle: Handle,
     /// As in [`PageFacts::authority`](super::PageFacts::authority).
     pub authority: f32,
@@ -76,8 +76,8 @@ pub struct PageCandidate {
     pub length: f32,
     /// For each clause, its occurrences in all of the page's own text.
     pub counts: Vec<f32>,
-    /// The demands that it meets.
-    pub covered: u64,
+    /// The query terms that it holds.
+    pub matched_terms: u64,
     /// Its best sections, at least one.
     pub sections: Vec<Candidate>,
 }
@@ -85,13 +85,13 @@ pub struct PageCandidate {
 /// A section of a page that matches. It has the fields of its page as well as its own.
 #[derive(Clone, Debug)]
 pub struct Candidate {
-    /// Where to fetch its card. Handles order the sections of a page as the page does.
+    /// Where to fetch its stored fields. Handles order the sections of a page as the page does.
     pub handle: Handle,
     /// As in [`IndexedSection::popularity`](super::IndexedSection::popularity).
     pub popularity: u8,
     /// The length of each field that holds a match.
     pub lengths: PerField<f32>,
-    /// For each clause, its occurrences in each field, weighted by [`Form`](super::Form).
+    /// For each clause, its occurrences in each field, weighted by [`TermVariant`](super::Form).
     pub counts: Vec<PerField<f32>>,
     /// In order, where the clauses with a position stand, in fields that hold several of them.
     pub occurrences: Vec<Occurrence>,
@@ -104,7 +104,7 @@ pub struct Occurrence {
     pub field: Field,
     /// The number of words before it.
     pub position: u32,
-    /// The clause's place in [`Recall::clauses`](super::Recall::clauses).
+    /// The clause's number in [`Retrieval::clauses`](super::Recall::clauses).
     pub clause: usize,
 }
 

@@ -26,8 +26,8 @@ pub struct IndexedPage<'a> {
     pub key: PageKey,
     /// A hash of all that the rest is made from.
     pub fingerprint: u64,
-    /// What a hit shows of it.
-    pub card: PageCard,
+    /// Its stored fields.
+    pub stored: StoredPage,
     /// As in [`PageFacts::language`].
     pub language: &'a str,
     /// As in [`PageFacts::version`].
@@ -41,18 +41,18 @@ pub struct IndexedPage<'a> {
 /// A section, or a passage of a long one, as it is indexed.
 #[derive(Clone, Debug)]
 pub struct IndexedSection<'a> {
-    /// What a hit shows of it.
-    pub card: SectionCard<Cow<'a, str>>,
+    /// Its stored fields.
+    pub stored: StoredSection<Cow<'a, str>>,
     /// The texts of its fields. A field may have many.
     pub texts: Vec<(Field, Cow<'a, str>)>,
-    /// The binary digits in the number of pages that link to it: coarse, so that one more link
-    /// seldom makes a page be indexed again.
+    /// The number of pages that link to it, as a rounded binary logarithm. It is coarse, so that
+    /// one more link seldom makes a page be indexed again.
     pub popularity: u8,
 }
 
-/// What a hit shows of a page.
+/// The stored fields of a page, which a hit shows.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct PageCard {
+pub struct StoredPage {
     /// The name of its site.
     pub site: String,
     /// Its own id, else its path below the site.
@@ -63,9 +63,9 @@ pub struct PageCard {
     pub title: String,
 }
 
-/// What a hit shows of a section.
+/// The stored fields of a section, which a hit shows.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct SectionCard<S = String> {
+pub struct StoredSection<S = String> {
     /// Its heading; empty before a page's first.
     pub heading: S,
     /// The headings above it, outermost first.

@@ -8,8 +8,8 @@ use std::ops::{Index, IndexMut};
 pub enum Field {
     /// The page's title.
     Title,
-    /// The text of links to the page as a whole.
-    PageLinks,
+    /// The anchor text of links to the page as a whole.
+    PageAnchorText,
     /// The page's title and the texts of links to it, each as one term.
     PageName,
     /// The section's heading.
@@ -27,8 +27,8 @@ pub enum Field {
     Code,
     /// The items of the section's lists that are nothing but a link, as in a table of contents.
     Menu,
-    /// The text of links to the section.
-    Links,
+    /// The anchor text of links to the section.
+    AnchorText,
     /// The section's heading, what it defines and the texts of links to it, each as one term.
     Name,
 }
@@ -37,7 +37,7 @@ impl Field {
     /// Every field, in order.
     pub const ALL: [Self; 12] = [
         Self::Title,
-        Self::PageLinks,
+        Self::PageAnchorText,
         Self::PageName,
         Self::Heading,
         Self::Term,
@@ -46,7 +46,7 @@ impl Field {
         Self::Body,
         Self::Code,
         Self::Menu,
-        Self::Links,
+        Self::AnchorText,
         Self::Name,
     ];
 
@@ -55,7 +55,7 @@ impl Field {
     pub fn name(self) -> &'static str {
         match self {
             Self::Title => "title",
-            Self::PageLinks => "page_links",
+            Self::PageAnchorText => "page_links",
             Self::PageName => "page_name",
             Self::Heading => "heading",
             Self::Term => "term",
@@ -64,7 +64,7 @@ impl Field {
             Self::Body => "body",
             Self::Code => "code",
             Self::Menu => "menu",
-            Self::Links => "links",
+            Self::AnchorText => "links",
             Self::Name => "name",
         }
     }
@@ -78,7 +78,7 @@ impl FieldSet {
     /// Every field.
     pub const ALL: Self = Self::of(&Field::ALL);
     /// The fields of a page, rather than of a section.
-    pub const OF_PAGE: Self = Self::of(&[Field::Title, Field::PageLinks, Field::PageName]);
+    pub const OF_PAGE: Self = Self::of(&[Field::Title, Field::PageAnchorText, Field::PageName]);
     /// The fields whose terms are whole names, as [`trawline_text::name_key`] makes them.
     pub const NAMES: Self = Self::of(&[Field::PageName, Field::Name]);
     /// The fields that hold a page's own text. Only these keep the positions of their words.

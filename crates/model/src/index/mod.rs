@@ -1,22 +1,22 @@
 //! The index: it finds candidates and counts, and leaves ranking and snippets to shared code.
 #![expect(clippy::missing_errors_doc, reason = "every method fails only if its back end does")]
 
+mod bm25;
 mod candidate;
 mod categories;
 mod document;
 mod field;
-mod recall;
-mod weights;
+mod retrieval;
 
 use std::sync::Arc;
 
-pub use candidate::{Candidate, Candidates, Facets, Occurrence, PageCandidate, Rarity, Statistics};
+pub use bm25::Bm25Params;
+pub use candidate::{Candidate, Candidates, Facets, Idf, Occurrence, PageCandidate, Statistics};
 pub use categories::{CategoryFilter, PageCategories};
-pub use document::{IndexedPage, IndexedSection, PageCard, PageFacts, PageKey, SectionCard};
+pub use document::{IndexedPage, IndexedSection, PageFacts, PageKey, StoredPage, StoredSection};
 pub use field::{Field, FieldSet, PerField};
-pub use recall::{Clause, Filter, Form, Matching, Order, Pattern, Recall};
+pub use retrieval::{Clause, Filter, Matching, Order, Pattern, Retrieval, TermVariant};
 use trawline_text::Lexicon;
-pub use weights::Weights;
 
 use crate::{Generation, StoreError};
 
@@ -72,7 +72,7 @@ pub trait IndexBuilder: PageWriter {
 
     /// What other processes [`Index::join`] this build with, if they can. They should put only
     /// pages that it does not hold.
-    fn ticket(&self) -> Option<String> {
+    fn build_id(&self) -> Option<String> {
         None
     }
 
@@ -84,9 +84,9 @@ pub trait IndexBuilder: PageWriter {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Handle(pub u64);
 
-/// A section and its page.
+/// The address of a section: its own handle, and its page's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub struct SectionAddress {
     /// The page.
     pub page: Handle,
     /// The section.
@@ -103,26 +103,32 @@ pub trait IndexReader: Send + Sync {
 
     /// A reader of these sites alone: no other has a part in its terms, counts or scores. Handles
     /// are the same in both. It reads all the terms of the index, so it should be kept.
-    fn part(&self, sites: &[String]) -> Result<Arc<dyn IndexReader>, StoreError>;
+    fn view(&self, sites: &[String]) -> Result<Arc<dyn IndexReader>, StoreError>;
 
-    /// Whether a page that passes `filter` holds `form`.
-    fn occurs(&self, form: &Form<'_>, filter: &Filter) -> Result<bool, StoreError>;
+    /// Whether a page that passes `filter` holds `variant`.
+    fn occurs(&self, variant: &TermVariant<'_>, filter: &Filter) -> Result<bool, StoreError>;
 
-    /// The best pages by [`Weights`] alone, each with its best sections.
-    fn recall(&self, recall: &Recall<'_>) -> Result<Candidates, StoreError>;
+    /// The best pages by [`Bm25Params`] alone, each with its best sections.
+    fn retrieve(&self, retrieval: &Retrieval<'_>) -> Result<Candidates, StoreError>;
 
-    /// The first [`Recall::pages`] pages of `places` that the recall's filter, exclusions and
-    /// required demands allow, each with that one section, whether or not any clause matches it.
-    /// The counts and facets are of those among them that [`IndexReader::recall`] does not count.
-    fn recall_among(&self, recall: &Recall<'_>, places: &[Place])
-    -> Result<Candidates, StoreError>;
+    /// The first [`Retrieval::pages`] pages of `sections` that the filter, the exclusions and the
+    /// required terms allow, each with that one section, whether or not any clause matches it.
+    /// The counts and facets are of those among them that [`IndexReader::retrieve`] does not count.
+    fn retrieve_among(
+        &self,
+        retrieval: &Retrieval<'_>,
+        sections: &[SectionAddress],
+    ) -> Result<Candidates, StoreError>;
 
     /// Every section of a site, page by page.
-    fn places(&self, site: &str) -> Result<Vec<Place>, StoreError>;
+    fn sections(&self, site: &str) -> Result<Vec<SectionAddress>, StoreError>;
 
-    /// Says that the cards of these places are about to be read, so that a back end can fetch
+    /// Says that the stored fields of these sections are about to be read, so that a back end can fetch
     /// them together. There should be no more than a thousand or so.
-    fn prefetch(&self, _places: &mut dyn Iterator<Item = Place>) -> Result<(), StoreError> {
+    fn prefetch(
+        &self,
+        _sections: &mut dyn Iterator<Item = SectionAddress>,
+    ) -> Result<(), StoreError> {
         Ok(())
     }
 
@@ -130,13 +136,13 @@ pub trait IndexReader: Send + Sync {
     fn check(&self) -> Result<(), StoreError>;
 
     /// Whether its generation has turned out to be deleted or damaged, so that it must be opened again.
-    fn is_lost(&self) -> bool {
+    fn is_stale(&self) -> bool {
         false
     }
 
-    /// What a hit shows of a page.
-    fn page(&self, page: Handle) -> Result<PageCard, StoreError>;
+    /// The stored fields of a page.
+    fn page(&self, page: Handle) -> Result<StoredPage, StoreError>;
 
-    /// What a hit shows of a section.
-    fn section(&self, section: Handle) -> Result<SectionCard, StoreError>;
+    /// The stored fields of a section.
+    fn section(&self, section: Handle) -> Result<StoredSection, StoreError>;
 }

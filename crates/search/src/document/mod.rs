@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use trawline_model::index::{Field, IndexedSection, SectionCard};
+use trawline_model::index::{Field, IndexedSection, StoredSection};
 use trawline_model::{BlockKind, Body, Page, Section, SectionKind};
 use trawline_text::{Language, name_key};
 
@@ -54,23 +54,24 @@ pub fn lay_out<'a>(
             firsts.push(if number == 0 { section.head.start } else { blocks.start });
             let page = pagination.anchor(&bytes).filter(|_| number > 0 || section.anchor.is_none());
             let mut passage = passage(body, &section, (blocks, bytes), number == 0, language);
-            passage.card.anchor = page.map(Cow::from).or(passage.card.anchor);
+            passage.stored.anchor = page.map(Cow::from).or(passage.stored.anchor);
             sections.push(passage);
         }
     }
     if sections.is_empty() {
         sections.push(IndexedSection {
-            card: SectionCard::default(),
+            stored: StoredSection::default(),
             texts: Vec::new(),
             popularity: 0,
         });
     }
     sections[0].texts.push((Field::Trail, metadata.description.as_str().into()));
-    if sections[0].card.text.is_empty() {
+    if sections[0].stored.text.is_empty() {
         // A hit on the title alone shows the first section, which may be a bare heading.
         let following =
-            sections.iter().map(|section| &section.card.text).find(|text| !text.is_empty());
-        sections[0].card.text = following.cloned().unwrap_or(metadata.description.as_str().into());
+            sections.iter().map(|section| &section.stored.text).find(|text| !text.is_empty());
+        sections[0].stored.text =
+            following.cloned().unwrap_or(metadata.description.as_str().into());
     }
 
     add_inbound(inbound, body, language, &firsts, &mut texts, &mut sections);
@@ -97,9 +98,9 @@ fn add_inbound<'a>(
         let (texts, words, name) = match anchors.get(link.fragment).map(passage_of) {
             Some(at) => {
                 links[at] += 1 << link.popularity.saturating_sub(1).min(32);
-                (&mut sections[at].texts, Field::Links, Field::Name)
+                (&mut sections[at].texts, Field::AnchorText, Field::Name)
             }
-            None => (&mut *texts, Field::PageLinks, Field::PageName),
+            None => (&mut *texts, Field::PageAnchorText, Field::PageName),
         };
         texts.extend((0..link.popularity.div_ceil(2)).map(|_| (words, link.text.into())));
         add_names(texts, name, [names::unnumbered(link.text)], language);
@@ -206,13 +207,13 @@ fn passage<'a>(
             shown.to_mut().extend([text, "\n"]);
         }
     }
-    let card = SectionCard {
+    let stored = StoredSection {
         heading: section.heading.into(),
         trail: section.trail.iter().map(|&above| above.into()).collect(),
         anchor: section.anchor.map(Cow::from),
         text: if is_all_shown { body.text[bytes].into() } else { shown },
     };
-    IndexedSection { card, texts, popularity: 0 }
+    IndexedSection { stored, texts, popularity: 0 }
 }
 
 fn add_names<'n>(

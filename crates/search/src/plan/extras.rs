@@ -1,9 +1,9 @@
 //! Clauses beyond a query's words: what the words say together, and what else they may mean.
 
-use trawline_model::index::{Clause, FieldSet, Form, Pattern};
+use trawline_model::index::{Clause, FieldSet, Pattern, TermVariant};
 use trawline_text::name_key;
 
-use super::{MAX_WORDS, Planner, clause, forms};
+use super::{MAX_WORDS, Planner, clause, variants};
 use crate::{Synonyms, synonyms};
 
 // What each kind of clause counts for, beside a word of the query.
@@ -24,7 +24,7 @@ impl Planner<'_, '_> {
     /// `os.path.join` and `--force` as they stand, beside their words.
     pub(super) fn add_compounds(&mut self) {
         for (term, words) in self.query.compounds.iter().take(MAX_WORDS / 2) {
-            let pattern = Pattern::Word(forms::spelled(self.lexicon, term));
+            let pattern = Pattern::Word(variants::spelled(self.lexicon, term));
             self.push(
                 term.clone(),
                 clause(pattern, COMPOUND_WEIGHT, self.demands_of(words.clone())),
@@ -41,8 +41,9 @@ impl Planner<'_, '_> {
         let mut keys: Vec<String> = keys.collect();
         keys.sort_unstable();
         keys.dedup();
-        let form = |key: String| Form { term: key.into(), weight: 1.0, fields: FieldSet::NAMES };
-        let pattern = Pattern::Word(keys.into_iter().map(form).collect());
+        let variant =
+            |key: String| TermVariant { term: key.into(), weight: 1.0, fields: FieldSet::NAMES };
+        let pattern = Pattern::Word(keys.into_iter().map(variant).collect());
         self.push("(whole name)".to_owned(), clause(pattern, NAME_WEIGHT, 0));
     }
 
@@ -60,8 +61,9 @@ impl Planner<'_, '_> {
                 continue;
             }
             let joined = ["", "_"].map(|joint| terms.join(joint));
-            let forms = joined.iter().flat_map(|term| forms::spelled(self.lexicon, term)).collect();
-            let clause = clause(Pattern::Word(forms), JOIN_WEIGHT, self.demands_of(span));
+            let variants =
+                joined.iter().flat_map(|term| variants::spelled(self.lexicon, term)).collect();
+            let clause = clause(Pattern::Word(variants), JOIN_WEIGHT, self.demands_of(span));
             self.push(terms.join("+"), clause);
         }
     }
@@ -69,7 +71,7 @@ impl Planner<'_, '_> {
     /// The words that the last one may be the beginning of.
     pub(super) fn add_completions(&mut self) {
         let Some(word) = self.query.words.last().filter(|_| self.query.is_open) else { return };
-        let frequency = forms::frequency(self.lexicon, &word.term);
+        let frequency = variants::frequency(self.lexicon, &word.term);
         let is_known = frequency > 0;
         let is_number = word.term.bytes().all(|byte| byte.is_ascii_digit());
         if is_number || (is_known && word.term.len() < 2) {
@@ -84,16 +86,16 @@ impl Planner<'_, '_> {
                 && (frequency < FINISHED_FREQUENCY || completion.frequency / 4 > frequency)
         });
         completions.truncate(limit);
-        let forms =
-            completions.into_iter().map(|completion| forms::form(completion, 1.0)).collect();
+        let variants =
+            completions.into_iter().map(|completion| variants::variant(completion, 1.0)).collect();
         let is_guess = !inflections.is_empty() || is_known;
         let weight = if is_guess { COMPLETION_WEIGHT } else { 1.0 };
         let last = self.query.words.len() - 1;
-        let clause = clause(Pattern::Word(forms), weight, self.demands[last]);
+        let clause = clause(Pattern::Word(variants), weight, self.demands[last]);
         let position = (!is_guess).then_some(word.position);
         self.push(
             format!("{}…", word.term),
-            Clause { position, least_frequency: frequency, ..clause },
+            Clause { position, min_frequency: frequency, ..clause },
         );
     }
 
@@ -102,7 +104,8 @@ impl Planner<'_, '_> {
         for start in (0..words.len().min(MAX_WORDS)).filter(|_| !synonyms.is_empty()) {
             for end in start + 1..=words.len().min(start + synonyms::MAX_WORDS) {
                 for other in synonyms.of(words[start..end].iter().map(|word| &*word.term)) {
-                    let mut slots = other.iter().map(|term| forms::inflected(self.lexicon, term));
+                    let mut slots =
+                        other.iter().map(|term| variants::inflected(self.lexicon, term));
                     let pattern = match other.len() {
                         1 => Pattern::Word(slots.next().unwrap_or_default()),
                         _ => Pattern::Phrase((0..).zip(slots).collect()),

@@ -1,11 +1,11 @@
 //! Planning: from the words of a query to the clauses that an index can match.
 
 mod extras;
-pub(crate) mod forms;
+pub(crate) mod variants;
 
 use std::ops::Range;
 
-use trawline_model::index::{Clause, FieldSet, Form, Pattern};
+use trawline_model::index::{Clause, FieldSet, Pattern, TermVariant};
 use trawline_text::Lexicon;
 
 use crate::query::{Query, Word};
@@ -30,7 +30,7 @@ pub(crate) struct Plan<'a> {
     pub labels: Vec<String>,
     pub excluded: Vec<Pattern<'a>>,
     /// The demands of a complete match: the phrases, and the words but for stop words.
-    pub wanted: u64,
+    pub all_terms: u64,
     /// The demands that are phrases.
     pub phrases: u64,
     /// Whether running text is left unsearched for words that are demanded.
@@ -74,7 +74,7 @@ impl<'a> Plan<'a> {
         }
         for words in &query.excluded {
             let pattern = match words.as_slice() {
-                [word] => Pattern::Word(forms::inflected(lexicon, &word.term)),
+                [word] => Pattern::Word(variants::inflected(lexicon, &word.term)),
                 phrase => planner.phrase(phrase),
             };
             planner.plan.excluded.push(pattern);
@@ -86,15 +86,15 @@ impl<'a> Plan<'a> {
     /// every section holds those, so the ones that say something about them are headed by them.
     pub fn skimmed(&self, query: &Query, lexicon: &Lexicon) -> Option<Self> {
         let is_everywhere = |word: &Word| {
-            forms::frequency(lexicon, &word.term) >= SKIM_FREQUENCY
-                && forms::is_stop_word(lexicon, &word.term)
+            variants::frequency(lexicon, &word.term) >= SKIM_FREQUENCY
+                && variants::is_stop_word(lexicon, &word.term)
         };
         (self.phrases == 0 && !query.words.is_empty() && query.words.iter().all(is_everywhere))
             .then(|| {
                 let mut plan = Self { is_skimmed: true, ..self.clone() };
                 for clause in plan.clauses.iter_mut().filter(|clause| clause.position.is_some()) {
-                    clause.unsearched = FieldSet::LONG;
-                    clause.least_frequency = SKIM_FREQUENCY;
+                    clause.skipped_fields = FieldSet::LONG;
+                    clause.min_frequency = SKIM_FREQUENCY;
                 }
                 plan
             })
@@ -114,19 +114,20 @@ impl<'a> Planner<'a, '_> {
 
     fn phrase(&self, words: &[Word]) -> Pattern<'a> {
         let first = words.first().map_or(0, |word| word.position);
-        let slot = |word: &Word| (word.position - first, forms::spelled(self.lexicon, &word.term));
+        let slot =
+            |word: &Word| (word.position - first, variants::spelled(self.lexicon, &word.term));
         Pattern::Phrase(words.iter().map(slot).collect())
     }
 
     fn add_words(&mut self) {
         let words = &self.query.words;
-        let is_stop_word = |word: &Word| forms::is_stop_word(self.lexicon, &word.term);
+        let is_stop_word = |word: &Word| variants::is_stop_word(self.lexicon, &word.term);
         let needs_stop_words =
             self.is_strict || (self.query.phrases.is_empty() && words.iter().all(is_stop_word));
         let most_frequent = self.frequency_limit();
         for (at, word) in words.iter().enumerate() {
             let earlier = words[..at].iter().position(|other| other.term == word.term);
-            let frequency = forms::frequency(self.lexicon, &word.term);
+            let frequency = variants::frequency(self.lexicon, &word.term);
             let demands = match earlier {
                 Some(earlier) => self.demands[earlier],
                 None if frequency > most_frequent => 0,
@@ -147,7 +148,7 @@ impl<'a> Planner<'a, '_> {
             return u32::MAX;
         }
         let mut known: Vec<(u32, &str)> = (self.query.words.iter())
-            .map(|word| (forms::frequency(self.lexicon, &word.term), &*word.term))
+            .map(|word| (variants::frequency(self.lexicon, &word.term), &*word.term))
             .filter(|&(frequency, _)| frequency > 0)
             .collect();
         known.sort_unstable();
@@ -157,41 +158,46 @@ impl<'a> Planner<'a, '_> {
 
     /// Adds a word or, if no page has it whole, its parts. Returns the demands that it makes.
     fn add_word(&mut self, word: &Word) -> u64 {
-        let forms = forms::inflected(self.lexicon, &word.term);
-        if forms.is_empty() && self.query.words.len() > MAX_WORDS && !self.is_strict {
+        let variants = variants::inflected(self.lexicon, &word.term);
+        if variants.is_empty() && self.query.words.len() > MAX_WORDS && !self.is_strict {
             // No page can meet such demands, so one stands for them all.
-            self.plan.wanted |= 1 << (MAX_DEMANDS - 1);
+            self.plan.all_terms |= 1 << (MAX_DEMANDS - 1);
             return 0;
         }
-        if !forms.is_empty() || word.parts.is_empty() || self.is_strict {
-            return self.add_demanded(&word.term, forms, Some(word.position));
+        if !variants.is_empty() || word.parts.is_empty() || self.is_strict {
+            return self.add_demanded(&word.term, variants, Some(word.position));
         }
         let has_pairs = word.parts.iter().any(|part| part.chars().count() > 1);
         let parts = word.parts.iter().filter(|part| !has_pairs || part.chars().count() > 1);
         parts.fold(0, |demands, part| {
-            demands | self.add_demanded(part, forms::inflected(self.lexicon, part), None)
+            demands | self.add_demanded(part, variants::inflected(self.lexicon, part), None)
         })
     }
 
-    fn add_demanded(&mut self, term: &str, forms: Vec<Form<'a>>, position: Option<u32>) -> u64 {
+    fn add_demanded(
+        &mut self,
+        term: &str,
+        variants: Vec<TermVariant<'a>>,
+        position: Option<u32>,
+    ) -> u64 {
         let demand = self.demand();
         self.push(
             term.to_owned(),
-            Clause { position, ..clause(Pattern::Word(forms), 1.0, demand) },
+            Clause { position, ..clause(Pattern::Word(variants), 1.0, demand) },
         );
         demand
     }
 
     /// Adds a word that no page needs, but that tells "the `with` statement" from the others.
     fn add_stop_word(&mut self, word: &Word, frequency: u32) {
-        let pattern = Pattern::Word(forms::spelled(self.lexicon, &word.term));
-        let unsearched =
+        let pattern = Pattern::Word(variants::spelled(self.lexicon, &word.term));
+        let skipped_fields =
             if frequency > COMMON_FREQUENCY { FieldSet::LONG } else { FieldSet::default() };
         let position = Some(word.position);
         let clause = clause(pattern, STOP_WORD_WEIGHT, 0);
         self.push(
             word.term.clone(),
-            Clause { position, unsearched, least_frequency: frequency, ..clause },
+            Clause { position, skipped_fields, min_frequency: frequency, ..clause },
         );
     }
 
@@ -200,7 +206,7 @@ impl<'a> Planner<'a, '_> {
         let is_alone = self.issued == 0;
         for symbol in self.query.symbols.iter().take(4) {
             let demand = if is_alone { self.demand() } else { 0 };
-            let pattern = Pattern::Word(forms::spelled(self.lexicon, symbol));
+            let pattern = Pattern::Word(variants::spelled(self.lexicon, symbol));
             self.push(symbol.clone(), clause(pattern, 1.0, demand));
         }
     }
@@ -209,7 +215,7 @@ impl<'a> Planner<'a, '_> {
     fn demand(&mut self) -> u64 {
         let demand = if self.issued < MAX_DEMANDS { 1 << self.issued } else { 0 };
         self.issued += 1;
-        self.plan.wanted |= demand;
+        self.plan.all_terms |= demand;
         demand
     }
 
@@ -218,14 +224,14 @@ impl<'a> Planner<'a, '_> {
     }
 
     fn push(&mut self, label: String, clause: Clause<'a>) {
-        if clause.pattern.forms().next().is_some() {
+        if clause.pattern.variants().next().is_some() {
             self.plan.labels.push(label);
             self.plan.clauses.push(clause);
         }
     }
 }
 
-fn clause(pattern: Pattern<'_>, weight: f32, covers: u64) -> Clause<'_> {
-    let unsearched = FieldSet::default();
-    Clause { pattern, weight, covers, position: None, unsearched, least_frequency: 0 }
+fn clause(pattern: Pattern<'_>, weight: f32, satisfies: u64) -> Clause<'_> {
+    let skipped_fields = FieldSet::default();
+    Clause { pattern, weight, satisfies, position: None, skipped_fields, min_frequency: 0 }
 }

@@ -60,9 +60,9 @@ impl Ranker<'_> {
                 .map(term)
                 .filter(|t| t.section + t.page > 0.0)
                 .collect(),
-            nearness: self.nearness(section),
-            pagerank: self.weights.prior(page.authority, 0) - 1.0,
-            section_links: self.weights.prior(0.0, section.popularity) - 1.0,
+            nearness: self.proximity(section),
+            pagerank: self.bm25.prior(page.authority, 0) - 1.0,
+            section_links: self.bm25.prior(0.0, section.popularity) - 1.0,
             blend: None,
         }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use trawline_text::{Lexicon, Token, TokenKind, tokenize};
 
 use super::post::{Line, Part, Post};
-use crate::plan::forms;
+use crate::plan::variants;
 use crate::{Synonyms, synonyms};
 
 /// What one mention counts for, beside one in the text.
@@ -56,7 +56,7 @@ struct Counter<'a> {
 
 impl Counter<'_> {
     fn token(&mut self, line: &Line<'_>, token: &Token<'_>) {
-        let is_known = |term: &str| forms::frequency(self.lexicon, term) > 0;
+        let is_known = |term: &str| variants::frequency(self.lexicon, term) > 0;
         match token.kind {
             TokenKind::Word => {
                 self.add(line, token.term, 1.0, line.text[token.range.end..].starts_with('('));

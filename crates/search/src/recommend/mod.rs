@@ -1,9 +1,10 @@
 //! Recommendation: the sections that answer a whole post.
 //!
 //! A [`Post`] becomes weighted clauses (`mentions`, `terms`), which are recalled and ranked as a
-//! query's are, under other `weights`. That gives a [`Shortlist`], which is then described as hits.
+//! query's are, under other `bm25`. That gives a [`Shortlist`], which is then described as hits.
 //! Apart from that, a [`Glossary`] finds a post's keywords.
 
+mod bm25;
 mod confidence;
 mod glossary;
 mod mentions;
@@ -11,10 +12,9 @@ mod post;
 mod shortlist;
 mod subjects;
 mod terms;
-mod weights;
 
 use trawline_model::index::{
-    Field, FieldSet, Filter, Matching, Order, PageCandidate, Recall, Weights,
+    Bm25Params, Field, FieldSet, Filter, Matching, Order, PageCandidate, Retrieval,
 };
 
 pub use glossary::{Glossary, Keyword, KeywordPlace};
@@ -24,7 +24,7 @@ pub use shortlist::{Recommendation, Shortlist};
 pub use subjects::Subject;
 
 use crate::rank::Ranker;
-use crate::semantic::{Affinity, Fusion, WINDOW};
+use crate::semantic::{Fusion, Similarities, WINDOW};
 use crate::{SearchError, Searcher};
 
 /// The fewest pages that are ranked.
@@ -45,8 +45,8 @@ const TRUST_IN_WORDS: f32 = 0.55;
 pub struct Recommender<'a> {
     searcher: Searcher<'a>,
     filter: Filter,
-    weights: Weights,
-    affinity: Option<Affinity>,
+    bm25: Bm25Params,
+    similarities: Option<Similarities>,
 }
 
 impl<'a> Searcher<'a> {
@@ -56,7 +56,7 @@ impl<'a> Searcher<'a> {
     /// If the filter names an unknown site.
     pub fn recommender(self, filter: &Filter) -> Result<Recommender<'a>, SearchError> {
         let filter = self.checked(filter)?;
-        Ok(Recommender { searcher: self, filter, weights: weights::for_posts(), affinity: None })
+        Ok(Recommender { searcher: self, filter, bm25: bm25::for_posts(), similarities: None })
     }
 }
 
@@ -64,13 +64,13 @@ impl<'a> Recommender<'a> {
     /// The same, for text that is itself part of the sites.
     #[must_use]
     pub fn for_stored_text(self) -> Self {
-        Self { weights: weights::for_stored_text(), ..self }
+        Self { bm25: bm25::for_stored_text(), ..self }
     }
 
     /// The same, fusing in how near each section is in meaning to the post that comes next.
     #[must_use]
-    pub fn with_affinity(self, affinity: Option<Affinity>) -> Self {
-        Self { affinity, ..self }
+    pub fn with_similarities(self, similarities: Option<Similarities>) -> Self {
+        Self { similarities, ..self }
     }
 
     /// Ranks the sections of the best `pages` pages.
@@ -81,24 +81,24 @@ impl<'a> Recommender<'a> {
         let index = self.searcher.index;
         let counted = mentions::count(post, index.lexicon(), self.searcher.synonyms);
         let terms = terms::Terms::new(counted, index.lexicon());
-        let recall = Recall {
+        let retrieval = Retrieval {
             clauses: &terms.clauses,
             excluded: &[],
-            wanted: 0,
-            required: 0,
-            covering: FieldSet::ALL,
+            all_terms: 0,
+            required_terms: 0,
+            matching_fields: FieldSet::ALL,
             matching: Matching::Partial,
             filter: &self.filter,
-            weights: &self.weights,
+            bm25: &self.bm25,
             order: Order::Relevance,
-            pages: pages.max(if self.affinity.is_some() { WINDOW } else { PAGES }),
+            pages: pages.max(if self.similarities.is_some() { WINDOW } else { PAGES }),
             pages_with_occurrences: 0,
             sections_per_page: SECTIONS_PER_PAGE.into(),
         };
-        let mut candidates = index.recall(&recall)?;
-        let widen = |affinity| Fusion::widen(affinity, index, &recall, &mut candidates);
-        let fusion = self.affinity.as_ref().map(widen).transpose()?;
-        let ranker = Ranker::new(&terms.clauses, &candidates.statistics, &self.weights);
+        let mut candidates = index.retrieve(&retrieval)?;
+        let widen = |similarities| Fusion::widen(similarities, index, &retrieval, &mut candidates);
+        let fusion = self.similarities.as_ref().map(widen).transpose()?;
+        let ranker = Ranker::new(&terms.clauses, &candidates.statistics, &self.bm25);
         let mut sections: Vec<_> =
             candidates.pages.iter().flat_map(|page| rank(&ranker, page)).collect();
         sections.sort_by(|a, b| b.score.total_cmp(&a.score));

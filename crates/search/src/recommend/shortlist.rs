@@ -1,7 +1,7 @@
 //! The ranked sections of a post, and the hits that are made of them.
 
 use serde::Serialize;
-use trawline_model::index::{Candidate, Candidates, Handle, IndexReader, Place};
+use trawline_model::index::{Candidate, Candidates, Handle, IndexReader, SectionAddress};
 
 use super::SECTIONS_PER_PAGE;
 use super::terms::Terms;
@@ -61,7 +61,9 @@ impl Shortlist<'_> {
             .with_length(EXCERPT_BYTES);
         let (mut pages, mut described) = (Vec::new(), Vec::new());
         let likely = self.sections.iter().take(limit.saturating_mul(SECTIONS_PER_PAGE.into()));
-        self.index.prefetch(&mut likely.map(|it| Place { page: it.page, section: it.section }))?;
+        self.index.prefetch(
+            &mut likely.map(|it| SectionAddress { page: it.page, section: it.section }),
+        )?;
         for ranked in &self.sections {
             if described.len() == limit {
                 break;
@@ -69,11 +71,11 @@ impl Shortlist<'_> {
             if pages.contains(&ranked.page) {
                 continue;
             }
-            let card = self.index.page(ranked.page)?;
+            let stored = self.index.page(ranked.page)?;
             let section = self.index.section(ranked.section)?;
-            let mut best = SectionHit::new(&card, section, &highlighter, ranked.score);
+            let mut best = SectionHit::new(&stored, section, &highlighter, ranked.score);
             shorten(&mut best.snippet);
-            let hit = Hit::new(card, best);
+            let hit = Hit::new(stored, best);
             if keeps(&hit) {
                 pages.push(ranked.page);
                 described.push(Recommendation { hit, terms: self.matched(ranked) });

@@ -4,7 +4,7 @@ use trawline_phrases::{EnglishWord, keyphrases};
 use trawline_text::{Language, name_key};
 
 use super::{Post, Recommender};
-use crate::plan::forms;
+use crate::plan::variants;
 
 /// The keyphrases of a post that are looked at.
 const KEYPHRASES: usize = 8;
@@ -62,6 +62,6 @@ impl Recommender<'_> {
 
     fn frequency(&self, word: &str) -> u32 {
         let word = word.trim_end_matches("'s").to_lowercase();
-        forms::frequency(self.searcher.index.lexicon(), &word)
+        variants::frequency(self.searcher.index.lexicon(), &word)
     }
 }

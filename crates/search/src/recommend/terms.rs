@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use trawline_model::index::{Clause, Field, FieldSet, Form, Pattern};
+use trawline_model::index::{Clause, Field, FieldSet, Pattern, TermVariant};
 use trawline_phrases::EnglishWord;
 use trawline_text::{Lexicon, name_key};
 
 use super::mentions::Mentions;
-use crate::plan::forms::Spellings;
+use crate::plan::variants::Spellings;
 
 /// Further terms cost time and add noise.
 const MAX_CLAUSES: usize = 48;
@@ -24,8 +24,13 @@ const QUALIFIED_NAME: f32 = 2.0;
 const FILLER: f32 = 0.2;
 /// The same for a word that stands in none of [`NAMING`], and so is no subject of the sites.
 const NO_SUBJECT: f32 = 0.7;
-const NAMING: FieldSet =
-    FieldSet::of(&[Field::Title, Field::Heading, Field::Term, Field::Links, Field::PageLinks]);
+const NAMING: FieldSet = FieldSet::of(&[
+    Field::Title,
+    Field::Heading,
+    Field::Term,
+    Field::AnchorText,
+    Field::PageAnchorText,
+]);
 
 /// What another inflection counts for. A post's grammar is less deliberate than a query's.
 const INFLECTED: f32 = 0.6;
@@ -53,7 +58,7 @@ pub(super) struct Word {
 impl<'a> Terms<'a> {
     pub fn new(counted: BTreeMap<String, Mentions>, lexicon: &'a Lexicon) -> Self {
         let mut terms = Self::default();
-        // By the first of their forms, which the inflections of a word share.
+        // By the first of their variants, which the inflections of a word share.
         let mut known: BTreeMap<_, (Word, Spellings<'a>)> = BTreeMap::new();
         for (text, mentions) in counted {
             let mut spellings = Spellings::of(lexicon, &text);
@@ -76,14 +81,14 @@ impl<'a> Terms<'a> {
             }
         }
         let rate = |(word, spellings): (Word, Spellings<'a>)| {
-            let forms = spellings.forms();
-            let weight = word.weight(&forms);
-            (weight * rough_rarity(&spellings), weight, word, forms)
+            let variants = spellings.variants();
+            let weight = word.weight(&variants);
+            (weight * rough_idf(&spellings), weight, word, variants)
         };
         let mut rated: Vec<_> = known.into_values().map(rate).collect();
         rated.sort_by(|a, b| b.0.total_cmp(&a.0));
-        for (_, weight, word, forms) in rated.into_iter().take(MAX_CLAUSES) {
-            terms.clauses.push(word.clause(weight, forms, lexicon));
+        for (_, weight, word, variants) in rated.into_iter().take(MAX_CLAUSES) {
+            terms.clauses.push(word.clause(weight, variants, lexicon));
             terms.words.push(word);
         }
         terms
@@ -97,47 +102,55 @@ impl Word {
         count * (HALF_SATURATED + 1.0) / (count + HALF_SATURATED)
     }
 
-    fn weight(&self, forms: &[Form<'_>]) -> f32 {
+    fn weight(&self, variants: &[TermVariant<'_>]) -> f32 {
         let Mentions { code, is_name, .. } = self.mentions;
         let factors = [
             (NAME, is_name),
             (QUALIFIED_NAME, is_name && self.text.contains(['.', ':', '-'])),
             (FILLER, !is_name && code == 0.0 && EnglishWord::of(&self.text).is_filler()),
-            (NO_SUBJECT, forms.iter().all(|form| form.fields.and(NAMING) == FieldSet::default())),
+            (
+                NO_SUBJECT,
+                variants.iter().all(|variant| variant.fields.and(NAMING) == FieldSet::default()),
+            ),
         ];
         let applying =
             factors.into_iter().filter_map(|(factor, applies)| applies.then_some(factor));
         self.emphasis() * applying.product::<f32>()
     }
 
-    fn clause<'a>(&self, weight: f32, mut forms: Vec<Form<'a>>, lexicon: &Lexicon) -> Clause<'a> {
+    fn clause<'a>(
+        &self,
+        weight: f32,
+        mut variants: Vec<TermVariant<'a>>,
+        lexicon: &Lexicon,
+    ) -> Clause<'a> {
         let mut keys: Vec<_> =
             lexicon.languages().filter_map(|language| name_key(&self.text, language)).collect();
         keys.sort_unstable();
         keys.dedup();
-        for form in &mut forms {
-            form.weight = form.weight.max(INFLECTED);
+        for variant in &mut variants {
+            variant.weight = variant.weight.max(INFLECTED);
         }
-        forms.extend(keys.into_iter().map(|key| Form {
+        variants.extend(keys.into_iter().map(|key| TermVariant {
             term: key.into(),
             weight: if self.mentions.is_name { DEFINED } else { 1.0 },
             fields: FieldSet::NAMES,
         }));
         Clause {
-            pattern: Pattern::Word(forms),
+            pattern: Pattern::Word(variants),
             weight,
-            covers: 1,
+            satisfies: 1,
             position: None,
             // A table of contents has every subject, and answers nothing.
-            unsearched: FieldSet::of(&[Field::Menu]),
-            least_frequency: 0,
+            skipped_fields: FieldSet::of(&[Field::Menu]),
+            min_frequency: 0,
         }
     }
 }
 
 /// Stands in for a word's rarity, which is known only once it has been searched.
 #[expect(clippy::cast_precision_loss, reason = "a logarithm needs few digits")]
-fn rough_rarity(spellings: &Spellings<'_>) -> f32 {
+fn rough_idf(spellings: &Spellings<'_>) -> f32 {
     let frequency: f32 = spellings.0.iter().map(|(spelling, _)| spelling.frequency as f32).sum();
     (20.0 + frequency).ln().recip()
 }

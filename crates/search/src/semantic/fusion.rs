@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 use trawline_model::StoreError;
-use trawline_model::index::{Candidates, Handle, IndexReader, PageCandidate, Place, Recall};
+use trawline_model::index::{
+    Candidates, Handle, IndexReader, PageCandidate, Retrieval, SectionAddress,
+};
 
 /// The pages that are best by their words, and that meaning reorders. It is fixed so that pages
 /// of results agree with each other.
@@ -30,7 +32,7 @@ const CITATIONS: f32 = 0.1;
 
 /// How near each embedded section is to one query, from 0 for unrelated to 1 for the same.
 #[derive(Clone, Debug, Default)]
-pub struct Affinity(Vec<(Place, f32)>);
+pub struct Similarities(Vec<(SectionAddress, f32)>);
 
 /// The parts of a fused score, which is their sum.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, utoipa::ToSchema)]
@@ -43,22 +45,22 @@ pub struct Blend {
     pub similarity: Option<f32>,
 }
 
-impl FromIterator<(Place, f32)> for Affinity {
-    fn from_iter<I: IntoIterator<Item = (Place, f32)>>(sections: I) -> Self {
+impl FromIterator<(SectionAddress, f32)> for Similarities {
+    fn from_iter<I: IntoIterator<Item = (SectionAddress, f32)>>(sections: I) -> Self {
         let mut sections: Vec<_> = sections.into_iter().collect();
         sections.sort_by_key(|&(place, _)| place);
         Self(sections)
     }
 }
 
-impl Affinity {
+impl Similarities {
     /// The affinities that the models of different sites give, as one.
     pub fn join(parts: impl Iterator<Item = Self>) -> Self {
         parts.flat_map(|part| part.0).collect()
     }
 
     /// The nearest section of each page that is near at all, nearest first.
-    pub(crate) fn nominees(&self) -> Vec<Place> {
+    pub(crate) fn nominees(&self) -> Vec<SectionAddress> {
         let pages = self.0.chunk_by(|a, b| a.0.page == b.0.page);
         let mut nearest: Vec<_> = pages.filter_map(nearest).collect();
         nearest.retain(|&(_, similarity)| similarity >= LEAST_SIMILARITY);
@@ -79,17 +81,17 @@ impl Affinity {
         Some(nearness * (1.0 + CITATIONS * page.citations))
     }
 
-    fn similarity(&self, place: Place) -> Option<f32> {
+    fn similarity(&self, place: SectionAddress) -> Option<f32> {
         self.0.binary_search_by_key(&place, |it| it.0).ok().map(|at| self.0[at].1)
     }
 
-    fn of_page(&self, page: Handle) -> &[(Place, f32)] {
+    fn of_page(&self, page: Handle) -> &[(SectionAddress, f32)] {
         let rest = &self.0[self.0.partition_point(|(place, _)| place.page < page)..];
         &rest[..rest.partition_point(|(place, _)| place.page == page)]
     }
 }
 
-fn nearest(sections: &[(Place, f32)]) -> Option<(Place, f32)> {
+fn nearest(sections: &[(SectionAddress, f32)]) -> Option<(SectionAddress, f32)> {
     sections.iter().copied().rev().max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
@@ -117,22 +119,22 @@ impl FusedPage {
 
 /// One query's fusion: first it widens what words have recalled, then it ranks all of that.
 pub(crate) struct Fusion<'a> {
-    affinity: &'a Affinity,
+    similarities: &'a Similarities,
     /// The candidates that meaning reorders come first, and are this many.
     pooled: usize,
 }
 
 impl<'a> Fusion<'a> {
-    /// Adds the sections that are nearest in meaning to the answer of `recall`, which must have
+    /// Adds the sections that are nearest in meaning to the answer of `retrieval`, which must have
     /// asked for at least [`WINDOW`] pages.
     pub fn widen(
-        affinity: &'a Affinity,
+        similarities: &'a Similarities,
         index: &dyn IndexReader,
-        recall: &Recall<'_>,
+        retrieval: &Retrieval<'_>,
         candidates: &mut Candidates,
     ) -> Result<Self, StoreError> {
-        let among = Recall { pages: NOMINEES, pages_with_occurrences: 0, ..recall.clone() };
-        let nominated = index.recall_among(&among, &affinity.nominees())?;
+        let among = Retrieval { pages: NOMINEES, pages_with_occurrences: 0, ..retrieval.clone() };
+        let nominated = index.retrieve_among(&among, &similarities.nominees())?;
         candidates.total += nominated.total;
         candidates.facets.add(nominated.facets);
 
@@ -149,13 +151,14 @@ impl<'a> Fusion<'a> {
         }
         let pooled = pages.len();
         pages.append(&mut beyond);
-        Ok(Self { affinity, pooled })
+        Ok(Self { similarities, pooled })
     }
 
     /// The similarity of the nearest section of the widened candidates, unless the best of them by
     /// its words is not embedded yet.
     pub fn nearest(&self, pages: &[PageCandidate]) -> Option<f32> {
-        let of_page = |page: &PageCandidate| Some(nearest(self.affinity.of_page(page.handle))?.1);
+        let of_page =
+            |page: &PageCandidate| Some(nearest(self.similarities.of_page(page.handle))?.1);
         of_page(pages.first()?)?;
         Some(greatest(pages.iter().filter_map(of_page)))
     }
@@ -171,7 +174,7 @@ impl<'a> Fusion<'a> {
         let scores: Vec<_> = pages.iter().map(scores).collect();
         let full_score = greatest(scores.iter().flatten().copied()) / trust.max(LEAST_TRUST);
         let nearness: Vec<_> =
-            pages[..self.pooled].iter().map(|page| self.affinity.nearness(page)).collect();
+            pages[..self.pooled].iter().map(|page| self.similarities.nearness(page)).collect();
         let full_nearness = greatest(nearness.iter().flatten().copied()).max(LEAST_SIMILARITY);
 
         let fuse = |(place, page): (usize, _)| {
@@ -194,10 +197,11 @@ impl<'a> Fusion<'a> {
     /// that the page's meaning does.
     fn blend(&self, page: &PageCandidate, words: &[f32], meaning: f32) -> Vec<(usize, Blend)> {
         let best_words = greatest(words.iter().copied());
-        let best_similarity = greatest(self.affinity.of_page(page.handle).iter().map(|it| it.1));
+        let best_similarity =
+            greatest(self.similarities.of_page(page.handle).iter().map(|it| it.1));
         let blends = page.sections.iter().zip(words).map(|(section, &words)| {
-            let place = Place { page: page.handle, section: section.handle };
-            let similarity = self.affinity.similarity(place);
+            let place = SectionAddress { page: page.handle, section: section.handle };
+            let similarity = self.similarities.similarity(place);
             let share = similarity.map_or(words / best_words, |it| it / best_similarity);
             Blend { words: (1.0 - MEANING) * words, meaning: MEANING * meaning * share, similarity }
         });

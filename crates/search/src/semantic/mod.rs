@@ -6,7 +6,7 @@ mod passages;
 mod prose;
 mod vectors;
 
-pub use fusion::{Affinity, Blend};
+pub use fusion::{Blend, Similarities};
 pub(crate) use fusion::{Fusion, WINDOW};
 pub use passages::each_passage;
 pub use vectors::{Scale, Vectors, pack};

@@ -1,7 +1,7 @@
 //! The texts that stand for a section when it is embedded.
 
 use trawline_model::StoreError;
-use trawline_model::index::{IndexReader, Place, SectionCard};
+use trawline_model::index::{IndexReader, SectionAddress, StoredSection};
 
 /// About the 256 tokens that the default model reads. A longer text is embedded in parts.
 const PART_BYTES: usize = 1200;
@@ -16,8 +16,8 @@ const FETCHED_TOGETHER: usize = 500;
 /// If the index fails, or `each` does.
 pub fn each_passage<E: From<StoreError>>(
     index: &dyn IndexReader,
-    places: &[Place],
-    mut each: impl FnMut(Place, Vec<String>) -> Result<(), E>,
+    places: &[SectionAddress],
+    mut each: impl FnMut(SectionAddress, Vec<String>) -> Result<(), E>,
 ) -> Result<(), E> {
     for batch in places.chunks(FETCHED_TOGETHER) {
         index.prefetch(&mut batch.iter().copied())?;
@@ -32,7 +32,7 @@ pub fn each_passage<E: From<StoreError>>(
 }
 
 /// Even parts of the section's text, each under the title and heading that say what it is about.
-fn passages(title: &str, section: &SectionCard) -> Vec<String> {
+fn passages(title: &str, section: &StoredSection) -> Vec<String> {
     // A title is often the top heading and then the site's name, which says nothing of the page.
     let top = section.trail.first().unwrap_or(&section.heading);
     let title = if !top.is_empty() && title.starts_with(top) { top } else { title };
@@ -60,10 +60,10 @@ fn cut(text: &str, at: usize) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use super::{SectionCard, passages};
+    use super::{StoredSection, passages};
 
-    fn section(heading: &str, text: &str) -> SectionCard {
-        SectionCard { heading: heading.into(), text: text.into(), ..SectionCard::default() }
+    fn section(heading: &str, text: &str) -> StoredSection {
+        StoredSection { heading: heading.into(), text: text.into(), ..StoredSection::default() }
     }
 
     #[test]

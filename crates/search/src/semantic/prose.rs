@@ -1,11 +1,11 @@
 //! Searching by meaning, for the queries that are written in natural language.
 
-use trawline_model::index::{Order, PageCandidate, Recall};
+use trawline_model::index::{Order, PageCandidate, Retrieval};
 use trawline_text::Language;
 
-use super::Affinity;
+use super::Similarities;
 use super::fusion::{FusedPage, Fusion, WINDOW};
-use crate::plan::forms;
+use crate::plan::variants;
 use crate::query::Query;
 use crate::rank::Ranker;
 use crate::searcher::{MAX_KEYWORDS, RankedPage, Search};
@@ -24,10 +24,10 @@ impl Searcher<'_> {
             return None;
         }
         let lexicon = self.index.lexicon();
-        let query = Query::parse(&request.query, |flag| lexicon.variants(flag).next().is_some());
+        let query = Query::parse(&request.query, |flag| lexicon.spellings(flag).next().is_some());
         // The lexicon knows only the stop words that the site uses.
         let english = Language::from_code("en").stop_words();
-        let is_stop_word = |term| forms::is_stop_word(lexicon, term) || english.contains(&term);
+        let is_stop_word = |term| variants::is_stop_word(lexicon, term) || english.contains(&term);
         let is_sentence = query.wanted_text.contains(['?', '？'])
             || query.words.iter().any(|word| is_stop_word(&word.term));
         let least = if is_sentence { LEAST_WORDS } else { MAX_KEYWORDS as usize + 1 };
@@ -36,35 +36,37 @@ impl Searcher<'_> {
     }
 
     /// Like [`Searcher::search`]; but a request that has [`Searcher::prose`] is ranked by meaning
-    /// too, if `affinity` knows how near the sections are to that.
+    /// too, if `similarities` knows how near the sections are to that.
     ///
     /// # Errors
     /// As for [`Searcher::search`].
     pub fn search_with(
         &self,
         request: &SearchRequest,
-        affinity: impl FnOnce(String) -> Option<Affinity>,
+        similarities: impl FnOnce(String) -> Option<Similarities>,
     ) -> Result<SearchResults, SearchError> {
         let search = self.begin(request)?;
-        match self.prose(request).and_then(affinity) {
-            Some(affinity) => search.by_words_and_meaning(&affinity),
+        match self.prose(request).and_then(similarities) {
+            Some(similarities) => search.by_words_and_meaning(&similarities),
             None => search.by_words(),
         }
     }
 }
 
 impl Search<'_> {
-    fn by_words_and_meaning(&self, affinity: &Affinity) -> Result<SearchResults, SearchError> {
+    fn by_words_and_meaning(
+        &self,
+        similarities: &Similarities,
+    ) -> Result<SearchResults, SearchError> {
         let (index, mut attempt) = (self.searcher.index, self.forgiving()?);
-        let recall = self.recall(&attempt.plan);
-        let recall = Recall { pages: recall.pages.max(WINDOW), ..recall };
-        attempt.candidates = index.recall(&recall)?;
-        let fusion = Fusion::widen(affinity, index, &recall, &mut attempt.candidates)?;
+        let retrieval = self.retrieval(&attempt.plan);
+        let retrieval = Retrieval { pages: retrieval.pages.max(WINDOW), ..retrieval };
+        attempt.candidates = index.retrieve(&retrieval)?;
+        let fusion = Fusion::widen(similarities, index, &retrieval, &mut attempt.candidates)?;
 
         let pages = &attempt.candidates.pages;
-        let ranker =
-            Ranker::new(&attempt.plan.clauses, &attempt.candidates.statistics, &self.weights);
-        let trust = trust(pages, attempt.plan.wanted);
+        let ranker = Ranker::new(&attempt.plan.clauses, &attempt.candidates.statistics, &self.bm25);
+        let trust = trust(pages, attempt.plan.all_terms);
         let fused = fusion.rank(pages, trust, |page| {
             page.sections.iter().map(|section| ranker.score(page, section)).collect()
         });
@@ -88,7 +90,8 @@ impl Search<'_> {
 /// Where the site puts things in other words, that match is an accident.
 #[expect(clippy::cast_precision_loss, reason = "there are at most 64 demands")]
 fn trust(pages: &[PageCandidate], wanted: u64) -> f32 {
-    let met = pages.iter().take(WINDOW).map(|page| (page.covered & wanted).count_ones()).max();
+    let met =
+        pages.iter().take(WINDOW).map(|page| (page.matched_terms & wanted).count_ones()).max();
     (2.0 * met.unwrap_or(0) as f32 / wanted.count_ones().max(1) as f32).min(1.0)
 }
 

@@ -3,9 +3,9 @@
 //! A scan of a large manual's vectors takes less time than embedding the query does, so there is
 //! no approximate index to build or to miss with.
 
-use trawline_model::index::Place;
+use trawline_model::index::SectionAddress;
 
-use super::Affinity;
+use super::Similarities;
 
 /// A vector as it is stored: a scale of four bytes, then each number as a signed byte.
 #[must_use]
@@ -43,7 +43,7 @@ pub struct Vectors {
     /// Packed vectors, end to end.
     packed: Vec<u8>,
     /// Each passage's section, and where its vector starts. Equal passages share one.
-    passages: Vec<(Place, usize)>,
+    passages: Vec<(SectionAddress, usize)>,
 }
 
 /// What a model's similarities mean. Some score unrelated texts near 0, and others near 0.75.
@@ -81,12 +81,12 @@ impl Scale {
 
 impl Vectors {
     /// Adds a [`pack`]ed vector, for a passage that stands in each of `places`.
-    pub fn add(&mut self, packed: &[u8], places: &[Place]) {
+    pub fn add(&mut self, packed: &[u8], places: &[SectionAddress]) {
         self.passages.extend(places.iter().map(|&place| (place, self.packed.len())));
         self.packed.extend(packed);
     }
 
-    /// Orders the passages as [`Affinity`] wants them, so that no query has to.
+    /// Orders the passages as [`Similarities`] wants them, so that no query has to.
     pub fn finish(&mut self) {
         self.passages.sort_unstable();
         self.packed.shrink_to_fit();
@@ -94,9 +94,9 @@ impl Vectors {
 
     /// How near each section is to the weighted mean of a query's vectors.
     #[must_use]
-    pub fn affinity(&self, query: &[(Vec<f32>, f32)], scale: Scale) -> Affinity {
+    pub fn similarities(&self, query: &[(Vec<f32>, f32)], scale: Scale) -> Similarities {
         let query = pack(&weighted_mean(query));
-        let similarity = |&(_, start): &(Place, usize)| {
+        let similarity = |&(_, start): &(SectionAddress, usize)| {
             let passage = self.packed.get(start..start + query.len()).unwrap_or_default();
             scale.similarity(dot(&query, passage))
         };

@@ -76,16 +76,16 @@ impl<'a> Highlighter<'a> {
     pub fn new(clauses: &'a [Clause<'a>], importance: impl Fn(usize) -> f32) -> Self {
         let mut terms = HashMap::default();
         for (number, clause) in clauses.iter().enumerate() {
-            let is_stop_word = clause.covers == 0 && clause.position.is_some();
-            let forms = clause
+            let is_stop_word = clause.satisfies == 0 && clause.position.is_some();
+            let variants = clause
                 .pattern
-                .forms()
-                .filter(|form| !is_stop_word && form.fields != FieldSet::NAMES);
-            for (slot, form) in forms.enumerate() {
+                .variants()
+                .filter(|variant| !is_stop_word && variant.fields != FieldSet::NAMES);
+            for (slot, variant) in variants.enumerate() {
                 let is_phrase = matches!(clause.pattern, trawline_model::index::Pattern::Phrase(_));
                 let group = 1 << ((number + if is_phrase { slot * 7 } else { 0 }) % 64);
-                let importance = importance(number) * form.weight;
-                terms.entry(&*form.term).or_insert(Term { group, importance });
+                let importance = importance(number) * variant.weight;
+                terms.entry(&*variant.term).or_insert(Term { group, importance });
             }
         }
         Self { sieve: Sieve::new(terms.keys().copied()), terms, length: LENGTH }
@@ -137,7 +137,7 @@ impl<'a> Highlighter<'a> {
         for stretch in self.sieve.stretches(text) {
             analyse(stretch, &mut matches);
         }
-        // The sieve is blind to a term that is spelled with ligatures, width forms or soft hyphens.
+        // The sieve is blind to a term that is spelled with ligatures, width variants or soft hyphens.
         if self.sieve.is_empty() || (matches.is_empty() && !text.is_ascii()) {
             analyse(0..text.len(), &mut matches);
         }

@@ -59,7 +59,7 @@ impl Lexicon {
     }
 
     /// The terms that differ from `term` in accents at most.
-    pub fn variants(&self, term: &str) -> impl Iterator<Item = Spelling<'_>> + use<'_> {
+    pub fn spellings(&self, term: &str) -> impl Iterator<Item = Spelling<'_>> + use<'_> {
         let folded = fold(term);
         let first = self.first_from(&folded);
         let same = self.entries[first..].iter().take_while(|entry| self.folded(entry) == folded);
@@ -70,7 +70,8 @@ impl Lexicon {
     /// that holds them.
     #[must_use]
     pub fn inflections(&self, term: &str) -> Vec<Spelling<'_>> {
-        let others = self.variants(term).map(|variant| variant.term).filter(|&other| other != term);
+        let others =
+            self.spellings(term).map(|variant| variant.term).filter(|&other| other != term);
         let mut found = Vec::new();
         for variant in others.chain([term]) {
             for (number, language) in self.languages().enumerate() {

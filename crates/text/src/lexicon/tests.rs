@@ -21,7 +21,7 @@ fn terms<'a>(spellings: impl IntoIterator<Item = Spelling<'a>>) -> Vec<&'a str> 
 
 #[test]
 fn variants_differ_in_accents_alone() {
-    assert_eq!(terms(lexicon().variants("pàte")), ["pate", "pâté"]);
+    assert_eq!(terms(lexicon().spellings("pàte")), ["pate", "pâté"]);
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn a_stray_language_stems_only_its_own_words() {
 #[test]
 fn a_stop_word_is_one_on_most_of_its_pages() {
     let lexicon = lexicon();
-    let is_stop_word = |term| lexicon.variants(term).all(|spelling| spelling.is_stop_word);
+    let is_stop_word = |term| lexicon.spellings(term).all(|spelling| spelling.is_stop_word);
     assert_eq!(["the", "die", "war"].map(is_stop_word), [true, true, false]);
 }
 

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use tantivy::TantivyError;
 use trawline_model::index::{PageFacts, PageKey, PerField};
 
-use crate::catalog::{Catalog, Doc, Lengths, NO_PAGE};
+use crate::catalog::{Catalog, DocId, FieldLengths, NO_PAGE};
 use crate::embedded::schema::{OPENS_NAME, POPULARITY_NAME};
 use crate::embedded::segments::Segment;
 
@@ -17,7 +17,7 @@ pub(super) fn take(
     places: &HashMap<PageKey, u32>,
 ) -> tantivy::Result<Catalog> {
     let mut catalog = Catalog::listing(pages);
-    let mut lengths = Lengths::default();
+    let mut lengths = FieldLengths::default();
     for segment in segments {
         let segment = segment?;
         let columns = segment.reader.fast_fields();
@@ -40,7 +40,7 @@ pub(super) fn take(
             row.length += lengths.add(&PerField::from_fn(|field| segment.length(field, doc)));
         }
     }
-    if catalog.pages.iter().any(|row| row.doc == Doc::MAX) {
+    if catalog.pages.iter().any(|row| row.doc == DocId::MAX) {
         return Err(TantivyError::InternalError("a page is missing from the index".into()));
     }
     catalog.total_up(&lengths);

@@ -58,11 +58,11 @@ impl Draft {
 
     pub(super) fn add(&mut self, page: &IndexedPage<'_>) -> tantivy::Result<()> {
         let edition = schema::edition(page.key, page.fingerprint);
-        self.add_document(&edition, &page.texts, &page.card, Some((schema::OPENS, page.key.0)))?;
+        self.add_document(&edition, &page.texts, &page.stored, Some((schema::OPENS, page.key.0)))?;
         for section in &page.sections {
             let popularity =
                 (section.popularity > 0).then_some((schema::POPULARITY, section.popularity.into()));
-            self.add_document(&edition, &section.texts, &section.card, popularity)?;
+            self.add_document(&edition, &section.texts, &section.stored, popularity)?;
         }
         Ok(())
     }
@@ -71,7 +71,7 @@ impl Draft {
         &mut self,
         edition: &str,
         texts: &[(Field, Cow<'_, str>)],
-        card: &impl Serialize,
+        stored: &impl Serialize,
         number: Option<(tantivy::schema::Field, u64)>,
     ) -> tantivy::Result<()> {
         for (field, text) in texts {
@@ -87,7 +87,7 @@ impl Draft {
         self.columns.add_document(&numbers)?;
 
         self.buffer.clear();
-        postcard::to_io(card, &mut self.buffer)
+        postcard::to_io(stored, &mut self.buffer)
             .map_err(|error| TantivyError::InternalError(error.to_string()))?;
         self.docs += 1;
         Ok(self.cards.store_bytes(&self.buffer)?)

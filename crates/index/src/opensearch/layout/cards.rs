@@ -1,14 +1,14 @@
 //! What hits show, a few sections to a document.
 
 use serde::{Deserialize, Serialize};
-use trawline_model::index::{PageCard, SectionCard};
+use trawline_model::index::{StoredPage, StoredSection};
 
 /// The sections in one document.
 pub(crate) const CHUNK: u32 = 4;
 
 /// The cards of some sections that follow each other, and of their page.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Cards<P = PageCard, S = SectionCard> {
+pub(crate) struct Cards<P = StoredPage, S = StoredSection> {
     pub(crate) page: P,
     pub(crate) sections: Vec<S>,
 }

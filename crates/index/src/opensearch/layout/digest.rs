@@ -1,6 +1,6 @@
 //! A page's own postings, which OpenSearch hands back for the pages that it proposes.
 //!
-//! They are dealt into columns by how their terms begin. The forms of a word mostly begin alike,
+//! They are dealt into columns by how their terms begin. The variants of a word mostly begin alike,
 //! so a search fetches a small part of each page.
 
 use std::collections::BTreeSet;

@@ -55,7 +55,7 @@ pub(crate) fn documents(
     let sections = within_limit(&page.sections);
     let cards = sections.chunks(cards::CHUNK as usize).map(|sections| {
         let cards =
-            Cards { page: &page.card, sections: sections.iter().map(|it| &it.card).collect() };
+            Cards { page: &page.stored, sections: sections.iter().map(|it| &it.stored).collect() };
         json!({ "kind": marks::CARDS, "since": generation.0, "content": cards })
     });
     let own = own_document(page, sections, generation)?;
@@ -101,7 +101,7 @@ fn own_document(
     own["kind"] = marks::PAGE.into();
     own["since"] = generation.0.into();
     own["key"] = page.key.0.cast_signed().into();
-    let (site, id) = (&*page.card.site, &*page.card.id);
+    let (site, id) = (&*page.stored.site, &*page.stored.id);
     let labels = [site, id, top_folder(id), page.language, page.version];
     for (name, value) in ["site", "id", "folder", "language", "version"].into_iter().zip(labels) {
         own[name] = label(value).into();

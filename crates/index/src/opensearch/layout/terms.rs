@@ -24,10 +24,10 @@ pub(crate) fn prominence(field: Field) -> u8 {
         Field::Code | Field::Menu => 1,
         Field::Body | Field::Trail => ORDINARY,
         Field::Keyword | Field::Name => 4,
-        Field::PageLinks => 6,
+        Field::PageAnchorText => 6,
         Field::Title => 9,
         Field::Heading | Field::Term | Field::PageName => 12,
-        Field::Links => 15,
+        Field::AnchorText => 15,
     }
 }
 

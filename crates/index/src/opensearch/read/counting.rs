@@ -7,7 +7,7 @@ use trawline_model::narrow;
 use super::matching::{Alternatives, any, passing};
 use crate::opensearch::layout::SECTIONS;
 use crate::opensearch::search::{self, Answer};
-use crate::recall::Frequency;
+use crate::retrieval::Frequency;
 
 /// The values of a facet that each shard reports. With no more than this, counts are exact.
 const SHARD_VALUES: usize = 2000;

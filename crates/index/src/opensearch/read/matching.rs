@@ -5,7 +5,7 @@
 
 use serde_json::{Value, json};
 use trawline_model::index::{
-    Clause, Field, FieldSet, Filter, Form, Matching, PageKey, Pattern, Recall,
+    Clause, Field, FieldSet, Filter, Matching, PageKey, Pattern, Retrieval, TermVariant,
 };
 
 use crate::opensearch::layout::page::label;
@@ -30,8 +30,8 @@ impl Alternatives {
             let (path, mut words) = (layout::path(field), Vec::new());
             for (pattern, _) in patterns.iter().filter(|(_, fields)| fields.contains(field)) {
                 match pattern {
-                    Pattern::Word(forms) => {
-                        words.extend(terms_in(forms, field).map(terms::escaped));
+                    Pattern::Word(variants) => {
+                        words.extend(terms_in(variants, field).map(terms::escaped));
                     }
                     Pattern::Phrase(phrase) => {
                         let query = |text| json!({ "match_phrase": { &path: text } });
@@ -51,7 +51,9 @@ impl Alternatives {
         clauses: impl Iterator<Item = &'a Clause<'a>>,
         fields: FieldSet,
     ) -> Self {
-        Self::of(clauses.map(move |clause| (&clause.pattern, fields.without(clause.unsearched))))
+        Self::of(
+            clauses.map(move |clause| (&clause.pattern, fields.without(clause.skipped_fields))),
+        )
     }
 
     pub(super) fn of_field(&mut self, field: Field) -> &mut Vec<Value> {
@@ -77,19 +79,21 @@ pub(super) fn any(queries: &[Value]) -> Value {
 
 /// The query for the pages that count as matches, whatever their category. Unless `matching` is
 /// [`Matching::Complete`], partial matches do.
-pub(super) fn matches(recall: &Recall<'_>, matching: Matching) -> Value {
-    let demands = recall.required | if matching == Matching::Complete { recall.wanted } else { 0 };
+pub(super) fn matches(retrieval: &Retrieval<'_>, matching: Matching) -> Value {
+    let demands = retrieval.required_terms
+        | if matching == Matching::Complete { retrieval.all_terms } else { 0 };
     let meeting = |demand: u64| {
-        let covering = recall.clauses.iter().filter(move |clause| clause.covers & demand != 0);
-        Alternatives::of_clauses(covering, recall.covering).pages()
+        let matching_fields =
+            retrieval.clauses.iter().filter(move |clause| clause.satisfies & demand != 0);
+        Alternatives::of_clauses(matching_fields, retrieval.matching_fields).pages()
     };
     let bits = (0..u64::BITS).map(|bit| 1 << bit).filter(|bit| demands & bit != 0);
     let mut conditions: Vec<Value> = bits.map(meeting).collect();
     if conditions.is_empty() {
-        conditions.push(Alternatives::of_clauses(recall.clauses.iter(), FieldSet::ALL).pages());
+        conditions.push(Alternatives::of_clauses(retrieval.clauses.iter(), FieldSet::ALL).pages());
     }
-    conditions.extend(passing(recall.filter));
-    let excluded = Alternatives::of(recall.excluded.iter().map(|it| (it, FieldSet::OWN_TEXT)));
+    conditions.extend(passing(retrieval.filter));
+    let excluded = Alternatives::of(retrieval.excluded.iter().map(|it| (it, FieldSet::OWN_TEXT)));
     json!({ "bool": { "filter": conditions, "must_not": excluded.pages() } })
 }
 
@@ -110,11 +114,11 @@ pub(super) fn keyed(keys: impl Iterator<Item = PageKey>) -> Value {
 }
 
 /// A phrase as the text that a field would hold, unless the field can't hold it.
-pub(super) fn phrase_text(phrase: &[(u32, Vec<Form<'_>>)], field: Field) -> Option<String> {
+pub(super) fn phrase_text(phrase: &[(u32, Vec<TermVariant<'_>>)], field: Field) -> Option<String> {
     let (mut text, mut position) = (String::new(), 0);
-    for (offset, forms) in phrase.iter().take(MAX_PHRASE_WORDS) {
+    for (offset, variants) in phrase.iter().take(MAX_PHRASE_WORDS) {
         let mut step = Some(offset.saturating_sub(std::mem::replace(&mut position, *offset)));
-        for term in terms_in(forms, field) {
+        for term in terms_in(variants, field) {
             terms::push(&mut text, term, step.take().unwrap_or(0));
         }
         if step.is_some() {
@@ -124,6 +128,12 @@ pub(super) fn phrase_text(phrase: &[(u32, Vec<Form<'_>>)], field: Field) -> Opti
     Some(text).filter(|text| !text.is_empty() && FieldSet::OWN_TEXT.contains(field))
 }
 
-pub(super) fn terms_in<'a>(forms: &'a [Form<'_>], field: Field) -> impl Iterator<Item = &'a str> {
-    forms.iter().filter(move |form| form.fields.contains(field)).map(|form| &*form.term)
+pub(super) fn terms_in<'a>(
+    variants: &'a [TermVariant<'_>],
+    field: Field,
+) -> impl Iterator<Item = &'a str> {
+    variants
+        .iter()
+        .filter(move |variant| variant.fields.contains(field))
+        .map(|variant| &*variant.term)
 }

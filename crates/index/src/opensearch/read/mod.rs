@@ -16,8 +16,8 @@ use serde_json::json;
 use trawline_model::Cache;
 use trawline_model::StoreError;
 use trawline_model::index::{
-    Candidates, FieldSet, Filter, Form, Handle, IndexReader, Matching, PageCard, PageKey, Pattern,
-    Place, Recall, SectionCard,
+    Candidates, FieldSet, Filter, Handle, IndexReader, Matching, PageKey, Pattern, Retrieval,
+    SectionAddress, StoredPage, StoredSection, TermVariant,
 };
 use trawline_text::Lexicon;
 
@@ -25,8 +25,9 @@ use super::blob::{Blob, Contents};
 use super::inventory::Name;
 use super::search::Hit;
 use super::transport::Client;
-use crate::recall::Frequency;
+use crate::retrieval::Frequency;
 use matching::Alternatives;
+use trawline_model::Cache;
 
 pub(super) struct Reader {
     client: Client,
@@ -39,7 +40,7 @@ pub(super) struct Reader {
     places: HashMap<PageKey, u32>,
     frequencies: Cache<Frequency>,
     shelves: Mutex<shelf::Shelves>,
-    is_lost: AtomicBool,
+    is_stale: AtomicBool,
 }
 
 impl Reader {
@@ -59,7 +60,7 @@ impl Reader {
             contents,
             frequencies: Cache::new(8, 4),
             shelves: Mutex::default(),
-            is_lost: false.into(),
+            is_stale: false.into(),
         }
     }
 
@@ -71,7 +72,7 @@ impl Reader {
     /// again, and so finds the one that replaced it or has it rebuilt.
     fn watch<T>(&self, outcome: Result<T, StoreError>) -> Result<T, StoreError> {
         let Err(StoreError::StaleIndex(cause)) = outcome else { return outcome };
-        self.is_lost.store(true, Ordering::Relaxed);
+        self.is_stale.store(true, Ordering::Relaxed);
         Err(StoreError::Unavailable(format!(
             "the index changed while it was being read ({cause}); try again"
         )))
@@ -87,47 +88,48 @@ impl IndexReader for Reader {
         &self.contents.catalog.labels.site
     }
 
-    fn part(&self, sites: &[String]) -> Result<Arc<dyn IndexReader>, StoreError> {
+    fn view(&self, sites: &[String]) -> Result<Arc<dyn IndexReader>, StoreError> {
         Ok(Arc::new(self.watch(self.of_sites(sites))?))
     }
 
-    fn occurs(&self, form: &Form<'_>, filter: &Filter) -> Result<bool, StoreError> {
-        let word = Pattern::Word(vec![form.clone()]);
+    fn occurs(&self, variant: &TermVariant<'_>, filter: &Filter) -> Result<bool, StoreError> {
+        let word = Pattern::Word(vec![variant.clone()]);
         let mut conditions = matching::passing(filter);
         conditions.push(Alternatives::of([(&word, FieldSet::ALL)]).pages());
         Ok(self.watch(self.count(&json!({ "bool": { "filter": conditions } }), filter))? > 0)
     }
 
-    fn recall(&self, recall: &Recall<'_>) -> Result<Candidates, StoreError> {
-        if recall.matching != Matching::Partial {
+    fn retrieve(&self, retrieval: &Retrieval<'_>) -> Result<Candidates, StoreError> {
+        if retrieval.matching != Matching::Partial {
             let found =
-                self.watch(self.find(&Recall { matching: Matching::Complete, ..*recall }))?;
-            if found.total > 0 || recall.matching == Matching::Complete {
+                self.watch(self.find(&Retrieval { matching: Matching::Complete, ..*retrieval }))?;
+            if found.total > 0 || retrieval.matching == Matching::Complete {
                 return Ok(found);
             }
         }
-        self.watch(self.find(&Recall { matching: Matching::Partial, ..*recall }))
+        self.watch(self.find(&Retrieval { matching: Matching::Partial, ..*retrieval }))
     }
 
-    fn recall_among(
+    fn retrieve_among(
         &self,
-        recall: &Recall<'_>,
-        places: &[Place],
+        retrieval: &Retrieval<'_>,
+        places: &[SectionAddress],
     ) -> Result<Candidates, StoreError> {
-        self.watch(self.find_among(recall, places))
+        self.watch(self.find_among(retrieval, places))
     }
 
-    fn places(&self, site: &str) -> Result<Vec<Place>, StoreError> {
+    fn sections(&self, site: &str) -> Result<Vec<SectionAddress>, StoreError> {
         let pages = (0..).zip(&self.contents.catalog.pages);
         let pages = pages.filter(|(_, row)| self.sites()[row.labels.site as usize] == site);
         let sections = pages.flat_map(|(place, row): (u32, _)| {
             let page = Handle(place.into());
-            (0..row.section_count).map(move |it| Place { page, section: section_handle(place, it) })
+            (0..row.section_count)
+                .map(move |it| SectionAddress { page, section: section_handle(place, it) })
         });
         Ok(sections.collect())
     }
 
-    fn prefetch(&self, places: &mut dyn Iterator<Item = Place>) -> Result<(), StoreError> {
+    fn prefetch(&self, places: &mut dyn Iterator<Item = SectionAddress>) -> Result<(), StoreError> {
         self.watch(self.stock(places.map(|place| place.section)))
     }
 
@@ -135,15 +137,15 @@ impl IndexReader for Reader {
         self.watch(self.count(&json!({ "match_none": {} }), &Filter::default())).map(drop)
     }
 
-    fn is_lost(&self) -> bool {
-        self.is_lost.load(Ordering::Relaxed)
+    fn is_stale(&self) -> bool {
+        self.is_stale.load(Ordering::Relaxed)
     }
 
-    fn page(&self, page: Handle) -> Result<PageCard, StoreError> {
+    fn page(&self, page: Handle) -> Result<StoredPage, StoreError> {
         self.watch(self.page_card(page))
     }
 
-    fn section(&self, section: Handle) -> Result<SectionCard, StoreError> {
+    fn section(&self, section: Handle) -> Result<StoredSection, StoreError> {
         self.watch(self.section_card(section))
     }
 }

@@ -13,7 +13,7 @@ use crate::opensearch::search::Hit;
 impl Reader {
     /// Counts the pages of `sites`, or takes the others off the generation's count if they are fewer.
     pub(super) fn of_sites(&self, sites: &[String]) -> Result<Self, StoreError> {
-        let mut catalog = self.contents.catalog.part(sites);
+        let mut catalog = self.contents.catalog.view(sites);
         let counted = Filter { sites: sites.to_vec(), ..Filter::default() };
         let (shown, columns) = (matching::passing(&counted), digest::all_columns());
         let scan = |query, each: &mut dyn FnMut(&Hit) -> _| {

@@ -2,7 +2,7 @@
 //! enough to BM25F that the best pages are among a generous number of its best.
 
 use serde_json::{Value, json};
-use trawline_model::index::{Clause, Field, FieldSet, Form, Pattern, Recall};
+use trawline_model::index::{Clause, Field, FieldSet, Pattern, Retrieval, TermVariant};
 
 use super::matching::{Alternatives, any, phrase_text, terms_in};
 use crate::opensearch::layout::{self, SECTIONS, terms};
@@ -11,20 +11,20 @@ use crate::opensearch::layout::{self, SECTIONS, terms};
 const MAX_PARTS: usize = 1000;
 /// What a page's own fields count for. BM25F saturates them together with a section's.
 const PAGE_SHARE: f32 = 0.6;
-/// The part of a word's score that only the forms as typed earn.
+/// The part of a word's score that only the variants as typed earn.
 const TYPED_SHARE: f32 = 0.4;
 
 /// The query for the pages that meet `conditions`, the likeliest best first.
-pub(super) fn query(recall: &Recall<'_>, conditions: &[Value]) -> Value {
-    let mut clauses: Vec<_> = recall.clauses.iter().collect();
+pub(super) fn query(retrieval: &Retrieval<'_>, conditions: &[Value]) -> Value {
+    let mut clauses: Vec<_> = retrieval.clauses.iter().collect();
     clauses.sort_by(|a, b| b.weight.total_cmp(&a.weight));
     let mut parts = Alternatives::default();
     let mut room = MAX_PARTS.saturating_sub(conditions.iter().map(size).sum());
     for clause in clauses {
         let mut more = Alternatives::default();
         match &clause.pattern {
-            Pattern::Word(forms) if !clause.unsearched.contains(Field::Body) => {
-                add_blended(&mut more, forms, clause.weight, recall.weights.page);
+            Pattern::Word(variants) if !clause.skipped_fields.contains(Field::Body) => {
+                add_blended(&mut more, variants, clause.weight, retrieval.bm25.page);
             }
             _ => add_by_field(&mut more, clause),
         }
@@ -53,9 +53,16 @@ fn size(query: &Value) -> usize {
 }
 
 /// Forms at one position score as one word: their counts add up, and they share a rarity.
-fn add_blended(parts: &mut Alternatives, forms: &[Form<'_>], weight: f32, whole_page: f32) {
-    let all = stacked(forms.iter().map(|form| &*form.term));
-    let typed = stacked(forms.iter().filter(|form| form.weight >= 1.0).map(|form| &*form.term));
+fn add_blended(
+    parts: &mut Alternatives,
+    variants: &[TermVariant<'_>],
+    weight: f32,
+    whole_page: f32,
+) {
+    let all = stacked(variants.iter().map(|variant| &*variant.term));
+    let typed = stacked(
+        variants.iter().filter(|variant| variant.weight >= 1.0).map(|variant| &*variant.term),
+    );
     let section = format!("{SECTIONS}.{}", terms::BLEND);
     parts.in_page.push(scoring("match", terms::BLEND, &all, weight * PAGE_SHARE));
     parts.in_page.push(scoring("match", terms::WHOLE, &all, weight * whole_page));
@@ -70,10 +77,10 @@ fn add_blended(parts: &mut Alternatives, forms: &[Form<'_>], weight: f32, whole_
 /// A blend has no positions for a phrase, and can't leave out the running text for a stop word.
 #[expect(clippy::cast_precision_loss, reason = "a phrase has few words")]
 fn add_by_field(parts: &mut Alternatives, clause: &Clause<'_>) {
-    for field in FieldSet::OWN_TEXT.without(clause.unsearched).fields() {
+    for field in FieldSet::OWN_TEXT.without(clause.skipped_fields).fields() {
         // Lucene adds up the rarities of a phrase's words.
         let (kind, text, words) = match &clause.pattern {
-            Pattern::Word(forms) => ("match", stacked(terms_in(forms, field)), 1),
+            Pattern::Word(variants) => ("match", stacked(terms_in(variants, field)), 1),
             Pattern::Phrase(words) => {
                 ("match_phrase", phrase_text(words, field).unwrap_or_default(), words.len())
             }

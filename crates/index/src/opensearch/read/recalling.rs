@@ -6,104 +6,116 @@
 use itertools::Itertools;
 use serde_json::Value;
 use trawline_model::StoreError;
-use trawline_model::index::{Candidates, Filter, Matching, Order, Place, Recall};
+use trawline_model::index::{Candidates, Filter, Matching, Order, Retrieval, SectionAddress};
 
 use super::sample::{self, Sample};
 use super::{Reader, counting, matching, proposing, section_of};
 use crate::opensearch::layout::MAX_HITS;
 use crate::opensearch::search::{self, Answer};
-use crate::recall::{Found, Matched, Whole};
+use crate::retrieval::{CollectionStatistics, Found, Matched};
 
 /// The fewest pages that are proposed. All recalls of up to half as many see the same ones.
 const LEAST_PROPOSED: usize = 100;
 
 impl Reader {
     /// Answers a recall that either takes partial matches or does not.
-    pub(super) fn find(&self, recall: &Recall<'_>) -> Result<Candidates, StoreError> {
+    pub(super) fn find(&self, retrieval: &Retrieval<'_>) -> Result<Candidates, StoreError> {
         let depth = LEAST_PROPOSED
-            .max(recall.pages.saturating_mul(2).min(recall.pages.saturating_add(1000)));
-        let has_categories = recall.filter.categories != Filter::default().categories;
-        if recall.order == Order::Rank || has_categories || depth > MAX_HITS {
-            return self.find_listed(recall, depth);
+            .max(retrieval.pages.saturating_mul(2).min(retrieval.pages.saturating_add(1000)));
+        let has_categories = retrieval.filter.categories != Filter::default().categories;
+        if retrieval.order == Order::Rank || has_categories || depth > MAX_HITS {
+            return self.find_listed(retrieval, depth);
         }
-        let query = proposing::query(recall, &[matching::matches(recall, recall.matching)]);
-        let mut searches =
-            vec![counting::with_facets(search::fetching(&query, depth, &sample::columns(recall)))];
-        if may_be_partial(recall) {
-            searches.push(search::counting(&matching::matches(recall, Matching::Complete)));
+        let query =
+            proposing::query(retrieval, &[matching::matches(retrieval, retrieval.matching)]);
+        let mut searches = vec![counting::with_facets(search::fetching(
+            &query,
+            depth,
+            &sample::columns(retrieval),
+        ))];
+        if may_be_partial(retrieval) {
+            searches.push(search::counting(&matching::matches(retrieval, Matching::Complete)));
         }
-        let (mut answers, whole) = self.ask(recall, searches)?;
+        let (mut answers, whole) = self.ask(retrieval, searches)?;
         let complete = answers.last().map_or(0, Answer::total);
         let best = answers.swap_remove(0);
         let (total, facets) = (best.total(), counting::facets(&best));
         let Found { pages, statistics, .. } =
-            Sample::new(self, recall, &best.into_hits(), whole)?.recall(recall)?;
+            Sample::new(self, retrieval, &best.into_hits(), whole)?.retrieve(retrieval)?;
         Ok(Candidates { pages, total, complete, facets, statistics })
     }
 
-    fn find_listed(&self, recall: &Recall<'_>, depth: usize) -> Result<Candidates, StoreError> {
-        let query = matching::matches(recall, recall.matching);
-        let places = self.list(&query, recall.filter)?;
+    fn find_listed(
+        &self,
+        retrieval: &Retrieval<'_>,
+        depth: usize,
+    ) -> Result<Candidates, StoreError> {
+        let query = matching::matches(retrieval, retrieval.matching);
+        let places = self.list(&query, retrieval.filter)?;
         let complete =
-            if may_be_partial(recall) { self.count_complete(recall)? } else { places.len() };
-        let searches = if recall.order == Order::Rank {
-            self.fetching(recall, &places[..recall.pages.min(places.len())])
+            if may_be_partial(retrieval) { self.count_complete(retrieval)? } else { places.len() };
+        let searches = if retrieval.order == Order::Rank {
+            self.fetching(retrieval, &places[..retrieval.pages.min(places.len())])
         } else if places.len() <= depth || depth > MAX_HITS {
-            self.fetching(recall, &places)
+            self.fetching(retrieval, &places)
         } else {
             let in_category =
-                (!recall.filter.categories.wanted.is_empty()).then(|| self.keyed(&places));
+                (!retrieval.filter.categories.wanted.is_empty()).then(|| self.keyed(&places));
             let query =
-                proposing::query(recall, &[query].into_iter().chain(in_category).collect_vec());
-            vec![search::fetching(&query, depth, &sample::columns(recall))]
+                proposing::query(retrieval, &[query].into_iter().chain(in_category).collect_vec());
+            vec![search::fetching(&query, depth, &sample::columns(retrieval))]
         };
-        let Found { pages, statistics, .. } = self.sample(recall, searches)?.recall(recall)?;
-        let facets = self.contents.catalog.facets(&places, recall.filter);
+        let Found { pages, statistics, .. } =
+            self.sample(retrieval, searches)?.retrieve(retrieval)?;
+        let facets = self.contents.catalog.facets(&places, retrieval.filter);
         Ok(Candidates { pages, total: places.len(), complete, facets, statistics })
     }
 
-    /// As [`IndexReader::recall_among`](trawline_model::index::IndexReader::recall_among).
+    /// As [`IndexReader::retrieve_among`](trawline_model::index::IndexReader::recall_among).
     pub(super) fn find_among(
         &self,
-        recall: &Recall<'_>,
-        places: &[Place],
+        retrieval: &Retrieval<'_>,
+        places: &[SectionAddress],
     ) -> Result<Candidates, StoreError> {
         let catalog = &self.contents.catalog;
         // A sample can't tell whether some other page meets every demand.
-        let matching = match recall.matching {
-            Matching::CompleteElsePartial if self.count_complete(recall)? > 0 => Matching::Complete,
+        let matching = match retrieval.matching {
+            Matching::CompleteElsePartial if self.count_complete(retrieval)? > 0 => {
+                Matching::Complete
+            }
             Matching::CompleteElsePartial => Matching::Partial,
             settled => settled,
         };
-        let page = |place: &Place| section_of(place.section).0;
+        let page = |place: &SectionAddress| section_of(place.section).0;
         let mut places = (places.iter().copied().unique_by(page))
-            .filter(|place| catalog.passes(page(place), recall.filter))
+            .filter(|place| catalog.passes(page(place), retrieval.filter))
             .peekable();
         let (mut among, mut counted) = (Candidates::default(), Vec::new());
         // Exclusions may turn pages away, so more are fetched until there are enough.
         for batch_size in
-            std::iter::successors(Some(recall.pages), |size| Some(size.saturating_mul(4)))
+            std::iter::successors(Some(retrieval.pages), |size| Some(size.saturating_mul(4)))
         {
             let batch = places.by_ref().take(batch_size).collect_vec();
-            let searches = self.fetching(recall, &batch.iter().map(page).collect_vec());
-            let rest = Recall { matching, pages: recall.pages - among.pages.len(), ..*recall };
-            let found = self.sample(recall, searches)?.recall_among(&rest, &batch)?;
+            let searches = self.fetching(retrieval, &batch.iter().map(page).collect_vec());
+            let rest =
+                Retrieval { matching, pages: retrieval.pages - among.pages.len(), ..*retrieval };
+            let found = self.sample(retrieval, searches)?.retrieve_among(&rest, &batch)?;
             among.pages.extend(found.pages);
             among.statistics = found.statistics;
             counted.extend(found.counted);
-            if among.pages.len() == recall.pages || places.peek().is_none() {
+            if among.pages.len() == retrieval.pages || places.peek().is_none() {
                 break;
             }
         }
         Ok(Candidates {
             total: counted.len(),
-            facets: catalog.facets(&counted, recall.filter),
+            facets: catalog.facets(&counted, retrieval.filter),
             ..among
         })
     }
 
-    fn count_complete(&self, recall: &Recall<'_>) -> Result<usize, StoreError> {
-        self.count(&matching::matches(recall, Matching::Complete), recall.filter)
+    fn count_complete(&self, retrieval: &Retrieval<'_>) -> Result<usize, StoreError> {
+        self.count(&matching::matches(retrieval, Matching::Complete), retrieval.filter)
     }
 
     /// The number of pages that match `query` and are in the categories of `filter`.
@@ -127,8 +139,8 @@ impl Reader {
     }
 
     /// The searches for what a sample needs of the pages at `places`.
-    fn fetching(&self, recall: &Recall<'_>, places: &[u32]) -> Vec<Value> {
-        let columns = sample::columns(recall);
+    fn fetching(&self, retrieval: &Retrieval<'_>, places: &[u32]) -> Vec<Value> {
+        let columns = sample::columns(retrieval);
         let search = |places: &[u32]| search::fetching(&self.keyed(places), places.len(), &columns);
         places.chunks(MAX_HITS).map(search).collect()
     }
@@ -139,23 +151,23 @@ impl Reader {
 
     fn sample<'a>(
         &self,
-        recall: &Recall<'a>,
+        retrieval: &Retrieval<'a>,
         searches: Vec<Value>,
     ) -> Result<Sample<'a>, StoreError> {
-        let (answers, whole) = self.ask(recall, searches)?;
+        let (answers, whole) = self.ask(retrieval, searches)?;
         let hits = answers.into_iter().flat_map(Answer::into_hits).collect_vec();
-        Sample::new(self, recall, &hits, whole)
+        Sample::new(self, retrieval, &hits, whole)
     }
 
     /// Runs `searches`, and in the same round trip counts the clauses that are new to this reader.
     fn ask(
         &self,
-        recall: &Recall<'_>,
+        retrieval: &Retrieval<'_>,
         mut searches: Vec<Value>,
-    ) -> Result<(Vec<Answer>, Whole), StoreError> {
+    ) -> Result<(Vec<Answer>, CollectionStatistics), StoreError> {
         let asked = searches.len();
         let remembered = |clause| self.frequencies.get(Matched(clause)).as_deref().copied();
-        let known = recall.clauses.iter().map(|it| (it, remembered(it))).collect_vec();
+        let known = retrieval.clauses.iter().map(|it| (it, remembered(it))).collect_vec();
         let unknown = known.iter().filter(|(_, frequency)| frequency.is_none());
         searches
             .extend(unknown.map(|(clause, _)| counting::frequency_search(clause, &self.counted)));
@@ -167,10 +179,10 @@ impl Reader {
             })
         });
         let pages = self.contents.catalog.page_count();
-        Ok((answers, Whole { pages, frequencies: frequencies.collect() }))
+        Ok((answers, CollectionStatistics { pages, frequencies: frequencies.collect() }))
     }
 }
 
-fn may_be_partial(recall: &Recall<'_>) -> bool {
-    recall.matching != Matching::Complete && recall.wanted & !recall.required != 0
+fn may_be_partial(retrieval: &Retrieval<'_>) -> bool {
+    retrieval.matching != Matching::Complete && retrieval.all_terms & !retrieval.required_terms != 0
 }

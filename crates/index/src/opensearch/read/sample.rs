@@ -5,18 +5,20 @@ use std::io;
 use foldhash::HashMap;
 use tantivy::directory::FileSlice;
 use tantivy::fieldnorm::FieldNormReader;
-use trawline_model::index::{Field, Filter, Form, Handle, Pattern, PerField, Place, Recall};
+use trawline_model::index::{
+    Field, Filter, Handle, Pattern, PerField, Retrieval, SectionAddress, TermVariant,
+};
 use trawline_model::{StoreError, narrow};
 
 use super::{Reader, section_handle, section_of};
-use crate::catalog::{Catalog, Doc, PageRow};
+use crate::catalog::{Catalog, DocId, PageRow};
 use crate::opensearch::error::damaged;
 use crate::opensearch::layout::digest::{self, Shape};
 use crate::opensearch::search::Hit;
-use crate::recall::{Block, Collection, Found, Postings, Whole};
+use crate::retrieval::{Block, Collection, CollectionStatistics, Found, Postings};
 
 /// For each term and field, the document and position of every occurrence, in order.
-type Occurrences<'a> = HashMap<&'a str, PerField<Vec<(Doc, u32)>>>;
+type Occurrences<'a> = HashMap<&'a str, PerField<Vec<(DocId, u32)>>>;
 
 pub(super) struct Sample<'a> {
     collection: Collection<Gathered<'a>>,
@@ -29,23 +31,23 @@ struct Gathered<'a> {
     lengths: PerField<FieldNormReader>,
 }
 
-/// The columns that a sample for `recall` needs of each page.
-pub(super) fn columns(recall: &Recall<'_>) -> Vec<String> {
-    digest::columns(terms(recall))
+/// The columns that a sample for `retrieval` needs of each page.
+pub(super) fn columns(retrieval: &Retrieval<'_>) -> Vec<String> {
+    digest::columns(terms(retrieval))
 }
 
-fn terms<'a>(recall: &Recall<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
-    let patterns = recall.clauses.iter().map(|clause| &clause.pattern).chain(recall.excluded);
-    patterns.flat_map(Pattern::forms).map(|form| &*form.term)
+fn terms<'a>(retrieval: &Retrieval<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
+    let patterns = retrieval.clauses.iter().map(|clause| &clause.pattern).chain(retrieval.excluded);
+    patterns.flat_map(Pattern::variants).map(|variant| &*variant.term)
 }
 
 impl<'a> Sample<'a> {
     /// Reads `hits`, which come with [`columns`].
     pub(super) fn new(
         reader: &Reader,
-        recall: &Recall<'a>,
+        retrieval: &Retrieval<'a>,
         hits: &[Hit],
-        whole: Whole,
+        whole: CollectionStatistics,
     ) -> Result<Self, StoreError> {
         let all = &reader.contents.catalog;
         let mut hits: Vec<_> = hits.iter().filter_map(|it| Some((reader.place(it)?, it))).collect();
@@ -54,9 +56,9 @@ impl<'a> Sample<'a> {
         let mut catalog =
             Catalog { sections, mean_lengths, mean_page_length, ..Catalog::default() };
         let mut occurrences: Occurrences<'a> =
-            terms(recall).map(|it| (it, PerField::default())).collect();
-        let wanted: foldhash::HashSet<&str> = terms(recall).collect();
-        let (columns, mut lengths) = (columns(recall), PerField::<Vec<u8>>::default());
+            terms(retrieval).map(|it| (it, PerField::default())).collect();
+        let wanted: foldhash::HashSet<&str> = terms(retrieval).collect();
+        let (columns, mut lengths) = (columns(retrieval), PerField::<Vec<u8>>::default());
         for &(place, hit) in &hits {
             let (shape, doc) = (Shape::of(hit)?, narrow(catalog.page_of.len()));
             for document in &shape.documents {
@@ -93,27 +95,27 @@ impl<'a> Sample<'a> {
     }
 
     /// Its best pages. They have all passed the recall's filter already.
-    pub(super) fn recall(&self, recall: &Recall<'_>) -> Result<Found, StoreError> {
+    pub(super) fn retrieve(&self, retrieval: &Retrieval<'_>) -> Result<Found, StoreError> {
         self.in_generation(
-            self.collection.recall(&Recall { filter: &Filter::default(), ..*recall }),
+            self.collection.retrieve(&Retrieval { filter: &Filter::default(), ..*retrieval }),
         )
     }
 
     /// Those of `places` that the recall allows. They have all passed its filter already.
-    pub(super) fn recall_among(
+    pub(super) fn retrieve_among(
         &self,
-        recall: &Recall<'_>,
-        places: &[Place],
+        retrieval: &Retrieval<'_>,
+        places: &[SectionAddress],
     ) -> Result<Found, StoreError> {
-        let in_sample = |place: &Place| {
+        let in_sample = |place: &SectionAddress| {
             let (page, number) = section_of(place.section);
             let at = self.places.binary_search(&page).ok()?;
             let doc = self.collection.catalog.pages[at].sections().nth(number as usize)?;
-            Some(Place { page: Handle(at as u64), section: Handle(doc as u64) })
+            Some(SectionAddress { page: Handle(at as u64), section: Handle(doc as u64) })
         };
-        let places: Vec<Place> = places.iter().filter_map(in_sample).collect();
-        let recall = Recall { filter: &Filter::default(), ..*recall };
-        self.in_generation(self.collection.recall_among(&recall, &places))
+        let places: Vec<SectionAddress> = places.iter().filter_map(in_sample).collect();
+        let retrieval = Retrieval { filter: &Filter::default(), ..*retrieval };
+        self.in_generation(self.collection.retrieve_among(&retrieval, &places))
     }
 
     /// Puts the generation's places and handles for the sample's own.
@@ -134,40 +136,41 @@ impl<'a> Sample<'a> {
 }
 
 impl Gathered<'_> {
-    fn of(&self, form: &Form<'_>, field: Field) -> &[(Doc, u32)] {
-        let fields = self.occurrences.get(&*form.term).filter(|_| form.fields.contains(field));
+    fn of(&self, variant: &TermVariant<'_>, field: Field) -> &[(DocId, u32)] {
+        let fields =
+            self.occurrences.get(&*variant.term).filter(|_| variant.fields.contains(field));
         fields.map_or(&[], |fields| &fields[field])
     }
 }
 
 impl Postings for Gathered<'_> {
-    fn form_matches(
+    fn variant_matches(
         &self,
-        form: &Form<'_>,
+        variant: &TermVariant<'_>,
         field: Field,
-        _: impl Fn(Doc) -> Doc,
+        _: impl Fn(DocId) -> DocId,
         mut each: impl FnMut(Block<'_>),
     ) -> io::Result<()> {
-        let by_doc = self.of(form, field).chunk_by(|a, b| a.0 == b.0);
+        let by_doc = self.of(variant, field).chunk_by(|a, b| a.0 == b.0);
         let (docs, counts): (Vec<_>, Vec<_>) = by_doc.map(|it| (it[0].0, narrow(it.len()))).unzip();
         let lengths = &self.lengths[field];
-        each(Block { start: 0, lengths, docs: &docs, counts: &counts, weight: form.weight });
+        each(Block { start: 0, lengths, docs: &docs, counts: &counts, weight: variant.weight });
         Ok(())
     }
 
     fn positions(
         &self,
-        forms: &[Form<'_>],
+        variants: &[TermVariant<'_>],
         field: Field,
-        docs: &[Doc],
-        mut each: impl FnMut(Doc, u32),
+        docs: &[DocId],
+        mut each: impl FnMut(DocId, u32),
     ) -> io::Result<()> {
-        let all = forms.iter().flat_map(|form| self.of(form, field));
+        let all = variants.iter().flat_map(|variant| self.of(variant, field));
         all.filter(|(doc, _)| docs.binary_search(doc).is_ok()).for_each(|it| each(it.0, it.1));
         Ok(())
     }
 
-    fn lengths(&self, field: Field, _: Doc) -> (Doc, &FieldNormReader) {
+    fn lengths(&self, field: Field, _: DocId) -> (DocId, &FieldNormReader) {
         (0, &self.lengths[field])
     }
 }

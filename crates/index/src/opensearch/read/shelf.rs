@@ -5,7 +5,7 @@ use std::sync::{MutexGuard, PoisonError};
 use foldhash::HashMap;
 use itertools::Itertools;
 use trawline_model::StoreError;
-use trawline_model::index::{Handle, PageCard, SectionCard};
+use trawline_model::index::{Handle, StoredPage, StoredSection};
 
 use super::{Reader, section_of};
 use crate::opensearch::error::damaged;
@@ -25,22 +25,22 @@ pub(super) struct Shelves([Shelf; 2]);
 
 #[derive(Default)]
 struct Shelf {
-    pages: HashMap<u32, PageCard>,
-    sections: HashMap<Chunk, Vec<SectionCard>>,
+    pages: HashMap<u32, StoredPage>,
+    sections: HashMap<Chunk, Vec<StoredSection>>,
 }
 
 impl Reader {
-    pub(super) fn page_card(&self, page: Handle) -> Result<PageCard, StoreError> {
+    pub(super) fn page_card(&self, page: Handle) -> Result<StoredPage, StoreError> {
         let place = u32::try_from(page.0).unwrap_or(u32::MAX);
         let kept = self.shelves().0.iter().find_map(|shelf| shelf.pages.get(&place)).cloned();
         kept.map_or_else(|| Ok(self.fetch_one((place, 0))?.page), Ok)
     }
 
-    pub(super) fn section_card(&self, section: Handle) -> Result<SectionCard, StoreError> {
+    pub(super) fn section_card(&self, section: Handle) -> Result<StoredSection, StoreError> {
         let (chunk, at) = (chunk_of(section), (section_of(section).1 % CHUNK) as usize);
         let kept = self.shelves().0.iter().find_map(|it| it.sections.get(&chunk)?.get(at)).cloned();
         match kept {
-            Some(card) => Ok(card),
+            Some(stored) => Ok(stored),
             None => self.fetch_one(chunk)?.sections.into_iter().nth(at).ok_or_else(unknown),
         }
     }

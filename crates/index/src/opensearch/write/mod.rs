@@ -171,7 +171,7 @@ impl IndexBuilder for Builder {
         self.held.pages.get(&key).is_some_and(|held| held.fingerprint == fingerprint)
     }
 
-    fn ticket(&self) -> Option<String> {
+    fn build_id(&self) -> Option<String> {
         Some(self.alias.to_string())
     }
 

@@ -172,7 +172,7 @@ fn a_search_that_some_shard_missed_is_unavailable_and_no_shorter_list() {
     assert!(query(&["red"]).try_on(&*reader).is_err_and(|error| error.may_pass()));
     proxy.change(|_| Some(hang_up()));
     assert!(query(&["owl"]).try_on(&*reader).is_err_and(|error| error.may_pass()));
-    assert!(index.open(Generation(1)).is_err_and(|error| error.may_pass()) && !reader.is_lost());
+    assert!(index.open(Generation(1)).is_err_and(|error| error.may_pass()) && !reader.is_stale());
 
     proxy.change(|hit| Some(relay(hit)));
     assert_eq!(query(&["red", "fox"]).texts(&*reader), ["red fox"]);

@@ -13,10 +13,10 @@ fn workers_may_repeat_each_other_and_a_late_one_changes_nothing() {
     let (scratch, site) = (Scratch::new(), pages(&[("a", "red ant"), ("b", "red bee")]));
     let (publisher, worker) = (scratch.index(""), scratch.index(""));
     let abandoned = publisher.build(Generation(0)).unwrap();
-    let frozen = worker.join(&abandoned.ticket().unwrap()).unwrap();
+    let frozen = worker.join(&abandoned.build_id().unwrap()).unwrap();
     let builder = publisher.build(Generation(0)).unwrap();
-    let ticket = builder.ticket().unwrap();
-    let writers = [(); 2].map(|()| worker.join(&ticket).unwrap());
+    let build_id = builder.build_id().unwrap();
+    let writers = [(); 2].map(|()| worker.join(&build_id).unwrap());
     for writer in &writers {
         for page in site.iter().chain([&page("unwanted", "red cow")]) {
             writer.put(&page.indexed()).unwrap();
@@ -29,7 +29,7 @@ fn workers_may_repeat_each_other_and_a_late_one_changes_nothing() {
         late.put(&page("a", "red deer").indexed()).unwrap();
         assert!(matches!(late.flush(), Err(StoreError::BuildEnded)));
     }
-    assert!(matches!(worker.join(&ticket), Err(StoreError::BuildEnded)));
+    assert!(matches!(worker.join(&build_id), Err(StoreError::BuildEnded)));
     assert!(matches!(abandoned.finish(Vec::new()), Err(StoreError::BuildEnded)));
     assert_eq!(
         query(&["red"]).texts(&*worker.open(Generation(1)).unwrap()),
@@ -55,7 +55,7 @@ fn only_changed_pages_are_written_and_a_generation_that_is_cleared_away_says_so(
     let old = build(&index, 0, &pages(&[("a", "red ant"), ("b", "red bee"), ("c", "red cow")]));
     build(&index, 1, &pages(&[("a", "red ant"), ("b", "red bat")]));
     index.retain(Generation(2));
-    assert!(query(&["red"]).try_on(&*old).is_err_and(|error| error.may_pass()) && old.is_lost());
+    assert!(query(&["red"]).try_on(&*old).is_err_and(|error| error.may_pass()) && old.is_stale());
     assert_eq!([scratch.count("", "since:1"), scratch.count("", "since:2")], [1, 1]);
     // The page that has not changed, and its cards.
     assert_eq!(scratch.count(".1*", "since:1"), 2);

@@ -58,13 +58,13 @@ fn random_query(rng: &mut Rng) -> Query {
     let mut query = query(&(0..rng.usize(1..5)).map(|_| random_pattern(rng)).collect::<Vec<_>>());
     query.excluded.extend((rng.u8(..4) == 0).then(|| pattern(&random_pattern(rng))));
     query.required = u64::from(rng.u8(..4) == 0);
-    query.covering = if rng.bool() { FieldSet::ALL } else { FieldSet::OWN_TEXT };
+    query.matching_fields = if rng.bool() { FieldSet::ALL } else { FieldSet::OWN_TEXT };
     query.matching =
         [Matching::Complete, Matching::CompleteElsePartial, Matching::Partial][rng.usize(..3)];
     query.order = if rng.u8(..4) == 0 { Order::Rank } else { Order::Relevance };
     query.filter.sites.extend((rng.u8(..4) == 0).then(|| "t".to_owned()));
     if rng.u8(..4) == 0 {
-        query.clauses[0].unsearched = FieldSet::LONG;
+        query.clauses[0].skipped_fields = FieldSet::LONG;
     }
     query
 }

@@ -4,30 +4,30 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CategoryFilter, FieldSet, Weights};
+use super::{Bm25Params, CategoryFilter, FieldSet};
 
-/// A request for candidates.
+/// A request for candidate retrieval.
 ///
-/// A query has up to 64 *demands*, one bit each: the words and phrases that a page should hold.
-/// A page meets a demand if any of its sections matches a clause that covers it.
+/// Each of up to 64 *query terms*, the words and phrases that a page should hold, is one bit of a
+/// mask. A page matches a query term if any of its sections matches a clause that satisfies it.
 #[derive(Clone, Debug)]
-pub struct Recall<'a> {
-    /// What scores.
+pub struct Retrieval<'a> {
+    /// The clauses that add to a score.
     pub clauses: &'a [Clause<'a>],
     /// Pages that match any of these are left out.
     pub excluded: &'a [Pattern<'a>],
-    /// The demands that a complete match meets.
-    pub wanted: u64,
-    /// The demands that even a partial match meets.
-    pub required: u64,
-    /// The fields in which a match meets a demand. In the others it only scores.
-    pub covering: FieldSet,
+    /// The query terms that a complete match holds.
+    pub all_terms: u64,
+    /// The query terms that even a partial match holds.
+    pub required_terms: u64,
+    /// The fields in which a clause satisfies its query terms. In the others it only scores.
+    pub matching_fields: FieldSet,
     /// Whether partial matches count.
     pub matching: Matching,
     /// Which pages are searched.
     pub filter: &'a Filter,
     /// How matches score.
-    pub weights: &'a Weights,
+    pub bm25: &'a Bm25Params,
     /// Which pages are the best.
     pub order: Order,
     /// How many pages to return.
@@ -45,46 +45,46 @@ pub struct Clause<'a> {
     pub pattern: Pattern<'a>,
     /// A factor on its score.
     pub weight: f32,
-    /// The demands that a match meets.
-    pub covers: u64,
-    /// Its position in the query, if it is a word whose nearness to others counts.
+    /// The query terms that a match satisfies. A synonym or a prefix satisfies those it stands for.
+    pub satisfies: u64,
+    /// Its position in the query, if it is a word whose proximity to others counts.
     pub position: Option<u32>,
     /// Fields that it is too common to be searched in. It is still located there for phrases.
-    pub unsearched: FieldSet,
-    /// The fewest sections that it is taken to match, so that a guess at the word does not score
-    /// as something rarer than the word itself.
-    pub least_frequency: u32,
+    pub skipped_fields: FieldSet,
+    /// A floor on its document frequency, so that a completion of a word does not get a higher IDF
+    /// than the word itself.
+    pub min_frequency: u32,
 }
 
 /// What a [`Clause`] matches.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Pattern<'a> {
-    /// Any of these forms of one word.
-    Word(Vec<Form<'a>>),
-    /// Words at these offsets from the first, each in any of its forms.
-    Phrase(Vec<(u32, Vec<Form<'a>>)>),
+    /// Any of these variants of one word.
+    Word(Vec<TermVariant<'a>>),
+    /// Words at these offsets from the first, each in any of its variants.
+    Phrase(Vec<(u32, Vec<TermVariant<'a>>)>),
 }
 
 impl<'a> Pattern<'a> {
-    /// Every form of every word.
-    pub fn forms(&self) -> impl Iterator<Item = &Form<'a>> {
+    /// Every variant of every word.
+    pub fn variants(&self) -> impl Iterator<Item = &TermVariant<'a>> {
         let (word, phrase) = match self {
-            Self::Word(forms) => (forms.as_slice(), [].as_slice()),
+            Self::Word(variants) => (variants.as_slice(), [].as_slice()),
             Self::Phrase(words) => ([].as_slice(), words.as_slice()),
         };
-        word.iter().chain(phrase.iter().flat_map(|(_, forms)| forms))
+        word.iter().chain(phrase.iter().flat_map(|(_, variants)| variants))
     }
 
-    /// The fields that any form is looked for in.
+    /// The fields that any variant is looked for in.
     #[must_use]
     pub fn fields(&self) -> FieldSet {
-        FieldSet(self.forms().fold(0, |fields, form| fields | form.fields.0))
+        FieldSet(self.variants().fold(0, |fields, variant| fields | variant.fields.0))
     }
 }
 
-/// A term that stands for a word of the query.
+/// A term of the index that matches a word of the query: the word itself, or an inflection.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Form<'a> {
+pub struct TermVariant<'a> {
     /// The term.
     pub term: Cow<'a, str>,
     /// What one occurrence counts for: 1 for the word as typed, less for an inflection.
@@ -93,12 +93,12 @@ pub struct Form<'a> {
     pub fields: FieldSet,
 }
 
-/// Whether pages that meet only some demands count.
+/// Whether pages that hold only some query terms count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Matching {
     /// Never.
     Complete,
-    /// Only if no page meets them all.
+    /// Only if no page holds them all.
     CompleteElsePartial,
     /// Always.
     Partial,

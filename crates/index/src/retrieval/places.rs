@@ -1,28 +1,28 @@
 //! Sections that the caller names, rather than those that match best.
 
-use trawline_model::index::{Place, Recall};
+use trawline_model::index::{Retrieval, SectionAddress};
 
 use super::scores::Scores;
 use super::selection::{SelectedPage, Selection};
 use super::{Collection, Postings};
-use crate::catalog::Doc;
+use crate::catalog::DocId;
 
 impl<P: Postings> Collection<P> {
     pub(super) fn select_among(
         &self,
         scores: &Scores,
-        recall: &Recall<'_>,
-        places: &[Place],
+        retrieval: &Retrieval<'_>,
+        places: &[SectionAddress],
     ) -> Selection {
-        let (matching, _) = self.admit(scores, recall);
+        let (matching, _) = self.admit(scores, retrieval);
         let (mut pages, mut chosen) = (Vec::new(), foldhash::HashSet::default());
-        for doc in places.iter().filter_map(|place| Doc::try_from(place.section.0).ok()) {
+        for doc in places.iter().filter_map(|place| DocId::try_from(place.section.0).ok()) {
             let Some(&place) = self.catalog.page_of.get(doc as usize) else { continue };
             let Some(page) = scores.pages.get(place as usize) else { continue };
             let is_allowed = !page.is_excluded
-                && page.covered & recall.required == recall.required
-                && self.catalog.passes(place, recall.filter);
-            if is_allowed && pages.len() < recall.pages && chosen.insert(place) {
+                && page.matched_terms & retrieval.required_terms == retrieval.required_terms
+                && self.catalog.passes(place, retrieval.filter);
+            if is_allowed && pages.len() < retrieval.pages && chosen.insert(place) {
                 pages.push(SelectedPage { place, sections: vec![(doc, 0.0)] });
             }
         }

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use crate::catalog::{Catalog, Doc};
+use crate::catalog::{Catalog, DocId};
 
 /// The documents of some pages.
 pub(super) struct Chosen {
     /// In order, to skip through postings by.
-    spans: Vec<Range<Doc>>,
+    spans: Vec<Range<DocId>>,
     /// A bit for each document of the catalog, to sift postings by.
     bits: Vec<u64>,
 }
@@ -29,14 +29,14 @@ impl Chosen {
     }
 
     #[inline]
-    pub(super) fn holds(&self, doc: Doc) -> bool {
+    pub(super) fn holds(&self, doc: DocId) -> bool {
         self.bits[doc as usize / 64] >> (doc % 64) & 1 == 1
     }
 
-    /// The first of the documents from `doc` on, or [`Doc::MAX`].
+    /// The first of the documents from `doc` on, or [`DocId::MAX`].
     #[inline]
-    pub(super) fn next_from(&self, doc: Doc) -> Doc {
+    pub(super) fn next_from(&self, doc: DocId) -> DocId {
         let span = self.spans.get(self.spans.partition_point(|span| span.end <= doc));
-        span.map_or(Doc::MAX, |span| span.start.max(doc))
+        span.map_or(DocId::MAX, |span| span.start.max(doc))
     }
 }

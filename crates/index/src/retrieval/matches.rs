@@ -4,12 +4,12 @@ use std::convert::identity;
 use std::io;
 
 use tantivy::fieldnorm::FieldNormReader;
-use trawline_model::index::{Field, FieldSet, Form, Pattern};
+use trawline_model::index::{Field, FieldSet, Pattern, TermVariant};
 use trawline_model::narrow;
 
 use super::chosen::Chosen;
 use super::{Collection, Postings};
-use crate::catalog::Doc;
+use crate::catalog::DocId;
 
 /// The matches that are sifted at a time: one of Tantivy's blocks.
 const SIFTED: usize = 128;
@@ -17,7 +17,7 @@ const SIFTED: usize = 128;
 /// Some matches in one stretch of documents, in order. Deleted ones are among them.
 pub(crate) struct Block<'a> {
     /// The first document of the stretch, which `docs` and `lengths` count from.
-    pub(crate) start: Doc,
+    pub(crate) start: DocId,
     /// The lengths of the field that the matches are in.
     pub(crate) lengths: &'a FieldNormReader,
     pub(crate) docs: &'a [u32],
@@ -45,7 +45,7 @@ impl Block<'_> {
     /// Each document, and its occurrences times the weight of their form.
     #[inline]
     #[expect(clippy::cast_precision_loss, reason = "counts saturate long before they lose digits")]
-    pub(crate) fn matches(&self) -> impl Iterator<Item = (Doc, f32)> {
+    pub(crate) fn matches(&self) -> impl Iterator<Item = (DocId, f32)> {
         let (start, weight) = (self.start, self.weight);
         self.docs
             .iter()
@@ -65,9 +65,9 @@ impl<P: Postings> Collection<P> {
         mut each: impl FnMut(Block<'_>),
     ) -> io::Result<()> {
         match pattern {
-            Pattern::Word(forms) => {
-                for form in forms {
-                    self.form_matches(form, field, among, &mut each)?;
+            Pattern::Word(variants) => {
+                for variant in variants {
+                    self.variant_matches(variant, field, among, &mut each)?;
                 }
             }
             Pattern::Phrase(words) if FieldSet::OWN_TEXT.contains(field) => {
@@ -83,18 +83,19 @@ impl<P: Postings> Collection<P> {
     }
 
     #[inline]
-    fn form_matches(
+    fn variant_matches(
         &self,
-        form: &Form<'_>,
+        variant: &TermVariant<'_>,
         field: Field,
         among: Option<&Chosen>,
         mut each: impl FnMut(Block<'_>),
     ) -> io::Result<()> {
         let Some(chosen) = among else {
-            return self.postings.form_matches(form, field, identity, each);
+            return self.postings.variant_matches(variant, field, identity, each);
         };
         let next_wanted = |doc| chosen.next_from(doc);
-        self.postings.form_matches(form, field, next_wanted, |block| block.sift(chosen, &mut each))
+        self.postings
+            .variant_matches(variant, field, next_wanted, |block| block.sift(chosen, &mut each))
     }
 
     /// The document and position of each occurrence of a phrase, in order.
@@ -103,24 +104,24 @@ impl<P: Postings> Collection<P> {
     /// out those where it is missing, so common words are only looked up, never read through.
     fn phrase_starts(
         &self,
-        words: &[(u32, Vec<Form<'_>>)],
+        words: &[(u32, Vec<TermVariant<'_>>)],
         field: Field,
         among: Option<&Chosen>,
-    ) -> io::Result<Vec<(Doc, u32)>> {
+    ) -> io::Result<Vec<(DocId, u32)>> {
         let mut words: Vec<_> = words.iter().collect();
-        words.sort_by_cached_key(|(_, forms)| self.frequency(forms));
+        words.sort_by_cached_key(|(_, variants)| self.frequency(variants));
         let mut docs = Vec::new();
-        for form in words.first().into_iter().flat_map(|(_, forms)| forms) {
-            self.form_matches(form, field, among, |block| {
+        for variant in words.first().into_iter().flat_map(|(_, variants)| variants) {
+            self.variant_matches(variant, field, among, |block| {
                 docs.extend(block.matches().map(|(doc, _)| doc));
             })?;
         }
         docs.sort_unstable();
-        let mut starts: Option<Vec<(Doc, u32)>> = None;
-        for (offset, forms) in words {
+        let mut starts: Option<Vec<(DocId, u32)>> = None;
+        for (offset, variants) in words {
             docs.dedup();
             let mut found = Vec::new();
-            self.postings.positions(forms, field, &docs, |doc, position| {
+            self.postings.positions(variants, field, &docs, |doc, position| {
                 found.extend(position.checked_sub(*offset).map(|start| (doc, start)));
             })?;
             found.sort_unstable();
@@ -134,8 +135,9 @@ impl<P: Postings> Collection<P> {
         Ok(starts.unwrap_or_default())
     }
 
-    fn frequency(&self, forms: &[Form<'_>]) -> u64 {
-        let spellings = forms.iter().flat_map(|form| self.catalog.lexicon.variants(&form.term));
+    fn frequency(&self, variants: &[TermVariant<'_>]) -> u64 {
+        let spellings =
+            variants.iter().flat_map(|variant| self.catalog.lexicon.spellings(&variant.term));
         spellings.map(|spelling| u64::from(spelling.frequency)).sum()
     }
 }

@@ -18,47 +18,49 @@ use std::io;
 use std::sync::{Mutex, PoisonError};
 
 use tantivy::fieldnorm::FieldNormReader;
-use trawline_model::Cache;
-use trawline_model::index::{Field, Form, Matching, PageCandidate, Place, Recall, Statistics};
+use trawline_model::index::{
+    Field, Matching, PageCandidate, Retrieval, SectionAddress, Statistics, TermVariant,
+};
 
-use crate::catalog::{Catalog, Doc};
+use crate::catalog::{Catalog, DocId};
 pub(crate) use alone::{Frequency, Matched};
 use ceilings::Ceilings;
 use impacts::Impact;
 pub(crate) use matches::Block;
 use scores::Scores;
 use selection::Selection;
+use trawline_model::Cache;
 
 /// Where terms stand in the documents of a catalog.
 pub(crate) trait Postings {
-    /// Passes on the documents that hold `form` in a field. It may skip from any document to the
+    /// Passes on the documents that hold `variant` in a field. It may skip from any document to the
     /// one that `next_wanted` gives for it.
-    fn form_matches(
+    fn variant_matches(
         &self,
-        form: &Form<'_>,
+        variant: &TermVariant<'_>,
         field: Field,
-        next_wanted: impl Fn(Doc) -> Doc,
+        next_wanted: impl Fn(DocId) -> DocId,
         each: impl FnMut(Block<'_>),
     ) -> io::Result<()>;
 
-    /// Passes on every position of any of `forms` in a field of `docs`, which are in order.
+    /// Passes on every position of any of `variants` in a field of `docs`, which are in order.
     fn positions(
         &self,
-        forms: &[Form<'_>],
+        variants: &[TermVariant<'_>],
         field: Field,
-        docs: &[Doc],
-        each: impl FnMut(Doc, u32),
+        docs: &[DocId],
+        each: impl FnMut(DocId, u32),
     ) -> io::Result<()>;
 
     /// The first document of the stretch that holds `doc`, and the lengths of a field in it.
-    fn lengths(&self, field: Field, doc: Doc) -> (Doc, &FieldNormReader);
+    fn lengths(&self, field: Field, doc: DocId) -> (DocId, &FieldNormReader);
 }
 
 /// Pages whose postings are at hand.
 pub(crate) struct Collection<P> {
     pub(crate) catalog: Catalog,
     pub(crate) postings: P,
-    whole: Option<Whole>,
+    whole: Option<CollectionStatistics>,
     ceilings: Cache<Ceilings>,
     impacts: Cache<Impact>,
     /// Score tables are as large as the collection, so each is made once and used again.
@@ -66,7 +68,7 @@ pub(crate) struct Collection<P> {
 }
 
 /// The figures of a generation, for a collection that is only the part that one recall needs.
-pub(crate) struct Whole {
+pub(crate) struct CollectionStatistics {
     pub(crate) pages: u32,
     /// For each clause.
     pub(crate) frequencies: Vec<Frequency>,
@@ -84,7 +86,7 @@ pub(crate) struct Found {
 }
 
 impl<P: Postings> Collection<P> {
-    pub(crate) fn new(catalog: Catalog, postings: P, whole: Option<Whole>) -> Self {
+    pub(crate) fn new(catalog: Catalog, postings: P, whole: Option<CollectionStatistics>) -> Self {
         Self {
             catalog,
             postings,
@@ -95,40 +97,44 @@ impl<P: Postings> Collection<P> {
         }
     }
 
-    /// As [`IndexReader::recall`](trawline_model::index::IndexReader::recall).
-    pub(crate) fn recall(&self, recall: &Recall<'_>) -> io::Result<Found> {
-        if self.whole.is_some() || recall.matching == Matching::Partial {
-            return self.find(recall, |scores| self.select(scores, recall));
+    /// As [`IndexReader::retrieve`](trawline_model::index::IndexReader::recall).
+    pub(crate) fn retrieve(&self, retrieval: &Retrieval<'_>) -> io::Result<Found> {
+        if self.whole.is_some() || retrieval.matching == Matching::Partial {
+            return self.find(retrieval, |scores| self.select(scores, retrieval));
         }
-        let ceilings = self.ceilings(recall)?;
+        let ceilings = self.ceilings(retrieval)?;
         self.with_scores(|scores| {
-            let statistics = self.add_ceilings(scores, recall, &ceilings);
-            scores.exclude(self, recall.excluded)?;
-            let selection = self.select_below_ceilings(scores, recall, &statistics)?;
-            self.found(selection, scores, recall, statistics)
+            let statistics = self.add_ceilings(scores, retrieval, &ceilings);
+            scores.exclude(self, retrieval.excluded)?;
+            let selection = self.select_below_ceilings(scores, retrieval, &statistics)?;
+            self.found(selection, scores, retrieval, statistics)
         })
     }
 
-    /// As [`IndexReader::recall_among`](trawline_model::index::IndexReader::recall_among).
-    pub(crate) fn recall_among(&self, recall: &Recall<'_>, places: &[Place]) -> io::Result<Found> {
-        self.find(recall, |scores| self.select_among(scores, recall, places))
+    /// As [`IndexReader::retrieve_among`](trawline_model::index::IndexReader::recall_among).
+    pub(crate) fn retrieve_among(
+        &self,
+        retrieval: &Retrieval<'_>,
+        places: &[SectionAddress],
+    ) -> io::Result<Found> {
+        self.find(retrieval, |scores| self.select_among(scores, retrieval, places))
     }
 
     /// Scores every match, and describes the pages that `select` takes.
     fn find(
         &self,
-        recall: &Recall<'_>,
+        retrieval: &Retrieval<'_>,
         select: impl FnOnce(&Scores) -> Selection,
     ) -> io::Result<Found> {
         self.with_scores(|scores| {
             // A part that was fetched for one recall has nothing to remember its words for.
-            let statistics = if recall.matching == Matching::Partial && self.whole.is_none() {
-                scores.add_impacts(self, recall)?
+            let statistics = if retrieval.matching == Matching::Partial && self.whole.is_none() {
+                scores.add_impacts(self, retrieval)?
             } else {
-                scores.add_all(self, recall)?
+                scores.add_all(self, retrieval)?
             };
-            scores.exclude(self, recall.excluded)?;
-            self.found(select(scores), scores, recall, statistics)
+            scores.exclude(self, retrieval.excluded)?;
+            self.found(select(scores), scores, retrieval, statistics)
         })
     }
 
@@ -136,10 +142,15 @@ impl<P: Postings> Collection<P> {
         &self,
         Selection { pages, counted, complete }: Selection,
         scores: &Scores,
-        recall: &Recall<'_>,
+        retrieval: &Retrieval<'_>,
         statistics: Statistics,
     ) -> io::Result<Found> {
-        Ok(Found { pages: self.describe(&pages, scores, recall)?, counted, complete, statistics })
+        Ok(Found {
+            pages: self.describe(&pages, scores, retrieval)?,
+            counted,
+            complete,
+            statistics,
+        })
     }
 
     /// Lends out clear score tables.

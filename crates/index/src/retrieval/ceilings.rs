@@ -7,8 +7,7 @@
 use std::io;
 use std::sync::Arc;
 
-use trawline_model::HeapSize;
-use trawline_model::index::{Order, Recall, Statistics};
+use trawline_model::index::{Order, Retrieval, Statistics};
 
 use super::alone::{Alone, Frequency};
 use super::scores::Scores;
@@ -40,16 +39,16 @@ impl HeapSize for Ceilings {
 
 impl<P: Postings> Collection<P> {
     /// For each clause of a recall.
-    pub(super) fn ceilings(&self, recall: &Recall<'_>) -> io::Result<Vec<Arc<Ceilings>>> {
+    pub(super) fn ceilings(&self, retrieval: &Retrieval<'_>) -> io::Result<Vec<Arc<Ceilings>>> {
         let keep = |scores: &Scores, frequency| {
             let ceiling = |&place: &u32| Ceiling {
                 place,
-                score: self.best_score(scores, recall, place),
-                meets_demands: scores.pages[place as usize].covered != 0,
+                score: self.best_score(scores, retrieval, place),
+                meets_demands: scores.pages[place as usize].matched_terms != 0,
             };
             Ceilings { frequency, pages: scores.seen_pages.iter().map(ceiling).collect() }
         };
-        let alone = recall.clauses.iter().map(|clause| Alone(recall, clause));
+        let alone = retrieval.clauses.iter().map(|clause| Alone(retrieval, clause));
         alone.map(|it| self.ceilings.get_or_insert_with(it, || it.score(self, keep))).collect()
     }
 
@@ -57,16 +56,16 @@ impl<P: Postings> Collection<P> {
     pub(super) fn add_ceilings(
         &self,
         scores: &mut Scores,
-        recall: &Recall<'_>,
+        retrieval: &Retrieval<'_>,
         ceilings: &[Arc<Ceilings>],
     ) -> Statistics {
         let mut statistics = self.statistics(ceilings.len());
-        for (number, (clause, ceilings)) in recall.clauses.iter().zip(ceilings).enumerate() {
+        for (number, (clause, ceilings)) in retrieval.clauses.iter().zip(ceilings).enumerate() {
             ceilings.frequency.note(&mut statistics, number);
             for ceiling in &ceilings.pages {
                 let page = scores.see(ceiling.place);
                 page.ceiling += clause.weight * ceiling.score;
-                page.covered |= clause.covers * u64::from(ceiling.meets_demands);
+                page.matched_terms |= clause.satisfies * u64::from(ceiling.meets_demands);
             }
         }
         statistics
@@ -76,31 +75,36 @@ impl<P: Postings> Collection<P> {
     pub(super) fn select_below_ceilings(
         &self,
         scores: &mut Scores,
-        recall: &Recall<'_>,
+        retrieval: &Retrieval<'_>,
         statistics: &Statistics,
     ) -> io::Result<Selection> {
-        let (counted, complete) = self.admit(scores, recall);
-        let hope = |&place: &u32| match recall.order {
+        let (counted, complete) = self.admit(scores, retrieval);
+        let hope = |&place: &u32| match retrieval.order {
             Order::Relevance => {
                 Standing::new(ROUNDING * scores.pages[place as usize].ceiling, place)
             }
             Order::Rank => Standing::new(0.0, place),
         };
         let mut hopes: Vec<Standing> = counted.iter().map(hope).collect();
-        let first = recall.pages.saturating_mul(FIRST_ROUND).min(hopes.len());
+        let first = retrieval.pages.saturating_mul(FIRST_ROUND).min(hopes.len());
         if first < hopes.len() {
             hopes.select_nth_unstable(first);
         }
 
         let mut best = Vec::new();
         for round in <[_; 2]>::from(hopes.split_at(first)) {
-            let bar = best.last().copied().filter(|_| best.len() == recall.pages);
-            let may_win = |hope: &&Standing| recall.pages > 0 && bar.is_none_or(|bar| **hope < bar);
+            let bar = best.last().copied().filter(|_| best.len() == retrieval.pages);
+            let may_win =
+                |hope: &&Standing| retrieval.pages > 0 && bar.is_none_or(|bar| **hope < bar);
             let places: Vec<u32> = round.iter().filter(may_win).map(|it| it.place()).collect();
-            scores.add_among(self, recall, statistics, &places)?;
-            best.extend(places.iter().map(|&place| self.standing(scores, recall, place)));
-            keep_best(&mut best, recall.pages);
+            scores.add_among(self, retrieval, statistics, &places)?;
+            best.extend(places.iter().map(|&place| self.standing(scores, retrieval, place)));
+            keep_best(&mut best, retrieval.pages);
         }
-        Ok(Selection { pages: self.with_best_sections(scores, recall, &best), counted, complete })
+        Ok(Selection {
+            pages: self.with_best_sections(scores, retrieval, &best),
+            counted,
+            complete,
+        })
     }
 }

@@ -4,13 +4,13 @@ use std::io;
 
 use trawline_model::index::{
     Candidate, Clause, Field, FieldSet, Handle, Occurrence, PageCandidate, Pattern, PerField,
-    Recall,
+    Retrieval,
 };
 
 use super::scores::Scores;
 use super::selection::SelectedPage;
 use super::{Collection, Postings};
-use crate::catalog::Doc;
+use crate::catalog::DocId;
 use crate::tokens::words;
 
 impl<P: Postings> Collection<P> {
@@ -18,9 +18,9 @@ impl<P: Postings> Collection<P> {
         &self,
         selected: &[SelectedPage],
         scores: &Scores,
-        recall: &Recall<'_>,
+        retrieval: &Retrieval<'_>,
     ) -> io::Result<Vec<PageCandidate>> {
-        let clauses = recall.clauses.len();
+        let clauses = retrieval.clauses.len();
         let mut pages: Vec<_> =
             selected.iter().map(|page| self.blank(page, scores, clauses)).collect();
         let mut by_doc: Vec<_> = selected
@@ -57,10 +57,10 @@ impl<P: Postings> Collection<P> {
         for (page, selected) in pages.iter_mut().zip(selected) {
             self.measure(page, selected);
         }
-        let located = recall.pages_with_occurrences.min(pages.len());
-        if recall.clauses.iter().filter(|clause| clause.position.is_some()).count() > 1 {
+        let located = retrieval.pages_with_occurrences.min(pages.len());
+        if retrieval.clauses.iter().filter(|clause| clause.position.is_some()).count() > 1 {
             for field in FieldSet::OWN_TEXT.fields() {
-                self.locate(&mut pages[..located], selected, recall.clauses, field)?;
+                self.locate(&mut pages[..located], selected, retrieval.clauses, field)?;
             }
             for section in pages.iter_mut().flat_map(|page| &mut page.sections) {
                 section.occurrences.sort_unstable();
@@ -72,7 +72,7 @@ impl<P: Postings> Collection<P> {
     /// A page's candidate, with nothing counted yet.
     fn blank(&self, page: &SelectedPage, scores: &Scores, clauses: usize) -> PageCandidate {
         let row = &self.catalog.pages[page.place as usize];
-        let section = |&(doc, _): &(Doc, f32)| Candidate {
+        let section = |&(doc, _): &(DocId, f32)| Candidate {
             handle: Handle(doc.into()),
             popularity: self.catalog.popularity[doc as usize],
             lengths: PerField::default(),
@@ -85,7 +85,7 @@ impl<P: Postings> Collection<P> {
             citations: row.citations,
             length: row.length,
             counts: vec![0.0; clauses],
-            covered: scores.pages[page.place as usize].covered,
+            matched_terms: scores.pages[page.place as usize].matched_terms,
             sections: page.sections.iter().map(section).collect(),
         }
     }
@@ -112,14 +112,15 @@ impl<P: Postings> Collection<P> {
         field: Field,
     ) -> io::Result<()> {
         let placed = || clauses.iter().enumerate().filter(|(_, clause)| clause.position.is_some());
-        let unsearched = placed().filter(|(_, clause)| clause.unsearched.contains(field)).count();
-        let mut sections: Vec<(Doc, &mut Candidate)> = Vec::new();
+        let skipped_fields =
+            placed().filter(|(_, clause)| clause.skipped_fields.contains(field)).count();
+        let mut sections: Vec<(DocId, &mut Candidate)> = Vec::new();
         for (page, selected) in pages.iter_mut().zip(selected) {
             let page_doc = self.catalog.pages[selected.place as usize].doc;
             for (section, &(doc, _)) in page.sections.iter_mut().zip(&selected.sections) {
                 let found =
                     placed().filter(|&(number, _)| section.counts[number][field] > 0.0).count();
-                if found > 0 && found + unsearched > 1 {
+                if found > 0 && found + skipped_fields > 1 {
                     sections.push((holder(field, page_doc, doc), section));
                 }
             }
@@ -127,17 +128,17 @@ impl<P: Postings> Collection<P> {
         sections.sort_unstable_by_key(|&(doc, _)| doc);
 
         for (number, clause) in placed() {
-            let Pattern::Word(forms) = &clause.pattern else { continue };
+            let Pattern::Word(variants) = &clause.pattern else { continue };
             let may_hold = |section: &Candidate| {
-                section.counts[number][field] > 0.0 || clause.unsearched.contains(field)
+                section.counts[number][field] > 0.0 || clause.skipped_fields.contains(field)
             };
-            let mut docs: Vec<Doc> = sections
+            let mut docs: Vec<DocId> = sections
                 .iter()
                 .filter(|(_, section)| may_hold(section))
                 .map(|&(doc, _)| doc)
                 .collect();
             docs.dedup();
-            self.postings.positions(forms, field, &docs, |doc, position| {
+            self.postings.positions(variants, field, &docs, |doc, position| {
                 let first = sections.partition_point(|&(other, _)| other < doc);
                 for (_, section) in
                     sections[first..].iter_mut().take_while(|(other, _)| *other == doc)
@@ -156,7 +157,7 @@ fn add_match(
     page: &mut PageCandidate,
     clause: usize,
     field: Field,
-    section: Option<Doc>,
+    section: Option<DocId>,
     count: f32,
 ) {
     if FieldSet::OWN_TEXT.contains(field) {
@@ -170,6 +171,6 @@ fn add_match(
 }
 
 /// The document that holds a field of a section: its page's, or its own.
-fn holder(field: Field, page: Doc, section: Doc) -> Doc {
+fn holder(field: Field, page: DocId, section: DocId) -> DocId {
     if FieldSet::OF_PAGE.contains(field) { page } else { section }
 }

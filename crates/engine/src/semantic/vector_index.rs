@@ -5,15 +5,15 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use foldhash::HashMap;
 use trawline_embed::{EmbedError, Embedder, Hub, ModelName, Role};
-use trawline_model::index::{IndexReader, Place};
+use trawline_model::index::{IndexReader, SectionAddress};
 use trawline_model::{StoreError, TextKey, VectorStore};
-use trawline_search::semantic::{Affinity, Scale, Vectors, each_passage};
+use trawline_search::semantic::{Scale, Similarities, Vectors, each_passage};
 
 use super::Model;
 use crate::{Engine, Error};
 
 /// How an engine's queries get at meaning.
-pub(crate) struct Meanings {
+pub(crate) struct VectorIndexes {
     pub(super) hub: Hub,
     is_off: bool,
     warn: fn(&Error),
@@ -24,17 +24,17 @@ pub(crate) struct Meanings {
 struct Loaded {
     revision: u64,
     index: Weak<dyn IndexReader>,
-    spaces: Arc<[Space]>,
+    indexes: Arc<[VectorIndex]>,
 }
 
-struct Space {
+struct VectorIndex {
     sites: Vec<String>,
     embedder: Embedder,
     vectors: Vectors,
     scale: OnceLock<Scale>,
 }
 
-impl Default for Meanings {
+impl Default for VectorIndexes {
     fn default() -> Self {
         Self { hub: Hub::from_environment(), is_off: false, warn: |_| {}, loaded: Mutex::default() }
     }
@@ -44,42 +44,44 @@ impl Engine {
     /// The same engine, ranking by words alone whatever vectors its sites have.
     #[must_use]
     pub fn without_vectors(mut self) -> Self {
-        self.meanings.is_off = true;
+        self.vector_indexes.is_off = true;
         self
     }
 
     /// The same engine, calling `warn` when a site's vectors can't be used and words alone rank.
     #[must_use]
     pub fn on_unusable_vectors(mut self, warn: fn(&Error)) -> Self {
-        self.meanings.warn = warn;
+        self.vector_indexes.warn = warn;
         self
     }
 
     /// How near each embedded section is to the weighted mean of some texts, or `None` if none of `sites`
     /// has any. No sites stand for all.
-    pub(crate) fn affinity(
+    pub(crate) fn similarities(
         &self,
         index: &Arc<dyn IndexReader>,
         sites: &[String],
         texts: impl FnOnce() -> Vec<(String, f32)>,
-    ) -> Option<Affinity> {
-        let spaces = self.meanings.spaces(self.store().ok()?.vectors(), index)?;
+    ) -> Option<Similarities> {
+        let indexes = self.vector_indexes.indexes(self.store().ok()?.vectors(), index)?;
         let is_searched = |site| sites.is_empty() || sites.contains(site);
-        let mut searched =
-            spaces.iter().filter(|space| space.sites.iter().any(is_searched)).peekable();
+        let mut searched = indexes
+            .iter()
+            .filter(|vector_index| vector_index.sites.iter().any(is_searched))
+            .peekable();
         searched.peek()?;
         let texts = texts();
-        Some(Affinity::join(searched.map(|space| space.affinity(&texts))))
+        Some(Similarities::join(searched.map(|vector_index| vector_index.similarities(&texts))))
     }
 }
 
-impl Meanings {
+impl VectorIndexes {
     /// Nothing under the lock may use rayon: a waiting worker could take up a query that needs it.
-    fn spaces(
+    fn indexes(
         &self,
         store: &dyn VectorStore,
         index: &Arc<dyn IndexReader>,
-    ) -> Option<Arc<[Space]>> {
+    ) -> Option<Arc<[VectorIndex]>> {
         if self.is_off {
             return None;
         }
@@ -90,14 +92,14 @@ impl Meanings {
             loaded.revision == revision && loaded.index.ptr_eq(&Arc::downgrade(index))
         });
         let loaded = current.or_else(|| {
-            let spaces = self.load(store, &**index)?.into();
-            Some(Loaded { revision, index: Arc::downgrade(index), spaces })
+            let indexes = self.load(store, &**index)?.into();
+            Some(Loaded { revision, index: Arc::downgrade(index), indexes })
         })?;
-        Some(Arc::clone(&slot.insert(loaded).spaces))
+        Some(Arc::clone(&slot.insert(loaded).indexes))
     }
 
     /// The spaces that can be used. `None` if a server is down, so that the next query tries again.
-    fn load(&self, store: &dyn VectorStore, index: &dyn IndexReader) -> Option<Vec<Space>> {
+    fn load(&self, store: &dyn VectorStore, index: &dyn IndexReader) -> Option<Vec<VectorIndex>> {
         let mut may_pass = false;
         let mut warn = |error: Error| {
             may_pass |= error.may_pass();
@@ -108,11 +110,12 @@ impl Meanings {
         for (site, model) in models.unwrap_or_default() {
             sites_of.entry(model).or_default().push(site);
         }
-        let spaces = sites_of
+        let indexes = sites_of
             .into_iter()
-            .map(|(model, sites)| Ok(Space::load(self.model(model)?, sites, store, index)?));
-        let spaces = spaces.filter_map(|space| space.map_err(&mut warn).ok()).collect();
-        (!may_pass).then_some(spaces)
+            .map(|(model, sites)| Ok(VectorIndex::load(self.model(model)?, sites, store, index)?));
+        let indexes =
+            indexes.filter_map(|vector_index| vector_index.map_err(&mut warn).ok()).collect();
+        (!may_pass).then_some(indexes)
     }
 
     /// A query never waits for a download.
@@ -123,16 +126,16 @@ impl Meanings {
     }
 }
 
-impl Space {
+impl VectorIndex {
     fn load(
         model: Model,
         sites: Vec<String>,
         store: &dyn VectorStore,
         index: &dyn IndexReader,
     ) -> Result<Self, StoreError> {
-        let mut places: HashMap<TextKey, Vec<Place>> = HashMap::default();
+        let mut places: HashMap<TextKey, Vec<SectionAddress>> = HashMap::default();
         for site in &sites {
-            each_passage(index, &index.places(site)?, |place, passages| {
+            each_passage(index, &index.sections(site)?, |place, passages| {
                 for passage in passages {
                     places.entry(TextKey::of(&passage)).or_default().push(place);
                 }
@@ -149,7 +152,7 @@ impl Space {
         Ok(Self { sites, embedder: model.embedder, vectors, scale: OnceLock::new() })
     }
 
-    fn affinity(&self, texts: &[(String, f32)]) -> Affinity {
+    fn similarities(&self, texts: &[(String, f32)]) -> Similarities {
         // Measuring runs on rayon, so it too stays outside any lock.
         let scale = self.scale.get().copied().unwrap_or_else(|| {
             let scale = Scale::measure(&self.embedder.embed(Role::Query, &Scale::PROBES));
@@ -158,6 +161,6 @@ impl Space {
         let (texts, weights): (Vec<_>, Vec<f32>) =
             texts.iter().map(|(text, weight)| (text, weight)).unzip();
         let vectors = self.embedder.embed(Role::Query, &texts).into_iter().zip(weights);
-        self.vectors.affinity(&vectors.collect::<Vec<_>>(), scale)
+        self.vectors.similarities(&vectors.collect::<Vec<_>>(), scale)
     }
 }

@@ -3,8 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::io;
 
-use trawline_model::HeapSize;
-use trawline_model::index::{Clause, Pattern, Recall, Statistics};
+use trawline_model::index::{Clause, Pattern, Retrieval, Statistics};
 
 use super::scores::Scores;
 use super::{Collection, Postings};
@@ -34,13 +33,13 @@ pub(crate) struct Matched<'a>(pub(crate) &'a Clause<'a>);
 
 impl Hash for Matched<'_> {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        let Clause { pattern, unsearched, .. } = self.0;
-        for form in pattern.forms() {
-            (&form.term, form.fields.without(*unsearched).0).hash(hasher);
+        let Clause { pattern, skipped_fields, .. } = self.0;
+        for variant in pattern.variants() {
+            (&variant.term, variant.fields.without(*skipped_fields).0).hash(hasher);
         }
         if let Pattern::Phrase(words) = pattern {
-            for (offset, forms) in words {
-                (offset, forms.len()).hash(hasher);
+            for (offset, variants) in words {
+                (offset, variants.len()).hash(hasher);
             }
         }
     }
@@ -48,13 +47,14 @@ impl Hash for Matched<'_> {
 
 /// One of a recall's clauses, at a weight of 1. It hashes as all that decides its scores.
 #[derive(Clone, Copy)]
-pub(super) struct Alone<'a>(pub(super) &'a Recall<'a>, pub(super) &'a Clause<'a>);
+pub(super) struct Alone<'a>(pub(super) &'a Retrieval<'a>, pub(super) &'a Clause<'a>);
 
 impl Hash for Alone<'_> {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        let Self(recall, clause) = *self;
-        (Matched(clause), clause.least_frequency, recall.covering.0, recall.weights).hash(hasher);
-        clause.pattern.forms().for_each(|form| form.weight.to_bits().hash(hasher));
+        let Self(retrieval, clause) = *self;
+        (Matched(clause), clause.min_frequency, retrieval.matching_fields.0, retrieval.bm25)
+            .hash(hasher);
+        clause.pattern.variants().for_each(|variant| variant.weight.to_bits().hash(hasher));
     }
 }
 
@@ -65,10 +65,10 @@ impl Alone<'_> {
         collection: &Collection<impl Postings>,
         keep: impl FnOnce(&Scores, Frequency) -> T,
     ) -> io::Result<T> {
-        let Self(recall, clause) = self;
-        let clauses = &[Clause { weight: 1.0, covers: 1, ..clause.clone() }];
+        let Self(retrieval, clause) = self;
+        let clauses = &[Clause { weight: 1.0, satisfies: 1, ..clause.clone() }];
         collection.with_scores(|scores| {
-            let counted = scores.add_all(collection, &Recall { clauses, ..*recall })?;
+            let counted = scores.add_all(collection, &Retrieval { clauses, ..*retrieval })?;
             let (sections, pages) = (counted.section_frequencies[0], counted.page_frequencies[0]);
             Ok(keep(scores, Frequency { sections, pages }))
         })

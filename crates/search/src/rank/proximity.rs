@@ -13,7 +13,7 @@ const IN_RUNNING_TEXT: f32 = 0.6;
 
 impl Ranker<'_> {
     /// For each two words that follow each other in the query, credit for their closest meeting.
-    pub(super) fn nearness(&self, section: &Candidate) -> f32 {
+    pub(super) fn proximity(&self, section: &Candidate) -> f32 {
         if section.occurrences.len() < 2 {
             return 0.0;
         }

@@ -1,10 +1,10 @@
 //! Choosing the best of the pages that match, and counting them all.
 
-use trawline_model::index::{Matching, Order, Recall};
+use trawline_model::index::{Matching, Order, Retrieval};
 
 use super::scores::Scores;
 use super::{Collection, Postings};
-use crate::catalog::Doc;
+use crate::catalog::DocId;
 
 pub(super) struct Selection {
     /// Best first.
@@ -18,7 +18,7 @@ pub(super) struct SelectedPage {
     /// Its place in the catalog.
     pub(super) place: u32,
     /// Its best sections and their scores, best first.
-    pub(super) sections: Vec<(Doc, f32)>,
+    pub(super) sections: Vec<(DocId, f32)>,
 }
 
 /// A page's score and place as one number, which sorts the best first. Scores are not negative,
@@ -48,56 +48,62 @@ pub(super) fn keep_best(standings: &mut Vec<Standing>, count: usize) {
 
 impl<P: Postings> Collection<P> {
     /// The best of the pages, all of which have been scored.
-    pub(super) fn select(&self, scores: &Scores, recall: &Recall<'_>) -> Selection {
-        let (counted, complete) = self.admit(scores, recall);
-        let mut best = counted.iter().map(|&place| self.standing(scores, recall, place)).collect();
-        keep_best(&mut best, recall.pages);
-        Selection { pages: self.with_best_sections(scores, recall, &best), counted, complete }
+    pub(super) fn select(&self, scores: &Scores, retrieval: &Retrieval<'_>) -> Selection {
+        let (counted, complete) = self.admit(scores, retrieval);
+        let mut best =
+            counted.iter().map(|&place| self.standing(scores, retrieval, place)).collect();
+        keep_best(&mut best, retrieval.pages);
+        Selection { pages: self.with_best_sections(scores, retrieval, &best), counted, complete }
     }
 
-    pub(super) fn standing(&self, scores: &Scores, recall: &Recall<'_>, place: u32) -> Standing {
-        match recall.order {
-            Order::Relevance => Standing::new(self.best_score(scores, recall, place), place),
+    pub(super) fn standing(
+        &self,
+        scores: &Scores,
+        retrieval: &Retrieval<'_>,
+        place: u32,
+    ) -> Standing {
+        match retrieval.order {
+            Order::Relevance => Standing::new(self.best_score(scores, retrieval, place), place),
             Order::Rank => Standing::new(0.0, place),
         }
     }
 
     /// The score of a page's best section.
     #[inline]
-    pub(super) fn best_score(&self, scores: &Scores, recall: &Recall<'_>, place: u32) -> f32 {
+    pub(super) fn best_score(&self, scores: &Scores, retrieval: &Retrieval<'_>, place: u32) -> f32 {
         // The greatest of integers vectorises, where that of floats does not.
-        let bits = self.section_scores(scores, recall, place).map(f32::to_bits);
+        let bits = self.section_scores(scores, retrieval, place).map(f32::to_bits);
         f32::from_bits(bits.max().unwrap_or_default())
     }
 
     pub(super) fn with_best_sections(
         &self,
         scores: &Scores,
-        recall: &Recall<'_>,
+        retrieval: &Retrieval<'_>,
         pages: &[Standing],
     ) -> Vec<SelectedPage> {
-        pages.iter().map(|page| self.best_sections(scores, recall, page.place())).collect()
+        pages.iter().map(|page| self.best_sections(scores, retrieval, page.place())).collect()
     }
 
     /// The pages that count as matches, and how many of them are complete.
-    pub(super) fn admit(&self, scores: &Scores, recall: &Recall<'_>) -> (Vec<u32>, usize) {
-        let is_unfiltered = recall.filter.is_empty();
+    pub(super) fn admit(&self, scores: &Scores, retrieval: &Retrieval<'_>) -> (Vec<u32>, usize) {
+        let is_unfiltered = retrieval.filter.is_empty();
         // Which pages meet the demands follows no pattern, so they are sifted without a branch.
         let meeting = |demands: u64| {
             let (mut places, mut kept) = (scores.seen_pages.clone(), 0);
             for &place in &scores.seen_pages {
                 let page = &scores.pages[place as usize];
                 places[kept] = place;
-                kept += usize::from(page.covered & demands == demands && !page.is_excluded);
+                kept += usize::from(page.matched_terms & demands == demands && !page.is_excluded);
             }
             places.truncate(kept);
-            places.retain(|&place| is_unfiltered || self.catalog.passes(place, recall.filter));
+            places.retain(|&place| is_unfiltered || self.catalog.passes(place, retrieval.filter));
             places
         };
-        let complete = meeting(recall.required | recall.wanted);
-        match (recall.matching, complete.len()) {
+        let complete = meeting(retrieval.required_terms | retrieval.all_terms);
+        match (retrieval.matching, complete.len()) {
             (Matching::Partial, count) | (Matching::CompleteElsePartial, count @ 0) => {
-                (meeting(recall.required), count)
+                (meeting(retrieval.required_terms), count)
             }
             (_, count) => (complete, count),
         }
@@ -108,7 +114,7 @@ impl<P: Postings> Collection<P> {
     fn section_scores(
         &self,
         scores: &Scores,
-        recall: &Recall<'_>,
+        retrieval: &Retrieval<'_>,
         place: u32,
     ) -> impl Iterator<Item = f32> {
         let (row, shared) =
@@ -116,22 +122,27 @@ impl<P: Postings> Collection<P> {
         let sections =
             scores.own[row.sections()].iter().zip(&self.catalog.popularity[row.sections()]);
         sections.map(move |(own, &popularity)| {
-            (shared + own) * recall.weights.prior(row.authority, popularity)
+            (shared + own) * retrieval.bm25.prior(row.authority, popularity)
         })
     }
 
     /// The best of the sections that match. The first stands for the page, so it always competes.
-    fn best_sections(&self, scores: &Scores, recall: &Recall<'_>, place: u32) -> SelectedPage {
+    fn best_sections(
+        &self,
+        scores: &Scores,
+        retrieval: &Retrieval<'_>,
+        place: u32,
+    ) -> SelectedPage {
         let first = self.catalog.pages[place as usize].doc + 1;
-        let mut sections: Vec<(Doc, f32)> = Vec::with_capacity(recall.sections_per_page + 1);
+        let mut sections: Vec<(DocId, f32)> = Vec::with_capacity(retrieval.sections_per_page + 1);
         let mut least = -1.0;
-        for (doc, score) in (first..).zip(self.section_scores(scores, recall, place)) {
+        for (doc, score) in (first..).zip(self.section_scores(scores, retrieval, place)) {
             if score > least && (doc == first || scores.own[doc as usize] > 0.0) {
                 sections
                     .insert(sections.partition_point(|&(_, other)| other >= score), (doc, score));
-                sections.truncate(recall.sections_per_page);
+                sections.truncate(retrieval.sections_per_page);
                 least = sections
-                    .get(recall.sections_per_page.saturating_sub(1))
+                    .get(retrieval.sections_per_page.saturating_sub(1))
                     .map_or(least, |last| last.1);
             }
         }

@@ -7,13 +7,13 @@
 use std::io;
 use std::ops::Range;
 
-use trawline_model::HeapSize;
-use trawline_model::index::{Field, Recall, Statistics};
+use trawline_model::index::{Field, Retrieval, Statistics};
 
 use super::alone::{Alone, Frequency};
 use super::scores::Scores;
 use super::{Collection, Postings};
-use crate::catalog::{Catalog, Doc};
+use crate::catalog::{Catalog, DocId};
+use trawline_model::HeapSize;
 
 /// The scores of a clause of weight 1.
 pub(super) struct Impact {
@@ -21,9 +21,9 @@ pub(super) struct Impact {
     /// In the catalog's order.
     pages: Vec<PageImpact>,
     /// What documents earn beyond [`PageImpact::shared`].
-    own: Vec<(Doc, f32)>,
+    own: Vec<(DocId, f32)>,
     /// Each match and its count, in the order of documents.
-    matches: Vec<(Doc, Field, f32)>,
+    matches: Vec<(DocId, Field, f32)>,
 }
 
 struct PageImpact {
@@ -39,11 +39,11 @@ impl Scores {
     pub(super) fn add_impacts(
         &mut self,
         reader: &Collection<impl Postings>,
-        recall: &Recall<'_>,
+        retrieval: &Retrieval<'_>,
     ) -> io::Result<Statistics> {
-        let mut statistics = reader.statistics(recall.clauses.len());
-        for (number, clause) in recall.clauses.iter().enumerate() {
-            let alone = Alone(recall, clause);
+        let mut statistics = reader.statistics(retrieval.clauses.len());
+        for (number, clause) in retrieval.clauses.iter().enumerate() {
+            let alone = Alone(retrieval, clause);
             let keep = |scores: &Self, frequency| Impact::of(scores, &reader.catalog, frequency);
             let impact = reader.impacts.get_or_insert_with(alone, || alone.score(reader, keep))?;
             impact.frequency.note(&mut statistics, number);
@@ -53,7 +53,7 @@ impl Scores {
             for earned in &impact.pages {
                 let page = self.see(earned.place);
                 page.shared += clause.weight * earned.shared;
-                page.covered |= clause.covers * u64::from(earned.meets_demands);
+                page.matched_terms |= clause.satisfies * u64::from(earned.meets_demands);
             }
             self.impacts.push(impact);
         }
@@ -80,7 +80,7 @@ impl Impact {
             pages.extend(scores.pages.get(place as usize).map(|page| PageImpact {
                 place,
                 shared: page.shared,
-                meets_demands: page.covered != 0,
+                meets_demands: page.matched_terms != 0,
                 matches,
             }));
         }
@@ -89,7 +89,7 @@ impl Impact {
     }
 
     /// The matches on one page.
-    pub(super) fn matches(&self, place: u32) -> &[(Doc, Field, f32)] {
+    pub(super) fn matches(&self, place: u32) -> &[(DocId, Field, f32)] {
         let found = self.pages.binary_search_by_key(&place, |page| page.place);
         found.map_or(&[], |at| &self.matches[self.pages[at].matches.clone()])
     }

@@ -12,7 +12,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use trawline_model::index::{
-    Clause, Field, FieldSet, Pattern, PerField, Rarity, Recall, Statistics, Weights,
+    Bm25Params, Clause, Field, FieldSet, Idf, Pattern, PerField, Retrieval, Statistics,
 };
 use trawline_model::narrow;
 
@@ -21,7 +21,7 @@ use super::chosen::Chosen;
 use super::impacts::Impact;
 use super::matches::Block;
 use super::{Collection, Postings};
-use crate::catalog::{Catalog, Doc};
+use crate::catalog::{Catalog, DocId};
 use crate::tokens::words;
 
 /// The scores of one search. Between searches every table is clear.
@@ -32,7 +32,7 @@ pub(super) struct Scores {
     /// The pages that any clause has matched.
     pub(super) seen_pages: Vec<u32>,
     /// Every match and its count, kept to describe the best without reading the index twice.
-    pub(super) matches: Vec<(Doc, f32)>,
+    pub(super) matches: Vec<(DocId, f32)>,
     pub(super) runs: Vec<Run>,
     /// In place of those two, the impact of each clause.
     pub(super) impacts: Vec<Arc<Impact>>,
@@ -43,7 +43,7 @@ pub(super) struct Scores {
     /// If only some of the pages that were seen have been scored, those.
     scored_pages: Vec<u32>,
     /// The table for the weights that were last used.
-    occurrence: Option<(Weights, Arc<Occurrence>)>,
+    occurrence: Option<(Bm25Params, Arc<Occurrence>)>,
 }
 
 /// What an occurrence counts for in each field at each stored length.
@@ -57,7 +57,7 @@ pub(super) struct PageScore {
     count: f32,
     /// No section of it can score more.
     pub(super) ceiling: f32,
-    pub(super) covered: u64,
+    pub(super) matched_terms: u64,
     pub(super) is_excluded: bool,
     is_seen: bool,
 }
@@ -89,20 +89,20 @@ impl Scores {
     pub(super) fn add_all(
         &mut self,
         reader: &Collection<impl Postings>,
-        recall: &Recall<'_>,
+        retrieval: &Retrieval<'_>,
     ) -> io::Result<Statistics> {
-        let mut statistics = reader.statistics(recall.clauses.len());
-        for (number, clause) in recall.clauses.iter().enumerate() {
-            let sections = self.read(reader, recall, number, None)?;
+        let mut statistics = reader.statistics(retrieval.clauses.len());
+        for (number, clause) in retrieval.clauses.iter().enumerate() {
+            let sections = self.read(reader, retrieval, number, None)?;
             let pages = self.current.iter().map(|bits| bits.count_ones()).sum();
             let in_whole = reader.whole.as_ref().map(|whole| whole.frequencies[number]);
             let Frequency { sections, pages } = in_whole.unwrap_or(Frequency { sections, pages });
             let (sections, pages) = (
-                sections.max(clause.least_frequency),
-                pages.max(clause.least_frequency.min(statistics.pages)),
+                sections.max(clause.min_frequency),
+                pages.max(clause.min_frequency.min(statistics.pages)),
             );
             Frequency { sections, pages }.note(&mut statistics, number);
-            self.credit(&reader.catalog, clause, recall.weights, statistics.rarity(number));
+            self.credit(&reader.catalog, clause, retrieval.bm25, statistics.idf(number));
         }
         Ok(statistics)
     }
@@ -111,7 +111,7 @@ impl Scores {
     pub(super) fn add_among(
         &mut self,
         reader: &Collection<impl Postings>,
-        recall: &Recall<'_>,
+        retrieval: &Retrieval<'_>,
         statistics: &Statistics,
         places: &[u32],
     ) -> io::Result<()> {
@@ -120,9 +120,9 @@ impl Scores {
         }
         self.scored_pages.extend(places);
         let chosen = Chosen::new(&reader.catalog, places);
-        for (number, clause) in recall.clauses.iter().enumerate() {
-            self.read(reader, recall, number, Some(&chosen))?;
-            self.credit(&reader.catalog, clause, recall.weights, statistics.rarity(number));
+        for (number, clause) in retrieval.clauses.iter().enumerate() {
+            self.read(reader, retrieval, number, Some(&chosen))?;
+            self.credit(&reader.catalog, clause, retrieval.bm25, statistics.idf(number));
         }
         Ok(())
     }
@@ -131,24 +131,25 @@ impl Scores {
     fn read(
         &mut self,
         reader: &Collection<impl Postings>,
-        recall: &Recall<'_>,
+        retrieval: &Retrieval<'_>,
         number: usize,
         among: Option<&Chosen>,
     ) -> io::Result<u32> {
-        let (clause, mut documents) = (&recall.clauses[number], 0);
-        let occurrence = self.occurrence(recall.weights, &reader.catalog);
-        for field in clause.pattern.fields().without(clause.unsearched).fields() {
-            let covers = if recall.covering.contains(field) { clause.covers } else { 0 };
+        let (clause, mut documents) = (&retrieval.clauses[number], 0);
+        let occurrence = self.occurrence(retrieval.bm25, &reader.catalog);
+        for field in clause.pattern.fields().without(clause.skipped_fields).fields() {
+            let satisfies =
+                if retrieval.matching_fields.contains(field) { clause.satisfies } else { 0 };
             reader.matches(&clause.pattern, field, among, |block| {
                 documents +=
-                    self.gather(&reader.catalog, &block, field, &occurrence[field], covers);
+                    self.gather(&reader.catalog, &block, field, &occurrence[field], satisfies);
                 self.keep(&block, number, field);
             })?;
         }
         Ok(documents)
     }
 
-    fn occurrence(&mut self, weights: &Weights, catalog: &Catalog) -> Arc<Occurrence> {
+    fn occurrence(&mut self, weights: &Bm25Params, catalog: &Catalog) -> Arc<Occurrence> {
         self.occurrence.take_if(|(known, _)| known != weights);
         let make = || (weights.clone(), Arc::new(occurrence_table(weights, catalog)));
         Arc::clone(&self.occurrence.get_or_insert_with(make).1)
@@ -161,14 +162,14 @@ impl Scores {
         block: &Block<'_>,
         field: Field,
         occurrence: &[f32; 256],
-        covers: u64,
+        satisfies: u64,
     ) -> u32 {
         let is_own_text = f32::from(u8::from(FieldSet::OWN_TEXT.contains(field)));
         let mut new = 0;
         for (doc, count) in block.matches() {
             let place = catalog.page_of[doc as usize] as usize;
             let Some(page) = self.pages.get_mut(place) else { continue };
-            page.covered |= covers;
+            page.matched_terms |= satisfies;
             page.count += is_own_text * count;
             self.current[place / 64] |= 1 << (place % 64);
             let weighted = &mut self.weighted[doc as usize];
@@ -193,14 +194,8 @@ impl Scores {
     }
 
     /// Turns the weighted counts of the current clause into scores, and clears them.
-    fn credit(
-        &mut self,
-        catalog: &Catalog,
-        clause: &Clause<'_>,
-        weights: &Weights,
-        rarity: Rarity,
-    ) {
-        let greatest = clause.weight * rarity.among_sections;
+    fn credit(&mut self, catalog: &Catalog, clause: &Clause<'_>, weights: &Bm25Params, idf: Idf) {
+        let greatest = clause.weight * idf.among_sections;
         for at in 0..self.current.len() {
             let mut bits = std::mem::take(&mut self.current[at]);
             while bits != 0 {
@@ -221,7 +216,7 @@ impl Scores {
                     row.length,
                     catalog.mean_page_length,
                 );
-                page.shared += greatest * shared + clause.weight * rarity.among_pages * whole;
+                page.shared += greatest * shared + clause.weight * idf.among_pages * whole;
             }
         }
     }
@@ -278,7 +273,7 @@ impl Scores {
 }
 
 /// Never zero, so that a document that matches can be told from one that does not.
-fn occurrence_table(weights: &Weights, catalog: &Catalog) -> Occurrence {
+fn occurrence_table(weights: &Bm25Params, catalog: &Catalog) -> Occurrence {
     PerField::from_fn(|field| {
         let mut table = [0.0; 256];
         for (stored, entry) in (0..=u8::MAX).zip(&mut table) {
