@@ -215,6 +215,7 @@ impl Error {
     #[must_use]
     pub fn may_pass(&self) -> bool {
         self.of_storage().is_some_and(StoreError::may_pass)
+            || matches!(self, Self::Search(SearchError::TimedOut))
     }
 
     /// Whether the request itself is at fault, so that repeating it can't help.
@@ -233,6 +234,6 @@ impl Error {
                 | Self::Topic(TopicError::Empty | TopicError::TooLong(_))
                 | Self::Rules(crate::RulesError::Block(_) | crate::RulesError::Names(_))
                 | Self::Crawl(CrawlError::BadOption { .. } | CrawlError::Selector(_))
-        ) || matches!(self, Self::Search(error) if !matches!(error, SearchError::Index(_)))
+        ) || matches!(self, Self::Search(error) if !matches!(error, SearchError::Index(_) | SearchError::TimedOut))
     }
 }

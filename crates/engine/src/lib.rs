@@ -114,7 +114,7 @@ pub use trawline_crawl::{CrawlError, Credentials, Progress, WarcWriter};
 pub use trawline_embed::{Download, EmbedError, ModelName};
 pub use trawline_extract::{decode, markdown};
 pub use trawline_fuzzy::DEFAULT_RULES;
-pub use trawline_model::index::{CategoryFilter, Facets, Filter, Order};
+pub use trawline_model::index::{CategoryFilter, Deadline, Facets, Filter, Order};
 pub use trawline_model::{
     CrawlOptions, FetchStatus, PageRecord, SearchApi, Status, StatusClass, StoreError, Strategy,
     is_web_address, with_fragment,

@@ -1,9 +1,8 @@
 //! The back ends of [`trawline_model::index::Index`].
 
-mod catalog;
 mod embedded;
+mod format;
 mod opensearch;
-mod retrieval;
 mod tokens;
 
 pub use embedded::TantivyIndex;

@@ -10,8 +10,10 @@ mod hash;
 pub mod index;
 mod key_values;
 mod links;
+#[cfg(not(target_family = "wasm"))]
 mod offsets;
 mod options;
+#[cfg(not(target_family = "wasm"))]
 mod packed;
 mod page;
 mod scorer;
@@ -34,8 +36,7 @@ pub use hash::stable_hash;
 pub use key_values::KeyValueStore;
 pub use links::{Link, Links};
 pub use options::{CrawlOptions, SearchApi, Strategy};
-pub use packed::PackedPage;
-pub use page::{Mark, MarkKind, Page, PageMetadata};
+pub use page::{Mark, MarkKind, PackedPage, Page, PageMetadata};
 pub use scorer::{Appraisal, LinkScorer, Promise};
 pub use section::{Section, SectionKind};
 pub use shift::{Ask, Grant, Lease, LeaseSession, Rest};

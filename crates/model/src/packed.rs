@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use zstd::bulk::{Compressor, Decompressor};
 
 use crate::offsets::{self, Direction};
-use crate::{Body, Page, PageMetadata, StoreError};
+use crate::{Body, PackedPage, Page, PageMetadata, StoreError};
 
 /// The fastest level that still entropy-codes, which halves what LZ4 leaves of prose.
 const LEVEL: i32 = 1;
@@ -20,15 +20,6 @@ const MAX_UNPACKED: usize = 1 << 30;
 thread_local! {
     static COMPRESSOR: RefCell<Compressor<'static>> = RefCell::default();
     static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default();
-}
-
-/// A page as a store holds it. Packing is apart from storing so that it runs on every core.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct PackedPage {
-    /// The packed [`PageMetadata`].
-    pub metadata: Vec<u8>,
-    /// The packed [`Body`].
-    pub body: Vec<u8>,
 }
 
 impl PackedPage {

@@ -64,3 +64,12 @@ pub enum MarkKind {
     /// It is never left out, but tells whether the page is a near copy of others.
     Sample,
 }
+
+/// A page as a store holds it. Packing is apart from storing so that it runs on every core.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PackedPage {
+    /// The packed [`PageMetadata`].
+    pub metadata: Vec<u8>,
+    /// The packed [`Body`].
+    pub body: Vec<u8>,
+}

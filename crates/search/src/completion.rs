@@ -40,7 +40,7 @@ impl Searcher<'_> {
         let mut completions = Vec::new();
         for (_, text) in found {
             if completions.len() < request.limit
-                && (before.is_empty() || search.attempt(&text)?.candidates.total > 0)
+                && (before.is_empty() || search.count(&search.plan(&search.parse(&text))?)? > 0)
             {
                 completions.push(text);
             }

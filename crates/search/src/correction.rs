@@ -6,10 +6,11 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use trawline_model::index::{Clause, Pattern, Retrieval};
 use trawline_text::Lexicon;
 
 use crate::SearchError;
-use crate::plan::variants;
+use crate::plan::{Plan, variants};
 use crate::query::{Query, Word};
 use crate::searcher::{Attempt, Search};
 
@@ -151,9 +152,21 @@ impl<'a> Search<'a> {
         Ok(None)
     }
 
-    /// The number of searched pages on which one word follows the other.
+    /// The number of searched pages on which one word follows the other. It is taken to be 0 once
+    /// the request has spent its budget.
     pub fn pages_with_pair(&self, first: &str, second: &str) -> Result<usize, SearchError> {
-        Ok(self.attempt(&format!("\"{first} {second}\""))?.candidates.total)
+        let words = [first, second].map(|word| variants::spelled(self.lexicon(), word));
+        let pair = Pattern::Phrase((0..).zip(words).collect());
+        if !self.budget.try_spend(std::iter::once(&pair)) {
+            return Ok(0);
+        }
+        let clauses = vec![Clause { satisfies: 1, ..pair.into() }];
+        self.count(&Plan { clauses, all_terms: 1, phrases: 1, ..Plan::default() })
+    }
+
+    /// The number of searched pages that match `plan`.
+    pub fn count(&self, plan: &Plan<'_>) -> Result<usize, SearchError> {
+        Ok(self.searcher.retrieve(&Retrieval { pages: 0, ..self.retrieval(plan) })?.total)
     }
 }
 

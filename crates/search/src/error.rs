@@ -2,9 +2,10 @@
 
 use trawline_model::StoreError;
 
-use crate::request::{MAX_HITS, MAX_OFFSET, MAX_QUERY_CHARS};
+use crate::request::{MAX_EXCLUSIONS, MAX_FILTER_VALUES, MAX_HITS, MAX_OFFSET, MAX_QUERY_CHARS};
 
-/// Why a search can't be answered. All but [`SearchError::Index`] are faults of the request.
+/// Why a search can't be answered. All but [`SearchError::Index`] and [`SearchError::TimedOut`] are
+/// faults of the request.
 #[derive(Debug, thiserror::Error)]
 pub enum SearchError {
     /// The query is past its limit.
@@ -13,6 +14,23 @@ pub enum SearchError {
     /// More words must all match than a search can track.
     #[error("a search for all words takes at most {0} different ones; shorten the query")]
     TooManyWords(usize),
+    /// The query excludes too many things.
+    #[error(
+        "the query leaves out {0} words or phrases, and the limit is {MAX_EXCLUSIONS}; shorten it"
+    )]
+    TooManyExclusions(usize),
+    /// The query's phrases and exclusions would take too long to match.
+    #[error(
+        "the query has too many phrases or exclusions of very common words; drop some, or add a \
+         rarer word inside the quotes"
+    )]
+    TooCostly,
+    /// A filter has too many values.
+    #[error("a filter has {0} values, and the limit is {MAX_FILTER_VALUES}; use fewer")]
+    TooManyFilterValues(usize),
+    /// The request's deadline has passed.
+    #[error("the search ran out of time; try again, or use fewer words")]
+    TimedOut,
     /// The page size is out of range.
     #[error("{0} hits were asked for; ask for 1 to {MAX_HITS}, and use an offset for more")]
     PageSize(usize),

@@ -7,7 +7,7 @@ use trawline_model::index::{
 use trawline_model::{is_page_anchor, with_fragment};
 
 use crate::rank::Ranker;
-use crate::searcher::{Attempt, RankedPage, Search};
+use crate::searcher::{Attempt, RankedPage, Search, check_deadline};
 use crate::snippet::Highlighter;
 use crate::{Explanation, SearchError, Snippet};
 
@@ -125,6 +125,7 @@ impl Search<'_> {
             page.sections.iter().map(|it| SectionAddress { page: page.handle, section: it.handle })
         }))?;
         for ranked in shown {
+            check_deadline(self.request.deadline)?;
             let page = &candidates.pages[ranked.page];
             let stored = self.searcher.index.page(page.handle)?;
             let mut sections = self.sections(&stored, page, ranked, &highlighter)?.into_iter();

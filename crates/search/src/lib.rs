@@ -1,9 +1,10 @@
 //! Search, written once for every index back end.
 //!
 //! On the way in, [`document`] lays a page out in fields. On the way out, a query's text is
-//! parsed (`query`), resolved to terms (`plan`), mended if it has slips (`correction`), recalled
-//! by the index, scored (`rank`), and turned into hits with snippets (`hit`, `snippet`).
+//! parsed (`query`), resolved to terms (`plan`), spell-corrected (`correction`), and sent to the
+//! index for candidate retrieval. The candidates are scored (`rank`), and turned into hits with snippets (`hit`, `snippet`).
 
+mod budget;
 mod completion;
 mod correction;
 pub mod document;

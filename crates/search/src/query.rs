@@ -1,6 +1,7 @@
 //! A query's text as words, phrases and exclusions. Every text is a query: what is not well-formed
 //! syntax, such as a stray quote, is punctuation.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use trawline_text::{TokenKind, tokenize};
@@ -60,6 +61,11 @@ impl Query {
             // With nothing to take them from, the words were meant as flags.
             query = Self::default();
             query.add_free(text, 0..text.len());
+        }
+        let terms = |words: &Vec<Word>| words.iter().map(|it| it.term.clone()).collect::<Vec<_>>();
+        for list in [&mut query.phrases, &mut query.excluded] {
+            let mut seen = HashSet::new();
+            list.retain(|words| seen.insert(terms(words)));
         }
         query.is_open = query.words.last().is_some_and(|word| word.range.end == text.len());
         query

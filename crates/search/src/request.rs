@@ -1,6 +1,6 @@
 //! A search as its caller states it, and the limits on that.
 
-use trawline_model::index::{Filter, Order};
+use trawline_model::index::{Deadline, Filter, Order};
 
 use crate::SearchError;
 
@@ -10,6 +10,11 @@ pub const MAX_QUERY_CHARS: usize = 4096;
 pub const MAX_HITS: usize = 1000;
 /// The most hits that a page of results can skip.
 pub const MAX_OFFSET: usize = 10_000;
+
+/// The most different words and phrases that a query can exclude.
+pub(crate) const MAX_EXCLUSIONS: usize = 32;
+/// The most paths, languages, versions or categories in a filter. Each page is compared with each.
+pub(crate) const MAX_FILTER_VALUES: usize = 64;
 
 /// A search.
 #[derive(Clone, Debug)]
@@ -30,6 +35,8 @@ pub struct SearchRequest {
     pub explain: bool,
     /// Rank a query in natural language by meaning too, where sites have vectors.
     pub semantic: bool,
+    /// When to give up, with [`SearchError::TimedOut`].
+    pub deadline: Deadline,
 }
 
 impl SearchRequest {
@@ -44,6 +51,7 @@ impl SearchRequest {
             filter: Filter::default(),
             explain: false,
             semantic: true,
+            deadline: Deadline::default(),
         }
     }
 

@@ -1,14 +1,16 @@
 //! Running a search.
 
 use trawline_model::index::{
-    Bm25Params, Candidates, FieldSet, Filter, Handle, IndexReader, Matching, Order, Retrieval,
-    TermVariant,
+    Bm25Params, Candidates, Deadline, FieldSet, Filter, Handle, IndexReader, Matching, Order,
+    Retrieval, TermVariant,
 };
 use trawline_text::Lexicon;
 
+use crate::budget::Budget;
 use crate::plan::{Plan, variants};
 use crate::query::Query;
 use crate::rank::{Ranker, bm25_params};
+use crate::request::MAX_FILTER_VALUES;
 use crate::{SearchError, SearchRequest, SearchResults, Synonyms};
 
 /// The pages whose nearness is measured. It only ever adds to a score, and their number is fixed,
@@ -34,6 +36,8 @@ pub(crate) struct Search<'a> {
     pub request: &'a SearchRequest,
     pub filter: Filter,
     pub bm25: Bm25Params,
+    /// For the phrases that corrections and completions try out.
+    pub budget: Budget<'a>,
 }
 
 /// What one wording of the query finds.
@@ -75,15 +79,17 @@ impl<'a> Searcher<'a> {
     pub fn matching_pages(&self, request: &SearchRequest) -> Result<Vec<Handle>, SearchError> {
         let search = self.begin(request)?;
         let query = search.parse(&request.query);
-        let plan = Plan::new(&query, self.index.lexicon(), self.synonyms, request.all)?;
-        let retrieval = search.retrieval(&plan);
-        let retrieval = Retrieval {
-            pages: usize::MAX,
-            pages_with_occurrences: 0,
-            sections_per_page: 1,
-            ..retrieval
-        };
-        Ok(self.index.retrieve(&retrieval)?.pages.iter().map(|page| page.handle).collect())
+        let plan = search.plan(&query)?;
+        let retrieval =
+            Retrieval { pages: usize::MAX, skipped: 0..usize::MAX, ..search.retrieval(&plan) };
+        Ok(self.retrieve(&retrieval)?.pages.iter().map(|page| page.handle).collect())
+    }
+
+    /// The candidates of `retrieval`, unless its deadline passes first.
+    pub(crate) fn retrieve(&self, retrieval: &Retrieval<'_>) -> Result<Candidates, SearchError> {
+        check_deadline(retrieval.deadline)?;
+        let candidates = self.index.retrieve(retrieval)?;
+        check_deadline(retrieval.deadline).map(|()| candidates)
     }
 
     pub(crate) fn begin<'r>(&self, request: &'r SearchRequest) -> Result<Search<'r>, SearchError>
@@ -92,7 +98,8 @@ impl<'a> Searcher<'a> {
     {
         request.check()?;
         let filter = self.checked(&request.filter)?;
-        Ok(Search { searcher: *self, request, filter, bm25: bm25_params() })
+        let budget = Budget::new(self.index.lexicon());
+        Ok(Search { searcher: *self, request, filter, bm25: bm25_params(), budget })
     }
 
     /// A filter of known sites, spelled as pages are labelled: paths without a leading slash, and
@@ -102,7 +109,13 @@ impl<'a> Searcher<'a> {
         if let Some(name) = filter.sites.iter().find(|name| !known.contains(name)) {
             return Err(SearchError::UnknownSite { name: name.clone(), known: known.to_vec() });
         }
+        let lists = [&filter.paths, &filter.languages, &filter.versions, &filter.categories.wanted];
+        if let Some(list) = lists.into_iter().find(|list| list.len() > MAX_FILTER_VALUES) {
+            return Err(SearchError::TooManyFilterValues(list.len()));
+        }
         let mut filter = filter.clone();
+        filter.sites.sort_unstable();
+        filter.sites.dedup();
         for path in &mut filter.paths {
             *path = path.trim_start_matches('/').to_owned();
         }
@@ -128,11 +141,17 @@ impl<'a> Search<'a> {
         })
     }
 
+    /// Plans a query, unless it would cost too much.
+    pub fn plan(&self, query: &Query) -> Result<Plan<'a>, SearchError> {
+        let plan = Plan::new(query, self.lexicon(), self.searcher.synonyms, self.request.all)?;
+        let is_affordable = Budget::new(self.lexicon()).try_spend(plan.costly_patterns());
+        if is_affordable { Ok(plan) } else { Err(SearchError::TooCostly) }
+    }
+
     /// Searches for `text` as it stands.
     pub fn attempt(&self, text: &str) -> Result<Attempt<'a>, SearchError> {
-        let Searcher { index, synonyms } = self.searcher;
-        let query = self.parse(text);
-        let plan = Plan::new(&query, index.lexicon(), synonyms, self.request.all)?;
+        let (index, query) = (self.searcher.index, self.parse(text));
+        let plan = self.plan(&query)?;
         let may_skim = !self.request.all && self.request.order == Order::Relevance;
         let skimmed = may_skim.then(|| plan.skimmed(&query, index.lexicon())).flatten();
         let skimmed = skimmed.map(|plan| self.candidates(plan)).transpose()?;
@@ -149,12 +168,12 @@ impl<'a> Search<'a> {
 
     fn candidates(&self, plan: Plan<'a>) -> Result<(Plan<'a>, Candidates), SearchError> {
         let mut retrieval = self.retrieval(&plan);
-        let mut candidates = self.searcher.index.retrieve(&retrieval)?;
+        let mut candidates = self.searcher.retrieve(&retrieval)?;
         let has_other_words = plan.phrases != 0 && plan.phrases != plan.all_terms;
         if candidates.total == 0 && has_other_words && !self.request.all {
             // A pasted message quotes the user's own names, which no page holds.
             retrieval.required_terms = 0;
-            candidates = self.searcher.index.retrieve(&retrieval)?;
+            candidates = self.searcher.retrieve(&retrieval)?;
         }
         Ok((plan, candidates))
     }
@@ -166,6 +185,7 @@ impl<'a> Search<'a> {
     /// Whether a searched page holds any of these terms of the lexicon.
     pub fn any_occurs(&self, variants: &[TermVariant<'_>]) -> Result<bool, SearchError> {
         for variant in variants {
+            check_deadline(self.request.deadline)?;
             if self.filter.is_empty() || self.searcher.index.occurs(variant, &self.filter)? {
                 return Ok(true);
             }
@@ -192,8 +212,14 @@ impl<'a> Search<'a> {
             pages: MEASURED_PAGES.max(request.offset + request.limit),
             pages_with_occurrences: MEASURED_PAGES,
             sections_per_page: SECTIONS_PER_PAGE,
+            skipped: MEASURED_PAGES..request.offset,
+            deadline: request.deadline,
         }
     }
+}
+
+pub(crate) fn check_deadline(deadline: Deadline) -> Result<(), SearchError> {
+    if deadline.has_passed() { Err(SearchError::TimedOut) } else { Ok(()) }
 }
 
 impl RankedPage {

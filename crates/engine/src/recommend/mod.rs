@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::Serialize;
-use trawline_model::index::{Filter, IndexReader};
+use trawline_model::index::{Deadline, Filter, IndexReader};
 use trawline_search::{
     Glossary, Keyword, Post, Recommendation, Recommender, Searcher, check_limit,
 };
@@ -37,11 +37,19 @@ pub struct RecommendRequest {
     pub keywords_from: Vec<String>,
     /// Whether meaning counts too, where a site has vectors.
     pub semantic: bool,
+    /// When to give up, with [`SearchError::TimedOut`](crate::SearchError::TimedOut).
+    pub deadline: Deadline,
 }
 
 impl Default for RecommendRequest {
     fn default() -> Self {
-        Self { limit: 10, filter: Filter::default(), keywords_from: Vec::new(), semantic: true }
+        Self {
+            limit: 10,
+            filter: Filter::default(),
+            keywords_from: Vec::new(),
+            semantic: true,
+            deadline: Deadline::default(),
+        }
     }
 }
 
@@ -121,7 +129,8 @@ impl Engine {
 
 impl Advisor<'_> {
     fn recommender(&self) -> Result<Recommender<'_>, Error> {
-        Ok(Searcher::new(&*self.searched, &self.engine.synonyms).recommender(&self.filter)?)
+        let searcher = Searcher::new(&*self.searched, &self.engine.synonyms);
+        Ok(searcher.recommender(&self.filter)?.with_deadline(self.request.deadline))
     }
 
     /// A recommender that also knows what `post` means, if the sites have vectors.

@@ -5,38 +5,34 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use trawline_model::StoreError;
+use trawline_retrieval::Catalog;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::error::stale;
-use crate::catalog::{Catalog, VERSIONS, unseal};
+use crate::format::{VERSIONS, unseal};
 
 pub(super) const FILE: &str = "catalog";
 
-impl Catalog {
-    pub(super) fn load(folder: &Path) -> Result<Self, StoreError> {
-        unseal(&fs::read(folder.join(FILE)).map_err(stale)?)
-    }
+pub(super) fn load(folder: &Path) -> Result<Catalog, StoreError> {
+    unseal(&fs::read(folder.join(FILE)).map_err(stale)?)
+}
 
-    pub(super) fn save(&self, folder: &Path) -> Result<(), StoreError> {
-        let path = folder.join(FILE);
-        let write = || {
-            let summed = Summed {
-                file: File::create(&path)?,
-                sum: Xxh3::with_seed(VERSIONS),
-                failure: None,
-            };
-            let mut out = BufWriter::with_capacity(1 << 16, summed);
-            let packed = postcard::to_io(self, &mut out).map(drop);
-            // Postcard does not say why a write failed, and a full disk must be told from the rest.
-            packed.map_err(|error| {
-                out.get_mut().failure.take().unwrap_or_else(|| io::Error::other(error))
-            })?;
-            let Summed { mut file, sum, .. } = out.into_inner()?;
-            file.write_all(&sum.digest().to_le_bytes())?;
-            file.sync_data()
-        };
-        write().map_err(|cause| StoreError::io(&path, cause))
-    }
+pub(super) fn save(catalog: &Catalog, folder: &Path) -> Result<(), StoreError> {
+    let path = folder.join(FILE);
+    let write = || {
+        let summed =
+            Summed { file: File::create(&path)?, sum: Xxh3::with_seed(VERSIONS), failure: None };
+        let mut out = BufWriter::with_capacity(1 << 16, summed);
+        let packed = postcard::to_io(catalog, &mut out).map(drop);
+        // Postcard does not say why a write failed, and a full disk must be told from the rest.
+        packed.map_err(|error| {
+            out.get_mut().failure.take().unwrap_or_else(|| io::Error::other(error))
+        })?;
+        let Summed { mut file, sum, .. } = out.into_inner()?;
+        file.write_all(&sum.digest().to_le_bytes())?;
+        file.sync_data()
+    };
+    write().map_err(|cause| StoreError::io(&path, cause))
 }
 
 /// A file that keeps the checksum of what is written to it.

@@ -1,11 +1,10 @@
 //! A generation as some of its sites see it. The documents of the others count as deleted.
 
 use trawline_model::index::PerField;
+use trawline_retrieval::{Collection, FieldLengths, NO_PAGE};
 
 use super::segments::{Segment, Segments};
 use super::write::vocabulary;
-use crate::catalog::{FieldLengths, NO_PAGE};
-use crate::retrieval::Collection;
 
 /// The part of `whole` that holds `sites`. It shares the open files.
 pub(super) fn of(

@@ -11,13 +11,12 @@ use trawline_model::index::{
     Candidates, Filter, Handle, IndexReader, Retrieval, SectionAddress, StoredPage, StoredSection,
     TermVariant,
 };
+use trawline_retrieval::{Catalog, Collection, DocId, Found, Posting, Postings};
 use trawline_text::Lexicon;
 
 use super::error::stale;
 use super::integrity::{IntegrityGuard, Verify};
 use super::segments::{self, Segment, Segments};
-use crate::catalog::{Catalog, DocId};
-use crate::retrieval::{Block, Collection, Found, Postings};
 
 pub(super) struct Reader {
     pub(super) collection: Collection<Segments>,
@@ -27,7 +26,7 @@ pub(super) struct Reader {
 
 impl Reader {
     pub(super) fn open(folder: &Path, verify: Verify) -> Result<Self, StoreError> {
-        let catalog = Catalog::load(folder)?;
+        let catalog = super::catalog_file::load(folder)?;
         let index = tantivy::Index::open_in_dir(folder).map_err(stale)?;
         let guard = Arc::new(IntegrityGuard::new(index.clone(), folder, verify)?);
         let segments: Vec<Segment> = guard
@@ -88,12 +87,13 @@ impl IndexReader for Reader {
 
     fn occurs(&self, variant: &TermVariant<'_>, filter: &Filter) -> Result<bool, StoreError> {
         let Collection { catalog, postings, .. } = &self.collection;
-        let passes = |(doc, _)| catalog.passes(catalog.page_of[doc as usize], filter);
         let occurs = Cell::new(false);
         let until_found = |doc| if occurs.get() { DocId::MAX } else { doc };
-        let note = |block: Block<'_>| occurs.set(block.matches().any(passes));
+        let note = |Posting { doc, .. }| {
+            occurs.set(occurs.get() || catalog.passes(catalog.page_of[doc as usize], filter));
+        };
         for field in variant.fields.fields() {
-            self.guard.read(|| postings.variant_matches(variant, field, until_found, note))?;
+            self.guard.read(|| postings.read(variant, field, until_found, note))?;
         }
         Ok(occurs.get())
     }

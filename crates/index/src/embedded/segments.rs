@@ -10,12 +10,11 @@ use tantivy::schema::IndexRecordOption;
 use tantivy::store::StoreReader;
 use tantivy::{DocSet, InvertedIndexReader, SegmentReader};
 use trawline_model::index::{Field, TermVariant};
+use trawline_model::{Cache, HeapSize};
+use trawline_retrieval::{DocId, Posting, Postings};
 
 use super::schema::column;
-use crate::catalog::DocId;
-use crate::retrieval::{Block, Postings};
 use crate::tokens::words;
-use trawline_model::{Cache, HeapSize};
 
 /// Enough unpacked blocks for the sections of one page of hits.
 const CACHED_BLOCKS: usize = 32;
@@ -70,7 +69,7 @@ impl Segment {
     }
 
     /// Passes on blocks of the documents that hold a term, counted from the segment's start and
-    /// deleted ones too, with how often each does. `next_wanted` is as in [`Postings`].
+    /// deleted ones too, with how often each does. `next_wanted` is the `seek` of [`Postings`].
     #[inline]
     pub(super) fn postings(
         &self,
@@ -145,17 +144,19 @@ impl Segments {
 
 impl Postings for Segments {
     #[inline]
-    fn variant_matches(
+    fn read(
         &self,
         variant: &TermVariant<'_>,
         field: Field,
         next_wanted: impl Fn(DocId) -> DocId,
-        mut each: impl FnMut(Block<'_>),
+        mut each: impl FnMut(Posting),
     ) -> io::Result<()> {
         self.each_entry(variant, field, |segment, term| {
             let (start, lengths) = (segment.docs.start, segment.lengths(field));
             segment.postings(field, term, &next_wanted, |docs, counts| {
-                each(Block { start, lengths, docs, counts, weight: variant.weight });
+                for (&doc, &count) in docs.iter().zip(counts) {
+                    each(Posting { doc: start + doc, count, field_length: lengths.fieldnorm(doc) });
+                }
             })
         })
     }
@@ -192,8 +193,8 @@ impl Postings for Segments {
     }
 
     #[inline]
-    fn lengths(&self, field: Field, doc: DocId) -> (DocId, &FieldNormReader) {
+    fn field_length(&self, field: Field, doc: DocId) -> u32 {
         let segment = self.holding(doc);
-        (segment.docs.start, segment.lengths(field))
+        segment.lengths(field).fieldnorm(doc - segment.docs.start)
     }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use trawline_model::index::PageKey;
 use trawline_model::{Generation, StoreError};
+use trawline_retrieval::Catalog;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::error::damaged;
@@ -16,7 +17,7 @@ use super::layout::{self, marks};
 use super::search::{self, decode};
 use super::transport::Client;
 use super::write::Bulk;
-use crate::catalog::{Catalog, VERSIONS, unseal};
+use crate::format::{VERSIONS, unseal};
 
 const PART_BYTES: usize = 1 << 20;
 

@@ -7,9 +7,9 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use trawline_model::index::{Field, FieldSet};
 use trawline_model::{StoreError, narrow};
+use trawline_retrieval::{Catalog, FieldLengths};
 use trawline_text::{Lexicon, LexiconBuilder};
 
-use crate::catalog::{Catalog, FieldLengths};
 use crate::opensearch::blob::Blob;
 use crate::opensearch::layout::digest::{self, Shape, Token};
 use crate::opensearch::search::Hit;

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use trawline_model::index::{
-    Bm25Params, Candidates, Clause, Field, FieldSet, Filter, Index, IndexReader, IndexedPage,
-    IndexedSection, Matching, Order, PageFacts, PageKey, Pattern, PerField, Retrieval, StoredPage,
-    StoredSection, TermVariant,
+    Bm25Params, Candidates, Clause, Deadline, Field, FieldSet, Filter, Index, IndexReader,
+    IndexedPage, IndexedSection, Matching, Order, PageFacts, PageKey, Pattern, PerField, Retrieval,
+    StoredPage, StoredSection, TermVariant,
 };
 use trawline_model::{Generation, StoreError};
 
@@ -120,6 +120,7 @@ pub struct Query {
     pub filter: Filter,
     pub order: Order,
     pub pages: usize,
+    pub deadline: Deadline,
     weights: Bm25Params,
 }
 
@@ -142,6 +143,7 @@ pub fn query<S: AsRef<str>>(patterns: &[S]) -> Query {
         filter: Filter::default(),
         order: Order::Relevance,
         pages: 10,
+        deadline: Deadline::default(),
         weights: Bm25Params {
             field: PerField::from_fn(|field| if field == Field::Body { 1.0 } else { 3.0 }),
             b: PerField::from_fn(|_| 0.5),
@@ -169,6 +171,8 @@ impl Query {
             pages: self.pages,
             pages_with_occurrences: 10,
             sections_per_page: 2,
+            skipped: 0..0,
+            deadline: self.deadline,
         }
     }
 

@@ -96,6 +96,17 @@ fn the_few_best_pages_are_those_that_scoring_every_page_puts_first() {
 }
 
 #[test]
+fn a_search_past_its_deadline_stops_and_leaves_no_trace_in_the_next() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let index = trawline_index::TantivyIndex::new(folder.path().into());
+    let reader = build(&index, 0, &pages(&[("a", "red fox"), ("b", "red")]));
+    let asked = || query(&["red", "red fox"]);
+    let late = asked().with(|it| it.deadline = std::time::Instant::now().into());
+    assert_eq!((late.on(&*reader).total, reader.is_stale()), (0, false));
+    assert_eq!(asked().ids(&*reader), ["a"]);
+}
+
+#[test]
 fn the_embedded_index_deletes_a_replaced_generation_at_once() {
     let folder = tempfile::TempDir::new().unwrap();
     let index = trawline_index::TantivyIndex::new(folder.path().into());

@@ -48,18 +48,24 @@ pub struct Idf {
     pub among_pages: f32,
 }
 
+impl Idf {
+    /// The IDF of a clause that matches so many of all sections, and so many of all pages.
+    #[must_use]
+    #[expect(clippy::cast_precision_loss, reason = "a logarithm needs few digits")]
+    pub fn new(sections: (u32, u32), pages: (u32, u32)) -> Self {
+        let idf = |(matching, all): (u32, u32)| {
+            ((all.saturating_sub(matching) as f32 + 0.5) / (matching as f32 + 0.5)).ln_1p()
+        };
+        Self { among_sections: idf(sections), among_pages: idf(pages) }
+    }
+}
+
 impl Statistics {
     /// The IDF of the clause with this number.
     #[must_use]
-    #[expect(clippy::cast_precision_loss, reason = "a logarithm needs few digits")]
     pub fn idf(&self, clause: usize) -> Idf {
-        let idf = |matching: u32, all: u32| {
-            ((all.saturating_sub(matching) as f32 + 0.5) / (matching as f32 + 0.5)).ln_1p()
-        };
-        Idf {
-            among_sections: idf(self.section_frequencies[clause], self.sections),
-            among_pages: idf(self.page_frequencies[clause], self.pages),
-        }
+        let sections = (self.section_frequencies[clause], self.sections);
+        Idf::new(sections, (self.page_frequencies[clause], self.pages))
     }
 }
 
@@ -78,7 +84,7 @@ pub struct PageCandidate {
     pub counts: Vec<f32>,
     /// The query terms that it holds.
     pub matched_terms: u64,
-    /// Its best sections, at least one.
+    /// Its best sections: at least one, unless it is [skipped](super::Retrieval::skipped).
     pub sections: Vec<Candidate>,
 }
 

@@ -4,6 +4,7 @@
 mod bm25;
 mod candidate;
 mod categories;
+mod deadline;
 mod document;
 mod field;
 mod retrieval;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 pub use bm25::Bm25Params;
 pub use candidate::{Candidate, Candidates, Facets, Idf, Occurrence, PageCandidate, Statistics};
 pub use categories::{CategoryFilter, PageCategories};
+pub use deadline::Deadline;
 pub use document::{IndexedPage, IndexedSection, PageFacts, PageKey, StoredPage, StoredSection};
 pub use field::{Field, FieldSet, PerField};
 pub use retrieval::{Clause, Filter, Matching, Order, Pattern, Retrieval, TermVariant};

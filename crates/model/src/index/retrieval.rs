@@ -1,10 +1,11 @@
 //! What an index is asked: a query with its words already resolved to terms.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Bm25Params, CategoryFilter, FieldSet};
+use super::{Bm25Params, CategoryFilter, Deadline, FieldSet};
 
 /// A request for candidate retrieval.
 ///
@@ -36,6 +37,10 @@ pub struct Retrieval<'a> {
     pub pages_with_occurrences: usize,
     /// How many sections of each page to return.
     pub sections_per_page: usize,
+    /// The ranks, from 0, of pages that are returned without counts or sections, to save time.
+    pub skipped: Range<usize>,
+    /// Once this has passed, retrieval may stop and return nothing. So the caller must check it.
+    pub deadline: Deadline,
 }
 
 /// One scoring part of a query.
@@ -54,6 +59,21 @@ pub struct Clause<'a> {
     /// A floor on its document frequency, so that a completion of a word does not get a higher IDF
     /// than the word itself.
     pub min_frequency: u32,
+}
+
+impl<'a> From<Pattern<'a>> for Clause<'a> {
+    /// A clause of weight 1 that satisfies no query term.
+    fn from(pattern: Pattern<'a>) -> Self {
+        let skipped_fields = FieldSet::default();
+        Self {
+            pattern,
+            weight: 1.0,
+            satisfies: 0,
+            position: None,
+            skipped_fields,
+            min_frequency: 0,
+        }
+    }
 }
 
 /// What a [`Clause`] matches.

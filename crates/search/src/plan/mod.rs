@@ -9,6 +9,7 @@ use trawline_model::index::{Clause, FieldSet, Pattern, TermVariant};
 use trawline_text::Lexicon;
 
 use crate::query::{Query, Word};
+use crate::request::MAX_EXCLUSIONS;
 use crate::{SearchError, Synonyms};
 
 /// One bit of a `u64` for each.
@@ -56,6 +57,9 @@ impl<'a> Plan<'a> {
         synonyms: &Synonyms,
         is_strict: bool,
     ) -> Result<Self, SearchError> {
+        if query.excluded.len() > MAX_EXCLUSIONS {
+            return Err(SearchError::TooManyExclusions(query.excluded.len()));
+        }
         let plan = Self::default();
         let mut planner =
             Planner { lexicon, query, is_strict, plan, demands: Vec::new(), issued: 0 };
@@ -80,6 +84,12 @@ impl<'a> Plan<'a> {
             planner.plan.excluded.push(pattern);
         }
         Ok(planner.plan)
+    }
+
+    /// The patterns that count against a request's [`Budget`](crate::budget::Budget).
+    pub fn costly_patterns(&self) -> impl Iterator<Item = &Pattern<'a>> {
+        let patterns = self.clauses.iter().map(|clause| &clause.pattern);
+        patterns.filter(|pattern| matches!(pattern, Pattern::Phrase(_))).chain(&self.excluded)
     }
 
     /// The same plan without running text, if the query is only words such as "of the". Nearly

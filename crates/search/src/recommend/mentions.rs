@@ -8,6 +8,9 @@ use super::post::{Line, Part, Post};
 use crate::plan::variants;
 use crate::{Synonyms, synonyms};
 
+/// Only this many different terms of a post are looked up: the first that it has.
+const MAX_TERMS: usize = 1000;
+
 /// What one mention counts for, beside one in the text.
 const IN_TITLE: f32 = 2.5;
 const IN_CODE: f32 = 0.5;
@@ -99,6 +102,9 @@ impl Counter<'_> {
             Part::Title => (share * IN_TITLE, 0.0),
             _ => (share, 0.0),
         };
+        if self.counted.len() == MAX_TERMS && !self.counted.contains_key(term) {
+            return;
+        }
         *self.counted.entry(term.to_owned()).or_default() += Mentions { prose, code, is_name };
     }
 }

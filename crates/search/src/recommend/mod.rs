@@ -14,7 +14,7 @@ mod subjects;
 mod terms;
 
 use trawline_model::index::{
-    Bm25Params, Field, FieldSet, Filter, Matching, Order, PageCandidate, Retrieval,
+    Bm25Params, Deadline, Field, FieldSet, Filter, Matching, Order, PageCandidate, Retrieval,
 };
 
 pub use glossary::{Glossary, Keyword, KeywordPlace};
@@ -24,6 +24,7 @@ pub use shortlist::{Recommendation, Shortlist};
 pub use subjects::Subject;
 
 use crate::rank::Ranker;
+use crate::searcher::check_deadline;
 use crate::semantic::{Fusion, Similarities, WINDOW};
 use crate::{SearchError, Searcher};
 
@@ -46,6 +47,7 @@ pub struct Recommender<'a> {
     searcher: Searcher<'a>,
     filter: Filter,
     bm25: Bm25Params,
+    deadline: Deadline,
     similarities: Option<Similarities>,
 }
 
@@ -56,7 +58,13 @@ impl<'a> Searcher<'a> {
     /// If the filter names an unknown site.
     pub fn recommender(self, filter: &Filter) -> Result<Recommender<'a>, SearchError> {
         let filter = self.checked(filter)?;
-        Ok(Recommender { searcher: self, filter, bm25: bm25::for_posts(), similarities: None })
+        Ok(Recommender {
+            searcher: self,
+            filter,
+            bm25: bm25::for_posts(),
+            deadline: Deadline::default(),
+            similarities: None,
+        })
     }
 }
 
@@ -71,6 +79,12 @@ impl<'a> Recommender<'a> {
     #[must_use]
     pub fn with_similarities(self, similarities: Option<Similarities>) -> Self {
         Self { similarities, ..self }
+    }
+
+    /// The same, giving up with [`SearchError::TimedOut`] once `deadline` has passed.
+    #[must_use]
+    pub fn with_deadline(self, deadline: Deadline) -> Self {
+        Self { deadline, ..self }
     }
 
     /// Ranks the sections of the best `pages` pages.
@@ -94,10 +108,13 @@ impl<'a> Recommender<'a> {
             pages: pages.max(if self.similarities.is_some() { WINDOW } else { PAGES }),
             pages_with_occurrences: 0,
             sections_per_page: SECTIONS_PER_PAGE.into(),
+            skipped: 0..0,
+            deadline: self.deadline,
         };
-        let mut candidates = index.retrieve(&retrieval)?;
+        let mut candidates = self.searcher.retrieve(&retrieval)?;
         let widen = |similarities| Fusion::widen(similarities, index, &retrieval, &mut candidates);
         let fusion = self.similarities.as_ref().map(widen).transpose()?;
+        check_deadline(self.deadline)?;
         let ranker = Ranker::new(&terms.clauses, &candidates.statistics, &self.bm25);
         let mut sections: Vec<_> =
             candidates.pages.iter().flat_map(|page| rank(&ranker, page)).collect();

@@ -8,7 +8,7 @@ use super::fusion::{FusedPage, Fusion, WINDOW};
 use crate::plan::variants;
 use crate::query::Query;
 use crate::rank::Ranker;
-use crate::searcher::{MAX_KEYWORDS, RankedPage, Search};
+use crate::searcher::{MAX_KEYWORDS, RankedPage, Search, check_deadline};
 use crate::{SearchError, SearchRequest, SearchResults, Searcher};
 
 /// Fewer words than this are keywords even with a stop word among them, as in "with statement".
@@ -60,10 +60,12 @@ impl Search<'_> {
     ) -> Result<SearchResults, SearchError> {
         let (index, mut attempt) = (self.searcher.index, self.forgiving()?);
         let retrieval = self.retrieval(&attempt.plan);
-        let retrieval = Retrieval { pages: retrieval.pages.max(WINDOW), ..retrieval };
-        attempt.candidates = index.retrieve(&retrieval)?;
+        let retrieval =
+            Retrieval { pages: retrieval.pages.max(WINDOW), skipped: 0..0, ..retrieval };
+        attempt.candidates = self.searcher.retrieve(&retrieval)?;
         let fusion = Fusion::widen(similarities, index, &retrieval, &mut attempt.candidates)?;
 
+        check_deadline(self.request.deadline)?;
         let pages = &attempt.candidates.pages;
         let ranker = Ranker::new(&attempt.plan.clauses, &attempt.candidates.statistics, &self.bm25);
         let trust = trust(pages, attempt.plan.all_terms);

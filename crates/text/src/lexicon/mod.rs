@@ -26,6 +26,8 @@ pub struct Lexicon {
     languages: Vec<String>,
     #[serde(skip)]
     sketches: OnceLock<typos::Sketches>,
+    #[serde(skip)]
+    max_frequency: OnceLock<u32>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -56,6 +58,12 @@ impl Lexicon {
     /// The languages of the pages.
     pub fn languages(&self) -> impl Iterator<Item = Language> {
         self.languages.iter().map(|code| Language::from_code(code))
+    }
+
+    /// The [`Spelling::frequency`] of the commonest term.
+    pub fn max_frequency(&self) -> u32 {
+        let frequencies = self.entries.iter().map(|entry| entry.frequency);
+        *self.max_frequency.get_or_init(|| frequencies.max().unwrap_or(0))
     }
 
     /// The terms that differ from `term` in accents at most.

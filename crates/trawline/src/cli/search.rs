@@ -85,14 +85,13 @@ impl Args {
         let engine = self.semantic.apply(self.synonyms.apply(engine)?, &self.filter.site)?;
         let Self { limit, offset, all, order, explain, .. } = self;
         let template = SearchRequest {
-            query: String::new(),
             limit,
             offset,
             all,
             order,
             explain,
-            semantic: true,
             filter: self.filter.into(),
+            ..SearchRequest::new("")
         };
         let answer = |(id, query): (Option<Value>, String)| {
             engine

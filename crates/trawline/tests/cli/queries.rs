@@ -231,3 +231,20 @@ fn a_word_on_every_page_is_answered_from_titles_and_counted_exactly_only_with_al
     assert_eq!(counts(project.json(&["search", "the"])), json!([40, true]));
     assert_eq!(counts(project.json(&["search", "the", "--all"])), json!([10_000, false]));
 }
+
+#[test]
+fn phrases_of_common_words_are_answered_once_and_refused_in_numbers() {
+    let project = Project::new();
+    let words = ["of", "the", "to", "in", "is", "be", "or", "not"];
+    let line = |n| json!({"id": n, "text": words.join(" ") + " class"}).to_string();
+    project.write("d.jsonl", (0..5000).map(line).collect::<Vec<_>>().join("\n"));
+    project.ok(&["crawl", "d.jsonl"]);
+    let repeated = format!("class{}", " -\"the of\"".repeat(400));
+    assert_eq!(project.json(&["search", &repeated])["total"], 5000);
+
+    let varied = (0..30).map(|n| format!(" -\"{} {}\"", words[n % 8], words[n / 8]));
+    let varied = format!("class{}", varied.collect::<Vec<_>>().concat());
+    assert!(project.fails(2, &["search", &varied]).contains("very common words"));
+    let many = (0..33).map(|n| format!(" -word{n}")).collect::<Vec<_>>().concat();
+    assert!(project.fails(2, &["search", &format!("class{many}")]).contains("limit is 32"));
+}

@@ -5,8 +5,8 @@
 use foldhash::HashMap;
 use tantivy::TantivyError;
 use trawline_model::index::{PageFacts, PageKey, PerField};
+use trawline_retrieval::{Catalog, DocId, FieldLengths, NO_PAGE};
 
-use crate::catalog::{Catalog, DocId, FieldLengths, NO_PAGE};
 use crate::embedded::schema::{OPENS_NAME, POPULARITY_NAME};
 use crate::embedded::segments::Segment;
 

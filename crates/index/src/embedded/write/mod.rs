@@ -20,11 +20,11 @@ use tantivy::store::Compressor;
 use tantivy::{IndexSettings, IndexWriter, Term};
 use trawline_model::StoreError;
 use trawline_model::index::{IndexBuilder, IndexedPage, PageFacts, PageKey, PageWriter};
+use trawline_retrieval::Catalog;
 
 use super::error::unwritable;
 use super::integrity::Verify;
 use super::{catalog_file, read, schema, segments};
-use crate::catalog::Catalog;
 use draft::Draft;
 
 /// A hit unpacks the whole block that its card is in, so blocks are small.
@@ -136,9 +136,8 @@ impl IndexBuilder for Builder {
     }
 
     fn finish(self: Box<Self>, pages: Vec<PageFacts<'_>>) -> Result<(), StoreError> {
-        self.catalogue(pages)
-            .map_err(|error| unwritable(&self.folder, error))?
-            .save(&self.folder)?;
+        let catalog = self.catalogue(pages).map_err(|error| unwritable(&self.folder, error))?;
+        catalog_file::save(&catalog, &self.folder)?;
         share_lists(&self.folder).map_err(|cause| StoreError::io(&self.folder, cause))
     }
 }

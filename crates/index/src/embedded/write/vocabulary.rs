@@ -8,9 +8,9 @@ use rayon::prelude::*;
 use tantivy::termdict::TermMerger;
 use trawline_model::index::{Field, FieldSet};
 use trawline_model::narrow;
+use trawline_retrieval::Catalog;
 use trawline_text::{Lexicon, LexiconBuilder};
 
-use crate::catalog::Catalog;
 use crate::embedded::segments::Segment;
 
 /// The terms of some segments, in order.

@@ -15,7 +15,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use trawline_model::index::{Field, FieldSet};
 
-use crate::catalog::VERSIONS;
+use crate::format::VERSIONS;
 
 /// Changes with the mapping, or with what is written in it. An index of another is rebuilt.
 const MAPPING_VERSION: u32 = 1;

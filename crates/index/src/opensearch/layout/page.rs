@@ -8,11 +8,11 @@ use foldhash::HashMap;
 use serde_json::{Map, Value, json};
 use trawline_model::index::{Field, FieldSet, IndexedPage, IndexedSection, PageKey, PerField};
 use trawline_model::{Generation, narrow};
+use trawline_retrieval::top_folder;
 
 use super::cards::{self, Cards};
 use super::digest::{self, Document, Shape, Token};
 use super::{SECTIONS, marks, terms};
-use crate::catalog::top_folder;
 use crate::tokens::{each_term, stored_length};
 
 /// Sections past this much text are left out. A page's document is several times the size of its

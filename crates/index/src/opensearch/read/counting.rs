@@ -3,11 +3,11 @@
 use serde_json::{Value, json};
 use trawline_model::index::{Clause, Facets, FieldSet, Filter};
 use trawline_model::narrow;
+use trawline_retrieval::DocFrequency;
 
 use super::matching::{Alternatives, any, passing};
 use crate::opensearch::layout::SECTIONS;
 use crate::opensearch::search::{self, Answer};
-use crate::retrieval::Frequency;
 
 /// The values of a facet that each shard reports. With no more than this, counts are exact.
 const SHARD_VALUES: usize = 2000;
@@ -29,10 +29,10 @@ pub(super) fn frequency_search(clause: &Clause<'_>, counted: &Filter) -> Value {
 }
 
 /// Reads the answer to [`frequency_search`]. A page's own fields count as one more section.
-pub(super) fn frequency(answer: &Answer) -> Frequency {
+pub(super) fn frequency(answer: &Answer) -> DocFrequency {
     let counts = &answer.aggregations;
     let sections = count(&counts["pages"]) + count(&counts["sections"]["matching"]);
-    Frequency { sections, pages: narrow(answer.total()) }
+    DocFrequency { sections, pages: narrow(answer.total()) }
 }
 
 /// Makes a search count its matches, in all and by facet.

@@ -19,15 +19,14 @@ use trawline_model::index::{
     Candidates, FieldSet, Filter, Handle, IndexReader, Matching, PageKey, Pattern, Retrieval,
     SectionAddress, StoredPage, StoredSection, TermVariant,
 };
+use trawline_retrieval::DocFrequency;
 use trawline_text::Lexicon;
 
 use super::blob::{Blob, Contents};
 use super::inventory::Name;
 use super::search::Hit;
 use super::transport::Client;
-use crate::retrieval::Frequency;
 use matching::Alternatives;
-use trawline_model::Cache;
 
 pub(super) struct Reader {
     client: Client,
@@ -38,7 +37,7 @@ pub(super) struct Reader {
     counted: Filter,
     contents: Contents,
     places: HashMap<PageKey, u32>,
-    frequencies: Cache<Frequency>,
+    frequencies: Cache<DocFrequency>,
     shelves: Mutex<shelf::Shelves>,
     is_stale: AtomicBool,
 }
@@ -101,13 +100,14 @@ impl IndexReader for Reader {
 
     fn retrieve(&self, retrieval: &Retrieval<'_>) -> Result<Candidates, StoreError> {
         if retrieval.matching != Matching::Partial {
-            let found =
-                self.watch(self.find(&Retrieval { matching: Matching::Complete, ..*retrieval }))?;
+            let found = self.watch(
+                self.find(&Retrieval { matching: Matching::Complete, ..retrieval.clone() }),
+            )?;
             if found.total > 0 || retrieval.matching == Matching::Complete {
                 return Ok(found);
             }
         }
-        self.watch(self.find(&Retrieval { matching: Matching::Partial, ..*retrieval }))
+        self.watch(self.find(&Retrieval { matching: Matching::Partial, ..retrieval.clone() }))
     }
 
     fn retrieve_among(

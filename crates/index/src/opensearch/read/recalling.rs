@@ -7,12 +7,12 @@ use itertools::Itertools;
 use serde_json::Value;
 use trawline_model::StoreError;
 use trawline_model::index::{Candidates, Filter, Matching, Order, Retrieval, SectionAddress};
+use trawline_retrieval::{CollectionStatistics, Found, MatchKey};
 
 use super::sample::{self, Sample};
 use super::{Reader, counting, matching, proposing, section_of};
 use crate::opensearch::layout::MAX_HITS;
 use crate::opensearch::search::{self, Answer};
-use crate::retrieval::{CollectionStatistics, Found, Matched};
 
 /// The fewest pages that are proposed. All recalls of up to half as many see the same ones.
 const LEAST_PROPOSED: usize = 100;
@@ -97,8 +97,11 @@ impl Reader {
         {
             let batch = places.by_ref().take(batch_size).collect_vec();
             let searches = self.fetching(retrieval, &batch.iter().map(page).collect_vec());
-            let rest =
-                Retrieval { matching, pages: retrieval.pages - among.pages.len(), ..*retrieval };
+            let rest = Retrieval {
+                matching,
+                pages: retrieval.pages - among.pages.len(),
+                ..retrieval.clone()
+            };
             let found = self.sample(retrieval, searches)?.retrieve_among(&rest, &batch)?;
             among.pages.extend(found.pages);
             among.statistics = found.statistics;
@@ -166,7 +169,7 @@ impl Reader {
         mut searches: Vec<Value>,
     ) -> Result<(Vec<Answer>, CollectionStatistics), StoreError> {
         let asked = searches.len();
-        let remembered = |clause| self.frequencies.get(Matched(clause)).as_deref().copied();
+        let remembered = |clause| self.frequencies.get(MatchKey(clause)).as_deref().copied();
         let known = retrieval.clauses.iter().map(|it| (it, remembered(it))).collect_vec();
         let unknown = known.iter().filter(|(_, frequency)| frequency.is_none());
         searches
@@ -174,9 +177,8 @@ impl Reader {
         let mut answers = self.client.search(&self.alias, &searches)?;
         let mut counted = answers.split_off(asked).into_iter().map(|it| counting::frequency(&it));
         let frequencies = known.into_iter().filter_map(|(clause, frequency)| {
-            frequency.or_else(|| {
-                counted.next().inspect(|&it| drop(self.frequencies.insert(Matched(clause), it)))
-            })
+            frequency
+                .or_else(|| counted.next().map(|it| *self.frequencies.insert(MatchKey(clause), it)))
         });
         let pages = self.contents.catalog.page_count();
         Ok((answers, CollectionStatistics { pages, frequencies: frequencies.collect() }))

@@ -3,19 +3,19 @@
 use std::io;
 
 use foldhash::HashMap;
-use tantivy::directory::FileSlice;
 use tantivy::fieldnorm::FieldNormReader;
 use trawline_model::index::{
     Field, Filter, Handle, Pattern, PerField, Retrieval, SectionAddress, TermVariant,
 };
 use trawline_model::{StoreError, narrow};
+use trawline_retrieval::{
+    Catalog, Collection, CollectionStatistics, DocId, Found, PageRow, Posting, Postings,
+};
 
 use super::{Reader, section_handle, section_of};
-use crate::catalog::{Catalog, DocId, PageRow};
 use crate::opensearch::error::damaged;
 use crate::opensearch::layout::digest::{self, Shape};
 use crate::opensearch::search::Hit;
-use crate::retrieval::{Block, Collection, CollectionStatistics, Found, Postings};
 
 /// For each term and field, the document and position of every occurrence, in order.
 type Occurrences<'a> = HashMap<&'a str, PerField<Vec<(DocId, u32)>>>;
@@ -28,7 +28,7 @@ pub(super) struct Sample<'a> {
 
 struct Gathered<'a> {
     occurrences: Occurrences<'a>,
-    lengths: PerField<FieldNormReader>,
+    lengths: PerField<Vec<u8>>,
 }
 
 /// The columns that a sample for `retrieval` needs of each page.
@@ -86,10 +86,6 @@ impl<'a> Sample<'a> {
                 },
             )?;
         }
-        let open = |lengths| FieldNormReader::open(FileSlice::from(lengths));
-        let lengths: Vec<_> =
-            lengths.0.into_iter().map(open).collect::<Result<_, _>>().map_err(damaged)?;
-        let lengths = PerField::from_fn(|field| lengths[field as usize].clone());
         let collection = Collection::new(catalog, Gathered { occurrences, lengths }, Some(whole));
         Ok(Self { collection, places: hits.into_iter().map(|(place, _)| place).collect() })
     }
@@ -97,7 +93,8 @@ impl<'a> Sample<'a> {
     /// Its best pages. They have all passed the recall's filter already.
     pub(super) fn retrieve(&self, retrieval: &Retrieval<'_>) -> Result<Found, StoreError> {
         self.in_generation(
-            self.collection.retrieve(&Retrieval { filter: &Filter::default(), ..*retrieval }),
+            self.collection
+                .retrieve(&Retrieval { filter: &Filter::default(), ..retrieval.clone() }),
         )
     }
 
@@ -114,7 +111,7 @@ impl<'a> Sample<'a> {
             Some(SectionAddress { page: Handle(at as u64), section: Handle(doc as u64) })
         };
         let places: Vec<SectionAddress> = places.iter().filter_map(in_sample).collect();
-        let retrieval = Retrieval { filter: &Filter::default(), ..*retrieval };
+        let retrieval = Retrieval { filter: &Filter::default(), ..retrieval.clone() };
         self.in_generation(self.collection.retrieve_among(&retrieval, &places))
     }
 
@@ -144,17 +141,17 @@ impl Gathered<'_> {
 }
 
 impl Postings for Gathered<'_> {
-    fn variant_matches(
+    fn read(
         &self,
         variant: &TermVariant<'_>,
         field: Field,
         _: impl Fn(DocId) -> DocId,
-        mut each: impl FnMut(Block<'_>),
+        mut each: impl FnMut(Posting),
     ) -> io::Result<()> {
-        let by_doc = self.of(variant, field).chunk_by(|a, b| a.0 == b.0);
-        let (docs, counts): (Vec<_>, Vec<_>) = by_doc.map(|it| (it[0].0, narrow(it.len()))).unzip();
-        let lengths = &self.lengths[field];
-        each(Block { start: 0, lengths, docs: &docs, counts: &counts, weight: variant.weight });
+        for in_doc in self.of(variant, field).chunk_by(|a, b| a.0 == b.0) {
+            let (doc, count) = (in_doc[0].0, narrow(in_doc.len()));
+            each(Posting { doc, count, field_length: self.field_length(field, doc) });
+        }
         Ok(())
     }
 
@@ -170,7 +167,7 @@ impl Postings for Gathered<'_> {
         Ok(())
     }
 
-    fn lengths(&self, field: Field, _: DocId) -> (DocId, &FieldNormReader) {
-        (0, &self.lengths[field])
+    fn field_length(&self, field: Field, doc: DocId) -> u32 {
+        FieldNormReader::id_to_fieldnorm(self.lengths[field][doc as usize])
     }
 }

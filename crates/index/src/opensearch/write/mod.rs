@@ -9,6 +9,7 @@ use foldhash::HashMap;
 use serde_json::json;
 use trawline_model::index::{IndexBuilder, IndexedPage, PageFacts, PageKey, PageWriter};
 use trawline_model::{Generation, StoreError};
+use trawline_retrieval::Catalog;
 
 use super::blob::{Blob, Contents};
 use super::error::damaged;
@@ -18,7 +19,6 @@ use super::layout::marks;
 use super::layout::page::{self, Edition};
 use super::ledger::{DIGESTS, Ledger};
 use super::transport::Client;
-use crate::catalog::Catalog;
 pub(super) use bulk::Bulk;
 
 /// Puts pages into a build.

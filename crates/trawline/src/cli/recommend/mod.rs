@@ -97,10 +97,10 @@ impl Args {
         let posts = self.posts()?;
         let engine = self.semantic.apply(engine, &self.filter.site)?;
         let request = RecommendRequest {
-            semantic: true,
             limit: self.limit.unwrap_or(if output.is_json() { 10 } else { 3 }),
             filter: self.filter.into(),
             keywords_from: self.keywords_from,
+            ..RecommendRequest::default()
         };
         request.check()?;
         if self.gaps {

@@ -206,7 +206,13 @@ fn request(access: &Access, params: &Params) -> Result<RecommendRequest, Problem
         access.require_operator("keywords_from")?;
     }
     let filter = access.confine(params.parse::<FilterArgs>()?.into())?;
-    let request = RecommendRequest { limit: n.unwrap_or(10), filter, keywords_from, semantic };
+    let request = RecommendRequest {
+        limit: n.unwrap_or(10),
+        filter,
+        keywords_from,
+        semantic,
+        ..Default::default()
+    };
     request.check()?;
     Ok(request)
 }

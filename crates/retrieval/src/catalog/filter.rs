@@ -8,9 +8,10 @@ use trawline_model::narrow;
 use super::{Catalog, PageRow};
 
 impl Catalog {
-    /// Whether there is a page at this place, and it passes `filter`.
-    pub(crate) fn passes(&self, place: u32, filter: &Filter) -> bool {
-        let Some(page) = self.pages.get(place as usize) else { return false };
+    /// Whether there is a page with this ordinal, and it passes `filter`.
+    #[must_use]
+    pub fn passes(&self, ordinal: u32, filter: &Filter) -> bool {
+        let Some(page) = self.pages.get(ordinal as usize) else { return false };
         let labels = &self.labels;
         let allows = |wanted: &[String], names: &[String], label: u32| {
             wanted.is_empty() || wanted.contains(&names[label as usize])
@@ -20,18 +21,19 @@ impl Catalog {
             && allows(&filter.languages, &labels.language, page.labels.language)
             && allows(&filter.versions, &labels.version, page.labels.version)
             && (filter.paths.is_empty() || filter.paths.iter().any(|path| id.starts_with(path)))
-            && filter.categories.passes(Handle(place.into()))
+            && filter.categories.passes(Handle(ordinal.into()))
     }
 
-    /// The facets of the pages at `places`.
-    pub(crate) fn facets(&self, places: &[u32], filter: &Filter) -> Facets {
+    /// The facets of the pages with these ordinals.
+    #[must_use]
+    pub fn facets(&self, ordinals: &[u32], filter: &Filter) -> Facets {
         let count = |names: &[String], label: fn(&PageRow) -> u32| -> BTreeMap<String, u32> {
             let mut counts = vec![0; names.len()];
             if let [only] = counts.as_mut_slice() {
-                *only = narrow(places.len());
+                *only = narrow(ordinals.len());
             } else {
-                for &place in places {
-                    counts[label(&self.pages[place as usize]) as usize] += 1;
+                for &ordinal in ordinals {
+                    counts[label(&self.pages[ordinal as usize]) as usize] += 1;
                 }
             }
             Facets::largest(names.iter().map(String::as_str).zip(counts))
@@ -42,7 +44,9 @@ impl Catalog {
             path: count(&labels.folder, |page| page.labels.folder),
             language: count(&labels.language, |page| page.labels.language),
             version: count(&labels.version, |page| page.labels.version),
-            category: filter.categories.facet(places.iter().map(|&place| Handle(place.into()))),
+            category: filter
+                .categories
+                .facet(ordinals.iter().map(|&ordinal| Handle(ordinal.into()))),
         }
     }
 }

@@ -9,7 +9,8 @@ use super::{Catalog, DocId, Labels, PageRow};
 
 impl Catalog {
     /// The catalog of `pages`, with no document counted yet.
-    pub(crate) fn listing(pages: &[PageFacts<'_>]) -> Self {
+    #[must_use]
+    pub fn listing(pages: &[PageFacts<'_>]) -> Self {
         let sites = Numbering::of(pages.iter().map(|page| page.site));
         let folders = Numbering::of(pages.iter().map(|page| top_folder(page.id)));
         let languages = Numbering::of(pages.iter().map(|page| page.language));
@@ -41,9 +42,10 @@ impl Catalog {
         Self { pages, ids, labels, ..Self::default() }
     }
 
-    /// The languages to stem in, and the place among them of each label. Pages that name no language
+    /// The languages to stem in, and the index among them of each label. Pages that name no language
     /// are taken for English, so an English site with a few of those still has one language.
-    pub(crate) fn languages(&self) -> (Vec<String>, Vec<usize>) {
+    #[must_use]
+    pub fn languages(&self) -> (Vec<String>, Vec<usize>) {
         match self.labels.language.as_slice() {
             [unknown, only] if unknown.is_empty() && only == "en" => {
                 (vec![only.clone()], vec![0, 0])
@@ -54,7 +56,8 @@ impl Catalog {
 }
 
 /// The start of an id up to its first slash; empty for a page at the top, or on another host.
-pub(crate) fn top_folder(id: &str) -> &str {
+#[must_use]
+pub fn top_folder(id: &str) -> &str {
     let slash = id.find(['/', '?', ':']).filter(|&at| at > 0 && id[at..].starts_with('/'));
     slash.map_or("", |at| &id[..=at])
 }

@@ -8,11 +8,11 @@ use super::Catalog;
 /// The lengths of each field over many documents. They are whole numbers, so the sums are exact
 /// in whatever order documents come and go.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct FieldLengths(PerField<Mean>);
+pub struct FieldLengths(PerField<Mean>);
 
 impl FieldLengths {
     /// Counts a document. Returns the length of its own text.
-    pub(crate) fn add(&mut self, document: &PerField<f32>) -> f32 {
+    pub fn add(&mut self, document: &PerField<f32>) -> f32 {
         for field in Field::ALL {
             self.0[field].add(document[field]);
         }
@@ -20,7 +20,7 @@ impl FieldLengths {
     }
 
     /// Takes back a document that was counted.
-    pub(crate) fn remove(&mut self, document: &PerField<f32>) {
+    pub fn remove(&mut self, document: &PerField<f32>) {
         for field in Field::ALL {
             self.0[field].sum -= f64::from(document[field]);
             self.0[field].count -= u32::from(document[field] > 0.0);
@@ -29,8 +29,8 @@ impl FieldLengths {
 }
 
 impl Catalog {
-    /// Works out the figures of the whole collection, once every page is counted.
-    pub(crate) fn total_up(&mut self, lengths: &FieldLengths) {
+    /// Works out the collection statistics, once every page is counted.
+    pub fn total_up(&mut self, lengths: &FieldLengths) {
         let mut page_length = Mean::default();
         self.pages.iter().for_each(|row| page_length.add(row.length));
         self.sections = self.pages.iter().map(|row| row.section_count).sum();

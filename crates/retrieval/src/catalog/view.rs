@@ -5,9 +5,10 @@ use trawline_model::narrow;
 use super::{Catalog, NO_PAGE, PageRow};
 
 impl Catalog {
-    /// A copy in which the pages of other sites keep their places and have no documents. Its
+    /// A copy in which the pages of other sites keep their ordinals and have no documents. Its
     /// lengths and lexicon are yet to be counted.
-    pub(crate) fn view(&self, sites: &[String]) -> Self {
+    #[must_use]
+    pub fn view(&self, sites: &[String]) -> Self {
         let is_shown: Vec<bool> = self.labels.site.iter().map(|it| sites.contains(it)).collect();
         let hide = |&row: &PageRow| {
             if is_shown[row.labels.site as usize] {
@@ -19,8 +20,12 @@ impl Catalog {
         let mut pages: Vec<PageRow> = self.pages.iter().map(hide).collect();
         rebase(&mut pages, |row| &mut row.authority);
         rebase(&mut pages, |row| &mut row.citations);
-        let shown = |&place: &u32| {
-            if pages.get(place as usize).is_some_and(PageRow::is_shown) { place } else { NO_PAGE }
+        let shown = |&ordinal: &u32| {
+            if pages.get(ordinal as usize).is_some_and(PageRow::is_shown) {
+                ordinal
+            } else {
+                NO_PAGE
+            }
         };
         Self {
             page_of: self.page_of.iter().map(shown).collect(),
@@ -33,15 +38,17 @@ impl Catalog {
         }
     }
 
-    /// The number of pages that rarity is measured against.
-    pub(crate) fn page_count(&self) -> u32 {
+    /// The number of pages that IDF is measured against.
+    #[must_use]
+    pub fn page_count(&self) -> u32 {
         narrow(self.pages.len() - self.hidden)
     }
 }
 
 impl PageRow {
     /// Every page has a section, unless a [`Catalog::view`] hides it.
-    pub(crate) fn is_shown(&self) -> bool {
+    #[must_use]
+    pub fn is_shown(&self) -> bool {
         self.section_count > 0
     }
 }

@@ -1,0 +1,201 @@
+//! The BM25F scores of one clause, at a weight of 1.
+//!
+//! A section's score counts its page's fields as well as its own. So it is kept in two parts: what
+//! every section of a page earns from the page, and what a section earns beyond that.
+
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+
+use trawline_model::index::{Clause, FieldSet, Idf, Pattern, Retrieval};
+use trawline_model::{HeapSize, narrow};
+
+use crate::matching::Match;
+use crate::{Catalog, DocId};
+
+/// A clause with more matches than this keeps only its bounds in the cache.
+const MAX_CACHED_MATCHES: usize = 1 << 20;
+
+/// The document frequency of a clause.
+#[derive(Clone, Copy, Debug)]
+pub struct DocFrequency {
+    /// The sections that it matches. A page's own fields count as one more section.
+    pub sections: u32,
+    /// The pages that it matches.
+    pub pages: u32,
+}
+
+impl HeapSize for DocFrequency {
+    fn heap_size(&self) -> usize {
+        0
+    }
+}
+
+impl DocFrequency {
+    /// The frequency of a clause with these matches.
+    pub(crate) fn of(matches: &[Match], catalog: &Catalog) -> Self {
+        let sections = narrow(matches.chunk_by(|a, b| a.doc == b.doc).count());
+        Self { sections, pages: narrow(by_page(matches, catalog).count()) }
+    }
+}
+
+/// A cache key that hashes everything that decides which documents a clause matches.
+pub struct MatchKey<'a>(pub &'a Clause<'a>);
+
+impl Hash for MatchKey<'_> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        let Clause { pattern, skipped_fields, .. } = self.0;
+        for variant in pattern.variants() {
+            (&variant.term, variant.fields.without(*skipped_fields).0).hash(hasher);
+        }
+        if let Pattern::Phrase(words) = pattern {
+            for (offset, variants) in words {
+                (offset, variants.len()).hash(hasher);
+            }
+        }
+    }
+}
+
+/// A cache key that hashes everything that decides the [`ClauseScores`] of a clause.
+pub(crate) struct ScoreKey<'a>(pub &'a Retrieval<'a>, pub &'a Clause<'a>);
+
+impl Hash for ScoreKey<'_> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        let Self(retrieval, clause) = *self;
+        (MatchKey(clause), clause.min_frequency).hash(hasher);
+        (retrieval.matching_fields.0, retrieval.bm25).hash(hasher);
+        clause.pattern.variants().for_each(|variant| variant.weight.to_bits().hash(hasher));
+    }
+}
+
+pub(crate) struct ClauseScores {
+    pub frequency: DocFrequency,
+    /// The pages that it matches, by ordinal.
+    pub bounds: Vec<PageBound>,
+    /// For each of `bounds`, unless [`ClauseScores::for_cache`] has dropped them.
+    details: Vec<PageDetail>,
+    sections: Vec<(DocId, f32)>,
+    matches: Vec<Match>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct PageBound {
+    pub ordinal: u32,
+    /// The most that the clause earns any section of the page.
+    pub max_score: f32,
+    /// Whether it matches in one of [`Retrieval::matching_fields`].
+    pub is_match: bool,
+}
+
+struct PageDetail {
+    shared: f32,
+    sections: Range<u32>,
+    matches: Range<u32>,
+}
+
+/// What a clause earns on one page.
+pub(crate) struct OnPage<'a> {
+    /// What every section earns from the page.
+    pub shared: f32,
+    /// What sections earn beyond that.
+    pub sections: &'a [(DocId, f32)],
+    pub matches: &'a [Match],
+}
+
+impl ClauseScores {
+    /// Scores `matches`, which are in the order of documents.
+    pub fn new(
+        matches: Vec<Match>,
+        (frequency, idf): (DocFrequency, Idf),
+        catalog: &Catalog,
+        &Retrieval { bm25, matching_fields, .. }: &Retrieval<'_>,
+    ) -> Self {
+        let weigh = |found: &Match| {
+            let (length, mean) = (found.field_length.into(), catalog.mean_lengths[found.field]);
+            found.count * bm25.occurrence(found.field, length, mean)
+        };
+        let (mut pages, mut sections, mut end) = (Vec::new(), Vec::new(), 0);
+        for on_page in by_page(&matches, catalog) {
+            let ordinal = catalog.page_of[on_page[0].doc as usize];
+            let row = &catalog.pages[ordinal as usize];
+            let (own_fields, in_sections) =
+                on_page.split_at(on_page.iter().take_while(|it| it.doc == row.doc).count());
+            let page_count: f32 = own_fields.iter().map(weigh).sum();
+            let (base, first) = (bm25.saturate(page_count), narrow(sections.len()));
+            let mut best: f32 = 0.0;
+            for in_section in in_sections.chunk_by(|a, b| a.doc == b.doc) {
+                let count = page_count + in_section.iter().map(weigh).sum::<f32>();
+                let score = idf.among_sections * (bm25.saturate(count) - base);
+                sections.push((in_section[0].doc, score));
+                best = best.max(score);
+            }
+            let in_text = on_page.iter().filter(|it| FieldSet::OWN_TEXT.contains(it.field));
+            let count = in_text.map(|it| it.count).sum();
+            let shared = idf.among_sections * base
+                + idf.among_pages * bm25.page_share(count, row.length, catalog.mean_page_length);
+            let is_match = on_page.iter().any(|it| matching_fields.contains(it.field));
+            let matches = end..end + narrow(on_page.len());
+            end = matches.end;
+            pages.push((
+                PageBound { ordinal, max_score: shared + best, is_match },
+                PageDetail { shared, sections: first..narrow(sections.len()), matches },
+            ));
+        }
+        pages.sort_unstable_by_key(|(bound, _)| bound.ordinal);
+        let (bounds, details) = pages.into_iter().unzip();
+        Self { frequency, bounds, details, sections, matches }
+    }
+
+    /// The same, in as little memory as will do.
+    pub fn for_cache(mut self) -> Self {
+        if self.matches.len() > MAX_CACHED_MATCHES {
+            (self.details, self.sections, self.matches) = Default::default();
+        }
+        self.sections.shrink_to_fit();
+        self.matches.shrink_to_fit();
+        self
+    }
+
+    pub fn has_details(&self) -> bool {
+        self.details.len() == self.bounds.len()
+    }
+
+    /// What it earns on those of `ordinals` that it matches, each with its index in that sorted
+    /// list. It must have its details.
+    pub fn on<'a>(&'a self, ordinals: &'a [u32]) -> impl Iterator<Item = (usize, OnPage<'a>)> {
+        let wide = |range: &Range<u32>| range.start as usize..range.end as usize;
+        let mut at = 0;
+        ordinals.iter().enumerate().filter_map(move |(index, &ordinal)| {
+            at += gallop(&self.bounds[at..], ordinal);
+            self.bounds.get(at).filter(|bound| bound.ordinal == ordinal)?;
+            let PageDetail { shared, sections, matches } = &self.details[at];
+            let (sections, matches) =
+                (&self.sections[wide(sections)], &self.matches[wide(matches)]);
+            Some((index, OnPage { shared: *shared, sections, matches }))
+        })
+    }
+}
+
+impl HeapSize for ClauseScores {
+    fn heap_size(&self) -> usize {
+        size_of_val(&*self.bounds)
+            + size_of_val(&*self.details)
+            + size_of_val(&*self.sections)
+            + size_of_val(&*self.matches)
+    }
+}
+
+/// The number of `bounds` before `ordinal`, by exponential search, which is quick if they are few.
+#[inline]
+fn gallop(bounds: &[PageBound], ordinal: u32) -> usize {
+    let mut end = 1;
+    while bounds.get(end - 1).is_some_and(|bound| bound.ordinal < ordinal) {
+        end *= 2;
+    }
+    let start = end / 2;
+    start + bounds[start..end.min(bounds.len())].partition_point(|bound| bound.ordinal < ordinal)
+}
+
+/// A page's documents follow each other, and so do its matches.
+fn by_page<'a>(matches: &'a [Match], catalog: &'a Catalog) -> impl Iterator<Item = &'a [Match]> {
+    matches.chunk_by(|a, b| catalog.page_of[a.doc as usize] == catalog.page_of[b.doc as usize])
+}

@@ -1,0 +1,222 @@
+//! A searchable collection, and one search of it.
+
+use std::io;
+use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use trawline_model::Cache;
+use trawline_model::index::{
+    Clause, FieldSet, Idf, PageCandidate, Retrieval, SectionAddress, Statistics,
+};
+
+use crate::accumulators::Accumulators;
+use crate::clause::{ClauseScores, DocFrequency, ScoreKey};
+use crate::matching::Matcher;
+use crate::{Catalog, DocId, PageRow, Postings};
+
+const CACHE_MEGABYTES: u64 = 128;
+
+/// A catalog and its postings.
+pub struct Collection<P> {
+    /// The pages.
+    pub catalog: Catalog,
+    /// Their inverted index.
+    pub postings: P,
+    /// By ordinal, the greatest popularity of a page's sections.
+    pub(crate) max_popularity: Vec<u8>,
+    scope: Scope,
+    idle: Mutex<Vec<Accumulators>>,
+}
+
+enum Scope {
+    /// All the pages of an index.
+    Index(Cache<ClauseScores>),
+    /// Pages that were fetched for one search.
+    Sample(CollectionStatistics),
+}
+
+/// The statistics of a whole index, by which a sample of its pages is scored.
+pub struct CollectionStatistics {
+    /// The number of pages.
+    pub pages: u32,
+    /// For each clause.
+    pub frequencies: Vec<DocFrequency>,
+}
+
+/// The result of candidate retrieval.
+#[derive(Default)]
+pub struct Found {
+    /// Best first.
+    pub pages: Vec<PageCandidate>,
+    /// The ordinals of the pages that count towards the total.
+    pub counted: Vec<u32>,
+    /// How many of them hold every query term.
+    pub complete: usize,
+    /// The collection's, and the clauses' document frequencies.
+    pub statistics: Statistics,
+}
+
+/// One search, once its clauses are scored and added up.
+pub(crate) struct Search<'a, P> {
+    pub collection: &'a Collection<P>,
+    pub retrieval: &'a Retrieval<'a>,
+    pub accumulators: Accumulators,
+    clauses: Vec<Arc<ClauseScores>>,
+}
+
+impl<P: Postings> Collection<P> {
+    /// All the pages of an index or, with the statistics of the index, a sample of them.
+    pub fn new(catalog: Catalog, postings: P, whole: Option<CollectionStatistics>) -> Self {
+        let most_popular = |row: &PageRow| {
+            let sections = catalog.popularity.get(row.sections()).unwrap_or_default();
+            sections.iter().copied().max().unwrap_or_default()
+        };
+        let max_popularity = catalog.pages.iter().map(most_popular).collect();
+        let scope =
+            whole.map_or_else(|| Scope::Index(Cache::new(CACHE_MEGABYTES, 2)), Scope::Sample);
+        Self { catalog, postings, max_popularity, scope, idle: Mutex::default() }
+    }
+
+    /// As [`IndexReader::retrieve`](trawline_model::index::IndexReader::retrieve).
+    ///
+    /// # Errors
+    /// If the postings can't be read.
+    pub fn retrieve(&self, retrieval: &Retrieval<'_>) -> io::Result<Found> {
+        self.search(retrieval, |search| {
+            let (counted, complete) = search.accumulators.matching(&self.catalog, retrieval);
+            let best = search.top_pages(&counted)?.into_iter().map(|ordinal| (ordinal, None));
+            let pages = search.candidates(&best.collect::<Vec<_>>())?;
+            Ok(Found { pages, counted, complete, statistics: search.statistics() })
+        })
+    }
+
+    /// As [`IndexReader::retrieve_among`](trawline_model::index::IndexReader::retrieve_among).
+    ///
+    /// # Errors
+    /// If the postings can't be read.
+    pub fn retrieve_among(
+        &self,
+        retrieval: &Retrieval<'_>,
+        sections: &[SectionAddress],
+    ) -> io::Result<Found> {
+        self.search(retrieval, |search| {
+            let mut seen = foldhash::HashSet::default();
+            let allowed = sections.iter().filter_map(|address| {
+                let doc = DocId::try_from(address.section.0).ok()?;
+                let ordinal = *self.catalog.page_of.get(doc as usize)?;
+                let page = search.accumulators.pages.get(ordinal as usize)?;
+                let is_allowed = !page.is_excluded
+                    && page.matched_terms & retrieval.required_terms == retrieval.required_terms
+                    && self.catalog.passes(ordinal, retrieval.filter);
+                (is_allowed && seen.insert(ordinal)).then_some((ordinal, Some(doc)))
+            });
+            let chosen: Vec<_> = allowed.take(retrieval.pages).collect();
+            for ordinal in search.accumulators.matching(&self.catalog, retrieval).0 {
+                seen.remove(&ordinal);
+            }
+            let (pages, counted) = (search.candidates(&chosen)?, seen.into_iter().collect());
+            Ok(Found { pages, counted, complete: 0, statistics: search.statistics() })
+        })
+    }
+
+    fn search(
+        &self,
+        retrieval: &Retrieval<'_>,
+        finish: impl FnOnce(&Search<'_, P>) -> io::Result<Found>,
+    ) -> io::Result<Found> {
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let reused = idle().pop();
+        let accumulators = reused.unwrap_or_else(|| Accumulators::new(&self.catalog));
+        let mut search = Search { collection: self, retrieval, accumulators, clauses: Vec::new() };
+        let found = search.accumulate().and_then(|()| finish(&search));
+        search.accumulators.clear();
+        idle().push(search.accumulators);
+        match found {
+            // An error from here would be taken for a damaged index.
+            Err(_) if retrieval.deadline.has_passed() => Ok(Found::default()),
+            found => found,
+        }
+    }
+
+    fn page_count(&self) -> u32 {
+        match &self.scope {
+            Scope::Index(_) => self.catalog.page_count(),
+            Scope::Sample(whole) => whole.pages,
+        }
+    }
+}
+
+impl<P: Postings> Search<'_, P> {
+    fn accumulate(&mut self) -> io::Result<()> {
+        for (number, clause) in self.retrieval.clauses.iter().enumerate() {
+            let scores = self.scores(clause, Some(number))?;
+            self.accumulators.add(clause, &scores);
+            self.clauses.push(scores);
+        }
+        let skipped_fields = FieldSet::ALL.without(FieldSet::OWN_TEXT);
+        for pattern in self.retrieval.excluded {
+            let scores = self.scores(&Clause { skipped_fields, ..pattern.clone().into() }, None)?;
+            self.accumulators.exclude(&scores);
+        }
+        Ok(())
+    }
+
+    /// The scores of `clause` on every page. It has a `number` if it is among those that score.
+    fn scores(&self, clause: &Clause<'_>, number: Option<usize>) -> io::Result<Arc<ClauseScores>> {
+        match &self.collection.scope {
+            Scope::Index(cache) => cache
+                .get_or_insert_with(ScoreKey(self.retrieval, clause), || {
+                    self.score(clause, None, None).map(ClauseScores::for_cache)
+                }),
+            Scope::Sample(whole) => {
+                self.score(clause, number.map(|at| whole.frequencies[at]), None).map(Arc::new)
+            }
+        }
+    }
+
+    /// The scores of each clause, with details for these pages at least. A clause that is too
+    /// common for its details to be cached is read again, in these pages alone.
+    pub fn with_details(&self, ordinals: &[u32]) -> io::Result<Vec<Arc<ClauseScores>>> {
+        let detailed = |(clause, scores): (_, &Arc<ClauseScores>)| {
+            if scores.has_details() {
+                return Ok(Arc::clone(scores));
+            }
+            let rows = ordinals.iter().map(|&it| &self.collection.catalog.pages[it as usize]);
+            let mut docs: Vec<_> =
+                rows.map(|row| row.doc..row.doc + 1 + row.section_count).collect();
+            docs.sort_unstable_by_key(|range| range.start);
+            self.score(clause, Some(scores.frequency), Some(&docs)).map(Arc::new)
+        };
+        self.retrieval.clauses.iter().zip(&self.clauses).map(detailed).collect()
+    }
+
+    fn score(
+        &self,
+        clause: &Clause<'_>,
+        frequency: Option<DocFrequency>,
+        within: Option<&[Range<DocId>]>,
+    ) -> io::Result<ClauseScores> {
+        let Collection { catalog, postings, .. } = self.collection;
+        let deadline = self.retrieval.deadline;
+        let matches = Matcher { catalog, postings, within, deadline }.matches(clause)?;
+        let counted = frequency.unwrap_or_else(|| DocFrequency::of(&matches, catalog));
+        let all_pages = self.collection.page_count();
+        let sections = counted.sections.max(clause.min_frequency);
+        let pages = counted.pages.max(clause.min_frequency.min(all_pages));
+        let idf = Idf::new((sections, catalog.sections), (pages, all_pages));
+        let frequency = DocFrequency { sections, pages };
+        Ok(ClauseScores::new(matches, (frequency, idf), catalog, self.retrieval))
+    }
+
+    fn statistics(&self) -> Statistics {
+        let catalog = &self.collection.catalog;
+        Statistics {
+            pages: self.collection.page_count(),
+            sections: catalog.sections,
+            mean_lengths: catalog.mean_lengths,
+            mean_page_length: catalog.mean_page_length,
+            section_frequencies: self.clauses.iter().map(|it| it.frequency.sections).collect(),
+            page_frequencies: self.clauses.iter().map(|it| it.frequency.pages).collect(),
+        }
+    }
+}
