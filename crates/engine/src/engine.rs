@@ -7,7 +7,7 @@ use trawline_model::{Cache, Generation, Published, Store, StoreError, StoreWrite
 use trawline_search::Synonyms;
 
 use crate::backends::Backends;
-use crate::insights::Findings;
+use crate::insights::InsightCaches;
 use crate::recommend::Glossaries;
 use crate::semantic::VectorIndexes;
 use crate::snapshot::{Audiences, SnapshotManager};
@@ -22,7 +22,7 @@ pub struct Engine {
     pub(crate) snapshots: SnapshotManager,
     pub(crate) synonyms: Synonyms,
     pub(crate) glossaries: Glossaries,
-    pub(crate) findings: Findings,
+    pub(crate) insight_caches: InsightCaches,
     pub(crate) sheet_gaps: Cache<SheetGaps>,
     pub(crate) vector_indexes: VectorIndexes,
     pub(crate) topics: PageTopics,
@@ -42,7 +42,7 @@ impl Engine {
             folder,
             snapshots: SnapshotManager::default(),
             synonyms: Synonyms::default(),
-            findings: Findings::default(),
+            insight_caches: InsightCaches::default(),
             sheet_gaps: Cache::with_entries(4),
             vector_indexes: VectorIndexes::default(),
         }

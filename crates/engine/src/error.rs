@@ -3,9 +3,12 @@
 use std::io;
 use std::path::PathBuf;
 
+use trawline_categories::CategoriesError;
 use trawline_classify::ClassifyError;
 use trawline_crawl::CrawlError;
+use trawline_insights::WordsError;
 use trawline_model::StoreError;
+use trawline_posts::SheetsError;
 use trawline_search::{SearchError, SynonymsError};
 use trawline_topic::TopicError;
 
@@ -167,7 +170,7 @@ pub enum Error {
     Table(#[from] trawline_sheets::SheetError),
     /// A sheet of posts is not kept, or not found.
     #[error(transparent)]
-    Sheets(#[from] crate::SheetsError),
+    Sheets(SheetsError),
     /// A topic or its rules can't score pages.
     #[error(transparent)]
     Topic(#[from] TopicError),
@@ -178,7 +181,7 @@ pub enum Error {
     Scratch(std::io::Error),
     /// There are no phrases, or no cloud.
     #[error(transparent)]
-    Words(#[from] crate::WordsError),
+    Words(WordsError),
     /// Fuzzy rules can't be read or evaluated.
     #[error(transparent)]
     Rules(#[from] crate::RulesError),
@@ -235,5 +238,39 @@ impl Error {
                 | Self::Rules(crate::RulesError::Block(_) | crate::RulesError::Names(_))
                 | Self::Crawl(CrawlError::BadOption { .. } | CrawlError::Selector(_))
         ) || matches!(self, Self::Search(error) if !matches!(error, SearchError::Index(_) | SearchError::TimedOut))
+    }
+}
+
+// A cause is the same variant of `Error`, whichever crate met it.
+
+impl From<SheetsError> for Error {
+    fn from(error: SheetsError) -> Self {
+        match error {
+            SheetsError::Table(cause) => cause.into(),
+            SheetsError::Store(cause) => cause.into(),
+            other => Self::Sheets(other),
+        }
+    }
+}
+
+impl From<WordsError> for Error {
+    fn from(error: WordsError) -> Self {
+        match error {
+            WordsError::Table(cause) => cause.into(),
+            other => Self::Words(other),
+        }
+    }
+}
+
+impl From<CategoriesError> for Error {
+    fn from(error: CategoriesError) -> Self {
+        match error {
+            CategoriesError::Unknown { name, branches } => Self::UnknownCategory { name, branches },
+            CategoriesError::File { path, cause } => Self::File { path, cause },
+            CategoriesError::Classify(cause) => cause.into(),
+            CategoriesError::Table(cause) => cause.into(),
+            CategoriesError::Search(cause) => cause.into(),
+            CategoriesError::Store(cause) => cause.into(),
+        }
     }
 }

@@ -78,7 +78,7 @@ mod watch;
 mod words;
 mod worker;
 
-pub use audit::{Audit, Fault, FaultKind, UnknownKind, audit_source};
+pub use audit::audit_source;
 pub use cache::OnMiss;
 pub use copy::{CopyEvent, CopySummary};
 pub use coverage::{Coverage, LeftOut, LeftOutUrl};
@@ -93,33 +93,36 @@ pub use eval::{Evaluation, Judgments, QueryOutcome};
 pub use explain::UrlExplanation;
 pub use extract::{Extraction, Unread, extract, extract_bytes};
 pub use input::{read_bytes, read_text};
-pub use insights::{Hubs, Insights, Neighbours, Tie, Wording};
+pub use insights::{Hubs, Insights, Neighbours};
 pub use jobs::{Job, JobError, JobKind, JobProgress, JobState, Jobs, Reach};
 pub use listing::{LinkRow, PageRow, SiteRow};
-pub use recommend::{
-    Advice, Answer, Cells, Gap, GapExample, Gaps, PostColumns, PostRow, Posts, RecommendRequest,
-    Related,
-};
+pub use recommend::{Advice, Answer, RecommendRequest, Related};
 pub use rules::{Inference, RuleSummary, Rules, RulesError};
 pub use search::{read_queries, read_synonyms};
-pub use search_log::{SearchCount, SearchLog, Searches};
+pub use search_log::SearchLog;
 pub use semantic::{EmbedEvent, EmbedRequest, Semantic};
-pub use sheets::{
-    AnswerTable, Cursor, PostFilter, PostPage, Question, Sheet, SheetGaps, SheetsError, ShownPost,
-};
+pub use sheets::{AnswerTable, Cursor, PostFilter, PostPage, SheetGaps, ShownPost};
 pub use snapshot::{Audience, SearchStatus};
+pub use trawline_audit::{Audit, Fault, FaultKind, UnknownKind};
 pub use trawline_cloud as cloud;
 pub use trawline_crawl::fetch::Network;
 pub use trawline_crawl::{CrawlError, Credentials, Progress, WarcWriter};
 pub use trawline_embed::{Download, EmbedError, ModelName};
 pub use trawline_extract::{decode, markdown};
 pub use trawline_fuzzy::DEFAULT_RULES;
+pub use trawline_insights::{
+    CloudTerm, HubLink, Picture, WordCloud, WordWeights, Wording, WordsError, draw_table,
+};
 pub use trawline_model::index::{CategoryFilter, Deadline, Facets, Filter, Order};
 pub use trawline_model::{
     CrawlOptions, FetchStatus, PageRecord, SearchApi, Status, StatusClass, StoreError, Strategy,
     is_web_address, with_fragment,
 };
 pub use trawline_phrases as phrases;
+pub use trawline_posts::{
+    Cells, Gap, GapExample, Gaps, PostColumns, PostRow, Posts, Question, Sheet, SheetsError,
+};
+pub use trawline_querylog::{SearchCount, Searches};
 pub use trawline_search::{
     Explanation, Hit, Keyword, KeywordPlace, MAX_OFFSET, Part, Post, Recommendation, SearchError,
     SearchRequest, SearchResults, SectionHit, Snippet, Synonyms, SynonymsError, TermScore,
@@ -128,8 +131,5 @@ pub use trawline_search::{
 pub use trawline_sheets::SheetError;
 pub use trawline_topic::TopicError;
 pub use watch::{SourceChange, Watch, WatchError};
-pub use words::{
-    CloudRequest, CloudTerm, PhraseList, PhrasesRequest, Picture, Selection, Stored, WordCloud,
-    WordWeights, WordsError, draw_table,
-};
+pub use words::{CloudRequest, PhraseList, PhrasesRequest, Selection, Stored};
 pub use worker::{StopOnDrop, WorkerEvent, Workload};

@@ -140,7 +140,8 @@ impl Sheet {
         Ok(())
     }
 
-    fn save(&mut self, to: impl Write + Send) -> Result<(), XlsxError> {
+    /// This is not generic, since each kind of writer would get its own copy of a great deal of code.
+    fn save(&mut self, to: &mut (dyn Write + Send)) -> Result<(), XlsxError> {
         let sheet = self.workbook.worksheet_from_index(0)?;
         for (column, &width) in (0..=u16::MAX).zip(&self.widths) {
             sheet.set_column_width(column, width)?;

@@ -5,12 +5,12 @@ use std::path::Path;
 
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
+use trawline_posts::without_html;
 use trawline_search::{Hit, Post};
 use trawline_sheets::Numerals;
 
 use crate::Error;
 use crate::input::{Record, parse_records, read_records, scalar};
-use crate::recommend::without_html;
 
 /// Queries or posts, each with the pages that answer it.
 #[derive(Clone, Debug)]

@@ -1,7 +1,7 @@
 //! What there is to say about a site or a page: its words, its links and its topics.
 //!
 //! What takes a pass over a whole site is worked out once for each state of that site, cut down to
-//! what can be shown, and shelved.
+//! what can be shown, and cached in the store.
 
 mod links;
 mod wording;
@@ -12,16 +12,15 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use trawline_cloud::Word;
 use trawline_corpus::site_cache::{CacheEntry, fingerprint};
+use trawline_insights::{LinkMap, Wording};
 use trawline_model::{Cache, Site};
 
-pub use links::{Hubs, Neighbours, Tie};
-pub use wording::Wording;
+pub use links::{Hubs, Neighbours};
 
 use crate::cache::{CacheExt, key};
 use crate::locate::{locate, named_site};
 use crate::topics::{Classified, PageTopics, Thresholds};
 use crate::{Audit, Engine, Error, FaultKind, OnMiss, PageRow, RecommendRequest, WordCloud};
-use links::LinkMap;
 
 /// Raised whenever the same pages would give other results, or their types change.
 const VERSION: u32 = 2;
@@ -33,7 +32,7 @@ const SITES: usize = 8;
 const WARMED_PAGES: u64 = 200_000;
 
 /// The results that were last used.
-pub(crate) struct Findings {
+pub(crate) struct InsightCaches {
     sites: Cache<Wording>,
     pages: Cache<Wording>,
     on_topic: Cache<Vec<Word>>,
@@ -43,7 +42,7 @@ pub(crate) struct Findings {
     topics: Cache<Classified>,
 }
 
-impl Default for Findings {
+impl Default for InsightCaches {
     fn default() -> Self {
         Self {
             sites: Cache::with_entries(SITES),
@@ -122,14 +121,14 @@ impl Insights<'_> {
         let thresholds = Thresholds::new(Thresholds::SPECIFICITY, Thresholds::COVERAGE)?;
         let key = key((self.fingerprint(), PageTopics::changed(engine.store()?.key_values())?));
         engine
-            .findings
+            .insight_caches
             .topics
             .look_up(on_miss, key, || engine.classify_site(self.name(), thresholds))
     }
 
     /// The faults of the whole site, of every kind.
     pub fn audit(&self) -> Result<Option<Arc<Audit>>, Error> {
-        self.shelved("audit", self.fingerprint(), &self.engine.findings.audits, || {
+        self.cached("audit", self.fingerprint(), &self.engine.insight_caches.audits, || {
             Ok(self.engine.audit(Some(self.name()), FaultKind::ALL)?.remove(0))
         })
     }
@@ -142,8 +141,8 @@ impl Insights<'_> {
         fingerprint(VERSION, &self.site)
     }
 
-    /// A result of the whole site: from memory, from the shelf or, if `on_miss` allows, from `make`.
-    fn shelved<T: Serialize + DeserializeOwned>(
+    /// A result of the whole site: from memory, from the store or, if `on_miss` allows, from `make`.
+    fn cached<T: Serialize + DeserializeOwned>(
         &self,
         name: &str,
         fingerprint: u64,

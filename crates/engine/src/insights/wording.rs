@@ -2,37 +2,20 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
 use trawline_cloud::Word;
 use trawline_fuzzy::Relevance;
-use trawline_phrases::{Corpus, Options, Phrase};
+use trawline_insights::{CLOUD_WORDS, Wording, weighted_words};
+use trawline_phrases::{Corpus, Options};
 
 use super::Insights;
 use crate::cache::{CacheExt, key};
-use crate::words::{CLOUD_PHRASE_WORDS, weighed};
 use crate::{CloudRequest, Error, Picture, Selection, Stored, WordCloud, WordsError};
 
-/// The keyphrases that are kept.
-const PHRASES: usize = 500;
-
 /// The best ranked pages are read, up to this many words, each of which takes eight bytes.
-const MOST_WORDS: usize = 25_000_000;
+const MAX_WORDS: usize = 25_000_000;
 
 /// The best hits of a topic, which its cloud is drawn from.
 const TOPIC_PAGES: usize = 100;
-
-/// What some pages say, cut down to what can be shown.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Wording {
-    /// The number of pages that were read: of a very large site, only the best ranked.
-    pub pages: usize,
-    /// The number of their words, stop words included.
-    pub words: usize,
-    /// Their keyphrases, best first.
-    pub phrases: Vec<Phrase>,
-    /// The words of their cloud, the most telling first, with their weights.
-    terms: Vec<(String, f64)>,
-}
 
 /// Why reading pages ended early.
 enum Halt {
@@ -48,18 +31,19 @@ impl From<Error> for Halt {
 
 impl Insights<'_> {
     /// The most words in a cloud.
-    pub const CLOUD_WORDS: usize = 300;
+    pub const CLOUD_WORDS: usize = CLOUD_WORDS;
 
     /// The phrases of the site or page.
     pub fn wording(&self) -> Result<Option<Arc<Wording>>, Error> {
-        let findings = &self.engine.findings;
+        let insight_caches = &self.engine.insight_caches;
         match &self.page {
-            Some(_) => {
-                findings.pages.get_or_compute(self.key(None), || self.read_wording()).map(Some)
-            }
-            None => {
-                self.shelved("wording", self.fingerprint(), &findings.sites, || self.read_wording())
-            }
+            Some(_) => insight_caches
+                .pages
+                .get_or_compute(self.key(None), || self.read_wording())
+                .map(Some),
+            None => self.cached("wording", self.fingerprint(), &insight_caches.sites, || {
+                self.read_wording()
+            }),
         }
     }
 
@@ -70,17 +54,18 @@ impl Insights<'_> {
         topic: Option<&str>,
         picture: &Picture,
     ) -> Result<Option<Arc<WordCloud>>, Error> {
-        let (findings, topic) = (&self.engine.findings, topic.filter(|_| self.page.is_none()));
+        let (insight_caches, topic) =
+            (&self.engine.insight_caches, topic.filter(|_| self.page.is_none()));
         let words = if let Some(topic) = topic {
             let read = || self.words_on(topic);
-            let words = findings.on_topic.look_up(self.on_miss, self.key(Some(topic)), read)?;
+            let words =
+                insight_caches.on_topic.look_up(self.on_miss, self.key(Some(topic)), read)?;
             if words.as_ref().is_some_and(|words| words.is_empty()) {
                 return Err(WordsError::OffTopic(topic.to_owned()).into());
             }
             words.map(|words| words.to_vec())
         } else {
-            let word = |(text, weight): &(String, f64)| Word::new(text, *weight);
-            self.wording()?.map(|wording| wording.terms.iter().map(word).collect())
+            self.wording()?.map(|wording| wording.cloud_words())
         };
         let Some(mut words) = words else { return Ok(None) };
         if words.is_empty() {
@@ -88,7 +73,7 @@ impl Insights<'_> {
         }
         words.truncate(picture.top.unwrap_or(usize::MAX));
         let key = key((self.key(topic), format!("{picture:?}")));
-        findings.clouds.get_or_compute(key, || picture.draw_fitted(words)).map(Some)
+        insight_caches.clouds.get_or_compute(key, || Ok(picture.draw_fitted(words)?)).map(Some)
     }
 
     fn key(&self, topic: Option<&str>) -> u64 {
@@ -105,15 +90,12 @@ impl Insights<'_> {
             (Corpus::new(Options::default()), Selection::Stored(self.pages()));
         let reading = self.engine.read_selection(&pages, &mut |_| {}, &mut |batch| {
             corpus.add_pages(&batch.pages);
-            if corpus.words() < MOST_WORDS { Ok(()) } else { Err(Halt::Enough) }
+            if corpus.words() < MAX_WORDS { Ok(()) } else { Err(Halt::Enough) }
         });
         if let Err(Halt::Failed(error)) = reading {
             return Err(*error);
         }
-        let (phrases, terms) = corpus.summary(PHRASES, Self::CLOUD_WORDS, CLOUD_PHRASE_WORDS);
-        let words = weighed(&terms, &Relevance::default());
-        let terms = words.into_iter().map(|word| (word.text, word.weight)).collect();
-        Ok(Wording { pages: corpus.pages(), words: corpus.words(), phrases, terms })
+        Ok(Wording::of(&corpus))
     }
 
     /// None if no page is about the topic.
@@ -129,7 +111,7 @@ impl Insights<'_> {
         };
         match self.engine.cloud_terms(&request, &mut |_| {}) {
             Err(Error::Words(WordsError::NoHits(_) | WordsError::OffTopic(_))) => Ok(Vec::new()),
-            terms => Ok(weighed(&terms?, &Relevance::default())),
+            terms => Ok(weighted_words(&terms?, &Relevance::default())),
         }
     }
 }

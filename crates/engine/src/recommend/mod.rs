@@ -2,8 +2,6 @@
 
 mod gaps;
 mod glossary;
-mod markup;
-mod posts;
 mod related;
 
 use std::sync::Arc;
@@ -11,17 +9,15 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::Serialize;
 use trawline_model::index::{Deadline, Filter, IndexReader};
+use trawline_posts::{PostRow, without_html};
 use trawline_search::{
     Glossary, Keyword, Post, Recommendation, Recommender, Searcher, check_limit,
 };
 
-pub use gaps::{Gap, GapExample, Gaps};
 pub(crate) use glossary::Glossaries;
-pub(crate) use markup::without_html;
-pub use posts::{Cells, PostColumns, PostRow, Posts};
 pub use related::Related;
 
-use crate::{Engine, Error};
+use crate::{Engine, Error, SheetError};
 
 /// The posts that are answered at once, on all cores. Memory holds two such batches.
 const BATCH: usize = 256;
@@ -105,7 +101,7 @@ impl Engine {
     /// Answers posts on all cores, and passes the answers on in the posts' order.
     pub fn recommend_all<E: From<Error>>(
         &self,
-        posts: impl Iterator<Item = Result<PostRow, Error>>,
+        posts: impl Iterator<Item = Result<PostRow, SheetError>>,
         request: &RecommendRequest,
         each: impl FnMut(Answer) -> Result<(), E>,
     ) -> Result<(), E> {
@@ -159,7 +155,7 @@ impl Advisor<'_> {
 
 /// Works on one batch of posts while this thread passes on the results of the batch before.
 fn in_order<T: Send, E: From<Error>>(
-    mut posts: impl Iterator<Item = Result<PostRow, Error>>,
+    mut posts: impl Iterator<Item = Result<PostRow, SheetError>>,
     work: impl Fn(PostRow) -> Result<T, Error> + Sync,
     mut each: impl FnMut(T) -> Result<(), E>,
 ) -> Result<(), E> {

@@ -1,9 +1,9 @@
 //! Reading through a sheet, a few posts at a time. Only those posts are answered.
 
 use rayon::prelude::*;
+use trawline_posts::{Sheet, StoredPost};
 use trawline_search::{Keyword, Post};
 
-use super::{RUN, Sheet, SheetsError, StoredPost, TYPES, parts, read, type_place};
 use crate::{Advice, Engine, Error, OnMiss, RecommendRequest};
 
 /// The posts of a page.
@@ -112,10 +112,7 @@ impl Engine {
         let mut places = filter.among.clone().unwrap_or_else(|| (0..sheet.posts).collect());
         places.retain(|&at| at < sheet.posts);
         if let Some(kind) = &filter.kind {
-            let types =
-                self.store()?.key_values().get(&parts(&sheet.id), TYPES)?.unwrap_or_default();
-            let wanted = type_place(&sheet.types, kind);
-            places.retain(|&at| types.get(at).is_some_and(|&it| Some(it.into()) == wanted));
+            self.library()?.retain_type(sheet, kind, &mut places)?;
         }
         Ok(places)
     }
@@ -140,7 +137,16 @@ impl Engine {
         };
         let (mut posts, mut seen) = (Vec::new(), 0);
         for places in places.chunks(PAGE) {
-            let mut batch = self.posts_at(sheet, places)?;
+            let show = |(&place, StoredPost { id, kind, post })| ShownPost {
+                place,
+                id,
+                kind,
+                post,
+                keywords: Vec::new(),
+                advice: None,
+            };
+            let stored = self.library()?.posts_at(sheet, places)?;
+            let mut batch: Vec<_> = places.iter().zip(stored).map(show).collect();
             batch.par_iter_mut().try_for_each(advise)?;
             for shown in batch {
                 seen += 1;
@@ -152,21 +158,5 @@ impl Engine {
             }
         }
         Ok((posts, seen))
-    }
-
-    fn posts_at(&self, sheet: &Sheet, places: &[usize]) -> Result<Vec<ShownPost>, Error> {
-        let (kept, parts) = (self.store()?.key_values(), parts(&sheet.id));
-        let mut posts = Vec::new();
-        for places in places.chunk_by(|a, b| a / RUN == b / RUN) {
-            let run = read(kept, &parts, &(places[0] / RUN).to_string())?;
-            let mut run: Vec<StoredPost> = run.unwrap_or_default();
-            for &place in places {
-                let stored = run.get_mut(place % RUN).ok_or(SheetsError::Unknown)?;
-                let [id, kind, title, text, code] = std::mem::take(stored);
-                let post = Post { title, text, code };
-                posts.push(ShownPost { place, id, kind, post, keywords: Vec::new(), advice: None });
-            }
-        }
-        Ok(posts)
     }
 }

@@ -3,11 +3,11 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use trawline_sheets::{Cell, Format, Writer};
+use trawline_sheets::{Format, Writer};
 
 use super::{AnswerTable, Sheet, SheetsError};
 use crate::cache::{CacheExt, key};
-use crate::{Engine, Error, Gaps, OnMiss, PostRow, Posts, RecommendRequest};
+use crate::{Engine, Error, Gaps, OnMiss, PostRow, RecommendRequest};
 
 /// The gaps of a sheet.
 #[derive(Clone, Debug)]
@@ -31,7 +31,7 @@ impl Engine {
         self.sheet_gaps.look_up(on_miss, key, || {
             // Ids may repeat or be blank, so the posts go by their places meanwhile.
             let mut ids = Vec::new();
-            let posts = self.sheet_posts(sheet)?.enumerate().map(|(place, row)| {
+            let posts = self.library()?.posts(sheet)?.enumerate().map(|(place, row)| {
                 let row = row?;
                 ids.push(row.id);
                 Ok(PostRow { id: place.to_string(), ..row })
@@ -59,7 +59,7 @@ impl Engine {
         out: impl Write + Send,
         is_wanted: &dyn Fn() -> bool,
     ) -> Result<(), Error> {
-        let posts = self.sheet_posts(sheet)?;
+        let posts = self.library()?.posts(sheet)?;
         let table = AnswerTable::new(posts.columns(), request.limit);
         let mut writer = Writer::new(out, format, table.columns()).map_err(SheetsError::from)?;
         self.recommend_all(posts, request, |answer| {
@@ -67,27 +67,5 @@ impl Engine {
             if is_wanted() { Ok(()) } else { Err(Error::Stopped) }
         })?;
         Ok(writer.finish().map(drop).map_err(SheetsError::from)?)
-    }
-
-    fn sheet_posts(&self, sheet: &Sheet) -> Result<Posts, Error> {
-        Posts::from_bytes(self.sheet_file(sheet)?, &sheet.name, &sheet.columns)
-    }
-}
-
-impl Gaps {
-    /// Writes them as a table, as `recommend --gaps -o` does.
-    pub fn write(&self, format: Format, out: impl Write + Send) -> Result<(), SheetsError> {
-        let mut writer = Writer::new(out, format, &["phrase", "count", "examples", "ids"])?;
-        for group in &self.groups {
-            let examples: Vec<&str> = group.examples.iter().map(|it| &*it.text).collect();
-            let (examples, ids) = (examples.join("; ").into(), group.ids.join("; ").into());
-            writer.row(&[
-                group.phrase.as_str().into(),
-                Cell::number(group.count),
-                examples,
-                ids,
-            ])?;
-        }
-        Ok(writer.finish().map(drop)?)
     }
 }

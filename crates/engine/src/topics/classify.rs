@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
+use trawline_categories::StoredSite;
 use trawline_classify::remote::{self, Remote, RemoteOptions};
 use trawline_classify::summary::{TOP, summarise};
 use trawline_classify::{Answer, Classification, Database, Probe, Thresholds, Tree, classify};
 
 use super::PageTopics;
-use super::stored::StoredSite;
+use crate::locate::named_site;
 use crate::{Engine, Error};
 
 /// What to classify, and how.
@@ -87,7 +88,7 @@ impl Engine {
         let is_stored =
             || self.sites().is_ok_and(|sites| sites.iter().any(|it| it.name == *target));
         if !remote::is_remote(target) || is_stored() {
-            let mut site = StoredSite::open(self, target)?;
+            let mut site = self.stored_site(target)?;
             request.remote.refuse_unused("a stored site", false, false)?;
             let classified = job.run(target, &mut site, on)?;
             let (trees, own_tree) = (self.store()?.key_values(), probes.is_some().then_some(&tree));
@@ -109,13 +110,19 @@ impl Engine {
     /// Places a stored site in the tree that it was last classified in, or else the general one.
     /// Nothing is written, and nothing fetched.
     pub fn classify_site(&self, site: &str, thresholds: Thresholds) -> Result<Classified, Error> {
-        let mut database = StoredSite::open(self, site)?;
+        let mut database = self.stored_site(site)?;
         let job = Job {
             tree: &PageTopics::tree_of(self.store()?.key_values(), site)?,
             thresholds,
             summary: None,
         };
         job.run(site, &mut database, &mut |_| {})
+    }
+
+    fn stored_site(&self, name: &str) -> Result<StoredSite<'_>, Error> {
+        let (index, store) = (self.index_reader()?, self.published()?);
+        let site = named_site(&*store, name)?;
+        Ok(StoredSite::new(index, store, &self.synonyms, site))
     }
 }
 

@@ -3,45 +3,7 @@
 mod cloud;
 mod phrases;
 mod selection;
-mod weights;
 
-pub(crate) use cloud::{CLOUD_PHRASE_WORDS, weighed};
-pub use cloud::{CloudRequest, CloudTerm, Picture, WordCloud, draw_table};
+pub use cloud::CloudRequest;
 pub use phrases::{PhraseList, PhrasesRequest};
 pub use selection::{Selection, Stored};
-pub use weights::WordWeights;
-
-/// Why there are no phrases, or no cloud.
-#[derive(Debug, thiserror::Error)]
-pub enum WordsError {
-    /// The pages hold no text.
-    #[error(
-        "there is no text to take words from; `trawline extract` shows what is read of a source"
-    )]
-    NoText,
-    /// The pages hold nothing that could be a phrase.
-    #[error(
-        "the text holds only stop words, numbers or ignored words; give more text, or ignore less"
-    )]
-    OnlyStopWords,
-    /// The query finds no page.
-    #[error("no stored page matches \"{0}\"; try other words")]
-    NoHits(String),
-    /// No page names the topic.
-    #[error("no page mentions \"{0}\"; try other words, or start nearer to the topic")]
-    OffTopic(String),
-    /// The rules give every word a relevance of zero.
-    #[error("the rules give every word a relevance of 0; check them with `trawline fuzzy`")]
-    NothingRelevant,
-    /// A row of a table of weights has no word, or a weight below zero.
-    #[error("{file}: row {row} can't be drawn; give it a word, and a weight of 0 or more")]
-    BadRow {
-        /// What the table is called.
-        file: String,
-        /// The row.
-        row: u64,
-    },
-    /// The words can't be drawn as asked.
-    #[error(transparent)]
-    Cloud(#[from] trawline_cloud::Error),
-}

@@ -4,9 +4,10 @@ use std::slice;
 
 use rayon::prelude::*;
 use serde::Serialize;
+use trawline_insights::WordsError;
 use trawline_phrases::{Contrast, Corpus, Options, Phrase};
 
-use super::{Selection, WordsError};
+use super::Selection;
 use crate::{CrawlEvent, Engine, Error};
 
 /// A request for phrases.
@@ -66,7 +67,7 @@ impl Engine {
             let (source, corpus) = self.corpus(selection, options, observe)?;
             let list = request.list(source, &corpus, other.as_ref());
             if list.phrases.is_empty() && corpus.terms(1, &[]).is_empty() {
-                return Err(Error::from(emptiness(&corpus)).into());
+                return Err(Error::from(WordsError::of_empty(&corpus)).into());
             }
             return each(list);
         }
@@ -98,9 +99,4 @@ impl Engine {
         })?;
         Ok((name, corpus))
     }
-}
-
-/// Why a corpus has no terms.
-pub(super) fn emptiness(corpus: &Corpus) -> WordsError {
-    if corpus.words() == 0 { WordsError::NoText } else { WordsError::OnlyStopWords }
 }

@@ -3,10 +3,10 @@
 use percent_encoding::percent_decode_str;
 use rayon::prelude::*;
 use trawline_corpus::{each_page, restore};
+use trawline_insights::WordsError;
 use trawline_model::index::Filter;
 use trawline_model::{Page, PageRecord, Published, Site};
 
-use super::WordsError;
 use crate::extract::read_pages;
 use crate::locate::{chosen_sites, locate};
 use crate::{CrawlEvent, CrawlRequest, Engine, Error, SearchRequest};

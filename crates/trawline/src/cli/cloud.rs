@@ -109,7 +109,8 @@ impl Args {
         let Self { top, topic, max_pages, rules, explain, words, look, pages } = self;
         let picture = look.picture(top, pages.ignored()?)?;
         if let Some(table) = words {
-            return Ok(draw_table(WordWeights::open(&table)?, &picture)?);
+            let cloud = WordWeights::open(&table).and_then(|table| draw_table(table, &picture));
+            return Ok(cloud.map_err(trawline_engine::Error::from)?);
         }
         let mut selection = pages.selection(engine)?;
         let mut bar = CrawlBar::idle();

@@ -36,7 +36,7 @@ impl Args {
             .ok_or_else(|| Failure::Usage("name the folder for the probes with -o DIR".into()))?;
         let Self { labelled, language, sheet, label_column, text_column } = self;
         let request = LearnRequest { labelled, folder, language, sheet, label_column, text_column };
-        let learning = learn(&request)?;
+        let learning = learn(&request).map_err(trawline_engine::Error::from)?;
         if let Some(first) = &learning.first_skipped {
             let skipped = counted(learning.skipped, "document");
             warn(format_args!("left out {skipped}; the first: {first}"));

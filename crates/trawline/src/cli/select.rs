@@ -24,7 +24,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, output: &mut Output) -> Result<(), Failure> {
-        let prospects = select(&self.summary, &self.query.join(" "), &self.language)?;
+        let prospects = select(&self.summary, &self.query.join(" "), &self.language)
+            .map_err(trawline_engine::Error::from)?;
         if output.is_for_people() {
             writeln!(output, "likely matches  database")?;
         }

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use trawline_engine::{
-    AnswerTable, Engine, Gaps, Post, PostColumns, Posts, RecommendRequest, read_bytes, read_text,
+    AnswerTable, Engine, Error, Gaps, Post, PostColumns, Posts, RecommendRequest, read_bytes,
+    read_text,
 };
 
 use super::options::{SemanticArgs, SynonymsArg};
@@ -125,7 +126,9 @@ impl Args {
                 "there is no file \"{}\"; if that is the post itself, put --text before it",
                 path.display()
             ))),
-            Some(path) if path != Path::new("-") => Ok(Posts::open(path, &columns)?),
+            Some(path) if path != Path::new("-") => {
+                Ok(Posts::open(path, &columns).map_err(Error::from)?)
+            }
             None if std::io::stdin().is_terminal() => Err(no_posts()),
             _ => piped(&columns),
         }
@@ -149,9 +152,9 @@ fn piped(columns: &PostColumns) -> Result<Posts, Failure> {
         return Err(no_posts());
     }
     if *columns != PostColumns::default() {
-        return Ok(Posts::from_bytes(bytes, STANDARD_INPUT, columns)?);
+        return Ok(Posts::from_bytes(bytes, STANDARD_INPUT, columns).map_err(Error::from)?);
     }
-    Ok(Posts::from_unknown(bytes, STANDARD_INPUT)?)
+    Ok(Posts::from_unknown(bytes, STANDARD_INPUT).map_err(Error::from)?)
 }
 
 /// Counts the posts as they are read, on a terminal.

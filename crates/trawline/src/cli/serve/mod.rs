@@ -69,6 +69,8 @@ impl Args {
         let engine = Arc::new(self.synonyms.apply(self.crawl.workload.apply(engine))?);
         let listener = TcpListener::bind(address).map_err(unusable)?;
         let bound = listener.local_addr().map_err(unusable)?;
+        // A store that is read-only or out of reach is served all the same.
+        engine.clear_unfinished_uploads().ok();
         self.posts.iter().try_for_each(|path| add_posts(&engine, path, bound))?;
         engine.monitor_index(&stop, log_search_status);
         let jobs = self.jobs(&engine, &stop)?;

@@ -8,7 +8,9 @@ use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use trawline_engine::cloud::Options;
-use trawline_engine::{CloudRequest, Picture, Selection, WordCloud, WordWeights, draw_table};
+use trawline_engine::{
+    CloudRequest, Error, Picture, Selection, WordCloud, WordWeights, draw_table,
+};
 use utoipa::{IntoParams, ToSchema};
 
 use super::Body;
@@ -111,8 +113,9 @@ pub(super) async fn cloud_of_body(
     }
     let picture = drawing.picture()?;
     app.costly(move |_| {
-        let table = WordWeights::from_bytes(body.0.into(), "the table")?;
-        Ok(reply(draw_table(table, &picture)?, drawing.format))
+        let table = WordWeights::from_bytes(body.0.into(), "the table");
+        let cloud = table.and_then(|table| draw_table(table, &picture)).map_err(Error::from)?;
+        Ok(reply(cloud, drawing.format))
     })
     .await
 }

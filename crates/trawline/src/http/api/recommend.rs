@@ -118,7 +118,8 @@ pub(super) async fn recommend_for_body(
         if is_meant_as_json(&headers, &body.text()) {
             body.json::<PostParts>(r#"{"title": "…", "text": "…"}"#)?;
         }
-        let post = Posts::one(&body.0, "the body")?.next().transpose()?;
+        let post = Posts::one(&body.0, "the body").and_then(|mut posts| posts.next().transpose());
+        let post = post.map_err(Error::from)?;
         let Some(post) = post.filter(|_| !body.0.trim_ascii().is_empty()) else {
             return Err(Problem::bad_request(
                 "the body is empty; send a post's text, or a JSON object",
@@ -238,8 +239,8 @@ fn table(body: Body, params: &Params, most: usize) -> Result<Vec<PostRow>, Probl
         kind: named.type_column,
     };
     let (mut posts, mut bytes) = (Vec::new(), 0);
-    for post in Posts::from_bytes(body.0.into(), "the body", &columns)? {
-        let post = post?;
+    for post in Posts::from_bytes(body.0.into(), "the body", &columns).map_err(Error::from)? {
+        let post = post.map_err(Error::from)?;
         // A small workbook can repeat one long text in every cell.
         bytes += post
             .cells

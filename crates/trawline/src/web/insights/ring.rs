@@ -5,7 +5,7 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use trawline_engine::Tie;
+use trawline_engine::HubLink;
 
 use super::Ranked;
 use super::titles::clipped;
@@ -51,7 +51,7 @@ pub(super) struct Point {
 
 impl Ring {
     /// The best ranked page is at the top left, the next at the top right, and so on down.
-    pub fn of_hubs(pages: &[Ranked], ties: &[Tie]) -> Self {
+    pub fn of_hubs(pages: &[Ranked], ties: &[HubLink]) -> Self {
         let lines = pages.len().div_ceil(2);
         let mut ring = Self::new(pages, lines, |place| (place % 2 == 0, place / 2, lines));
         for tie in ties {

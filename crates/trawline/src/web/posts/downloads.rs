@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::{Path, State};
-use trawline_engine::{Engine, Error, OnMiss, Sheet};
+use trawline_engine::{Engine, Error, OnMiss, Sheet, SheetsError};
 use trawline_sheets::Format;
 
 use super::request;
@@ -37,7 +37,9 @@ pub(super) async fn gaps(
 ) -> Screen {
     workbook(app, id, "gaps", move |engine, sheet, out, _| {
         let report = engine.sheet_gaps(sheet, &request(&params), OnMiss::Compute)?;
-        Ok(report.map_or(Ok(()), |report| report.gaps.write(Format::Xlsx, out))?)
+        Ok(report
+            .map_or(Ok(()), |report| report.gaps.write(Format::Xlsx, out))
+            .map_err(SheetsError::from)?)
     })
     .await
 }

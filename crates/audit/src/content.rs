@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 use trawline_model::{Published, Site, StoreError};
 
-use super::fault::counted;
-use super::profile::{Profile, is_same_page};
-use super::sketch::near_duplicates;
-use super::{Fault, FaultKind, competing};
+use crate::fault::counted;
+use crate::minhash::near_duplicates;
+use crate::profile::{Profile, is_same_page};
+use crate::{Fault, FaultKind, competing};
 
 /// A page with fewer words is thin, and too short to be called a near duplicate.
 const THIN_WORDS: u32 = 30;
@@ -18,7 +18,7 @@ const HUB_LINKS: usize = 2;
 type Page<'a> = &'a Profile<'a>;
 
 /// The faults of `kinds`, and of any others that the profiles have the facts for.
-pub(super) fn faults<'a>(
+pub(crate) fn faults<'a>(
     store: &dyn Published,
     site: &Site,
     profiles: &'a [Profile<'a>],
@@ -42,7 +42,7 @@ pub(super) fn faults<'a>(
 }
 
 /// The fault of a group, whose first page stands for it.
-pub(super) fn of_group(kind: FaultKind, group: &[Page<'_>], cause: &str) -> Fault {
+pub(crate) fn of_group(kind: FaultKind, group: &[Page<'_>], cause: &str) -> Fault {
     let others = group[1..].iter().map(|page| page.name.clone()).collect();
     Fault::new(kind, group[0].name.clone(), cause.to_owned()).with_pages(" as ", others)
 }
@@ -77,11 +77,13 @@ fn duplicates<'a>(profiles: &'a [Profile<'a>]) -> Vec<Fault> {
 }
 
 fn thin(site: &Site, page: Page<'_>) -> Option<Fault> {
-    let words = page.sketch.as_ref()?.words;
-    (words < THIN_WORDS && page.onward_links < HUB_LINKS && !page.is_fixture(site)).then(|| {
-        let detail = format!("{} of main text", counted(words as usize, "word"));
-        Fault { words: Some(words), ..Fault::new(FaultKind::Thin, page.name.clone(), detail) }
-    })
+    let words = page.signature.as_ref()?.words;
+    (words < THIN_WORDS && page.onward_links < HUB_LINKS && !page.is_utility_page(site)).then(
+        || {
+            let detail = format!("{} of main text", counted(words as usize, "word"));
+            Fault { words: Some(words), ..Fault::new(FaultKind::Thin, page.name.clone(), detail) }
+        },
+    )
 }
 
 fn same_titles<'a>(pages: &[Page<'a>]) -> Vec<Fault> {
@@ -100,16 +102,16 @@ fn same_titles<'a>(pages: &[Page<'a>]) -> Vec<Fault> {
 fn nearly_the_same<'a>(pages: &[Page<'a>]) -> Vec<Fault> {
     let mut editions: BTreeMap<_, (Vec<Page<'a>>, Vec<_>)> = BTreeMap::new();
     for &page in pages {
-        if let Some(sketch) = page.sketch.as_deref().filter(|it| it.words >= THIN_WORDS) {
-            let (pages, sketches) = editions.entry(&page.edition).or_default();
+        if let Some(signature) = page.signature.as_deref().filter(|it| it.words >= THIN_WORDS) {
+            let (pages, signatures) = editions.entry(&page.edition).or_default();
             pages.push(page);
-            sketches.push(sketch);
+            signatures.push(signature);
         }
     }
     let mut faults = Vec::new();
-    for (pages, sketches) in editions.into_values() {
+    for (pages, signatures) in editions.into_values() {
         let mut groups: BTreeMap<usize, (Vec<Page<'a>>, f64)> = BTreeMap::new();
-        for (&page, found) in pages.iter().zip(near_duplicates(&sketches)) {
+        for (&page, found) in pages.iter().zip(near_duplicates(&signatures)) {
             let Some((first, similarity)) = found else { continue };
             let (group, least) = groups.entry(first).or_insert_with(|| (vec![pages[first]], 1.0));
             group.push(page);

@@ -8,14 +8,13 @@ use trawline_classify::{Answer, Count, Database, Hit, Probe};
 use trawline_corpus::load;
 use trawline_model::index::{Filter, IndexReader};
 use trawline_model::{PageRecord, Published, Site};
-use trawline_search::{SearchRequest, Searcher};
+use trawline_search::{SearchRequest, Searcher, Synonyms};
 
-use crate::locate::named_site;
-use crate::{Engine, Error};
+use crate::CategoriesError;
 
 /// One generation of a site, whatever is published meanwhile.
-pub(super) struct StoredSite<'a> {
-    engine: &'a Engine,
+pub struct StoredSite<'a> {
+    synonyms: &'a Synonyms,
     index: Arc<dyn IndexReader>,
     store: Box<dyn Published + 'a>,
     site: Site,
@@ -25,26 +24,30 @@ pub(super) struct StoredSite<'a> {
 }
 
 /// The search for the pages of `sites` that hold every word of a probe.
-pub(super) fn request(probe: &Probe, sites: &[String]) -> SearchRequest {
+pub(crate) fn request(probe: &Probe, sites: &[String]) -> SearchRequest {
     let filter = Filter { sites: sites.to_vec(), ..Filter::default() };
     SearchRequest { all: true, filter, ..SearchRequest::new(probe.query()) }
 }
 
 impl<'a> StoredSite<'a> {
-    pub fn open(engine: &'a Engine, name: &str) -> Result<Self, Error> {
-        let (index, store) = (engine.index_reader()?, engine.published()?);
-        let site = named_site(&*store, name)?;
-        Ok(Self { engine, index, store, site, listed: HashMap::default(), is_scanned: false })
+    /// The `site` of the generation that `index` and `store` hold.
+    pub fn new(
+        index: Arc<dyn IndexReader>,
+        store: Box<dyn Published + 'a>,
+        synonyms: &'a Synonyms,
+        site: Site,
+    ) -> Self {
+        Self { synonyms, index, store, site, listed: HashMap::default(), is_scanned: false }
     }
 }
 
 impl Database for StoredSite<'_> {
-    type Error = Error;
+    type Error = CategoriesError;
 
-    fn ask(&mut self, probe: &Probe, top: usize) -> Result<Answer, Error> {
+    fn ask(&mut self, probe: &Probe, top: usize) -> Result<Answer, CategoriesError> {
         let sites = std::slice::from_ref(&self.site.spec.name);
         let request = SearchRequest { limit: top.max(1), ..request(probe, sites) };
-        let results = Searcher::new(&*self.index, &self.engine.synonyms).search(&request)?;
+        let results = Searcher::new(&*self.index, self.synonyms).search(&request)?;
         let hits: Vec<Hit> =
             results.hits.into_iter().take(top).map(|hit| Hit { id: hit.id, text: None }).collect();
         self.listed.extend(hits.iter().map(|hit| (hit.id.clone(), None)));
@@ -52,7 +55,7 @@ impl Database for StoredSite<'_> {
         Ok(Answer { count: Count::exact(results.total as u64), hits })
     }
 
-    fn text(&mut self, id: &str) -> Result<Result<String, String>, Error> {
+    fn text(&mut self, id: &str) -> Result<Result<String, String>, CategoriesError> {
         if !std::mem::replace(&mut self.is_scanned, true) {
             self.store.pages(&mut |page| {
                 if let Some(slot) =

@@ -8,8 +8,6 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use trawline_search::Post;
 use trawline_sheets::{Cell, Column, Layout, Problem, SheetError, Table};
 
-use crate::Error;
-
 /// The usual names of each column, beside its own.
 const ID: &[&str] = &[
     "ticket id",
@@ -48,7 +46,7 @@ const TYPE: &[&str] = &["post type", "ticket type", "issue type"];
 const PROSE_WORDS: usize = 12;
 
 /// What the user says of a table. Whatever is `None` is found by its usual names.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct PostColumns {
     /// The sheet of a workbook.
     pub sheet: Option<String>,
@@ -92,7 +90,7 @@ pub struct Cells {
 /// The posts of a table, or a single one.
 pub struct Posts {
     columns: Vec<String>,
-    rows: Box<dyn Iterator<Item = Result<PostRow, Error>> + Send>,
+    rows: Box<dyn Iterator<Item = Result<PostRow, SheetError>> + Send>,
 }
 
 impl PostColumns {
@@ -174,17 +172,21 @@ impl PostRow {
 
 impl Posts {
     /// The posts of a workbook, or of a CSV, TSV or JSON Lines file.
-    pub fn open(path: &Path, columns: &PostColumns) -> Result<Self, Error> {
-        Ok(Self::of(columns.open(|layout| Table::open(path, layout))?))
+    pub fn open(path: &Path, columns: &PostColumns) -> Result<Self, SheetError> {
+        columns.open(|layout| Table::open(path, layout)).map(Self::of)
     }
 
     /// The posts of an upload, which messages call `name`.
-    pub fn from_bytes(bytes: Vec<u8>, name: &str, columns: &PostColumns) -> Result<Self, Error> {
-        Ok(Self::of(columns.open(|layout| Table::from_bytes(bytes, name, layout))?))
+    pub fn from_bytes(
+        bytes: Vec<u8>,
+        name: &str,
+        columns: &PostColumns,
+    ) -> Result<Self, SheetError> {
+        columns.open(|layout| Table::from_bytes(bytes, name, layout)).map(Self::of)
     }
 
     /// The posts of a table that begins with its header, or else one post, which may quote a table.
-    pub fn from_unknown(bytes: Vec<u8>, name: &str) -> Result<Self, Error> {
+    pub fn from_unknown(bytes: Vec<u8>, name: &str) -> Result<Self, SheetError> {
         let decoded = trawline_extract::decode(&bytes, None).into_owned();
         let (text, columns) = (decoded.trim(), PostColumns::default());
         if is_data(text) && !is_json_object(text) {
@@ -202,7 +204,7 @@ impl Posts {
     }
 
     /// One post: a JSON object with any of title, text and code, or else the post's text.
-    pub fn one(bytes: &[u8], name: &str) -> Result<Self, Error> {
+    pub fn one(bytes: &[u8], name: &str) -> Result<Self, SheetError> {
         let decoded = trawline_extract::decode(bytes, None);
         let text = decoded.trim();
         if !is_json_object(text) {
@@ -212,7 +214,7 @@ impl Posts {
         let wanted = columns.wanted();
         let table = Table::from_bytes(text.into(), name, &Layout::of(&wanted))?;
         match positions(&table) {
-            [_, None, None, None, _] => Err(table.missing(&wanted[2]).into()),
+            [_, None, None, None, _] => Err(table.missing(&wanted[2])),
             _ => Ok(Self::of(table)),
         }
     }
@@ -257,7 +259,7 @@ impl Posts {
 }
 
 impl Iterator for Posts {
-    type Item = Result<PostRow, Error>;
+    type Item = Result<PostRow, SheetError>;
 
     fn next(&mut self) -> Option<Self::Item> {
         self.rows.next()

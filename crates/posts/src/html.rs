@@ -47,7 +47,8 @@ const UNSEEN: [(&str, &str); 5] = [
 ];
 
 /// The post with its HTML turned to text, and code listings fenced. Anything else stays as typed.
-pub(crate) fn without_html(Post { title, text, code }: Post) -> Post {
+#[must_use]
+pub fn without_html(Post { title, text, code }: Post) -> Post {
     // Code may well be HTML itself, so only a wrapper around it counts as markup.
     let is_wrapped = code.starts_with("<pre") || code.starts_with("<code");
     Post {

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use serde::Serialize;
 use trawline_classify::learn::{Learned, Report};
 
-use super::{labelled, language_of};
-use crate::Error;
+use crate::CategoriesError;
+use crate::{labelled, language_of};
 
 /// What to learn from, and where the probes go.
 #[derive(Clone, Debug, Default)]
@@ -43,7 +43,7 @@ pub struct Learning {
 }
 
 /// Learns probes and their matrix from labelled documents, and writes them.
-pub fn learn(request: &LearnRequest) -> Result<Learning, Error> {
+pub fn learn(request: &LearnRequest) -> Result<Learning, CategoriesError> {
     let language = language_of(&request.language)?;
     let labelled::Reading { examples, documents, skipped, first_skipped } =
         labelled::read(request)?;

@@ -9,71 +9,72 @@ use std::time::{Duration, Instant};
 /// A query that stands for this long was meant.
 const PAUSE: Duration = Duration::from_secs(4);
 /// Each search is compared with this many at most.
-const MAX_TYPISTS: usize = 128;
+const MAX_SESSIONS: usize = 128;
 
 #[derive(Debug)]
 pub(super) struct Search {
     pub text: String,
-    pub is_fruitless: bool,
+    pub has_no_hits: bool,
 }
 
-/// How a typist came to their latest search.
+/// How the latest search of a session differs from the one before.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Stroke {
+enum Edit {
     /// It arrived whole.
     Entered,
     Added,
     Erased,
 }
 
-struct Typist {
+struct Session {
     search: Search,
-    stroke: Stroke,
+    edit: Edit,
     at: Instant,
 }
 
 /// The searches that may still change, oldest first.
 #[derive(Default)]
-pub(super) struct Typists(VecDeque<Typist>);
+pub(super) struct Debouncer(VecDeque<Session>);
 
-impl Typists {
+impl Debouncer {
     /// Takes a search, and gives up the oldest if there is no room for both.
     pub fn note(&mut self, search: Search, now: Instant) -> Option<Search> {
         let mut recent = self.0.iter().enumerate().rev().take_while(|(_, it)| now < it.at + PAUSE);
-        let continued = recent.find_map(|(at, typist)| Some((at, typist.stroke_to(&search.text)?)));
-        let stroke = continued.map_or(Stroke::Entered, |(at, stroke)| {
+        let continued = recent.find_map(|(at, session)| Some((at, session.edit_to(&search.text)?)));
+        let edit = continued.map_or(Edit::Entered, |(at, edit)| {
             self.0.remove(at);
-            stroke
+            edit
         });
-        self.0.push_back(Typist { search, stroke, at: now });
-        (self.0.len() > MAX_TYPISTS).then(|| self.0.pop_front()?.meant()).flatten()
+        self.0.push_back(Session { search, edit, at: now });
+        (self.0.len() > MAX_SESSIONS).then(|| self.0.pop_front()?.meant()).flatten()
     }
 
     /// Gives up the searches that have stood until `now`, or all.
     pub fn finish(&mut self, now: Option<Instant>) -> Vec<Search> {
-        let done = self.0.partition_point(|typist| now.is_none_or(|now| typist.at + PAUSE <= now));
-        self.0.drain(..done).filter_map(Typist::meant).collect()
+        let done =
+            self.0.partition_point(|session| now.is_none_or(|now| session.at + PAUSE <= now));
+        self.0.drain(..done).filter_map(Session::meant).collect()
     }
 }
 
-impl Typist {
-    fn stroke_to(&self, text: &str) -> Option<Stroke> {
+impl Session {
+    fn edit_to(&self, text: &str) -> Option<Edit> {
         let before = &self.search.text;
         if text == before {
             // Enter, after results as you type. A whole query that comes twice is two searches.
-            (self.stroke != Stroke::Entered).then_some(Stroke::Entered)
+            (self.edit != Edit::Entered).then_some(Edit::Entered)
         } else if text.starts_with(before) {
-            Some(Stroke::Added)
+            Some(Edit::Added)
         } else {
             // Backspace takes a letter or two at a time. A much shorter query is someone else's.
             let erased = before.strip_prefix(text)?.chars().count();
-            (erased <= 2 || self.stroke != Stroke::Entered).then_some(Stroke::Erased)
+            (erased <= 2 || self.edit != Edit::Entered).then_some(Edit::Erased)
         }
     }
 
     /// What is left when someone erases a query is no query.
     fn meant(self) -> Option<Search> {
-        (self.stroke != Stroke::Erased).then_some(self.search)
+        (self.edit != Edit::Erased).then_some(self.search)
     }
 }
 
@@ -83,14 +84,14 @@ mod tests {
 
     /// What is counted of these searches, which come a second apart. A `|` is a long pause.
     fn counted(searches: &str) -> Vec<String> {
-        let (mut typists, mut now) = (Typists::default(), Instant::now());
+        let (mut debouncer, mut now) = (Debouncer::default(), Instant::now());
         for text in searches.split(' ') {
             now += if text == "|" { PAUSE } else { Duration::from_secs(1) };
             if text != "|" {
-                typists.note(Search { text: text.into(), is_fruitless: false }, now);
+                debouncer.note(Search { text: text.into(), has_no_hits: false }, now);
             }
         }
-        typists.finish(None).into_iter().map(|search| search.text).collect()
+        debouncer.finish(None).into_iter().map(|search| search.text).collect()
     }
 
     #[test]

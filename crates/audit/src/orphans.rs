@@ -3,22 +3,22 @@
 use foldhash::HashSet;
 use trawline_model::Site;
 
-use super::links::Inbound;
-use super::profile::Profile;
-use super::{Audit, Fault, FaultKind};
+use crate::links::Inbound;
+use crate::profile::Profile;
+use crate::{Audit, Fault, FaultKind};
 
-/// If more pages than this lack a link, and they are most, the site finds its way by other means.
+/// If more pages than this lack a link, and they are most, the site has navigation that the crawl did not see.
 const FEW: usize = 10;
 
 /// Adds the orphans to `audit`, or a note on why they can't be told.
-pub(super) fn find(site: &Site, profiles: &[Profile<'_>], inbound: &Inbound, audit: &mut Audit) {
+pub(crate) fn find(site: &Site, profiles: &[Profile<'_>], inbound: &Inbound, audit: &mut Audit) {
     // A link to any copy of a page is a link to the page.
     let linked = profiles.iter().zip(&inbound.is_linked).filter(|(_, is_linked)| **is_linked);
     let linked: HashSet<&str> =
         linked.map(|(page, _)| page.entry.leads_to().unwrap_or(&page.entry.url)).collect();
     let pages = profiles.iter().filter(|page| page.is_indexed() && !page.is_record);
     let is_orphan = |page: &&Profile<'_>| {
-        !(linked.contains(&*page.entry.url) || page.is_fixture(site) || page.defers)
+        !(linked.contains(&*page.entry.url) || page.is_utility_page(site) || page.defers)
     };
     let orphans: Vec<_> = pages.clone().filter(is_orphan).collect();
     if orphans.is_empty() {

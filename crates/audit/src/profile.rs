@@ -6,19 +6,19 @@ use foldhash::HashMap;
 use trawline_corpus::{pipeline, shown_url, strip_boilerplate};
 use trawline_model::{ContentId, Entry, Page, Published, Site, Status, StoreError, UrlKey};
 
-use super::FaultKind;
-use super::anchors::Anchors;
-use super::sketch::Sketch;
+use crate::FaultKind;
+use crate::anchors::Anchors;
+use crate::minhash::MinHash;
 
 /// A URL that was read as a page, whether or not it is indexed.
-pub(super) struct Profile<'a> {
+pub(crate) struct Profile<'a> {
     pub entry: &'a Entry,
     pub content: ContentId,
     /// Its web address, else its id.
     pub name: String,
     /// Its PageRank, if it is a page in its own right.
     pub rank: f64,
-    /// Whether the site answers for it. A page that is external, or that a glob left out, is
+    /// Whether its faults are the site's. A page that is external, or that a glob left out, is
     /// only a target and a source of links.
     pub is_own: bool,
     /// Whether it came as a record with its own id, which no link is expected to lead to.
@@ -36,7 +36,7 @@ pub(super) struct Profile<'a> {
     /// The links of its main content that lead to other pages.
     pub onward_links: usize,
     /// `None` if no kind of fault that was asked for needs it.
-    pub sketch: Option<Box<Sketch>>,
+    pub signature: Option<Box<MinHash>>,
 }
 
 impl Profile<'_> {
@@ -52,14 +52,14 @@ impl Profile<'_> {
     }
 
     /// Whether it is where visitors start, or a page that a server or a script shows them.
-    pub fn is_fixture(&self, site: &Site) -> bool {
+    pub fn is_utility_page(&self, site: &Site) -> bool {
         site.notes.start.as_ref() == Some(&self.entry.url)
             || matches!(&*self.stem(), "403" | "404" | "500" | "50x" | "search")
     }
 }
 
 /// The profiles of all entries that have content, in their order.
-pub(super) fn read_all<'a>(
+pub(crate) fn read_all<'a>(
     store: &dyn Published,
     site: &Site,
     entries: &'a [Entry],
@@ -74,7 +74,7 @@ pub(super) fn read_all<'a>(
         site,
         ranks,
         // Near duplicates are no competitors, and so must be known for those too.
-        needs_sketch: [FaultKind::NearDuplicate, FaultKind::Thin, FaultKind::Competing]
+        needs_signature: [FaultKind::NearDuplicate, FaultKind::Thin, FaultKind::Competing]
             .iter()
             .any(|kind| kinds.contains(kind)),
     };
@@ -111,13 +111,13 @@ fn mark_deferring(site: &Site, profiles: &mut [Profile<'_>]) {
 struct Reader<'s> {
     site: &'s Site,
     ranks: HashMap<ContentId, f64>,
-    needs_sketch: bool,
+    needs_signature: bool,
 }
 
 impl Reader<'_> {
     fn profile<'a>(&self, entry: &'a Entry, content: ContentId, mut page: Page) -> Profile<'a> {
         let anchors = Anchors::of(entry, &page);
-        if self.needs_sketch {
+        if self.needs_signature {
             strip_boilerplate(&mut page, &self.site.boilerplate);
         }
         let metadata = &page.metadata;
@@ -142,10 +142,10 @@ impl Reader<'_> {
             edition: (language.to_owned(), metadata.version.clone()),
             anchors,
             onward_links: links.filter(|link| metadata.links.target(link) != entry.url).count(),
-            sketch: None,
+            signature: None,
         };
-        if self.needs_sketch && profile.is_indexed() {
-            profile.sketch = Some(Box::new(Sketch::of(&page.body.text)));
+        if self.needs_signature && profile.is_indexed() {
+            profile.signature = Some(Box::new(MinHash::of(&page.body.text)));
         }
         profile
     }
@@ -153,7 +153,7 @@ impl Reader<'_> {
 
 /// Whether two URLs have the same path and query, but for the spellings that servers take as one.
 /// Hosts are not compared: a folder or a preview names the host that it will be published on.
-pub(super) fn is_same_page(canonical: &str, url: &str) -> bool {
+pub(crate) fn is_same_page(canonical: &str, url: &str) -> bool {
     fn path(url: &str) -> &str {
         let path = url.match_indices('/').nth(2).map_or("", |(slash, _)| &url[slash..]);
         let path = [".html", ".htm", ".php", ".md"]

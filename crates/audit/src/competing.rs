@@ -1,6 +1,6 @@
 //! Pages that lead with the same keyphrase.
 //!
-//! Keyphrases are dear, so titles come first: only a page whose title shares a phrase with a few
+//! Keyphrases are costly to compute, so titles come first: only a page whose title shares a phrase with a few
 //! others is read again.
 
 use std::collections::BTreeMap;
@@ -12,12 +12,12 @@ use trawline_corpus::{pipeline, strip_boilerplate};
 use trawline_model::{PackedPage, Published, Site, StoreError};
 use trawline_phrases::{Corpus, Options, Phrase};
 
-use super::content::of_group;
-use super::profile::Profile;
-use super::{Fault, FaultKind};
+use crate::content::of_group;
+use crate::profile::Profile;
+use crate::{Fault, FaultKind};
 
 /// A phrase in more titles than this names the site or a series, which no page competes for.
-const MAX_RIVALS: usize = 5;
+const MAX_COMPETITORS: usize = 5;
 /// A page is about one of its best few keyphrases, if its title has that too.
 const LEADING_PHRASES: usize = 3;
 /// A title and a heading mention a phrase twice, so this many means that the text does too.
@@ -28,8 +28,8 @@ type Page<'a> = &'a Profile<'a>;
 /// The key of a phrase, within an edition.
 type Claim<'a> = (u64, &'a (String, String));
 
-/// The groups of rivals among `pages`, which come highest rank first.
-pub(super) fn find(
+/// The groups of competitors among `pages`, which come highest rank first.
+pub(crate) fn find(
     store: &dyn Published,
     site: &Site,
     pages: &[Page<'_>],
@@ -66,10 +66,10 @@ fn contested<'a>(pages: &[Page<'a>]) -> HashMap<Claim<'a>, Vec<usize>> {
     }
     let mut claims: HashMap<_, Vec<usize>> = HashMap::default();
     for (at, key) in titles.compounds() {
-        let rivals = claims.entry((key, &pages[at].edition)).or_default();
-        rivals.extend((rivals.last() != Some(&at)).then_some(at));
+        let competitors = claims.entry((key, &pages[at].edition)).or_default();
+        competitors.extend((competitors.last() != Some(&at)).then_some(at));
     }
-    claims.retain(|_, rivals| (2..=MAX_RIVALS).contains(&rivals.len()));
+    claims.retain(|_, competitors| (2..=MAX_COMPETITORS).contains(&competitors.len()));
     claims
 }
 

@@ -11,18 +11,18 @@ use trawline_crawl::{Credentials, Source, read_each};
 use trawline_model::CrawlOptions;
 use trawline_sheets::{Column, Layout, Table};
 
-use super::LearnRequest;
-use crate::Error;
+use crate::CategoriesError;
+use crate::LearnRequest;
 
 #[derive(Default)]
-pub(super) struct Reading {
+pub(crate) struct Reading {
     pub examples: Examples,
     pub documents: usize,
     pub skipped: usize,
     pub first_skipped: Option<String>,
 }
 
-pub(super) fn read(request: &LearnRequest) -> Result<Reading, Error> {
+pub(crate) fn read(request: &LearnRequest) -> Result<Reading, CategoriesError> {
     let mut reading = Reading::default();
     if request.labelled.is_dir() {
         reading.add_folder(&request.labelled, "")?;
@@ -37,7 +37,7 @@ pub(super) fn read(request: &LearnRequest) -> Result<Reading, Error> {
 }
 
 impl Reading {
-    fn add_table(&mut self, request: &LearnRequest) -> Result<(), Error> {
+    fn add_table(&mut self, request: &LearnRequest) -> Result<(), CategoriesError> {
         let label = Column::new("label").also(&["category", "class", "topic"]);
         let text = Column::new("text").also(&["body", "content", "document"]);
         let columns = [
@@ -57,8 +57,8 @@ impl Reading {
     }
 
     /// A file's label is the path of its folder.
-    fn add_folder(&mut self, folder: &Path, label: &str) -> Result<(), Error> {
-        let unreadable = |cause| Error::File { path: folder.into(), cause };
+    fn add_folder(&mut self, folder: &Path, label: &str) -> Result<(), CategoriesError> {
+        let unreadable = |cause| CategoriesError::File { path: folder.into(), cause };
         let entries = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
         let mut entries = entries.map_err(unreadable)?;
         entries.sort_by_key(fs::DirEntry::file_name);
@@ -81,7 +81,7 @@ impl Reading {
         Ok(())
     }
 
-    fn add_file(&mut self, path: &Path, label: &str, name: &str) -> Result<(), Error> {
+    fn add_file(&mut self, path: &Path, label: &str, name: &str) -> Result<(), CategoriesError> {
         let (source, mut outcome) = (Source::File(path.into()), Ok(()));
         let read = read_each(
             &source,
@@ -99,7 +99,7 @@ impl Reading {
                 }
                 Ok(_) => {}
                 Err(fetch_status) => {
-                    self.skip(|| format!("{name} is {}", fetch_status.status.meaning()))
+                    self.skip(|| format!("{name} is {}", fetch_status.status.meaning()));
                 }
             },
         );
@@ -116,7 +116,7 @@ impl Reading {
         label: &str,
         title: &str,
         text: &str,
-    ) -> Result<(), Error> {
+    ) -> Result<(), CategoriesError> {
         let whole = format!("{title}\n{text}");
         if label.trim().is_empty() {
             self.skip(|| format!("{} has no label", place()));
@@ -138,10 +138,11 @@ impl Reading {
     }
 }
 
-fn open(path: &Path, layout: &Layout<'_>) -> Result<Table, Error> {
+fn open(path: &Path, layout: &Layout<'_>) -> Result<Table, CategoriesError> {
     if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz")) {
         return Ok(Table::open(path, layout)?);
     }
-    let packed = File::open(path).map_err(|cause| Error::File { path: path.into(), cause })?;
+    let packed =
+        File::open(path).map_err(|cause| CategoriesError::File { path: path.into(), cause })?;
     Ok(Table::from_stream(MultiGzDecoder::new(packed), &path.display().to_string(), layout)?)
 }

@@ -5,17 +5,17 @@ use trawline_corpus::{MAX_HOPS, file_aliases};
 use trawline_crawl::GlobList;
 use trawline_model::{Entry, FetchStatus, Published, Site, Status, StatusClass, StoreError};
 
-use super::folder::Folder;
-use super::profile::Profile;
+use crate::folder::Folder;
+use crate::profile::Profile;
 
-/// The way of a link.
-pub(super) struct Route {
+/// Where a link leads, and through which redirects.
+pub(crate) struct Route {
     /// The addresses that it is redirected to, in order.
     pub redirects: Vec<String>,
     pub end: End,
 }
 
-pub(super) enum End {
+pub(crate) enum End {
     /// At the page with this place among the profiles.
     Page(usize),
     /// At something that is there, but was not read as a page.
@@ -31,7 +31,7 @@ enum Step {
 }
 
 /// What a site's last crawl knows about any URL.
-pub(super) struct Targets<'a> {
+pub(crate) struct Targets<'a> {
     pub site: &'a Site,
     /// What each URL is: a redirect, or a page with its place among the profiles.
     entries: HashMap<&'a str, (&'a Entry, Option<usize>)>,
@@ -152,7 +152,7 @@ impl<'a> Targets<'a> {
     }
 }
 
-/// Whether a visitor would meet it too. A refusal or a page past our limits is our own trouble.
+/// Whether a visitor would meet it too. A refusal or a page past our limits is a problem of the crawl alone.
 fn is_failure(status: Status) -> bool {
     use Status::{RedirectLoop, ServerError, Timeout, Unreachable};
     status.class() == StatusClass::Gone

@@ -7,7 +7,7 @@ use trawline_extract::Format;
 use trawline_model::Site;
 
 /// The files of a site that was crawled from a folder.
-pub(super) struct Folder {
+pub(crate) struct Folder {
     root: String,
     /// Where it is, if this machine still has it.
     path: Option<PathBuf>,

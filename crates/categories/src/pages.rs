@@ -11,20 +11,21 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use trawline_classify::{CategoryId, ProbeFiles, Tree, categorise};
 use trawline_model::index::{CategoryFilter, Filter, IndexReader, PageCategories};
 use trawline_model::{KeyValueStore, StoreError, narrow};
-use trawline_search::{SearchRequest, Searcher, Synonyms};
+use trawline_search::{Searcher, Synonyms};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::stored;
-use crate::{Engine, Error};
+use crate::CategoriesError;
+use crate::stored;
 
-const ROOT: &str = "Root";
-/// On the shelf, each site that was classified has its probe files as JSON, or `null` for the
+/// The path of the category that every page is in.
+pub const ROOT: &str = "Root";
+/// In the key-value store, each site that was classified has its probe files as JSON, or `null` for the
 /// general tree. The one counter of this kind counts their changes.
 const TREES: &str = "topic-trees";
 
 /// The tree that each site was last classified in, and the categories that follow from them.
 #[derive(Default)]
-pub(crate) struct PageTopics {
+pub struct PageTopics {
     current: Mutex<Option<Current>>,
 }
 
@@ -50,19 +51,6 @@ impl Known {
     }
 }
 
-impl Engine {
-    /// Has a search count its matches by category, if any site has been classified.
-    #[must_use]
-    pub fn counting_topics(&self, mut request: SearchRequest) -> SearchRequest {
-        let wanted = &mut request.filter.categories.wanted;
-        let changed = || PageTopics::changed(self.store().ok()?.key_values()).ok()?;
-        if wanted.is_empty() && changed().is_some() {
-            wanted.push(ROOT.to_owned());
-        }
-        request
-    }
-}
-
 impl PageTopics {
     /// Notes the tree that a site was classified in; `None` is the general one.
     pub fn remember(
@@ -84,7 +72,8 @@ impl PageTopics {
         }
     }
 
-    pub fn tree_of(key_values: &dyn KeyValueStore, site: &str) -> Result<Tree, Error> {
+    /// The tree that a site was last classified in, or else the general one.
+    pub fn tree_of(key_values: &dyn KeyValueStore, site: &str) -> Result<Tree, CategoriesError> {
         tree(files_of(key_values, site)?.as_ref())
     }
 
@@ -99,7 +88,7 @@ impl PageTopics {
         trees: &dyn KeyValueStore,
         index: &Arc<dyn IndexReader>,
         filter: &Filter,
-    ) -> Result<CategoryFilter, Error> {
+    ) -> Result<CategoryFilter, CategoriesError> {
         if filter.categories.wanted.is_empty() {
             return Ok(CategoryFilter::default());
         }
@@ -120,7 +109,7 @@ impl PageTopics {
         &self,
         trees: &dyn KeyValueStore,
         index: &Arc<dyn IndexReader>,
-    ) -> Result<Arc<Known>, Error> {
+    ) -> Result<Arc<Known>, CategoriesError> {
         let changed = Self::changed(trees)?;
         let mut current = self.current.lock().unwrap_or_else(PoisonError::into_inner);
         let index_now = Arc::downgrade(index);
@@ -134,7 +123,10 @@ impl PageTopics {
         Ok(known)
     }
 
-    fn work_out(key_values: &dyn KeyValueStore, index: &dyn IndexReader) -> Result<Known, Error> {
+    fn work_out(
+        key_values: &dyn KeyValueStore,
+        index: &dyn IndexReader,
+    ) -> Result<Known, CategoriesError> {
         let mut sites_by_tree: BTreeMap<Option<ProbeFiles>, Vec<String>> = BTreeMap::new();
         for site in index.sites() {
             sites_by_tree.entry(files_of(key_values, site)?).or_default().push(site.clone());
@@ -147,7 +139,7 @@ impl PageTopics {
             let tree = tree(files.as_ref())?;
             let of_pages = categorise(&tree, |probe| {
                 let pages = searcher.matching_pages(&stored::request(probe, &sites))?;
-                Ok::<_, Error>(
+                Ok::<_, CategoriesError>(
                     pages.into_iter().filter_map(|it| usize::try_from(it.0).ok()).collect(),
                 )
             })?;
@@ -170,19 +162,19 @@ fn files_of(key_values: &dyn KeyValueStore, site: &str) -> Result<Option<ProbeFi
     serde_json::from_slice(&json).map_err(StoreError::damaged)
 }
 
-fn tree(files: Option<&ProbeFiles>) -> Result<Tree, Error> {
+fn tree(files: Option<&ProbeFiles>) -> Result<Tree, CategoriesError> {
     let stored = |files| Tree::from_files(files, Path::new(TREES));
     Ok(files.map_or_else(|| Ok(Tree::general()), stored)?)
 }
 
-/// A site's name may be too long for the shelf.
+/// A site's name may be too long for a key.
 fn name_of(site: &str) -> String {
     format!("{:032x}", xxh3_128(site.as_bytes()))
 }
 
 /// The paths that a user's name for a category stands for: in any letter case, a whole path, one
 /// without its `Root/`, or else the end of some.
-fn paths_named(paths: &[String], name: &str) -> Result<Vec<String>, Error> {
+fn paths_named(paths: &[String], name: &str) -> Result<Vec<String>, CategoriesError> {
     let typed = name.trim().trim_matches('/').to_lowercase();
     let (below_root, ending) = (format!("root/{typed}"), format!("/{typed}"));
     let matching = |fits: &dyn Fn(&str) -> bool| -> Vec<String> {
@@ -194,7 +186,7 @@ fn paths_named(paths: &[String], name: &str) -> Result<Vec<String>, Error> {
         let mut branches = matching(&|path| path.matches('/').count() == 1);
         branches.sort();
         branches.dedup();
-        return Err(Error::UnknownCategory { name: name.to_owned(), branches });
+        return Err(CategoriesError::Unknown { name: name.to_owned(), branches });
     }
     Ok(found)
 }

@@ -101,6 +101,9 @@ impl FaultKind {
     }
 
     /// The kinds with these names, or all if there are no names.
+    ///
+    /// # Errors
+    /// If no kind has one of the names.
     pub fn named(names: impl IntoIterator<Item: AsRef<str>>) -> Result<Vec<Self>, UnknownKind> {
         let kinds: Vec<Self> =
             names.into_iter().map(|name| name.as_ref().parse()).collect::<Result<_, _>>()?;
@@ -183,7 +186,7 @@ impl Fault {
     }
 
     /// A fault whose site is still to be named.
-    pub(super) fn new(kind: FaultKind, url: String, cause: String) -> Self {
+    pub(crate) fn new(kind: FaultKind, url: String, cause: String) -> Self {
         Self {
             kind,
             url,
@@ -201,7 +204,7 @@ impl Fault {
     }
 
     /// The same fault with its pages, which `joint` leads up to from the cause.
-    pub(super) fn with_pages(mut self, joint: &str, pages: Vec<String>) -> Self {
+    pub(crate) fn with_pages(mut self, joint: &str, pages: Vec<String>) -> Self {
         if let [first, others @ ..] = &*pages {
             self.detail.extend([joint, first]);
             if !others.is_empty() {
@@ -246,6 +249,6 @@ impl Audit {
 }
 
 /// A count with its noun: "1 page", "2 pages".
-pub(super) fn counted(count: usize, noun: &str) -> String {
+pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

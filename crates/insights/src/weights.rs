@@ -5,8 +5,7 @@ use std::path::Path;
 use trawline_cloud::Word;
 use trawline_sheets::{Cell, Column, Layout, Table};
 
-use super::WordsError;
-use crate::Error;
+use crate::WordsError;
 
 /// Plurals come last, since `words` beside `text` is a count.
 const WORD: &[&str] =
@@ -49,21 +48,21 @@ const ROUNDING: f64 = 0.02;
 
 /// The words of a table, each once, heaviest first.
 #[derive(Clone, Debug, PartialEq)]
-pub struct WordWeights(pub(super) Vec<Word>);
+pub struct WordWeights(pub(crate) Vec<Word>);
 
 impl WordWeights {
     /// Reads a table, or standard input for `-`. A header can name the two columns among others;
     /// without one they are the first two.
-    pub fn open(path: &Path) -> Result<Self, Error> {
+    pub fn open(path: &Path) -> Result<Self, WordsError> {
         Self::read(Table::open(path, &Layout::of(&COLUMNS).or_in_order())?)
     }
 
     /// Reads an upload, which messages call `name`.
-    pub fn from_bytes(bytes: Vec<u8>, name: &str) -> Result<Self, Error> {
+    pub fn from_bytes(bytes: Vec<u8>, name: &str) -> Result<Self, WordsError> {
         Self::read(Table::from_bytes(bytes, name, &Layout::of(&COLUMNS).or_in_order())?)
     }
 
-    fn read(mut table: Table) -> Result<Self, Error> {
+    fn read(mut table: Table) -> Result<Self, WordsError> {
         let (word, weight) = (table.position("word"), table.position("weight"));
         let mut words = Vec::new();
         while let Some(mut row) = table.next().transpose()? {
@@ -74,7 +73,7 @@ impl WordWeights {
             let word = Word::new(row.text(word), table.number(&row, weight)?);
             if word.text.is_empty() || word.weight < 0.0 {
                 let (file, row) = (table.name().to_owned(), row.number);
-                return Err(WordsError::BadRow { file, row }.into());
+                return Err(WordsError::BadRow { file, row });
             }
             words.push(word);
         }

@@ -1,4 +1,5 @@
 //! Counting what visitors search for. Only a query's text and its count are ever stored.
+#![expect(clippy::missing_errors_doc, reason = "every function fails only if the store does")]
 
 mod private;
 mod typing;
@@ -8,14 +9,14 @@ use std::time::Instant;
 
 use foldhash::HashMap;
 use serde::Serialize;
+use trawline_model::{KeyValueStore, StoreError};
 use utoipa::ToSchema;
 
-use self::typing::{Search, Typists};
-use crate::{Engine, Error, SearchRequest, SearchResults};
+use self::typing::{Debouncer, Search};
 
-/// The kinds of counter on the store's shelf.
+/// The kinds of counter in the key-value store.
 const SEARCHED: &str = "search";
-const FRUITLESS: &str = "fruitless search";
+const ZERO_HITS: &str = "fruitless search";
 /// The queries of each kind that a trim keeps. As many may gather before the next, which gives a
 /// new query the time to prove common.
 const KEPT: u32 = 5_000;
@@ -40,34 +41,39 @@ pub struct Searches {
 
 /// Searches on their way to the store. Noting one takes a short lock and no I/O.
 #[derive(Default)]
-pub struct SearchLog(Mutex<Pending>);
+pub struct QueryLog(Mutex<Pending>);
 
 #[derive(Default)]
 struct Pending {
-    typists: Typists,
+    debouncer: Debouncer,
     /// For each query, its searches, and those of them that found nothing.
     counts: HashMap<String, (u32, u32)>,
     /// The queries that may still be saved before the store's are trimmed.
     room: usize,
 }
 
-impl SearchLog {
-    /// Notes a search. A further page of results is no search of its own.
-    pub fn note(&self, request: &SearchRequest, results: &SearchResults) {
-        let text = request.query.split_whitespace().collect::<Vec<_>>().join(" ");
-        if request.offset == 0 && !text.is_empty() {
-            let search = Search { text, is_fruitless: results.total == 0 };
+impl QueryLog {
+    /// Notes a search that found `total` pages.
+    pub fn note(&self, query: &str, total: usize) {
+        let text = query.split_whitespace().collect::<Vec<_>>().join(" ");
+        if !text.is_empty() {
+            let search = Search { text, has_no_hits: total == 0 };
             let mut pending = self.lock();
-            let done = pending.typists.note(search, Instant::now());
+            let done = pending.debouncer.note(search, Instant::now());
             pending.count(done);
         }
     }
 
     /// Saves the searches that nobody is still typing or, if this is the `last` time, all.
-    pub fn save(&self, engine: &Engine, last: bool) -> Result<(), Error> {
+    /// The store is opened only if there is something to save.
+    pub fn save<'a, E: From<StoreError>>(
+        &self,
+        open: impl FnOnce() -> Result<&'a dyn KeyValueStore, E>,
+        last: bool,
+    ) -> Result<(), E> {
         let (counts, must_trim) = {
             let mut pending = self.lock();
-            let done = pending.typists.finish((!last).then(Instant::now));
+            let done = pending.debouncer.finish((!last).then(Instant::now));
             pending.count(done);
             if pending.counts.is_empty() {
                 return Ok(());
@@ -76,8 +82,8 @@ impl SearchLog {
             pending.room = room.unwrap_or(KEPT as usize);
             (std::mem::take(&mut pending.counts), room.is_none())
         };
-        let counters = engine.store()?.key_values();
-        for kind in [SEARCHED, FRUITLESS] {
+        let counters = open()?;
+        for kind in [SEARCHED, ZERO_HITS] {
             let amounts = counts.iter().map(|(query, &(all, fruitless))| {
                 (&**query, if kind == SEARCHED { all } else { fruitless })
             });
@@ -101,26 +107,22 @@ impl Pending {
             if self.counts.len() < KEPT as usize || self.counts.contains_key(&query) {
                 let (all, fruitless) = self.counts.entry(query).or_default();
                 *all = all.saturating_add(1);
-                *fruitless = fruitless.saturating_add(search.is_fruitless.into());
+                *fruitless = fruitless.saturating_add(search.has_no_hits.into());
             }
         }
     }
 }
 
-impl Engine {
-    /// Up to `most` of each sort of search that a [`SearchLog`] has saved.
-    pub fn searches(&self, most: u32) -> Result<Searches, Error> {
-        let counters = self.store()?.key_values();
-        let top = |kind| -> Result<Vec<_>, Error> {
-            let top = counters.top(kind, most)?.into_iter();
-            Ok(top.map(|(query, count)| SearchCount { query, count }).collect())
-        };
-        Ok(Searches { commonest: top(SEARCHED)?, fruitless: top(FRUITLESS)? })
-    }
+/// Up to `most` of each sort of search that a [`QueryLog`] has saved.
+pub fn top(counters: &dyn KeyValueStore, most: u32) -> Result<Searches, StoreError> {
+    let top = |kind| -> Result<Vec<_>, StoreError> {
+        let top = counters.top(kind, most)?.into_iter();
+        Ok(top.map(|(query, count)| SearchCount { query, count }).collect())
+    };
+    Ok(Searches { commonest: top(SEARCHED)?, fruitless: top(ZERO_HITS)? })
+}
 
-    /// Forgets every saved search.
-    pub fn clear_searches(&self) -> Result<(), Error> {
-        let counters = self.store()?.key_values();
-        Ok([SEARCHED, FRUITLESS].into_iter().try_for_each(|kind| counters.clear(kind))?)
-    }
+/// Forgets every saved search.
+pub fn clear(counters: &dyn KeyValueStore) -> Result<(), StoreError> {
+    [SEARCHED, ZERO_HITS].into_iter().try_for_each(|kind| counters.clear(kind))
 }

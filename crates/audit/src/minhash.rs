@@ -1,13 +1,13 @@
 //! Finding texts that are nearly the same, in time that grows with their number alone.
 //!
-//! A [`Sketch`] is a one-permutation `MinHash` (Li, Owen and Zhang, 2012) of a text's runs of three
-//! words. Two texts are compared only if some band of their sketches is the same.
+//! A [`MinHash`] is a one-permutation signature (Li, Owen and Zhang, 2012) of a text's three-word
+//! shingles. Two texts are compared only if some band of their signatures is the same.
 
 use foldhash::HashMap;
 use trawline_text::{TokenKind, tokenize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-/// The least share of runs that near duplicates have in common.
+/// The least share of shingles that near duplicates have in common.
 const NEAR: f64 = 0.85;
 const BINS: usize = 256;
 /// At [`NEAR`], two texts differ in all 32 bands about once in 25,000 times.
@@ -16,14 +16,14 @@ const BINS_PER_BAND: usize = 8;
 const GROUPS_PER_BAND: usize = 8;
 const EMPTY: u16 = u16::MAX;
 
-/// Half a kilobyte that stands for a text.
-pub(super) struct Sketch {
+/// The signature of a text, in half a kilobyte.
+pub(crate) struct MinHash {
     /// The least hash that fell into each bin.
     least: [u16; BINS],
     pub words: u32,
 }
 
-impl Sketch {
+impl MinHash {
     pub fn of(text: &str) -> Self {
         let mut least = [u64::MAX; BINS];
         let (mut words, mut run) = (0, [0_u64; 3]);
@@ -42,7 +42,7 @@ impl Sketch {
         Self { least: least.map(shorten), words }
     }
 
-    /// An estimate of the runs that both texts have, over those that either has.
+    /// An estimate of the shingles that both texts have, over those that either has.
     fn similarity(&self, other: &Self) -> f64 {
         let (mut same, mut used) = (0_u32, 0_u32);
         for (&ours, &theirs) in self.least.iter().zip(&other.least) {
@@ -60,19 +60,19 @@ impl Sketch {
     }
 }
 
-/// For each sketch, the earlier one that it is a near duplicate of, and how similar they are.
+/// For each signature, the earlier one that it is a near duplicate of, and how similar they are.
 ///
 /// A text joins a group only by likeness to its first text, so no group drifts from topic to topic.
-pub(super) fn near_duplicates(sketches: &[&Sketch]) -> Vec<Option<(usize, f64)>> {
+pub(crate) fn near_duplicates(signatures: &[&MinHash]) -> Vec<Option<(usize, f64)>> {
     let mut firsts: HashMap<u64, Vec<usize>> = HashMap::default();
-    let place = |(at, sketch): (usize, &&Sketch)| {
-        let bands: Vec<u64> = sketch.bands().collect();
+    let place = |(at, signature): (usize, &&MinHash)| {
+        let bands: Vec<u64> = signature.bands().collect();
         let mut candidates: Vec<usize> =
             bands.iter().filter_map(|band| firsts.get(band)).flatten().copied().collect();
         candidates.sort_unstable();
         candidates.dedup();
         let mut rated =
-            candidates.into_iter().map(|first| (first, sketch.similarity(sketches[first])));
+            candidates.into_iter().map(|first| (first, signature.similarity(signatures[first])));
         let found = rated.find(|&(_, similarity)| similarity >= NEAR);
         for band in bands.into_iter().filter(|_| found.is_none()) {
             let sharers = firsts.entry(band).or_default();
@@ -80,18 +80,18 @@ pub(super) fn near_duplicates(sketches: &[&Sketch]) -> Vec<Option<(usize, f64)>>
         }
         found
     };
-    sketches.iter().enumerate().map(place).collect()
+    signatures.iter().enumerate().map(place).collect()
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{Sketch, near_duplicates};
+    use super::{MinHash, near_duplicates};
 
     /// `length` words of its own, of which every `step`th is replaced.
-    fn text(name: usize, length: usize, step: usize) -> Sketch {
+    fn text(name: usize, length: usize, step: usize) -> MinHash {
         let word =
             |at: usize| format!("{}{name}x{at} ", if at % step == step - 1 { 'b' } else { 'a' });
-        Sketch::of(&(0..length).map(word).collect::<String>())
+        MinHash::of(&(0..length).map(word).collect::<String>())
     }
 
     #[test]
@@ -108,8 +108,8 @@ mod tests {
     #[test]
     fn light_edits_are_all_found_and_heavy_ones_never() {
         let versions = |name| [usize::MAX, 100, 10].map(|step| text(name, 300, step));
-        let sketches: Vec<Sketch> = (0..200).flat_map(versions).collect();
-        let found = near_duplicates(&sketches.iter().collect::<Vec<_>>());
+        let signatures: Vec<MinHash> = (0..200).flat_map(versions).collect();
+        let found = near_duplicates(&signatures.iter().collect::<Vec<_>>());
         for (at, found) in found.into_iter().enumerate() {
             assert_eq!(found.map(|(first, _)| first), (at % 3 == 1).then(|| at - 1));
         }

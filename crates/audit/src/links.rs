@@ -1,4 +1,4 @@
-//! Following every link of a site, for those that are broken or take the long way.
+//! Following every link of a site, for those that are broken or redirect more than once.
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
@@ -10,17 +10,17 @@ use trawline_model::{
     narrow, with_fragment,
 };
 
-use super::profile::Profile;
-use super::targets::{End, Route, Targets};
-use super::{Audit, Fault, FaultKind};
+use crate::profile::Profile;
+use crate::targets::{End, Route, Targets};
+use crate::{Audit, Fault, FaultKind};
 
-/// So many missing files, all there but for their first folders, are no slips of the pen.
+/// So many missing files, all there but for their first folders, are not typing errors.
 const MISPLACED_FILES: usize = 5;
 /// The most folders above a site that are looked for.
 const FOLDERS_ABOVE: usize = 3;
 
 /// Which pages are linked to.
-pub(super) struct Inbound {
+pub(crate) struct Inbound {
     /// For each profile, whether another page links to it.
     pub is_linked: Vec<bool>,
     /// Whether some links could not be followed, as the site's address is not known.
@@ -28,7 +28,7 @@ pub(super) struct Inbound {
 }
 
 /// Adds the faults of links to `audit`.
-pub(super) fn check(
+pub(crate) fn check(
     store: &dyn Published,
     profiles: &[Profile<'_>],
     targets: &Targets<'_>,
@@ -39,7 +39,7 @@ pub(super) fn check(
         targets,
         places: HashMap::default(),
         routes: Vec::new(),
-        holders: BTreeMap::new(),
+        sources: BTreeMap::new(),
         is_linked: vec![false; profiles.len()],
     };
     let mut from = 0;
@@ -72,7 +72,7 @@ pub(super) fn check(
         let is_known = !matches!(route.end, End::Unknown);
         *(if is_known { &mut audit.checked } else { &mut audit.unchecked }) += 1;
     }
-    let faults = walk.holders.iter().filter_map(|(link, holders)| walk.fault(link, holders));
+    let faults = walk.sources.iter().filter_map(|(link, sources)| walk.fault(link, sources));
     audit.faults.extend(faults);
     Ok(Inbound { is_linked: walk.is_linked, is_partial: above.is_some() })
 }
@@ -87,7 +87,7 @@ fn with_assets(mut links: Links) -> Links {
 }
 
 /// The pages that hold a faulty link.
-struct Holders {
+struct Sources {
     /// Their places among the profiles, rising.
     pages: Vec<usize>,
     /// The first text that any of them gives the link.
@@ -95,14 +95,14 @@ struct Holders {
 }
 
 /// An address by its place among the routes, and the fragment if it is that which is at fault.
-type Faulty = (usize, Option<String>);
+type FaultyLink = (usize, Option<String>);
 
 struct Walk<'a> {
     profiles: &'a [Profile<'a>],
     targets: &'a Targets<'a>,
     places: HashMap<String, usize>,
     routes: Vec<(String, Route)>,
-    holders: BTreeMap<Faulty, Holders>,
+    sources: BTreeMap<FaultyLink, Sources>,
     is_linked: Vec<bool>,
 }
 
@@ -128,11 +128,11 @@ impl Walk<'_> {
             let is_faulty = self.kind_of(url, route).is_some() && *url != page.entry.url;
             let faults = [is_faulty.then_some(None), lacks_anchor.then(|| Some(fragment.into()))];
             for fragment in faults.into_iter().flatten().filter(|_| page.is_own) {
-                let holders = (self.holders.entry((place, fragment)))
-                    .or_insert(Holders { pages: Vec::new(), text: String::new() });
-                holders.pages.extend((holders.pages.last() != Some(&from)).then_some(from));
-                if holders.text.is_empty() {
-                    link.text.of(&links.strings).clone_into(&mut holders.text);
+                let sources = (self.sources.entry((place, fragment)))
+                    .or_insert(Sources { pages: Vec::new(), text: String::new() });
+                sources.pages.extend((sources.pages.last() != Some(&from)).then_some(from));
+                if sources.text.is_empty() {
+                    link.text.of(&links.strings).clone_into(&mut sources.text);
                 }
             }
         }
@@ -167,7 +167,7 @@ impl Walk<'_> {
         }
     }
 
-    fn fault(&self, (place, fragment): &Faulty, holders: &Holders) -> Option<Fault> {
+    fn fault(&self, (place, fragment): &FaultyLink, sources: &Sources) -> Option<Fault> {
         let (url, route) = &self.routes[*place];
         let redirects: Vec<String> = route.redirects.iter().map(|url| shown_url(url)).collect();
         let (kind, what, status) = match (fragment, &route.end) {
@@ -189,10 +189,10 @@ impl Walk<'_> {
                 (self.kind_of(url, route)?, way, None)
             }
         };
-        let pages = holders.pages.iter().map(|&page| self.profiles[page].name.clone()).collect();
+        let pages = sources.pages.iter().map(|&page| self.profiles[page].name.clone()).collect();
         let fault = Fault::new(kind, with_fragment(&shown_url(url), fragment.as_deref()), what);
         Some(Fault {
-            text: Some(holders.text.clone()).filter(|text| !text.is_empty()),
+            text: Some(sources.text.clone()).filter(|text| !text.is_empty()),
             status: status.map(|status| status.name().to_owned()),
             redirects,
             ..fault.with_pages("; linked from ", pages)

@@ -6,7 +6,7 @@ use trawline_model::{Entry, Page, Status};
 use xxhash_rust::xxh3::xxh3_64;
 
 /// The places of one page, as sorted hashes.
-pub(super) enum Anchors {
+pub(crate) enum Anchors {
     /// The ids of HTML, which browsers match exactly.
     Exact(Vec<u64>),
     /// The headings of Markdown. Each renderer has its own way with their case and punctuation.
