@@ -120,7 +120,8 @@ pub use trawline_model::{
 };
 pub use trawline_phrases as phrases;
 pub use trawline_posts::{
-    Cells, Gap, GapExample, Gaps, PostColumns, PostRow, Posts, Question, Sheet, SheetsError,
+    Cells, Cleaned, Gap, GapExample, Gaps, PostColumns, PostRow, Posts, Question, SetAside, Sheet,
+    SheetsError,
 };
 pub use trawline_querylog::{SearchCount, Searches};
 pub use trawline_search::{

@@ -6,61 +6,14 @@ use std::sync::Arc;
 use serde::de::IgnoredAny;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use trawline_search::Post;
-use trawline_sheets::{Cell, Column, Layout, Problem, SheetError, Table};
+use trawline_sheets::{Cell, Layout, Problem, SheetError, Table};
 
-/// The usual names of each column, beside its own.
-const ID: &[&str] = &[
-    "ticket id",
-    "post id",
-    "question id",
-    "issue id",
-    "case id",
-    "ticket number",
-    "case number",
-    "issue key",
-    "ticket #",
-    "#",
-];
-const VAGUE_ID: &[&str] = &["ticket", "key", "number", "ref", "no"];
-const TITLE: &[&str] =
-    &["subject", "summary", "headline", "question title", "post title", "ticket subject"];
-const TEXT: &[&str] = &[
-    "body",
-    "description",
-    "content",
-    "message",
-    "question",
-    "post",
-    "details",
-    "comment",
-    "selftext",
-    "question body",
-    "post body",
-    "post text",
-    "ticket description",
-];
-const CODE: &[&str] = &["snippet", "code snippet", "source code", "stack trace", "traceback"];
-const TYPE: &[&str] = &["post type", "ticket type", "issue type"];
+use crate::columns::{Positions, named};
+use crate::{Boilerplate, Cleaned, PostColumns, SetAside, clean, without_html};
 
-/// A column whose cells have this many words on average holds prose.
-const PROSE_WORDS: usize = 12;
-
-/// What the user says of a table. Whatever is `None` is found by its usual names.
-#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct PostColumns {
-    /// The sheet of a workbook.
-    pub sheet: Option<String>,
-    /// The column of ids.
-    pub id: Option<String>,
-    /// The column of subjects.
-    pub title: Option<String>,
-    /// The column of texts.
-    pub text: Option<String>,
-    /// The column of code or error messages.
-    pub code: Option<String>,
-    /// The column of kinds, such as "question".
-    pub kind: Option<String>,
-}
+/// Boilerplate is learned from the first posts of a table: so many, or so many bytes.
+const SAMPLE_POSTS: usize = 500;
+const SAMPLE_BYTES: usize = 2 << 20;
 
 /// A post, with what came beside it.
 #[derive(Clone, Debug, Default, serde::Serialize, utoipa::ToSchema)]
@@ -77,6 +30,11 @@ pub struct PostRow {
     #[serde(rename = "columns", skip_serializing_if = "Cells::has_no_others")]
     #[schema(value_type = std::collections::BTreeMap<String, String>)]
     pub cells: Cells,
+    /// The stretches of it that are no part of its question, once it is cleaned.
+    pub set_aside: Vec<SetAside>,
+    /// What the posts of its table repeat.
+    #[serde(skip)]
+    pub boilerplate: Arc<Boilerplate>,
 }
 
 /// The cells of a row. JSON has those by name that are no part of the post.
@@ -90,35 +48,8 @@ pub struct Cells {
 /// The posts of a table, or a single one.
 pub struct Posts {
     columns: Vec<String>,
+    boilerplate: Arc<Boilerplate>,
     rows: Box<dyn Iterator<Item = Result<PostRow, SheetError>> + Send>,
-}
-
-impl PostColumns {
-    fn wanted(&self) -> [Column<'_>; 5] {
-        [
-            Column::new("id")
-                .also(ID)
-                .failing_that(VAGUE_ID)
-                .flag("--id-column", self.id.as_deref()),
-            Column::new("title").also(TITLE).flag("--title-column", self.title.as_deref()),
-            Column::new("text").also(TEXT).flag("--text-column", self.text.as_deref()),
-            Column::new("code").also(CODE).flag("--code-column", self.code.as_deref()),
-            Column::new("type").also(TYPE).flag("--type-column", self.kind.as_deref()),
-        ]
-    }
-
-    fn open(
-        &self,
-        open: impl FnOnce(&Layout<'_>) -> Result<Table, SheetError>,
-    ) -> Result<Table, SheetError> {
-        let wanted = self.wanted();
-        let table = open(&Layout::of(&wanted).on(self.sheet.as_deref()))?;
-        // Titles alone are posts too, unless their text may be in a column of another name.
-        let has_text = table.position("text").is_some()
-            || (table.position("title").is_some()
-                && (self.title.is_some() || !has_other_prose(&table)));
-        if has_text || self.code.is_some() { Ok(table) } else { Err(table.missing(&wanted[2])) }
-    }
 }
 
 fn is_json_object(text: &str) -> bool {
@@ -137,7 +68,10 @@ fn leading_header(text: &str, name: &str) -> Result<Option<Vec<String>>, SheetEr
     let line = lines.find(|line| !line.is_empty() && !line.starts_with("sep=")).unwrap_or_default();
     match PostColumns::default().open(|layout| Table::from_bytes(line.into(), name, layout)) {
         // A line that says "Description" heads a part of a post more often than a column.
-        Ok(table) if table.columns().len() > 1 || table.columns() == ["text"] => {
+        Ok((table, _))
+            if table.sample().is_empty()
+                && (table.columns().len() > 1 || table.columns() == ["text"]) =>
+        {
             Ok(Some(table.columns().to_vec()))
         }
         Err(error @ SheetError { problem: Problem::AmbiguousColumn { .. }, .. }) => Err(error),
@@ -145,28 +79,19 @@ fn leading_header(text: &str, name: &str) -> Result<Option<Vec<String>>, SheetEr
     }
 }
 
-fn positions(table: &Table) -> [Option<usize>; 5] {
-    ["id", "title", "text", "code", "type"].map(|role| table.position(role))
-}
-
-/// The columns that are no part of a post.
-fn others(table: &Table) -> impl Iterator<Item = usize> {
-    let taken = positions(table);
-    (0..table.columns().len()).filter(move |&at| !taken.contains(&Some(at)))
-}
-
-fn has_other_prose(table: &Table) -> bool {
-    let words = |at| table.sample().iter().map(move |row| row.text(at).split_whitespace().count());
-    let titles: usize = words(table.position("title")).sum();
-    let least = titles.min(PROSE_WORDS * table.sample().len());
-    others(table).any(|at| words(Some(at)).sum::<usize>() > least)
-}
-
 impl PostRow {
     /// A post that comes alone.
     #[must_use]
     pub fn alone(post: Post) -> Self {
         Self { id: "1".to_owned(), post, ..Self::default() }
+    }
+
+    /// Turns its HTML to text, and parts its question from what is [set aside](Self::set_aside).
+    pub fn clean(&mut self) -> Cleaned {
+        self.post = without_html(std::mem::take(&mut self.post));
+        let cleaned = clean(&self.post, &self.boilerplate);
+        self.set_aside.clone_from(&cleaned.set_aside);
+        cleaned
     }
 }
 
@@ -213,9 +138,9 @@ impl Posts {
         let columns = PostColumns::default();
         let wanted = columns.wanted();
         let table = Table::from_bytes(text.into(), name, &Layout::of(&wanted))?;
-        match positions(&table) {
+        match named(&table) {
             [_, None, None, None, _] => Err(table.missing(&wanted[2])),
-            _ => Ok(Self::of(table)),
+            positions => Ok(Self::of((table, positions))),
         }
     }
 
@@ -227,14 +152,15 @@ impl Posts {
         let (columns, all) =
             parts.map(|(name, text)| (name.to_owned(), text.clone().into())).unzip();
         let row = PostRow { cells: Cells { all, ..Cells::default() }, ..PostRow::alone(post) };
-        Self { columns, rows: Box::new(std::iter::once(Ok(row))) }
+        Self { columns, boilerplate: Arc::default(), rows: Box::new(std::iter::once(Ok(row))) }
     }
 
-    fn of(table: Table) -> Self {
+    fn of((table, positions): (Table, Positions)) -> Self {
         let columns = table.columns().to_vec();
-        let [id, title, text, code, kind] = positions(&table);
-        let others: Arc<[_]> = others(&table).map(|at| (at, columns[at].clone())).collect();
-        let rows = table.zip(1_u64..).map(move |(row, place)| {
+        let [id, title, text, code, kind] = positions;
+        let others = (0..columns.len()).filter(|&at| !positions.contains(&Some(at)));
+        let others: Arc<[_]> = others.map(|at| (at, columns[at].clone())).collect();
+        let mut rows = table.zip(1_u64..).map(move |(row, place)| {
             let mut row = row?;
             if let Some(cell) = id.and_then(|at| row.cells.get_mut(at)) {
                 cell.spell_as_shown();
@@ -246,9 +172,29 @@ impl Posts {
                 kind: part(kind),
                 post: Post { title: part(title), text: part(text), code: part(code) },
                 cells: Cells { all: row.cells, others: Arc::clone(&others) },
+                ..PostRow::default()
             })
         });
-        Self { columns, rows: Box::new(rows) }
+        let (mut sample, mut bytes) = (Vec::<Result<PostRow, _>>::new(), 0);
+        while sample.len() < SAMPLE_POSTS
+            && bytes < SAMPLE_BYTES
+            && let Some(row) = rows.next()
+        {
+            bytes += row
+                .iter()
+                .flat_map(|row| &row.cells.all)
+                .map(|it| it.as_str().len())
+                .sum::<usize>();
+            sample.push(row);
+        }
+        let posts = sample.iter().flatten().map(|row| without_html(row.post.clone()));
+        let boilerplate = Arc::new(Boilerplate::learn(posts));
+        Self { columns, boilerplate, rows: Box::new(sample.into_iter().chain(rows)) }
+    }
+
+    /// What its posts repeat.
+    pub(crate) fn boilerplate(&self) -> &Boilerplate {
+        &self.boilerplate
     }
 
     /// The names of the user's columns.
@@ -262,7 +208,8 @@ impl Iterator for Posts {
     type Item = Result<PostRow, SheetError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.rows.next()
+        let boilerplate = Arc::clone(&self.boilerplate);
+        Some(self.rows.next()?.map(|row| PostRow { boilerplate, ..row }))
     }
 }
 

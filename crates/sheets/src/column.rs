@@ -12,13 +12,15 @@ pub struct Layout<'a> {
     pub(crate) sheet: Option<&'a str>,
     /// Whether the columns may go unnamed.
     pub(crate) in_order: bool,
+    /// The column that a bare list stands for, if the table may be one.
+    pub(crate) list: Option<&'a str>,
 }
 
 impl<'a> Layout<'a> {
     /// These columns, on whichever sheet has them.
     #[must_use]
     pub fn of(columns: &'a [Column<'a>]) -> Self {
-        Self { columns, sheet: None, in_order: false }
+        Self { columns, sheet: None, in_order: false, list: None }
     }
 
     /// On the sheet that the user named with `--sheet`, if they did.
@@ -32,6 +34,12 @@ impl<'a> Layout<'a> {
     #[must_use]
     pub fn or_in_order(self) -> Self {
         Self { in_order: true, ..self }
+    }
+
+    /// Lets the table be a bare list, a value to a line, which is then the column `role`.
+    #[must_use]
+    pub fn or_list_of(self, role: &'a str) -> Self {
+        Self { list: Some(role), ..self }
     }
 }
 

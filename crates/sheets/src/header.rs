@@ -25,7 +25,10 @@ impl Header {
         if layout.in_order {
             headless::header(sample, layout.columns)
         } else {
-            Self::find(sample, layout.columns)
+            let header = Self::find(sample, layout.columns)?;
+            let is_chosen = layout.columns.iter().any(|column| column.chosen.is_some());
+            let list = layout.list.filter(|_| header.matched == 0 && !is_chosen);
+            Some(list.and_then(|role| headless::list(sample, role)).unwrap_or(header))
         }
     }
 

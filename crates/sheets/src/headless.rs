@@ -1,4 +1,4 @@
-//! Tables that need no header, since a column of numbers shows where their rows begin.
+//! Tables that need no header: bare lists, and those whose numbers show where the rows begin.
 
 use crate::header::Header;
 use crate::number::is_number;
@@ -44,6 +44,23 @@ pub(crate) fn header(sample: &mut Vec<Row>, wanted: &[Column<'_>]) -> Option<Hea
         *cell = column.role.into();
     }
     Some(Header { at, matched: 0 })
+}
+
+/// If `sample` has one column, names that `role`. A single word above longer values was its name.
+pub(crate) fn list(sample: &mut Vec<Row>, role: &str) -> Option<Header> {
+    let column = sample.first()?.cells.iter().position(|cell| !cell.is_empty())?;
+    if sample.iter().any(|row| row.filled() > 1 || row.text(column).is_empty()) {
+        return None;
+    }
+    let is_word = |row: &Row| {
+        let text = row.text(column);
+        text.len() <= 24 && text.chars().all(|it| it.is_alphanumeric() || it == '_')
+    };
+    if !is_word(&sample[0]) || sample.iter().all(is_word) {
+        sample.insert(0, Row { number: 0, cells: vec![Cell::Empty; column + 1] });
+    }
+    sample[0].cells[column] = role.into();
+    Some(Header { at: 0, matched: 0 })
 }
 
 /// How many rows below `header` have a number in the column for one.

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use rust_xlsxwriter::{ExcelDateTime, Format as Style, Workbook, XlsxError};
+use rust_xlsxwriter::{ExcelDateTime, Format as Style, Workbook, XlsxError, utility};
 
 use crate::cell::is_formula;
 use crate::{Cell, WriteError};
@@ -11,6 +11,10 @@ use crate::{Cell, WriteError};
 const MAX_CELL_UNITS: usize = 32_767;
 const MAX_LINKS: usize = 65_530;
 const MAX_DIGITS: usize = 15;
+
+/// The sheet that holds the rest of each cell that is too long, and what such a cell ends in.
+const OVERFLOW: &str = "Overflow";
+const GOES_ON: &str = " […goes on in the sheet Overflow]";
 
 /// The rows whose text sets the widths of the columns, and the least and greatest width.
 const MEASURED_ROWS: u32 = 100;
@@ -63,7 +67,8 @@ impl<W: Write + Send> Writer<W> {
         }
     }
 
-    /// Ends the file, and returns how many cells were cut to the 32,767 characters that Excel holds.
+    /// Ends the file, and returns how many cells go on in a second sheet, as Excel holds only
+    /// 32,767 characters in one.
     pub fn finish(self) -> Result<usize, WriteError> {
         match self.0 {
             Sink::Csv(mut csv) => Ok(csv.flush().map(|()| 0)?),
@@ -82,13 +87,14 @@ struct Sheet {
     widths: Vec<u8>,
     links: usize,
     cut: usize,
+    overflow_rows: u32,
 }
 
 impl Sheet {
     fn new() -> Result<Self, XlsxError> {
         let mut workbook = Workbook::new();
         workbook.add_worksheet_with_constant_memory()?.set_freeze_panes(1, 0)?;
-        Ok(Self { workbook, rows: 0, widths: Vec::new(), links: 0, cut: 0 })
+        Ok(Self { workbook, rows: 0, widths: Vec::new(), links: 0, cut: 0, overflow_rows: 0 })
     }
 
     fn row(&mut self, cells: &[Cell]) -> Result<(), XlsxError> {
@@ -129,14 +135,45 @@ impl Sheet {
                 sheet
             }
             _ => {
-                let text = fitting(cell.as_str());
-                self.cut += usize::from(text.len() < cell.as_str().len());
+                let (text, rest) = split_to_fit(cell.as_str());
+                let text = [text, if rest.is_empty() { "" } else { GOES_ON }].concat();
                 match row {
                     0 => sheet.write_with_format(row, column, text, &Style::new().set_bold())?,
                     _ => sheet.write_string(row, column, text)?,
-                }
+                };
+                return self.overflow(column, rest);
             }
         };
+        Ok(())
+    }
+
+    /// Writes what a cell of the current row has no room for, in as many rows as that takes.
+    fn overflow(&mut self, column: u16, mut rest: &str) -> Result<(), XlsxError> {
+        if rest.is_empty() {
+            return Ok(());
+        }
+        if self.cut == 0 {
+            let sheet = self.workbook.add_worksheet_with_constant_memory()?.set_name(OVERFLOW)?;
+            sheet.write_row_with_format(
+                0,
+                0,
+                ["cell", "goes on with"],
+                &Style::new().set_bold(),
+            )?;
+            sheet.set_column_width(1, WIDTHS.1)?;
+        }
+        self.cut += 1;
+        let name = utility::row_col_to_cell(self.rows, column);
+        while !rest.is_empty() {
+            let text;
+            (text, rest) = split_to_fit(rest);
+            self.overflow_rows += 1;
+            self.workbook.worksheet_from_index(1)?.write_row(
+                self.overflow_rows,
+                0,
+                [&name, text],
+            )?;
+        }
         Ok(())
     }
 
@@ -160,14 +197,16 @@ fn exact_number(text: &str) -> Option<f64> {
     (number.is_finite() && !is_long_id).then_some(number)
 }
 
-fn fitting(text: &str) -> &str {
-    if text.len() <= MAX_CELL_UNITS {
-        return text;
+/// What fits a cell, and the rest. A word, such as an id, is not cut in two if it can be helped.
+fn split_to_fit(text: &str) -> (&str, &str) {
+    if text.len() <= MAX_CELL_UNITS || text.encode_utf16().nth(MAX_CELL_UNITS).is_none() {
+        return (text, "");
     }
-    let mut units = 0;
+    let mut units = GOES_ON.len();
     let end = text.find(|character: char| {
         units += character.len_utf16();
         units > MAX_CELL_UNITS
     });
-    &text[..end.unwrap_or(text.len())]
+    let end = end.unwrap_or(text.len());
+    text.split_at(text[..end].rfind(' ').filter(|&space| space > end / 2).unwrap_or(end))
 }

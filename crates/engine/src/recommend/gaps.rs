@@ -1,6 +1,6 @@
 //! Finding what the sites lack.
 
-use trawline_posts::{GapExample, Gaps, PostRow, Unanswered, without_html};
+use trawline_posts::{GapExample, Gaps, PostRow, Unanswered};
 use trawline_search::Post;
 
 use super::{RecommendRequest, in_order};
@@ -14,8 +14,8 @@ impl Engine {
         request: &RecommendRequest,
     ) -> Result<Gaps, Error> {
         let advisor = self.advisor(request)?;
-        let examine = |row: PostRow| {
-            let post = without_html(row.post);
+        let examine = |mut row: PostRow| {
+            let post = row.clean().question;
             let is_open = !post.is_empty() && !advisor.advise(&post, 0)?.confident;
             let example = || GapExample { id: row.id, text: post.headline() };
             let subjects =

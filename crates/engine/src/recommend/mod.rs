@@ -9,7 +9,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::Serialize;
 use trawline_model::index::{Deadline, Filter, IndexReader};
-use trawline_posts::{PostRow, without_html};
+use trawline_posts::{Cleaned, PostRow};
 use trawline_search::{
     Glossary, Keyword, Post, Recommendation, Recommender, Searcher, check_limit,
 };
@@ -139,16 +139,16 @@ impl Advisor<'_> {
         Ok(self.recommender()?.with_similarities(similarities))
     }
 
-    /// What the sites say to a post that has no HTML, in up to `limit` sections.
+    /// What the sites say to the question of a post, in up to `limit` sections.
     pub fn advise(&self, post: &Post, limit: usize) -> Result<Advice, Error> {
         let shortlist = self.recommender_for(post)?.shortlist(post, limit)?;
         Ok(Advice { confident: shortlist.confident, hits: shortlist.describe(limit, |_| true)? })
     }
 
     fn answer(&self, mut row: PostRow, glossary: &Glossary) -> Result<Answer, Error> {
-        row.post = without_html(row.post);
-        let Advice { confident, hits } = self.advise(&row.post, self.request.limit)?;
-        let (empty, keywords) = (row.post.is_empty(), glossary.keywords(&row.post));
+        let Cleaned { question, masked, .. } = row.clean();
+        let Advice { confident, hits } = self.advise(&question, self.request.limit)?;
+        let (empty, keywords) = (row.post.is_empty(), glossary.keywords(&masked));
         Ok(Answer { row, empty, confident, keywords, hits })
     }
 }

@@ -1,7 +1,7 @@
 //! Reading through a sheet, a few posts at a time. Only those posts are answered.
 
 use rayon::prelude::*;
-use trawline_posts::{Sheet, StoredPost};
+use trawline_posts::{Cleaned, Sheet, StoredPost, clean};
 use trawline_search::{Keyword, Post};
 
 use crate::{Advice, Engine, Error, OnMiss, RecommendRequest};
@@ -59,6 +59,8 @@ pub struct ShownPost {
     pub kind: String,
     /// What it says, without HTML.
     pub post: Post,
+    /// Its question, and what is set aside.
+    pub cleaned: Cleaned,
     /// The terms of the sites that it mentions.
     pub keywords: Vec<Keyword>,
     /// What the sites say to it, unless it is empty or no site is stored.
@@ -93,7 +95,7 @@ impl Engine {
         };
         if let Some(glossary) = &glossary {
             for shown in &mut posts {
-                shown.keywords = glossary.keywords(&shown.post);
+                shown.keywords = glossary.keywords(&shown.cleaned.masked);
             }
         }
         let span = if is_forward { start..start + seen } else { start - seen..start };
@@ -131,14 +133,16 @@ impl Engine {
         };
         let advise = |shown: &mut ShownPost| {
             if let Some(advisor) = advisor.as_ref().filter(|_| !shown.post.is_empty()) {
-                shown.advice = Some(advisor.advise(&shown.post, request.limit)?);
+                shown.advice = Some(advisor.advise(&shown.cleaned.question, request.limit)?);
             }
             Ok::<_, Error>(())
         };
+        let boilerplate = self.library()?.boilerplate(sheet)?;
         let (mut posts, mut seen) = (Vec::new(), 0);
         for places in places.chunks(PAGE) {
             let show = |(&place, StoredPost { id, kind, post })| ShownPost {
                 place,
+                cleaned: clean(&post, &boilerplate),
                 id,
                 kind,
                 post,

@@ -7,7 +7,7 @@ mod table;
 use std::path::Path;
 
 use trawline_model::StoreError;
-use trawline_posts::{Library, PostColumns, Sheet, SheetsError, Upload, without_html};
+use trawline_posts::{Library, PostColumns, PostRow, Sheet, SheetsError, Upload};
 use trawline_search::Post;
 
 pub use browse::{Cursor, PostFilter, PostPage, ShownPost};
@@ -55,7 +55,7 @@ impl Engine {
     /// Keeps one post as a sheet of its own.
     pub fn add_post(&self, post: &Post) -> Result<Sheet, Error> {
         let line = serde_json::to_vec(post).map_err(StoreError::backend)?;
-        self.add_sheet(&without_html(post.clone()).headline(), line)
+        self.add_sheet(&PostRow::alone(post.clone()).clean().question.headline(), line)
     }
 
     /// Reads a sheet again by these columns, which gives it another id.

@@ -19,12 +19,13 @@ use xxhash_rust::xxh3::xxh3_128;
 
 pub use question::Question;
 
-use crate::{PostColumns, PostRow, Posts, without_html};
+use crate::{Boilerplate, PostColumns, PostRow, Posts, without_html};
 
 /// The kind of the sheets' entries in the key-value store, and the names of a sheet's own parts.
 const ENTRIES: &str = "sheets";
 const FILE: &str = "file";
 const TYPES: &str = "types";
+const BOILERPLATE: &str = "boilerplate";
 
 /// The posts that are stored together.
 const BLOCK: usize = 64;
@@ -256,6 +257,11 @@ impl Library<'_> {
         Ok(posts)
     }
 
+    /// What the posts of a sheet repeat.
+    pub fn boilerplate(self, sheet: &Sheet) -> Result<Boilerplate, StoreError> {
+        Ok(self.read(&parts(&sheet.id), BOILERPLATE)?.unwrap_or_default())
+    }
+
     /// Keeps those of `places` whose posts are of this type.
     pub fn retain_type(
         self,
@@ -286,6 +292,7 @@ impl Library<'_> {
 
     /// Stores the posts in blocks, and the place of each one's type among the sheet's.
     fn store_posts(self, sheet: &mut Sheet, posts: Posts) -> Result<(), SheetsError> {
+        self.write(&parts(&sheet.id), BOILERPLATE, posts.boilerplate())?;
         let (parts, mut posts) = (parts(&sheet.id), posts.peekable());
         let (mut block, mut types) = (Vec::<Record>::new(), Vec::new());
         let (mut bytes, mut says_something) = (0, false);

@@ -9,6 +9,8 @@ use crate::header::{Header, SAMPLE_ROWS};
 use crate::{Cell, Layout, Problem, Row, headless};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
+/// A byte that no text holds, under which each line is one cell.
+const NO_SEPARATOR: u8 = 0x1F;
 
 /// The separator under which the header shows most of the wanted names.
 ///
@@ -30,7 +32,19 @@ pub(super) fn separator(start: &str, layout: &Layout<'_>) -> u8 {
         Some((header.matched, [SAMPLE_ROWS - header.at, names.filled(), SAMPLE_ROWS - overflowing]))
     };
     // Of equals the last is taken.
-    SEPARATORS.into_iter().rev().max_by_key(fit).unwrap_or(b',')
+    let best = SEPARATORS.into_iter().rev().max_by_key(fit).unwrap_or(b',');
+    let names_none = || fit(&best).is_none_or(|(matched, _)| matched == 0);
+    if layout.list.is_some() && is_prose(start) && names_none() { NO_SEPARATOR } else { best }
+}
+
+/// Whether the separators of a text are its punctuation: a space follows them, as in no export.
+fn is_prose(start: &str) -> bool {
+    let splits = |line: &&str| {
+        let mut pairs = line.trim_end().as_bytes().windows(2);
+        pairs.any(|pair| SEPARATORS.contains(&pair[0]) && pair[1] != b' ')
+    };
+    let lines = || start.split(['\n', '\r']).filter(|line| !line.trim().is_empty());
+    lines().filter(splits).count() * 2 <= lines().count()
 }
 
 /// The rows that are not empty.

@@ -47,7 +47,14 @@ fn only_web_addresses_become_links() {
 }
 
 #[test]
-fn a_cell_too_long_for_excel_is_cut_and_counted() {
-    let (bytes, cut) = written(Format::Xlsx, &["😀".repeat(20_000).into()]);
-    assert_eq!((read(bytes)[0].as_str().chars().count(), cut), (16_383, 1));
+fn a_cell_too_long_for_excel_says_where_it_goes_on() {
+    for whole in ["😀".repeat(40_000), "T-0007; ".repeat(10_000)] {
+        let (bytes, cut) = written(Format::Xlsx, &[whole.as_str().into()]);
+        let sheets = Xlsx::new(Cursor::new(&bytes)).unwrap().worksheets();
+        let first = sheets[0].1[(1, 0)].to_string();
+        let first = first.strip_suffix(" […goes on in the sheet Overflow]").unwrap();
+        let rest = sheets[1].1.rows().skip(1).inspect(|row| assert_eq!(row[0], "A2"));
+        assert_eq!(rest.fold(first.to_owned(), |all, row| all + &row[1].to_string()), whole);
+        assert_eq!(cut, 1);
+    }
 }

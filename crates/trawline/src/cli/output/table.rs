@@ -30,7 +30,9 @@ impl<'a> Sheet<'a> {
         let cut = self.0.finish().map_err(io::Error::other)?;
         if cut > 0 {
             let cells = counted(cut, "cell");
-            warn(format_args!("Excel's limit cut {cells} short; .csv keeps all text"));
+            warn(format_args!(
+                "Excel's limit cut {cells} short; the rest is in the sheet Overflow"
+            ));
         }
         Ok(())
     }

@@ -16,6 +16,8 @@ pub(super) struct Piece<'a> {
     pub keyword: Option<&'a str>,
     /// Whether the post has had the keyword before, so that the Tab key can pass over it.
     pub is_repeat: bool,
+    /// What it is, if it is set aside.
+    pub set_aside: Option<&'static str>,
 }
 
 /// The passages of the first `limit` characters of a part of a post.
@@ -27,22 +29,45 @@ pub(super) fn of(shown: &ShownPost, part: Part, limit: usize) -> Vec<Passage<'_>
     };
     let text = &text[..text.char_indices().nth(limit).map_or(text.len(), |(end, _)| end)];
     let marks = marks(shown, part, text);
+    let set_aside = set_aside(shown, part, text);
+    let piece = |range: Range<usize>, set_aside| Piece {
+        text: &text[range],
+        keyword: None,
+        is_repeat: false,
+        set_aside,
+    };
+    let plain = |Range { mut start, end }| {
+        let mut pieces = Vec::new();
+        let first = set_aside.partition_point(|(at, _)| at.end <= start);
+        for (at, label) in set_aside[first..].iter().take_while(|(at, _)| at.start < end) {
+            let own = at.start.max(start)..at.end.min(end);
+            pieces.extend([piece(start..own.start, None), piece(own.clone(), Some(*label))]);
+            start = own.end;
+        }
+        pieces.into_iter().chain([piece(start..end, None)])
+    };
     let passage = |(range, is_code): (Range<usize>, bool)| {
-        let plain =
-            |range: Range<usize>| Piece { text: &text[range], keyword: None, is_repeat: false };
         let (mut pieces, mut done) = (Vec::new(), range.start);
         let first = marks.partition_point(|mark| mark.0.start < range.start);
         for (at, keyword, is_repeat) in marks[first..].iter().take_while(|it| it.0.end <= range.end)
         {
             let marked =
-                Piece { keyword: Some(keyword), is_repeat: *is_repeat, ..plain(at.clone()) };
-            pieces.extend([plain(done..at.start), marked]);
+                Piece { keyword: Some(keyword), is_repeat: *is_repeat, ..piece(at.clone(), None) };
+            pieces.extend(plain(done..at.start).chain([marked]));
             done = at.end;
         }
-        pieces.push(plain(done..range.end));
+        pieces.extend(plain(done..range.end));
         Passage { is_code: is_code || part == Part::Code, pieces }
     };
     between_fences(text).into_iter().map(passage).collect()
+}
+
+/// The bytes of each stretch of `text` that is set aside, in order, and what it is.
+fn set_aside(shown: &ShownPost, part: Part, text: &str) -> Vec<(Range<usize>, &'static str)> {
+    let starts: Vec<usize> = text.char_indices().map(|(at, _)| at).collect();
+    let byte = |character: usize| starts.get(character).copied().unwrap_or(text.len());
+    let own = shown.cleaned.set_aside.iter().filter(|it| it.field == part);
+    own.map(|it| (byte(it.start)..byte(it.end), it.kind.label())).collect()
 }
 
 /// The bytes of each keyword in `text`, in order.

@@ -1,5 +1,6 @@
 //! The posts of a sheet, a page at a time.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use askama::Template;
@@ -111,6 +112,12 @@ impl SheetPage {
     fn is_cut(&self, ShownPost { post, .. }: &ShownPost) -> bool {
         let is_long = |text: &&String| text.chars().nth(SHOWN_CHARS).is_some();
         !self.is_alone && [&post.title, &post.text, &post.code].iter().any(is_long)
+    }
+
+    /// The kinds of text that are set aside in a post, between commas.
+    fn set_aside(shown: &ShownPost) -> String {
+        let kinds: BTreeSet<_> = shown.cleaned.set_aside.iter().map(|it| it.kind).collect();
+        kinds.iter().map(|kind| kind.label()).collect::<Vec<_>>().join(", ")
     }
 
     fn link(hit: &Hit) -> String {
