@@ -111,9 +111,7 @@ impl Hub {
             .read_timeout(READ_TIMEOUT)
             .build()
             .map_err(|error| self.unreachable(model, &error))?;
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-        let runtime = runtime.map_err(|error| self.unreachable(model, &error))?;
-        runtime.block_on(Transfer { hub: self, model, client, progress }.run(&repository))
+        trawline_runtime::block_on(Transfer { hub: self, model, client, progress }.run(&repository))
     }
 
     fn repository(&self, model: &ModelName) -> Option<CacheRepo> {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
-use trawline_posts::without_html;
+use trawline_posts::PostRow;
 use trawline_search::{Hit, Post};
 use trawline_sheets::Numerals;
 
@@ -97,7 +97,7 @@ fn post_of(record: &Record<'_>) -> Option<Post> {
     let part = |names: &[&str]| record.text(names).unwrap_or_default();
     let post =
         Post { title: part(&["title"]), text: part(&["text", "body"]), code: part(&["code"]) };
-    (record.field(&["query"]).is_none() && !post.is_empty()).then(|| without_html(post))
+    (record.field(&["query"]).is_none() && !post.is_empty()).then(|| PostRow::alone(post).clean().question)
 }
 
 impl Judgment {
