@@ -97,7 +97,8 @@ fn post_of(record: &Record<'_>) -> Option<Post> {
     let part = |names: &[&str]| record.text(names).unwrap_or_default();
     let post =
         Post { title: part(&["title"]), text: part(&["text", "body"]), code: part(&["code"]) };
-    (record.field(&["query"]).is_none() && !post.is_empty()).then(|| PostRow::alone(post).clean().question)
+    (record.field(&["query"]).is_none() && !post.is_empty())
+        .then(|| PostRow::alone(post).clean().question)
 }
 
 impl Judgment {

@@ -31,7 +31,7 @@ static DIVIDER: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 static REPLY_MARK: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i-u)^##-.*-##$|reply above this line|^-+ ?original message ?-+$"));
+    LazyLock::new(|| pattern(r"(?i)^##-.*-##$|reply above this line|^-+ ?original message ?-+$"));
 
 static FORWARD: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?i)forward|weitergeleitet|transféré|reenviado|inoltrato|encaminhad|doorgestuurd")

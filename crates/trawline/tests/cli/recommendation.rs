@@ -174,13 +174,28 @@ fn the_input_is_never_overwritten() {
 }
 
 #[test]
-fn text_in_a_column_of_another_name_is_asked_for_and_not_skipped() {
+fn text_in_a_column_of_another_name_is_read_or_if_two_could_be_it_asked_for() {
     let project = help_centre();
     project.write("posts.csv", "subject,Inhalt\nHelp,I would like a refund of this\n");
+    assert_eq!(urls(&project.json(&["recommend", "posts.csv"])), ["billing.md#refunds"]);
+    let two = "subject,Inhalt,Antwort\nHelp,I would like a refund of this,Open the tray and look\n";
+    project.write("posts.csv", two);
     let message = project.fails(1, &["recommend", "posts.csv"]);
     assert!(message.contains("\"Inhalt\"") && message.contains("--text-column"), "{message}");
     let answer = project.json(&["recommend", "posts.csv", "--text-column", "inhalt"]);
     assert_eq!(urls(&answer), ["billing.md#refunds"]);
+}
+
+#[test]
+fn a_mail_is_answered_by_its_question_and_keeps_its_text() {
+    let project = help_centre();
+    let mail = "Hi,\n\nMy lease token is gone.\n\nRegards,\nFirstname\nToner Cartridge Supplies";
+    let answer = answer(&project, mail);
+    assert_eq!(answer["hits"], self::answer(&project, "My lease token is gone.")["hits"]);
+    assert_eq!(answer["text"], mail);
+    assert_eq!(answer["keywords"][0]["positions"][0]["start"], 8);
+    let greeting = json!({"field": "text", "start": 0, "end": 3, "kind": "greeting"});
+    assert_eq!(answer["set_aside"][0], greeting);
 }
 
 #[test]
