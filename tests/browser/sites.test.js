@@ -139,7 +139,7 @@ test("a site's tag is copied with a click, and a slash leads on to search", asyn
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
   await page.goto(server.url("/sites"));
   await page.getByRole("link", { name: "Details" }).click();
-  await button(page, "Copy").click();
+  await button(page, "Copy").first().click();
   await expect(button(page, "Copied")).toBeVisible();
   expect(await page.evaluate(() => navigator.clipboard.readText())).toContain('data-site="my &#34;docs&#34;/2"');
   await page.keyboard.type("/keys\n");

@@ -1,2 +1,2 @@
-/** The text of `widget.css`, which the server puts before `widget.js`. */
+/** The text of a widget's style sheet, which the server puts before its script. */
 declare const STYLE: string;

@@ -1,11 +1,10 @@
 // The search dialog that one script tag gives any site. It builds elements and never parses markup,
 // so nothing in a hit can become any, and the strictest policy of a host page lets it run.
 
+import { element, filtered, isolated, link, matchTheme, script, settings, snippet, trail } from "./widget-parts.js";
+
 /**
- * @typedef {{ url: string, anchor: string | null, heading: string, trail: string[], snippet: string,
- *   highlights: [number, number][] }} Section
- * @typedef {Section & { id: string, site: string, title: string, local: boolean, partial: boolean,
- *   sections: Section[] }} Hit
+ * @typedef {import("./widget-parts.js").Hit} Hit
  * @typedef {{ query: string, corrected?: string, total: number, at_least: boolean, hits: Hit[] }} Results
  */
 
@@ -14,22 +13,7 @@ const HITS = 8;
 const PAUSE_MS = 60;
 const PROMPT = "Type to search.";
 
-const script = /** @type {HTMLScriptElement} */ (document.currentScript);
-const settings = script.dataset;
 const label = settings.label ?? "Search";
-
-/**
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag
- * @param {Record<string, string>} attributes
- * @param {(Node | string)[]} children
- */
-function element(tag, attributes = {}, ...children) {
-  const made = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  made.append(...children);
-  return made;
-}
 
 function lens() {
   const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
@@ -41,42 +25,13 @@ function lens() {
 }
 
 /**
- * An element that holds `content` out of reach of the page's styles.
- * @param {HTMLElement} content
- */
-function isolated(content) {
-  const [host, sheet] = [document.createElement("trawline-search"), new CSSStyleSheet()];
-  sheet.replaceSync(STYLE);
-  const root = host.attachShadow({ mode: "open" });
-  root.adoptedStyleSheets = [sheet];
-  root.append(content);
-  return host;
-}
-
-/**
- * Makes `part` dark if the page's text is light, which follows any theme switch that the page has.
- * @param {HTMLElement} part
- */
-function matchTheme(part) {
-  const ink = getComputedStyle(document.body).color;
-  // Mixing gives any kind of colour as `color(srgb r g b)`.
-  part.style.outlineColor = `color-mix(in srgb, ${ink}, ${ink})`;
-  const [red, green, blue] = (getComputedStyle(part).outlineColor.match(/-?[\d.]+(e-\d+)?/g) ?? []).map(Number);
-  part.style.outlineColor = "";
-  part.style.colorScheme = settings.theme ?? (0.3 * red + 0.6 * green + 0.1 * blue > 0.55 ? "dark" : "light");
-}
-
-/**
  * An address on the server for `query`, within the script tag's filters.
  * @param {string} path
  * @param {string} query
  */
 function address(path, query) {
-  const url = new URL(path, script.src);
+  const url = filtered(path);
   url.searchParams.set("q", query);
-  for (const name of ["site", "path", "language", "version"]) {
-    for (const value of settings[name]?.split(",") ?? []) url.searchParams.append(name, value.trim());
-  }
   return url;
 }
 
@@ -93,41 +48,6 @@ async function find(query, signal) {
   } catch {
     return "Search can’t be reached just now.";
   }
-}
-
-/**
- * Where a section is: on the web if it has an http(s) address, else in the server's reader view.
- * @param {Hit} hit
- * @param {Section} section
- */
-function link(hit, section) {
-  if (!hit.local && /^https?:\/\//i.test(section.url)) return section.url;
-  const parts = hit.id.split("/");
-  // A browser would resolve such parts away.
-  const path = [hit.site, ...(parts.some((part) => /^\.{0,2}$/.test(part)) ? [hit.id] : parts)];
-  const fragment = section.anchor ? `#${encodeURIComponent(section.anchor)}` : "";
-  return new URL(`read/${path.map(encodeURIComponent).join("/")}${fragment}`, script.src).href;
-}
-
-/** @param {Section} section */
-function snippet({ snippet, highlights }) {
-  // Highlights count characters, and a string's indices do not.
-  const characters = [...snippet];
-  const edges = [0, ...highlights.flat()];
-  const pieces = edges.map((from, place) => {
-    const text = characters.slice(from, edges[place + 1]).join("");
-    return place % 2 ? element("mark", {}, text) : text;
-  });
-  return element("p", { dir: "auto" }, ...pieces);
-}
-
-/**
- * The headings above a hit's best section, from the page's title down.
- * @param {Hit} hit
- */
-function trail({ title, heading, trail }) {
-  // A title tends to be the first heading with the site's name added.
-  return (title.includes(trail[0] ?? heading) ? trail : [title, ...trail]).join(" › ");
 }
 
 /**
@@ -183,7 +103,7 @@ class Dialog {
   ];
   foot = element("div", { class: "foot" }, ...this.keys, this.more);
   dialog = element("dialog", { "aria-label": label, lang: "en" }, this.form, this.status, this.list, this.foot);
-  host = isolated(this.dialog);
+  host = isolated("trawline-search", this.dialog);
   latest = new AbortController();
   /** Settles when the results of what was last typed are shown. */
   shown = Promise.resolve();
@@ -277,8 +197,8 @@ function addButton(dialog, isFloating) {
     keys,
   );
   button.addEventListener("click", () => dialog.toggle());
-  if (!isFloating && document.body.contains(script)) script.after(isolated(button));
-  else document.body.append(isolated(button));
+  if (!isFloating && document.body.contains(script)) script.after(isolated("trawline-search", button));
+  else document.body.append(isolated("trawline-search", button));
 
   const follow = () => matchTheme(button);
   follow();

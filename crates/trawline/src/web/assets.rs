@@ -1,6 +1,7 @@
 //! The styles, scripts and pictures that are built into the binary.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::LazyLock;
 
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -36,17 +37,25 @@ const ASSETS: &[(&str, &str)] = assets![
     "style.css",
 ];
 
-/// One script that needs no further request, and leaves no name in the page that loads it.
-const WIDGET: &str = concat!(
-    "(() => {\n\"use strict\";\nconst STYLE = `",
-    include_str!("../../assets/widget.css"),
-    "`;\n",
-    include_str!("../../assets/widget.js"),
-    "})();\n"
-);
+static WIDGET: LazyLock<String> = LazyLock::new(|| {
+    bundle(include_str!("../../assets/widget.css"), include_str!("../../assets/widget.js"))
+});
+static SUGGEST: LazyLock<String> = LazyLock::new(|| {
+    bundle(include_str!("../../assets/suggest.css"), include_str!("../../assets/suggest.js"))
+});
+
+/// One classic script that needs no further request, and leaves no name in the page that loads it.
+fn bundle(style: &str, script: &str) -> String {
+    let lines = include_str!("../../assets/widget-parts.js").lines().chain(script.lines());
+    let lines = lines.filter(|line| !line.starts_with("import "));
+    let code: Vec<_> = lines.map(|line| line.strip_prefix("export ").unwrap_or(line)).collect();
+    format!("(() => {{\n\"use strict\";\nconst STYLE = `{style}`;\n{}\n}})();\n", code.join("\n"))
+}
 
 pub(super) fn routes() -> Routes {
-    let widget = Routes::default().open_route("/widget.js", file("widget.js", WIDGET));
+    let widget = Routes::default()
+        .open_route("/widget.js", file("widget.js", &WIDGET))
+        .open_route("/suggest.js", file("suggest.js", &SUGGEST));
     ASSETS.iter().fold(widget, |routes, &(name, text)| {
         routes.open_route(&format!("/assets/{name}"), file(name, text))
     })

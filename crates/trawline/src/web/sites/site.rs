@@ -83,10 +83,10 @@ impl SitePage<'_> {
         self.coverage.reasons.iter().filter(is_skipped).map(|it| it.count).sum()
     }
 
-    /// The tag that gives a page of the site its search dialog.
-    fn snippet(&self) -> String {
+    /// The tag that gives a page of the site one of the server's scripts.
+    fn snippet(&self, script: &str) -> String {
         let Ok(site) = askama::filters::escape(&self.stored.name, askama::filters::Html);
-        format!(r#"<script src="{}/widget.js" data-site="{site}" defer></script>"#, self.origin)
+        format!(r#"<script src="{}/{script}" data-site="{site}" defer></script>"#, self.origin)
     }
 }
 
