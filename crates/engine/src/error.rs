@@ -246,7 +246,7 @@ impl Error {
 impl From<SheetsError> for Error {
     fn from(error: SheetsError) -> Self {
         match error {
-            SheetsError::Table(cause) => cause.into(),
+            SheetsError::Table(cause) => Self::Table(*cause),
             SheetsError::Store(cause) => cause.into(),
             other => Self::Sheets(other),
         }
@@ -256,7 +256,7 @@ impl From<SheetsError> for Error {
 impl From<WordsError> for Error {
     fn from(error: WordsError) -> Self {
         match error {
-            WordsError::Table(cause) => cause.into(),
+            WordsError::Table(cause) => Self::Table(*cause),
             other => Self::Words(other),
         }
     }

@@ -1,6 +1,7 @@
 //! Why there are no phrases, or no cloud.
 
 use trawline_phrases::Corpus;
+use trawline_sheets::SheetError;
 
 /// Why there are no phrases, or no cloud.
 #[derive(Debug, thiserror::Error)]
@@ -34,10 +35,16 @@ pub enum WordsError {
     },
     /// A table of weights can't be read.
     #[error(transparent)]
-    Table(#[from] trawline_sheets::SheetError),
+    Table(Box<SheetError>),
     /// The words can't be drawn as asked.
     #[error(transparent)]
     Cloud(#[from] trawline_cloud::Error),
+}
+
+impl From<SheetError> for WordsError {
+    fn from(cause: SheetError) -> Self {
+        Self::Table(Box::new(cause))
+    }
 }
 
 impl WordsError {

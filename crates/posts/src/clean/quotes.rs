@@ -47,8 +47,8 @@ static FROM: LazyLock<Regex> = LazyLock::new(|| {
 static FORUM_QUOTE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)\[quote=.*?\[/quote\]"));
 
 pub(super) fn strip(text: &mut Text<'_>) {
-    let quotes: Vec<_> = FORUM_QUOTE.find_iter(text.left()).map(|it| it.range()).collect();
-    for at in quotes {
+    let found: Vec<_> = FORUM_QUOTE.find_iter(text.left()).map(|it| it.range()).collect();
+    for at in found {
         text.remove(at, Kind::Quote);
     }
     let lines: Vec<Line> = text.lines().into_iter().filter(|line| !line.is_code).collect();

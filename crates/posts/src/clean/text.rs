@@ -110,7 +110,7 @@ impl<'a> Text<'a> {
             (done, characters) = (at.end, start + own.chars().count());
             match all.last_mut() {
                 Some(last) if last.kind == kind && between.trim().is_empty() => {
-                    last.end = characters
+                    last.end = characters;
                 }
                 _ => all.push(SetAside { field, start, end: characters, kind }),
             }

@@ -80,13 +80,19 @@ pub enum SheetsError {
     Interrupted,
     /// It can't be read.
     #[error(transparent)]
-    Table(#[from] SheetError),
+    Table(Box<SheetError>),
     /// The store failed.
     #[error(transparent)]
     Store(#[from] StoreError),
     /// Its answers can't be written.
     #[error(transparent)]
     Write(Box<WriteError>),
+}
+
+impl From<SheetError> for SheetsError {
+    fn from(cause: SheetError) -> Self {
+        Self::Table(Box::new(cause))
+    }
 }
 
 impl From<WriteError> for SheetsError {
