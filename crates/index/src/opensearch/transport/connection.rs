@@ -1,15 +1,13 @@
 //! HTTP for synchronous callers, on whatever thread they are.
 //!
-//! Requests run on a thread of the connection's own, and a caller waits on a channel. So a caller
-//! may itself be on a thread of tokio's, where a runtime can be neither entered nor dropped.
+//! Requests run on the shared runtime, and the caller waits on a channel, which unlike `block_on`
+//! also works from an async task.
 
 use std::error::Error;
 use std::sync::mpsc;
 use std::time::Duration;
 
 use reqwest::{Certificate, RequestBuilder};
-use tokio::runtime::{Builder, Handle};
-use tokio::sync::oneshot;
 use trawline_model::StoreError;
 
 use super::address::Access;
@@ -21,21 +19,11 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 pub(super) struct Connection {
     http: reqwest::Client,
     login: Option<(String, String)>,
-    runtime: Handle,
-    /// Dropping this ends the runtime's thread.
-    _open: oneshot::Sender<()>,
 }
 
 impl Connection {
     pub(super) fn new(access: &Access) -> Result<Self, StoreError> {
-        let http = http_client(access)?;
-        let (open, closed) = oneshot::channel();
-        let runtime = Builder::new_current_thread().enable_all().build();
-        let runtime = runtime.map_err(StoreError::backend)?;
-        let handle = runtime.handle().clone();
-        let thread = std::thread::Builder::new().name("opensearch".into());
-        thread.spawn(move || runtime.block_on(closed)).map_err(StoreError::backend)?;
-        Ok(Self { http, login: access.login.clone(), runtime: handle, _open: open })
+        Ok(Self { http: http_client(access)?, login: access.login.clone() })
     }
 
     /// The status and the body of one node's reply. `on_silence` is called now and then until it comes.
@@ -55,9 +43,9 @@ impl Connection {
             http = http.header("content-type", *media_type).body(bytes.clone());
         }
         let (sender, receiver) = mpsc::channel();
-        self.runtime.spawn(async move { sender.send(fetch(http).await) });
+        trawline_runtime::handle().spawn(async move { sender.send(fetch(http).await) });
         loop {
-            match receiver.recv_timeout(REMINDER) {
+            match trawline_runtime::blocking(|| receiver.recv_timeout(REMINDER)) {
                 Err(mpsc::RecvTimeoutError::Timeout) => on_silence(),
                 reply => {
                     return reply.map_err(StoreError::backend)?.map_err(|it| explain(node, &it));
