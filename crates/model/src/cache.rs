@@ -48,7 +48,20 @@ impl<T: HeapSize> Cache<T> {
         let mut options = OptionsBuilder::new();
         options.weight_capacity(megabytes << 20).shards(shards);
         options.estimated_items_capacity(shards * ENTRIES_PER_SHARD);
-        Self::with_options(&options, |value| ENTRY_BYTES + size_of::<T>() + value.heap_size())
+        Self::with_options(&options, Self::bytes_of)
+    }
+
+    /// A cache of at most `megabytes`, for values that are inserted in batches ahead of their
+    /// first use. Half of it is kept for such values.
+    #[must_use]
+    pub fn for_prefetching(megabytes: u64) -> Self {
+        let mut options = OptionsBuilder::new();
+        options.weight_capacity(megabytes << 20).estimated_items_capacity(1 << 12).shards(1);
+        Self::with_options(options.hot_allocation(0.5), Self::bytes_of)
+    }
+
+    fn bytes_of(value: &T) -> usize {
+        ENTRY_BYTES + size_of::<T>() + value.heap_size()
     }
 }
 

@@ -8,8 +8,8 @@ mod recalling;
 mod sample;
 mod shelf;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 use serde_json::json;
@@ -24,6 +24,7 @@ use trawline_text::Lexicon;
 
 use super::blob::{Blob, Contents};
 use super::inventory::Name;
+use super::layout::cards::Cards;
 use super::search::Hit;
 use super::transport::Client;
 use matching::Alternatives;
@@ -38,7 +39,7 @@ pub(super) struct Reader {
     contents: Contents,
     places: HashMap<PageKey, u32>,
     frequencies: Cache<DocFrequency>,
-    shelves: Mutex<shelf::Shelves>,
+    stored_fields: Cache<Cards>,
     is_stale: AtomicBool,
 }
 
@@ -58,7 +59,7 @@ impl Reader {
             places: contents.places(),
             contents,
             frequencies: Cache::new(8, 4),
-            shelves: Mutex::default(),
+            stored_fields: Cache::for_prefetching(48),
             is_stale: false.into(),
         }
     }
@@ -130,7 +131,7 @@ impl IndexReader for Reader {
     }
 
     fn prefetch(&self, places: &mut dyn Iterator<Item = SectionAddress>) -> Result<(), StoreError> {
-        self.watch(self.stock(places.map(|place| place.section)))
+        self.watch(self.prefetch_sections(places.map(|place| place.section)))
     }
 
     fn check(&self) -> Result<(), StoreError> {
@@ -142,11 +143,11 @@ impl IndexReader for Reader {
     }
 
     fn page(&self, page: Handle) -> Result<StoredPage, StoreError> {
-        self.watch(self.page_card(page))
+        self.watch(self.stored_page(page))
     }
 
     fn section(&self, section: Handle) -> Result<StoredSection, StoreError> {
-        self.watch(self.section_card(section))
+        self.watch(self.stored_section(section))
     }
 }
 

@@ -7,6 +7,10 @@ use trawline_model::index::{FieldSet, Handle, IndexReader, Matching, Order};
 use super::Scratch;
 use crate::fixture::{Page, Query, build, page, pattern, query};
 
+/// Several times the 100 pages that OpenSearch returns for rescoring, so that a first pass which
+/// ranks badly loses some of the best.
+const PAGES: usize = 600;
+
 const WORDS: [&str; 14] = [
     "red",
     "fox",
@@ -82,21 +86,24 @@ fn answer(reader: &dyn IndexReader, query: &Query) -> String {
 #[ignore = "needs TRAWLINE_TEST_OPENSEARCH"]
 fn three_shards_that_were_changed_in_place_answer_as_a_fresh_embedded_index_does() {
     let rng = &mut Rng::with_seed(10);
-    let mut site: Vec<Page> = (0..80).map(|number| random_page(rng, number)).collect();
+    let mut site: Vec<Page> = (0..PAGES + 50).map(|number| random_page(rng, number)).collect();
     let scratch = Scratch::new();
     let index = scratch.index("shards=3");
     build(&index, 0, &site);
-    for number in (0..80).step_by(5) {
-        site[number] = random_page(rng, if number % 2 == 0 { number } else { number + 100 });
+    for number in (0..site.len()).step_by(5) {
+        site[number] = random_page(rng, if number % 2 == 0 { number } else { number + 2 * PAGES });
     }
     rng.shuffle(&mut site);
-    let cluster = build(&index, 1, &site[..70]);
+    let cluster = build(&index, 1, &site[..PAGES]);
     let folder = tempfile::TempDir::new().unwrap();
-    let embedded = build(&TantivyIndex::new(folder.path().into()), 0, &site[..70]);
+    let embedded = build(&TantivyIndex::new(folder.path().into()), 0, &site[..PAGES]);
 
     assert_eq!(format!("{:?}", cluster.lexicon()), format!("{:?}", embedded.lexicon()));
+    let mut beyond_window = 0;
     for _ in 0..60 {
         let query = random_query(rng);
         assert_eq!(answer(&*cluster, &query), answer(&*embedded, &query), "{query:?}");
+        beyond_window += usize::from(query.order != Order::Rank && query.on(&*cluster).total > 200);
     }
+    assert!(beyond_window >= 20, "only {beyond_window} queries depend on the first pass");
 }
