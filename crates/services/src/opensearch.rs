@@ -31,16 +31,22 @@ impl OpenSearch {
 
     /// Starts so many nodes, each with a heap of `megabytes`, and waits until all have joined.
     pub fn start(nodes: usize, megabytes: u32) -> Result<Self> {
+        Self::start_with(nodes, megabytes, &[])
+    }
+
+    /// The same, with further settings of the form `NAME=VALUE` for every node.
+    pub fn start_with(nodes: usize, megabytes: u32, settings: &[&str]) -> Result<Self> {
         let installation = Self::install()?;
         let mut started: Vec<Node> = Vec::new();
         for number in 0..nodes {
-            let role = match started.first() {
+            let mut role = match started.first() {
                 None => vec!["cluster.initial_cluster_manager_nodes=node0".to_owned()],
                 Some(manager) => vec![
                     "node.roles=data,ingest".to_owned(),
                     format!("discovery.seed_hosts={}", manager.transport),
                 ],
             };
+            role.extend(settings.iter().map(ToString::to_string));
             started.push(Node::start(&installation, number, megabytes, &role)?);
         }
         Ok(Self { nodes: started })

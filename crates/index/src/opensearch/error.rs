@@ -55,13 +55,25 @@ impl Fault {
                 "OpenSearch refused the user name or password; give them in --index, as \
                  https://USER:PASSWORD@HOST, with any punctuation in them percent-encoded",
             ),
-            (403, _) => refused(format_args!(
-                "OpenSearch forbids a request ({reason}); lift the block, or give the user of \
-                 --index all rights on the index"
+            // OpenSearch gives this block the status of an overload, but waiting does not lift it.
+            (429, "cluster_block_exception") | (_, "index_create_block_exception") => {
+                refused(format_args!(
+                    "OpenSearch takes no writes while a disk is nearly full ({reason}); free some \
+                     disk space on its nodes, and run the command again"
+                ))
+            }
+            (403, "cluster_block_exception") => refused(format_args!(
+                "OpenSearch has blocked the index ({reason}); check its free disk space and \
+                 memory, or remove the index.blocks setting"
+            )),
+            (403, _) | (_, "security_exception") => refused(format_args!(
+                "OpenSearch forbids a request ({reason}); give the user of --index the cluster \
+                 permissions cluster_composite_ops, cluster:monitor/main and \
+                 indices:data/read/scroll/clear, and indices_all on the index's NAME and NAME.*"
             )),
             (413, _) => refused(
-                "OpenSearch, or a proxy before it, refused a request as too large; raise its \
-                 http.max_content_length",
+                "OpenSearch, or a proxy before it, refused a request as too large; allow 10 MB in \
+                 its http.max_content_length, or in the proxy's limit",
             ),
             (408 | 429 | 500.., "") => unavailable(format_args!("it answered {status}")),
             (408 | 429 | 500.., _) => unavailable(format_args!("{kind}: {reason}")),

@@ -5,11 +5,14 @@ use serde_json::{Value, json};
 use trawline_model::{Generation, StoreError};
 
 use super::OpenSearchIndex;
-use super::error::unavailable;
+use super::error::{refused, unavailable};
 use super::inventory::{Holding, Inventory, Name, new_index_name};
 use super::layout::{self, marks};
 use super::transport::{Client, Request};
 use super::write::{Base, Builder};
+
+/// The most availability zones that the default number of replicas is adapted to.
+const MAX_ZONES: u32 = 4;
 
 impl OpenSearchIndex {
     /// Ends any build that was left, and begins the generation after `base`.
@@ -23,9 +26,11 @@ impl OpenSearchIndex {
             Some((index, inherited)) => {
                 undo_after(&client, &index, base)?;
                 if let Some(replicas) = self.settings.replicas {
-                    let settings = layout::replication(Some(replicas));
+                    let settings = layout::fixed_replicas(replicas);
                     let path = format!("{index}/_settings");
-                    client.order(&Request::json(Method::PUT, path, &settings))?;
+                    client
+                        .order(&Request::json(Method::PUT, path, &settings))
+                        .map_err(with_replicas_hint)?;
                 }
                 (index, inherited)
             }
@@ -60,9 +65,22 @@ impl OpenSearchIndex {
         let index = new_index_name(&self.settings.name);
         let before = inventory.0.last().and_then(|holding| holding.shards);
         let shards = self.settings.shards.or(before).unwrap_or(1);
-        let definition = layout::definition(&self.store, shards, self.settings.replicas);
-        let created = client.order(&Request::json(Method::PUT, index.clone(), &definition));
-        client.unless_there(&index, created)?;
+        let create = |replicas| {
+            let definition = layout::definition(&self.store, shards, replicas);
+            let created = client.order(&Request::json(Method::PUT, index.clone(), &definition));
+            client.unless_there(&index, created)
+        };
+        if let Some(replicas) = self.settings.replicas {
+            create(layout::fixed_replicas(replicas)).map_err(with_replicas_hint)?;
+        } else {
+            // A cluster that balances copies over zones refuses any count but a multiple of the
+            // zones. Reading their number from its settings would need further permissions.
+            create(layout::auto_replicas(1)).or_else(|error| {
+                let is_refused = matches!(error, StoreError::Refused(_));
+                let is_made = |most| create(layout::auto_replicas(most)).is_ok();
+                if is_refused && (2..MAX_ZONES).any(is_made) { Ok(()) } else { Err(error) }
+            })?;
+        }
         Ok(index)
     }
 
@@ -124,6 +142,14 @@ impl Client {
             }
         }
     }
+}
+
+fn with_replicas_hint(error: StoreError) -> StoreError {
+    let StoreError::Refused(message) = error else { return error };
+    refused(format_args!(
+        "{message}. If it balances copies over zones, replicas= in --index must be one less than a \
+         multiple of their number"
+    ))
 }
 
 /// Removes some aliases, and then the indexes that are left with none.

@@ -45,17 +45,18 @@ pub(super) fn path(field: Field) -> String {
     }
 }
 
-/// The settings for a number of replicas: by default one, wherever there is a node for it.
-pub(super) fn replication(replicas: Option<u32>) -> Value {
-    match replicas {
-        Some(replicas) => json!({ "auto_expand_replicas": false, "number_of_replicas": replicas }),
-        None => json!({ "auto_expand_replicas": "0-1" }),
-    }
+/// The index settings for exactly this many replicas.
+pub(super) fn fixed_replicas(replicas: u32) -> Value {
+    json!({ "auto_expand_replicas": false, "number_of_replicas": replicas })
 }
 
-/// The settings and the mapping of a new index.
-pub(super) fn definition(store: &str, shards: u32, replicas: Option<u32>) -> Value {
-    let mut settings = replication(replicas);
+/// The index settings for as many replicas as there are nodes for, up to `most`.
+pub(super) fn auto_replicas(most: u32) -> Value {
+    json!({ "auto_expand_replicas": format!("0-{most}") })
+}
+
+/// The settings and the mapping of a new index. `settings` holds those for its replicas.
+pub(super) fn definition(store: &str, shards: u32, mut settings: Value) -> Value {
     for (name, value) in [
         ("number_of_shards", json!(shards)),
         // Nothing that is written is read before its build has finished.

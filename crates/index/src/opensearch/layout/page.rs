@@ -16,7 +16,7 @@ use super::{SECTIONS, marks, terms};
 use crate::tokens::{each_term, stored_length};
 
 /// Sections past this much text are left out. A page's document is several times the size of its
-/// text, and OpenSearch takes no request over 100 MB.
+/// text, and OpenSearch holds several copies of it in its heap while indexing it.
 const MAX_TEXT_BYTES: usize = 8 << 20;
 /// Lucene refuses a document that has a label of 32 KB.
 const MAX_LABEL_BYTES: usize = 4096;

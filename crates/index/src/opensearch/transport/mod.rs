@@ -218,11 +218,10 @@ impl Cluster {
 }
 
 fn failure(status: u16, body: &[u8]) -> StoreError {
-    #[derive(Default, Deserialize)]
-    struct Failed {
-        error: Fault,
-    }
-    serde_json::from_slice::<Failed>(body).unwrap_or_default().error.explain(status)
+    let reply: Value = serde_json::from_slice(body).unwrap_or_default();
+    // A delete or update by query lists the failures of its writes, and has no `error`.
+    let fault = reply.get("error").unwrap_or(&reply["failures"][0]["cause"]);
+    Fault::deserialize(fault).unwrap_or_default().explain(status)
 }
 
 fn check_version(node: &str, greeting: &Value) -> Result<(), StoreError> {

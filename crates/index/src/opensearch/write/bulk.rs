@@ -7,10 +7,12 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use trawline_model::StoreError;
 
+use super::multipart;
 use crate::opensearch::error::{Fault, unavailable};
 use crate::opensearch::transport::{Client, Request};
 
-/// The size at which a request is sent.
+/// The size at which a request is sent, and the most that one write may have. So a request stays
+/// below the 10 MB that small managed clusters take.
 const BATCH_BYTES: usize = 4 << 20;
 /// An update is a few bytes, yet indexes its whole document again, so writes are counted too.
 const BATCH_ITEMS: usize = 2000;
@@ -48,12 +50,17 @@ impl Bulk {
     }
 
     pub(crate) fn index(&self, id: &str, document: &Value) -> Result<(), StoreError> {
-        self.add(format!("{}\n{document}\n", json!({ "index": { "_id": id } })))
+        let lines = format!("{}\n{document}\n", json!({ "index": { "_id": id } }));
+        if lines.len() <= BATCH_BYTES {
+            return self.add(lines);
+        }
+        // Each has a request of its own, since a batch's writes may be retried in any order.
+        let updates = multipart::updates(document, BATCH_BYTES / 2);
+        updates.iter().try_for_each(|it| self.send(&mut vec![update_lines(id, it).into_bytes()]))
     }
 
     pub(super) fn update(&self, id: &str, change: &Value) -> Result<(), StoreError> {
-        let action = json!({ "update": { "_id": id, "retry_on_conflict": 3 } });
-        self.add(format!("{action}\n{change}\n"))
+        self.add(update_lines(id, change))
     }
 
     pub(super) fn delete(&self, id: &str) -> Result<(), StoreError> {
@@ -64,7 +71,7 @@ impl Bulk {
     pub(super) fn flush(&self) -> Result<(), StoreError> {
         let _alone = self.sending.write().unwrap_or_else(PoisonError::into_inner);
         let batch = std::mem::take(&mut *self.waiting());
-        self.send(batch.items)
+        self.send_batch(batch)
     }
 
     fn add(&self, lines: String) -> Result<(), StoreError> {
@@ -76,19 +83,22 @@ impl Bulk {
         }
         let batch = std::mem::take(&mut *waiting);
         drop(waiting);
-        self.send(batch.items)
+        self.send_batch(batch)
     }
 
-    /// What can't be sent waits again, so that no later flush passes it for written.
-    fn send(&self, mut items: Vec<Vec<u8>>) -> Result<(), StoreError> {
-        if items.is_empty() {
-            return Ok(());
-        }
-        let outcome = self.client.retry(|| self.try_once(&mut items));
+    /// Writes that fail are queued again, so that no later flush succeeds without them.
+    fn send_batch(&self, Batch { mut items, .. }: Batch) -> Result<(), StoreError> {
+        let outcome = if items.is_empty() { Ok(()) } else { self.send(&mut items) };
         let mut waiting = self.waiting();
         for item in items {
             waiting.push(item);
         }
+        outcome
+    }
+
+    /// Leaves in `items` those that could not be written.
+    fn send(&self, items: &mut Vec<Vec<u8>>) -> Result<(), StoreError> {
+        let outcome = self.client.retry(|| self.try_once(items));
         outcome.map_err(|error| match error {
             StoreError::StaleIndex(_) => StoreError::BuildEnded,
             other => other,
@@ -117,6 +127,10 @@ impl Bulk {
     fn waiting(&self) -> MutexGuard<'_, Batch> {
         self.waiting.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn update_lines(id: &str, change: &Value) -> String {
+    format!("{}\n{change}\n", json!({ "update": { "_id": id, "retry_on_conflict": 3 } }))
 }
 
 impl Batch {

@@ -4,6 +4,7 @@
 //! so it needs no word from the others, and publishes nothing that OpenSearch does not have.
 
 mod bulk;
+mod multipart;
 
 use foldhash::HashMap;
 use serde_json::json;

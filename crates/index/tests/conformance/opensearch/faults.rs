@@ -67,6 +67,16 @@ fn a_server_that_is_no_recent_opensearch_is_named_and_sent_nothing_more() {
 }
 
 #[test]
+fn a_missing_permission_is_named_with_the_role_that_has_it() {
+    let reason = "no permissions for [cluster:monitor/main] and User [name=me]";
+    let error = json!({ "error": { "type": "security_exception", "reason": reason } });
+    let mock = Mock::new(move |_| Some(answer(&error).with_status(403)));
+    let error = failure(&with_login(&mock.url("/"), "hunter2"));
+    assert!(!error.may_pass() && error.to_string().contains(reason), "{error}");
+    assert!(error.to_string().contains("cluster_composite_ops") && mock.paths().len() == 1);
+}
+
+#[test]
 fn a_server_that_is_down_is_unavailable_even_to_a_caller_in_an_async_task() {
     let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
     for reply in [hang_up, || status(503)] {

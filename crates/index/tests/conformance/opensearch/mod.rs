@@ -2,6 +2,8 @@
 
 mod faults;
 mod lifecycle;
+#[cfg(target_os = "linux")]
+mod managed;
 mod parity;
 
 use serde_json::Value;
