@@ -1,9 +1,9 @@
 //! The back ends of [`trawline_model::index::Index`].
 
+mod analysis;
 mod embedded;
 mod format;
 mod opensearch;
-mod tokens;
 
 pub use embedded::TantivyIndex;
 pub use opensearch::OpenSearchIndex;

@@ -8,7 +8,7 @@ use tantivy::TantivyError;
 use tantivy::directory::error::OpenWriteError;
 use trawline_model::StoreError;
 
-/// Whatever goes wrong in reading the index, rebuilding it is the remedy.
+/// An error in reading the index, for which the remedy is a rebuild.
 pub(super) fn stale(cause: impl Display) -> StoreError {
     StoreError::StaleIndex(cause.to_string())
 }

@@ -7,10 +7,10 @@
 mod catalog_file;
 mod error;
 mod integrity;
-mod part;
 mod read;
 mod schema;
 mod segments;
+mod view;
 mod write;
 
 use std::fs::{self, File};
@@ -84,7 +84,7 @@ impl Index for TantivyIndex {
 
     fn retain(&self, generation: Generation) {
         let kept = self.folder(generation);
-        // What can't be deleted now does no harm, and the next publish tries again.
+        // A folder that can't be deleted now does no harm, and the next publish tries again.
         for entry in fs::read_dir(&self.root).into_iter().flatten().flatten() {
             if entry.path() != kept {
                 let _ = fs::remove_dir_all(entry.path());

@@ -20,7 +20,7 @@ use super::segments::{self, Segment, Segments};
 
 pub(super) struct Reader {
     pub(super) collection: Collection<Segments>,
-    /// Shared with the readers of its parts.
+    /// Shared with the readers of its views.
     guard: Arc<IntegrityGuard>,
 }
 
@@ -53,12 +53,12 @@ impl Reader {
         Ok(Candidates { pages, total: counted.len(), complete, facets, statistics })
     }
 
-    fn card<T: DeserializeOwned>(&self, doc: Option<DocId>) -> Result<T, StoreError> {
+    fn stored_fields<T: DeserializeOwned>(&self, doc: Option<DocId>) -> Result<T, StoreError> {
         let doc = doc.filter(|&doc| (doc as usize) < self.collection.catalog.page_of.len());
         let doc = doc.ok_or_else(|| stale("a hit is not in it"))?;
-        let segment = self.collection.postings.holding(doc);
+        let segment = self.collection.postings.segment_of(doc);
         let packed =
-            self.guard.read(|| segment.cards.get_document_bytes(doc - segment.docs.start))?;
+            self.guard.read(|| segment.doc_store.get_document_bytes(doc - segment.docs.start))?;
         self.guard.read(|| postcard::from_bytes(&packed))
     }
 }
@@ -73,7 +73,7 @@ impl IndexReader for Reader {
     }
 
     fn view(&self, sites: &[String]) -> Result<Arc<dyn IndexReader>, StoreError> {
-        let collection = self.guard.read(|| super::part::of(&self.collection, sites))?;
+        let collection = self.guard.read(|| super::view::of(&self.collection, sites))?;
         Ok(Arc::new(Self { collection, guard: Arc::clone(&self.guard) }))
     }
 
@@ -105,33 +105,34 @@ impl IndexReader for Reader {
     fn retrieve_among(
         &self,
         retrieval: &Retrieval<'_>,
-        places: &[SectionAddress],
+        addresses: &[SectionAddress],
     ) -> Result<Candidates, StoreError> {
-        self.candidates(|| self.collection.retrieve_among(retrieval, places), retrieval.filter)
+        self.candidates(|| self.collection.retrieve_among(retrieval, addresses), retrieval.filter)
     }
 
     fn sections(&self, site: &str) -> Result<Vec<SectionAddress>, StoreError> {
         let Catalog { pages, page_of, labels, .. } = &self.collection.catalog;
-        let docs = (0..).zip(page_of).filter(|&(doc, &place): &(DocId, _)| {
-            let page = pages.get(place as usize);
+        let docs = (0..).zip(page_of).filter(|&(doc, &ordinal): &(DocId, _)| {
+            let page = pages.get(ordinal as usize);
             page.is_some_and(|page| {
                 page.doc != doc && labels.site[page.labels.site as usize] == site
             })
         });
-        let place = |(doc, &page): (DocId, &u32)| SectionAddress {
+        let address = |(doc, &page): (DocId, &u32)| SectionAddress {
             page: Handle(page.into()),
             section: Handle(doc.into()),
         };
-        Ok(docs.map(place).collect())
+        Ok(docs.map(address).collect())
     }
 
     fn page(&self, page: Handle) -> Result<StoredPage, StoreError> {
-        let row =
-            usize::try_from(page.0).ok().and_then(|place| self.collection.catalog.pages.get(place));
-        self.card(row.map(|row| row.doc))
+        let row = usize::try_from(page.0)
+            .ok()
+            .and_then(|ordinal| self.collection.catalog.pages.get(ordinal));
+        self.stored_fields(row.map(|row| row.doc))
     }
 
     fn section(&self, section: Handle) -> Result<StoredSection, StoreError> {
-        self.card(DocId::try_from(section.0).ok())
+        self.stored_fields(DocId::try_from(section.0).ok())
     }
 }

@@ -1,36 +1,36 @@
 //! How pages are laid out as Tantivy documents.
 //!
-//! A page is one document with the page's own fields, followed at once by one for each section.
-//! A document's stored bytes are its card, packed with postcard.
+//! A page is a block of documents: one with the page's own fields, then one for each section. A
+//! document's stored fields are one postcard value in the doc store.
 
 use tantivy::schema::{
-    FAST, Field as Column, IndexRecordOption, Schema, TextFieldIndexing, TextOptions,
+    FAST, Field as FieldId, IndexRecordOption, Schema, TextFieldIndexing, TextOptions,
 };
 use trawline_model::index::{Field, FieldSet, PageKey};
 
-/// The page's [`edition`], on all its documents, to delete them by.
-pub(super) const EDITION: Column = extra_column(0);
-/// The page's key, on its first document alone.
-pub(super) const OPENS: Column = extra_column(1);
-pub(super) const OPENS_NAME: &str = "opens";
-/// A section's popularity, unless it is zero.
-pub(super) const POPULARITY: Column = extra_column(2);
+/// The field that holds [`delete_term`] on all of a page's documents, so that one term deletes them.
+pub(super) const DELETE_TERM: FieldId = extra_field_id(0);
+/// A fast field with the page's key, set only on the first document of its block.
+pub(super) const PAGE_KEY: FieldId = extra_field_id(1);
+pub(super) const PAGE_KEY_NAME: &str = "page_key";
+/// A fast field with a section's popularity, left out if that is zero.
+pub(super) const POPULARITY: FieldId = extra_field_id(2);
 pub(super) const POPULARITY_NAME: &str = "popularity";
 
-/// The term that stands for a page as it is with this fingerprint.
-pub(super) fn edition(key: PageKey, fingerprint: u64) -> String {
+/// The term that identifies a page with this fingerprint.
+pub(super) fn delete_term(key: PageKey, fingerprint: u64) -> String {
     format!("{:x}", key.0 ^ fingerprint)
 }
 
-pub(super) const fn column(field: Field) -> Column {
-    Column::from_field_id(field as u32)
+pub(super) const fn field_id(field: Field) -> FieldId {
+    FieldId::from_field_id(field as u32)
 }
 
-const fn extra_column(number: u32) -> Column {
-    Column::from_field_id(Field::ALL[Field::ALL.len() - 1] as u32 + 1 + number)
+const fn extra_field_id(number: u32) -> FieldId {
+    FieldId::from_field_id(Field::ALL[Field::ALL.len() - 1] as u32 + 1 + number)
 }
 
-/// Tantivy numbers columns in the order that they are added, which the constants above rely on.
+/// Tantivy numbers fields in the order that they are added, which the constants above rely on.
 pub(super) fn schema() -> Schema {
     let indexed = |record| {
         TextOptions::default()
@@ -46,8 +46,8 @@ pub(super) fn schema() -> Schema {
         };
         schema.add_text_field(field.name(), indexed(record));
     }
-    schema.add_text_field("edition", indexed(IndexRecordOption::Basic));
-    schema.add_u64_field(OPENS_NAME, FAST);
+    schema.add_text_field("delete_term", indexed(IndexRecordOption::Basic));
+    schema.add_u64_field(PAGE_KEY_NAME, FAST);
     schema.add_u64_field(POPULARITY_NAME, FAST);
     schema.build()
 }

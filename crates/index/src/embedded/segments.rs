@@ -1,4 +1,4 @@
-//! A generation's segments, with their documents numbered straight through.
+//! A generation's segments, with document ids that run on from one segment to the next.
 
 use std::io;
 use std::ops::Range;
@@ -13,22 +13,22 @@ use trawline_model::index::{Field, TermVariant};
 use trawline_model::{Cache, HeapSize};
 use trawline_retrieval::{DocId, Posting, Postings};
 
-use super::schema::column;
-use crate::tokens::words;
+use super::schema::field_id;
+use crate::analysis::field_length;
 
-/// Enough unpacked blocks for the sections of one page of hits.
+/// The decompressed doc store blocks to cache: enough for one page of hits.
 const CACHED_BLOCKS: usize = 32;
 
 /// One segment, with the readers of its fields opened once.
 pub(super) struct Segment {
     pub(super) docs: Range<DocId>,
     pub(super) reader: SegmentReader,
-    pub(super) cards: StoreReader,
+    pub(super) doc_store: StoreReader,
     fields: Vec<(Arc<InvertedIndexReader>, FieldNormReader)>,
 }
 
-/// Opens the segments of `index` one by one, in an order that is the same each time. What has
-/// been read of a segment stays in memory until it is dropped.
+/// Opens the segments of `index` one by one, in a fixed order. A segment's mapped pages stay in
+/// memory until it is dropped.
 pub(super) fn open(
     index: &tantivy::Index,
 ) -> tantivy::Result<impl Iterator<Item = tantivy::Result<Segment>>> {
@@ -45,13 +45,13 @@ impl Segment {
     pub(super) fn new(reader: SegmentReader, start: DocId) -> tantivy::Result<Self> {
         let open_field = |field| {
             Ok((
-                reader.inverted_index(column(field))?,
-                reader.get_fieldnorms_reader(column(field))?,
+                reader.inverted_index(field_id(field))?,
+                reader.get_fieldnorms_reader(field_id(field))?,
             ))
         };
         let fields = Field::ALL.into_iter().map(open_field).collect::<tantivy::Result<_>>()?;
         let docs = start..start + reader.max_doc();
-        Ok(Self { docs, cards: reader.get_store_reader(CACHED_BLOCKS)?, reader, fields })
+        Ok(Self { docs, doc_store: reader.get_store_reader(CACHED_BLOCKS)?, reader, fields })
     }
 
     pub(super) fn terms(&self, field: Field) -> &InvertedIndexReader {
@@ -65,11 +65,11 @@ impl Segment {
     /// The number of words in a field of `doc`, to about a tenth.
     #[inline]
     pub(super) fn length(&self, field: Field, doc: DocId) -> f32 {
-        words(self.lengths(field).fieldnorm_id(doc - self.docs.start))
+        field_length(self.lengths(field).fieldnorm_id(doc - self.docs.start))
     }
 
-    /// Passes on blocks of the documents that hold a term, counted from the segment's start and
-    /// deleted ones too, with how often each does. `next_wanted` is the `seek` of [`Postings`].
+    /// Calls `each` with blocks of a term's postings: segment-local document ids, deleted ones
+    /// included, and term frequencies. `next_wanted` is the `seek` of [`Postings`].
     #[inline]
     pub(super) fn postings(
         &self,
@@ -97,14 +97,14 @@ impl Segment {
 /// All the segments of a generation.
 pub(super) struct Segments {
     pub(super) list: Vec<Segment>,
-    /// A search looks each term up several times, in each field of each segment.
-    entries: Cache<Entries>,
+    /// Caches term dictionary lookups, which a search repeats for each field of each segment.
+    term_infos: Cache<TermInfos>,
 }
 
-/// The segments that hold a term in some field, by their places, and where each has its postings.
-struct Entries(Vec<(usize, TermInfo)>);
+/// For one term and field, the ordinal of each segment that has it, with its `TermInfo` there.
+struct TermInfos(Vec<(usize, TermInfo)>);
 
-impl HeapSize for Entries {
+impl HeapSize for TermInfos {
     fn heap_size(&self) -> usize {
         self.0.capacity() * size_of::<(usize, TermInfo)>()
     }
@@ -112,17 +112,17 @@ impl HeapSize for Entries {
 
 impl Segments {
     pub(super) fn new(list: Vec<Segment>) -> Self {
-        Self { list, entries: Cache::new(8, 64) }
+        Self { list, term_infos: Cache::new(8, 64) }
     }
 
     /// The segment that holds `doc`.
-    pub(super) fn holding(&self, doc: DocId) -> &Segment {
+    pub(super) fn segment_of(&self, doc: DocId) -> &Segment {
         &self.list[self.list.partition_point(|segment| segment.docs.end <= doc)]
     }
 
-    /// Passes on each segment that holds `variant` in a field.
+    /// Calls `each` with every segment that has `variant` in a field.
     #[inline]
-    fn each_entry(
+    fn each_term_info(
         &self,
         variant: &TermVariant<'_>,
         field: Field,
@@ -131,14 +131,20 @@ impl Segments {
         if !variant.fields.contains(field) {
             return Ok(());
         }
-        let look_up = |(place, segment): (usize, &Segment)| {
+        let look_up = |(ordinal, segment): (usize, &Segment)| {
             let entry = segment.terms(field).terms().get(&*variant.term).transpose()?;
-            Some(entry.map(|entry| (place, entry)))
+            Some(entry.map(|entry| (ordinal, entry)))
         };
-        let entries = self.entries.get_or_insert_with((field as u8, &variant.term), || {
-            self.list.iter().enumerate().filter_map(look_up).collect::<io::Result<_>>().map(Entries)
-        })?;
-        entries.0.iter().try_for_each(|(place, entry)| each(&self.list[*place], entry))
+        let term_infos =
+            self.term_infos.get_or_insert_with((field as u8, &variant.term), || {
+                self.list
+                    .iter()
+                    .enumerate()
+                    .filter_map(look_up)
+                    .collect::<io::Result<_>>()
+                    .map(TermInfos)
+            })?;
+        term_infos.0.iter().try_for_each(|(ordinal, entry)| each(&self.list[*ordinal], entry))
     }
 }
 
@@ -151,7 +157,7 @@ impl Postings for Segments {
         next_wanted: impl Fn(DocId) -> DocId,
         mut each: impl FnMut(Posting),
     ) -> io::Result<()> {
-        self.each_entry(variant, field, |segment, term| {
+        self.each_term_info(variant, field, |segment, term| {
             let (start, lengths) = (segment.docs.start, segment.lengths(field));
             segment.postings(field, term, &next_wanted, |docs, counts| {
                 for (&doc, &count) in docs.iter().zip(counts) {
@@ -189,12 +195,12 @@ impl Postings for Segments {
             Ok(())
         };
         let mut variants = variants.iter().filter(|_| !docs.is_empty());
-        variants.try_for_each(|variant| self.each_entry(variant, field, &mut locate))
+        variants.try_for_each(|variant| self.each_term_info(variant, field, &mut locate))
     }
 
     #[inline]
     fn field_length(&self, field: Field, doc: DocId) -> u32 {
-        let segment = self.holding(doc);
+        let segment = self.segment_of(doc);
         segment.lengths(field).fieldnorm(doc - segment.docs.start)
     }
 }

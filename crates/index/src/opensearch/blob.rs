@@ -1,4 +1,5 @@
-//! A generation's side tables, kept in the index beside its pages so that a server needs no disk.
+//! A generation's catalog and statistics, stored as documents in the index so that a server needs
+//! no disk.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -11,13 +12,13 @@ use trawline_model::{Generation, StoreError};
 use trawline_retrieval::Catalog;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::aliases::Alias;
 use super::error::damaged;
-use super::inventory::Name;
-use super::layout::{self, marks};
+use super::layout::{self, generations};
 use super::search::{self, decode};
 use super::transport::Client;
 use super::write::Bulk;
-use crate::format::{VERSIONS, unseal};
+use crate::format::{VERSIONS, deserialize_checked};
 
 const PART_BYTES: usize = 1 << 20;
 
@@ -32,12 +33,12 @@ pub(super) trait Blob: Serialize + DeserializeOwned {
         bytes.chunks(PART_BYTES).enumerate().try_for_each(|(number, part)| {
             let content = json!({ "parts": parts, "bytes": STANDARD.encode(part) });
             let document =
-                json!({ "kind": marks::BLOB, "since": generation.0, "content": content });
+                json!({ "kind": generations::BLOB, "since": generation.0, "content": content });
             bulk.index(&part_id(Self::NAME, generation, number), &document)
         })
     }
 
-    fn load(client: &Client, alias: &Name) -> Result<Self, StoreError> {
+    fn load(client: &Client, alias: &Alias) -> Result<Self, StoreError> {
         let (mut bytes, mut number, mut parts) = (Vec::new(), 0, 1);
         while number < parts {
             let id = part_id(Self::NAME, alias.generation, number);
@@ -47,7 +48,7 @@ pub(super) trait Blob: Serialize + DeserializeOwned {
             }
             number += 1;
         }
-        unseal(&bytes)
+        deserialize_checked(&bytes)
     }
 }
 
@@ -61,21 +62,22 @@ fn part_id(name: &str, generation: Generation, number: usize) -> String {
     format!("{name}-{}-{number}", generation.0)
 }
 
-/// What a reader holds of a generation: a catalog with no documents at hand.
+/// The list of a generation's pages, which a reader keeps in memory. Its catalog has no
+/// per-document arrays.
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Contents {
+pub(super) struct Manifest {
     pub(super) catalog: Catalog,
     /// For each page, the generation that wrote it.
     pub(super) since: Vec<u32>,
 }
 
-impl Blob for Contents {
-    const NAME: &str = "contents";
+impl Blob for Manifest {
+    const NAME: &str = "manifest";
 }
 
-impl Contents {
-    /// The place of each page.
-    pub(super) fn places(&self) -> HashMap<PageKey, u32> {
+impl Manifest {
+    /// Each page's ordinal in the catalog.
+    pub(super) fn ordinals(&self) -> HashMap<PageKey, u32> {
         self.catalog.pages.iter().map(|page| page.key).zip(0..).collect()
     }
 
@@ -86,9 +88,9 @@ impl Contents {
         index: &str,
         generation: Generation,
     ) -> Result<(), StoreError> {
-        let documents = |sections| 1 + layout::cards::chunks(sections) as usize;
+        let documents = |sections| 1 + layout::stored_fields::chunks(sections) as usize;
         let wanted: usize = self.catalog.pages.iter().map(|it| documents(it.section_count)).sum();
-        let count = search::counting(&marks::pages_and_cards_of(generation));
+        let count = search::count_request(&generations::pages_and_stored_fields_of(generation));
         match client.search_one(index, count)?.total() {
             found if found == wanted => Ok(()),
             found => Err(damaged(format_args!("it has {found} documents in place of {wanted}"))),

@@ -16,12 +16,12 @@ pub(super) fn unavailable(cause: impl Display) -> StoreError {
     ))
 }
 
-/// Something that trying again will not mend. The message names its remedy.
+/// An error that retrying will not fix. The message names its remedy.
 pub(super) fn refused(message: impl Display) -> StoreError {
     StoreError::Refused(message.to_string())
 }
 
-/// The index has lost something, which a rebuild restores.
+/// Data is missing from the index, and a rebuild restores it.
 pub(super) fn damaged(cause: impl Display) -> StoreError {
     StoreError::StaleIndex(cause.to_string())
 }
@@ -29,7 +29,7 @@ pub(super) fn damaged(cause: impl Display) -> StoreError {
 /// How OpenSearch describes a failed request, or a failed item of one.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Fault {
+pub(super) struct ErrorCause {
     #[serde(rename = "type")]
     kind: String,
     reason: Option<String>,
@@ -37,8 +37,8 @@ pub(super) struct Fault {
     root_cause: Vec<Self>,
 }
 
-impl Fault {
-    /// The error for this fault, which came with an HTTP `status`.
+impl ErrorCause {
+    /// The error for this cause, which came with an HTTP `status`.
     pub(super) fn explain(&self, status: u16) -> StoreError {
         let Self { kind, reason, .. } = self.root();
         let reason = reason.as_deref().unwrap_or_default();

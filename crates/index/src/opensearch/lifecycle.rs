@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 use trawline_model::{Generation, StoreError};
 
 use super::OpenSearchIndex;
+use super::aliases::{Alias, IndexList, PhysicalIndex, new_index_name};
 use super::error::{refused, unavailable};
-use super::inventory::{Holding, Inventory, Name, new_index_name};
-use super::layout::{self, marks};
+use super::layout::{self, generations};
 use super::transport::{Client, Request};
 use super::write::{Base, Builder};
 
@@ -15,60 +15,61 @@ use super::write::{Base, Builder};
 const MAX_ZONES: u32 = 4;
 
 impl OpenSearchIndex {
-    /// Ends any build that was left, and begins the generation after `base`.
+    /// Ends any abandoned build, and begins the generation after `base`.
     pub(super) fn begin(&self, base: Generation) -> Result<Builder, StoreError> {
-        let client = self.client.patient();
-        let mut inventory = self.inventory(&client)?;
-        discard(&client, &mut inventory, |alias| alias.is_build() || alias.generation > base)?;
+        let client = self.client.for_build();
+        let mut indexes = self.indexes(&client)?;
+        discard(&client, &mut indexes, |alias| alias.is_build() || alias.generation > base)?;
 
-        let inherited = self.base(&inventory, base)?;
+        let inherited = self.base(&indexes, base)?;
         let (index, inherited) = match inherited {
             Some((index, inherited)) => {
-                undo_after(&client, &index, base)?;
+                roll_back_to(&client, &index, base)?;
                 if let Some(replicas) = self.settings.replicas {
                     let settings = layout::fixed_replicas(replicas);
                     let path = format!("{index}/_settings");
                     client
-                        .order(&Request::json(Method::PUT, path, &settings))
+                        .execute(&Request::json(Method::PUT, path, &settings))
                         .map_err(with_replicas_hint)?;
                 }
                 (index, inherited)
             }
-            None => (self.create(&client, &inventory)?, Base::default()),
+            None => (self.create(&client, &indexes)?, Base::default()),
         };
-        let alias = Name::of_build(&self.settings.name, base.next());
+        let alias = Alias::of_build(&self.settings.name, base.next());
         client
             .change_aliases(&[json!({ "add": { "index": index, "alias": alias.to_string() } })])?;
         Ok(Builder::new(client, index, alias, inherited))
     }
 
-    /// The index of `generation` and what it holds, unless the next build must start afresh.
+    /// The index and the pages of `generation`, or `None` if the next build must start from
+    /// nothing.
     pub(super) fn base(
         &self,
-        inventory: &Inventory,
+        indexes: &IndexList,
         generation: Generation,
     ) -> Result<Option<(String, Base)>, StoreError> {
-        let load = |(holding, alias): (&Holding, &Name)| {
-            if self.settings.shards.is_some_and(|shards| Some(shards) != holding.shards) {
+        let load = |(physical, alias): (&PhysicalIndex, &Alias)| {
+            if self.settings.shards.is_some_and(|shards| Some(shards) != physical.shards) {
                 return Ok(None);
             }
-            let base = Base::load(&self.client.patient(), &holding.index, alias)?;
-            Ok(Some((holding.index.clone(), base)))
+            let base = Base::load(&self.client.for_build(), &physical.index, alias)?;
+            Ok(Some((physical.index.clone(), base)))
         };
-        match inventory.readable(generation).and_then(load) {
+        match indexes.readable(generation).and_then(load) {
             Err(StoreError::StaleIndex(_)) => Ok(None),
             outcome => outcome,
         }
     }
 
-    fn create(&self, client: &Client, inventory: &Inventory) -> Result<String, StoreError> {
+    fn create(&self, client: &Client, indexes: &IndexList) -> Result<String, StoreError> {
         let index = new_index_name(&self.settings.name);
-        let before = inventory.0.last().and_then(|holding| holding.shards);
+        let before = indexes.0.last().and_then(|physical| physical.shards);
         let shards = self.settings.shards.or(before).unwrap_or(1);
         let create = |replicas| {
             let definition = layout::definition(&self.store, shards, replicas);
-            let created = client.order(&Request::json(Method::PUT, index.clone(), &definition));
-            client.unless_there(&index, created)
+            let created = client.execute(&Request::json(Method::PUT, index.clone(), &definition));
+            client.ok_if_exists(&index, created)
         };
         if let Some(replicas) = self.settings.replicas {
             create(layout::fixed_replicas(replicas)).map_err(with_replicas_hint)?;
@@ -84,39 +85,40 @@ impl OpenSearchIndex {
         Ok(index)
     }
 
-    /// Gives `generation` the index's plain name, and deletes those that have lingered enough.
+    /// Points the index's plain name at `generation`, and deletes the generations that were
+    /// replaced more than `linger` ago.
     pub(super) fn switch_to(&self, generation: Generation) -> Result<(), StoreError> {
         let (client, name) = (&self.client, &self.settings.name);
-        let mut inventory = self.inventory(client)?;
-        if let Some((current, _)) = inventory.finished(generation) {
+        let mut indexes = self.indexes(client)?;
+        if let Some((current, _)) = indexes.finished(generation) {
             let index = current.index.clone();
-            let others = inventory.0.iter().filter(|it| it.is_published && it.index != index);
+            let others = indexes.0.iter().filter(|it| it.is_published && it.index != index);
             let mut actions: Vec<Value> = others
                 .map(|it| json!({ "remove": { "index": it.index, "alias": name } }))
                 .collect();
-            let filter = marks::pages_of(generation);
+            let filter = generations::pages_of(generation);
             actions.push(json!({ "add": { "index": index, "alias": name, "filter": filter } }));
             client.change_aliases(&actions)?;
-            inventory.0.iter_mut().for_each(|it| it.is_published = it.index == index);
+            indexes.0.iter_mut().for_each(|it| it.is_published = it.index == index);
         }
 
         // A generation was replaced at about the time that the next was finished.
-        let settled = inventory.marks().map(|(_, alias)| alias).filter(|alias| {
+        let settled = indexes.aliases().map(|(_, alias)| alias).filter(|alias| {
             !alias.is_build()
                 && alias.generation <= generation
                 && alias.age() >= self.settings.linger
         });
         let oldest = settled.map(|alias| alias.generation).max().unwrap_or_default();
-        let is_over = |alias: &Name| {
+        let is_obsolete = |alias: &Alias| {
             alias.generation < oldest || alias.is_build() && alias.generation <= generation.next()
         };
-        discard(client, &mut inventory, is_over)?;
-        match inventory.finished(oldest) {
-            Some((holding, _)) => sweep(
+        discard(client, &mut indexes, is_obsolete)?;
+        match indexes.finished(oldest) {
+            Some((physical, _)) => change_by_query(
                 client,
-                &holding.index,
+                &physical.index,
                 "_delete_by_query",
-                json!({ "query": marks::gone_by(oldest) }),
+                json!({ "query": generations::obsolete_at(oldest) }),
             ),
             None => Ok(()),
         }
@@ -124,13 +126,18 @@ impl OpenSearchIndex {
 }
 
 impl Client {
-    /// Changes aliases, all at one moment.
+    /// Changes aliases atomically.
     pub(super) fn change_aliases(&self, actions: &[Value]) -> Result<(), StoreError> {
-        self.order(&Request::json(Method::POST, "_aliases".into(), &json!({ "actions": actions })))
+        self.execute(&Request::json(
+            Method::POST,
+            "_aliases".into(),
+            &json!({ "actions": actions }),
+        ))
     }
 
-    /// A request that makes `name` fails when it is sent again because its reply was lost.
-    pub(super) fn unless_there(
+    /// Treats the failure to create `name` as a success if it exists, as it does when a request is
+    /// retried after a lost reply.
+    pub(super) fn ok_if_exists(
         &self,
         name: &str,
         outcome: Result<(), StoreError>,
@@ -138,7 +145,7 @@ impl Client {
         match outcome {
             Ok(()) | Err(StoreError::Unavailable(_)) => outcome,
             Err(error) => {
-                self.order(&Request::new(Method::GET, format!("{name}/_alias"))).or(Err(error))
+                self.execute(&Request::new(Method::GET, format!("{name}/_alias"))).or(Err(error))
             }
         }
     }
@@ -155,21 +162,22 @@ fn with_replicas_hint(error: StoreError) -> StoreError {
 /// Removes some aliases, and then the indexes that are left with none.
 fn discard(
     client: &Client,
-    inventory: &mut Inventory,
-    is_over: impl Fn(&Name) -> bool,
+    indexes: &mut IndexList,
+    is_obsolete: impl Fn(&Alias) -> bool,
 ) -> Result<(), StoreError> {
-    for Holding { index, aliases, is_published, .. } in &mut inventory.0 {
+    for PhysicalIndex { index, aliases, is_published, .. } in &mut indexes.0 {
         let remove =
-            |alias: Name| json!({ "remove": { "index": index, "alias": alias.to_string() } });
-        let actions: Vec<Value> = aliases.extract_if(.., |it| is_over(it)).map(remove).collect();
+            |alias: Alias| json!({ "remove": { "index": index, "alias": alias.to_string() } });
+        let actions: Vec<Value> =
+            aliases.extract_if(.., |it| is_obsolete(it)).map(remove).collect();
         let outcome = if aliases.is_empty() && !*is_published {
-            client.order(&Request::new(Method::DELETE, index.clone()))
+            client.execute(&Request::new(Method::DELETE, index.clone()))
         } else if actions.is_empty() {
             Ok(())
         } else {
             client.change_aliases(&actions)
         };
-        // What is already gone needs no removing.
+        // An index or alias that is already gone is not an error.
         if !matches!(outcome, Err(StoreError::StaleIndex(_))) {
             outcome?;
         }
@@ -177,19 +185,30 @@ fn discard(
     Ok(())
 }
 
-/// Takes back what builds that were never published did to an index.
-fn undo_after(client: &Client, index: &str, base: Generation) -> Result<(), StoreError> {
+/// Rolls back the writes of builds after `base` that were never published.
+fn roll_back_to(client: &Client, index: &str, base: Generation) -> Result<(), StoreError> {
     client.refresh(index)?;
-    sweep(client, index, "_delete_by_query", json!({ "query": marks::added_after(base) }))?;
-    let revive = json!({ "query": marks::retired_after(base), "script": marks::REVIVE });
-    sweep(client, index, "_update_by_query", revive)
+    change_by_query(
+        client,
+        index,
+        "_delete_by_query",
+        json!({ "query": generations::added_after(base) }),
+    )?;
+    let undelete =
+        json!({ "query": generations::deleted_after(base), "script": generations::UNDELETE });
+    change_by_query(client, index, "_update_by_query", undelete)
 }
 
-/// Deletes or changes the documents that a query matches.
+/// Runs `_delete_by_query` or `_update_by_query`.
 #[expect(clippy::needless_pass_by_value, reason = "every caller makes the body for it")]
-fn sweep(client: &Client, index: &str, verb: &str, body: Value) -> Result<(), StoreError> {
+fn change_by_query(
+    client: &Client,
+    index: &str,
+    verb: &str,
+    body: Value,
+) -> Result<(), StoreError> {
     let path = format!("{index}/{verb}?conflicts=proceed&refresh=true&scroll_size=100");
-    let (client, request) = (client.sweeping(), Request::json(Method::POST, path, &body));
+    let (client, request) = (client.for_by_query(), Request::json(Method::POST, path, &body));
     client.retry(|| {
         let reply: Value = client.once(&request)?;
         let is_done = reply["failures"] == json!([]) && reply["timed_out"] == false;

@@ -1,20 +1,21 @@
 //! The cluster's index, in OpenSearch.
 //!
-//! OpenSearch matches, counts and proposes pages. It gets our tokens, and hands back their postings
-//! for the pages that it proposes, so the code that scores the embedded index scores those too.
+//! OpenSearch matches and counts pages, and ranks them in a first pass. It indexes our tokens and
+//! returns term vectors for its best pages, which the code that scores the embedded index then
+//! rescores.
 //!
-//! All generations share one OpenSearch index. Each document is marked with the generations that
-//! it belongs to, and each generation is an alias that filters on those marks. A build writes
-//! through an alias of its own, so taking that away shuts out every late writer at once.
+//! All generations share one OpenSearch index. Each document has the range of generations that it
+//! belongs to, and each generation is an alias that filters on that range. A build writes through
+//! its own alias, so removing that alias fences off every late writer at once.
 
+mod aliases;
 mod blob;
 mod error;
-mod inventory;
 mod layout;
-mod ledger;
 mod lifecycle;
 mod read;
 mod search;
+mod statistics;
 mod transport;
 mod write;
 
@@ -23,7 +24,7 @@ use std::sync::Arc;
 use trawline_model::index::{Index, IndexBuilder, IndexReader, PageWriter};
 use trawline_model::{Generation, StoreError};
 
-use inventory::Inventory;
+use aliases::IndexList;
 use transport::{Address, Client, Settings};
 
 /// An index in an OpenSearch cluster.
@@ -37,8 +38,9 @@ impl OpenSearchIndex {
     /// The index at `address`, of the store with the identity `store`. It is made by the first build.
     ///
     /// The address is `http[s]://[USER:PASSWORD@]HOST[:PORT][/NAME][?OPTION=VALUE&...]`, or several
-    /// such, parted by commas, for the nodes of one cluster. The options are `shards`, `replicas`,
-    /// `ca` (a PEM file) and `linger` (the seconds for which a replaced generation still answers).
+    /// of those, separated by commas, for the nodes of one cluster. The options are `shards`,
+    /// `replicas`, `ca` (a PEM file) and `linger` (the seconds for which a replaced generation
+    /// still answers).
     ///
     /// # Errors
     /// If the address, the password or the version is wrong, or the index is another store's.
@@ -66,19 +68,19 @@ impl OpenSearchIndex {
     /// # Errors
     /// If it does not.
     pub fn check(&self) -> Result<(), StoreError> {
-        self.inventory(&self.client).map(drop)
+        self.indexes(&self.client).map(drop)
     }
 
-    fn inventory(&self, client: &Client) -> Result<Inventory, StoreError> {
-        Inventory::take(client, &self.settings.name, &self.store)
+    fn indexes(&self, client: &Client) -> Result<IndexList, StoreError> {
+        IndexList::load(client, &self.settings.name, &self.store)
     }
 }
 
 impl Index for OpenSearchIndex {
     fn open(&self, generation: Generation) -> Result<Arc<dyn IndexReader>, StoreError> {
-        let inventory = self.inventory(&self.client)?;
-        let (holding, alias) = inventory.readable(generation)?;
-        Ok(Arc::new(read::Reader::open(self.client.clone(), &holding.index, alias)?))
+        let indexes = self.indexes(&self.client)?;
+        let (physical, alias) = indexes.readable(generation)?;
+        Ok(Arc::new(read::Reader::open(self.client.clone(), &physical.index, alias)?))
     }
 
     fn build(&self, base: Generation) -> Result<Box<dyn IndexBuilder>, StoreError> {
@@ -86,21 +88,21 @@ impl Index for OpenSearchIndex {
     }
 
     fn join(&self, build_id: &str) -> Result<Box<dyn PageWriter>, StoreError> {
-        let inventory = self.inventory(&self.client)?;
-        let mut builds = inventory.marks().filter(|(_, alias)| alias.is_build());
+        let indexes = self.indexes(&self.client)?;
+        let mut builds = indexes.aliases().filter(|(_, alias)| alias.is_build());
         let (_, alias) = builds
             .find(|(_, alias)| alias.to_string() == build_id)
             .ok_or(StoreError::BuildEnded)?;
-        Ok(Box::new(write::Writer::new(self.client.patient(), alias)))
+        Ok(Box::new(write::Writer::new(self.client.for_build(), alias)))
     }
 
     fn is_current(&self, generation: Generation) -> bool {
-        let inherited = self.inventory(&self.client).and_then(|it| self.base(&it, generation));
+        let inherited = self.indexes(&self.client).and_then(|it| self.base(&it, generation));
         matches!(inherited, Ok(Some(_)))
     }
 
     fn retain(&self, generation: Generation) {
-        // What can't be deleted now does no harm, and the next publish tries again.
+        // Data that can't be deleted now does no harm, and the next publish tries again.
         let _ = self.switch_to(generation);
     }
 }

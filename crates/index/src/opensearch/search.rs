@@ -1,4 +1,4 @@
-//! Searches, and their answers. An answer that some shard had no part in is a failure.
+//! Searches and their responses. A response that lacks any shard is a failure.
 
 use std::collections::BTreeMap;
 
@@ -9,18 +9,18 @@ use serde_json::{Value, json};
 use trawline_model::StoreError;
 use trawline_model::index::PageKey;
 
-use super::error::{Fault, damaged, unavailable};
+use super::error::{ErrorCause, damaged, unavailable};
 use super::transport::{Client, Request};
 
-/// What is read of an answer. The rest, such as each hit's index and score, is not sent.
-const READ: &str = "responses.status,responses.error,responses.timed_out,responses._shards,\
+/// The `filter_path` of a response. The rest, such as each hit's index and score, is not sent.
+const FILTER_PATH: &str = "responses.status,responses.error,responses.timed_out,responses._shards,\
     responses.hits.total.value,responses.hits.hits.fields,responses.aggregations";
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Answer {
+pub(super) struct SearchResponse {
     status: u16,
-    error: Option<Fault>,
+    error: Option<ErrorCause>,
     timed_out: bool,
     #[serde(rename = "_shards")]
     shards: Shards,
@@ -70,7 +70,7 @@ impl Hit {
     }
 }
 
-impl Answer {
+impl SearchResponse {
     pub(super) fn total(&self) -> usize {
         self.hits.total.value
     }
@@ -79,9 +79,9 @@ impl Answer {
         self.hits.hits
     }
 
-    fn whole(self) -> Result<Self, StoreError> {
+    fn checked(self) -> Result<Self, StoreError> {
         match &self.error {
-            Some(fault) => Err(fault.explain(self.status)),
+            Some(cause) => Err(cause.explain(self.status)),
             None if self.timed_out || self.shards.successful < self.shards.total.max(1) => {
                 Err(unavailable("some shards of the index did not answer"))
             }
@@ -96,12 +96,12 @@ pub(super) fn decode(text: &str) -> Result<Vec<u8>, StoreError> {
 }
 
 /// A search that counts what `query` matches.
-pub(super) fn counting(query: &Value) -> Value {
+pub(super) fn count_request(query: &Value) -> Value {
     json!({ "query": query, "size": 0, "track_total_hits": true })
 }
 
 /// A search for the keys and some binary `columns` of the best `size` pages.
-pub(super) fn fetching(query: &Value, size: usize, columns: &[String]) -> Value {
+pub(super) fn fetch_request(query: &Value, size: usize, columns: &[String]) -> Value {
     let columns: Vec<&str> = columns.iter().map(String::as_str).chain(["key"]).collect();
     json!({
         "query": query, "size": size, "track_total_hits": false,
@@ -115,33 +115,38 @@ impl Client {
         &self,
         target: &str,
         searches: &[Value],
-    ) -> Result<Vec<Answer>, StoreError> {
+    ) -> Result<Vec<SearchResponse>, StoreError> {
         #[derive(Deserialize)]
         struct Reply {
-            responses: Vec<Answer>,
+            responses: Vec<SearchResponse>,
         }
         if searches.is_empty() {
             return Ok(Vec::new());
         }
         let lines = |search: &Value| {
-            // Without the statistics of all shards, which pages are proposed would depend on them.
+            // Without term statistics from all shards, the first pass would depend on the number of
+            // shards.
             let is_scored = search["query"]["bool"].get("should").is_some() && search["size"] != 0;
             let kind = if is_scored { "dfs_query_then_fetch" } else { "query_then_fetch" };
             let head = json!({ "search_type": kind, "allow_partial_search_results": false });
             format!("{head}\n{search}\n").into_bytes()
         };
-        let path = format!("{target}/_msearch?filter_path={READ}");
+        let path = format!("{target}/_msearch?filter_path={FILTER_PATH}");
         let request = Request::lines(path, searches.iter().flat_map(lines).collect());
         self.retry(|| {
             let Reply { responses } = self.once(&request)?;
             if responses.len() != searches.len() {
                 return Err(unavailable("it left a search unanswered"));
             }
-            responses.into_iter().map(Answer::whole).collect()
+            responses.into_iter().map(SearchResponse::checked).collect()
         })
     }
 
-    pub(super) fn search_one(&self, target: &str, search: Value) -> Result<Answer, StoreError> {
+    pub(super) fn search_one(
+        &self,
+        target: &str,
+        search: Value,
+    ) -> Result<SearchResponse, StoreError> {
         Ok(self.search(target, &[search])?.pop().unwrap_or_default())
     }
 
@@ -153,7 +158,7 @@ impl Client {
         (columns, batch): (&[String], usize),
         mut each: impl FnMut(&Hit) -> Result<(), StoreError>,
     ) -> Result<(), StoreError> {
-        let mut search = fetching(&json!({ "bool": { "filter": query } }), batch, columns);
+        let mut search = fetch_request(&json!({ "bool": { "filter": query } }), batch, columns);
         search["sort"] = json!(["key"]);
         loop {
             let hits = self.search_one(target, search.clone())?.into_hits();
@@ -163,7 +168,8 @@ impl Client {
         }
     }
 
-    /// The sources of the documents with these ids, in order. One that is missing is damage.
+    /// The sources of the documents with these ids, in order. A missing one means that the index is
+    /// damaged.
     pub(super) fn documents<T: serde::de::DeserializeOwned>(
         &self,
         target: &str,
@@ -177,12 +183,12 @@ impl Client {
         struct Document<T> {
             #[serde(rename = "_source")]
             source: Option<T>,
-            error: Option<Fault>,
+            error: Option<ErrorCause>,
         }
         let path = format!("{target}/_mget");
         let request = Request::json(reqwest::Method::POST, path, &json!({ "ids": ids }));
         let source = |Document { source, error }| match error {
-            Some(fault) => Err(fault.explain(503)),
+            Some(cause) => Err(cause.explain(503)),
             None => source.ok_or_else(|| damaged("a document is missing from it")),
         };
         self.retry(|| self.once::<Reply<T>>(&request)?.docs.into_iter().map(source).collect())

@@ -1,7 +1,8 @@
 //! Turning one field's tokens into postings.
 //!
-//! Tantivy's own indexer grows a list for each term as tokens come, which costs a cache miss for
-//! each. This one writes tokens down as they come, and sorts them by term in one counting pass.
+//! Tantivy's own indexer appends each token to its term's postings list, which costs a cache miss
+//! for each. This one logs tokens in arrival order, and sorts them by term when the segment is
+//! flushed.
 
 use std::io;
 
@@ -9,35 +10,36 @@ use tantivy::postings::FieldSerializer;
 use trawline_model::index::Field;
 use trawline_model::narrow;
 
-use super::terms::Terms;
-use crate::tokens::{MAX_STEP, each_term, stored_length};
+use super::term_table::TermTable;
+use crate::analysis::{MAX_INCREMENT, each_term, fieldnorm_id};
 
-/// The low bits of a token: how far its position is past that of the token before.
-const STEP_BITS: u32 = 2;
-const _: () = assert!(MAX_STEP == (1 << STEP_BITS) - 1, "it serves as the mask of those bits");
+/// The low bits of a token hold its position increment.
+const INCREMENT_BITS: u32 = 2;
+const _: () =
+    assert!(MAX_INCREMENT == (1 << INCREMENT_BITS) - 1, "it serves as the mask of those bits");
 
 /// The tokens of one field of a segment.
 #[derive(Default)]
 pub(super) struct Inverter {
-    /// A term's number above its step.
+    /// For each token, its term id in the high bits and its position increment in the low bits.
     tokens: Vec<u32>,
-    /// Each document that has tokens, and where they end.
+    /// The id of each document that has tokens, and the end of its tokens in `tokens`.
     docs: Vec<(u32, u32)>,
-    /// The words in the open document.
+    /// The words so far in the current document.
     words: u32,
-    /// For each document, its words on Tantivy's scale of one byte.
+    /// The fieldnorm id of each document.
     pub(super) lengths: Vec<u8>,
 }
 
 impl Inverter {
-    pub(super) fn add_text(&mut self, terms: &mut Terms, field: Field, text: &str) {
-        self.words += each_term(field, text, |term, step| {
-            self.tokens.push(terms.number(term) << STEP_BITS | step);
+    pub(super) fn add_text(&mut self, terms: &mut TermTable, field: Field, text: &str) {
+        self.words += each_term(field, text, |term, increment| {
+            self.tokens.push(terms.id(term) << INCREMENT_BITS | increment);
         });
     }
 
     /// Adds a term that is not to be analysed.
-    pub(super) fn add_term(&mut self, terms: &mut Terms, term: &str) {
+    pub(super) fn add_term(&mut self, terms: &mut TermTable, term: &str) {
         self.add_text(terms, Field::Name, term);
     }
 
@@ -45,7 +47,7 @@ impl Inverter {
         if self.words > 0 {
             self.docs.push((narrow(self.lengths.len()), narrow(self.tokens.len())));
         }
-        self.lengths.push(stored_length(std::mem::take(&mut self.words)));
+        self.lengths.push(fieldnorm_id(std::mem::take(&mut self.words)));
     }
 
     pub(super) fn tokens(&self) -> usize {
@@ -55,12 +57,12 @@ impl Inverter {
     /// Writes the postings of the terms, which `order` lists in the order of their bytes.
     pub(super) fn write(
         self,
-        terms: &Terms,
+        terms: &TermTable,
         order: &[u32],
         mut out: FieldSerializer<'_>,
     ) -> io::Result<()> {
         let (occurrences, ends) = self.sort_by_term(order);
-        let (mut start, mut steps) = (0, Vec::new());
+        let (mut start, mut deltas) = (0, Vec::new());
         for &term in order {
             let end = ends[term as usize] as usize;
             let by_doc = occurrences[start..end].chunk_by(|a, b| a.0 == b.0);
@@ -70,25 +72,26 @@ impl Inverter {
             // The frequency given here serves only Tantivy's own scoring, which is not used.
             out.new_term(terms.term(term).as_bytes(), 0, true)?;
             for in_doc in by_doc {
-                steps.clear();
+                deltas.clear();
                 let mut last = 0;
-                steps.extend(
+                deltas.extend(
                     in_doc
                         .iter()
                         .map(|&(_, position)| position - std::mem::replace(&mut last, position)),
                 );
-                out.write_doc(in_doc[0].0, narrow(steps.len()), &steps);
+                out.write_doc(in_doc[0].0, narrow(deltas.len()), &deltas);
             }
             out.close_term()?;
         }
         out.close()
     }
 
-    /// Each token's document and position, grouped by term; and for each term, its group's end.
+    /// A counting sort. Returns each token's document and position, grouped by term, and the end of
+    /// each term's group.
     fn sort_by_term(self, order: &[u32]) -> (Vec<(u32, u32)>, Vec<u32>) {
         let mut next = vec![0u32; order.len()];
         for &token in &self.tokens {
-            next[(token >> STEP_BITS) as usize] += 1;
+            next[(token >> INCREMENT_BITS) as usize] += 1;
         }
         let mut total = 0;
         for &term in order {
@@ -99,10 +102,10 @@ impl Inverter {
         for (doc, end) in self.docs {
             let mut position = 0;
             for &token in &self.tokens[start..end as usize] {
-                position += token & MAX_STEP;
-                let place = &mut next[(token >> STEP_BITS) as usize];
-                occurrences[*place as usize] = (doc, position);
-                *place += 1;
+                position += token & MAX_INCREMENT;
+                let slot = &mut next[(token >> INCREMENT_BITS) as usize];
+                occurrences[*slot as usize] = (doc, position);
+                *slot += 1;
             }
             start = end as usize;
         }

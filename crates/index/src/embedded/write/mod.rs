@@ -1,11 +1,11 @@
 //! Writing a generation.
 
-mod census;
-mod draft;
 mod inverter;
-mod merging;
-mod terms;
-pub(super) mod vocabulary;
+pub(super) mod lexicon;
+mod merge_policy;
+mod segment_writer;
+mod statistics;
+mod term_table;
 
 use std::fs;
 use std::io;
@@ -25,18 +25,18 @@ use trawline_retrieval::Catalog;
 use super::error::unwritable;
 use super::integrity::Verify;
 use super::{catalog_file, read, schema, segments};
-use draft::Draft;
+use segment_writer::SegmentWriter;
 
-/// A hit unpacks the whole block that its card is in, so blocks are small.
-const CARD_BLOCK_BYTES: usize = 3072;
+/// Reading a hit's stored fields decompresses their whole block, so blocks are small.
+const DOC_STORE_BLOCK_BYTES: usize = 3072;
 
 pub(super) struct Builder {
     folder: PathBuf,
     index: tantivy::Index,
-    /// The fingerprints of the pages that the generation began with.
+    /// The fingerprints of the pages that are carried over from the base generation.
     inherited: HashMap<PageKey, u64>,
-    /// The drafts that no thread is adding to just now.
-    drafts: Mutex<Vec<Draft>>,
+    /// The segment writers that no thread is using at the moment.
+    idle_writers: Mutex<Vec<SegmentWriter>>,
     written: Mutex<Vec<SegmentMeta>>,
 }
 
@@ -63,37 +63,39 @@ impl Builder {
             index: index.map_err(|error| unwritable(&folder, error))?,
             folder,
             inherited: inherited.unwrap_or_default(),
-            drafts: Mutex::default(),
+            idle_writers: Mutex::default(),
             written: Mutex::default(),
         })
     }
 
     fn add(&self, page: &IndexedPage<'_>) -> tantivy::Result<()> {
-        let idle = lock(&self.drafts).pop();
-        let mut draft = idle.map_or_else(|| Draft::new(self.index.new_segment()), Ok)?;
-        draft.add(page)?;
-        if draft.is_full() {
-            let segment = draft.write()?;
+        let idle = lock(&self.idle_writers).pop();
+        let mut segment_writer =
+            idle.map_or_else(|| SegmentWriter::new(self.index.new_segment()), Ok)?;
+        segment_writer.add(page)?;
+        if segment_writer.is_full() {
+            let segment = segment_writer.flush()?;
             lock(&self.written).push(segment);
         } else {
-            lock(&self.drafts).push(draft);
+            lock(&self.idle_writers).push(segment_writer);
         }
         Ok(())
     }
 
-    /// Commits the new segments, and deletes the inherited pages that `is_current` denies.
+    /// Commits the new segments, and deletes the inherited pages for which `is_current` is false.
     fn commit(&self, is_current: impl Fn(PageKey, u64) -> bool) -> tantivy::Result<()> {
-        let drafts = std::mem::take(&mut *lock(&self.drafts));
-        let last: Vec<_> = drafts.into_par_iter().map(Draft::write).collect::<Result<_, _>>()?;
+        let idle_writers = std::mem::take(&mut *lock(&self.idle_writers));
+        let last: Vec<_> =
+            idle_writers.into_par_iter().map(SegmentWriter::flush).collect::<Result<_, _>>()?;
 
         let options = IndexWriterOptions::builder().num_merge_threads(1).build();
         let mut writer: IndexWriter = self.index.writer_with_options(options)?;
-        writer.set_merge_policy(Box::new(merging::Policy::default()));
+        writer.set_merge_policy(Box::new(merge_policy::BoundedMergePolicy::default()));
         for (&key, &fingerprint) in &self.inherited {
             if !is_current(key, fingerprint) {
                 writer.delete_term(Term::from_field_text(
-                    schema::EDITION,
-                    &schema::edition(key, fingerprint),
+                    schema::DELETE_TERM,
+                    &schema::delete_term(key, fingerprint),
                 ));
             }
         }
@@ -104,15 +106,17 @@ impl Builder {
         writer.wait_merging_threads()
     }
 
-    fn catalogue(&self, pages: Vec<PageFacts<'_>>) -> tantivy::Result<Catalog> {
-        let places: HashMap<PageKey, u32> = pages.iter().map(|page| page.key).zip(0..).collect();
+    fn build_catalog(&self, pages: Vec<PageFacts<'_>>) -> tantivy::Result<Catalog> {
+        let ordinals: HashMap<PageKey, u32> = pages.iter().map(|page| page.key).zip(0..).collect();
         self.commit(|key, fingerprint| {
-            places.get(&key).is_some_and(|&place| pages[place as usize].fingerprint == fingerprint)
+            ordinals
+                .get(&key)
+                .is_some_and(|&ordinal| pages[ordinal as usize].fingerprint == fingerprint)
         })?;
-        let mut catalog = census::take(segments::open(&self.index)?, &pages, &places)?;
-        // Gathering the lexicon is the peak of a large build's memory.
-        drop((pages, places));
-        catalog.lexicon = vocabulary::gather(segments::open(&self.index)?, &catalog)?;
+        let mut catalog = statistics::collect(segments::open(&self.index)?, &pages, &ordinals)?;
+        // Building the lexicon is the peak of a large build's memory.
+        drop((pages, ordinals));
+        catalog.lexicon = lexicon::build(segments::open(&self.index)?, &catalog)?;
         Ok(catalog)
     }
 }
@@ -136,15 +140,15 @@ impl IndexBuilder for Builder {
     }
 
     fn finish(self: Box<Self>, pages: Vec<PageFacts<'_>>) -> Result<(), StoreError> {
-        let catalog = self.catalogue(pages).map_err(|error| unwritable(&self.folder, error))?;
+        let catalog = self.build_catalog(pages).map_err(|error| unwritable(&self.folder, error))?;
         catalog_file::save(&catalog, &self.folder)?;
-        share_lists(&self.folder).map_err(|cause| StoreError::io(&self.folder, cause))
+        copy_permissions(&self.folder).map_err(|cause| StoreError::io(&self.folder, cause))
     }
 }
 
 /// Tantivy leaves its lists of files readable by their owner alone. Whoever may read the rest of
 /// the index, such as a server's own account, needs them too.
-fn share_lists(folder: &Path) -> io::Result<()> {
+fn copy_permissions(folder: &Path) -> io::Result<()> {
     let permissions = fs::metadata(folder.join(catalog_file::FILE))?.permissions();
     ["meta.json", ".managed.json"]
         .into_iter()
@@ -155,7 +159,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Empties `folder` of what a killed publish left, and gives it the files of `base`.
+/// Clears `folder` of the files that a killed publish left, and links in the files of `base`.
 fn prepare_folder(base: Option<&Path>, folder: &Path) -> io::Result<()> {
     if folder.exists() {
         fs::remove_dir_all(folder)?;
@@ -176,7 +180,7 @@ fn create(folder: &Path) -> tantivy::Result<tantivy::Index> {
     let settings = IndexSettings {
         docstore_compression: Compressor::Lz4,
         docstore_compress_dedicated_thread: false,
-        docstore_blocksize: CARD_BLOCK_BYTES,
+        docstore_blocksize: DOC_STORE_BLOCK_BYTES,
         ..IndexSettings::default()
     };
     tantivy::Index::builder().schema(schema::schema()).settings(settings).create_in_dir(folder)

@@ -1,14 +1,15 @@
 //! How pages are laid out in OpenSearch.
 //!
-//! A page is one document, with its sections nested in it, so that a hit is a page and demands
-//! can be met across sections. It holds its text three ways: as `terms` to match, as their blend
-//! to propose pages by, and as a `digest` to score them from. Its `cards` are documents of their
-//! own, so that showing one section does not unpack a whole page.
+//! A page is one document, with its sections nested in it, so that a hit is a page and a query's
+//! terms can match in different sections. It holds its text three ways: field by field for
+//! matching, in combined fields for the first pass of ranking, and as term vectors for rescoring.
+//! Its stored fields are separate documents, so that showing one section does not decompress a
+//! whole page.
 
-pub(super) mod cards;
-pub(super) mod digest;
-pub(super) mod marks;
+pub(super) mod generations;
 pub(super) mod page;
+pub(super) mod stored_fields;
+pub(super) mod term_vectors;
 pub(super) mod terms;
 
 use serde::Deserialize;
@@ -18,7 +19,7 @@ use trawline_model::index::{Field, FieldSet};
 use crate::format::VERSIONS;
 
 /// Changes with the mapping, or with what is written in it. An index of another is rebuilt.
-const MAPPING_VERSION: u32 = 1;
+const MAPPING_VERSION: u32 = 2;
 
 /// The most hits that one search returns.
 pub(super) const MAX_HITS: usize = 20_000;
@@ -31,12 +32,12 @@ pub(super) struct Stored<T> {
     pub(super) content: T,
 }
 
-/// What an index records of the store and the release that it was made from.
-pub(super) fn stamp(store: &str) -> Value {
+/// The mapping's `_meta`, which names the store and the format that an index was made from.
+pub(super) fn metadata(store: &str) -> Value {
     json!({ "store": store, "versions": format!("{VERSIONS:x}.{MAPPING_VERSION}") })
 }
 
-/// The name that a query knows a field by.
+/// A field's path in a query.
 pub(super) fn path(field: Field) -> String {
     if FieldSet::OF_PAGE.contains(field) {
         field.name().to_owned()
@@ -59,7 +60,7 @@ pub(super) fn auto_replicas(most: u32) -> Value {
 pub(super) fn definition(store: &str, shards: u32, mut settings: Value) -> Value {
     for (name, value) in [
         ("number_of_shards", json!(shards)),
-        // Nothing that is written is read before its build has finished.
+        // No write is read before its build has finished, so periodic refreshes would be wasted.
         ("refresh_interval", json!("-1")),
         ("max_result_window", json!(MAX_HITS)),
         ("max_terms_count", json!(i32::MAX)),
@@ -71,12 +72,12 @@ pub(super) fn definition(store: &str, shards: u32, mut settings: Value) -> Value
     }
 
     let mut sections = text_fields(FieldSet::ALL.without(FieldSet::OF_PAGE));
-    sections.insert(terms::BLEND.into(), terms::blend_mapping(terms::BLEND));
+    sections.insert(terms::COMBINED.into(), terms::combined_mapping(terms::COMBINED));
     let mut fields = text_fields(FieldSet::OF_PAGE);
     let mut map = |name: &str, mapping| fields.insert(name.to_owned(), mapping);
     map(SECTIONS, json!({ "type": "nested", "properties": sections }));
-    map(terms::BLEND, terms::blend_mapping(terms::BLEND));
-    map(terms::WHOLE, terms::blend_mapping(terms::WHOLE));
+    map(terms::COMBINED, terms::combined_mapping(terms::COMBINED));
+    map(terms::WHOLE_PAGE, terms::combined_mapping(terms::WHOLE_PAGE));
     map("content", json!({ "type": "object", "enabled": false }));
     for name in ["key", "since", "until"] {
         map(name, json!({ "type": "long" }));
@@ -84,10 +85,10 @@ pub(super) fn definition(store: &str, shards: u32, mut settings: Value) -> Value
     for name in ["kind", "id", "site", "folder", "language", "version"] {
         map(name, json!({ "type": "keyword", "doc_values": name != "id" }));
     }
-    for name in digest::all_columns() {
+    for name in term_vectors::all_columns() {
         map(&name, json!({ "type": "binary", "doc_values": true }));
     }
-    let meta = json!({ "trawline": stamp(store) });
+    let meta = json!({ "trawline": metadata(store) });
     json!({
         "settings": settings,
         "mappings": { "dynamic": "strict", "_meta": meta, "properties": fields },

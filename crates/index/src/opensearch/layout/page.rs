@@ -1,4 +1,4 @@
-//! From a page to its documents.
+//! Converting a page to its OpenSearch documents.
 
 use std::borrow::Cow;
 
@@ -10,10 +10,10 @@ use trawline_model::index::{Field, FieldSet, IndexedPage, IndexedSection, PageKe
 use trawline_model::{Generation, narrow};
 use trawline_retrieval::top_folder;
 
-use super::cards::{self, Cards};
-use super::digest::{self, Document, Shape, Token};
-use super::{SECTIONS, marks, terms};
-use crate::tokens::{each_term, stored_length};
+use super::stored_fields::{self, StoredChunk};
+use super::term_vectors::{self, Document, PageHeader, Token};
+use super::{SECTIONS, generations, terms};
+use crate::analysis::{each_term, fieldnorm_id};
 
 /// Sections past this much text are left out. A page's document is several times the size of its
 /// text, and OpenSearch holds several copies of it in its heap while indexing it.
@@ -21,46 +21,49 @@ const MAX_TEXT_BYTES: usize = 8 << 20;
 /// Lucene refuses a document that has a label of 32 KB.
 const MAX_LABEL_BYTES: usize = 4096;
 
-/// A page as one generation wrote it.
+/// Identifies the documents that one generation wrote for a page.
 #[derive(Clone, Copy)]
-pub(crate) struct Edition {
+pub(crate) struct PageDocs {
     pub(crate) key: PageKey,
     pub(crate) since: u32,
     pub(crate) sections: u32,
 }
 
-impl Edition {
-    /// The ids of its documents: its own, then those of its cards.
+impl PageDocs {
+    /// The ids of its main document and then of its chunks of stored fields.
     pub(crate) fn ids(self) -> impl Iterator<Item = String> {
         let own = format!("{:x}-{}", self.key.0, self.since);
-        let cards = (0..cards::chunks(self.sections)).map(move |chunk| self.cards_id(chunk));
-        std::iter::once(own).chain(cards)
+        let chunks =
+            (0..stored_fields::chunks(self.sections)).map(move |chunk| self.chunk_id(chunk));
+        std::iter::once(own).chain(chunks)
     }
 
-    pub(crate) fn cards_id(self, chunk: u32) -> String {
+    pub(crate) fn chunk_id(self, chunk: u32) -> String {
         format!("{:x}-{}-{chunk}", self.key.0, self.since)
     }
 }
 
-/// A value that pages are filtered or counted by, as OpenSearch has it.
+/// A filter or facet value, cut to the length that is indexed.
 pub(crate) fn label(value: &str) -> &str {
     &value[..value.floor_char_boundary(MAX_LABEL_BYTES)]
 }
 
-/// The documents of a page, each after its id.
+/// The id and the source of each document of a page.
 pub(crate) fn documents(
     page: &IndexedPage<'_>,
     generation: Generation,
 ) -> postcard::Result<Vec<(String, Value)>> {
     let sections = within_limit(&page.sections);
-    let cards = sections.chunks(cards::CHUNK as usize).map(|sections| {
-        let cards =
-            Cards { page: &page.stored, sections: sections.iter().map(|it| &it.stored).collect() };
-        json!({ "kind": marks::CARDS, "since": generation.0, "content": cards })
+    let chunks = sections.chunks(stored_fields::CHUNK_SECTIONS as usize).map(|sections| {
+        let chunk = StoredChunk {
+            page: &page.stored,
+            sections: sections.iter().map(|it| &it.stored).collect(),
+        };
+        json!({ "kind": generations::STORED_FIELDS, "since": generation.0, "content": chunk })
     });
     let own = own_document(page, sections, generation)?;
-    let edition = Edition { key: page.key, since: generation.0, sections: narrow(sections.len()) };
-    Ok(edition.ids().zip(std::iter::once(own).chain(cards)).collect())
+    let docs = PageDocs { key: page.key, since: generation.0, sections: narrow(sections.len()) };
+    Ok(docs.ids().zip(std::iter::once(own).chain(chunks)).collect())
 }
 
 fn within_limit<'s, 'a>(sections: &'s [IndexedSection<'a>]) -> &'s [IndexedSection<'a>] {
@@ -91,14 +94,14 @@ fn own_document(
         tokens.sort_unstable();
     }
 
-    let (blends, whole) = blend(&tokens, fields.len());
-    for (fields, blend) in fields.iter_mut().zip(blends) {
-        fields.insert(terms::BLEND.into(), blend.into());
+    let (combined_fields, whole) = combine(&tokens, fields.len());
+    for (fields, combined) in fields.iter_mut().zip(combined_fields) {
+        fields.insert(terms::COMBINED.into(), combined.into());
     }
     let mut own = Value::from(fields.remove(0));
     own[SECTIONS] = fields.into();
-    own[terms::WHOLE] = whole.into();
-    own["kind"] = marks::PAGE.into();
+    own[terms::WHOLE_PAGE] = whole.into();
+    own["kind"] = generations::PAGE.into();
     own["since"] = generation.0.into();
     own["key"] = page.key.0.cast_signed().into();
     let (site, id) = (&*page.stored.site, &*page.stored.id);
@@ -106,15 +109,16 @@ fn own_document(
     for (name, value) in ["site", "id", "folder", "language", "version"].into_iter().zip(labels) {
         own[name] = label(value).into();
     }
-    let shape = Shape { fingerprint: page.fingerprint, language: page.language.into(), documents };
+    let header =
+        PageHeader { fingerprint: page.fingerprint, language: page.language.into(), documents };
     let terms = tokens.iter().map(|(term, tokens)| (&**term, &**tokens));
-    for (column, bytes) in digest::pack(&shape, terms)? {
+    for (column, bytes) in term_vectors::pack(&header, terms)? {
         own[column] = STANDARD.encode(bytes).into();
     }
     Ok(own)
 }
 
-/// A page's own fields and its sections, as they are read one after another.
+/// The analysed text of a page's own fields and of its sections.
 #[derive(Default)]
 struct Analysis {
     tokens: HashMap<String, Vec<Token>>,
@@ -129,9 +133,9 @@ impl Analysis {
         let mut written = PerField::<String>::default();
         let (mut positions, mut words) = (PerField::<u32>::default(), PerField::<u32>::default());
         for &(field, ref text) in texts {
-            words[field] += each_term(field, text, |term, step| {
-                terms::push(&mut written[field], term, step);
-                positions[field] += step;
+            words[field] += each_term(field, text, |term, increment| {
+                terms::push(&mut written[field], term, increment);
+                positions[field] += increment;
                 let token = Token { document, field: field as u8, position: positions[field] };
                 match self.tokens.get_mut(term) {
                     Some(tokens) => tokens.push(token),
@@ -139,25 +143,25 @@ impl Analysis {
                 }
             });
         }
-        self.documents.push(Document { popularity, lengths: PerField(words.0.map(stored_length)) });
+        self.documents.push(Document { popularity, lengths: PerField(words.0.map(fieldnorm_id)) });
         let fields = Field::ALL.into_iter().zip(written.0).filter(|(_, text)| !text.is_empty());
         self.fields.push(fields.map(|(field, text)| (field.name().into(), text.into())).collect());
     }
 }
 
-/// The blend of each document, and of the whole page.
-fn blend(tokens: &[(String, Vec<Token>)], documents: usize) -> (Vec<String>, String) {
-    let (mut blends, mut whole) = (vec![String::new(); documents], String::new());
+/// The combined field of each document, and that of the whole page.
+fn combine(tokens: &[(String, Vec<Token>)], documents: usize) -> (Vec<String>, String) {
+    let (mut combined_fields, mut whole) = (vec![String::new(); documents], String::new());
     let field = |token: &Token| Field::ALL[usize::from(token.field)];
     for (term, tokens) in tokens {
         for tokens in tokens.chunk_by(|a, b| a.document == b.document) {
-            let count = tokens.iter().map(|it| u32::from(terms::prominence(field(it)))).sum();
-            terms::push_counted(&mut blends[tokens[0].document as usize], term, count);
+            let count = tokens.iter().map(|it| u32::from(terms::field_boost(field(it)))).sum();
+            terms::push_counted(&mut combined_fields[tokens[0].document as usize], term, count);
         }
         match tokens.iter().filter(|it| FieldSet::OWN_TEXT.contains(field(it))).count() {
             0 => {}
             count => terms::push_counted(&mut whole, term, narrow(count)),
         }
     }
-    (blends, whole)
+    (combined_fields, whole)
 }

@@ -1,7 +1,8 @@
 //! Our tokens, written so that OpenSearch's analysers take them as they are.
 //!
-//! Spaces part positions, commas part the terms at one position, and a lone comma is a position
-//! with no term. In a blend, each term is followed by `|` and its weighted count.
+//! Spaces separate positions, commas separate the terms at one position, and a lone comma is a
+//! position with no term. In a combined field, each term is followed by `|` and its boosted
+//! frequency.
 
 use std::borrow::Cow;
 use std::fmt::Write;
@@ -9,20 +10,21 @@ use std::fmt::Write;
 use serde_json::{Value, json};
 use trawline_model::index::{Field, FieldSet};
 
-/// The blend of a section's fields, or of a page's own.
-pub(crate) const BLEND: &str = "blend";
-/// The blend of all of a page's own text.
-pub(crate) const WHOLE: &str = "whole";
+/// The field that combines all of a section's fields, or all of a page's own.
+pub(crate) const COMBINED: &str = "combined";
+/// The field that combines the text of a whole page.
+pub(crate) const WHOLE_PAGE: &str = "whole_page";
 
-/// Far above the analyser's limit, and far below the length at which Lucene refuses a document.
+/// Well above the longest token of our analyser, and well below the length at which Lucene refuses
+/// a document.
 const MAX_TERM_BYTES: usize = 255;
 
-/// What an occurrence counts for in a blend, where one in running text counts for
-/// [`ORDINARY`]. This decides only which pages are proposed, never how they score.
-pub(crate) fn prominence(field: Field) -> u8 {
+/// The weight of an occurrence in a combined field, where one in running text has [`BODY_BOOST`]. It
+/// affects only which pages are rescored, never their final scores.
+pub(crate) fn field_boost(field: Field) -> u8 {
     match field {
         Field::Code | Field::Menu => 1,
-        Field::Body | Field::Trail => ORDINARY,
+        Field::Body | Field::Trail => BODY_BOOST,
         Field::Keyword | Field::Name => 4,
         Field::PageAnchorText => 6,
         Field::Title => 9,
@@ -31,9 +33,9 @@ pub(crate) fn prominence(field: Field) -> u8 {
     }
 }
 
-pub(crate) const ORDINARY: u8 = 3;
+pub(crate) const BODY_BOOST: u8 = 3;
 
-/// A term as OpenSearch has it.
+/// A term with the separators of this encoding escaped.
 pub(crate) fn escaped(term: &str) -> Cow<'_, str> {
     let term = &term[..term.floor_char_boundary(MAX_TERM_BYTES)];
     let is_special = |it: char| it.is_whitespace() || it.is_control() || ",|%".contains(it);
@@ -53,18 +55,18 @@ pub(crate) fn escaped(term: &str) -> Cow<'_, str> {
     escaped.into()
 }
 
-/// Adds a term to a text, `step` positions past the one before.
-pub(crate) fn push(text: &mut String, term: &str, step: u32) {
+/// Appends a term to a field's text, with the position increment `increment`.
+pub(crate) fn push(text: &mut String, term: &str, increment: u32) {
     if !text.is_empty() {
-        text.extend((1..step).map(|_| " ,"));
-        text.push(if step == 0 { ',' } else { ' ' });
+        text.extend((1..increment).map(|_| " ,"));
+        text.push(if increment == 0 { ',' } else { ' ' });
     }
     text.push_str(&escaped(term));
 }
 
-/// Adds a term to a blend.
-pub(crate) fn push_counted(blend: &mut String, term: &str, count: u32) {
-    let _ = write!(blend, "{}|{count} ", escaped(term));
+/// Appends a term and its frequency to a combined field.
+pub(crate) fn push_counted(combined: &mut String, term: &str, count: u32) {
+    let _ = write!(combined, "{}|{count} ", escaped(term));
 }
 
 pub(super) fn analysis() -> Value {
@@ -75,27 +77,27 @@ pub(super) fn analysis() -> Value {
             "gaps": { "type": "stop", "stopwords": [","] },
         },
         "analyzer": {
-            "placed": { "tokenizer": "positions", "filter": ["gaps", "unstack"] },
-            "counted": { "tokenizer": "positions", "filter": ["delimited_term_freq"] },
+            "positions": { "tokenizer": "positions", "filter": ["gaps", "unstack"] },
+            "frequencies": { "tokenizer": "positions", "filter": ["delimited_term_freq"] },
         },
     })
 }
 
 pub(super) fn similarities() -> Value {
     json!({
-        BLEND: { "type": "BM25", "k1": 2 * ORDINARY, "b": 0.3 },
-        WHOLE: { "type": "BM25", "k1": 2, "b": 0.6 },
+        COMBINED: { "type": "BM25", "k1": 2 * BODY_BOOST, "b": 0.3 },
+        WHOLE_PAGE: { "type": "BM25", "k1": 2, "b": 0.6 },
     })
 }
 
 pub(super) fn mapping(field: Field) -> Value {
     let kept = if FieldSet::OWN_TEXT.contains(field) { "positions" } else { "docs" };
-    json!({ "type": "text", "analyzer": "placed", "index_options": kept, "norms": kept != "docs" })
+    json!({ "type": "text", "analyzer": "positions", "index_options": kept, "norms": kept != "docs" })
 }
 
-pub(super) fn blend_mapping(similarity: &str) -> Value {
+pub(super) fn combined_mapping(similarity: &str) -> Value {
     json!({
-        "type": "text", "analyzer": "counted", "search_analyzer": "placed",
+        "type": "text", "analyzer": "frequencies", "search_analyzer": "positions",
         "index_options": "freqs", "similarity": similarity,
     })
 }

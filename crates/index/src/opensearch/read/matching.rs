@@ -1,7 +1,7 @@
-//! Queries that say exactly which pages a recall matches.
+//! Filter queries that select exactly the pages that a retrieval matches.
 //!
-//! OpenSearch takes 1,024 parts in a query. So all the words that could meet a demand share one
-//! part for each field.
+//! OpenSearch allows 1,024 clauses in a query. So all the variants that can satisfy a query term
+//! share one `terms` clause for each field.
 
 use serde_json::{Value, json};
 use trawline_model::index::{
@@ -11,21 +11,21 @@ use trawline_model::index::{
 use crate::opensearch::layout::page::label;
 use crate::opensearch::layout::{self, SECTIONS, terms};
 
-/// A longer phrase is matched by its beginning here, and in full once a page is proposed.
+/// A longer phrase is matched by its beginning here, and in full during rescoring.
 const MAX_PHRASE_WORDS: usize = 48;
 
-/// Alternatives, parted by the documents that they look at.
+/// Queries joined by OR, grouped by whether they search a page's fields or its nested sections.
 #[derive(Default)]
-pub(super) struct Alternatives {
+pub(super) struct Disjunction {
     pub(super) in_page: Vec<Value>,
     pub(super) in_section: Vec<Value>,
 }
 
-impl Alternatives {
-    /// The ways in which any of `patterns` can match, each in its own set of fields.
+impl Disjunction {
+    /// The queries that match any of `patterns`, each in its own set of fields.
     pub(super) fn of<'a>(patterns: impl IntoIterator<Item = (&'a Pattern<'a>, FieldSet)>) -> Self {
         let patterns: Vec<_> = patterns.into_iter().collect();
-        let mut alternatives = Self::default();
+        let mut disjunction = Self::default();
         for field in Field::ALL {
             let (path, mut words) = (layout::path(field), Vec::new());
             for (pattern, _) in patterns.iter().filter(|(_, fields)| fields.contains(field)) {
@@ -35,18 +35,18 @@ impl Alternatives {
                     }
                     Pattern::Phrase(phrase) => {
                         let query = |text| json!({ "match_phrase": { &path: text } });
-                        alternatives.of_field(field).extend(phrase_text(phrase, field).map(query));
+                        disjunction.of_field(field).extend(phrase_text(phrase, field).map(query));
                     }
                 }
             }
             if !words.is_empty() {
-                alternatives.of_field(field).push(json!({ "terms": { path: words } }));
+                disjunction.of_field(field).push(json!({ "terms": { path: words } }));
             }
         }
-        alternatives
+        disjunction
     }
 
-    /// The ways in which any of `clauses` can match in `fields`.
+    /// The queries that match any of `clauses` in `fields`.
     pub(super) fn of_clauses<'a>(
         clauses: impl Iterator<Item = &'a Clause<'a>>,
         fields: FieldSet,
@@ -80,25 +80,25 @@ pub(super) fn any(queries: &[Value]) -> Value {
 /// The query for the pages that count as matches, whatever their category. Unless `matching` is
 /// [`Matching::Complete`], partial matches do.
 pub(super) fn matches(retrieval: &Retrieval<'_>, matching: Matching) -> Value {
-    let demands = retrieval.required_terms
+    let required = retrieval.required_terms
         | if matching == Matching::Complete { retrieval.all_terms } else { 0 };
-    let meeting = |demand: u64| {
+    let matching_term = |term: u64| {
         let matching_fields =
-            retrieval.clauses.iter().filter(move |clause| clause.satisfies & demand != 0);
-        Alternatives::of_clauses(matching_fields, retrieval.matching_fields).pages()
+            retrieval.clauses.iter().filter(move |clause| clause.satisfies & term != 0);
+        Disjunction::of_clauses(matching_fields, retrieval.matching_fields).pages()
     };
-    let bits = (0..u64::BITS).map(|bit| 1 << bit).filter(|bit| demands & bit != 0);
-    let mut conditions: Vec<Value> = bits.map(meeting).collect();
+    let bits = (0..u64::BITS).map(|bit| 1 << bit).filter(|bit| required & bit != 0);
+    let mut conditions: Vec<Value> = bits.map(matching_term).collect();
     if conditions.is_empty() {
-        conditions.push(Alternatives::of_clauses(retrieval.clauses.iter(), FieldSet::ALL).pages());
+        conditions.push(Disjunction::of_clauses(retrieval.clauses.iter(), FieldSet::ALL).pages());
     }
-    conditions.extend(passing(retrieval.filter));
-    let excluded = Alternatives::of(retrieval.excluded.iter().map(|it| (it, FieldSet::OWN_TEXT)));
+    conditions.extend(filter_conditions(retrieval.filter));
+    let excluded = Disjunction::of(retrieval.excluded.iter().map(|it| (it, FieldSet::OWN_TEXT)));
     json!({ "bool": { "filter": conditions, "must_not": excluded.pages() } })
 }
 
-/// The conditions of a filter, but for its categories, which OpenSearch does not know.
-pub(super) fn passing(filter: &Filter) -> Vec<Value> {
+/// The conditions of a filter, except its categories, which are not indexed.
+pub(super) fn filter_conditions(filter: &Filter) -> Vec<Value> {
     let lists =
         [("site", &filter.sites), ("language", &filter.languages), ("version", &filter.versions)];
     let among = |(name, values): (&str, &Vec<String>)| json!({ "terms": { name: values.iter().map(|it| label(it)).collect::<Vec<_>>() } });
@@ -109,19 +109,19 @@ pub(super) fn passing(filter: &Filter) -> Vec<Value> {
 }
 
 /// The query for the pages with these keys.
-pub(super) fn keyed(keys: impl Iterator<Item = PageKey>) -> Value {
+pub(super) fn by_keys(keys: impl Iterator<Item = PageKey>) -> Value {
     json!({ "terms": { "key": keys.map(|key| key.0.cast_signed()).collect::<Vec<_>>() } })
 }
 
-/// A phrase as the text that a field would hold, unless the field can't hold it.
+/// A phrase in the encoding of a field's text, or `None` if it can't match in that field.
 pub(super) fn phrase_text(phrase: &[(u32, Vec<TermVariant<'_>>)], field: Field) -> Option<String> {
     let (mut text, mut position) = (String::new(), 0);
     for (offset, variants) in phrase.iter().take(MAX_PHRASE_WORDS) {
-        let mut step = Some(offset.saturating_sub(std::mem::replace(&mut position, *offset)));
+        let mut increment = Some(offset.saturating_sub(std::mem::replace(&mut position, *offset)));
         for term in terms_in(variants, field) {
-            terms::push(&mut text, term, step.take().unwrap_or(0));
+            terms::push(&mut text, term, increment.take().unwrap_or(0));
         }
-        if step.is_some() {
+        if increment.is_some() {
             return None;
         }
     }

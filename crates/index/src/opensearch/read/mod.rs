@@ -1,12 +1,12 @@
 //! Reading a generation.
 
-mod counting;
+mod aggregations;
+mod first_pass;
 mod matching;
-mod part;
-mod proposing;
-mod recalling;
-mod sample;
-mod shelf;
+mod rescore;
+mod retrieve;
+mod stored_fields;
+mod view;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -22,55 +22,55 @@ use trawline_model::index::{
 use trawline_retrieval::DocFrequency;
 use trawline_text::Lexicon;
 
-use super::blob::{Blob, Contents};
-use super::inventory::Name;
-use super::layout::cards::Cards;
+use super::aliases::Alias;
+use super::blob::{Blob, Manifest};
+use super::layout::stored_fields::StoredChunk;
 use super::search::Hit;
 use super::transport::Client;
-use matching::Alternatives;
+use matching::Disjunction;
 
 pub(super) struct Reader {
     client: Client,
-    /// It shows this generation's pages alone, and goes before any of them is deleted.
+    /// The alias that selects this generation's pages. It is removed before any of them is deleted.
     alias: String,
-    name: Name,
-    /// The pages that its figures are of.
+    name: Alias,
+    /// The pages that its statistics are counted over: all, or the sites of a view.
     counted: Filter,
-    contents: Contents,
-    places: HashMap<PageKey, u32>,
+    manifest: Manifest,
+    ordinals: HashMap<PageKey, u32>,
     frequencies: Cache<DocFrequency>,
-    stored_fields: Cache<Cards>,
+    stored_fields: Cache<StoredChunk>,
     is_stale: AtomicBool,
 }
 
 impl Reader {
-    pub(super) fn open(client: Client, index: &str, alias: &Name) -> Result<Self, StoreError> {
-        let contents = Contents::load(&client, alias)?;
-        contents.verify(&client, index, alias.generation)?;
-        Ok(Self::new(client, alias, contents, Filter::default()))
+    pub(super) fn open(client: Client, index: &str, alias: &Alias) -> Result<Self, StoreError> {
+        let manifest = Manifest::load(&client, alias)?;
+        manifest.verify(&client, index, alias.generation)?;
+        Ok(Self::new(client, alias, manifest, Filter::default()))
     }
 
-    fn new(client: Client, alias: &Name, contents: Contents, counted: Filter) -> Self {
+    fn new(client: Client, alias: &Alias, manifest: Manifest, counted: Filter) -> Self {
         Self {
             client,
             alias: alias.to_string(),
             name: alias.clone(),
             counted,
-            places: contents.places(),
-            contents,
+            ordinals: manifest.ordinals(),
+            manifest,
             frequencies: Cache::new(8, 4),
             stored_fields: Cache::for_prefetching(48),
             is_stale: false.into(),
         }
     }
 
-    fn place(&self, hit: &Hit) -> Option<u32> {
-        self.places.get(&hit.key()).copied()
+    fn ordinal(&self, hit: &Hit) -> Option<u32> {
+        self.ordinals.get(&hit.key()).copied()
     }
 
-    /// Notes whether `outcome` shows the generation to be gone. The next try then opens it
-    /// again, and so finds the one that replaced it or has it rebuilt.
-    fn watch<T>(&self, outcome: Result<T, StoreError>) -> Result<T, StoreError> {
+    /// Marks the reader as stale if `outcome` shows that its generation is gone. The next search
+    /// then opens the index again, and finds a newer generation or has it rebuilt.
+    fn detect_stale<T>(&self, outcome: Result<T, StoreError>) -> Result<T, StoreError> {
         let Err(StoreError::StaleIndex(cause)) = outcome else { return outcome };
         self.is_stale.store(true, Ordering::Relaxed);
         Err(StoreError::Unavailable(format!(
@@ -81,61 +81,66 @@ impl Reader {
 
 impl IndexReader for Reader {
     fn lexicon(&self) -> &Lexicon {
-        &self.contents.catalog.lexicon
+        &self.manifest.catalog.lexicon
     }
 
     fn sites(&self) -> &[String] {
-        &self.contents.catalog.labels.site
+        &self.manifest.catalog.labels.site
     }
 
     fn view(&self, sites: &[String]) -> Result<Arc<dyn IndexReader>, StoreError> {
-        Ok(Arc::new(self.watch(self.of_sites(sites))?))
+        Ok(Arc::new(self.detect_stale(self.restrict_to(sites))?))
     }
 
     fn occurs(&self, variant: &TermVariant<'_>, filter: &Filter) -> Result<bool, StoreError> {
         let word = Pattern::Word(vec![variant.clone()]);
-        let mut conditions = matching::passing(filter);
-        conditions.push(Alternatives::of([(&word, FieldSet::ALL)]).pages());
-        Ok(self.watch(self.count(&json!({ "bool": { "filter": conditions } }), filter))? > 0)
+        let mut conditions = matching::filter_conditions(filter);
+        conditions.push(Disjunction::of([(&word, FieldSet::ALL)]).pages());
+        Ok(self.detect_stale(self.count(&json!({ "bool": { "filter": conditions } }), filter))? > 0)
     }
 
     fn retrieve(&self, retrieval: &Retrieval<'_>) -> Result<Candidates, StoreError> {
         if retrieval.matching != Matching::Partial {
-            let found = self.watch(
+            let found = self.detect_stale(
                 self.find(&Retrieval { matching: Matching::Complete, ..retrieval.clone() }),
             )?;
             if found.total > 0 || retrieval.matching == Matching::Complete {
                 return Ok(found);
             }
         }
-        self.watch(self.find(&Retrieval { matching: Matching::Partial, ..retrieval.clone() }))
+        self.detect_stale(
+            self.find(&Retrieval { matching: Matching::Partial, ..retrieval.clone() }),
+        )
     }
 
     fn retrieve_among(
         &self,
         retrieval: &Retrieval<'_>,
-        places: &[SectionAddress],
+        addresses: &[SectionAddress],
     ) -> Result<Candidates, StoreError> {
-        self.watch(self.find_among(retrieval, places))
+        self.detect_stale(self.find_among(retrieval, addresses))
     }
 
     fn sections(&self, site: &str) -> Result<Vec<SectionAddress>, StoreError> {
-        let pages = (0..).zip(&self.contents.catalog.pages);
+        let pages = (0..).zip(&self.manifest.catalog.pages);
         let pages = pages.filter(|(_, row)| self.sites()[row.labels.site as usize] == site);
-        let sections = pages.flat_map(|(place, row): (u32, _)| {
-            let page = Handle(place.into());
+        let sections = pages.flat_map(|(ordinal, row): (u32, _)| {
+            let page = Handle(ordinal.into());
             (0..row.section_count)
-                .map(move |it| SectionAddress { page, section: section_handle(place, it) })
+                .map(move |it| SectionAddress { page, section: section_handle(ordinal, it) })
         });
         Ok(sections.collect())
     }
 
-    fn prefetch(&self, places: &mut dyn Iterator<Item = SectionAddress>) -> Result<(), StoreError> {
-        self.watch(self.prefetch_sections(places.map(|place| place.section)))
+    fn prefetch(
+        &self,
+        addresses: &mut dyn Iterator<Item = SectionAddress>,
+    ) -> Result<(), StoreError> {
+        self.detect_stale(self.prefetch_sections(addresses.map(|address| address.section)))
     }
 
     fn check(&self) -> Result<(), StoreError> {
-        self.watch(self.count(&json!({ "match_none": {} }), &Filter::default())).map(drop)
+        self.detect_stale(self.count(&json!({ "match_none": {} }), &Filter::default())).map(drop)
     }
 
     fn is_stale(&self) -> bool {
@@ -143,17 +148,18 @@ impl IndexReader for Reader {
     }
 
     fn page(&self, page: Handle) -> Result<StoredPage, StoreError> {
-        self.watch(self.stored_page(page))
+        self.detect_stale(self.stored_page(page))
     }
 
     fn section(&self, section: Handle) -> Result<StoredSection, StoreError> {
-        self.watch(self.stored_section(section))
+        self.detect_stale(self.stored_section(section))
     }
 }
 
-/// The handle of a section: its page's place, above its number in the page.
-fn section_handle(place: u32, number: u32) -> Handle {
-    Handle(u64::from(place) << 32 | u64::from(number))
+/// The handle of a section: its page's ordinal in the high 32 bits, and its number within the page
+/// in the low.
+fn section_handle(ordinal: u32, number: u32) -> Handle {
+    Handle(u64::from(ordinal) << 32 | u64::from(number))
 }
 
 #[expect(clippy::cast_possible_truncation, reason = "it takes the two halves apart")]

@@ -1,4 +1,4 @@
-//! Reading `--index`. No error repeats any of it, since a mistyped password could stand anywhere.
+//! Parsing `--index`. No error quotes any of it, since a mistyped password could be anywhere in it.
 
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -13,7 +13,7 @@ use crate::opensearch::error::refused;
 /// Long enough for a batch of searches to end on the generation that it began on.
 const LINGER: Duration = Duration::from_mins(15);
 
-/// All that `--index` says.
+/// The parsed value of `--index`.
 pub(crate) struct Address {
     pub(crate) access: Access,
     pub(crate) settings: Settings,
@@ -30,7 +30,7 @@ pub(crate) struct Access {
     pub(super) authority: Option<PathBuf>,
 }
 
-/// What to keep in the cluster. A count that is not given stays as the index has it.
+/// The index's name and settings. A count that is not given stays as the index has it.
 pub(crate) struct Settings {
     pub(crate) name: String,
     pub(crate) shards: Option<u32>,
@@ -60,14 +60,14 @@ impl FromStr for Address {
 
 impl Address {
     fn add(&mut self, node: &str) -> Result<(), StoreError> {
-        let is_sound = |url: &Url| {
+        let is_valid = |url: &Url| {
             matches!(url.scheme(), "http" | "https")
                 && url.fragment().is_none()
                 && !url.path().contains('@')
                 && !url.query().is_some_and(|query| query.contains('@') && !query.contains('='))
                 && !url.host_str().is_some_and(|host| host.contains(','))
         };
-        let url = Url::parse(node.trim()).ok().filter(is_sound).ok_or_else(|| {
+        let url = Url::parse(node.trim()).ok().filter(is_valid).ok_or_else(|| {
             malformed(
                 "is not the address of an OpenSearch node; write it as http://HOST:9200 or \
                  https://USER:PASSWORD@HOST:9200/NAME, with any punctuation in the password \

@@ -102,7 +102,7 @@ fn explain(node: &str, error: &reqwest::Error) -> StoreError {
     }
 }
 
-/// An I/O error hides what it wraps from `source`, and that is where a failure of TLS is.
+/// Finds a TLS error among the causes. It is wrapped in an I/O error, whose `source` skips it.
 fn tls_failure<'a>(error: &'a (dyn Error + 'static)) -> Option<&'a rustls::Error> {
     match error.downcast_ref::<std::io::Error>() {
         Some(io) => tls_failure(io.get_ref()?),

@@ -1,4 +1,4 @@
-//! Talking to a cluster: which node to ask, and when to ask again.
+//! The OpenSearch client: choosing a node, time-outs and retries.
 
 mod address;
 mod connection;
@@ -13,34 +13,35 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 use trawline_model::StoreError;
 
-use super::error::{Fault, refused, unavailable};
+use super::error::{ErrorCause, refused, unavailable};
 use address::Access;
 pub(super) use address::{Address, Settings};
 use connection::Connection;
 
 /// The oldest major version of OpenSearch that is tested.
 const OLDEST_VERSION: u32 = 3;
-/// A node that failed is passed over for this long, unless all have.
-const SHUNNED: Duration = Duration::from_secs(20);
+/// A node that failed is skipped for this long, unless all have failed.
+const FAILED_NODE_COOLDOWN: Duration = Duration::from_secs(20);
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
-/// A build tells of an outage that has lasted this long, and again at each reminder.
-const NOTICEABLE: Duration = Duration::from_secs(2);
+/// A build warns of an outage that has lasted this long, and again at each reminder.
+const WARN_AFTER: Duration = Duration::from_secs(2);
 const REMINDER: Duration = Duration::from_secs(30);
 
-/// How long to wait for one reply, and for how long to go on trying.
+/// How long to wait for one reply, and how long to keep retrying.
 #[derive(Clone, Copy)]
-struct Patience {
+struct Timeouts {
     reply: Duration,
     retries: Duration,
 }
 
-/// Somebody is waiting for a search.
-const BRIEF: Patience = Patience { reply: Duration::from_secs(30), retries: FIRST_PAUSE };
+/// A user is waiting for a search, so it is retried only once.
+const SEARCH_TIMEOUTS: Timeouts = Timeouts { reply: Duration::from_secs(30), retries: FIRST_PAUSE };
 /// A build outlasts the election that follows a lost node.
-const LONG: Patience = Patience { reply: Duration::from_mins(3), retries: Duration::from_mins(3) };
+const BUILD_TIMEOUTS: Timeouts =
+    Timeouts { reply: Duration::from_mins(3), retries: Duration::from_mins(3) };
 /// OpenSearch replies to a change by query only once it has gone through every document.
-const SWEEPING: Patience = Patience { reply: Duration::from_hours(24), ..LONG };
+const BY_QUERY_TIMEOUTS: Timeouts = Timeouts { reply: Duration::from_hours(24), ..BUILD_TIMEOUTS };
 
 /// A request that can be sent again.
 pub(super) struct Request {
@@ -64,12 +65,12 @@ impl Request {
     }
 }
 
-/// The way to a cluster. Its clones share connections.
+/// A client of one cluster. Its clones share connections.
 #[derive(Clone)]
 pub(super) struct Client {
     cluster: Arc<Cluster>,
-    patience: Patience,
-    /// Told why a build waits.
+    timeouts: Timeouts,
+    /// Called with the reason while a build waits for the cluster.
     pub(super) warn: fn(&StoreError),
 }
 
@@ -82,15 +83,15 @@ struct Cluster {
 
 struct Node {
     origin: String,
-    /// Whether it has shown itself to be an OpenSearch that can be used.
-    is_known: AtomicBool,
+    /// Whether it has been verified to be a supported version of OpenSearch.
+    is_verified: AtomicBool,
     failed_at: Mutex<Option<Instant>>,
 }
 
 impl Client {
     pub(super) fn new(access: Access) -> Result<Self, StoreError> {
         let connection = Connection::new(&access)?;
-        let node = |origin| Node { origin, is_known: false.into(), failed_at: Mutex::default() };
+        let node = |origin| Node { origin, is_verified: false.into(), failed_at: Mutex::default() };
         let nodes = access.nodes.into_iter().map(node).collect();
         Ok(Self {
             cluster: Arc::new(Cluster {
@@ -99,19 +100,19 @@ impl Client {
                 turn: 0.into(),
                 warned_at: Mutex::default(),
             }),
-            patience: BRIEF,
+            timeouts: SEARCH_TIMEOUTS,
             warn: |_| {},
         })
     }
 
-    /// The same, for a build, which had better wait than fail.
-    pub(super) fn patient(&self) -> Self {
-        Self { patience: LONG, ..self.clone() }
+    /// A client with the long time-outs of a build.
+    pub(super) fn for_build(&self) -> Self {
+        Self { timeouts: BUILD_TIMEOUTS, ..self.clone() }
     }
 
-    /// The same, for requests that may go through the whole index.
-    pub(super) fn sweeping(&self) -> Self {
-        Self { patience: SWEEPING, ..self.clone() }
+    /// A client for a delete or update by query, which may go through the whole index.
+    pub(super) fn for_by_query(&self) -> Self {
+        Self { timeouts: BY_QUERY_TIMEOUTS, ..self.clone() }
     }
 
     /// Sends a request until a node answers it.
@@ -119,13 +120,13 @@ impl Client {
         self.retry(|| self.once(request))
     }
 
-    /// The same, for a request whose reply says nothing but that it worked.
-    pub(super) fn order(&self, request: &Request) -> Result<(), StoreError> {
+    /// Like [`Client::send`], but ignores the body of the reply.
+    pub(super) fn execute(&self, request: &Request) -> Result<(), StoreError> {
         self.send(request).map(|IgnoredAny| ())
     }
 
-    /// Repeats `attempt` while the cluster is unavailable, pausing each time that every node has
-    /// had its turn.
+    /// Repeats `attempt` while the cluster is unavailable, with exponential backoff after each
+    /// round of the nodes.
     pub(super) fn retry<T>(
         &self,
         mut attempt: impl FnMut() -> Result<T, StoreError>,
@@ -136,11 +137,11 @@ impl Client {
             let Err(error @ StoreError::Unavailable(_)) = &outcome else { return outcome };
             attempts += 1;
             if attempts % self.cluster.nodes.len() == 0 {
-                if pause > FIRST_PAUSE && start.elapsed() > self.patience.retries {
+                if pause > FIRST_PAUSE && start.elapsed() > self.timeouts.retries {
                     return outcome;
                 }
-                if start.elapsed() > NOTICEABLE {
-                    self.tell(error);
+                if start.elapsed() > WARN_AFTER {
+                    self.warn_of_outage(error);
                 }
                 std::thread::sleep(pause);
                 pause = LONGEST_PAUSE.min(pause * 2);
@@ -148,19 +149,20 @@ impl Client {
         }
     }
 
-    /// Says why a build waits, once for all its threads. A search is about to fail instead.
-    fn tell(&self, error: &StoreError) {
+    /// Warns that a build is waiting, once for all its threads. A search does not warn, as it is
+    /// about to fail.
+    fn warn_of_outage(&self, error: &StoreError) {
         let mut at = self.cluster.warned_at.lock().unwrap_or_else(PoisonError::into_inner);
-        if self.patience.retries > NOTICEABLE && at.is_none_or(|at| at.elapsed() >= REMINDER) {
+        if self.timeouts.retries > WARN_AFTER && at.is_none_or(|at| at.elapsed() >= REMINDER) {
             *at = Some(Instant::now());
             (self.warn)(error);
         }
     }
 
-    /// Sends a request to the node whose turn it is.
+    /// Sends a request once, to the next node in round-robin order.
     pub(super) fn once<T: DeserializeOwned>(&self, request: &Request) -> Result<T, StoreError> {
         let node = self.cluster.next_node();
-        let outcome = self.greet(node).and_then(|()| self.ask(node, request));
+        let outcome = self.verify_node(node).and_then(|()| self.ask(node, request));
         let has_failed = matches!(outcome, Err(StoreError::Unavailable(_)));
         *node.failed_at.lock().unwrap_or_else(PoisonError::into_inner) =
             has_failed.then(Instant::now);
@@ -169,15 +171,18 @@ impl Client {
 
     fn ask<T: DeserializeOwned>(&self, node: &Node, request: &Request) -> Result<T, StoreError> {
         let on_silence = || {
-            // A sweep is silent for as long as it works.
-            if self.patience.reply < SWEEPING.reply {
-                self.tell(&unavailable(format_args!("{} is slow to answer", node.origin)));
+            // A change by query sends nothing while it works, so its silence is no outage.
+            if self.timeouts.reply < BY_QUERY_TIMEOUTS.reply {
+                self.warn_of_outage(&unavailable(format_args!(
+                    "{} is slow to answer",
+                    node.origin
+                )));
             }
         };
         let (status, body) = self.cluster.connection.exchange(
             &node.origin,
             request,
-            self.patience.reply,
+            self.timeouts.reply,
             on_silence,
         )?;
         if !(200..300).contains(&status) {
@@ -187,19 +192,23 @@ impl Client {
             .map_err(|_| unavailable(format_args!("{} sent a garbled reply", node.origin)))
     }
 
-    /// Makes sure of what a node is before it is sent anything else.
-    fn greet(&self, node: &Node) -> Result<(), StoreError> {
-        if node.is_known.load(Ordering::Relaxed) {
+    /// Verifies that a node is a supported OpenSearch before it is sent anything else.
+    fn verify_node(&self, node: &Node) -> Result<(), StoreError> {
+        if node.is_verified.load(Ordering::Relaxed) {
             return Ok(());
         }
         let request = Request::new(Method::GET, String::new());
-        let (status, body) =
-            self.cluster.connection.exchange(&node.origin, &request, BRIEF.reply, || {})?;
+        let (status, body) = self.cluster.connection.exchange(
+            &node.origin,
+            &request,
+            SEARCH_TIMEOUTS.reply,
+            || {},
+        )?;
         if matches!(status, 401 | 403 | 408 | 429 | 500..) {
             return Err(failure(status, &body));
         }
         check_version(&node.origin, &serde_json::from_slice(&body).unwrap_or_default())?;
-        node.is_known.store(true, Ordering::Relaxed);
+        node.is_verified.store(true, Ordering::Relaxed);
         Ok(())
     }
 }
@@ -210,7 +219,7 @@ impl Cluster {
         let turn = self.turn.fetch_add(1, Ordering::Relaxed) % self.nodes.len();
         let failed_at = |node: &&Node| {
             let failed_at = *node.failed_at.lock().unwrap_or_else(PoisonError::into_inner);
-            failed_at.filter(|at| at.elapsed() < SHUNNED)
+            failed_at.filter(|at| at.elapsed() < FAILED_NODE_COOLDOWN)
         };
         let in_turn = self.nodes[turn..].iter().chain(&self.nodes[..turn]);
         in_turn.min_by_key(failed_at).unwrap_or(&self.nodes[turn])
@@ -220,12 +229,12 @@ impl Cluster {
 fn failure(status: u16, body: &[u8]) -> StoreError {
     let reply: Value = serde_json::from_slice(body).unwrap_or_default();
     // A delete or update by query lists the failures of its writes, and has no `error`.
-    let fault = reply.get("error").unwrap_or(&reply["failures"][0]["cause"]);
-    Fault::deserialize(fault).unwrap_or_default().explain(status)
+    let cause = reply.get("error").unwrap_or(&reply["failures"][0]["cause"]);
+    ErrorCause::deserialize(cause).unwrap_or_default().explain(status)
 }
 
-fn check_version(node: &str, greeting: &Value) -> Result<(), StoreError> {
-    let version = &greeting["version"];
+fn check_version(node: &str, info: &Value) -> Result<(), StoreError> {
+    let version = &info["version"];
     let major = version["number"].as_str().and_then(|it| it.split('.').next()?.parse::<u32>().ok());
     let what = match major {
         Some(major) if version["distribution"] == "opensearch" => match major {

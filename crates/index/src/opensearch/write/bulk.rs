@@ -1,4 +1,4 @@
-//! Writing many documents to a request, until OpenSearch has taken every one.
+//! Bulk requests, which are retried until OpenSearch has accepted every write.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use trawline_model::StoreError;
 
 use super::multipart;
-use crate::opensearch::error::{Fault, unavailable};
+use crate::opensearch::error::{ErrorCause, unavailable};
 use crate::opensearch::transport::{Client, Request};
 
 /// The size at which a request is sent, and the most that one write may have. So a request stays
@@ -17,7 +17,7 @@ const BATCH_BYTES: usize = 4 << 20;
 /// An update is a few bytes, yet indexes its whole document again, so writes are counted too.
 const BATCH_ITEMS: usize = 2000;
 
-/// Writes through one alias, from any number of threads. Every write can be repeated.
+/// Writes through one alias, from any number of threads. Every write is idempotent.
 pub(crate) struct Bulk {
     client: Client,
     alias: String,
@@ -41,7 +41,7 @@ struct Reply {
 #[derive(Deserialize)]
 struct Outcome {
     status: u16,
-    error: Option<Fault>,
+    error: Option<ErrorCause>,
 }
 
 impl Bulk {
@@ -120,7 +120,7 @@ impl Bulk {
         let mut rejections = outcomes.iter().map(|outcome| outcome.error.is_some());
         items.retain(|_| rejections.next().unwrap_or(true));
         let errors = outcomes.iter().filter_map(|it| Some(it.error.as_ref()?.explain(it.status)));
-        // One error that will not pass makes it useless to wait for the others to.
+        // If any error is permanent, retrying for the transient ones is useless.
         errors.min_by_key(|error| matches!(error, StoreError::Unavailable(_))).map_or(Ok(()), Err)
     }
 

@@ -1,7 +1,7 @@
 //! Writing a generation.
 //!
-//! Any number of processes put pages. The one that began the build then reads back what arrived,
-//! so it needs no word from the others, and publishes nothing that OpenSearch does not have.
+//! Any number of processes write pages. The one that began the build then reads back what arrived,
+//! so it needs no message from the others, and publishes nothing that OpenSearch does not have.
 
 mod bulk;
 mod multipart;
@@ -12,13 +12,13 @@ use trawline_model::index::{IndexBuilder, IndexedPage, PageFacts, PageKey, PageW
 use trawline_model::{Generation, StoreError};
 use trawline_retrieval::Catalog;
 
-use super::blob::{Blob, Contents};
+use super::aliases::Alias;
+use super::blob::{Blob, Manifest};
 use super::error::damaged;
-use super::inventory::Name;
-use super::layout::digest::{self, Shape};
-use super::layout::marks;
-use super::layout::page::{self, Edition};
-use super::ledger::{DIGESTS, Ledger};
+use super::layout::generations;
+use super::layout::page::{self, PageDocs};
+use super::layout::term_vectors::{self, PageHeader};
+use super::statistics::{IndexStatistics, TERM_VECTOR_BATCH};
 use super::transport::Client;
 pub(super) use bulk::Bulk;
 
@@ -29,7 +29,7 @@ pub(super) struct Writer {
 }
 
 impl Writer {
-    pub(super) fn new(client: Client, build: &Name) -> Self {
+    pub(super) fn new(client: Client, build: &Alias) -> Self {
         Self { bulk: Bulk::new(client, build.to_string()), generation: build.generation }
     }
 }
@@ -45,110 +45,114 @@ impl PageWriter for Writer {
     }
 }
 
-/// What a build begins with.
+/// The pages and statistics of the generation that a build starts from.
 #[derive(Default)]
 pub(super) struct Base {
     generation: Generation,
-    pages: HashMap<PageKey, Held>,
-    ledger: Ledger,
+    pages: HashMap<PageKey, PageState>,
+    statistics: IndexStatistics,
 }
 
 /// A page that OpenSearch has.
 #[derive(Clone, Copy)]
-struct Held {
+struct PageState {
     fingerprint: u64,
-    edition: Edition,
+    docs: PageDocs,
     length: f32,
 }
 
 impl Base {
-    pub(super) fn load(client: &Client, index: &str, alias: &Name) -> Result<Self, StoreError> {
-        let contents = Contents::load(client, alias)?;
-        contents.verify(client, index, alias.generation)?;
-        let pages = contents.catalog.pages.iter().zip(&contents.since).map(|(row, &since)| {
-            let edition = Edition { key: row.key, since, sections: row.section_count };
-            (row.key, Held { fingerprint: row.fingerprint, edition, length: row.length })
+    pub(super) fn load(client: &Client, index: &str, alias: &Alias) -> Result<Self, StoreError> {
+        let manifest = Manifest::load(client, alias)?;
+        manifest.verify(client, index, alias.generation)?;
+        let pages = manifest.catalog.pages.iter().zip(&manifest.since).map(|(row, &since)| {
+            let docs = PageDocs { key: row.key, since, sections: row.section_count };
+            (row.key, PageState { fingerprint: row.fingerprint, docs, length: row.length })
         });
         let (pages, generation) = (pages.collect(), alias.generation);
-        drop(contents);
-        Ok(Self { generation, pages, ledger: Ledger::load(client, alias)? })
+        drop(manifest);
+        Ok(Self { generation, pages, statistics: IndexStatistics::load(client, alias)? })
     }
 }
 
 pub(super) struct Builder {
     client: Client,
     index: String,
-    alias: Name,
+    alias: Alias,
     writer: Writer,
-    /// It follows the changes while the build is finished.
-    held: Base,
+    /// The base generation's pages and statistics, which `finish` updates to those of the new one.
+    state: Base,
 }
 
 impl Builder {
-    pub(super) fn new(client: Client, index: String, alias: Name, held: Base) -> Self {
-        Self { writer: Writer::new(client.clone(), &alias), client, index, alias, held }
+    pub(super) fn new(client: Client, index: String, alias: Alias, state: Base) -> Self {
+        Self { writer: Writer::new(client.clone(), &alias), client, index, alias, state }
     }
 
-    /// Takes in the pages that were put. Returns those that they replace.
-    fn receive(&mut self, wanted: &HashMap<PageKey, u64>) -> Result<Vec<Edition>, StoreError> {
-        let Self { client, index, alias, writer, held } = self;
-        let (columns, mut replaced) = (digest::all_columns(), Vec::new());
-        let added = marks::pages_added_in(alias.generation);
-        client.scan(index, &added, (&columns, DIGESTS), |hit| {
-            let (key, shape) = (hit.key(), Shape::of(hit)?);
-            let edition = Edition { key, since: alias.generation.0, sections: shape.sections() };
-            if wanted.get(&key) != Some(&shape.fingerprint) {
-                return edition.ids().try_for_each(|id| writer.bulk.delete(&id));
+    /// Reads back the pages that were written and adds them to the statistics. Returns the pages
+    /// that they replace.
+    fn read_back(&mut self, wanted: &HashMap<PageKey, u64>) -> Result<Vec<PageDocs>, StoreError> {
+        let Self { client, index, alias, writer, state } = self;
+        let (columns, mut replaced) = (term_vectors::all_columns(), Vec::new());
+        let added = generations::pages_added_in(alias.generation);
+        client.scan(index, &added, (&columns, TERM_VECTOR_BATCH), |hit| {
+            let (key, header) = (hit.key(), PageHeader::of(hit)?);
+            let docs = PageDocs { key, since: alias.generation.0, sections: header.sections() };
+            if wanted.get(&key) != Some(&header.fingerprint) {
+                return docs.ids().try_for_each(|id| writer.bulk.delete(&id));
             }
-            let length = held.ledger.add(hit, &shape, &columns)?;
-            let page = Held { fingerprint: shape.fingerprint, edition, length };
-            replaced.extend(held.pages.insert(key, page).map(|old| old.edition));
+            let length = state.statistics.add(hit, &header, &columns)?;
+            let page = PageState { fingerprint: header.fingerprint, docs, length };
+            replaced.extend(state.pages.insert(key, page).map(|old| old.docs));
             Ok(())
         })?;
         Ok(replaced)
     }
 
-    /// Leaves pages of the base out of this generation. Earlier ones keep them.
-    fn retire(&mut self, editions: &[Edition]) -> Result<(), StoreError> {
-        let Self { client, index, alias, writer, held } = self;
-        let (columns, retirement) = (digest::all_columns(), marks::retirement(alias.generation));
-        for editions in editions.chunks(DIGESTS) {
-            let keys: Vec<i64> = editions.iter().map(|it| it.key.0.cast_signed()).collect();
-            let query = json!([marks::pages_of(held.generation), { "terms": { "key": keys } }]);
-            let remove = |hit: &_| held.ledger.remove(hit, &columns);
-            client.scan(index, &query, (&columns, DIGESTS + 1), remove)?;
-            for id in editions.iter().flat_map(|edition| edition.ids()) {
-                writer.bulk.update(&id, &retirement)?;
+    /// Soft-deletes pages of the base from this generation. Earlier generations keep them.
+    fn soft_delete_pages(&mut self, pages: &[PageDocs]) -> Result<(), StoreError> {
+        let Self { client, index, alias, writer, state } = self;
+        let (columns, soft_delete) =
+            (term_vectors::all_columns(), generations::soft_delete(alias.generation));
+        for pages in pages.chunks(TERM_VECTOR_BATCH) {
+            let keys: Vec<i64> = pages.iter().map(|it| it.key.0.cast_signed()).collect();
+            let query =
+                json!([generations::pages_of(state.generation), { "terms": { "key": keys } }]);
+            let remove = |hit: &_| state.statistics.remove(hit, &columns);
+            client.scan(index, &query, (&columns, TERM_VECTOR_BATCH + 1), remove)?;
+            for id in pages.iter().flat_map(|docs| docs.ids()) {
+                writer.bulk.update(&id, &soft_delete)?;
             }
         }
         Ok(())
     }
 
-    fn contents(&self, pages: &[PageFacts<'_>]) -> Result<Contents, StoreError> {
+    fn manifest(&self, pages: &[PageFacts<'_>]) -> Result<Manifest, StoreError> {
         let (mut catalog, mut since) = (Catalog::listing(pages), Vec::with_capacity(pages.len()));
         for row in &mut catalog.pages {
-            let held = self.held.pages.get(&row.key).filter(|it| it.fingerprint == row.fingerprint);
-            let held = held.ok_or_else(|| damaged("a page never reached OpenSearch"))?;
-            (row.doc, row.section_count, row.length) = (0, held.edition.sections, held.length);
-            since.push(held.edition.since);
+            let state =
+                self.state.pages.get(&row.key).filter(|it| it.fingerprint == row.fingerprint);
+            let state = state.ok_or_else(|| damaged("a page never reached OpenSearch"))?;
+            (row.doc, row.section_count, row.length) = (0, state.docs.sections, state.length);
+            since.push(state.docs.since);
         }
-        self.held.ledger.complete(&mut catalog);
-        Ok(Contents { catalog, since })
+        self.state.statistics.complete(&mut catalog);
+        Ok(Manifest { catalog, since })
     }
 
-    /// Turns the build's alias into its generation's, unless another build has taken it away.
+    /// Replaces the build's alias with its generation's, unless another build has removed it.
     fn close(&self) -> Result<(), StoreError> {
         let (build, finished) = (self.alias.to_string(), self.alias.finished().to_string());
-        let filter = marks::pages_of(self.alias.generation);
+        let filter = generations::pages_of(self.alias.generation);
         let swapped = self.client.change_aliases(&[
             json!({ "remove": { "index": self.index, "alias": build, "must_exist": true } }),
             json!({ "add": { "index": self.index, "alias": finished, "filter": filter } }),
         ]);
-        self.client.unless_there(&finished, swapped)
+        self.client.ok_if_exists(&finished, swapped)
     }
 
     /// Makes all that was written searchable.
-    fn settle(&self) -> Result<(), StoreError> {
+    fn flush_and_refresh(&self) -> Result<(), StoreError> {
         self.writer.flush()?;
         self.client.refresh(&self.alias.to_string()).map_err(|error| match error {
             StoreError::StaleIndex(_) => StoreError::BuildEnded,
@@ -169,7 +173,7 @@ impl PageWriter for Builder {
 
 impl IndexBuilder for Builder {
     fn holds(&self, key: PageKey, fingerprint: u64) -> bool {
-        self.held.pages.get(&key).is_some_and(|held| held.fingerprint == fingerprint)
+        self.state.pages.get(&key).is_some_and(|state| state.fingerprint == fingerprint)
     }
 
     fn build_id(&self) -> Option<String> {
@@ -177,19 +181,19 @@ impl IndexBuilder for Builder {
     }
 
     fn finish(mut self: Box<Self>, pages: Vec<PageFacts<'_>>) -> Result<(), StoreError> {
-        self.settle()?;
+        self.flush_and_refresh()?;
         let wanted: HashMap<_, _> = pages.iter().map(|it| (it.key, it.fingerprint)).collect();
-        let mut gone = self.receive(&wanted)?;
-        let removed = self.held.pages.extract_if(|key, _| !wanted.contains_key(key));
-        gone.extend(removed.map(|(_, held)| held.edition));
+        let mut gone = self.read_back(&wanted)?;
+        let removed = self.state.pages.extract_if(|key, _| !wanted.contains_key(key));
+        gone.extend(removed.map(|(_, state)| state.docs));
         drop(wanted);
-        self.retire(&gone)?;
+        self.soft_delete_pages(&gone)?;
 
-        let (contents, generation) = (self.contents(&pages)?, self.alias.generation);
-        contents.save(&self.writer.bulk, generation)?;
-        self.held.ledger.save(&self.writer.bulk, generation)?;
-        self.settle()?;
-        contents.verify(&self.client, &self.index, generation)?;
+        let (manifest, generation) = (self.manifest(&pages)?, self.alias.generation);
+        manifest.save(&self.writer.bulk, generation)?;
+        self.state.statistics.save(&self.writer.bulk, generation)?;
+        self.flush_and_refresh()?;
+        manifest.verify(&self.client, &self.index, generation)?;
         self.close()
     }
 }

@@ -1,39 +1,41 @@
-//! Counting the live documents of a generation into its catalog.
+//! Collection statistics: one pass over a generation's live documents, which fills in its catalog.
 //!
-//! Deleted documents count for nothing, so scores are the same however the index came about.
+//! Deleted documents are not counted, so scores are the same after a recrawl as after a fresh
+//! build.
 
 use foldhash::HashMap;
 use tantivy::TantivyError;
 use trawline_model::index::{PageFacts, PageKey, PerField};
 use trawline_retrieval::{Catalog, DocId, FieldLengths, NO_PAGE};
 
-use crate::embedded::schema::{OPENS_NAME, POPULARITY_NAME};
+use crate::embedded::schema::{PAGE_KEY_NAME, POPULARITY_NAME};
 use crate::embedded::segments::Segment;
 
-/// The catalog of `segments`, but for its lexicon. `places` gives each page's place in `pages`.
-pub(super) fn take(
+/// The catalog of `segments`, without its lexicon. `ordinals` gives each page's index in `pages`.
+pub(super) fn collect(
     segments: impl Iterator<Item = tantivy::Result<Segment>>,
     pages: &[PageFacts<'_>],
-    places: &HashMap<PageKey, u32>,
+    ordinals: &HashMap<PageKey, u32>,
 ) -> tantivy::Result<Catalog> {
     let mut catalog = Catalog::listing(pages);
     let mut lengths = FieldLengths::default();
     for segment in segments {
         let segment = segment?;
-        let columns = segment.reader.fast_fields();
-        let (opens, popularity) = (columns.u64(OPENS_NAME)?, columns.u64(POPULARITY_NAME)?);
+        let fast_fields = segment.reader.fast_fields();
+        let (page_keys, popularity) =
+            (fast_fields.u64(PAGE_KEY_NAME)?, fast_fields.u64(POPULARITY_NAME)?);
         let mut page = NO_PAGE;
         for (local, doc) in (0..).zip(segment.docs.clone()) {
-            let opened = opens.first(local);
-            if let Some(key) = opened {
+            let page_key = page_keys.first(local);
+            if let Some(key) = page_key {
                 let is_live = !segment.reader.is_deleted(local);
-                page = places.get(&PageKey(key)).copied().filter(|_| is_live).unwrap_or(NO_PAGE);
+                page = ordinals.get(&PageKey(key)).copied().filter(|_| is_live).unwrap_or(NO_PAGE);
             }
             let popularity = popularity.first(local).and_then(|value| u8::try_from(value).ok());
             catalog.page_of.push(page);
             catalog.popularity.push(popularity.unwrap_or_default());
             let Some(row) = catalog.pages.get_mut(page as usize) else { continue };
-            match opened {
+            match page_key {
                 Some(_) => row.doc = doc,
                 None => row.section_count += 1,
             }

@@ -1,4 +1,4 @@
-//! A segment that is being filled by one thread.
+//! The segment writer: one thread's in-memory buffer of documents, which is flushed as a segment.
 
 use std::borrow::Cow;
 
@@ -14,38 +14,38 @@ use tantivy::{Segment, TantivyDocument, TantivyError};
 use trawline_model::index::{Field, IndexedPage, PerField};
 
 use super::inverter::Inverter;
-use super::terms::Terms;
+use super::term_table::TermTable;
 use crate::embedded::schema;
 
-/// A draft is written out at this many tokens or terms, which bounds the memory of a thread.
+/// A segment is flushed at this many tokens or terms, which bounds the memory of a thread.
 const MAX_TOKENS: usize = 3_800_000;
 const MAX_TERMS: usize = 300_000;
 
-pub(super) struct Draft {
+pub(super) struct SegmentWriter {
     segment: Segment,
     docs: u32,
-    terms: Terms,
+    terms: TermTable,
     fields: PerField<Inverter>,
-    editions: Inverter,
-    columns: FastFieldsWriter,
-    cards: StoreWriter,
+    delete_terms: Inverter,
+    fast_fields: FastFieldsWriter,
+    doc_store: StoreWriter,
     buffer: Vec<u8>,
 }
 
-impl Draft {
+impl SegmentWriter {
     pub(super) fn new(segment: Segment) -> tantivy::Result<Self> {
         let settings = segment.index().settings();
         let file = segment.open_write(SegmentComponent::Store)?;
         Ok(Self {
             docs: 0,
-            terms: Terms::default(),
+            terms: TermTable::default(),
             fields: PerField::default(),
-            editions: Inverter::default(),
-            columns: FastFieldsWriter::from_schema_and_tokenizer_manager(
+            delete_terms: Inverter::default(),
+            fast_fields: FastFieldsWriter::from_schema_and_tokenizer_manager(
                 &segment.schema(),
                 TokenizerManager::new(),
             )?,
-            cards: StoreWriter::new(
+            doc_store: StoreWriter::new(
                 file,
                 settings.docstore_compression,
                 settings.docstore_blocksize,
@@ -57,19 +57,24 @@ impl Draft {
     }
 
     pub(super) fn add(&mut self, page: &IndexedPage<'_>) -> tantivy::Result<()> {
-        let edition = schema::edition(page.key, page.fingerprint);
-        self.add_document(&edition, &page.texts, &page.stored, Some((schema::OPENS, page.key.0)))?;
+        let delete_term = schema::delete_term(page.key, page.fingerprint);
+        self.add_document(
+            &delete_term,
+            &page.texts,
+            &page.stored,
+            Some((schema::PAGE_KEY, page.key.0)),
+        )?;
         for section in &page.sections {
             let popularity =
                 (section.popularity > 0).then_some((schema::POPULARITY, section.popularity.into()));
-            self.add_document(&edition, &section.texts, &section.stored, popularity)?;
+            self.add_document(&delete_term, &section.texts, &section.stored, popularity)?;
         }
         Ok(())
     }
 
     fn add_document(
         &mut self,
-        edition: &str,
+        delete_term: &str,
         texts: &[(Field, Cow<'_, str>)],
         stored: &impl Serialize,
         number: Option<(tantivy::schema::Field, u64)>,
@@ -77,20 +82,20 @@ impl Draft {
         for (field, text) in texts {
             self.fields[*field].add_text(&mut self.terms, *field, text);
         }
-        self.editions.add_term(&mut self.terms, edition);
-        self.fields.0.iter_mut().chain([&mut self.editions]).for_each(Inverter::end_document);
+        self.delete_terms.add_term(&mut self.terms, delete_term);
+        self.fields.0.iter_mut().chain([&mut self.delete_terms]).for_each(Inverter::end_document);
 
         let mut numbers = TantivyDocument::with_capacity(8);
-        if let Some((column, value)) = number {
-            numbers.add_u64(column, value);
+        if let Some((field_id, value)) = number {
+            numbers.add_u64(field_id, value);
         }
-        self.columns.add_document(&numbers)?;
+        self.fast_fields.add_document(&numbers)?;
 
         self.buffer.clear();
         postcard::to_io(stored, &mut self.buffer)
             .map_err(|error| TantivyError::InternalError(error.to_string()))?;
         self.docs += 1;
-        Ok(self.cards.store_bytes(&self.buffer)?)
+        Ok(self.doc_store.store_bytes(&self.buffer)?)
     }
 
     pub(super) fn is_full(&self) -> bool {
@@ -99,23 +104,24 @@ impl Draft {
     }
 
     /// Writes the segment's files, through the serializers that Tantivy's own indexer uses.
-    pub(super) fn write(self) -> tantivy::Result<SegmentMeta> {
-        let Self { segment, docs, terms, fields, editions, mut columns, cards, .. } = self;
-        let order = terms.in_order();
+    pub(super) fn flush(self) -> tantivy::Result<SegmentMeta> {
+        let Self { segment, docs, terms, fields, delete_terms, mut fast_fields, doc_store, .. } =
+            self;
+        let order = terms.sorted_ids();
         let mut lengths =
             FieldNormsSerializer::from_write(segment.open_write(SegmentComponent::FieldNorms)?)?;
         let mut postings = InvertedIndexSerializer::open(&segment)?;
-        let fields = Field::ALL.into_iter().map(schema::column).zip(fields.0);
-        for (column, inverter) in fields.chain([(schema::EDITION, editions)]) {
-            lengths.serialize_field(column, &inverter.lengths)?;
-            let out = postings.new_field(column, inverter.tokens() as u64, None)?;
+        let fields = Field::ALL.into_iter().map(schema::field_id).zip(fields.0);
+        for (field_id, inverter) in fields.chain([(schema::DELETE_TERM, delete_terms)]) {
+            lengths.serialize_field(field_id, &inverter.lengths)?;
+            let out = postings.new_field(field_id, inverter.tokens() as u64, None)?;
             inverter.write(&terms, &order, out)?;
         }
         lengths.close()?;
         postings.close()?;
-        cards.close()?;
+        doc_store.close()?;
         let mut file = segment.open_write(SegmentComponent::FastFields)?;
-        columns.serialize(&mut file, None)?;
+        fast_fields.serialize(&mut file, None)?;
         file.terminate()?;
         Ok(segment.with_max_doc(docs).meta().clone())
     }

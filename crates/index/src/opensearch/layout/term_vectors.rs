@@ -1,7 +1,7 @@
-//! A page's own postings, which OpenSearch hands back for the pages that it proposes.
+//! A page's term vectors: every term with its positions, which OpenSearch returns for rescoring.
 //!
-//! They are dealt into columns by how their terms begin. The variants of a word mostly begin alike,
-//! so a search fetches a small part of each page.
+//! They are partitioned into binary doc values fields (columns) by a hash of each term's prefix.
+//! The variants of a word mostly share a prefix, so a search fetches a small part of each page.
 
 use std::collections::BTreeSet;
 
@@ -10,17 +10,17 @@ use trawline_model::StoreError;
 use trawline_model::index::{Field, PerField};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::analysis::field_length;
 use crate::opensearch::error::damaged;
 use crate::opensearch::search::Hit;
-use crate::tokens::words;
 
 const BUCKETS: u64 = 64;
-const BEGINNING_BYTES: usize = 3;
-const SHAPE: &str = "shape";
+const PREFIX_BYTES: usize = 3;
+const HEADER: &str = "header";
 
-/// All of a digest but its terms.
+/// The data about a page that goes with its term vectors.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Shape {
+pub(crate) struct PageHeader {
     pub(crate) fingerprint: u64,
     pub(crate) language: String,
     /// The page's own document, then one for each section.
@@ -30,24 +30,24 @@ pub(crate) struct Shape {
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Document {
     pub(crate) popularity: u8,
-    /// As they are stored.
+    /// Fieldnorm ids.
     pub(crate) lengths: PerField<u8>,
 }
 
 /// One occurrence of a term.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Token {
-    /// Its place in [`Shape::documents`].
+    /// Its index in [`PageHeader::documents`].
     pub(crate) document: u32,
-    /// Its place in [`Field::ALL`].
+    /// Its index in [`Field::ALL`].
     pub(crate) field: u8,
     pub(crate) position: u32,
 }
 
-impl Shape {
+impl PageHeader {
     pub(crate) fn of(hit: &Hit) -> Result<Self, StoreError> {
-        let shape: Self = unpack(&hit.bytes(SHAPE)?.unwrap_or_default())?;
-        if shape.documents.len() < 2 { Err(damaged("a page has no section")) } else { Ok(shape) }
+        let header: Self = unpack(&hit.bytes(HEADER)?.unwrap_or_default())?;
+        if header.documents.len() < 2 { Err(damaged("a page has no section")) } else { Ok(header) }
     }
 
     pub(crate) fn sections(&self) -> u32 {
@@ -57,36 +57,36 @@ impl Shape {
 
 impl Document {
     pub(crate) fn words(&self) -> PerField<f32> {
-        PerField(self.lengths.0.map(words))
+        PerField(self.lengths.0.map(field_length))
     }
 }
 
-/// The columns of a page with these terms, each of which has its tokens in order.
+/// Serializes a page's header and terms into columns. Each term's tokens must be sorted.
 pub(super) fn pack<'a>(
-    shape: &Shape,
+    header: &PageHeader,
     terms: impl Iterator<Item = (&'a str, &'a [Token])>,
 ) -> postcard::Result<Vec<(String, Vec<u8>)>> {
     let mut buckets = std::collections::BTreeMap::<u64, Vec<u8>>::new();
     for (term, tokens) in terms {
-        // Packed twice, so that a reader can skip the terms that it does not want.
+        // The tokens are a byte string inside the entry, so that a reader can skip unwanted terms.
         let tokens = postcard::to_stdvec(tokens)?;
         postcard::to_io(&(term, tokens), buckets.entry(bucket(term)).or_default())?;
     }
     let buckets = buckets.into_iter().map(|(bucket, bytes)| (column(bucket), bytes));
-    Ok(buckets.chain([(SHAPE.to_owned(), postcard::to_stdvec(shape)?)]).collect())
+    Ok(buckets.chain([(HEADER.to_owned(), postcard::to_stdvec(header)?)]).collect())
 }
 
-/// Passes on the tokens of each term that `columns` of a page hold and that `is_wanted`.
+/// Calls `each` with the tokens of every term in a page's `columns` for which `is_wanted` is true.
 pub(crate) fn each_term(
     hit: &Hit,
-    (shape, columns): (&Shape, &[String]),
+    (header, columns): (&PageHeader, &[String]),
     is_wanted: impl Fn(&str) -> bool,
     mut each: impl FnMut(&str, &[Token]),
 ) -> Result<(), StoreError> {
-    let is_sound = |token: &Token| {
-        token.document <= shape.sections() && usize::from(token.field) < Field::ALL.len()
+    let is_valid = |token: &Token| {
+        token.document <= header.sections() && usize::from(token.field) < Field::ALL.len()
     };
-    for column in columns.iter().filter(|&column| column != SHAPE) {
+    for column in columns.iter().filter(|&column| column != HEADER) {
         let bytes = hit.bytes(column)?.unwrap_or_default();
         let mut rest = bytes.as_slice();
         while !rest.is_empty() {
@@ -94,7 +94,7 @@ pub(crate) fn each_term(
             ((term, packed), rest) = postcard::take_from_bytes(rest).map_err(damaged)?;
             if is_wanted(term) {
                 let tokens: Vec<Token> = unpack(packed)?;
-                if !tokens.iter().all(is_sound) {
+                if !tokens.iter().all(is_valid) {
                     return Err(damaged("a word stands outside its page"));
                 }
                 each(term, &tokens);
@@ -104,18 +104,18 @@ pub(crate) fn each_term(
     Ok(())
 }
 
-/// The columns that hold a page's shape and these terms.
+/// The columns that hold a page's header and these terms.
 pub(crate) fn columns<'a>(terms: impl Iterator<Item = &'a str>) -> Vec<String> {
     let buckets: BTreeSet<u64> = terms.map(bucket).collect();
-    buckets.into_iter().map(column).chain([SHAPE.to_owned()]).collect()
+    buckets.into_iter().map(column).chain([HEADER.to_owned()]).collect()
 }
 
 pub(crate) fn all_columns() -> Vec<String> {
-    (0..BUCKETS).map(column).chain([SHAPE.to_owned()]).collect()
+    (0..BUCKETS).map(column).chain([HEADER.to_owned()]).collect()
 }
 
 fn bucket(term: &str) -> u64 {
-    xxh3_64(&term.as_bytes()[..term.len().min(BEGINNING_BYTES)]) % BUCKETS
+    xxh3_64(&term.as_bytes()[..term.len().min(PREFIX_BYTES)]) % BUCKETS
 }
 
 fn column(bucket: u64) -> String {

@@ -1,4 +1,4 @@
-//! The distinct terms of a segment, numbered as they are met.
+//! The hash table that gives each distinct term of a segment an id.
 
 use std::hash::BuildHasher;
 
@@ -6,22 +6,22 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use trawline_model::{Extent, narrow};
 
-/// Numbers terms. Every token of every page passes through here.
+/// Assigns term ids in order of first use. It is looked up for every token of every page.
 #[derive(Default)]
-pub(super) struct Terms {
-    table: HashTable<(Sketch, u32)>,
+pub(super) struct TermTable {
+    table: HashTable<(InlineKey, u32)>,
     hasher: RandomState,
     text: String,
     extents: Vec<Extent>,
 }
 
-/// The length and the two ends of a term: all of it, unless it is over [`Sketch::WHOLE`] bytes.
-/// So most lookups touch one cache line and compare no strings.
+/// A term's first and last bytes and its length. For a term of up to [`InlineKey::MAX_BYTES`] bytes that
+/// is the whole term, so most lookups touch one cache line and compare no strings.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Sketch([u32; 4], u32);
+struct InlineKey([u32; 4], u32);
 
-impl Sketch {
-    const WHOLE: usize = 16;
+impl InlineKey {
+    const MAX_BYTES: usize = 16;
 
     #[inline]
     fn of(term: &[u8]) -> Self {
@@ -37,59 +37,59 @@ impl Sketch {
     }
 }
 
-impl Terms {
+impl TermTable {
     #[inline]
-    pub(super) fn number(&mut self, term: &str) -> u32 {
-        let sketch = Sketch::of(term.as_bytes());
-        let hash = hash(&self.hasher, sketch, term);
-        let is_same = |&(other, number): &(Sketch, u32)| {
-            other == sketch && (term.len() <= Sketch::WHOLE || self.term(number) == term)
+    pub(super) fn id(&mut self, term: &str) -> u32 {
+        let inline_key = InlineKey::of(term.as_bytes());
+        let hash = hash(&self.hasher, inline_key, term);
+        let is_same = |&(other, id): &(InlineKey, u32)| {
+            other == inline_key && (term.len() <= InlineKey::MAX_BYTES || self.term(id) == term)
         };
         match self.table.find(hash, is_same) {
-            Some(&(_, number)) => number,
-            None => self.add(hash, sketch, term),
+            Some(&(_, id)) => id,
+            None => self.add(hash, inline_key, term),
         }
     }
 
     #[cold]
-    fn add(&mut self, its_hash: u64, sketch: Sketch, term: &str) -> u32 {
+    fn add(&mut self, its_hash: u64, inline_key: InlineKey, term: &str) -> u32 {
         let Self { table, hasher, text, extents } = self;
-        let number = narrow(extents.len());
+        let id = narrow(extents.len());
         extents.push(Extent::append(text, term));
-        let rehash = |&(sketch, number): &(Sketch, u32)| {
-            hash(hasher, sketch, extents[number as usize].of(text))
+        let rehash = |&(inline_key, id): &(InlineKey, u32)| {
+            hash(hasher, inline_key, extents[id as usize].of(text))
         };
-        table.insert_unique(its_hash, (sketch, number), rehash);
-        number
+        table.insert_unique(its_hash, (inline_key, id), rehash);
+        id
     }
 
-    pub(super) fn term(&self, number: u32) -> &str {
-        self.extents[number as usize].of(&self.text)
+    pub(super) fn term(&self, id: u32) -> &str {
+        self.extents[id as usize].of(&self.text)
     }
 
     pub(super) fn len(&self) -> usize {
         self.extents.len()
     }
 
-    /// The numbers of all terms, in the order of their bytes.
-    pub(super) fn in_order(&self) -> Vec<u32> {
+    /// The ids of all terms, sorted by the bytes of the terms.
+    pub(super) fn sorted_ids(&self) -> Vec<u32> {
         let prefix = |term: &str| {
             (0..8).fold(0, |prefix, at| {
                 prefix << 8 | u64::from(*term.as_bytes().get(at).unwrap_or(&0))
             })
         };
         let mut keyed: Vec<(u64, u32)> =
-            (0..narrow(self.len())).map(|number| (prefix(self.term(number)), number)).collect();
+            (0..narrow(self.len())).map(|id| (prefix(self.term(id)), id)).collect();
         keyed.sort_unstable_by(|a, b| {
             a.0.cmp(&b.0).then_with(|| self.term(a.1).cmp(self.term(b.1)))
         });
-        keyed.into_iter().map(|(_, number)| number).collect()
+        keyed.into_iter().map(|(_, id)| id).collect()
     }
 }
 
 #[inline]
-fn hash(hasher: &RandomState, Sketch([a, b, c, d], len): Sketch, term: &str) -> u64 {
-    if term.len() > Sketch::WHOLE {
+fn hash(hasher: &RandomState, InlineKey([a, b, c, d], len): InlineKey, term: &str) -> u64 {
+    if term.len() > InlineKey::MAX_BYTES {
         return hasher.hash_one(term);
     }
     let join = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
@@ -98,11 +98,11 @@ fn hash(hasher: &RandomState, Sketch([a, b, c, d], len): Sketch, term: &str) -> 
 
 #[cfg(test)]
 mod tests {
-    use super::Terms;
+    use super::TermTable;
 
     #[test]
     fn terms_that_differ_in_any_one_byte_get_their_own_numbers() {
-        let mut terms = Terms::default();
+        let mut terms = TermTable::default();
         let mut all = Vec::new();
         for len in 1..=24 {
             all.push("a".repeat(len));
@@ -110,10 +110,10 @@ mod tests {
                 (0..len).map(|at| format!("{}b{}", "a".repeat(at), "a".repeat(len - at - 1))),
             );
         }
-        let numbers: Vec<u32> = all.iter().map(|term| terms.number(term)).collect();
+        let numbers: Vec<u32> = all.iter().map(|term| terms.id(term)).collect();
         assert!(numbers.iter().copied().eq(0..u32::try_from(all.len()).unwrap()));
-        assert!(all.iter().zip(numbers).all(|(term, number)| terms.number(term) == number));
+        assert!(all.iter().zip(numbers).all(|(term, id)| terms.id(term) == id));
         all.sort();
-        assert!(terms.in_order().iter().map(|&number| terms.term(number)).eq(&all));
+        assert!(terms.sorted_ids().iter().map(|&id| terms.term(id)).eq(&all));
     }
 }

@@ -1,19 +1,20 @@
-//! The generations that a document belongs to: from its `since`, and before its `until`.
+//! Queries on the generations that a document belongs to: those from its `since` and before its
+//! `until`.
 
 use serde_json::{Value, json};
 use trawline_model::Generation;
 
 // The kinds of document.
 pub(crate) const PAGE: &str = "page";
-pub(crate) const CARDS: &str = "cards";
+pub(crate) const STORED_FIELDS: &str = "stored";
 /// A blob belongs to one generation, so is never given an `until`.
 pub(crate) const BLOB: &str = "blob";
 
-/// The script that undoes [`retirement`].
-pub(crate) const REVIVE: &str = "ctx._source.remove('until')";
+/// The script that undoes [`soft_delete`].
+pub(crate) const UNDELETE: &str = "ctx._source.remove('until')";
 
-/// The update that leaves a document out of `generation` and all later ones.
-pub(crate) fn retirement(generation: Generation) -> Value {
+/// The soft delete that leaves a document out of `generation` and all later ones.
+pub(crate) fn soft_delete(generation: Generation) -> Value {
     json!({ "doc": { "until": generation.0 } })
 }
 
@@ -21,8 +22,8 @@ pub(crate) fn pages_of(generation: Generation) -> Value {
     of(generation, &[PAGE])
 }
 
-pub(crate) fn pages_and_cards_of(generation: Generation) -> Value {
-    of(generation, &[PAGE, CARDS])
+pub(crate) fn pages_and_stored_fields_of(generation: Generation) -> Value {
+    of(generation, &[PAGE, STORED_FIELDS])
 }
 
 pub(crate) fn pages_added_in(generation: Generation) -> Value {
@@ -33,12 +34,12 @@ pub(crate) fn added_after(generation: Generation) -> Value {
     range("since", "gt", generation)
 }
 
-pub(crate) fn retired_after(generation: Generation) -> Value {
+pub(crate) fn deleted_after(generation: Generation) -> Value {
     range("until", "gt", generation)
 }
 
 /// The documents that only generations before this one have.
-pub(crate) fn gone_by(generation: Generation) -> Value {
+pub(crate) fn obsolete_at(generation: Generation) -> Value {
     let blobs = json!([{ "term": { "kind": BLOB } }, range("since", "lt", generation)]);
     json!({ "bool": { "should": [range("until", "lte", generation), { "bool": { "filter": blobs } }] } })
 }
@@ -50,6 +51,6 @@ fn of(generation: Generation, kinds: &[&str]) -> Value {
     } })
 }
 
-fn range(mark: &str, relation: &str, generation: Generation) -> Value {
-    json!({ "range": { mark: { relation: generation.0 } } })
+fn range(field: &str, relation: &str, generation: Generation) -> Value {
+    json!({ "range": { field: { relation: generation.0 } } })
 }

@@ -1,4 +1,5 @@
-//! The pages that OpenSearch proposed, as a small collection for the shared first stage to score.
+//! Rescoring: the term vectors of OpenSearch's best pages, as a small collection that the
+//! `retrieval` crate scores.
 
 use std::io;
 
@@ -14,26 +15,26 @@ use trawline_retrieval::{
 
 use super::{Reader, section_handle, section_of};
 use crate::opensearch::error::damaged;
-use crate::opensearch::layout::digest::{self, Shape};
+use crate::opensearch::layout::term_vectors::{self, PageHeader};
 use crate::opensearch::search::Hit;
 
 /// For each term and field, the document and position of every occurrence, in order.
 type Occurrences<'a> = HashMap<&'a str, PerField<Vec<(DocId, u32)>>>;
 
-pub(super) struct Sample<'a> {
-    collection: Collection<Gathered<'a>>,
-    /// The place of each page in its generation, in rising order.
-    places: Vec<u32>,
+pub(super) struct RescoreWindow<'a> {
+    collection: Collection<TermVectorPostings<'a>>,
+    /// Each page's ordinal in its generation, in ascending order.
+    ordinals: Vec<u32>,
 }
 
-struct Gathered<'a> {
+struct TermVectorPostings<'a> {
     occurrences: Occurrences<'a>,
     lengths: PerField<Vec<u8>>,
 }
 
-/// The columns that a sample for `retrieval` needs of each page.
+/// The columns of each page's term vectors that rescoring needs for `retrieval`.
 pub(super) fn columns(retrieval: &Retrieval<'_>) -> Vec<String> {
-    digest::columns(terms(retrieval))
+    term_vectors::columns(terms(retrieval))
 }
 
 fn terms<'a>(retrieval: &Retrieval<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
@@ -41,7 +42,7 @@ fn terms<'a>(retrieval: &Retrieval<'a>) -> impl Iterator<Item = &'a str> + use<'
     patterns.flat_map(Pattern::variants).map(|variant| &*variant.term)
 }
 
-impl<'a> Sample<'a> {
+impl<'a> RescoreWindow<'a> {
     /// Reads `hits`, which come with [`columns`].
     pub(super) fn new(
         reader: &Reader,
@@ -49,9 +50,10 @@ impl<'a> Sample<'a> {
         hits: &[Hit],
         whole: CollectionStatistics,
     ) -> Result<Self, StoreError> {
-        let all = &reader.contents.catalog;
-        let mut hits: Vec<_> = hits.iter().filter_map(|it| Some((reader.place(it)?, it))).collect();
-        hits.sort_unstable_by_key(|&(place, _)| place);
+        let all = &reader.manifest.catalog;
+        let mut hits: Vec<_> =
+            hits.iter().filter_map(|it| Some((reader.ordinal(it)?, it))).collect();
+        hits.sort_unstable_by_key(|&(ordinal, _)| ordinal);
         let &Catalog { sections, mean_lengths, mean_page_length, .. } = all;
         let mut catalog =
             Catalog { sections, mean_lengths, mean_page_length, ..Catalog::default() };
@@ -59,9 +61,9 @@ impl<'a> Sample<'a> {
             terms(retrieval).map(|it| (it, PerField::default())).collect();
         let wanted: foldhash::HashSet<&str> = terms(retrieval).collect();
         let (columns, mut lengths) = (columns(retrieval), PerField::<Vec<u8>>::default());
-        for &(place, hit) in &hits {
-            let (shape, doc) = (Shape::of(hit)?, narrow(catalog.page_of.len()));
-            for document in &shape.documents {
+        for &(ordinal, hit) in &hits {
+            let (header, doc) = (PageHeader::of(hit)?, narrow(catalog.page_of.len()));
+            for document in &header.documents {
                 catalog.page_of.push(narrow(catalog.pages.len()));
                 catalog.popularity.push(document.popularity);
                 for field in Field::ALL {
@@ -70,12 +72,12 @@ impl<'a> Sample<'a> {
             }
             catalog.pages.push(PageRow {
                 doc,
-                section_count: shape.sections(),
-                ..all.pages[place as usize]
+                section_count: header.sections(),
+                ..all.pages[ordinal as usize]
             });
-            digest::each_term(
+            term_vectors::each_term(
                 hit,
-                (&shape, &columns),
+                (&header, &columns),
                 |term| wanted.contains(term),
                 |term, tokens| {
                     let Some(fields) = occurrences.get_mut(term) else { return };
@@ -86,11 +88,12 @@ impl<'a> Sample<'a> {
                 },
             )?;
         }
-        let collection = Collection::new(catalog, Gathered { occurrences, lengths }, Some(whole));
-        Ok(Self { collection, places: hits.into_iter().map(|(place, _)| place).collect() })
+        let collection =
+            Collection::new(catalog, TermVectorPostings { occurrences, lengths }, Some(whole));
+        Ok(Self { collection, ordinals: hits.into_iter().map(|(ordinal, _)| ordinal).collect() })
     }
 
-    /// Its best pages. They have all passed the recall's filter already.
+    /// Its best pages. OpenSearch has already applied the retrieval's filter.
     pub(super) fn retrieve(&self, retrieval: &Retrieval<'_>) -> Result<Found, StoreError> {
         self.in_generation(
             self.collection
@@ -98,41 +101,41 @@ impl<'a> Sample<'a> {
         )
     }
 
-    /// Those of `places` that the recall allows. They have all passed its filter already.
+    /// Those of `addresses` that the retrieval allows. They have all passed its filter already.
     pub(super) fn retrieve_among(
         &self,
         retrieval: &Retrieval<'_>,
-        places: &[SectionAddress],
+        addresses: &[SectionAddress],
     ) -> Result<Found, StoreError> {
-        let in_sample = |place: &SectionAddress| {
-            let (page, number) = section_of(place.section);
-            let at = self.places.binary_search(&page).ok()?;
+        let in_window = |address: &SectionAddress| {
+            let (page, number) = section_of(address.section);
+            let at = self.ordinals.binary_search(&page).ok()?;
             let doc = self.collection.catalog.pages[at].sections().nth(number as usize)?;
             Some(SectionAddress { page: Handle(at as u64), section: Handle(doc as u64) })
         };
-        let places: Vec<SectionAddress> = places.iter().filter_map(in_sample).collect();
+        let addresses: Vec<SectionAddress> = addresses.iter().filter_map(in_window).collect();
         let retrieval = Retrieval { filter: &Filter::default(), ..retrieval.clone() };
-        self.in_generation(self.collection.retrieve_among(&retrieval, &places))
+        self.in_generation(self.collection.retrieve_among(&retrieval, &addresses))
     }
 
-    /// Puts the generation's places and handles for the sample's own.
+    /// Converts the window's page ordinals and handles to those of the generation.
     #[expect(clippy::cast_possible_truncation, reason = "these handles are made from 32 bits")]
     fn in_generation(&self, found: io::Result<Found>) -> Result<Found, StoreError> {
         let mut found = found.map_err(damaged)?;
-        found.counted.iter_mut().for_each(|at| *at = self.places[*at as usize]);
+        found.counted.iter_mut().for_each(|at| *at = self.ordinals[*at as usize]);
         for page in &mut found.pages {
             let at = page.handle.0 as usize;
-            let (place, first) = (self.places[at], self.collection.catalog.pages[at].doc + 1);
-            page.handle = Handle(place.into());
+            let (ordinal, first) = (self.ordinals[at], self.collection.catalog.pages[at].doc + 1);
+            page.handle = Handle(ordinal.into());
             for section in &mut page.sections {
-                section.handle = section_handle(place, section.handle.0 as u32 - first);
+                section.handle = section_handle(ordinal, section.handle.0 as u32 - first);
             }
         }
         Ok(found)
     }
 }
 
-impl Gathered<'_> {
+impl TermVectorPostings<'_> {
     fn of(&self, variant: &TermVariant<'_>, field: Field) -> &[(DocId, u32)] {
         let fields =
             self.occurrences.get(&*variant.term).filter(|_| variant.fields.contains(field));
@@ -140,7 +143,7 @@ impl Gathered<'_> {
     }
 }
 
-impl Postings for Gathered<'_> {
+impl Postings for TermVectorPostings<'_> {
     fn read(
         &self,
         variant: &TermVariant<'_>,

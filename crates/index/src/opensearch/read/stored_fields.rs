@@ -9,8 +9,8 @@ use trawline_model::{HeapSize, StoreError};
 use super::{Reader, section_of};
 use crate::opensearch::error::damaged;
 use crate::opensearch::layout::Stored;
-use crate::opensearch::layout::cards::{CHUNK, Cards};
-use crate::opensearch::layout::page::Edition;
+use crate::opensearch::layout::page::PageDocs;
+use crate::opensearch::layout::stored_fields::{CHUNK_SECTIONS, StoredChunk};
 
 /// The most chunks that one prefetch asks for.
 const MAX_PREFETCH: usize = 2000;
@@ -18,7 +18,7 @@ const MAX_PREFETCH: usize = 2000;
 /// A page's ordinal, and the number of one of its chunks of stored fields.
 type ChunkId = (u32, u32);
 
-impl HeapSize for Cards {
+impl HeapSize for StoredChunk {
     fn heap_size(&self) -> usize {
         let section = |it: &StoredSection| size_of_val(it) + it.heading.len() + it.text.len();
         self.page.id.len()
@@ -29,16 +29,16 @@ impl HeapSize for Cards {
 
 impl Reader {
     pub(super) fn stored_page(&self, page: Handle) -> Result<StoredPage, StoreError> {
-        let place = u32::try_from(page.0).unwrap_or(u32::MAX);
-        let row = self.contents.catalog.pages.get(place as usize).ok_or_else(unknown)?;
+        let ordinal = u32::try_from(page.0).unwrap_or(u32::MAX);
+        let row = self.manifest.catalog.pages.get(ordinal as usize).ok_or_else(unknown)?;
         // Every chunk repeats the page's fields, so any that is cached will do.
-        let mut chunks = 0..row.section_count.div_ceil(CHUNK);
-        let cached = chunks.find_map(|chunk| self.stored_fields.get((place, chunk)));
-        Ok(cached.map_or_else(|| self.chunk((place, 0)), Ok)?.page.clone())
+        let mut chunks = 0..row.section_count.div_ceil(CHUNK_SECTIONS);
+        let cached = chunks.find_map(|chunk| self.stored_fields.get((ordinal, chunk)));
+        Ok(cached.map_or_else(|| self.chunk((ordinal, 0)), Ok)?.page.clone())
     }
 
     pub(super) fn stored_section(&self, section: Handle) -> Result<StoredSection, StoreError> {
-        let at = (section_of(section).1 % CHUNK) as usize;
+        let at = (section_of(section).1 % CHUNK_SECTIONS) as usize;
         self.chunk(chunk_of(section))?.sections.get(at).cloned().ok_or_else(unknown)
     }
 
@@ -52,18 +52,18 @@ impl Reader {
         if missing.is_empty() { Ok(()) } else { self.fetch(&missing).map(drop) }
     }
 
-    fn chunk(&self, id: ChunkId) -> Result<Arc<Cards>, StoreError> {
+    fn chunk(&self, id: ChunkId) -> Result<Arc<StoredChunk>, StoreError> {
         self.stored_fields.get(id).map_or_else(|| self.fetch(&[id])?.pop().ok_or_else(unknown), Ok)
     }
 
-    fn fetch(&self, chunks: &[ChunkId]) -> Result<Vec<Arc<Cards>>, StoreError> {
-        let id = |&(place, chunk): &ChunkId| {
-            let row = self.contents.catalog.pages.get(place as usize).ok_or_else(unknown)?;
-            let (since, sections) = (self.contents.since[place as usize], row.section_count);
-            Ok(Edition { key: row.key, since, sections }.cards_id(chunk))
+    fn fetch(&self, chunks: &[ChunkId]) -> Result<Vec<Arc<StoredChunk>>, StoreError> {
+        let id = |&(ordinal, chunk): &ChunkId| {
+            let row = self.manifest.catalog.pages.get(ordinal as usize).ok_or_else(unknown)?;
+            let (since, sections) = (self.manifest.since[ordinal as usize], row.section_count);
+            Ok(PageDocs { key: row.key, since, sections }.chunk_id(chunk))
         };
         let ids = chunks.iter().map(id).collect::<Result<Vec<_>, StoreError>>()?;
-        let fetched: Vec<Stored<Cards>> = self.client.documents(&self.alias, &ids)?;
+        let fetched: Vec<Stored<StoredChunk>> = self.client.documents(&self.alias, &ids)?;
         let cache =
             |(&id, stored): (&ChunkId, Stored<_>)| self.stored_fields.insert(id, stored.content);
         Ok(chunks.iter().zip(fetched).map(cache).collect())
@@ -71,8 +71,8 @@ impl Reader {
 }
 
 fn chunk_of(section: Handle) -> ChunkId {
-    let (place, number) = section_of(section);
-    (place, number / CHUNK)
+    let (ordinal, number) = section_of(section);
+    (ordinal, number / CHUNK_SECTIONS)
 }
 
 fn unknown() -> StoreError {

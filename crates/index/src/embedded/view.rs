@@ -1,12 +1,12 @@
-//! A generation as some of its sites see it. The documents of the others count as deleted.
+//! A view of a generation that holds only some sites. The documents of the others count as deleted.
 
 use trawline_model::index::PerField;
 use trawline_retrieval::{Collection, FieldLengths, NO_PAGE};
 
 use super::segments::{Segment, Segments};
-use super::write::vocabulary;
+use super::write::lexicon;
 
-/// The part of `whole` that holds `sites`. It shares the open files.
+/// The view of `whole` that holds `sites`. It shares the open files.
 pub(super) fn of(
     whole: &Collection<Segments>,
     sites: &[String],
@@ -20,7 +20,7 @@ pub(super) fn of(
         }
     }
     catalog.total_up(&lengths);
-    catalog.lexicon = vocabulary::gather(segments(), &catalog)?;
+    catalog.lexicon = lexicon::build(segments(), &catalog)?;
     let postings = Segments::new(segments().collect::<tantivy::Result<_>>()?);
     Ok(Collection::new(catalog, postings, None))
 }

@@ -1,4 +1,4 @@
-//! Which segments are merged.
+//! The merge policy.
 
 use tantivy::index::SegmentMeta;
 use tantivy::indexer::{LogMergePolicy, MergeCandidate, MergePolicy};
@@ -10,11 +10,11 @@ const MAX_DELETED_SHARE: f32 = 0.3;
 /// A merge maps all its segments into memory.
 const MAX_SEGMENTS_AT_ONCE: usize = 8;
 
-/// Tantivy's usual policy, a few segments at a time.
+/// Tantivy's `LogMergePolicy`, with a limit on the segments in one merge.
 #[derive(Debug)]
-pub(super) struct Policy(LogMergePolicy);
+pub(super) struct BoundedMergePolicy(LogMergePolicy);
 
-impl Default for Policy {
+impl Default for BoundedMergePolicy {
     fn default() -> Self {
         let mut policy = LogMergePolicy::default();
         policy.set_max_docs_before_merge(LARGE_SEGMENT);
@@ -23,7 +23,7 @@ impl Default for Policy {
     }
 }
 
-impl MergePolicy for Policy {
+impl MergePolicy for BoundedMergePolicy {
     fn compute_merge_candidates(&self, segments: &[SegmentMeta]) -> Vec<MergeCandidate> {
         let candidates = self.0.compute_merge_candidates(segments);
         let groups =

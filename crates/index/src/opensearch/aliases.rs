@@ -1,4 +1,5 @@
-//! What a cluster holds under one name. Aliases are the only record of generations and builds.
+//! The indexes and aliases that a cluster has under one name. Aliases are the only record of
+//! generations and builds.
 //!
 //! | Name | Is |
 //! |---|---|
@@ -24,7 +25,7 @@ const FINISHED: &str = "generation";
 
 /// The alias of a build or of a finished generation.
 #[derive(Clone)]
-pub(super) struct Name {
+pub(super) struct Alias {
     base: String,
     stage: &'static str,
     pub(super) generation: Generation,
@@ -32,12 +33,12 @@ pub(super) struct Name {
     made: Duration,
 }
 
-impl Name {
+impl Alias {
     pub(super) fn of_build(base: &str, generation: Generation) -> Self {
         Self { base: base.to_owned(), stage: BUILD, generation, made: now() }
     }
 
-    /// The alias that a build leaves when it finishes.
+    /// The alias that replaces a build's alias when the build finishes.
     pub(super) fn finished(&self) -> Self {
         Self { stage: FINISHED, made: now(), ..self.clone() }
     }
@@ -62,7 +63,7 @@ impl Name {
     }
 }
 
-impl fmt::Display for Name {
+impl fmt::Display for Alias {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { base, stage, generation, made } = self;
         write!(f, "{base}.{stage}.{}.{}", generation.0, made.as_micros())
@@ -79,33 +80,33 @@ fn now() -> Duration {
 }
 
 /// The indexes of one store.
-pub(super) struct Inventory(pub(super) Vec<Holding>);
+pub(super) struct IndexList(pub(super) Vec<PhysicalIndex>);
 
 /// One of OpenSearch's indexes.
-pub(super) struct Holding {
+pub(super) struct PhysicalIndex {
     pub(super) index: String,
     pub(super) shards: Option<u32>,
     /// Whether the alias of the published generation is on it.
     pub(super) is_published: bool,
     is_of_this_release: bool,
-    pub(super) aliases: Vec<Name>,
+    pub(super) aliases: Vec<Alias>,
 }
 
-impl Inventory {
-    /// Lists what is under `name`, all of which must have been made from `store`.
-    pub(super) fn take(client: &Client, name: &str, store: &str) -> Result<Self, StoreError> {
+impl IndexList {
+    /// Lists the indexes under `name`, all of which must have been made from `store`.
+    pub(super) fn load(client: &Client, name: &str, store: &str) -> Result<Self, StoreError> {
         let path = format!("{name},{name}.*?ignore_unavailable=true&cluster_manager_timeout=5s");
         let found: BTreeMap<String, Value> = client.send(&Request::new(Method::GET, path))?;
-        let mut holdings = Vec::new();
+        let mut indexes = Vec::new();
         for (index, about) in found {
-            let (stamp, aliases) = (&about["mappings"]["_meta"]["trawline"], &about["aliases"]);
+            let (metadata, aliases) = (&about["mappings"]["_meta"]["trawline"], &about["aliases"]);
             let is_published = aliases.get(name).is_some();
-            if stamp.is_null() && index != name && !is_published {
+            if metadata.is_null() && index != name && !is_published {
                 continue;
             }
-            if stamp["store"] != store {
+            if metadata["store"] != store {
                 let whose =
-                    if stamp.is_null() { "is not Trawline's" } else { "is another store's" };
+                    if metadata.is_null() { "is not Trawline's" } else { "is another store's" };
                 return Err(refused(format_args!(
                     "the index \"{name}\" in OpenSearch {whose}; check --store, or end --index \
                      with another name, as in http://HOST:9200/NAME"
@@ -113,28 +114,33 @@ impl Inventory {
             }
             let aliases = aliases.as_object().into_iter().flat_map(|aliases| aliases.keys());
             let shards = about["settings"]["index"]["number_of_shards"].as_str();
-            holdings.push(Holding {
+            indexes.push(PhysicalIndex {
                 index,
                 shards: shards.and_then(|shards| shards.parse().ok()),
                 is_published,
-                is_of_this_release: *stamp == layout::stamp(store),
-                aliases: aliases.filter_map(|alias| Name::parse(name, alias)).collect(),
+                is_of_this_release: *metadata == layout::metadata(store),
+                aliases: aliases.filter_map(|alias| Alias::parse(name, alias)).collect(),
             });
         }
-        Ok(Self(holdings))
+        Ok(Self(indexes))
     }
 
-    /// Every build and generation, beside its index.
-    pub(super) fn marks(&self) -> impl Iterator<Item = (&Holding, &Name)> {
-        self.0.iter().flat_map(|holding| holding.aliases.iter().map(move |alias| (holding, alias)))
+    /// The alias of every build and generation, with its index.
+    pub(super) fn aliases(&self) -> impl Iterator<Item = (&PhysicalIndex, &Alias)> {
+        self.0
+            .iter()
+            .flat_map(|physical| physical.aliases.iter().map(move |alias| (physical, alias)))
     }
 
-    pub(super) fn finished(&self, generation: Generation) -> Option<(&Holding, &Name)> {
-        self.marks().find(|(_, alias)| !alias.is_build() && alias.generation == generation)
+    pub(super) fn finished(&self, generation: Generation) -> Option<(&PhysicalIndex, &Alias)> {
+        self.aliases().find(|(_, alias)| !alias.is_build() && alias.generation == generation)
     }
 
     /// A finished generation that this release can read.
-    pub(super) fn readable(&self, generation: Generation) -> Result<(&Holding, &Name), StoreError> {
+    pub(super) fn readable(
+        &self,
+        generation: Generation,
+    ) -> Result<(&PhysicalIndex, &Alias), StoreError> {
         match self.finished(generation) {
             Some(found) if found.0.is_of_this_release => Ok(found),
             Some(_) => Err(damaged("it was made by another release")),

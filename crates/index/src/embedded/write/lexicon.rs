@@ -1,4 +1,4 @@
-//! Gathering a generation's live terms into its lexicon.
+//! Building a generation's lexicon, by merging the term dictionaries of its segments.
 
 use std::convert::identity;
 use std::io;
@@ -13,89 +13,86 @@ use trawline_text::{Lexicon, LexiconBuilder};
 
 use crate::embedded::segments::Segment;
 
-/// The terms of some segments, in order.
+/// The sorted terms of some segments.
 #[derive(Default)]
-struct Vocabulary {
+struct TermList {
     text: String,
-    /// For each term, its end in `text`, its end in `uses`, and its fields.
+    /// For each term, its end in `text`, its end in `doc_freqs`, and its fields.
     terms: Vec<(u32, u32, FieldSet)>,
-    /// A language's place, and a term's frequency in it.
-    uses: Vec<(u32, u32)>,
+    /// A language's ordinal, and a term's document frequency in that language.
+    doc_freqs: Vec<(u32, u32)>,
 }
 
-impl Vocabulary {
-    /// Room that is never used costs no memory, where growing would leave copies behind.
-    fn with_room_for(parts: &[Self]) -> Self {
+impl TermList {
+    /// Reserves enough for all of `parts`. Untouched capacity costs no memory, whereas growing
+    /// copies the data.
+    fn with_capacity_for(parts: &[Self]) -> Self {
         let sum = |length: fn(&Self) -> usize| parts.iter().map(length).sum();
         Self {
             text: String::with_capacity(sum(|it| it.text.len())),
             terms: Vec::with_capacity(sum(|it| it.terms.len())),
-            uses: Vec::with_capacity(sum(|it| it.uses.len())),
+            doc_freqs: Vec::with_capacity(sum(|it| it.doc_freqs.len())),
         }
     }
 
     /// Adds the next term, with its frequency in each language.
     fn push(&mut self, term: &str, fields: FieldSet, frequencies: &[u32]) {
-        self.uses
+        self.doc_freqs
             .extend((0..).zip(frequencies.iter().copied()).filter(|&(_, frequency)| frequency > 0));
         self.text.push_str(term);
-        self.terms.push((narrow(self.text.len()), narrow(self.uses.len()), fields));
+        self.terms.push((narrow(self.text.len()), narrow(self.doc_freqs.len()), fields));
     }
 
-    /// Each term, with its fields and its uses.
+    /// Each term, with its fields and its document frequency in each language.
     fn iter(&self) -> impl Iterator<Item = (&str, FieldSet, &[(u32, u32)])> {
-        self.terms.iter().scan((0, 0), |ends, &(text_end, uses_end, fields)| {
-            let (text, uses) = std::mem::replace(ends, (text_end as usize, uses_end as usize));
-            Some((&self.text[text..ends.0], fields, &self.uses[uses..ends.1]))
+        self.terms.iter().scan((0, 0), |ends, &(text_end, doc_freqs_end, fields)| {
+            let (text, doc_freqs) =
+                std::mem::replace(ends, (text_end as usize, doc_freqs_end as usize));
+            Some((&self.text[text..ends.0], fields, &self.doc_freqs[doc_freqs..ends.1]))
         })
     }
 }
 
 /// Reads as many segments at a time as there are threads, so that memory grows with the distinct
 /// terms and not with the segments.
-pub(in crate::embedded) fn gather(
+pub(in crate::embedded) fn build(
     segments: impl Iterator<Item = tantivy::Result<Segment>>,
     catalog: &Catalog,
 ) -> tantivy::Result<Lexicon> {
     let (codes, language_of) = catalog.languages();
     let languages = codes.len();
-    let mut vocabularies: Vec<Vocabulary> = Vec::new();
+    let mut term_lists: Vec<TermList> = Vec::new();
     for batch in &segments.chunks(rayon::current_num_threads()) {
         // Merging after every batch would take time in proportion to segments times terms.
-        if let [merged, later @ ..] = vocabularies.as_slice()
+        if let [merged, later @ ..] = term_lists.as_slice()
             && 2 * later.iter().map(|it| it.terms.len()).sum::<usize>() >= merged.terms.len()
         {
-            let mut so_far = Vocabulary::with_room_for(&vocabularies);
-            merge(&vocabularies, languages, |term, fields, counts| {
+            let mut so_far = TermList::with_capacity_for(&term_lists);
+            merge(&term_lists, languages, |term, fields, counts| {
                 so_far.push(term, fields, counts);
             });
-            vocabularies = vec![so_far];
+            term_lists = vec![so_far];
         }
         let batch = batch.collect::<tantivy::Result<Vec<_>>>()?.into_par_iter();
         let read = batch.map(|segment| read(&segment, catalog, &language_of, languages));
-        vocabularies.extend(read.collect::<io::Result<Vec<_>>>()?);
+        term_lists.extend(read.collect::<io::Result<Vec<_>>>()?);
     }
     let mut lexicon = LexiconBuilder::new(codes);
-    merge(&vocabularies, languages, |term, fields, counts| lexicon.add(term, fields.0, counts));
-    drop(vocabularies);
+    merge(&term_lists, languages, |term, fields, counts| lexicon.add(term, fields.0, counts));
+    drop(term_lists);
     Ok(lexicon.build())
 }
 
-/// Passes on each distinct term in order, with its fields and its frequency in each language.
-fn merge(
-    vocabularies: &[Vocabulary],
-    languages: usize,
-    mut each: impl FnMut(&str, FieldSet, &[u32]),
-) {
-    let mut terms =
-        vocabularies.iter().map(Vocabulary::iter).kmerge_by(|a, b| a.0 < b.0).peekable();
+/// Calls `each` with every distinct term in order, its fields and its frequency in each language.
+fn merge(term_lists: &[TermList], languages: usize, mut each: impl FnMut(&str, FieldSet, &[u32])) {
+    let mut terms = term_lists.iter().map(TermList::iter).kmerge_by(|a, b| a.0 < b.0).peekable();
     let mut frequencies = vec![0; languages];
     while let Some(&(term, ..)) = terms.peek() {
         let mut fields = FieldSet::default();
         frequencies.fill(0);
-        while let Some((_, its_fields, uses)) = terms.next_if(|next| next.0 == term) {
+        while let Some((_, its_fields, doc_freqs)) = terms.next_if(|next| next.0 == term) {
             fields.0 |= its_fields.0;
-            for &(language, frequency) in uses {
+            for &(language, frequency) in doc_freqs {
                 frequencies[language as usize] += frequency;
             }
         }
@@ -108,11 +105,11 @@ fn read(
     catalog: &Catalog,
     language_of: &[usize],
     languages: usize,
-) -> io::Result<Vocabulary> {
+) -> io::Result<TermList> {
     let sources: Vec<Field> = FieldSet::ALL.without(FieldSet::NAMES).fields().collect();
     let streams = sources.iter().map(|&field| segment.terms(field).terms().stream());
     let mut terms = TermMerger::new(streams.collect::<io::Result<_>>()?);
-    let (mut vocabulary, mut frequencies) = (Vocabulary::default(), vec![0; languages]);
+    let (mut term_list, mut frequencies) = (TermList::default(), vec![0; languages]);
     let is_all_live = !segment.reader.has_deletes() && catalog.hidden == 0;
     while terms.advance() {
         let mut fields = FieldSet::default();
@@ -124,16 +121,16 @@ fn read(
                 continue;
             }
             segment.postings(sources[source], &term, identity, |docs, _| {
-                let places =
+                let ordinals =
                     docs.iter().map(|doc| catalog.page_of[(segment.docs.start + doc) as usize]);
-                for page in places.filter_map(|place| catalog.pages.get(place as usize)) {
+                for page in ordinals.filter_map(|ordinal| catalog.pages.get(ordinal as usize)) {
                     fields.0 |= field;
                     frequencies[language_of[page.labels.language as usize]] += 1;
                 }
             })?;
         }
-        vocabulary.push(&String::from_utf8_lossy(terms.key()), fields, &frequencies);
+        term_list.push(&String::from_utf8_lossy(terms.key()), fields, &frequencies);
         frequencies.fill(0);
     }
-    Ok(vocabulary)
+    Ok(term_list)
 }

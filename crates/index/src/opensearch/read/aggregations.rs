@@ -1,23 +1,23 @@
-//! What OpenSearch counts for a recall: how rare each clause is, and how the matches divide.
+//! The aggregations of a retrieval: the document frequency of each clause, and the facets.
 
 use serde_json::{Value, json};
 use trawline_model::index::{Clause, Facets, FieldSet, Filter};
 use trawline_model::narrow;
 use trawline_retrieval::DocFrequency;
 
-use super::matching::{Alternatives, any, passing};
+use super::matching::{Disjunction, any, filter_conditions};
 use crate::opensearch::layout::SECTIONS;
-use crate::opensearch::search::{self, Answer};
+use crate::opensearch::search::{self, SearchResponse};
 
 /// The values of a facet that each shard reports. With no more than this, counts are exact.
 const SHARD_VALUES: usize = 2000;
 
-/// The search for what a clause matches on all the pages that are `counted`.
+/// The search that counts the matches of a clause on the pages that pass `counted`.
 pub(super) fn frequency_search(clause: &Clause<'_>, counted: &Filter) -> Value {
-    let ways = Alternatives::of_clauses(std::iter::once(clause), FieldSet::ALL);
-    let mut conditions = passing(counted);
+    let ways = Disjunction::of_clauses(std::iter::once(clause), FieldSet::ALL);
+    let mut conditions = filter_conditions(counted);
     conditions.push(ways.pages());
-    let mut search = search::counting(&json!({ "bool": { "filter": conditions } }));
+    let mut search = search::count_request(&json!({ "bool": { "filter": conditions } }));
     search["aggs"] = json!({
         "pages": { "filter": any(&ways.in_page) },
         "sections": {
@@ -28,11 +28,11 @@ pub(super) fn frequency_search(clause: &Clause<'_>, counted: &Filter) -> Value {
     search
 }
 
-/// Reads the answer to [`frequency_search`]. A page's own fields count as one more section.
-pub(super) fn frequency(answer: &Answer) -> DocFrequency {
-    let counts = &answer.aggregations;
+/// Reads the response to [`frequency_search`]. A page's own fields count as one more section.
+pub(super) fn frequency(response: &SearchResponse) -> DocFrequency {
+    let counts = &response.aggregations;
     let sections = count(&counts["pages"]) + count(&counts["sections"]["matching"]);
-    DocFrequency { sections, pages: narrow(answer.total()) }
+    DocFrequency { sections, pages: narrow(response.total()) }
 }
 
 /// Makes a search count its matches, in all and by facet.
@@ -47,10 +47,10 @@ pub(super) fn with_facets(mut search: Value) -> Value {
     search
 }
 
-/// Reads the answer to a search [`with_facets`].
-pub(super) fn facets(answer: &Answer) -> Facets {
+/// Reads the response to a search [`with_facets`].
+pub(super) fn facets(response: &SearchResponse) -> Facets {
     let facet = |label: &str| {
-        let values = answer.aggregations[label]["buckets"].as_array().into_iter().flatten();
+        let values = response.aggregations[label]["buckets"].as_array().into_iter().flatten();
         Facets::largest(values.map(|it| (it["key"].as_str().unwrap_or_default(), count(it))))
     };
     Facets {

@@ -1,0 +1,202 @@
+//! Candidate retrieval: OpenSearch counts the matches and ranks them in a first pass, and the
+//! `retrieval` crate rescores the best.
+//!
+//! That takes one round trip, unless the order is by PageRank or categories are involved. Those
+//! change without a page being indexed again, so only the catalog has them, and all matches are
+//! listed first.
+
+use itertools::Itertools;
+use serde_json::Value;
+use trawline_model::StoreError;
+use trawline_model::index::{Candidates, Filter, Matching, Order, Retrieval, SectionAddress};
+use trawline_retrieval::{CollectionStatistics, Found, MatchKey};
+
+use super::rescore::{self, RescoreWindow};
+use super::{Reader, aggregations, first_pass, matching, section_of};
+use crate::opensearch::layout::MAX_HITS;
+use crate::opensearch::search::{self, SearchResponse};
+
+/// The smallest rescore window. All retrievals of up to half as many pages rescore the same ones.
+const MIN_RESCORE_WINDOW: usize = 100;
+
+impl Reader {
+    /// Runs a retrieval whose `matching` is either `Complete` or `Partial`.
+    pub(super) fn find(&self, retrieval: &Retrieval<'_>) -> Result<Candidates, StoreError> {
+        let window_size = MIN_RESCORE_WINDOW
+            .max(retrieval.pages.saturating_mul(2).min(retrieval.pages.saturating_add(1000)));
+        let has_categories = retrieval.filter.categories != Filter::default().categories;
+        if retrieval.order == Order::Rank || has_categories || window_size > MAX_HITS {
+            return self.find_listed(retrieval, window_size);
+        }
+        let query =
+            first_pass::query(retrieval, &[matching::matches(retrieval, retrieval.matching)]);
+        let mut searches = vec![aggregations::with_facets(search::fetch_request(
+            &query,
+            window_size,
+            &rescore::columns(retrieval),
+        ))];
+        if may_be_partial(retrieval) {
+            searches.push(search::count_request(&matching::matches(retrieval, Matching::Complete)));
+        }
+        let (mut responses, whole) = self.ask(retrieval, searches)?;
+        let complete = responses.last().map_or(0, SearchResponse::total);
+        let best = responses.swap_remove(0);
+        let (total, facets) = (best.total(), aggregations::facets(&best));
+        let Found { pages, statistics, .. } =
+            RescoreWindow::new(self, retrieval, &best.into_hits(), whole)?.retrieve(retrieval)?;
+        Ok(Candidates { pages, total, complete, facets, statistics })
+    }
+
+    fn find_listed(
+        &self,
+        retrieval: &Retrieval<'_>,
+        window_size: usize,
+    ) -> Result<Candidates, StoreError> {
+        let query = matching::matches(retrieval, retrieval.matching);
+        let ordinals = self.list(&query, retrieval.filter)?;
+        let complete = if may_be_partial(retrieval) {
+            self.count_complete(retrieval)?
+        } else {
+            ordinals.len()
+        };
+        let searches = if retrieval.order == Order::Rank {
+            self.fetch_request(retrieval, &ordinals[..retrieval.pages.min(ordinals.len())])
+        } else if ordinals.len() <= window_size || window_size > MAX_HITS {
+            self.fetch_request(retrieval, &ordinals)
+        } else {
+            let in_category =
+                (!retrieval.filter.categories.wanted.is_empty()).then(|| self.by_keys(&ordinals));
+            let query =
+                first_pass::query(retrieval, &[query].into_iter().chain(in_category).collect_vec());
+            vec![search::fetch_request(&query, window_size, &rescore::columns(retrieval))]
+        };
+        let Found { pages, statistics, .. } =
+            self.fetch_window(retrieval, searches)?.retrieve(retrieval)?;
+        let facets = self.manifest.catalog.facets(&ordinals, retrieval.filter);
+        Ok(Candidates { pages, total: ordinals.len(), complete, facets, statistics })
+    }
+
+    /// As [`IndexReader::retrieve_among`](trawline_model::index::IndexReader::retrieve_among).
+    pub(super) fn find_among(
+        &self,
+        retrieval: &Retrieval<'_>,
+        addresses: &[SectionAddress],
+    ) -> Result<Candidates, StoreError> {
+        let catalog = &self.manifest.catalog;
+        // The fetched pages alone can't tell whether some other page matches every term.
+        let matching = match retrieval.matching {
+            Matching::CompleteElsePartial if self.count_complete(retrieval)? > 0 => {
+                Matching::Complete
+            }
+            Matching::CompleteElsePartial => Matching::Partial,
+            settled => settled,
+        };
+        let page = |address: &SectionAddress| section_of(address.section).0;
+        let mut addresses = (addresses.iter().copied().unique_by(page))
+            .filter(|address| catalog.passes(page(address), retrieval.filter))
+            .peekable();
+        let (mut among, mut counted) = (Candidates::default(), Vec::new());
+        // Exclusions may remove pages, so more are fetched until there are enough.
+        for batch_size in
+            std::iter::successors(Some(retrieval.pages), |size| Some(size.saturating_mul(4)))
+        {
+            let batch = addresses.by_ref().take(batch_size).collect_vec();
+            let searches = self.fetch_request(retrieval, &batch.iter().map(page).collect_vec());
+            let rest = Retrieval {
+                matching,
+                pages: retrieval.pages - among.pages.len(),
+                ..retrieval.clone()
+            };
+            let found = self.fetch_window(retrieval, searches)?.retrieve_among(&rest, &batch)?;
+            among.pages.extend(found.pages);
+            among.statistics = found.statistics;
+            counted.extend(found.counted);
+            if among.pages.len() == retrieval.pages || addresses.peek().is_none() {
+                break;
+            }
+        }
+        Ok(Candidates {
+            total: counted.len(),
+            facets: catalog.facets(&counted, retrieval.filter),
+            ..among
+        })
+    }
+
+    fn count_complete(&self, retrieval: &Retrieval<'_>) -> Result<usize, StoreError> {
+        self.count(&matching::matches(retrieval, Matching::Complete), retrieval.filter)
+    }
+
+    /// The number of pages that match `query` and are in the categories of `filter`.
+    pub(super) fn count(&self, query: &Value, filter: &Filter) -> Result<usize, StoreError> {
+        if filter.categories.wanted.is_empty() {
+            Ok(self.client.search_one(&self.alias, search::count_request(query))?.total())
+        } else {
+            Ok(self.list(query, filter)?.len())
+        }
+    }
+
+    /// The ordinals of the pages that match `query` and pass `filter`, highest PageRank first.
+    fn list(&self, query: &Value, filter: &Filter) -> Result<Vec<u32>, StoreError> {
+        let mut ordinals = Vec::new();
+        self.client.scan(&self.alias, query, (&[], MAX_HITS), |hit| {
+            ordinals
+                .extend(self.ordinal(hit).filter(|&it| self.manifest.catalog.passes(it, filter)));
+            Ok(())
+        })?;
+        ordinals.sort_unstable();
+        Ok(ordinals)
+    }
+
+    /// The searches that fetch the term vectors of the pages at `ordinals`.
+    fn fetch_request(&self, retrieval: &Retrieval<'_>, ordinals: &[u32]) -> Vec<Value> {
+        let columns = rescore::columns(retrieval);
+        let search = |ordinals: &[u32]| {
+            search::fetch_request(&self.by_keys(ordinals), ordinals.len(), &columns)
+        };
+        ordinals.chunks(MAX_HITS).map(search).collect()
+    }
+
+    fn by_keys(&self, ordinals: &[u32]) -> Value {
+        matching::by_keys(
+            ordinals.iter().map(|&ordinal| self.manifest.catalog.pages[ordinal as usize].key),
+        )
+    }
+
+    fn fetch_window<'a>(
+        &self,
+        retrieval: &Retrieval<'a>,
+        searches: Vec<Value>,
+    ) -> Result<RescoreWindow<'a>, StoreError> {
+        let (responses, whole) = self.ask(retrieval, searches)?;
+        let hits = responses.into_iter().flat_map(SearchResponse::into_hits).collect_vec();
+        RescoreWindow::new(self, retrieval, &hits, whole)
+    }
+
+    /// Runs `searches`, and in the same round trip counts the clauses that are new to this reader.
+    fn ask(
+        &self,
+        retrieval: &Retrieval<'_>,
+        mut searches: Vec<Value>,
+    ) -> Result<(Vec<SearchResponse>, CollectionStatistics), StoreError> {
+        let asked = searches.len();
+        let remembered = |clause| self.frequencies.get(MatchKey(clause)).as_deref().copied();
+        let known = retrieval.clauses.iter().map(|it| (it, remembered(it))).collect_vec();
+        let unknown = known.iter().filter(|(_, frequency)| frequency.is_none());
+        searches.extend(
+            unknown.map(|(clause, _)| aggregations::frequency_search(clause, &self.counted)),
+        );
+        let mut responses = self.client.search(&self.alias, &searches)?;
+        let mut counted =
+            responses.split_off(asked).into_iter().map(|it| aggregations::frequency(&it));
+        let frequencies = known.into_iter().filter_map(|(clause, frequency)| {
+            frequency
+                .or_else(|| counted.next().map(|it| *self.frequencies.insert(MatchKey(clause), it)))
+        });
+        let pages = self.manifest.catalog.page_count();
+        Ok((responses, CollectionStatistics { pages, frequencies: frequencies.collect() }))
+    }
+}
+
+fn may_be_partial(retrieval: &Retrieval<'_>) -> bool {
+    retrieval.matching != Matching::Complete && retrieval.all_terms & !retrieval.required_terms != 0
+}
