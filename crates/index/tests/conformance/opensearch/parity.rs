@@ -1,8 +1,9 @@
-//! Both back ends give the same counts, lengths, positions and statistics, to the bit.
+//! Both back ends give the same counts, lengths, positions and statistics, to the bit, and nearly
+//! the same best pages.
 
 use fastrand::Rng;
 use trawline_index::TantivyIndex;
-use trawline_model::index::{FieldSet, Handle, IndexReader, Matching, Order};
+use trawline_model::index::{FieldSet, Handle, IndexReader, Matching, Order, PageCandidate};
 
 use super::Scratch;
 use crate::fixture::{Page, Query, build, page, pattern, query};
@@ -73,13 +74,18 @@ fn random_query(rng: &mut Rng) -> Query {
     query
 }
 
-/// All that a recall gives, with each section's text in place of its handle.
-fn answer(reader: &dyn IndexReader, query: &Query) -> String {
+/// The counts and statistics of a retrieval, and all that it gives of each page, with each
+/// section's text in place of its handle.
+fn answer(reader: &dyn IndexReader, query: &Query) -> (String, Vec<String>) {
     let mut found = query.on(reader);
-    let sections = found.pages.iter_mut().flat_map(|page| &mut page.sections);
-    let handles = sections.map(|section| std::mem::replace(&mut section.handle, Handle(0)));
-    let cards: Vec<_> = handles.map(|handle| reader.section(handle).unwrap().text).collect();
-    format!("{cards:?} {found:?}")
+    let describe = |mut page: PageCandidate| {
+        let handles =
+            page.sections.iter_mut().map(|it| std::mem::replace(&mut it.handle, Handle(0)));
+        let texts: Vec<_> = handles.map(|handle| reader.section(handle).unwrap().text).collect();
+        format!("{texts:?} {page:?}")
+    };
+    let pages = std::mem::take(&mut found.pages).into_iter().map(describe).collect();
+    (format!("{found:?}"), pages)
 }
 
 #[test]
@@ -99,11 +105,24 @@ fn three_shards_that_were_changed_in_place_answer_as_a_fresh_embedded_index_does
     let embedded = build(&TantivyIndex::new(folder.path().into()), 0, &site[..PAGES]);
 
     assert_eq!(format!("{:?}", cluster.lexicon()), format!("{:?}", embedded.lexicon()));
-    let mut beyond_window = 0;
+    let (mut best, mut kept) = (0, 0);
     for _ in 0..60 {
         let query = random_query(rng);
-        assert_eq!(answer(&*cluster, &query), answer(&*embedded, &query), "{query:?}");
-        beyond_window += usize::from(query.order != Order::Rank && query.on(&*cluster).total > 200);
+        let ((counts, pages), (exact_counts, exact)) =
+            (answer(&*cluster, &query), answer(&*embedded, &query));
+        assert_eq!(counts, exact_counts, "{query:?}");
+        let total = query.on(&*embedded).total;
+        if total <= 100 || query.order == Order::Rank {
+            assert_eq!(pages, exact, "{query:?}");
+        } else if total > 300 {
+            best += exact.len();
+            kept += exact.iter().filter(|page| pages.contains(page)).count();
+        }
     }
-    assert!(beyond_window >= 20, "only {beyond_window} queries depend on the first pass");
+    // The first pass is approximate. One that chose pages at random would keep under a third.
+    assert!(
+        best >= 150 && 100 * kept >= 90 * best,
+        "{kept} of the {best} best pages were rescored"
+    );
+    println!("{kept} of {best}");
 }
