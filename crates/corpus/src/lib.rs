@@ -22,10 +22,3 @@ pub use resolver::{LinkResolver, Visit};
 
 /// Longer chains of redirects lead nowhere.
 pub const MAX_HOPS: usize = 20;
-
-/// A hash of `parts` that is the same on every platform and with every compiler, so that it can be
-/// stored. One from `std::hash::Hash` is not.
-#[must_use]
-pub fn stable_key(parts: &(impl serde::Serialize + ?Sized)) -> u64 {
-    xxhash_rust::xxh3::xxh3_64(&postcard::to_stdvec(parts).unwrap_or_default())
-}

@@ -2,16 +2,13 @@
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use trawline_model::{KeyValueStore, Site, StoreError};
-use xxhash_rust::xxh3::xxh3_64;
-
-use crate::stable_key;
+use trawline_model::{KeyValueStore, Site, StoreError, stable_hash};
 
 /// The fingerprint of what this `version` of some computation makes of a site. It differs between
 /// any two states of the site.
 #[must_use]
 pub fn fingerprint(version: u32, site: &Site) -> u64 {
-    stable_key(&(version, &site.spec.name, site.crawl.0, site.pages, site.crawled_at))
+    stable_hash(&(version, &site.spec.name, site.crawl.0, site.pages, site.crawled_at))
 }
 
 /// The cache entry for one result of one site.
@@ -57,7 +54,6 @@ pub fn forget(key_values: &dyn KeyValueStore, site: &str) -> Result<(), StoreErr
     if key_values.list(&kind(site))?.is_empty() { Ok(()) } else { key_values.clear(&kind(site)) }
 }
 
-/// Every store format has this spelling, with a byte after the name.
 fn kind(site: &str) -> String {
-    format!("insights/{:016x}", xxh3_64(&[site.as_bytes(), &[0xff]].concat()))
+    format!("insights/{:016x}", stable_hash(site))
 }

@@ -12,7 +12,7 @@ use crate::recommend::Glossaries;
 use crate::semantic::VectorIndexes;
 use crate::snapshot::{Audiences, SnapshotManager};
 use crate::topics::PageTopics;
-use crate::{Error, SheetGaps, Workload};
+use crate::{Error, Gaps, Workload};
 
 /// One data folder or cluster. It can be shared between threads, and sees what others publish.
 pub struct Engine {
@@ -23,8 +23,8 @@ pub struct Engine {
     pub(crate) synonyms: Synonyms,
     pub(crate) glossaries: Glossaries,
     pub(crate) insight_caches: InsightCaches,
-    pub(crate) sheet_gaps: Cache<SheetGaps>,
     pub(crate) vector_indexes: VectorIndexes,
+    pub(crate) sheet_gaps: Cache<Gaps>,
     pub(crate) topics: PageTopics,
     pub(crate) audiences: Audiences,
 }

@@ -101,7 +101,7 @@ pub use rules::{Inference, RuleSummary, Rules, RulesError};
 pub use search::{read_queries, read_synonyms};
 pub use search_log::SearchLog;
 pub use semantic::{EmbedEvent, EmbedRequest, Semantic};
-pub use sheets::{AnswerTable, Cursor, PostFilter, PostPage, SheetGaps, ShownPost};
+pub use sheets::{AnswerTable, Cursor, PostFilter, PostPage, ShownPost};
 pub use snapshot::{Audience, SearchStatus};
 pub use trawline_audit::{Audit, Fault, FaultKind, UnknownKind};
 pub use trawline_cloud as cloud;
@@ -120,8 +120,8 @@ pub use trawline_model::{
 };
 pub use trawline_phrases as phrases;
 pub use trawline_posts::{
-    Cells, Cleaned, Gap, GapExample, Gaps, PostColumns, PostRow, Posts, Question, SetAside, Sheet,
-    SheetsError,
+    AskedSubject, Cells, Cleaned, Gap, GapExample, Gaps, NearestPage, PostColumns, PostRow, Posts,
+    Question, SetAside, Sheet, SheetsError,
 };
 pub use trawline_querylog::{SearchCount, Searches};
 pub use trawline_search::{

@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
-use trawline_corpus::{Corpus, LinkResolver, SiteEntries, Visit, stable_key};
-use trawline_model::{PageRecord, Published, Site, StoreError, narrow};
+use trawline_corpus::{Corpus, LinkResolver, SiteEntries, Visit};
+use trawline_model::{PageRecord, Published, Site, StoreError, narrow, stable_hash};
 
 /// The best ranked pages of a site that are shown.
 pub const HUBS: usize = 16;
@@ -76,7 +76,7 @@ impl LinkMap {
         site: &str,
         id: &str,
     ) -> Result<Option<Neighbourhood>, StoreError> {
-        let own = stable_key(id);
+        let own = stable_hash(id);
         let Some(node) = self.pages.iter().find(|node| node.id == own) else { return Ok(None) };
         let holds =
             |ends: &[End], id| ends.iter().any(|end| self.pages[end.place as usize].id == id);
@@ -84,7 +84,7 @@ impl LinkMap {
         let mut place = 0;
         store.pages(&mut |other| {
             if other.site == site {
-                let id = stable_key(&other.id);
+                let id = stable_hash(&other.id);
                 place += 1;
                 if id == own {
                     found.place = place;
@@ -109,7 +109,7 @@ impl LinkMap {
                 if let Some(page) = resolver.resolve(0, &record.url) {
                     places[page as usize] = Some(narrow(pages.len()));
                 }
-                pages.push(Node { id: stable_key(&record.id), ..Node::default() });
+                pages.push(Node { id: stable_hash(&record.id), ..Node::default() });
             }
             ControlFlow::Continue(())
         })?;

@@ -1,7 +1,7 @@
 //! Tickets and forum posts: all that is done with them but searching for their answers.
 //!
 //! [`Posts`] reads them from a table, [`clean()`] finds the question in each, a [`Library`] keeps
-//! such tables in the store, and [`Unanswered`] groups by subject those that nothing answers.
+//! such tables in the store, and a [`GapFinder`] groups by subject those that nothing answers.
 #![expect(clippy::missing_errors_doc, reason = "the error types document every failure")]
 
 mod clean;
@@ -13,7 +13,7 @@ mod reader;
 
 pub use clean::{Boilerplate, Cleaned, Kind, SetAside, clean};
 pub use columns::PostColumns;
-pub use gaps::{Gap, GapExample, Gaps, Unanswered};
+pub use gaps::{AskedSubject, Embed, Gap, GapExample, GapFinder, Gaps, Judged, NearestPage};
 pub use html::without_html;
 pub use library::{Library, Question, Sheet, SheetsError, StoredPost, Upload};
 pub use reader::{Cells, PostRow, Posts};

@@ -24,8 +24,7 @@ pub use error::SearchError;
 pub use hit::{Hit, SearchResults, SectionHit};
 pub use rank::{Explanation, TermScore};
 pub use recommend::{
-    Glossary, Keyword, KeywordPlace, Part, Post, Recommendation, Recommender, Shortlist, Subject,
-    is_fence,
+    Glossary, Keyword, KeywordPlace, Part, Post, Recommendation, Recommender, Shortlist, is_fence,
 };
 pub use request::{MAX_HITS, MAX_OFFSET, MAX_QUERY_CHARS, SearchRequest, check_limit};
 pub use searcher::Searcher;

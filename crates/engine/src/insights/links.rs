@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use trawline_corpus::stable_key;
 use trawline_insights::{HUBS, HubLink, LinkMap};
+use trawline_model::stable_hash;
 
 use super::Insights;
 use crate::{Error, PageRow};
@@ -65,7 +65,7 @@ impl Insights<'_> {
         let read = || Ok(LinkMap::read(&*self.engine.published()?, &self.site)?);
         self.cached(
             "links",
-            stable_key(&(self.fingerprint(), ids)),
+            stable_hash(&(self.fingerprint(), ids)),
             &self.engine.insight_caches.links,
             read,
         )

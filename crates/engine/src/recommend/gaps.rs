@@ -1,39 +1,33 @@
 //! Finding what the sites lack.
 
-use trawline_posts::{GapExample, Gaps, PostRow, Unanswered};
-use trawline_search::Post;
+use trawline_posts::{Embed, GapFinder, Gaps, Judged, PostRow};
 
 use super::{RecommendRequest, in_order};
 use crate::{Engine, Error, SheetError};
 
 impl Engine {
-    /// Groups the posts that nothing answers under their keyphrases.
+    /// Groups by subject the posts that nothing answers, and counts the subjects of all.
     pub fn gaps(
         &self,
         posts: impl Iterator<Item = Result<PostRow, SheetError>>,
         request: &RecommendRequest,
     ) -> Result<Gaps, Error> {
         let advisor = self.advisor(request)?;
-        let examine = |mut row: PostRow| {
-            let post = row.clean().question;
-            let is_open = !post.is_empty() && !advisor.advise(&post, 0)?.confident;
-            let example = || GapExample { id: row.id, text: post.headline() };
-            let subjects =
-                || Ok::<_, Error>(advisor.recommender()?.subjects(&post, &language(&post)));
-            Ok((post.is_empty(), if is_open { Some((example(), subjects()?)) } else { None }))
+        let judge = |mut row: PostRow| {
+            let question = row.clean().question;
+            let (advice, recommender) = (advisor.advise(&question, 1)?, advisor.recommender()?);
+            let first = advice.hits.first().map(|first| &first.hit);
+            let mut post =
+                Judged::new(row.id, &question, first, &|word| recommender.frequency(word));
+            (post.confident, post.covered) = (advice.confident, advice.covered);
+            Ok(post)
         };
-        let (mut count, mut unanswered) = (0, Unanswered::default());
-        in_order(posts, examine, |(is_empty, open)| {
-            count += usize::from(!is_empty);
-            if let Some((post, subjects)) = open {
-                unanswered.add(post, subjects);
-            }
+        let mut finder = GapFinder::default();
+        in_order(posts, judge, |post| {
+            finder.add(post);
             Ok::<_, Error>(())
         })?;
-        Ok(Gaps { posts: count, groups: unanswered.group() })
+        let model = request.semantic.then(|| self.embedder(&advisor.index, &request.filter.sites));
+        Ok(finder.finish(model.flatten().as_ref().map(|embed| embed as Embed<'_>)))
     }
-}
-
-fn language(post: &Post) -> String {
-    trawline_extract::document("", &post.prose()).metadata.language
 }

@@ -77,6 +77,8 @@ pub struct Answer {
 pub struct Advice {
     /// Whether they seem to answer it at all. If not, the hits are only the nearest sections.
     pub confident: bool,
+    /// Whether they treat its subject.
+    pub covered: bool,
     /// Best first.
     pub hits: Vec<Recommendation>,
 }
@@ -142,12 +144,16 @@ impl Advisor<'_> {
     /// What the sites say to the question of a post, in up to `limit` sections.
     pub fn advise(&self, post: &Post, limit: usize) -> Result<Advice, Error> {
         let shortlist = self.recommender_for(post)?.shortlist(post, limit)?;
-        Ok(Advice { confident: shortlist.confident, hits: shortlist.describe(limit, |_| true)? })
+        Ok(Advice {
+            confident: shortlist.confident,
+            covered: shortlist.confident,
+            hits: shortlist.describe(limit, |_| true)?,
+        })
     }
 
     fn answer(&self, mut row: PostRow, glossary: &Glossary) -> Result<Answer, Error> {
         let Cleaned { question, masked, .. } = row.clean();
-        let Advice { confident, hits } = self.advise(&question, self.request.limit)?;
+        let Advice { confident, hits, .. } = self.advise(&question, self.request.limit)?;
         let (empty, keywords) = (row.post.is_empty(), glossary.keywords(&masked));
         Ok(Answer { row, empty, confident, keywords, hits })
     }

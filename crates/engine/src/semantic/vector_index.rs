@@ -55,6 +55,18 @@ impl Engine {
         self
     }
 
+    /// What embeds texts with the model of one of `sites`, if any has one. No sites stand for all.
+    pub(crate) fn embedder(
+        &self,
+        index: &Arc<dyn IndexReader>,
+        sites: &[String],
+    ) -> Option<impl Fn(&[&str]) -> Vec<Vec<f32>> + use<>> {
+        let indexes = self.vector_indexes.indexes(self.store().ok()?.vectors(), index)?;
+        let is_searched = |site| sites.is_empty() || sites.contains(site);
+        let at = indexes.iter().position(|it| it.sites.iter().any(is_searched))?;
+        Some(move |texts: &[&str]| indexes[at].embedder.embed(Role::Query, texts))
+    }
+
     /// How near each embedded section is to the weighted mean of some texts, or `None` if none of `sites`
     /// has any. No sites stand for all.
     pub(crate) fn similarities(

@@ -11,7 +11,6 @@ use trawline_posts::{Library, PostColumns, PostRow, Sheet, SheetsError, Upload};
 use trawline_search::Post;
 
 pub use browse::{Cursor, PostFilter, PostPage, ShownPost};
-pub use reports::SheetGaps;
 pub use table::AnswerTable;
 
 use crate::{Engine, Error};

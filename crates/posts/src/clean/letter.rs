@@ -48,7 +48,8 @@ static COURTESY: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?i-u)^(?:(?:i )?hope (?:you(?:'re| are)|this (?:e-?mail |message )?finds|all is)(?: [a-z]+){1,6}",
         r"|any (?:help|advice|ideas?|suggestions?|pointers)(?: [a-z]+){0,4} appreciated",
-        r"|(?:i |i am |i'm |we )?look(?:ing)? forward to(?: [a-z]+){1,5}|please (?:help|advise))[.!,]*$",
+        r"|(?:i |i am |i'm |we )?look(?:ing)? forward to(?: [a-z]+){1,5}|please (?:help|advise)",
+        r"|(?:my name is|this is) (?-i:[A-Z][a-z]+ [A-Z][a-z]+(?: (?:from|at|with)(?: [A-Z][A-Za-z]+){1,3})?)|my name is [a-z]+)[.!,]*$",
     ))
 });
 

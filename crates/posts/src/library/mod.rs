@@ -11,8 +11,7 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use trawline_corpus::stable_key;
-use trawline_model::{KeyValueStore, StoreError};
+use trawline_model::{KeyValueStore, StoreError, stable_hash};
 use trawline_search::Post;
 use trawline_sheets::{SheetError, WriteError};
 use xxhash_rust::xxh3::xxh3_128;
@@ -135,7 +134,7 @@ impl Sheet {
 const STABLE_ORIGIN: u64 = 0xFFFF << 48;
 
 fn origin_of(path: &Path) -> u64 {
-    stable_key(&path.to_string_lossy()) | STABLE_ORIGIN
+    stable_hash(&path.to_string_lossy()) | STABLE_ORIGIN
 }
 
 fn file_name(path: &Path) -> String {
@@ -174,7 +173,7 @@ impl Upload {
             return Err(SheetsError::TooLarge);
         }
         let name = shown_name(name);
-        let id = format!("{:016x}", stable_key(&(&name, xxh3_128(&bytes), &columns, origin)));
+        let id = format!("{:016x}", stable_hash(&(&name, xxh3_128(&bytes), &columns, origin)));
         let (posts, question) = match Posts::from_bytes(bytes.clone(), &name, &columns) {
             Ok(posts) => (Some(posts), None),
             Err(error) => (None, Some(Question::about(error, &bytes, &columns)?)),

@@ -10,7 +10,6 @@ mod glossary;
 mod mentions;
 mod post;
 mod shortlist;
-mod subjects;
 mod terms;
 
 use trawline_model::index::{
@@ -21,7 +20,6 @@ pub use glossary::{Glossary, Keyword, KeywordPlace};
 pub use post::{Part, Post, is_fence};
 use shortlist::RankedSection;
 pub use shortlist::{Recommendation, Shortlist};
-pub use subjects::Subject;
 
 use crate::rank::Ranker;
 use crate::searcher::check_deadline;
@@ -69,6 +67,12 @@ impl<'a> Searcher<'a> {
 }
 
 impl<'a> Recommender<'a> {
+    /// How often the sites use a word in lower case, in any of its forms.
+    #[must_use]
+    pub fn frequency(&self, word: &str) -> u32 {
+        crate::plan::variants::frequency(self.searcher.index.lexicon(), word)
+    }
+
     /// The same, for text that is itself part of the sites.
     #[must_use]
     pub fn for_stored_text(self) -> Self {

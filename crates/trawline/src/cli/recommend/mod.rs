@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use trawline_engine::{
-    AnswerTable, Engine, Error, Gaps, Post, PostColumns, Posts, RecommendRequest, read_bytes,
-    read_text,
+    AnswerTable, Engine, Error, Post, PostColumns, Posts, RecommendRequest, read_bytes, read_text,
 };
 
 use super::options::{SemanticArgs, SynonymsArg};
@@ -39,6 +38,9 @@ pub struct Args {
     /// List the subjects of the posts that nothing answers, the most asked first
     #[arg(long)]
     gaps: bool,
+    /// List the subjects that most posts ask about, answered or not
+    #[arg(long, conflicts_with = "gaps")]
+    most_asked: bool,
     /// Stored pages that list terms, such as glossary.html: each entry is a keyword. Repeatable
     #[arg(long, value_name = "GLOB")]
     keywords_from: Vec<String>,
@@ -106,6 +108,10 @@ impl Args {
         request.check()?;
         if self.gaps {
             return gaps(&engine, posts, &request, output);
+        }
+        if self.most_asked {
+            let gaps = engine.gaps(with_progress(posts, output), &request)?;
+            return gaps.subjects.iter().try_for_each(|subject| output.emit(subject));
         }
         answer(&engine, posts, &request, output)
     }
@@ -206,15 +212,20 @@ fn gaps(
     request: &RecommendRequest,
     output: &mut Output,
 ) -> Result<(), Failure> {
-    let Gaps { posts, groups } = engine.gaps(with_progress(posts, output), request)?;
-    let open: usize = groups.iter().map(|group| group.count).sum();
-    let summary = format!("Nothing seems to answer {open} of {}.", counted(posts, "post"));
+    let gaps = engine.gaps(with_progress(posts, output), request)?;
+    let open = gaps.unanswered();
+    let summary = format!("Nothing seems to answer {open} of {}.", counted(gaps.posts, "post"));
     if output.is_for_people() {
         writeln!(output, "{summary}")?;
     } else if output.path().is_some() {
         note(summary);
     }
-    groups.iter().try_for_each(|group| output.emit(group))
+    gaps.groups.iter().try_for_each(|group| output.emit(group))?;
+    if output.is_for_people() && !gaps.subjects.is_empty() {
+        writeln!(output, "\nMost asked, answered or not:")?;
+        gaps.subjects.iter().try_for_each(|subject| output.emit(subject))?;
+    }
+    Ok(())
 }
 
 impl ColumnArgs {

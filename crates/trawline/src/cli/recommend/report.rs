@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use trawline_engine::{Answer, AnswerTable, Gap, Recommendation, Related};
+use trawline_engine::{Answer, AnswerTable, AskedSubject, Gap, Recommendation, Related};
 
 use crate::cli::output::{Report, describe_hit};
 use crate::terminal::{Plain, QUIET, STRONG};
@@ -63,17 +63,32 @@ impl Report for Answered<'_> {
 impl Report for Gap {
     fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
         let phrase = if self.phrase.is_empty() { "(no keyphrase)" } else { &self.phrase };
-        writeln!(out, "\n{:>5}  {STRONG}{}{STRONG:#}", self.count, Plain(phrase))?;
+        write!(out, "\n{:>5}  {STRONG}{}{STRONG:#}", self.count, Plain(phrase))?;
+        if !self.phrase.is_empty() {
+            write!(out, "  {QUIET}missing {}{QUIET:#}", self.missing())?;
+        }
+        if let Some(page) = &self.nearest {
+            write!(out, "{QUIET}; nearest page {}{QUIET:#}", Plain(&page.url))?;
+        }
+        writeln!(out)?;
         self.examples.iter().try_for_each(|example| {
             writeln!(out, "       {QUIET}{}{QUIET:#}  {}", Plain(&example.id), Plain(&example.text))
         })
     }
 
     fn rows(&self) -> serde_json::Result<Vec<Value>> {
-        let examples: Vec<&str> = self.examples.iter().map(|example| &*example.text).collect();
-        Ok(vec![
-            json!({ "phrase": self.phrase, "count": self.count, "examples": examples, "ids": self.ids }),
-        ])
+        let cells = self.cells();
+        let row = Self::COLUMNS.into_iter().zip(&cells).map(|(name, cell)| (name, cell.as_str()));
+        let mut row: Value = row.collect();
+        row["count"] = self.count.into();
+        Ok(vec![row])
+    }
+}
+
+impl Report for AskedSubject {
+    fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
+        let Self { phrase, count, answered } = self;
+        writeln!(out, "{count:>5}  {}  {QUIET}{answered} answered{QUIET:#}", Plain(phrase))
     }
 }
 

@@ -38,7 +38,7 @@ pub(super) async fn gaps(
     workbook(app, id, "gaps", move |engine, sheet, out, _| {
         let report = engine.sheet_gaps(sheet, &request(&params), OnMiss::Compute)?;
         Ok(report
-            .map_or(Ok(()), |report| report.gaps.write(Format::Xlsx, out))
+            .map_or(Ok(()), |report| report.write(Format::Xlsx, out))
             .map_err(SheetsError::from)?)
     })
     .await

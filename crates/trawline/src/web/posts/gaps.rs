@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use askama::Template;
 use axum::extract::{Path, State};
-use trawline_engine::SheetGaps;
+use trawline_engine::{Gaps, NearestPage};
 
 use super::{Header, address, request};
 use crate::http::App;
 use crate::http::params::Params;
-use crate::web::{Screen, filters, parts, render};
+use crate::web::{Screen, filters, parts, reader, render};
 
 /// The groups that are shown. The download has all.
 const GROUPS: usize = 100;
@@ -19,7 +19,7 @@ const GROUPS: usize = 100;
 struct GapsPage {
     header: Header,
     /// `None` while it is pending.
-    report: Option<Arc<SheetGaps>>,
+    report: Option<Arc<Gaps>>,
 }
 
 pub(super) async fn screen(
@@ -36,14 +36,14 @@ pub(super) async fn screen(
 }
 
 impl GapsPage {
-    fn unanswered(report: &SheetGaps) -> usize {
-        report.gaps.groups.iter().map(|group| group.count).sum()
-    }
-
     /// A count as a share of the largest group's.
     #[expect(clippy::cast_precision_loss, reason = "a sheet has far fewer than 2^52 posts")]
-    fn share(report: &SheetGaps, count: usize) -> f64 {
-        report.gaps.groups.first().map_or(0.0, |largest| count as f64 / largest.count as f64)
+    fn share(report: &Gaps, count: usize) -> f64 {
+        report.groups.first().map_or(0.0, |largest| count as f64 / largest.count as f64)
+    }
+
+    fn link(page: &NearestPage) -> String {
+        reader::address(&page.site, &page.id, None)
     }
 
     /// The posts of a group, by its number.

@@ -69,10 +69,9 @@ impl SheetPage {
         let (is_alone, mut gap) = (filter.among.is_some() || sheet.posts == 1, None);
         if let Some(place) = place("gap")? {
             let gaps = engine.sheet_gaps(sheet, &request(params), on_miss)?;
-            let gaps =
-                gaps.as_ref().and_then(|it| it.gaps.groups.get(place).zip(it.places.get(place)));
-            gap = gaps.map(|(group, _)| group.phrase.clone());
-            filter.among = Some(gaps.map(|(_, places)| places.clone()).unwrap_or_default());
+            let group = gaps.as_ref().and_then(|it| it.groups.get(place));
+            gap = group.map(|group| group.phrase.clone());
+            filter.among = Some(group.map(|group| group.places.clone()).unwrap_or_default());
         }
         let cursor =
             place("before")?.map_or(Cursor::From(place("from")?.unwrap_or(0)), Cursor::Before);
