@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use trawline_corpus::shown_url;
+use trawline_ingest::is_reported;
 use trawline_model::{Published, Site, Status};
 
-use crate::crawl::is_reported;
 use crate::locate::named_site;
 use crate::{Engine, Error};
 

@@ -1,9 +1,11 @@
 //! The engine: the store and index of a data folder or a cluster, opened when first needed.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 
+use trawline_cluster::Cluster;
 use trawline_model::index::Index;
-use trawline_model::{Cache, Generation, Published, Store, StoreError, StoreWriter};
+use trawline_model::{Cache, Generation, Published, Store, StoreError};
 use trawline_search::Synonyms;
 
 use crate::backends::Backends;
@@ -12,13 +14,13 @@ use crate::recommend::Glossaries;
 use crate::semantic::VectorIndexes;
 use crate::snapshot::{Audiences, SnapshotManager};
 use crate::topics::PageTopics;
-use crate::{Error, Gaps, Workload};
+use crate::{Error, Gaps, WorkerEvent, Workload};
 
 /// One data folder or cluster. It can be shared between threads, and sees what others publish.
 pub struct Engine {
     folder: PathBuf,
     pub(crate) backends: Backends,
-    pub(crate) workload: Workload,
+    workload: Workload,
     pub(crate) snapshots: SnapshotManager,
     pub(crate) synonyms: Synonyms,
     pub(crate) glossaries: Glossaries,
@@ -34,7 +36,7 @@ impl Engine {
     pub fn new(folder: impl Into<PathBuf>) -> Self {
         let folder = folder.into();
         Self {
-            backends: Backends::embedded(&folder),
+            backends: Backends::data_folder(&folder),
             workload: Workload::default(),
             glossaries: Cache::with_entries(8),
             topics: PageTopics::default(),
@@ -52,7 +54,18 @@ impl Engine {
     /// they are needed. The data folder then holds nothing but the replies of probed services.
     #[must_use]
     pub fn in_cluster(self, store: impl Into<String>, index: impl Into<String>) -> Self {
-        Self { backends: Backends::cluster(store.into(), index.into()), ..self }
+        let cluster = Cluster::new(store.into(), index.into(), self.workload);
+        Self { backends: Backends::Cluster(Box::new(cluster)), ..self }
+    }
+
+    /// The same engine, taking on this much when it crawls in a cluster.
+    #[must_use]
+    pub fn with_workload(mut self, workload: Workload) -> Self {
+        self.workload = workload.clamped();
+        if let Backends::Cluster(cluster) = &mut self.backends {
+            cluster.workload = self.workload;
+        }
+        self
     }
 
     /// The same engine, calling `warn` now and then while indexing waits for its cluster.
@@ -67,7 +80,18 @@ impl Engine {
     /// Whether its store and index are servers, so that any use of them waits for the network.
     #[must_use]
     pub fn is_cluster(&self) -> bool {
-        self.backends.as_cluster().is_some()
+        matches!(self.backends, Backends::Cluster(_))
+    }
+
+    /// Works for the cluster until `stop` is set, and then releases its leases. It waits for a
+    /// server that is down, and fails only if one refuses it at the start.
+    pub fn work(
+        &self,
+        stop: &AtomicBool,
+        observe: &mut dyn FnMut(WorkerEvent<'_>),
+    ) -> Result<(), Error> {
+        let Backends::Cluster(cluster) = &self.backends else { return Err(Error::NeedsCluster) };
+        Ok(cluster.work(stop, observe)?)
     }
 
     /// The same engine, searching with these synonyms.
@@ -83,7 +107,7 @@ impl Engine {
 
     /// The store, which must exist.
     pub(crate) fn store(&self) -> Result<&dyn Store, Error> {
-        self.backends.existing_store(&self.folder)?.ok_or_else(|| self.nothing_stored())
+        self.backends.existing_store()?.ok_or_else(|| self.nothing_stored())
     }
 
     pub(crate) fn index(&self) -> Result<&dyn Index, StoreError> {
@@ -101,12 +125,7 @@ impl Engine {
 
     /// The store, which is made if it does not exist.
     pub(crate) fn store_to_fill(&self) -> Result<&dyn Store, Error> {
-        Ok(self.backends.store(&self.folder)?)
-    }
-
-    /// The writer of the store, which is made if it does not exist.
-    pub(crate) fn writer(&self) -> Result<Box<dyn StoreWriter + '_>, Error> {
-        Ok(self.store_to_fill()?.write()?)
+        Ok(self.backends.store()?)
     }
 
     /// The path of a folder inside the data folder, which is made if it does not exist.
@@ -116,7 +135,6 @@ impl Engine {
     }
 
     pub(crate) fn nothing_stored(&self) -> Error {
-        let store = self.backends.as_cluster().and_then(|cluster| cluster.store().ok());
-        Error::NothingStored(store.map_or_else(|| self.folder.clone(), |it| it.address().into()))
+        Error::NothingStored(self.backends.location())
     }
 }

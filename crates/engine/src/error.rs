@@ -6,13 +6,12 @@ use std::path::PathBuf;
 use trawline_categories::CategoriesError;
 use trawline_classify::ClassifyError;
 use trawline_crawl::CrawlError;
+use trawline_ingest::{IngestError, Loss};
 use trawline_insights::WordsError;
 use trawline_model::StoreError;
 use trawline_posts::SheetsError;
 use trawline_search::{SearchError, SynonymsError};
 use trawline_topic::TopicError;
-
-use crate::Loss;
 
 /// Why a use case failed. Each message names the cause and a remedy.
 #[derive(Debug, thiserror::Error)]
@@ -21,7 +20,7 @@ pub enum Error {
     #[error("nothing is stored in {} yet; run `trawline crawl SOURCE`, or name another place with --data or --store", .0.display())]
     NothingStored(PathBuf),
     /// No site has this name.
-    #[error("no site is named \"{0}\"; `trawline sites` lists the stored ones")]
+    #[error("{}", IngestError::UnknownSite(.0.clone()))]
     UnknownSite(String),
     /// No category has this name.
     #[error("no category is named \"{name}\"; name one of these, or one below it: {}", branches.join(", "))]
@@ -53,7 +52,7 @@ pub enum Error {
         anchor: String,
     },
     /// A source gave no page that could be read.
-    #[error("no page could be read from {origin}: {why}")]
+    #[error("{}", IngestError::NoPages { origin: origin.clone(), why: why.clone() })]
     NoPages {
         /// The source.
         origin: String,
@@ -63,40 +62,12 @@ pub enum Error {
     /// A crawl would lose too much of a site, and was not published.
     #[error("{0}")]
     Loss(Loss),
-    /// A site that was crawled with credentials is recrawled without.
-    #[error(
-        "the site \"{0}\" was crawled with credentials, which are never stored; crawl it \
-         alone with --header, --cookie or --basic-auth, or drop them with --reset-options"
-    )]
-    NeedsCredentials(String),
-    /// A site that was crawled through a proxy with a password is recrawled without.
-    #[error(
-        "the site \"{0}\" was crawled through a proxy whose password is never stored; give --proxy \
-         again, or drop it with --reset-options"
-    )]
-    NeedsProxy(String),
-    /// A site that came from standard input is to be refreshed.
-    #[error(
-        "the site \"{0}\" came from standard input; pipe it in again, with `crawl - --site {0}`"
-    )]
-    NotRecrawlable(String),
-    /// The destination of a copy has sites of these names.
-    #[error("the destination already has {}, so nothing was copied; add --overwrite to replace what it has under those names", .0.join(", "))]
-    WouldOverwrite(Vec<String>),
-    /// The crawl was asked to stop.
-    #[error("the crawl was stopped; run the same command again to carry on from here")]
+    /// The work was asked to stop.
+    #[error("{}", IngestError::Stopped)]
     Stopped,
-    /// Another command of the cluster is crawling this site.
-    #[error("another trawline process is crawling the site \"{0}\"; wait for it, or stop it")]
-    BeingCrawled(String),
-    /// Another command of the cluster has removed this site, or begun its crawl anew.
-    #[error(
-        "another trawline process has removed the site \"{0}\" or taken over its crawl; `trawline sites` shows what became of it"
-    )]
-    Superseded(String),
-    /// A worker has found that a site can't be crawled, and this is the message of its error.
-    #[error("{0}")]
-    Reported(String),
+    /// A crawl, a removal or a copy failed in a way that has no variant here.
+    #[error(transparent)]
+    Ingest(IngestError),
     /// A worker is started on a data folder.
     #[error(
         "a worker needs a cluster; name one with --store postgres://... and --index http://..."
@@ -199,11 +170,35 @@ pub enum Error {
     Store(#[from] StoreError),
 }
 
-impl Error {
-    /// Why there are no pages, where nothing was found to fail.
-    pub(crate) const NO_DOCUMENTS: &str =
-        "it holds no HTML, Markdown, text, PDF, docx, odt or JSON Lines; check the path";
+impl From<IngestError> for Error {
+    fn from(error: IngestError) -> Self {
+        match error {
+            IngestError::UnknownSite(name) => Self::UnknownSite(name),
+            IngestError::NoPages { origin, why } => Self::NoPages { origin, why },
+            IngestError::Loss(loss) => Self::Loss(loss),
+            IngestError::Stopped => Self::Stopped,
+            IngestError::Crawl(cause) => cause.into(),
+            IngestError::Topic(cause) => cause.into(),
+            IngestError::Search(cause) => cause.into(),
+            IngestError::Watch(cause) => cause.into(),
+            IngestError::Job(cause) => cause.into(),
+            IngestError::Store(cause) => cause.into(),
+            other => Self::Ingest(other),
+        }
+    }
+}
 
+impl From<Error> for IngestError {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Search(cause) => Self::Search(cause),
+            Error::Store(cause) => Self::Store(cause),
+            other => Self::Reported(other.to_string()),
+        }
+    }
+}
+
+impl Error {
     /// The failure of the store or the index that this is, if it is one.
     pub(crate) fn of_storage(&self) -> Option<&StoreError> {
         match self {

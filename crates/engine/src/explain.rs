@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 use trawline_corpus::{route_readings, shown_url, stored_urls, without_secrets};
+use trawline_ingest::{PageRelevance, topic_of};
 use trawline_model::{
     Entry, FetchStatus, PageRecord, Published, Site, Status, UrlState, is_web_address,
 };
 
-use crate::crawl::{PageRelevance, topic_of};
 use crate::locate::{chosen_sites, locate};
 use crate::{Engine, Error};
 

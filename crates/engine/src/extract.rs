@@ -1,10 +1,10 @@
 //! Reading the main content of a source, storing nothing.
 
 use serde::Serialize;
-use trawline_corpus::shown_url;
 use trawline_crawl::{CrawlError, Source, read_each};
 use trawline_extract::{ExtractError, Extractor, Format};
-use trawline_model::{CrawlOptions, FetchStatus, LOCAL_SCHEME, Page};
+use trawline_ingest::{NO_DOCUMENTS, Unread};
+use trawline_model::{CrawlOptions, LOCAL_SCHEME, Page};
 
 use crate::{Content, CrawlRequest, Error};
 
@@ -16,16 +16,6 @@ pub struct Extraction {
     /// What it says.
     #[serde(flatten)]
     pub content: Content,
-}
-
-/// A document that could not be read.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{document}: {}", describe(fetch_status))]
-pub struct Unread {
-    /// The document's id or URL.
-    pub document: String,
-    /// Why.
-    pub fetch_status: FetchStatus,
 }
 
 /// Passes on each document of the request's source. A URL stands for that one page.
@@ -85,22 +75,8 @@ pub(crate) fn read_pages<E: From<Error>>(
     .map_err(Error::from)?;
     let why = match held.pop() {
         _ if any_read => return outcome,
-        Some(Err(first)) => describe(&first.fetch_status),
-        _ => Error::NO_DOCUMENTS.to_owned(),
+        Some(Err(first)) => first.reason(),
+        _ => NO_DOCUMENTS.to_owned(),
     };
     Err(Error::NoPages { origin: source.canonical(), why }.into())
-}
-
-impl Unread {
-    /// The failure of a stored URL.
-    pub(crate) fn at(url: &str, fetch_status: &FetchStatus) -> Self {
-        Self { document: shown_url(url), fetch_status: fetch_status.clone() }
-    }
-}
-
-/// A verdict as a sentence: what it means, its particulars and its remedy.
-fn describe(FetchStatus { status, detail }: &FetchStatus) -> String {
-    let detail = if detail.is_empty() { String::new() } else { format!(" ({detail})") };
-    let remedy = if status.remedy().is_empty() { "" } else { "; " };
-    format!("{}{detail}{remedy}{}", status.meaning(), status.remedy())
 }

@@ -47,11 +47,8 @@
 
 mod audit;
 mod backends;
-mod backoff;
 mod cache;
-mod copy;
 mod coverage;
-mod crawl;
 mod document;
 mod engine;
 mod error;
@@ -61,12 +58,9 @@ mod export;
 mod extract;
 mod input;
 mod insights;
-mod jobs;
 mod listing;
 mod locate;
-mod publish;
 mod recommend;
-mod remove;
 mod rules;
 mod search;
 mod search_log;
@@ -74,27 +68,20 @@ mod semantic;
 mod sheets;
 mod snapshot;
 pub mod topics;
-mod watch;
 mod words;
-mod worker;
+mod write;
 
 pub use audit::audit_source;
 pub use cache::OnMiss;
-pub use copy::{CopyEvent, CopySummary};
 pub use coverage::{Coverage, LeftOut, LeftOutUrl};
-pub use crawl::{
-    CrawlEvent, CrawlRequest, CrawlSummary, Loss, Outcomes, PageRelevance, Reason, Tuning,
-    is_site_name, read_relevance_rules,
-};
 pub use document::{Content, ContentSection, Document, Reading, ReadingHeading};
 pub use engine::Engine;
 pub use error::Error;
 pub use eval::{Evaluation, Judgments, QueryOutcome};
 pub use explain::UrlExplanation;
-pub use extract::{Extraction, Unread, extract, extract_bytes};
+pub use extract::{Extraction, extract, extract_bytes};
 pub use input::{read_bytes, read_text};
 pub use insights::{Hubs, Insights, Neighbours};
-pub use jobs::{Job, JobError, JobKind, JobProgress, JobState, Jobs, Reach};
 pub use listing::{LinkRow, PageRow, SiteRow};
 pub use recommend::{Advice, Answer, RecommendRequest, Related};
 pub use rules::{Inference, RuleSummary, Rules, RulesError};
@@ -105,11 +92,17 @@ pub use sheets::{AnswerTable, Cursor, PostFilter, PostPage, ShownPost};
 pub use snapshot::{Audience, SearchStatus};
 pub use trawline_audit::{Audit, Fault, FaultKind, UnknownKind};
 pub use trawline_cloud as cloud;
+pub use trawline_cluster::{StopOnDrop, WorkerEvent, Workload};
 pub use trawline_crawl::fetch::Network;
 pub use trawline_crawl::{CrawlError, Credentials, Progress, WarcWriter};
 pub use trawline_embed::{Download, EmbedError, ModelName};
 pub use trawline_extract::{decode, markdown};
 pub use trawline_fuzzy::DEFAULT_RULES;
+pub use trawline_ingest::{
+    AllowedHosts, CopyEvent, CopySummary, CrawlEvent, CrawlRequest, CrawlSummary, IngestError, Job,
+    JobError, JobKind, JobProgress, JobState, Jobs, Loss, Outcomes, PageRelevance, Reason,
+    SourceChange, Tuning, Unread, Watch, WatchError, is_site_name,
+};
 pub use trawline_insights::{
     CloudTerm, HubLink, Picture, WordCloud, WordWeights, Wording, WordsError, draw_table,
 };
@@ -131,6 +124,5 @@ pub use trawline_search::{
 };
 pub use trawline_sheets::SheetError;
 pub use trawline_topic::TopicError;
-pub use watch::{SourceChange, Watch, WatchError};
 pub use words::{CloudRequest, PhraseList, PhrasesRequest, Selection, Stored};
-pub use worker::{StopOnDrop, WorkerEvent, Workload};
+pub use write::read_relevance_rules;

@@ -160,6 +160,9 @@ pub trait Published {
     /// Its sites, by name.
     fn sites(&self) -> Result<Vec<Site>, StoreError>;
 
+    /// The crawls that can be resumed, at most one a site.
+    fn staged(&self) -> Result<Vec<Staged>, StoreError>;
+
     /// Every entry of a site, in no particular order.
     fn entries(&self, site: &str) -> Result<Vec<Entry>, StoreError>;
 
@@ -207,9 +210,6 @@ pub trait Published {
 
 /// The one writer of a store. It reads the published generation too.
 pub trait StoreWriter: Published {
-    /// The crawls that can be resumed, at most one a site.
-    fn staged(&self) -> Result<Vec<Staged>, StoreError>;
-
     /// Begins a crawl, in place of any that is staged for a site of that name.
     fn stage(&mut self, spec: &SiteSpec) -> Result<CrawlId, StoreError>;
 

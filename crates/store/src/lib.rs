@@ -3,8 +3,5 @@
 mod postgres;
 mod sqlite;
 
-pub use postgres::{
-    AssignmentId, Bulletin, Desk, OpenTo, Outbox, Parcel, PostgresShift, PostgresStore, Posting,
-    Standing,
-};
+pub use postgres::{PostgresStore, sql};
 pub use sqlite::{SqliteStore, make_data_folder, make_subfolder};

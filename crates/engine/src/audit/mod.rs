@@ -25,7 +25,7 @@ pub fn audit_source(
 ) -> Result<Vec<Audit>, Error> {
     let folder = tempfile::tempdir().map_err(Error::Scratch)?;
     let mut scratch = Engine::new(folder.path());
-    scratch.backends = Backends::with_index(Unindexed);
+    scratch.backends = Backends::with_index(folder.path(), Unindexed);
     scratch.crawl(request, observe)?;
     scratch.audit(None, kinds)
 }

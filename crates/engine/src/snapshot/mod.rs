@@ -16,7 +16,7 @@ pub use audience::Audience;
 pub(crate) use audience::Audiences;
 pub use monitor::SearchStatus;
 
-use crate::{Engine, Error, publish};
+use crate::{Engine, Error};
 
 /// One generation of the index, opened for searching.
 pub(crate) struct Snapshot {
@@ -168,7 +168,7 @@ impl Engine {
         let Err(Error::Store(StoreError::StaleIndex(_))) = try_again() else {
             return self.open_snapshot().map(drop);
         };
-        let rebuilt = publish::rebuild_index(self.store()?, &self.backends);
+        let rebuilt = trawline_ingest::rebuild_index(&*self.backends);
         // A publish that ends meanwhile makes the rebuild fail, and leaves a whole index.
         try_again().map_err(|error| rebuilt.map_or_else(Error::from, |()| error))
     }

@@ -16,12 +16,14 @@ const IDS_PER_BLOCK: i64 = 1024;
 pub(super) const BYTES_AT_ONCE: usize = 8 << 20;
 
 /// Changes to one crawl that are still to be written.
-pub(super) struct Batch {
+pub struct Batch {
+    /// The crawl.
     pub crawl: CrawlId,
+    /// The [`key`] of its site's name.
     pub site: i64,
     free_ids: Range<i64>,
     contents: Vec<(i64, PackedPage)>,
-    pub content_bytes: usize,
+    pub(super) content_bytes: usize,
     forgotten: Vec<i64>,
     /// With the place of each in the order of arrival.
     offers: HashMap<i64, (usize, FrontierEntry)>,
@@ -32,6 +34,8 @@ pub(super) struct Batch {
 }
 
 impl Batch {
+    /// An empty batch.
+    #[must_use]
     pub fn new(crawl: CrawlId, site: i64) -> Self {
         Self {
             crawl,
@@ -48,16 +52,22 @@ impl Batch {
     }
 
     /// Whether [`Batch::put`] must wait for [`Batch::reserve_ids`].
+    #[must_use]
     pub fn needs_ids(&self) -> bool {
         self.free_ids.is_empty()
     }
 
+    /// Takes the next block of content ids from the server.
     pub fn reserve_ids(&mut self, db: &Connection) -> Result<(), StoreError> {
         let first = db.one("SELECT nextval('content_ids')", &[], Columns::get)?;
         self.free_ids = first..first + IDS_PER_BLOCK;
         Ok(())
     }
 
+    /// Adds a page's content.
+    ///
+    /// # Panics
+    /// If [`Batch::needs_ids`].
     pub fn put(&mut self, page: &PackedPage) -> ContentId {
         let id = self.free_ids.next().expect("ids are reserved before they are needed");
         self.content_bytes += size(page);
@@ -65,6 +75,7 @@ impl Batch {
         ContentId(id)
     }
 
+    /// Adds a URL. If it is offered twice, an acceptance and the least depth count.
     pub fn offer(&mut self, frontier_entry: &FrontierEntry) {
         self.arrivals += 1;
         let (_, held) = self
@@ -78,16 +89,19 @@ impl Batch {
         }
     }
 
+    /// Adds `gain` to the priority of a queued URL, and replaces its trail if one is given.
     pub fn promote(&mut self, url: &str, gain: i64, trail: Option<&[u8]>) {
         let (sum, last_trail) = self.promotions.entry(key(url)).or_default();
         *sum = sum.saturating_add(gain);
         *last_trail = trail.map(<[u8]>::to_vec).or(last_trail.take());
     }
 
+    /// Records what was found at a URL, which was read at the depth `read_at`.
     pub fn settle(&mut self, url: &str, record: &CrawlRecord, read_at: Option<u32>) {
         self.settled.insert(key(url), (record.clone(), read_at));
     }
 
+    /// Removes a URL from the crawl.
     pub fn forget(&mut self, url: &str) {
         let key = key(url);
         self.offers.remove(&key);
@@ -97,6 +111,7 @@ impl Batch {
     }
 
     /// What the crawl will have recorded about a URL, given what the store has.
+    #[must_use]
     pub fn overlay(&self, url: &str, stored: Option<UrlState>) -> Option<UrlState> {
         let key = key(url);
         let offered = || {

@@ -15,7 +15,8 @@ use trawline_model::{
 const ESCAPE: char = '\u{1}';
 
 /// Text as it is stored.
-pub(super) fn text(text: &str) -> Cow<'_, str> {
+#[must_use]
+pub fn text(text: &str) -> Cow<'_, str> {
     if text.contains(['\0', ESCAPE]) {
         text.replace(ESCAPE, "\u{1}1").replace('\0', "\u{1}0").into()
     } else {
@@ -32,11 +33,13 @@ fn restore(stored: String) -> String {
 }
 
 /// The key of a URL or a site's name, either of which may be too long for a B-tree.
-pub(super) fn key(text: &str) -> i64 {
+#[must_use]
+pub fn key(text: &str) -> i64 {
     UrlKey::of(text).0
 }
 
-pub(super) fn json(value: &impl Serialize) -> Result<String, StoreError> {
+/// A value as JSON text.
+pub fn json(value: &impl Serialize) -> Result<String, StoreError> {
     serde_json::to_string(value).map_err(StoreError::backend)
 }
 
@@ -45,7 +48,7 @@ pub(super) fn packed(value: &impl Serialize) -> Result<Vec<u8>, StoreError> {
 }
 
 /// One column of many rows, as an array for `unnest`.
-pub(super) fn array<'a, R, T>(rows: &'a [R], value: impl Fn(&'a R) -> T) -> Vec<T> {
+pub fn array<'a, R, T>(rows: &'a [R], value: impl Fn(&'a R) -> T) -> Vec<T> {
     rows.iter().map(value).collect()
 }
 
@@ -74,25 +77,27 @@ impl<'a> Findings<'a> {
 }
 
 /// Reads the columns of a row from left to right.
-pub(super) struct Columns {
+pub struct Columns {
     row: Row,
     next: usize,
 }
 
 impl Columns {
-    pub fn of(row: Row) -> Self {
+    pub(super) fn of(row: Row) -> Self {
         Self { row, next: 0 }
     }
 
+    /// Reads a column as the type that the driver gives it.
     pub fn get<T: FromSqlOwned>(&mut self) -> Result<T, StoreError> {
         self.borrowed()
     }
 
-    pub fn borrowed<'a, T: FromSql<'a>>(&'a mut self) -> Result<T, StoreError> {
+    pub(super) fn borrowed<'a, T: FromSql<'a>>(&'a mut self) -> Result<T, StoreError> {
         self.next += 1;
         self.row.try_get(self.next - 1).map_err(StoreError::damaged)
     }
 
+    /// Reads two columns.
     pub fn pair<A: FromSqlOwned, B: FromSqlOwned>(&mut self) -> Result<(A, B), StoreError> {
         Ok((self.get()?, self.get()?))
     }
@@ -102,19 +107,22 @@ impl Columns {
         T::try_from(self.get()?).map_err(|_| StoreError::damaged("a number is out of range"))
     }
 
+    /// Reads text that [`text`] has escaped.
     pub fn text(&mut self) -> Result<String, StoreError> {
         self.get().map(restore)
     }
 
+    /// The same, for a column that may be null.
     pub fn optional_text(&mut self) -> Result<Option<String>, StoreError> {
         Ok(self.get::<Option<String>>()?.map(restore))
     }
 
+    /// Reads JSON text.
     pub fn json<T: DeserializeOwned>(&mut self) -> Result<T, StoreError> {
         serde_json::from_str(self.borrowed()?).map_err(StoreError::damaged)
     }
 
-    pub fn packed<T: DeserializeOwned>(&mut self) -> Result<T, StoreError> {
+    pub(super) fn packed<T: DeserializeOwned>(&mut self) -> Result<T, StoreError> {
         postcard::from_bytes(self.borrowed()?).map_err(StoreError::damaged)
     }
 

@@ -1,4 +1,5 @@
 //! The store of a cluster: one schema of a PostgreSQL database.
+#![expect(clippy::missing_errors_doc, reason = "a statement fails only if the server does")]
 
 mod batch;
 mod columns;
@@ -8,20 +9,24 @@ mod key_values;
 mod migrate;
 mod published;
 mod vectors;
-mod work;
 mod writer;
 
 use std::time::Duration;
 
 use trawline_model::{
-    Generation, KeyValueStore, Published, Staged, Store, StoreError, StoreWriter, VectorStore,
+    Generation, KeyValueStore, Published, Store, StoreError, StoreWriter, VectorStore,
 };
 
 use columns::Columns;
 use connection::{Address, Pool, PooledConnection};
-pub use work::{
-    AssignmentId, Bulletin, Desk, OpenTo, Outbox, Parcel, PostgresShift, Posting, Standing,
-};
+
+/// The connections and row helpers on which `trawline-cluster` builds its own queries.
+pub mod sql {
+    pub use super::batch::Batch;
+    pub use super::columns::{Columns, array, json, key, text};
+    pub use super::connection::{Connection, PooledConnection};
+    pub use super::published::{content, counts, known, metadata, metadata_of_all, url_state};
+}
 
 /// How long a search waits for the server before it reports it as down.
 const SEARCH_TIMEOUT: Duration = Duration::from_secs(5);
@@ -68,12 +73,19 @@ impl PostgresStore {
         &self.pool.address.shown
     }
 
-    /// The unfinished crawls, for which its writer need not be waited for.
-    ///
-    /// # Errors
-    /// If the server fails.
-    pub fn staged(&self) -> Result<Vec<Staged>, StoreError> {
-        Session(self.pool.brief(TIMEOUT)?).staged()
+    /// A connection for a few statements. Its holder must not ask for another.
+    pub fn connection(&self) -> Result<PooledConnection<'_>, StoreError> {
+        self.pool.brief(TIMEOUT)
+    }
+
+    /// The same, with the short time-out of a search, for statements that a client waits for.
+    pub fn interactive_connection(&self) -> Result<PooledConnection<'_>, StoreError> {
+        self.pool.brief(SEARCH_TIMEOUT)
+    }
+
+    /// A connection that may be kept for any time, as to hold a lock.
+    pub fn long_lived_connection(&self) -> Result<PooledConnection<'_>, StoreError> {
+        self.pool.long()
     }
 
     /// Makes the index of this name its own, unless it has one.

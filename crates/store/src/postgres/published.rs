@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use foldhash::HashMap;
 use trawline_model::{
     ContentId, CrawlCounts, CrawlId, CrawlRecord, EachFrontierEntry, Entry, Generation, PackedPage,
-    PageRecord, Published, Site, StoreError, UrlState,
+    PageRecord, Published, Site, Staged, StoreError, UrlState,
 };
 
 use super::Session;
@@ -34,6 +34,14 @@ impl Published for Session<'_> {
         })?;
         sites.sort_unstable_by(|a, b| a.spec.name.cmp(&b.spec.name));
         Ok(sites)
+    }
+
+    fn staged(&self) -> Result<Vec<Staged>, StoreError> {
+        let mut staged = self.0.all("SELECT id, spec FROM crawls WHERE staged", &[], |row| {
+            Ok(Staged { crawl: CrawlId(row.get()?), spec: row.json()? })
+        })?;
+        staged.sort_unstable_by(|a, b| a.spec.name.cmp(&b.spec.name));
+        Ok(staged)
     }
 
     fn entries(&self, site: &str) -> Result<Vec<Entry>, StoreError> {
@@ -114,11 +122,13 @@ impl Published for Session<'_> {
     }
 }
 
-pub(super) fn metadata(db: &Connection, content: ContentId) -> Result<Vec<u8>, StoreError> {
+/// The packed metadata of stored content.
+pub fn metadata(db: &Connection, content: ContentId) -> Result<Vec<u8>, StoreError> {
     db.one("SELECT metadata FROM contents WHERE id = $1", &[&content.0], Columns::get)
 }
 
-pub(super) fn metadata_of_all(
+/// The packed metadata of each of `contents`, in one statement.
+pub fn metadata_of_all(
     db: &Connection,
     contents: &[ContentId],
 ) -> Result<Vec<Vec<u8>>, StoreError> {
@@ -127,7 +137,8 @@ pub(super) fn metadata_of_all(
     each_of(db, sql, contents, Columns::get)
 }
 
-pub(super) fn content(db: &Connection, content: ContentId) -> Result<PackedPage, StoreError> {
+/// Stored content.
+pub fn content(db: &Connection, content: ContentId) -> Result<PackedPage, StoreError> {
     db.one("SELECT metadata, body FROM contents WHERE id = $1", &[&content.0], packed_page)
 }
 
@@ -148,7 +159,7 @@ fn each_of<T>(
 }
 
 /// What a site has published for each of the URLs with these keys, if anything.
-pub(super) fn known(
+pub fn known(
     db: &Connection,
     site: i64,
     keys: &[i64],
@@ -158,7 +169,8 @@ pub(super) fn known(
     Ok(db.all(sql, &[&site, &keys], |row| Ok((row.get()?, row.record()?)))?.into_iter().collect())
 }
 
-pub(super) fn url_state(
+/// What a crawl has recorded about a URL.
+pub fn url_state(
     db: &Connection,
     crawl: CrawlId,
     url: &str,
@@ -169,7 +181,8 @@ pub(super) fn url_state(
     })
 }
 
-pub(super) fn counts(db: &Connection, crawl: CrawlId) -> Result<CrawlCounts, StoreError> {
+/// Counts a crawl's URLs by their status.
+pub fn counts(db: &Connection, crawl: CrawlId) -> Result<CrawlCounts, StoreError> {
     let sql = "SELECT status, count(*) FROM visits WHERE crawl = $1 GROUP BY status";
     let mut counts = CrawlCounts::default();
     for (status, count) in db.all(sql, &[&crawl.0], |row| Ok((row.status()?, row.number()?)))? {

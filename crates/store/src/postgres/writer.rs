@@ -1,8 +1,8 @@
 //! Staging crawls and publishing generations.
 
 use trawline_model::{
-    CrawlId, Entry, Frontier, PageRecord, Publication, Site, SiteSpec, SiteUpdate, Staged,
-    StoreError, StoreWriter,
+    CrawlId, Entry, Frontier, PageRecord, Publication, Site, SiteSpec, SiteUpdate, StoreError,
+    StoreWriter,
 };
 
 use super::Session;
@@ -11,14 +11,6 @@ use super::connection::{CHUNK, Connection};
 use super::frontier::PostgresFrontier;
 
 impl StoreWriter for Session<'_> {
-    fn staged(&self) -> Result<Vec<Staged>, StoreError> {
-        let mut staged = self.0.all("SELECT id, spec FROM crawls WHERE staged", &[], |row| {
-            Ok(Staged { crawl: CrawlId(row.get()?), spec: row.json()? })
-        })?;
-        staged.sort_unstable_by(|a, b| a.spec.name.cmp(&b.spec.name));
-        Ok(staged)
-    }
-
     fn stage(&mut self, spec: &SiteSpec) -> Result<CrawlId, StoreError> {
         self.0.transact(|db| {
             unstage(db, &spec.name)?;
@@ -33,7 +25,6 @@ impl StoreWriter for Session<'_> {
 
     fn discard(&mut self, crawl: CrawlId) -> Result<(), StoreError> {
         self.0.transact(|db| {
-            db.run("DELETE FROM assignments WHERE crawl = $1", &[&crawl.0])?;
             db.run("UPDATE crawls SET staged = false WHERE id = $1", &[&crawl.0])?;
             collect_garbage(db)
         })
@@ -65,9 +56,6 @@ fn update_site(db: &Connection, update: &SiteUpdate<'_>) -> Result<(), StoreErro
 }
 
 fn unstage(db: &Connection, name: &str) -> Result<(), StoreError> {
-    // This comes first, as it does for a worker, and waits for any that is committing.
-    let sql = "DELETE FROM assignments WHERE crawl IN (SELECT id FROM crawls WHERE site = $1)";
-    db.run(sql, &[&key(name)])?;
     db.run("UPDATE crawls SET staged = false WHERE site = $1 AND staged", &[&key(name)]).map(drop)
 }
 

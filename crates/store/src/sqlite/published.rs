@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use rusqlite::{Connection, OptionalExtension, Params, Row, params};
 use trawline_model::{
     ContentId, CrawlCounts, CrawlId, EachFrontierEntry, Entry, Generation, PackedPage, PageRecord,
-    Published, Site, StoreError, UrlKey, UrlState,
+    Published, Site, Staged, StoreError, UrlKey, UrlState,
 };
 
 use super::error::OrStoreError;
@@ -35,6 +35,12 @@ impl Published for Session<'_> {
                 pages: rows::count(row, 4)?,
                 crawled_at: row.get(5)?,
             })
+        })
+    }
+
+    fn staged(&self) -> Result<Vec<Staged>, StoreError> {
+        all(self.db(), "SELECT id, spec FROM crawls WHERE staged ORDER BY site", [], |row| {
+            Ok(Staged { crawl: CrawlId(row.get(0)?), spec: rows::json(row, 1)? })
         })
     }
 

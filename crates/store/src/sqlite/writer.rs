@@ -2,22 +2,15 @@
 
 use rusqlite::{Connection, Result as SqlResult, params};
 use trawline_model::{
-    CrawlId, Entry, Frontier, PageRecord, Publication, Site, SiteSpec, SiteUpdate, Staged,
-    StoreError, StoreWriter, UrlKey,
+    CrawlId, Entry, Frontier, PageRecord, Publication, Site, SiteSpec, SiteUpdate, StoreError,
+    StoreWriter, UrlKey,
 };
 
 use super::error::OrStoreError;
 use super::frontier::SqliteFrontier;
-use super::published::all;
 use super::{Session, rows};
 
 impl StoreWriter for Session<'_> {
-    fn staged(&self) -> Result<Vec<Staged>, StoreError> {
-        all(self.db(), "SELECT id, spec FROM crawls WHERE staged ORDER BY site", [], |row| {
-            Ok(Staged { crawl: CrawlId(row.get(0)?), spec: rows::json(row, 1)? })
-        })
-    }
-
     fn stage(&mut self, spec: &SiteSpec) -> Result<CrawlId, StoreError> {
         self.transact(|db| {
             unstage(db, &spec.name)?;

@@ -1,7 +1,6 @@
 //! What every back end of `Store` and `Frontier` must do. The tests use the traits alone.
 
 mod postgres;
-mod shifts;
 #[cfg(target_os = "linux")]
 mod tls;
 

@@ -127,7 +127,7 @@ pub fn crawl_all(
         let outcomes = crawl(batch, &mut |at, event| bar.show_one_of(batch.len(), at, event));
         drop(bar);
         for outcome in outcomes {
-            match outcome {
+            match outcome.map_err(Error::from) {
                 Ok(summary) => {
                     for warning in &summary.warnings {
                         warn(warning);

@@ -32,6 +32,12 @@ pub enum Failure {
     BelowTarget { measure: &'static str, value: f64, least: f64 },
 }
 
+impl From<trawline_engine::IngestError> for Failure {
+    fn from(error: trawline_engine::IngestError) -> Self {
+        Self::Engine(error.into())
+    }
+}
+
 impl Failure {
     /// Whether it is only that the reader of the output has had enough.
     pub fn is_closed_pipe(&self) -> bool {

@@ -7,7 +7,7 @@ use axum::extract::rejection::{BytesRejection, PathRejection};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
-use trawline_engine::{Error, JobError, SearchError, SheetsError};
+use trawline_engine::{Error, IngestError, JobError, SearchError, SheetsError};
 use utoipa::ToSchema;
 
 pub(super) const MEDIA_TYPE: &str = "application/problem+json";
@@ -90,6 +90,12 @@ impl From<trawline_engine::UnknownKind> for Problem {
     }
 }
 
+impl From<IngestError> for Problem {
+    fn from(error: IngestError) -> Self {
+        Error::from(error).into()
+    }
+}
+
 impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         let status = match error {
@@ -114,7 +120,9 @@ impl From<Error> for Problem {
             | Error::Sheets(SheetsError::NoPosts)
             | Error::Crawl(trawline_engine::CrawlError::BadUrl(_)) => StatusCode::BAD_REQUEST,
             Error::Job(JobError::PrivateHost(_)) => StatusCode::FORBIDDEN,
-            Error::Job(JobError::NameTaken(_)) | Error::NotRecrawlable(_) => StatusCode::CONFLICT,
+            Error::Job(JobError::NameTaken(_)) | Error::Ingest(IngestError::NotRecrawlable(_)) => {
+                StatusCode::CONFLICT
+            }
             Error::Job(JobError::QueueFull(_)) => StatusCode::TOO_MANY_REQUESTS,
             Error::Stopped => {
                 return Self::new(StatusCode::SERVICE_UNAVAILABLE, "the server is shutting down");

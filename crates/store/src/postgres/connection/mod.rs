@@ -21,7 +21,8 @@ use tokio_postgres::{Client, Error, Row, Statement};
 use trawline_model::StoreError;
 
 pub(super) use address::Address;
-pub(super) use pool::{Pool, PooledConnection};
+pub(super) use pool::Pool;
+pub use pool::PooledConnection;
 
 use super::columns::Columns;
 
@@ -37,10 +38,10 @@ const SETTINGS: &str = "SET enable_seqscan = off; SET jit = off; SET client_min_
     SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 4;
     SET tcp_user_timeout = 40000";
 
-pub(super) type Params<'a> = &'a [&'a (dyn ToSql + Sync)];
+pub type Params<'a> = &'a [&'a (dyn ToSql + Sync)];
 
 /// One connection, with the statements that it has prepared.
-pub(super) struct Connection {
+pub struct Connection {
     client: Arc<Client>,
     socket: AbortHandle,
     address: Arc<Address>,
@@ -82,12 +83,12 @@ impl Connection {
         Ok(db)
     }
 
-    pub fn address(&self) -> &Address {
+    pub(super) fn address(&self) -> &Address {
         &self.address
     }
 
     /// Runs statements that take no parameters.
-    pub fn script(&self, sql: &str) -> Result<(), StoreError> {
+    pub(super) fn script(&self, sql: &str) -> Result<(), StoreError> {
         self.reply(self.client.batch_execute(sql))
     }
 
@@ -128,7 +129,7 @@ impl Connection {
     }
 
     /// Visits the rows of a query of any size. `each` may use the connection.
-    pub fn stream(
+    pub(super) fn stream(
         &self,
         sql: &str,
         params: Params<'_>,
@@ -167,16 +168,18 @@ impl Connection {
         if self.is_in_transaction.replace(true) { Ok(()) } else { self.script(sql) }
     }
 
+    /// Commits the open transaction, if there is one.
     pub fn commit(&self) -> Result<(), StoreError> {
         if self.is_in_transaction.replace(false) { self.script("COMMIT") } else { Ok(()) }
     }
 
-    pub fn roll_back(&self) {
+    pub(super) fn roll_back(&self) {
         if self.is_in_transaction.replace(false) && self.script("ROLLBACK").is_err() {
             self.is_broken.set(true);
         }
     }
 
+    /// Whether it is still open, and no reply has timed out.
     pub fn is_usable(&self) -> bool {
         !self.is_broken.get() && !self.client.is_closed()
     }

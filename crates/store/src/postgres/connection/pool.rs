@@ -41,7 +41,7 @@ struct State {
 }
 
 /// A connection that goes back to its pool when it is dropped.
-pub(in crate::postgres) struct PooledConnection<'a> {
+pub struct PooledConnection<'a> {
     pool: &'a Pool,
     usage: Usage,
     /// Absent only while it is being checked out or returned.
@@ -148,6 +148,7 @@ impl PooledConnection<'_> {
 
 impl Connection {
     /// Advisory locks are shared by a whole database, which may hold several stores.
+    #[must_use]
     pub fn lock_key(&self, name: &str) -> i64 {
         trawline_model::UrlKey::of(&format!("trawline {} {name}", self.address.schema)).0
     }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
-use trawline_engine::{Engine, Error, Jobs, SourceChange, Watch};
+use trawline_engine::{Engine, Error, IngestError, SourceChange, Watch};
 
 use super::{Args, STOP_CHECK};
 use crate::cli::crawl::crawl_all;
@@ -33,12 +33,14 @@ impl Args {
         let watch = self.watch.then(|| self.start_watch(&app.engine)).transpose()?;
         if !self.crawl.sources.is_empty() {
             note(format_args!("Crawling; results appear at {url} as they are published."));
-            match self.crawl_once(&app.jobs, &Due::All, output) {
+            match self.crawl_once(app, &Due::All, output) {
                 Err(_) if stop.load(Ordering::Relaxed) => return Ok(()),
                 // Someone has stopped it in the app, and may want to start another there.
                 Err(Failure::Engine(Error::Stopped)) => {}
                 // Another server of the cluster was started with the same source.
-                Err(failure @ Failure::Engine(Error::BeingCrawled(_))) => log_error(failure),
+                Err(failure @ Failure::Engine(Error::Ingest(IngestError::BeingCrawled(_)))) => {
+                    log_error(failure);
+                }
                 // A restart on a bad night must not take search down: the last good copy serves.
                 Err(failure)
                     if self.crawl.sources.iter().all(|source| app.engine.has_source(source)) =>
@@ -61,13 +63,13 @@ impl Args {
         let had_sources = !self.crawl.sources.is_empty();
         self.crawl.sources.retain(|source| source != "-");
         let every = self.every.filter(|_| had_sources != self.crawl.sources.is_empty());
-        self.recrawl(&app.jobs, every, watch, stop, output);
+        self.recrawl(app, every, watch, stop, output);
         Ok(())
     }
 
     fn recrawl(
         &self,
-        jobs: &Jobs,
+        app: &App,
         every: Option<Duration>,
         mut watch: Option<Watch>,
         stop: &AtomicBool,
@@ -77,7 +79,7 @@ impl Args {
         while let Some(due) =
             next_due(every.and_then(|every| last_full.checked_add(every)), watch.as_mut(), stop)
         {
-            let outcome = self.crawl_once(jobs, &due, output);
+            let outcome = self.crawl_once(app, &due, output);
             match (&due, &outcome) {
                 (Due::All, _) => last_full = Instant::now(),
                 (Due::Changed(change), Err(Failure::Engine(error))) if error.may_pass() => {
@@ -104,8 +106,9 @@ impl Args {
         Ok(engine.watch(&self.crawl.requests(engine)?, &outputs)?)
     }
 
-    fn crawl_once(&self, jobs: &Jobs, due: &Due, output: &mut Output) -> Result<(), Failure> {
-        let mut requests = jobs.between_jobs(|engine| self.crawl.requests(engine));
+    fn crawl_once(&self, app: &App, due: &Due, output: &mut Output) -> Result<(), Failure> {
+        let App { engine, jobs, .. } = app;
+        let mut requests = jobs.between_jobs(|| self.crawl.requests(engine));
         if let (Ok(requests), Due::Changed(change)) = (&mut requests, due) {
             requests.retain(|request| request.source == change.source);
         }
@@ -114,7 +117,7 @@ impl Args {
             return Ok(outcomes.try_for_each(|outcome| outcome.map(drop))?);
         }
         let (totals, outcome) =
-            crawl_all(jobs.engine(), requests, |batch, observe| jobs.run(batch, observe));
+            crawl_all(engine, requests, |batch, observe| jobs.run(batch, observe));
         output.emit(&totals)?;
         output.flush()?;
         outcome

@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use trawline_engine::{
-    EmbedRequest, Engine, Error, Jobs, Reach, SearchLog, SearchStatus, StopOnDrop,
+    AllowedHosts, EmbedRequest, Engine, Error, Jobs, SearchLog, SearchStatus, StopOnDrop,
 };
 
 use super::embedding::embed_in_background;
@@ -106,13 +106,14 @@ impl Args {
 
     /// The queue of jobs. Each crawl's sections are embedded after it, in the background.
     fn jobs(&self, engine: &Arc<Engine>, stop: &Arc<AtomicBool>) -> Result<Jobs, Failure> {
-        let reach = Reach::new(self.crawl.options.allowed_hosts(), &self.crawl.sources)?;
+        let allowed_hosts =
+            AllowedHosts::new(self.crawl.options.allowed_hosts(), &self.crawl.sources)?;
         let embedding = embed_in_background(Arc::clone(engine), Arc::clone(stop));
         if self.crawl.sources.is_empty() {
             embedding.send(self.crawl.embedding(None)).ok();
         }
         let semantic = self.crawl.semantic.clone();
-        Ok(Jobs::new(Arc::clone(engine), reach, move |request, summary| {
+        Ok(Jobs::new(Arc::clone(engine), allowed_hosts, move |request, summary| {
             let (sites, semantic) =
                 (vec![summary.site.clone()], semantic.choice(request.reset_options));
             embedding.send(EmbedRequest { sites, semantic, ..EmbedRequest::default() }).ok();

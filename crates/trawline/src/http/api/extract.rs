@@ -50,7 +50,8 @@ pub(super) async fn extract(
 ) -> Reply<Extraction> {
     let jobs = app.jobs.clone();
     app.costly(move |_| {
-        let request = jobs.reach().request(&url)?.tuned(move |options| selectors.tune(options));
+        let request =
+            jobs.allowed_hosts().request(&url)?.tuned(move |options| selectors.tune(options));
         only_page(&request)
     })
     .await

@@ -9,7 +9,7 @@ use axum::extract::{Path, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
-use trawline_engine::{Error, Job, Jobs};
+use trawline_engine::{IngestError, Job, Jobs};
 use utoipa::ToSchema;
 
 use super::{Body, Reply};
@@ -117,7 +117,7 @@ pub(super) async fn remove(
 
 async fn with_jobs<T: Send + 'static>(
     app: Arc<App>,
-    work: impl FnOnce(&Jobs) -> Result<T, Error> + Send + 'static,
+    work: impl FnOnce(&Jobs) -> Result<T, IngestError> + Send + 'static,
 ) -> Result<T, Problem> {
     let jobs = app.jobs.clone();
     app.blocking(move |_| Ok(work(&jobs)?)).await
@@ -125,7 +125,7 @@ async fn with_jobs<T: Send + 'static>(
 
 async fn queue(
     app: Arc<App>,
-    add: impl FnOnce(&Jobs) -> Result<Job, Error> + Send + 'static,
+    add: impl FnOnce(&Jobs) -> Result<Job, IngestError> + Send + 'static,
 ) -> Result<Response, Problem> {
     let added = with_jobs(app, add).await?;
     let location = [(header::LOCATION, format!("/api/jobs/{}", added.id))];

@@ -1,0 +1,244 @@
+//! A lease session, and the frontier that buffers its changes between heartbeats.
+
+use std::cell::RefCell;
+use std::time::{Duration, Instant};
+
+use foldhash::{HashMap, HashSet};
+use trawline_model::{
+    Ask, Claim, ContentId, CrawlCounts, CrawlId, CrawlNotes, CrawlRecord, Frontier, FrontierEntry,
+    Grant, HostKey, LeaseSession, PackedPage, Rest, SiteSpec, StoreError, UrlState,
+};
+use trawline_store::PostgresStore;
+use trawline_store::sql::{self, Batch, PooledConnection, key, text};
+
+use super::{heartbeat, hosts};
+use crate::job_queue::{CrawlJobId, counts_of};
+
+/// One worker's part in one crawl job. Dropping it releases its hosts.
+pub(crate) struct PostgresLeaseSession<'a> {
+    store: &'a PostgresStore,
+    /// What is crawled.
+    pub spec: SiteSpec,
+    /// The pages that a topic crawl reads first.
+    pub start_pages: Vec<String>,
+    state: RefCell<State>,
+}
+
+pub(super) struct State {
+    pub id: i64,
+    pub job: i64,
+    pub lease_term: Duration,
+    pub lapses_at: Instant,
+    pub limits_depth: bool,
+    pub batch: Batch,
+    pub hosts: HashSet<HostKey>,
+    /// The claimed URLs. The store does not mark them, since the lease keeps other sessions away.
+    pub in_flight: HashMap<i64, InFlight>,
+    /// The claims that the frontier has yet to hand out, and the metadata of their published copies.
+    pub claims: Vec<Claim>,
+    pub prefetched_metadata: HashMap<ContentId, Vec<u8>>,
+    /// The notes as the store last had them, with their revision, and as this session has them.
+    pub stored_notes: (i64, CrawlNotes),
+    pub notes: CrawlNotes,
+    pub rests: Vec<(HostKey, Rest)>,
+    pub completed: Completed,
+}
+
+pub(super) struct InFlight {
+    pub host: HostKey,
+    pub depth: u32,
+    /// Whether it was read, and so counted, before.
+    pub is_shortened: bool,
+}
+
+/// The counts of the URLs that have left the queue since the last heartbeat.
+#[derive(Default)]
+pub(super) struct Completed {
+    pub urls: i64,
+    pub read: i64,
+    pub failed: i64,
+}
+
+impl<'a> PostgresLeaseSession<'a> {
+    /// Begins a session whose leases last for `lease_term` after each heartbeat, unless the job is gone.
+    pub fn begin(
+        store: &'a PostgresStore,
+        job: CrawlJobId,
+        lease_term: Duration,
+    ) -> Result<Option<Self>, StoreError> {
+        let sql = "WITH session AS (
+                INSERT INTO lease_sessions (job, expires)
+                SELECT id, clock_timestamp() + make_interval(secs => $2) FROM crawl_jobs WHERE id = $1
+                RETURNING id
+            )
+            SELECT session.id, crawl, site, spec, start_pages, notes_revision, notes
+            FROM session, crawl_jobs j JOIN crawls ON crawls.id = crawl WHERE j.id = $1";
+        let db = store.connection()?;
+        let asked_at = Instant::now();
+        db.optional(sql, &[&job.0, &lease_term.as_secs_f64()], |row| {
+            let (id, batch) = (row.get()?, Batch::new(CrawlId(row.get()?), row.get()?));
+            let (spec, start_pages): (SiteSpec, _) = (row.json()?, row.json()?);
+            let stored_notes: (_, CrawlNotes) = (row.get()?, row.json()?);
+            let state = State {
+                id,
+                job: job.0,
+                lease_term,
+                lapses_at: local_expiry(asked_at, lease_term),
+                limits_depth: spec.options.max_depth.is_some(),
+                batch,
+                hosts: HashSet::default(),
+                in_flight: HashMap::default(),
+                claims: Vec::new(),
+                prefetched_metadata: HashMap::default(),
+                notes: stored_notes.1.clone(),
+                stored_notes,
+                rests: Vec::new(),
+                completed: Completed::default(),
+            };
+            Ok(Self { store, spec, start_pages, state: RefCell::new(state) })
+        })
+    }
+}
+
+/// When a worker must stop relying on a renewal that it asked for at `asked_at`. The server counts
+/// from later than that, and the margin is for clocks that differ in rate and requests on their way.
+pub(super) fn local_expiry(asked_at: Instant, lease_term: Duration) -> Instant {
+    asked_at + lease_term.mul_f64(0.9)
+}
+
+impl PostgresLeaseSession<'_> {
+    /// Ends the whole job, since its site can't be crawled. An expired session changes nothing.
+    pub fn fail_job(&self, cause: &str) -> Result<(), StoreError> {
+        let state = self.state.borrow();
+        state.check_lease()?;
+        let sql = "UPDATE crawl_jobs SET ended = true, failure = $3
+            WHERE id = $1 AND NOT ended AND EXISTS (SELECT FROM lease_sessions WHERE id = $2)";
+        self.db()?.run(sql, &[&state.job, &state.id, &text(cause)]).map(drop)
+    }
+
+    fn db(&self) -> Result<PooledConnection<'_>, StoreError> {
+        self.store.connection()
+    }
+}
+
+impl State {
+    pub fn check_lease(&self) -> Result<(), StoreError> {
+        if Instant::now() < self.lapses_at { Ok(()) } else { Err(heartbeat::lease_expired()) }
+    }
+
+    fn complete(&mut self, url: &str) -> Option<InFlight> {
+        self.in_flight.remove(&key(url)).inspect(|_| self.completed.urls += 1)
+    }
+}
+
+impl LeaseSession for PostgresLeaseSession<'_> {
+    fn frontier(&self) -> Box<dyn Frontier + '_> {
+        Box::new(self)
+    }
+
+    fn exchange(&self, ask: &Ask) -> Result<Option<Grant>, StoreError> {
+        let state = &mut *self.state.borrow_mut();
+        let grant = self.db().and_then(|db| heartbeat::heartbeat(&db, state, ask));
+        if !matches!(grant, Ok(Some(_))) {
+            // Changes have been dropped, and no later ones may be committed without them.
+            state.lapses_at = Instant::now();
+        }
+        grant
+    }
+
+    fn lapses_at(&self) -> Instant {
+        self.state.borrow().lapses_at
+    }
+}
+
+impl Drop for PostgresLeaseSession<'_> {
+    fn drop(&mut self) {
+        let State { id, rests, .. } = &*self.state.borrow();
+        // If this fails, the leases expire by themselves.
+        let _ = self.db().and_then(|db| {
+            hosts::save_politeness(&db, *id, rests)?;
+            hosts::end_session(&db, *id)
+        });
+    }
+}
+
+impl Frontier for &PostgresLeaseSession<'_> {
+    fn offer(&mut self, frontier_entry: &FrontierEntry) -> Result<bool, StoreError> {
+        self.state.borrow_mut().batch.offer(frontier_entry);
+        Ok(frontier_entry.refusal.is_none())
+    }
+
+    fn promote(&mut self, url: &str, gain: i64, trail: Option<&[u8]>) -> Result<(), StoreError> {
+        self.state.borrow_mut().batch.promote(url, gain, trail);
+        Ok(())
+    }
+
+    fn claim(&mut self, limit: usize) -> Result<Vec<Claim>, StoreError> {
+        let claims = &mut self.state.borrow_mut().claims;
+        Ok(claims.drain(..limit.min(claims.len())).collect())
+    }
+
+    fn put(&mut self, page: &PackedPage) -> Result<ContentId, StoreError> {
+        let batch = &mut self.state.borrow_mut().batch;
+        if batch.needs_ids() {
+            batch.reserve_ids(&*self.db()?)?;
+        }
+        Ok(batch.put(page))
+    }
+
+    fn metadata(&mut self, content: ContentId) -> Result<Vec<u8>, StoreError> {
+        let fetched = self.state.borrow_mut().prefetched_metadata.remove(&content);
+        fetched.map_or_else(|| sql::metadata(&*self.db()?, content), Ok)
+    }
+
+    fn content(&mut self, content: ContentId) -> Result<PackedPage, StoreError> {
+        sql::content(&*self.db()?, content)
+    }
+
+    fn settle(&mut self, url: &str, record: &CrawlRecord) -> Result<(), StoreError> {
+        let state = &mut *self.state.borrow_mut();
+        let Some(claim) = state.complete(url) else { return Ok(()) };
+        if !claim.is_shortened {
+            let (read, failed) = counts_of(record.fetch_status.status);
+            state.completed.read += read;
+            state.completed.failed += failed;
+        }
+        state.batch.settle(url, record, Some(claim.depth));
+        Ok(())
+    }
+
+    fn url_state(&mut self, url: &str) -> Result<Option<UrlState>, StoreError> {
+        let batch = &self.state.borrow().batch;
+        Ok(batch.overlay(url, sql::url_state(&*self.db()?, batch.crawl, url)?))
+    }
+
+    fn shorten(&mut self, url: &str, depth: u32) -> Result<Option<CrawlRecord>, StoreError> {
+        self.offer(&FrontierEntry { url: url.to_owned(), depth, ..FrontierEntry::default() })
+            .map(|_| None)
+    }
+
+    fn forget(&mut self, url: &str) -> Result<(), StoreError> {
+        let state = &mut *self.state.borrow_mut();
+        if state.complete(url).is_some() {
+            state.batch.forget(url);
+        }
+        Ok(())
+    }
+
+    fn notes(&mut self) -> Result<CrawlNotes, StoreError> {
+        Ok(self.state.borrow().notes.clone())
+    }
+
+    fn set_notes(&mut self, notes: &CrawlNotes) -> Result<(), StoreError> {
+        self.state.borrow_mut().notes.clone_from(notes);
+        Ok(())
+    }
+
+    fn counts(&mut self) -> Result<CrawlCounts, StoreError> {
+        sql::counts(&*self.db()?, self.state.borrow().batch.crawl)
+    }
+
+    fn commit(&mut self) -> Result<(), StoreError> {
+        self.state.borrow().check_lease()
+    }
+}

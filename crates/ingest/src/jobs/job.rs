@@ -1,0 +1,158 @@
+//! What is known of one job, and why one may be refused.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use trawline_model::is_web_address;
+use utoipa::ToSchema;
+
+use crate::{CrawlEvent, CrawlSummary, Loss};
+
+/// A job as it stood at one moment.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Job {
+    /// Its number. Later jobs have higher ones.
+    pub id: u64,
+    /// What it does.
+    pub kind: JobKind,
+    /// The site's name. A new site has none until its crawl starts.
+    pub site: Option<String>,
+    /// The URL, without any password, or the folder or file. JSON has only a URL, else null.
+    #[serde(serialize_with = "web_address", deserialize_with = "empty_if_null")]
+    #[schema(value_type = Option<String>, required)]
+    pub source: String,
+    /// Where it stands.
+    pub state: JobState,
+    /// How far its crawl has come.
+    pub progress: JobProgress,
+    /// When it joined the queue.
+    #[schema(value_type = String, format = DateTime)]
+    pub queued_at: Timestamp,
+    /// When it ended.
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub ended_at: Option<Timestamp>,
+    /// What a crawl that is done did, and what it left out and why.
+    pub summary: Option<CrawlSummary>,
+    /// Why it failed, and the remedy. It may name paths of the machine.
+    pub error: Option<String>,
+    /// What it would have lost, if it failed because the guard against losing pages refused it.
+    #[serde(skip)]
+    pub loss: Option<Loss>,
+}
+
+fn web_address<S: Serializer>(source: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    is_web_address(source).then_some(source).serialize(serializer)
+}
+
+fn empty_if_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
+}
+
+/// What a job does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum JobKind {
+    /// Crawls a site, for the first time or again.
+    Crawl,
+    /// Removes a site.
+    Remove,
+}
+
+/// Where a job stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum JobState {
+    /// It waits for those before it.
+    Queued,
+    /// It reads pages, or removes them.
+    Running,
+    /// It ranks and indexes the pages that it has read.
+    Publishing,
+    /// It has ended well.
+    Done,
+    /// It was told to stop. The same crawl, started again, carries on.
+    Stopped,
+    /// It has ended with an error.
+    Failed,
+}
+
+impl JobState {
+    /// Every state.
+    pub const ALL: [Self; 6] =
+        [Self::Queued, Self::Running, Self::Publishing, Self::Done, Self::Stopped, Self::Failed];
+
+    /// Whether the job has yet to end.
+    #[must_use]
+    pub fn is_active(self) -> bool {
+        matches!(self, Self::Queued | Self::Running | Self::Publishing)
+    }
+
+    /// Its name, as in JSON.
+    #[must_use]
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Queued => "queued",
+            Self::Running => "running",
+            Self::Publishing => "publishing",
+            Self::Done => "done",
+            Self::Stopped => "stopped",
+            Self::Failed => "failed",
+        }
+    }
+}
+
+/// How far a crawl has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct JobProgress {
+    /// The pages read.
+    pub read: u64,
+    /// The URLs that wait to be read.
+    pub queued: u64,
+    /// The URLs that failed or are gone.
+    pub failed: u64,
+}
+
+impl Job {
+    /// Updates the job from an event of its crawl.
+    pub(super) fn follow(&mut self, event: CrawlEvent<'_>) {
+        match event {
+            CrawlEvent::Started { site, .. } => self.site = Some(site.to_owned()),
+            CrawlEvent::Progress(trawline_crawl::Progress { read, queued, failed, .. }) => {
+                self.progress = JobProgress { read, queued, failed };
+                self.state = JobState::Running;
+            }
+            CrawlEvent::Publishing => self.state = JobState::Publishing,
+            CrawlEvent::Published | CrawlEvent::Failed(_) | CrawlEvent::Waiting(_) => {}
+        }
+    }
+}
+
+/// Why a job is refused, or was cut short.
+#[derive(Debug, thiserror::Error)]
+pub enum JobError {
+    /// What a client named is no web address.
+    #[error(
+        "give an address that starts with http:// or https://; a folder or file can be named only on the command line"
+    )]
+    NotWeb,
+    /// What a client named is on a network that the operator has not allowed.
+    #[error("{0} is not a public address; to allow it, start the server with --allow-host {0}")]
+    PrivateHost(String),
+    /// No site can have this name.
+    #[error("a site's name needs a letter or digit, and at most 200 bytes on one line")]
+    BadName,
+    /// The name that a new site is to have is another's.
+    #[error("the site \"{0}\" has another source; choose another name, or remove it first")]
+    NameTaken(String),
+    /// Too many jobs wait.
+    #[error("{0} jobs are waiting already; try again when some have ended")]
+    QueueFull(usize),
+    /// No job has this number.
+    #[error("there is no job {0}; only the latest jobs are kept")]
+    Unknown(u64),
+    /// In a cluster, the server that ran the job has not been heard from.
+    #[error("the server that ran this job has died or lost the store; start it again to carry on")]
+    Abandoned,
+    /// A fault of the program ended the job.
+    #[error("the job ended unexpectedly; please report this, with the server's log")]
+    Crashed,
+}

@@ -1,0 +1,215 @@
+//! Reconciling: laying the records of a crawl over the entries that are published.
+//!
+//! A URL that was read replaces its entry, and one that is gone or excluded loses it. A URL keeps
+//! its entry if it failed, if an outage masks its failure, or if an incomplete crawl did not reach it.
+
+mod duplicates;
+mod loss_guard;
+mod outage;
+
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+use trawline_crawl::Gaps;
+use trawline_model::{
+    CrawlNotes, Entry, PageMetadata, SiteSpec, Status, StoreError, StoreWriter, UrlKey,
+};
+
+use crate::StagedCrawl;
+use duplicates::merge_duplicates;
+pub use loss_guard::Loss;
+use loss_guard::PreviousSnapshot;
+use outage::MaskedFailure;
+
+/// The examples that a summary gives of each status.
+const EXAMPLES: usize = 3;
+
+/// A site as it will be published, and how that differs from what it was.
+#[derive(Default)]
+pub(crate) struct Reconciliation {
+    /// Ordered by URL.
+    pub entries: Vec<Entry>,
+    pub pages: u64,
+    /// The pages that this crawl read, duplicates included.
+    pub read: u64,
+    pub added: u64,
+    pub changed: u64,
+    pub removed: u64,
+    /// The earlier copies that stay although this crawl did not read them.
+    pub kept: u64,
+    pub duplicates: u64,
+    /// Whether every URL leads to the same content as before.
+    pub is_unchanged: bool,
+    pub loss: Option<Loss>,
+    /// For each status, its first few URLs and their details.
+    pub examples: BTreeMap<Status, Vec<(String, String)>>,
+}
+
+pub(crate) fn reconcile(
+    store: &mut dyn StoreWriter,
+    run: &StagedCrawl,
+    notes: &CrawlNotes,
+) -> Result<Reconciliation, StoreError> {
+    let (crawl, spec, before) = (run.id, &run.spec, run.previous.as_ref());
+    let published =
+        before.map(|site| store.entries(&site.spec.name)).transpose()?.unwrap_or_default();
+    let previous = PreviousSnapshot::of(&published);
+    let mut published: HashMap<_, _> =
+        published.into_iter().map(|entry| (UrlKey::of(&entry.url), entry)).collect();
+    // Pages under a root that the site has left could never be reached again.
+    let before = before.filter(|site| site.notes.root == notes.root || notes.is_archive);
+    let masked = match before {
+        Some(_) if spec.is_web() => {
+            outage::find_masked_failures(store, crawl, &published, run.request.accept_loss)?
+        }
+        _ => Vec::new(),
+    };
+    let masked_urls: HashSet<_> = masked.iter().map(|failure| UrlKey::of(&failure.url)).collect();
+
+    let (mut result, mut gaps) =
+        (Reconciliation::default(), Gaps::new(spec, notes, &run.request.credentials));
+    let mut kept = Vec::new();
+    store.records(crawl, &mut |found| {
+        result.note(&found);
+        gaps.note(&found);
+        let key = UrlKey::of(&found.url);
+        match found.record.fetch_status.status {
+            _ if masked_urls.contains(&key) => return,
+            // These statuses are about one link to the page, so the page counts as not reached.
+            Status::NoFollow | Status::Trap | Status::TooDeep => return,
+            status if status.keeps_copy() => kept.extend(published.remove(&key)),
+            Status::Redirect => result.entries.push(found),
+            _ => result.entries.extend(found.record.capture.is_some().then_some(found)),
+        }
+        published.remove(&key);
+    })?;
+    let suspected_losses = keep_masked(store, &masked, &mut published, &mut kept)?;
+    if let Some(before) = before.filter(|_| notes.incomplete.is_some()) {
+        if gaps.has_bad_lines() {
+            store.records(before.crawl, &mut |found| gaps.note_earlier(&found))?;
+        }
+        for entry in published.into_values() {
+            if gaps.may_hold(&entry, own_id(store, spec, &entry)?.as_deref()) {
+                kept.push(entry);
+            }
+        }
+    }
+    for entry in kept {
+        // Globs choose among files, not among the documents in them.
+        let is_ruled_out = entry.text().is_some() && gaps.rules_out(&entry.url);
+        if !is_ruled_out || own_id(store, spec, &entry)?.is_some() {
+            result.kept += u64::from(entry.page().is_some());
+            result.entries.push(entry);
+        }
+    }
+
+    result.conclude(store, notes, &previous, &suspected_losses)?;
+    Ok(result)
+}
+
+/// Moves the entries of masked failures, and those that they used to link to, from `unread` to
+/// `kept`. Returns the ones that the site may have removed on purpose.
+fn keep_masked(
+    store: &dyn StoreWriter,
+    masked: &[MaskedFailure],
+    unread: &mut HashMap<UrlKey, Entry>,
+    kept: &mut Vec<Entry>,
+) -> Result<HashSet<UrlKey>, StoreError> {
+    let mut suspected_losses = HashSet::default();
+    for may_be_intended in [false, true] {
+        let masked = masked.iter().filter(|failure| failure.may_be_intended == may_be_intended);
+        let mut pending: Vec<_> = masked.map(|failure| UrlKey::of(&failure.url)).collect();
+        while let Some(key) = pending.pop() {
+            let Some(entry) = unread.remove(&key) else { continue };
+            pending.extend(entry.leads_to().map(UrlKey::of));
+            if let Some(copy) = &entry.record.capture {
+                let metadata = PageMetadata::unpack(&store.metadata(copy.content)?)?;
+                let targets = metadata.links.targets.iter().chain(&metadata.canonical);
+                pending.extend(targets.map(|url| UrlKey::of(url)));
+            }
+            suspected_losses.extend(may_be_intended.then_some(key));
+            kept.push(entry);
+        }
+    }
+    Ok(suspected_losses)
+}
+
+/// The id that an entry came with, if it is a JSON Lines document.
+fn own_id(
+    store: &dyn StoreWriter,
+    spec: &SiteSpec,
+    entry: &Entry,
+) -> Result<Option<String>, StoreError> {
+    match entry.record.capture.as_ref().filter(|_| !spec.is_web()) {
+        Some(copy) => Ok(PageMetadata::unpack(&store.metadata(copy.content)?)?.own_id),
+        None => Ok(None),
+    }
+}
+
+impl Reconciliation {
+    fn note(&mut self, found: &Entry) {
+        self.read += u64::from(found.text().is_some());
+        let fetch_status = &found.record.fetch_status;
+        self.add_example(fetch_status.status, &found.url, &fetch_status.detail);
+    }
+
+    fn add_example(&mut self, status: Status, url: &str, detail: &str) {
+        let examples = self.examples.entry(status).or_default();
+        if examples.len() < EXAMPLES {
+            examples.push((url.to_owned(), detail.to_owned()));
+        }
+    }
+
+    /// Sorts and merges the entries, and compares them with `previous`. The `suspected_losses`
+    /// count as lost although their entries stay.
+    fn conclude(
+        &mut self,
+        store: &dyn StoreWriter,
+        notes: &CrawlNotes,
+        previous: &PreviousSnapshot,
+        suspected_losses: &HashSet<UrlKey>,
+    ) -> Result<(), StoreError> {
+        self.entries.sort_unstable_by(|a, b| a.url.cmp(&b.url));
+        merge_duplicates(store, &mut self.entries, notes)?;
+        self.compare(store, previous)?;
+        self.is_unchanged = previous.is_same_as(&self.entries);
+        let is_sure = |entry: &&Entry| !suspected_losses.contains(&UrlKey::of(&entry.url));
+        self.loss = previous.loss(&self.entries.iter().filter(is_sure).collect::<Vec<_>>());
+        Ok(())
+    }
+
+    /// Counts the pages by how they differ from those of `previous`.
+    fn compare(
+        &mut self,
+        store: &dyn StoreWriter,
+        previous: &PreviousSnapshot,
+    ) -> Result<(), StoreError> {
+        let mut entries = std::mem::take(&mut self.entries);
+        for entry in &mut entries {
+            if let Some(into) = &entry.merged_into {
+                self.duplicates += 1;
+                self.add_example(Status::Duplicate, &entry.url, into);
+            }
+            let is_page = entry.page().is_some();
+            let Some(capture) = entry.record.capture.as_mut().filter(|_| is_page) else {
+                continue;
+            };
+            self.pages += 1;
+            match previous.page(&entry.url) {
+                None => self.added += 1,
+                Some(old) if old.content == capture.content => {}
+                // Other bytes, such as a new timestamp in a footer, can give the very same page.
+                Some(old)
+                    if old.text_hash == capture.validators.text_hash
+                        && store.content(old.content)? == store.content(capture.content)? =>
+                {
+                    capture.content = old.content;
+                }
+                Some(_) => self.changed += 1,
+            }
+        }
+        self.entries = entries;
+        self.removed = previous.pages() - (self.pages - self.added);
+        Ok(())
+    }
+}

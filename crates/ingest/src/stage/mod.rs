@@ -1,0 +1,192 @@
+//! Staging: beginning or resuming the crawl of a site, whose writes no reader sees until it is
+//! published.
+
+mod focus;
+mod registry;
+
+use std::ops::ControlFlow;
+use std::time::Instant;
+
+use trawline_corpus::SiteEntries;
+use trawline_crawl::{Crawl, Ending, Focus, Progress, Tools};
+use trawline_model::{CrawlId, Site, SiteSpec, Status, StoreWriter};
+use trawline_topic::Topic;
+
+pub use focus::{PageRelevance, topic_of};
+use registry::ResolvedSite;
+pub use registry::SiteRegistry;
+
+use crate::commit::ReconciledSite;
+use crate::reconcile::{Reconciliation, reconcile};
+use crate::{CrawlEvent, CrawlRequest, CrawlSummary, IngestError, Loss, ReadPath, Unread};
+
+/// One run of a staged crawl.
+pub struct StagedCrawl {
+    /// Its id in the store.
+    pub id: CrawlId,
+    /// The request, with all the credentials that the crawl uses.
+    pub request: CrawlRequest,
+    /// What it crawls, and how.
+    pub spec: SiteSpec,
+    /// What steers it, if it has a topic.
+    pub focus: Option<Focus>,
+    /// The site as an earlier crawl published it.
+    pub(crate) previous: Option<Site>,
+    topic: Option<Topic>,
+    tools: Tools,
+    began: Instant,
+}
+
+impl StagedCrawl {
+    /// Begins the crawl of a resolved request, or resumes the one that was left unfinished.
+    pub(crate) fn begin(
+        read_path: &dyn ReadPath,
+        writer: &mut dyn StoreWriter,
+        registry: &mut SiteRegistry,
+        request: &CrawlRequest,
+        ResolvedSite { spec, credentials }: ResolvedSite,
+        observe: &mut dyn FnMut(CrawlEvent<'_>),
+    ) -> Result<Self, IngestError> {
+        let (began, topic) = (Instant::now(), topic_of(&spec.options)?);
+        let focus = topic.as_ref().map(|topic| focus::focus(read_path, writer, &spec, topic));
+        let focus = focus.transpose()?;
+
+        // Files may have changed since a run stopped, and reading them again is quick.
+        // An archive must hold the pages that the earlier run fetched too.
+        let may_resume = spec.is_web() && request.warc.is_none();
+        let resumed = registry.resumable(&spec).filter(|_| may_resume);
+        observe(CrawlEvent::Started { site: &spec.name, resumed: resumed.is_some() });
+        read_path.backend().cancel_crawl(&spec.name)?;
+        let id = resumed.map_or_else(|| writer.stage(&spec), Ok)?;
+        if resumed.is_some() {
+            trawline_crawl::requeue_failures(writer, id)?;
+        }
+        registry.set_staged(id, &spec);
+        let previous = registry.published(&spec.name).filter(|site| site.crawl != id).cloned();
+        let tools = Tools::new(request.browser.clone(), request.warc.clone());
+        let request = CrawlRequest { credentials, ..request.clone() };
+        Ok(Self { id, request, spec, focus, previous, topic, tools, began })
+    }
+
+    /// The crawler's view of it.
+    #[must_use]
+    pub fn crawler(&self) -> Crawl<'_> {
+        Crawl {
+            spec: &self.spec,
+            credentials: &self.request.credentials,
+            focus: self.focus.as_ref(),
+            tools: &self.tools,
+            stop: &self.request.stop,
+        }
+    }
+
+    /// Whether it is a site's first web crawl, which publishes while it runs.
+    pub(crate) fn publishes_early(&self) -> bool {
+        self.previous.is_none() && self.spec.is_web()
+    }
+
+    /// Reads the source in this process, until it is finished or `should_pause` says so.
+    pub(crate) fn fetch(
+        &self,
+        writer: &mut dyn StoreWriter,
+        observe: &mut dyn FnMut(CrawlEvent<'_>),
+        should_pause: &mut dyn FnMut(Progress<'_>) -> bool,
+    ) -> Result<Ending, IngestError> {
+        let mut spec = self.spec.clone();
+        // A pipe is stored as standard input is, so only the request has its path.
+        if spec.source == "-" {
+            spec.source.clone_from(&self.request.source);
+        }
+        let crawler = Crawl { spec: &spec, ..self.crawler() };
+        let ending = crawler.run(&mut *writer.frontier(self.id)?, &mut |progress| {
+            observe(CrawlEvent::Progress(progress));
+            if let Some((url, fetch_status)) = progress.problem {
+                observe(CrawlEvent::Failed(&Unread::at(url, fetch_status)));
+            }
+            if should_pause(progress) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })?;
+        if ending == Ending::Stopped { Err(IngestError::Stopped) } else { Ok(ending) }
+    }
+
+    /// The pages that the unfinished crawl has read, if it has read any.
+    pub(crate) fn reconcile_so_far(
+        &self,
+        writer: &mut dyn StoreWriter,
+    ) -> Result<Option<ReconciledSite>, IngestError> {
+        let (site, reconciled) = self.reconcile(writer)?;
+        Ok((site.pages > 0).then(|| self.to_publish(site, reconciled, false)))
+    }
+
+    /// The finished crawl, if it is fit to be published.
+    pub(crate) fn reconcile_finished(
+        &self,
+        writer: &mut dyn StoreWriter,
+    ) -> Result<(ReconciledSite, CrawlSummary), IngestError> {
+        if self.spec.is_web() {
+            self.crawler().finish(&mut *writer.frontier(self.id)?)?;
+        }
+        let (site, reconciled) = self.reconcile(writer)?;
+        let summary = CrawlSummary::new(&site, &reconciled, &writer.counts(self.id)?);
+        if let Some(loss) = reconciled.loss.clone().filter(|_| !self.request.accept_loss) {
+            return Err(IngestError::Loss(Loss { site: site.spec.name, ..loss }));
+        }
+        let is_accepted_loss = reconciled.loss.is_some();
+        if reconciled.read == 0 && !is_accepted_loss {
+            let why = summary.why_no_pages();
+            return Err(IngestError::NoPages { origin: site.spec.source, why });
+        }
+        Ok((self.to_publish(site, reconciled, true), summary))
+    }
+
+    /// Completes the summary of the crawl, which has been published.
+    pub(crate) fn complete(
+        &self,
+        writer: &dyn StoreWriter,
+        mut summary: CrawlSummary,
+    ) -> Result<CrawlSummary, IngestError> {
+        if let Some(topic) = &self.topic {
+            focus::report(writer, topic, self.request.explain, &mut summary)?;
+        }
+        Ok(CrawlSummary { seconds: self.began.elapsed().as_secs_f64(), ..summary })
+    }
+
+    /// Discards a crawl that ended in `error`, unless another run can resume it.
+    pub(crate) fn abandon(&self, writer: &mut dyn StoreWriter, error: &IngestError) {
+        let has_pages = writer
+            .counts(self.id)
+            .is_ok_and(|counts| counts.by_status.contains_key(&Status::Indexed));
+        let is_finished = matches!(error, IngestError::Loss(_) | IngestError::NoPages { .. });
+        if is_finished || !has_pages || !self.spec.is_web() {
+            // The error that ended the crawl is the one to report. The next crawl tidies up.
+            let _ = writer.discard(self.id);
+        }
+    }
+
+    fn reconcile(
+        &self,
+        writer: &mut dyn StoreWriter,
+    ) -> Result<(Site, Reconciliation), IngestError> {
+        let notes = writer.frontier(self.id)?.notes()?;
+        let reconciled = reconcile(writer, self, &notes)?;
+        let boilerplate = self.previous.as_ref().map(|site| site.boilerplate.clone());
+        let site = Site {
+            crawl: self.id,
+            spec: self.spec.clone(),
+            notes,
+            boilerplate: boilerplate.unwrap_or_default(),
+            pages: reconciled.pages,
+            crawled_at: jiff::Timestamp::now().as_second(),
+        };
+        Ok((site, reconciled))
+    }
+
+    fn to_publish(&self, site: Site, reconciled: Reconciliation, finished: bool) -> ReconciledSite {
+        let has_same_root = |previous: &Site| {
+            (&previous.notes.root, &previous.notes.start) == (&site.notes.root, &site.notes.start)
+        };
+        let is_unchanged =
+            reconciled.is_unchanged && self.previous.as_ref().is_some_and(has_same_root);
+        let site = SiteEntries { site, entries: reconciled.entries };
+        ReconciledSite { site, finished, is_unchanged }
+    }
+}

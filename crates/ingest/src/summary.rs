@@ -1,0 +1,142 @@
+//! What a crawl did, and what it left out and why.
+
+use serde::{Deserialize, Deserializer, Serialize};
+use trawline_corpus::shown_url;
+use trawline_model::{CrawlCounts, Site, SiteSpec, Status, StatusClass};
+
+use crate::PageRelevance;
+use crate::reconcile::Reconciliation;
+
+/// Why a source has no pages, where nothing in it failed.
+pub const NO_DOCUMENTS: &str =
+    "it holds no HTML, Markdown, text, PDF, docx, odt or JSON Lines; check the path";
+
+/// The result of crawling one site.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct CrawlSummary {
+    /// The site's name.
+    pub site: String,
+    /// The pages that it has now.
+    pub pages: u64,
+    /// Those that are new.
+    pub added: u64,
+    /// Those whose content changed.
+    pub changed: u64,
+    /// The pages that it no longer has.
+    pub removed: u64,
+    /// The pages that keep their last good copy, because they failed or were not reached.
+    pub kept: u64,
+    /// The URLs that could not be read, or were not found.
+    pub failed: u64,
+    /// The URLs that a rule left out.
+    pub skipped: u64,
+    /// Why the crawl may have missed pages, if it may have.
+    pub incomplete: Option<String>,
+    /// The URLs that did not become pages, by their reason.
+    pub reasons: Vec<Reason>,
+    /// What else the operator should know.
+    pub warnings: Vec<String>,
+    /// The site's relevant pages, the most relevant first, if the request asked for them.
+    #[serde(skip_deserializing, skip_serializing_if = "Vec::is_empty")]
+    pub relevant: Vec<PageRelevance>,
+    /// The time that it took, indexing included.
+    pub seconds: f64,
+}
+
+/// The URLs that did not become pages for one reason.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, utoipa::ToSchema)]
+pub struct Reason {
+    /// The reason.
+    #[schema(value_type = String)]
+    pub status: Status,
+    /// Their number.
+    pub count: u64,
+    /// What the reason means.
+    pub meaning: &'static str,
+    /// How to change it; empty where there is nothing to change.
+    pub remedy: &'static str,
+    /// The first few, each with its details.
+    pub examples: Vec<String>,
+}
+
+impl Reason {
+    fn new(status: Status, count: u64, examples: Vec<String>) -> Self {
+        Self { status, count, meaning: status.meaning(), remedy: status.remedy(), examples }
+    }
+}
+
+impl<'de> Deserialize<'de> for Reason {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Facts {
+            status: Status,
+            count: u64,
+            examples: Vec<String>,
+        }
+        Facts::deserialize(deserializer).map(|it| Self::new(it.status, it.count, it.examples))
+    }
+}
+
+/// Whether the operator is told of a site's URLs that have this status.
+#[must_use]
+pub fn is_reported(status: Status, site: &SiteSpec) -> bool {
+    match status {
+        Status::Indexed | Status::Listing => false,
+        // A folder has no redirects but its symbolic links, and those to its index files.
+        Status::Redirect => site.is_web(),
+        _ => true,
+    }
+}
+
+impl CrawlSummary {
+    pub(crate) fn new(site: &Site, reconciled: &Reconciliation, counts: &CrawlCounts) -> Self {
+        let example = |(url, detail): &(String, String)| match detail.as_str() {
+            "" => shown_url(url),
+            detail => format!("{} ({})", shown_url(url), shown_url(detail)),
+        };
+        let counts = counts.by_status.iter().map(|(&status, &count)| (status, count));
+        let reasons: Vec<Reason> = counts
+            .chain([(Status::Duplicate, reconciled.duplicates)])
+            .filter(|&(status, count)| count > 0 && is_reported(status, &site.spec))
+            .map(|(status, count)| {
+                let examples = reconciled.examples.get(&status).into_iter().flatten();
+                Reason::new(status, count, examples.map(example).collect())
+            })
+            .collect();
+        let count = |is_meant: fn(Status) -> bool| {
+            reasons.iter().filter(|reason| is_meant(reason.status)).map(|it| it.count).sum()
+        };
+        Self {
+            site: site.spec.name.clone(),
+            pages: reconciled.pages,
+            added: reconciled.added,
+            changed: reconciled.changed,
+            removed: reconciled.removed,
+            kept: reconciled.kept,
+            failed: count(Status::is_problem),
+            skipped: count(|status| status.class() == StatusClass::Skipped),
+            incomplete: site.notes.incomplete.clone(),
+            reasons,
+            warnings: site.notes.warnings.clone(),
+            relevant: Vec::new(),
+            seconds: 0.0,
+        }
+    }
+
+    /// What the crawl found in place of pages, and the remedy.
+    pub(crate) fn why_no_pages(&self) -> String {
+        let reasons = self.reasons.iter().filter(|reason| !reason.remedy.is_empty());
+        let causes: Vec<String> = reasons
+            .map(|Reason { count, meaning, remedy, examples, .. }| {
+                format!(
+                    "{count} {meaning}, such as {}; {remedy}",
+                    examples.first().map_or("", String::as_str)
+                )
+            })
+            .collect();
+        if causes.is_empty() {
+            return NO_DOCUMENTS.to_owned();
+        }
+        causes.join(". ")
+    }
+}
