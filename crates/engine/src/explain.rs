@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use jiff::Timestamp;
 use serde::Serialize;
 use trawline_corpus::{route_readings, shown_url, stored_urls, without_secrets};
 use trawline_ingest::{PageRelevance, topic_of};
@@ -25,6 +26,10 @@ pub struct UrlExplanation {
     pub searchable: bool,
     /// How to change it; empty where there is nothing to change.
     pub remedy: &'static str,
+    /// When its copy was read, if that is kept from an earlier crawl.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub read_at: Option<Timestamp>,
     /// The site that this was learned from.
     pub site: String,
     /// The page that first linked to it.
@@ -43,8 +48,8 @@ enum Knowledge {
     Stored,
 }
 
-/// What one site makes of a URL.
-struct Fate {
+/// What became of a URL in one site.
+struct UrlOutcome {
     knowledge: Knowledge,
     status: &'static str,
     reason: String,
@@ -75,9 +80,11 @@ fn explain_in(
     let url = url_meant(store, site, name, page.as_ref())?;
     let url_state = store.url_state(site.crawl, &url)?;
     let seen = url_state.as_ref().and_then(|seen| seen.fetch_status.as_ref());
-    let Fate { knowledge, status, reason, remedy } = match store.entry(&site.spec.name, &url)? {
-        Some(entry) => Fate::of_stored(site, entry, seen),
-        None => Fate::of_absent(site, &url, url_state.as_ref()),
+    let entry = store.entry(&site.spec.name, &url)?;
+    let read_at = entry.as_ref().and_then(|entry| Timestamp::from_second(entry.read_at?).ok());
+    let UrlOutcome { knowledge, status, reason, remedy } = match entry {
+        Some(entry) => UrlOutcome::of_stored(site, entry, seen),
+        None => UrlOutcome::of_absent(site, &url, url_state.as_ref()),
     };
     let topic = (topic_of(&site.spec.options)?.zip(page.as_ref()))
         .map(|(topic, page)| PageRelevance::of(store, &topic, &page.url, page.content));
@@ -87,6 +94,7 @@ fn explain_in(
         reason,
         searchable: page.is_some(),
         remedy,
+        read_at,
         site: site.spec.name.clone(),
         linked_from: url_state.and_then(|seen| seen.referrer).as_deref().map(shown_url),
         topic: topic.transpose()?,
@@ -115,7 +123,7 @@ fn url_meant(
     })
 }
 
-impl Fate {
+impl UrlOutcome {
     fn of(knowledge: Knowledge, fetch_status: &FetchStatus) -> Self {
         let (status, remedy) = (fetch_status.status.name(), fetch_status.status.remedy());
         Self { knowledge, status, reason: sentence(fetch_status), remedy }
@@ -130,9 +138,10 @@ impl Fate {
                 (format!("in the latest crawl it was {}", sentence(seen)), seen.status.remedy())
             }
             Some(_) => return fate,
-            None => {
-                (format!("the latest crawl did not reach it ({})", shortfall(site)), fate.remedy)
-            }
+            None => (
+                format!("the latest crawl did not reach it ({})", why_incomplete(site)),
+                fate.remedy,
+            ),
         };
         let reason = format!("{}, from its last good copy; {lately}", fate.reason);
         Self { reason, remedy, ..fate }
@@ -141,7 +150,7 @@ impl Fate {
     /// Of a URL that has none.
     fn of_absent(site: &Site, url: &str, url_state: Option<&UrlState>) -> Self {
         let not_reached = |knowledge, how: &str, remedy| {
-            let reason = format!("{how} ({})", shortfall(site));
+            let reason = format!("{how} ({})", why_incomplete(site));
             Self { knowledge, status: "not_reached", reason, remedy }
         };
         let never_linked = |reason: &str, remedy| Self {
@@ -180,7 +189,7 @@ impl Fate {
 }
 
 /// Why the site's last crawl left some URLs unread.
-fn shortfall(site: &Site) -> &str {
+fn why_incomplete(site: &Site) -> &str {
     site.notes.incomplete.as_deref().unwrap_or("the crawl has not finished")
 }
 

@@ -101,7 +101,8 @@ pub use trawline_fuzzy::DEFAULT_RULES;
 pub use trawline_ingest::{
     AllowedHosts, CopyEvent, CopySummary, CrawlEvent, CrawlRequest, CrawlSummary, IngestError, Job,
     JobError, JobKind, JobProgress, JobState, Jobs, Loss, Outcomes, PageRelevance, Reason,
-    SourceChange, Tuning, Unread, Watch, WatchError, is_site_name,
+    RecrawlOptions, SourceChange, Tuning, UnfinishedCrawl, UnfinishedState, Unread, Watch,
+    WatchError, is_site_name,
 };
 pub use trawline_insights::{
     CloudTerm, HubLink, Picture, WordCloud, WordWeights, Wording, WordsError, draw_table,

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use serde::Serialize;
 use trawline_corpus::{Corpus, LinkResolver, SiteEntries, Visit, each_page, shown_url};
+use trawline_ingest::{SiteRegistry, UnfinishedCrawl};
 use trawline_model::{CrawlOptions, PageRecord};
 
 use crate::locate::chosen_sites;
@@ -20,6 +21,12 @@ pub struct SiteRow {
     pub pages: u64,
     /// When its last crawl was published.
     pub crawled_at: jiff::Timestamp,
+    /// When its oldest page was read. A page that failed since keeps its copy from then.
+    pub oldest_content_at: jiff::Timestamp,
+    /// The pages that its last crawl could not read or did not reach, and that keep an older copy.
+    pub kept_pages: u64,
+    /// Whether it has only the pages that an unfinished first crawl had read.
+    pub partial: bool,
     /// Whether a recrawl needs credentials.
     pub needs_credentials: bool,
     /// The options that a recrawl uses.
@@ -33,9 +40,9 @@ pub struct PageRow {
     pub url: String,
     /// Its title.
     pub title: String,
-    /// Its PageRank among all pages of the data folder. Ranks sum to 1.
+    /// Its PageRank within its site, scaled by the site's share of all pages. Ranks sum to 1.
     pub rank: f64,
-    /// The number of pages that link to it.
+    /// The number of pages of its site that link to it.
     pub inlinks: u32,
     /// The fewest links that lead to it from the start page.
     pub depth: u32,
@@ -45,7 +52,7 @@ pub struct PageRow {
     pub id: String,
 }
 
-/// An edge of the graph that PageRank is computed on.
+/// A link between two stored pages. PageRank is computed on those within a site.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 pub struct LinkRow {
     /// The [`PageRow::url`] of the page that links.
@@ -69,15 +76,25 @@ impl Engine {
             Err(Error::NothingStored(_)) => Vec::new(),
             published => published?.sites()?,
         };
+        let time = |second| jiff::Timestamp::from_second(second).unwrap_or_default();
         let row = |site: trawline_model::Site| SiteRow {
+            oldest_content_at: time(site.notes.oldest_copy_at.unwrap_or(site.read_at())),
+            kept_pages: site.notes.kept_pages,
+            partial: site.notes.is_partial,
             name: site.spec.name,
             source: site.spec.source,
             pages: site.pages,
-            crawled_at: jiff::Timestamp::from_second(site.crawled_at).unwrap_or_default(),
+            crawled_at: time(site.crawled_at),
             needs_credentials: site.spec.needs_credentials,
             options: site.spec.options,
         };
         Ok(sites.into_iter().map(row).collect())
+    }
+
+    /// Each site's latest crawl, if that was stopped, failed or was held back, or has not ended.
+    /// A site whose first crawl this is may be missing from [`Engine::sites`].
+    pub fn unfinished_crawls(&self) -> Result<Vec<UnfinishedCrawl>, Error> {
+        Ok(SiteRegistry::read(&*self.backends)?.unfinished())
     }
 
     /// Passes on up to `limit` pages of one site or all, highest PageRank first.

@@ -12,6 +12,7 @@ use trawline_model::{
 };
 
 use crate::commit::{ReconciledSite, publish_sites};
+use crate::stage::unfinished;
 use crate::{IngestError, ReadPath};
 
 /// The pages that are read at a time.
@@ -179,7 +180,7 @@ fn copy_vectors(from: &dyn VectorStore, to: &dyn VectorStore) -> Result<u64, Sto
 
 /// A counter is raised to what it is in `from`, so that copying again counts nothing twice.
 fn copy_key_values(from: &dyn KeyValueStore, to: &dyn KeyValueStore) -> Result<(), StoreError> {
-    for kind in from.kinds()? {
+    for kind in from.kinds()?.into_iter().filter(|kind| !unfinished::KINDS.contains(&&**kind)) {
         for name in from.list(&kind)? {
             from.get(&kind, &name)?.map_or(Ok(()), |bytes| to.put(&kind, &name, &bytes))?;
         }

@@ -45,7 +45,7 @@ pub enum IngestError {
     #[error("the destination already has {}, so nothing was copied; add --overwrite to replace what it has under those names", .0.join(", "))]
     WouldOverwrite(Vec<String>),
     /// The crawl was asked to stop.
-    #[error("the crawl was stopped; run the same command again to carry on from here")]
+    #[error("the crawl was stopped; run the same command with --resume to carry on from here")]
     Stopped,
     /// Another process is crawling this site.
     #[error("another trawline process is crawling the site \"{0}\"; wait for it, or stop it")]

@@ -41,10 +41,12 @@ pub use copy::{CopyEvent, CopySummary, copy};
 pub use error::IngestError;
 pub use event::{CrawlEvent, Unread};
 pub use indexing::index_batch;
-pub use jobs::{AllowedHosts, Job, JobError, JobKind, JobProgress, JobState, Jobs};
+pub use jobs::{AllowedHosts, Job, JobError, JobKind, JobProgress, JobState, Jobs, RecrawlOptions};
 pub use reconcile::Loss;
 pub use remove::remove;
 pub use request::{CrawlRequest, Tuning, is_site_name};
-pub use stage::{PageRelevance, SiteRegistry, StagedCrawl, topic_of};
+pub use stage::{
+    PageRelevance, SiteRegistry, StagedCrawl, UnfinishedCrawl, UnfinishedState, topic_of,
+};
 pub use summary::{CrawlSummary, NO_DOCUMENTS, Reason, is_reported};
 pub use watch::{SourceChange, Watch, WatchError};

@@ -12,6 +12,7 @@ pub type Tuning = Arc<dyn Fn(&mut CrawlOptions) + Send + Sync>;
 
 /// A request to crawl one source.
 #[derive(Clone)]
+#[expect(clippy::struct_excessive_bools, reason = "each is an option of its own")]
 pub struct CrawlRequest {
     /// An http(s) URL, a folder, a file, or `-` for standard input.
     pub source: String,
@@ -23,8 +24,19 @@ pub struct CrawlRequest {
     pub reset_options: bool,
     /// Secrets for this run. They are never stored.
     pub credentials: Credentials,
-    /// Publish however much of the site is lost.
+    /// Publish although much of the site is lost. If a loss was held back since the site was last
+    /// published, this accepts that loss, and any further one is held back as usual.
     pub accept_loss: bool,
+    /// The [`Loss::id`](crate::Loss::id) that `accept_loss` refers to. If another loss has been
+    /// held back since, nothing is accepted.
+    pub loss_id: Option<u32>,
+    /// Whether to carry on with an unfinished web crawl, or to read everything afresh. By default
+    /// a site's first crawl carries on, and a recrawl reads afresh.
+    pub resume: Option<bool>,
+    /// Fail if the site does not exist, so that a scheduled crawl never brings back a removed one.
+    pub existing_only: bool,
+    /// Remember a new site and its options although its crawl fails, so that it can be tried again.
+    pub keep_if_failed: bool,
     /// List the relevant pages of a topic crawl in its summary, with the rules behind each score.
     pub explain: bool,
     /// The Chromium or Chrome that renders pages, in place of the one that is found.
@@ -45,6 +57,10 @@ impl CrawlRequest {
             reset_options: false,
             credentials: Credentials::default(),
             accept_loss: false,
+            loss_id: None,
+            resume: None,
+            existing_only: false,
+            keep_if_failed: false,
             explain: false,
             browser: None,
             warc: None,

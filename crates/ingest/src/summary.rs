@@ -5,7 +5,7 @@ use trawline_corpus::shown_url;
 use trawline_model::{CrawlCounts, Site, SiteSpec, Status, StatusClass};
 
 use crate::PageRelevance;
-use crate::reconcile::Reconciliation;
+use crate::reconcile::{FEW_PAGES, Reconciliation};
 
 /// Why a source has no pages, where nothing in it failed.
 pub const NO_DOCUMENTS: &str =
@@ -28,6 +28,9 @@ pub struct CrawlSummary {
     pub kept: u64,
     /// The URLs that could not be read, or were not found.
     pub failed: u64,
+    /// Whether more URLs failed than were read. What was read is published all the same.
+    #[serde(default)]
+    pub mostly_failed: bool,
     /// The URLs that a rule left out.
     pub skipped: u64,
     /// Why the crawl may have missed pages, if it may have.
@@ -106,6 +109,7 @@ impl CrawlSummary {
         let count = |is_meant: fn(Status) -> bool| {
             reasons.iter().filter(|reason| is_meant(reason.status)).map(|it| it.count).sum()
         };
+        let failures = count(|status| status.class() == StatusClass::Failed);
         Self {
             site: site.spec.name.clone(),
             pages: reconciled.pages,
@@ -114,6 +118,7 @@ impl CrawlSummary {
             removed: reconciled.removed,
             kept: reconciled.kept,
             failed: count(Status::is_problem),
+            mostly_failed: failures >= FEW_PAGES && failures > reconciled.read,
             skipped: count(|status| status.class() == StatusClass::Skipped),
             incomplete: site.notes.incomplete.clone(),
             reasons,
@@ -121,6 +126,20 @@ impl CrawlSummary {
             relevant: Vec::new(),
             seconds: 0.0,
         }
+    }
+
+    /// The message for a crawl that is [`mostly_failed`](Self::mostly_failed).
+    #[must_use]
+    pub fn failure(&self) -> Option<String> {
+        let failures = self.reasons.iter().filter(|it| it.status.class() == StatusClass::Failed);
+        let Reason { count, meaning, remedy, .. } = failures.max_by_key(|reason| reason.count)?;
+        self.mostly_failed.then(|| {
+            format!(
+                "most pages of \"{}\" failed ({count} {meaning}), and only the rest are published; \
+                 {remedy}",
+                self.site
+            )
+        })
     }
 
     /// What the crawl found in place of pages, and the remedy.

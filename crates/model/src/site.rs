@@ -38,6 +38,14 @@ pub struct CrawlNotes {
     pub incomplete: Option<String>,
     /// What the operator should know, each said once.
     pub warnings: Vec<String>,
+    /// When its first run began, in seconds since 1970.
+    pub started_at: Option<i64>,
+    /// Set in a published site whose crawl had not finished.
+    pub is_partial: bool,
+    /// In a published site, the pages that keep a copy from an earlier crawl.
+    pub kept_pages: u64,
+    /// When the oldest of those copies was read, in seconds since 1970.
+    pub oldest_copy_at: Option<i64>,
 }
 
 impl CrawlNotes {
@@ -89,6 +97,12 @@ pub struct Site {
 }
 
 impl Site {
+    /// The earliest time at which its crawl may have read a page, in seconds since 1970.
+    #[must_use]
+    pub fn read_at(&self) -> i64 {
+        self.notes.started_at.unwrap_or(self.crawled_at)
+    }
+
     /// Whether its URLs stand for files, rather than for what a server answered.
     #[must_use]
     pub fn has_files(&self) -> bool {

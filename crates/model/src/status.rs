@@ -11,7 +11,7 @@ pub enum StatusClass {
     Skipped,
     /// It is gone. An earlier copy is removed.
     Gone,
-    /// It could not be read this time. An earlier copy stays.
+    /// It could not be read this time. An earlier copy stays, unless the site has refused it.
     Failed,
 }
 
@@ -110,10 +110,12 @@ impl Status {
         matches!(self.class(), StatusClass::Failed | StatusClass::Gone)
     }
 
-    /// Whether it says nothing against an earlier copy of the page, which therefore stays.
+    /// Whether it says nothing against an earlier copy of the page, which therefore stays. A
+    /// refusal does say something: the site has withdrawn the page.
     #[must_use]
     pub fn keeps_copy(self) -> bool {
-        self.class() == StatusClass::Failed || matches!(self, Self::TooDeep | Self::OffTopic)
+        (self.class() == StatusClass::Failed && self != Self::Denied)
+            || matches!(self, Self::TooDeep | Self::OffTopic)
     }
 }
 

@@ -44,6 +44,8 @@ pub struct Entry {
     pub record: CrawlRecord,
     /// The page that it is merged into, if it is a duplicate.
     pub merged_into: Option<String>,
+    /// When it was read, in seconds since 1970, if it is kept from an earlier crawl.
+    pub read_at: Option<i64>,
 }
 
 impl Entry {

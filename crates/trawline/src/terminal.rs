@@ -50,3 +50,24 @@ pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or(u64::MAX);
     format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
 }
+
+/// A moment in seconds since 1970, as the time that has passed since: `2 hours ago`.
+pub fn time_ago(second: i64) -> String {
+    let now = std::time::SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+    seconds_ago(now.saturating_sub(second.try_into().unwrap_or_default()))
+}
+
+fn seconds_ago(seconds: u64) -> String {
+    let units = [(86_400, "day"), (3600, "hour"), (60, "minute")];
+    let unit = units.into_iter().find(|&(length, _)| seconds >= length);
+    unit.map_or("just now".into(), |(length, unit)| counted(seconds / length, unit) + " ago")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn time_is_told_in_its_largest_whole_unit() {
+        let told = [59, 60, 7199, 7200, 40 * 86_400].map(super::seconds_ago);
+        assert_eq!(told, ["just now", "1 minute ago", "1 hour ago", "2 hours ago", "40 days ago"]);
+    }
+}

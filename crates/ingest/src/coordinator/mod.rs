@@ -11,7 +11,7 @@ mod local;
 use std::rc::Rc;
 
 use trawline_crawl::Source;
-use trawline_model::StoreWriter;
+use trawline_model::{Store, StoreWriter};
 
 use early_publish::EarlyPublishSchedule;
 pub use executor::Executor;
@@ -171,7 +171,7 @@ impl Coordinator<'_> {
 
 impl Coordinator<'_> {
     fn run(&mut self) -> Result<(), IngestError> {
-        // A second request for a site waits for the next round.
+        // A second request for a site, and all that follow it, wait for the next round.
         while self.states.iter().any(|state| matches!(state, State::Pending)) {
             // A server that has never answered is not waited for, as its address may be wrong.
             let mut executor = self.read_path.backend().executor()?;
@@ -188,13 +188,17 @@ impl Coordinator<'_> {
     }
 
     fn stage_pending(&mut self, executor: &mut dyn Executor) -> Result<(), IngestError> {
-        let mut registry = SiteRegistry::load(self.lock.writer()?)?;
+        let key_values = self.read_path.backend().store()?.key_values();
+        let mut registry = SiteRegistry::load(self.lock.writer()?)?.with_unfinished(key_values);
         for at in 0..self.states.len() {
             if matches!(self.states[at], State::Pending) {
                 self.states[at] = match self.stage(at, executor, &mut registry) {
                     Err(error) if self.should_retry(&error) => return Err(error),
                     staged => staged.unwrap_or_else(|error| State::Done(Err(error))),
                 };
+                if matches!(self.states[at], State::Pending) {
+                    break;
+                }
             }
         }
         Ok(())
@@ -265,14 +269,14 @@ impl Coordinator<'_> {
             commit::publish_sites(self.lock.writer()?, backend, sites)?;
             self.report_to_all(&positions, CrawlEvent::Published);
         }
-        let writer = self.lock.writer()?;
+        let (writer, key_values) = (self.lock.writer()?, backend.store()?.key_values());
         for state in &mut self.states {
             *state = match std::mem::replace(state, State::Pending) {
                 State::Fetched(crawl, Some(summary)) => {
-                    State::Done(crawl.complete(writer, summary))
+                    State::Done(crawl.complete(writer, key_values, summary))
                 }
                 State::Failed(crawl, error) => {
-                    crawl.abandon(writer, &error);
+                    crawl.abandon(writer, key_values, &error);
                     State::Done(Err(error))
                 }
                 other => other,
@@ -290,10 +294,15 @@ impl Coordinator<'_> {
     /// Cleans up after an error that has ended every crawl, if the write lock is still held.
     fn abandon_all(&mut self, error: &IngestError) {
         let Some(writer) = self.lock.held() else { return };
+        let Ok(key_values) = self.read_path.backend().store().map(Store::key_values) else {
+            return;
+        };
         for state in &self.states {
             match state {
-                State::Failed(crawl, own_error) => crawl.abandon(writer, own_error),
-                State::Fetching(crawl) | State::Fetched(crawl, _) => crawl.abandon(writer, error),
+                State::Failed(crawl, own_error) => crawl.abandon(writer, key_values, own_error),
+                State::Fetching(crawl) | State::Fetched(crawl, _) => {
+                    crawl.abandon(writer, key_values, error);
+                }
                 State::Pending | State::Done(_) => {}
             }
         }

@@ -35,7 +35,7 @@ pub struct Job {
     /// Why it failed, and the remedy. It may name paths of the machine.
     pub error: Option<String>,
     /// What it would have lost, if it failed because the guard against losing pages refused it.
-    #[serde(skip)]
+    #[serde(default)]
     pub loss: Option<Loss>,
 }
 
@@ -69,9 +69,9 @@ pub enum JobState {
     Publishing,
     /// It has ended well.
     Done,
-    /// It was told to stop. The same crawl, started again, carries on.
+    /// It was told to stop. A recrawl with `resume` carries on.
     Stopped,
-    /// It has ended with an error.
+    /// It has ended with an error, or most of its pages failed.
     Failed,
 }
 

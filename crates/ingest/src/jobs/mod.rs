@@ -22,6 +22,17 @@ use crate::{CrawlRequest, CrawlSummary, IngestError, ReadPath, SiteRegistry, is_
 /// Called for each crawl that is published.
 type Listener = Box<dyn Fn(&CrawlRequest, &CrawlSummary) + Send + Sync>;
 
+/// How a site is recrawled. The fields mean what their namesakes in [`CrawlRequest`] do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RecrawlOptions {
+    /// Publish although much of the site is lost.
+    pub accept_loss: bool,
+    /// The loss that is accepted.
+    pub loss_id: Option<u32>,
+    /// Whether to carry on with an unfinished crawl.
+    pub resume: Option<bool>,
+}
+
 /// A queue of crawls and removals. Clones share it.
 ///
 /// Methods that queue a job return it at once, as it stands; [`Jobs::get`] tells how it goes on.
@@ -79,13 +90,15 @@ impl Jobs {
         let source = if is_web_address(url) { shown(url) } else { Err(JobError::NotWeb)? };
         let Some(name) = site else {
             return match self.registry()?.site_of_source(&source) {
-                Some(stored) => self.recrawl(&stored.spec.name, false),
+                Some(stored) => self.recrawl(&stored.spec.name, RecrawlOptions::default()),
                 None => self.crawl(self.0.allowed_hosts.request(url)?.tuned(tune)),
             };
         };
         match self.stored_source(name)?.or(self.last_source(name, JobState::is_active)?) {
             _ if !is_site_name(name) => Err(JobError::BadName.into()),
-            Some(known) if is_same_source(&known, &source) => self.recrawl(name, false),
+            Some(known) if is_same_source(&known, &source) => {
+                self.recrawl(name, RecrawlOptions::default())
+            }
             Some(_) => Err(JobError::NameTaken(name.to_owned()).into()),
             None => {
                 let request = self.0.allowed_hosts.request(url)?.tuned(tune);
@@ -94,12 +107,11 @@ impl Jobs {
         }
     }
 
-    /// Queues a recrawl of a site, or the rest of a first crawl that was stopped. With
-    /// `accept_loss`, it is published however much of the site is lost.
-    pub fn recrawl(&self, site: &str, accept_loss: bool) -> Result<Job, IngestError> {
+    /// Queues a crawl of a site that is stored or has been tried, with the options that it remembers.
+    pub fn recrawl(&self, site: &str, options: RecrawlOptions) -> Result<Job, IngestError> {
         match self.source_of(site)? {
             source if source == "-" => Err(IngestError::NotRecrawlable(site.to_owned())),
-            source => self.enqueue(Task::Recrawl { site: site.to_owned(), accept_loss }, source),
+            source => self.enqueue(Task::Recrawl { site: site.to_owned(), options }, source),
         }
     }
 
@@ -143,7 +155,10 @@ impl Jobs {
 
     fn crawl(&self, request: CrawlRequest) -> Result<Job, IngestError> {
         let source = shown(&request.source);
-        self.enqueue(Task::Crawl(Box::new(request)), source)
+        self.enqueue(
+            Task::Crawl(Box::new(CrawlRequest { keep_if_failed: true, ..request })),
+            source,
+        )
     }
 
     fn enqueue(&self, task: Task, source: String) -> Result<Job, IngestError> {
@@ -175,9 +190,8 @@ impl Jobs {
     /// The source of a stored site, or of one whose first crawl has not ended well.
     fn source_of(&self, site: &str) -> Result<String, IngestError> {
         let unfinished = self.last_source(site, |state| state != JobState::Done)?;
-        self.stored_source(site)?
-            .or(unfinished)
-            .ok_or_else(|| IngestError::UnknownSite(site.into()))
+        let stored = self.registry()?.spec(site).map(|spec| spec.source.clone());
+        stored.or(unfinished).ok_or_else(|| IngestError::UnknownSite(site.into()))
     }
 }
 

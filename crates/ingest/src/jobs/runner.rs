@@ -7,7 +7,7 @@ use std::sync::{Arc, PoisonError};
 use trawline_crawl::Source;
 
 use super::table::Task;
-use super::{JobError, JobKind, Jobs, shown};
+use super::{JobError, JobKind, Jobs, RecrawlOptions, shown};
 use crate::coordinator::fail_all;
 use crate::{Backoff, CrawlEvent, CrawlRequest, CrawlSummary, IngestError, Outcomes, ReadPath};
 
@@ -67,8 +67,11 @@ impl Jobs {
                         return remove(&*self.0.read_path, &site, &stop).map(|()| None);
                     }
                     Task::Crawl(request) => *request,
-                    Task::Recrawl { site, accept_loss } => {
-                        CrawlRequest { accept_loss, ..self.recrawl_request(site)? }
+                    Task::Recrawl {
+                        site,
+                        options: RecrawlOptions { accept_loss, loss_id, resume },
+                    } => {
+                        CrawlRequest { accept_loss, loss_id, resume, ..self.recrawl_request(site)? }
                     }
                 };
                 self.crawl_as_jobs(&[id], &[CrawlRequest { stop, ..request }], &mut |_, _| {})
@@ -90,7 +93,7 @@ impl Jobs {
     }
 
     /// The request that recrawls a site. The last request supplies what the store lacks: secrets
-    /// are never stored, and a first crawl that read nothing leaves no trace.
+    /// are never stored, and a first crawl from the command line that read nothing leaves no trace.
     fn recrawl_request(&self, site: String) -> Result<CrawlRequest, IngestError> {
         let last = self.table().requests.get(&site).cloned();
         let template = CrawlRequest { site: Some(site.clone()), ..CrawlRequest::new("") };
@@ -102,7 +105,7 @@ impl Jobs {
                     .ok_or(IngestError::UnknownSite(site))?;
                 let last = last.filter(|last| last.source == request.source);
                 let credentials = last.map(|last| last.credentials).unwrap_or_default();
-                Ok(CrawlRequest { credentials, ..request })
+                Ok(CrawlRequest { credentials, existing_only: true, ..request })
             }
         }
     }
@@ -140,7 +143,6 @@ impl Jobs {
                     source: source.canonical(),
                     site: Some(site.to_owned()),
                     credentials: request.credentials_for(&source),
-                    accept_loss: false,
                     ..request.clone()
                 };
                 self.table().requests.insert(site.to_owned(), again);

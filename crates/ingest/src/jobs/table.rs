@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
-use super::{Job, JobError, JobKind, JobProgress, JobState};
+use super::{Job, JobError, JobKind, JobProgress, JobState, RecrawlOptions};
 use crate::{CrawlRequest, CrawlSummary, IngestError};
 
 const MAX_WAITING: usize = 100;
@@ -20,9 +20,15 @@ pub(super) enum Task {
     /// The site's source and options are read when the job starts.
     Recrawl {
         site: String,
-        accept_loss: bool,
+        options: RecrawlOptions,
     },
     Remove(String),
+}
+
+impl Task {
+    fn recrawl_options(&self) -> RecrawlOptions {
+        if let Self::Recrawl { options, .. } = self { *options } else { RecrawlOptions::default() }
+    }
 }
 
 #[derive(Default)]
@@ -78,7 +84,12 @@ impl JobTable {
         };
         let is_alike = |job: &&Job| job.site == site && (site.is_some() || job.source == source);
         let last = self.all().rev().find(is_alike);
-        if let Some(job) = last.filter(|job| job.state == JobState::Queued && job.kind == kind) {
+        let is_same_task = |job: &&Job| {
+            let waiting = self.waiting.iter().find(|(id, _)| *id == job.id);
+            let options = waiting.map(|(_, task)| task.recrawl_options());
+            job.kind == kind && options.is_none_or(|options| options == task.recrawl_options())
+        };
+        if let Some(job) = last.filter(|job| job.state == JobState::Queued).filter(is_same_task) {
             return Ok(job.clone());
         }
         if self.waiting.len() >= MAX_WAITING {
@@ -106,7 +117,11 @@ impl JobTable {
         let Some(job) = self.get_mut(id) else { return };
         job.ended_at = Some(Timestamp::now());
         match outcome {
-            Ok(summary) => (job.state, job.summary) = (JobState::Done, summary.cloned()),
+            Ok(summary) => {
+                (job.summary, job.error) =
+                    (summary.cloned(), summary.and_then(CrawlSummary::failure));
+                job.state = if job.error.is_some() { JobState::Failed } else { JobState::Done };
+            }
             Err(IngestError::Stopped) => job.state = JobState::Stopped,
             Err(error) => (job.state, job.error) = (JobState::Failed, Some(error.to_string())),
         }
@@ -157,7 +172,11 @@ mod tests {
 
     fn recrawl(table: &mut JobTable, site: &str) -> Result<u64, IngestError> {
         table
-            .enqueue(None, Task::Recrawl { site: site.into(), accept_loss: false }, String::new())
+            .enqueue(
+                None,
+                Task::Recrawl { site: site.into(), options: RecrawlOptions::default() },
+                String::new(),
+            )
             .map(|job| job.id)
     }
 

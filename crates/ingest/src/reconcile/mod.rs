@@ -1,7 +1,8 @@
 //! Reconciling: laying the records of a crawl over the entries that are published.
 //!
-//! A URL that was read replaces its entry, and one that is gone or excluded loses it. A URL keeps
-//! its entry if it failed, if an outage masks its failure, or if an incomplete crawl did not reach it.
+//! A URL that was read replaces its entry, and one that is gone, excluded or withdrawn by its site
+//! loses it. A URL keeps its entry if it failed, if an outage masks its failure, or if an incomplete
+//! crawl did not reach it.
 
 mod duplicates;
 mod loss_guard;
@@ -12,13 +13,15 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 use trawline_crawl::Gaps;
 use trawline_model::{
-    CrawlNotes, Entry, PageMetadata, SiteSpec, Status, StoreError, StoreWriter, UrlKey,
+    CrawlNotes, Entry, PageMetadata, Site, SiteSpec, Status, StatusClass, StoreError, StoreWriter,
+    UrlKey,
 };
 
 use crate::StagedCrawl;
 use duplicates::merge_duplicates;
 pub use loss_guard::Loss;
 use loss_guard::PreviousSnapshot;
+pub(crate) use loss_guard::{FEW_PAGES, ShownLoss};
 use outage::MaskedFailure;
 
 /// The examples that a summary gives of each status.
@@ -37,6 +40,8 @@ pub(crate) struct Reconciliation {
     pub removed: u64,
     /// The earlier copies that stay although this crawl did not read them.
     pub kept: u64,
+    /// When the oldest of them was read.
+    pub oldest_copy_at: Option<i64>,
     pub duplicates: u64,
     /// Whether every URL leads to the same content as before.
     pub is_unchanged: bool,
@@ -56,6 +61,10 @@ pub(crate) fn reconcile(
     let previous = PreviousSnapshot::of(&published);
     let mut published: HashMap<_, _> =
         published.into_iter().map(|entry| (UrlKey::of(&entry.url), entry)).collect();
+    // What was read with credentials must not live on in a site that anyone may see.
+    if before.is_some_and(|site| site.spec.needs_credentials && !spec.needs_credentials) {
+        published.clear();
+    }
     // Pages under a root that the site has left could never be reached again.
     let before = before.filter(|site| site.notes.root == notes.root || notes.is_archive);
     let masked = match before {
@@ -68,22 +77,34 @@ pub(crate) fn reconcile(
 
     let (mut result, mut gaps) =
         (Reconciliation::default(), Gaps::new(spec, notes, &run.request.credentials));
-    let mut kept = Vec::new();
+    let (mut kept, mut failed) = (Vec::new(), HashSet::default());
     store.records(crawl, &mut |found| {
         result.note(&found);
         gaps.note(&found);
         let key = UrlKey::of(&found.url);
-        match found.record.fetch_status.status {
+        let status = found.record.fetch_status.status;
+        if status.class() == StatusClass::Failed && previous.page(&found.url).is_some() {
+            failed.insert(key);
+        }
+        match status {
             _ if masked_urls.contains(&key) => return,
             // These statuses are about one link to the page, so the page counts as not reached.
             Status::NoFollow | Status::Trap | Status::TooDeep => return,
-            status if status.keeps_copy() => kept.extend(published.remove(&key)),
+            _ if status.keeps_copy() => kept.extend(published.remove(&key)),
             Status::Redirect => result.entries.push(found),
             _ => result.entries.extend(found.record.capture.is_some().then_some(found)),
         }
         published.remove(&key);
     })?;
-    let suspected_losses = keep_masked(store, &masked, &mut published, &mut kept)?;
+    let mut suspected_losses = keep_masked(store, &masked, &mut published, &mut kept)?;
+    // If most pages fail, keeping their copies would pass an outage off as a fresh crawl.
+    if failed.len() as u64 * 2 > previous.pages() {
+        if run.request.accept_loss {
+            kept.retain(|entry| !failed.contains(&UrlKey::of(&entry.url)));
+        } else {
+            suspected_losses.extend(failed);
+        }
+    }
     if let Some(before) = before.filter(|_| notes.incomplete.is_some()) {
         if gaps.has_bad_lines() {
             store.records(before.crawl, &mut |found| gaps.note_earlier(&found))?;
@@ -98,8 +119,7 @@ pub(crate) fn reconcile(
         // Globs choose among files, not among the documents in them.
         let is_ruled_out = entry.text().is_some() && gaps.rules_out(&entry.url);
         if !is_ruled_out || own_id(store, spec, &entry)?.is_some() {
-            result.kept += u64::from(entry.page().is_some());
-            result.entries.push(entry);
+            result.keep(entry, run.previous.as_ref());
         }
     }
 
@@ -151,6 +171,16 @@ impl Reconciliation {
         self.read += u64::from(found.text().is_some());
         let fetch_status = &found.record.fetch_status;
         self.add_example(fetch_status.status, &found.url, &fetch_status.detail);
+    }
+
+    /// Carries over an entry of the `previous` site that this crawl did not read.
+    fn keep(&mut self, mut entry: Entry, previous: Option<&Site>) {
+        entry.read_at = entry.read_at.or(previous.map(Site::read_at));
+        if entry.page().is_some() {
+            self.kept += 1;
+            self.oldest_copy_at = self.oldest_copy_at.into_iter().chain(entry.read_at).min();
+        }
+        self.entries.push(entry);
     }
 
     fn add_example(&mut self, status: Status, url: &str, detail: &str) {

@@ -106,7 +106,7 @@ impl<'a> Comparison<'a> {
         let masked = redirects.filter_map(|(old, _)| {
             let failure = match self.end(&old.url) {
                 (end, Some(CrawlRecord { fetch_status: FetchStatus { status, detail }, .. }))
-                    if status.class() == StatusClass::Failed =>
+                    if status.class() == StatusClass::Failed && status.keeps_copy() =>
                 {
                     Some(FetchStatus::new(*status, format!("{detail}, after a redirect to {end}")))
                 }

@@ -3,22 +3,25 @@
 
 mod focus;
 mod registry;
+mod resume;
+pub(crate) mod unfinished;
 
 use std::ops::ControlFlow;
 use std::time::Instant;
 
 use trawline_corpus::SiteEntries;
 use trawline_crawl::{Crawl, Ending, Focus, Progress, Tools};
-use trawline_model::{CrawlId, Site, SiteSpec, Status, StoreWriter};
+use trawline_model::{CrawlId, CrawlNotes, KeyValueStore, Site, SiteSpec, Status, StoreWriter};
 use trawline_topic::Topic;
 
 pub use focus::{PageRelevance, topic_of};
 use registry::ResolvedSite;
 pub use registry::SiteRegistry;
+pub use unfinished::{UnfinishedCrawl, UnfinishedState};
 
 use crate::commit::ReconciledSite;
-use crate::reconcile::{Reconciliation, reconcile};
-use crate::{CrawlEvent, CrawlRequest, CrawlSummary, IngestError, Loss, ReadPath, Unread};
+use crate::reconcile::{Reconciliation, ShownLoss, reconcile};
+use crate::{CrawlEvent, CrawlRequest, CrawlSummary, IngestError, ReadPath, Unread};
 
 /// One run of a staged crawl.
 pub struct StagedCrawl {
@@ -32,6 +35,10 @@ pub struct StagedCrawl {
     pub focus: Option<Focus>,
     /// The site as an earlier crawl published it.
     pub(crate) previous: Option<Site>,
+    /// Whether the store had the site before this run.
+    is_known: bool,
+    /// The loss that the request accepts, if one was held back.
+    shown_loss: Option<ShownLoss>,
     topic: Option<Topic>,
     tools: Tools,
     began: Instant,
@@ -51,21 +58,31 @@ impl StagedCrawl {
         let focus = topic.as_ref().map(|topic| focus::focus(read_path, writer, &spec, topic));
         let focus = focus.transpose()?;
 
+        let (backend, published) = (read_path.backend(), registry.published(&spec.name).cloned());
+        let is_known = registry.spec(&spec.name).is_some();
+        let is_first = published.as_ref().is_none_or(|site| site.notes.is_partial);
         // Files may have changed since a run stopped, and reading them again is quick.
         // An archive must hold the pages that the earlier run fetched too.
-        let may_resume = spec.is_web() && request.warc.is_none();
+        let may_resume =
+            request.resume.unwrap_or(is_first) && spec.is_web() && request.warc.is_none();
         let resumed = registry.resumable(&spec).filter(|_| may_resume);
         observe(CrawlEvent::Started { site: &spec.name, resumed: resumed.is_some() });
-        read_path.backend().cancel_crawl(&spec.name)?;
-        let id = resumed.map_or_else(|| writer.stage(&spec), Ok)?;
-        if resumed.is_some() {
-            trawline_crawl::requeue_failures(writer, id)?;
-        }
+        backend.cancel_crawl(&spec.name)?;
+        let id = resumed.map_or_else(|| stage_new(writer, &spec), Ok)?;
         registry.set_staged(id, &spec);
-        let previous = registry.published(&spec.name).filter(|site| site.crawl != id).cloned();
+        let previous = published.filter(|site| site.crawl != id);
+        if resumed.is_some() {
+            resume::requeue_doubtful(writer, id, previous.as_ref())?;
+        }
+
+        let key_values = backend.store()?.key_values();
+        let shown_loss = (previous.as_ref().filter(|_| request.accept_loss))
+            .and_then(|site| unfinished::shown_loss(key_values, &spec.name, site.crawl));
+        let is_shown = |id| shown_loss.as_ref().is_some_and(|shown| shown.id == id);
+        let accept_loss = request.accept_loss && request.loss_id.is_none_or(is_shown);
         let tools = Tools::new(request.browser.clone(), request.warc.clone());
-        let request = CrawlRequest { credentials, ..request.clone() };
-        Ok(Self { id, request, spec, focus, previous, topic, tools, began })
+        let request = CrawlRequest { credentials, accept_loss, ..request.clone() };
+        Ok(Self { id, request, spec, focus, previous, is_known, shown_loss, topic, tools, began })
     }
 
     /// The crawler's view of it.
@@ -126,15 +143,19 @@ impl StagedCrawl {
             self.crawler().finish(&mut *writer.frontier(self.id)?)?;
         }
         let (site, reconciled) = self.reconcile(writer)?;
-        let summary = CrawlSummary::new(&site, &reconciled, &writer.counts(self.id)?);
-        if let Some(loss) = reconciled.loss.clone().filter(|_| !self.request.accept_loss) {
-            return Err(IngestError::Loss(Loss { site: site.spec.name, ..loss }));
+        let mut summary = CrawlSummary::new(&site, &reconciled, &writer.counts(self.id)?);
+        if let Some(loss) = &reconciled.loss {
+            let exceeds_shown = self.shown_loss.as_ref().is_some_and(|shown| loss.exceeds(shown));
+            if !self.request.accept_loss || exceeds_shown {
+                return Err(IngestError::Loss(loss.clone().describe(writer, &self.spec.name)?));
+            }
         }
         let is_accepted_loss = reconciled.loss.is_some();
         if reconciled.read == 0 && !is_accepted_loss {
             let why = summary.why_no_pages();
             return Err(IngestError::NoPages { origin: site.spec.source, why });
         }
+        summary.mostly_failed &= !self.request.accept_loss;
         Ok((self.to_publish(site, reconciled, true), summary))
     }
 
@@ -142,21 +163,33 @@ impl StagedCrawl {
     pub(crate) fn complete(
         &self,
         writer: &dyn StoreWriter,
+        key_values: &dyn KeyValueStore,
         mut summary: CrawlSummary,
     ) -> Result<CrawlSummary, IngestError> {
+        unfinished::delete(key_values, &self.spec.name);
         if let Some(topic) = &self.topic {
             focus::report(writer, topic, self.request.explain, &mut summary)?;
         }
         Ok(CrawlSummary { seconds: self.began.elapsed().as_secs_f64(), ..summary })
     }
 
-    /// Discards a crawl that ended in `error`, unless another run can resume it.
-    pub(crate) fn abandon(&self, writer: &mut dyn StoreWriter, error: &IngestError) {
+    /// Records that the crawl ended in `error`, and discards it unless another run can resume it.
+    pub(crate) fn abandon(
+        &self,
+        writer: &mut dyn StoreWriter,
+        key_values: &dyn KeyValueStore,
+        error: &IngestError,
+    ) {
         let has_pages = writer
             .counts(self.id)
             .is_ok_and(|counts| counts.by_status.contains_key(&Status::Indexed));
         let is_finished = matches!(error, IngestError::Loss(_) | IngestError::NoPages { .. });
-        if is_finished || !has_pages || !self.spec.is_web() {
+        let is_resumable = !is_finished && has_pages && self.spec.is_web();
+        // A mistyped source on the command line is to leave nothing behind.
+        if is_resumable || self.is_known || self.request.keep_if_failed {
+            unfinished::save(key_values, self.id, &self.spec, error);
+        }
+        if !is_resumable {
             // The error that ended the crawl is the one to report. The next crawl tidies up.
             let _ = writer.discard(self.id);
         }
@@ -172,7 +205,11 @@ impl StagedCrawl {
         let site = Site {
             crawl: self.id,
             spec: self.spec.clone(),
-            notes,
+            notes: CrawlNotes {
+                kept_pages: reconciled.kept,
+                oldest_copy_at: reconciled.oldest_copy_at,
+                ..notes
+            },
             boilerplate: boilerplate.unwrap_or_default(),
             pages: reconciled.pages,
             crawled_at: jiff::Timestamp::now().as_second(),
@@ -180,7 +217,13 @@ impl StagedCrawl {
         Ok((site, reconciled))
     }
 
-    fn to_publish(&self, site: Site, reconciled: Reconciliation, finished: bool) -> ReconciledSite {
+    fn to_publish(
+        &self,
+        mut site: Site,
+        reconciled: Reconciliation,
+        finished: bool,
+    ) -> ReconciledSite {
+        site.notes.is_partial = !finished;
         let has_same_root = |previous: &Site| {
             (&previous.notes.root, &previous.notes.start) == (&site.notes.root, &site.notes.start)
         };
@@ -189,4 +232,12 @@ impl StagedCrawl {
         let site = SiteEntries { site, entries: reconciled.entries };
         ReconciledSite { site, finished, is_unchanged }
     }
+}
+
+/// Stages a crawl from nothing, and notes when it began.
+fn stage_new(writer: &mut dyn StoreWriter, spec: &SiteSpec) -> Result<CrawlId, IngestError> {
+    let (id, started_at) = (writer.stage(spec)?, Some(jiff::Timestamp::now().as_second()));
+    let mut frontier = writer.frontier(id)?;
+    frontier.set_notes(&CrawlNotes { started_at, ..CrawlNotes::default() })?;
+    Ok(frontier.commit().map(|()| id)?)
 }

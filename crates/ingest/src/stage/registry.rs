@@ -3,16 +3,21 @@
 use std::collections::BTreeMap;
 
 use trawline_crawl::{Credentials, Source};
-use trawline_model::{CrawlId, CrawlOptions, Published, Site, SiteSpec, Staged, is_web_address};
+use trawline_model::{
+    CrawlId, CrawlOptions, KeyValueStore, Published, Site, SiteSpec, Staged, is_web_address,
+};
 
+use super::{UnfinishedCrawl, UnfinishedState, unfinished};
 use crate::request::is_same_source;
 use crate::{Backend, CrawlRequest, IngestError};
 
-/// The published sites and the staged crawls of a store, at one moment.
+/// The sites of a store at one moment: published, staged, or with a crawl that did not end well.
 #[derive(Default)]
 pub struct SiteRegistry {
     sites: Vec<Site>,
     staged: Vec<Staged>,
+    /// The recorded end of each site's last crawl, if that was not published.
+    ended: Vec<UnfinishedCrawl>,
 }
 
 /// The site that a request stands for.
@@ -25,11 +30,44 @@ impl SiteRegistry {
     /// Reads those of `backend` without its write lock. It is empty if there is no store yet.
     pub fn read(backend: &dyn Backend) -> Result<Self, IngestError> {
         let Some(store) = backend.existing_store()? else { return Ok(Self::default()) };
-        Self::load(&*store.read()?)
+        Ok(Self::load(&*store.read()?)?.with_unfinished(store.key_values()))
     }
 
     pub(crate) fn load(store: &dyn Published) -> Result<Self, IngestError> {
-        Ok(Self { sites: store.sites()?, staged: store.staged()? })
+        Ok(Self { sites: store.sites()?, staged: store.staged()?, ended: Vec::new() })
+    }
+
+    /// The same, with the records of crawls that were not published.
+    pub(crate) fn with_unfinished(mut self, store: &dyn KeyValueStore) -> Self {
+        let mut ended = unfinished::load_all(store);
+        ended.retain(|record| {
+            let is_newer =
+                |site: &Site| (site.crawl.0, !site.notes.is_partial) > (record.crawl, false);
+            !self.published(&record.site).is_some_and(is_newer)
+        });
+        self.ended = ended;
+        self
+    }
+
+    /// Each site's latest crawl, if it has not been published in full. Ordered by site.
+    #[must_use]
+    pub fn unfinished(&self) -> Vec<UnfinishedCrawl> {
+        let ended = self.ended.iter().map(|record| {
+            let resumable = self.is_staged(CrawlId(record.crawl));
+            (&record.site, UnfinishedCrawl { resumable, ..record.clone() })
+        });
+        let mut latest: BTreeMap<_, _> = ended.collect();
+        for Staged { crawl, spec } in self.staged.iter().filter(|staged| staged.spec.is_web()) {
+            if latest.get(&spec.name).is_none_or(|record| record.crawl < crawl.0) {
+                latest.insert(&spec.name, UnfinishedCrawl::interrupted(*crawl, spec));
+            }
+        }
+        latest.into_values().collect()
+    }
+
+    /// The spec of a site that is published, or else of its unfinished first crawl.
+    pub(crate) fn spec(&self, name: &str) -> Option<&SiteSpec> {
+        self.specs().find(|spec| spec.name == name)
     }
 
     pub(crate) fn published(&self, name: &str) -> Option<&Site> {
@@ -68,7 +106,11 @@ impl SiteRegistry {
         let name = (request.site.clone())
             .or_else(|| Some(self.specs().find(has_source)?.name.clone()))
             .unwrap_or_else(|| self.free_name(&parsed));
-        let remembered = self.specs().rfind(|spec| spec.name == name && !request.reset_options);
+        if request.existing_only && self.spec(&name).is_none() {
+            return Err(IngestError::UnknownSite(name));
+        }
+        let remembered =
+            self.remembered(&name, &source, request).filter(|_| !request.reset_options);
 
         let needs_credentials = credentials.is_secret();
         let was_private = remembered.filter(has_source).is_some_and(|spec| spec.needs_credentials);
@@ -84,6 +126,25 @@ impl SiteRegistry {
             spec: SiteSpec { name, source, options, needs_credentials },
             credentials,
         })
+    }
+
+    /// The spec whose options a request starts from. That of an unfinished crawl counts only for
+    /// the same source, and that of a failed recrawl only if the request is about that crawl.
+    fn remembered(&self, name: &str, source: &str, request: &CrawlRequest) -> Option<&SiteSpec> {
+        let published = self.published(name).map(|site| &site.spec);
+        let applies = |record: &&UnfinishedCrawl| match record.state {
+            _ if published.is_none() || request.resume == Some(true) => true,
+            UnfinishedState::Stopped | UnfinishedState::Interrupted => true,
+            UnfinishedState::HeldBack => request.accept_loss,
+            UnfinishedState::Failed => false,
+        };
+        let ended = self.ended.iter().filter(|record| record.site == name).find(applies);
+        let ended = ended.map(|record| (record.crawl, &record.spec));
+        let staged = self.staged(name).map(|staged| (staged.crawl.0, &staged.spec));
+        let unfinished = staged.into_iter().chain(ended);
+        let latest =
+            unfinished.filter(|it| is_same_source(&it.1.source, source)).max_by_key(|it| it.0);
+        latest.map(|(_, spec)| spec).or(published)
     }
 
     /// The staged crawl that was fetching the pages that `spec` asks for, at whatever pace and
@@ -120,6 +181,9 @@ impl SiteRegistry {
                 }
                 Some(_) => specs.retain(|&other, _| other == name),
             }
+        } else {
+            // A first crawl that read nothing is tried again only by name.
+            specs.retain(|name, _| self.published(name).is_some() || self.staged(name).is_some());
         }
         // Secrets go only to a site that was crawled with some, and only if there is no doubt which.
         let private = specs.values().filter(|spec| spec.needs_credentials).count();
@@ -137,10 +201,11 @@ impl SiteRegistry {
         Ok((!specs.is_empty()).then(|| requests.collect()))
     }
 
-    /// The specs of the published sites, then those of the staged crawls.
+    /// The specs of the published sites, then those of staged and of ended crawls.
     fn specs(&self) -> impl DoubleEndedIterator<Item = &SiteSpec> {
         let published = self.sites.iter().map(|site| &site.spec);
-        published.chain(self.staged.iter().map(|staged| &staged.spec))
+        let staged = self.staged.iter().map(|staged| &staged.spec);
+        published.chain(staged).chain(self.ended.iter().map(|record| &record.spec))
     }
 
     /// The source's default name, numbered if another site has it.

@@ -162,13 +162,14 @@ impl Columns {
         })
     }
 
-    /// Reads `url, depth, status, detail, content, validators, merged_into`.
+    /// Reads `url, depth, status, detail, content, validators, merged_into, read_at`.
     pub fn entry(&mut self) -> Result<Entry, StoreError> {
         Ok(Entry {
             url: self.text()?,
             depth: self.number()?,
             record: self.record()?.ok_or_else(|| StoreError::damaged("no status"))?,
             merged_into: self.optional_text()?,
+            read_at: self.get()?,
         })
     }
 

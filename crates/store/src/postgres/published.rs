@@ -45,7 +45,7 @@ impl Published for Session<'_> {
     }
 
     fn entries(&self, site: &str) -> Result<Vec<Entry>, StoreError> {
-        let sql = "SELECT url, depth, status, detail, content, validators, merged_into
+        let sql = "SELECT url, depth, status, detail, content, validators, merged_into, read_at
             FROM entries WHERE site = $1";
         let mut entries = Vec::new();
         self.0.stream(sql, &[&key(site)], |row| row.entry().map(|entry| entries.push(entry)))?;
@@ -53,7 +53,7 @@ impl Published for Session<'_> {
     }
 
     fn entry(&self, site: &str, url: &str) -> Result<Option<Entry>, StoreError> {
-        let sql = "SELECT url, depth, status, detail, content, validators, merged_into
+        let sql = "SELECT url, depth, status, detail, content, validators, merged_into, read_at
             FROM entries WHERE site = $1 AND key = $2";
         self.0.optional(sql, &[&key(site), &key(url)], Columns::entry)
     }
@@ -82,8 +82,8 @@ impl Published for Session<'_> {
     }
 
     fn records(&self, crawl: CrawlId, each: &mut dyn FnMut(Entry)) -> Result<(), StoreError> {
-        let sql = "SELECT url, depth, status, detail, content, validators, NULL::text FROM visits
-            WHERE crawl = $1 AND status IS NOT NULL ORDER BY arrival";
+        let sql = "SELECT url, depth, status, detail, content, validators, NULL::text, NULL::bigint
+            FROM visits WHERE crawl = $1 AND status IS NOT NULL ORDER BY arrival";
         self.0.stream(sql, &[&crawl.0], |row| row.entry().map(&mut *each))
     }
 

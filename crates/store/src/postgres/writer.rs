@@ -84,9 +84,10 @@ fn put_site(db: &Connection, site: &Site, entries: &[Entry]) -> Result<(), Store
     for entries in entries.chunks(CHUNK) {
         let found = Findings::of(entries.iter().map(|entry| &entry.record))?;
         db.run(
-            "INSERT INTO entries (site, key, url, depth, status, detail, content, validators, merged_into)
+            "INSERT INTO entries
+                (site, key, url, depth, status, detail, content, validators, merged_into, read_at)
              SELECT $1, * FROM unnest($2::bigint[], $3::text[], $4::bigint[], $5::text[], $6::text[],
-                $7::bigint[], $8::bytea[], $9::text[])",
+                $7::bigint[], $8::bytea[], $9::text[], $10::bigint[])",
             &[
                 &id,
                 &array(entries, |entry| key(&entry.url)),
@@ -97,6 +98,7 @@ fn put_site(db: &Connection, site: &Site, entries: &[Entry]) -> Result<(), Store
                 &found.content,
                 &found.validators,
                 &array(entries, |entry| entry.merged_into.as_deref().map(text)),
+                &array(entries, |entry| entry.read_at),
             ],
         )?;
     }

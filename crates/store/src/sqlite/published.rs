@@ -12,7 +12,7 @@ use super::error::OrStoreError;
 use super::{Session, rows};
 
 const ENTRIES: &str =
-    "SELECT url, depth, status, detail, content, validators, merged_into FROM entries";
+    "SELECT url, depth, status, detail, content, validators, merged_into, read_at FROM entries";
 const SITE_NAMED: &str = "(SELECT id FROM sites WHERE name = ?1)";
 const PAGES: &str =
     "SELECT site, id, url, address, title, rank, inlinks, depth, content FROM pages";
@@ -75,7 +75,7 @@ impl Published for Session<'_> {
     }
 
     fn records(&self, crawl: CrawlId, each: &mut dyn FnMut(Entry)) -> Result<(), StoreError> {
-        let sql = "SELECT url, depth, status, detail, content, validators, NULL FROM visits
+        let sql = "SELECT url, depth, status, detail, content, validators, NULL, NULL FROM visits
             WHERE +crawl = ?1 AND status IS NOT NULL ORDER BY id";
         let mut statement = self.db().prepare(sql).or_store()?;
         for entry in statement.query_map([crawl.0], rows::entry).or_store()? {

@@ -68,13 +68,14 @@ pub(super) fn record(row: &Row<'_>, first: usize) -> Result<Option<CrawlRecord>>
     Ok(Some(CrawlRecord { fetch_status, capture }))
 }
 
-/// Reads `url, depth, status, detail, content, validators, merged_into`.
+/// Reads `url, depth, status, detail, content, validators, merged_into, read_at`.
 pub(super) fn entry(row: &Row<'_>) -> Result<Entry> {
     Ok(Entry {
         url: row.get(0)?,
         depth: row.get(1)?,
         record: record(row, 2)?.ok_or_else(|| unreadable(2, "no status"))?,
         merged_into: row.get(6)?,
+        read_at: row.get(7)?,
     })
 }
 

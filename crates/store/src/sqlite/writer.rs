@@ -100,7 +100,7 @@ fn put_site(db: &Connection, site: &Site, entries: &[Entry]) -> SqlResult<()> {
     )?;
     let id = db.last_insert_rowid();
     let mut insert =
-        db.prepare("INSERT INTO entries VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)")?;
+        db.prepare("INSERT INTO entries VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)")?;
     for entry in entries {
         let (content, validators) = rows::capture_columns(&entry.record)?;
         insert.execute(params![
@@ -113,6 +113,7 @@ fn put_site(db: &Connection, site: &Site, entries: &[Entry]) -> SqlResult<()> {
             content,
             validators,
             entry.merged_into,
+            entry.read_at,
         ])?;
     }
     Ok(())

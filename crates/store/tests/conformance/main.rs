@@ -264,7 +264,13 @@ fn any_text_of_any_length_comes_back_as_it_went_in(store: &dyn Store) {
     assert_eq!(writer.frontier(crawl).unwrap().notes().unwrap(), notes);
 
     let site = Site { crawl, spec, notes, boilerplate: vec![u64::MAX], pages: 1, crawled_at: 7 };
-    let entries = [Entry { url: odd.clone(), depth: 3, record, merged_into: Some(odd.clone()) }];
+    let entries = [Entry {
+        url: odd.clone(),
+        depth: 3,
+        record,
+        merged_into: Some(odd.clone()),
+        read_at: Some(7),
+    }];
     let (address, content) = (Some(odd.clone()), ContentId(1));
     let page =
         PageRecord { site: odd.clone(), title: odd.clone(), address, ..page_record(&odd, content) };

@@ -132,12 +132,22 @@ pub fn crawl_all(
                     for warning in &summary.warnings {
                         warn(warning);
                     }
+                    match summary.failure() {
+                        Some(message) if requests.len() == 1 => {
+                            fatal = Some(Failure::MostlyFailed(message));
+                        }
+                        Some(message) => {
+                            log_error(message);
+                            failed += 1;
+                        }
+                        None => {}
+                    }
                     sites.push(summary);
                 }
                 Err(error)
                     if requests.len() == 1 || matches!(error, Error::Stopped | Error::Store(_)) =>
                 {
-                    fatal = fatal.or(Some(error));
+                    fatal = fatal.or(Some(error.into()));
                 }
                 Err(error) => {
                     log_error(error);
@@ -145,8 +155,8 @@ pub fn crawl_all(
                 }
             }
         }
-        if let Some(error) = fatal {
-            return (Totals::of(sites), Err(error.into()));
+        if let Some(failure) = fatal {
+            return (Totals::of(sites), Err(failure));
         }
     }
     (Totals::of(sites), if failed == 0 { Ok(()) } else { Err(Failure::Sources(failed)) })

@@ -6,7 +6,7 @@ use trawline_engine::{Engine, UrlExplanation};
 
 use super::output::{Report, describe_rules};
 use super::{Failure, Output};
-use crate::terminal::{Plain, QUIET, STRONG};
+use crate::terminal::{Plain, QUIET, STRONG, time_ago};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,6 +30,13 @@ impl Report for UrlExplanation {
     fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "{STRONG}{}{STRONG:#}: {}", Plain(&self.url), Plain(&self.reason))?;
         writeln!(out, "  {QUIET}site{QUIET:#}          {}", Plain(&self.site))?;
+        if let Some(time) = self.read_at {
+            writeln!(
+                out,
+                "  {QUIET}copy read{QUIET:#}     {time} ({})",
+                time_ago(time.as_second())
+            )?;
+        }
         if let Some(page) = &self.linked_from {
             writeln!(out, "  {QUIET}linked from{QUIET:#}   {}", Plain(page))?;
         }

@@ -24,6 +24,9 @@ pub enum Failure {
     Audit(String),
     #[error("the MCP session failed: {0}; let an MCP client start this command")]
     Mcp(io::Error),
+    /// A crawl was published, but most of its pages failed.
+    #[error("{0}")]
+    MostlyFailed(String),
     #[error("{0} of the sources failed, as reported above")]
     Sources(usize),
     #[error(

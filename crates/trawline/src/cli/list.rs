@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use trawline_engine::{Engine, LinkRow, PageRow, SiteRow};
+use trawline_engine::{Engine, LinkRow, PageRow, SiteRow, UnfinishedCrawl, UnfinishedState};
 
 use super::output::Report;
 use super::{Failure, Output};
-use crate::terminal::{Plain, QUIET, STRONG, counted, note};
+use crate::terminal::{Plain, QUIET, STRONG, counted, note, time_ago};
 
 #[derive(clap::Args)]
 pub struct PagesArgs {
@@ -30,6 +30,13 @@ pub struct LinksArgs {
 pub struct RemoveArgs {
     /// The site's name, as `trawline sites` lists it
     site: String,
+}
+
+#[derive(Serialize)]
+struct Site<'a> {
+    #[serde(flatten)]
+    row: &'a SiteRow,
+    unfinished_crawl: Option<&'a UnfinishedCrawl>,
 }
 
 #[derive(Serialize)]
@@ -64,11 +71,35 @@ impl RemoveArgs {
 }
 
 pub fn sites(engine: &Engine, output: &mut Output) -> Result<(), Failure> {
-    let sites = engine.sites()?;
+    let (sites, unfinished) = (engine.sites()?, engine.unfinished_crawls()?);
     if sites.is_empty() {
         note("No site is stored; `trawline crawl SOURCE` adds one.");
     }
-    sites.iter().try_for_each(|site| output.emit(site))
+    for crawl in unfinished.iter().filter(|crawl| sites.iter().all(|it| it.name != crawl.site)) {
+        note(format_args!(
+            "{} has no pages yet. {}",
+            Plain(&crawl.site),
+            Plain(describe_end(crawl))
+        ));
+    }
+    sites.iter().try_for_each(|row| {
+        let unfinished_crawl = unfinished.iter().find(|crawl| crawl.site == row.name);
+        output.emit(&Site { row, unfinished_crawl })
+    })
+}
+
+/// How a crawl ended, and what to do about it.
+fn describe_end(crawl: &UnfinishedCrawl) -> String {
+    let how = match crawl.state {
+        UnfinishedState::Stopped => "was stopped",
+        UnfinishedState::Interrupted => "was interrupted, or is still running",
+        UnfinishedState::Failed => "failed",
+        UnfinishedState::HeldBack => "was held back",
+    };
+    let when = crawl.ended_at.map(|end| format!(" {}", time_ago(end.as_second())));
+    let why = crawl.error.as_ref().map(|error| format!(": {error}"));
+    let next = if crawl.resumable { " `trawline crawl --resume` carries on." } else { "" };
+    format!("Its last crawl {how}{}{}.{next}", when.unwrap_or_default(), why.unwrap_or_default())
 }
 
 impl Report for PageRow {
@@ -96,16 +127,31 @@ impl Report for LinkRow {
     }
 }
 
-impl Report for SiteRow {
+impl Report for Site<'_> {
     fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Self { name, source, pages, crawled_at, .. } = self;
-        let pages = counted(*pages, "page");
-        writeln!(
-            out,
-            "{STRONG}{:<24}{STRONG:#} {pages:>14}  {crawled_at}  {}",
-            Plain(name),
-            Plain(source)
-        )
+        let SiteRow { name, source, pages, crawled_at, kept_pages, partial, .. } = self.row;
+        let (name, pages, source) = (Plain(name), counted(*pages, "page"), Plain(source));
+        writeln!(out, "{STRONG}{name:<24}{STRONG:#} {pages:>14}  {crawled_at}  {source}")?;
+        if *partial {
+            writeln!(out, "  Only part of it has been read.")?;
+        }
+        if let Some(crawl) = self.unfinished_crawl {
+            writeln!(out, "  {}", Plain(describe_end(crawl)))?;
+        }
+        let oldest = self.row.oldest_content_at;
+        // A crawl that ran long, or was resumed, has pages much older than its publish.
+        let is_old = crawled_at.duration_since(oldest).as_hours() > 0;
+        if *kept_pages > 0 {
+            writeln!(out, "  {} kept from an earlier crawl.", counted(*kept_pages, "page"))?;
+        }
+        if *kept_pages > 0 || is_old || self.unfinished_crawl.is_some() {
+            writeln!(
+                out,
+                "  Its oldest content was read {}, at {oldest}.",
+                time_ago(oldest.as_second())
+            )?;
+        }
+        Ok(())
     }
 }
 

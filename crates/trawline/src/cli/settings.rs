@@ -14,8 +14,10 @@ const FILE: &str = "trawline.toml";
 
 /// Options that are meant for one run and would do harm as a habit, and those whose variables
 /// install scripts use for other things.
-const FLAG_ONLY: [&str; 9] = [
+const FLAG_ONLY: [&str; 11] = [
     "accept-loss",
+    "restart",
+    "resume",
     "overwrite",
     "reset-options",
     "no-semantic",

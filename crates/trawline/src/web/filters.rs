@@ -7,10 +7,11 @@
 )]
 
 use std::fmt::Display;
-use std::time::SystemTime;
 
 use askama::{Result, Values, filter_fn};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use crate::terminal::time_ago;
 
 const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
 
@@ -30,8 +31,7 @@ pub fn counted<T: Display>(number: T, _: &dyn Values, noun: &str) -> Result<Stri
 /// A moment in seconds since 1970, as the time that has passed since.
 #[filter_fn]
 pub fn ago(second: i64, _: &dyn Values) -> Result<String> {
-    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
-    Ok(time_ago(now.saturating_sub(second.try_into().unwrap_or_default())))
+    Ok(time_ago(second))
 }
 
 /// Text as one segment of a URL's path.
@@ -47,24 +47,4 @@ pub(super) fn to_segment(text: &str) -> String {
 fn group(number: &impl Display) -> String {
     let text = number.to_string();
     text.parse().map_or(text, |number| indicatif::HumanCount(number).to_string())
-}
-
-fn time_ago(seconds: u64) -> String {
-    let units = [(86_400, "day"), (3600, "hour"), (60, "minute")];
-    match units.into_iter().find(|&(length, _)| seconds >= length) {
-        Some((length, unit)) if seconds < 2 * length => format!("1 {unit} ago"),
-        Some((length, unit)) => format!("{} {unit}s ago", seconds / length),
-        None => "just now".to_owned(),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::time_ago;
-
-    #[test]
-    fn time_is_told_in_its_largest_whole_unit() {
-        let told = [59, 60, 7199, 7200, 40 * 86_400].map(time_ago);
-        assert_eq!(told, ["just now", "1 minute ago", "1 hour ago", "2 hours ago", "40 days ago"]);
-    }
 }

@@ -37,6 +37,7 @@ mod sites;
 mod surroundings;
 mod topic_crawls;
 mod topics;
+mod truthful_crawls;
 mod watching;
 mod web;
 #[cfg(target_os = "linux")]

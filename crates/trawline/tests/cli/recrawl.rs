@@ -116,11 +116,10 @@ fn pages_that_only_move_are_no_loss() {
 }
 
 #[test]
-fn refusals_and_caps_remove_nothing() {
+fn failures_and_caps_remove_nothing() {
     let (project, mock) = crawled(8);
     mock.change(pages(8, |path| match path {
-        "/" => Some(status(403)),
-        "/p1" => Some(status(401)),
+        "/" | "/p1" => Some(status(500).with("Retry-After", "0")),
         _ => None,
     }));
     assert_eq!(counts(&project.json(&["crawl"])), [9, 0, 0, 0, 2]);

@@ -31,3 +31,6 @@ ALTER SEQUENCE job_ids RENAME TO server_job_ids;
 
 -- Batches are left only by a publish that failed, and this release encodes them differently.
 DELETE FROM index_batches;
+
+-- When an entry was read, if it is kept from an earlier crawl than its site's.
+ALTER TABLE entries ADD read_at bigint;

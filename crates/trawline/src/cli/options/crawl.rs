@@ -57,7 +57,7 @@ pub struct AccessOptions {
     timeout: Option<f64>,
 }
 
-/// How to crawl a source. A site remembers these, but for secrets and `--accept-loss`.
+/// How to crawl a source. A site remembers these, but for secrets, `--accept-loss`, `--resume` and `--restart`.
 #[derive(Clone, clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub struct CrawlArgs {
@@ -70,6 +70,12 @@ pub struct CrawlArgs {
     /// Publish even if much of the site is lost (for this run alone)
     #[arg(long)]
     pub accept_loss: bool,
+    /// Carry on with a web crawl that was stopped [default: only a site's first]
+    #[arg(long)]
+    pub resume: bool,
+    /// Read everything afresh, even if the site's first crawl was stopped
+    #[arg(long, conflicts_with = "resume")]
+    pub restart: bool,
     /// Forget the options that the site remembers
     #[arg(long)]
     pub reset_options: bool,
@@ -164,6 +170,7 @@ impl CrawlArgs {
             explain: self.topic.explain,
             browser: self.browser.clone(),
             accept_loss: self.accept_loss,
+            resume: (self.resume || self.restart).then_some(self.resume),
             reset_options: self.reset_options,
             ..self.read.request(source)
         }

@@ -60,6 +60,7 @@ impl Args {
 
         // These hold for one run, and standard input can be read only once.
         (self.crawl.options.accept_loss, self.crawl.options.reset_options) = (false, false);
+        (self.crawl.options.resume, self.crawl.options.restart) = (false, false);
         let had_sources = !self.crawl.sources.is_empty();
         self.crawl.sources.retain(|source| source != "-");
         let every = self.every.filter(|_| had_sources != self.crawl.sources.is_empty());

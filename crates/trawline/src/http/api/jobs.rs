@@ -9,12 +9,13 @@ use axum::extract::{Path, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
-use trawline_engine::{IngestError, Job, Jobs};
-use utoipa::ToSchema;
+use trawline_engine::{IngestError, Job, Jobs, RecrawlOptions};
+use utoipa::{IntoParams, ToSchema};
 
 use super::{Body, Reply};
 use crate::http::App;
 use crate::http::problem::Problem;
+use crate::http::query::Query;
 
 type Segment<T> = Result<Path<T>, PathRejection>;
 
@@ -27,17 +28,25 @@ struct NewCrawl {
     /// The site's name. By default it is made from the URL.
     site: Option<String>,
     /// Index only the paths that match one of these globs.
-    #[serde(default)]
-    include: Vec<String>,
+    include: Option<Vec<String>>,
     /// Leave out the paths that match one of these globs, and their links.
-    #[serde(default)]
-    exclude: Vec<String>,
+    exclude: Option<Vec<String>>,
     /// Stop after this many pages.
     #[schema(value_type = Option<u64>, format = "uint64", minimum = 1)]
     max_pages: Option<NonZeroU64>,
     /// Follow at most this many links from the start page.
     #[schema(format = "uint32")]
     max_depth: Option<u32>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Recrawl {
+    /// Carry on with a stopped crawl, or read everything afresh. By default only a first crawl carries on
+    resume: Option<bool>,
+    /// The `id` of the `loss` that was held back, to publish it. Any further loss is held back again
+    #[param(format = "uint32")]
+    accept_loss: Option<u32>,
 }
 
 /// List the jobs
@@ -62,7 +71,7 @@ pub(super) async fn job(State(app): State<Arc<App>>, id: Segment<u64>) -> Reply<
 
 /// Stop a job
 ///
-/// A crawl keeps what it has read, and carries on when it is started again.
+/// A crawl keeps what it has read, and a recrawl with `resume=true` carries on.
 #[utoipa::path(
     post, path = "/api/jobs/{id}/stop", params(("id" = u64, Path, description = "The job's number")),
     responses((status = OK, description = "The job, which may take a moment to stop", body = Job))
@@ -82,8 +91,16 @@ pub(super) async fn crawl(State(app): State<Arc<App>>, body: Body) -> Result<Res
         body.json(r#"{"url": "https://example.com/docs/"}"#)?;
     queue(app, move |jobs| {
         jobs.start(&url, site.as_deref(), move |options| {
-            (options.include, options.exclude) = (include.clone(), exclude.clone());
-            (options.max_pages, options.max_depth) = (max_pages.map(u64::from), max_depth);
+            // What is not given stays as an earlier try of the same URL had it.
+            for (globs, given) in
+                [(&mut options.include, &include), (&mut options.exclude, &exclude)]
+            {
+                if let Some(given) = given {
+                    globs.clone_from(given);
+                }
+            }
+            options.max_pages = max_pages.map(u64::from).or(options.max_pages);
+            options.max_depth = max_depth.or(options.max_depth);
         })
     })
     .await
@@ -91,15 +108,18 @@ pub(super) async fn crawl(State(app): State<Arc<App>>, body: Body) -> Result<Res
 
 /// Recrawl a stored site
 #[utoipa::path(
-    post, path = "/api/sites/{site}/recrawl", params(("site" = String, Path, description = "Its name", example = "docs")),
+    post, path = "/api/sites/{site}/recrawl", params(("site" = String, Path, description = "Its name", example = "docs"), Recrawl),
     responses((status = ACCEPTED, description = "The job, which `Location` leads to", body = Job))
 )]
 pub(super) async fn recrawl(
     State(app): State<Arc<App>>,
     site: Segment<String>,
+    Query(Recrawl { resume, accept_loss }): Query<Recrawl>,
 ) -> Result<Response, Problem> {
     let Path(site) = site?;
-    queue(app, move |jobs| jobs.recrawl(&site, false)).await
+    let options =
+        RecrawlOptions { accept_loss: accept_loss.is_some(), loss_id: accept_loss, resume };
+    queue(app, move |jobs| jobs.recrawl(&site, options)).await
 }
 
 /// Remove a site and its pages

@@ -48,6 +48,7 @@ pub(super) fn routes() -> Routes {
         .api(upload(routes!(recommend::recommend_batch)))
         .api(upload(routes!(recommend::gaps)))
         .api(routes!(pages::sites))
+        .api(routes!(pages::unfinished_crawls))
         .api(routes!(pages::pages))
         .api(routes!(pages::links))
         .api(routes!(pages::explain))

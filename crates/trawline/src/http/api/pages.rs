@@ -5,7 +5,9 @@ use std::sync::Arc;
 use axum::Json;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
-use trawline_engine::{Document, Error, LinkRow, PageRow, SiteRow, UrlExplanation, is_web_address};
+use trawline_engine::{
+    Document, Error, LinkRow, PageRow, SiteRow, UnfinishedCrawl, UrlExplanation, is_web_address,
+};
 use utoipa::{IntoParams, ToSchema};
 
 use super::Reply;
@@ -46,6 +48,15 @@ pub(super) struct Site {
     /// When its last crawl was published.
     #[schema(format = DateTime)]
     crawled_at: String,
+    /// When its oldest page was read.
+    #[schema(format = DateTime)]
+    oldest_content_at: String,
+    /// The pages that its last crawl did not read, and that keep an older copy.
+    kept_pages: u64,
+    /// Whether it has only the pages that an unfinished first crawl had read.
+    partial: bool,
+    /// Its latest crawl, if that is not published in full.
+    unfinished_crawl: Option<UnfinishedCrawl>,
 }
 
 /// List the stored sites
@@ -53,13 +64,32 @@ pub(super) struct Site {
     get, path = "/api/sites", responses((status = OK, description = "By name", body = Vec<Site>))
 )]
 pub(super) async fn sites(State(app): State<Arc<App>>) -> Reply<Vec<Site>> {
-    let site = |SiteRow { name, source, pages, crawled_at, .. }| Site {
-        name,
-        source: Some(source).filter(|source| is_web_address(source)),
-        pages,
-        crawled_at: crawled_at.to_string(),
-    };
-    app.blocking(move |engine| Ok(Json(engine.sites()?.into_iter().map(site).collect()))).await
+    app.blocking(move |engine| {
+        let unfinished = engine.unfinished_crawls()?;
+        let site = |row: SiteRow| Site {
+            unfinished_crawl: unfinished.iter().find(|crawl| crawl.site == row.name).cloned(),
+            name: row.name,
+            source: Some(row.source).filter(|source| is_web_address(source)),
+            pages: row.pages,
+            crawled_at: row.crawled_at.to_string(),
+            oldest_content_at: row.oldest_content_at.to_string(),
+            kept_pages: row.kept_pages,
+            partial: row.partial,
+        };
+        Ok(Json(engine.sites()?.into_iter().map(site).collect()))
+    })
+    .await
+}
+
+/// List the crawls that were not published
+///
+/// Each site's latest crawl, if it was stopped, failed or was held back. First crawls are included.
+#[utoipa::path(
+    get, path = "/api/unfinished-crawls",
+    responses((status = OK, description = "By site", body = Vec<UnfinishedCrawl>))
+)]
+pub(super) async fn unfinished_crawls(State(app): State<Arc<App>>) -> Reply<Vec<UnfinishedCrawl>> {
+    app.blocking(move |engine| Ok(Json(engine.unfinished_crawls()?))).await
 }
 
 /// List the stored pages
@@ -74,7 +104,7 @@ pub(super) async fn pages(
     app.blocking(move |engine| window.of(|site, each| engine.pages(site, usize::MAX, each))).await
 }
 
-/// List the links that PageRank is computed on
+/// List the links between stored pages
 #[utoipa::path(
     get, path = "/api/links", params(Window),
     responses((status = OK, description = "Each distinct link", body = Vec<LinkRow>))

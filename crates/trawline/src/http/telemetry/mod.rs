@@ -96,11 +96,18 @@ impl Telemetry {
     }
 
     fn encode(&self, app: &App) -> Result<String, Problem> {
-        let [pages, crawled, jobs] = [(); 3].map(|()| Family::<Label<String>, Gauge>::default());
+        let [pages, crawled, content, kept, unfinished, jobs] =
+            [(); 6].map(|()| Family::<Label<String>, Gauge>::default());
         for site in app.engine.sites()? {
             let label = [("site", site.name)];
             pages.get_or_create(&label).set(site.pages.cast_signed());
             crawled.get_or_create(&label).set(site.crawled_at.as_second());
+            content.get_or_create(&label).set(site.oldest_content_at.as_second());
+            kept.get_or_create(&label).set(site.kept_pages.cast_signed());
+            unfinished.get_or_create(&label).set(0);
+        }
+        for crawl in app.engine.unfinished_crawls()? {
+            unfinished.get_or_create(&[("site", crawl.site)]).set(1);
         }
         let listed = app.jobs.own();
         for state in JobState::ALL {
@@ -121,6 +128,17 @@ impl Telemetry {
         );
         registry.register("site_pages", "Pages of each site", pages);
         registry.register("site_crawled_timestamp_seconds", "Its last published crawl", crawled);
+        registry.register(
+            "site_content_timestamp_seconds",
+            "When its oldest page was read",
+            content,
+        );
+        registry.register("site_kept_pages", "Pages that keep a copy from an earlier crawl", kept);
+        registry.register(
+            "site_crawl_unfinished",
+            "1 if its latest crawl is not published",
+            unfinished,
+        );
         registry.register("jobs", "Jobs of this server that /api/jobs lists", jobs);
         let mut out = String::new();
         text::encode(&mut out, &registry).map_err(Problem::internal)?;

@@ -49,9 +49,10 @@ pub(super) async fn page(State(app): State<Arc<App>>, access: Access, params: Pa
             let jobs = if is_operator { jobs.list()? } else { Vec::new() };
             Ok((jobs, access.sites(engine)?))
         };
-        let (jobs, sites) = app.blocking(look).await?;
+        let (jobs, sites) = Arc::clone(&app).blocking(look).await?;
         if is_operator && sites.is_empty() {
-            return Ok(sites::start_page(jobs));
+            let unfinished = app.blocking(|engine| Ok(engine.unfinished_crawls()?)).await?;
+            return Ok(sites::start_page(jobs, unfinished));
         }
         let is_crawling = |job: &Job| job.kind == JobKind::Crawl && job.state.is_active();
         let crawl = jobs.into_iter().rfind(is_crawling).map(|job| job.site.unwrap_or(job.source));

@@ -6,6 +6,7 @@ use askama::Template;
 use axum::body::Bytes;
 use axum::extract::{Path, State};
 use axum::response::{IntoResponse, Redirect, Response};
+use trawline_engine::RecrawlOptions;
 
 use super::standing::{Standing, address};
 use crate::http::App;
@@ -24,8 +25,12 @@ pub(super) async fn recrawl(
     body: Bytes,
 ) -> Screen {
     let (form, jobs) = (Params::from_form(&body), app.jobs.clone());
-    let accept_loss = form.flag("accept_loss")?;
-    let job = app.blocking(move |_| Ok(jobs.recrawl(&site, accept_loss)?)).await?;
+    let options = RecrawlOptions {
+        accept_loss: form.flag("accept_loss")?,
+        loss_id: form.get("loss_id").map(|id| id.parse().unwrap_or_default()),
+        resume: Some(form.flag("resume")?),
+    };
+    let job = app.blocking(move |_| Ok(jobs.recrawl(&site, options)?)).await?;
     Ok(back(&form, job.site.as_deref()))
 }
 

@@ -24,10 +24,18 @@ pub(super) struct Form {
 }
 
 impl Form {
-    /// The form with the address of a crawl that did not end well, to be mended or tried again.
+    /// The form as it was for a crawl that did not end well, to be mended or tried again.
     pub fn retrying(attempt: &Standing) -> Self {
-        let url = Some(attempt.source()).filter(|_| attempt.is_web());
-        Self { fields: Params::default().with("url", url), refusal: None }
+        let mut fields =
+            Params::default().with("url", Some(attempt.source()).filter(|_| attempt.is_web()));
+        if let Some(crawl) = attempt.unfinished.as_ref().filter(|_| attempt.is_web()) {
+            let CrawlOptions { max_pages, exclude, .. } = &crawl.spec.options;
+            let max_pages = max_pages.map(|pages| pages.to_string());
+            fields = (fields.with("site", crawl.chosen_name()))
+                .with("max_pages", max_pages.as_deref())
+                .with("exclude", Some(exclude.join(" ").as_str()));
+        }
+        Self { fields, refusal: None }
     }
 
     pub fn value(&self, name: &str) -> &str {
@@ -48,7 +56,7 @@ impl Form {
             })?),
         };
         let exclude: Vec<_> = self.value("exclude").split_whitespace().map(str::to_owned).collect();
-        // An empty field leaves what a stopped crawl remembers, so that it can carry on.
+        // An empty field leaves what an earlier try of the same address had.
         let tune = move |options: &mut CrawlOptions| {
             options.max_pages = max_pages.or(options.max_pages);
             if !exclude.is_empty() {

@@ -11,7 +11,7 @@ use askama::Template;
 use axum::extract::State;
 use axum::response::Response;
 use axum::routing::{get, post};
-use trawline_engine::Job;
+use trawline_engine::{Job, UnfinishedCrawl};
 
 use super::{Screen, filters, render};
 use crate::http::{App, Routes};
@@ -54,8 +54,8 @@ fn list_page(app: &App, form: Form) -> Screen {
 
 /// What the operator sees in place of search, while nothing is stored. `jobs` are newest first,
 /// and were listed before the store was found empty.
-pub(super) fn start_page(jobs: Vec<Job>) -> Response {
-    let attempts = standings(Vec::new(), jobs).into_iter();
+pub(super) fn start_page(jobs: Vec<Job>, unfinished: Vec<UnfinishedCrawl>) -> Response {
+    let attempts = standings(Vec::new(), unfinished, jobs).into_iter();
     let attempt = attempts.min_by_key(|attempt| (!attempt.is_busy(), attempt.is_queued()));
     let form = attempt.as_ref().map(Form::retrying).unwrap_or_default();
     render(&StartPage { attempt, form })

@@ -1,15 +1,22 @@
 //! Where each site stands: what is stored of it, taken together with its jobs.
 
-use trawline_engine::{Error, Job, JobKind, JobState, Loss, SiteRow, is_web_address};
+use std::cmp::Reverse;
+
+use trawline_engine::{
+    Error, Job, JobKind, JobState, Loss, SiteRow, UnfinishedCrawl, UnfinishedState, is_web_address,
+};
 
 use crate::http::App;
 use crate::web::filters::to_segment;
 
 /// A site that is stored, or whose first crawl has been asked for.
+#[derive(Default)]
 pub(super) struct Standing {
     pub stored: Option<SiteRow>,
     /// Its job that is next to end or, with none, the last that ended.
     pub job: Option<Job>,
+    /// Its latest crawl by any process, if that was not published.
+    pub unfinished: Option<UnfinishedCrawl>,
 }
 
 /// What a site is doing.
@@ -19,25 +26,41 @@ pub(super) enum Phase<'a> {
     Crawling(&'a Job),
     Removing,
     Stopped,
+    /// Its crawl has no recorded end: it was killed, or runs in another process.
+    Interrupted,
     Refused(&'a Loss),
     Failed(&'a str),
 }
 
 /// The sites that are yet to be stored, newest first, and then the stored ones. `jobs` are newest first.
-pub(super) fn standings(stored: Vec<SiteRow>, jobs: Vec<Job>) -> Vec<Standing> {
-    let mut all: Vec<_> =
-        stored.into_iter().map(|site| Standing { stored: Some(site), job: None }).collect();
+pub(super) fn standings(
+    stored: Vec<SiteRow>,
+    unfinished: Vec<UnfinishedCrawl>,
+    jobs: Vec<Job>,
+) -> Vec<Standing> {
+    let mut all: Vec<_> = stored
+        .into_iter()
+        .map(|site| Standing { stored: Some(site), ..Standing::default() })
+        .collect();
+    for crawl in unfinished {
+        match all.iter_mut().find(|standing| standing.name() == Some(&crawl.site)) {
+            Some(standing) => standing.unfinished = Some(crawl),
+            None => all.push(Standing { unfinished: Some(crawl), ..Standing::default() }),
+        }
+    }
     for job in jobs {
         match all.iter_mut().find(|standing| standing.owns(&job)) {
             Some(standing) if standing.job.is_none() || job.state.is_active() => {
                 standing.job = Some(job);
             }
             Some(_) => {}
-            None => all.push(Standing { stored: None, job: Some(job) }),
+            None => all.push(Standing { job: Some(job), ..Standing::default() }),
         }
     }
-    all.retain(|standing| standing.stored.is_some() || standing.is_coming());
-    all.sort_by_key(|standing| standing.stored.is_some());
+    all.retain(|standing| {
+        standing.stored.is_some() || standing.unfinished.is_some() || standing.is_coming()
+    });
+    all.sort_by_key(|it| it.stored.is_none().then(|| Reverse(it.recency())).ok_or(()));
     all
 }
 
@@ -46,7 +69,7 @@ impl Standing {
     pub fn all(app: &App) -> Result<Vec<Self>, Error> {
         // In this order, the store has whatever a job that is done has published.
         let jobs = app.jobs.list()?;
-        Ok(standings(app.engine.sites()?, jobs))
+        Ok(standings(app.engine.sites()?, app.engine.unfinished_crawls()?, jobs))
     }
 
     /// One site of [`Standing::all`].
@@ -58,12 +81,15 @@ impl Standing {
     /// A new site has no name until its crawl starts.
     pub fn name(&self) -> Option<&str> {
         let stored = self.stored.as_ref().map(|site| &*site.name);
-        stored.or_else(|| self.job.as_ref()?.site.as_deref())
+        let unfinished = self.unfinished.as_ref().map(|crawl| &*crawl.site);
+        stored.or(unfinished).or_else(|| self.job.as_ref()?.site.as_deref())
     }
 
     pub fn source(&self) -> &str {
         let stored = self.stored.as_ref().map(|site| &*site.source);
-        stored.or(self.job.as_ref().map(|job| &*job.source)).unwrap_or_default()
+        let job = self.job.as_ref().filter(|job| job.kind == JobKind::Crawl);
+        let unfinished = self.unfinished.as_ref().map(|crawl| &*crawl.spec.source);
+        stored.or(job.map(|job| &*job.source)).or(unfinished).unwrap_or_default()
     }
 
     /// The address of its own screen, below which its actions are.
@@ -80,8 +106,17 @@ impl Standing {
         self.source() != "-"
     }
 
+    /// Whether it has a stopped crawl that can carry on.
+    pub fn can_resume(&self) -> bool {
+        !self.is_busy() && self.unfinished.as_ref().is_some_and(|crawl| crawl.resumable)
+    }
+
     pub fn is_busy(&self) -> bool {
         matches!(self.phase(), Phase::Crawling(_) | Phase::Removing)
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        matches!(self.phase(), Phase::Stopped | Phase::Interrupted)
     }
 
     pub fn is_queued(&self) -> bool {
@@ -93,9 +128,22 @@ impl Standing {
         let is_outdated = |job: &Job| {
             self.stored.as_ref().zip(job.ended_at).is_some_and(|(site, end)| end < site.crawled_at)
         };
-        let Some(job) = self.job.as_ref().filter(|job| !is_outdated(job)) else {
-            return Phase::Ready;
+        let job = self.job.as_ref().filter(|job| !is_outdated(job));
+        // The store's record outlasts a restart. A later job has none if it failed before staging.
+        let is_newest = |crawl: &&UnfinishedCrawl| match job.map(|job| job.ended_at) {
+            Some(None) => false,
+            Some(Some(end)) => crawl.ended_at.is_none_or(|it| end.duration_since(it).as_secs() < 2),
+            None => true,
         };
+        if let Some(crawl) = self.unfinished.as_ref().filter(is_newest) {
+            return match (crawl.state, &crawl.loss) {
+                (_, Some(loss)) => Phase::Refused(loss),
+                (UnfinishedState::Stopped, _) => Phase::Stopped,
+                (UnfinishedState::Interrupted, _) => Phase::Interrupted,
+                _ => Phase::Failed(crawl.error.as_deref().unwrap_or_default()),
+            };
+        }
+        let Some(job) = job else { return Phase::Ready };
         match (job.state, &job.loss) {
             (JobState::Failed, Some(loss)) => Phase::Refused(loss),
             (JobState::Failed, None) => Phase::Failed(job.error.as_deref().unwrap_or_default()),
@@ -109,6 +157,9 @@ impl Standing {
     /// The tone and the text of its badge.
     pub fn badge(&self) -> (&'static str, &'static str) {
         match self.phase() {
+            Phase::Ready if self.stored.as_ref().is_some_and(|site| site.partial) => {
+                ("warn", "Part read")
+            }
             Phase::Ready => ("good", "Ready"),
             Phase::Crawling(job) => match job.state {
                 JobState::Queued => ("", "Waiting"),
@@ -116,10 +167,16 @@ impl Standing {
                 _ => ("info", "Indexing"),
             },
             Phase::Removing => ("", "Removing"),
-            Phase::Stopped => ("", "Stopped"),
+            Phase::Stopped | Phase::Interrupted => ("", "Stopped"),
             Phase::Refused(_) => ("warn", "Held back"),
             Phase::Failed(_) => ("bad", "Failed"),
         }
+    }
+
+    /// Orders the sites that are not stored by when they were last tried.
+    fn recency(&self) -> (Option<u64>, Option<i64>) {
+        let ended_at = self.unfinished.as_ref().and_then(|crawl| Some(crawl.ended_at?.as_second()));
+        (self.job.as_ref().map(|job| job.id), ended_at)
     }
 
     fn owns(&self, job: &Job) -> bool {
