@@ -5,6 +5,7 @@
 //! crawl did not reach it.
 
 mod duplicates;
+mod editions;
 mod loss_guard;
 mod outage;
 

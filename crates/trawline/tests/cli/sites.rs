@@ -87,3 +87,25 @@ fn one_web_site_stays_one_under_any_start_url_and_gets_no_secret_on_a_refresh() 
     mock.change(site!(_ => trawline_mock::status(403)));
     assert_eq!(project.serve(&[&mock.url("/docs/")]).get("/api/search?q=start").json()["total"], 1);
 }
+
+#[test]
+fn a_page_that_versions_or_languages_share_is_in_each_of_them() {
+    let cache = |head: &str| format!("<html {head}<h1>Cache</h1><p>Take an atomic lock first.");
+    let of_version = |it| cache(&format!("lang=en><meta name=docsearch:version content={it}>"));
+    let project = Project::with_site([
+        ("old/cache.html", of_version("1.0")),
+        ("new/cache.html", of_version("2.0")),
+        ("new/copy-of-cache.html", of_version("2.0")),
+        ("3.0/cache.html", cache("lang=en>")),
+        ("3.0/news.md", "Release three".into()),
+        ("fr/3.0/cache.html", cache("lang=en>")),
+        ("fr/3.0/news.md", "Version trois".into()),
+    ]);
+    assert_eq!(project.find(&["atomic lock", "--version", "2.0"]), ["new/cache.html"]);
+    for folder in ["old/", "new/", "3.0/", "fr/3.0/"] {
+        assert_eq!(
+            project.find(&["atomic lock", "--path", folder]),
+            [format!("{folder}cache.html")]
+        );
+    }
+}
