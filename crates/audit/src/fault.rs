@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-struct Wording {
+struct KindText {
     name: &'static str,
     title: &'static str,
     meaning: &'static str,
@@ -28,9 +28,9 @@ macro_rules! kinds {
             /// Every kind, in order.
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
-            fn wording(self) -> Wording {
+            fn texts(self) -> KindText {
                 match self {
-                    $(Self::$variant => Wording {
+                    $(Self::$variant => KindText {
                         name: $name, title: $title, meaning: $meaning, remedy: $remedy,
                     },)*
                 }
@@ -79,25 +79,25 @@ impl FaultKind {
     /// The stable name.
     #[must_use]
     pub fn name(self) -> &'static str {
-        self.wording().name
+        self.texts().name
     }
 
     /// A heading for faults of this kind.
     #[must_use]
     pub fn title(self) -> &'static str {
-        self.wording().title
+        self.texts().title
     }
 
     /// What they are, as a sentence.
     #[must_use]
     pub fn meaning(self) -> &'static str {
-        self.wording().meaning
+        self.texts().meaning
     }
 
     /// What to do about them, as a sentence.
     #[must_use]
     pub fn remedy(self) -> &'static str {
-        self.wording().remedy
+        self.texts().remedy
     }
 
     /// The kinds with these names, or all if there are no names.

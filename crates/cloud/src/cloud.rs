@@ -3,8 +3,8 @@
 use zeno::{Point, Transform};
 
 use crate::error::excerpt;
-use crate::pack::{Packer, Silhouette, Spot};
-use crate::text::{EM, Lettering, Typesetter};
+use crate::pack::{Packer, Placement, Silhouette};
+use crate::text::{EM, ShapedText, TextShaper};
 use crate::{Colour, Error, Options, Size, Word, word};
 
 /// The smallest font size, in pixels. Rather than go below it, a cloud leaves out its lightest words.
@@ -25,7 +25,7 @@ pub struct PlacedWord {
     pub rotated: bool,
     /// Its colour.
     pub colour: Colour,
-    pub(crate) lettering: Lettering,
+    pub(crate) shaped: ShapedText,
     origin: Point,
 }
 
@@ -33,7 +33,7 @@ impl PlacedWord {
     /// The left, top, right and bottom of its ink, in pixels.
     #[must_use]
     pub fn bounds(&self) -> [f32; 4] {
-        let (a, b) = (self.origin, self.transform().transform_point(self.lettering.extent));
+        let (a, b) = (self.origin, self.transform().transform_point(self.shaped.extent));
         [a.x, a.y.min(b.y), b.x, a.y.max(b.y)]
     }
 
@@ -67,11 +67,11 @@ impl Cloud {
     /// characters, or not even the heaviest word fits.
     pub fn new(words: &[Word], options: &Options) -> Result<Self, Error> {
         options.check()?;
-        let mut typesetter = Typesetter::new(options);
+        let mut text_shaper = TextShaper::new(options);
         let (mut set, mut undrawable) = (Vec::new(), Vec::new());
         for word in word::rank(words)? {
-            match typesetter.set(&word.text) {
-                Ok(lettering) => set.extend(lettering.map(|lettering| (word, lettering))),
+            match text_shaper.set(&word.text) {
+                Ok(shaped) => set.extend(shaped.map(|shaped| (word, shaped))),
                 Err(error @ Error::MissingFont { .. }) if options.skip_undrawable => {
                     undrawable.push(error);
                 }
@@ -82,14 +82,15 @@ impl Cloud {
             return Err(undrawable.swap_remove(0));
         }
         let heaviest = &set.first().ok_or(Error::NoWords)?.0;
-        let spots = arrange(&set, options).ok_or_else(|| Error::NoRoom(excerpt(&heaviest.text)))?;
+        let placements =
+            arrange(&set, options).ok_or_else(|| Error::NoRoom(excerpt(&heaviest.text)))?;
 
         let (requested, palette) =
             (set.len() + undrawable.len(), options.palette.on(options.background));
-        let mut words: Vec<_> = (set.into_iter().zip(spots))
-            .map(|((word, lettering), spot)| {
-                let Spot { origin, font_size, upright: rotated } = spot;
-                PlacedWord { word, font_size, rotated, colour: palette[0], lettering, origin }
+        let mut words: Vec<_> = (set.into_iter().zip(placements))
+            .map(|((word, shaped), placement)| {
+                let Placement { origin, font_size, upright: rotated } = placement;
+                PlacedWord { word, font_size, rotated, colour: palette[0], shaped, origin }
             })
             .collect();
         colour(&mut words, &palette);
@@ -126,9 +127,9 @@ impl Cloud {
     }
 }
 
-/// Spots for all the words, or else for as many of the heaviest as stay legible.
-fn arrange(set: &[(Word, Lettering)], options: &Options) -> Option<Vec<Spot>> {
-    let silhouettes: Vec<_> = set.iter().map(|(_, lettering)| Silhouette::new(lettering)).collect();
+/// Placements for all the words, or else for as many of the heaviest as stay legible.
+fn arrange(set: &[(Word, ShapedText)], options: &Options) -> Option<Vec<Placement>> {
+    let silhouettes: Vec<_> = set.iter().map(|(_, shaped)| Silhouette::new(shaped)).collect();
     let weights: Vec<_> = set.iter().map(|(word, _)| word.weight).collect();
     let packer = Packer::new(&silhouettes, options);
     let [.., flattest] = LEAST_SHARES;

@@ -13,7 +13,7 @@ const MAX_TOKENS: usize = 512;
 
 pub(crate) struct Config {
     pub family: Family,
-    pub network: Network,
+    pub architecture: Architecture,
     pub pooling: Pooling,
     /// Whether the tokens of a prompt are pooled with those of its text.
     pub pools_prompt: bool,
@@ -52,7 +52,7 @@ pub(crate) enum Pooling {
 }
 
 #[derive(Deserialize)]
-pub(crate) struct Network {
+pub(crate) struct Architecture {
     #[serde(rename = "hidden_size")]
     pub width: usize,
     #[serde(rename = "intermediate_size")]
@@ -88,7 +88,7 @@ struct Usage {
 
 impl Config {
     pub fn read(files: &mut Files<'_>) -> Result<Self, EmbedError> {
-        let (family, network) = read_network(files)?;
+        let (family, architecture) = read_architecture(files)?;
         let mut normalise = false;
         for module in files.json_or_default::<Vec<Module>>(files::MODULES)? {
             match module.r#type.rsplit('.').next().unwrap_or_default() {
@@ -102,7 +102,7 @@ impl Config {
         let prompt = |names: &[&str]| {
             names.iter().find_map(|&name| usage.prompts.get(name)).cloned().unwrap_or_default()
         };
-        let room = (network.positions - family.first_position()).min(MAX_TOKENS);
+        let room = (architecture.positions - family.first_position()).min(MAX_TOKENS);
         let pooling: BTreeMap<String, Value> = files.json_or_default(files::POOLING)?;
         let length = match input.max_seq_length {
             Some(length) => Some(length),
@@ -117,13 +117,13 @@ impl Config {
             normalise: normalise || usage.similarity_fn_name.as_deref() != Some("dot"),
             query_prompt: prompt(&["query"]),
             passage_prompt: prompt(&["document", "passage", "corpus"]),
-            network,
+            architecture,
         })
     }
 }
 
-fn read_network(files: &mut Files<'_>) -> Result<(Family, Network), EmbedError> {
-    let json: Value = files.json(files::NETWORK)?;
+fn read_architecture(files: &mut Files<'_>) -> Result<(Family, Architecture), EmbedError> {
+    let json: Value = files.json(files::CONFIG)?;
     let family = match json["model_type"].as_str().unwrap_or("bert") {
         "bert" => Family::Bert,
         "roberta" | "xlm-roberta" | "camembert" => Family::Roberta,
@@ -135,14 +135,14 @@ fn read_network(files: &mut Files<'_>) -> Result<(Family, Network), EmbedError> 
             return Err(EmbedError::Unsupported(format!("{other:?} as its {key}")));
         }
     }
-    let path = files.path(files::NETWORK);
-    let network =
-        Network::deserialize(json).map_err(|cause| EmbedError::unreadable(&path, cause))?;
-    let Network { width, inner_width, heads, positions, .. } = network;
+    let path = files.path(files::CONFIG);
+    let architecture =
+        Architecture::deserialize(json).map_err(|cause| EmbedError::unreadable(&path, cause))?;
+    let Architecture { width, inner_width, heads, positions, .. } = architecture;
     if width == 0 || inner_width == 0 || !width.is_multiple_of(heads) || positions < 4 {
         return Err(EmbedError::unreadable(&path, "its sizes do not fit together"));
     }
-    Ok((family, network))
+    Ok((family, architecture))
 }
 
 /// Newer versions of sentence-transformers save the length here alone. A tokenizer without a limit

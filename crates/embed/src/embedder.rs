@@ -54,7 +54,7 @@ impl Embedder {
     /// The length of its vectors.
     #[must_use]
     pub fn dimensions(&self) -> usize {
-        self.config.network.width
+        self.config.architecture.width
     }
 
     /// A vector for the beginning of each text, as far as the model reads, computed on the current

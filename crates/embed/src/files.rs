@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use crate::EmbedError;
 
-pub(crate) const NETWORK: &str = "config.json";
+pub(crate) const CONFIG: &str = "config.json";
 pub(crate) const TOKENIZER: &str = "tokenizer.json";
 pub(crate) const WEIGHTS: &str = "model.safetensors";
 pub(crate) const MODULES: &str = "modules.json";
@@ -19,11 +19,11 @@ pub(crate) const TOKENIZER_SETTINGS: &str = "tokenizer_config.json";
 
 /// Every file but the weights.
 pub(crate) const SETTINGS: [&str; 7] =
-    [NETWORK, TOKENIZER, MODULES, INPUT, POOLING, USAGE, TOKENIZER_SETTINGS];
+    [CONFIG, TOKENIZER, MODULES, INPUT, POOLING, USAGE, TOKENIZER_SETTINGS];
 
 /// Whether a bare encoder lacks this file, whose settings have defaults.
 pub(crate) fn is_optional(file: &str) -> bool {
-    ![NETWORK, TOKENIZER, WEIGHTS].contains(&file)
+    ![CONFIG, TOKENIZER, WEIGHTS].contains(&file)
 }
 
 /// A model's folder.

@@ -140,7 +140,7 @@ fn revision(model: &ModelName) -> &'static str {
 fn cached_snapshot(model: &ModelName, repository: &CacheRepo) -> Option<PathBuf> {
     match revision(model) {
         DEFAULT_REVISION => Some(repository.pointer_path(DEFAULT_REVISION)),
-        _ => Some(repository.get(files::NETWORK)?.parent()?.to_owned()),
+        _ => Some(repository.get(files::CONFIG)?.parent()?.to_owned()),
     }
 }
 
@@ -176,7 +176,7 @@ struct Transfer<'a> {
 impl Transfer<'_> {
     async fn run(&self, repository: &CacheRepo) -> Result<PathBuf, EmbedError> {
         // All files are taken from one commit, even if the branch moves meanwhile.
-        let first = self.get(revision(self.model), files::NETWORK).await?;
+        let first = self.get(revision(self.model), files::CONFIG).await?;
         let commit = first.headers().get("x-repo-commit").and_then(|it| it.to_str().ok());
         let commit = commit
             .filter(|commit| commit.len() == 40 && commit.bytes().all(|it| it.is_ascii_hexdigit()))

@@ -1,6 +1,7 @@
 //! Reading tensors from a safetensors file: a length, a JSON table of contents, then raw numbers.
 //!
 //! Tensors are read one at a time, so that loading never holds a model in memory twice.
+//! The `safetensors` crate reads only from a buffer that holds the whole file.
 
 use std::collections::HashMap;
 use std::error::Error;
@@ -16,7 +17,7 @@ use crate::EmbedError;
 use crate::files::{self, Files};
 
 /// The table of contents of a model with a thousand layers is smaller than this.
-const MOST_HEADER_BYTES: u64 = 16 << 20;
+const MAX_HEADER_BYTES: u64 = 16 << 20;
 const CHUNK_BYTES: usize = 64 << 10;
 
 /// The tensor that every family has. What precedes its name precedes that of every other.
@@ -98,7 +99,7 @@ fn read_header(file: &mut File) -> Result<(u64, HashMap<String, Tensor>), Box<dy
     let mut length = [0; 8];
     file.read_exact(&mut length)?;
     let length = u64::from_le_bytes(length);
-    if length > MOST_HEADER_BYTES {
+    if length > MAX_HEADER_BYTES {
         return Err("it is not a safetensors file (after a git clone, run `git lfs pull`)".into());
     }
     let mut header = Vec::new();

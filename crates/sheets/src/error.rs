@@ -110,14 +110,14 @@ pub enum Problem {
 /// Names in quotes, with control characters escaped. A row of data may stand in for a missing
 /// header, so long ones are cut.
 fn list(names: &[String]) -> String {
-    const MOST_NAMES: usize = 60;
-    let more = (names.len() > MOST_NAMES).then(|| format!("{} more", names.len() - MOST_NAMES));
-    names.iter().take(MOST_NAMES).map(|name| quote(name)).chain(more).collect::<Vec<_>>().join(", ")
+    const MAX_NAMES: usize = 60;
+    let more = (names.len() > MAX_NAMES).then(|| format!("{} more", names.len() - MAX_NAMES));
+    names.iter().take(MAX_NAMES).map(|name| quote(name)).chain(more).collect::<Vec<_>>().join(", ")
 }
 
 fn quote(text: &str) -> String {
-    const MOST_CHARACTERS: usize = 60;
-    match text.char_indices().nth(MOST_CHARACTERS) {
+    const MAX_CHARACTERS: usize = 60;
+    match text.char_indices().nth(MAX_CHARACTERS) {
         Some((end, _)) => format!("{:?}…", &text[..end]),
         None => format!("{text:?}"),
     }

@@ -84,7 +84,7 @@ impl Patch {
         let [left, top, right, bottom] = word.bounds().map(|edge| edge as usize);
         let (width, height) = (right - left + 1, bottom - top + 1);
         let mut cover = vec![0; width * height];
-        Mask::with_scratch(&word.lettering.outline.0[..], scratch)
+        Mask::with_scratch(&word.shaped.outline.0[..], scratch)
             .transform(Some(word.transform().then_translate(-(left as f32), -(top as f32))))
             .size(width as u32, height as u32)
             .render_into(&mut cover, None);

@@ -50,12 +50,12 @@ fn write_word(f: &mut Formatter<'_>, placed: &PlacedWord) -> fmt::Result {
         r#" aria-label="{text}" fill="{fill}" transform="matrix({xx} {xy} {yx} {yy} {x:.2} {y:.2})">"#
     )?;
     // The box lets a pointer between two letters still count as on the word.
-    let Point { x: width, y: height } = placed.lettering.extent;
+    let Point { x: width, y: height } = placed.shaped.extent;
     write!(
         f,
         r#"<title>{text}</title><rect width="{width:.0}" height="{height:.0}" fill="none" pointer-events="all"/>"#
     )?;
-    writeln!(f, r#"<path d="{}"/></{element}>"#, path_data(&placed.lettering.outline))
+    writeln!(f, r#"<path d="{}"/></{element}>"#, path_data(&placed.shaped.outline))
 }
 
 /// The outline in whole units, each point relative to the last, which keeps the numbers short.

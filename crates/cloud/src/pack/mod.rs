@@ -1,6 +1,6 @@
 //! Finds the largest common scale at which all words fit, and their places at that scale.
 
-mod board;
+mod grid;
 mod silhouette;
 
 use std::ops::RangeInclusive;
@@ -8,12 +8,12 @@ use std::ops::RangeInclusive;
 use fastrand::Rng;
 use zeno::Point;
 
-use board::Board;
+use grid::OccupancyGrid;
 pub(crate) use silhouette::Silhouette;
 
 use crate::Options;
 
-/// The board has about this many cells whatever the canvas, and more for many words.
+/// The grid has about this many cells whatever the canvas, and more for many words.
 const MIN_CELLS: usize = 300_000;
 const CELLS_PER_WORD: usize = 600;
 
@@ -42,15 +42,15 @@ const MAX_ARRANGEMENTS: usize = 12;
 
 /// Where a word stands, in pixels.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Spot {
+pub(crate) struct Placement {
     /// Where the origin of its outline goes.
     pub origin: Point,
     pub font_size: f32,
     pub upright: bool,
 }
 
-/// What a word would like, drawn once so that every scale is tried on the same arrangement.
-struct Wish {
+/// The random target and rotation of a word, drawn once so that every scale is tried on the same arrangement.
+struct Preference {
     target: (f32, f32),
     upright: bool,
 }
@@ -58,8 +58,8 @@ struct Wish {
 pub(crate) struct Packer<'a> {
     silhouettes: &'a [Silhouette],
     options: &'a Options,
-    empty: Board,
-    /// The side of a cell, and the board's top left corner, in pixels.
+    empty: OccupancyGrid,
+    /// The side of a cell, and the grid's top left corner, in pixels.
     cell: f32,
     corner: Point,
 }
@@ -73,8 +73,10 @@ impl<'a> Packer<'a> {
         let cell = (room.x * room.y / cells as f32).sqrt().max(1.0);
         let (width, height) = ((room.x / cell) as usize, (room.y / cell) as usize);
         let empty = match &options.mask {
-            Some(mask) => Board::new(width, height, |x, y| mask.covers((x, y), (width, height))),
-            None => Board::new(width, height, |_, _| true),
+            Some(mask) => {
+                OccupancyGrid::new(width, height, |x, y| mask.covers((x, y), (width, height)))
+            }
+            None => OccupancyGrid::new(width, height, |_, _| true),
         };
         Self {
             silhouettes,
@@ -87,17 +89,17 @@ impl<'a> Packer<'a> {
 
     /// Places one word for each of `sizes`, scaled alike and as far as they go. `None` if they do
     /// not all fit with the last at `min_size` pixels.
-    pub fn pack(&self, sizes: &[f32], min_size: f32) -> Option<Vec<Spot>> {
+    pub fn pack(&self, sizes: &[f32], min_size: f32) -> Option<Vec<Placement>> {
         let mut floor = min_size / self.cell / sizes.last()?;
         let (mut guess, ceiling) = self.estimate(sizes);
         let mut rng = Rng::with_seed(self.options.seed);
         let mut best = None;
         for _ in 0..(WORDS_TO_TRY / sizes.len()).clamp(1, MAX_ARRANGEMENTS) {
-            let wishes = wishes(sizes.len(), self.options.rotated, &mut rng);
-            if let Some((scale, spots)) =
-                largest(floor..=ceiling, guess, |scale| self.attempt(sizes, &wishes, scale))
+            let preferences = preferences(sizes.len(), self.options.rotated, &mut rng);
+            if let Some((scale, placements)) =
+                largest(floor..=ceiling, guess, |scale| self.attempt(sizes, &preferences, scale))
             {
-                best = Some(spots);
+                best = Some(placements);
                 // A later arrangement matters only if it does better, which one attempt shows.
                 floor = scale * PRECISION;
                 guess = floor;
@@ -120,21 +122,26 @@ impl<'a> Packer<'a> {
     }
 
     /// Places the words, heaviest first, each as near to its target as it can get.
-    fn attempt(&self, sizes: &[f32], wishes: &[Wish], scale: f32) -> Option<Vec<Spot>> {
+    fn attempt(
+        &self,
+        sizes: &[f32],
+        preferences: &[Preference],
+        scale: f32,
+    ) -> Option<Vec<Placement>> {
         let may_turn = self.options.rotated > 0.0 && self.options.rotated < 1.0;
-        let mut board = self.empty.clone();
-        let words = self.silhouettes.iter().zip(sizes).zip(wishes).enumerate();
+        let mut grid = self.empty.clone();
+        let words = self.silhouettes.iter().zip(sizes).zip(preferences).enumerate();
         words
-            .map(|(rank, ((silhouette, size), wish))| {
+            .map(|(rank, ((silhouette, size), preference))| {
                 let size = size * scale;
-                let other = (may_turn && rank >= HEADLINES).then_some(!wish.upright);
-                [Some(wish.upright), other].into_iter().flatten().find_map(|upright| {
+                let other = (may_turn && rank >= HEADLINES).then_some(!preference.upright);
+                [Some(preference.upright), other].into_iter().flatten().find_map(|upright| {
                     let footprint = silhouette.footprint(size, GAP / self.cell, upright);
-                    let (x, y) = board.nearest(&footprint, wish.target)?;
-                    board.occupy(&footprint, (x, y));
+                    let (x, y) = grid.nearest(&footprint, preference.target)?;
+                    grid.occupy(&footprint, (x, y));
                     let origin = self.corner
                         + (Point::new(x as f32, y as f32) + footprint.origin) * self.cell;
-                    Some(Spot { origin, font_size: size * self.cell, upright })
+                    Some(Placement { origin, font_size: size * self.cell, upright })
                 })
             })
             .collect()
@@ -142,7 +149,7 @@ impl<'a> Packer<'a> {
 }
 
 /// The heaviest word aims at about the centre, and the others at points around it.
-fn wishes(count: usize, rotated: f32, rng: &mut Rng) -> Vec<Wish> {
+fn preferences(count: usize, rotated: f32, rng: &mut Rng) -> Vec<Preference> {
     // A handful of words looks best as a centred stack.
     let looseness = (count.saturating_sub(4) as f32 / 10.0).min(1.0);
     (0..count)
@@ -151,7 +158,7 @@ fn wishes(count: usize, rotated: f32, rng: &mut Rng) -> Vec<Wish> {
             let mut scatter = || 0.5 + (rng.f32() - 0.5) * spread;
             let target = (scatter(), scatter());
             let upright = rng.f32() < rotated && (rank >= HEADLINES || rotated >= 1.0);
-            Wish { target, upright }
+            Preference { target, upright }
         })
         .collect()
 }

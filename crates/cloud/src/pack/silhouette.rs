@@ -6,7 +6,7 @@
 
 use zeno::Point;
 
-use crate::text::{EM, Lettering};
+use crate::text::{EM, ShapedText};
 
 /// The width of a slice, in outline units.
 const SLICE: f32 = EM / 40.0;
@@ -47,10 +47,10 @@ fn hull(a: (f32, f32), b: (f32, f32)) -> (f32, f32) {
 }
 
 impl Silhouette {
-    pub fn new(lettering: &Lettering) -> Self {
-        let mut slices = vec![EMPTY; (lettering.extent.x / SLICE) as usize + 1];
+    pub fn new(shaped: &ShapedText) -> Self {
+        let mut slices = vec![EMPTY; (shaped.extent.x / SLICE) as usize + 1];
         let last = slices.len() - 1;
-        lettering.outline.boxes(|min, max| {
+        shaped.outline.boxes(|min, max| {
             let [from, to] = [min.x, max.x].map(|x| ((x / SLICE) as usize).min(last));
             for slice in &mut slices[from..=to] {
                 *slice = hull(*slice, (min.y / EM, max.y / EM));
@@ -63,7 +63,7 @@ impl Silhouette {
                     slices[next.saturating_sub(8)..next].iter().copied().fold(EMPTY, hull);
             }
         }
-        Self { slices, extent: lettering.extent * (1.0 / EM) }
+        Self { slices, extent: shaped.extent * (1.0 / EM) }
     }
 
     /// About how much room the word takes at a font size of 1.

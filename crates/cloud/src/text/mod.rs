@@ -16,7 +16,7 @@ use zeno::{Point, Transform};
 use fonts::Fonts;
 pub use fonts::{FONT_NOTICE, Font};
 pub(crate) use outline::{EM, Outline};
-use runs::Run;
+use runs::TextRun;
 
 use crate::error::excerpt;
 use crate::{Error, Options};
@@ -26,21 +26,21 @@ const LEADING: f32 = 0.98 * EM;
 
 /// A word as it will be drawn, with the top left corner of its ink at the origin.
 #[derive(Debug, Clone)]
-pub(crate) struct Lettering {
+pub(crate) struct ShapedText {
     pub outline: Outline,
     /// Width and height, in the outline's units.
     pub extent: Point,
 }
 
 /// Shapes words, remembering what they have in common.
-pub(crate) struct Typesetter {
+pub(crate) struct TextShaper {
     fonts: Fonts,
     plans: HashMap<(usize, Script, bool), ShapePlan>,
     glyphs: HashMap<(usize, u32), Outline>,
     buffer: Buffer,
 }
 
-impl Typesetter {
+impl TextShaper {
     pub fn new(options: &Options) -> Self {
         Self {
             fonts: Fonts::new(options),
@@ -51,7 +51,7 @@ impl Typesetter {
     }
 
     /// Sets `text` in centred lines. `None` if it leaves no ink.
-    pub fn set(&mut self, text: &str) -> Result<Option<Lettering>, Error> {
+    pub fn set(&mut self, text: &str) -> Result<Option<ShapedText>, Error> {
         let is_rtl = unicode_bidi::get_base_direction(text) == unicode_bidi::Direction::Rtl;
         let base = if is_rtl { Level::rtl() } else { Level::ltr() };
         let mut block = Outline::default();
@@ -73,12 +73,12 @@ impl Typesetter {
         Ok(block.bounds().map(|(min, max)| {
             let mut outline = Outline::default();
             outline.append(&block, &Transform::translation(-min.x, -min.y));
-            Lettering { outline, extent: max - min }
+            ShapedText { outline, extent: max - min }
         }))
     }
 
     /// Fills the buffer with the glyphs of `run`, from left to right.
-    fn shape(&mut self, line: &str, run: &Run) -> Result<(), Error> {
+    fn shape(&mut self, line: &str, run: &TextRun) -> Result<(), Error> {
         let face = self.fonts.face(run.font);
         let direction =
             if run.right_to_left { Direction::RightToLeft } else { Direction::LeftToRight };

@@ -8,7 +8,7 @@ use unicode_script::{Script, UnicodeScript};
 use super::fonts::Fonts;
 
 /// A stretch of a line that can be shaped in one go.
-pub(super) struct Run {
+pub(super) struct TextRun {
     pub bytes: Range<usize>,
     pub font: usize,
     pub script: Script,
@@ -40,7 +40,7 @@ pub(super) fn lines(text: &str) -> Vec<&str> {
 }
 
 /// The runs of `line` from left to right, or the first character that no font has.
-pub(super) fn runs(line: &str, base: Level, fonts: &mut Fonts) -> Result<Vec<Run>, char> {
+pub(super) fn runs(line: &str, base: Level, fonts: &mut Fonts) -> Result<Vec<TextRun>, char> {
     let (levels, stretches) = ParagraphBidiInfo::new(line, Some(base)).visual_runs(0..line.len());
     let mut runs = Vec::new();
     for stretch in stretches {
@@ -60,8 +60,8 @@ fn split(
     stretch: Range<usize>,
     right_to_left: bool,
     fonts: &mut Fonts,
-) -> Result<Vec<Run>, char> {
-    let mut runs: Vec<Run> = Vec::new();
+) -> Result<Vec<TextRun>, char> {
+    let mut runs: Vec<TextRun> = Vec::new();
     for (offset, character) in line[stretch.clone()].char_indices() {
         let start = stretch.start + offset;
         let end = start + character.len_utf8();
@@ -86,7 +86,7 @@ fn split(
                     Some(run) if run.font == font && run.script == Script::Common => {
                         (run.script, run.bytes.end) = (script, end);
                     }
-                    _ => runs.push(Run { bytes: start..end, font, script, right_to_left }),
+                    _ => runs.push(TextRun { bytes: start..end, font, script, right_to_left }),
                 }
             }
         }

@@ -24,7 +24,7 @@ pub(super) struct Attention {
 
 impl Attention {
     pub fn load(weights: &mut Weights<'_>, config: &Config) -> Result<Self, EmbedError> {
-        let (heads, length) = (config.network.heads, config.length);
+        let (heads, length) = (config.architecture.heads, config.length);
         let mut offset_biases = Vec::new();
         if config.family == Family::Mpnet {
             let table =
@@ -35,7 +35,7 @@ impl Attention {
                 buckets.clone().map(|bucket| table[bucket * heads + head]).collect::<Vec<_>>()
             }));
         }
-        Ok(Self { width: config.network.width, heads, length, offset_biases })
+        Ok(Self { width: config.architecture.width, heads, length, offset_biases })
     }
 
     /// Fills `output` from `projected`, whose rows hold a query, a key and a value each.

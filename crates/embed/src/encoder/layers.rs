@@ -6,21 +6,21 @@ use rten_tensor::Matrix;
 use rten_vecmath::{Normalize, NormalizeOptions, Sum, SumSquareSub};
 
 use crate::EmbedError;
-use crate::config::Network;
+use crate::config::Architecture;
 use crate::weights::Weights;
 
 /// Why a multiplication can't fail.
 pub(super) const SHAPES_FIT: &str = "shapes are checked when the model is loaded";
 
 /// A linear layer.
-pub(super) struct Dense {
+pub(super) struct Linear {
     /// Laid out once as the processor's kernel wants it.
     matrix: PackedBMatrix<f32>,
     bias: Vec<f32>,
     inputs: usize,
 }
 
-impl Dense {
+impl Linear {
     /// Loads the named layers as one, with their outputs side by side.
     pub fn load(
         weights: &mut Weights<'_>,
@@ -58,22 +58,22 @@ impl Dense {
 }
 
 /// Layer normalisation.
-pub(super) struct Norm {
+pub(super) struct LayerNorm {
     scale: Vec<f32>,
     bias: Vec<f32>,
     epsilon: f32,
 }
 
-impl Norm {
+impl LayerNorm {
     pub fn load(
         weights: &mut Weights<'_>,
         name: &str,
-        network: &Network,
+        architecture: &Architecture,
     ) -> Result<Self, EmbedError> {
         Ok(Self {
-            scale: weights.tensor(&format!("{name}.weight"), &[network.width])?,
-            bias: weights.tensor(&format!("{name}.bias"), &[network.width])?,
-            epsilon: network.epsilon,
+            scale: weights.tensor(&format!("{name}.weight"), &[architecture.width])?,
+            bias: weights.tensor(&format!("{name}.bias"), &[architecture.width])?,
+            epsilon: architecture.epsilon,
         })
     }
 

@@ -15,26 +15,26 @@ use crate::config::{Config, Family};
 use crate::tokenizer::Token;
 use crate::weights::{self, Weights};
 use attention::Attention;
-use layers::{Dense, Norm};
+use layers::{LayerNorm, Linear};
 
 pub(crate) struct Encoder {
     width: usize,
     words: Vec<f32>,
     /// What is added to a word at each position of a text.
     positions: Vec<f32>,
-    norm: Norm,
+    norm: LayerNorm,
     attention: Attention,
     layers: Vec<Layer>,
 }
 
 struct Layer {
     /// Queries, keys and values, side by side.
-    project: Dense,
-    mix: Dense,
-    mixed_norm: Norm,
-    expand: Dense,
-    contract: Dense,
-    norm: Norm,
+    project: Linear,
+    mix: Linear,
+    mixed_norm: LayerNorm,
+    expand: Linear,
+    contract: Linear,
+    norm: LayerNorm,
 }
 
 impl Encoder {
@@ -44,11 +44,11 @@ impl Encoder {
         config: &Config,
         greatest: Token,
     ) -> Result<Self, EmbedError> {
-        let (family, network) = (config.family, &config.network);
-        let width = network.width;
+        let (family, architecture) = (config.family, &config.architecture);
+        let width = architecture.width;
         let words = weights.table(weights::WORDS, greatest as usize + 1, width)?;
         let mut positions = weights
-            .table("embeddings.position_embeddings.weight", network.positions, width)?
+            .table("embeddings.position_embeddings.weight", architecture.positions, width)?
             .split_off(family.first_position() * width);
         if family != Family::Mpnet {
             // Every token is of the first type, so that is folded into the positions.
@@ -61,9 +61,9 @@ impl Encoder {
             width,
             words,
             positions,
-            norm: Norm::load(weights, "embeddings.LayerNorm", network)?,
+            norm: LayerNorm::load(weights, "embeddings.LayerNorm", architecture)?,
             attention: Attention::load(weights, config)?,
-            layers: (0..network.layers)
+            layers: (0..architecture.layers)
                 .map(|number| Layer::load(weights, config, number))
                 .collect::<Result<_, _>>()?,
         })
@@ -109,15 +109,15 @@ impl Layer {
         .map(|part| format!("encoder.layer.{number}.attention.{part}"));
         let [expand, contract, norm] = ["intermediate.dense", "output.dense", "output.LayerNorm"]
             .map(|part| format!("encoder.layer.{number}.{part}"));
-        let network = &config.network;
-        let (width, inner) = (network.width, network.inner_width);
+        let architecture = &config.architecture;
+        let (width, inner) = (architecture.width, architecture.inner_width);
         Ok(Self {
-            project: Dense::load(weights, &[query, key, value], width, width)?,
-            mix: Dense::load(weights, &[mix], width, width)?,
-            mixed_norm: Norm::load(weights, &mixed_norm, network)?,
-            expand: Dense::load(weights, &[expand], width, inner)?,
-            contract: Dense::load(weights, &[contract], inner, width)?,
-            norm: Norm::load(weights, &norm, network)?,
+            project: Linear::load(weights, &[query, key, value], width, width)?,
+            mix: Linear::load(weights, &[mix], width, width)?,
+            mixed_norm: LayerNorm::load(weights, &mixed_norm, architecture)?,
+            expand: Linear::load(weights, &[expand], width, inner)?,
+            contract: Linear::load(weights, &[contract], inner, width)?,
+            norm: LayerNorm::load(weights, &norm, architecture)?,
         })
     }
 }

@@ -18,12 +18,12 @@ const MAX_WORDS: usize = 25_000_000;
 const TOPIC_PAGES: usize = 100;
 
 /// Why reading pages ended early.
-enum Halt {
+enum EarlyEnd {
     Enough,
     Failed(Box<Error>),
 }
 
-impl From<Error> for Halt {
+impl From<Error> for EarlyEnd {
     fn from(error: Error) -> Self {
         Self::Failed(Box::new(error))
     }
@@ -90,9 +90,9 @@ impl Insights<'_> {
             (Corpus::new(Options::default()), Selection::Stored(self.pages()));
         let reading = self.engine.read_selection(&pages, &mut |_| {}, &mut |batch| {
             corpus.add_pages(&batch.pages);
-            if corpus.words() < MAX_WORDS { Ok(()) } else { Err(Halt::Enough) }
+            if corpus.words() < MAX_WORDS { Ok(()) } else { Err(EarlyEnd::Enough) }
         });
-        if let Err(Halt::Failed(error)) = reading {
+        if let Err(EarlyEnd::Failed(error)) = reading {
             return Err(*error);
         }
         Ok(Wording::of(&corpus))

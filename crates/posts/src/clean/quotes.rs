@@ -10,7 +10,7 @@ use super::text::{Line, Text, word_count};
 use super::{Kind, letter, pattern};
 
 /// A time, a date or an e-mail address.
-static STAMP: LazyLock<Regex> = LazyLock::new(|| {
+static DATE_OR_ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"[0-9][:h][0-9]{2}|(?:19|20)[0-9]{2}|[0-9]/[0-9]+/[0-9]|[^\s@]@[^\s@]+\.[a-z]")
 });
 
@@ -100,8 +100,8 @@ fn introduction(text: &Text<'_>, lines: &[Line]) -> usize {
     let divider = usize::from(DIVIDER.is_match(line(0)));
     let is_header = |at: &usize| HEADER.is_match(line(*at));
     let headers = (divider..divider + 8).take_while(is_header).count();
-    let has_stamp = (divider..divider + headers).any(|at| STAMP.is_match(line(at)));
-    if headers >= 2 && FROM.is_match(line(divider)) && (has_stamp || headers + divider > 2) {
+    let is_dated = (divider..divider + headers).any(|at| DATE_OR_ADDRESS.is_match(line(at)));
+    if headers >= 2 && FROM.is_match(line(divider)) && (is_dated || headers + divider > 2) {
         return divider + headers;
     }
     if REPLY_MARK.is_match(line(0)) && word_count(line(0)) <= 12 {
@@ -109,7 +109,7 @@ fn introduction(text: &Text<'_>, lines: &[Line]) -> usize {
     }
     // A mail program wraps a long attribution.
     let is_wrapped = !line(0).ends_with([':', '.', '?', '!'])
-        && STAMP.is_match(line(0))
+        && DATE_OR_ADDRESS.is_match(line(0))
         && word_count(line(1)) <= 4;
     let length = if is_wrapped { 2 } else { 1 };
     let last = line(length - 1);
@@ -118,10 +118,10 @@ fn introduction(text: &Text<'_>, lines: &[Line]) -> usize {
         return 0;
     }
     let words = [line(0), if is_wrapped { last } else { "" }].join(" ");
-    let (has_stamp, has_verb) = (STAMP.is_match(&words), ATTRIBUTION.is_match(&words));
+    let (is_dated, has_verb) = (DATE_OR_ADDRESS.is_match(&words), ATTRIBUTION.is_match(&words));
     let leads_quote = lines.get(length).is_some_and(|it| is_quoted(text.of(it)));
     let is_own = words.starts_with("I ") || words.contains(" I ");
     let is_sure =
-        has_verb && (has_stamp || leads_quote) || has_stamp && leads_quote && words.contains('@');
+        has_verb && (is_dated || leads_quote) || is_dated && leads_quote && words.contains('@');
     if is_sure && !is_own { length } else { 0 }
 }

@@ -9,7 +9,7 @@ use super::silhouette::{Footprint, Span};
 const BITS: usize = u64::BITS as usize;
 
 #[derive(Clone)]
-pub(super) struct Board {
+pub(super) struct OccupancyGrid {
     pub width: usize,
     pub height: usize,
     /// Words in a row. The last is always zero, so that a lookup may straddle two.
@@ -35,7 +35,7 @@ fn low_bits(count: usize) -> u64 {
     if count >= BITS { u64::MAX } else { (1 << count) - 1 }
 }
 
-impl Board {
+impl OccupancyGrid {
     pub fn new(width: usize, height: usize, is_free: impl Fn(usize, usize) -> bool) -> Self {
         let (stride, levels) = (width.div_ceil(BITS) + 1, width.ilog2() as usize + 1);
         let mut free = vec![0; levels * height * stride];
@@ -75,7 +75,7 @@ impl Board {
     }
 
     /// The free position for `footprint` that brings its centre nearest to `target`. Distance is
-    /// measured in shares of the board's sides, so that a cloud takes the board's proportions.
+    /// measured in shares of the grid's sides, so that a cloud takes the grid's proportions.
     pub fn nearest(&self, footprint: &Footprint, target: (f32, f32)) -> Option<(usize, usize)> {
         let (last_x, last_y) =
             (self.width.checked_sub(footprint.width)?, self.height.checked_sub(footprint.height)?);
