@@ -52,7 +52,7 @@ impl PostgresStore {
     /// No error holds the password.
     pub fn open(url: &str) -> Result<Self, StoreError> {
         let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
-        let pool = Pool::new(Address::parse(url, variable)?)?;
+        let pool = Pool::new(Address::parse(url, variable)?);
         let identity = {
             let db = pool.long()?;
             migrate::migrate(&db)?;

@@ -1,6 +1,6 @@
-//! Connections that block, for traits that do.
+//! Blocking connections to PostgreSQL.
 //!
-//! Their sockets are served by a runtime of the store's own. A caller only waits on a channel, so
+//! Their sockets are served by the shared runtime. A caller only waits on a channel, so
 //! it may be a plain thread, one of rayon's, or a task of some other runtime.
 
 mod address;
@@ -14,7 +14,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use foldhash::HashMap;
-use tokio::runtime::Handle;
 use tokio::task::AbortHandle;
 use tokio_postgres::types::ToSql;
 use tokio_postgres::{Client, Error, Row, Statement};
@@ -54,7 +53,8 @@ pub struct Connection {
 }
 
 impl Connection {
-    fn open(address: &Arc<Address>, runtime: &Handle) -> Result<Self, StoreError> {
+    fn open(address: &Arc<Address>) -> Result<Self, StoreError> {
+        let runtime = trawline_runtime::handle();
         let (config, tls) = (address.config.clone(), address.tls.clone());
         // The library's time-out is for each host, and ends before the handshake.
         let hosts = trawline_model::narrow(config.get_hosts().len());

@@ -1,14 +1,13 @@
-//! A bounded pool of connections, and the runtime that serves their sockets.
+//! A bounded pool of connections.
 
 use std::ops::Deref;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use tokio::runtime::{Builder, Handle, Runtime};
 use tokio::task::AbortHandle;
 use trawline_model::StoreError;
 
-use super::{Address, Columns, Connection, error, wait};
+use super::{Address, Columns, Connection, error};
 
 /// The most connections that are in use at once for each [`Usage`]. The limits are separate because
 /// the holder of a long-lived connection may need a brief one too, and one limit could deadlock.
@@ -29,9 +28,6 @@ pub(in crate::postgres) struct Pool {
     pub address: Arc<Address>,
     state: Mutex<State>,
     returned: Condvar,
-    handle: Handle,
-    /// Taken only when the pool is dropped.
-    runtime: Option<Runtime>,
 }
 
 #[derive(Default)]
@@ -51,17 +47,8 @@ pub struct PooledConnection<'a> {
 }
 
 impl Pool {
-    pub fn new(address: Address) -> Result<Self, StoreError> {
-        let mut builder = Builder::new_multi_thread();
-        builder.worker_threads(1).thread_name("postgres").enable_all();
-        let runtime = builder.build().map_err(StoreError::backend)?;
-        Ok(Self {
-            address: Arc::new(address),
-            state: Mutex::default(),
-            returned: Condvar::new(),
-            handle: runtime.handle().clone(),
-            runtime: Some(runtime),
-        })
+    pub fn new(address: Address) -> Self {
+        Self { address: Arc::new(address), state: Mutex::default(), returned: Condvar::new() }
     }
 
     /// A connection for a few statements, each answered within `timeout`. Its holder must not
@@ -83,9 +70,10 @@ impl Pool {
         let is_full =
             |state: &mut State| state.in_use[usage as usize] >= MAX_IN_USE[usage as usize];
         let longest = timeout.unwrap_or(LONGEST_WAIT);
-        let (mut state, waited) =
-            wait::blocking(|| self.returned.wait_timeout_while(self.state(), longest, is_full))
-                .unwrap_or_else(PoisonError::into_inner);
+        let (mut state, waited) = trawline_runtime::blocking(|| {
+            self.returned.wait_timeout_while(self.state(), longest, is_full)
+        })
+        .unwrap_or_else(PoisonError::into_inner);
         if waited.timed_out() {
             return Err(error::down(&self.address.shown, "every connection to it is busy"));
         }
@@ -101,7 +89,7 @@ impl Pool {
             holds_locks: false,
             heartbeat: None,
         };
-        let connection = idle.map_or_else(|| Connection::open(&self.address, &self.handle), Ok)?;
+        let connection = idle.map_or_else(|| Connection::open(&self.address), Ok)?;
         connection.timeout.set(timeout);
         pooled.connection = Some(connection);
         Ok(pooled)
@@ -109,15 +97,6 @@ impl Pool {
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl Drop for Pool {
-    fn drop(&mut self) {
-        // Dropping a runtime blocks, which tokio forbids within an async task.
-        if let Some(runtime) = self.runtime.take() {
-            runtime.shutdown_background();
-        }
     }
 }
 
@@ -133,7 +112,7 @@ impl PooledConnection<'_> {
     /// `timeout`. The kernel answers keep-alives for a frozen process, so those can't tell.
     pub fn set_idle_timeout(&mut self, timeout: Duration) -> Result<(), StoreError> {
         let client = Arc::clone(&self.client);
-        let beating = self.pool.handle.spawn(async move {
+        let beating = trawline_runtime::handle().spawn(async move {
             while client.check_connection().await.is_ok() {
                 tokio::time::sleep(timeout / HEARTBEATS).await;
             }
@@ -190,7 +169,7 @@ mod tests {
     fn a_lock_is_kept_while_its_holder_lives_and_passes_on_once_that_falls_silent() {
         const IDLE_TIMEOUT: Duration = Duration::from_secs(6);
         let url = std::env::var("TRAWLINE_TEST_POSTGRES").unwrap();
-        let pool = Pool::new(Address::parse(&url, |_| None).unwrap()).unwrap();
+        let pool = Pool::new(Address::parse(&url, |_| None).unwrap());
         let mut holders = ["idle", "in a transaction"].map(|state| {
             let (mut db, lock) = (pool.long().unwrap(), format!("{state} {}", std::process::id()));
             assert!(db.try_lock(&lock).unwrap());

@@ -6,8 +6,6 @@ use std::task::{Context, Poll, Wake, Waker};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
-use tokio::runtime::{Handle, RuntimeFlavor};
-
 struct Unpark(Thread);
 
 impl Wake for Unpark {
@@ -22,7 +20,7 @@ pub(super) fn wait<T>(future: impl Future<Output = T>, timeout: Option<Duration>
     let (began, waker) = (Instant::now(), Waker::from(Arc::new(Unpark(thread::current()))));
     // An async task that has used up its budget would otherwise be told to yield, for ever.
     let mut future = pin!(tokio::task::coop::unconstrained(future));
-    blocking(|| {
+    trawline_runtime::blocking(|| {
         loop {
             if let Poll::Ready(output) = future.as_mut().poll(&mut Context::from_waker(&waker)) {
                 return Some(output);
@@ -33,14 +31,4 @@ pub(super) fn wait<T>(future: impl Future<Output = T>, timeout: Option<Duration>
             }
         }
     })
-}
-
-/// Runs `work`. If this is a thread of a server's runtime, another first takes over its tasks.
-pub(super) fn blocking<T>(work: impl FnOnce() -> T) -> T {
-    let flavor = Handle::try_current().map(|runtime| runtime.runtime_flavor());
-    if matches!(flavor, Ok(RuntimeFlavor::MultiThread)) {
-        tokio::task::block_in_place(work)
-    } else {
-        work()
-    }
 }
