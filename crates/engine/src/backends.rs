@@ -9,7 +9,9 @@ use trawline_index::TantivyIndex;
 use trawline_ingest::{Backend, Executor, LocalExecutor};
 use trawline_model::index::Index;
 use trawline_model::{Store, StoreError};
-use trawline_store::{SqliteStore, make_data_folder};
+use trawline_store::{SqliteStore, make_data_folder, make_subfolder};
+
+const INDEX_FOLDER: &str = "store.index";
 
 pub(crate) enum Backends {
     DataFolder(Box<DataFolder>),
@@ -18,7 +20,7 @@ pub(crate) enum Backends {
 
 impl Backends {
     pub fn data_folder(folder: &Path) -> Self {
-        Self::with_index(folder, TantivyIndex::new(SqliteStore::index_folder(folder)))
+        Self::with_index(folder, TantivyIndex::new(folder.join(INDEX_FOLDER)))
     }
 
     /// The store of a data folder, with any index.
@@ -59,6 +61,8 @@ impl Backend for DataFolder {
             make_data_folder(&self.path)?;
         }
         let store = SqliteStore::open(&self.path)?;
+        // This gives the index the store's permissions. If it fails, so will any build of the index.
+        let _ = make_subfolder(&self.path, INDEX_FOLDER);
         Ok(self.store.get_or_init(|| store))
     }
 

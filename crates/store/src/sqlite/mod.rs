@@ -27,7 +27,6 @@ pub use folder::{make_data_folder, make_subfolder};
 use key_values::SqliteKeyValueStore;
 use vectors::SqliteVectors;
 
-const INDEX: &str = "store.index";
 const WRITE_LOCK: &str = "write.lock";
 
 /// A store in a folder of this machine.
@@ -43,12 +42,6 @@ impl SqliteStore {
     #[must_use]
     pub fn exists(folder: &Path) -> bool {
         folder.join(STORE.file).exists()
-    }
-
-    /// Where the index of the store in `folder` is kept.
-    #[must_use]
-    pub fn index_folder(folder: &Path) -> PathBuf {
-        folder.join(INDEX)
     }
 
     /// Opens the store in an existing folder, making or migrating it if need be.
@@ -103,7 +96,6 @@ impl Store for SqliteStore {
             TryLockError::Error(cause) => StoreError::io(&path, cause),
         })?;
         let mut session = self.session()?;
-        make_subfolder(&self.folder, INDEX)?;
         session.write_lock = Some(lock);
         Ok(Box::new(session))
     }

@@ -12,7 +12,7 @@ use super::output::Report;
 use super::progress::CrawlBar;
 use super::signal::stop_on_signal;
 use super::{Failure, Output};
-use crate::terminal::{LINK, Plain, QUIET, STRONG, counted, note};
+use crate::terminal::{LINK, Plain, QUIET, STRONG, counted, note, warn};
 
 /// The faults of each kind that people are shown, unless they ask for the kind.
 const EXAMPLES: usize = 5;
@@ -121,6 +121,11 @@ impl Args {
             describe(audit, most, output)?;
         }
         if self.kind.is_empty() && self.site.is_none() && self.source.is_none() {
+            // The audit is whole without the search log, which has a file of its own.
+            if let Err(error) = engine.searches(1) {
+                warn(error);
+                return Ok(());
+            }
             describe_searches(engine, 5, output)?;
         }
         Ok(())

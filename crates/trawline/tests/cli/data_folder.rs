@@ -38,7 +38,7 @@ fn a_damaged_store_is_named_and_deleting_it_loses_only_the_sites() {
 
     fs::remove_file(project.path(".trawline/store.sqlite")).unwrap();
     project.write("site/a.md", "# New\n\nAnother twine.");
-    project.ok(&["crawl", "site"]);
+    project.ok(&["crawl", "site", "--site", "site"]);
     assert_eq!(strings(&project.lines(&["sites"]), "name"), ["site"]);
     assert_eq!(project.find(&["twine"]), ["a.md"]);
     assert!(project.ok(&["audit", "--searches"]).contains("lobster"));
