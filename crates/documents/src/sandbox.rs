@@ -10,9 +10,11 @@ use std::sync::{OnceLock, mpsc};
 use std::thread;
 use std::time::Duration;
 
-use crate::{Converted, DocumentError, convert_here, limits};
+use crate::format::convert_here;
+use crate::{Converted, DocumentError, limits};
 
-/// Which program can serve as a worker is a fact about the process, as its allocator is.
+/// The sandbox is global, since which program can serve as a worker is the same for the whole
+/// process.
 static INSTALLED: OnceLock<Sandbox> = OnceLock::new();
 
 /// The way to start a process that calls [`serve`].
@@ -94,7 +96,7 @@ fn exchange(mut input: ChildStdin, mut output: ChildStdout, bytes: &[u8]) -> io:
     Ok(answer)
 }
 
-/// The whole life of a worker: converts the one document that a [`Sandbox`] sends it.
+/// The main function of a worker, which converts the one document that a [`Sandbox`] sends it.
 #[must_use]
 pub fn serve() -> ExitCode {
     std::panic::set_hook(Box::new(|panic| {

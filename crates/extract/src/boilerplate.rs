@@ -1,4 +1,5 @@
-//! Finds the blocks that a whole site repeats, which no single page shows to be its template.
+//! Site-wide boilerplate: the blocks that many pages repeat, and that no single page shows to be
+//! part of the template.
 //!
 //! Extraction leaves a [`Mark`] on each block that could be such a one. A [`Tally`] of the marks of
 //! all of a site's pages tells which are; [`dropped`] and [`strip`] then take them out of a page.
@@ -7,18 +8,18 @@ use foldhash::HashMap;
 use trawline_model::{BlockKind, Body, Mark, MarkKind, Page, Span, Style, narrow};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::prune::{Fate, prune};
+use crate::prune::{BlockAction, prune};
 
-/// How many blocks at each edge of a page are suspect.
+/// How many blocks at each end of a page are candidates.
 const EDGE_BLOCKS: usize = 6;
 
-/// How many blocks of links are suspect, counted from each edge.
+/// How many blocks of links are candidates, counted from each end.
 const LINK_BLOCKS: usize = 128;
 
 /// A block is boilerplate when it is on half of a site's pages, and on at least this many.
 const MIN_PAGES: u32 = 4;
 
-/// The most blocks that a tally counts at once.
+/// The most blocks that are counted at once.
 const COUNTERS: usize = 1 << 16;
 
 /// A page is a near copy of others when this many of its samples are repeated.
@@ -27,7 +28,7 @@ const COPIED_SAMPLES: usize = 2;
 /// A paragraph of this many bytes is prose, whatever it says.
 const PROSE_BYTES: usize = 100;
 
-/// A block of this many bytes is more than a footer's line, and can be sampled twice.
+/// A block of this many bytes is too long to be a footer, and can be sampled twice.
 const PASSAGE_BYTES: usize = 200;
 
 /// Counts how many of a site's pages hold each marked block, in constant memory.
@@ -99,13 +100,13 @@ pub fn strip(page: &mut Page, dropped: &[u32]) {
     if dropped.is_empty() {
         return;
     }
-    let mut fates = vec![Fate::Keep; page.body.blocks.len()];
+    let mut actions = vec![BlockAction::Keep; page.body.blocks.len()];
     for &block in dropped {
-        if let Some(fate) = fates.get_mut(block as usize) {
-            *fate = Fate::Drop;
+        if let Some(action) = actions.get_mut(block as usize) {
+            *action = BlockAction::Drop;
         }
     }
-    prune(page, &fates);
+    prune(page, &actions);
 }
 
 /// The marks of a body: those of each kind together, in the order of their blocks.
@@ -117,9 +118,9 @@ pub(crate) fn marks(body: &Body, is_declared: bool) -> Vec<Mark> {
     let heading = body.blocks.iter().position(|b| matches!(b.kind, BlockKind::Heading { .. }));
     let is_own = |at| is_declared && heading.is_some_and(|first| first < at) && is_prose(body, at);
     let is_links = |at| links.binary_search(&at).is_ok();
-    let suspect = |&at: &usize| is_links(at) || is_loose_paragraph(body, at) && !is_own(at);
-    let leading = (0..count).take(EDGE_BLOCKS).take_while(suspect).count();
-    let trailing = (0..count).rev().take(EDGE_BLOCKS).take_while(suspect).count();
+    let is_candidate = |&at: &usize| is_links(at) || is_loose_paragraph(body, at) && !is_own(at);
+    let leading = (0..count).take(EDGE_BLOCKS).take_while(is_candidate).count();
+    let trailing = (0..count).rev().take(EDGE_BLOCKS).take_while(is_candidate).count();
     let (first_links, rest) = links.split_at(links.len().min(LINK_BLOCKS));
     let last_links = &rest[rest.len().saturating_sub(LINK_BLOCKS)..];
 
@@ -169,7 +170,8 @@ fn is_loose_paragraph(body: &Body, at: usize) -> bool {
     is_undefined_paragraph(body, at) && !follows_heading
 }
 
-/// Whether a block is a paragraph, and not what a term or label says: many pages return "None".
+/// Whether a block is a paragraph that belongs to no term or label. Those that do, such as "None"
+/// after "Returns:", repeat without being boilerplate.
 fn is_undefined_paragraph(body: &Body, at: usize) -> bool {
     let block = &body.blocks[at];
     matches!(block.kind, BlockKind::Paragraph | BlockKind::Image)

@@ -1,86 +1,23 @@
 //! The entry point: a document in, a page out.
 
-use trawline_documents::DocumentError;
 use trawline_model::{BlockKind, Page};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::html::{self, Scope};
+use crate::limits::MAX_BYTES;
 use crate::selector::Selectors;
-use crate::{Format, SelectorError, clean, decode, documents, language, markdown, plain};
+use crate::{
+    ExtractError, Extracted, Format, SelectorError, clean, decode, documents, language, markdown,
+    plain,
+};
 
 /// Raised whenever the same bytes would give another page, so that stored pages are read again.
 const VERSION: u32 = 2;
-
-/// The deepest nesting of elements that is read. Browsers stop nesting at 512.
-pub const MAX_DEPTH: usize = 4096;
-
-/// The largest document that is read. It keeps every offset in a page within 32 bits.
-pub const MAX_BYTES: usize = 256 << 20;
-
-/// The longest anchor, heading or linked address, each of which is repeated for all that stands
-/// below it or in it. A term may be twice as long, since it may be a signature.
-pub(crate) const MAX_NAME_BYTES: usize = 2048;
 
 /// Reads documents into pages. One extractor serves any number of threads.
 #[derive(Clone, Debug, Default)]
 pub struct Extractor {
     selectors: Selectors,
-}
-
-/// What a document holds.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Extracted {
-    /// Its content, links and metadata.
-    pub page: Page,
-    /// What it tells a crawler.
-    pub directives: Directives,
-}
-
-/// What a document tells a crawler. URLs are as the document wrote them.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[expect(clippy::struct_excessive_bools, reason = "each is declared apart from the others")]
-pub struct Directives {
-    /// The URL that its links are relative to.
-    pub base: Option<String>,
-    /// The target of a meta refresh that acts as a redirect.
-    pub refresh: Option<String>,
-    /// Whether it asks not to be indexed.
-    pub noindex: bool,
-    /// Whether its front matter says that it is not to be published.
-    pub is_draft: bool,
-    /// Whether it is an empty shell that a script would fill.
-    pub needs_javascript: bool,
-    /// Whether it holds a password field and little else.
-    pub login_form: bool,
-    /// The sitemaps and feeds that it names.
-    pub listings: Vec<String>,
-    /// The pictures, scripts and style sheets that it loads.
-    pub assets: Vec<String>,
-}
-
-/// Why a document was not read.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum ExtractError {
-    /// It nests elements past [`MAX_DEPTH`].
-    #[error("elements are nested more than {MAX_DEPTH} deep; look for tags that are never closed")]
-    TooDeep,
-    /// It is larger than [`MAX_BYTES`].
-    #[error("the document is larger than {} MiB; split it into several", MAX_BYTES >> 20)]
-    TooLarge,
-    /// It is a PDF or an office file that could not be converted.
-    #[error(transparent)]
-    Document(#[from] DocumentError),
-}
-
-impl ExtractError {
-    /// Whether the document may be sound, but is past a limit.
-    #[must_use]
-    pub fn is_past_limit(&self) -> bool {
-        match self {
-            Self::TooDeep | Self::TooLarge => true,
-            Self::Document(error) => error.is_past_limit(),
-        }
-    }
 }
 
 impl Extractor {

@@ -83,9 +83,9 @@ fn is_plainly_english(sample: &str) -> bool {
             seen |= 1 << at;
         }
     }
-    let is_telling = seen.trailing_zeros() < narrow(ENGLISH.len()) && seen.count_ones() >= 2;
+    let is_distinctive = seen.trailing_zeros() < narrow(ENGLISH.len()) && seen.count_ones() >= 2;
     let foreign = sample.bytes().filter(|byte| !byte.is_ascii()).count();
-    is_telling && english * 10 >= words && foreign * 20 <= sample.len()
+    is_distinctive && english * 10 >= words && foreign * 20 <= sample.len()
 }
 
 /// Whether so much of a sample is names such as `java.util` or `toString` that a guess is worthless.

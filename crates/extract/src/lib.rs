@@ -15,10 +15,13 @@ pub mod boilerplate;
 mod clean;
 mod decode;
 mod documents;
+mod error;
+mod extracted;
 mod extractor;
 mod format;
 mod html;
 mod language;
+mod limits;
 pub mod markdown;
 mod plain;
 mod prune;
@@ -27,9 +30,10 @@ mod slugs;
 mod writer;
 
 pub use decode::decode;
-pub use extractor::{
-    Directives, ExtractError, Extracted, Extractor, MAX_BYTES, MAX_DEPTH, document,
-};
+pub use error::ExtractError;
+pub use extracted::{Directives, Extracted};
+pub use extractor::{Extractor, document};
 pub use format::Format;
 pub use html::prompt_refresh;
+pub use limits::{MAX_BYTES, MAX_DEPTH};
 pub use selector::SelectorError;

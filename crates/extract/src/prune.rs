@@ -4,7 +4,7 @@ use trawline_model::{Block, Body, Extent, Page, narrow};
 
 /// What becomes of a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Fate {
+pub(crate) enum BlockAction {
     Keep,
     Drop,
     /// It loses its text but holds its place, as a cell must.
@@ -22,11 +22,11 @@ struct Move {
     start: Option<u32>,
 }
 
-/// Gives each block its fate. The anchors of a dropped block pass to the next, so that a link to
-/// one still counts as whole.
-pub(crate) fn prune(page: &mut Page, fates: &[Fate]) {
+/// Applies each block's action. The anchors of a dropped block pass to the next, so that links to
+/// them are not reported as broken.
+pub(crate) fn prune(page: &mut Page, actions: &[BlockAction]) {
     let Page { metadata, body } = page;
-    let (text, blocks, moves) = rewrite(body, fates);
+    let (text, blocks, moves) = rewrite(body, actions);
     let kept = |block: u32| moves.get(block as usize).and_then(|to| to.start.map(|_| to.block));
 
     let mut at = 0;
@@ -51,17 +51,17 @@ pub(crate) fn prune(page: &mut Page, fates: &[Fate]) {
     (body.text, body.blocks) = (text, blocks);
 }
 
-fn rewrite(body: &Body, fates: &[Fate]) -> (String, Vec<Block>, Vec<Move>) {
+fn rewrite(body: &Body, actions: &[BlockAction]) -> (String, Vec<Block>, Vec<Move>) {
     let mut text = String::with_capacity(body.text.len());
     let mut blocks: Vec<Block> = Vec::with_capacity(body.blocks.len());
     let mut moves = Vec::with_capacity(body.blocks.len());
-    for (block, fate) in body.blocks.iter().zip(fates) {
-        if *fate == Fate::Drop {
+    for (block, action) in body.blocks.iter().zip(actions) {
+        if *action == BlockAction::Drop {
             moves.push(Move { block: narrow(blocks.len()), start: None });
             continue;
         }
-        let own = if *fate == Fate::Empty { "" } else { block.text.of(&body.text) };
-        let start = if let (Fate::Join, Some(host)) = (fate, blocks.last_mut()) {
+        let own = if *action == BlockAction::Empty { "" } else { block.text.of(&body.text) };
+        let start = if let (BlockAction::Join, Some(host)) = (action, blocks.last_mut()) {
             text.pop();
             if host.text.len > 0 && !own.is_empty() {
                 text.push(' ');
@@ -78,7 +78,7 @@ fn rewrite(body: &Body, fates: &[Fate]) -> (String, Vec<Block>, Vec<Move>) {
         text.push('\n');
         moves.push(Move {
             block: narrow(blocks.len() - 1),
-            start: Some(start).filter(|_| *fate != Fate::Empty),
+            start: Some(start).filter(|_| *action != BlockAction::Empty),
         });
     }
     (text, blocks, moves)

@@ -19,7 +19,7 @@ pub(crate) fn block(kind: BlockKind) -> Block {
     }
 }
 
-/// A body in the making.
+/// Builds a body.
 #[derive(Default)]
 pub(crate) struct Writer {
     text: Vec<u8>,
@@ -29,7 +29,7 @@ pub(crate) struct Writer {
     pub spans: Vec<Span>,
     pub anchors: Vec<Anchor>,
     open: bool,
-    /// Whether a space is owed before the next word.
+    /// Whether a space is to be written before the next word.
     gap: bool,
     /// The styles in force, outermost first and at most one of a kind.
     styles: Vec<Style>,

@@ -3,9 +3,9 @@
 use foldhash::HashMap;
 use roxmltree::{Document, Node};
 
-use super::Package;
-use super::flow::{Draft, Flow, Role};
+use super::flow::{Flow, OpenParagraph, Role};
 use super::numbering::Numbering;
+use super::package::Package;
 use super::styles::{self, Properties, Styles};
 use super::xml::{self, Element};
 use crate::html::is_monospace;
@@ -141,20 +141,25 @@ impl<'a> Reader<'a> {
     fn paragraph(&mut self, node: Node<'a, 'a>, flow: &mut Flow) {
         let style = node.child("pPr").and_then(|it| it.value("pStyle"));
         let own = properties(node).over(self.styles.get(style));
-        let mut draft = Draft::default();
+        let mut open = OpenParagraph::default();
         self.inline(
             node,
             Properties { is_hidden: own.is_hidden, ..Properties::default() },
-            &mut draft,
+            &mut open,
         );
         let item = own.list.and_then(|list| self.numbering.next(list, own.list_level.unwrap_or(0)));
         let role = own.role.or(own.look().is_code.then_some(Role::Code));
-        flow.paragraph(&draft.text, role.unwrap_or_default(), item);
-        draft.notes.into_iter().for_each(|(number, note)| flow.note(number, note));
-        draft.frames.into_iter().for_each(|text_box| self.blocks(text_box, flow));
+        flow.paragraph(&open.text, role.unwrap_or_default(), item);
+        open.notes.into_iter().for_each(|(number, note)| flow.note(number, note));
+        open.frames.into_iter().for_each(|text_box| self.blocks(text_box, flow));
     }
 
-    fn inline(&mut self, parent: Node<'a, 'a>, style: Properties<'a>, draft: &mut Draft<'a>) {
+    fn inline(
+        &mut self,
+        parent: Node<'a, 'a>,
+        style: Properties<'a>,
+        open: &mut OpenParagraph<'a>,
+    ) {
         let look = style.look();
         for node in parent.children().filter(|node| !PASSED_OVER.contains(&node.name())) {
             match node.name() {
@@ -163,41 +168,41 @@ impl<'a> Reader<'a> {
                         self.styles.get(node.child("rPr").and_then(|it| it.value("rStyle")));
                     let own = properties(node).over(named).over(style);
                     if own.is_hidden != Some(true) {
-                        self.inline(node, own, draft);
+                        self.inline(node, own, open);
                     }
                 }
-                "t" => draft.text.push(node.text().unwrap_or_default(), look),
-                "tab" | "ptab" => draft.text.push("\t", look),
-                "br" | "cr" => draft.text.push("\n", look),
-                "noBreakHyphen" => draft.text.push("-", look),
-                "bookmarkStart" => draft.text.bookmarks.extend(node.get("name").map(str::to_owned)),
-                "txbxContent" => draft.frames.push(node),
+                "t" => open.text.push(node.text().unwrap_or_default(), look),
+                "tab" | "ptab" => open.text.push("\t", look),
+                "br" | "cr" => open.text.push("\n", look),
+                "noBreakHyphen" => open.text.push("-", look),
+                "bookmarkStart" => open.text.bookmarks.extend(node.get("name").map(str::to_owned)),
+                "txbxContent" => open.frames.push(node),
                 "footnoteReference" | "endnoteReference" => {
-                    self.note(node, draft).unwrap_or_default();
+                    self.note(node, open).unwrap_or_default();
                 }
                 "hyperlink" | "fldSimple" => {
                     let url = node.get("id").and_then(|id| self.relations.get(id));
-                    draft.text.link = (node.get("instr").and_then(field_link))
+                    open.text.link = (node.get("instr").and_then(field_link))
                         .or_else(|| address(url.map(String::as_str), node.get("anchor")));
-                    self.inline(node, style, draft);
-                    draft.text.link = None;
+                    self.inline(node, style, open);
+                    open.text.link = None;
                 }
                 "instrText" => self.field.push_str(node.text().unwrap_or_default()),
-                "fldChar" => draft.text.link = field_link(&std::mem::take(&mut self.field)),
-                _ => self.inline(node, style, draft),
+                "fldChar" => open.text.link = field_link(&std::mem::take(&mut self.field)),
+                _ => self.inline(node, style, open),
             }
         }
     }
 
-    fn note(&mut self, reference: Node<'a, 'a>, draft: &mut Draft<'a>) -> Option<()> {
+    fn note(&mut self, reference: Node<'a, 'a>, open: &mut OpenParagraph<'a>) -> Option<()> {
         let key = (reference.name().strip_suffix("Reference")?, reference.get("id")?);
         let (note, relations) = self.notes.remove(&key)?;
         self.notes_read += 1;
-        draft.text.push_note_mark(self.notes_read);
+        open.text.push_note_mark(self.notes_read);
         // A note has no notes of its own, and a chain of them would recurse without bound.
         let others = std::mem::take(&mut self.notes);
         let outer = std::mem::replace(&mut self.relations, relations);
-        draft.notes.push((self.notes_read, self.flow(note)));
+        open.notes.push((self.notes_read, self.flow(note)));
         (self.notes, self.relations) = (others, outer);
         Some(())
     }

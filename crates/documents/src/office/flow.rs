@@ -20,7 +20,7 @@ pub(super) enum Role {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Look {
+pub(super) struct TextStyle {
     pub is_code: bool,
     pub is_bold: bool,
     pub is_italic: bool,
@@ -37,7 +37,7 @@ pub(super) struct Item {
 
 /// A paragraph that is being read, and what must wait for its end.
 #[derive(Default)]
-pub(super) struct Draft<'a> {
+pub(super) struct OpenParagraph<'a> {
     pub text: Paragraph,
     pub notes: Vec<(u32, Flow)>,
     /// Its text boxes and shapes.
@@ -47,14 +47,14 @@ pub(super) struct Draft<'a> {
 /// The text of a paragraph as it is gathered.
 #[derive(Default)]
 pub(super) struct Paragraph {
-    runs: Vec<(String, Look, Option<String>)>,
+    runs: Vec<(String, TextStyle, Option<String>)>,
     /// Where the text from here on links to.
     pub link: Option<String>,
     pub bookmarks: Vec<String>,
 }
 
 impl Paragraph {
-    pub fn push(&mut self, text: &str, look: Look) {
+    pub fn push(&mut self, text: &str, look: TextStyle) {
         match self.runs.last_mut() {
             // Editors cut a word into runs wherever it was once edited.
             Some(last) if (last.1, &last.2) == (look, &self.link) => last.0.push_str(text),
@@ -64,7 +64,7 @@ impl Paragraph {
 
     /// Adds the number by which the text refers to a note.
     pub fn push_note_mark(&mut self, number: u32) {
-        self.push(&format!(" [{number}]"), Look::default());
+        self.push(&format!(" [{number}]"), TextStyle::default());
     }
 
     fn text(&self) -> String {

@@ -4,6 +4,7 @@ mod docx;
 mod flow;
 mod numbering;
 mod odt;
+mod package;
 mod styles;
 mod xml;
 
@@ -11,10 +12,10 @@ use std::io::Cursor;
 
 use memchr::memmem;
 use zip::ZipArchive;
-use zip::result::ZipError;
 
+use self::package::Package;
 use self::xml::Element;
-use crate::{Converted, DocumentError, title, unpack};
+use crate::{Converted, DocumentError, title};
 
 /// Whether the start of a zip file shows it to be a text document.
 pub(crate) fn is_text(head: &[u8]) -> bool {
@@ -51,21 +52,4 @@ pub(crate) fn convert(bytes: &[u8]) -> Result<Converted, DocumentError> {
         .unwrap_or_default()
         .clone_into(&mut converted.description);
     Ok(converted)
-}
-
-struct Package<'a>(ZipArchive<Cursor<&'a [u8]>>);
-
-impl Package<'_> {
-    /// The text of a part; empty if there is none of that name.
-    fn part(&mut self, name: &str) -> Result<String, DocumentError> {
-        let bytes = match self.0.by_name(name) {
-            Ok(part) => unpack(part)?,
-            Err(ZipError::FileNotFound) => Vec::new(),
-            Err(ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED)) => {
-                return Err(DocumentError::Encrypted);
-            }
-            Err(error) => return Err(DocumentError::damaged(error)),
-        };
-        String::from_utf8(bytes).map_err(|_| DocumentError::damaged(format!("{name} is not UTF-8")))
-    }
 }

@@ -3,8 +3,8 @@
 use foldhash::{HashMap, HashSet};
 use roxmltree::Node;
 
-use super::Package;
-use super::flow::{Draft, Flow, Item, Role};
+use super::flow::{Flow, Item, OpenParagraph, Role};
+use super::package::Package;
 use super::styles::{self, Properties, Styles};
 use super::xml::{self, Element};
 use crate::html::is_monospace;
@@ -132,49 +132,54 @@ impl<'a> Reader<'a> {
         } else {
             style.role.or(style.look().is_code.then_some(Role::Code)).unwrap_or_default()
         };
-        let mut draft = Draft::default();
-        self.inline(node, Properties::default(), &mut draft);
-        flow.paragraph(&draft.text, role, item);
-        draft.notes.into_iter().for_each(|(number, note)| flow.note(number, note));
-        for frame in draft.frames {
+        let mut open = OpenParagraph::default();
+        self.inline(node, Properties::default(), &mut open);
+        flow.paragraph(&open.text, role, item);
+        open.notes.into_iter().for_each(|(number, note)| flow.note(number, note));
+        for frame in open.frames {
             self.blocks(frame, List::default(), &mut None, flow);
         }
     }
 
-    fn inline(&mut self, parent: Node<'a, 'a>, style: Properties<'a>, draft: &mut Draft<'a>) {
+    fn inline(
+        &mut self,
+        parent: Node<'a, 'a>,
+        style: Properties<'a>,
+        open: &mut OpenParagraph<'a>,
+    ) {
         let look = style.look();
         for node in parent.children() {
             match node.name() {
-                _ if node.is_text() => draft.text.push(node.text().unwrap_or_default(), look),
+                _ if node.is_text() => open.text.push(node.text().unwrap_or_default(), look),
                 "s" => {
                     let count = node.get("c").and_then(|count| count.parse().ok()).unwrap_or(1);
-                    draft.text.push(&" ".repeat(SPACES.min(count)), look);
+                    open.text.push(&" ".repeat(SPACES.min(count)), look);
                 }
-                "tab" => draft.text.push("\t", look),
-                "line-break" => draft.text.push("\n", look),
+                "tab" => open.text.push("\t", look),
+                "line-break" => open.text.push("\n", look),
                 "bookmark" | "bookmark-start" => {
-                    draft.text.bookmarks.extend(node.get("name").map(str::to_owned));
+                    open.text.bookmarks.extend(node.get("name").map(str::to_owned));
                 }
-                "frame" | "custom-shape" | "g" => draft.frames.push(node),
+                "frame" | "custom-shape" | "g" => open.frames.push(node),
                 "note" => {
                     self.notes_read += 1;
-                    draft.text.push_note_mark(self.notes_read);
-                    draft.notes.push((self.notes_read, self.flow(node)));
+                    open.text.push_note_mark(self.notes_read);
+                    open.notes.push((self.notes_read, self.flow(node)));
                 }
                 "a" => {
                     // A relative address starts inside the archive, as if that were a folder.
                     let href =
                         node.get("href").map(|href| href.strip_prefix("../").unwrap_or(href));
-                    draft.text.link = href.map(str::to_owned);
-                    self.inline(node, style, draft);
-                    draft.text.link = None;
+                    open.text.link = href.map(str::to_owned);
+                    self.inline(node, style, open);
+                    open.text.link = None;
                 }
                 // In a paragraph, a title is the field that shows the document's.
                 name if PASSED_OVER.contains(&name) && name != "title" => {}
                 _ => {
                     let own = self.styles.get(node.get("style-name")).over(style);
                     if own.is_hidden != Some(true) {
-                        self.inline(node, own, draft);
+                        self.inline(node, own, open);
                     }
                 }
             }

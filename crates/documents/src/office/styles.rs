@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::flow::{Look, Role};
+use super::flow::{Role, TextStyle};
 
 /// The longest chain of styles that is followed, since one can be a ring.
 const INHERITANCE: usize = 32;
@@ -34,9 +34,13 @@ impl Properties<'_> {
         }
     }
 
-    pub fn look(self) -> Look {
+    pub fn look(self) -> TextStyle {
         let is = |property: Option<bool>| property == Some(true);
-        Look { is_code: is(self.is_code), is_bold: is(self.is_bold), is_italic: is(self.is_italic) }
+        TextStyle {
+            is_code: is(self.is_code),
+            is_bold: is(self.is_bold),
+            is_italic: is(self.is_italic),
+        }
     }
 }
 

@@ -11,11 +11,12 @@ use hayro_syntax::content::{Instruction, UntypedIter};
 use hayro_syntax::object::{self, Dict, Name, Object, ObjectIdentifier, Stream};
 use hayro_syntax::page::{Page, Resources};
 
+use super::coordinates::upright;
 use super::fonts::{self, Font, Fonts};
-use super::lines::Sheet;
+use super::line_builder::{LineBuilder, PlacedGlyph};
+use super::lines::PageText;
 use super::links::Link;
-use super::typesetter::{Mark, Typesetter};
-use super::{streams, strings, upright};
+use super::{streams, strings};
 use crate::{DocumentError, limits};
 
 /// How deep forms may draw each other.
@@ -36,13 +37,13 @@ struct State<'a> {
 }
 
 /// One stream of instructions as it is followed: a page's own, or a form's.
-struct Run<'a, 'r> {
+struct StreamState<'a, 'r> {
     resources: &'r Resources<'a>,
     fonts: HashMap<Vec<u8>, Option<Rc<Font<'a>>>>,
     state: State<'a>,
     saved: Vec<State<'a>>,
-    pen: Affine,
-    line_start: Affine,
+    text_matrix: Affine,
+    line_matrix: Affine,
     /// For each open stretch of marked content, whether it replaces its glyphs with other text.
     marked: Vec<bool>,
 }
@@ -68,7 +69,7 @@ impl<'a> Interpreter<'a> {
         number: usize,
         page: &Page<'a>,
         links: Vec<Link>,
-    ) -> Result<Sheet, DocumentError> {
+    ) -> Result<PageText, DocumentError> {
         self.page = number;
         // The page's own method would keep every page's instructions until the end.
         let mut instructions = Vec::new();
@@ -84,9 +85,9 @@ impl<'a> Interpreter<'a> {
             stretch: 1.0,
             leading: 0.0,
         };
-        let mut typesetter = Typesetter::new(page.render_dimensions().1.into(), links);
-        self.follow(&instructions, page.resources(), state, &mut typesetter)?;
-        Ok(typesetter.finish())
+        let mut line_builder = LineBuilder::new(page.render_dimensions().1.into(), links);
+        self.follow(&instructions, page.resources(), state, &mut line_builder)?;
+        Ok(line_builder.finish())
     }
 
     fn damage(&self) -> DocumentError {
@@ -112,15 +113,15 @@ impl<'a> Interpreter<'a> {
         instructions: &[u8],
         resources: &Resources<'a>,
         state: State<'a>,
-        out: &mut Typesetter,
+        out: &mut LineBuilder,
     ) -> Result<(), DocumentError> {
-        let mut run = Run {
+        let mut run = StreamState {
             resources,
             fonts: HashMap::default(),
             state,
             saved: Vec::new(),
-            pen: Affine::IDENTITY,
-            line_start: Affine::IDENTITY,
+            text_matrix: Affine::IDENTITY,
+            line_matrix: Affine::IDENTITY,
             marked: Vec::new(),
         };
         let mut instructions = UntypedIter::new(instructions);
@@ -136,7 +137,7 @@ impl<'a> Interpreter<'a> {
                     [run.state.size] = numbers(&instruction).unwrap_or([1.0]);
                 }
                 // A malformed instruction is passed over, as viewers do.
-                _ => run.obey(&instruction, out).unwrap_or_default(),
+                _ => run.execute(&instruction, out).unwrap_or_default(),
             }
         }
         Ok(())
@@ -145,8 +146,8 @@ impl<'a> Interpreter<'a> {
     fn draw_form(
         &mut self,
         name: &Name<'_>,
-        run: &Run<'a, '_>,
-        out: &mut Typesetter,
+        run: &StreamState<'a, '_>,
+        out: &mut LineBuilder,
     ) -> Result<(), DocumentError> {
         let Some(form) = run.resources.get_x_object(name) else { return Ok(()) };
         let own = form.dict().get("Resources").map(Resources::new);
@@ -169,8 +170,8 @@ impl<'a> Interpreter<'a> {
     }
 }
 
-impl Run<'_, '_> {
-    fn obey(&mut self, instruction: &Instruction<'_, '_>, out: &mut Typesetter) -> Option<()> {
+impl StreamState<'_, '_> {
+    fn execute(&mut self, instruction: &Instruction<'_, '_>, out: &mut LineBuilder) -> Option<()> {
         let state = &mut self.state;
         match &**instruction.operator {
             b"q" => self.saved.push(state.clone()),
@@ -187,13 +188,15 @@ impl Run<'_, '_> {
                 if operator == b"TD" {
                     state.leading = -y;
                 }
-                self.start_line(self.line_start.pre_translate(Vec2::new(x, y)));
+                self.start_line(self.line_matrix.pre_translate(Vec2::new(x, y)));
             }
             operator @ (b"T*" | b"'" | b"\"") => {
                 if operator == b"\"" {
                     [state.word_spacing, state.letter_spacing] = numbers(instruction)?;
                 }
-                self.start_line(self.line_start.pre_translate(Vec2::new(0.0, -self.state.leading)));
+                self.start_line(
+                    self.line_matrix.pre_translate(Vec2::new(0.0, -self.state.leading)),
+                );
                 self.show(instruction.operands().last().cloned().into_iter(), out)?;
             }
             b"Tj" => self.show(instruction.operands().cloned(), out)?,
@@ -210,14 +213,14 @@ impl Run<'_, '_> {
     }
 
     fn start_line(&mut self, at: Affine) {
-        (self.pen, self.line_start) = (at, at);
+        (self.text_matrix, self.line_matrix) = (at, at);
     }
 
     /// Shows strings, and moves the pen by the numbers between them.
     fn show<'o>(
         &mut self,
         parts: impl Iterator<Item = Object<'o>>,
-        out: &mut Typesetter,
+        out: &mut LineBuilder,
     ) -> Option<()> {
         let State { size, letter_spacing, word_spacing, stretch, .. } = self.state;
         let font = self.state.font.as_ref()?;
@@ -227,7 +230,7 @@ impl Run<'_, '_> {
         } else {
             (Vec2::new(stretch, 0.0), Vec2::new(0.0, 1.0), 1.0)
         };
-        let to_page = self.state.transform * self.pen;
+        let to_page = self.state.transform * self.text_matrix;
         let origin = to_page * Point::ZERO;
         let on_page = |vector: Vec2| to_page * vector.to_point() - origin;
         let step = on_page(forward) * size.signum();
@@ -247,7 +250,7 @@ impl Run<'_, '_> {
                         let width = glyph.advance * size;
                         if let Some(start) = start {
                             let (left, width) = (start + moved * scale, (width + tracking) * scale);
-                            out.push(Mark { text: &glyph.text, left, right: left + width });
+                            out.push(PlacedGlyph { text: &glyph.text, left, right: left + width });
                         }
                         let spacing =
                             letter_spacing + if glyph.ends_word { word_spacing } else { 0.0 };
@@ -257,7 +260,7 @@ impl Run<'_, '_> {
                 _ => {}
             }
         }
-        self.pen = self.pen.pre_translate(forward * moved);
+        self.text_matrix = self.text_matrix.pre_translate(forward * moved);
         Some(())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::lines::{Line, Sheet, joint};
+use super::lines::{Line, PageText, line_separator};
 use super::outline::{Entry, Place};
 
 /// The most lines of a printed heading.
@@ -20,19 +20,19 @@ pub(super) struct Heading {
 }
 
 /// The headings of each page, in order. A page before the first bookmark is a section by itself.
-pub(super) fn place(entries: Vec<Entry>, sheets: &[Sheet]) -> Vec<Vec<Heading>> {
-    let mut pages: Vec<Vec<Heading>> = sheets.iter().map(|_| Vec::new()).collect();
+pub(super) fn place(entries: Vec<Entry>, page_texts: &[PageText]) -> Vec<Vec<Heading>> {
+    let mut pages: Vec<Vec<Heading>> = page_texts.iter().map(|_| Vec::new()).collect();
     let mut keys = (usize::MAX, Vec::new());
     for Entry { title, level, mut place } in entries {
-        // A bookmark may be set before the break of page that its heading then causes.
-        if first_line_at(place, &sheets[place.page].lines).is_none()
-            && sheets.get(place.page + 1).and_then(|next| next.lines.first()).is_some_and(|line| {
-                !key(&title).is_empty() && key(&line.text).ends_with(&key(&title))
-            })
+        // A bookmark may point to the end of the page before the one that its heading is on.
+        if first_line_at(place, &page_texts[place.page].lines).is_none()
+            && page_texts.get(place.page + 1).and_then(|next| next.lines.first()).is_some_and(
+                |line| !key(&title).is_empty() && key(&line.text).ends_with(&key(&title)),
+            )
         {
             place = Place { page: place.page + 1, left: None, top: None };
         }
-        let (lines, taken) = (&sheets[place.page].lines, &mut pages[place.page]);
+        let (lines, taken) = (&page_texts[place.page].lines, &mut pages[place.page]);
         if keys.0 != place.page {
             keys = (place.page, lines.iter().map(|line| key(&line.text)).collect());
         }
@@ -43,9 +43,9 @@ pub(super) fn place(entries: Vec<Entry>, sheets: &[Sheet]) -> Vec<Vec<Heading>> 
         });
     }
     let front = pages.iter().position(|page| !page.is_empty()).unwrap_or(pages.len());
-    for (number, (page, sheet)) in pages.iter_mut().zip(sheets).enumerate() {
+    for (number, (page, page_text)) in pages.iter_mut().zip(page_texts).enumerate() {
         page.sort_by_key(|heading| heading.lines.start);
-        if number < front && !sheet.lines.is_empty() {
+        if number < front && !page_text.lines.is_empty() {
             // The word "page" in each heading would swamp the document's keyphrases.
             page.insert(0, Heading { text: format!("p. {}", number + 1), level: 5, lines: 0..0 });
         }
@@ -113,7 +113,7 @@ fn join(lines: &[Line]) -> String {
         if is_broken {
             text.pop();
         }
-        text.extend([if is_broken { "" } else { joint(&text, &line.text) }, &line.text]);
+        text.extend([if is_broken { "" } else { line_separator(&text, &line.text) }, &line.text]);
         text
     })
 }

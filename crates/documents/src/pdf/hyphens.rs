@@ -4,14 +4,14 @@
 
 use foldhash::HashMap;
 
-use super::lines::{Line, Sheet};
+use super::lines::{Line, PageText};
 
 /// The spellings that would settle a document's hyphens, and how often it uses each.
 pub(super) struct Spellings(HashMap<String, u32>);
 
 impl Spellings {
-    pub fn new(sheets: &[Sheet]) -> Self {
-        let lines = || sheets.iter().flat_map(|sheet| &sheet.lines);
+    pub fn new(page_texts: &[PageText]) -> Self {
+        let lines = || page_texts.iter().flat_map(|page_text| &page_text.lines);
         let mut counts = HashMap::default();
         for (head, tail) in lines().zip(lines().skip(1)).filter_map(|(a, b)| halves(a, b)) {
             counts.extend(spellings(head, tail).map(|spelling| (spelling, 0)));

@@ -5,7 +5,7 @@ use unicode_bidi::{Level, ParagraphBidiInfo};
 use super::links::Link;
 
 /// What one page shows.
-pub(super) struct Sheet {
+pub(super) struct PageText {
     pub lines: Vec<Line>,
     pub links: Vec<Link>,
     pub height: f64,
@@ -16,7 +16,7 @@ pub(super) struct Sheet {
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Style {
     pub is_code: bool,
-    /// A position in [`Sheet::links`].
+    /// A position in [`PageText::links`].
     pub link: Option<usize>,
 }
 
@@ -31,13 +31,13 @@ pub(super) struct Line {
     pub baseline: f64,
     pub size: f64,
     /// Its angle, clockwise in degrees.
-    pub turn: i16,
+    pub rotation: i16,
     /// Whether it has gaps that are too wide for prose, as a table's row does.
     pub is_row: bool,
 }
 
 impl Line {
-    pub fn at(left: f64, right: f64, baseline: f64, size: f64, turn: i16) -> Self {
+    pub fn at(left: f64, right: f64, baseline: f64, size: f64, rotation: i16) -> Self {
         Self {
             text: String::with_capacity(64),
             styles: Vec::new(),
@@ -45,7 +45,7 @@ impl Line {
             right,
             baseline,
             size,
-            turn,
+            rotation,
             is_row: false,
         }
     }
@@ -96,7 +96,7 @@ impl Line {
     }
 
     pub fn is_level_with(&self, other: &Self) -> bool {
-        self.turn == other.turn
+        self.rotation == other.rotation
             && (self.baseline - other.baseline).abs() < 0.5 * self.size.max(other.size)
     }
 
@@ -126,7 +126,7 @@ pub(super) fn is_unspaced(before: &str, after: &str) -> bool {
 }
 
 /// What stands for the end of a line between two texts.
-pub(super) fn joint(before: &str, after: &str) -> &'static str {
+pub(super) fn line_separator(before: &str, after: &str) -> &'static str {
     // A path or a URL is broken after a slash.
     let is_in_path = before.ends_with('/')
         && before.rsplit(' ').next().is_some_and(|word| word.matches('/').count() > 2);

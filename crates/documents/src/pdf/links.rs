@@ -4,8 +4,9 @@ use hayro_font::kurbo::Rect;
 use hayro_syntax::object::{self, Array, Dict, Name};
 use hayro_syntax::page::Page;
 
+use super::coordinates::upright;
 use super::outline::{Destinations, Place};
-use super::{strings, upright};
+use super::strings;
 
 /// An area of a page that leads somewhere.
 pub(super) struct Link {

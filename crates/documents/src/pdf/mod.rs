@@ -1,15 +1,18 @@
 //! PDF, which says where each glyph stands and little else.
 //!
-//! Each page's [`content`] is interpreted from its [`streams`], with its [`fonts`] and [`links`], into [`lines`]. Across
-//! pages, the [`furniture`] is taken out, the rest is put in reading [`order`], and the [`outline`]
-//! gives the [`headings`]. Last, lines are joined into [`paragraphs`], with their [`hyphens`]
-//! mended, and [`write`] turns those into HTML.
+//! Each page's [`content`] is interpreted from its [`streams`], with its [`fonts`] and [`links`],
+//! into [`lines`]. Running headers and other [`boilerplate`] are removed, the rest is put in
+//! reading [`order`], and the [`outline`] gives the [`headings`]. Last, lines are joined into
+//! [`paragraphs`], without the [`hyphens`] that only break a word, and [`write`] turns those into
+//! HTML.
 
+mod boilerplate;
 mod content;
+mod coordinates;
 mod fonts;
-mod furniture;
 mod headings;
 mod hyphens;
+mod line_builder;
 mod lines;
 mod links;
 mod order;
@@ -17,21 +20,19 @@ mod outline;
 mod paragraphs;
 mod streams;
 mod strings;
-mod typesetter;
 mod write;
 
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use hayro_font::kurbo::Affine;
 use hayro_syntax::object::Dict;
 use hayro_syntax::page::Page;
 use hayro_syntax::{DecryptionError, LoadPdfError, Pdf};
 use memchr::memmem;
 
 use self::content::Interpreter;
-use self::lines::{Line, Sheet};
+use self::lines::{Line, PageText};
 use self::outline::Destinations;
 use crate::{Converted, DocumentError, title};
 
@@ -49,22 +50,22 @@ pub(crate) fn convert(bytes: Vec<u8>) -> Result<Converted, DocumentError> {
     let pdf = open(bytes)?;
     check_pages(&pdf)?;
     let destinations = Destinations::new(&pdf);
-    let mut sheets = read_pages(pdf.pages(), &destinations)?;
-    check_text(&sheets)?;
+    let mut page_texts = read_pages(pdf.pages(), &destinations)?;
+    check_text(&page_texts)?;
 
     let metadata = pdf.metadata();
     let text =
         |bytes: &Option<Box<[u8]>>| bytes.as_deref().map(strings::decode).unwrap_or_default();
-    let title = title::declared(&text(&metadata.title)).or_else(|| largest_text(&sheets));
-    furniture::remove(&mut sheets);
-    for sheet in &mut sheets {
-        sheet.lines = order::arrange(std::mem::take(&mut sheet.lines));
+    let title = title::declared(&text(&metadata.title)).or_else(|| largest_text(&page_texts));
+    boilerplate::remove(&mut page_texts);
+    for page_text in &mut page_texts {
+        page_text.lines = order::arrange(std::mem::take(&mut page_text.lines));
     }
-    let headings = headings::place(outline::entries(&pdf, &destinations), &sheets);
+    let headings = headings::place(outline::entries(&pdf, &destinations), &page_texts);
     Ok(Converted {
         title: title.unwrap_or_default(),
         description: title::declared(&text(&metadata.subject)).unwrap_or_default(),
-        html: write::html(sheets, &headings),
+        html: write::html(page_texts, &headings),
     })
 }
 
@@ -92,15 +93,10 @@ fn check_pages(pdf: &Pdf) -> Result<(), DocumentError> {
     })
 }
 
-/// From a page's own coordinates to points from its top left corner, as it is shown.
-fn upright(page: &Page<'_>) -> Affine {
-    Affine::new(page.initial_transform(true).as_coeffs())
-}
-
 fn read_pages(
     pages: &[Page<'_>],
     destinations: &Destinations,
-) -> Result<Vec<Sheet>, DocumentError> {
+) -> Result<Vec<PageText>, DocumentError> {
     let (next, spent) = (AtomicUsize::new(0), AtomicUsize::new(0));
     let work = || {
         let mut interpreter = Interpreter::new(&spent);
@@ -113,22 +109,22 @@ fn read_pages(
             .collect::<Result<Vec<_>, DocumentError>>()
     };
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
-    let mut sheets = thread::scope(|scope| {
+    let mut page_texts = thread::scope(|scope| {
         let others: Vec<_> =
             (1..cores.min(pages.len() / PAGES_PER_THREAD)).map(|_| scope.spawn(work)).collect();
-        let mut sheets = work()?;
+        let mut page_texts = work()?;
         for other in others {
-            sheets.extend(other.join().map_err(|_| DocumentError::failed("a panic"))??);
+            page_texts.extend(other.join().map_err(|_| DocumentError::failed("a panic"))??);
         }
-        Ok(sheets)
+        Ok(page_texts)
     })?;
-    sheets.sort_unstable_by_key(|(number, _)| *number);
-    Ok(sheets.into_iter().map(|(_, sheet)| sheet).collect())
+    page_texts.sort_unstable_by_key(|(number, _)| *number);
+    Ok(page_texts.into_iter().map(|(_, page_text)| page_text).collect())
 }
 
-fn check_text(sheets: &[Sheet]) -> Result<(), DocumentError> {
-    let mut lines = sheets.iter().flat_map(|sheet| &sheet.lines);
-    let unmapped: usize = sheets.iter().map(|sheet| sheet.unmapped).sum();
+fn check_text(page_texts: &[PageText]) -> Result<(), DocumentError> {
+    let mut lines = page_texts.iter().flat_map(|page_text| &page_text.lines);
+    let unmapped: usize = page_texts.iter().map(|page_text| page_text.unmapped).sum();
     if unmapped > 10 * lines.clone().map(|line| line.text.len()).sum::<usize>() {
         Err(DocumentError::UnmappedFonts)
     } else if lines.any(|line| line.text.contains(char::is_alphanumeric)) {
@@ -139,18 +135,19 @@ fn check_text(sheets: &[Sheet]) -> Result<(), DocumentError> {
 }
 
 /// The first run of lines in the largest type on the first page, if that type stands out.
-fn largest_text(sheets: &[Sheet]) -> Option<String> {
-    let first = sheets.iter().find(|sheet| !sheet.lines.is_empty())?;
+fn largest_text(page_texts: &[PageText]) -> Option<String> {
+    let first = page_texts.iter().find(|page_text| !page_text.lines.is_empty())?;
     // A drop capital is large too, and so is a stamp along the margin.
     let is_words =
-        |line: &&Line| line.turn == 0 && line.text.matches(char::is_alphabetic).count() > 1;
+        |line: &&Line| line.rotation == 0 && line.text.matches(char::is_alphabetic).count() > 1;
     let lines = first.lines.iter().filter(is_words);
     let size = lines.clone().map(|line| line.size).reduce(f64::max)?;
     let is_largest = |line: &&Line| line.size > size * 0.95;
     let mut title = String::new();
     for line in lines.skip_while(|line| !is_largest(line)).take_while(is_largest) {
-        title.extend([lines::joint(&title, &line.text), &line.text]);
+        title.extend([lines::line_separator(&title, &line.text), &line.text]);
     }
-    let usual = lines::usual_size(sheets.iter().take(20).flat_map(|sheet| &sheet.lines));
+    let usual =
+        lines::usual_size(page_texts.iter().take(20).flat_map(|page_text| &page_text.lines));
     (size > usual * 1.1 && title.len() <= MAX_TITLE_BYTES).then_some(title)
 }

@@ -1,7 +1,7 @@
 //! Puts a page's lines in reading order.
 //!
-//! Most programs draw text in the order that it is read, and know better than geometry does where
-//! a table's cell ends. So that order stands, except where the page itself speaks against it.
+//! Most programs draw text in reading order, which is a better guide to where a table's cell ends
+//! than geometry is. So the drawing order is kept, unless the positions clearly contradict it.
 
 use super::lines::{Line, is_right_to_left, steps};
 
@@ -14,9 +14,9 @@ const COLUMNS: usize = 8;
 
 /// The lines in reading order, with those of one row joined.
 pub(super) fn arrange(mut lines: Vec<Line>) -> Vec<Line> {
-    lines.sort_by_key(|line| (line.turn.unsigned_abs(), line.turn));
+    lines.sort_by_key(|line| (line.rotation.unsigned_abs(), line.rotation));
     let mut ordered = Vec::with_capacity(lines.len());
-    for turned in split(lines, |a, b| a.turn != b.turn) {
+    for turned in split(lines, |a, b| a.rotation != b.rotation) {
         ordered.extend(by_columns(from_the_top(turned), COLUMNS));
     }
     let rows = split(ordered, |a, b| !a.is_level_with(b));
@@ -37,19 +37,19 @@ fn split(lines: Vec<Line>, parts: impl Fn(&Line, &Line) -> bool) -> Vec<Vec<Line
 
 /// Moves text that was drawn late, but stands above all that was drawn before it, to the front.
 fn from_the_top(lines: Vec<Line>) -> Vec<Line> {
-    let descents = split(lines, |a, b| b.baseline < a.baseline && !a.is_level_with(b));
-    let mut descents: Vec<_> = descents.into_iter().enumerate().collect();
-    descents.sort_by(|a, b| a.1[0].baseline.total_cmp(&b.1[0].baseline));
-    // Descents that share any height form a band, and keep their order within it.
+    let downward_runs = split(lines, |a, b| b.baseline < a.baseline && !a.is_level_with(b));
+    let mut downward_runs: Vec<_> = downward_runs.into_iter().enumerate().collect();
+    downward_runs.sort_by(|a, b| a.1[0].baseline.total_cmp(&b.1[0].baseline));
+    // Downward runs that overlap in height form a band, and keep their order within it.
     let (mut band, mut bottom) = (0, f64::MIN);
-    let mut keyed = Vec::with_capacity(descents.len());
-    for (drawn, descent) in descents {
-        band += usize::from(descent[0].baseline - descent[0].size / 2.0 > bottom);
-        bottom = bottom.max(descent[descent.len() - 1].baseline);
-        keyed.push(((band, drawn), descent));
+    let mut keyed = Vec::with_capacity(downward_runs.len());
+    for (drawn, run) in downward_runs {
+        band += usize::from(run[0].baseline - run[0].size / 2.0 > bottom);
+        bottom = bottom.max(run[run.len() - 1].baseline);
+        keyed.push(((band, drawn), run));
     }
     keyed.sort_by_key(|(key, _)| *key);
-    keyed.into_iter().flat_map(|(_, descent)| descent).collect()
+    keyed.into_iter().flat_map(|(_, run)| run).collect()
 }
 
 /// Untangles columns that were drawn row by row, or the right one first.
@@ -69,8 +69,8 @@ fn by_columns(lines: Vec<Line>, most: usize) -> Vec<Line> {
                 .zip(side(false).next_back())
                 .is_some_and(|(a, b)| a.baseline <= b.baseline)
             && is_left(&stretch[stretch.len() - side(true).count().div_ceil(2)]);
-        let is_tangled = changes * 2 > 3 * side(true).count().min(side(false).count()).max(1);
-        if (is_backward || is_tangled) && is_prose(side(true)) && is_prose(side(false)) {
+        let is_interleaved = changes * 2 > 3 * side(true).count().min(side(false).count()).max(1);
+        if (is_backward || is_interleaved) && is_prose(side(true)) && is_prose(side(false)) {
             let (left, right): (Vec<_>, Vec<_>) = stretch.into_iter().partition(is_left);
             ordered.extend(left.into_iter().chain(by_columns(right, most - 1)));
         } else {

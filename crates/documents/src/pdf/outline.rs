@@ -5,7 +5,8 @@ use hayro_font::kurbo::{Affine, Point};
 use hayro_syntax::Pdf;
 use hayro_syntax::object::{self, Array, Dict, MaybeRef, Name, Object, ObjectIdentifier};
 
-use super::{strings, upright};
+use super::coordinates::upright;
+use super::strings;
 
 /// A place in the document, in points from the top left corner of a page.
 #[derive(Clone, Copy)]
@@ -113,7 +114,7 @@ pub(super) fn entries(pdf: &Pdf, destinations: &Destinations) -> Vec<Entry> {
     let mut pending: Vec<(Dict<'_>, usize)> = Vec::from_iter(first.zip(Some(0)));
     let (mut entries, mut seen) = (Vec::new(), HashSet::default());
     while let Some((item, level)) = pending.pop() {
-        // A damaged outline can be a ring.
+        // A damaged outline can have a cycle.
         if !seen.insert(item.data()) {
             continue;
         }

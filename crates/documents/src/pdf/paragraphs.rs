@@ -1,6 +1,6 @@
 //! Groups lines into paragraphs, list items and listings, by their spacing and their edges.
 
-use super::lines::{Line, Sheet, count, is_right_to_left};
+use super::lines::{Line, PageText, count, is_right_to_left};
 
 const BULLETS: [char; 11] = ['•', '◦', '▪', '▫', '‣', '●', '○', '■', '∙', '▶', '➢'];
 /// The distance between baselines, in ems, of a document that is too short to show its own.
@@ -19,20 +19,20 @@ pub(super) enum Kind {
 pub(super) struct Layout {
     /// The distance between the baselines of a paragraph, in ems.
     leading: f64,
-    /// False if nearly all is in a typewriter's font, which then says nothing.
+    /// False if nearly all text is in a monospaced font, which then does not indicate code.
     pub marks_code: bool,
 }
 
 impl Layout {
-    pub fn new(sheets: &[Sheet]) -> Self {
-        let pairs = sheets.iter().flat_map(|sheet| sheet.lines.windows(2));
+    pub fn new(page_texts: &[PageText]) -> Self {
+        let pairs = page_texts.iter().flat_map(|page_text| page_text.lines.windows(2));
         let mut leadings: Vec<f64> = pairs
             .filter(|two| two[1].text.starts_with(char::is_lowercase))
             .map(|two| (two[1].baseline - two[0].baseline) / two[0].size)
             .filter(|leading| (0.8..2.6).contains(leading))
             .collect();
         leadings.sort_unstable_by(f64::total_cmp);
-        let lines = sheets.iter().flat_map(|sheet| &sheet.lines);
+        let lines = page_texts.iter().flat_map(|page_text| &page_text.lines);
         let code = lines.clone().filter(|line| line.is_code()).count();
         Self {
             leading: leadings.get(leadings.len() / 2).copied().unwrap_or(USUAL_LEADING),
@@ -55,7 +55,7 @@ impl Layout {
                 return next.is_code()
                     && (0.0..3.0 * line.size).contains(&(next.baseline - line.baseline));
             }
-            // The edge of one column says nothing of the next.
+            // A new column has a right edge of its own.
             right = if next.baseline < line.baseline { next.right } else { right.max(next.right) };
             self.continues(line, next, right)
         };
@@ -64,7 +64,7 @@ impl Layout {
 
     /// Whether `next` goes on with the paragraph of `line`, whose lines reach up to `right`.
     fn continues(&self, line: &Line, next: &Line, right: f64) -> bool {
-        if line.turn != next.turn
+        if line.rotation != next.rotation
             || (line.size - next.size).abs() > 0.12 * line.size
             || next.text.starts_with(BULLETS)
             || next.is_row

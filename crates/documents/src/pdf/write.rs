@@ -6,30 +6,30 @@
 
 use super::headings::{Heading, first_line_at};
 use super::hyphens::Spellings;
-use super::lines::{Line, Sheet, Style, joint, steps};
+use super::lines::{Line, PageText, Style, line_separator, steps};
 use super::links::Target;
 use super::paragraphs::{self, Kind, Layout};
 use crate::html::{Html, heading_tag};
 
-pub(super) fn html(mut sheets: Vec<Sheet>, headings: &[Vec<Heading>]) -> String {
-    let (layout, spellings) = (Layout::new(&sheets), Spellings::new(&sheets));
-    mend_page_breaks(&mut sheets, &spellings);
+pub(super) fn html(mut page_texts: Vec<PageText>, headings: &[Vec<Heading>]) -> String {
+    let (layout, spellings) = (Layout::new(&page_texts), Spellings::new(&page_texts));
+    join_words_across_pages(&mut page_texts, &spellings);
     let address = |target: &Target| match target {
         Target::Url(url) => url.clone(),
         Target::Inside(place) => {
-            let (lines, own) = (&sheets[place.page].lines, &headings[place.page]);
+            let (lines, own) = (&page_texts[place.page].lines, &headings[place.page]);
             let line = first_line_at(*place, lines).unwrap_or(lines.len());
             let above = own.partition_point(|heading| heading.lines.start <= line);
             format!("#{}", anchor(place.page, own, above.max(place.top.is_none().into())))
         }
     };
     let mut html = Html::default();
-    for (page, (sheet, headings)) in sheets.iter().zip(headings).enumerate() {
-        let addresses = sheet.links.iter().map(|link| address(&link.target)).collect();
+    for (page, (page_text, headings)) in page_texts.iter().zip(headings).enumerate() {
+        let addresses = page_text.links.iter().map(|link| address(&link.target)).collect();
         let (layout, spellings, style) = (&layout, &spellings, Style::default());
         Writer { html: &mut html, layout, spellings, addresses, style }.page(
             page,
-            &sheet.lines,
+            &page_text.lines,
             headings,
         );
     }
@@ -49,9 +49,9 @@ fn anchor(page: usize, headings: &[Heading], above: usize) -> String {
 }
 
 /// Moves the rest of a word that is broken across two pages to the first.
-fn mend_page_breaks(sheets: &mut [Sheet], spellings: &Spellings) {
-    for at in 1..sheets.len() {
-        let (before, after) = sheets.split_at_mut(at);
+fn join_words_across_pages(page_texts: &mut [PageText], spellings: &Spellings) {
+    for at in 1..page_texts.len() {
+        let (before, after) = page_texts.split_at_mut(at);
         if let Some((line, next)) = before[at - 1].lines.last_mut().zip(after[0].lines.first_mut())
             && next.text.starts_with(char::is_lowercase)
             && let Some(keeps_hyphen) = spellings.keeps_hyphen(line, next)
@@ -117,7 +117,7 @@ impl Writer<'_> {
             let (cut, between) = lines.get(at + 1).map_or((false, ""), |next| {
                 match self.spellings.keeps_hyphen(line, next) {
                     Some(keeps_hyphen) => (!keeps_hyphen, ""),
-                    None => (false, joint(&line.text, &next.text)),
+                    None => (false, line_separator(&line.text, &next.text)),
                 }
             });
             self.words(line, std::mem::take(&mut skipped), line.text.len() - usize::from(cut));

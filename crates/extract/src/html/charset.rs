@@ -51,7 +51,7 @@ fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
         let declaration = start.strip_prefix(b"<?xml")?.split(|&byte| byte == b'>').next()?;
         parameter(declaration, b"encoding")
     })?;
-    // A declaration that could be read as ASCII cannot be right to say UTF-16.
+    // A declaration that was readable as ASCII is wrong if it says UTF-16, so that becomes UTF-8.
     Some(if found == X_USER_DEFINED { WINDOWS_1252 } else { found.output_encoding() })
 }
 
@@ -71,7 +71,7 @@ impl Sink for Prescan {
                 parameter(token.get(Attribute::Content), b"charset").filter(|_| is_pragma)
             });
         }
-        // A browser's first look at the bytes does not know that a script is not markup.
+        // A browser's prescan treats the content of a script as markup, so this does too.
         tokens::content_state(token.tag).filter(|_| self.head_only)
     }
 

@@ -5,10 +5,10 @@ use trawline_model::{Page, PageMetadata};
 use super::hints::Hints;
 use super::names::{Attribute, Tag};
 use super::tokens::Token;
-use crate::extractor::MAX_NAME_BYTES;
+use crate::limits::MAX_NAME_BYTES;
 use crate::{Directives, Extracted, clean, language};
 
-/// A page with less text than this has nothing to say besides its redirect or its login form.
+/// A page with less text than this is taken to be only a redirect or a login form.
 const LITTLE_TEXT: usize = 600;
 
 /// A refresh that waits longer than this, on a page with text, gives time to read the page.
@@ -55,7 +55,7 @@ impl MetadataReader {
             Tag::Base if self.directives.base.is_none() => {
                 self.directives.base = href(token).filter(|base| base.len() <= MAX_NAME_BYTES);
             }
-            // A box to log in from may stand at the edge of any page.
+            // A login box may stand in the header or sidebar of any page.
             Tag::Input if !around.intersects(Hints::EDGE) => {
                 self.has_password |= token.is(Attribute::Type, "password");
             }

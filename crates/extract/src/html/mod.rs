@@ -4,10 +4,10 @@
 //! every visible block, noting the [`regions`] that hold them. [`content`] then decides, from the
 //! regions and their [`hints`], which blocks are the page's own.
 
+mod accordions;
 mod charset;
 mod content;
 mod flow;
-mod folds;
 mod hints;
 mod links;
 mod metadata;
@@ -25,7 +25,7 @@ pub(crate) use reader::read;
 /// How much of a document counts as its text.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Scope {
-    /// What is left without the site's navigation and furniture.
+    /// What is left without the site's navigation and other boilerplate.
     MainContent,
     /// All that is visible.
     Everything,

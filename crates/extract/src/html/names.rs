@@ -197,7 +197,7 @@ impl Tag {
     }
 
     /// Whether the element's content is never shown as text.
-    pub fn is_unread(self) -> bool {
+    pub fn has_no_visible_text(self) -> bool {
         use Tag::{
             Annotation, Fallback, Iframe, Script, Select, Style, Svg, Template, Textarea, Title,
         };

@@ -8,7 +8,7 @@ use super::tokens::Token;
 use crate::selector::Element;
 
 /// How far down the stack the end tag of an unknown element is looked for.
-const UNKNOWN_REACH: usize = 32;
+const MAX_UNKNOWN_DEPTH: usize = 32;
 
 /// The position of an open element, counted from 1. Position 0 is the document itself.
 pub(super) type Depth = usize;
@@ -69,7 +69,7 @@ impl Nesting {
     }
 
     /// Whether the innermost element has ended, and was only kept for the blocks inside it.
-    pub fn is_spent(&self) -> bool {
+    pub fn is_detached(&self) -> bool {
         self.top().detached
     }
 
@@ -160,7 +160,7 @@ impl Nesting {
     fn unknown_ending(&self, token: &Token) -> Ending {
         let name = hash(token.name());
         let inline = usize::from(self.top().block) + 1..self.open.len();
-        let mut reach = inline.rev().take(UNKNOWN_REACH);
+        let mut reach = inline.rev().take(MAX_UNKNOWN_DEPTH);
         let found = reach.find(|&at| self.open[at].tag == Tag::Other && self.open[at].name == name);
         found.map_or(Ending::Stray, Ending::Close)
     }

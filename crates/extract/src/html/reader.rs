@@ -3,9 +3,9 @@
 use html5gum::State;
 use trawline_model::{Page, PageMetadata, Style};
 
-use super::content::Clues;
+use super::accordions::Accordions;
+use super::content::PageSignals;
 use super::flow::{Context, Flow};
-use super::folds::Folds;
 use super::hints::{self, Hints};
 use super::links::LinkList;
 use super::metadata::MetadataReader;
@@ -15,7 +15,7 @@ use super::regions::Regions;
 use super::shell::Shell;
 use super::tokens::{self, Sink, Token};
 use super::{Scope, content};
-use crate::extractor::MAX_NAME_BYTES;
+use crate::limits::MAX_NAME_BYTES;
 use crate::prune::prune;
 use crate::selector::{Expected, Selectors};
 use crate::{ExtractError, Extracted, MAX_DEPTH, boilerplate, clean};
@@ -39,12 +39,12 @@ pub(crate) fn read(
         nesting: Nesting::new(),
         frames: Vec::with_capacity(32),
         flow: Flow::with_capacity(html.len() / 3, elements),
-        folds: Folds::default(),
+        accordions: Accordions::default(),
         regions: Regions::with_capacity(elements),
         links: LinkList::with_capacity(elements),
         metadata: MetadataReader::default(),
         shell: Shell::default(),
-        muted_at: None,
+        skipped_at: None,
         is_xml: html.starts_with("<?xml"),
     };
     tokens::tokenize(html.as_bytes(), &mut reader);
@@ -53,21 +53,22 @@ pub(crate) fn read(
     }
     reader.close_from(1);
 
-    let (body, mut fates) = reader.flow.finish();
+    let (body, mut actions) = reader.flow.finish();
     let mut regions = reader.regions.finish(body.blocks.len());
     let links = reader.links.finish(reader.metadata.allows_following());
     let mut page = Page { metadata: PageMetadata { links, ..PageMetadata::default() }, body };
     if scope == Scope::MainContent {
-        let clues = Clues { has_root: selectors.has_root(), is_post: reader.metadata.is_post() };
-        let is_declared = content::select(&page, &mut regions, clues, &mut fates);
-        prune(&mut page, &fates);
+        let signals =
+            PageSignals { has_root: selectors.has_root(), is_post: reader.metadata.is_post() };
+        let is_declared = content::select(&page, &mut regions, signals, &mut actions);
+        prune(&mut page, &actions);
         page.metadata.marks = boilerplate::marks(&page.body, is_declared);
     } else {
-        prune(&mut page, &fates);
+        prune(&mut page, &actions);
     }
     let mut extracted = reader.metadata.finish(page);
     extracted.directives.needs_javascript =
-        extracted.directives.refresh.is_none() && reader.shell.is_unfilled(&extracted.page);
+        extracted.directives.refresh.is_none() && reader.shell.is_app_shell(&extracted.page);
     Ok(extracted)
 }
 
@@ -87,13 +88,13 @@ struct Reader<'a> {
     nesting: Nesting,
     frames: Vec<Frame>,
     flow: Flow,
-    folds: Folds,
+    accordions: Accordions,
     regions: Regions,
     links: LinkList,
     metadata: MetadataReader,
     shell: Shell,
     /// The outermost open element whose text is left out.
-    muted_at: Option<Depth>,
+    skipped_at: Option<Depth>,
     /// Whether `<tag/>` closes any element, as it does in XHTML.
     is_xml: bool,
 }
@@ -121,7 +122,7 @@ impl Sink for Reader<'_> {
                 self.end_inline(depth);
                 self.nesting.detach(depth);
             }
-            Ending::Stray if matches!(token.tag, Tag::P | Tag::Br) && self.muted_at.is_none() => {
+            Ending::Stray if matches!(token.tag, Tag::P | Tag::Br) && self.skipped_at.is_none() => {
                 self.flow.line_break();
             }
             Ending::Stray => {}
@@ -129,7 +130,7 @@ impl Sink for Reader<'_> {
     }
 
     fn text(&mut self, text: &[u8]) {
-        if self.muted_at.is_none() {
+        if self.skipped_at.is_none() {
             if self.links.is_at_start_of_local_link() && is_permalink_sign(text) {
                 return;
             }
@@ -190,15 +191,15 @@ impl Reader<'_> {
     fn open(&mut self, token: &Token) {
         let tag = token.tag;
         let mut hints = hints::of(token) | self.select(token);
-        hints |= self.folds.hints(token, hints, &self.regions, &self.flow.writer);
+        hints |= self.accordions.hints(token, hints, &self.regions, &self.flow.writer);
         self.nesting.push(token);
-        if self.muted_at.is_none() && self.mutes(token, hints) {
+        if self.skipped_at.is_none() && self.skips(token, hints) {
             if tag.is_block() {
                 self.flow.boundary(tag);
             }
-            self.muted_at = Some(self.nesting.depth());
+            self.skipped_at = Some(self.nesting.depth());
         }
-        let is_shown = self.muted_at.is_none();
+        let is_shown = self.skipped_at.is_none();
         let is_apart = hints.intersects(
             Hints::ROOT | Hints::DECLARED | Hints::MAIN | Hints::NAVIGATION | Hints::NOSCRIPT,
         );
@@ -235,8 +236,8 @@ impl Reader<'_> {
         hints
     }
 
-    /// Whether an element's text is left out here and now, and not weighed with the whole page.
-    fn mutes(&self, token: &Token, hints: Hints) -> bool {
+    /// Whether an element's text is skipped as it is read, without waiting for the whole page.
+    fn skips(&self, token: &Token, hints: Hints) -> bool {
         // The heading of a folded section is often a button.
         let is_control = token.tag == Tag::Button
             && !self.flow.in_heading()
@@ -245,7 +246,7 @@ impl Reader<'_> {
         let is_hidden_inline = hints.contains(Hints::HIDDEN)
             && !hints.contains(Hints::ANSWER)
             && !token.tag.is_block();
-        token.tag.is_unread()
+        token.tag.has_no_visible_text()
             || hints.contains(Hints::IGNORED)
             || (is_control || is_hidden_inline) && !hints.contains(Hints::ROOT)
     }
@@ -254,7 +255,7 @@ impl Reader<'_> {
     fn note(&mut self, token: &Token, frame: &mut Frame) {
         let id = token.get(Attribute::Id);
         if !id.is_empty() {
-            let names_text = !self.nesting.is_foreign() && !token.tag.is_unread();
+            let names_text = !self.nesting.is_foreign() && !token.tag.has_no_visible_text();
             self.flow.anchor(id, names_text.then_some(token.tag));
         }
         match token.tag {
@@ -308,7 +309,7 @@ impl Reader<'_> {
 
     /// Closes the element at this depth, and all inside it.
     fn close_from(&mut self, depth: Depth) {
-        while self.nesting.depth() >= depth || self.nesting.is_spent() {
+        while self.nesting.depth() >= depth || self.nesting.is_detached() {
             self.end_inline(self.nesting.depth());
             let Some(frame) = self.frames.pop() else { return };
             let tag = self.nesting.current();
@@ -325,7 +326,7 @@ impl Reader<'_> {
         }
     }
 
-    /// Ends the style, link and silence of the element at this depth.
+    /// Ends the style, the link and the skipping that the element at this depth began.
     fn end_inline(&mut self, depth: Depth) {
         let frame = &mut self.frames[depth - 1];
         if let Some(style) = frame.style.take() {
@@ -334,7 +335,7 @@ impl Reader<'_> {
         if std::mem::take(&mut frame.is_link) {
             self.links.close();
         }
-        self.muted_at.take_if(|at| *at == depth);
+        self.skipped_at.take_if(|at| *at == depth);
     }
 }
 

@@ -38,7 +38,8 @@ impl Region {
         let first = &body.blocks[self.blocks.start];
         let BlockKind::Heading { anchor, .. } = first.kind else { return false };
         let mut heading = letters(first.text.of(&body.text));
-        // A few letters settle it, and leave room for a suffix. Sphinx may add a prefix.
+        // Only the first letters are compared, since the anchor may have a suffix. Sphinx may add a
+        // prefix.
         let mut slug = letters(anchor.of(&body.names).trim_start_matches("module-"))
             .take(SLUG_LETTERS)
             .peekable();
@@ -52,9 +53,9 @@ fn letters(text: &str) -> impl Iterator<Item = char> {
 
 /// Finds the parts of a written document, and tells each region what is around and inside it.
 ///
-/// Names in such a part come from its subject, so nothing is guessed from them: a manual has
+/// Inside such a part, class names and ids come from its subject and give no hints: a manual has
 /// sections called "comments" and "cookies", and its sidebars are text.
-pub(super) fn trust_parts(regions: &mut [Region], body: &Body) {
+pub(super) fn mark_document_parts(regions: &mut [Region], body: &Body) {
     for at in 1..regions.len() {
         let parent = &regions[regions[at].parent];
         let within = parent.within | parent.hints;

@@ -1,4 +1,4 @@
-//! Tells a shell, which a script will fill, from a page that is merely short.
+//! Tells an app shell, which a script will fill, from a page that is merely short.
 
 use trawline_model::{Block, BlockKind, Body, Page, Style};
 
@@ -6,9 +6,9 @@ use super::names::{Attribute, Tag};
 use super::nesting::Depth;
 use super::tokens::Token;
 
-/// A page with this much text has something of its own to say.
+/// A page with this much text is no app shell.
 const OWN_TEXT: usize = 200;
-/// A line that asks for patience is shorter than this.
+/// A loading notice is shorter than this.
 const NOTICE: usize = 40;
 
 /// The signs of an application in a page.
@@ -56,8 +56,8 @@ impl Shell {
         }
     }
 
-    /// Whether the page has no text, or only the frame around a gap that waits for a script.
-    pub fn is_unfilled(&self, Page { metadata, body }: &Page) -> bool {
+    /// Whether the page has no text, or only headings and links around an empty mount point.
+    pub fn is_app_shell(&self, Page { metadata, body }: &Page) -> bool {
         if !self.has_script || body.text.len() >= OWN_TEXT {
             return false;
         }
@@ -77,7 +77,7 @@ impl Shell {
         let waits = ["loading", "please wait"]
             .iter()
             .any(|words| text == *words || text.starts_with(words) && text.ends_with(['.', '…']));
-        // An application may ask for patience in any language, or show its bare template.
+        // A loading notice may be in any language, or be an unfilled template.
         let stands_in = text.ends_with("...")
             || text.ends_with('…')
             || text.starts_with("{{") && text.ends_with("}}");

@@ -1,4 +1,4 @@
-//! Gathers the tokenizer's fragments into tags and text, in buffers that are used again and again.
+//! Joins the tokenizer's fragments into tags and text, in reused buffers.
 
 use std::ops::Range;
 
@@ -20,7 +20,7 @@ pub(super) trait Sink {
 
 /// Feeds a document to a sink.
 pub(super) fn tokenize(document: &[u8], sink: &mut impl Sink) {
-    let gatherer = Gatherer {
+    let emitter = TokenEmitter {
         sink,
         token: Token::default(),
         is_end: false,
@@ -29,7 +29,7 @@ pub(super) fn tokenize(document: &[u8], sink: &mut impl Sink) {
         done: false,
     };
     // The only token that comes out is the one that says to stop.
-    Tokenizer::new_with_emitter(document, gatherer).next();
+    Tokenizer::new_with_emitter(document, emitter).next();
 }
 
 /// A start tag or an end tag.
@@ -122,7 +122,7 @@ impl Element for Token {
     }
 }
 
-struct Gatherer<'a, S> {
+struct TokenEmitter<'a, S> {
     sink: &'a mut S,
     token: Token,
     is_end: bool,
@@ -132,7 +132,7 @@ struct Gatherer<'a, S> {
     done: bool,
 }
 
-impl<S: Sink> Gatherer<'_, S> {
+impl<S: Sink> TokenEmitter<'_, S> {
     fn flush_text(&mut self) {
         if !self.text.is_empty() {
             self.sink.text(&self.text);
@@ -150,7 +150,7 @@ fn append(buffer: &mut Vec<u8>, fragment: &[u8]) {
     }
 }
 
-impl<S: Sink> Emitter for Gatherer<'_, S> {
+impl<S: Sink> Emitter for TokenEmitter<'_, S> {
     type Token = ();
 
     #[inline]

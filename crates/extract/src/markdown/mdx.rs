@@ -50,15 +50,16 @@ impl Tag<'_> {
 pub(super) struct Components<'a> {
     /// The names of its end tags. `Vec<T>` has none, and is text.
     closed: HashSet<&'a str>,
-    /// The bytes that may still be searched in vain for the end of a tag or a statement.
-    patience: usize,
+    /// How many more bytes may be searched for an end that is never found. This keeps the time
+    /// linear.
+    search_budget: usize,
 }
 
 impl<'a> Components<'a> {
     pub fn new(source: &'a str) -> Self {
         Self {
             closed: source.split("</").skip(1).map(name).collect(),
-            patience: source.len() * 4 + MAX_BYTES,
+            search_budget: source.len() * 4 + MAX_BYTES,
         }
     }
 
@@ -68,8 +69,8 @@ impl<'a> Components<'a> {
             return None;
         }
         let (mut length, mut depth, mut first_paragraph) = (0, 0, None);
-        for line in
-            source[..source.floor_char_boundary(MAX_BYTES.min(self.patience))].split_inclusive('\n')
+        for line in source[..source.floor_char_boundary(MAX_BYTES.min(self.search_budget))]
+            .split_inclusive('\n')
         {
             if line.trim().is_empty() {
                 let first = *first_paragraph.get_or_insert(length);
@@ -83,7 +84,7 @@ impl<'a> Components<'a> {
         }
         let first = first_paragraph.unwrap_or(length);
         if depth > 0 {
-            self.patience -= length - first;
+            self.search_budget -= length - first;
         }
         is_statement(&source[..first]).then_some(if depth > 0 { first } else { length })
     }
@@ -98,7 +99,7 @@ impl<'a> Components<'a> {
             ("{' ", "'}"),
             ("{\" ", "\"}"),
         ];
-        let text = &text[..text.floor_char_boundary(MAX_BYTES.min(self.patience))];
+        let text = &text[..text.floor_char_boundary(MAX_BYTES.min(self.search_budget))];
         let tag = if let Some((open, close)) = PAIRS.iter().find(|(open, _)| text.starts_with(open))
         {
             text[open.len()..].find(close).map(|end| {
@@ -122,7 +123,7 @@ impl<'a> Components<'a> {
             tag_length(text).map(|length| self.component(name, &text[..length]))
         };
         if tag.is_none() {
-            self.patience -= text.len();
+            self.search_budget -= text.len();
         }
         tag.flatten()
     }

@@ -27,7 +27,7 @@ pub(crate) fn read(source: &str) -> Result<Extracted, ExtractError> {
     pulldown_cmark::html::push_html(&mut markup, events.into_iter());
 
     let mut extracted = html::read(&markup, &Selectors::default(), Scope::Everything)?;
-    // Those that were written in HTML.
+    // Headings that were written in HTML have no anchors yet.
     slugs::name_headings(&mut extracted.page.body, |own| !own.is_empty());
     let says = |key, value| matter.get(key).eq_ignore_ascii_case(value);
     extracted.directives.is_draft = says("draft", "true") || says("published", "false");

@@ -8,6 +8,8 @@ mod parse;
 
 use std::fmt::Write;
 
+use self::parse::{Compound, Operator, Test};
+
 /// The most compounds that all selectors may have together: one for each bit of [`States`].
 const MAX_COMPOUNDS: usize = 128;
 
@@ -70,33 +72,6 @@ pub(crate) struct Selectors {
     /// The compounds that end an ignore selector.
     ignore: States,
     source: String,
-}
-
-/// Tests that one element must all pass.
-type Compound = Vec<Test>;
-
-#[derive(Clone, Debug)]
-enum Test {
-    Name(String),
-    Attribute { name: String, operator: Operator, value: String, any_case: bool },
-    Not(Vec<Compound>),
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Operator {
-    Exists,
-    Equals,
-    Word,
-    Subtag,
-    Prefix,
-    Suffix,
-    Contains,
-}
-
-/// A compound, and whether a `>` stands before it.
-struct Step {
-    compound: Compound,
-    is_child: bool,
 }
 
 impl Selectors {

@@ -2,7 +2,32 @@
 
 use cssparser::{ParseError, ParseErrorKind, Parser, ToCss, Token};
 
-use super::{Compound, Operator, Step, Test};
+/// Tests that one element must all pass.
+pub(super) type Compound = Vec<Test>;
+
+#[derive(Clone, Debug)]
+pub(super) enum Test {
+    Name(String),
+    Attribute { name: String, operator: Operator, value: String, any_case: bool },
+    Not(Vec<Compound>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Operator {
+    Exists,
+    Equals,
+    Word,
+    Subtag,
+    Prefix,
+    Suffix,
+    Contains,
+}
+
+/// A compound, and whether a `>` stands before it.
+pub(super) struct Step {
+    pub compound: Compound,
+    pub is_child: bool,
+}
 
 type Parsed<T> = Result<T, ParseError<String>>;
 

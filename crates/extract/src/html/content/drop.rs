@@ -1,8 +1,8 @@
-//! The steps that take navigation and furniture out from around the text.
+//! The steps that remove navigation and other boilerplate from around the text.
 
 use trawline_model::BlockKind;
 
-use super::weights::Weight;
+use super::text_stats::TextStats;
 use super::{Content, SOME_PROSE};
 use crate::html::hints::Hints;
 use crate::html::names::Tag;
@@ -18,134 +18,137 @@ const CAPTION_BYTES: usize = 18;
 const TEASER_BYTES: usize = 500;
 
 impl Content<'_> {
-    /// Drops what the markup itself says is not the page's text, unless all the text is in it: a
-    /// tag was never closed, or a script was to reveal the page.
+    /// Drops hidden elements and landmarks such as `nav`. One that holds most of the text stays,
+    /// since then a tag was never closed, or a script was meant to reveal the page.
     pub(super) fn drop_landmarks(&mut self) {
-        let total = self.weights.total();
-        let is_wrapper = |region: &Region, weight: Weight| {
-            region.holds.contains(Hints::MAIN) && weight.prose * 2 > total.prose
-                || weight.prose >= SOME_PROSE && weight.prose * 10 > total.prose * 7
+        let total = self.stats.total();
+        let is_wrapper = |region: &Region, stats: TextStats| {
+            region.holds.contains(Hints::MAIN) && stats.prose * 2 > total.prose
+                || stats.prose >= SOME_PROSE && stats.prose * 10 > total.prose * 7
         };
         let is_folded = |region: &Region| {
             (region.hints | self.regions[region.parent].hints).contains(Hints::FOLDED)
         };
-        let unseen = self.find(Hints::NOSCRIPT | Hints::HIDDEN, |region, weight| {
+        let unseen = self.find(Hints::NOSCRIPT | Hints::HIDDEN, |region, stats| {
             let is_answer =
-                region.hints.contains(Hints::ANSWER) && weight.linked * 4 < weight.text * 3;
-            // What is streamed is as often a shelf of links as a part of the text.
-            let is_late = region.hints.contains(Hints::STREAMED) && weight.linked * 4 < weight.text;
-            !is_wrapper(region, weight) && !is_folded(region) && !is_answer && !is_late
+                region.hints.contains(Hints::ANSWER) && stats.linked * 4 < stats.text * 3;
+            // A streamed element may be a list of links as well as a part of the text.
+            let is_late = region.hints.contains(Hints::STREAMED) && stats.linked * 4 < stats.text;
+            !is_wrapper(region, stats) && !is_folded(region) && !is_answer && !is_late
         });
-        let landmarks = self.find(Hints::NAVIGATION | Hints::FURNITURE, |region, weight| {
-            !is_wrapper(region, weight)
+        let landmarks = self.find(Hints::NAVIGATION | Hints::BOILERPLATE, |region, stats| {
+            !is_wrapper(region, stats)
         });
-        self.weights.drop_even_all(&unseen);
-        self.weights.drop(&landmarks);
+        self.stats.drop_even_all(&unseen);
+        self.stats.drop(&landmarks);
     }
 
-    /// Comments and requests for consent can outweigh a text, so their size is no defence. But
-    /// where there is no text to comment on, the comments are a discussion, and are the text.
+    /// Drops comments and cookie notices, even if they are longer than the text. On a page with no
+    /// other text the comments stay, as it is a discussion.
     pub(super) fn drop_comments(&mut self) {
         let requests = self.find_untitled(Hints::CONSENT, |region, _| {
             !(region.within | region.holds).intersects(Hints::MAIN | Hints::ARTICLE)
         });
-        self.weights.drop(&requests);
+        self.stats.drop(&requests);
         let comments = self.find_untitled(Hints::COMMENTS, |_, _| true);
-        if self.weights.total().prose - self.weights.of_all(&comments).prose >= SOME_PROSE {
-            self.weights.drop(&comments);
+        if self.stats.total().prose - self.stats.of_all(&comments).prose >= SOME_PROSE {
+            self.stats.drop(&comments);
         }
     }
 
-    pub(super) fn drop_clutter(&mut self) {
-        let total = self.weights.total();
-        let found = self.find_untitled(Hints::CLUTTER, |_, weight| weight.prose * 2 <= total.prose);
-        self.weights.drop(&found);
+    pub(super) fn drop_likely_boilerplate(&mut self) {
+        let total = self.stats.total();
+        let found = self
+            .find_untitled(Hints::LIKELY_BOILERPLATE, |_, stats| stats.prose * 2 <= total.prose);
+        self.stats.drop(&found);
     }
 
     /// Drops the excerpts of other pages, unless listing them is what the page is for.
     pub(super) fn drop_teasers(&mut self) {
-        let total = self.weights.total();
+        let total = self.stats.total();
         if total.teasers == 0 {
             return;
         }
-        let found = self.find_untitled(Hints::empty(), |region, weight| {
-            weight.blocks > weight.teasers
-                && weight.text < weight.teasers * TEASER_BYTES
+        let found = self.find_untitled(Hints::empty(), |region, stats| {
+            stats.blocks > stats.teasers
+                && stats.text < stats.teasers * TEASER_BYTES
                 && !(region.hints | region.within).contains(Hints::PART)
         });
-        let teasers = self.weights.of_all(&found);
+        let teasers = self.stats.of_all(&found);
         if teasers.teasers > 1 && total.prose - teasers.prose > teasers.text {
-            self.weights.drop(&found);
+            self.stats.drop(&found);
         }
     }
 
     /// Drops the site's banner, and sidebars and the like, unless they are boxes amid the text.
-    pub(super) fn drop_doubtful(&mut self) {
-        let total = self.weights.total();
+    pub(super) fn drop_maybe_boilerplate(&mut self) {
+        let total = self.stats.total();
         let children = self.prose_of_children();
-        let found = self.find_untitled(Hints::DOUBTFUL | Hints::HEADER, |region, weight| {
-            let is_apart = if region.hints.contains(Hints::DOUBTFUL) {
-                let is_passage = region.within.intersects(Hints::MAIN | Hints::ARTICLE)
-                    && weight.prose > PASSAGE_BYTES.max(weight.text / 2);
-                let is_box = children[region.parent] > 0 || is_passage || total.prose < SOME_PROSE;
-                !is_box || weight.linked * 2 > weight.text
-            } else {
-                !region.within.intersects(Hints::MAIN | Hints::ARTICLE | Hints::SECTION)
-                    && self.title.is_some_and(|title| title >= region.blocks.end)
-            };
-            is_apart && weight.prose * 3 <= total.prose
-        });
-        self.weights.drop(&found);
+        let found =
+            self.find_untitled(Hints::MAYBE_BOILERPLATE | Hints::HEADER, |region, stats| {
+                let is_apart = if region.hints.contains(Hints::MAYBE_BOILERPLATE) {
+                    let is_passage = region.within.intersects(Hints::MAIN | Hints::ARTICLE)
+                        && stats.prose > PASSAGE_BYTES.max(stats.text / 2);
+                    let is_box =
+                        children[region.parent] > 0 || is_passage || total.prose < SOME_PROSE;
+                    !is_box || stats.linked * 2 > stats.text
+                } else {
+                    !region.within.intersects(Hints::MAIN | Hints::ARTICLE | Hints::SECTION)
+                        && self.title.is_some_and(|title| title >= region.blocks.end)
+                };
+                is_apart && stats.prose * 3 <= total.prose
+            });
+        self.stats.drop(&found);
     }
 
     /// Drops the groups of links that stand outside the element with the title and the text.
-    pub(super) fn drop_outskirts(&mut self) {
-        let total = self.weights.total();
+    pub(super) fn drop_outer_link_groups(&mut self) {
+        let total = self.stats.total();
         let is_core = |region: &&Region| {
-            self.holds_title(region) && self.weights.of(&region.blocks).prose * 5 > total.prose * 4
+            self.holds_title(region) && self.stats.of(&region.blocks).prose * 5 > total.prose * 4
         };
         let Some(core) = self.regions.iter().rfind(is_core).filter(|_| total.prose >= SOME_PROSE)
         else {
             return;
         };
-        let found = self.find(Hints::empty(), |region, weight| {
+        let found = self.find(Hints::empty(), |region, stats| {
             region.is_apart_from(core)
                 && self.holds_title(&self.regions[region.parent])
                 && !(region.within | region.holds).contains(Hints::PART)
                 && !region.hints.contains(Hints::CONTENTS)
-                && weight.linked * 3 >= weight.text
+                && stats.linked * 3 >= stats.text
         });
-        self.weights.drop(&found);
+        self.stats.drop(&found);
     }
 
     /// Drops the links such as "Skip to content" that come before all else.
     pub(super) fn drop_skip_links(&mut self) {
         let blocks = (0..self.body.blocks.len()).map(|at| at..at + 1);
         let found = blocks.take_while(|block| {
-            let weight = self.weights.of(block);
-            weight.blocks == 0
-                || weight.local == weight.text
+            let stats = self.stats.of(block);
+            stats.blocks == 0
+                || stats.local == stats.text
                     && self.body.blocks[block.start].kind == BlockKind::Paragraph
         });
-        self.weights.drop(&found.collect::<Vec<_>>());
+        self.stats.drop(&found.collect::<Vec<_>>());
     }
 
     /// Drops the page's own table of contents.
     pub(super) fn drop_contents(&mut self) {
-        if self.weights.total().local == 0 {
+        if self.stats.total().local == 0 {
             return;
         }
-        let found = self.find_untitled(Hints::empty(), |region, weight| {
+        let found = self.find_untitled(Hints::empty(), |region, stats| {
             let tenths = match region.tag {
                 _ if region.hints.contains(Hints::CONTENTS) => 5,
                 Tag::Ul | Tag::Ol | Tag::Dl => 8,
                 _ => return false,
             };
-            weight.blocks > 1
-                && weight.local * 10 > weight.text * tenths
+            stats.blocks > 1
+                && stats.local * 10 > stats.text * tenths
                 && !self.is_introduced(region)
         });
-        self.weights.drop(&found);
+        self.stats.drop(&found);
     }
 
     /// Whether a list belongs to a definition, a label such as "See also", or a sentence.
@@ -163,21 +166,21 @@ impl Content<'_> {
     /// Beside prose, the alternative text of images repeats it or names a decoration. In a manual
     /// it describes a diagram, unless it is only the name of a file.
     pub(super) fn drop_images(&mut self) {
-        if self.weights.total().prose < SOME_PROSE {
+        if self.stats.total().prose < SOME_PROSE {
             return;
         }
         let parts = self.find(Hints::PART, |_, _| true);
-        let is_manual = self.weights.of_all(&parts).prose * 2 > self.weights.total().prose;
+        let is_manual = self.stats.of_all(&parts).prose * 2 > self.stats.total().prose;
         let images = self.body.blocks.iter().enumerate().filter(|(_, block)| {
             block.kind == BlockKind::Image
                 && !(is_manual && block.text.of(&self.body.text).contains(' '))
         });
-        self.weights.drop(&images.map(|(at, _)| at..at + 1).collect::<Vec<_>>());
+        self.stats.drop(&images.map(|(at, _)| at..at + 1).collect::<Vec<_>>());
     }
 
     /// Drops headings such as "Related posts", all of whose text has been dropped.
     pub(super) fn drop_emptied_headings(&mut self) {
-        let (blocks, kept) = (&self.body.blocks, &self.weights.kept);
+        let (blocks, kept) = (&self.body.blocks, &self.stats.kept);
         let mut found = Vec::new();
         // The level of the next block that is kept, if that is a heading or the end of the page.
         let mut next = Some(0);
@@ -198,6 +201,6 @@ impl Content<'_> {
                 next = Some(level);
             }
         }
-        self.weights.drop(&found);
+        self.stats.drop(&found);
     }
 }

@@ -7,20 +7,20 @@ use crate::html::regions::Region;
 impl Content<'_> {
     /// Keeps what the user or the site has marked as content, less the navigation inside it.
     pub(super) fn keep_marked(&mut self, mark: Hints) {
-        self.weights.keep_only(&self.find(mark, |_, _| true));
+        self.stats.keep_only(&self.find(mark, |_, _| true));
         let navigation = Hints::NAVIGATION | Hints::NOSCRIPT;
-        self.weights.drop(&self.find(navigation, |region, _| !region.holds.contains(mark)));
+        self.stats.drop(&self.find(navigation, |region, _| !region.holds.contains(mark)));
     }
 
     /// Returns whether the page has a main landmark that can be trusted.
     pub(super) fn keep_main(&mut self) -> bool {
         let main = self.find(Hints::MAIN | Hints::STREAMED, |_, _| true);
         let has_main = !self.find(Hints::MAIN, |_, _| true).is_empty();
-        let inside = self.weights.of_all(&main).prose;
-        let outside = self.weights.total().prose - inside;
+        let inside = self.stats.of_all(&main).prose;
+        let outside = self.stats.total().prose - inside;
         let is_trusted = has_main && (outside < 2 * SOME_PROSE || inside * 5 > outside);
         if is_trusted {
-            self.weights.keep_only(&main);
+            self.stats.keep_only(&main);
         }
         is_trusted
     }
@@ -28,43 +28,42 @@ impl Content<'_> {
     /// Narrows the page to its one article and then to that article's body.
     pub(super) fn keep_article(&mut self) {
         for hint in [Hints::ARTICLE, Hints::BODY] {
-            let total = self.weights.total();
-            let is_most =
-                |region: &&Region| self.weights.of(&region.blocks).prose * 2 > total.prose;
+            let total = self.stats.total();
+            let is_most = |region: &&Region| self.stats.of(&region.blocks).prose * 2 > total.prose;
             let Some(article) =
                 self.regions.iter().filter(|region| region.hints.contains(hint)).rfind(is_most)
             else {
                 continue;
             };
-            let peers = self.find(hint | Hints::PART, |other, weight| {
+            let peers = self.find(hint | Hints::PART, |other, stats| {
                 let is_peer = other.hints.contains(Hints::PART)
                     || other.hints == article.hints && other.depth == article.depth;
-                is_peer && weight.prose > 0 && other.is_apart_from(article)
+                is_peer && stats.prose > 0 && other.is_apart_from(article)
             });
             if peers.is_empty() {
-                self.keep_with_lead(article);
+                self.keep_with_intro(article);
             }
         }
     }
 
     /// A post is one run of paragraphs, so narrows it to the element whose children they are.
     pub(super) fn keep_paragraphs(&mut self) {
-        let total = self.weights.total();
+        let total = self.stats.total();
         let prose = self.prose_of_children();
         let run =
             prose.iter().position(|&prose| prose >= SOME_PROSE && prose * 3 > total.prose * 2);
         if let Some(run) = run {
-            self.keep_with_lead(&self.regions[run]);
+            self.keep_with_intro(&self.regions[run]);
         }
     }
 
     /// Keeps a region, the title, and the paragraphs that lead from the title to the region.
-    fn keep_with_lead(&mut self, region: &Region) {
+    fn keep_with_intro(&mut self, region: &Region) {
         let start = region.blocks.start;
         let lead = (self.title.unwrap_or(start)..start).map(|at| at..at + 1);
-        let lead = lead
-            .filter(|block| Some(block.start) == self.title || self.weights.of(block).prose > 0);
+        let lead =
+            lead.filter(|block| Some(block.start) == self.title || self.stats.of(block).prose > 0);
         let kept: Vec<_> = lead.chain([region.blocks.clone()]).collect();
-        self.weights.keep_only(&kept);
+        self.stats.keep_only(&kept);
     }
 }

@@ -1,28 +1,29 @@
 //! Decides which blocks are a page's own.
 //!
-//! Each step drops something, surest first, and later steps weigh only what is left. A hint is
-//! never enough to drop most of a page's prose, since templates put telling names on wrappers too.
+//! Each step drops something, the most certain first, and later steps measure only what is left. A
+//! hint is never enough to drop most of a page's prose, since templates put names such as `sidebar`
+//! on wrappers too.
 
 mod drop;
 mod keep;
-mod weights;
+mod text_stats;
 
 use std::ops::Range;
 
 use trawline_model::{Block, BlockKind, Body, CellPlace, Page};
 
-use self::weights::{Weight, Weights};
+use self::text_stats::{PageStats, TextStats};
 use super::hints::Hints;
 use super::names::Tag;
-use super::regions::{Region, trust_parts};
-use crate::prune::Fate;
+use super::regions::{Region, mark_document_parts};
+use crate::prune::BlockAction;
 
-/// With this much prose, in bytes, a page has a text for other things to be set against.
+/// With this many bytes of prose, a page has a main text that other parts can be compared with.
 const SOME_PROSE: usize = 500;
 
 /// What is known of a page besides its regions.
 #[derive(Clone, Copy)]
-pub(super) struct Clues {
+pub(super) struct PageSignals {
     /// The user has said where the content is.
     pub has_root: bool,
     /// The page says that it is a dated post.
@@ -33,15 +34,15 @@ pub(super) struct Clues {
 pub(super) fn select(
     page: &Page,
     regions: &mut [Region],
-    clues: Clues,
-    fates: &mut [Fate],
+    signals: PageSignals,
+    actions: &mut [BlockAction],
 ) -> bool {
-    trust_parts(regions, &page.body);
+    mark_document_parts(regions, &page.body);
     let present = regions[0].holds;
-    let weights = Weights::new(page, present.contains(Hints::CONTENTS));
-    let mut content = Content { body: &page.body, regions, weights, title: None };
+    let stats = PageStats::new(page, present.contains(Hints::CONTENTS));
+    let mut content = Content { body: &page.body, regions, stats, title: None };
     let mut is_declared = true;
-    if clues.has_root {
+    if signals.has_root {
         content.keep_marked(Hints::ROOT);
     } else if present.contains(Hints::DECLARED) {
         content.keep_marked(Hints::DECLARED);
@@ -51,25 +52,25 @@ pub(super) fn select(
         is_declared = content.keep_main();
         content.find_title();
         content.drop_comments();
-        content.drop_clutter();
+        content.drop_likely_boilerplate();
         content.drop_teasers();
         content.keep_article();
-        content.drop_doubtful();
-        if clues.is_post {
+        content.drop_maybe_boilerplate();
+        if signals.is_post {
             content.keep_paragraphs();
         }
         content.drop_skip_links();
-        content.drop_outskirts();
+        content.drop_outer_link_groups();
         content.drop_contents();
         content.drop_images();
         content.drop_emptied_headings();
     }
-    apply(&page.body.blocks, &content.weights.kept, fates);
+    apply(&page.body.blocks, &content.stats.kept, actions);
     is_declared
 }
 
-/// Seals the fate of each block that is not kept. A table that keeps a cell keeps its shape.
-fn apply(blocks: &[Block], kept: &[bool], fates: &mut [Fate]) {
+/// Sets the action for each block that is not kept. A table that keeps any cell keeps its shape.
+fn apply(blocks: &[Block], kept: &[bool], actions: &mut [BlockAction]) {
     let same_table = |a: &Block, b: &Block| match (a.kind, b.kind) {
         (BlockKind::Cell { .. }, BlockKind::Cell { place, .. }) => place != CellPlace::FirstInTable,
         _ => false,
@@ -80,7 +81,11 @@ fn apply(blocks: &[Block], kept: &[bool], fates: &mut [Fate]) {
         start = range.end;
         let survives = kept[range.clone()].contains(&true);
         for at in range.filter(|&at| !kept[at]) {
-            fates[at] = if survives && fates[at] == Fate::Keep { Fate::Empty } else { Fate::Drop };
+            actions[at] = if survives && actions[at] == BlockAction::Keep {
+                BlockAction::Empty
+            } else {
+                BlockAction::Drop
+            };
         }
     }
 }
@@ -88,7 +93,7 @@ fn apply(blocks: &[Block], kept: &[bool], fates: &mut [Fate]) {
 struct Content<'a> {
     body: &'a Body,
     regions: &'a [Region],
-    weights: Weights,
+    stats: PageStats,
     /// The block of the heading that names the page.
     title: Option<usize>,
 }
@@ -96,15 +101,15 @@ struct Content<'a> {
 impl Content<'_> {
     /// The blocks of the outermost regions that have any of these hints (or any region, given
     /// none), have blocks left, and pass a test.
-    fn find(&self, hints: Hints, test: impl Fn(&Region, Weight) -> bool) -> Vec<Range<usize>> {
+    fn find(&self, hints: Hints, test: impl Fn(&Region, TextStats) -> bool) -> Vec<Range<usize>> {
         let fits = |own: Hints| hints.is_empty() || own.intersects(hints);
         let mut found = Vec::new();
         let mut at = 0;
         while let Some(region) = self.regions.get(at) {
-            let weight = self.weights.of(&region.blocks);
-            if !fits(region.holds) || weight.blocks == 0 {
+            let stats = self.stats.of(&region.blocks);
+            if !fits(region.holds) || stats.blocks == 0 {
                 at = region.end;
-            } else if fits(region.hints) && test(region, weight) {
+            } else if fits(region.hints) && test(region, stats) {
                 found.push(region.blocks.clone());
                 at = region.end;
             } else {
@@ -118,9 +123,9 @@ impl Content<'_> {
     fn find_untitled(
         &self,
         hints: Hints,
-        test: impl Fn(&Region, Weight) -> bool,
+        test: impl Fn(&Region, TextStats) -> bool,
     ) -> Vec<Range<usize>> {
-        self.find(hints, |region, weight| !self.holds_title(region) && test(region, weight))
+        self.find(hints, |region, stats| !self.holds_title(region) && test(region, stats))
     }
 
     fn holds_title(&self, region: &Region) -> bool {
@@ -137,7 +142,7 @@ impl Content<'_> {
             };
             let in_banner = region.within.contains(Hints::HEADER)
                 && !region.within.intersects(Hints::MAIN | Hints::ARTICLE);
-            self.weights.kept[at].then_some((level, in_banner, at))
+            self.stats.kept[at].then_some((level, in_banner, at))
         });
         self.title = ranked.min().map(|(.., at)| at);
     }
@@ -147,7 +152,7 @@ impl Content<'_> {
         let mut prose = vec![0; self.regions.len()];
         for region in self.regions {
             if matches!(region.tag, Tag::P | Tag::Pre | Tag::Ul | Tag::Ol | Tag::Blockquote) {
-                prose[region.parent] += self.weights.of(&region.blocks).prose;
+                prose[region.parent] += self.stats.of(&region.blocks).prose;
             }
         }
         prose

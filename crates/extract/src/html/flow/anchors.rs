@@ -4,9 +4,9 @@ use trawline_model::{Anchor, Extent};
 
 use crate::html::names::Tag;
 
-/// How surely an id names the heading that follows it, least first.
+/// How likely an id is to be meant for the heading that follows it, least first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Claim {
+enum AnchorRank {
     /// It is on some element around the heading.
     Wrapper,
     /// It is on an empty anchor just before the heading.
@@ -22,7 +22,7 @@ enum Claim {
 #[derive(Clone, Copy)]
 struct Candidate {
     anchor: Anchor,
-    claim: Claim,
+    rank: AnchorRank,
     /// How much text had been written when it was met.
     written: usize,
 }
@@ -36,18 +36,18 @@ pub(super) struct Candidates {
 impl Candidates {
     /// Offers the id of an element, which may stand inside a heading or term.
     pub fn offer(&mut self, anchor: Anchor, tag: Tag, in_heading: bool, written: usize) {
-        let claim = match tag {
-            Tag::Heading | Tag::Dt => Claim::Own,
-            _ if in_heading => Claim::Inner,
-            Tag::Section | Tag::Article | Tag::Dl | Tag::Details => Claim::Section,
-            Tag::A | Tag::Span => Claim::Marker,
-            _ => Claim::Wrapper,
+        let rank = match tag {
+            Tag::Heading | Tag::Dt => AnchorRank::Own,
+            _ if in_heading => AnchorRank::Inner,
+            Tag::Section | Tag::Article | Tag::Dl | Tag::Details => AnchorRank::Section,
+            Tag::A | Tag::Span => AnchorRank::Marker,
+            _ => AnchorRank::Wrapper,
         };
-        let stands = |best: Candidate| {
-            best.written == written && (best.claim > claim || best.claim == claim && in_heading)
+        let is_better = |best: Candidate| {
+            best.written == written && (best.rank > rank || best.rank == rank && in_heading)
         };
-        if !self.best.is_some_and(stands) {
-            self.best = Some(Candidate { anchor, claim, written });
+        if !self.best.is_some_and(is_better) {
+            self.best = Some(Candidate { anchor, rank, written });
         }
     }
 
@@ -55,7 +55,8 @@ impl Candidates {
     /// count as text between them.
     pub fn take(&mut self, written: usize, block: u32) -> Option<Extent> {
         let is_adjacent = |best: &Candidate| {
-            best.anchor.block == block || best.written + 1 == written && best.claim == Claim::Marker
+            best.anchor.block == block
+                || best.written + 1 == written && best.rank == AnchorRank::Marker
         };
         self.best.take().filter(is_adjacent).map(|best| best.anchor.name)
     }

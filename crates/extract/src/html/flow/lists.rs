@@ -2,7 +2,8 @@
 
 use trawline_model::Marker;
 
-use super::MAX_LEVELS;
+/// Lists and definitions that nest deeper than this are written at this depth.
+pub(super) const MAX_LEVELS: u8 = 12;
 
 /// The largest number that Markdown allows before a list item.
 const MAX_ITEM_NUMBER: u32 = 999_999_999;
@@ -46,7 +47,7 @@ impl Lists {
         };
     }
 
-    /// Takes all open lists for layout.
+    /// Treats all open lists as page layout, so that their items get no markers.
     pub fn flatten(&mut self) {
         (self.layout, self.marker) = (self.open.len(), None);
     }

@@ -8,7 +8,7 @@ mod terms;
 use trawline_model::{Block, BlockKind, Body, Extent, Marker};
 
 use self::anchors::Candidates;
-use self::lists::Lists;
+use self::lists::{Lists, MAX_LEVELS};
 use self::table::Table;
 use self::terms::Definitions;
 use super::hints::{self, Hints};
@@ -16,13 +16,10 @@ use super::names::{Attribute, Tag};
 
 use super::tokens::Token;
 use crate::clean;
-use crate::extractor::MAX_NAME_BYTES;
-use crate::prune::Fate;
+use crate::limits::MAX_NAME_BYTES;
+use crate::prune::BlockAction;
 use crate::selector::Element;
 use crate::writer::Writer;
-
-/// Lists and definitions that nest deeper than this are written at this depth.
-const MAX_LEVELS: u8 = 12;
 
 /// What text is, by the elements around it.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -58,7 +55,7 @@ pub(super) struct Flow {
     lists: Lists,
     definitions: Vec<Definitions>,
     tables: Vec<Table>,
-    fates: Vec<Fate>,
+    actions: Vec<BlockAction>,
     /// The text of an image, which becomes a block if it turns out to stand alone.
     alt: Vec<u8>,
     /// The texts of the images within the open block, which become blocks after it.
@@ -305,7 +302,7 @@ impl Flow {
                     table.finish(
                         self.shape(BlockKind::Paragraph),
                         &mut self.writer,
-                        &mut self.fates,
+                        &mut self.actions,
                     );
                 }
             }
@@ -334,11 +331,11 @@ impl Flow {
     }
 
     /// Every block of the page, and which of them join a cell or only held a place.
-    pub fn finish(mut self) -> (Body, Vec<Fate>) {
+    pub fn finish(mut self) -> (Body, Vec<BlockAction>) {
         self.end_block();
         let mut body = self.writer.finish();
-        self.fates.resize(body.blocks.len(), Fate::Keep);
-        for (block, fate) in body.blocks.iter_mut().zip(&mut self.fates) {
+        self.actions.resize(body.blocks.len(), BlockAction::Keep);
+        for (block, action) in body.blocks.iter_mut().zip(&mut self.actions) {
             match (block.kind, block.text.len as usize) {
                 (BlockKind::Heading { .. }, bytes) if bytes > MAX_NAME_BYTES => {
                     block.kind = BlockKind::Paragraph;
@@ -349,9 +346,9 @@ impl Flow {
                 _ => {}
             }
             if block.text.len == 0 && !matches!(block.kind, BlockKind::Cell { .. }) {
-                *fate = Fate::Drop;
+                *action = BlockAction::Drop;
             }
         }
-        (body, self.fates)
+        (body, self.actions)
     }
 }

@@ -6,7 +6,7 @@ use trawline_model::{Block, BlockKind, CellPlace};
 
 use crate::html::names::Attribute;
 use crate::html::tokens::Token;
-use crate::prune::Fate;
+use crate::prune::BlockAction;
 use crate::selector::Element;
 use crate::writer::{self, Writer};
 
@@ -31,7 +31,7 @@ pub(super) struct Table {
     /// How many more rows a cell from above covers, for each column.
     covered: [u32; PADDED_COLUMNS],
     /// The columns that the open cell covers besides its own.
-    owed: usize,
+    spanned: usize,
     /// How many of the cells are padding.
     padding: usize,
     /// The most cells in one row, padding aside, and their number in this row.
@@ -46,7 +46,7 @@ impl Table {
     }
 
     pub fn start_row(&mut self) {
-        (self.column, self.in_row, self.owed) = (0, 0, 0);
+        (self.column, self.in_row, self.spanned) = (0, 0, 0);
         for rows in &mut self.covered {
             *rows = rows.saturating_sub(1);
         }
@@ -55,7 +55,7 @@ impl Table {
     pub fn start_cell(&mut self, token: &Token, writer: &mut Writer) {
         while self.needs_padding() {
             self.padding += 1;
-            self.owed = self.owed.saturating_sub(1);
+            self.spanned = self.spanned.saturating_sub(1);
             self.push(false, writer);
             self.end_cell(writer);
         }
@@ -68,7 +68,7 @@ impl Table {
                 .take(columns)
                 .for_each(|covered| *covered = rows);
         }
-        self.owed = columns.saturating_sub(1);
+        self.spanned = columns.saturating_sub(1);
         self.in_row += 1;
         self.widest = self.widest.max(self.in_row);
         self.push(token.name() == b"th", writer);
@@ -77,7 +77,7 @@ impl Table {
     /// Whether another cell covers the next column. Padding never much outnumbers real cells.
     fn needs_padding(&self) -> bool {
         let is_covered =
-            self.owed > 0 || self.covered.get(self.column).is_some_and(|&rows| rows > 0);
+            self.spanned > 0 || self.covered.get(self.column).is_some_and(|&rows| rows > 0);
         is_covered && self.padding < PADDED_COLUMNS + self.cells.len() / 2
     }
 
@@ -98,18 +98,18 @@ impl Table {
     }
 
     /// If the table holds data, makes each cell one block: its first, with the others joined to it.
-    pub fn finish(&self, shape: Block, writer: &mut Writer, fates: &mut Vec<Fate>) {
+    pub fn finish(&self, shape: Block, writer: &mut Writer, actions: &mut Vec<BlockAction>) {
         if !self.holds_data(writer) {
             return;
         }
-        fates.resize(writer.blocks.len(), Fate::Keep);
+        actions.resize(writer.blocks.len(), BlockAction::Keep);
         for (at, cell) in self.cells.iter().enumerate() {
             let mut place = match (at, cell.starts_row) {
                 (0, _) => CellPlace::FirstInTable,
                 (_, true) => CellPlace::FirstInRow,
                 (_, false) => CellPlace::Next,
             };
-            let mut fate = Fate::Keep;
+            let mut action = BlockAction::Keep;
             for at in cell.blocks.clone() {
                 let Block { text, no_snippet, marker, list_depth, .. } = writer.blocks[at];
                 let opens_item = place == CellPlace::FirstInTable && list_depth == shape.list_depth;
@@ -121,8 +121,8 @@ impl Table {
                     marker: marker.filter(|_| opens_item),
                     ..shape
                 };
-                fates[at] = fate;
-                (place, fate) = (CellPlace::Next, Fate::Join);
+                actions[at] = action;
+                (place, action) = (CellPlace::Next, BlockAction::Join);
             }
         }
     }

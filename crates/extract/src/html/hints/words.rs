@@ -1,6 +1,6 @@
 //! What the words in a class or id suggest.
 
-use super::Hints;
+use super::flags::Hints;
 
 /// The hints in the words of a class or id such as `post-footer` or `shareButtons`.
 pub(super) fn of_name(name: &[u8]) -> Hints {
@@ -16,8 +16,8 @@ pub(super) fn of_name(name: &[u8]) -> Hints {
             (_, Word::Topic) if at == 0 => break,
             (Word::Article, Word::Content) => hints |= Hints::BODY,
             (Word::Comment, Word::Group) => hints = Hints::COMMENTS,
-            (Word::Author, Word::Box) => hints = Hints::CLUTTER,
-            (_, Word::Author) => hints = (hints - Hints::BODY) | Hints::DOUBTFUL,
+            (Word::Author, Word::Box) => hints = Hints::LIKELY_BOILERPLATE,
+            (_, Word::Author) => hints = (hints - Hints::BODY) | Hints::MAYBE_BOILERPLATE,
             (_, Word::Hint(hint)) => hints = (hints - Hints::BODY) | hint,
             _ => hints -= Hints::BODY,
         }
@@ -84,13 +84,13 @@ impl Word {
             | b"advert" | b"advertisement" | b"ad" | b"ads" | b"promo" | b"popup" | b"modal"
             | b"pagination" | b"pager" | b"navbar" | b"byline" | b"bio" | b"feedback"
             | b"recommendations" | b"skip" | b"dropdown" | b"flyout" | b"facets" | b"notices"
-            | b"upsell" | b"prev" => Self::Hint(Hints::CLUTTER),
+            | b"upsell" | b"prev" => Self::Hint(Hints::LIKELY_BOILERPLATE),
             b"sidebar" | b"nav" | b"navigation" | b"menu" => {
-                Self::Hint(Hints::DOUBTFUL | Hints::SIDE)
+                Self::Hint(Hints::MAYBE_BOILERPLATE | Hints::SIDE)
             }
             b"toolbar" | b"banner" | b"meta" | b"tags" | b"cta" | b"signup" | b"login"
             | b"disclaimer" | b"disclosure" | b"filters" | b"tooltip" | b"rail" => {
-                Self::Hint(Hints::DOUBTFUL)
+                Self::Hint(Hints::MAYBE_BOILERPLATE)
             }
             b"accordion" | b"collapsible" | b"faq" | b"faqs" | b"spoiler" => {
                 Self::Hint(Hints::FOLDED | Hints::ACCORDION)

@@ -3,7 +3,7 @@
 use hayro_font::kurbo::{Point, Vec2};
 use unicode_normalization::char::compose;
 
-use super::lines::{Line, Sheet, Style, is_unspaced};
+use super::lines::{Line, PageText, Style, is_unspaced};
 use super::links::Link;
 
 /// A gap of this many ems parts two words. Kerning stays below it, and the tightest space above.
@@ -15,7 +15,7 @@ const BASELINE_SHIFT: f64 = 0.5;
 
 /// A glyph, and where it stands along its baseline.
 #[derive(Clone, Copy)]
-pub(super) struct Mark<'a> {
+pub(super) struct PlacedGlyph<'a> {
     pub text: &'a str,
     pub left: f64,
     pub right: f64,
@@ -23,8 +23,8 @@ pub(super) struct Mark<'a> {
 
 /// What the glyphs of one instruction share.
 #[derive(Default)]
-struct Run {
-    turn: i16,
+struct GlyphRun {
+    rotation: i16,
     baseline: f64,
     size: f64,
     is_code: bool,
@@ -32,9 +32,9 @@ struct Run {
     links: Vec<(usize, f64, f64)>,
 }
 
-pub(super) struct Typesetter {
-    sheet: Sheet,
-    run: Run,
+pub(super) struct LineBuilder {
+    page_text: PageText,
+    run: GlyphRun,
     /// The ends of the last glyph.
     last: (f64, f64),
     /// Whether a space has been drawn since.
@@ -43,10 +43,16 @@ pub(super) struct Typesetter {
     replacement: Option<String>,
 }
 
-impl Typesetter {
+impl LineBuilder {
     pub fn new(height: f64, links: Vec<Link>) -> Self {
-        let sheet = Sheet { lines: Vec::new(), links, height, unmapped: 0 };
-        Self { sheet, run: Run::default(), last: (0.0, 0.0), after_space: false, replacement: None }
+        let page_text = PageText { lines: Vec::new(), links, height, unmapped: 0 };
+        Self {
+            page_text,
+            run: GlyphRun::default(),
+            last: (0.0, 0.0),
+            after_space: false,
+            replacement: None,
+        }
     }
 
     /// Starts glyphs that run from `origin` in `direction`. Returns where that is along their
@@ -64,18 +70,18 @@ impl Typesetter {
             return None;
         }
         #[expect(clippy::cast_possible_truncation, reason = "an angle is at most 180 degrees")]
-        let turn = match along.atan2().to_degrees().round() as i16 {
+        let rotation = match along.atan2().to_degrees().round() as i16 {
             // The text under a scan is seldom quite level.
             -3..=3 => 0,
-            turn => turn,
+            rotation => rotation,
         };
-        let baseline = if turn == 0 { origin.y } else { baseline };
-        let start = if turn == 0 { origin.x } else { start };
+        let baseline = if rotation == 0 { origin.y } else { baseline };
+        let start = if rotation == 0 { origin.x } else { start };
         let middle = baseline - size * 0.3;
-        let links = (self.sheet.links.iter().enumerate())
-            .filter(|(_, link)| turn == 0 && (link.area.y0..link.area.y1).contains(&middle))
+        let links = (self.page_text.links.iter().enumerate())
+            .filter(|(_, link)| rotation == 0 && (link.area.y0..link.area.y1).contains(&middle))
             .map(|(at, link)| (at, link.area.x0, link.area.x1));
-        self.run = Run { turn, baseline, size, is_code, links: links.collect() };
+        self.run = GlyphRun { rotation, baseline, size, is_code, links: links.collect() };
         Some(start)
     }
 
@@ -87,76 +93,77 @@ impl Typesetter {
         self.replacement = None;
     }
 
-    pub fn push(&mut self, mark: Mark<'_>) {
+    pub fn push(&mut self, glyph: PlacedGlyph<'_>) {
         if let Some(text) = self.replacement.as_mut().map(std::mem::take) {
-            self.place(Mark { text: &text, ..mark });
+            self.place(PlacedGlyph { text: &text, ..glyph });
         } else {
-            self.sheet.unmapped += usize::from(mark.text.is_empty());
-            self.place(mark);
+            self.page_text.unmapped += usize::from(glyph.text.is_empty());
+            self.place(glyph);
         }
     }
 
-    fn place(&mut self, mark: Mark<'_>) {
-        if mark.text == " " {
+    fn place(&mut self, glyph: PlacedGlyph<'_>) {
+        if glyph.text == " " {
             self.after_space = true;
             return;
         }
         let (run, after_space) = (&self.run, std::mem::take(&mut self.after_space));
-        let (last_left, last_right) = std::mem::replace(&mut self.last, (mark.left, mark.right));
-        let middle = mark.left.midpoint(mark.right);
+        let (last_left, last_right) = std::mem::replace(&mut self.last, (glyph.left, glyph.right));
+        let middle = glyph.left.midpoint(glyph.right);
         let area = run.links.iter().find(|(_, left, right)| (left..right).contains(&&middle));
         let style = Style { is_code: run.is_code, link: area.map(|area| area.0) };
 
-        let continued = self.sheet.lines.last_mut().filter(|line| {
+        let continued = self.page_text.lines.last_mut().filter(|line| {
             let em = line.size.max(run.size);
-            line.turn == run.turn
+            line.rotation == run.rotation
                 && (line.baseline - run.baseline).abs() < BASELINE_SHIFT * em
-                && (last_left - em / 2.0..line.right + COLUMN_GAP * em).contains(&mark.left)
+                && (last_left - em / 2.0..line.right + COLUMN_GAP * em).contains(&glyph.left)
         });
         let Some(line) = continued else {
-            if !mark.text.is_empty() {
-                let mut line = Line::at(mark.left, mark.right, run.baseline, run.size, run.turn);
-                line.push(mark.text, style);
-                self.sheet.lines.push(line);
+            if !glyph.text.is_empty() {
+                let mut line =
+                    Line::at(glyph.left, glyph.right, run.baseline, run.size, run.rotation);
+                line.push(glyph.text, style);
+                self.page_text.lines.push(line);
             }
             return;
         };
-        let gap = (mark.left - line.right) / line.size.max(run.size);
-        let overlaps = mark.left < last_left.midpoint(last_right) && middle > last_left - 0.01;
+        let gap = (glyph.left - line.right) / line.size.max(run.size);
+        let overlaps = glyph.left < last_left.midpoint(last_right) && middle > last_left - 0.01;
         // Bold can be faked by drawing a glyph twice, and TeX draws an accent as a glyph apart.
         let is_repeat =
-            (mark.left - last_left).abs() < 0.1 * run.size && line.text.ends_with(mark.text);
-        if !(overlaps && (is_repeat || add_accent(&mut line.text, mark.text))) {
+            (glyph.left - last_left).abs() < 0.1 * run.size && line.text.ends_with(glyph.text);
+        if !(overlaps && (is_repeat || add_accent(&mut line.text, glyph.text))) {
             // The mark of a footnote is no part of the word before it.
             let is_raised =
                 run.size < 0.85 * line.size && line.baseline - run.baseline > 0.2 * line.size;
             let is_apart = if after_space {
                 gap > 0.02
             } else {
-                gap > WORD_GAP && (gap > 0.5 || !is_unspaced(&line.text, mark.text))
+                gap > WORD_GAP && (gap > 0.5 || !is_unspaced(&line.text, glyph.text))
                     || is_raised
-                        && mark.text.starts_with(char::is_numeric)
+                        && glyph.text.starts_with(char::is_numeric)
                         && ends_in_word(&line.text)
             };
             if is_apart {
                 line.push_spaces(1);
             }
-            line.push(mark.text, style);
+            line.push(glyph.text, style);
         }
         // A line may open with the raised mark of a footnote.
         if run.size > line.size && line.text.len() <= 4 {
             (line.size, line.baseline) = (run.size, run.baseline);
         }
-        line.right = line.right.max(mark.right);
+        line.right = line.right.max(glyph.right);
     }
 
-    pub fn finish(mut self) -> Sheet {
+    pub fn finish(mut self) -> PageText {
         // A shadow, or faked bold, may also be a whole line that is drawn twice.
-        self.sheet.lines.dedup_by(|line, other| {
+        self.page_text.lines.dedup_by(|line, other| {
             let distance = (line.left - other.left).hypot(line.baseline - other.baseline);
             distance < 0.2 * line.size && line.text == other.text
         });
-        self.sheet
+        self.page_text
     }
 }
 

@@ -5,7 +5,7 @@
 
 use foldhash::HashMap;
 
-use super::lines::{Line, Sheet, steps, usual_size};
+use super::lines::{Line, PageText, steps, usual_size};
 
 /// How much of a page's height, at its top and at its bottom, can be margin.
 const MARGIN: f64 = 0.2;
@@ -22,82 +22,87 @@ struct Row {
     lines: Vec<usize>,
     /// Its baseline, rounded.
     height: usize,
-    signs: Vec<Sign>,
+    features: Vec<Feature>,
 }
 
 /// What rows on several pages can have in common.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Sign {
+enum Feature {
     /// All of the text.
     Words(String),
     /// How far a number in it is ahead of the page's own, and the letters that must match too.
-    Folio(isize, String),
+    PageNumber(isize, String),
 }
 
-/// Takes the furniture off each page.
-pub(super) fn remove(sheets: &mut [Sheet]) {
-    let enough = ENOUGH_PAGES.min(sheets.len()).max(2);
-    let lines = sheets.iter().flat_map(|sheet| &sheet.lines);
+/// Removes the headers, footers and watermarks from each page.
+pub(super) fn remove(page_texts: &mut [PageText]) {
+    let enough = ENOUGH_PAGES.min(page_texts.len()).max(2);
+    let lines = page_texts.iter().flat_map(|page_text| &page_text.lines);
     let (usual, total) = (usual_size(lines.clone()), lines.count());
     // A book's header names its chapter. On slides and forms, words that change are the text.
-    let is_book = sheets.len() >= BOOK.0 && total >= BOOK.1 * sheets.len();
-    let rows =
-        sheets.iter().enumerate().flat_map(|(page, sheet)| rows(page, sheet, usual, is_book));
+    let is_book = page_texts.len() >= BOOK.0 && total >= BOOK.1 * page_texts.len();
+    let rows = page_texts
+        .iter()
+        .enumerate()
+        .flat_map(|(page, page_text)| rows(page, page_text, usual, is_book));
     let rows: Vec<Row> = rows.collect();
-    let mut counts: HashMap<(usize, &Sign), usize> = HashMap::default();
+    let mut counts: HashMap<(usize, &Feature), usize> = HashMap::default();
     for row in &rows {
-        for sign in &row.signs {
-            *counts.entry((row.height, sign)).or_default() += 1;
+        for feature in &row.features {
+            *counts.entry((row.height, feature)).or_default() += 1;
         }
     }
-    let recurs = |row: &Row| row.signs.iter().any(|sign| counts[&(row.height, sign)] >= enough);
+    let recurs =
+        |row: &Row| row.features.iter().any(|feature| counts[&(row.height, feature)] >= enough);
     // For each height, how many rows recur and how many there are.
     let mut heights: HashMap<usize, (usize, usize)> = HashMap::default();
     for row in &rows {
         let (recurring, all) = heights.entry(row.height).or_default();
         (*recurring, *all) = (*recurring + usize::from(recurs(row)), *all + 1);
     }
-    let is_furniture = |row: &&Row| {
+    let is_boilerplate = |row: &&Row| {
         let (recurring, all) = heights[&row.height];
         recurring * 2 > all && (recurs(row) || is_book && recurring * 5 > all * 4)
     };
-    let found = rows.iter().filter(is_furniture);
+    let found = rows.iter().filter(is_boilerplate);
     if found.clone().map(|row| row.lines.len()).sum::<usize>() < total {
         for row in found {
-            row.lines.iter().for_each(|&at| sheets[row.page].lines[at].text.clear());
+            row.lines.iter().for_each(|&at| page_texts[row.page].lines[at].text.clear());
         }
     }
-    remove_watermarks(sheets, enough);
+    remove_watermarks(page_texts, enough);
 }
 
 /// Drops the slanted lines that half of the pages repeat, and all lines that were emptied.
-fn remove_watermarks(sheets: &mut [Sheet], enough: usize) {
-    let is_slanted = |line: &Line| line.turn % 90 != 0;
+fn remove_watermarks(page_texts: &mut [PageText], enough: usize) {
+    let is_slanted = |line: &Line| line.rotation % 90 != 0;
     let mut counts: HashMap<String, usize> = HashMap::default();
-    for line in sheets.iter().flat_map(|sheet| &sheet.lines).filter(|line| is_slanted(line)) {
+    for line in
+        page_texts.iter().flat_map(|page_text| &page_text.lines).filter(|line| is_slanted(line))
+    {
         *counts.entry(line.text.clone()).or_default() += 1;
     }
-    let enough = enough.max(sheets.len() / 2);
-    for sheet in sheets {
-        sheet.lines.retain(|line| {
+    let enough = enough.max(page_texts.len() / 2);
+    for page_text in page_texts {
+        page_text.lines.retain(|line| {
             !(line.text.is_empty() || is_slanted(line) && counts[&line.text] >= enough)
         });
     }
 }
 
 /// The rows at the top and the bottom of a page that a gap parts from the rest.
-fn rows(page: usize, sheet: &Sheet, usual: f64, is_book: bool) -> Vec<Row> {
-    let lines = &sheet.lines;
-    let mut level: Vec<usize> = (0..lines.len()).filter(|&at| lines[at].turn == 0).collect();
+fn rows(page: usize, page_text: &PageText, usual: f64, is_book: bool) -> Vec<Row> {
+    let lines = &page_text.lines;
+    let mut level: Vec<usize> = (0..lines.len()).filter(|&at| lines[at].rotation == 0).collect();
     level.sort_by(|&a, &b| lines[a].baseline.total_cmp(&lines[b].baseline));
     let mut all: Vec<&[usize]> =
         level.chunk_by(|&a, &b| lines[a].is_level_with(&lines[b])).collect();
     let mut found = Vec::new();
-    for edge in [0.0, sheet.height] {
+    for edge in [0.0, page_text.height] {
         let first = |at: usize| all.get(at).map(|row| &lines[row[0]]);
         let is_marginal = |at: &usize| {
             first(*at).is_some_and(|line| {
-                (line.baseline - edge).abs() < MARGIN * sheet.height && line.size < 1.15 * usual
+                (line.baseline - edge).abs() < MARGIN * page_text.height && line.size < 1.15 * usual
             })
         };
         let is_apart = |at: &usize| {
@@ -111,7 +116,7 @@ fn rows(page: usize, sheet: &Sheet, usual: f64, is_book: bool) -> Vec<Row> {
         found.extend(all.drain(..count).map(|row| Row {
             page,
             height: steps(lines[row[0]].baseline, 2.0, usize::MAX),
-            signs: signs(page, row.iter().map(|&at| lines[at].text.as_str()), is_book),
+            features: features(page, row.iter().map(|&at| lines[at].text.as_str()), is_book),
             lines: row.to_vec(),
         }));
         all.reverse();
@@ -119,14 +124,14 @@ fn rows(page: usize, sheet: &Sheet, usual: f64, is_book: bool) -> Vec<Row> {
     found
 }
 
-fn signs<'a>(
+fn features<'a>(
     page: usize,
     texts: impl Iterator<Item = &'a str> + Clone,
     is_book: bool,
-) -> Vec<Sign> {
+) -> Vec<Feature> {
     let whole: String = texts.clone().collect();
     let letters: String = whole.chars().filter(|c| !is_book && c.is_alphabetic()).collect();
-    let mut signs = vec![Sign::Words(whole)];
+    let mut features = vec![Feature::Words(whole)];
     for text in texts.filter(|text| !text.ends_with('.')) {
         let words: Vec<&str> =
             text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
@@ -134,14 +139,14 @@ fn signs<'a>(
         let is_total = words.last().is_some_and(|word| word.parse::<u16>().is_ok());
         let last = words.iter().rev().take(if is_total { 3 } else { 1 });
         for number in last.chain(words.first()).filter_map(|word| word.parse::<u16>().ok()) {
-            let sign = Sign::Folio(
+            let feature = Feature::PageNumber(
                 usize::from(number).cast_signed() - page.cast_signed(),
                 letters.clone(),
             );
-            if !signs.contains(&sign) {
-                signs.push(sign);
+            if !features.contains(&feature) {
+                features.push(feature);
             }
         }
     }
-    signs
+    features
 }

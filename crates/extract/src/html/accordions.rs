@@ -10,14 +10,14 @@ use crate::writer::Writer;
 
 /// The questions so far.
 #[derive(Default)]
-pub(super) struct Folds {
+pub(super) struct Accordions {
     /// The ids of the panels that they name.
     panels: HashSet<Vec<u8>>,
     /// How many blocks there are once the last question is written.
     question_end: Option<usize>,
 }
 
-impl Folds {
+impl Accordions {
     /// The hints that an element gains as a question, or as the answer to an earlier one.
     #[inline]
     pub fn hints(&mut self, token: &Token, own: Hints, regions: &Regions, text: &Writer) -> Hints {
@@ -46,6 +46,6 @@ fn is_question(token: &Token, own: Hints, regions: &Regions, text: &Writer) -> b
         || token.is(Attribute::DataToggle, "collapse")
         || matches!(token.tag, Tag::Button | Tag::Heading)
             && (own.contains(Hints::ACCORDION) || opens_accordion());
-    let menus = Hints::NAVIGATION | Hints::FURNITURE | Hints::SIDE;
+    let menus = Hints::NAVIGATION | Hints::BOILERPLATE | Hints::SIDE;
     unfolds && !token.has(Attribute::AriaHasPopup) && !regions.around().intersects(menus)
 }

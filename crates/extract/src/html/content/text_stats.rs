@@ -14,7 +14,7 @@ const TITLE_BYTES: u32 = 20;
 
 /// Amounts of text, in bytes, and of blocks.
 #[derive(Clone, Copy)]
-pub(super) struct Weight {
+pub(super) struct TextStats {
     pub text: usize,
     /// The text in links.
     pub linked: usize,
@@ -27,10 +27,10 @@ pub(super) struct Weight {
     pub teasers: usize,
 }
 
-/// The fields of a [`Weight`], in half the room and in a form that adds up in one instruction.
+/// The fields of a [`TextStats`], in half the room and in a form that adds up in one instruction.
 type Amounts = [u32; 6];
 
-impl Weight {
+impl TextStats {
     fn from_amounts(amounts: Amounts) -> Self {
         let [text, linked, local, prose, blocks, teasers] = amounts.map(|amount| amount as usize);
         Self { text, linked, local, prose, blocks, teasers }
@@ -54,15 +54,15 @@ fn amounts(block: &Block, linked: u32, local: u32, to_pages: u32) -> Amounts {
     [text, linked, local, prose, 1, is_teaser.into()]
 }
 
-/// The blocks that are still kept, with running sums that weigh any range at once.
-pub(super) struct Weights {
+/// The blocks that are still kept, with prefix sums that give the statistics of any range at once.
+pub(super) struct PageStats {
     each: Vec<Amounts>,
     pub kept: Vec<bool>,
     sums: Vec<Amounts>,
 }
 
-impl Weights {
-    /// Weighs a page. With `by_anchor`, a link is also local if its fragment is one of the page's
+impl PageStats {
+    /// Measures a page. With `by_anchor`, a link is also local if its fragment is one of the page's
     /// ids, since some tables of contents spell out the page's own address.
     pub fn new(Page { metadata, body }: &Page, by_anchor: bool) -> Self {
         let links = &metadata.links;
@@ -85,15 +85,15 @@ impl Weights {
             }
             amounts(block, linked, local, to_pages)
         });
-        let mut weights =
+        let mut stats =
             Self { each: each.collect(), kept: vec![true; body.blocks.len()], sums: Vec::new() };
-        weights.sum_from(0);
-        weights
+        stats.sum_from(0);
+        stats
     }
 
-    /// The weight of the kept blocks in a range.
-    pub fn of(&self, blocks: &Range<usize>) -> Weight {
-        Weight::from_amounts(self.amounts_of(blocks))
+    /// The statistics of the kept blocks in a range.
+    pub fn of(&self, blocks: &Range<usize>) -> TextStats {
+        TextStats::from_amounts(self.amounts_of(blocks))
     }
 
     fn amounts_of(&self, blocks: &Range<usize>) -> Amounts {
@@ -101,12 +101,12 @@ impl Weights {
         array::from_fn(|at| after[at] - before[at])
     }
 
-    pub fn total(&self) -> Weight {
+    pub fn total(&self) -> TextStats {
         self.of(&(0..self.kept.len()))
     }
 
-    pub fn of_all(&self, ranges: &[Range<usize>]) -> Weight {
-        Weight::from_amounts(ranges.iter().map(|range| self.amounts_of(range)).fold([0; 6], add))
+    pub fn of_all(&self, ranges: &[Range<usize>]) -> TextStats {
+        TextStats::from_amounts(ranges.iter().map(|range| self.amounts_of(range)).fold([0; 6], add))
     }
 
     /// Drops ranges that do not overlap, unless that would leave no text.
@@ -137,9 +137,9 @@ impl Weights {
         self.sums.resize(first + 1, [0; 6]);
         let mut sum = self.sums[first];
         self.sums.extend(self.each[first..].iter().zip(&self.kept[first..]).map(
-            |(&weight, &kept)| {
+            |(&stats, &kept)| {
                 if kept {
-                    sum = add(sum, weight);
+                    sum = add(sum, stats);
                 }
                 sum
             },

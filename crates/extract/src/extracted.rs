@@ -1,0 +1,34 @@
+//! The result of extraction.
+
+use trawline_model::Page;
+
+/// What a document holds.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Extracted {
+    /// Its content, links and metadata.
+    pub page: Page,
+    /// What it tells a crawler.
+    pub directives: Directives,
+}
+
+/// What a document tells a crawler. URLs are as the document wrote them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[expect(clippy::struct_excessive_bools, reason = "each is declared apart from the others")]
+pub struct Directives {
+    /// The URL that its links are relative to.
+    pub base: Option<String>,
+    /// The target of a meta refresh that acts as a redirect.
+    pub refresh: Option<String>,
+    /// Whether it asks not to be indexed.
+    pub noindex: bool,
+    /// Whether its front matter says that it is not to be published.
+    pub is_draft: bool,
+    /// Whether it is an empty shell that a script would fill.
+    pub needs_javascript: bool,
+    /// Whether it holds a password field and little else.
+    pub login_form: bool,
+    /// The sitemaps and feeds that it names.
+    pub listings: Vec<String>,
+    /// The pictures, scripts and style sheets that it loads.
+    pub assets: Vec<String>,
+}
