@@ -204,6 +204,9 @@ impl StreamState<'_, '_> {
             b"BMC" | b"BDC" => {
                 let actual = actual_text(instruction).filter(|_| !self.marked.contains(&true));
                 self.marked.push(actual.is_some());
+                if actual.is_none() {
+                    out.start_element();
+                }
                 out.start_replacing(actual?);
             }
             b"EMC" if self.marked.pop()? => out.stop_replacing(),

@@ -77,7 +77,17 @@ fn printed(
         })?;
         // The end of the paragraph before is not the "Chapter 2" of a heading.
         let prefix = letters.len() - title.len();
-        let is_label = lines[start].text.split(' ').nth(1).is_some_and(is_number);
+        let (first, title_line) = (&lines[start], &lines[start + last]);
+        let mut words = first.text.split(' ');
+        let is_numbered = words.nth(1).is_some_and(is_number);
+        // A label on a line of its own has two words, and is large or stands below the bookmark.
+        let is_own_line = last > 0 && keys[start].len() <= prefix;
+        let is_label = is_numbered
+            && (!is_own_line
+                || words.next().is_none()
+                    && !first.is_row
+                    && (near.is_some_and(|near| start >= near)
+                        || first.size > 0.8 * title_line.size));
         let is_whole = if prefix == 0 { !keys[start].is_empty() } else { is_label };
         (is_whole && letters[..prefix].chars().count() <= PREFIX_LETTERS)
             .then_some(start..start + last + 1)

@@ -3,7 +3,7 @@
 use hayro_font::kurbo::{Point, Vec2};
 use unicode_normalization::char::compose;
 
-use super::lines::{Line, PageText, Style, is_unspaced};
+use super::lines::{CELL_GAP, Line, PageText, Style, is_unspaced};
 use super::links::Link;
 
 /// A gap of this many ems parts two words. Kerning stays below it, and the tightest space above.
@@ -39,6 +39,8 @@ pub(super) struct LineBuilder {
     last: (f64, f64),
     /// Whether a space has been drawn since.
     after_space: bool,
+    /// Whether a new element of a tagged PDF has begun since.
+    after_element: bool,
     /// The text that the next glyphs stand for, until the first of them has taken it.
     replacement: Option<String>,
 }
@@ -51,6 +53,7 @@ impl LineBuilder {
             run: GlyphRun::default(),
             last: (0.0, 0.0),
             after_space: false,
+            after_element: false,
             replacement: None,
         }
     }
@@ -85,6 +88,11 @@ impl LineBuilder {
         Some(start)
     }
 
+    /// Notes the start of marked content, with which a tagged PDF begins each cell of a table.
+    pub fn start_element(&mut self) {
+        self.after_element = true;
+    }
+
     pub fn start_replacing(&mut self, text: String) {
         self.replacement = Some(text);
     }
@@ -113,11 +121,14 @@ impl LineBuilder {
         let area = run.links.iter().find(|(_, left, right)| (left..right).contains(&&middle));
         let style = Style { is_code: run.is_code, link: area.map(|area| area.0) };
 
+        // Between words a space is drawn, and between cells none is.
+        let may_be_cell = std::mem::take(&mut self.after_element) && !after_space;
+        let widest_gap = if may_be_cell { CELL_GAP } else { COLUMN_GAP };
         let continued = self.page_text.lines.last_mut().filter(|line| {
             let em = line.size.max(run.size);
             line.rotation == run.rotation
                 && (line.baseline - run.baseline).abs() < BASELINE_SHIFT * em
-                && (last_left - em / 2.0..line.right + COLUMN_GAP * em).contains(&glyph.left)
+                && (last_left - em / 2.0..line.right + widest_gap * em).contains(&glyph.left)
         });
         let Some(line) = continued else {
             if !glyph.text.is_empty() {

@@ -4,6 +4,9 @@ use unicode_bidi::{Level, ParagraphBidiInfo};
 
 use super::links::Link;
 
+/// The narrowest gap between two cells of a table, in ems.
+pub(super) const CELL_GAP: f64 = 0.2;
+
 /// What one page shows.
 pub(super) struct PageText {
     pub lines: Vec<Line>,
@@ -34,6 +37,17 @@ pub(super) struct Line {
     pub rotation: i16,
     /// Whether it has gaps that are too wide for prose, as a table's row does.
     pub is_row: bool,
+    /// The pieces that it was joined from, if there were several. They may be cells of a table.
+    pub pieces: Vec<Piece>,
+}
+
+/// A stretch of a line that a gap parts from the rest.
+#[derive(Clone, Copy)]
+pub(super) struct Piece {
+    /// The offset in the line's text at which it starts.
+    pub start: usize,
+    pub left: f64,
+    pub right: f64,
 }
 
 impl Line {
@@ -47,6 +61,7 @@ impl Line {
             size,
             rotation,
             is_row: false,
+            pieces: Vec::new(),
         }
     }
 
@@ -64,6 +79,7 @@ impl Line {
     /// Drops the first bytes of the text.
     pub fn cut_start(&mut self, bytes: usize) {
         self.text.drain(..bytes);
+        self.pieces.clear();
         for (start, _) in &mut self.styles {
             *start = start.saturating_sub(bytes);
         }
@@ -111,6 +127,7 @@ impl Line {
         // Reordering is its own inverse for all but deeply nested runs.
         let text = ParagraphBidiInfo::new(&self.text, Some(level)).reorder_line(0..self.text.len());
         self.text = text.into_owned();
+        self.pieces.clear();
         self.styles = vec![(0, Style::default())];
     }
 }

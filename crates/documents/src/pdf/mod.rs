@@ -20,6 +20,7 @@ mod outline;
 mod paragraphs;
 mod streams;
 mod strings;
+mod tables;
 mod write;
 
 use std::num::NonZero;

@@ -3,7 +3,7 @@
 //! Most programs draw text in reading order, which is a better guide to where a table's cell ends
 //! than geometry is. So the drawing order is kept, unless the positions clearly contradict it.
 
-use super::lines::{Line, is_right_to_left, steps};
+use super::lines::{CELL_GAP, Line, Piece, is_right_to_left, steps};
 
 /// The narrowest column of prose, in ems. What is narrower is a column of a table.
 const COLUMN_WIDTH: f64 = 8.0;
@@ -118,6 +118,14 @@ fn join_row(mut pieces: Vec<Line>) -> Option<Line> {
             row.push_spaces(steps(gap, pitch, 80).max(1));
         } else if gap.abs() > 0.12 * row.size {
             row.push_spaces(1);
+        }
+        if gap > CELL_GAP * row.size {
+            if row.pieces.is_empty() {
+                row.pieces.push(Piece { start: 0, left: row.left, right: row.right });
+            }
+            row.pieces.push(Piece { start: row.text.len(), left: piece.left, right: piece.right });
+        } else if let Some(last) = row.pieces.last_mut() {
+            last.right = last.right.max(piece.right);
         }
         row.is_row |= gap > 2.0 * row.size;
         piece.spans().for_each(|(text, style)| row.push(text, style));

@@ -93,7 +93,7 @@ impl Layout {
 }
 
 /// Whether a text starts as an item of a numbered list does.
-fn is_numbered(text: &str) -> bool {
+pub(super) fn is_numbered(text: &str) -> bool {
     let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
     (1..=3).contains(&(text.len() - rest.len()))
         && (rest.starts_with(". ") || rest.starts_with(") "))

@@ -9,6 +9,7 @@ use super::hyphens::Spellings;
 use super::lines::{Line, PageText, Style, line_separator, steps};
 use super::links::Target;
 use super::paragraphs::{self, Kind, Layout};
+use super::tables::{self, Table};
 use crate::html::{Html, heading_tag};
 
 pub(super) fn html(mut page_texts: Vec<PageText>, headings: &[Vec<Heading>]) -> String {
@@ -95,6 +96,14 @@ impl Writer<'_> {
     fn blocks(&mut self, mut lines: &[Line]) {
         while !lines.is_empty() {
             let (kind, count) = self.layout.first_block(lines);
+            let table_at =
+                |at: usize| tables::first_table(&lines[at..]).filter(|_| kind != Kind::Code);
+            if let Some(table) = table_at(0) {
+                self.table(&table, lines);
+                lines = &lines[table.lines..];
+                continue;
+            }
+            let count = (1..count).find(|&at| table_at(at).is_some()).unwrap_or(count);
             let (block, rest) = lines.split_at(count);
             match kind {
                 Kind::Prose => self.paragraph("p", block, 0),
@@ -125,6 +134,32 @@ impl Writer<'_> {
         }
         self.restyle(Style::default());
         self.html.close(tag);
+    }
+
+    /// Writes a table that starts at the first of `lines`. Its first row is taken as its header.
+    fn table(&mut self, table: &Table, lines: &[Line]) {
+        self.html.open("table");
+        for (number, row) in table.rows.iter().enumerate() {
+            let tag = if number == 0 { "th" } else { "td" };
+            self.html.open("tr");
+            for cell in row {
+                self.html.open(tag);
+                for (at, (line, bytes)) in cell.iter().enumerate() {
+                    let (line, next) = (&lines[*line], cell.get(at + 1));
+                    // Only a piece that ends its line can be hyphenated into one that starts the next.
+                    let next =
+                        next.filter(|next| bytes.end == line.text.len() && next.1.start == 0);
+                    let hyphen =
+                        next.and_then(|next| self.spellings.keeps_hyphen(line, &lines[next.0]));
+                    self.words(line, bytes.start, bytes.end - usize::from(hyphen == Some(false)));
+                    self.html.text(if hyphen.is_some() { "" } else { " " });
+                }
+                self.restyle(Style::default());
+                self.html.close(tag);
+            }
+            self.html.close("tr");
+        }
+        self.html.close("table");
     }
 
     /// Writes an entry of a table of contents without its dots, and keeps it out of snippets.

@@ -204,3 +204,26 @@ fn pages_keep_their_order_across_threads() {
     let expected: Vec<_> = (0..100).map(|n| format!("p. {0}#page={0}: word{n}", n + 1)).collect();
     assert_eq!(metadata(&read(&pdf)), expected);
 }
+
+#[test]
+fn cells_keep_their_columns_and_the_last_row_stays_out_of_the_next_heading() {
+    let row = |y, cells: [&str; 3]| {
+        let cells = [72, 200, 400].into_iter().zip(cells).filter(|(_, text)| !text.is_empty());
+        cells.map(|(x, text)| line(x, y, 10, text)).collect::<String>()
+    };
+    let instructions = [
+        row(700, ["Plan", "Storage", "Price"]),
+        row(685, ["Free", "", "0"]),
+        line(72, 664, 10, "Team") + &lines(200, 670, &["As much as all", "members need"]),
+        line(400, 664, 10, "25"),
+        row(640, ["Enterprise", "500", "900"]),
+        line(72, 620, 14, "Options") + &line(72, 600, 10, "None."),
+    ];
+    let page = read(&Pdf::default().page(instructions.concat()).bookmark("Options", 635));
+    assert_eq!(
+        render(&page),
+        "| Plan | Storage | Price |\n| --- | --- | --- |\n| Free |  | 0 |\n\
+         | Team | As much as all members need | 25 |\n| Enterprise | 500 | 900 |\n\n\
+         # Options\n\nNone.\n"
+    );
+}
