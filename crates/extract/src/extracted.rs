@@ -13,7 +13,6 @@ pub struct Extracted {
 
 /// What a document tells a crawler. URLs are as the document wrote them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[expect(clippy::struct_excessive_bools, reason = "each is declared apart from the others")]
 pub struct Directives {
     /// The URL that its links are relative to.
     pub base: Option<String>,
@@ -21,8 +20,8 @@ pub struct Directives {
     pub refresh: Option<String>,
     /// Whether it asks not to be indexed.
     pub noindex: bool,
-    /// Whether its front matter says that it is not to be published.
-    pub is_draft: bool,
+    /// The field of its front matter that keeps it off its site, or out of that site's search.
+    pub withheld_by: Option<&'static str>,
     /// Whether it is an empty shell that a script would fill.
     pub needs_javascript: bool,
     /// Whether it holds a password field and little else.

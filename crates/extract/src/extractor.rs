@@ -6,18 +6,20 @@ use xxhash_rust::xxh3::Xxh3;
 use crate::html::{self, Scope};
 use crate::limits::MAX_BYTES;
 use crate::selector::Selectors;
+use crate::slugs::AnchorStyle;
 use crate::{
     ExtractError, Extracted, Format, SelectorError, clean, decode, documents, language, markdown,
     plain,
 };
 
 /// Raised whenever the same bytes would give another page, so that stored pages are read again.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 /// Reads documents into pages. One extractor serves any number of threads.
 #[derive(Clone, Debug, Default)]
 pub struct Extractor {
     selectors: Selectors,
+    anchors: AnchorStyle,
 }
 
 impl Extractor {
@@ -31,7 +33,13 @@ impl Extractor {
         root_selector: Option<&str>,
         ignore_selectors: &[String],
     ) -> Result<Self, SelectorError> {
-        Ok(Self { selectors: Selectors::new(root_selector, ignore_selectors)? })
+        Ok(Self { selectors: Selectors::new(root_selector, ignore_selectors)?, ..Self::default() })
+    }
+
+    /// This extractor, giving the headings of Markdown their anchors in another style.
+    #[must_use]
+    pub fn with_anchors(self, anchors: AnchorStyle) -> Self {
+        Self { anchors, ..self }
     }
 
     /// A stable hash of all that decides which page a document gives, the document aside.
@@ -39,6 +47,7 @@ impl Extractor {
     pub fn fingerprint(&self) -> u64 {
         let mut hash = Xxh3::new();
         hash.update(&VERSION.to_le_bytes());
+        hash.update(&[self.anchors as u8]);
         hash.update(self.selectors.source().as_bytes());
         hash.digest()
     }
@@ -60,13 +69,16 @@ impl Extractor {
         let mut extracted = match format {
             Format::Html => {
                 let (text, encoding) = html::decode(bytes, charset);
-                let mut read = html::read(&text, &self.selectors, Scope::MainContent)?;
+                // Jekyll and Hugo take front matter in HTML files too.
+                let (matter, text) = markdown::FrontMatter::split(&text);
+                let mut read = html::read(text, &self.selectors, Scope::MainContent)?;
+                read.directives.withheld_by = matter.withheld_by();
                 for href in &mut read.page.metadata.links.targets {
                     html::escape_query(href, encoding);
                 }
                 read
             }
-            Format::Markdown => markdown::read(&decode(bytes, charset))?,
+            Format::Markdown => markdown::read(&decode(bytes, charset), self.anchors)?,
             Format::Text => {
                 Extracted { page: plain::read(&decode(bytes, charset)), ..Extracted::default() }
             }
@@ -81,10 +93,14 @@ impl Extractor {
     }
 }
 
-/// The page of a document that comes as a title and plain text. Blank lines end its paragraphs.
+/// The page of a document that comes as a title and a text. The text is HTML if it is wrapped in
+/// tags, as help desks export it. Otherwise blank lines end its paragraphs.
 #[must_use]
 pub fn document(title: &str, text: &str) -> Page {
-    let mut page = plain::read(text);
+    let html =
+        html::is_markup(text).then(|| html::read(text, &Selectors::default(), Scope::Everything));
+    let mut page = html.and_then(Result::ok).map_or_else(|| plain::read(text), |read| read.page);
+    page.metadata.canonical = None;
     page.metadata.title = clean::line(title.as_bytes());
     complete_language(&mut page);
     page

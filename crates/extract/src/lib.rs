@@ -37,3 +37,4 @@ pub use format::Format;
 pub use html::prompt_refresh;
 pub use limits::{MAX_BYTES, MAX_DEPTH};
 pub use selector::SelectorError;
+pub use slugs::AnchorStyle;

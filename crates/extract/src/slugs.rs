@@ -1,30 +1,85 @@
-//! The anchors that GitHub gives to headings.
+//! The anchors that GitHub and site generators give to headings.
 
 use foldhash::HashMap;
 use trawline_model::{Anchor, BlockKind, Body, Extent, narrow};
 use unicode_general_category::{GeneralCategory, get_general_category};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
-/// The anchors of one page so far, and how often each has been asked for again.
+/// How the text of a heading becomes its anchor.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum AnchorStyle {
+    /// As on GitHub, which most generators follow: `server.proxy` is `serverproxy`.
+    #[default]
+    GitHub,
+    /// As in Python-Markdown: ASCII alone, single hyphens, and `_1` for a repeat.
+    MkDocs,
+    /// Punctuation becomes a hyphen: `server.proxy` is `server-proxy`.
+    VitePress,
+}
+
+impl AnchorStyle {
+    /// The anchor of a heading, or the slug of a file's name, if no other has taken it.
+    #[must_use]
+    pub fn slug(self, text: &str) -> String {
+        let text = text.to_lowercase();
+        let hyphenated = |text: String, is_separator: fn(char) -> bool| {
+            text.split(is_separator).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
+        };
+        match self {
+            Self::GitHub => text.replace(|c| !is_kept(c), "").replace(' ', "-"),
+            Self::MkDocs => {
+                let kept = text.nfkd().filter(|&c| c.is_ascii_alphanumeric() || "_- ".contains(c));
+                let kept = kept.collect::<String>().trim().replace(' ', "-");
+                let mut letters: Vec<char> = kept.chars().collect();
+                letters.dedup_by(|a, b| (*a, *b) == ('-', '-'));
+                letters.into_iter().collect()
+            }
+            Self::VitePress => {
+                let is_accent = |c: &char| is_combining_mark(*c) && *c <= '\u{36F}';
+                let slug = hyphenated(text.nfkd().filter(|c| !is_accent(c)).collect(), |c| {
+                    c.is_whitespace() || c.is_ascii_punctuation() || "“”‘’".contains(c)
+                });
+                if slug.starts_with(|c: char| c.is_ascii_digit()) {
+                    format!("_{slug}")
+                } else {
+                    slug
+                }
+            }
+        }
+    }
+}
+
+/// The anchors of one page so far.
 #[derive(Default)]
-pub(crate) struct Slugs(HashMap<String, u32>);
+pub(crate) struct Slugs {
+    style: AnchorStyle,
+    /// How often each has been asked for again.
+    repeats: HashMap<String, u32>,
+}
 
 impl Slugs {
+    pub fn new(style: AnchorStyle) -> Self {
+        Self { style, ..Self::default() }
+    }
+
     /// Notes an anchor that the page gave itself.
     pub fn reserve(&mut self, name: &str) {
-        self.0.entry(name.to_owned()).or_default();
+        self.repeats.entry(name.to_owned()).or_default();
     }
 
     /// The anchor of the next heading. One that is taken is numbered: `usage`, `usage-1`, `usage-2`.
     pub fn next(&mut self, heading: &str) -> String {
-        let slug = heading.to_lowercase().replace(|c| !is_kept(c), "").replace(' ', "-");
+        let slug = self.style.slug(heading);
+        let separator = if self.style == AnchorStyle::MkDocs { '_' } else { '-' };
         let mut name = slug.clone();
-        let mut repeats = self.0.get(&slug).copied().unwrap_or_default();
-        while self.0.contains_key(&name) {
+        let mut repeats = self.repeats.get(&slug).copied().unwrap_or_default();
+        while self.repeats.contains_key(&name) {
             repeats += 1;
-            name = format!("{slug}-{repeats}");
+            name = format!("{slug}{separator}{repeats}");
         }
         self.reserve(&name);
-        self.0.insert(slug, repeats);
+        self.repeats.insert(slug, repeats);
         name
     }
 }

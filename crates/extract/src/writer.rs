@@ -108,6 +108,9 @@ impl Writer {
         for &style in &self.styles[self.started.len()..] {
             self.started.push(self.spans.len());
             self.spans.push(Span { text: Extent::between(self.text.len(), 0), style });
+            if style == Style::Struck {
+                self.text.extend(Style::STRIKE_MARK.bytes());
+            }
         }
         self.gap = clean::push_words(&mut self.text, text);
     }
@@ -115,6 +118,34 @@ impl Writer {
     /// Adds preformatted text to the open block. It takes no styles.
     pub fn code(&mut self, text: &[u8]) {
         clean::push_code(&mut self.text, text);
+    }
+
+    /// The offset of the next text, if that will touch a letter, a digit or a closing bracket.
+    pub fn superscript_start(&self) -> Option<usize> {
+        let is_base =
+            |byte: &u8| byte.is_ascii_alphanumeric() || b")]".contains(byte) || !byte.is_ascii();
+        (self.open && !self.gap && self.text.last().is_some_and(is_base)).then_some(self.text.len())
+    }
+
+    /// Writes the text from `start` on as an exponent: `2^32` or `2^(n-1)`. The ending of an
+    /// ordinal, a sign such as ®, and a reference in brackets read well as they are.
+    pub fn end_superscript(&mut self, start: usize) {
+        const LONGEST: usize = 40;
+        let raised = self.text.get(start..).filter(|raised| self.open && raised.len() <= LONGEST);
+        let Some(raised) = raised.and_then(|raised| str::from_utf8(raised).ok()) else { return };
+        let unsigned = raised.trim_start_matches(['-', '−', '+']);
+        let is_ending = raised.chars().all(char::is_alphabetic)
+            && (raised.chars().nth(1).is_some() || matches!(raised, "e" | "o" | "º" | "ª"));
+        if is_ending || raised.contains('\n') || !unsigned.starts_with(char::is_alphanumeric) {
+            return;
+        }
+        let is_compound = unsigned.contains([' ', '-', '−', '+', '*', '/', '^']);
+        let opening: &[u8] = if is_compound { b"^(" } else { b"^" };
+        self.text.splice(start..start, opening.iter().copied());
+        self.text.extend(is_compound.then_some(b')'));
+        let inside =
+            self.spans.iter_mut().rev().take_while(|span| span.text.start as usize >= start);
+        inside.for_each(|span| span.text.start += narrow(opening.len()));
     }
 
     /// Keeps the next word apart from the last.
@@ -156,7 +187,10 @@ impl Writer {
         while self.started.len() > style
             && let Some(span) = self.started.pop()
         {
-            let text = &mut self.spans[span].text;
+            let Span { text, style } = &mut self.spans[span];
+            if *style == Style::Struck {
+                self.text.extend(Style::STRIKE_MARK.bytes());
+            }
             *text = Extent::between(text.start as usize, self.text.len());
         }
     }
@@ -166,6 +200,10 @@ impl Writer {
         let start = self.names.len();
         self.names.extend_from_slice(name);
         Extent::between(start, self.names.len())
+    }
+
+    pub fn name_of(&self, name: Extent) -> &[u8] {
+        &self.names[name.start as usize..name.end()]
     }
 
     /// Records that a fragment leads to this place.

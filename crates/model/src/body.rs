@@ -151,6 +151,14 @@ pub enum Style {
     Strong,
     /// A link, by its position in [`Links::items`](crate::Links::items).
     Link(u32),
+    /// Struck-out text. It begins and ends with [`Style::STRIKE_MARK`], so that it keeps its
+    /// meaning where the text is shown without styles.
+    Struck,
+}
+
+impl Style {
+    /// What stands on each side of struck-out text, as in Markdown.
+    pub const STRIKE_MARK: &str = "~~";
 }
 
 /// A place that a URL's fragment can name.

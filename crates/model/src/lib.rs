@@ -35,12 +35,12 @@ pub use frontier::{
 pub use hash::stable_hash;
 pub use key_values::KeyValueStore;
 pub use links::{Link, Links};
-pub use options::{CrawlOptions, SearchApi, Strategy};
+pub use options::{CrawlOptions, Generator, SearchApi, Strategy};
 pub use page::{Mark, MarkKind, PackedPage, Page, PageMetadata};
 pub use scorer::{Appraisal, LinkScorer, Promise};
 pub use section::{Section, SectionKind};
 pub use shift::{Ask, Grant, Lease, LeaseSession, Rest};
-pub use site::{CrawlNotes, Site, SiteSpec, is_web_address};
+pub use site::{BadLine, CrawlGaps, CrawlNotes, IncompleteReason, Site, SiteSpec, is_web_address};
 pub use status::{FetchStatus, Status, StatusClass};
 pub use store::{
     CrawlId, EachFrontierEntry, Entry, Generation, PageRecord, Publication, Published, SiteUpdate,

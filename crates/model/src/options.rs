@@ -13,6 +13,10 @@ pub struct CrawlOptions {
     pub exclude: Vec<String>,
     /// The web address at which a folder is published.
     pub base_url: Option<String>,
+    /// What builds the site from a folder's Markdown, in place of the one that its configuration
+    /// file shows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub generator: Option<Generator>,
     /// The most pages to read in one crawl.
     pub max_pages: Option<u64>,
     /// The most links to follow from the start page, or folders to descend.
@@ -85,4 +89,49 @@ pub enum Strategy {
     Dfs,
     /// Best first: the links that promise most for the topic come first.
     Best,
+}
+
+/// A static site generator, which decides the addresses and anchors of Markdown files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Generator {
+    /// Docusaurus.
+    Docusaurus,
+    /// `VitePress`.
+    VitePress,
+    /// Astro's Starlight.
+    Starlight,
+    /// `MkDocs`.
+    MkDocs,
+    /// Hugo.
+    Hugo,
+    /// Jekyll.
+    Jekyll,
+    /// mdBook.
+    MdBook,
+    /// Any other that publishes `guide.md` as `guide.html`.
+    Html,
+    /// Any other that publishes it as `guide/`.
+    Folders,
+    /// Any other that publishes it as `guide`.
+    Bare,
+    /// The files are published as they are, as on GitHub.
+    None,
+}
+
+impl Generator {
+    /// Each, after the name that users type.
+    pub const NAMES: [(&str, Self); 11] = [
+        ("docusaurus", Self::Docusaurus),
+        ("vitepress", Self::VitePress),
+        ("starlight", Self::Starlight),
+        ("mkdocs", Self::MkDocs),
+        ("hugo", Self::Hugo),
+        ("jekyll", Self::Jekyll),
+        ("mdbook", Self::MdBook),
+        ("html", Self::Html),
+        ("folders", Self::Folders),
+        ("bare", Self::Bare),
+        ("none", Self::None),
+    ];
 }

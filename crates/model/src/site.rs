@@ -25,6 +25,10 @@ pub struct CrawlNotes {
     pub root: String,
     /// The URL of the start page after its redirects, if the source has one.
     pub start: Option<String>,
+    /// Set if the start URL redirected out of its folder, and the start page links back into it.
+    /// Both folders are then in scope, and this is the one that is not the root.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub second_root: Option<String>,
     /// Whether the source is a web archive, whose pages are no files although it is one.
     pub is_archive: bool,
     /// The hosts of a search endpoint's results, which are in scope too.
@@ -34,8 +38,10 @@ pub struct CrawlNotes {
     pub sitemaps: Vec<String>,
     /// The pages that a topic crawl has read since its last relevant one, if it has found any.
     pub since_relevant: Option<u32>,
-    /// Why the crawl may have missed pages that still exist. If set, none is removed as unreached.
+    /// Set if the crawl may have missed pages that still exist, to a sentence that tells users why.
     pub incomplete: Option<String>,
+    /// Which pages the crawl may have missed, if it is `incomplete`.
+    pub gaps: CrawlGaps,
     /// What the operator should know, each said once.
     pub warnings: Vec<String>,
     /// When its first run began, in seconds since 1970.
@@ -46,6 +52,44 @@ pub struct CrawlNotes {
     pub kept_pages: u64,
     /// When the oldest of those copies was read, in seconds since 1970.
     pub oldest_copy_at: Option<i64>,
+}
+
+/// What tells whether a stored page that an incomplete crawl did not reach may still exist.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CrawlGaps {
+    /// Why the crawl is incomplete.
+    pub reason: IncompleteReason,
+    /// The rules of the start page's robots.txt that apply to Trawline, in that file's format.
+    pub robots: String,
+    /// Whether a folder or a JSON Lines file could not be read, so that any document may be in it.
+    pub has_unread_documents: bool,
+    /// Whether a folder or a JSON Lines file lies beyond the maximum depth.
+    pub has_deep_documents: bool,
+    /// The lines of JSON Lines files that hold no document.
+    pub bad_lines: Vec<BadLine>,
+}
+
+/// Why a crawl may have missed pages.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum IncompleteReason {
+    /// Part of the source could not be read, or was pruned as off the topic.
+    #[default]
+    Unread,
+    /// It stopped at the maximum number of pages. This replaces any other reason.
+    PageLimit,
+    /// Some pages lie beyond the maximum depth, and there is no other reason.
+    DepthLimit,
+}
+
+/// A line of a JSON Lines file that holds no document.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BadLine {
+    /// A hash of its bytes, which stays the same when edits to other lines change its number.
+    pub hash: u64,
+    /// The id of the document that it was meant to hold, if that can be made out.
+    pub id: Option<String>,
 }
 
 impl CrawlNotes {
@@ -65,6 +109,7 @@ impl CrawlNotes {
         // One worker reads the start page, and no other reads anything before it has.
         if ours.root != base.root {
             (self.root, self.start, self.sitemaps) = (ours.root, ours.start, ours.sitemaps);
+            (self.second_root, self.gaps.robots) = (ours.second_root, ours.gaps.robots);
         }
         self.since_relevant = match (ours.since_relevant, base.since_relevant) {
             (Some(now), Some(then)) if now >= then => {
@@ -72,7 +117,9 @@ impl CrawlNotes {
             }
             (now, _) => now.or(self.since_relevant),
         };
-        self.incomplete = self.incomplete.take().or(ours.incomplete);
+        if self.incomplete.is_none() {
+            (self.incomplete, self.gaps.reason) = (ours.incomplete, ours.gaps.reason);
+        }
         for warning in ours.warnings {
             self.warn(warning);
         }

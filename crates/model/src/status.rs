@@ -101,6 +101,10 @@ statuses! {
         "check it in a browser, raise --timeout, or leave it out with --exclude";
     Unreadable, "unreadable", Failed, "unreadable",
         "mend the file or its permissions, or leave it out with --exclude";
+    Unpublished, "unpublished", Skipped, "not part of the published site",
+        "to read it too, pass --include '*' and another --include that names it";
+    ByProduct, "by_product", Skipped, "a by-product of the site's build",
+        "to read it too, pass --include '*' and another --include that names it";
 }
 
 impl Status {

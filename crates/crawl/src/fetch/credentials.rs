@@ -19,6 +19,8 @@ pub struct Credentials {
     pub cookies: Vec<String>,
     /// HTTP basic authentication, as `user:password`.
     pub basic_auth: Option<String>,
+    /// Query parameters, each as `name=value` with the escapes of a URL.
+    pub query: Vec<String>,
     /// The URL of a proxy for every request. Without one, the usual variables apply.
     pub proxy: Option<String>,
 }
@@ -27,7 +29,17 @@ impl Credentials {
     /// Whether the site sees anything that an anonymous visitor would not send.
     #[must_use]
     pub fn is_secret(&self) -> bool {
-        !self.headers.is_empty() || !self.cookies.is_empty() || self.basic_auth.is_some()
+        !self.headers.is_empty()
+            || !self.cookies.is_empty()
+            || self.basic_auth.is_some()
+            || !self.query.is_empty()
+    }
+
+    /// These credentials, together with those that a start URL was given with.
+    #[must_use]
+    pub fn with(&self, of_url: Self) -> Self {
+        let query = if of_url.query.is_empty() { self.query.clone() } else { of_url.query };
+        Self { basic_auth: self.basic_auth.clone().or(of_url.basic_auth), query, ..self.clone() }
     }
 
     /// Has `options` remember the proxy, without its password. If none is given, takes theirs.

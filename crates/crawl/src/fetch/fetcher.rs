@@ -17,6 +17,7 @@ use super::cookies::Cookies;
 use super::credentials::Credentials;
 use super::network_error::network_failure;
 use super::politeness::Politeness;
+use super::query_secrets::QuerySecrets;
 use super::request::{Request, USER_AGENT};
 use super::response::{Response, redirect_target, too_many_redirects};
 use super::retry::{asked_wait, retryable};
@@ -38,6 +39,7 @@ pub struct Fetcher {
     clients: Clients,
     start: Url,
     secrets: HeaderMap,
+    query_secrets: Option<QuerySecrets>,
     cookies: Cookies,
     connections: usize,
     delay: Option<Duration>,
@@ -68,6 +70,7 @@ impl Fetcher {
             clients: Clients::new(start, options, credentials.proxy_url()?)?,
             start: start.clone(),
             secrets: credentials.header_map()?,
+            query_secrets: QuerySecrets::new(&credentials.query)?,
             cookies: Cookies::default(),
             connections,
             delay: seconds("--delay", options.delay, Duration::ZERO)?,
@@ -80,6 +83,9 @@ impl Fetcher {
 
     /// This fetcher, writing every exchange to `warc`.
     pub(crate) fn archiving(self, warc: Option<Arc<WarcWriter>>) -> Self {
+        if let Some(warc) = warc.as_ref().filter(|_| self.has_secrets_for(&self.start)) {
+            warc.mark_private();
+        }
         Self { warc, ..self }
     }
 
@@ -89,7 +95,12 @@ impl Fetcher {
 
     /// Whether a request for `url` carries credentials.
     pub(crate) fn has_secrets_for(&self, url: &Url) -> bool {
-        !self.secrets.is_empty() && shares_credentials(&self.start, url)
+        (!self.secrets.is_empty() || self.query_secrets.is_some())
+            && shares_credentials(&self.start, url)
+    }
+
+    fn query_secrets_for(&self, url: &Url) -> Option<&QuerySecrets> {
+        self.query_secrets.as_ref().filter(|_| shares_credentials(&self.start, url))
     }
 
     /// The most requests that are open to one host at a time.
@@ -201,7 +212,11 @@ impl Fetcher {
                 (request.wants_body)(response)
                     || (self.warc.is_some() && !response.status.is_success())
             };
-            Response::download(stream, wants_body).await
+            let mut response = Response::download(stream, wants_body).await?;
+            if let Some(secrets) = self.query_secrets_for(&request.url) {
+                secrets.redact(&request.url, &mut response)?;
+            }
+            Ok(response)
         };
         let result = timeout(self.timeout, exchange).await.unwrap_or_else(|_| {
             let detail = format!("no whole answer within {} s", self.timeout.as_secs_f64());
@@ -218,7 +233,10 @@ impl Fetcher {
 
     fn build(&self, client: &Client, request: &Request) -> RequestBuilder {
         // A user name and password in a redirect's target are not sent.
-        let url = without_userinfo(&request.url);
+        let mut url = without_userinfo(&request.url);
+        if let Some(secrets) = self.query_secrets_for(&url) {
+            secrets.add_to(&mut url);
+        }
         let builder = match &request.body {
             Some(body) => client.post(url).body(body.clone()),
             None => client.get(url),

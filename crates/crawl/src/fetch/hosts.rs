@@ -2,12 +2,11 @@
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
-use tokio::sync::{OnceCell, Semaphore};
+use tokio::sync::{Mutex, Semaphore};
 use trawline_model::{FetchStatus, Status};
-use url::Url;
 
 use super::fetcher::Fetcher;
 use super::request::Request;
@@ -15,6 +14,11 @@ use super::response::redirect_target;
 use super::robots::{PRODUCT, Robots};
 use crate::limits;
 use crate::uri::{Parts, login, parse_url};
+
+/// The seconds for which a host's URLs wait each time that its robots.txt gives a server error.
+const RETRY_PAUSES: [u64; 3] = [1, 2, 4];
+/// How soon a robots.txt that could not be read is asked for again. Meanwhile its URLs fail.
+const FAILURE_AGE: Duration = Duration::from_secs(30);
 
 pub(crate) struct Hosts {
     by_origin: RefCell<HashMap<String, Rc<Host>>>,
@@ -25,10 +29,12 @@ pub(crate) struct Host {
     /// Tasks wait here, so that a slow host does not hold up the others.
     pub slots: Semaphore,
     origin: String,
-    robots: OnceCell<Result<Robots, FetchStatus>>,
-    /// The rules that have taken the place of those, in a long crawl.
-    renewed: RefCell<Option<Robots>>,
-    renew_at: Cell<Instant>,
+    /// The last rules that were read, or else why none could be.
+    robots: RefCell<Option<Result<Rc<Robots>, FetchStatus>>>,
+    /// When robots.txt is to be fetched again.
+    expires_at: Cell<Instant>,
+    /// Held while robots.txt is fetched, so that only one task does it.
+    fetching: Mutex<()>,
 }
 
 impl Hosts {
@@ -49,9 +55,9 @@ impl Hosts {
             Rc::new(Host {
                 slots: Semaphore::new(self.slots_per_host),
                 origin: origin.to_owned(),
-                robots: OnceCell::new(),
-                renewed: RefCell::default(),
-                renew_at: Cell::new(Instant::now() + limits::ROBOTS_AGE),
+                robots: RefCell::default(),
+                expires_at: Cell::new(Instant::now()),
+                fetching: Mutex::default(),
             })
         }))
     }
@@ -59,53 +65,67 @@ impl Hosts {
 
 impl Host {
     /// The host's rules, or why they are unknown, in which case nothing may be fetched from it.
-    pub async fn robots(&self, fetcher: &Fetcher) -> Result<&Robots, FetchStatus> {
-        self.robots.get_or_init(|| self.fetch_robots(fetcher)).await.as_ref().map_err(Clone::clone)
+    pub async fn robots(&self, fetcher: &Fetcher) -> Result<Rc<Robots>, FetchStatus> {
+        let _fetching = self.fetching.lock().await;
+        let cached = self.robots.borrow().clone();
+        let robots = match cached {
+            Some(cached) if Instant::now() < self.expires_at.get() => return cached,
+            // While the file can't be reached, the known rules hold.
+            Some(Ok(known)) => Ok(self.fetch_robots(fetcher, true).await.unwrap_or(known)),
+            _ => self.fetch_robots_with_pauses(fetcher).await,
+        };
+        let age = if robots.is_ok() { limits::ROBOTS_AGE } else { FAILURE_AGE };
+        self.expires_at.set(Instant::now() + age);
+        self.robots.replace(Some(robots.clone()));
+        robots
     }
 
     /// The host's rules, if they have been read.
-    pub fn known_robots(&self) -> Option<&Robots> {
-        self.robots.get()?.as_ref().ok()
+    pub fn known_robots(&self) -> Option<Rc<Robots>> {
+        self.robots.borrow().clone()?.ok()
     }
 
     /// Checks that `url` may be fetched.
     pub async fn permit(&self, fetcher: &Fetcher, url: &str) -> Result<(), FetchStatus> {
-        let first = self.robots(fetcher).await?;
-        if Instant::now() >= self.renew_at.get() {
-            self.renew_at.set(Instant::now() + limits::ROBOTS_AGE);
-            // While the file can't be reached, the known rules hold.
-            if let Ok(robots) = self.fetch_robots(fetcher).await {
-                self.renewed.replace(Some(robots));
-            }
-        }
-        let renewed = self.renewed.borrow();
-        let ban = renewed.as_ref().unwrap_or(first).ban(&url[self.origin.len()..]);
+        let robots = self.robots(fetcher).await?;
+        let ban = robots.ban(&url[self.origin.len()..]);
         ban.map_or(Ok(()), |rule| Err(FetchStatus::new(Status::Robots, rule.to_string())))
     }
 
-    /// Asks the host for its rules.
-    pub async fn fetch_robots(&self, fetcher: &Fetcher) -> Result<Robots, FetchStatus> {
+    /// Fetches the rules, and waits out a server error that lasts a few seconds, as in a deploy.
+    async fn fetch_robots_with_pauses(&self, fetcher: &Fetcher) -> Result<Rc<Robots>, FetchStatus> {
+        let mut robots = self.fetch_robots(fetcher, true).await;
+        for pause in RETRY_PAUSES {
+            if robots.as_ref().is_err_and(|failure| failure.status == Status::ServerError) {
+                tokio::time::sleep(Duration::from_secs(pause)).await;
+                robots = self.fetch_robots(fetcher, false).await;
+            }
+        }
+        robots
+    }
+
+    async fn fetch_robots(
+        &self,
+        fetcher: &Fetcher,
+        retry: bool,
+    ) -> Result<Rc<Robots>, FetchStatus> {
         let url = parse_url(&format!("{}/robots.txt", self.origin))?;
-        let bytes =
-            download(fetcher, url.clone()).await.map_err(|fetch_status| {
-                match fetch_status.status {
-                    Status::PrivateAddress => fetch_status,
-                    status => {
-                        FetchStatus::new(status, format!("robots.txt: {}", fetch_status.detail))
-                    }
-                }
+        let bytes = download(fetcher, Request { retry, ..Request::get(url.clone()) })
+            .await
+            .map_err(|fetch_status| match fetch_status.status {
+                Status::PrivateAddress => fetch_status,
+                status => FetchStatus::new(status, format!("robots.txt: {}", fetch_status.detail)),
             })?;
         let robots = Robots::parse(whole_lines(&bytes), PRODUCT);
         if let Some(delay) = robots.delay {
             fetcher.set_crawl_delay(&url, delay);
         }
-        Ok(robots)
+        Ok(Rc::new(robots))
     }
 }
 
 /// The file's bytes, which are none if the server says that there is no such file for us.
-async fn download(fetcher: &Fetcher, url: Url) -> Result<Vec<u8>, FetchStatus> {
-    let mut request = Request::get(url);
+async fn download(fetcher: &Fetcher, mut request: Request) -> Result<Vec<u8>, FetchStatus> {
     for _ in 0..=limits::REDIRECTS {
         let mut response = fetcher.send(&request).await?;
         let is_passing = response.status.is_server_error()
@@ -152,10 +172,10 @@ mod tests {
             assert_eq!(allowed().await, [false, true]);
             mock.change(|_| Some(text("User-agent: *\nDisallow: /b")));
             assert_eq!(allowed().await, [false, true]);
-            host.renew_at.set(Instant::now());
+            host.expires_at.set(Instant::now());
             assert_eq!(allowed().await, [true, false]);
             mock.change(|_| Some(status(500)));
-            host.renew_at.set(Instant::now());
+            host.expires_at.set(Instant::now());
             assert_eq!(allowed().await, [true, false]);
         });
     }

@@ -10,6 +10,7 @@ pub(crate) mod fetcher;
 pub(crate) mod hosts;
 pub(crate) mod network_error;
 pub(crate) mod politeness;
+pub(crate) mod query_secrets;
 pub(crate) mod request;
 pub(crate) mod response;
 pub(crate) mod retry;

@@ -113,12 +113,26 @@ impl Response {
         codings.rev().take(MOST_CODINGS).try_fold(self.body.take().unwrap_or_default(), undo)
     }
 
+    /// Unpacks the body, if it was downloaded, and replaces it with what `rewrite` makes of it.
+    pub(crate) fn rewrite_body(
+        &mut self,
+        rewrite: impl Fn(&[u8]) -> Vec<u8>,
+    ) -> Result<(), FetchStatus> {
+        if self.body.is_some() {
+            self.body = Some(rewrite(&self.take_body()?));
+            self.headers.remove(header::CONTENT_ENCODING);
+        }
+        Ok(())
+    }
+
     /// The fetch status of a response that is not a success.
     #[must_use]
     pub fn failure(&self) -> Option<FetchStatus> {
         let status = match self.status.as_u16() {
             200..=299 => return None,
-            401 | 403 | 407 | 451 => Status::Denied,
+            401 | 403 | 451 => Status::Denied,
+            // The proxy has refused, which says nothing about the page.
+            407 => Status::Unreachable,
             404 | 410 => Status::NotFound,
             408 => Status::Timeout,
             _ => Status::ServerError,

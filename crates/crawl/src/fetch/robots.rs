@@ -27,10 +27,15 @@ pub struct Rule {
     line: usize,
 }
 
+impl Rule {
+    fn key(&self) -> &'static str {
+        if self.allows { "Allow" } else { "Disallow" }
+    }
+}
+
 impl std::fmt::Display for Rule {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let key = if self.allows { "Allow" } else { "Disallow" };
-        write!(formatter, "{key}: {} (line {} of robots.txt)", self.pattern, self.line)
+        write!(formatter, "{}: {} (line {} of robots.txt)", self.key(), self.pattern, self.line)
     }
 }
 
@@ -96,6 +101,12 @@ impl Robots {
             }
             _ => {}
         }
+    }
+
+    /// Its rules as a robots.txt that addresses every crawler.
+    pub(crate) fn rules_as_text(&self) -> String {
+        let lines = self.rules.iter().flat_map(|rule| [rule.key(), ": ", &rule.pattern, "\n"]);
+        ["User-agent: *\n"].into_iter().chain(lines).collect()
     }
 
     /// The rule that bans the path and query of a normalised URL, if one does.

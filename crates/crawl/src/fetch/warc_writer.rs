@@ -17,6 +17,7 @@ use url::{Position, Url};
 use super::request::{Request, USER_AGENT};
 use super::response::{ROBOTS_TAG, Response};
 use crate::error::CrawlError;
+use crate::own_output;
 use crate::uri::without_userinfo;
 
 /// Words in the names of response headers that hand out credentials.
@@ -59,6 +60,11 @@ impl WarcWriter {
         let fields = "Content-Type: application/warc-fields\r\n";
         writer.write(&[record("warcinfo", &new_id(), fields, b"", info.as_bytes())]);
         writer.check().map(|()| writer)
+    }
+
+    /// Keeps an archive that holds a private site out of the crawl of any folder that it lies in.
+    pub(crate) fn mark_private(&self) {
+        own_output::mark(&self.output().file);
     }
 
     /// Fails if any record could not be written.

@@ -11,12 +11,13 @@ use super::discovery_path::{DiscoveryPath, UrlKind};
 use super::focus::{
     Focus, FocusPolicy, FocusScore, PriorityBoost, START_PRIORITY, first_priority, priority,
 };
-use super::scope::{Globs, Scope, choose_root};
+use super::scope::{Globs, Scope};
 use super::seen::SeenUrls;
 use super::traps::{self, TrapDetector};
 use crate::error::CrawlError;
 use crate::fetch::credentials::Credentials;
 use crate::limits;
+use crate::parse::by_product;
 use crate::parse::media;
 use crate::parse::sitemap::Sitemap;
 use crate::uri::resolver::Resolver;
@@ -26,7 +27,7 @@ use crate::uri::{Parts, login, url_of};
 /// applies. URLs that the frontier is known to have are left out.
 pub(crate) struct CandidateFilter {
     options: CrawlOptions,
-    has_session_cookie: bool,
+    has_session: bool,
     /// The start URL, as the operator gave it.
     asked: String,
     globs: Globs,
@@ -56,7 +57,8 @@ impl CandidateFilter {
     ) -> Result<Self, CrawlError> {
         let options = options.clone();
         Ok(Self {
-            has_session_cookie: credentials.header_map()?.contains_key(reqwest::header::COOKIE),
+            has_session: credentials.header_map()?.contains_key(reqwest::header::COOKIE)
+                || !credentials.query.is_empty(),
             asked: asked.to_owned(),
             globs: Globs::new(&options)?,
             scope: OnceLock::new(),
@@ -83,8 +85,7 @@ impl CandidateFilter {
 
     /// Chooses the scope, now that the start URL has led to `start`.
     pub fn choose_scope(&self, start: &str, links: Option<&Links>) {
-        let root = choose_root(&self.asked, start, links);
-        self.scope.get_or_init(|| Scope::new(root, Some(start.to_owned()), self.globs.clone()));
+        self.scope.get_or_init(|| Scope::of_start(&self.asked, start, links, self.globs.clone()));
     }
 
     /// Whether the crawl has a maximum depth.
@@ -289,7 +290,7 @@ impl CandidateFilter {
         let logs_out = || {
             let fetch_status =
                 || FetchStatus::new(Status::Excluded, "it would end the session of --cookie");
-            (self.has_session_cookie && login::logs_out(parts)).then(fetch_status)
+            (self.has_session && login::logs_out(parts)).then(fetch_status)
         };
         let too_deep = || {
             let max = self.options.max_depth.filter(|&max| depth > max)?;
@@ -298,7 +299,11 @@ impl CandidateFilter {
         let outside = if may_leave { None } else { scope.outside(url) };
         let refusal =
             outside.or_else(|| scope.excluded(url)).or_else(|| media::unsupported_ending(parts));
-        refusal.or_else(logs_out).or_else(too_deep).map_or(Ok(()), Err)
+        // A link to llms.txt or sitemap.txt is followed, for the pages that it lists.
+        let is_wanted =
+            || media::has_listing_name(parts.path) || self.globs.include.names(parts.file);
+        let by_product = || by_product::by_name(parts.file).filter(|_| !is_wanted());
+        refusal.or_else(by_product).or_else(logs_out).or_else(too_deep).map_or(Ok(()), Err)
     }
 }
 

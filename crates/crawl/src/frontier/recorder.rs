@@ -3,6 +3,8 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
+use trawline_model::CrawlGaps;
+use trawline_model::IncompleteReason;
 use trawline_model::{
     Capture, CrawlCounts, CrawlNotes, CrawlRecord, FetchStatus, Frontier, FrontierEntry, Status,
     StoreError,
@@ -13,11 +15,6 @@ use crate::progress::{Ending, Progress};
 
 /// The most work that a crash can cost.
 const COMMIT_EVERY: Duration = Duration::from_secs(1);
-
-/// How the note begins that a crawl was cut short. It replaces any other reason.
-pub(crate) const CAPPED: &str = "it stopped at --max-pages";
-/// The note of a crawl that has no other reason to be incomplete.
-pub(crate) const BEYOND_DEPTH: &str = "some pages lie beyond --max-depth";
 
 /// Records a running crawl, and commits it about once a second.
 pub(crate) struct CrawlRecorder<'a> {
@@ -137,7 +134,8 @@ impl<'a> CrawlRecorder<'a> {
     }
 
     pub fn mark_capped(&mut self) {
-        self.notes.incomplete = Some(format!("{CAPPED} {}", self.counts.read));
+        self.notes.incomplete = Some(format!("it stopped at --max-pages {}", self.counts.read));
+        self.notes.gaps.reason = IncompleteReason::PageLimit;
     }
 
     /// Commits if the oldest uncommitted page has waited long enough. Call it only between pages:
@@ -166,9 +164,14 @@ impl<'a> CrawlRecorder<'a> {
     pub fn close(mut self, ending: Ending) -> Result<(), StoreError> {
         // Only now is it known that no shorter path led to those pages.
         if ending == Ending::Finished
+            && self.notes.incomplete.is_none()
             && self.frontier.counts()?.by_status.contains_key(&Status::TooDeep)
         {
-            self.mark_incomplete(BEYOND_DEPTH);
+            self.mark_incomplete("some pages lie beyond --max-depth");
+            self.notes.gaps.reason = IncompleteReason::DepthLimit;
+        }
+        if ending == Ending::Finished && self.notes.incomplete.is_none() {
+            self.notes.gaps = CrawlGaps::default();
         }
         self.commit()
     }

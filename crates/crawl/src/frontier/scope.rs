@@ -1,24 +1,16 @@
 //! Which URLs belong to a site: its root, and the operator's globs.
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
-use trawline_model::{CrawlNotes, CrawlOptions, FetchStatus, Links, SiteSpec, Status};
+use trawline_model::{CrawlNotes, CrawlOptions, FetchStatus, Links, Status};
 
 use crate::error::CrawlError;
-use crate::uri::{Parts, decode, normalise};
-
-/// Why the scope and globs of a site leave `url` out, or `None` if they let it in.
-#[must_use]
-pub fn judge(spec: &SiteSpec, notes: &CrawlNotes, url: &str) -> Option<FetchStatus> {
-    let url = normalise(url)?;
-    let scope = Scope::noted(notes, Globs::new(&spec.options).ok()?);
-    scope.judge(&url, spec.options.follow_external)
-}
+use crate::uri::Parts;
+use crate::uri::globs::GlobList;
 
 /// The compiled `--include` and `--exclude` options.
 #[derive(Clone)]
 pub(crate) struct Globs {
-    include: GlobList,
-    exclude: GlobList,
+    pub include: GlobList,
+    pub exclude: GlobList,
 }
 
 impl Globs {
@@ -30,50 +22,12 @@ impl Globs {
     }
 }
 
-/// The globs of one option, which are matched against paths below a site.
-#[derive(Clone)]
-pub struct GlobList {
-    typed: Vec<String>,
-    /// Two globs for each typed one: itself, and all that lies below a folder of that name.
-    set: GlobSet,
-}
-
-impl GlobList {
-    /// The globs that were typed for `option`.
-    ///
-    /// # Errors
-    /// If one is malformed.
-    pub fn new(option: &'static str, typed: &[String]) -> Result<Self, CrawlError> {
-        let mut set = GlobSetBuilder::new();
-        for glob in typed {
-            let bare = glob.trim_start_matches("./").trim_matches('/');
-            for pattern in [bare, &format!("{bare}/*")] {
-                let built = GlobBuilder::new(pattern).backslash_escape(true).build();
-                set.add(built.map_err(|error| {
-                    CrawlError::option(option, format!("{glob:?} is not a glob: {}", error.kind()))
-                })?);
-            }
-        }
-        let set = set.build().map_err(|error| CrawlError::option(option, error.to_string()))?;
-        Ok(Self { typed: typed.to_vec(), set })
-    }
-
-    /// The first glob that matches `path`, with or without its query.
-    #[must_use]
-    pub fn matching(&self, path: &str) -> Option<&str> {
-        if self.typed.is_empty() {
-            return None;
-        }
-        let first = |path: &str| self.set.matches(&*decode(path)).first().copied();
-        let index = first(path).or_else(|| first(path.split_once('?')?.0))?;
-        self.typed.get(index / 2).map(String::as_str)
-    }
-}
-
 /// The URLs of one site.
 pub(crate) struct Scope {
     pub root: String,
     pub start: Option<String>,
+    /// A second folder that is in scope. See [`CrawlNotes::second_root`].
+    pub second_root: Option<String>,
     /// Further hosts, as [`host_of`] gives them.
     hosts: Vec<String>,
     globs: Globs,
@@ -81,13 +35,34 @@ pub(crate) struct Scope {
 
 impl Scope {
     pub fn new(root: String, start: Option<String>, globs: Globs) -> Self {
-        Self { root, start, hosts: Vec::new(), globs }
+        Self { root, start, second_root: None, hosts: Vec::new(), globs }
+    }
+
+    /// The scope of a crawl that was asked to start at `asked`, and found the page `start` there.
+    pub fn of_start(asked: &str, start: &str, links: Option<&Links>, globs: Globs) -> Self {
+        let mut scope = Self::new(choose_root(asked, start, links), Some(start.to_owned()), globs);
+        let asked = format!("{}{}", Parts::of(start).origin, folder_of(Parts::of(asked)));
+        let leads_below = |folder: &str| {
+            let mut targets = links.into_iter().flat_map(Links::followed).map(|(_, url, _)| url);
+            targets.any(|url| url != start && url.len() > folder.len() && url.starts_with(folder))
+        };
+        // A site may redirect /help/ to /help-91/ and keep its pages below /help/. The top of
+        // another host is no such folder.
+        let is_apart = !asked.starts_with(&scope.root) && !scope.root.starts_with(&asked);
+        if is_apart && leads_below(&asked) {
+            scope.second_root = Some(if leads_below(&scope.root) {
+                asked
+            } else {
+                std::mem::replace(&mut scope.root, asked)
+            });
+        }
+        scope
     }
 
     /// The scope that a crawl has chosen.
     pub fn noted(notes: &CrawlNotes, globs: Globs) -> Self {
-        let CrawlNotes { root, start, hosts, .. } = notes.clone();
-        Self { root, start, hosts, globs }
+        let CrawlNotes { root, start, second_root, hosts, .. } = notes.clone();
+        Self { root, start, second_root, hosts, globs }
     }
 
     pub fn contains(&self, url: &str) -> bool {
@@ -95,6 +70,7 @@ impl Scope {
         url.starts_with(&self.root)
             || self.root.strip_suffix('/') == Some(url)
             || self.start.as_deref() == Some(url)
+            || self.second_root.as_ref().is_some_and(|root| url.starts_with(root))
             || self.hosts.iter().any(|host| host == host_of(url))
     }
 
@@ -136,6 +112,7 @@ impl Scope {
     /// What globs are matched against: the path below the root, else below the URL's own host.
     pub fn path<'a>(&self, url: &'a str) -> &'a str {
         url.strip_prefix(&self.root)
+            .or_else(|| url.strip_prefix(self.second_root.as_ref()?))
             .unwrap_or_else(|| url[Parts::of(url).origin.len()..].trim_start_matches('/'))
     }
 }
@@ -149,11 +126,7 @@ pub(crate) fn host_of(url: &str) -> &str {
 pub(crate) fn choose_root(asked: &str, start: &str, links: Option<&Links>) -> String {
     let (asked, landed) = (Parts::of(asked), Parts::of(start));
     // Whoever asks for /docs/ wants all of it, even if it redirects to /docs/intro/welcome.
-    let asked_folder = if asked.file.is_empty() || asked.file.starts_with("index.") {
-        asked.folder[asked.origin.len()..].to_owned()
-    } else {
-        format!("{}/", asked.path)
-    };
+    let asked_folder = folder_of(asked);
     if landed.path.starts_with(&asked_folder) {
         return format!("{}{asked_folder}", landed.origin);
     }
@@ -179,4 +152,13 @@ fn mostly_below(links: &Links, page: &str, folder: &str) -> bool {
     let targets =
         Some(targets(true)).filter(|found| !found.is_empty()).unwrap_or_else(|| targets(false));
     2 * targets.iter().filter(|target| target.starts_with(folder)).count() > targets.len()
+}
+
+/// The path of the folder that a start URL stands for.
+fn folder_of(asked: Parts) -> String {
+    if asked.file.is_empty() || asked.file.starts_with("index.") {
+        asked.folder[asked.origin.len()..].to_owned()
+    } else {
+        format!("{}/", asked.path)
+    }
 }

@@ -1,21 +1,14 @@
 //! Detects what a file holds, from its name or its first bytes.
 
-use std::ffi::OsStr;
-
 use trawline_extract::Format;
 use trawline_model::{FetchStatus, Status};
 
 /// The endings of documents that can't be read, as opposed to pictures, code and other assets.
-const OTHER_DOCUMENTS: [&str; 21] = [
-    "adoc", "asciidoc", "chm", "djvu", "doc", "epub", "ipynb", "mobi", "odp", "ods", "org", "pod",
-    "ppt", "pptx", "qmd", "rmd", "rst", "rtf", "tex", "xls", "xlsx",
-];
-
-/// Whether the crawl of a folder reads a file of this name.
-#[must_use]
-pub fn is_readable(name: &OsStr) -> bool {
-    FileKind::of(&name.to_string_lossy()).is_some()
-}
+const OTHER_DOCUMENTS: [&str; 12] =
+    ["chm", "djvu", "doc", "epub", "mobi", "odp", "ods", "ppt", "pptx", "rtf", "xls", "xlsx"];
+/// The endings of sources that can't be read, but that a site can be built from.
+const OTHER_SOURCES: [&str; 9] =
+    ["adoc", "asciidoc", "ipynb", "org", "pod", "qmd", "rmd", "rst", "tex"];
 
 /// What a file holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,8 +36,10 @@ impl FileKind {
     pub fn unsupported(name: &str) -> Option<FetchStatus> {
         let name = name.to_ascii_lowercase();
         let (_, ending) = name.trim_end_matches(".gz").rsplit_once('.')?;
-        let fetch_status = || FetchStatus::new(Status::Unsupported, format!("a .{ending} file"));
-        OTHER_DOCUMENTS.contains(&ending).then(fetch_status)
+        let is_source = OTHER_SOURCES.contains(&ending);
+        let advice = if is_source { "; build its site, and crawl the built folder" } else { "" };
+        (is_source || OTHER_DOCUMENTS.contains(&ending))
+            .then(|| FetchStatus::new(Status::Unsupported, format!("a .{ending} file{advice}")))
     }
 
     /// The kind that the first bytes of a nameless stream suggest; `None` if it can't be read.
@@ -60,7 +55,6 @@ impl FileKind {
         if text.contains('\0') {
             None
         } else if opens('{', '"') || opens('[', '{') {
-            // A JSON array is no page either. Read as lines, it gets a message that says what to do.
             Some(Self::Documents)
         } else if text.starts_with('<') {
             Some(Self::Page(Format::Html))

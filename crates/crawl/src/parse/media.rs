@@ -133,21 +133,20 @@ pub(crate) fn robots_tag(response: &Response) -> RobotsTag {
     for value in response.headers.get_all(ROBOTS_TAG) {
         let mut is_for_us = true;
         for part in String::from_utf8_lossy(value.as_bytes()).to_lowercase().split([',', ';']) {
+            // A colon follows the name of a crawler, or that of a rule with a value. A date as
+            // value has colons too.
             let rules = match part.trim().split_once(':') {
-                // These rules have a value, which may be a date with commas and colons.
-                Some((name, _))
-                    if name.starts_with("max-")
+                Some((name, rules))
+                    if !(name.starts_with("max-")
                         || name == "unavailable_after"
-                        || name.contains(' ') =>
+                        || name.contains(' ')) =>
                 {
-                    continue;
-                }
-                Some((crawler, rules)) => {
-                    is_for_us = crawler == "*" || crawler.eq_ignore_ascii_case(PRODUCT);
+                    is_for_us = name == "*" || name.eq_ignore_ascii_case(PRODUCT);
                     rules
                 }
-                None => part,
+                _ => part,
             };
+            let rules = rules.replace(": ", ":");
             for rule in rules.split_whitespace().filter(|_| is_for_us) {
                 tag.noindex |= matches!(rule, "noindex" | "none");
                 tag.nofollow |= matches!(rule, "nofollow" | "none");
@@ -165,8 +164,12 @@ mod tests {
 
     #[test]
     fn a_robots_header_is_obeyed_however_its_rules_are_parted() {
-        for line in ["noindex; nofollow", "max-snippet: 0;NONE", "noindex, nofollow, bötbot: all"]
-        {
+        for line in [
+            "noindex; nofollow",
+            "noindex max-snippet:0 nofollow",
+            "max-snippet: 0;NONE",
+            "noindex, nofollow, bötbot: all",
+        ] {
             let headers = [(ROBOTS_TAG, line.as_bytes().try_into().unwrap())].into_iter().collect();
             let tag = robots_tag(&Response::new(StatusCode::OK, headers, Vec::new()));
             assert_eq!(tag, RobotsTag { noindex: true, nofollow: true }, "{line}");

@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use trawline_extract::markdown::FrontMatter;
 use trawline_extract::{Directives, Extracted, Extractor, Format};
 use trawline_model::{
     Capture, CrawlOptions, CrawlRecord, FetchStatus, PackedPage, Page, Status, StoreError,
@@ -9,7 +10,11 @@ use trawline_model::{
 };
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::by_product;
+use super::generator::SiteLayout;
 use crate::error::CrawlError;
+use crate::uri::below;
+use crate::uri::globs::GlobList;
 use crate::uri::parameters::session_parameter;
 use crate::uri::resolver::Resolver;
 use crate::uri::{Parts, decode};
@@ -94,6 +99,8 @@ pub(crate) struct ParsedPage {
     pub fetch_status: FetchStatus,
     pub text_hash: u64,
     pub has_login_form: bool,
+    /// Whether it is for the index only because an `--include` glob names it.
+    pub is_brought_back: bool,
     /// The name of a session id that was dropped from its links.
     pub session_parameter: Option<String>,
 }
@@ -108,6 +115,7 @@ impl ParsedPage {
             page,
             fetch_status,
             has_login_form: false,
+            is_brought_back: false,
             session_parameter: None,
         }
     }
@@ -118,11 +126,15 @@ pub(crate) struct PageParser {
     extractor: Extractor,
     extractor_fingerprint: u64,
     has_root_selector: bool,
+    /// The globs of `--include`, which bring back a draft or a by-product that they name.
+    include: GlobList,
     /// Whether app shells are rendered. Their content can then change while their bytes stay the
     /// same.
     renders: bool,
     /// The URL below which the site's pages are files, if they are.
     files_root: Option<String>,
+    /// How its Markdown files are published there, if not as they are.
+    layout: Option<SiteLayout>,
 }
 
 impl PageParser {
@@ -136,9 +148,34 @@ impl PageParser {
             extractor,
             extractor_fingerprint,
             has_root_selector: options.root_selector.is_some(),
+            include: GlobList::new("--include", &options.include)?,
             renders: options.render,
             files_root,
+            layout: None,
         })
+    }
+
+    /// This parser, giving Markdown files the addresses and anchors of their published pages.
+    pub fn with_layout(self, layout: SiteLayout) -> Self {
+        Self {
+            extractor: self.extractor.with_anchors(layout.anchor_style()),
+            extractor_fingerprint: xxh3_64_with_seed(
+                layout.description().as_bytes(),
+                self.extractor_fingerprint,
+            ),
+            layout: Some(layout),
+            ..self
+        }
+    }
+
+    /// The URL of the page that a site generator builds from a Markdown file.
+    pub fn published_url(&self, raw: &RawDocument) -> Option<String> {
+        let layout = self.layout.as_ref().filter(|_| raw.format == Format::Markdown)?;
+        let root = self.files_root.as_deref()?;
+        let text = trawline_extract::decode(raw.bytes, raw.charset);
+        let address =
+            layout.address(&decode(raw.url.strip_prefix(root)?), &FrontMatter::split(&text).0)?;
+        Resolver::new(root, None).resolve(&below("", address.as_bytes()))
     }
 
     /// The fetch status and stored copy to reuse if the source of `known` has not changed. There
@@ -153,7 +190,10 @@ impl PageParser {
         let fetch_status = match known.fetch_status.status {
             Status::Indexed | Status::Duplicate | Status::Excluded => Status::Indexed.into(),
             Status::NeedsJavaScript if self.renders => return None,
-            Status::NoIndex | Status::NeedsJavaScript | Status::Empty => known.fetch_status.clone(),
+            Status::NoIndex | Status::ByProduct if !self.include.typed.is_empty() => return None,
+            Status::NoIndex | Status::ByProduct | Status::NeedsJavaScript | Status::Empty => {
+                known.fetch_status.clone()
+            }
             _ => return None,
         };
         Some((fetch_status, capture.clone()))
@@ -193,6 +233,7 @@ impl PageParser {
     /// Extracts a document, resolves its links and decides whether it is for the index.
     pub fn parse(&self, raw: &RawDocument) -> Result<ParsedPage, FetchStatus> {
         let Extracted { mut page, mut directives } = self.extract(raw)?;
+        page.metadata.own_url = self.published_url(raw);
         let resolver = Resolver::new(raw.url, self.files_root.as_deref());
         // A header comes before the document, and so before its `<base>` and its own refresh.
         let sent_to = raw.refresh.and_then(|href| resolver.resolve(href));
@@ -222,8 +263,17 @@ impl PageParser {
         page.metadata.canonical = page.metadata.canonical.and_then(|href| resolver.resolve(&href));
         directives.refresh = sent_to.or_else(|| resolver.resolve(directives.refresh.as_ref()?));
 
-        let (fetch_status, text_hash) =
+        let (mut fetch_status, text_hash) =
             (self.fetch_status(raw, &page, &directives), text_hash(&page));
+        let mut is_brought_back = false;
+        if fetch_status.status == Status::Indexed
+            && let Some((name, refusal)) = withheld(raw.url, &page, &directives)
+        {
+            is_brought_back = self.is_named(raw.url, name);
+            if !is_brought_back {
+                fetch_status = refusal;
+            }
+        }
         if page.metadata.title.is_empty() {
             page.metadata.title = raw.file_name();
         }
@@ -232,6 +282,7 @@ impl PageParser {
             fetch_status,
             text_hash,
             has_login_form: directives.login_form,
+            is_brought_back,
             session_parameter,
         })
     }
@@ -243,8 +294,6 @@ impl PageParser {
             FetchStatus::new(Status::NoIndex, "X-Robots-Tag header")
         } else if directives.noindex {
             FetchStatus::new(Status::NoIndex, "robots meta tag")
-        } else if directives.is_draft {
-            FetchStatus::new(Status::NoIndex, "its front matter marks it as a draft")
         } else if directives.needs_javascript {
             Status::NeedsJavaScript.into()
         } else if page.body.text.is_empty()
@@ -256,6 +305,14 @@ impl PageParser {
         }
     }
 
+    /// Whether an `--include` glob names the segment `name` of `url`.
+    fn is_named(&self, url: &str, name: &str) -> bool {
+        match self.files_root.as_ref().and_then(|root| url.strip_prefix(root)) {
+            Some(path) => self.include.names_within(&decode(name), &decode(path)),
+            None => self.include.names(&decode(name)),
+        }
+    }
+
     /// Packs a parsed page, unless `known` holds a copy of the same source already.
     pub fn store(
         &self,
@@ -263,6 +320,9 @@ impl PageParser {
         source_hash: u64,
         known: Option<&CrawlRecord>,
     ) -> Result<Outcome, StoreError> {
+        // The glob may be gone in the next crawl, which must not take the page for unchanged.
+        let source_hash =
+            if parsed.is_brought_back { source_hash.rotate_left(1) } else { source_hash };
         let validators = Validators {
             extractor_fingerprint: self.extractor_fingerprint,
             source_hash,
@@ -298,4 +358,16 @@ fn text_hash(page: &Page) -> u64 {
     let text = &page.body.text;
     let title = if text.len() < SHORT_TEXT { page.metadata.title.as_str() } else { "" };
     xxh3_64_with_seed(text.as_bytes(), xxh3_64(title.as_bytes()))
+}
+
+/// Why a page is left out although no crawler is barred from it, and the segment of its URL that
+/// an `--include` glob must name to bring it back.
+fn withheld<'a>(
+    url: &'a str,
+    page: &Page,
+    directives: &Directives,
+) -> Option<(&'a str, FetchStatus)> {
+    let Some(field) = directives.withheld_by else { return by_product::by_content(url, page) };
+    let reason = format!("its front matter marks it as a draft or as unlisted ({field})");
+    Some((Parts::of(url).file, FetchStatus::new(Status::NoIndex, reason)))
 }

@@ -8,6 +8,7 @@ use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
 use trawline_model::{FetchStatus, is_local};
 use url::Url;
 
+use super::loader::ResourceType;
 use super::loader::{Resource, ResourceLoader, ResourceRequest};
 use super::web_loader::WebLoader;
 use crate::fetch::decompress;
@@ -22,6 +23,8 @@ pub(crate) struct FolderLoader<'a> {
     /// Its real path.
     pub folder: &'a Path,
     pub scope: &'a Scope,
+    /// Says why the file at a relative path is not published, if it is not.
+    pub refusal: &'a dyn Fn(&str) -> Option<FetchStatus>,
     pub web: WebLoader<'a>,
 }
 
@@ -68,6 +71,11 @@ impl ResourceLoader for FolderLoader<'_> {
         let real = file.strip_prefix(self.folder).unwrap_or(&file).as_os_str().as_encoded_bytes();
         let names = [&url, &below(&self.scope.root, real)];
         names.iter().find_map(|name| self.scope.excluded(name)).map_or(Ok(()), Err)?;
+        // A built script is often ignored by git, and gives a page no text to show or send on.
+        if wanted.resource_type != ResourceType::Script {
+            let paths = [&*path, &String::from_utf8_lossy(real)];
+            paths.into_iter().find_map(self.refusal).map_or(Ok(()), Err)?;
+        }
         let media_type = HeaderValue::from_static(media_type(Parts::of(&url).file));
         let headers = HeaderMap::from_iter([(CONTENT_TYPE, media_type)]);
         Ok(Resource::new(StatusCode::OK, headers, decompress::read_file(&file)?))

@@ -7,12 +7,13 @@ use trawline_model::{CrawlOptions, FetchStatus, Page, Status, StatusClass, UrlKe
 use super::folder::items::{self, Body, Item};
 use super::folder::pipeline::Pipeline;
 use super::location::Source;
-use super::web::page_fetcher::fetch_page;
+use super::web::page_fetcher::PageFetcher;
 use crate::error::CrawlError;
 use crate::fetch::credentials::Credentials;
 use crate::fetch::fetcher::Fetcher;
 use crate::parse::page::{PageParser, RawDocument};
-use crate::uri::{page_id, without_userinfo};
+use crate::uri::page_id;
+use crate::uri::secrets::without_secrets;
 
 /// Passes each page of `source` to `each`, with its id or URL. Nothing is stored.
 ///
@@ -28,10 +29,10 @@ pub fn read_each(
     each: &mut dyn FnMut(String, Result<Page, FetchStatus>),
 ) -> Result<(), CrawlError> {
     if let Source::Web(url) = source {
-        let (fetcher, parser) =
-            (Fetcher::new(url, options, credentials)?, PageParser::new(options, None)?);
-        let page = trawline_runtime::block_on(fetch_page(&fetcher, &parser, url.clone()));
-        each(without_userinfo(url).into(), page);
+        let url = without_secrets(url);
+        let (fetcher, pages) =
+            (Fetcher::new(&url, options, credentials)?, PageFetcher::new(options)?);
+        each(url.to_string(), trawline_runtime::block_on(pages.fetch(&fetcher, url)));
         return Ok(());
     }
     let root: Arc<str> = items::root(&source.default_name(), options)?.into();
@@ -51,7 +52,7 @@ pub fn read_each(
                 continue;
             }
             Body::Captured(capture) => capture.len(),
-            Body::Page(..) | Body::Failed(_) => 0,
+            Body::Page(..) | Body::Failed(_) | Body::BadLine(..) => 0,
         };
         let (parser, root) = (Arc::clone(&parser), Arc::clone(&root));
         pipeline.push(bytes, move || read_item(&parser, &root, item));
@@ -76,7 +77,9 @@ fn read_item(
 ) -> (String, Result<Page, FetchStatus>) {
     let page = match body {
         Body::Document(document, _) => return (document.id.clone(), Ok(document.page())),
-        Body::Skipped(fetch_status) | Body::Failed(fetch_status) => Err(fetch_status),
+        Body::Skipped(fetch_status)
+        | Body::Failed(fetch_status)
+        | Body::BadLine(fetch_status, _) => Err(fetch_status),
         Body::Captured(capture) => capture.unpack(&url).and_then(|page| {
             let parsed = page.read(parser, &page.raw(&url)?, None)?;
             let is_shell = parsed.fetch_status.status == Status::NeedsJavaScript;

@@ -9,6 +9,7 @@ use url::Url;
 use crate::error::CrawlError;
 use crate::fetch::credentials::Credentials;
 use crate::parse::file_kind::FileKind;
+use crate::uri::secrets::{secret_pairs, without_secrets};
 use crate::uri::web_form;
 
 /// Folder names that say how a site was built, not what it is.
@@ -30,7 +31,7 @@ const NAME_BYTES: usize = 64;
 /// A web site, folder, file or standard input.
 #[derive(Clone, PartialEq, Eq)]
 pub enum Source {
-    /// An http(s) URL, with any user name and password that it was given with.
+    /// An http(s) URL, with any credentials that it was given with.
     Web(Url),
     /// The absolute path of a folder.
     Folder(PathBuf),
@@ -77,12 +78,12 @@ impl Source {
         }
     }
 
-    /// The form that a site stores: no password, no relative path. [`Source::parse`] reads it back,
+    /// The form that a site stores: no credential, no relative path. [`Source::parse`] reads it back,
     /// but for a pipe, which is stored as standard input.
     #[must_use]
     pub fn canonical(&self) -> String {
         match self {
-            Self::Web(url) => web_form(url),
+            Self::Web(url) => web_form(&without_secrets(url)),
             Self::Folder(path) | Self::File(path) => match path.to_str() {
                 Some(text) => text.to_owned(),
                 None => Url::from_file_path(path).map(String::from).unwrap_or_default(),
@@ -121,17 +122,16 @@ impl Source {
         if name.is_empty() { "site".to_owned() } else { name }
     }
 
-    /// The user name and password that the URL was given with, if any.
+    /// The user name, password and secret parameters that the URL was given with.
     #[must_use]
     pub fn credentials(&self) -> Credentials {
-        let basic_auth = match self {
-            Self::Web(url) if !url.username().is_empty() || url.password().is_some() => {
-                let pair = format!("{}:{}", url.username(), url.password().unwrap_or_default());
-                Some(percent_decode_str(&pair).decode_utf8_lossy().into_owned())
-            }
-            _ => None,
-        };
-        Credentials { basic_auth, ..Credentials::default() }
+        let Self::Web(url) = self else { return Credentials::default() };
+        let pair = format!("{}:{}", url.username(), url.password().unwrap_or_default());
+        Credentials {
+            basic_auth: (pair != ":").then(|| percent_decode_str(&pair).decode_utf8_lossy().into()),
+            query: secret_pairs(url).map(str::to_owned).collect(),
+            ..Credentials::default()
+        }
     }
 }
 
@@ -146,6 +146,9 @@ fn missing(text: &str) -> CrawlError {
         Some((user, rest)) if user.contains(':') => rest,
         _ => text,
     };
+    // The text may be a URL without its scheme, whose query may hold a token.
+    let name =
+        name.split_once('?').filter(|(_, query)| query.contains('=')).map_or(name, |it| it.0);
     let first = name.split('/').next().unwrap_or_default();
     let is_file_name = FileKind::of(first).is_some();
     let remedy = if first.starts_with("localhost") || first.starts_with("127.") {

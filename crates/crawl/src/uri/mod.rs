@@ -1,9 +1,11 @@
 //! URL canonicalization: the one form in which a URL is stored, and the ids that users see in its
 //! place.
 
+pub(crate) mod globs;
 pub(crate) mod login;
 pub(crate) mod parameters;
 pub(crate) mod resolver;
+pub(crate) mod secrets;
 
 use std::borrow::Cow;
 

@@ -1,4 +1,5 @@
-//! Tracking parameters and session ids, which canonicalization removes from URLs.
+//! The query parameters that identify a visitor and not a page: tracking, session ids and
+//! credentials.
 
 const TRACKING: [&str; 13] = [
     "gclid", "dclid", "gbraid", "wbraid", "fbclid", "msclkid", "yclid", "igshid", "mc_cid",
@@ -10,12 +11,34 @@ const SESSION: [&str; 6] = ["phpsessid", "jsessionid", "cfid", "cftoken", "oscsi
 /// looks random.
 const MAYBE_SESSION: [&str; 5] = ["sid", "sessid", "session", "sessionid", "session_id"];
 const SHORTEST_TOKEN: usize = 16;
+/// How the name of a parameter that holds a credential ends, in lower case and without punctuation.
+const SECRET: [&str; 15] = [
+    "accesskey",
+    "apikey",
+    "auth",
+    "authkey",
+    "authorization",
+    "credential",
+    "jwt",
+    "passcode",
+    "passwd",
+    "password",
+    "pwd",
+    "secret",
+    "secretkey",
+    "signature",
+    "token",
+];
+/// Endings that other names have too, so that they count only if the value looks random.
+const MAYBE_SECRET: [&str; 6] = ["key", "code", "sig", "hmac", "ticket", "pass"];
+/// These tokens say which page of a list is wanted.
+const CURSORS: [&str; 3] = ["pagetoken", "nexttoken", "continuationtoken"];
 
 /// Whether a query's `name=value` pair can change which page is served.
 pub(crate) fn is_meaningful(pair: &str) -> bool {
     let name = pair.split('=').next().unwrap_or_default();
     let is_tracking = name.starts_with("utm_") || TRACKING.contains(&name);
-    !pair.is_empty() && !is_tracking && session_name(pair).is_none()
+    !pair.is_empty() && !is_tracking && !is_redacted(pair) && session_name(pair).is_none()
 }
 
 /// `path` without the `;jsessionid=...` that servlet containers append.
@@ -42,4 +65,25 @@ fn session_name(pair: &str) -> Option<&str> {
     };
     (among(&SESSION) || name.starts_with("ASPSESSIONID") || (among(&MAYBE_SESSION) && is_token()))
         .then_some(name)
+}
+
+/// Whether a pair is what redaction leaves of a secret parameter: its name, with no value.
+fn is_redacted(pair: &str) -> bool {
+    pair.strip_suffix('=').is_some_and(|name| has_secret_name(name, true))
+}
+
+/// Whether a `name=value` pair holds a credential.
+pub(crate) fn is_secret(pair: &str) -> bool {
+    pair.split_once('=').is_some_and(|(name, value)| {
+        let is_random = value.len() >= SHORTEST_TOKEN
+            && value.contains(|c: char| c.is_ascii_digit())
+            && value.contains(|c: char| c.is_ascii_alphabetic());
+        !value.is_empty() && has_secret_name(name, is_random)
+    })
+}
+
+fn has_secret_name(name: &str, is_random: bool) -> bool {
+    let name = name.replace(|c: char| !c.is_ascii_alphabetic(), "").to_ascii_lowercase();
+    let ends_in = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
+    (ends_in(&SECRET) && !ends_in(&CURSORS)) || (is_random && ends_in(&MAYBE_SECRET))
 }

@@ -70,8 +70,8 @@ fn unchanged_documents_in_a_gzipped_file_of_a_folder_keep_their_content() {
 #[test]
 fn other_ways_of_saving_json_get_a_message_that_names_the_cause() {
     let folder =
-        folder(&[("array.json", &b"[{\"id\": 1}]"[..]), ("wide.jsonl", b"\xFF\xFE{\0}\0\n\0{\0")]);
-    for (file, cause) in [("array.json", "one document on each line"), ("wide.jsonl", "UTF-16")] {
+        folder(&[("array.jsonl", &b"[1, 2]"[..]), ("wide.jsonl", b"\xFF\xFE{\0}\0\n\0{\0")]);
+    for (file, cause) in [("array.jsonl", "one document on each line"), ("wide.jsonl", "UTF-16")] {
         let found = crawl(&name(folder.path().join(file)));
         found.expect(&format!("{file}:1"), Status::Unreadable, cause);
         assert_eq!(found.entries.len(), 1);

@@ -18,7 +18,7 @@ fn secrets() -> Credentials {
         headers: vec!["X-Token: hush-1".into(), "Cookie: b=hush-2".into()],
         cookies: vec!["a=hush-3".into()],
         basic_auth: Some("ann:hush".into()),
-        proxy: None,
+        ..Credentials::default()
     }
 }
 

@@ -78,7 +78,7 @@ fn read_each_reads_the_one_page_that_a_url_leads_to() {
         pages.remove(0).1
     };
     assert_eq!(read("/a").unwrap().metadata.links.targets, [mock.url("/d")]);
-    assert_eq!(mock.paths(), ["/a", "/b", "/c"]);
+    assert_eq!(mock.paths(), ["/robots.txt", "/a", "/b", "/c"]);
     assert_eq!(read("/gone").unwrap_err().status, Status::NotFound);
 }
 

@@ -40,7 +40,7 @@ fn nothing_is_fetched_while_robots_txt_fails_and_all_is_if_it_is_refused() {
     assert_eq!(bench.crawl().indexed(), ["/"]);
     mock.change(site! { "/robots.txt" => status(503), "/" => leaf("Home") });
     assert_says(&bench.error(), &["robots.txt", "503"]);
-    assert_eq!(mock.paths(), ["/robots.txt"; 3]);
+    assert_eq!(mock.paths(), ["/robots.txt"; 6]);
 }
 
 #[test]

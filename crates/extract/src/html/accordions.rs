@@ -46,6 +46,6 @@ fn is_question(token: &Token, own: Hints, regions: &Regions, text: &Writer) -> b
         || token.is(Attribute::DataToggle, "collapse")
         || matches!(token.tag, Tag::Button | Tag::Heading)
             && (own.contains(Hints::ACCORDION) || opens_accordion());
-    let menus = Hints::NAVIGATION | Hints::BOILERPLATE | Hints::SIDE;
+    let menus = Hints::NAVIGATION | Hints::BOILERPLATE | Hints::SIDE | Hints::CONTENTS;
     unfolds && !token.has(Attribute::AriaHasPopup) && !regions.around().intersects(menus)
 }

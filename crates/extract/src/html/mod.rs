@@ -20,6 +20,7 @@ mod tokens;
 
 pub(crate) use charset::{decode, escape_query};
 pub use metadata::prompt_refresh;
+pub(crate) use names::is_markup;
 pub(crate) use reader::read;
 
 /// How much of a document counts as its text.

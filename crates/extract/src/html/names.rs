@@ -80,6 +80,7 @@ names! {
         Section = b"section",
         Select = b"select",
         Span = b"span",
+        Strike = b"del" | b"s" | b"strike",
         Strong = b"strong" | b"b",
         Style = b"style" | b"noembed" | b"noframes",
         Summary = b"summary",
@@ -215,4 +216,20 @@ impl Tag {
                 | Title
         )
     }
+}
+
+/// Whether a text is HTML, and not prose that mentions a tag: it opens with the tag of a known
+/// element and has an end tag, or it ends with the end tag of a block.
+pub(crate) fn is_markup(text: &str) -> bool {
+    let tag = |rest: &str| {
+        let name = rest.split([' ', '>', '/', '\n']).next().unwrap_or_default();
+        Tag::named(name.to_ascii_lowercase().as_bytes())
+    };
+    let text = text.trim();
+    let opens =
+        text.strip_prefix('<').is_some_and(|it| it.starts_with('!') || tag(it) != Tag::Other);
+    let last_end = text.rsplit_once("</").map(|(_, rest)| rest);
+    last_end.is_some_and(|rest| {
+        opens || (tag(rest).is_block() && rest.find('>') == Some(rest.len() - 1))
+    })
 }

@@ -149,7 +149,7 @@ impl Nesting {
         let Some(depth) = found else { return Ending::Stray };
         let holds_blocks = depth < usize::from(self.top().block);
         match tag {
-            Tag::A | Tag::Code | Tag::Emphasis | Tag::Strong if holds_blocks => {
+            Tag::A | Tag::Code | Tag::Emphasis | Tag::Strike | Tag::Strong if holds_blocks => {
                 Ending::Detach(depth)
             }
             Tag::Span | Tag::Sup if holds_blocks => Ending::Stray,

@@ -17,6 +17,7 @@ use super::tokens::{self, Sink, Token};
 use super::{Scope, content};
 use crate::limits::MAX_NAME_BYTES;
 use crate::prune::prune;
+use crate::selector::Element;
 use crate::selector::{Expected, Selectors};
 use crate::{ExtractError, Extracted, MAX_DEPTH, boilerplate, clean};
 
@@ -45,6 +46,8 @@ pub(crate) fn read(
         metadata: MetadataReader::default(),
         shell: Shell::default(),
         skipped_at: None,
+        template_at: None,
+        button_label: None,
         is_xml: html.starts_with("<?xml"),
     };
     tokens::tokenize(html.as_bytes(), &mut reader);
@@ -77,6 +80,8 @@ struct Frame {
     outer: Context,
     style: Option<Style>,
     is_link: bool,
+    /// Where its text starts, if it is a superscript.
+    superscript: Option<usize>,
     is_shown: bool,
     is_region: bool,
 }
@@ -95,6 +100,10 @@ struct Reader<'a> {
     shell: Shell,
     /// The outermost open element whose text is left out.
     skipped_at: Option<Depth>,
+    /// The outermost open `template` that is not a shadow root. Its content is no part of the page.
+    template_at: Option<Depth>,
+    /// The text so far of the skipped element, if that is a button.
+    button_label: Option<Vec<u8>>,
     /// Whether `<tag/>` closes any element, as it does in XHTML.
     is_xml: bool,
 }
@@ -144,7 +153,14 @@ impl Sink for Reader<'_> {
         match self.nesting.current() {
             Tag::Title if !self.nesting.is_foreign() => self.metadata.title(text),
             Tag::Script | Tag::Style => {}
-            _ => self.links.text(text, None),
+            _ => {
+                self.links.text(text, None);
+                if let Some(label) =
+                    self.button_label.as_mut().filter(|_| !self.nesting.is_foreign())
+                {
+                    label.extend([text, b" "].concat());
+                }
+            }
         }
     }
 
@@ -198,6 +214,12 @@ impl Reader<'_> {
                 self.flow.boundary(tag);
             }
             self.skipped_at = Some(self.nesting.depth());
+            let is_control =
+                tag == Tag::Button && !hints.intersects(Hints::IGNORED | Hints::HIDDEN);
+            self.button_label = is_control.then(Vec::new);
+        }
+        if tag == Tag::Template && !is_shadow_root(token) {
+            self.template_at.get_or_insert(self.nesting.depth());
         }
         let is_shown = self.skipped_at.is_none();
         let is_apart = hints.intersects(
@@ -209,9 +231,15 @@ impl Reader<'_> {
             self.links.text(b" ", None);
             self.regions.open(tag, hints, self.flow.writer.position() as usize);
         }
-        let mut frame =
-            Frame { outer: self.flow.context, style: None, is_link: false, is_shown, is_region };
-        if !self.nesting.is_inside(Tag::Template) {
+        let mut frame = Frame {
+            outer: self.flow.context,
+            style: None,
+            is_link: false,
+            superscript: None,
+            is_shown,
+            is_region,
+        };
+        if self.template_at.is_none() {
             self.note(token, &mut frame);
         }
         if is_shown {
@@ -238,15 +266,22 @@ impl Reader<'_> {
 
     /// Whether an element's text is skipped as it is read, without waiting for the whole page.
     fn skips(&self, token: &Token, hints: Hints) -> bool {
-        // The heading of a folded section is often a button.
-        let is_control = token.tag == Tag::Button
-            && !self.flow.in_heading()
-            && !token.has(Attribute::AriaExpanded)
-            && !hints.contains(Hints::QUESTION);
+        // The heading of a folded section is often a button. One that follows a heading's text is
+        // a control, and so is a link there that only runs a script.
+        let follows_heading = self.flow.in_heading() && self.flow.writer.is_open();
+        let is_control = match token.tag {
+            Tag::Button => {
+                (follows_heading || !self.flow.in_heading())
+                    && !token.has(Attribute::AriaExpanded)
+                    && !hints.contains(Hints::QUESTION)
+            }
+            Tag::A => follows_heading && token.get(Attribute::Href).starts_with(b"javascript:"),
+            _ => false,
+        };
         let is_hidden_inline = hints.contains(Hints::HIDDEN)
             && !hints.contains(Hints::ANSWER)
             && !token.tag.is_block();
-        token.tag.has_no_visible_text()
+        (token.tag.has_no_visible_text() && !is_shadow_root(token))
             || hints.contains(Hints::IGNORED)
             || (is_control || is_hidden_inline) && !hints.contains(Hints::ROOT)
     }
@@ -272,6 +307,11 @@ impl Reader<'_> {
             Tag::Code => frame.style = Some(Style::Code),
             Tag::Emphasis => frame.style = Some(Style::Emphasis),
             Tag::Strong => frame.style = Some(Style::Strong),
+            Tag::Strike => frame.style = Some(Style::Struck),
+            Tag::Sup if frame.is_shown => frame.superscript = self.flow.writer.superscript_start(),
+            Tag::Input if frame.is_shown && self.flow.is_at_start_of_item() && is_task(token) => {
+                self.text(if token.attribute(b"checked").is_some() { b"[x] " } else { b"[ ] " });
+            }
             Tag::Area if token.has(Attribute::Href) => _ = self.links.add(token, Attribute::Href),
             Tag::Frame | Tag::Iframe if token.has(Attribute::Src) => {
                 self.links.add(token, Attribute::Src);
@@ -316,10 +356,11 @@ impl Reader<'_> {
             if frame.is_region {
                 self.flow.boundary(tag);
                 self.links.text(b" ", None);
-                self.flow.close(tag);
+                self.flow.close(tag, &frame.outer);
                 self.regions.close(self.flow.writer.position() as usize);
             }
-            self.flow.context = frame.outer;
+            self.flow.restore(frame.outer);
+            self.template_at.take_if(|at| *at == self.nesting.depth());
             self.shell.close(self.nesting.depth());
             self.expected.pop();
             self.nesting.pop();
@@ -335,12 +376,38 @@ impl Reader<'_> {
         if std::mem::take(&mut frame.is_link) {
             self.links.close();
         }
-        self.skipped_at.take_if(|at| *at == depth);
+        if let Some(start) = frame.superscript.take() {
+            self.flow.writer.end_superscript(start);
+        }
+        if self.skipped_at.take_if(|at| *at == depth).is_some()
+            && let Some(label) = self.button_label.take().filter(|label| has_path(label))
+        {
+            self.text(&label);
+        }
     }
 }
 
 /// Whether text is only the sign that a heading's link to itself shows.
 fn is_permalink_sign(text: &[u8]) -> bool {
-    let sign = clean::skip_blank(text).0.trim_ascii_end();
-    ["#", "¶", "§", "🔗", "⚓", "∞"].iter().any(|known| known.as_bytes() == sign)
+    let sign = clean::skip_blank(text).0;
+    ["#", "¶", "§", "🔗", "⚓", "∞", "◆"].iter().any(|known| {
+        sign.strip_prefix(known.as_bytes()).is_some_and(|rest| clean::skip_blank(rest).0.is_empty())
+    })
+}
+
+/// Whether an element is a declarative shadow root, whose content the browser shows.
+fn is_shadow_root(token: &Token) -> bool {
+    token.tag == Tag::Template && token.attribute(b"shadowrootmode").is_some()
+}
+
+/// Whether an `input` is the box of a task list, which shows a state and can't be pressed.
+fn is_task(token: &Token) -> bool {
+    token.is(Attribute::Type, "checkbox") && token.attribute(b"disabled").is_some()
+}
+
+/// Whether a button's label holds a path, as that of an API's operation does. Other labels are
+/// commands, and not text.
+fn has_path(label: &[u8]) -> bool {
+    let mut words = label.split(u8::is_ascii_whitespace);
+    words.any(|word| matches!(word, [b'/', b'{' | b'a'..=b'z' | b'A'..=b'Z', _, ..]))
 }

@@ -68,6 +68,7 @@ impl<'a> Rewriter<'a> {
         {
             return &source[length..];
         } else if let Some((title, is_indented)) = admonition(text.trim_end()) {
+            let title = if title.is_empty() { admonition_label(text) } else { title };
             self.out.extend(["\n", &margin, title, "\n\n"]);
             self.containers.extend(is_indented.then_some(Container {
                 name: None,
@@ -194,4 +195,24 @@ fn admonition(line: &str) -> Option<(&str, bool)> {
             (!line.starts_with('=') && rest.chars().all(char::is_alphabetic)).then_some(("", true))
         }
     }
+}
+
+/// The label that a generator shows on an admonition without a title, such as `:::warning`.
+fn admonition_label(line: &str) -> &'static str {
+    const LABELS: [&str; 12] = [
+        "Attention",
+        "Bug",
+        "Caution",
+        "Danger",
+        "Deprecated",
+        "Error",
+        "Example",
+        "Hint",
+        "Important",
+        "Note",
+        "Tip",
+        "Warning",
+    ];
+    let kind = line.trim_matches(|c: char| !c.is_alphabetic());
+    LABELS.into_iter().find(|label| label.eq_ignore_ascii_case(kind)).unwrap_or_default()
 }

@@ -2,12 +2,38 @@
 
 use crate::clean;
 
+/// The fields by which generators keep a page off the site or out of its search, and the values
+/// that do so. A nested value is given as `key:value`.
+const WITHHOLDING: [(&str, &[&str]); 15] = [
+    ("draft", YES),
+    ("published", NO),
+    ("unlisted", YES),
+    ("private", YES),
+    ("headless", YES),
+    ("noindex", YES),
+    ("search_exclude", YES),
+    ("exclude_search", YES),
+    ("pagefind", NO),
+    ("permalink", &["false"]),
+    ("search", &["false", "exclude:true"]),
+    ("robots", &["noindex", "none", "index:false"]),
+    ("head", &["content:noindex"]),
+    ("build", &["render:never", "render:false"]),
+    ("_build", &["render:never", "render:false"]),
+];
+const YES: &[&str] = &["true", "yes", "on"];
+const NO: &[&str] = &["false", "no", "off"];
+
 /// The front matter of a file, without its fences.
+///
+/// It is read line by line, and not by a YAML parser, which would reject the whole of it for one
+/// stray colon and so let a draft through.
 #[derive(Default)]
-pub(super) struct FrontMatter<'a>(&'a str);
+pub struct FrontMatter<'a>(&'a str);
 
 impl<'a> FrontMatter<'a> {
     /// Splits a file into its front matter and the rest.
+    #[must_use]
     pub fn split(source: &'a str) -> (Self, &'a str) {
         Self::find(source.trim_start()).unwrap_or((Self::default(), source))
     }
@@ -27,7 +53,41 @@ impl<'a> FrontMatter<'a> {
         is_data.then_some((Self(matter), &rest[end..]))
     }
 
+    /// The field that keeps the page off its site or out of search, if one does.
+    #[must_use]
+    pub fn withheld_by(&self) -> Option<&'static str> {
+        let has = |&(key, values): &(&str, &[&str])| {
+            let value = self.nested(key).to_ascii_lowercase().replace(['"', '\''], "");
+            let value = value.replace('=', ":").replace(" :", ":").replace(": ", ":");
+            let mut words = value.split([' ', ',', '{', '}', '[', ']']).filter(|it| !it.is_empty());
+            words.any(|word| values.contains(&word))
+        };
+        WITHHOLDING.into_iter().find(has).map(|(key, _)| key)
+    }
+
+    /// All that stands in or below a top-level field or a TOML table, with single spaces.
+    fn nested(&self, key: &str) -> String {
+        let (mut text, mut is_inside, mut in_table) = (String::new(), false, false);
+        for line in self.0.lines().filter_map(|line| line.split('#').next()) {
+            let mut value = line;
+            if let Some(table) = line.strip_prefix('[') {
+                (is_inside, in_table, value) =
+                    (table.trim_end().strip_suffix(']') == Some(key), true, "");
+            } else if !in_table
+                && !line.starts_with([' ', '\t', '-'])
+                && let Some((name, own)) = field(line)
+            {
+                (is_inside, value) = (name.eq_ignore_ascii_case(key), own);
+            }
+            text.extend(
+                value.split_whitespace().filter(|_| is_inside).flat_map(|word| [word, " "]),
+            );
+        }
+        text
+    }
+
     /// The text of a top-level field; empty if there is none.
+    #[must_use]
     pub fn get(&self, key: &str) -> String {
         // In TOML, the fields after a `[table]` are that table's.
         let mut lines = self.0.lines().take_while(|line| !line.starts_with('['));

@@ -29,16 +29,29 @@ struct Run {
     link: Option<u32>,
     emphasis: &'static str,
     code: bool,
+    /// Whether it is the mark at one end of struck-out text, which is Markdown already.
+    is_mark: bool,
 }
 
 impl Inline<'_> {
     pub fn render(&self, block: &Block, place: Place) -> String {
-        let runs = self.runs(block, place);
+        let mut runs = self.runs(block, place);
         let mut out = String::with_capacity(block.text.len as usize);
+        let href = |run: &Run| {
+            run.link
+                .and_then(|at| self.page.metadata.links.items.get(at as usize))
+                .and_then(self.href)
+        };
+        // A link without an address is plain text, and joins the text around it.
+        for linked in runs.chunk_by_mut(|a, b| a.link == b.link) {
+            if href(&linked[0]).is_none() {
+                for run in linked {
+                    run.link = None;
+                }
+            }
+        }
         for linked in runs.chunk_by(|a, b| a.link == b.link) {
-            let link =
-                linked[0].link.and_then(|at| self.page.metadata.links.items.get(at as usize));
-            let Some(href) = link.and_then(self.href) else {
+            let Some(href) = href(&linked[0]) else {
                 self.push_runs(&mut out, linked, false);
                 continue;
             };
@@ -52,6 +65,9 @@ impl Inline<'_> {
             out.push(')');
         }
         match place {
+            // The box of a task list stands in the text.
+            Place::Paragraph
+                if block.marker.is_some() && matches!(out.get(..4), Some("[x] " | "[ ] ")) => {}
             Place::Paragraph => escape_block_start(&mut out),
             Place::Heading => escape_closing_hashes(&mut out),
             Place::Cell => out = out.replace('|', "\\|"),
@@ -73,12 +89,15 @@ impl Inline<'_> {
             }
             open.retain(|span| span.text.end() > at);
             let next = spans.peek().map(|span| span.text.start as usize);
-            let end = open
-                .iter()
-                .map(|span| span.text.end())
-                .chain(next)
-                .fold(block.text.end(), usize::min);
-            let mut run = Run { text: at..end, ..Run::default() };
+            let struck = open.iter().find(|span| span.style == Style::Struck).map(|span| {
+                let mark = Style::STRIKE_MARK.len();
+                span.text.start as usize + mark..span.text.end().saturating_sub(mark)
+            });
+            let marks = struck.iter().flat_map(|inside| [inside.start, inside.end]);
+            let ends = open.iter().map(|span| span.text.end()).chain(marks).chain(next);
+            let end = ends.filter(|&end| end > at).fold(block.text.end(), usize::min);
+            let is_mark = struck.is_some_and(|inside| !inside.contains(&at));
+            let mut run = Run { text: at..end, is_mark, ..Run::default() };
             for span in &open {
                 match span.style {
                     Style::Link(link) => run.link = Some(link),
@@ -86,11 +105,19 @@ impl Inline<'_> {
                     _ if matches!(place, Place::Bold | Place::Heading) => {}
                     Style::Strong => run.emphasis = "**",
                     Style::Emphasis if run.emphasis.is_empty() => run.emphasis = "*",
-                    Style::Emphasis => {}
+                    Style::Emphasis | Style::Struck => {}
                 }
             }
             runs.push(run);
             at = end;
+        }
+        // Markdown has no emphasis inside code, and pieces of code that touch must stay one.
+        for code in runs.chunk_by_mut(|a, b| a.code && b.code) {
+            if code.iter().any(|run| run.emphasis != code[0].emphasis) {
+                for run in code {
+                    run.emphasis = "";
+                }
+            }
         }
         runs
     }
@@ -103,9 +130,13 @@ impl Inline<'_> {
             let is_safe = can_emphasise(text, range) && !out.ends_with('*');
             let emphasis = if is_safe { group[0].emphasis } else { "" };
             out.push_str(emphasis);
-            for part in group.chunk_by(|a, b| a.code == b.code) {
+            for part in
+                group.chunk_by(|a, b| a.code == b.code && (a.code || a.is_mark == b.is_mark))
+            {
                 if part[0].code {
                     push_code(out, text.get(extent(part)).unwrap_or_default());
+                } else if part[0].is_mark {
+                    out.push_str(text.get(extent(part)).unwrap_or_default());
                 } else {
                     push_escaped(out, text, extent(part), in_link);
                 }

@@ -9,5 +9,6 @@ mod source;
 mod tags;
 
 pub use blocks::render;
+pub use front_matter::FrontMatter;
 pub use inline::{escape, link};
 pub(crate) use source::read;

@@ -1,12 +1,12 @@
 //! Reads Markdown by way of HTML, which it may hold anywhere.
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, TextMergeStream};
+use pulldown_cmark::{BlockQuoteKind, Event, Options, Parser, Tag, TagEnd, TextMergeStream};
 
 use super::front_matter::FrontMatter;
 use super::{dialects, tags};
 use crate::html::{self, Scope};
 use crate::selector::Selectors;
-use crate::slugs::{self, Slugs};
+use crate::slugs::{self, AnchorStyle, Slugs};
 use crate::{ExtractError, Extracted, language};
 
 const EXTENSIONS: Options = Options::ENABLE_TABLES
@@ -15,22 +15,21 @@ const EXTENSIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_TASKLISTS)
     .union(Options::ENABLE_GFM);
 
-pub(crate) fn read(source: &str) -> Result<Extracted, ExtractError> {
+pub(crate) fn read(source: &str, anchors: AnchorStyle) -> Result<Extracted, ExtractError> {
     let source = source.replace("\r\n", "\n").replace('\r', "\n");
     let (matter, source) = FrontMatter::split(&source);
     let source = dialects::to_commonmark(source);
     let mut events: Vec<_> = TextMergeStream::new(Parser::new_ext(&source, EXTENSIONS)).collect();
     // GitHub leaves whatever looks like a tag out of its anchors.
-    name_headings(&mut events);
+    name_headings(&mut events, Slugs::new(anchors));
     tags::keep_as_text(&mut events);
     let mut markup = String::with_capacity(source.len() * 3 / 2);
-    pulldown_cmark::html::push_html(&mut markup, events.into_iter());
+    pulldown_cmark::html::push_html(&mut markup, events.into_iter().flat_map(with_alert_label));
 
     let mut extracted = html::read(&markup, &Selectors::default(), Scope::Everything)?;
     // Headings that were written in HTML have no anchors yet.
     slugs::name_headings(&mut extracted.page.body, |own| !own.is_empty());
-    let says = |key, value| matter.get(key).eq_ignore_ascii_case(value);
-    extracted.directives.is_draft = says("draft", "true") || says("published", "false");
+    extracted.directives.withheld_by = matter.withheld_by();
     let metadata = &mut extracted.page.metadata;
     metadata.title = matter.get("title");
     metadata.description = matter.get("description");
@@ -38,9 +37,8 @@ pub(crate) fn read(source: &str) -> Result<Extracted, ExtractError> {
     Ok(extracted)
 }
 
-/// Gives each heading the id that it ends with, as in `# Title {#id}`, or else GitHub's.
-fn name_headings(events: &mut [Event<'_>]) {
-    let mut slugs = Slugs::default();
+/// Gives each heading the id that it ends with, as in `# Title {#id}`, or else the next of `slugs`.
+fn name_headings(events: &mut [Event<'_>], mut slugs: Slugs) {
     let mut start = 0;
     for at in 0..events.len() {
         match events[at] {
@@ -81,4 +79,21 @@ fn plain_text(heading: &[Event<'_>]) -> String {
         }
     }
     text
+}
+
+/// An event, followed by the label that GitHub shows if it opens an alert such as `> [!WARNING]`.
+fn with_alert_label(event: Event<'_>) -> impl Iterator<Item = Event<'_>> {
+    let label = match event {
+        Event::Start(Tag::BlockQuote(Some(kind))) => Some(match kind {
+            BlockQuoteKind::Note => "Note",
+            BlockQuoteKind::Tip => "Tip",
+            BlockQuoteKind::Important => "Important",
+            BlockQuoteKind::Warning => "Warning",
+            BlockQuoteKind::Caution => "Caution",
+        }),
+        _ => None,
+    };
+    let label =
+        label.map(|label| Event::Html(format!("<p class=admonition-title>{label}</p>").into()));
+    [event].into_iter().chain(label)
 }

@@ -117,7 +117,9 @@ fn emoji_marks_and_headings_in_html_get_githubs_anchors_too() {
 
 #[test]
 fn front_matter_can_mark_a_draft() {
-    let is_draft = |matter| read(&format!("{matter}\ntext"), Format::Markdown).directives.is_draft;
+    let is_draft = |matter| {
+        read(&format!("{matter}\ntext"), Format::Markdown).directives.withheld_by.is_some()
+    };
     assert!(is_draft("---\ndraft: true\n---") && is_draft("+++\ndraft = true\n+++"));
     assert!(is_draft("---\npublished: false\n---"));
     assert!(!is_draft("---\ndraft: false\n---") && !is_draft("+++\na = 1\n[b]\ndraft = true\n+++"));
@@ -140,7 +142,7 @@ fn admonitions_and_shortcodes_leave_their_titles_and_text() {
         ":::tip[Mind]\nThe *gap*.\n:::\nEnd",
         "::: warning Mind\r\nThe *gap*.\r\n:::\r\n\r\nEnd",
         "!!! note \"Mind\"\n\n    The *gap*.\n\nEnd",
-        "=== \"Mind\"\n\n    ??? tip\n        The *gap*.\nEnd",
+        "=== \"Mind\"\n\n    ??? quote\n        The *gap*.\nEnd",
         "Mind\n\n{{% hint a=\"b\" %}}\nThe *gap*.\n{{% /hint %}}\n\nEnd",
     ] {
         assert_eq!(

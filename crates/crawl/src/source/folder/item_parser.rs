@@ -5,8 +5,14 @@ use trawline_model::{CrawlRecord, FetchStatus, LinkScorer, Status, StoreError};
 use super::items::Body;
 use crate::parse::page::{Outcome, PageParser, ParsedPage, RawDocument};
 
-/// What became of a file, and what it adds to the promise of each URL that it links to.
-pub(crate) type Read = (Outcome, Vec<(String, f64)>);
+/// What became of a file or document.
+pub(crate) struct ParsedItem {
+    pub outcome: Outcome,
+    /// What it adds to the promise of each URL that it links to.
+    pub gains: Vec<(String, f64)>,
+    /// The URL of the page that a site generator builds from it.
+    pub published_url: Option<String>,
+}
 
 pub(crate) struct ItemParser<'a> {
     pub parser: &'a PageParser,
@@ -16,12 +22,13 @@ pub(crate) struct ItemParser<'a> {
 }
 
 impl ItemParser<'_> {
-    pub fn read(&self, body: Body) -> Result<Read, StoreError> {
+    pub fn read(&self, body: Body) -> Result<ParsedItem, StoreError> {
         match body {
             Body::Page(bytes, format) => match bytes.load() {
                 Ok(bytes) => {
                     let raw = RawDocument::file(self.url, &bytes, format);
-                    self.store(raw.hash(), || self.parser.parse(&raw))
+                    let parsed = self.store(raw.hash(), || self.parser.parse(&raw))?;
+                    Ok(ParsedItem { published_url: self.parser.published_url(&raw), ..parsed })
                 }
                 Err(fetch_status) => Ok(without_links(fetch_status)),
             },
@@ -35,9 +42,9 @@ impl ItemParser<'_> {
                 });
                 read.unwrap_or_else(|fetch_status| Ok(without_links(fetch_status)))
             }
-            Body::Skipped(fetch_status) | Body::Failed(fetch_status) => {
-                Ok(without_links(fetch_status))
-            }
+            Body::Skipped(fetch_status)
+            | Body::Failed(fetch_status)
+            | Body::BadLine(fetch_status, _) => Ok(without_links(fetch_status)),
         }
     }
 
@@ -45,7 +52,7 @@ impl ItemParser<'_> {
         &self,
         hash: u64,
         read: impl FnOnce() -> Result<ParsedPage, FetchStatus>,
-    ) -> Result<Read, StoreError> {
+    ) -> Result<ParsedItem, StoreError> {
         let unchanged = match self.parser.unchanged(self.known, hash) {
             Some(outcome) if self.scorer.is_none() => return Ok(without_links(outcome)),
             unchanged => unchanged,
@@ -63,17 +70,18 @@ impl ItemParser<'_> {
         let gains = gains.map(|(url, promise)| (url.clone(), promise.gain)).collect();
         // An earlier copy stays whatever the topic, so it must not be left out of date.
         let is_outdated = self.known.is_some() && unchanged.is_none();
-        if appraisal.is_relevant || is_outdated || parsed.fetch_status.status != Status::Indexed {
-            Ok((store()?, gains))
+        let outcome = if appraisal.is_relevant
+            || is_outdated
+            || parsed.fetch_status.status != Status::Indexed
+        {
+            store()?
         } else {
-            Ok((
-                FetchStatus::new(Status::OffTopic, "its text is not about the topic").into(),
-                gains,
-            ))
-        }
+            FetchStatus::new(Status::OffTopic, "its text is not about the topic").into()
+        };
+        Ok(ParsedItem { gains, ..without_links(outcome) })
     }
 }
 
-fn without_links(outcome: impl Into<Outcome>) -> Read {
-    (outcome.into(), Vec::new())
+fn without_links(outcome: impl Into<Outcome>) -> ParsedItem {
+    ParsedItem { outcome: outcome.into(), gains: Vec::new(), published_url: None }
 }

@@ -3,17 +3,22 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use flate2::bufread::MultiGzDecoder;
 use trawline_extract::Format;
+use trawline_model::BadLine;
 use trawline_model::{CrawlOptions, FetchStatus, Status};
 
-use super::json_lines::{Document, Documents};
+use super::json_lines::{Document, Documents, LineError};
+use super::partials::MarkdownFolder;
+use super::publish_rules::PublishRules;
 use super::walk::{Found, Walk};
 use crate::error::{CrawlError, unreadable};
 use crate::fetch::decompress;
 use crate::frontier::scope::{Globs, Scope};
 use crate::parse::file_kind::FileKind;
+use crate::parse::generator::{SiteLayout, is_partial};
 use crate::source::location::Source;
 use crate::source::warc;
 use crate::source::warc::capture::Capture;
@@ -39,12 +44,16 @@ pub(crate) enum Body {
     Captured(Box<Capture>),
     /// Something that a rule leaves out, or a link to a file that is read under its own name.
     Skipped(FetchStatus),
-    /// A folder, a line, a record or a file of either that can't be read. What it holds is unknown.
+    /// A folder, a WARC record or the rest of a file that can't be read. What it holds is unknown.
     Failed(FetchStatus),
+    /// A line of a JSON Lines file that holds no document.
+    BadLine(FetchStatus, BadLine),
 }
 
 pub(crate) enum Bytes {
     OnDisk(PathBuf),
+    /// A Markdown file, which may use others of its folder.
+    Markdown(PathBuf, Arc<MarkdownFolder>),
     InMemory(Vec<u8>),
 }
 
@@ -53,6 +62,7 @@ impl Bytes {
         match self {
             Self::InMemory(bytes) => Ok(bytes),
             Self::OnDisk(path) => decompress::read_file(&path),
+            Self::Markdown(path, folder) => folder.load(&path),
         }
     }
 }
@@ -62,7 +72,9 @@ pub(crate) type Items = Box<dyn Iterator<Item = Item>>;
 /// The URL that the paths of a source's pages are relative to.
 pub(crate) fn root(site: &str, options: &CrawlOptions) -> Result<String, CrawlError> {
     let Some(base) = &options.base_url else { return Ok(local_root(site)) };
-    let url = url::Url::parse(base).ok().filter(|url| is_web(url) && url.query().is_none());
+    // The option is stored and shown, so it may hold no password.
+    let is_plain = |url: &url::Url| url.query().is_none() && !url.authority().contains('@');
+    let url = url::Url::parse(base).ok().filter(|url| is_web(url) && is_plain(url));
     let url = url.ok_or_else(|| {
         CrawlError::option("--base-url", "write it like https://example.com/docs/")
     })?;
@@ -84,11 +96,30 @@ pub(crate) fn list(
     };
     let items = match source {
         Source::Folder(folder) => {
-            let walk = Walk::new(folder, &options.include);
+            let walk = Walk::new(folder, PublishRules::new(folder, root, globs.include.clone()));
             let walk = walk.map_err(|cause| CrawlError::io(folder, cause))?;
             let scope = Scope::new(root.to_owned(), None, globs.clone());
             let max_depth = options.max_depth;
-            Box::new(walk.flat_map(move |found| items_of(found, &scope, max_depth)))
+            let (layout, Globs { include, exclude }) = (layout_of(source, options), globs.clone());
+            let markdown = Arc::new(MarkdownFolder {
+                root: folder.clone(),
+                root_url: root.to_owned(),
+                include,
+                exclude,
+            });
+            Box::new(walk.flat_map(move |mut found| {
+                let path = String::from_utf8_lossy(&found.relative);
+                let is_named = || {
+                    path.split('/').any(|name| {
+                        name.starts_with('_') && markdown.include.names_within(name, &path)
+                    })
+                };
+                if found.kind.is_ok() && is_partial(layout.as_ref(), &path) && !is_named() {
+                    let reason = "a partial, whose text belongs to the pages that import it";
+                    found.kind = Err(FetchStatus::new(Status::ByProduct, reason));
+                }
+                items_of(found, &scope, max_depth, &markdown)
+            }))
         }
         Source::File(path) => {
             from_path(path, path.file_name().unwrap_or_default().as_encoded_bytes())?
@@ -107,7 +138,18 @@ pub(crate) fn list(
     })))
 }
 
-fn items_of(found: Found, scope: &Scope, max_depth: Option<u32>) -> Items {
+/// How the Markdown of a source is published, if the source is the folder of a site generator.
+pub(crate) fn layout_of(source: &Source, options: &CrawlOptions) -> Option<SiteLayout> {
+    let Source::Folder(folder) = source else { return None };
+    SiteLayout::of(folder, options.generator)
+}
+
+fn items_of(
+    found: Found,
+    scope: &Scope,
+    max_depth: Option<u32>,
+    markdown: &Arc<MarkdownFolder>,
+) -> Items {
     let depth_of = |path: &[u8]| trawline_model::narrow(memchr::memchr_iter(b'/', path).count());
     let refusal = |path: &[u8]| {
         let url = below(&scope.root, path);
@@ -117,7 +159,7 @@ fn items_of(found: Found, scope: &Scope, max_depth: Option<u32>) -> Items {
         let not_included = || scope.not_included(&url).filter(|_| !path.ends_with(b"/"));
         scope.excluded(&url).or_else(not_included).or(too_deep)
     };
-    // A link to a file that is left out is the only way to its text, so it is read.
+    // If a glob leaves out the original, this file is the only way to its text, so it is read.
     let redirect = (found.original.filter(|original| refusal(original).is_none()))
         .map(|original| FetchStatus::new(Status::Redirect, below(&scope.root, &original)));
     let (url, depth) = (below(&scope.root, &found.relative), depth_of(&found.relative));
@@ -126,6 +168,9 @@ fn items_of(found: Found, scope: &Scope, max_depth: Option<u32>) -> Items {
             Body::Failed(fetch_status)
         }
         (Some(fetch_status), _) | (None, Err(fetch_status)) => Body::Skipped(fetch_status),
+        (None, Ok(FileKind::Page(Format::Markdown))) => {
+            Body::Page(Bytes::Markdown(found.path, Arc::clone(markdown)), Format::Markdown)
+        }
         (None, Ok(FileKind::Page(format))) => Body::Page(Bytes::OnDisk(found.path), format),
         (None, Ok(kind)) => {
             let read = |file| stream(file, Some(kind), &scope.root, url.clone(), depth);
@@ -163,7 +208,9 @@ fn stream(
                 Item { url, depth: 0, body }
             })));
         }
-        Some(FileKind::Documents) => return Ok(documents(input, root, url, depth)),
+        Some(FileKind::Documents) => {
+            return Ok(documents(Documents::new(input, &head), root, url, depth));
+        }
         Some(FileKind::Page(format)) => decompress::read_bounded(input, 0)
             .map_or_else(Body::Failed, |bytes| Body::Page(Bytes::InMemory(bytes), format)),
         None => Body::Failed(FetchStatus::new(Status::Unsupported, "not a text file")),
@@ -171,16 +218,22 @@ fn stream(
     Ok(Box::new(std::iter::once(Item { url, depth, body })))
 }
 
-fn documents(input: Box<dyn BufRead>, root: &str, file_url: String, depth: u32) -> Items {
+fn documents(documents: Documents, root: &str, file_url: String, depth: u32) -> Items {
     let root = root.to_owned();
-    Box::new(Documents::new(input).map(move |(line, document)| {
+    Box::new(documents.map(move |(line, document)| {
         let line_url = format!("{file_url}:{line}");
         match document {
             Ok(document) => {
                 let url = below(&root, document.id.as_bytes());
                 Item { url, depth, body: Body::Document(document, line_url) }
             }
-            Err(fetch_status) => Item { url: line_url, depth, body: Body::Failed(fetch_status) },
+            Err(LineError { fetch_status, line }) => {
+                let body = match line {
+                    Some(line) => Body::BadLine(fetch_status, line),
+                    None => Body::Failed(fetch_status),
+                };
+                Item { url: line_url, depth, body }
+            }
         }
     }))
 }

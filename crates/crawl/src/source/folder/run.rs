@@ -6,11 +6,12 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use trawline_model::BadLine;
 use trawline_model::{
     CrawlRecord, FetchStatus, FrontierEntry, LinkScorer, Status, StatusClass, StoreError,
 };
 
-use super::item_parser::{ItemParser, Read};
+use super::item_parser::{ItemParser, ParsedItem};
 use super::items::{self, Body, Bytes, Item};
 use super::pipeline::Pipeline;
 use super::priority_queue::PriorityQueue;
@@ -18,6 +19,7 @@ use super::shells::{Shell, ShellRenderer};
 use crate::crawl::Crawl;
 use crate::error::CrawlError;
 use crate::frontier::recorder::CrawlRecorder;
+use crate::parse::file_kind::FileKind;
 use crate::parse::page::PageParser;
 use crate::progress::Ending;
 use crate::render::renderer::Renderer;
@@ -28,6 +30,9 @@ use crate::uri::{Parts, decode, page_id, url_of};
 const INDEX_FILES: [&str; 6] =
     ["index.html", "index.htm", "index.md", "index.mdx", "_index.md", "readme.md"];
 
+/// With more bad lines than this, a crawl removes no document that it did not meet.
+const REMEMBERED_BAD_LINES: usize = 1000;
+
 pub(crate) fn crawl_files(
     crawl: &Crawl,
     source: &Source,
@@ -35,14 +40,28 @@ pub(crate) fn crawl_files(
 ) -> Result<Ending, CrawlError> {
     let options = &crawl.spec.options;
     let root = items::root(&crawl.spec.name, options)?;
-    let parser = Arc::new(PageParser::new(options, Some(root.clone()))?);
+    let mut parser = PageParser::new(options, Some(root.clone()))?;
+    if let Some(layout) = items::layout_of(source, options).filter(|_| options.base_url.is_some()) {
+        parser = parser.with_layout(layout);
+    }
+    let parser = Arc::new(parser);
     let items = items::list(source, options, &root)?;
     recorder.notes.root.clone_from(&root);
     let scorer = crawl.focus.map(|focus| Arc::clone(&focus.scorer));
     let (pipeline, indexes, queue) = (Pipeline::new(), BTreeMap::new(), PriorityQueue::default());
     let renderer = Renderer::of(&crawl.spec.options, crawl.tools.browser.as_deref())?;
     let shells = (renderer.is_some() && matches!(source, Source::Folder(_))).then(VecDeque::new);
-    let mut run = FolderCrawl { recorder, root, parser, scorer, pipeline, indexes, queue, shells };
+    let mut run = FolderCrawl {
+        recorder,
+        root,
+        parser,
+        scorer,
+        pipeline,
+        indexes,
+        published: Vec::new(),
+        queue,
+        shells,
+    };
     // Without a budget every file is read, so their order does not matter.
     let focus = crawl.focus.filter(|_| options.is_best_first() && options.max_pages.is_some());
     for item in items {
@@ -50,7 +69,9 @@ pub(crate) fn crawl_files(
             return Ok(Ending::Stopped);
         }
         match (focus, &item.body) {
-            (Some(focus), Body::Page(Bytes::OnDisk(_), _)) => run.defer(item, &*focus.scorer),
+            (Some(focus), Body::Page(Bytes::OnDisk(_) | Bytes::Markdown(..), _)) => {
+                run.defer(item, &*focus.scorer);
+            }
             _ => {
                 if !run.take(item)? {
                     break;
@@ -67,7 +88,7 @@ pub(crate) fn crawl_files(
             return Ok(Ending::Stopped);
         }
     }
-    run.record_indexes()?;
+    run.record_redirects()?;
     if crawl.tools.warc.is_some() {
         run.recorder
             .warn(format!("--warc archives only web sites, which {} is not", crawl.spec.name));
@@ -92,7 +113,7 @@ struct Done {
     entry: FrontierEntry,
     known: Option<CrawlRecord>,
     kind: ItemKind,
-    read: Result<Read, StoreError>,
+    read: Result<ParsedItem, StoreError>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -112,6 +133,8 @@ struct FolderCrawl<'a, 'b> {
     pipeline: Pipeline<Done>,
     /// For each folder's URL, its best index file so far: its place in [`INDEX_FILES`], and its URL.
     indexes: BTreeMap<String, (usize, String)>,
+    /// The URL of each page that a site generator builds, and that of its Markdown file.
+    published: Vec<(String, String)>,
     queue: PriorityQueue,
     /// The files that are empty without JavaScript, if they are to be rendered.
     shells: Option<VecDeque<Shell>>,
@@ -156,6 +179,8 @@ impl FolderCrawl<'_, '_> {
             if fetch_status.status == Status::Redirect {
                 self.note_index(&url);
             }
+            self.recorder.notes.gaps.has_deep_documents |=
+                fetch_status.status == Status::TooDeep && may_hold_documents(&url);
             return self.recorder.refuse(url, fetch_status);
         }
         let entry = FrontierEntry { url, depth, ..FrontierEntry::default() };
@@ -175,10 +200,12 @@ impl FolderCrawl<'_, '_> {
                 }
                 document.len()
             }
-            Body::Failed(fetch_status) => {
-                let id = page_id(&self.root, &entry.url);
-                self.recorder
-                    .mark_incomplete(format!("{id} could not be read ({})", fetch_status.detail));
+            Body::Failed(failure) => {
+                self.note_gap(&entry.url, failure, None);
+                0
+            }
+            Body::BadLine(failure, line) => {
+                self.note_gap(&entry.url, failure, Some(line));
                 0
             }
             Body::Captured(capture) => {
@@ -206,6 +233,17 @@ impl FolderCrawl<'_, '_> {
             Done { entry, known, kind, read }
         });
         Ok(())
+    }
+
+    /// Notes that what is at `url` could not be read, so that stored pages may lie in it.
+    fn note_gap(&mut self, url: &str, failure: &FetchStatus, line: Option<&BadLine>) {
+        let id = page_id(&self.root, url);
+        self.recorder.mark_incomplete(format!("{id} could not be read ({})", failure.detail));
+        let gaps = &mut self.recorder.notes.gaps;
+        match line.filter(|_| gaps.bad_lines.len() < REMEMBERED_BAD_LINES) {
+            Some(line) => gaps.bad_lines.push(line.clone()),
+            None => gaps.has_unread_documents |= may_hold_documents(url),
+        }
     }
 
     /// Reports a document or file whose id an earlier one has taken.
@@ -238,7 +276,8 @@ impl FolderCrawl<'_, '_> {
         let Some(Done { entry, known, kind, read }) = self.pipeline.pop() else {
             return Ok(false);
         };
-        let (outcome, gains) = read?;
+        let ParsedItem { outcome, gains, published_url } = read?;
+        self.published.extend(published_url.map(|url| (url, entry.url.clone())));
         for (target, gain) in gains {
             self.raise(&target, gain);
         }
@@ -268,8 +307,9 @@ impl FolderCrawl<'_, '_> {
         }
     }
 
-    /// Redirects each folder to its index file, as a web server would, so that links reach it.
-    fn record_indexes(&mut self) -> Result<(), StoreError> {
+    /// Redirects each folder to its index file, as a web server would, and each published address
+    /// to its Markdown file, so that links reach them.
+    fn record_redirects(&mut self) -> Result<(), StoreError> {
         for (folder, (_, index)) in std::mem::take(&mut self.indexes) {
             let redirect = FetchStatus::new(Status::Redirect, &index);
             if folder == self.recorder.notes.root {
@@ -279,6 +319,14 @@ impl FolderCrawl<'_, '_> {
             }
             self.record(folder, redirect)?;
         }
+        for (page, file) in std::mem::take(&mut self.published) {
+            self.record(page, FetchStatus::new(Status::Redirect, file))?;
+        }
         Ok(())
     }
+}
+
+/// Whether the folder, file or line at `url` may hold documents with ids of their own.
+fn may_hold_documents(url: &str) -> bool {
+    matches!(FileKind::of(url), None | Some(FileKind::Documents))
 }

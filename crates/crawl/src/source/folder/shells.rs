@@ -12,6 +12,7 @@ use trawline_model::{
 };
 use url::Url;
 
+use super::publish_rules::PublishRules;
 use crate::crawl::Crawl;
 use crate::error::CrawlError;
 use crate::fetch::fetcher::Fetcher;
@@ -51,12 +52,14 @@ impl ShellRenderer<'_, '_> {
         folder: &Path,
     ) -> Result<Ending, CrawlError> {
         let (options, cache) = (&crawl.spec.options, &crawl.tools.cache);
-        let scope = &Scope::new(self.recorder.notes.root.clone(), None, Globs::new(options)?);
+        let (root, globs) = (self.recorder.notes.root.clone(), Globs::new(options)?);
+        let rules = PublishRules::new(folder, &root, globs.include.clone());
+        let scope = &Scope::new(root, None, globs);
         let page = FolderLoader::mount(&scope.root);
         let mount = Url::parse(page).map_err(|error| CrawlError::BadUrl(error.to_string()))?;
         let (fetcher, hosts) = (&Fetcher::new(&mount, options, crawl.credentials)?, &Hosts::new(1));
         let web = WebLoader { fetcher, hosts, cache, options, scope: None, page, shell: None };
-        let loader = &FolderLoader { folder, scope, web };
+        let loader = &FolderLoader { folder, scope, refusal: &|path| rules.refusal(path), web };
         let render =
             |shell: Shell| async move { (renderer.render(&shell.entry.url, loader).await, shell) };
         let work = async {

@@ -7,7 +7,10 @@ use std::path::{Path, PathBuf};
 
 use trawline_model::{FetchStatus, Status};
 
+use super::publish_rules::{PublishRules, is_hidden};
 use crate::error::unreadable;
+use crate::fetch::decompress;
+use crate::parse::by_product;
 use crate::parse::file_kind::FileKind;
 
 /// A file that is to be read, or a file or folder that is left out for a reason.
@@ -17,24 +20,23 @@ pub(crate) struct Found {
     pub relative: Vec<u8>,
     /// How to read it, or why not to.
     pub kind: Result<FileKind, FetchStatus>,
-    /// If it is a symbolic link to a file that the walk lists too, that file's `relative`.
+    /// The `relative` of another file that the walk lists and that has the same page: the target
+    /// of a symbolic link, or the HTML that was built from a Markdown file.
     pub original: Option<Vec<u8>>,
 }
 
 /// A depth-first walk that skips hidden files, and never leaves its folder.
 pub(crate) struct Walk {
     root: PathBuf,
-    include: Vec<String>,
+    rules: PublishRules,
     /// What is still to come, last first.
     pending: Vec<(DirEntry, Vec<u8>)>,
 }
 
 impl Walk {
-    /// Starts a walk of `root`, a real path. It passes over folders that hold other projects'
-    /// pages or the sources of this one's, unless a glob of `include` names them.
-    pub fn new(root: &Path, include: &[String]) -> io::Result<Self> {
-        let mut walk =
-            Self { root: root.to_owned(), include: include.to_vec(), pending: Vec::new() };
+    /// Starts a walk of `root`, a real path.
+    pub fn new(root: &Path, rules: PublishRules) -> io::Result<Self> {
+        let mut walk = Self { root: root.to_owned(), rules, pending: Vec::new() };
         walk.enter(root, b"")?;
         Ok(walk)
     }
@@ -44,7 +46,7 @@ impl Walk {
         for entry in fs::read_dir(folder)? {
             let entry = entry?;
             let name = entry.file_name();
-            if !is_hidden(&name) {
+            if !is_hidden(&name.to_string_lossy()) {
                 entries.push((entry, [prefix, name.as_encoded_bytes()].concat()));
             }
         }
@@ -54,57 +56,65 @@ impl Walk {
     }
 
     fn examine(&mut self, entry: &DirEntry, mut relative: Vec<u8>) -> Option<Found> {
-        let (path, file_type) = (entry.path(), entry.file_type().ok()?);
+        let (mut path, file_type) = (entry.path(), entry.file_type().ok()?);
         if file_type.is_dir() {
             relative.push(b'/');
-            let fetch_status = match self.unwanted(&path) {
-                Some(what) => {
-                    FetchStatus::new(Status::Excluded, format!("{what}; name them with --include"))
-                }
-                None => unreadable(&self.enter(&path, &relative).err()?),
-            };
-            return Some(Found { path, relative, kind: Err(fetch_status), original: None });
+            let refusal = self.refusal(&relative);
+            let refusal =
+                refusal.or_else(|| Some(unreadable(&self.enter(&path, &relative).err()?)))?;
+            return Some(Found { path, relative, kind: Err(refusal), original: None });
         }
-        let name = entry.file_name();
-        let Some(kind) = FileKind::of(&name.to_string_lossy()) else {
-            let kind = Err(FileKind::unsupported(&name.to_string_lossy())?);
-            return Some(Found { path, relative, kind, original: None });
-        };
+        let name = String::from_utf8_lossy(&relative);
+        let mut kind =
+            FileKind::of(&name).map(Ok).or_else(|| FileKind::unsupported(&name).map(Err))?;
+        let (mut refusal, mut original) = (self.refusal(&relative), None);
         if file_type.is_symlink() {
             // A link to a folder inside is not followed either: the walk gets there by itself.
-            let target = path.canonicalize().ok().filter(|target| target.is_file())?;
-            let stays =
-                target.strip_prefix(&self.root).is_ok_and(|below| !below.iter().any(is_hidden));
-            let refusal = || {
-                FetchStatus::new(
-                    Status::OutOfScope,
-                    "a symbolic link out of the folder, or to a hidden file",
-                )
-            };
-            return Some(Found {
-                original: self.listed_as(&target).filter(|_| stays),
-                path: target,
-                relative,
-                kind: stays.then_some(kind).ok_or_else(refusal),
-            });
+            path = path.canonicalize().ok().filter(|target| target.is_file())?;
+            if let Some(target) = self.relative_to_root(&path) {
+                // What the site does not publish is not read through a link either.
+                refusal = refusal.or_else(|| self.refusal(&target));
+                let is_listed = FileKind::of(&String::from_utf8_lossy(&target)).is_some();
+                original = is_listed.then_some(target);
+            } else {
+                let reason = "a symbolic link out of the folder, or to a hidden file";
+                kind = Err(FetchStatus::new(Status::OutOfScope, reason));
+            }
+        } else if !file_type.is_file() {
+            // Reading a pipe or a device might never end.
+            return None;
+        } else if refusal.is_none() {
+            original = self.built_twin(&name, &path).map(String::into_bytes);
         }
-        // Reading a pipe or a device might never end.
-        file_type.is_file().then_some(Found { path, relative, kind: Ok(kind), original: None })
+        let original = original.filter(|_| refusal.is_none());
+        Some(Found { path, relative, kind: refusal.map_or(kind, Err), original })
     }
 
-    /// The path under which the walk lists the file at a real path, if it does.
-    fn listed_as(&self, file: &Path) -> Option<Vec<u8>> {
+    fn refusal(&self, relative: &[u8]) -> Option<FetchStatus> {
+        self.rules.refusal(&String::from_utf8_lossy(relative))
+    }
+
+    /// The relative path of the file at a real path, unless it is hidden or outside the folder.
+    fn relative_to_root(&self, file: &Path) -> Option<Vec<u8>> {
         let below = file.strip_prefix(&self.root).ok()?;
-        FileKind::of(&below.file_name()?.to_string_lossy())?;
-        let mut folders = file.ancestors().take_while(|&folder| folder != self.root);
         let names: Vec<_> = below.iter().map(OsStr::as_encoded_bytes).collect();
-        folders.all(|folder| self.unwanted(folder).is_none()).then(|| names.join(&b'/'))
+        (!below.iter().any(|name| is_hidden(&name.to_string_lossy()))).then(|| names.join(&b'/'))
     }
 
-    /// What a folder holds, if it is to be passed over.
-    fn unwanted(&self, folder: &Path) -> Option<&'static str> {
-        let name = folder.file_name()?.to_str()?;
-        copies_in(folder).filter(|_| !self.include.iter().any(|glob| glob.contains(name)))
+    /// The HTML file that has the same page as the Markdown file at `path`.
+    fn built_twin(&self, relative: &str, path: &Path) -> Option<String> {
+        let text = |file: &Path| {
+            Some(String::from_utf8_lossy(&decompress::read_file(file).ok()?).into_owned())
+        };
+        by_product::twins_of(relative).into_iter().find(|twin| {
+            let file = self.root.join(twin);
+            FileKind::of(twin).is_some()
+                && file.symlink_metadata().is_ok_and(|file| file.is_file())
+                && self.rules.refusal(twin).is_none()
+                && text(path)
+                    .zip(text(&file))
+                    .is_some_and(|(markdown, html)| by_product::is_markdown_twin(&markdown, &html))
+        })
     }
 }
 
@@ -118,22 +128,5 @@ impl Iterator for Walk {
                 return Some(found);
             }
         }
-    }
-}
-
-/// Whether a crawl passes over a file or folder of this name without a word.
-#[must_use]
-pub fn is_hidden(name: &OsStr) -> bool {
-    // Word keeps a lock file, `~$report.docx`, beside each open document.
-    matches!(name.as_encoded_bytes(), [b'.', ..] | [b'~', b'$', ..])
-}
-
-fn copies_in(folder: &Path) -> Option<&'static str> {
-    match folder.file_name()?.to_str()? {
-        "node_modules" => Some("installed packages"),
-        "_sources" if folder.with_file_name("searchindex.js").exists() => {
-            Some("the sources of Sphinx pages")
-        }
-        _ => None,
     }
 }

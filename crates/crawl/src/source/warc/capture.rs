@@ -10,11 +10,13 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::records::{Damage, Record, field, url_field};
 use super::{digest, message};
+use crate::fetch::query_secrets::QuerySecrets;
 use crate::fetch::response::{Response, redirect_target};
 use crate::fetch::warc_writer::PART_FIELD;
 use crate::limits;
 use crate::parse::media;
 use crate::render::routes::with_route;
+use crate::uri::secrets::{secret_pairs, without_secrets};
 use crate::uri::{Parts, login, web_form};
 
 /// The media types of what pages are made with. As in a folder, they are not even counted.
@@ -44,26 +46,38 @@ pub(crate) struct Revisit {
 /// Reads the records of one archive in turn.
 #[derive(Default)]
 pub(crate) struct Captures {
-    /// The id of the last request record, if its method was not GET.
-    other_request: Option<String>,
+    /// The head of the record before, if that is a request whose method is not GET.
+    other_request: Option<HeaderMap>,
+    /// The secret parameters of the start URL, which are removed from all URLs and responses.
+    secrets: Option<QuerySecrets>,
+    has_start_page: bool,
 }
 
 impl Captures {
     /// The capture that a record holds and its URL, unless it says nothing about a page.
-    pub fn of(&mut self, record: Record) -> Result<Option<(String, Capture)>, Damage> {
+    pub fn of(
+        &mut self,
+        record: Record,
+        next: Option<&Record>,
+    ) -> Result<Option<(String, Capture)>, Damage> {
+        let other_request = is_other_request(&record).then(|| record.fields.clone());
         let Record { fields, mut block, is_oversized } = record;
         let kind = field(&fields, "warc-type").unwrap_or_default().to_ascii_lowercase();
         let Some(target) = url_field(&fields, "warc-target-uri") else { return Ok(None) };
-        if kind == "request" {
-            let id = field(&fields, "warc-record-id").filter(|_| !block.starts_with(b"GET "));
-            self.other_request = id.map(str::to_owned);
+        // Some archivers write a request before its response, and some after it.
+        let is_other = |request: &HeaderMap| are_concurrent(request, &fields);
+        let answers_other = std::mem::replace(&mut self.other_request, other_request)
+            .is_some_and(|request| is_other(&request))
+            || next.is_some_and(|next| is_other_request(next) && is_other(&next.fields));
+        if !self.has_start_page && self.secrets.is_none() {
+            let pairs: Vec<_> = secret_pairs(&target).map(str::to_owned).collect();
+            self.secrets = QuerySecrets::new(&pairs).ok().flatten();
         }
-        let answers_other = field(&fields, "warc-concurrent-to")
-            .is_some_and(|id| self.other_request.as_deref() == Some(id));
+        let target = if self.secrets.is_some() { without_secrets(&target) } else { target };
         if answers_other || fields.contains_key(PART_FIELD) {
             return Ok(None);
         }
-        let (head, body_start) = match kind.as_str() {
+        let (mut head, body_start) = match kind.as_str() {
             "revisit" => message::head(&block).unwrap_or_else(|_| (bare(HeaderMap::new()), 0)),
             "response" => message::head(&block).map_err(|cause| Damage::of(&fields, cause))?,
             // Such a record is a body alone, and its own fields say what HTTP headers would.
@@ -83,14 +97,22 @@ impl Captures {
             return Err(Damage::of(&fields, "it does not match its digest".into()));
         }
         block.drain(..body_start);
+        if let Some(secrets) = &self.secrets {
+            secrets.redact_headers(&mut head.headers);
+        }
         let answer = refusal(&target, &url, &head).map_or(Ok(()), Err).and_then(|()| {
             let body = match (is_revisit, is_oversized) {
                 (true, _) => Vec::new(),
                 (_, true) => return Err(limits::too_large()),
                 _ => whole_body(&fields, &head, block)?,
             };
-            Ok(Response::new(head.status, head.headers, body))
+            let mut response = Response::new(head.status, head.headers, body);
+            self.secrets
+                .as_ref()
+                .map_or(Ok(()), |secrets| secrets.redact(&target, &mut response))?;
+            Ok(response)
         });
+        self.has_start_page |= answer.is_ok();
         let original = || url_field(&fields, "warc-refers-to-target-uri").as_ref().map(web_form);
         let capture = Capture {
             revisit: (is_revisit && answer.is_ok()).then(|| Revisit { original: original() }),
@@ -102,6 +124,18 @@ impl Captures {
         };
         Ok(Some((url, capture)))
     }
+}
+
+fn is_other_request(Record { fields, block, .. }: &Record) -> bool {
+    field(fields, "warc-type").is_some_and(|kind| kind.eq_ignore_ascii_case("request"))
+        && !block.starts_with(b"GET ")
+}
+
+/// Whether either of two records names the other as part of the same exchange.
+fn are_concurrent(one: &HeaderMap, other: &HeaderMap) -> bool {
+    [(one, other), (other, one)].into_iter().any(|(from, to)| {
+        field(from, "warc-concurrent-to").is_some_and(|id| field(to, "warc-record-id") == Some(id))
+    })
 }
 
 fn bare(headers: HeaderMap) -> Response {

@@ -40,16 +40,20 @@ pub(crate) fn captures(
     let input = if is_packed { Box::new(Members::new(input)) } else { input };
     let unpacked = if is_packed { " once unpacked" } else { "" };
     let mut captures = Captures::default();
-    Records::new(input).filter_map(move |(place, record)| {
-        match record.and_then(|record| captures.of(record)) {
-            Ok(found) => found.map(|(url, capture)| (url, Ok(capture))),
-            Err(damage) => {
-                let of = damage.url.map(|url| format!(" of {url}")).unwrap_or_default();
-                let detail =
-                    format!("the record{of} at byte {}{unpacked}: {}", place.offset, damage.cause);
-                let failure = FetchStatus::new(Status::Unreadable, detail);
-                Some((format!("{file_url}:{}", place.number), Err(failure)))
-            }
+    let mut records = Records::new(input).peekable();
+    let read = std::iter::from_fn(move || {
+        let (place, record) = records.next()?;
+        let next = records.peek().and_then(|(_, next)| next.as_ref().ok());
+        Some((place, record.and_then(|record| captures.of(record, next))))
+    });
+    read.filter_map(move |(place, capture)| match capture {
+        Ok(found) => found.map(|(url, capture)| (url, Ok(capture))),
+        Err(damage) => {
+            let of = damage.url.map(|url| format!(" of {url}")).unwrap_or_default();
+            let detail =
+                format!("the record{of} at byte {}{unpacked}: {}", place.offset, damage.cause);
+            let failure = FetchStatus::new(Status::Unreadable, detail);
+            Some((format!("{file_url}:{}", place.number), Err(failure)))
         }
     })
 }

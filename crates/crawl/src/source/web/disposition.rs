@@ -18,6 +18,7 @@ use crate::frontier::recorder::CrawlRecorder;
 use crate::frontier::resume::NOT_READ;
 use crate::frontier::traps::TrapDetector;
 use crate::limits;
+use crate::parse::by_product;
 use crate::uri::Parts;
 
 pub(crate) struct Disposition<'a, 'b> {
@@ -98,8 +99,8 @@ impl<'a, 'b> Disposition<'a, 'b> {
         if let Some(reason) = incomplete_reason {
             self.recorder.mark_incomplete(reason);
         }
-        if Parts::of(url).file == "llms.txt" {
-            entries = self.without_markdown_twins(entries)?;
+        if matches!(outcome.fetch_status.status, Status::Indexed | Status::Listing) {
+            entries = self.without_markdown_twins(url, entries)?;
         }
         if task.trail.kind == UrlKind::Page || outcome.fetch_status.status == Status::Listing {
             self.recorder.settle(url, outcome)?;
@@ -231,6 +232,7 @@ impl<'a, 'b> Disposition<'a, 'b> {
         if let Some(scope) = self.candidates.scope() {
             self.recorder.notes.root.clone_from(&scope.root);
             self.recorder.notes.start.clone_from(&scope.start);
+            self.recorder.notes.second_root.clone_from(&scope.second_root);
         }
         Ok(())
     }
@@ -271,19 +273,18 @@ impl<'a, 'b> Disposition<'a, 'b> {
         )
     }
 
-    /// An llms.txt mostly names Markdown copies of pages that the crawl has met as HTML.
+    /// Leaves out the Markdown copies of pages: that of the page at `from`, or, if that is an
+    /// llms.txt, those of all pages that the crawl has met.
     fn without_markdown_twins(
         &mut self,
+        from: &str,
         entries: Vec<FrontierEntry>,
     ) -> Result<Vec<FrontierEntry>, StoreError> {
-        let mut kept = Vec::new();
+        let (is_list, mut kept) = (Parts::of(from).file == "llms.txt", Vec::new());
         'candidates: for entry in entries {
-            if let Some(stem) = entry.url.strip_suffix(".md") {
-                let folder = stem.trim_end_matches(".html").trim_end_matches("index");
-                for twin in [stem, folder, &format!("{stem}/"), &format!("{stem}.html")] {
-                    if self.recorder.frontier.url_state(twin)?.is_some() {
-                        continue 'candidates;
-                    }
+            for twin in by_product::twins_of(&entry.url) {
+                if twin == from || (is_list && self.recorder.frontier.url_state(&twin)?.is_some()) {
+                    continue 'candidates;
                 }
             }
             kept.push(entry);

@@ -217,6 +217,7 @@ impl LeaseWorker<'_, '_> {
             // into the notes.
             let url = &result.task.entry.url;
             self.run.read_rules(url).await?;
+            self.run.note_rules(url);
             self.run.disposition.recorder.notes.sitemaps = self.run.named_sitemaps(url);
         }
         self.run.disposition.record(result)

@@ -45,7 +45,10 @@ pub(crate) fn crawl_web(
     let mut run = WebCrawl::new(&processor, recorder, window);
     let run = async {
         run.begin(&crawl.spec.options, asked, true).await?;
-        run.run().await
+        let ending = run.run().await;
+        let root = run.disposition.recorder.notes.root.clone();
+        run.note_rules(&root);
+        ending
     };
     until_stopped(crawl.stop, run)
 }
@@ -263,6 +266,13 @@ impl<'a, 'b> WebCrawl<'a, 'b> {
         self.stage = stage;
         self.disposition.offer(entries)?;
         Ok(true)
+    }
+
+    /// Saves the rules of the host of `url`, by which unreached pages are judged after the crawl.
+    pub fn note_rules(&mut self, url: &str) {
+        if let Some(robots) = self.processor.hosts.of(url).known_robots() {
+            self.disposition.recorder.notes.gaps.robots = robots.rules_as_text();
+        }
     }
 
     /// The sitemaps in the robots.txt of the host of `url`, if that has been read.

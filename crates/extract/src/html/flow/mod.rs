@@ -5,7 +5,9 @@ mod lists;
 mod table;
 mod terms;
 
-use trawline_model::{Block, BlockKind, Body, Extent, Marker};
+use std::ops::Range;
+
+use trawline_model::{Block, BlockKind, Body, Extent, Marker, narrow};
 
 use self::anchors::Candidates;
 use self::lists::{Lists, MAX_LEVELS};
@@ -20,6 +22,10 @@ use crate::limits::MAX_NAME_BYTES;
 use crate::prune::BlockAction;
 use crate::selector::Element;
 use crate::writer::Writer;
+
+/// Less text than this before the first heading of a `section` is a label of that heading, such as
+/// a version or a link to the source.
+const PREAMBLE_BYTES: usize = 80;
 
 /// What text is, by the elements around it.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -44,6 +50,18 @@ pub(super) struct Context {
     section: Option<(Extent, u32)>,
     /// The first block of the nearest callout.
     callout: Option<u32>,
+    /// The first block of the nearest `details` or `summary` that has an id.
+    named_details: Option<u32>,
+    listing: Listing,
+}
+
+/// Where text stands in a code listing that is made of a `div` for each line, as Doxygen's are.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Listing {
+    #[default]
+    Outside,
+    BetweenLines,
+    InLine,
 }
 
 #[derive(Default)]
@@ -62,6 +80,12 @@ pub(super) struct Flow {
     descriptions: Vec<Vec<u8>>,
     /// The spaces before the first word of a listing.
     indentation: Vec<u8>,
+    /// The first block of the open `summary`.
+    summary_start: usize,
+    /// Whether the `summary` that has just closed opened a section.
+    is_in_answer: bool,
+    /// The blocks between the start of a `section` and the heading that has just taken its id.
+    preamble: Option<Range<usize>>,
 }
 
 impl Flow {
@@ -74,16 +98,27 @@ impl Flow {
         matches!(self.context.role, Role::Heading(_) | Role::Term)
     }
 
+    /// Whether a list item is open, and has no text yet.
+    pub fn is_at_start_of_item(&self) -> bool {
+        self.lists.marker.is_some() && !self.writer.is_open()
+    }
+
     /// Takes text, and returns whether any of it is shown.
     #[inline]
     pub fn text(&mut self, mut text: &[u8]) -> bool {
         let is_code = self.context.role == Role::Code;
+        if is_code && self.context.listing == Listing::BetweenLines && text.trim_ascii().is_empty()
+        {
+            return false;
+        }
         if !self.writer.is_open() {
             let visible = clean::skip_blank(text).0;
             if is_code {
                 self.note_indentation(&text[..text.len() - visible.len()]);
             }
-            if visible.is_empty() {
+            // The wrapper of a listing may show the name of its language.
+            let language = self.writer.name_of(self.context.language);
+            if visible.is_empty() || (!is_code && visible == language) {
                 return false;
             }
             self.start_block();
@@ -120,7 +155,9 @@ impl Flow {
             Role::Heading(level) => {
                 let own = self.take_anchor();
                 let is_unclaimed = |&(_, first): &(Extent, u32)| self.last_heading < Some(first);
-                let section = self.context.section.filter(is_unclaimed).map(|(id, _)| id);
+                let section = self.context.section.filter(is_unclaimed);
+                let section =
+                    section.inspect(|&(id, first)| self.skip_preamble(id, first)).map(|it| it.0);
                 self.last_heading = Some(self.writer.position());
                 self.lists.flatten();
                 BlockKind::Heading { level, anchor: own.or(section).unwrap_or_default() }
@@ -132,6 +169,17 @@ impl Flow {
         self.indentation.clear();
         let alt = std::mem::take(&mut self.alt);
         self.image(&alt);
+    }
+
+    /// Makes the id of a section lead to the heading that starts now, if only a label precedes it.
+    fn skip_preamble(&mut self, id: Extent, first: u32) {
+        let heading = self.writer.position();
+        let start = self.writer.blocks.get(first as usize).map(|block| block.text.start as usize);
+        if start.is_some_and(|start| self.writer.written() - start < PREAMBLE_BYTES) {
+            let anchors = self.writer.anchors.iter_mut().rev();
+            anchors.take_while(|it| it.name.start >= id.start).for_each(|it| it.block = heading);
+            self.preamble = Some(first as usize..heading as usize);
+        }
     }
 
     /// The best id for the heading that starts now. One that ended the last block moves here.
@@ -167,6 +215,9 @@ impl Flow {
         let Some(tag) = tag else { return };
         if matches!(tag, Tag::Section | Tag::Article) {
             self.context.section = Some((anchor.name, anchor.block));
+        }
+        if matches!(tag, Tag::Details | Tag::Summary) {
+            self.context.named_details = Some(anchor.block);
         }
         let in_heading = self.in_heading();
         if in_heading && self.writer.is_open() {
@@ -256,6 +307,16 @@ impl Flow {
             Tag::P if hints.contains(Hints::LABEL) && !in_code => self.context.role = Role::Label,
             // Some highlighters leave it to the style sheet to break lines.
             Tag::Span if in_code && token.get(Attribute::Class) == b"line" => self.end_code_line(),
+            Tag::Div if token.get(Attribute::Class) == b"fragment" => {
+                self.context.listing = Listing::BetweenLines;
+            }
+            Tag::Div
+                if self.context.listing == Listing::BetweenLines
+                    && token.has_word(Attribute::Class, "line") =>
+            {
+                (self.context.role, self.context.listing) = (Role::Code, Listing::InLine);
+            }
+            Tag::Summary => self.summary_start = self.writer.blocks.len(),
             Tag::Blockquote => self.context.quoted = true,
             Tag::Ul => self.lists.open(Marker::Bullet),
             Tag::Ol => self.lists.open(Marker::Number(token.number(Attribute::Start).unwrap_or(1))),
@@ -280,8 +341,22 @@ impl Flow {
     }
 
     /// Takes the end of an element that was opened, before its context is given up.
-    pub fn close(&mut self, tag: Tag) {
+    pub fn close(&mut self, tag: Tag, outer: &Context) {
         match tag {
+            Tag::Div
+                if self.context.listing == Listing::BetweenLines && outer.role != Role::Code =>
+            {
+                self.end_block();
+            }
+            Tag::Summary => self.close_summary(),
+            // A section that ends with its heading is only the frame of that heading.
+            Tag::Section => {
+                let blocks = self.writer.blocks.len();
+                if let Some(preamble) = self.preamble.take().filter(|it| it.end + 1 == blocks) {
+                    self.actions.resize(blocks, BlockAction::Keep);
+                    self.actions[preamble].fill(BlockAction::Drop);
+                }
+            }
             Tag::Heading => self.candidates.clear(),
             Tag::Ul | Tag::Ol => self.lists.close(),
             Tag::Li => self.lists.marker = None,
@@ -307,6 +382,35 @@ impl Flow {
                 }
             }
             _ => {}
+        }
+    }
+
+    /// Goes back to the context of the parent, once an element has closed.
+    pub fn restore(&mut self, outer: Context) {
+        let inner = std::mem::replace(&mut self.context, outer);
+        if (inner.listing, outer.listing) == (Listing::InLine, Listing::BetweenLines) {
+            self.context.role = Role::Code;
+        }
+        if std::mem::take(&mut self.is_in_answer) {
+            self.deepen();
+        }
+    }
+
+    /// Makes a `summary` the term of a section, if it asks a question or has an id. The rest of
+    /// its `details` is then the definition.
+    fn close_summary(&mut self) {
+        let at = narrow(self.summary_start);
+        let Some(&[block]) = self.writer.blocks.get(self.summary_start..) else { return };
+        let text = self.writer.text_of(&block);
+        let is_question = ["?", "？", "؟"].iter().any(|mark| text.ends_with(mark.as_bytes()));
+        let is_named = self.context.named_details == Some(at) && self.context.callout != Some(at);
+        if block.kind == BlockKind::Paragraph && (is_question || is_named) {
+            let own = self.writer.anchors.last().filter(|anchor| anchor.block == at);
+            let kind =
+                BlockKind::Term { anchor: own.map(|anchor| anchor.name).unwrap_or_default() };
+            let term_depth = (block.term_depth + 1).min(MAX_LEVELS);
+            self.writer.blocks[self.summary_start] = Block { kind, term_depth, ..block };
+            self.is_in_answer = true;
         }
     }
 

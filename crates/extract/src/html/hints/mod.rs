@@ -22,7 +22,11 @@ pub(super) fn of(token: &Token) -> Hints {
     }
     let holds_blocks = token.tag.is_block() || token.tag == Tag::Other;
     for class in token.words(Attribute::Class) {
-        let whole = of_class(class);
+        let whole = match (token.tag, class) {
+            // Rustdoc's links to the source, and the lines of a listing that mdBook hides.
+            (Tag::A, b"src" | b"srclink") | (Tag::Span, b"boring") => Hints::IGNORED,
+            _ => of_class(class),
+        };
         hints |= if whole.is_empty() && holds_blocks { of_name(class) } else { whole };
         if token.tag == Tag::Button {
             hints |= of_name(class) & Hints::ACCORDION;
@@ -123,6 +127,10 @@ fn of_class(class: &[u8]) -> Hints {
         | b"visually-hidden"
         | b"visuallyhidden"
         | b"screen-reader-text"
+        | b"ttc"
+        | b"hideme"
+        | b"theme-doc-version-badge"
+        | b"theme-doc-version-banner"
         | b"skip-link" => Hints::IGNORED,
         b"admonition" | b"note" | b"tip" | b"warning" | b"caution" | b"important" | b"callout"
         | b"alert" | b"footnote" | b"footnotes" | b"footnote-list" => Hints::CALLOUT,
