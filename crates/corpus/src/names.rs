@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use percent_encoding::percent_decode_str;
-use trawline_crawl::{normalise, page_id, route_url, url_of};
+use trawline_crawl::{Source, normalise, page_id, route_url, url_of};
 use trawline_model::{
     PageRecord, Published, Site, StoreError, is_local, is_route, is_web_address, split_section,
 };
@@ -48,7 +48,7 @@ pub fn route_readings<'a>(site: &Site, name: &'a str) -> Option<Vec<(&'a str, Op
 
 fn literal_urls(site: &Site, name: &str) -> Vec<String> {
     if is_web_address(name) {
-        return normalise(name).into_iter().collect();
+        return normalise(name).into_iter().chain(url_without_credentials(name)).collect();
     }
     let root = &site.notes.root;
     if is_local(name) && name.starts_with(root) {
@@ -60,12 +60,10 @@ fn literal_urls(site: &Site, name: &str) -> Vec<String> {
     ids.into_iter().flatten().filter_map(|id| url_of(root, id)).collect()
 }
 
-/// A name that the user gave, without any password in it.
+/// A name that the user gave, without any credential in it.
 #[must_use]
 pub fn without_secrets(name: &str) -> String {
-    normalise(name)
-        .filter(|_| is_web_address(name) && name.contains('@'))
-        .unwrap_or_else(|| shown_url(name))
+    url_without_credentials(name).unwrap_or_else(|| shown_url(name))
 }
 
 /// The page that `name` is the URL or path of, in each site that has one.
@@ -121,4 +119,10 @@ pub fn find_by_id(
         })?;
     }
     Ok(found)
+}
+
+/// The stored form of a start URL that was typed with a password or a secret parameter.
+fn url_without_credentials(name: &str) -> Option<String> {
+    let source = Source::parse(Some(name).filter(|name| is_web_address(name))?).ok()?;
+    source.credentials().is_secret().then(|| source.canonical())
 }

@@ -94,7 +94,7 @@ pub use trawline_audit::{Audit, Fault, FaultKind, UnknownKind};
 pub use trawline_cloud as cloud;
 pub use trawline_cluster::{StopOnDrop, WorkerEvent, Workload};
 pub use trawline_crawl::fetch::Network;
-pub use trawline_crawl::{CrawlError, Credentials, Progress, WarcWriter};
+pub use trawline_crawl::{CrawlError, Credentials, Progress, WarcWriter, own_output};
 pub use trawline_embed::{Download, EmbedError, ModelName};
 pub use trawline_extract::{decode, markdown};
 pub use trawline_fuzzy::DEFAULT_RULES;
@@ -109,8 +109,8 @@ pub use trawline_insights::{
 };
 pub use trawline_model::index::{CategoryFilter, Deadline, Facets, Filter, Order};
 pub use trawline_model::{
-    CrawlOptions, FetchStatus, PageRecord, SearchApi, Status, StatusClass, StoreError, Strategy,
-    is_web_address, with_fragment,
+    CrawlOptions, FetchStatus, Generator, PageRecord, SearchApi, Status, StatusClass, StoreError,
+    Strategy, is_web_address, with_fragment,
 };
 pub use trawline_phrases as phrases;
 pub use trawline_posts::{

@@ -70,7 +70,8 @@ impl Engine {
     /// Watches those requests' sources that are folders or files. Changes to the data folder and to
     /// `own_files` do not count, and nor do those to files that a crawl would pass over.
     pub fn watch(&self, requests: &[CrawlRequest], own_files: &[&Path]) -> Result<Watch, Error> {
-        Ok(Watch::start(requests, &[own_files, &[self.folder()]].concat())?)
+        let stored = self.published().and_then(|it| Ok(it.sites()?)).unwrap_or_default();
+        Ok(Watch::start(requests, &stored, &[own_files, &[self.folder()]].concat())?)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Site-wide boilerplate: the blocks that many pages repeat, and that no single page shows to be
 //! part of the template.
 //!
-//! Extraction leaves a [`Mark`] on each block that could be such a one. A [`Tally`] of the marks of
+//! Extraction leaves a [`Mark`] on each block that could be such a one. A [`BlockCounter`] of the marks of
 //! all of a site's pages tells which are; [`dropped`] and [`strip`] then take them out of a page.
 
 use foldhash::HashMap;
@@ -36,13 +36,13 @@ const PASSAGE_BYTES: usize = 200;
 /// This is the frequent-items summary of Misra and Gries. With under 300 marks to a page, a count
 /// falls short by less than one page in 200.
 #[derive(Clone, Debug, Default)]
-pub struct Tally {
+pub struct BlockCounter {
     pages: u32,
     counts: HashMap<u64, u32>,
     page: Vec<u64>,
 }
 
-impl Tally {
+impl BlockCounter {
     /// Counts the marks of one page.
     pub fn add(&mut self, marks: &[Mark]) {
         self.pages = self.pages.saturating_add(1);

@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 
 use notify::event::{ModifyKind, RemoveKind};
 use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
-use trawline_crawl::{Source, is_hidden, is_readable};
+use trawline_crawl::{GlobList, PublishRules, Source};
+use trawline_model::Site;
 
 use crate::{CrawlRequest, IngestError};
 
@@ -59,6 +60,8 @@ struct Root {
     /// As the request spelled it.
     source: String,
     path: PathBuf,
+    /// The request's `--include` globs, and those that its site remembers.
+    include: Vec<String>,
     /// The times of the first and the last change that have not been reported.
     changes: Option<(Instant, Instant)>,
     /// Whether it has itself been removed or replaced, which ends the system's watch on it.
@@ -70,10 +73,22 @@ struct Root {
 impl Watch {
     /// Watches those requests' sources that are folders or files. Changes at or below `own_files` do
     /// not count, and nor do those to files that a crawl would pass over.
-    pub fn start(requests: &[CrawlRequest], own_files: &[&Path]) -> Result<Self, IngestError> {
-        let root = |request: &CrawlRequest| match Source::parse(&request.source) {
-            Ok(Source::Folder(path) | Source::File(path)) => Some(Root::new(&request.source, path)),
-            _ => None,
+    pub fn start(
+        requests: &[CrawlRequest],
+        stored: &[Site],
+        own_files: &[&Path],
+    ) -> Result<Self, IngestError> {
+        let root = |request: &CrawlRequest| {
+            let source = Source::parse(&request.source).ok()?;
+            let site = stored.iter().find(|site| site.spec.source == source.canonical());
+            let mut options = site.map(|site| site.spec.options.clone()).unwrap_or_default();
+            (request.tuning)(&mut options);
+            match source {
+                Source::Folder(path) | Source::File(path) => {
+                    Some(Root::new(&request.source, path, options.include))
+                }
+                _ => None,
+            }
         };
         let roots: Vec<Root> = requests.iter().filter_map(root).collect();
         if roots.is_empty() {
@@ -182,8 +197,9 @@ impl State {
 }
 
 impl Root {
-    fn new(source: &str, path: PathBuf) -> Self {
+    fn new(source: &str, path: PathBuf, include: Vec<String>) -> Self {
         Self {
+            include,
             source: source.to_owned(),
             path,
             changes: None,
@@ -199,8 +215,12 @@ impl Root {
             EventKind::Modify(ModifyKind::Name(_)) => !path.is_file(),
             _ => path.is_dir(),
         };
-        !below.iter().any(is_hidden)
-            && below.file_name().is_none_or(|name| may_be_folder || is_readable(name))
+        let names: Vec<_> = below.iter().map(|name| name.to_string_lossy()).collect();
+        let relative = names.join("/") + if may_be_folder && !names.is_empty() { "/" } else { "" };
+        // The rules are read anew, as an earlier event may have changed them.
+        GlobList::new("--include", &self.include).is_ok_and(|include| {
+            PublishRules::new(&self.path, "", include).is_affected_by(&relative)
+        })
     }
 }
 
@@ -225,7 +245,7 @@ mod tests {
 
     /// Whether one event passes for an echo, if it comes this long after some output.
     fn may_be_echo(kind: EventKind, delay: Duration) -> bool {
-        let roots = vec![Root::new("docs", "/docs".into())];
+        let roots = vec![Root::new("docs", "/docs".into(), Vec::new())];
         let mut state = State { roots, own_files: Vec::new(), refusal: None, last_output: None };
         state.note(Ok(Event::new(kind).add_path("/docs/log.txt".into())));
         let (changed, _) = state.roots[0].changes.unwrap();

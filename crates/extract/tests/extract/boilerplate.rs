@@ -1,4 +1,4 @@
-use trawline_extract::boilerplate::{Tally, dropped, strip};
+use trawline_extract::boilerplate::{BlockCounter, dropped, strip};
 use trawline_model::{Mark, MarkKind, Page};
 
 use crate::{blocks, page, prose, render};
@@ -7,7 +7,7 @@ use crate::{blocks, page, prose, render};
 fn first_of(count: usize, template: &str) -> Page {
     let mut pages: Vec<Page> =
         (0..count).map(|n| page(&template.replace("{}", &n.to_string()))).collect();
-    let mut tally = Tally::default();
+    let mut tally = BlockCounter::default();
     for page in &pages {
         tally.add(&page.metadata.marks);
     }
@@ -55,7 +55,7 @@ fn three_pages_are_too_few_to_tell() {
 
 #[test]
 fn a_tally_finds_what_half_the_pages_hold_among_more_blocks_than_it_can_count() {
-    let mut tally = Tally::default();
+    let mut tally = BlockCounter::default();
     for page in 1..=20_000_u64 {
         let shared =
             [(page % 5 < 3).then_some(1), (page % 5 < 2).then_some(2)].into_iter().flatten();

@@ -9,7 +9,7 @@ mod anchor_text;
 use std::ops::ControlFlow;
 
 use trawline_corpus::{Corpus, LinkResolver, SiteEntries, Visit};
-use trawline_extract::boilerplate::Tally;
+use trawline_extract::boilerplate::BlockCounter;
 use trawline_graph::GraphBuilder;
 use trawline_model::index::{PageFacts, PageKey, StoredPage};
 use trawline_model::{ContentId, Entry, PageRecord, Published, StoreError};
@@ -62,7 +62,7 @@ impl<'a> AnalysedSite<'a> {
         let corpus = Corpus::new(std::slice::from_ref(stored));
         let (resolver, count) = (LinkResolver::new(&corpus), corpus.pages.len());
         let (mut graph, mut fields) = (GraphBuilder::new(count), PageFields::default());
-        let (mut counter, mut repeats) = (AnchorTextCounter::new(count), Tally::default());
+        let (mut counter, mut repeats) = (AnchorTextCounter::new(count), BlockCounter::default());
         let parse = |visit: Visit| {
             let mut targets: Vec<u32> = visit.links().map(|(to, _)| to).collect();
             targets.sort_unstable();

@@ -76,12 +76,11 @@ pub(crate) fn reconcile(
     };
     let masked_urls: HashSet<_> = masked.iter().map(|failure| UrlKey::of(&failure.url)).collect();
 
-    let (mut result, mut gaps) =
-        (Reconciliation::default(), Gaps::new(spec, notes, &run.request.credentials));
+    let (mut result, gaps) =
+        (Reconciliation::default(), Gaps::new(spec, notes, before.map(|site| &site.notes)));
     let (mut kept, mut failed) = (Vec::new(), HashSet::default());
     store.records(crawl, &mut |found| {
         result.note(&found);
-        gaps.note(&found);
         let key = UrlKey::of(&found.url);
         let status = found.record.fetch_status.status;
         if status.class() == StatusClass::Failed && previous.page(&found.url).is_some() {
@@ -106,10 +105,7 @@ pub(crate) fn reconcile(
             suspected_losses.extend(failed);
         }
     }
-    if let Some(before) = before.filter(|_| notes.incomplete.is_some()) {
-        if gaps.has_bad_lines() {
-            store.records(before.crawl, &mut |found| gaps.note_earlier(&found))?;
-        }
+    if before.is_some() && notes.incomplete.is_some() {
         for entry in published.into_values() {
             if gaps.may_hold(&entry, own_id(store, spec, &entry)?.as_deref()) {
                 kept.push(entry);

@@ -156,6 +156,7 @@ fn engine(cli: &Cli) -> Result<Engine, Failure> {
 pub fn run() -> Result<ExitCode, Failure> {
     #[cfg(unix)]
     bus_error::exit_with_message();
+    trawline_engine::own_output::mark_redirections();
     let mut cli = parse::arguments()?;
     let engine = engine(&cli)?.on_unusable_vectors(embedding::warn_of_unusable_vectors);
     let folder = cli.output.take_if(|_| matches!(cli.command, Command::Learn(_)));

@@ -23,6 +23,7 @@ mod mcp;
 mod operations;
 mod phrases;
 mod posts;
+mod publishing;
 mod queries;
 mod ranking;
 mod rebuilding;

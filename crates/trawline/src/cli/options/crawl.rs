@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use trawline_engine::{
-    CrawlOptions, CrawlRequest, Credentials, JobError, Strategy, is_site_name, is_web_address,
+    CrawlOptions, CrawlRequest, Credentials, Generator, JobError, Strategy, is_site_name,
+    is_web_address,
 };
 
 use super::topic::{TopicOptions, split_endpoint};
@@ -67,6 +68,9 @@ pub struct CrawlArgs {
     /// The web address at which a folder is published
     #[arg(long, value_name = "URL")]
     base_url: Option<String>,
+    /// What builds the pages at --base-url from Markdown [default: by its configuration file]
+    #[arg(long, value_name = "NAME", value_parser = generators())]
+    generator: Option<Generator>,
     /// Publish even if much of the site is lost (for this run alone)
     #[arg(long)]
     pub accept_loss: bool,
@@ -135,6 +139,7 @@ impl AccessOptions {
             cookies: self.cookie.clone(),
             basic_auth: self.basic_auth.clone(),
             proxy: self.proxy.clone(),
+            ..Credentials::default()
         }
     }
 
@@ -180,6 +185,7 @@ impl CrawlArgs {
         self.read.tune(site);
         self.topic.tune(site);
         set(&mut site.base_url, self.base_url.clone());
+        set(&mut site.generator, self.generator);
         set(&mut site.max_pages, self.max_pages);
         set(&mut site.max_depth, self.max_depth);
         set(&mut site.concurrency, self.concurrency.map(usize::from));
@@ -213,6 +219,12 @@ fn set_list(remembered: &mut Vec<String>, given: &[String]) {
     if !given.is_empty() {
         *remembered = given.to_vec();
     }
+}
+
+fn generators() -> impl TypedValueParser<Value = Generator> {
+    PossibleValuesParser::new(Generator::NAMES.map(|(name, _)| name)).map(|typed| {
+        Generator::NAMES.iter().find(|(name, _)| *name == typed).map_or(Generator::None, |it| it.1)
+    })
 }
 
 fn strategies() -> impl TypedValueParser<Value = Strategy> {

@@ -30,6 +30,7 @@ impl Draft {
             stand_in.as_file().set_permissions(existing.permissions())?;
         }
         let file = stand_in.as_file().try_clone()?;
+        trawline_engine::own_output::mark(&file);
         Ok((Self { stand_in: Some((stand_in, target)) }, file))
     }
 
