@@ -21,7 +21,7 @@ pub struct Crawl<'a> {
     /// Its focused-crawl settings, if it has a topic.
     pub focus: Option<&'a Focus>,
     /// Its browser, and the archive that it writes.
-    pub tools: &'a Tools,
+    pub resources: &'a CrawlResources,
     /// Set to end the run at once, with its work so far committed.
     pub stop: &'a AtomicBool,
 }
@@ -29,14 +29,14 @@ pub struct Crawl<'a> {
 /// The browser, WARC writer and resource cache that all runs of one crawl share. None of them is
 /// stored with the site.
 #[derive(Default)]
-pub struct Tools {
+pub struct CrawlResources {
     pub(crate) browser: Option<PathBuf>,
     pub(crate) warc: Option<Arc<WarcWriter>>,
     pub(crate) cache: ResourceCache,
 }
 
-impl Tools {
-    /// Tools that render with `browser` in place of the one that is found, and that write all
+impl CrawlResources {
+    /// Resources that render with `browser` in place of the one that is found, and that write all
     /// that is fetched to `warc`.
     #[must_use]
     pub fn new(browser: Option<PathBuf>, warc: Option<Arc<WarcWriter>>) -> Self {

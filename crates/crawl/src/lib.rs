@@ -28,7 +28,7 @@ mod source;
 mod stop;
 mod uri;
 
-pub use crawl::{Crawl, Tools};
+pub use crawl::{Crawl, CrawlResources};
 pub use error::CrawlError;
 pub use fetch::credentials::Credentials;
 pub use fetch::robots;

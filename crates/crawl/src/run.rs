@@ -100,6 +100,6 @@ impl Crawl<'_> {
             recorder.mark_incomplete("it followed only the links that were promising for --topic");
         }
         recorder.close(ending)?;
-        self.tools.warc.as_ref().map_or(Ok(()), |warc| warc.check())
+        self.resources.warc.as_ref().map_or(Ok(()), |warc| warc.check())
     }
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
 use trawline_crawl::fetch::Connections;
-use trawline_crawl::{Crawl, Focus, Tools};
+use trawline_crawl::{Crawl, CrawlResources, Focus};
 use trawline_ingest::{Backoff, CrawlRequest, IngestError, Unread, topic_of};
 use trawline_model::narrow;
 use trawline_store::PostgresStore;
@@ -125,8 +125,9 @@ impl<'a> WorkerPool<'a> {
         let without_secrets = CrawlRequest::new("");
         let CrawlRequest { credentials, browser, warc, .. } =
             self.own_jobs.as_ref().and_then(|own| own.get(&job)).unwrap_or(&without_secrets);
-        let tools = &Tools::new(browser.clone(), warc.clone());
-        let crawl = Crawl { spec: &session.spec, credentials, focus: focus.as_ref(), tools, stop };
+        let resources = &CrawlResources::new(browser.clone(), warc.clone());
+        let crawl =
+            Crawl { spec: &session.spec, credentials, focus: focus.as_ref(), resources, stop };
         Ok(crawl.work(session, &self.connections, &mut |url, fetch_status| {
             messages.send(WorkerMessage::Unread(job, Unread::at(url, fetch_status))).ok();
         })?)

@@ -2,6 +2,8 @@
 
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
+use trawline_extract::{Extractor, Format};
+use trawline_model::Page;
 use trawline_model::{FetchStatus, Status};
 use url::Url;
 
@@ -30,28 +32,31 @@ impl Sitemap {
         // Every one of these formats is UTF-8 unless a byte-order mark says otherwise.
         let text = trawline_extract::decode(&bytes, Some("utf-8"));
         let text = text.trim_start();
-        let list = if text.starts_with('<') { from_xml(text, url) } else { from_text(text) };
+        // An llms.txt may open with a comment, and so may XML.
+        let is_text =
+            !text.starts_with('<') || (text.starts_with("<!--") && !text.trim_end().ends_with('>'));
+        let list = if is_text { from_text(text) } else { from_xml(text, url) };
         list.ok_or_else(|| {
             FetchStatus::new(Status::Unsupported, "neither a page nor a sitemap or feed")
         })
     }
 }
 
-/// Reads lines that are addresses, and lines that are Markdown list items with a link.
+/// Reads lines that are addresses, and the first link of each item of a Markdown list.
 fn from_text(text: &str) -> Option<Sitemap> {
-    let addresses = text.lines().map(str::trim).filter_map(|line| {
-        if line.starts_with("http://") || line.starts_with("https://") {
-            return Some(line);
-        }
-        let (_, target) = line.strip_prefix(['-', '*', '+'])?.split_once("](")?;
-        let mut open = 0_u32;
-        let end = target.find(|c| {
-            open += u32::from(c == '(');
-            c == ' ' || (c == ')' && open.checked_sub(1).map(|left| open = left).is_none())
-        });
-        target.get(..end?)
-    });
-    let pages: Vec<String> = addresses.map(str::to_owned).collect();
+    let is_address = |line: &&str| line.starts_with("http://") || line.starts_with("https://");
+    let mut pages: Vec<_> =
+        text.lines().map(str::trim).filter(is_address).map(str::to_owned).collect();
+    if text.contains("](") {
+        let markdown = Extractor::default().extract(text.as_bytes(), Format::Markdown, None);
+        let Page { metadata, body } = markdown.ok()?.page;
+        let mut links = metadata.links.items.clone();
+        links.dedup_by_key(|link| link.block);
+        let is_item =
+            |block: u32| body.blocks.get(block as usize).is_some_and(|it| it.marker.is_some());
+        let listed = links.iter().filter(|link| link.block.is_some_and(is_item));
+        pages.extend(listed.map(|link| metadata.links.target(link).to_owned()));
+    }
     (!pages.is_empty()).then(|| Sitemap { pages, ..Sitemap::default() })
 }
 

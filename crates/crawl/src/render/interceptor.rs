@@ -73,7 +73,7 @@ impl<'a, S: ResourceLoader> Interceptor<'a, S> {
             match event.method.as_str() {
                 "Fetch.requestPaused" => answers.push(self.answer(event.params)),
                 "Page.javascriptDialogOpening" => {
-                    self.tab.tell("Page.handleJavaScriptDialog", json!({ "accept": false }));
+                    self.tab.notify("Page.handleJavaScriptDialog", json!({ "accept": false }));
                 }
                 "Inspector.targetCrashed" => {
                     return Err(RenderError::unrendered("its tab crashed, or ran out of memory"));
@@ -117,7 +117,7 @@ impl<'a, S: ResourceLoader> Interceptor<'a, S> {
             Some(resource) => self.fulfil(id, &resource),
             // After any other error, a navigation would replace the page with a notice.
             None => {
-                self.tab.tell(
+                self.tab.notify(
                     "Fetch.failRequest",
                     json!({ "requestId": id, "errorReason": "Aborted" }),
                 );
@@ -179,7 +179,7 @@ impl<'a, S: ResourceLoader> Interceptor<'a, S> {
             "responseHeaders": headers.collect::<Vec<_>>(),
             "body": base64::engine::general_purpose::STANDARD.encode(body),
         });
-        self.tab.tell("Fetch.fulfillRequest", answer);
+        self.tab.notify("Fetch.fulfillRequest", answer);
     }
 }
 

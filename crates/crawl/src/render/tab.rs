@@ -72,7 +72,7 @@ impl<'a> Tab<'a> {
     }
 
     /// Sends a command, and does not wait for its reply.
-    pub fn tell(&self, method: &str, params: Value) {
+    pub fn notify(&self, method: &str, params: Value) {
         drop(self.browser.send(&self.session, method, params));
     }
 

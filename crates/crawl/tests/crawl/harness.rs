@@ -90,7 +90,7 @@ impl Bench {
             spec: &self.spec,
             credentials: &self.credentials,
             focus: None,
-            tools: &trawline_crawl::Tools::default(),
+            resources: &trawline_crawl::CrawlResources::default(),
             stop: &self.stop,
         };
         let ending = crawl.run(&mut *writer.frontier(id)?, &mut on_progress)?;

@@ -60,7 +60,7 @@ fn the_usual_places_and_the_start_pages_feed_are_read_on_every_crawl() {
         "/sitemap.xml" => redirect("/moved.txt"),
         "/moved.txt" => text(format!("\u{feff}http://{0}/docs/listed\r\nhttp://{0}/outside", hit.header("host").unwrap())),
         "/docs/sitemap.xml" => xml("<rss><channel><item><link>/docs/item</link></item></channel></rss>"),
-        "/docs/llms.txt" => text("# Docs\n- [Twin](guide.md): a copy\n- [Own](own_(1).md): nowhere else"),
+        "/docs/llms.txt" => text("<!-- Generated -->\n# Docs\n1. [Twin](guide.md): a copy\n2. [Own](<own_(1).md>): nowhere else"),
         "/docs/news" | "/docs/listed" | "/docs/item" | "/docs/guide/" | "/docs/guide.md" | "/docs/own_(1).md" => leaf(&hit.path),
     });
     let bench = Bench::new(&mock.url("/docs/"));

@@ -10,7 +10,7 @@ use std::ops::ControlFlow;
 use std::time::Instant;
 
 use trawline_corpus::SiteEntries;
-use trawline_crawl::{Crawl, Ending, Focus, Progress, Tools};
+use trawline_crawl::{Crawl, CrawlResources, Ending, Focus, Progress};
 use trawline_model::{CrawlId, CrawlNotes, KeyValueStore, Site, SiteSpec, Status, StoreWriter};
 use trawline_topic::Topic;
 
@@ -40,7 +40,7 @@ pub struct StagedCrawl {
     /// The loss that the request accepts, if one was held back.
     shown_loss: Option<ShownLoss>,
     topic: Option<Topic>,
-    tools: Tools,
+    resources: CrawlResources,
     began: Instant,
 }
 
@@ -80,9 +80,20 @@ impl StagedCrawl {
             .and_then(|site| unfinished::shown_loss(key_values, &spec.name, site.crawl));
         let is_shown = |id| shown_loss.as_ref().is_some_and(|shown| shown.id == id);
         let accept_loss = request.accept_loss && request.loss_id.is_none_or(is_shown);
-        let tools = Tools::new(request.browser.clone(), request.warc.clone());
+        let resources = CrawlResources::new(request.browser.clone(), request.warc.clone());
         let request = CrawlRequest { credentials, accept_loss, ..request.clone() };
-        Ok(Self { id, request, spec, focus, previous, is_known, shown_loss, topic, tools, began })
+        Ok(Self {
+            id,
+            request,
+            spec,
+            focus,
+            previous,
+            is_known,
+            shown_loss,
+            topic,
+            resources,
+            began,
+        })
     }
 
     /// The crawler's view of it.
@@ -92,7 +103,7 @@ impl StagedCrawl {
             spec: &self.spec,
             credentials: &self.request.credentials,
             focus: self.focus.as_ref(),
-            tools: &self.tools,
+            resources: &self.resources,
             stop: &self.request.stop,
         }
     }

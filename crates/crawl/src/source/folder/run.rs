@@ -49,7 +49,7 @@ pub(crate) fn crawl_files(
     recorder.notes.root.clone_from(&root);
     let scorer = crawl.focus.map(|focus| Arc::clone(&focus.scorer));
     let (pipeline, indexes, queue) = (Pipeline::new(), BTreeMap::new(), PriorityQueue::default());
-    let renderer = Renderer::of(&crawl.spec.options, crawl.tools.browser.as_deref())?;
+    let renderer = Renderer::of(&crawl.spec.options, crawl.resources.browser.as_deref())?;
     let shells = (renderer.is_some() && matches!(source, Source::Folder(_))).then(VecDeque::new);
     let mut run = FolderCrawl {
         recorder,
@@ -89,7 +89,7 @@ pub(crate) fn crawl_files(
         }
     }
     run.record_redirects()?;
-    if crawl.tools.warc.is_some() {
+    if crawl.resources.warc.is_some() {
         run.recorder
             .warn(format!("--warc archives only web sites, which {} is not", crawl.spec.name));
     }

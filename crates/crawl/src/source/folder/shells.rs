@@ -51,7 +51,7 @@ impl ShellRenderer<'_, '_> {
         renderer: &Renderer,
         folder: &Path,
     ) -> Result<Ending, CrawlError> {
-        let (options, cache) = (&crawl.spec.options, &crawl.tools.cache);
+        let (options, cache) = (&crawl.spec.options, &crawl.resources.cache);
         let (root, globs) = (self.recorder.notes.root.clone(), Globs::new(options)?);
         let rules = PublishRules::new(folder, &root, globs.include.clone());
         let scope = &Scope::new(root, None, globs);

@@ -73,7 +73,7 @@ impl<'a> UrlProcessor<'a> {
     ) -> Result<Self, CrawlError> {
         Ok(Self {
             crawl: *crawl,
-            renderer: Renderer::of(&crawl.spec.options, crawl.tools.browser.as_deref())?,
+            renderer: Renderer::of(&crawl.spec.options, crawl.resources.browser.as_deref())?,
             fetcher,
             hosts: Hosts::new(slots_per_host),
             response_parser: Arc::new(response_parser),
@@ -134,7 +134,7 @@ impl<'a> UrlProcessor<'a> {
         let loader = WebLoader {
             fetcher: &self.fetcher,
             hosts: &self.hosts,
-            cache: &self.crawl.tools.cache,
+            cache: &self.crawl.resources.cache,
             options: &self.crawl.spec.options,
             scope: self.response_parser.candidates.scope(),
             page: &task.entry.url,

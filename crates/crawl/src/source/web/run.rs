@@ -74,7 +74,7 @@ pub(crate) fn prepare<'a>(
 ) -> Result<(UrlProcessor<'a>, usize), CrawlError> {
     let options = &crawl.spec.options;
     let fetcher = Fetcher::new(&start_url(asked)?, options, crawl.credentials)?;
-    let fetcher = fetcher.archiving(crawl.tools.warc.clone());
+    let fetcher = fetcher.archiving(crawl.resources.warc.clone());
     let response_parser = ResponseParser {
         parser: PageParser::new(options, None)?,
         candidates: CandidateFilter::new(options, crawl.credentials, crawl.focus, asked)?,
