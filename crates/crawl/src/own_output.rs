@@ -18,7 +18,7 @@ const ATTRIBUTE: &str = "user.trawline.output";
 /// Sets of fields that only Trawline's JSON Lines have: those of exported or extracted pages, of
 /// answers to posts, and of search hits. They identify a file that was piped, or copied.
 const SIGNATURES: [&[&str]; 3] =
-    [&["text", "markdown", "sections"], &["confident", "hits"], &["site", "score", "sections"]];
+    [&["text", "markdown", "sections"], &["confident", "hits"], &["query", "hits"]];
 
 /// Marks a file as Trawline's output. A file system without extended attributes keeps no mark.
 pub fn mark(file: &File) {

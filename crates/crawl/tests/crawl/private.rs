@@ -40,11 +40,9 @@ fn credentials_go_to_their_origin_alone_and_are_never_stored() {
     assert!(other.hits().iter().all(|hit| {
         ["x-token", "cookie", "authorization"].iter().all(|name| hit.header(name).is_none())
     }));
-    for file in std::fs::read_dir(&bench.folder).unwrap() {
-        assert!(
-            !String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap())
-                .contains("hush")
-        );
+    let paths = std::fs::read_dir(&bench.folder).unwrap().map(|entry| entry.unwrap().path());
+    for file in paths.filter(|path| path.is_file()) {
+        assert!(!String::from_utf8_lossy(&std::fs::read(file).unwrap()).contains("hush"));
     }
 }
 

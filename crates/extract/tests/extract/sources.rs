@@ -151,5 +151,5 @@ fn admonitions_and_shortcodes_leave_their_titles_and_text() {
             "{source}"
         );
     }
-    assert_eq!(blocks(&markdown("> [!NOTE]\n> Mind")), "Mind");
+    assert_eq!(blocks(&markdown("> [!NOTE]\n> Mind")), "Note|Mind");
 }

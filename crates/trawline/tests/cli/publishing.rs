@@ -79,6 +79,6 @@ fn a_hit_on_markdown_opens_the_published_page_at_its_heading() {
     project.write("docs/server.md", "# Options\n\n## server.proxy\n\nRules for forwarding.");
     project.ok(&["crawl", "docs", "--base-url", "https://a.test/", "--generator", "vitepress"]);
     let url = "https://a.test/server.html#server-proxy";
-    assert_eq!(strings(&project.lines(&["search", "forwarding"]), "url"), [url]);
+    assert_eq!(project.json(&["search", "forwarding"])["hits"][0]["url"], url);
     assert!(project.ok(&["show", url]).contains("Rules for forwarding"));
 }
