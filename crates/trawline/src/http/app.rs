@@ -7,9 +7,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use trawline_engine::{Audit, Engine, Jobs, OnMiss, SearchLog, SearchRequest, SearchResults};
 
-use super::gate::Policy;
-use super::lane::Lane;
-use super::priority::give_way;
+use super::auth::Policy;
+use super::concurrency::ConcurrencyLimit;
+use super::priority::lower_thread_priority;
 use super::problem::Problem;
 
 /// Each costly request may use all cores and hold a site's words.
@@ -25,8 +25,8 @@ pub struct App {
     /// There only if the operator has asked that searches be counted.
     pub search_log: Option<SearchLog>,
     is_ready: AtomicBool,
-    blocking: Lane,
-    costly: Lane,
+    blocking: ConcurrencyLimit,
+    costly: ConcurrencyLimit,
 }
 
 impl App {
@@ -43,8 +43,8 @@ impl App {
             policy,
             search_log,
             is_ready: AtomicBool::new(false),
-            blocking: Lane::new(4 * cores, BLOCKING_WAITING),
-            costly: Lane::new(COSTLY_RUNNING, COSTLY_WAITING),
+            blocking: ConcurrencyLimit::new(4 * cores, BLOCKING_WAITING),
+            costly: ConcurrencyLimit::new(COSTLY_RUNNING, COSTLY_WAITING),
         }
     }
 
@@ -116,10 +116,10 @@ impl App {
         self: Arc<Self>,
         work: impl FnOnce(&Engine) -> Result<T, Problem> + Send + 'static,
     ) -> Result<T, Problem> {
-        let turn = self.blocking.turn().await?;
+        let permit = self.blocking.acquire().await?;
         // The work outlives a client that hangs up, and so must its turn.
         let task = tokio::task::spawn_blocking(move || {
-            let _turn = turn;
+            let _permit = permit;
             work(&self.engine)
         });
         task.await.map_err(Problem::internal)?
@@ -131,13 +131,13 @@ impl App {
         self: Arc<Self>,
         work: impl FnOnce(&Engine) -> Result<T, Problem> + Send + 'static,
     ) -> Result<T, Problem> {
-        let turn = self.costly.turn().await?;
+        let permit = self.costly.acquire().await?;
         let (sender, outcome) = tokio::sync::oneshot::channel();
         // A thread can't get its priority back, so this is not one of a pool.
         let thread = std::thread::Builder::new().spawn(move || {
-            give_way();
+            lower_thread_priority();
             let outcome = catch_unwind(AssertUnwindSafe(|| work(&self.engine)));
-            drop(turn);
+            drop(permit);
             drop(
                 sender
                     .send(outcome.unwrap_or_else(|_| Err(Problem::internal("a request panicked")))),

@@ -8,13 +8,13 @@ const NICENESS: i32 = 5;
 
 /// Lowers the priority of this thread, and of those that it starts, for good. Only Linux has a
 /// priority for each thread.
-pub fn give_way() {
+pub fn lower_thread_priority() {
     #[cfg(target_os = "linux")]
     let _ = rustix::process::nice(NICENESS);
 }
 
 /// Has the threads that extract, index and count give way. Call it before any of them is needed.
-pub fn make_pool_give_way() -> io::Result<()> {
-    let pool = rayon::ThreadPoolBuilder::new().start_handler(|_| give_way());
+pub fn lower_pool_priority() -> io::Result<()> {
+    let pool = rayon::ThreadPoolBuilder::new().start_handler(|_| lower_thread_priority());
     pool.build_global().map_err(io::Error::other)
 }

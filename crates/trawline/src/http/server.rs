@@ -15,7 +15,7 @@ use tokio::net::TcpStream;
 use tokio::runtime::Runtime;
 use tokio::sync::watch;
 
-use super::gate::Client;
+use super::auth::ClientAddress;
 use super::telemetry::{RequestLog, Telemetry};
 use super::{App, router};
 
@@ -73,13 +73,13 @@ async fn accept(
             accepted = Listener::accept(&mut listener) => accepted,
             _ = closing.changed() => return,
         };
-        tokio::spawn(converse(stream, Client(peer.ip()), router.clone(), closing.clone()));
+        tokio::spawn(serve(stream, ClientAddress(peer.ip()), router.clone(), closing.clone()));
     }
 }
 
-async fn converse(
+async fn serve(
     stream: TcpStream,
-    peer: Client,
+    peer: ClientAddress,
     router: Router,
     mut closing: watch::Receiver<()>,
 ) {

@@ -62,7 +62,7 @@ impl Args {
         self.exposure.check().map_err(Failure::Usage)?;
         let (stop, address) = (stop_on_signal()?, self.exposure.listen);
         let unusable = |cause| Failure::Listen { address, cause };
-        priority::make_pool_give_way().map_err(unusable)?;
+        priority::lower_pool_priority().map_err(unusable)?;
         let engine =
             if self.crawl.semantic.no_semantic { engine.without_vectors() } else { engine };
         let engine = engine.with_public_sites(self.exposure.public.clone());
@@ -85,7 +85,7 @@ impl Args {
         let server = Server::start(listener, Arc::clone(&app), log).map_err(unusable)?;
 
         // The server's threads have started, and keep the priority that this one had.
-        priority::give_way();
+        priority::lower_thread_priority();
         warming::keep_warm(&app, &stop);
         let outcome = std::thread::scope(|scope| {
             scope.spawn(|| app.jobs.work());

@@ -43,7 +43,7 @@ pub(super) struct Telemetry {
 }
 
 /// What is noted of a request before it is answered.
-pub(super) struct Visit {
+pub(super) struct RequestRecord {
     route: &'static str,
     method: &'static str,
     details: Option<Details>,
@@ -64,7 +64,7 @@ impl Telemetry {
         Routes::default().route("/metrics", get(metrics))
     }
 
-    pub fn begin(&self, route: &'static str, client: IpAddr, request: &Request) -> Visit {
+    pub fn begin(&self, route: &'static str, client: IpAddr, request: &Request) -> RequestRecord {
         let method = match *request.method() {
             Method::GET => "GET",
             Method::HEAD => "HEAD",
@@ -77,10 +77,15 @@ impl Telemetry {
             // A target may hold any text, and JSON leaves some control characters as they are.
             Details { client, target: request.uri().to_string().escape_default().collect() }
         });
-        Visit { route, method, details }
+        RequestRecord { route, method, details }
     }
 
-    pub fn end(&self, Visit { route, method, details }: Visit, status: StatusCode, time: Duration) {
+    pub fn end(
+        &self,
+        RequestRecord { route, method, details }: RequestRecord,
+        status: StatusCode,
+        time: Duration,
+    ) {
         let (status, seconds) = (status.as_u16(), time.as_secs_f64());
         self.requests.get_or_create(&Outcome { route, method, status }).inc();
         self.durations.get_or_create(&[("route", route)]).observe(seconds);

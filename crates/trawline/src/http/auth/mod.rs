@@ -36,16 +36,16 @@ const POLICY: &str = "default-src 'none'; frame-ancestors 'none'";
 
 /// The other end of a request's connection, until the gate finds the client behind any proxies.
 #[derive(Clone, Copy)]
-pub(super) struct Client(pub IpAddr);
+pub(super) struct ClientAddress(pub IpAddr);
 
-pub(super) struct Gate {
+pub(super) struct Middleware {
     app: Arc<App>,
     /// The paths are leaked, once, so that metrics and logs copy none.
     audiences: HashMap<&'static str, Audience>,
     telemetry: Arc<Telemetry>,
 }
 
-impl Gate {
+impl Middleware {
     pub fn new(
         app: Arc<App>,
         audiences: HashMap<String, Audience>,
@@ -95,20 +95,20 @@ impl Gate {
 }
 
 pub(super) async fn pass(
-    State(gate): State<Arc<Gate>>,
+    State(auth): State<Arc<Middleware>>,
     mut request: Request,
     next: Next,
 ) -> Response {
     let began = Instant::now();
-    let (route, audience) = gate.route(&request);
-    let Some(&Client(peer)) = request.extensions().get() else {
+    let (route, audience) = auth.route(&request);
+    let Some(&ClientAddress(peer)) = request.extensions().get() else {
         return Problem::internal("a request has no peer").into_response();
     };
-    let client = gate.app.policy.client(peer, request.headers());
-    request.extensions_mut().insert(Client(client));
-    let visit = gate.telemetry.begin(route, client, &request);
+    let client = auth.app.policy.client(peer, request.headers());
+    request.extensions_mut().insert(ClientAddress(client));
+    let record = auth.telemetry.begin(route, client, &request);
 
-    let mut response = gate.answer(audience, client, request, next).await;
+    let mut response = auth.answer(audience, client, request, next).await;
     if route.starts_with("/api/") {
         response = Problem::in_place_of(response);
     }
@@ -119,7 +119,7 @@ pub(super) async fn pass(
     headers.entry(header::CONTENT_SECURITY_POLICY).or_insert(HeaderValue::from_static(POLICY));
     // A cache in front must not show one client what was meant for another.
     headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("private, no-cache"));
-    gate.telemetry.end(visit, response.status(), began.elapsed());
+    auth.telemetry.end(record, response.status(), began.elapsed());
     response
 }
 

@@ -12,7 +12,7 @@ use axum::http::{HeaderMap, Method, StatusCode, header};
 use axum::response::{AppendHeaders, IntoResponse, Redirect, Response};
 use axum::routing::post;
 
-use super::Client;
+use super::ClientAddress;
 use super::origin::is_foreign;
 use crate::http::params::Params;
 use crate::http::problem::Problem;
@@ -34,7 +34,7 @@ pub(super) fn to_sign_in(next: &str, failed: Option<&str>) -> Response {
 
 async fn sign_in(
     State(app): State<Arc<App>>,
-    Extension(Client(client)): Extension<Client>,
+    Extension(ClientAddress(client)): Extension<ClientAddress>,
     headers: HeaderMap,
     body: Bytes,
 ) -> Response {
