@@ -36,4 +36,29 @@ test("the operator signs in, arrives where they were going, and signs out", asyn
   await page.getByRole("button", { name: "Sign out" }).click();
   await expect(page).toHaveURL(server.url());
   await expect(page.getByRole("link", { name: "Sites" })).toHaveCount(0);
+  await page.goBack();
+  await expect(page.getByRole("heading", { name: "Sign in" })).toBeVisible();
+});
+
+test("on loopback, search needs no token and the printed address signs in", async ({ page, serve, folder }) => {
+  const server = await serve(folder({ "keys.md": "# Keys\n\nRotate keys monthly." }), "--site", "docs");
+  await page.context().clearCookies();
+  await page.goto(server.url("/?q=keys"));
+  await expect(page.getByRole("main")).toContainText("Rotate keys monthly");
+  await page.getByRole("link", { name: "Sites" }).click();
+  await expect(page.getByRole("heading", { name: "Sign in" })).toBeVisible();
+  await page.goto(server.url(`/login/token?token=${server.token}`));
+  await expect(page).toHaveURL(server.url());
+  await page.getByRole("link", { name: "Sites" }).click();
+  await expect(page.getByRole("article", { name: "docs" })).toBeVisible();
+});
+
+test("a form that is sent after the session has ended leads to sign-in and back", async ({ page, serve, folder }) => {
+  const server = await serve(folder({ "keys.md": "# Keys\n\nRotate keys monthly." }), "--site", "docs");
+  await page.goto(server.url("/sites/docs"));
+  await page.request.post(server.url("/logout"));
+  await page.getByRole("button", { name: "Recrawl" }).click();
+  await page.getByLabel("Token").fill(server.token);
+  await page.getByRole("button", { name: "Sign in" }).click();
+  await expect(page).toHaveURL(server.url("/sites/docs"));
 });

@@ -48,7 +48,7 @@ test("a sound site says so, and its searches can be read and cleared", async ({ 
   await expectSound(page);
 
   await fetch(server.url("/api/search?q=zebra"));
-  const logged = async () => (await (await fetch(server.url("/api/audit/searches"))).json()).fruitless;
+  const logged = async () => (await (await page.request.get(server.url("/api/audit/searches"))).json()).fruitless;
   await expect.poll(logged).toHaveLength(1);
   await page.getByRole("link", { name: "Searches" }).click();
   await expect(page.getByRole("cell", { name: "zebra" })).toHaveCount(2);

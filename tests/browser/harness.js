@@ -11,7 +11,7 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -49,7 +49,7 @@ export const test = base.extend({
       child.stderr.on("data", (text) => errors.push(text));
       const ended = once(child, "close").then(([status]) => ({ status, stderr: errors.join("") }));
       running.push({ child, ended });
-      return { stdout: child.stdout, ended };
+      return { stdout: child.stdout, ended, stop: () => child.kill("SIGKILL") && ended };
     });
     for (const { child } of running) child.kill("SIGKILL");
     await Promise.all(running.map(({ ended }) => ended));
@@ -65,15 +65,22 @@ export const test = base.extend({
     });
   },
 
-  /** `await serve(...args)` runs `trawline serve`, and gives `{ url(path) }` once it is ready. */
-  serve: async ({ trawline }, use) => {
+  /**
+   * `await serve(...args)` runs `trawline serve`, and gives `{ url(path), token, stop() }` once it is
+   * ready. The browser is signed in as the operator, unless `args` has `--token` or `--public`.
+   */
+  serve: async ({ trawline, context }, use) => {
     await use(async (...args) => {
-      const { stdout, ended } = trawline("serve", ...args, "--listen", "127.0.0.1:0");
+      const { stdout, ended, stop } = trawline("serve", ...args, "--listen", "127.0.0.1:0");
       for await (const line of createInterface(stdout)) {
-        const { url } = JSON.parse(line);
+        const { url, token_file: file } = JSON.parse(line);
         if (!url) continue;
         setImmediate(() => stdout.resume());
-        return { url: (path = "/") => new URL(path, url).href };
+        const token = file ? readFileSync(file, "utf8").trim() : undefined;
+        if (token && !args.includes("--public")) {
+          await context.request.get(`${url}login/token?token=${token}`, { maxRedirects: 0 });
+        }
+        return { url: (path = "/") => new URL(path, url).href, token, stop };
       }
       throw new Error(`the server ended: ${(await ended).stderr}`);
     });

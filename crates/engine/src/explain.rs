@@ -59,8 +59,19 @@ struct UrlOutcome {
 impl Engine {
     /// Says why the URL or id is, or is not, in the index of one site or of any.
     pub fn explain(&self, name: &str, site: Option<&str>) -> Result<UrlExplanation, Error> {
+        self.explain_among(|_| true, name, site)
+    }
+
+    /// As [`Engine::explain`], as if only the sites whose names pass `is_visible` were stored.
+    pub fn explain_among(
+        &self,
+        is_visible: impl Fn(&str) -> bool,
+        name: &str,
+        site: Option<&str>,
+    ) -> Result<UrlExplanation, Error> {
         let store = self.published()?;
-        let sites = chosen_sites(&*store, site)?;
+        let mut sites = chosen_sites(&*store, site)?;
+        sites.retain(|site| is_visible(&site.spec.name));
         let explanations = sites.iter().map(|site| explain_in(&*store, site, name));
         let explanations = explanations.collect::<Result<Vec<_>, _>>()?;
         let best = explanations.into_iter().min_by_key(|&(knowledge, _)| Reverse(knowledge));

@@ -65,6 +65,7 @@ mod rules;
 mod search;
 mod search_log;
 mod semantic;
+mod sessions;
 mod sheets;
 mod snapshot;
 pub mod topics;

@@ -113,11 +113,21 @@ impl Engine {
     pub fn links<E: From<Error>>(
         &self,
         site: Option<&str>,
+        each: impl FnMut(LinkRow) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.links_among(|_| true, site, each)
+    }
+
+    /// As [`Engine::links`], as if only the sites whose names pass `is_visible` were stored.
+    pub fn links_among<E: From<Error>>(
+        &self,
+        is_visible: impl Fn(&str) -> bool,
+        site: Option<&str>,
         mut each: impl FnMut(LinkRow) -> Result<(), E>,
     ) -> Result<(), E> {
         let store = self.published()?;
         chosen_sites(&*store, site)?;
-        let sites = SiteEntries::load(&*store, |_| true).map_err(Error::from)?;
+        let sites = SiteEntries::load(&*store, is_visible).map_err(Error::from)?;
         let corpus = Corpus::new(&sites);
         let url = |page: u32| shown_url(&corpus.pages[page as usize].entry.url);
         // The page whose links are being listed, and where they lead. Its duplicates add to them.

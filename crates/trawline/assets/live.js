@@ -1,5 +1,7 @@
 // Keeps `#live` as the server would draw it now, for as long as that has `data-busy`.
 
+import { fetchScreen } from "./offline.js";
+
 const PAUSE_MS = 600;
 const RETRY_MS = 3000;
 
@@ -30,23 +32,14 @@ function morph(shown, next) {
   shown.append(...fresh.slice(old.length));
 }
 
-/** The page as it is now, or nothing if the server can't say for the moment. */
-async function current() {
-  try {
-    const reply = await fetch(location.href, { headers: { accept: "text/html" } });
-    return reply.status < 500 ? new DOMParser().parseFromString(await reply.text(), "text/html") : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 /** @param {Element} live */
 async function follow(live) {
   let pause = PAUSE_MS;
   while (live.hasAttribute("data-busy")) {
     await new Promise((resume) => setTimeout(resume, pause));
     if (document.hidden) continue;
-    const page = await current();
+    const screen = await fetchScreen(location.href);
+    const page = screen && screen.status < 500 ? screen.page : undefined;
     pause = page ? PAUSE_MS : RETRY_MS;
     if (!page) continue;
     const next = page.querySelector("#live");

@@ -3,6 +3,8 @@
 // A part has `data-part` and an id, and a placeholder in it has `data-pending`. A link or form with
 // `data-swap` leads to the same screen with other parameters.
 
+import { fetchScreen } from "./offline.js";
+
 const RETRY_MS = 2000;
 const TYPING_MS = 120;
 
@@ -14,14 +16,14 @@ let latest = new AbortController();
  * @param {AbortSignal} signal
  */
 async function swap(url, signal) {
-  let reply = await fetch(url, { signal, headers: { accept: "text/html" } });
-  // The server is busy, or the work outlasted one request and goes on.
-  while (reply.status === 503) {
+  let screen = await fetchScreen(url, signal);
+  // The server is down or busy, or the work outlasted one request and goes on.
+  while (!signal.aborted && (!screen || screen.status === 503)) {
     await new Promise((resume) => setTimeout(resume, RETRY_MS));
-    reply = await fetch(url, { signal, headers: { accept: "text/html" } });
+    screen = await fetchScreen(url, signal);
   }
-  const page = new DOMParser().parseFromString(await reply.text(), "text/html");
-  const parts = page.querySelectorAll("[data-part]");
+  if (!screen || signal.aborted) return;
+  const parts = screen.page.querySelectorAll("[data-part]");
   // Another screen came, such as a problem or the sign-in page.
   if (parts.length === 0) return location.assign(url);
   const focused = document.activeElement?.id;
@@ -45,19 +47,11 @@ export async function show(url, isShown = false) {
   url.searchParams.delete("wait");
   const waiting = new URL(url);
   waiting.searchParams.set("wait", "1");
-  try {
-    if (!isShown) {
-      history.replaceState(null, "", url);
-      await swap(url, signal);
-    }
-    if (document.querySelector("[data-pending]")) await swap(waiting, signal);
-  } catch {
-    if (signal.aborted) return;
-    for (const pending of document.querySelectorAll("[data-pending]")) {
-      pending.classList.add("failed");
-      pending.textContent = "The server can’t be reached. Reload the page to try again.";
-    }
+  if (!isShown) {
+    history.replaceState(null, "", url);
+    await swap(url, signal);
   }
+  if (document.querySelector("[data-pending]")) await swap(waiting, signal);
 }
 
 /** @param {HTMLFormElement} form */

@@ -4,6 +4,17 @@
 /** A section counts as reached this far below the top of the window. */
 const REACH_PX = 96;
 
+/**
+ * Scrolls the outline, and never the page, so that one of its lines shows.
+ * @param {HTMLElement} outline
+ * @param {HTMLElement} link
+ */
+function keepInView(outline, link) {
+  const [frame, line] = [outline, link].map((element) => element.getBoundingClientRect());
+  const bottom = Math.min(frame.bottom, innerHeight);
+  if (line.top < frame.top || line.bottom > bottom) outline.scrollTop += line.top - (frame.top + bottom) / 2;
+}
+
 /** @param {HTMLDetailsElement} outline */
 function follow(outline) {
   const lines = [...outline.querySelectorAll("a")].map((link) => ({
@@ -13,6 +24,7 @@ function follow(outline) {
   const mark = () => {
     const reached = lines.filter(({ anchor }) => anchor && anchor.getBoundingClientRect().top < REACH_PX).at(-1);
     for (const line of lines) line.link.ariaCurrent = line === reached ? "location" : null;
+    if (reached) keepInView(outline, reached.link);
   };
   addEventListener("scroll", mark, { passive: true });
   mark();

@@ -11,11 +11,20 @@ const announcement = /** @type {HTMLElement} */ (document.querySelector("#announ
 let latest = new AbortController();
 /** Whether the present entry of the history is a query still being typed, which the next replaces. */
 let isDraft = false;
+/** Settles when the results of what was last typed are shown, or are no longer wanted. */
+let shown = Promise.resolve();
+/** The signal of the search whose results a key is waiting for. */
+let waitingFor = /** @type {AbortSignal | undefined} */ (undefined);
 
-/** The address of the results for what is in the form. */
-function address() {
-  const fields = [...new FormData(form)].filter(([, value]) => value !== "");
-  const query = String(new URLSearchParams(/** @type {string[][]} */ (fields)));
+/**
+ * The address of the first results for what is in the box, within the present filters.
+ * @param {boolean} keepsFilters if not, only the choice of a site is kept
+ */
+function address(keepsFilters) {
+  /** @param {string} name */
+  const isKept = (name) => (keepsFilters ? !["q", "offset", "all"].includes(name) : name === "site");
+  const fields = [["q", box.value], ...[...new URLSearchParams(location.search)].filter(([name]) => isKept(name))];
+  const query = String(new URLSearchParams(fields.filter(([, value]) => value !== "")));
   return query ? `/?${query}` : "/";
 }
 
@@ -28,15 +37,14 @@ function address() {
 async function load(url, signal) {
   let trouble = "the server can’t be reached; check that it is running, and type again";
   try {
-    const reply = await fetch(url, { signal });
-    if (reply.headers.get("content-type") === "application/problem+json") {
-      trouble = (await reply.json()).detail;
-    } else {
-      const page = new DOMParser().parseFromString(await reply.text(), "text/html");
-      const fresh = page.querySelector("#outcome");
-      if (fresh) return { title: page.title, nodes: [...fresh.childNodes] };
-      trouble = `the server answered ${reply.status} without results; reload the page`;
-    }
+    const reply = await fetch(url, { signal, headers: { accept: "text/html" } });
+    // The session has ended, and the server leads to the sign-in page.
+    if (reply.redirected) location.assign(reply.url);
+    const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+    const fresh = page.querySelector("#outcome");
+    if (fresh) return { title: page.title, nodes: [...fresh.childNodes] };
+    const detail = page.querySelector("#detail")?.textContent?.replace(/\.$/, "");
+    trouble = detail ?? `the server answered ${reply.status} without results; reload the page`;
   } catch {
     // Either `trouble` says it, or the request was overtaken and nothing is shown.
   }
@@ -66,12 +74,12 @@ async function show(url, pause) {
   announcement.textContent = outcome.querySelector("#summary")?.textContent ?? "";
 }
 
-/** @param {{ isFinal: boolean }} options */
-function search({ isFinal }) {
-  const url = address();
+/** @param {{ isFinal: boolean, keepsFilters?: boolean }} options */
+function search({ isFinal, keepsFilters = true }) {
+  const url = address(keepsFilters);
   if (url !== location.pathname + location.search) history[isDraft ? "replaceState" : "pushState"](null, "", url);
   isDraft = !isFinal;
-  show(url, isFinal ? 0 : PAUSE_MS);
+  shown = show(url, isFinal ? 0 : PAUSE_MS);
 }
 
 /** What the arrow keys visit: each section's link or, with none, the box. */
@@ -83,29 +91,53 @@ function stops() {
 /** @param {1 | -1} step */
 function move(step) {
   const all = [...new Set([box, ...stops()])];
-  const next = all[all.indexOf(/** @type {HTMLElement} */ (document.activeElement)) + step];
-  next?.focus({ preventScroll: true });
-  next?.closest(".stop, form")?.scrollIntoView({ block: "nearest" });
+  const place = Math.max(0, all.indexOf(/** @type {HTMLElement} */ (document.activeElement)));
+  const next = all[place + step] ?? all[place];
+  next.focus({ preventScroll: true });
+  next.closest(".stop, form")?.scrollIntoView({ block: "nearest" });
+}
+
+/** Opens the chosen hit. */
+function open() {
+  const chosen = document.activeElement;
+  if (chosen instanceof HTMLAnchorElement && chosen.closest(".stop")) chosen.click();
+}
+
+/**
+ * Does what a key asks for once the results that it is meant for are shown. More typing cancels it.
+ * @param {() => void} action
+ */
+function whenShown(action) {
+  if (!outcome.ariaBusy) return action();
+  const { signal } = latest;
+  waitingFor = signal;
+  shown.then(() => signal.aborted || action());
 }
 
 /** @param {KeyboardEvent} event */
 function onKey(event) {
   const { key, target } = event;
+  if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
   const isInBox = target === box;
   const isOnHit = target instanceof Element && target.closest(".stop") !== null;
-  if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
-  if ((key === "ArrowDown" || key === "ArrowUp") && (isInBox || isOnHit)) {
+  // Nothing has the focus after Back, or at an address that was shared.
+  const isUnfocused = target === document.body;
+  if ((key === "ArrowDown" || key === "ArrowUp") && (isInBox || isOnHit || isUnfocused)) {
     event.preventDefault();
-    move(key === "ArrowDown" ? 1 : -1);
+    whenShown(() => move(key === "ArrowDown" ? 1 : -1));
+  } else if (key === "Enter" && outcome.ariaBusy && (isOnHit || waitingFor === latest.signal)) {
+    event.preventDefault();
+    whenShown(open);
   } else if (key === "Escape") {
     event.preventDefault();
-    if (isInBox && box.value) {
+    if (isInBox && (box.value || address(true) !== address(false))) {
       [box.value, isDraft] = ["", false];
-      search({ isFinal: false });
+      search({ isFinal: false, keepsFilters: false });
     }
     box.focus();
-  } else if (isOnHit && !event.defaultPrevented && (key === "Backspace" || /^\S$/u.test(key))) {
-    // The key then lands in the box, so that one can type on.
+  } else if ((isOnHit || (isUnfocused && key !== "/")) && (key === "Backspace" || /^.$/u.test(key))) {
+    // The key then lands at the end of the box. It is text, so no shortcut may see it.
+    event.stopPropagation();
     box.focus();
     box.setSelectionRange(box.value.length, box.value.length);
   }
@@ -118,11 +150,11 @@ form.addEventListener("submit", (event) => {
   // On a phone, this puts the keyboard away from the results.
   if (matchMedia("(pointer: coarse)").matches) box.blur();
 });
-document.addEventListener("keydown", onKey);
+document.addEventListener("keydown", onKey, { capture: true });
 addEventListener("popstate", () => {
   isDraft = false;
   box.value = new URLSearchParams(location.search).get("q") ?? "";
-  show(location.href, 0);
+  shown = show(location.href, 0);
 });
 // A query that led to a page is worth coming back to.
 addEventListener("pagehide", () => {

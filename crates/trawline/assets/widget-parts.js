@@ -57,7 +57,9 @@ export function matchTheme(part) {
 export function filtered(path) {
   const url = new URL(path, script.src);
   for (const name of ["site", "path", "language", "version"]) {
-    for (const value of settings[name]?.split(",") ?? []) url.searchParams.append(name, value.trim());
+    for (const value of settings[name]?.split(",") ?? []) {
+      url.searchParams.append(name, value.trim().replaceAll("%2C", ","));
+    }
   }
   return url;
 }

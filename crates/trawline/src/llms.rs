@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use clap::ValueEnum;
-use trawline_engine::{Document, Engine, Error, markdown};
+use trawline_engine::{Document, SiteRow, markdown};
 
 use crate::terminal::Lines;
 
@@ -30,14 +30,13 @@ pub struct Llms {
 }
 
 impl Llms {
-    /// The writer for one site or all, if `format` is one of its two.
-    pub fn new(engine: &Engine, site: Option<&str>, format: Format) -> Result<Option<Self>, Error> {
-        let sites = engine.sites()?;
+    /// The writer for one of `sites` or all, if `format` is one of its two.
+    pub fn new(sites: &[SiteRow], site: Option<&str>, format: Format) -> Option<Self> {
         let names =
             sites.iter().map(|it| &*it.name).filter(|&name| site.is_none_or(|it| it == name));
         let title = markdown::escape(&names.collect::<Vec<_>>().join(", "));
         let is_full = format == Format::LlmsFull;
-        Ok((format != Format::Pages).then_some(Self { title, is_full, current: None }))
+        (format != Format::Pages).then_some(Self { title, is_full, current: None })
     }
 
     pub fn add(&mut self, page: Document, out: &mut impl Write) -> io::Result<()> {

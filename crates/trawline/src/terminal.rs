@@ -1,4 +1,4 @@
-//! Text for terminals, and the notes on standard error that every face may write.
+//! Text for terminals, and messages on standard error.
 
 use std::fmt::{self, Display, Write};
 
@@ -8,7 +8,7 @@ pub const STRONG: Style = Style::new().bold();
 pub const QUIET: Style = Style::new().dimmed();
 pub const LINK: Style = AnsiColor::Cyan.on_default();
 pub const MATCH: Style = AnsiColor::Yellow.on_default().bold();
-const TROUBLE: Style = AnsiColor::Red.on_default().bold();
+pub const TROUBLE: Style = AnsiColor::Red.on_default().bold();
 
 /// Shows text from a page or a user on one line, without the characters that command a terminal.
 pub struct Plain<T>(pub T);
@@ -29,20 +29,26 @@ impl<T: Display> Display for Lines<T> {
     }
 }
 
-/// Prints a line on standard error, if that is still open.
+/// Prints a line on standard error, if that is still open. Unlike the log, this is part of a
+/// command's output, which no filter hides.
 pub fn note(line: impl Display) {
     use std::io::Write;
     let _ = writeln!(anstream::stderr(), "{line}");
 }
 
-/// Says that something is amiss, and the work goes on.
-pub fn warn(warning: impl Display) {
-    note(format_args!("warning: {}", Plain(warning)));
+/// Prints why the process ends.
+pub fn print_fatal(error: impl Display) {
+    note(format_args!("{TROUBLE}error:{TROUBLE:#} {}", Plain(error)));
 }
 
-/// Says that something has failed.
+/// [`tracing::warn!`] as a function.
+pub fn warn(warning: impl Display) {
+    tracing::warn!("{warning}");
+}
+
+/// [`tracing::error!`] as a function.
 pub fn log_error(error: impl Display) {
-    note(format_args!("{TROUBLE}error:{TROUBLE:#} {}", Plain(error)));
+    tracing::error!("{error}");
 }
 
 /// A count with its noun: "1 page", "1,204 pages".

@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 use ureq::Agent;
+use ureq::http::request::Builder;
 use ureq::http::{Method, Request, StatusCode};
 
 use crate::process::Background;
@@ -20,8 +21,11 @@ pub fn free_address() -> Result<SocketAddr> {
 
 /// A server process, stopped when dropped.
 pub struct Service {
-    address: SocketAddr,
+    /// Where it listens.
+    pub address: SocketAddr,
     agent: Agent,
+    /// Sent as a bearer token with every request.
+    pub token: Option<String>,
     process: Background,
 }
 
@@ -38,7 +42,7 @@ impl Service {
         if let Some(status) = ended {
             bail!("{command:?} ended ({status}): {}", process.stderr()?);
         }
-        Ok(Self { address, agent, process })
+        Ok(Self { address, agent, token: None, process })
     }
 
     /// The server's URL for a path that starts with a slash.
@@ -53,7 +57,7 @@ impl Service {
 
     /// The text at `path`, which must come with status 200.
     pub fn page(&self, path: &str) -> Result<String> {
-        let mut reply = self.agent.get(self.url(path)).call()?;
+        let mut reply = self.agent.run(self.request(Method::GET, path).body(())?)?;
         ensure!(reply.status() == StatusCode::OK, "{path} answered {}", reply.status());
         Ok(reply.body_mut().read_to_string()?)
     }
@@ -75,7 +79,7 @@ impl Service {
         expected: StatusCode,
     ) -> Result<Value> {
         let url = self.url(path);
-        let request = Request::builder().method(method).uri(&url);
+        let request = self.request(method, path);
         let mut reply = if body.is_empty() {
             self.agent.run(request.body(())?)
         } else {
@@ -85,5 +89,13 @@ impl Service {
         let text = reply.body_mut().read_to_string()?;
         ensure!(reply.status() == expected, "{url} answered {}: {text}", reply.status());
         Ok(serde_json::from_str(&text)?)
+    }
+
+    fn request(&self, method: Method, path: &str) -> Builder {
+        let request = Request::builder().method(method).uri(self.url(path));
+        match &self.token {
+            Some(token) => request.header("authorization", format!("Bearer {token}")),
+            None => request,
+        }
     }
 }

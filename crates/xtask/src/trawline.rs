@@ -88,9 +88,19 @@ impl Trawline {
 
     /// Serves what is stored in `data`.
     pub fn serve(&self, data: &Path) -> Result<Service> {
+        self.serve_with(data, &[])
+    }
+
+    /// As [`Trawline::serve`], with further options. The service's own requests are the operator's.
+    pub fn serve_with(&self, data: &Path, options: &[&str]) -> Result<Service> {
         let address = free_address()?;
         let mut command = self.command(data, "serve");
-        Service::start(command.arg("--listen").arg(address.to_string()), address, "/api/health")
+        command.args(options).arg("--listen").arg(address.to_string());
+        let mut server = Service::start(&mut command, address, "/api/health")?;
+        // Release 0.1.0, which may be the binary under test, writes no such file.
+        let token = std::fs::read_to_string(data.join("server.token")).ok();
+        server.token = token.map(|token| token.trim().to_owned());
+        Ok(server)
     }
 }
 

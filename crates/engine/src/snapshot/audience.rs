@@ -16,7 +16,8 @@ use crate::{Engine, Error};
 /// Readers who do not have the operator's token.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Audience {
-    /// Anyone. They see the sites named in [`Engine::with_public_sites`].
+    /// Anyone. They see the sites named in [`Engine::with_public_sites`], other than those that were
+    /// crawled with credentials; see [`Engine::with_credentialed_public_sites`].
     Public,
     /// Readers on this machine. They also see every site that was crawled without credentials.
     Local,
@@ -30,22 +31,31 @@ type SiteNames = Arc<[String]>;
 pub(crate) struct Audiences {
     /// `None` if only the operator uses the engine, so that no search needs a view.
     public: Option<Vec<String>>,
-    /// In the order of [`Audience`], which is from the fewest sites to the most.
-    loaded: Mutex<Option<(Generation, [SiteNames; 2])>>,
+    /// The sites that are public even if they were crawled with credentials.
+    credentialed: Vec<String>,
+    /// In the order of [`Audience`], which is from the fewest sites to the most, and then all sites.
+    loaded: Mutex<Option<(Generation, [SiteNames; 3])>>,
 }
 
 impl Audiences {
     /// Reads the sites from the store. A recrawl that changes no page can still change whether a
     /// site needs credentials, and makes no new generation.
-    pub(super) fn reload(&self, store: &dyn Store) -> Result<[SiteNames; 2], StoreError> {
+    pub(super) fn reload(&self, store: &dyn Store) -> Result<[SiteNames; 3], StoreError> {
         let published = store.read()?;
         let (generation, mut sites) = (published.generation()?, published.sites()?);
         sites.sort_by(|a, b| a.spec.name.cmp(&b.spec.name));
-        let is_public = |site: &Site| self.public.iter().flatten().any(|it| *it == site.spec.name);
+        let is_public = |Site { spec, .. }: &Site| {
+            let is_named = self.public.iter().flatten().any(|it| *it == spec.name);
+            is_named && !spec.needs_credentials || self.credentialed.contains(&spec.name)
+        };
         let names = |is_visible: &dyn Fn(&Site) -> bool| -> SiteNames {
             sites.iter().filter(|it| is_visible(it)).map(|it| it.spec.name.clone()).collect()
         };
-        let names = [names(&is_public), names(&|it| is_public(it) || !it.spec.needs_credentials)];
+        let names = [
+            names(&is_public),
+            names(&|it| is_public(it) || !it.spec.needs_credentials),
+            names(&|_| true),
+        ];
         *lock(&self.loaded) = Some((generation, names.clone()));
         Ok(names)
     }
@@ -55,7 +65,7 @@ impl Audiences {
         &self,
         store: &dyn Store,
         generation: Generation,
-    ) -> Result<[SiteNames; 2], StoreError> {
+    ) -> Result<[SiteNames; 3], StoreError> {
         let loaded = lock(&self.loaded).clone().filter(|(loaded, _)| *loaded >= generation);
         loaded.map_or_else(|| self.reload(store), |(_, names)| Ok(names))
     }
@@ -66,17 +76,36 @@ impl Engine {
     /// sites of one [`Audience`] then goes as if that audience's sites were the only ones stored.
     #[must_use]
     pub fn with_public_sites(mut self, names: Vec<String>) -> Self {
-        self.audiences = Audiences { public: Some(names), ..Audiences::default() };
+        self.audiences.public = Some(names);
+        self
+    }
+
+    /// The same engine, whose visitors may also see these sites, even if they were crawled with
+    /// credentials.
+    #[must_use]
+    pub fn with_credentialed_public_sites(mut self, names: Vec<String>) -> Self {
+        self.audiences.public.get_or_insert_default();
+        self.audiences.credentialed = names;
         self
     }
 
     /// The names of the published sites that `audience` may see, in order. This needs no index.
     pub fn visible_sites(&self, audience: Audience) -> Result<Arc<[String]>, Error> {
-        let store = match self.store() {
-            Err(Error::NothingStored(_)) => return Ok(Arc::default()),
-            store => store?,
-        };
-        Ok(Arc::clone(&self.audiences.sites(store, store.generation()?)?[audience as usize]))
+        Ok(Arc::clone(&self.sites_by_audience()?[audience as usize]))
+    }
+
+    /// Whether any published site is hidden from `audience`. This needs no index.
+    pub fn hides_sites_from(&self, audience: Audience) -> Result<bool, Error> {
+        let sites = self.sites_by_audience()?;
+        Ok(sites[audience as usize].len() < sites[2].len())
+    }
+
+    fn sites_by_audience(&self) -> Result<[SiteNames; 3], Error> {
+        match self.store() {
+            Ok(store) => Ok(self.audiences.sites(store, store.generation()?)?),
+            Err(Error::NothingStored(_)) => Ok(Default::default()),
+            Err(error) => Err(error),
+        }
     }
 
     /// Whether a search with this filter must first have the terms of a view counted, as one must

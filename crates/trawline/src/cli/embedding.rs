@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use trawline_engine::{EmbedEvent, EmbedRequest, Engine, Error, Semantic};
 
 use super::Failure;
-use crate::http::priority::give_way;
+use crate::http::priority::lower_thread_priority;
 use crate::terminal::{Plain, counted, log_error, note, warn};
 
 /// Where no bar can be shown, a line tells the progress this often.
@@ -37,7 +37,7 @@ pub fn embed_in_background(
 ) -> mpsc::Sender<EmbedRequest> {
     let (sender, requests) = mpsc::channel::<EmbedRequest>();
     std::thread::spawn(move || {
-        give_way();
+        lower_thread_priority();
         // A server that is told to do without vectors leaves them for the next one.
         for request in requests.iter().filter(|request| request.semantic != Semantic::Off) {
             let request = EmbedRequest { spare_a_core: true, stop: Arc::clone(&stop), ..request };

@@ -23,7 +23,7 @@ impl Args {
             _ => Format::Pages,
         };
         let site = self.site.as_deref();
-        let mut llms = Llms::new(engine, site, self.format.unwrap_or(by_name))?;
+        let mut llms = Llms::new(&engine.sites()?, site, self.format.unwrap_or(by_name));
         engine.export(site, |page| match &mut llms {
             Some(llms) => Ok(llms.add(page, output)?),
             None => output.emit(&page),

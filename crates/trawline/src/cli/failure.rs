@@ -5,7 +5,9 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::terminal::log_error;
+use trawline_engine::{Error, SearchError};
+
+use crate::terminal::print_fatal;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
@@ -13,7 +15,7 @@ pub enum Failure {
     #[error("{0}")]
     Usage(String),
     #[error(transparent)]
-    Engine(#[from] trawline_engine::Error),
+    Engine(#[from] Error),
     #[error("can't write the output: {0}; check the disk's free space")]
     Output(#[from] io::Error),
     #[error("can't write {}: {cause}; check its folder and permissions", path.display())]
@@ -52,9 +54,11 @@ impl Failure {
         if self.is_closed_pipe() {
             return ExitCode::SUCCESS;
         }
-        log_error(self);
+        print_fatal(self);
         match self {
             Self::Usage(_) => ExitCode::from(2),
+            // As in every other command, a site that is not stored is a failure and not wrong usage.
+            Self::Engine(Error::Search(SearchError::UnknownSite { .. })) => ExitCode::FAILURE,
             Self::Engine(error) if error.is_bad_request() => ExitCode::from(2),
             _ => ExitCode::FAILURE,
         }

@@ -19,6 +19,7 @@ mod failure;
 mod fuzzy;
 mod learn;
 mod list;
+mod logging;
 mod manual;
 mod mcp;
 mod options;
@@ -72,6 +73,10 @@ struct Cli {
     /// Write to a file, in the format that its ending names
     #[arg(short, long, global = true, value_name = "FILE", help_heading = "Global options")]
     output: Option<PathBuf>,
+    /// Log more on standard error; twice for most. RUST_LOG overrides it
+    #[arg(short, long, global = true, action = clap::ArgAction::Count, help_heading = "Global options")]
+    #[expect(clippy::doc_markdown, reason = "this is help text")]
+    verbose: u8,
     #[command(subcommand)]
     command: Command,
 }
@@ -158,6 +163,7 @@ pub fn run() -> Result<ExitCode, Failure> {
     bus_error::exit_with_message();
     trawline_engine::own_output::mark_redirections();
     let mut cli = parse::arguments()?;
+    logging::init(cli.verbose);
     let engine = engine(&cli)?.on_unusable_vectors(embedding::warn_of_unusable_vectors);
     let folder = cli.output.take_if(|_| matches!(cli.command, Command::Learn(_)));
     let mut output = Output::new(cli.json, cli.output)?;

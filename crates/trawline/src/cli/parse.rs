@@ -5,7 +5,7 @@ use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Command, CommandFactory, FromArgMatches};
 
 use super::{Cli, Failure, examples, settings};
-use crate::terminal::log_error;
+use crate::terminal::print_fatal;
 
 /// An unknown flag is wrong usage, unless it is all the query of a search: `trawline search --force`
 /// looks for that flag.
@@ -64,6 +64,6 @@ fn refuse(mut error: clap::Error) -> ! {
     let cause = std::error::Error::source(&error)
         .and_then(|cause| cause.downcast_ref::<trawline_engine::Error>());
     let Some(cause) = cause else { error.exit() };
-    log_error(cause);
+    print_fatal(cause);
     std::process::exit(1)
 }

@@ -7,7 +7,7 @@ use trawline_engine::{CrawlEvent, Progress};
 
 use crate::terminal::{Plain, note, warn};
 
-/// Failures past this many are only counted.
+/// Failures past this many are logged only with `-v`.
 const FAILURES_SHOWN: u32 = 20;
 
 /// A bar that shows only on a terminal, and goes when it is dropped.
@@ -55,6 +55,7 @@ impl CrawlBar {
     pub fn show(&mut self, event: CrawlEvent<'_>) {
         match event {
             CrawlEvent::Started { site, resumed } => {
+                self.bar.suspend(|| tracing::debug!(site, resumed, "crawl started"));
                 self.bar.set_prefix(Plain(site).to_string());
                 if resumed {
                     self.bar.suspend(|| {
@@ -73,12 +74,17 @@ impl CrawlBar {
                 self.failures += 1;
                 if self.failures <= FAILURES_SHOWN {
                     self.bar.suspend(|| warn(failure));
+                } else {
+                    tracing::debug!("{failure}");
                 }
             }
             CrawlEvent::Waiting(error) => {
                 self.bar.suspend(|| note_wait(error));
             }
-            CrawlEvent::Publishing => self.bar.set_message("indexing"),
+            CrawlEvent::Publishing => {
+                self.bar.suspend(|| tracing::debug!("indexing"));
+                self.bar.set_message("indexing");
+            }
             CrawlEvent::Published => self.bar.set_message(""),
         }
     }
@@ -86,7 +92,7 @@ impl CrawlBar {
 
 /// Says why work that will go on is held up.
 pub fn note_wait(cause: impl std::fmt::Display) {
-    note(format_args!("waiting: {}", Plain(cause)));
+    tracing::info!("waiting: {cause}");
 }
 
 impl Drop for CrawlBar {

@@ -9,7 +9,7 @@ use super::options::WorkloadArgs;
 use super::output::Report;
 use super::signal::stop_on_signal;
 use super::{Failure, Output};
-use crate::terminal::{Plain, note, warn};
+use crate::terminal::{Plain, warn};
 
 #[derive(Serialize)]
 struct Ready<'a> {
@@ -25,15 +25,15 @@ pub fn run(workload: &WorkloadArgs, engine: Engine, output: &mut Output) -> Resu
         }
         WorkerEvent::Joined(site) if site == last_site => {}
         WorkerEvent::Joined(site) => {
-            note(format_args!("Crawling {}.", Plain(site)));
+            tracing::info!("Crawling {site}.");
             site.clone_into(&mut last_site);
         }
         WorkerEvent::Indexing => {
-            note("Indexing.");
+            tracing::info!("Indexing.");
             last_site.clear();
         }
         WorkerEvent::Failed(unread) => warn(unread),
-        WorkerEvent::Waiting(error) => note(format_args!("waiting: {}", Plain(error))),
+        WorkerEvent::Waiting(error) => super::progress::note_wait(error),
     })?;
     shown
 }

@@ -1,21 +1,23 @@
 //! What every request can reach, and the threads that its work may run on.
 
-use std::num::NonZero;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use trawline_engine::{Audit, Engine, Jobs, OnMiss, SearchLog, SearchRequest, SearchResults};
 
-use super::auth::Policy;
-use super::concurrency::ConcurrencyLimit;
+use super::limits::{ConcurrencyLimit, cores};
 use super::priority::lower_thread_priority;
 use super::problem::Problem;
+use super::{Access, Policy, Role};
 
 /// Each costly request may use all cores and hold a site's words.
 const COSTLY_RUNNING: usize = 2;
 const COSTLY_WAITING: usize = 16;
 const BLOCKING_WAITING: usize = 1024;
+/// A search beyond either of these is too slow for a thread that serves connections.
+const QUICK_QUERY_BYTES: usize = 100;
+const QUICK_HITS: usize = 50;
 
 pub struct App {
     pub engine: Arc<Engine>,
@@ -36,14 +38,13 @@ impl App {
         policy: Policy,
         search_log: Option<SearchLog>,
     ) -> Self {
-        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         Self {
             engine,
             jobs,
             policy,
             search_log,
             is_ready: AtomicBool::new(false),
-            blocking: ConcurrencyLimit::new(4 * cores, BLOCKING_WAITING),
+            blocking: ConcurrencyLimit::new(4 * cores(), BLOCKING_WAITING),
             costly: ConcurrencyLimit::new(COSTLY_RUNNING, COSTLY_WAITING),
         }
     }
@@ -57,12 +58,22 @@ impl App {
         self.is_ready.load(Ordering::Acquire)
     }
 
+    /// The sites that `role` may see now.
+    pub(super) async fn access(self: &Arc<Self>, role: Role) -> Result<Access, Problem> {
+        let look_up = move |engine: &Engine| Ok(Access::current(role, engine)?);
+        if self.engine.is_cluster() {
+            Arc::clone(self).blocking(look_up).await
+        } else {
+            look_up(&self.engine)
+        }
+    }
+
     /// An embedded search by words takes less time than handing it to another thread would.
     pub async fn search(
         self: Arc<Self>,
         request: &SearchRequest,
     ) -> Result<SearchResults, Problem> {
-        let results = if self.may_wait(request) || self.engine.may_run_model(request) {
+        let results = if self.may_be_slow(request) || self.engine.may_run_model(request) {
             let request = request.clone();
             Arc::clone(&self).blocking(move |engine| Ok(engine.search(&request)?)).await?
         } else {
@@ -78,26 +89,32 @@ impl App {
         self: Arc<Self>,
         request: &SearchRequest,
     ) -> Result<Vec<String>, Problem> {
-        if !self.may_wait(request) {
+        if !self.may_be_slow(request) {
             return Ok(self.engine.complete(request)?);
         }
         let request = request.clone();
         self.blocking(move |engine| Ok(engine.complete(&request)?)).await
     }
 
-    /// Whether a request may wait for a server, or for pages to be classified or counted.
-    fn may_wait(&self, request: &SearchRequest) -> bool {
-        self.engine.is_cluster()
+    /// Whether a request is large, or may wait for a server, or for pages to be classified or counted.
+    fn may_be_slow(&self, request: &SearchRequest) -> bool {
+        request.query.len() > QUICK_QUERY_BYTES
+            || request.offset.saturating_add(request.limit) > QUICK_HITS
+            || self.engine.is_cluster()
             || may_classify(request)
             || self.engine.may_count_terms(&request.filter)
     }
 
-    /// The audit of one site, or of each. One that is known does not queue behind costly work.
-    pub async fn audits(self: Arc<Self>, site: Option<String>) -> Result<Vec<Arc<Audit>>, Problem> {
+    /// The audit of one site, or of each visible one. A cached audit does not queue behind costly work.
+    pub async fn audits(
+        self: Arc<Self>,
+        access: Access,
+        site: Option<String>,
+    ) -> Result<Vec<Arc<Audit>>, Problem> {
         let audits = move |engine: &Engine, on_miss| -> Result<Option<Vec<_>>, Problem> {
             let names = match &site {
-                Some(name) => vec![name.clone()],
-                None => engine.sites()?.into_iter().map(|site| site.name).collect(),
+                Some(name) => access.check_site(name).map(|()| vec![name.clone()])?,
+                None => access.sites(engine)?.into_iter().map(|site| site.name).collect(),
             };
             names.iter().map(|name| Ok(engine.insights(name, None, on_miss)?.audit()?)).collect()
         };
@@ -117,7 +134,7 @@ impl App {
         work: impl FnOnce(&Engine) -> Result<T, Problem> + Send + 'static,
     ) -> Result<T, Problem> {
         let permit = self.blocking.acquire().await?;
-        // The work outlives a client that hangs up, and so must its turn.
+        // The work outlives a client that hangs up, and so must its permit.
         let task = tokio::task::spawn_blocking(move || {
             let _permit = permit;
             work(&self.engine)

@@ -1,18 +1,20 @@
-//! The HTTP server.
+//! The HTTP server and the JSON API. The `web` and `mcp` modules add their routes to it.
 //!
 //! | Question | Where |
 //! |---|---|
-//! | How is a route added, and for whom? | [`Routes`], named in [`routes()`] or in `api` |
-//! | Who is asking, and which sites may they see? | [`Access`], as `auth` finds |
+//! | How is a route added, and for whom? | [`Routes`] |
+//! | Who is asking, and which sites may they see? | `auth`, [`Access`] |
+//! | What happens to every request? | `middleware` |
+//! | How much may one client use? | `limits`, `socket` |
 //! | Where does slow work run, and how is the data changed? | [`App::blocking`], [`App::costly`], [`App::jobs`] |
-//! | How is a request read, and a failure told? | [`query`], [`params`], [`problem`] |
-//! | How does a browser sign in? | `auth::session` |
+//! | How is a request read, and a failure reported? | [`query`], [`params`], [`problem`] |
 
 mod access;
 mod api;
 mod app;
 mod auth;
-mod concurrency;
+mod limits;
+mod middleware;
 mod openapi;
 pub mod params;
 pub mod priority;
@@ -20,45 +22,45 @@ pub mod problem;
 pub mod query;
 mod routes;
 mod server;
+mod socket;
 mod stream;
 mod telemetry;
 
 use std::sync::Arc;
 
+use axum::Router;
 use axum::http::{StatusCode, Uri};
-use axum::response::{IntoResponse, Response};
-use axum::{Router, middleware};
 
-pub use access::Access;
+pub use access::{Access, Role};
 pub use app::App;
-use auth::Middleware;
 pub use auth::{Policy, Token};
+pub use middleware::ErrorPage;
+use middleware::Middleware;
 use problem::Problem;
 pub use routes::Routes;
 pub use server::Server;
 pub use telemetry::RequestLog;
 use telemetry::Telemetry;
 
-fn routes() -> Routes {
-    api::routes()
-        .merge(crate::web::routes())
-        .merge(crate::mcp::routes())
-        .merge(auth::session::routes())
-}
-
-/// Every route, behind the gate.
-fn router(app: Arc<App>, telemetry: Arc<Telemetry>) -> serde_json::Result<Router> {
+/// The API's routes and `others`, all behind the middleware.
+fn router(
+    app: Arc<App>,
+    others: Routes,
+    error_page: ErrorPage,
+    telemetry: Arc<Telemetry>,
+) -> serde_json::Result<Router> {
+    let routes = api::routes().merge(auth::session::routes()).merge(others);
     let Routes { router, audiences } =
-        routes().merge(Arc::clone(&telemetry).routes()).with_description(app.policy.has_token())?;
-    let auth = Arc::new(Middleware::new(Arc::clone(&app), audiences, telemetry));
-    let auth = middleware::from_fn_with_state(auth, auth::pass);
-    Ok(Router::from(router).fallback(not_found).layer(auth).with_state(app))
+        routes.merge(Arc::clone(&telemetry).routes()).with_description(&app.policy)?;
+    let state = Arc::new(Middleware::new(Arc::clone(&app), audiences, error_page, telemetry));
+    let layer = axum::middleware::from_fn_with_state(state, middleware::handle);
+    Ok(Router::from(router).fallback(not_found).layer(layer).with_state(app))
 }
 
-async fn not_found(uri: Uri) -> Response {
+async fn not_found(uri: Uri) -> Problem {
     if uri.path().starts_with("/api/") {
         let detail = "the API has no such endpoint; /api/openapi.json lists them";
-        return Problem::new(StatusCode::NOT_FOUND, detail).into_response();
+        return Problem::new(StatusCode::NOT_FOUND, detail);
     }
-    crate::web::not_found()
+    Problem::no_such_page()
 }

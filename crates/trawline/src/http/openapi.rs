@@ -1,4 +1,4 @@
-//! `/api/openapi.json`: what the handlers say of themselves, and what the gate adds to each.
+//! `/api/openapi.json`: what the handlers say of themselves, and what the middleware adds to each.
 
 use axum::body::Bytes;
 use axum::http::header;
@@ -7,22 +7,22 @@ use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, Secur
 use utoipa::openapi::{Content, InfoBuilder, OpenApi, Ref, ResponseBuilder};
 use utoipa::{PartialSchema, ToSchema};
 
-use super::Routes;
 use super::problem::{Details, MEDIA_TYPE};
 use super::routes::Audience;
+use super::{Policy, Routes};
 
 const PATH: &str = "/api/openapi.json";
 const SCHEME: &str = "token";
 
 impl Routes {
     /// The same routes, and one that describes them.
-    pub(super) fn with_description(self, has_token: bool) -> serde_json::Result<Self> {
-        let json = Bytes::from(serde_json::to_vec(&self.description(has_token))?);
+    pub(super) fn with_description(self, policy: &Policy) -> serde_json::Result<Self> {
+        let json = Bytes::from(serde_json::to_vec(&self.description(policy.has_local_readers))?);
         let reply = ([(header::CONTENT_TYPE, "application/json")], json);
-        Ok(self.route(PATH, get(reply)))
+        Ok(self.local_route(PATH, get(reply)))
     }
 
-    fn description(&self, has_token: bool) -> OpenApi {
+    fn description(&self, has_local_readers: bool) -> OpenApi {
         let mut api = self.router.get_openapi().clone();
         api.info = InfoBuilder::new()
             .title("Trawline")
@@ -41,9 +41,11 @@ impl Routes {
         };
         for (path, item) in &mut api.paths.paths {
             let security = match self.audiences.get(path) {
-                _ if !has_token => Vec::new(),
                 Some(Audience::Anyone) => Vec::new(),
                 Some(Audience::Visitors) => vec![token(), SecurityRequirement::default()],
+                Some(Audience::LocalReaders) if has_local_readers => {
+                    vec![token(), SecurityRequirement::default()]
+                }
                 _ => vec![token()],
             };
             let operations = [&mut item.get, &mut item.post, &mut item.put, &mut item.delete];
@@ -63,7 +65,7 @@ impl Routes {
 mod tests {
     use serde_json::{Value, json};
 
-    use crate::http::routes;
+    use crate::http::api::routes;
 
     fn references(value: &Value) -> Vec<&str> {
         match value {

@@ -7,7 +7,7 @@ use axum::extract::rejection::{BytesRejection, PathRejection};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
-use trawline_engine::{Error, IngestError, JobError, SearchError, SheetsError};
+use trawline_engine::{Error, IngestError, JobError, SearchError, SheetsError, StoreError};
 use utoipa::ToSchema;
 
 pub(super) const MEDIA_TYPE: &str = "application/problem+json";
@@ -46,15 +46,34 @@ impl Problem {
 
     /// A fault of the server. Its cause may name paths of the machine, so only the log has it.
     pub fn internal(cause: impl Display) -> Self {
-        crate::terminal::log_error(cause);
+        tracing::error!("{cause}");
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, "the server failed; its log has the cause")
     }
 
     /// A server behind this one is down or busy. Only the log has its address.
     fn unavailable(cause: &Error) -> Self {
-        crate::terminal::log_error(cause);
-        let detail = "the store or the index is down or busy; try again shortly";
+        tracing::error!("{cause}");
+        Self::try_again("the store or the index is down or busy; try again shortly")
+    }
+
+    /// A failure that should be over in a moment.
+    pub fn try_again(detail: &str) -> Self {
         Self::new(StatusCode::SERVICE_UNAVAILABLE, detail).retry_after(Duration::from_secs(2))
+    }
+
+    pub fn rebuilding() -> Self {
+        Self::try_again("search is down while its index is rebuilt; try again shortly")
+    }
+
+    pub fn unauthorized() -> Self {
+        let detail = "this needs the operator's token; sign in at /login, or send \
+            `Authorization: Bearer TOKEN` with that of --token, or else the one in the file \
+            server.token of the data folder";
+        Self::new(StatusCode::UNAUTHORIZED, detail)
+    }
+
+    pub fn no_such_page() -> Self {
+        Self::new(StatusCode::NOT_FOUND, "there is no page at this address")
     }
 
     pub fn nothing_published() -> Self {
@@ -100,6 +119,7 @@ impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         let status = match error {
             Error::NothingStored(_) => return Self::nothing_published(),
+            Error::Store(StoreError::Rebuilding) => return Self::rebuilding(),
             // Its own message lists every site.
             Error::Search(SearchError::UnknownSite { name, .. }) => {
                 return Error::UnknownSite(name).into();
@@ -109,9 +129,22 @@ impl From<Error> for Problem {
                 let remedy = "with category=Root, a search counts its hits in each";
                 return Self::bad_request(format!("no category is named \"{name}\"; {remedy}"));
             }
-            Error::UnknownSite(_)
-            | Error::UnknownPage(_)
-            | Error::UnknownAnchor { .. }
+            // The remedies of these name commands, which a client may be unable to run.
+            Error::UnknownSite(name) => {
+                let detail = format!("no site is named \"{name}\"; check its spelling");
+                return Self::new(StatusCode::NOT_FOUND, detail);
+            }
+            Error::UnknownPage(page) => {
+                let detail = format!("no stored page is at \"{page}\"; search for its title");
+                return Self::new(StatusCode::NOT_FOUND, detail);
+            }
+            Error::AmbiguousPage { page, sites } => {
+                let sites = sites.join(", ");
+                return Self::bad_request(format!(
+                    "\"{page}\" is a page of several sites ({sites}); name one"
+                ));
+            }
+            Error::UnknownAnchor { .. }
             | Error::Sheets(SheetsError::Unknown)
             | Error::Job(JobError::Unknown(_)) => StatusCode::NOT_FOUND,
             Error::Sheets(SheetsError::TooLarge) => StatusCode::PAYLOAD_TOO_LARGE,
@@ -127,6 +160,7 @@ impl From<Error> for Problem {
             Error::Stopped => {
                 return Self::new(StatusCode::SERVICE_UNAVAILABLE, "the server is shutting down");
             }
+            Error::Search(SearchError::TimedOut) => StatusCode::SERVICE_UNAVAILABLE,
             Error::Words(_) | Error::Rules(_) => StatusCode::UNPROCESSABLE_ENTITY,
             _ if error.may_pass() => return Self::unavailable(&error),
             _ if error.is_bad_request() => StatusCode::BAD_REQUEST,

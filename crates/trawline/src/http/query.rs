@@ -112,9 +112,9 @@ impl<'de> IntoDeserializer<'de> for Field<'de> {
 }
 
 macro_rules! numbers {
-    ($($method:ident $record:ident $what:literal,)*) => {$(
+    ($($method:ident $visit:ident $what:literal,)*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-            visitor.$record(self.text().parse().map_err(|_| self.must_be($what))?)
+            visitor.$visit(self.text().parse().map_err(|_| self.must_be($what))?)
         }
     )*};
 }

@@ -6,14 +6,25 @@ use std::sync::Arc;
 use axum::routing::MethodRouter;
 use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouter};
 
-use super::App;
+use super::{App, Role};
 
 /// Who may use a path, from the most to the fewest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Audience {
     Anyone,
     Visitors,
+    LocalReaders,
     Operator,
+}
+
+impl Audience {
+    pub fn admits(self, role: Role) -> bool {
+        match self {
+            Self::Anyone | Self::Visitors => true,
+            Self::LocalReaders => role >= Role::LocalReader,
+            Self::Operator => role == Role::Operator,
+        }
+    }
 }
 
 /// A set of routes. A path is the operator's alone unless all that register it say otherwise.
@@ -21,6 +32,7 @@ pub(super) enum Audience {
 /// | For | JSON, described in OpenAPI | Pages and the rest |
 /// |---|---|---|
 /// | The operator | [`Routes::api`] | [`Routes::route`] |
+/// | Also local readers | [`Routes::local_api`] | [`Routes::local_route`] |
 /// | Also the visitors of `--public` | [`Routes::public_api`] | [`Routes::public_route`] |
 /// | Anyone | [`Routes::open_api`] | [`Routes::open_route`] |
 #[derive(Default)]
@@ -37,7 +49,13 @@ impl Routes {
         self.described(Audience::Operator, routes)
     }
 
-    /// As [`Routes::api`], for a handler that confines all it reads with [`Access`](super::Access).
+    /// As [`Routes::api`], for a handler that changes nothing, fetches nothing, and confines all
+    /// it reads with [`Access`](super::Access).
+    pub fn local_api(self, routes: UtoipaMethodRouter<Arc<App>>) -> Self {
+        self.described(Audience::LocalReaders, routes)
+    }
+
+    /// As [`Routes::local_api`], for a handler whose cost is bounded.
     pub fn public_api(self, routes: UtoipaMethodRouter<Arc<App>>) -> Self {
         self.described(Audience::Visitors, routes)
     }
@@ -53,7 +71,13 @@ impl Routes {
         self.plain(Audience::Operator, path, handlers)
     }
 
-    /// As [`Routes::route`], for a handler that confines all it reads with [`Access`](super::Access).
+    /// As [`Routes::route`], for a handler that changes nothing, fetches nothing, and confines all
+    /// it reads with [`Access`](super::Access).
+    pub fn local_route(self, path: &str, handlers: MethodRouter<Arc<App>>) -> Self {
+        self.plain(Audience::LocalReaders, path, handlers)
+    }
+
+    /// As [`Routes::local_route`], for a handler whose cost is bounded.
     /// Visitors are rate-limited, and may read its replies from any origin.
     pub fn public_route(self, path: &str, handlers: MethodRouter<Arc<App>>) -> Self {
         self.plain(Audience::Visitors, path, handlers)
@@ -66,24 +90,24 @@ impl Routes {
 
     pub fn merge(mut self, other: Self) -> Self {
         for (path, audience) in other.audiences {
-            self.admit(audience, path);
+            self.register(audience, path);
         }
         Self { router: self.router.merge(other.router), ..self }
     }
 
     fn described(mut self, audience: Audience, routes: UtoipaMethodRouter<Arc<App>>) -> Self {
         for path in routes.1.paths.keys() {
-            self.admit(audience, path.clone());
+            self.register(audience, path.clone());
         }
         Self { router: self.router.routes(routes), ..self }
     }
 
     fn plain(mut self, audience: Audience, path: &str, handlers: MethodRouter<Arc<App>>) -> Self {
-        self.admit(audience, path.to_owned());
+        self.register(audience, path.to_owned());
         Self { router: self.router.route(path, handlers), ..self }
     }
 
-    fn admit(&mut self, audience: Audience, path: String) {
+    fn register(&mut self, audience: Audience, path: String) {
         let known = self.audiences.entry(path).or_insert(audience);
         *known = audience.max(*known);
     }

@@ -8,6 +8,7 @@ use trawline_engine::{
 use super::Outcome;
 use super::arguments::{self, MAX_HITS};
 use super::budget::Reply;
+use crate::http::Access;
 use crate::http::problem::Problem;
 
 /// A name that a message repeats is cut to this many characters.
@@ -15,13 +16,14 @@ const ECHO: usize = 200;
 /// And a heading of an outline to this many, as it may be a function's whole signature.
 const OUTLINE_HEADING: usize = 80;
 
-pub fn search(engine: &Engine, arguments: arguments::Search) -> Outcome {
+pub fn search(engine: &Engine, access: &Access, arguments: arguments::Search) -> Outcome {
     let arguments::Search { query, site, limit, offset, max_chars } = arguments;
     if query.trim().is_empty() {
         return Err("query is empty; give a few words to search for".to_owned());
     }
-    let (limit, filter) = (checked(limit)?, filter(site));
+    let (limit, filter) = (checked(limit)?, filter(access, site)?);
     let request = SearchRequest { limit, offset, filter, ..SearchRequest::new(query) };
+    let request = access.confine_search(request).map_err(|problem| problem.detail)?;
     let results = engine.search(&request).map_err(explain)?;
     let mut reply = Reply::new(max_chars, &summary(&results))?;
     let next = offset + reply.list((offset + 1..).zip(&results.hits).map(describe));
@@ -40,11 +42,15 @@ fn summary(results: &SearchResults) -> String {
     format!("Pages that match: {bound}{total}.{partial}{}", corrected.unwrap_or_default())
 }
 
-pub fn recommend(engine: &Engine, arguments: arguments::Recommend) -> Outcome {
+pub fn recommend(engine: &Engine, access: &Access, arguments: arguments::Recommend) -> Outcome {
     let arguments::Recommend { text, title, site, limit, max_chars } = arguments;
     let post = Post { title: title.unwrap_or_default(), text, ..Post::default() };
-    let request =
-        RecommendRequest { limit: checked(limit)?, filter: filter(site), ..Default::default() };
+    let request = RecommendRequest {
+        limit: checked(limit)?,
+        filter: filter(access, site)?,
+        ..Default::default()
+    };
+    let request = access.confine_recommendation(request).map_err(|problem| problem.detail)?;
     let answer = engine.recommend(PostRow { post, ..PostRow::default() }, &request);
     let answer = answer.map_err(explain)?;
     let heading = match (answer.hits.is_empty(), answer.confident) {
@@ -74,10 +80,16 @@ fn describe((number, hit): (usize, &Hit)) -> String {
     lines.join("\n   ") + "\n\n"
 }
 
-pub fn read(engine: &Engine, arguments: &arguments::Read) -> Outcome {
+pub fn read(engine: &Engine, access: &Access, arguments: &arguments::Read) -> Outcome {
     let arguments::Read { url, site, offset, max_chars, .. } = arguments;
     let site = site.as_deref().filter(|site| !site.is_empty());
-    let document = engine.show(url.trim(), site).map_err(explain)?;
+    let site = access.site_of(engine, url.trim(), site);
+    let document = match site.and_then(|site| engine.show(url.trim(), site.as_deref())) {
+        Err(Error::NothingStored(_)) if access.is_visitor() => {
+            return Err(Problem::nothing_published().detail);
+        }
+        document => document.map_err(explain)?,
+    };
     let Document { site, url, content, .. } = &document;
     let text = if arguments.outline { &outline(&document) } else { &content.markdown };
     if *offset > 0 && *offset >= text.len() {
@@ -108,16 +120,18 @@ fn outline(document: &Document) -> String {
     }
 }
 
-pub fn sites(engine: &Engine, arguments: &arguments::Sites) -> Outcome {
-    let sites = engine.sites().map_err(explain)?;
+pub fn sites(engine: &Engine, access: &Access, arguments: &arguments::Sites) -> Outcome {
+    let sites = access.sites(engine).map_err(explain)?;
     let heading = match sites.len() {
+        0 if !access.sees_all() => "No site is open to this client.".to_owned(),
         0 => "No site is stored yet. The user can add one with `trawline crawl SOURCE`.".to_owned(),
         count => format!("Stored sites: {count}."),
     };
-    // A folder's path is the machine's business.
+    // Nobody is told a folder's path. A visitor is not told a start URL, which may be an internal one.
     let line = |SiteRow { name, source, pages, crawled_at, .. }: &SiteRow| {
         let source = if is_web_address(source) { source } else { "files" };
-        format!("- {name} (pages: {pages}, from: {source}, crawled: {crawled_at})\n")
+        let from = if access.is_visitor() { String::new() } else { format!("from: {source}, ") };
+        format!("- {name} (pages: {pages}, {from}crawled: {crawled_at})\n")
     };
     let mut reply = Reply::new(arguments.max_chars, &heading)?;
     let next = arguments.offset + reply.list(sites.iter().skip(arguments.offset).map(line));
@@ -131,11 +145,10 @@ fn checked(limit: usize) -> Result<usize, String> {
 }
 
 /// Assistants often send an empty string for what they mean to leave out.
-fn filter(site: Option<String>) -> Filter {
-    Filter {
-        sites: site.into_iter().filter(|site| !site.is_empty()).collect(),
-        ..Filter::default()
-    }
+fn filter(access: &Access, site: Option<String>) -> Result<Filter, String> {
+    let site = site.filter(|site| !site.is_empty());
+    site.iter().try_for_each(|site| access.check_site(site)).map_err(explain)?;
+    Ok(Filter { sites: Vec::from_iter(site), ..Filter::default() })
 }
 
 /// The engine's remedies name commands and flags, and an assistant has only tools.

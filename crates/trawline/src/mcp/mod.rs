@@ -16,8 +16,8 @@ use trawline_engine::Engine;
 
 pub use transport::{routes, serve_stdio};
 
-use crate::http::App;
 use crate::http::problem::Problem;
+use crate::http::{Access, App};
 
 /// Markdown, or a failure with its remedy. The assistant gets to read either.
 type Outcome = Result<String, String>;
@@ -26,8 +26,8 @@ type Outcome = Result<String, String>;
 #[derive(Clone)]
 enum Tools {
     Alone(Arc<Engine>),
-    /// In a server, which has other requests to answer too.
-    InServer(Arc<App>),
+    /// In a server, which has other requests to answer too, for a client that may not see every site.
+    InServer(Arc<App>, Access),
 }
 
 #[tool_router]
@@ -40,7 +40,7 @@ impl Tools {
         annotations(read_only_hint = true, idempotent_hint = true, open_world_hint = false)
     )]
     async fn search(&self, Parameters(arguments): Parameters<arguments::Search>) -> Outcome {
-        self.run(|engine| answers::search(engine, arguments)).await
+        self.run(|engine, access| answers::search(engine, access, arguments)).await
     }
 
     /// Read a stored page as Markdown, or only one section if the URL ends in its #anchor. A long
@@ -51,7 +51,7 @@ impl Tools {
         annotations(read_only_hint = true, idempotent_hint = true, open_world_hint = false)
     )]
     async fn read(&self, Parameters(arguments): Parameters<arguments::Read>) -> Outcome {
-        self.run(move |engine| answers::read(engine, &arguments)).await
+        self.run(move |engine, access| answers::read(engine, access, &arguments)).await
     }
 
     /// Find the sections that answer a whole question, forum post or ticket, which may hold code
@@ -61,7 +61,7 @@ impl Tools {
         annotations(read_only_hint = true, idempotent_hint = true, open_world_hint = false)
     )]
     async fn recommend(&self, Parameters(arguments): Parameters<arguments::Recommend>) -> Outcome {
-        self.run(|engine| answers::recommend(engine, arguments)).await
+        self.run(|engine, access| answers::recommend(engine, access, arguments)).await
     }
 
     /// List the stored sites with their size and the time of their last crawl. The other tools
@@ -71,7 +71,7 @@ impl Tools {
         annotations(read_only_hint = true, idempotent_hint = true, open_world_hint = false)
     )]
     async fn list_sites(&self, Parameters(arguments): Parameters<arguments::Sites>) -> Outcome {
-        self.run(move |engine| answers::sites(engine, &arguments)).await
+        self.run(move |engine, access| answers::sites(engine, access, &arguments)).await
     }
 }
 
@@ -84,11 +84,18 @@ impl Tools {
 impl ServerHandler for Tools {}
 
 impl Tools {
-    async fn run(&self, work: impl FnOnce(&Engine) -> Outcome + Send + 'static) -> Outcome {
+    async fn run(
+        &self,
+        work: impl FnOnce(&Engine, &Access) -> Outcome + Send + 'static,
+    ) -> Outcome {
         let outcome = match self.clone() {
-            Self::InServer(app) => app.blocking(|engine| Ok(work(engine))).await,
+            Self::InServer(app, access) => {
+                app.blocking(move |engine| Ok(work(engine, &access))).await
+            }
             Self::Alone(engine) => {
-                tokio::task::spawn_blocking(move || work(&engine)).await.map_err(Problem::internal)
+                tokio::task::spawn_blocking(move || work(&engine, &Access::OPERATOR))
+                    .await
+                    .map_err(Problem::internal)
             }
         };
         outcome.map_err(|problem| problem.detail)?

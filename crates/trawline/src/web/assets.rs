@@ -24,6 +24,7 @@ const ASSETS: &[(&str, &str)] = assets![
     "insights.css",
     "insights.js",
     "live.js",
+    "offline.js",
     "parts.css",
     "parts.js",
     "posts.css",

@@ -13,7 +13,7 @@ use super::download::{XLSX, download};
 use super::{Screen, filters, reader, render};
 use crate::http::params::Params;
 use crate::http::problem::Problem;
-use crate::http::{App, Routes};
+use crate::http::{Access, App, Routes};
 
 const FAULTS_PER_PAGE: usize = 25;
 /// A fault's pages that are in plain view, and that are listed at all. The download has the rest.
@@ -23,8 +23,8 @@ const SEARCHES: u32 = 25;
 
 pub(super) fn routes() -> Routes {
     Routes::default()
-        .route("/audit", get(page))
-        .route("/audit/download", get(spreadsheet))
+        .local_route("/audit", get(page))
+        .local_route("/audit/download", get(spreadsheet))
         .route("/audit/searches/clear", post(clear_searches))
 }
 
@@ -54,13 +54,17 @@ struct Listing<'a> {
     faults: &'a [Fault],
 }
 
-async fn page(State(app): State<Arc<App>>, params: Params) -> Screen {
-    let sites = Arc::clone(&app).blocking(|engine| Ok(engine.sites()?)).await?;
+async fn page(State(app): State<Arc<App>>, access: Access, params: Params) -> Screen {
+    if params.flag("searches")? && !access.is_operator() {
+        return Err(Problem::unauthorized());
+    }
+    let reader = access.clone();
+    let sites = Arc::clone(&app).blocking(move |engine| Ok(reader.sites(engine)?)).await?;
     let sites: Vec<String> = sites.into_iter().map(|site| site.name).collect();
     let (kinds, logs_searches) = (FaultKind::named(params.all("kind"))?, app.search_log.is_some());
     let audit = match params.get("site").or(sites.first().map(String::as_str)) {
         Some(site) => {
-            Arc::clone(&app).audits(Some(site.to_owned())).await?.pop().unwrap_or_default()
+            Arc::clone(&app).audits(access, Some(site.to_owned())).await?.pop().unwrap_or_default()
         }
         None => Arc::default(),
     };
@@ -128,14 +132,14 @@ impl AuditPage<'_> {
     }
 }
 
-async fn spreadsheet(State(app): State<Arc<App>>, params: Params) -> Screen {
+async fn spreadsheet(State(app): State<Arc<App>>, access: Access, params: Params) -> Screen {
     let (format, media_type, name) = match params.get("format") {
         None | Some("xlsx") => (Format::Xlsx, XLSX, "audit.xlsx"),
         Some("csv") => (Format::Csv, "text/csv; charset=utf-8", "audit.csv"),
         Some(_) => return Err(Problem::bad_request("format must be xlsx or csv")),
     };
     let kinds = FaultKind::named(params.all("kind"))?;
-    let audits = Arc::clone(&app).audits(params.get("site").map(str::to_owned)).await?;
+    let audits = Arc::clone(&app).audits(access, params.get("site").map(str::to_owned)).await?;
     let too_long = |error| Problem::bad_request(format!("{error}"));
     let bytes = app.costly(move |_| sheet(&audits, &kinds, format).map_err(too_long)).await?;
     Ok(download(name, media_type, bytes))

@@ -5,20 +5,22 @@ use axum::http::{StatusCode, header};
 use axum::response::Response;
 
 use super::render;
+use crate::http::Role;
 use crate::http::problem::Problem;
 
 #[derive(Template)]
 #[template(path = "failure.html")]
 struct FailurePage {
     problem: Problem,
-    is_operator: bool,
+    is_visitor: bool,
 }
 
 /// Gives a reply that holds a [`Problem`] a page as its body. Other replies stay as they are.
-pub fn with_failure_page(mut response: Response, is_operator: bool) -> Response {
+pub fn with_failure_page(mut response: Response, role: Role) -> Response {
     let Some(problem) = response.extensions_mut().remove() else { return response };
     let (mut parts, _) = response.into_parts();
-    let (page, body) = render(&FailurePage { problem, is_operator }).into_parts();
+    let (page, body) =
+        render(&FailurePage { problem, is_visitor: role == Role::Visitor }).into_parts();
     parts.headers.remove(header::CONTENT_LENGTH);
     parts.headers.extend(page.headers);
     Response::from_parts(parts, body)

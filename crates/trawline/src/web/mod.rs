@@ -18,7 +18,7 @@ mod sign_in;
 mod sites;
 
 use askama::Template;
-use axum::http::{StatusCode, header};
+use axum::http::header;
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 
@@ -51,8 +51,8 @@ pub fn routes() -> Routes {
 }
 
 /// The page at an address that has none.
-pub fn not_found() -> Response {
-    Problem::new(StatusCode::NOT_FOUND, "there is no page at this address").into_response()
+fn not_found() -> Response {
+    Problem::no_such_page().into_response()
 }
 
 /// Markdown as an HTML file that needs nothing else.
@@ -60,7 +60,7 @@ pub fn standalone(markdown: &str) -> String {
     format!(
         "<!doctype html>\n<html>\n<meta charset=\"utf-8\">\n<meta name=\"viewport\" content=\"width=device-width\">\n\
          <title>Trawline</title>\n<style>\n{STYLE}</style>\n<main class=\"page narrow prose\">\n{}</main>\n</html>\n",
-        markup::to_html(markdown)
+        markup::to_html(markdown, None)
     )
 }
 

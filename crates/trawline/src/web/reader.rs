@@ -5,8 +5,8 @@ use std::sync::Arc;
 use askama::Template;
 use axum::extract::{Path, State};
 use trawline_engine::{
-    Filter, Hit, Reading, ReadingHeading, RecommendRequest, Recommendation, SectionHit,
-    is_web_address, with_fragment,
+    Hit, Reading, ReadingHeading, RecommendRequest, Recommendation, SectionHit, is_web_address,
+    with_fragment,
 };
 
 use super::filters::to_segment;
@@ -22,7 +22,7 @@ const OUTLINE_LINES: usize = 60;
 struct ReaderPage<'a> {
     reading: &'a Reading,
     related: Vec<Recommendation>,
-    is_operator: bool,
+    is_visitor: bool,
 }
 
 /// A line of the outline.
@@ -64,10 +64,10 @@ pub(super) async fn page(
     app.blocking(move |engine| {
         access.check_site(&site)?;
         let reading = engine.read(&id, Some(&site))?;
-        let filter = access.confine(Filter::default())?;
-        let request = RecommendRequest { limit: RELATED, filter, ..RecommendRequest::default() };
+        let request = RecommendRequest { limit: RELATED, ..RecommendRequest::default() };
+        let request = access.confine_recommendation(request)?;
         let related = engine.related(&id, Some(&site), &request)?.hits;
-        Ok(render(&ReaderPage { reading: &reading, related, is_operator: access.is_operator() }))
+        Ok(render(&ReaderPage { reading: &reading, related, is_visitor: access.is_visitor() }))
     })
     .await
 }
@@ -84,8 +84,9 @@ impl ReaderPage<'_> {
 
     /// For each section, the anchors that lead into it, and its HTML.
     fn sections(&self) -> impl Iterator<Item = (Vec<String>, String)> {
-        (self.reading.sections.iter().enumerate())
-            .map(|(place, (_, markdown))| (self.anchors(place), markup::to_html(markdown)))
+        (self.reading.sections.iter().enumerate()).map(|(place, (_, markdown))| {
+            (self.anchors(place), markup::to_html(markdown, self.original()))
+        })
     }
 
     /// A section that has no anchor is given one, for the outline to lead to.

@@ -1,4 +1,4 @@
-//! The sign-in page. Its form is answered by `http::gate::session`.
+//! The sign-in page. Its form is answered by `http::auth::session`.
 
 use std::sync::Arc;
 
@@ -8,14 +8,14 @@ use axum::response::{IntoResponse, Redirect, Response};
 
 use super::render;
 use crate::http::params::Params;
-use crate::http::{Access, App};
+use crate::http::{Access, App, Role};
 
 #[derive(Template)]
 #[template(path = "sign_in.html")]
 struct SignInPage<'a> {
     next: &'a str,
     refusal: Option<&'static str>,
-    has_public_sites: bool,
+    may_search: bool,
 }
 
 pub(super) async fn page(State(app): State<Arc<App>>, access: Access, params: Params) -> Response {
@@ -29,6 +29,6 @@ pub(super) async fn page(State(app): State<Arc<App>>, access: Access, params: Pa
     render(&SignInPage {
         next: params.get("next").unwrap_or("/"),
         refusal,
-        has_public_sites: !app.policy.public_sites().is_empty(),
+        may_search: app.policy.has_public_sites() || access.role == Role::LocalReader,
     })
 }

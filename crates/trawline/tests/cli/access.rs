@@ -1,10 +1,10 @@
-//! Who may use the server: its own machine, the holder of the token, and visitors to `--public`.
+//! Who may use the server: readers on its own machine, the holder of the token, and visitors to `--public`.
 
 use std::fs::File;
 
 use serde_json::json;
 
-use crate::harness::{Project, Server};
+use crate::harness::{Project, Reply, Server};
 
 const TOKEN: &str = "correct-horse-battery";
 const BEARER: &str = "Authorization: Bearer correct-horse-battery";
@@ -26,6 +26,11 @@ fn public(project: &Project, more: &[&str]) -> Server {
     project.serve(&[&["--token", TOKEN, "--public", "open", "--public", "later"], more].concat())
 }
 
+/// The header that sends back the cookie of a reply.
+fn cookie(reply: &Reply) -> String {
+    format!("Cookie: {}", reply.header("set-cookie").unwrap().split(';').next().unwrap())
+}
+
 #[test]
 fn a_visitor_learns_nothing_of_a_private_sites_topic_tree() {
     let project = two_sites();
@@ -43,7 +48,8 @@ fn a_visitor_learns_nothing_of_a_private_sites_topic_tree() {
 #[test]
 fn on_loopback_no_other_page_or_proxy_reads_or_drives_the_server() {
     let project = two_sites();
-    let server = project.serve(&[]);
+    let mut server = project.serve(&[]);
+    let token = server.token.take();
     let cross_site = ["Sec-Fetch-Site: cross-site", "Sec-Fetch-Dest: document"];
     let strangers: [&[&str]; 6] = [
         &[FOREIGN],
@@ -62,22 +68,68 @@ fn on_loopback_no_other_page_or_proxy_reads_or_drives_the_server() {
     }
     assert_eq!(server.ask("GET", "/?q=keys", &cross_site, "").status, 200);
     assert_eq!(server.ask("POST", "/api/sites/open/recrawl", &cross_site, "").status, 403);
+    server.token = token;
     assert_eq!(server.get("/api/jobs").json(), json!([]));
-    let own = format!("Origin: http://{}", server.host);
-    assert_eq!(server.ask("POST", "/api/sites/open/recrawl", &[&own], "").status, 202);
 }
 
 #[test]
-fn a_proxy_that_rewrites_the_host_and_adds_no_header_is_not_the_operator() {
+fn without_the_token_nobody_on_loopback_changes_fetches_or_sees_what_is_private() {
     let project = two_sites();
-    let server = project.serve(&[]);
-    let status = |headers: &[&str]| server.ask("GET", "/api/jobs", headers, "").status;
+    let mut server = project.serve(&["--log-searches", "--allow-host", "127.0.0.1"]);
+    let token = server.token.take();
+    let fetch = format!("GET /api/extract?url=http://{}/login", server.host);
+    let refused = [
+        "POST /api/jobs",
+        "GET /api/jobs",
+        "POST /api/jobs/1/stop",
+        "POST /api/sites/open/recrawl",
+        "DELETE /api/sites/open",
+        "GET /api/audit/searches",
+        "DELETE /api/audit/searches",
+        "GET /audit?searches",
+        "POST /audit/searches/clear",
+        "GET /sites",
+        "POST /sites",
+        "GET /sites/open",
+        "POST /sites/open/remove",
+        "GET /posts",
+        "POST /posts",
+        &fetch,
+    ];
+    for request in refused {
+        let (method, path) = request.split_once(' ').unwrap();
+        // This is all that nginx sends with `proxy_http_version 1.1`.
+        let head = format!("Host: {}\r\nConnection: close\r\nContent-Length: 0", server.host);
+        assert_eq!(
+            server.send(&format!("{request} HTTP/1.1\r\n{head}\r\n\r\n")).status,
+            401,
+            "{path}"
+        );
+        if !path.starts_with("/api/") {
+            let page = server.ask(method, path, &["Accept: text/html"], "");
+            assert!(page.header("location").unwrap().starts_with("/login?"), "{request}");
+        }
+    }
+    for path in ["/api/search?q=keys&explain", "/api/export", "/api/sites", "/audit", "/metrics"] {
+        assert_eq!(server.get(path).status, 200, "{path}");
+    }
+    server.token = token;
+    assert_eq!(server.get("/api/jobs").json(), json!([]));
+    assert_eq!(server.get("/posts").header("cache-control"), Some("no-store"));
+    assert_eq!(server.ask("DELETE", "/api/sites/open", &[], "").status, 202);
+}
+
+#[test]
+fn a_proxy_that_rewrites_the_host_and_adds_no_header_is_refused_if_anything_gives_it_away() {
+    let project = two_sites();
+    let server = project.serve(&[]).without_token();
+    let status = |headers: &[&str]| server.ask("GET", "/api/sites", headers, "").status;
     let own_page = "Sec-Fetch-Site: same-origin";
     assert_eq!(status(&["Connection: close"]), 403);
     assert_eq!(status(&[own_page, "Referer: https://search.example/sites"]), 403);
     assert_eq!(status(&[own_page, "Origin: https://search.example"]), 403);
     assert_eq!(status(&[own_page, "Referer: http://localhost:8000/sites"]), 200);
-    let direct = "GET /api/jobs HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n";
+    let direct = "GET /api/sites HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n";
     assert_eq!(server.send(direct).status, 200);
 }
 
@@ -100,18 +152,51 @@ fn with_a_token_every_endpoint_but_health_needs_it() {
 }
 
 #[test]
-fn a_token_is_made_and_printed_once_when_strangers_may_come() {
+fn the_printed_address_signs_the_operator_in() {
     let project = two_sites();
     let server = project.serve_with(&["--public", "open"], |command| {
         command.stderr(File::create(project.path("log")).unwrap());
     });
-    let log = project.read("log");
-    let token = log.split_whitespace().find(|word| word.len() == 40).unwrap();
-    assert_eq!(log.matches(token).count(), 1);
-    let bearer = format!("authorization: bearer {token}");
-    assert_eq!(server.get("/api/sites").status, 401);
-    assert_eq!(server.ask("GET", "/api/sites", &[&bearer], "").status, 200);
+    let (log, token) = (project.read("log"), project.read(".trawline/server.token"));
+    assert_eq!(log.matches(token.trim()).count(), 1);
+    let path = log.split_once(&server.host).unwrap().1.lines().next().unwrap();
+    let signed_in = server.get(path);
+    assert_eq!(signed_in.header("location"), Some("/"));
+    assert_eq!(server.get("/api/jobs").status, 401);
+    assert_eq!(server.ask("GET", "/api/jobs", &[&cookie(&signed_in)], "").status, 200);
+    assert_eq!(server.get("/login/token?token=guess").header("set-cookie"), None);
     assert!(!project.fails(2, &["serve", "--token", "sh0rt"]).contains("sh0rt"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_token_is_not_printed_into_a_folder_that_is_crawled() {
+    let project = two_sites();
+    let server = project.serve_with(&["open"], |command| {
+        command.stderr(File::create(project.path("open/log.txt")).unwrap());
+    });
+    let log = project.read("open/log.txt");
+    assert!(log.contains("/login") && !log.contains(&server.token.unwrap()), "{log}");
+}
+
+#[test]
+#[cfg(unix)]
+fn the_token_file_is_its_owners_alone_and_holds_while_any_server_runs() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let project = two_sites();
+    let file = project.path(".trawline/server.token");
+    project.write("elsewhere", "untouched");
+    std::fs::create_dir_all(project.path(".trawline")).unwrap();
+    symlink(project.path("elsewhere"), &file).unwrap();
+    let (first, second) = (project.serve(&[]), project.serve(&[]));
+    assert_eq!(project.read("elsewhere"), "untouched");
+    assert_eq!(file.symlink_metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    assert_eq!(first.token, second.token);
+    assert_eq!([first.get("/api/jobs").status, second.get("/api/jobs").status], [200; 2]);
+    let old = first.token.clone();
+    drop((first, second));
+    assert_ne!(project.serve(&[]).token, old);
 }
 
 #[test]
@@ -135,6 +220,23 @@ fn a_browser_signs_in_for_a_cookie_that_other_pages_cannot_use() {
     assert_eq!(server.ask("DELETE", "/api/sites/open", &[&cookie, FOREIGN], "").status, 403);
     let signed_out = server.ask("POST", "/logout", &[&cookie], "");
     assert!(signed_out.header("set-cookie").unwrap().contains("max-age=0"));
+    assert_eq!(server.ask("GET", "/api/sites", &[&cookie], "").status, 401);
+    let form = [&*cookie, "Accept: text/html", "Referer: http://localhost/sites/open"];
+    let late = server.ask("POST", "/sites/open/recrawl", &form, "");
+    assert_eq!(late.header("location"), Some("/login?next=%2fsites%2fopen"));
+}
+
+#[test]
+fn signing_out_ends_that_session_alone_on_every_server_and_after_a_restart() {
+    let (project, token) = (two_sites(), TOKEN.repeat(2));
+    let start = || project.serve(&["--token", &token]);
+    let (first, second) = (start(), start());
+    let [ended, kept] = [(); 2].map(|()| cookie(&first.post("/login", &format!("token={token}"))));
+    assert_eq!(second.ask("POST", "/logout", &[&ended], "").status, 303);
+    for server in [first, second, start()] {
+        let status = |cookie: &str| server.ask("GET", "/api/jobs", &[cookie], "").status;
+        assert_eq!([status(&ended), status(&kept)], [401, 200]);
+    }
 }
 
 #[test]
@@ -145,9 +247,8 @@ fn a_cookie_holds_on_other_servers_with_the_same_token_unless_that_could_be_gues
     {
         let signed_in =
             project.serve(&["--token", token]).post("/login", &format!("token={token}"));
-        let cookie = signed_in.header("set-cookie").unwrap().split(';').next().unwrap();
         let other = project.serve(&["--token", other]);
-        let reply = other.ask("GET", "/api/sites", &[&format!("Cookie: {cookie}")], "");
+        let reply = other.ask("GET", "/api/sites", &[&cookie(&signed_in)], "");
         assert_eq!(reply.status, status, "{token}");
     }
 }
@@ -283,6 +384,9 @@ fn a_visitor_gets_only_the_public_endpoints_and_small_bodies() {
     }
     assert_eq!(server.get("/api/search?q=keys&explain").status, 403);
     assert_eq!(server.get("/api/recommend?text=keys&keywords_from=**").status, 403);
+    for path in ["/api/search?q=keys", "/api/related?url=keys.md", "/?q=keys"] {
+        assert_eq!([100, 101].map(|n| server.get(&format!("{path}&n={n}")).status), [200, 400]);
+    }
     assert_eq!(server.post("/api/recommend", "rotate keys").status, 200);
     assert_eq!(server.post("/api/recommend", &"a".repeat((64 << 10) + 1)).status, 413);
     let asks = [FOREIGN, "Access-Control-Request-Method: POST"];

@@ -73,7 +73,8 @@ impl Project {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_trawline"));
         for (name, _) in std::env::vars() {
-            let is_setting = name.starts_with("TRAWLINE_") || name.starts_with("HF_");
+            let is_setting =
+                name.starts_with("TRAWLINE_") || name.starts_with("HF_") || name == "RUST_LOG";
             if is_setting || name.to_lowercase().ends_with("_proxy") {
                 command.env_remove(name);
             }
@@ -121,7 +122,8 @@ impl Project {
         strings(self.json(&[&["search"], args].concat())["hits"].as_array().unwrap(), "id")
     }
 
-    /// Starts `serve` on a free port, and waits until it says that it is ready.
+    /// Starts `serve` on a free port, and waits until it says that it is ready. Requests are the
+    /// operator's, unless `args` has `--token` or `--public`.
     pub fn serve(&self, args: &[&str]) -> Server {
         self.serve_with(args, |_| {})
     }
@@ -133,11 +135,14 @@ impl Project {
         let mut child = Running(command.stdout(Stdio::piped()).spawn().unwrap());
         let mut lines =
             BufReader::new(child.0.stdout.take().unwrap()).lines().map_while(Result::ok);
-        let url = lines.find_map(|line| {
-            Some(serde_json::from_str::<Value>(&line).ok()?["url"].as_str()?.to_owned())
+        let ready = lines.find_map(|line| {
+            serde_json::from_str::<Value>(&line).ok().filter(|it| it["url"].is_string())
         });
         std::thread::spawn(move || lines.count());
-        Server::at(&url.expect("the server ended before it was ready"), child)
+        let ready = ready.expect("the server ended before it was ready");
+        let file = ready["token_file"].as_str().filter(|_| !args.contains(&"--public"));
+        let token = file.map(|file| std::fs::read_to_string(file).unwrap().trim().to_owned());
+        Server { token, ..Server::at(ready["url"].as_str().unwrap(), child) }
     }
 }
 
@@ -161,6 +166,8 @@ impl Drop for Running {
 
 pub struct Server {
     pub host: String,
+    /// Sent with every request that has no `Authorization` of its own.
+    pub token: Option<String>,
     pub process: Running,
 }
 
@@ -173,7 +180,11 @@ pub struct Reply {
 
 impl Server {
     pub fn at(url: &str, process: Running) -> Self {
-        Self { host: url.split('/').nth(2).unwrap().to_owned(), process }
+        Self { host: url.split('/').nth(2).unwrap().to_owned(), token: None, process }
+    }
+
+    pub fn without_token(self) -> Self {
+        Self { token: None, ..self }
     }
 
     pub fn get(&self, path: &str) -> Reply {
@@ -194,6 +205,13 @@ impl Server {
     }
 
     pub fn send(&self, request: &str) -> Reply {
+        let request = match self.token.as_ref().filter(|_| !request.contains("\r\nAuthorization:"))
+        {
+            Some(token) => {
+                &request.replacen("\r\n", &format!("\r\nAuthorization: Bearer {token}\r\n"), 1)
+            }
+            None => request,
+        };
         let mut socket = TcpStream::connect(&self.host).unwrap();
         socket.write_all(request.as_bytes()).unwrap();
         let mut reply = Vec::new();

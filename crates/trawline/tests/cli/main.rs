@@ -6,7 +6,10 @@ mod archives;
 mod audit;
 mod clouds;
 #[cfg(target_os = "linux")]
+mod connections;
+#[cfg(target_os = "linux")]
 mod copying;
+mod credentials;
 mod data_folder;
 mod documents;
 mod endpoints;
@@ -18,6 +21,7 @@ mod fuzzy;
 mod harness;
 mod insights;
 mod jobs;
+mod logging;
 mod manual;
 mod mcp;
 mod operations;

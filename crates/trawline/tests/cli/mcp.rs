@@ -141,9 +141,9 @@ fn post(server: &Server, headers: &str) -> Reply {
 }
 
 #[test]
-fn over_http_each_request_stands_alone_behind_the_gate() {
+fn over_http_each_request_stands_alone_and_is_authenticated() {
     let project = manual();
-    let server = project.serve(&[]);
+    let server = project.serve(&[]).without_token();
     let host = format!("Host: {}", server.host);
     let reply = post(&server, &host);
     assert!(reply.body.contains("keys.md#rotation"), "{}", reply.body);
@@ -153,7 +153,7 @@ fn over_http_each_request_stands_alone_behind_the_gate() {
     assert!(matches!(post(&server, "Host: example.com").status, 403 | 421));
 
     let token = "a-token-of-sufficient-length";
-    let server = project.serve_with(&["--public", "site"], |command| {
+    let server = project.serve_with(&[], |command| {
         command.env("TRAWLINE_TOKEN", token);
     });
     let host = format!("Host: {}", server.host);

@@ -46,9 +46,10 @@ fn the_log_says_who_asked_for_what_only_if_told_to_and_never_holds_the_token() {
         let server =
             project.serve(&[&["--token", "open-sesame", "--request-log", file], more].concat());
         server.ask("GET", "/api/search?q=keys", &["Authorization: Bearer open-sesame"], "");
-        eventually(|| project.read(file).ends_with('\n'));
+        server.get("/login/token?token=open-sesame");
+        eventually(|| project.read(file).matches('\n').count() == 2);
         let (log, is_detailed) = (project.read(file), !more.is_empty());
-        let line: Value = serde_json::from_str(&log).unwrap();
+        let line: Value = serde_json::from_str(log.lines().next().unwrap()).unwrap();
         assert_eq!([&line["route"], &line["status"]], [&json!("/api/search"), &json!(200)]);
         assert_eq!([log.contains("keys"), log.contains("127.0.0.1")], [is_detailed; 2]);
         assert!(!log.contains("sesame"));

@@ -58,7 +58,7 @@ fn errors_are_problem_details() {
 #[test]
 fn another_host_name_is_refused_and_so_is_a_port_in_use() {
     let project = project();
-    let server = project.serve(&["site"]);
+    let server = project.serve(&["site"]).without_token();
     assert_eq!(
         server.send("GET /api/search?q=keys HTTP/1.0\r\nHost: rebound.example\r\n\r\n").status,
         403
@@ -94,14 +94,17 @@ fn health_is_503_until_the_source_is_published() {
     let mut command = project.command(&["serve", &mock.url("/"), "--listen", "127.0.0.1:0"]);
     let mut process =
         Running(command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap());
-    let line = BufReader::new(process.0.stderr.take().unwrap()).lines().next().unwrap().unwrap();
+    let mut log = BufReader::new(process.0.stderr.take().unwrap()).lines();
+    let line = log.next().unwrap().unwrap();
     let server = Server::at(&line[line.find("http://").unwrap()..], process);
     assert_eq!(
         [server.get("/api/health").status, server.get("/api/search?q=a").status],
         [503, 503]
     );
     drop(release);
-    eventually(|| server.get("/api/health").status == 200);
+    eventually(|| {
+        server.get("/api/health").json() == json!({ "status": "ok", "searchable": true })
+    });
     assert_eq!(server.get("/api/search?q=arrived").json()["total"], 1);
 }
 

@@ -44,7 +44,7 @@ fn a_filter_on_one_site_shows_no_word_of_another() {
     let project = two_sites();
     assert_eq!(project.json(&["search", "wombat", "--site", "notes-2"])["corrected"], "combat");
     assert_eq!(project.json(&["complete", "wom", "--site", "notes-2"])["completions"], json!([]));
-    assert!(project.fails(2, &["search", "x", "--site", "nope"]).contains("notes, notes-2"));
+    assert!(project.fails(1, &["search", "x", "--site", "nope"]).contains("notes, notes-2"));
 }
 
 #[test]

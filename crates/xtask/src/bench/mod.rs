@@ -8,6 +8,7 @@ mod embedding;
 mod folder;
 mod growth;
 mod lookup;
+mod overload;
 mod pagerank;
 mod pdf;
 mod recommend;
@@ -48,6 +49,7 @@ const PARTS: &[Part] = &[
     serving::BUSY,
     serving::ENDURANCE,
     serving::SCREENS,
+    overload::PART,
     embedding::PART,
     topic_crawl::PART,
     recommend::SPEED,
@@ -110,7 +112,7 @@ pub struct Options {
     /// How many runs each median is taken over
     #[arg(long, default_value_t = 3, value_parser = value_parser!(u32).range(1..))]
     runs: u32,
-    /// For search, busy and endurance: the length of each run
+    /// For search, busy, endurance and overload: the length of each run
     #[arg(long, default_value_t = 5, value_parser = value_parser!(u32).range(1..))]
     seconds: u32,
     /// For endurance: the least number of searches

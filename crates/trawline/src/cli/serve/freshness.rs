@@ -16,8 +16,10 @@ use crate::http::App;
 use crate::terminal::{LINK, log_error, note, warn};
 
 #[derive(Serialize)]
-struct Listening {
-    url: String,
+pub(super) struct Listening {
+    pub url: String,
+    /// The file that holds the token, if the server made one.
+    pub token_file: Option<String>,
 }
 
 impl Args {
@@ -25,13 +27,14 @@ impl Args {
     pub(super) fn keep_fresh(
         &mut self,
         app: &App,
-        url: String,
+        listening: &Listening,
         stop: &AtomicBool,
         output: &mut Output,
     ) -> Result<(), Failure> {
         // It starts first, so that it sees what changes during the first crawl.
         let watch = self.watch.then(|| self.start_watch(&app.engine)).transpose()?;
         if !self.crawl.sources.is_empty() {
+            let url = &listening.url;
             note(format_args!("Crawling; results appear at {url} as they are published."));
             match self.crawl_once(app, &Due::All, output) {
                 Err(_) if stop.load(Ordering::Relaxed) => return Ok(()),
@@ -50,12 +53,13 @@ impl Args {
                 outcome => outcome?,
             }
         }
+        self.exposure.refuse_private_sites(&app.engine)?;
         match app.engine.ensure_index().and_then(|()| app.engine.warm_up()) {
             Ok(()) | Err(Error::NothingStored(_)) => app.set_ready(),
             Err(error) => return Err(error.into()),
         }
         warn_of_missing_sites(app)?;
-        output.emit(&Listening { url })?;
+        output.emit(listening)?;
         output.finish()?;
 
         // These hold for one run, and standard input can be read only once.
@@ -127,7 +131,7 @@ impl Args {
 
 fn warn_of_missing_sites(app: &App) -> Result<(), Error> {
     let stored = app.engine.sites()?;
-    for name in app.policy.public_sites() {
+    for name in &app.policy.public_sites {
         if stored.iter().all(|site| site.name != *name) {
             warn(format_args!(
                 "--public {name} opens nothing yet, since no site has that name; `trawline sites` lists them"

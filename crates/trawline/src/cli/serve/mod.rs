@@ -3,7 +3,8 @@
 
 mod exposure;
 mod freshness;
-mod logging;
+mod request_log;
+mod token_file;
 mod warming;
 
 use std::net::{SocketAddr, TcpListener};
@@ -18,17 +19,21 @@ use trawline_engine::{
 
 use super::embedding::embed_in_background;
 use super::options::SynonymsArg;
-use super::signal::stop_on_signal;
+use super::signal::{exit_after, stop_on_signal};
 use super::{Failure, Output, crawl};
 use crate::http::{App, Server, priority};
 use crate::terminal::{Plain, log_error, note, warn};
+use crate::{mcp, web};
 use exposure::ExposureArgs;
-use logging::LogArgs;
+use freshness::Listening;
+use request_log::LogArgs;
 
 /// How often a waiting thread looks for a signal to stop.
 const STOP_CHECK: Duration = Duration::from_millis(50);
 /// How long work in the background may keep the store open, once the server has stopped.
-const CLOSING: Duration = Duration::from_secs(10);
+const CLOSING: Duration = Duration::from_secs(4);
+/// How long the process may live once it is told to stop. Kubernetes, for one, waits 30 s.
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(25);
 /// How often the search log is written to the store.
 const SAVE_SEARCHES: Duration = Duration::from_secs(1);
 
@@ -61,11 +66,17 @@ impl Args {
         output.check()?;
         self.exposure.check().map_err(Failure::Usage)?;
         let (stop, address) = (stop_on_signal()?, self.exposure.listen);
+        exit_after(Arc::clone(&stop), SHUTDOWN_TIMEOUT);
+        for source in &self.crawl.sources {
+            self.exposure.refuse_credentials_in(&self.crawl.options.request(source))?;
+        }
+        // Threads inherit their priority, and the runtime's must keep the normal one.
+        let _ = trawline_runtime::handle();
         let unusable = |cause| Failure::Listen { address, cause };
         priority::lower_pool_priority().map_err(unusable)?;
         let engine =
             if self.crawl.semantic.no_semantic { engine.without_vectors() } else { engine };
-        let engine = engine.with_public_sites(self.exposure.public.clone());
+        let engine = self.exposure.apply(engine);
         let engine = Arc::new(self.synonyms.apply(self.crawl.workload.apply(engine))?);
         let listener = TcpListener::bind(address).map_err(unusable)?;
         let bound = listener.local_addr().map_err(unusable)?;
@@ -74,7 +85,12 @@ impl Args {
         self.posts.iter().try_for_each(|path| add_posts(&engine, path, bound))?;
         engine.monitor_index(&stop, log_search_status);
         let jobs = self.jobs(&engine, &stop)?;
-        let policy = self.exposure.policy().map_err(unusable)?;
+        let (policy, token_file) =
+            self.exposure.policy(&engine, bound, &self.crawl.sources).map_err(unusable)?;
+        let listening = Listening {
+            url: format!("http://{bound}/"),
+            token_file: token_file.as_ref().map(|it| it.path.to_string_lossy().into_owned()),
+        };
         let app = Arc::new(App::new(
             Arc::clone(&engine),
             jobs,
@@ -82,11 +98,12 @@ impl Args {
             self.log_searches.then(SearchLog::default),
         ));
         let (log, log_writer) = self.log.start()?.unzip();
-        let server = Server::start(listener, Arc::clone(&app), log).map_err(unusable)?;
+        let routes = web::routes().merge(mcp::routes());
+        let server =
+            Server::start(listener, &app, routes, web::with_failure_page, log).map_err(unusable)?;
 
-        // The server's threads have started, and keep the priority that this one had.
         priority::lower_thread_priority();
-        warming::keep_warm(&app, &stop);
+        warming::keep_warm(&app, self.exposure.clone(), &stop);
         let outcome = std::thread::scope(|scope| {
             scope.spawn(|| app.jobs.work());
             scope.spawn(|| {
@@ -96,7 +113,7 @@ impl Args {
                 save_searches(&app, true);
             });
             let _stop = StopOnDrop(&stop);
-            self.keep_fresh(&app, format!("http://{bound}/"), &stop, output)
+            self.keep_fresh(&app, &listening, &stop, output)
         });
         drop(log_writer.map(std::thread::JoinHandle::join));
         drop(app);
@@ -127,7 +144,7 @@ fn log_search_status(status: &SearchStatus) {
             "the index is missing, damaged or another release's; search is down while it is rebuilt",
         ),
         SearchStatus::Failed(cause) => log_error(format_args!("search is down: {cause}")),
-        SearchStatus::Ready => note("Search works again."),
+        SearchStatus::Ready => tracing::info!("Search works again."),
         SearchStatus::Opening | SearchStatus::Empty => {}
     }
 }

@@ -11,9 +11,9 @@ use trawline_engine::{Audit, Fault, FaultKind, Searches};
 use utoipa::{IntoParams, ToSchema};
 
 use super::Reply;
-use crate::http::App;
 use crate::http::problem::Problem;
 use crate::http::query::{Query, within};
+use crate::http::{Access, App};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -70,10 +70,11 @@ pub(super) struct AuditSummary {
 )]
 pub(super) async fn audit(
     State(app): State<Arc<App>>,
+    access: Access,
     Query(Faults { site, kind, n, offset }): Query<Faults>,
 ) -> Reply<Vec<Fault>> {
     let (kinds, limit) = (FaultKind::named(&kind)?, within("n", n, 100, 10_000)?);
-    let audits = app.audits(site).await?;
+    let audits = app.audits(access, site).await?;
     let faults = audits.iter().flat_map(|audit| audit.of_kinds(&kinds));
     Ok(Json(faults.skip(offset.unwrap_or(0)).take(limit).cloned().collect()))
 }
@@ -85,6 +86,7 @@ pub(super) async fn audit(
 )]
 pub(super) async fn audit_summary(
     State(app): State<Arc<App>>,
+    access: Access,
     Query(Sites { site }): Query<Sites>,
 ) -> Reply<Vec<AuditSummary>> {
     let summary = |audit: Arc<Audit>| AuditSummary {
@@ -97,7 +99,7 @@ pub(super) async fn audit_summary(
             .map(|&kind| (kind.to_string(), audit.of_kind(kind).len()))
             .collect(),
     };
-    Ok(Json(app.audits(site).await?.into_iter().map(summary).collect()))
+    Ok(Json(app.audits(access, site).await?.into_iter().map(summary).collect()))
 }
 
 /// List the commonest searches, and those that found nothing

@@ -9,9 +9,9 @@ use trawline_engine::topics::{Classified, Thresholds};
 use utoipa::IntoParams;
 
 use super::Reply;
-use crate::http::App;
 use crate::http::problem::Problem;
 use crate::http::query::Query;
+use crate::http::{Access, App};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -34,8 +34,10 @@ pub(super) struct Asked {
 )]
 pub(super) async fn classify(
     State(app): State<Arc<App>>,
+    access: Access,
     Query(Asked { site, specificity, coverage }): Query<Asked>,
 ) -> Reply<Classified> {
+    access.check_site(&site)?;
     let thresholds = Thresholds::new(
         specificity.unwrap_or(Thresholds::SPECIFICITY),
         coverage.unwrap_or(Thresholds::COVERAGE),

@@ -15,9 +15,9 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::Body;
 use super::phrases::Pages;
-use crate::http::App;
 use crate::http::problem::Problem;
 use crate::http::query::{Query, parsed, within};
+use crate::http::{Access, App};
 
 const MAX_SIDE: u32 = 4096;
 
@@ -84,6 +84,7 @@ pub(super) struct Posted {
 )]
 pub(super) async fn cloud(
     State(app): State<Arc<App>>,
+    access: Access,
     Query(pages): Query<Pages>,
     Query(Posted { words }): Query<Posted>,
     Query(drawing): Query<Drawing>,
@@ -91,7 +92,7 @@ pub(super) async fn cloud(
     if words {
         return Err(Problem::bad_request("with words, POST the table of weights"));
     }
-    draw_pages(app, pages.into(), drawing).await
+    draw_pages(app, pages.selection(&access)?, drawing).await
 }
 
 /// Draw a word cloud of a text, or of a table of weights

@@ -10,9 +10,9 @@ use utoipa::IntoParams;
 
 use super::{Body, Reply};
 use crate::filter::FilterArgs;
-use crate::http::App;
 use crate::http::problem::Problem;
 use crate::http::query::Query;
+use crate::http::{Access, App};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -34,14 +34,16 @@ pub(super) struct Report {
 )]
 pub(super) async fn eval(
     State(app): State<Arc<App>>,
+    access: Access,
     Query(Report { worst }): Query<Report>,
     Query(filter): Query<FilterArgs>,
     body: Body,
 ) -> Reply<Evaluation> {
+    let filter = access.confine(filter.into())?;
     app.costly(move |engine| {
         let judgments = Judgments::parse(&body.text(), "the body");
         let judgments = judgments.map_err(|error| Problem::bad_request(error.to_string()))?;
-        Ok(Json(engine.evaluate(&judgments, &filter.into(), worst.unwrap_or(10))?))
+        Ok(Json(engine.evaluate(&judgments, &filter, worst.unwrap_or(10))?))
     })
     .await
 }

@@ -10,9 +10,9 @@ use serde::Deserialize;
 use trawline_engine::Document;
 use utoipa::IntoParams;
 
-use crate::http::App;
 use crate::http::problem::Problem;
 use crate::http::query::Query;
+use crate::http::{Access, App};
 use crate::llms::{Format, Llms};
 
 #[derive(Deserialize, IntoParams)]
@@ -34,12 +34,17 @@ pub(super) struct Asked {
 )]
 pub(super) async fn export(
     State(app): State<Arc<App>>,
+    access: Access,
     Query(Asked { site, format }): Query<Asked>,
 ) -> Result<Response, Problem> {
     let format = format.unwrap_or(Format::Pages);
     let body = app.streamed(move |engine, send| {
-        let mut llms = Llms::new(engine, site.as_deref(), format)?;
+        site.iter().try_for_each(|site| access.check_site(site))?;
+        let mut llms = Llms::new(&access.sites(engine)?, site.as_deref(), format);
         engine.export(site.as_deref(), |page| {
+            if !access.may_see(&page.site) {
+                return Ok(());
+            }
             let mut bytes = Vec::new();
             let written = match &mut llms {
                 Some(llms) => llms.add(page, &mut bytes),

@@ -10,9 +10,9 @@ use trawline_engine::{CrawlOptions, CrawlRequest, Error, Extraction, extract_byt
 use utoipa::IntoParams;
 
 use super::{Body, Reply};
-use crate::http::App;
 use crate::http::problem::Problem;
 use crate::http::query::Query;
+use crate::http::{Access, App};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -39,15 +39,21 @@ impl Selectors {
 }
 
 /// Fetch a page, and give its main content and sections
+///
+/// For the operator only.
 #[utoipa::path(
     get, path = "/api/extract", params(Address, Selectors),
     responses((status = OK, description = "Nothing is stored", body = Extraction))
 )]
 pub(super) async fn extract(
     State(app): State<Arc<App>>,
+    access: Access,
     Query(Address { url }): Query<Address>,
     Query(selectors): Query<Selectors>,
 ) -> Reply<Extraction> {
+    if !access.is_operator() {
+        return Err(Problem::unauthorized());
+    }
     let jobs = app.jobs.clone();
     app.costly(move |_| {
         let request =

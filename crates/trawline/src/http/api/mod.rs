@@ -9,6 +9,7 @@ mod eval;
 mod export;
 mod extract;
 mod fuzzy;
+mod health;
 mod jobs;
 mod pages;
 mod phrases;
@@ -20,12 +21,9 @@ use std::sync::Arc;
 use axum::Json;
 use axum::body::Bytes;
 use axum::extract::rejection::BytesRejection;
-use axum::extract::{DefaultBodyLimit, FromRequest, Request, State};
-use axum::http::StatusCode;
-use serde::Serialize;
+use axum::extract::{DefaultBodyLimit, FromRequest, Request};
 use serde::de::DeserializeOwned;
 use trawline_engine::decode;
-use utoipa::ToSchema;
 use utoipa_axum::router::{UtoipaMethodRouter, UtoipaMethodRouterExt};
 use utoipa_axum::routes;
 
@@ -39,28 +37,28 @@ type Reply<T> = Result<Json<T>, Problem>;
 
 pub(super) fn routes() -> Routes {
     Routes::default()
-        .open_api(routes!(health))
+        .open_api(routes!(health::health))
         .public_api(routes!(search::search))
         .public_api(routes!(search::complete))
         .public_api(routes!(pages::show))
         .public_api(routes!(recommend::related))
         .public_api(routes!(recommend::recommend, recommend::recommend_for_body))
-        .api(upload(routes!(recommend::recommend_batch)))
-        .api(upload(routes!(recommend::gaps)))
-        .api(routes!(pages::sites))
+        .local_api(upload(routes!(recommend::recommend_batch)))
+        .local_api(upload(routes!(recommend::gaps)))
+        .local_api(routes!(pages::sites))
+        .local_api(routes!(pages::pages))
+        .local_api(routes!(pages::links))
+        .local_api(routes!(pages::explain))
+        .local_api(routes!(export::export))
+        .local_api(upload(routes!(extract::extract, extract::extract_body)))
+        .local_api(upload(routes!(eval::eval)))
+        .local_api(routes!(phrases::phrases, phrases::phrases_of_body))
+        .local_api(routes!(cloud::cloud, cloud::cloud_of_body))
+        .local_api(routes!(fuzzy::fuzzy, fuzzy::fuzzy_of_body))
+        .local_api(routes!(classify::classify))
+        .local_api(routes!(audit::audit))
+        .local_api(routes!(audit::audit_summary))
         .api(routes!(pages::unfinished_crawls))
-        .api(routes!(pages::pages))
-        .api(routes!(pages::links))
-        .api(routes!(pages::explain))
-        .api(routes!(export::export))
-        .api(upload(routes!(extract::extract, extract::extract_body)))
-        .api(upload(routes!(eval::eval)))
-        .api(routes!(phrases::phrases, phrases::phrases_of_body))
-        .api(routes!(cloud::cloud, cloud::cloud_of_body))
-        .api(routes!(fuzzy::fuzzy, fuzzy::fuzzy_of_body))
-        .api(routes!(classify::classify))
-        .api(routes!(audit::audit))
-        .api(routes!(audit::audit_summary))
         .api(routes!(audit::searches, audit::clear_searches))
         .api(routes!(jobs::jobs, jobs::crawl))
         .api(routes!(jobs::job))
@@ -98,20 +96,4 @@ impl Body {
             ))
         })
     }
-}
-
-#[derive(Serialize, ToSchema)]
-struct Health {
-    /// Always `ok`.
-    status: &'static str,
-}
-
-/// Whether the server is ready
-///
-/// The status is 503 until the sources named at the start are first published.
-#[utoipa::path(get, path = "/api/health", responses((status = OK, description = "It is", body = Health)))]
-async fn health(State(app): State<Arc<App>>) -> Reply<Health> {
-    let detail = "the first crawl is still running; try again shortly";
-    let health = app.is_ready().then_some(Json(Health { status: "ok" }));
-    health.ok_or_else(|| Problem::new(StatusCode::SERVICE_UNAVAILABLE, detail))
 }

@@ -63,9 +63,10 @@ pub(super) struct Site {
 #[utoipa::path(
     get, path = "/api/sites", responses((status = OK, description = "By name", body = Vec<Site>))
 )]
-pub(super) async fn sites(State(app): State<Arc<App>>) -> Reply<Vec<Site>> {
+pub(super) async fn sites(State(app): State<Arc<App>>, access: Access) -> Reply<Vec<Site>> {
     app.blocking(move |engine| {
-        let unfinished = engine.unfinished_crawls()?;
+        // An unfinished crawl may have had credentials, though the published one had none.
+        let unfinished = if access.is_operator() { engine.unfinished_crawls()? } else { Vec::new() };
         let site = |row: SiteRow| Site {
             unfinished_crawl: unfinished.iter().find(|crawl| crawl.site == row.name).cloned(),
             name: row.name,
@@ -76,7 +77,7 @@ pub(super) async fn sites(State(app): State<Arc<App>>) -> Reply<Vec<Site>> {
             kept_pages: row.kept_pages,
             partial: row.partial,
         };
-        Ok(Json(engine.sites()?.into_iter().map(site).collect()))
+        Ok(Json(access.sites(engine)?.into_iter().map(site).collect()))
     })
     .await
 }
@@ -99,9 +100,18 @@ pub(super) async fn unfinished_crawls(State(app): State<Arc<App>>) -> Reply<Vec<
 )]
 pub(super) async fn pages(
     State(app): State<Arc<App>>,
+    access: Access,
     Query(window): Query<Window>,
 ) -> Reply<Vec<PageRow>> {
-    app.blocking(move |engine| window.of(|site, each| engine.pages(site, usize::MAX, each))).await
+    window.site.iter().try_for_each(|site| access.check_site(site))?;
+    app.blocking(move |engine| {
+        window.of(|site, each| {
+            engine.pages(site, usize::MAX, |page| {
+                if access.may_see(&page.site) { each(page) } else { Ok(()) }
+            })
+        })
+    })
+    .await
 }
 
 /// List the links between stored pages
@@ -111,9 +121,14 @@ pub(super) async fn pages(
 )]
 pub(super) async fn links(
     State(app): State<Arc<App>>,
+    access: Access,
     Query(window): Query<Window>,
 ) -> Reply<Vec<LinkRow>> {
-    app.costly(move |engine| window.of(|site, each| engine.links(site, each))).await
+    window.site.iter().try_for_each(|site| access.check_site(site))?;
+    app.costly(move |engine| {
+        window.of(|site, each| engine.links_among(|name| access.may_see(name), site, each))
+    })
+    .await
 }
 
 /// Read a stored page or section
@@ -140,9 +155,14 @@ pub(super) async fn show(
 )]
 pub(super) async fn explain(
     State(app): State<Arc<App>>,
+    access: Access,
     Query(Page { url, site }): Query<Page>,
 ) -> Reply<UrlExplanation> {
-    app.blocking(move |engine| Ok(Json(engine.explain(&url, site.as_deref())?))).await
+    site.iter().try_for_each(|site| access.check_site(site))?;
+    app.blocking(move |engine| {
+        Ok(Json(engine.explain_among(|name| access.may_see(name), &url, site.as_deref())?))
+    })
+    .await
 }
 
 /// Why a listing ended early.

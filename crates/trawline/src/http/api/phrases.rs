@@ -10,9 +10,9 @@ use trawline_engine::{Error, PhraseList, PhrasesRequest, Selection, Stored};
 use utoipa::IntoParams;
 
 use super::{Body, Reply};
-use crate::http::App;
 use crate::http::problem::Problem;
 use crate::http::query::{Query, within};
+use crate::http::{Access, App};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -28,10 +28,11 @@ pub(super) struct Pages {
     hits: Option<usize>,
 }
 
-impl From<Pages> for Selection {
-    fn from(Pages { site, url, q, hits }: Pages) -> Self {
-        let query = q.map(|query| (query, hits.unwrap_or(Stored::HITS)));
-        Self::Stored(Stored { site, pages: url, query })
+impl Pages {
+    pub fn selection(self, access: &Access) -> Result<Selection, Problem> {
+        let query = self.q.map(|query| (query, self.hits.unwrap_or(Stored::HITS)));
+        let site = access.site_argument(self.site)?;
+        Ok(Selection::Stored(Stored { site, pages: self.url, query }))
     }
 }
 
@@ -65,10 +66,11 @@ pub(super) struct Listing {
 )]
 pub(super) async fn phrases(
     State(app): State<Arc<App>>,
+    access: Access,
     Query(pages): Query<Pages>,
     Query(listing): Query<Listing>,
 ) -> Reply<PhraseList> {
-    list(app, pages.into(), listing).await
+    list(app, &access, pages.selection(&access)?, listing).await
 }
 
 /// List the keyphrases of a text
@@ -79,18 +81,25 @@ pub(super) async fn phrases(
 )]
 pub(super) async fn phrases_of_body(
     State(app): State<Arc<App>>,
+    access: Access,
     Query(listing): Query<Listing>,
     body: Body,
 ) -> Reply<PhraseList> {
-    list(app, Selection::Text(body.text()), listing).await
+    list(app, &access, Selection::Text(body.text()), listing).await
 }
 
-async fn list(app: Arc<App>, selection: Selection, listing: Listing) -> Reply<PhraseList> {
-    let other = Stored { site: listing.compare_site, pages: listing.compare_url, query: None };
+async fn list(
+    app: Arc<App>,
+    access: &Access,
+    selection: Selection,
+    listing: Listing,
+) -> Reply<PhraseList> {
+    let other = Pages { site: listing.compare_site, url: listing.compare_url, q: None, hits: None };
     let request = PhrasesRequest {
         selection,
-        compare: (other.site.is_some() || !other.pages.is_empty())
-            .then_some(Selection::Stored(other)),
+        compare: (other.site.is_some() || !other.url.is_empty())
+            .then(|| other.selection(access))
+            .transpose()?,
         each: false,
         top: within("top", listing.top, PhrasesRequest::TOP, 1000)?,
         options: Options {

@@ -202,18 +202,9 @@ pub(super) async fn related(
 
 fn request(access: &Access, params: &Params) -> Result<RecommendRequest, Problem> {
     let Options { n, keywords_from, semantic } = params.parse()?;
-    // Its globs are matched against the pages of every site.
-    if !keywords_from.is_empty() {
-        access.require_operator("keywords_from")?;
-    }
-    let filter = access.confine(params.parse::<FilterArgs>()?.into())?;
-    let request = RecommendRequest {
-        limit: n.unwrap_or(10),
-        filter,
-        keywords_from,
-        semantic,
-        ..Default::default()
-    };
+    let (limit, filter) = (n.unwrap_or(10), params.parse::<FilterArgs>()?.into());
+    let asked = RecommendRequest { limit, filter, keywords_from, semantic, ..Default::default() };
+    let request = access.confine_recommendation(asked)?;
     request.check()?;
     Ok(request)
 }

@@ -21,7 +21,7 @@ pub(super) struct Asked {
     /// Any text. "Quotes" make a phrase, and -word leaves pages out
     #[param(max_length = 4096, example = "rotate keys")]
     q: String,
-    /// The number of results
+    /// The number of results; for a visitor, at most 100
     #[param(default = 10, maximum = 1000)]
     n: Option<usize>,
 }

@@ -1,110 +1,118 @@
-//! Who is the operator, and what everyone else may see.
+//! Deciding a client's role, by the options that the server was started with.
 
 use std::net::IpAddr;
-use std::sync::Arc;
-use std::time::Duration;
 
 use axum::extract::Request;
 use axum::http::{HeaderMap, StatusCode};
-use trawline_engine::{Audience, Engine, Network};
+use trawline_engine::{Engine, Network};
 
 use super::origin::{is_for_loopback, is_foreign, is_proxied};
-use super::rate::RateLimit;
 use super::token::{Token, bearer};
-use crate::http::Access;
+use crate::http::Role;
 use crate::http::problem::Problem;
 
-/// A visitor may use this many seconds' allowance at once.
-const BURST_SECONDS: u32 = 5;
+const FOREIGN_PAGE: &str =
+    "a page of another origin may not use this; --public SITE opens a site's search to such pages";
+const NOT_LOCAL: &str = "without the token, this server answers only to localhost, and not through \
+    a proxy; send the token, sign in at /login, or start the server with --public";
 
 /// The rules that the server was started with.
 pub struct Policy {
-    /// Without one, the server is on loopback, and whoever is on this machine is the operator.
-    pub(super) token: Option<Token>,
-    public: Arc<[String]>,
-    visits: RateLimit,
-    proxies: Vec<Network>,
+    pub token: Token,
+    /// Whether clients on this machine may read without the token.
+    pub has_local_readers: bool,
+    /// The sites that are named as public, stored or not.
+    pub public_sites: Vec<String>,
+    /// The requests a second that each visitor may make.
+    pub rate_limit: u32,
+    /// The proxies whose `X-Forwarded-For` is believed.
+    pub trusted_proxies: Vec<Network>,
 }
 
 impl Policy {
-    /// Visitors may make `rate` requests a second to the `public` sites. `proxies` are believed
-    /// about whom they forward for.
-    pub fn new(token: Option<Token>, public: &[String], rate: u32, proxies: &[Network]) -> Self {
-        let interval = Duration::from_secs(1) / rate.max(1);
-        let visits = RateLimit::new(interval, rate.saturating_mul(BURST_SECONDS));
-        Self { token, public: public.into(), visits, proxies: proxies.to_vec() }
+    pub fn has_public_sites(&self) -> bool {
+        !self.public_sites.is_empty()
     }
 
-    /// Whether the operator signs in, and so can sign out.
-    pub fn has_token(&self) -> bool {
-        self.token.is_some()
+    /// Whether many clients may connect from this address, so that no limit for one client fits it.
+    pub(in crate::http) fn is_shared_address(&self, peer: IpAddr) -> bool {
+        self.has_local_readers || is_among(&self.trusted_proxies, peer.to_canonical())
     }
 
-    /// The sites of `--public`, stored or not.
-    pub fn public_sites(&self) -> &[String] {
-        &self.public
+    /// The address that limits on requests apply to.
+    pub(in crate::http) fn client(&self, peer: IpAddr, headers: &HeaderMap) -> IpAddr {
+        last_untrusted_hop(&self.trusted_proxies, peer, headers)
     }
 
-    /// The address that limits apply to: the last in the chain that no trusted proxy has.
-    pub(super) fn client(&self, peer: IpAddr, headers: &HeaderMap) -> IpAddr {
-        let lines = headers.get_all("x-forwarded-for").iter().rev();
-        let mut hops = lines.flat_map(|line| line.to_str().unwrap_or_default().rsplit(','));
-        let mut client = peer.to_canonical();
-        while self.proxies.iter().any(|proxy| proxy.contains(&client))
-            && let Some(hop) = hops.next().and_then(|hop| hop.trim().parse::<IpAddr>().ok())
-        {
-            client = hop.to_canonical();
-        }
-        client
-    }
-
-    /// Says why a request is not the operator's, if it is not.
-    pub(super) fn check_operator(&self, request: &Request, client: IpAddr) -> Result<(), Problem> {
+    /// The role of whoever sent a request, or why they have none.
+    pub(in crate::http) fn authenticate(
+        &self,
+        engine: &Engine,
+        request: &Request,
+        client: IpAddr,
+    ) -> Result<Role, Problem> {
         let headers = request.headers();
+        // A browser never sends this header unasked, so its origin does not matter. A wrong token
+        // is refused, so that its sender does not see fewer sites without noticing.
+        if let Some(claim) = bearer(headers) {
+            return self.token.verify(claim, client).map(|()| Role::Operator);
+        }
+        let is_signed_in = self.token.sessions.is_signed_in(engine, headers)?;
+        let is_foreign = is_foreign(request.method(), headers);
         let forbidden = |detail| Err(Problem::new(StatusCode::FORBIDDEN, detail));
-        match (&self.token, bearer(headers)) {
-            // A browser never sends this header unasked, so its origin does not matter.
-            (Some(token), Some(claim)) => return token.verify(claim, client),
-            (Some(token), None) if !token.cookies.is_signed_in(headers) => {
-                let detail = "this needs the server's token; send it as `Authorization: Bearer TOKEN`, or sign in at /login";
-                return Err(Problem::new(StatusCode::UNAUTHORIZED, detail));
-            }
-            (None, _) if !is_for_loopback(headers) || is_proxied(request.version(), headers) => {
-                return forbidden(
-                    "without a token, this server answers only to localhost, and not through a proxy; start it with --token or --public",
-                );
-            }
-            _ => {}
+        if is_signed_in && !is_foreign {
+            Ok(Role::Operator)
+        } else if self.has_public_sites() {
+            Ok(Role::Visitor)
+        } else if !is_signed_in && !self.has_local_readers {
+            Err(Problem::unauthorized())
+        } else if is_foreign {
+            forbidden(FOREIGN_PAGE)
+        } else if !is_for_loopback(headers) || is_proxied(request.version(), headers) {
+            forbidden(NOT_LOCAL)
+        } else {
+            Ok(Role::LocalReader)
         }
-        if is_foreign(request.method(), headers) {
-            return forbidden(
-                "a page of another origin may not use this; --public SITE opens a site's search to such pages",
-            );
-        }
-        Ok(())
     }
+}
 
-    /// Lets a visitor in, within the rate limit.
-    pub(super) fn admit(&self, engine: &Engine, client: IpAddr) -> Result<Access, Problem> {
-        self.visits.take(client).map_err(|wait| {
-            let detail = "too many requests came from this address; slow down";
-            Problem::new(StatusCode::TOO_MANY_REQUESTS, detail).retry_after(wait)
-        })?;
-        Ok(Access::Visitor(engine.visible_sites(Audience::Public)?))
+fn is_among(networks: &[Network], address: IpAddr) -> bool {
+    networks.iter().any(|network| network.contains(&address))
+}
+
+fn last_untrusted_hop(proxies: &[Network], peer: IpAddr, headers: &HeaderMap) -> IpAddr {
+    let lines = headers.get_all("x-forwarded-for").iter().rev();
+    let mut hops = lines.flat_map(|line| line.as_bytes().rsplit(|&byte| byte == b','));
+    let mut client = peer.to_canonical();
+    while is_among(proxies, client)
+        && let Some(hop) = hops.next().and_then(parse_hop)
+    {
+        client = hop.to_canonical();
     }
+    client
+}
+
+/// Some proxies, such as Azure's, add the client's port.
+fn parse_hop(hop: &[u8]) -> Option<IpAddr> {
+    let hop = str::from_utf8(hop).ok()?.trim();
+    hop.parse().or_else(|_| hop.parse::<std::net::SocketAddr>().map(|it| it.ip())).ok()
 }
 
 #[cfg(test)]
 mod tests {
+    use axum::http::HeaderValue;
+
     use super::*;
 
     #[test]
     fn only_trusted_proxies_are_believed_about_the_client() {
+        // The client wrote the first entry, and can't make the rest unreadable with it.
+        let chain = HeaderValue::from_bytes(b"\xff, 192.0.2.2:4711, 10.0.0.9").unwrap();
         let mut headers = HeaderMap::new();
-        headers.insert("x-forwarded-for", "192.0.2.1, 192.0.2.2, 10.0.0.9".parse().unwrap());
+        headers.insert("x-forwarded-for", chain);
         let client = |proxies: &[&str]| {
             let proxies: Vec<Network> = proxies.iter().map(|it| it.parse().unwrap()).collect();
-            Policy::new(None, &[], 1, &proxies).client([127, 0, 0, 1].into(), &headers).to_string()
+            last_untrusted_hop(&proxies, [127, 0, 0, 1].into(), &headers).to_string()
         };
         assert_eq!(client(&[]), "127.0.0.1");
         assert_eq!(client(&["127.0.0.1/32"]), "10.0.0.9");

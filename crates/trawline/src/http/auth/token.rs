@@ -5,40 +5,54 @@ use std::io;
 use std::net::IpAddr;
 use std::time::Duration;
 
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::{HeaderMap, StatusCode};
 use subtle::ConstantTimeEq;
 
-use super::cookie::Cookies;
-use super::origin::text;
-use super::rate::RateLimit;
+use super::cookie::Sessions;
+use super::origin::header_text;
+use super::session::LINK_PATH;
+use crate::http::limits::RateLimit;
+use crate::http::params::Params;
 use crate::http::problem::Problem;
 
 const GUESSES: u32 = 10;
 const GUESS_INTERVAL: Duration = Duration::from_secs(6);
 
-/// A token this long is past guessing, so wrong guesses need not lock its holder out.
+/// A token this long can't be guessed, so wrong guesses need not lock its holder out.
 const UNGUESSABLE_BYTES: usize = 32;
 
 /// It has no `Debug`, so that it can't be logged.
 pub struct Token {
     secret: String,
-    pub(super) cookies: Cookies,
+    pub(super) sessions: Sessions,
     guesses: RateLimit,
 }
 
 impl Token {
-    /// The cookies of a token that could be guessed are signed with a secret of this run's own.
-    pub fn new(secret: String) -> io::Result<Self> {
-        let key = if secret.len() < UNGUESSABLE_BYTES { Self::generate()? } else { secret.clone() };
+    /// A token whose sessions end with this process.
+    pub fn for_this_run(secret: String) -> io::Result<Self> {
         let guesses = RateLimit::new(GUESS_INTERVAL, GUESSES);
-        Ok(Self { secret, cookies: Cookies::new(&key), guesses })
+        Ok(Self { secret, sessions: Sessions::for_this_run()?, guesses })
     }
 
-    /// A secret of 160 random bits.
+    /// A token that the operator chose. If it can't be guessed, its sessions hold on every server
+    /// that has it.
+    pub fn chosen(secret: String) -> io::Result<Self> {
+        let mut token = Self::for_this_run(secret)?;
+        if token.secret.len() >= UNGUESSABLE_BYTES {
+            token.sessions = Sessions::shared(&token.secret);
+        }
+        Ok(token)
+    }
+
+    /// A new secret for a token.
     pub fn generate() -> io::Result<String> {
-        let mut bytes = [0; 20];
-        getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
-        Ok(hex(&bytes))
+        random_secret()
+    }
+
+    /// The path and query of the address that signs a browser in.
+    pub fn sign_in_path(&self) -> String {
+        format!("{LINK_PATH}?{}", Params::default().with("token", Some(&self.secret)).to_query())
     }
 
     /// Checks what a client claims to be the token. One that has guessed too often at a short
@@ -55,15 +69,23 @@ impl Token {
             return Ok(());
         }
         self.guesses.take(client).map_err(too_many)?;
-        let detail = "the token is wrong; use that of --token, or the one printed at the start";
+        let detail = "the token is wrong; use that of --token, or else the one in the file \
+            server.token of the data folder";
         Err(Problem::new(StatusCode::UNAUTHORIZED, detail))
     }
 }
 
 /// The token in an `Authorization` header.
 pub(super) fn bearer(headers: &HeaderMap) -> Option<&str> {
-    let (scheme, token) = text(headers, header::AUTHORIZATION.as_str())?.split_once(' ')?;
+    let (scheme, token) = header_text(headers, "authorization")?.split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then_some(token)
+}
+
+/// 160 random bits in hexadecimal.
+pub(super) fn random_secret() -> io::Result<String> {
+    let mut bytes = [0; 20];
+    getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
+    Ok(hex(&bytes))
 }
 
 pub(super) fn hex(bytes: &[u8]) -> String {
@@ -73,7 +95,7 @@ pub(super) fn hex(bytes: &[u8]) -> String {
     })
 }
 
-/// Takes the same time wherever the two differ.
+/// Compares in constant time.
 pub(super) fn is_same(claim: &str, secret: &str) -> bool {
     claim.as_bytes().ct_eq(secret.as_bytes()).into()
 }
@@ -89,7 +111,7 @@ mod tests {
             [("sesame-1".into(), false), (Token::generate().unwrap(), true)]
         {
             let guesses = RateLimit::new(Duration::from_hours(24), 1);
-            let token = Token { guesses, ..Token::new(secret.clone()).unwrap() };
+            let token = Token { guesses, ..Token::chosen(secret.clone()).unwrap() };
             let statuses = ["a", "b"].map(|guess| token.verify(guess, client).unwrap_err().status);
             assert_eq!(statuses, [401, 429]);
             assert_eq!(token.verify(&secret, client).is_ok(), is_admitted);

@@ -47,7 +47,7 @@ impl RequestLog {
         let (lines, waiting) = sync_channel(BACKLOG);
         let writer = std::thread::Builder::new().spawn(move || {
             if let Err(error) = write(&waiting, BufWriter::new(out)) {
-                crate::terminal::log_error(format_args!("the request log has stopped: {error}"));
+                tracing::error!("the request log has stopped: {error}");
             }
         })?;
         Ok((Self { lines, has_details }, writer))

@@ -20,8 +20,9 @@ use trawline_engine::JobState;
 pub use log::RequestLog;
 use log::{Details, Line};
 
+use super::params::Params;
 use super::problem::Problem;
-use super::{App, Routes};
+use super::{Access, App, Routes};
 
 const MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
@@ -57,11 +58,11 @@ impl Telemetry {
     }
 
     pub fn routes(self: Arc<Self>) -> Routes {
-        let metrics = move |State(app): State<Arc<App>>| async move {
-            let text = Arc::clone(&app).blocking(move |_| self.encode(&app)).await?;
+        let metrics = move |State(app): State<Arc<App>>, access: Access| async move {
+            let text = Arc::clone(&app).blocking(move |_| self.encode(&app, &access)).await?;
             Ok::<_, Problem>(([(header::CONTENT_TYPE, MEDIA_TYPE)], text))
         };
-        Routes::default().route("/metrics", get(metrics))
+        Routes::default().local_route("/metrics", get(metrics))
     }
 
     pub fn begin(&self, route: &'static str, client: IpAddr, request: &Request) -> RequestRecord {
@@ -74,8 +75,12 @@ impl Telemetry {
             _ => "other",
         };
         let details = self.log.as_ref().filter(|log| log.has_details).map(|_| {
+            let uri = request.uri();
+            let has_token =
+                Params::from_form(uri.query().unwrap_or_default().as_bytes()).has("token");
+            let target = if has_token { uri.path().to_owned() } else { uri.to_string() };
             // A target may hold any text, and JSON leaves some control characters as they are.
-            Details { client, target: request.uri().to_string().escape_default().collect() }
+            Details { client, target: target.escape_default().collect() }
         });
         RequestRecord { route, method, details }
     }
@@ -87,6 +92,7 @@ impl Telemetry {
         time: Duration,
     ) {
         let (status, seconds) = (status.as_u16(), time.as_secs_f64());
+        tracing::debug!(method, route, status, seconds, "request answered");
         self.requests.get_or_create(&Outcome { route, method, status }).inc();
         self.durations.get_or_create(&[("route", route)]).observe(seconds);
         if let Some(log) = &self.log
@@ -100,10 +106,10 @@ impl Telemetry {
         self.log.iter().for_each(RequestLog::close);
     }
 
-    fn encode(&self, app: &App) -> Result<String, Problem> {
+    fn encode(&self, app: &App, access: &Access) -> Result<String, Problem> {
         let [pages, crawled, content, kept, unfinished, jobs] =
             [(); 6].map(|()| Family::<Label<String>, Gauge>::default());
-        for site in app.engine.sites()? {
+        for site in access.sites(&app.engine)? {
             let label = [("site", site.name)];
             pages.get_or_create(&label).set(site.pages.cast_signed());
             crawled.get_or_create(&label).set(site.crawled_at.as_second());

@@ -6,9 +6,9 @@ use axum::extract::State;
 use trawline_engine::cloud::{Options, Size};
 use trawline_engine::{Error, Insights, OnMiss, Picture, WordCloud, WordsError};
 
-use crate::http::App;
 use crate::http::params::Params;
 use crate::http::problem::Problem;
+use crate::http::{Access, App};
 use crate::web::Screen;
 use crate::web::download::download;
 use crate::web::here::{Chip, Here};
@@ -61,24 +61,30 @@ pub(super) fn file(here: &Here, ending: &str) -> String {
     here.at(format!("/insights/cloud.{ending}"), &["site", "page", "topic", "words"]).with(&[])
 }
 
-pub(super) async fn png(State(app): State<Arc<App>>, params: Params) -> Screen {
-    saved(app, params, |name, cloud| {
+pub(super) async fn png(State(app): State<Arc<App>>, access: Access, params: Params) -> Screen {
+    saved(app, access, params, |name, cloud| {
         let png = cloud.layout.to_png();
         Ok(download(&format!("{name}.png"), "image/png", png))
     })
     .await
 }
 
-pub(super) async fn svg(State(app): State<Arc<App>>, params: Params) -> Screen {
-    saved(app, params, |name, cloud| {
+pub(super) async fn svg(State(app): State<Arc<App>>, access: Access, params: Params) -> Screen {
+    saved(app, access, params, |name, cloud| {
         Ok(download(&format!("{name}.svg"), "image/svg+xml", cloud.layout.to_svg()))
     })
     .await
 }
 
-async fn saved(app: Arc<App>, params: Params, save: fn(&str, &WordCloud) -> Screen) -> Screen {
+async fn saved(
+    app: Arc<App>,
+    access: Access,
+    params: Params,
+    save: fn(&str, &WordCloud) -> Screen,
+) -> Screen {
     app.costly(move |engine| {
         let site = params.required("site")?;
+        access.check_site(site)?;
         let insights = engine.insights(site, params.get("page"), OnMiss::Compute)?;
         let cloud = insights.cloud(topic(&params), &picture(&params)?)?;
         save(&format!("{site}-cloud"), &*cloud.ok_or_else(Problem::nothing_published)?)

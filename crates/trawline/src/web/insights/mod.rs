@@ -20,7 +20,7 @@ use super::here::{Chip, Here};
 use super::{Screen, filters, parts, reader, render};
 use crate::http::params::Params;
 use crate::http::problem::Problem;
-use crate::http::{App, Routes};
+use crate::http::{Access, App, Routes};
 use cloud::CloudPart;
 use phrases::PhraseTable;
 use ring::Ring;
@@ -33,9 +33,9 @@ const MATCHES: usize = 6;
 
 pub(super) fn routes() -> Routes {
     Routes::default()
-        .route(PATH, get(screen))
-        .route("/insights/cloud.png", get(cloud::png))
-        .route("/insights/cloud.svg", get(cloud::svg))
+        .local_route(PATH, get(screen))
+        .local_route("/insights/cloud.png", get(cloud::png))
+        .local_route("/insights/cloud.svg", get(cloud::svg))
 }
 
 #[derive(Template)]
@@ -72,9 +72,9 @@ struct Ranked {
     share: f64,
 }
 
-async fn screen(State(app): State<Arc<App>>, params: Params) -> Screen {
-    parts::draw(app, PATH.to_owned(), params, |engine, here, on_miss| {
-        let sites = engine.sites()?;
+async fn screen(State(app): State<Arc<App>>, access: Access, params: Params) -> Screen {
+    parts::draw(app, PATH.to_owned(), params, move |engine, here, on_miss| {
+        let sites = access.sites(engine)?;
         let Some(name) = here.params.get("site").or(sites.first().map(|site| &*site.name)) else {
             return Ok(render(&NoSites));
         };

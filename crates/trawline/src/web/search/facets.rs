@@ -8,13 +8,23 @@ use trawline_engine::SearchResults;
 use super::address_with;
 use crate::http::params::Params;
 
-/// The values of one facet that are offered.
-const CHOICES: usize = 8;
+/// The values of one facet that are in plain view. The rest are folded away.
+const SHOWN: usize = 8;
 
 /// One of the things that results can be narrowed by.
 pub(super) struct Facet {
     pub label: &'static str,
     pub choices: Vec<Choice>,
+}
+
+impl Facet {
+    pub fn shown(&self) -> &[Choice] {
+        &self.choices[..self.choices.len().min(SHOWN)]
+    }
+
+    pub fn folded(&self) -> &[Choice] {
+        &self.choices[self.shown().len()..]
+    }
 }
 
 pub(super) struct Choice {
@@ -58,5 +68,5 @@ fn choices(params: &Params, name: &str, counts: &BTreeMap<String, u32>, total: u
         count: Some(count),
         address: address_with(params, name, Some(value)),
     };
-    narrowing.into_iter().take(CHOICES).map(choice).collect()
+    narrowing.into_iter().map(choice).collect()
 }

@@ -23,7 +23,7 @@ const FILTERS: [&str; 6] = ["site", "path", "language", "lang", "version", "cate
 #[template(path = "search/page.html")]
 struct SearchPage<'a> {
     params: &'a Params,
-    is_operator: bool,
+    access: Access,
     outcome: Outcome<'a>,
 }
 
@@ -44,7 +44,7 @@ struct Welcome {
 pub(super) async fn page(State(app): State<Arc<App>>, access: Access, params: Params) -> Screen {
     let is_operator = access.is_operator();
     let outcome = if params.get("q").is_none_or(|query| query.trim().is_empty()) {
-        let jobs = app.jobs.clone();
+        let (jobs, access) = (app.jobs.clone(), access.clone());
         let look = move |engine: &_| {
             let jobs = if is_operator { jobs.list()? } else { Vec::new() };
             Ok((jobs, access.sites(engine)?))
@@ -63,7 +63,7 @@ pub(super) async fn page(State(app): State<Arc<App>>, access: Access, params: Pa
     };
     let status =
         if let Outcome::Failed(problem) = &outcome { problem.status } else { StatusCode::OK };
-    Ok((status, render(&SearchPage { params: &params, is_operator, outcome })).into_response())
+    Ok((status, render(&SearchPage { params: &params, access, outcome })).into_response())
 }
 
 impl SearchPage<'_> {
@@ -75,6 +75,13 @@ impl SearchPage<'_> {
     fn kept(&self) -> impl Iterator<Item = (&str, &str)> {
         let names = FILTERS.into_iter().chain(["order", "n"]);
         names.flat_map(|name| self.params.all(name).map(move |value| (name, value)))
+    }
+
+    /// Each filter other than the site: its values, and the address without it.
+    fn narrowing(&self) -> Vec<(String, String)> {
+        let names = FILTERS.into_iter().filter(|&it| it != "site" && self.params.get(it).is_some());
+        let values = |name| self.params.all(name).collect::<Vec<_>>().join(", ");
+        names.map(|name| (values(name), address_with(self.params, name, None))).collect()
     }
 
     fn is_chosen(&self, site: &str) -> bool {

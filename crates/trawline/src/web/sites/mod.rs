@@ -33,7 +33,6 @@ pub(super) fn routes() -> Routes {
 struct ListPage {
     sites: Vec<Standing>,
     form: Form,
-    can_sign_out: bool,
 }
 
 #[derive(Template)]
@@ -49,7 +48,7 @@ async fn list(State(app): State<Arc<App>>) -> Screen {
 }
 
 fn list_page(app: &App, form: Form) -> Screen {
-    Ok(render(&ListPage { sites: Standing::all(app)?, form, can_sign_out: app.policy.has_token() }))
+    Ok(render(&ListPage { sites: Standing::all(app)?, form }))
 }
 
 /// What the operator sees in place of search, while nothing is stored. `jobs` are newest first,

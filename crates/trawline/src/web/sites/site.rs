@@ -6,7 +6,7 @@ use std::sync::Arc;
 use askama::Template;
 use axum::extract::{Path, State};
 use axum::response::{IntoResponse, Redirect};
-use trawline_engine::{Coverage, LeftOut, SiteRow, Status, StatusClass, UrlExplanation};
+use trawline_engine::{Audience, Coverage, LeftOut, SiteRow, Status, StatusClass, UrlExplanation};
 
 use super::standing::{Phase, Standing, address};
 use crate::http::App;
@@ -44,8 +44,8 @@ pub(super) async fn page(
     Origin(origin): Origin,
     params: Params,
 ) -> Screen {
-    let is_public = app.policy.public_sites().contains(&name);
     let work = Arc::clone(&app).costly(move |engine| {
+        let is_public = engine.visible_sites(Audience::Public)?.contains(&name);
         let site = Standing::of(&app, &name)?;
         let Some(stored) = &site.stored else { return Ok(Redirect::to("/sites").into_response()) };
         let mut coverage = engine.coverage(&name, 0..EXAMPLES)?;
@@ -85,7 +85,9 @@ impl SitePage<'_> {
 
     /// The tag that gives a page of the site one of the server's scripts.
     fn snippet(&self, script: &str) -> String {
-        let Ok(site) = askama::filters::escape(&self.stored.name, askama::filters::Html);
+        // A comma parts the names of several sites.
+        let name = self.stored.name.replace(',', "%2C");
+        let Ok(site) = askama::filters::escape(&name, askama::filters::Html);
         format!(r#"<script src="{}/{script}" data-site="{site}" defer></script>"#, self.origin)
     }
 }

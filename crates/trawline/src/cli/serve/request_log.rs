@@ -32,5 +32,9 @@ fn open(path: &Path) -> io::Result<Box<dyn Write + Send>> {
     if path == Path::new("-") {
         return Ok(Box::new(io::stderr()));
     }
-    Ok(Box::new(File::options().append(true).create(true).open(path)?))
+    let mut options = File::options();
+    // It may hold visitors' addresses and queries.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    Ok(Box::new(options.append(true).create(true).open(path)?))
 }

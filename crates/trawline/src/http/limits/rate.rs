@@ -1,19 +1,18 @@
 //! How often each client may ask, in a fixed amount of memory.
 
-use std::hash::{BuildHasher, RandomState};
-use std::net::{IpAddr, Ipv6Addr};
+use std::net::IpAddr;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-/// Clients whose addresses hash alike share an allowance. The hash is keyed, so none can arrange it.
-const SLOTS: u16 = u16::MAX;
+use super::per_client::PerClient;
+
+const CLIENT_SLOTS: usize = 1 << 16;
 
 /// The generic cell rate algorithm, which needs one number for each client: when its allowance
-/// will be whole again.
-pub(super) struct RateLimit {
+/// will be full again.
+pub(in crate::http) struct RateLimit {
     /// In nanoseconds since `epoch`.
-    whole_at: Box<[AtomicU64]>,
-    hasher: RandomState,
+    full_at: PerClient<AtomicU64>,
     epoch: Instant,
     interval: u64,
     burst: u64,
@@ -23,8 +22,7 @@ impl RateLimit {
     /// Allows `burst` requests at once, and then one in each `interval`.
     pub fn new(interval: Duration, burst: u32) -> Self {
         Self {
-            whole_at: (0..=SLOTS).map(|_| AtomicU64::new(0)).collect(),
-            hasher: RandomState::new(),
+            full_at: PerClient::new(CLIENT_SLOTS, AtomicU64::default),
             epoch: Instant::now(),
             interval: nanoseconds(interval),
             burst: burst.into(),
@@ -38,33 +36,23 @@ impl RateLimit {
 
     /// Says how long the client must wait, counting nothing.
     pub fn check(&self, client: IpAddr) -> Result<(), Duration> {
-        let whole_at = self.slot(client).load(Ordering::Relaxed);
-        self.advance(whole_at, nanoseconds(self.epoch.elapsed())).map(drop)
+        let full_at = self.full_at.get(client).load(Ordering::Relaxed);
+        self.advance(full_at, nanoseconds(self.epoch.elapsed())).map(drop)
     }
 
     fn take_at(&self, client: IpAddr, now: Duration) -> Result<(), Duration> {
-        let advance = |whole_at| self.advance(whole_at, nanoseconds(now));
-        let slot = self.slot(client);
+        let advance = |full_at| self.advance(full_at, nanoseconds(now));
+        let slot = self.full_at.get(client);
         let update = slot.try_update(Ordering::Relaxed, Ordering::Relaxed, |at| advance(at).ok());
         update.or_else(advance).map(drop)
     }
 
-    fn advance(&self, whole_at: u64, now: u64) -> Result<u64, Duration> {
-        let next = whole_at.max(now) + self.interval;
+    fn advance(&self, full_at: u64, now: u64) -> Result<u64, Duration> {
+        let next = full_at.max(now) + self.interval;
         match (next - now).saturating_sub(self.interval * self.burst) {
             0 => Ok(next),
             wait => Err(Duration::from_nanos(wait)),
         }
-    }
-
-    fn slot(&self, client: IpAddr) -> &AtomicU64 {
-        // One subscriber has a whole /64 to choose from.
-        let client = match client.to_canonical() {
-            IpAddr::V6(address) => Ipv6Addr::from(address.to_bits() >> 64 << 64).into(),
-            address @ IpAddr::V4(_) => address,
-        };
-        let [low, high, ..] = self.hasher.hash_one(client).to_le_bytes();
-        &self.whole_at[usize::from(u16::from_le_bytes([low, high]))]
     }
 }
 

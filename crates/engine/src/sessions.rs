@@ -1,0 +1,37 @@
+//! What servers keep about their operator: the token's file, and the sessions that have signed out.
+
+use std::path::PathBuf;
+
+use crate::{Engine, Error};
+
+/// The kind of key-value entry, whose name is a session's time of expiry and its id.
+const REVOKED: &str = "revoked-sessions";
+
+impl Engine {
+    /// Where a server writes the token that it makes. The data folder is made if it does not exist.
+    pub fn token_file(&self) -> Result<PathBuf, Error> {
+        trawline_store::make_data_folder(self.folder())?;
+        Ok(self.folder().join("server.token"))
+    }
+
+    /// Ends a session on every server of this store. `expiry` is in seconds since 1970; after it,
+    /// the session is forgotten.
+    pub fn revoke_session(&self, id: &str, expiry: u64) -> Result<(), Error> {
+        let (entries, now) =
+            (self.store_to_fill()?.key_values(), jiff::Timestamp::now().as_second());
+        for name in entries.list(REVOKED)? {
+            if name.split('.').next().and_then(|it| it.parse::<i64>().ok()) < Some(now) {
+                entries.delete(REVOKED, &name)?;
+            }
+        }
+        Ok(entries.put(REVOKED, &format!("{expiry}.{id}"), &[])?)
+    }
+
+    /// Whether [`Engine::revoke_session`] was called for a session that has yet to expire.
+    pub fn is_session_revoked(&self, id: &str, expiry: u64) -> Result<bool, Error> {
+        match self.store() {
+            Err(Error::NothingStored(_)) => Ok(false),
+            store => Ok(store?.key_values().get(REVOKED, &format!("{expiry}.{id}"))?.is_some()),
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! The log on standard error: which `tracing` events it shows, and how each is written.
+
+use std::fmt;
+use std::time::SystemTime;
+
+use tracing::{Event, Level, Subscriber};
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt::format::{Writer, debug_fn};
+use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
+use tracing_subscriber::prelude::*;
+use tracing_subscriber::registry::LookupSpan;
+
+use crate::terminal::{Plain, QUIET, TROUBLE};
+
+/// The prefix of the targets of all our crates.
+const OURS: &str = "trawline";
+
+/// Installs the log. `verbosity` is the number of `-v` flags, and `RUST_LOG` overrides it.
+pub fn init(verbosity: u8) {
+    let level = [Level::INFO, Level::DEBUG].get(usize::from(verbosity)).unwrap_or(&Level::TRACE);
+    let usual = Targets::new().with_target(OURS, *level);
+    let variable = std::env::var("RUST_LOG").ok().filter(|it| !it.is_empty());
+    let (filter, error) = match variable.map(|it| it.parse::<Targets>()) {
+        Some(Ok(asked)) if asked.default_level().is_some() => (asked, None),
+        // Directives for other programs' targets must not silence our warnings.
+        Some(Ok(asked)) => (usual.with_targets(asked), None),
+        Some(Err(error)) => (usual, Some(error)),
+        None => (usual, None),
+    };
+    // A value may be text from a page or a client.
+    let fields = debug_fn(|writer, field, value| match field.name() {
+        "message" => write!(writer, "{}", Plain(format_args!("{value:?}"))),
+        name => write!(writer, "{name}={}", Plain(format_args!("{value:?}"))),
+    });
+    let layer = tracing_subscriber::fmt::layer()
+        .with_writer(anstream::stderr)
+        .log_internal_errors(false)
+        .fmt_fields(fields.delimited(" "))
+        .event_format(Format);
+    tracing_subscriber::registry().with(filter).with(layer).init();
+    if let Some(error) = error {
+        tracing::warn!("RUST_LOG is ignored ({error}); write it like trawline=debug");
+    }
+}
+
+/// Messages for users have only a label. Those for debugging also have a time and a target.
+struct Format;
+
+impl<S, N> FormatEvent<S, N> for Format
+where
+    S: Subscriber + for<'a> LookupSpan<'a>,
+    N: for<'a> FormatFields<'a> + 'static,
+{
+    fn format_event(
+        &self,
+        context: &FmtContext<'_, S, N>,
+        mut writer: Writer<'_>,
+        event: &Event<'_>,
+    ) -> fmt::Result {
+        let (level, target) = (*event.metadata().level(), event.metadata().target());
+        match Some(level).filter(|_| target.starts_with(OURS)) {
+            Some(Level::ERROR) => write!(writer, "{TROUBLE}error:{TROUBLE:#} ")?,
+            Some(Level::WARN) => write!(writer, "warning: ")?,
+            Some(Level::INFO) => {}
+            _ => {
+                let time = humantime::format_rfc3339_millis(SystemTime::now());
+                write!(writer, "{QUIET}{time} {level} {target}:{QUIET:#} ")?;
+            }
+        }
+        context.format_fields(writer.by_ref(), event)?;
+        writeln!(writer)
+    }
+}
