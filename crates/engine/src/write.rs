@@ -49,6 +49,17 @@ impl Engine {
             .is_ok_and(|sites| sites.site_of_source(source).is_some())
     }
 
+    /// Those of `requests` whose sites exist, published or not. Each fails if its site is removed
+    /// before it runs, so that a scheduled crawl never brings one back.
+    pub fn for_existing_sites(
+        &self,
+        requests: Vec<CrawlRequest>,
+    ) -> Result<Vec<CrawlRequest>, Error> {
+        let sites = SiteRegistry::read(&*self.backends)?;
+        let existing = requests.into_iter().filter(|request| sites.has_site_for(request));
+        Ok(existing.map(|request| CrawlRequest { existing_only: true, ..request }).collect())
+    }
+
     /// Removes a site, with any unfinished crawl of it. Returns the number of its pages.
     pub fn remove(&self, name: &str) -> Result<u64, Error> {
         self.store()?;

@@ -98,6 +98,16 @@ impl SiteRegistry {
         self.sites.iter().find(|site| is_same_source(&site.spec.source, &source))
     }
 
+    /// Whether a site, published or not, has the request's source, and its name if it gives one.
+    #[must_use]
+    pub fn has_site_for(&self, request: &CrawlRequest) -> bool {
+        let Ok(source) = Source::parse(&request.source).map(|it| it.canonical()) else {
+            return false;
+        };
+        let has_name = |spec: &&SiteSpec| request.site.iter().all(|name| *name == spec.name);
+        self.specs().filter(has_name).any(|spec| is_same_source(&spec.source, &source))
+    }
+
     /// The site that has the request's name or source, or else a new one.
     pub(crate) fn resolve(&self, request: &CrawlRequest) -> Result<ResolvedSite, IngestError> {
         let parsed = Source::parse(&request.source)?;

@@ -119,3 +119,18 @@ fn a_schedule_recrawls_while_every_search_is_answered() {
         total == Some(2)
     });
 }
+
+#[test]
+fn a_schedule_does_not_bring_back_a_site_that_was_removed() {
+    let site = |text| Mock::new(move |hit| (hit.path == "/").then(|| leaf(text)));
+    let (goes, stays, project) = (site("Otters"), site("Badgers"), Project::new());
+    let server = project.serve(&[&goes.url("/"), &stays.url("/"), "--every", "1s"]);
+    let name = server.get("/api/search?q=otters").json()["hits"][0]["site"].take();
+    let removal = format!("/api/sites/{}", name.as_str().unwrap());
+    assert_eq!(server.ask("DELETE", &removal, &[], "").status, 202);
+    let count = || server.get("/api/sites").json().as_array().unwrap().len();
+    eventually(|| count() == 1);
+    let (fetched, rounds) = (goes.count("/"), stays.count("/"));
+    eventually(|| stays.count("/") >= rounds + 2);
+    assert_eq!((count(), goes.count("/")), (1, fetched));
+}

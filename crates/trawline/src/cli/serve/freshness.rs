@@ -36,7 +36,7 @@ impl Args {
         if !self.crawl.sources.is_empty() {
             let url = &listening.url;
             note(format_args!("Crawling; results appear at {url} as they are published."));
-            match self.crawl_once(app, &Due::All, output) {
+            match self.crawl_once(app, &Due::First, output) {
                 Err(_) if stop.load(Ordering::Relaxed) => return Ok(()),
                 // Someone has stopped it in the app, and may want to start another there.
                 Err(Failure::Engine(Error::Stopped)) => {}
@@ -93,7 +93,12 @@ impl Args {
                 _ => {}
             }
             let failure = outcome.err().filter(|failure| {
-                !matches!(failure, Failure::Engine(Error::Stopped | Error::NothingStored(_)))
+                !matches!(
+                    failure,
+                    Failure::Engine(
+                        Error::Stopped | Error::NothingStored(_) | Error::UnknownSite(_)
+                    )
+                )
             });
             let earlier =
                 std::mem::replace(&mut last_error, failure.as_ref().map(Failure::to_string));
@@ -113,16 +118,22 @@ impl Args {
 
     fn crawl_once(&self, app: &App, due: &Due, output: &mut Output) -> Result<(), Failure> {
         let App { engine, jobs, .. } = app;
-        let mut requests = jobs.between_jobs(|| self.crawl.requests(engine));
-        if let (Ok(requests), Due::Changed(change)) = (&mut requests, due) {
+        let mut requests = jobs.between_jobs(|| self.crawl.requests(engine))?;
+        if let Due::Changed(change) = due {
             requests.retain(|request| request.source == change.source);
         }
+        if !matches!(due, Due::First) {
+            requests = engine.for_existing_sites(requests)?;
+        }
+        if requests.is_empty() {
+            return Ok(());
+        }
         if due.is_silent() {
-            let mut outcomes = jobs.run(&requests?, &mut |_, _| {}).into_iter();
+            let mut outcomes = jobs.run(&requests, &mut |_, _| {}).into_iter();
             return Ok(outcomes.try_for_each(|outcome| outcome.map(drop))?);
         }
         let (totals, outcome) =
-            crawl_all(engine, requests, |batch, observe| jobs.run(batch, observe));
+            crawl_all(engine, Ok(requests), |batch, observe| jobs.run(batch, observe));
         output.emit(&totals)?;
         output.flush()?;
         outcome
@@ -143,6 +154,8 @@ fn warn_of_missing_sites(app: &App) -> Result<(), Error> {
 
 /// The sources that are to be crawled.
 enum Due {
+    /// All, at the server's start. Only this crawl adds sites.
+    First,
     All,
     Changed(SourceChange),
 }

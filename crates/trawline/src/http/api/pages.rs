@@ -66,7 +66,8 @@ pub(super) struct Site {
 pub(super) async fn sites(State(app): State<Arc<App>>, access: Access) -> Reply<Vec<Site>> {
     app.blocking(move |engine| {
         // An unfinished crawl may have had credentials, though the published one had none.
-        let unfinished = if access.is_operator() { engine.unfinished_crawls()? } else { Vec::new() };
+        let unfinished =
+            if access.is_operator() { engine.unfinished_crawls()? } else { Vec::new() };
         let site = |row: SiteRow| Site {
             unfinished_crawl: unfinished.iter().find(|crawl| crawl.site == row.name).cloned(),
             name: row.name,

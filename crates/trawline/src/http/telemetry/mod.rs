@@ -118,7 +118,12 @@ impl Telemetry {
             unfinished.get_or_create(&label).set(0);
         }
         for crawl in app.engine.unfinished_crawls()? {
-            unfinished.get_or_create(&[("site", crawl.site)]).set(1);
+            // A first crawl has no published site yet, and may have credentials.
+            if access.may_see(&crawl.site)
+                && (access.is_operator() || !crawl.spec.needs_credentials)
+            {
+                unfinished.get_or_create(&[("site", crawl.site)]).set(1);
+            }
         }
         let listed = app.jobs.own();
         for state in JobState::ALL {
