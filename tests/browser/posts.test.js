@@ -56,7 +56,11 @@ test("gaps lead to their posts, and a download is a sheet that can be read", asy
   await expect(page.getByRole("article", { name: "Post 008" })).toContainText("Not answered");
 
   await page.goto(server.url("/posts"));
-  await page.getByRole("button", { name: "Remove may.csv" }).click();
+  await page.getByRole("link", { name: "Remove may.csv" }).click();
+  await expect(page.getByRole("heading", { name: "Remove may.csv?" })).toBeVisible();
+  await expectSound(page);
+  await page.getByRole("button", { name: "Remove the sheet" }).click();
+  await expect(page).toHaveURL(server.url("/posts"));
   await expect(page.getByRole("list", { name: "Sheets" })).toHaveCount(0);
   await page.getByLabel("Sheet of posts").setInputFiles(await saved.path());
   await page.getByRole("button", { name: "Upload" }).click();
@@ -72,6 +76,21 @@ test("an ambiguous sheet asks for its columns", async ({ page, serve, folder }) 
   await page.getByLabel("Text", { exact: true }).selectOption("description");
   await page.getByRole("button", { name: "Read the posts" }).click();
   await expect(page.getByRole("article").locator(".said")).toHaveText("The printer jams");
+
+  await page.goBack();
+  await expect(page.getByLabel("Text", { exact: true })).toHaveValue("description");
+  await page.getByRole("link", { name: "Cancel" }).click();
+  await page.getByRole("link", { name: "Change columns" }).click();
+  await page.getByLabel("Text", { exact: true }).selectOption("body");
+  await page.getByRole("button", { name: "Read the posts" }).click();
+  await expect(page.getByRole("article").locator(".said")).toHaveText("not this");
+});
+
+test("code in a post's text keeps its indentation", async ({ page, serve, folder }) => {
+  const server = await serve(folder(MANUAL), "--site", "manual");
+  await page.goto(server.url("/posts"));
+  await upload(page, "code.csv", 'text\n"This fails:\nif jammed:\n    clear_queue()"');
+  await expect.poll(() => page.locator(".said").innerText()).toContain("\n    clear_queue()");
 });
 
 test.describe("without JavaScript", () => {

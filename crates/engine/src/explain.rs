@@ -84,6 +84,7 @@ fn explain_in(
     site: &Site,
     name: &str,
 ) -> Result<(Knowledge, UrlExplanation), Error> {
+    let name = &*with_scheme(site, name);
     let page = match locate(store, name, Some(&site.spec.name)) {
         Err(Error::UnknownPage(_)) => None,
         located => Some(located?.page),
@@ -111,6 +112,17 @@ fn explain_in(
         topic: topic.transpose()?,
     };
     Ok((knowledge, explanation))
+}
+
+/// The name, with the site's scheme before it if it begins with the site's host.
+fn with_scheme(site: &Site, name: &str) -> String {
+    let root = site.notes.root.split_once("://").filter(|_| is_web_address(&site.notes.root));
+    match root {
+        Some((scheme, rest)) if rest.split('/').next() == name.split(['/', '?', '#']).next() => {
+            format!("{scheme}://{name}")
+        }
+        _ => name.to_owned(),
+    }
 }
 
 /// The URL that `site` has, or would have, for `name`. `page` is the one that the name leads to.
@@ -183,6 +195,9 @@ impl UrlOutcome {
             not_reached(Knowledge::Seen, "linked, but not reached", remedy)
         } else if site.spec.options.topic.is_some() && site.notes.incomplete.is_some() {
             not_reached(Knowledge::Unseen, "not reached", "raise --max-pages, or widen --topic")
+        } else if site.spec.is_web() && site.notes.incomplete.is_some() {
+            let how = "not linked from any page that was read, but some were not";
+            not_reached(Knowledge::Unseen, how, "raise --max-pages, or run the crawl again")
         } else if site.spec.is_web() {
             never_linked(
                 "never linked: no crawled page or sitemap names it",

@@ -24,3 +24,9 @@ for (const button of document.querySelectorAll("button[data-copies]")) {
     );
   });
 }
+
+// The second click of a double click would send a form again, and so queue a second crawl or upload.
+document.addEventListener("click", (event) => {
+  const button = event.target instanceof Element ? event.target.closest("form[method=post] button") : null;
+  if (button && event.detail > 1) event.preventDefault();
+});

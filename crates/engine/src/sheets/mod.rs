@@ -62,6 +62,11 @@ impl Engine {
         Ok(self.library()?.choose_columns(sheet, columns)?)
     }
 
+    /// The question by which the user chooses a sheet's columns, for the first time or anew.
+    pub fn columns_question(&self, sheet: &Sheet) -> Result<trawline_posts::Question, Error> {
+        Ok(self.library()?.columns_question(sheet)?)
+    }
+
     /// Deletes a sheet and its posts.
     pub fn remove_sheet(&self, sheet: &Sheet) -> Result<(), Error> {
         Ok(self.library()?.remove(&sheet.id)?)

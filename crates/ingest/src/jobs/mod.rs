@@ -16,7 +16,7 @@ pub use allowed_hosts::AllowedHosts;
 pub use job::{Job, JobError, JobKind, JobProgress, JobState};
 use table::{JobTable, Task};
 
-use crate::request::is_same_source;
+use crate::request::{Tuning, is_same_source};
 use crate::{CrawlRequest, CrawlSummary, IngestError, ReadPath, SiteRegistry, is_site_name};
 
 /// Called for each crawl that is published.
@@ -79,7 +79,7 @@ impl Jobs {
     }
 
     /// Queues the crawl of a URL that a client named, if its host is allowed. The URL of a
-    /// stored site recrawls that site; a new site's options are changed by `tune`.
+    /// stored site recrawls that site. Either way, `tune` changes the site's options.
     pub fn start(
         &self,
         url: &str,
@@ -90,15 +90,13 @@ impl Jobs {
         let source = if is_web_address(url) { shown(url) } else { Err(JobError::NotWeb)? };
         let Some(name) = site else {
             return match self.registry()?.site_of_source(&source) {
-                Some(stored) => self.recrawl(&stored.spec.name, RecrawlOptions::default()),
+                Some(stored) => self.reconfigure(&stored.spec.name, tune),
                 None => self.crawl(self.0.allowed_hosts.request(url)?.tuned(tune)),
             };
         };
         match self.stored_source(name)?.or(self.last_source(name, JobState::is_active)?) {
             _ if !is_site_name(name) => Err(JobError::BadName.into()),
-            Some(known) if is_same_source(&known, &source) => {
-                self.recrawl(name, RecrawlOptions::default())
-            }
+            Some(known) if is_same_source(&known, &source) => self.reconfigure(name, tune),
             Some(_) => Err(JobError::NameTaken(name.to_owned()).into()),
             None => {
                 let request = self.0.allowed_hosts.request(url)?.tuned(tune);
@@ -109,9 +107,30 @@ impl Jobs {
 
     /// Queues a crawl of a site that is stored or has been tried, with the options that it remembers.
     pub fn recrawl(&self, site: &str, options: RecrawlOptions) -> Result<Job, IngestError> {
+        self.queue_recrawl(site, options, None)
+    }
+
+    /// Queues a crawl of a site that is stored or has been tried, with its options changed by `tune`.
+    pub fn reconfigure(
+        &self,
+        site: &str,
+        tune: impl Fn(&mut CrawlOptions) + Send + Sync + 'static,
+    ) -> Result<Job, IngestError> {
+        let options = RecrawlOptions::default();
+        self.queue_recrawl(site, options, Some(Arc::new(tune)))
+    }
+
+    fn queue_recrawl(
+        &self,
+        site: &str,
+        options: RecrawlOptions,
+        tuning: Option<Tuning>,
+    ) -> Result<Job, IngestError> {
         match self.source_of(site)? {
             source if source == "-" => Err(IngestError::NotRecrawlable(site.to_owned())),
-            source => self.enqueue(Task::Recrawl { site: site.to_owned(), options }, source),
+            source => {
+                self.enqueue(Task::Recrawl { site: site.to_owned(), options, tuning }, source)
+            }
         }
     }
 

@@ -70,8 +70,15 @@ impl Jobs {
                     Task::Recrawl {
                         site,
                         options: RecrawlOptions { accept_loss, loss_id, resume },
+                        tuning,
                     } => {
-                        CrawlRequest { accept_loss, loss_id, resume, ..self.recrawl_request(site)? }
+                        let request = CrawlRequest {
+                            accept_loss,
+                            loss_id,
+                            resume,
+                            ..self.recrawl_request(site)?
+                        };
+                        request.tuned(move |options| tuning.iter().for_each(|tune| tune(options)))
                     }
                 };
                 self.crawl_as_jobs(&[id], &[CrawlRequest { stop, ..request }], &mut |_, _| {})

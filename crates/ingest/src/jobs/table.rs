@@ -21,6 +21,8 @@ pub(super) enum Task {
     Recrawl {
         site: String,
         options: RecrawlOptions,
+        /// Changes to the options that the site remembers.
+        tuning: Option<crate::request::Tuning>,
     },
     Remove(String),
 }
@@ -89,8 +91,17 @@ impl JobTable {
             let options = waiting.map(|(_, task)| task.recrawl_options());
             job.kind == kind && options.is_none_or(|options| options == task.recrawl_options())
         };
-        if let Some(job) = last.filter(|job| job.state == JobState::Queued).filter(is_same_task) {
-            return Ok(job.clone());
+        if let Some(job) =
+            last.filter(|job| job.state == JobState::Queued).filter(is_same_task).cloned()
+        {
+            // The job that waits already must not lose the options that this one brings.
+            if let Task::Recrawl { tuning: Some(_), .. } = task
+                && let Some((_, waiting @ Task::Recrawl { .. })) =
+                    self.waiting.iter_mut().find(|(id, _)| *id == job.id)
+            {
+                *waiting = task;
+            }
+            return Ok(job);
         }
         if self.waiting.len() >= MAX_WAITING {
             return Err(JobError::QueueFull(MAX_WAITING).into());

@@ -26,6 +26,11 @@ const FILE: &str = "file";
 const TYPES: &str = "types";
 const BOILERPLATE: &str = "boilerplate";
 
+/// The kind of the entries that lead from a replaced sheet's id to its successor's, and the longest
+/// chain of them that is followed.
+const REPLACED: &str = "replaced-sheets";
+const MAX_REPLACEMENTS: usize = 32;
+
 /// The posts that are stored together.
 const BLOCK: usize = 64;
 
@@ -199,20 +204,30 @@ impl Library<'_> {
         Ok(sheets)
     }
 
-    /// The sheet with this id.
+    /// The sheet with this id, or the one that has replaced it.
     pub fn get(self, id: &str) -> Result<Sheet, SheetsError> {
         let is_id = id.len() == 16 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let sheet = if is_id { self.read(ENTRIES, id)? } else { None };
-        sheet.ok_or(SheetsError::Unknown)
+        let mut next = is_id.then(|| id.to_owned());
+        for _ in 0..MAX_REPLACEMENTS {
+            let Some(id) = next else { break };
+            if let Some(sheet) = self.read(ENTRIES, &id)? {
+                return Ok(sheet);
+            }
+            next = self.read(REPLACED, &id)?;
+        }
+        Err(SheetsError::Unknown)
     }
 
     /// Stores a table, unless the same is stored, and removes the sheet that it `replaces`.
     pub fn add(self, upload: Upload, replaces: Option<&Sheet>) -> Result<Sheet, SheetsError> {
         let id = upload.sheet.id.clone();
-        let sheet = self.get(&id).or_else(|_| self.store(upload));
+        let sheet = self.read(ENTRIES, &id).ok().flatten().map_or_else(|| self.store(upload), Ok);
         match (&sheet, replaces) {
             (Err(_), _) => self.remove(&id)?,
-            (Ok(_), Some(old)) if old.id != id => self.remove(&old.id)?,
+            (Ok(_), Some(old)) if old.id != id => {
+                self.write(REPLACED, &old.id, &id)?;
+                self.remove(&old.id)?;
+            }
             _ => {}
         }
         sheet
@@ -223,6 +238,11 @@ impl Library<'_> {
         self.add(Upload::open(&sheet.name, self.file(sheet)?, columns, sheet.origin)?, Some(sheet))
     }
 
+    /// The question by which the user chooses other columns for a sheet.
+    pub fn columns_question(self, sheet: &Sheet) -> Result<Question, SheetsError> {
+        sheet.question.clone().map_or_else(|| self.posts(sheet).map(Question::of_columns), Ok)
+    }
+
     /// Deletes the sheet with this id, and its posts.
     pub fn remove(self, id: &str) -> Result<(), StoreError> {
         self.0.delete(ENTRIES, id)?;
@@ -231,6 +251,11 @@ impl Library<'_> {
 
     /// Deletes what a process left that was killed while it added or removed a sheet.
     pub fn clear_unfinished(self) -> Result<(), StoreError> {
+        for id in self.0.list(REPLACED)? {
+            if matches!(self.get(&id), Err(SheetsError::Unknown)) {
+                self.0.delete(REPLACED, &id)?;
+            }
+        }
         for kind in self.0.kinds()? {
             let Some(id) = kind.strip_prefix(&parts("")) else { continue };
             if self.0.get(ENTRIES, id)?.is_none() {

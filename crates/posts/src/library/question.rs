@@ -1,13 +1,15 @@
 //! What the user must say of a table before its posts can be read.
 
 use serde::{Deserialize, Serialize};
-use trawline_sheets::{Column, Layout, Problem, SheetError, Table};
+use trawline_sheets::{Cell, Column, Layout, Problem, SheetError, Table};
 
-use crate::PostColumns;
+use crate::{PostColumns, Posts};
 
 /// The columns that are offered, and the length of each one's example.
 const MAX_COLUMNS: usize = 200;
 const EXAMPLE_CHARS: usize = 160;
+/// The rows in which an example is looked for.
+const EXAMPLE_ROWS: usize = 20;
 
 /// A choice that only the user can make.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +28,19 @@ pub enum Question {
 }
 
 impl Question {
+    /// Asks anew for the columns of posts that can be read already.
+    pub(super) fn of_columns(posts: Posts) -> Self {
+        let names = posts.columns().to_vec();
+        let rows: Vec<_> = posts.take(EXAMPLE_ROWS).flatten().collect();
+        let with_example = |(at, name)| {
+            let mut values = rows.iter().filter_map(|row| row.cells.all.get(at)).map(Cell::as_str);
+            let value = values.find(|it| !it.is_empty()).unwrap_or_default();
+            (name, value.chars().take(EXAMPLE_CHARS).collect())
+        };
+        let columns = names.into_iter().take(MAX_COLUMNS).enumerate().map(with_example).collect();
+        Self::Columns { part: "text".to_owned(), candidates: Vec::new(), columns }
+    }
+
     /// The question that would settle an error, or else the error.
     pub(super) fn about(
         error: SheetError,

@@ -61,8 +61,10 @@ fn paging_through_a_filter_meets_each_of_its_posts_once_in_both_directions() {
     assert_eq!([first.clone(), second].concat(), wanted);
     assert_eq!(page(&server, &previous.unwrap()).0, first);
 
-    assert!(server.get(&format!("{sheet}/gaps?wait")).body.contains("67 posts"));
-    assert_eq!(page(&server, &format!("{sheet}?gap=1")).0[..2], ["000", "003"]);
+    let gaps = server.get(&format!("{sheet}/gaps?wait")).body;
+    let link = gaps.split_once("\">67 posts").unwrap().0.rsplit('"').next().unwrap();
+    assert!(link.contains("sourdough") || link.contains("bread"), "{link}");
+    assert_eq!(page(&server, link).0[..2], ["000", "003"]);
 }
 
 #[test]

@@ -19,7 +19,7 @@ use crate::http::query::Query;
 
 type Segment<T> = Result<Path<T>, PathRejection>;
 
-/// A site to crawl. A stored site is recrawled with the options that it remembers.
+/// A site to crawl. A stored site is recrawled, and keeps the options that are not given.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct NewCrawl {

@@ -48,6 +48,8 @@ struct NoSites;
 struct InsightsPage {
     here: Here,
     site: SiteRow,
+    /// The sum of the PageRank of its pages, which is its share of all stored pages.
+    site_rank: f64,
     sites: Vec<Chip>,
     page: Option<PageRow>,
     /// What was typed into "Find a page", and the id and title of each page that it finds.
@@ -98,7 +100,11 @@ impl InsightsPage {
         let insights = engine.insights(name, params.get("page"), on_miss)?;
         let (wording, anew) = (insights.wording()?, here.at(PATH, &["site"]));
         let typed = params.get("find").map(str::trim).filter(|typed| !typed.is_empty());
+        let all_pages: u64 = engine.sites()?.iter().map(|it| it.pages).sum();
+        #[expect(clippy::cast_precision_loss, reason = "there are far fewer than 2^52 pages")]
+        let site_rank = site.pages.max(1) as f64 / all_pages.max(1) as f64;
         let mut screen = Self {
+            site_rank,
             sites: sites.iter().map(|it| anew.chip(&it.name, ("site", &it.name), &[])).collect(),
             page: insights.page().cloned(),
             found: typed.map(|typed| find(engine, name, typed)).transpose()?,
@@ -151,6 +157,11 @@ impl InsightsPage {
     /// The insights into a page or, without an id, into the site.
     fn address_of(&self, id: &str) -> String {
         self.here.at(PATH, &["site"]).with(&[("page", id)])
+    }
+
+    /// A page's share of its site's PageRank.
+    fn page_rank(&self, page: &PageRow) -> String {
+        percent(page.rank / self.site_rank)
     }
 
     fn reader(page: &PageRow) -> String {

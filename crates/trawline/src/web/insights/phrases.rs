@@ -28,6 +28,8 @@ pub(super) struct PhraseTable {
     pub rows: Vec<Phrase>,
     /// The highest density of the chosen phrases, on any page of the table.
     pub densest: f64,
+    /// The highest score of all phrases. As on the command line, it is shown as 100.
+    pub best_score: f64,
     pub offset: usize,
     pub total: usize,
     pub previous: Option<String>,
@@ -76,6 +78,11 @@ impl PhraseTable {
             columns: COLUMNS.map(column).into(),
             lengths: lengths.map(|(label, n)| here.chip(label, ("length", n), &["offset"])).into(),
             densest: rows.iter().map(|row| row.density).fold(f64::MIN_POSITIVE, f64::max),
+            best_score: wording
+                .phrases
+                .iter()
+                .map(|row| row.score)
+                .fold(f64::MIN_POSITIVE, f64::max),
             offset,
             total: rows.len(),
             previous: (offset > 0).then(|| page_at(offset.saturating_sub(ROWS))),

@@ -6,7 +6,7 @@ use askama::Template;
 use axum::extract::{Path, State};
 use trawline_engine::{Gaps, NearestPage};
 
-use super::{Header, address, request};
+use super::{Header, NO_SUBJECT, address, request};
 use crate::http::App;
 use crate::http::params::Params;
 use crate::web::{Screen, filters, parts, reader, render};
@@ -46,8 +46,8 @@ impl GapsPage {
         reader::address(&page.site, &page.id, None)
     }
 
-    /// The posts of a group, by its number.
-    fn group(&self, number: usize) -> String {
-        self.header.below("").with(&[("gap", &number.to_string())])
+    /// The posts of a group. The address has its subject, as its rank changes with each crawl.
+    fn group(&self, phrase: &str) -> String {
+        self.header.below("").with(&[("gap", if phrase.is_empty() { NO_SUBJECT } else { phrase })])
     }
 }

@@ -13,7 +13,7 @@ use axum::extract::{DefaultBodyLimit, Path, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect};
 use axum::routing::{get, post};
-use trawline_engine::{Engine, Error, Filter, RecommendRequest, Sheet};
+use trawline_engine::{Engine, Error, Filter, RecommendRequest, Sheet, SheetsError};
 
 use super::here::{Chip, Here};
 use super::{Screen, filters, render};
@@ -23,14 +23,17 @@ use crate::http::{App, Routes};
 
 const PATH: &str = "/posts";
 
+/// Stands in an address for the gap of the posts that have no keyphrase.
+const NO_SUBJECT: &str = "-";
+
 pub(super) fn routes() -> Routes {
     let limit = DefaultBodyLimit::max(upload::MAX_BODY_BYTES);
     Routes::default()
         .route(PATH, get(list).post(upload::sheet).layer(limit))
         .route("/posts/one", post(upload::one))
         .route("/posts/{id}", get(sheet::screen))
-        .route("/posts/{id}/columns", post(upload::columns))
-        .route("/posts/{id}/remove", post(remove))
+        .route("/posts/{id}/columns", get(upload::ask_columns).post(upload::columns))
+        .route("/posts/{id}/remove", get(confirm_removal).post(remove))
         .route("/posts/{id}/gaps", get(gaps::screen))
         .route("/posts/{id}/answers.xlsx", get(downloads::answers))
         .route("/posts/{id}/gaps.xlsx", get(downloads::gaps))
@@ -42,6 +45,12 @@ struct ListPage {
     sheets: Vec<Sheet>,
     /// Why what was just sent is not among them.
     refusal: Option<Problem>,
+}
+
+#[derive(Template)]
+#[template(path = "posts/remove.html")]
+struct RemovalPage {
+    sheet: Sheet,
 }
 
 /// What the screens of one sheet have at their top.
@@ -64,8 +73,17 @@ async fn listing(app: Arc<App>, refusal: Option<Problem>) -> Screen {
     .await
 }
 
+async fn confirm_removal(State(app): State<Arc<App>>, Path(id): Path<String>) -> Screen {
+    app.blocking(move |engine| Ok(render(&RemovalPage { sheet: engine.sheet(&id)? }))).await
+}
+
 async fn remove(State(app): State<Arc<App>>, Path(id): Path<String>) -> Screen {
-    app.blocking(move |engine| Ok(engine.remove_sheet(&engine.sheet(&id)?)?)).await?;
+    let removal = app.blocking(move |engine| match engine.sheet(&id) {
+        // The form was sent twice.
+        Err(Error::Sheets(SheetsError::Unknown)) => Ok(()),
+        sheet => Ok(engine.remove_sheet(&sheet?)?),
+    });
+    removal.await?;
     Ok(Redirect::to(PATH).into_response())
 }
 

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use askama::Template;
 use axum::extract::{Path, State};
+use axum::response::{IntoResponse, Redirect};
 use trawline_engine::{
     Cursor, Engine, Hit, OnMiss, Part, PostFilter, PostPage, RecommendRequest, ShownPost,
 };
 
 use super::passages::{self, Passage};
-use super::upload::QuestionPage;
-use super::{Header, address, request};
+use super::{Header, NO_SUBJECT, address, request};
 use crate::http::App;
 use crate::http::params::Params;
 use crate::http::problem::Problem;
@@ -48,8 +48,8 @@ pub(super) async fn screen(
     let params = if is_slow { params.with("wait", Some("1")) } else { params };
     parts::draw(app, address(&id), params, move |engine, here, on_miss| {
         let sheet = engine.sheet(&id)?;
-        if let Some(question) = &sheet.question {
-            return Ok(render(&QuestionPage { sheet: &sheet, question }));
+        if sheet.question.is_some() {
+            return Ok(Redirect::to(&(address(&sheet.id) + "/columns")).into_response());
         }
         Ok(render(&SheetPage::new(engine, Header::new(engine, sheet, here)?, on_miss)?))
     })
@@ -67,10 +67,11 @@ impl SheetPage {
             among: place("post")?.map(|place| vec![place]),
         };
         let (is_alone, mut gap) = (filter.among.is_some() || sheet.posts == 1, None);
-        if let Some(place) = place("gap")? {
+        if let Some(phrase) = params.get("gap").map(|it| if it == NO_SUBJECT { "" } else { it }) {
             let gaps = engine.sheet_gaps(sheet, &request(params), on_miss)?;
-            let group = gaps.as_ref().and_then(|it| it.groups.get(place));
-            gap = group.map(|group| group.phrase.clone());
+            let group =
+                gaps.as_ref().and_then(|it| it.groups.iter().find(|it| it.phrase == phrase));
+            gap = Some(phrase.to_owned());
             filter.among = Some(group.map(|group| group.places.clone()).unwrap_or_default());
         }
         let cursor =

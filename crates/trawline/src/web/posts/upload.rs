@@ -15,16 +15,16 @@ use super::{address, listing};
 use crate::http::App;
 use crate::http::params::Params;
 use crate::http::problem::Problem;
-use crate::web::Screen;
+use crate::web::{Screen, render};
 
 /// The largest file, and room for the form around it.
 pub(super) const MAX_BODY_BYTES: usize = Sheet::MAX_BYTES + (64 << 10);
 
 #[derive(Template)]
 #[template(path = "posts/question.html")]
-pub(super) struct QuestionPage<'a> {
-    pub sheet: &'a Sheet,
-    pub question: &'a Question,
+struct QuestionPage<'a> {
+    sheet: &'a Sheet,
+    question: &'a Question,
 }
 
 impl QuestionPage<'_> {
@@ -70,6 +70,14 @@ pub(super) async fn one(
         Ok(engine.add_post(&post)?)
     });
     shown(app, added.await).await
+}
+
+pub(super) async fn ask_columns(State(app): State<Arc<App>>, Path(id): Path<String>) -> Screen {
+    app.costly(move |engine| {
+        let sheet = engine.sheet(&id)?;
+        Ok(render(&QuestionPage { sheet: &sheet, question: &engine.columns_question(&sheet)? }))
+    })
+    .await
 }
 
 pub(super) async fn columns(

@@ -6,8 +6,9 @@ use askama::Template;
 use axum::body::Bytes;
 use axum::extract::{Path, State};
 use axum::response::{IntoResponse, Redirect, Response};
-use trawline_engine::RecrawlOptions;
+use trawline_engine::{Job, JobKind, RecrawlOptions};
 
+use super::options::FormOptions;
 use super::standing::{Standing, address};
 use crate::http::App;
 use crate::http::params::Params;
@@ -30,8 +31,32 @@ pub(super) async fn recrawl(
         loss_id: form.get("loss_id").map(|id| id.parse().unwrap_or_default()),
         resume: Some(form.flag("resume")?),
     };
-    let job = app.blocking(move |_| Ok(jobs.recrawl(&site, options)?)).await?;
+    // No screen offers this while the site is busy, so the form was sent twice.
+    let is_crawling = |job: &Job| {
+        job.kind == JobKind::Crawl && job.state.is_active() && job.site.as_ref() == Some(&site)
+    };
+    let job = match jobs.own().into_iter().find(is_crawling) {
+        Some(job) => job,
+        None => app.blocking(move |_| Ok(jobs.recrawl(&site, options)?)).await?,
+    };
     Ok(back(&form, job.site.as_deref()))
+}
+
+/// Recrawls a site with the options of the form. An empty field takes its option away.
+pub(super) async fn set_options(
+    State(app): State<Arc<App>>,
+    Path(site): Path<String>,
+    body: Bytes,
+) -> Screen {
+    let work = Arc::clone(&app).blocking(move |_| {
+        let (form, known) = (Params::from_form(&body), Standing::of(&app, &site)?);
+        let FormOptions { max_pages, exclude } = FormOptions::read(&form, known.source())?;
+        app.jobs.reconfigure(&site, move |options| {
+            (options.max_pages, options.exclude) = (max_pages, exclude.clone());
+        })?;
+        Ok(Redirect::to(&address(&site)).into_response())
+    });
+    work.await
 }
 
 pub(super) async fn stop(State(app): State<Arc<App>>, Path(id): Path<u64>, body: Bytes) -> Screen {

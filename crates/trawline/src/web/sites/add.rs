@@ -9,6 +9,7 @@ use axum::http::uri::Authority;
 use axum::response::{IntoResponse, Redirect};
 use trawline_engine::CrawlOptions;
 
+use super::options::FormOptions;
 use super::standing::Standing;
 use super::{StartPage, list_page};
 use crate::http::App;
@@ -49,14 +50,8 @@ impl Form {
     fn start(&self, app: &App) -> Result<(), Problem> {
         let url = web_address(self.value("url"));
         let name = Some(self.value("site")).filter(|name| !name.is_empty());
-        let max_pages = match self.value("max_pages") {
-            "" => None,
-            text => Some(text.parse::<u64>().ok().filter(|&pages| pages > 0).ok_or_else(|| {
-                Problem::bad_request("the most pages must be a whole number, such as 500")
-            })?),
-        };
-        let exclude: Vec<_> = self.value("exclude").split_whitespace().map(str::to_owned).collect();
-        // An empty field leaves what an earlier try of the same address had.
+        let FormOptions { max_pages, exclude } = FormOptions::read(&self.fields, &url)?;
+        // An empty field leaves what the site, or an earlier try of the same address, had.
         let tune = move |options: &mut CrawlOptions| {
             options.max_pages = max_pages.or(options.max_pages);
             if !exclude.is_empty() {

@@ -2,6 +2,7 @@
 
 mod actions;
 mod add;
+mod options;
 mod site;
 mod standing;
 
@@ -24,6 +25,7 @@ pub(super) fn routes() -> Routes {
         .route("/sites/{site}", get(site::page))
         .route("/sites/{site}/left-out/{reason}", get(site::left_out))
         .route("/sites/{site}/recrawl", post(actions::recrawl))
+        .route("/sites/{site}/options", post(actions::set_options))
         .route("/sites/{site}/remove", get(actions::confirm_removal).post(actions::remove))
         .route("/jobs/{id}/stop", post(actions::stop))
 }

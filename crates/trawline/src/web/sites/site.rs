@@ -6,7 +6,7 @@ use std::sync::Arc;
 use askama::Template;
 use axum::extract::{Path, State};
 use axum::response::{IntoResponse, Redirect};
-use trawline_engine::{Audience, Coverage, LeftOut, SiteRow, Status, StatusClass, UrlExplanation};
+use trawline_engine::{Coverage, LeftOut, SiteRow, Status, StatusClass, UrlExplanation};
 
 use super::standing::{Phase, Standing, address};
 use crate::http::App;
@@ -27,7 +27,6 @@ struct SitePage<'a> {
     /// What became of the URL that the operator asks about.
     explanation: Option<UrlExplanation>,
     origin: String,
-    is_public: bool,
 }
 
 #[derive(Template)]
@@ -45,14 +44,13 @@ pub(super) async fn page(
     params: Params,
 ) -> Screen {
     let work = Arc::clone(&app).costly(move |engine| {
-        let is_public = engine.visible_sites(Audience::Public)?.contains(&name);
         let site = Standing::of(&app, &name)?;
         let Some(stored) = &site.stored else { return Ok(Redirect::to("/sites").into_response()) };
         let mut coverage = engine.coverage(&name, 0..EXAMPLES)?;
         coverage.reasons.sort_by_key(|reason| (!reason.status.is_problem(), Reverse(reason.count)));
         let asked = params.get("url").map(str::trim).filter(|url| !url.is_empty());
         let explanation = asked.map(|url| engine.explain(url, Some(&name))).transpose()?;
-        Ok(render(&SitePage { site: &site, stored, coverage, explanation, origin, is_public }))
+        Ok(render(&SitePage { site: &site, stored, coverage, explanation, origin }))
     });
     work.await
 }
@@ -74,6 +72,10 @@ pub(super) async fn left_out(
 }
 
 impl SitePage<'_> {
+    fn other_options(&self) -> Vec<(String, String)> {
+        super::options::others(&self.stored.options)
+    }
+
     fn failed(&self) -> usize {
         self.coverage.reasons.iter().filter(|it| it.status.is_problem()).map(|it| it.count).sum()
     }

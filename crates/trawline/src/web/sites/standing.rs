@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 
 use trawline_engine::{
-    Error, Job, JobKind, JobState, Loss, SiteRow, UnfinishedCrawl, UnfinishedState, is_web_address,
+    Audience, Error, Job, JobKind, JobState, Loss, SiteRow, UnfinishedCrawl, UnfinishedState,
+    is_web_address,
 };
 
 use crate::http::App;
@@ -17,6 +18,10 @@ pub(super) struct Standing {
     pub job: Option<Job>,
     /// Its latest crawl by any process, if that was not published.
     pub unfinished: Option<UnfinishedCrawl>,
+    /// Whether visitors can search it.
+    pub is_public: bool,
+    /// If its job is queued, the site or source of the job that runs.
+    pub waits_for: Option<String>,
 }
 
 /// What a site is doing.
@@ -69,7 +74,17 @@ impl Standing {
     pub fn all(app: &App) -> Result<Vec<Self>, Error> {
         // In this order, the store has whatever a job that is done has published.
         let jobs = app.jobs.list()?;
-        Ok(standings(app.engine.sites()?, app.engine.unfinished_crawls()?, jobs))
+        let running =
+            jobs.iter().find(|job| job.state.is_active() && job.state != JobState::Queued);
+        let running = running.map(|job| job.site.clone().unwrap_or_else(|| job.source.clone()));
+        let public = app.engine.visible_sites(Audience::Public)?;
+        let mut all = standings(app.engine.sites()?, app.engine.unfinished_crawls()?, jobs);
+        for site in &mut all {
+            site.is_public = public.iter().any(|name| site.name() == Some(name));
+            site.waits_for =
+                running.clone().filter(|other| site.is_queued() && site.name() != Some(other));
+        }
+        Ok(all)
     }
 
     /// One site of [`Standing::all`].
