@@ -2,7 +2,13 @@
 
 import { expect, expectSound, test } from "./harness.js";
 
-const LINKS = { "/docs/": ["a", "b", "old/c"], "/docs/a": [], "/docs/b": ["deep"], "/docs/old/c": [], "/docs/deep": [] };
+const LINKS = {
+  "/docs/": ["a", "b", "old/c"],
+  "/docs/a": [],
+  "/docs/b": ["deep"],
+  "/docs/old/c": [],
+  "/docs/deep": [],
+};
 
 /** A site below /docs/. */
 function manual(path) {
@@ -44,7 +50,12 @@ test("a page is explained without its scheme, and behind the page limit", async 
   }
 });
 
-test("a double click queues one crawl, and a removal says what it waits for", async ({ page, serve, folder, website }) => {
+test("a double click queues one crawl, and a removal says what it waits for", async ({
+  page,
+  serve,
+  folder,
+  website,
+}) => {
   const slow = await website(() => new Promise(() => {}));
   const server = await serve(folder({ "a.md": "# A\n\nText." }), "--site", "docs", "--allow-host", "127.0.0.1");
   await page.goto(server.url("/sites"));
@@ -59,7 +70,12 @@ test("a double click queues one crawl, and a removal says what it waits for", as
   await expect(page.getByRole("article", { name: "docs" })).toContainText(/when the job of .*127\.0\.0\.1/);
 });
 
-test("a public site is marked, and its tag works though its name has a comma", async ({ page, serve, folder, website }) => {
+test("a public site is marked, and its tag works though its name has a comma", async ({
+  page,
+  serve,
+  folder,
+  website,
+}) => {
   const name = "Acme, Inc.";
   const server = await serve(folder({ "a.md": "# Keys\n\nRotate them." }), "--site", name, "--public", name);
   await page.goto(server.url(`/login/token?token=${server.token}&next=/sites`));
@@ -73,7 +89,12 @@ test("a public site is marked, and its tag works though its name has a comma", a
   await expect(page.getByRole("option")).toContainText("Keys");
 });
 
-test("Insights gives scores as the command does, and PageRank within the site", async ({ page, run, serve, folder }) => {
+test("Insights gives scores as the command does, and PageRank within the site", async ({
+  page,
+  run,
+  serve,
+  folder,
+}) => {
   await run("crawl", folder({ "b.md": "# Other\n\nText.", "c.md": "# More\n\nText." }), "--site", "other");
   const text = "# Lobster pots\n\nLobster pots need bait. Mend lobster pots in winter.";
   const server = await serve(folder({ "a.md": text }), "--site", "docs");

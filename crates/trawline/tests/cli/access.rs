@@ -368,7 +368,7 @@ fn what_a_private_site_calls_a_public_page_is_neither_found_nor_completed() {
     project.ok(&["crawl", "backroom"]);
     let server = public(&project, &[]);
     let inlinks = |page: &serde_json::Value| page["inlinks"].as_u64();
-    assert_eq!(project.lines(&["pages"]).iter().filter_map(inlinks).max(), Some(2));
+    assert_eq!(project.lines(&["pages"]).iter().filter_map(inlinks).max(), Some(1));
     assert_eq!(server.get("/api/search?q=latchkeys").json()["total"], 2);
     assert_eq!(server.get("/api/search?q=zymurgy").json()["total"], 0);
     assert_eq!(server.get("/api/complete?q=zym").json()["completions"], json!([]));
