@@ -91,6 +91,12 @@ impl CrawlRequest {
         Self { tuning, ..self }
     }
 
+    /// Whether its crawl would send a secret, given as an option or in the source's URL.
+    #[must_use]
+    pub fn has_credentials(&self) -> bool {
+        Source::parse(&self.source).is_ok_and(|source| self.credentials_for(&source).is_secret())
+    }
+
     /// The request's credentials, and any in the source's URL. A folder has no use for them.
     #[must_use]
     pub fn credentials_for(&self, source: &Source) -> Credentials {

@@ -7,8 +7,8 @@ use trawline_engine::is_web_address;
 /// A link to a place in the page at `own_address` keeps only its fragment.
 pub(super) fn to_html(markdown: &str, own_address: Option<&str>) -> String {
     let mut is_link_dropped = false;
-    let events =
-        Parser::new_ext(markdown, Options::ENABLE_TABLES).filter_map(|mut event| match event {
+    let events = Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH)
+        .filter_map(|mut event| match event {
             Event::Html(text) | Event::InlineHtml(text) => Some(Event::Text(text)),
             Event::Start(Tag::Image { .. }) | Event::End(TagEnd::Image) => None,
             Event::Start(Tag::Link { ref mut dest_url, .. }) => {

@@ -122,6 +122,8 @@ fn it_is_public_only_if_the_operator_says_so_for_that_site() {
     let (url, serve) = (mock.url("/"), ["serve", "--listen", "0", "--public", "staff"]);
     let error = project.fails(2, &[&serve[..], &[&url, "--site", "staff"], &COOKIE].concat());
     assert!(error.contains("--public-with-credentials") && mock.count("/") == 0, "{error}");
+    let with_token = format!("{url}?access_token=sesame");
+    project.fails(2, &[&serve[..], &[&with_token, "--site", "staff"]].concat());
     crawl(&project, &mock, &COOKIE);
     assert!(project.fails(2, &serve).contains("--public-with-credentials"));
 

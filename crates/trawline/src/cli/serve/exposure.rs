@@ -3,7 +3,7 @@
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
 
-use trawline_engine::{CrawlRequest, Engine, Error, Network, is_web_address};
+use trawline_engine::{CrawlRequest, Engine, Error, Network};
 
 use super::token_file::TokenFile;
 use crate::cli::Failure;
@@ -93,9 +93,10 @@ impl ExposureArgs {
 
     /// Refuses to crawl a site of `--public` with credentials, which would take it from visitors.
     pub fn refuse_credentials_in(&self, request: &CrawlRequest) -> Result<(), Failure> {
-        let has_credentials = request.credentials.is_secret() && is_web_address(&request.source);
         match &request.site {
-            Some(site) if has_credentials && self.forbids_credentials(site) => Err(refusal(site)),
+            Some(site) if request.has_credentials() && self.forbids_credentials(site) => {
+                Err(refusal(site))
+            }
             _ => Ok(()),
         }
     }

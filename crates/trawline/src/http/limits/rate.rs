@@ -40,6 +40,14 @@ impl RateLimit {
         self.advance(full_at, nanoseconds(self.epoch.elapsed())).map(drop)
     }
 
+    /// Counts `cost` requests that have been served already, whether or not the allowance had them.
+    /// No more than one burst is counted.
+    pub fn charge(&self, client: IpAddr, cost: u64) {
+        let (now, cost) = (nanoseconds(self.epoch.elapsed()), cost.min(self.burst) * self.interval);
+        let add = |full_at: u64| Some(full_at.max(now) + cost);
+        let _ = self.full_at.get(client).try_update(Ordering::Relaxed, Ordering::Relaxed, add);
+    }
+
     fn take_at(&self, client: IpAddr, now: Duration) -> Result<(), Duration> {
         let advance = |full_at| self.advance(full_at, nanoseconds(now));
         let slot = self.full_at.get(client);
@@ -77,5 +85,14 @@ mod tests {
         assert_eq!(take("2001:db8::4", 11), Err(Duration::from_secs(1)));
         assert_eq!(take("2001:db8::4", 12), Ok(()));
         assert!(take("2001:db8::4", 12).is_err());
+    }
+
+    #[test]
+    fn a_charge_beyond_the_allowance_is_paid_off_by_waiting() {
+        let (limit, client) = (RateLimit::new(Duration::from_hours(1), 3), [192, 0, 2, 1].into());
+        limit.charge(client, 2);
+        assert_eq!(limit.check(client), Ok(()));
+        limit.charge(client, 1000);
+        assert_eq!(limit.check(client).unwrap_err().as_secs().div_ceil(3600), 3);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use axum::http::StatusCode;
 use tokio::sync::Semaphore;
@@ -16,6 +16,8 @@ const BURST_SECONDS: u32 = 5;
 /// An address that sends this many times its rate limit is flooding the server.
 const FLOOD_FACTOR: u32 = 10;
 const FLOOD_DELAY: Duration = Duration::from_millis(250);
+/// The time that an address may use for each request of its rate limit. Beyond it, the address waits.
+const MILLISECONDS_PER_REQUEST: u32 = 10;
 const CLIENT_SLOTS: usize = 1 << 13;
 const WAITING: usize = 1024;
 
@@ -23,6 +25,8 @@ pub(in crate::http) struct VisitorLimits {
     requests: RateLimit,
     /// Counts what is cheap and not rate-limited too: refusals, scripts and health checks.
     flood: RateLimit,
+    /// Counts the milliseconds that requests have run for.
+    running_time: Arc<RateLimit>,
     /// No address has more requests running than half the cores.
     running_by_client: PerClient<Arc<Semaphore>>,
     /// First come, first served. Each address has few places here, so addresses take turns.
@@ -39,6 +43,9 @@ impl VisitorLimits {
         Self {
             requests: per_second(rate),
             flood: per_second(rate.max(20).saturating_mul(FLOOD_FACTOR)),
+            running_time: Arc::new(per_second(
+                rate.max(20).saturating_mul(MILLISECONDS_PER_REQUEST),
+            )),
             running_by_client: PerClient::new(CLIENT_SLOTS, || Arc::new(Semaphore::new(share))),
             running: ConcurrencyLimit::new(4 * cores(), WAITING),
         }
@@ -64,11 +71,17 @@ impl VisitorLimits {
             Problem::new(StatusCode::TOO_MANY_REQUESTS, detail).retry_after(wait)
         })?;
         let own = Arc::clone(self.running_by_client.get(client)).acquire_owned().await;
+        if let Err(wait) = self.running_time.check(client) {
+            tokio::time::sleep(wait).await;
+        }
+        let running_time = Arc::clone(&self.running_time);
         let permits = (own.map_err(Problem::internal)?, self.running.acquire().await?);
         // The work goes on if the client hangs up, so the permits are held until it ends.
         let task = tokio::task::spawn_blocking(move || {
-            let _permits = permits;
-            trawline_runtime::handle().block_on(work)
+            let (_permits, began) = (permits, Instant::now());
+            let outcome = trawline_runtime::handle().block_on(work);
+            running_time.charge(client, began.elapsed().as_millis().try_into().unwrap_or(u64::MAX));
+            outcome
         });
         task.await.map_err(Problem::internal)
     }
