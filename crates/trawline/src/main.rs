@@ -1,4 +1,4 @@
-//! The `trawline` binary: four thin faces on one engine.
+//! The `trawline` binary: the command line, the HTTP API, the web app and MCP, over one engine.
 
 mod cli;
 mod converter;

@@ -1,4 +1,4 @@
-//! What every request can reach, and the threads that its work may run on.
+//! The state that all handlers share, and the threads that their work runs on.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;

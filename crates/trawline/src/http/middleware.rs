@@ -15,7 +15,7 @@ use axum::response::{IntoResponse, Response};
 use super::auth::{ClientAddress, header_text, session};
 use super::limits::{ConcurrencyLimit, VisitorLimits};
 use super::problem::Problem;
-use super::routes::Audience;
+use super::routes::AccessLevel;
 use super::telemetry::Telemetry;
 use super::{Access, App, Role};
 
@@ -33,7 +33,7 @@ pub type ErrorPage = fn(Response, Role) -> Response;
 pub(super) struct Middleware {
     app: Arc<App>,
     /// The paths are leaked, once, so that metrics and logs copy none.
-    audiences: HashMap<&'static str, Audience>,
+    levels: HashMap<&'static str, AccessLevel>,
     visitors: VisitorLimits,
     large_bodies: ConcurrencyLimit,
     error_page: ErrorPage,
@@ -46,7 +46,7 @@ pub(super) async fn handle(
     next: Next,
 ) -> Response {
     let began = Instant::now();
-    let (route, audience) = state.route(&request);
+    let (route, level) = state.route(&request);
     let Some(&ClientAddress(peer)) = request.extensions().get() else {
         return Problem::internal("a request has no peer").into_response();
     };
@@ -59,7 +59,7 @@ pub(super) async fn handle(
     if !matches!(role, Ok(Role::Operator | Role::LocalReader)) {
         state.visitors.slow_down_flood(client).await;
     }
-    let mut response = state.respond(role, audience, client, request, next).await;
+    let mut response = state.respond(role, level, client, request, next).await;
     if route.starts_with("/api/") {
         response = Problem::in_place_of(response);
     }
@@ -78,42 +78,42 @@ pub(super) async fn handle(
 impl Middleware {
     pub fn new(
         app: Arc<App>,
-        audiences: HashMap<String, Audience>,
+        levels: HashMap<String, AccessLevel>,
         error_page: ErrorPage,
         telemetry: Arc<Telemetry>,
     ) -> Self {
-        let audiences = audiences.into_iter().map(|(path, who)| (&*path.leak(), who)).collect();
+        let levels = levels.into_iter().map(|(path, who)| (&*path.leak(), who)).collect();
         let visitors = VisitorLimits::new(app.policy.rate_limit);
         let large_bodies = ConcurrencyLimit::new(LARGE_BODIES, LARGE_BODIES_WAITING);
-        Self { app, audiences, visitors, large_bodies, error_page, telemetry }
+        Self { app, levels, visitors, large_bodies, error_page, telemetry }
     }
 
     /// The pattern of the request's route, and who may use it.
-    fn route(&self, request: &Request) -> (&'static str, Audience) {
+    fn route(&self, request: &Request) -> (&'static str, AccessLevel) {
         let Some(path) = request.extensions().get::<MatchedPath>() else {
-            return ("other", Audience::LocalReaders);
+            return ("other", AccessLevel::LocalReaders);
         };
-        let route = self.audiences.get_key_value(path.as_str());
-        route.map_or(("other", Audience::Operator), |(&path, &audience)| (path, audience))
+        let route = self.levels.get_key_value(path.as_str());
+        route.map_or(("other", AccessLevel::Operator), |(&path, &level)| (path, level))
     }
 
     /// A browser is shown a refusal as a page or, if it lacks the token, led to the sign-in page.
     async fn respond(
         &self,
         role: Result<Role, Problem>,
-        audience: Audience,
+        level: AccessLevel,
         client: IpAddr,
         request: Request,
         next: Next,
     ) -> Response {
         let page = wants_page(&request).then(|| session::return_path(&request));
         let (role, response) = match role {
-            Ok(role) if audience.admits(role) => {
-                (role, self.serve(role, audience, client, request, next).await)
+            Ok(role) if level.admits(role) => {
+                (role, self.serve(role, level, client, request, next).await)
             }
             Ok(role) => (role, Problem::unauthorized().into_response()),
-            Err(_) if audience == Audience::Anyone => {
-                (Role::Visitor, self.serve(Role::Visitor, audience, client, request, next).await)
+            Err(_) if level == AccessLevel::Anyone => {
+                (Role::Visitor, self.serve(Role::Visitor, level, client, request, next).await)
             }
             Err(refusal) => (Role::Visitor, refusal.into_response()),
         };
@@ -130,7 +130,7 @@ impl Middleware {
     async fn serve(
         &self,
         role: Role,
-        audience: Audience,
+        level: AccessLevel,
         client: IpAddr,
         request: Request,
         next: Next,
@@ -141,7 +141,7 @@ impl Middleware {
             preflight()
         } else {
             let limit = role.timeout();
-            let work = self.run(role, audience, client, request, next);
+            let work = self.run(role, level, client, request, next);
             tokio::time::timeout(limit, work).await.map_err(|_| too_slow(limit)).into_response()
         };
         if allows_cors {
@@ -157,7 +157,7 @@ impl Middleware {
     async fn run(
         &self,
         role: Role,
-        audience: Audience,
+        level: AccessLevel,
         client: IpAddr,
         mut request: Request,
         next: Next,
@@ -167,7 +167,7 @@ impl Middleware {
         }
         let access = match role {
             Role::Operator => Access::OPERATOR,
-            _ if audience == Audience::Anyone => Access::without_sites(role),
+            _ if level == AccessLevel::Anyone => Access::without_sites(role),
             Role::LocalReader => {
                 let size = request.body().size_hint().upper();
                 let is_large = size.is_none_or(|size| size > VISITOR_BODY_BYTES as u64);

@@ -50,9 +50,9 @@ fn router(
     telemetry: Arc<Telemetry>,
 ) -> serde_json::Result<Router> {
     let routes = api::routes().merge(auth::session::routes()).merge(others);
-    let Routes { router, audiences } =
+    let Routes { router, levels } =
         routes.merge(Arc::clone(&telemetry).routes()).with_description(&app.policy)?;
-    let state = Arc::new(Middleware::new(Arc::clone(&app), audiences, error_page, telemetry));
+    let state = Arc::new(Middleware::new(Arc::clone(&app), levels, error_page, telemetry));
     let layer = axum::middleware::from_fn_with_state(state, middleware::handle);
     Ok(Router::from(router).fallback(not_found).layer(layer).with_state(app))
 }

@@ -8,7 +8,7 @@ use utoipa::openapi::{Content, InfoBuilder, OpenApi, Ref, ResponseBuilder};
 use utoipa::{PartialSchema, ToSchema};
 
 use super::problem::{Details, MEDIA_TYPE};
-use super::routes::Audience;
+use super::routes::AccessLevel;
 use super::{Policy, Routes};
 
 const PATH: &str = "/api/openapi.json";
@@ -40,10 +40,10 @@ impl Routes {
             ResponseBuilder::new().description(description).content(MEDIA_TYPE, content).into()
         };
         for (path, item) in &mut api.paths.paths {
-            let security = match self.audiences.get(path) {
-                Some(Audience::Anyone) => Vec::new(),
-                Some(Audience::Visitors) => vec![token(), SecurityRequirement::default()],
-                Some(Audience::LocalReaders) if has_local_readers => {
+            let security = match self.levels.get(path) {
+                Some(AccessLevel::Anyone) => Vec::new(),
+                Some(AccessLevel::Visitors) => vec![token(), SecurityRequirement::default()],
+                Some(AccessLevel::LocalReaders) if has_local_readers => {
                     vec![token(), SecurityRequirement::default()]
                 }
                 _ => vec![token()],
@@ -82,7 +82,7 @@ mod tests {
     fn every_route_of_the_api_is_described_and_so_is_every_schema_that_it_names() {
         let routes = routes();
         let api = json!(routes.description(true));
-        for path in routes.audiences.keys().filter(|path| path.starts_with("/api/")) {
+        for path in routes.levels.keys().filter(|path| path.starts_with("/api/")) {
             assert!(api["paths"][path].is_object(), "{path}");
         }
         for reference in references(&api) {

@@ -50,7 +50,7 @@ impl Params {
         self.get(name).map_or(Ok(default), |text| text.parse().map_err(wrong))
     }
 
-    /// A switch, which its bare name turns on.
+    /// A boolean parameter. Its name alone means true.
     pub fn flag(&self, name: &str) -> Result<bool, Problem> {
         match self.get(name) {
             None => Ok(self.has(name)),

@@ -1,4 +1,4 @@
-//! Letting searches have the processor first.
+//! Thread priorities, which let searches run before crawls and other background work.
 
 use std::io;
 
@@ -13,7 +13,7 @@ pub fn lower_thread_priority() {
     let _ = rustix::process::nice(NICENESS);
 }
 
-/// Has the threads that extract, index and count give way. Call it before any of them is needed.
+/// Lowers the priority of rayon's threads, which extract, index and count. Call it before their first use.
 pub fn lower_pool_priority() -> io::Result<()> {
     let pool = rayon::ThreadPoolBuilder::new().start_handler(|_| lower_thread_priority());
     pool.build_global().map_err(io::Error::other)

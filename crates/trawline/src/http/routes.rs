@@ -8,16 +8,16 @@ use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouter};
 
 use super::{App, Role};
 
-/// Who may use a path, from the most to the fewest.
+/// Who may use a path, from the most clients to the fewest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Audience {
+pub(super) enum AccessLevel {
     Anyone,
     Visitors,
     LocalReaders,
     Operator,
 }
 
-impl Audience {
+impl AccessLevel {
     pub fn admits(self, role: Role) -> bool {
         match self {
             Self::Anyone | Self::Visitors => true,
@@ -39,76 +39,76 @@ impl Audience {
 #[must_use]
 pub struct Routes {
     pub(super) router: OpenApiRouter<Arc<App>>,
-    pub(super) audiences: HashMap<String, Audience>,
+    pub(super) levels: HashMap<String, AccessLevel>,
 }
 
 impl Routes {
     /// Adds `routes!(handler)`, of handlers with `#[utoipa::path(get, path = "/api/…")]`. Each
     /// describes its parameters and its success; problems and security are added for it.
     pub fn api(self, routes: UtoipaMethodRouter<Arc<App>>) -> Self {
-        self.described(Audience::Operator, routes)
+        self.described(AccessLevel::Operator, routes)
     }
 
     /// As [`Routes::api`], for a handler that changes nothing, fetches nothing, and confines all
     /// it reads with [`Access`](super::Access).
     pub fn local_api(self, routes: UtoipaMethodRouter<Arc<App>>) -> Self {
-        self.described(Audience::LocalReaders, routes)
+        self.described(AccessLevel::LocalReaders, routes)
     }
 
     /// As [`Routes::local_api`], for a handler whose cost is bounded.
     pub fn public_api(self, routes: UtoipaMethodRouter<Arc<App>>) -> Self {
-        self.described(Audience::Visitors, routes)
+        self.described(AccessLevel::Visitors, routes)
     }
 
     /// As [`Routes::api`], for a handler that tells nothing of what is stored.
     pub fn open_api(self, routes: UtoipaMethodRouter<Arc<App>>) -> Self {
-        self.described(Audience::Anyone, routes)
+        self.described(AccessLevel::Anyone, routes)
     }
 
     /// Adds `get(handler)` or the like; `any_service` makes one of a service. Nothing but a
     /// method other than GET may change anything, since a link on any page can cause a GET.
     pub fn route(self, path: &str, handlers: MethodRouter<Arc<App>>) -> Self {
-        self.plain(Audience::Operator, path, handlers)
+        self.plain(AccessLevel::Operator, path, handlers)
     }
 
     /// As [`Routes::route`], for a handler that changes nothing, fetches nothing, and confines all
     /// it reads with [`Access`](super::Access).
     pub fn local_route(self, path: &str, handlers: MethodRouter<Arc<App>>) -> Self {
-        self.plain(Audience::LocalReaders, path, handlers)
+        self.plain(AccessLevel::LocalReaders, path, handlers)
     }
 
     /// As [`Routes::local_route`], for a handler whose cost is bounded.
     /// Visitors are rate-limited, and may read its replies from any origin.
     pub fn public_route(self, path: &str, handlers: MethodRouter<Arc<App>>) -> Self {
-        self.plain(Audience::Visitors, path, handlers)
+        self.plain(AccessLevel::Visitors, path, handlers)
     }
 
     /// As [`Routes::route`], for what tells nothing of what is stored: assets, the sign-in page.
     pub fn open_route(self, path: &str, handlers: MethodRouter<Arc<App>>) -> Self {
-        self.plain(Audience::Anyone, path, handlers)
+        self.plain(AccessLevel::Anyone, path, handlers)
     }
 
     pub fn merge(mut self, other: Self) -> Self {
-        for (path, audience) in other.audiences {
-            self.register(audience, path);
+        for (path, level) in other.levels {
+            self.register(level, path);
         }
         Self { router: self.router.merge(other.router), ..self }
     }
 
-    fn described(mut self, audience: Audience, routes: UtoipaMethodRouter<Arc<App>>) -> Self {
+    fn described(mut self, level: AccessLevel, routes: UtoipaMethodRouter<Arc<App>>) -> Self {
         for path in routes.1.paths.keys() {
-            self.register(audience, path.clone());
+            self.register(level, path.clone());
         }
         Self { router: self.router.routes(routes), ..self }
     }
 
-    fn plain(mut self, audience: Audience, path: &str, handlers: MethodRouter<Arc<App>>) -> Self {
-        self.register(audience, path.to_owned());
+    fn plain(mut self, level: AccessLevel, path: &str, handlers: MethodRouter<Arc<App>>) -> Self {
+        self.register(level, path.to_owned());
         Self { router: self.router.route(path, handlers), ..self }
     }
 
-    fn register(&mut self, audience: Audience, path: String) {
-        let known = self.audiences.entry(path).or_insert(audience);
-        *known = audience.max(*known);
+    fn register(&mut self, level: AccessLevel, path: String) {
+        let known = self.levels.entry(path).or_insert(level);
+        *known = level.max(*known);
     }
 }

@@ -4,7 +4,6 @@ use std::io;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
-use std::time::Duration;
 
 use axum::body::{Body, Bytes, HttpBody};
 use axum::http::StatusCode;
@@ -15,16 +14,15 @@ use trawline_engine::Engine;
 
 use super::App;
 use super::problem::Problem;
+use super::socket::WRITE_TIMEOUT;
 
 const CHUNKS_AHEAD: usize = 32;
-/// A client that reads nothing for this long loses its turn.
-const STALL: Duration = Duration::from_secs(30);
 
 type Sink<'a> = &'a dyn Fn(Vec<u8>) -> Result<(), Problem>;
 
 impl App {
     /// As [`App::costly`], for work that passes on its output in chunks. A failure before the first
-    /// is the reply's problem; a later one breaks the connection, so that the cut shows.
+    /// is the reply's problem; a later one breaks the connection, so that the client sees that the reply is incomplete.
     pub async fn streamed(
         self: Arc<Self>,
         work: impl FnOnce(&Engine, Sink<'_>) -> Result<(), Problem> + Send + 'static,
@@ -33,7 +31,7 @@ impl App {
         let (runtime, failures) = (Handle::current(), sender.clone());
         let outcome = self.costly(move |engine| {
             work(engine, &|chunk| {
-                let sent = runtime.block_on(sender.send_timeout(Ok(chunk), STALL));
+                let sent = runtime.block_on(sender.send_timeout(Ok(chunk), WRITE_TIMEOUT));
                 sent.map_err(|_| {
                     Problem::new(StatusCode::REQUEST_TIMEOUT, "the client has stopped reading")
                 })

@@ -8,21 +8,21 @@ use std::sync::Arc;
 use trawline_engine::{Engine, OnMiss};
 
 use super::Screen;
-use super::here::Here;
+use super::screen_url::ScreenUrl;
 use crate::http::App;
 use crate::http::params::Params;
 
-/// Draws a screen, on the lane that its patience calls for.
+/// Draws a screen from cached results or, with `wait`, as costly work that computes what is missing.
 pub(super) async fn draw(
     app: Arc<App>,
     path: String,
     params: Params,
-    screen: impl FnOnce(&Engine, Here, OnMiss) -> Screen + Send + 'static,
+    screen: impl FnOnce(&Engine, ScreenUrl, OnMiss) -> Screen + Send + 'static,
 ) -> Screen {
-    let here = Here::new(path, params.with("wait", None));
+    let screen_url = ScreenUrl::new(path, params.with("wait", None));
     if params.flag("wait")? {
-        app.costly(move |engine| screen(engine, here, OnMiss::Compute)).await
+        app.costly(move |engine| screen(engine, screen_url, OnMiss::Compute)).await
     } else {
-        app.blocking(move |engine| screen(engine, here, OnMiss::Skip)).await
+        app.blocking(move |engine| screen(engine, screen_url, OnMiss::Skip)).await
     }
 }

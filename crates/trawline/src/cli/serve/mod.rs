@@ -1,11 +1,11 @@
 //! `trawline serve`: the server and the queue of jobs run on their own threads, while this one
 //! crawls what the command line names.
 
-mod exposure;
-mod freshness;
+mod access;
 mod request_log;
+mod schedule;
 mod token_file;
-mod warming;
+mod warm_up;
 
 use std::net::{SocketAddr, TcpListener};
 use std::path::{Path, PathBuf};
@@ -24,9 +24,9 @@ use super::{Failure, Output, crawl};
 use crate::http::{App, Server, priority};
 use crate::terminal::{Plain, log_error, note, warn};
 use crate::{mcp, web};
-use exposure::ExposureArgs;
-use freshness::Listening;
+use access::AccessArgs;
 use request_log::LogArgs;
+use schedule::Listening;
 
 /// How often a waiting thread looks for a signal to stop.
 const STOP_CHECK: Duration = Duration::from_millis(50);
@@ -56,7 +56,7 @@ pub struct Args {
     #[command(flatten)]
     crawl: crawl::Args,
     #[command(flatten)]
-    exposure: ExposureArgs,
+    access: AccessArgs,
     #[command(flatten)]
     log: LogArgs,
 }
@@ -64,11 +64,11 @@ pub struct Args {
 impl Args {
     pub fn run(mut self, engine: Engine, output: &mut Output) -> Result<(), Failure> {
         output.check()?;
-        self.exposure.check().map_err(Failure::Usage)?;
-        let (stop, address) = (stop_on_signal()?, self.exposure.listen);
+        self.access.check().map_err(Failure::Usage)?;
+        let (stop, address) = (stop_on_signal()?, self.access.listen);
         exit_after(Arc::clone(&stop), SHUTDOWN_TIMEOUT);
         for source in &self.crawl.sources {
-            self.exposure.refuse_credentials_in(&self.crawl.options.request(source))?;
+            self.access.refuse_credentials_in(&self.crawl.options.request(source))?;
         }
         // Threads inherit their priority, and the runtime's must keep the normal one.
         let _ = trawline_runtime::handle();
@@ -76,7 +76,7 @@ impl Args {
         priority::lower_pool_priority().map_err(unusable)?;
         let engine =
             if self.crawl.semantic.no_semantic { engine.without_vectors() } else { engine };
-        let engine = self.exposure.apply(engine);
+        let engine = self.access.apply(engine);
         let engine = Arc::new(self.synonyms.apply(self.crawl.workload.apply(engine))?);
         let listener = TcpListener::bind(address).map_err(unusable)?;
         let bound = listener.local_addr().map_err(unusable)?;
@@ -86,7 +86,7 @@ impl Args {
         engine.monitor_index(&stop, log_search_status);
         let jobs = self.jobs(&engine, &stop)?;
         let (policy, token_file) =
-            self.exposure.policy(&engine, bound, &self.crawl.sources).map_err(unusable)?;
+            self.access.policy(&engine, bound, &self.crawl.sources).map_err(unusable)?;
         let listening = Listening {
             url: format!("http://{bound}/"),
             token_file: token_file.as_ref().map(|it| it.path.to_string_lossy().into_owned()),
@@ -103,7 +103,7 @@ impl Args {
             Server::start(listener, &app, routes, web::with_failure_page, log).map_err(unusable)?;
 
         priority::lower_thread_priority();
-        warming::keep_warm(&app, self.exposure.clone(), &stop);
+        warm_up::spawn_warm_up(&app, self.access.clone(), &stop);
         let outcome = std::thread::scope(|scope| {
             scope.spawn(|| app.jobs.work());
             scope.spawn(|| {
@@ -113,7 +113,7 @@ impl Args {
                 save_searches(&app, true);
             });
             let _stop = StopOnDrop(&stop);
-            self.keep_fresh(&app, &listening, &stop, output)
+            self.run_schedule(&app, &listening, &stop, output)
         });
         drop(log_writer.map(std::thread::JoinHandle::join));
         drop(app);

@@ -1,4 +1,4 @@
-//! The twin of `audit`: a site's faults, and the search log.
+//! The endpoint of the command `audit`: a site's faults, and the search log.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -17,7 +17,7 @@ use crate::http::{Access, App};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub(super) struct Faults {
+pub(super) struct FaultParams {
     /// Only this site
     site: Option<String>,
     /// Only these kinds
@@ -33,14 +33,14 @@ pub(super) struct Faults {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub(super) struct Sites {
+pub(super) struct SummaryParams {
     /// Only this site
     site: Option<String>,
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub(super) struct Most {
+pub(super) struct SearchLogParams {
     /// The number of searches of each sort
     #[param(default = 100, minimum = 1, maximum = 10000)]
     n: Option<usize>,
@@ -65,13 +65,13 @@ pub(super) struct AuditSummary {
 
 /// List broken links and anchors, orphans, duplicates, and thin or competing pages
 #[utoipa::path(
-    get, path = "/api/audit", params(Faults),
+    get, path = "/api/audit", params(FaultParams),
     responses((status = OK, description = "By site, the gravest kind first", body = Vec<Fault>))
 )]
 pub(super) async fn audit(
     State(app): State<Arc<App>>,
     access: Access,
-    Query(Faults { site, kind, n, offset }): Query<Faults>,
+    Query(FaultParams { site, kind, n, offset }): Query<FaultParams>,
 ) -> Reply<Vec<Fault>> {
     let (kinds, limit) = (FaultKind::named(&kind)?, within("n", n, 100, 10_000)?);
     let audits = app.audits(access, site).await?;
@@ -81,13 +81,13 @@ pub(super) async fn audit(
 
 /// Count each site's faults by kind
 #[utoipa::path(
-    get, path = "/api/audit/summary", params(Sites),
+    get, path = "/api/audit/summary", params(SummaryParams),
     responses((status = OK, description = "By site", body = Vec<AuditSummary>))
 )]
 pub(super) async fn audit_summary(
     State(app): State<Arc<App>>,
     access: Access,
-    Query(Sites { site }): Query<Sites>,
+    Query(SummaryParams { site }): Query<SummaryParams>,
 ) -> Reply<Vec<AuditSummary>> {
     let summary = |audit: Arc<Audit>| AuditSummary {
         site: audit.site.clone(),
@@ -106,12 +106,12 @@ pub(super) async fn audit_summary(
 ///
 /// Searches are counted only by a server that was started with `--log-searches`.
 #[utoipa::path(
-    get, path = "/api/audit/searches", params(Most),
+    get, path = "/api/audit/searches", params(SearchLogParams),
     responses((status = OK, description = "Commonest first", body = Searches))
 )]
 pub(super) async fn searches(
     State(app): State<Arc<App>>,
-    Query(Most { n }): Query<Most>,
+    Query(SearchLogParams { n }): Query<SearchLogParams>,
 ) -> Reply<Searches> {
     let most = u32::try_from(within("n", n, 100, 10_000)?).map_err(Problem::internal)?;
     app.blocking(move |engine| Ok(Json(engine.searches(most)?))).await

@@ -1,4 +1,4 @@
-//! The twin of `classify`, for stored sites alone.
+//! The endpoint of the command `classify`, for stored sites alone.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use crate::http::{Access, App};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub(super) struct Asked {
+pub(super) struct ClassifyParams {
     /// A stored site
     #[param(example = "docs")]
     site: String,
@@ -29,13 +29,13 @@ pub(super) struct Asked {
 
 /// Place a stored site in a topic tree
 #[utoipa::path(
-    get, path = "/api/classify", params(Asked),
+    get, path = "/api/classify", params(ClassifyParams),
     responses((status = OK, description = "Its categories, and each node's figures", body = Classified))
 )]
 pub(super) async fn classify(
     State(app): State<Arc<App>>,
     access: Access,
-    Query(Asked { site, specificity, coverage }): Query<Asked>,
+    Query(ClassifyParams { site, specificity, coverage }): Query<ClassifyParams>,
 ) -> Reply<Classified> {
     access.check_site(&site)?;
     let thresholds = Thresholds::new(

@@ -1,4 +1,4 @@
-//! The twin of `cloud`. It reads stored pages or the request's body, never a path or an address.
+//! The endpoint of the command `cloud`. It reads stored pages or the request's body, never a path or an address.
 
 use std::sync::Arc;
 
@@ -33,7 +33,7 @@ enum Format {
 #[derive(Default, Deserialize, IntoParams)]
 #[serde(default)]
 #[into_params(parameter_in = Query)]
-pub(super) struct Drawing {
+pub(super) struct DrawingParams {
     /// A picture, or the words and their weights
     #[param(inline)]
     format: Option<Format>,
@@ -69,7 +69,7 @@ pub(super) struct Drawing {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub(super) struct Posted {
+pub(super) struct BodyKind {
     /// The body is a table: a word, a tab and a weight on each line
     #[serde(default)]
     words: bool,
@@ -77,7 +77,7 @@ pub(super) struct Posted {
 
 /// Draw a word cloud of stored pages
 #[utoipa::path(
-    get, path = "/api/cloud", params(Pages, Drawing),
+    get, path = "/api/cloud", params(Pages, DrawingParams),
     responses((status = OK, description = "The cloud", content(
         ("image/svg+xml"), ("image/png"), (WordCloud = "application/json")
     )))
@@ -86,8 +86,8 @@ pub(super) async fn cloud(
     State(app): State<Arc<App>>,
     access: Access,
     Query(pages): Query<Pages>,
-    Query(Posted { words }): Query<Posted>,
-    Query(drawing): Query<Drawing>,
+    Query(BodyKind { words }): Query<BodyKind>,
+    Query(drawing): Query<DrawingParams>,
 ) -> Result<Response, Problem> {
     if words {
         return Err(Problem::bad_request("with words, POST the table of weights"));
@@ -97,7 +97,7 @@ pub(super) async fn cloud(
 
 /// Draw a word cloud of a text, or of a table of weights
 #[utoipa::path(
-    post, path = "/api/cloud", params(Posted, Drawing),
+    post, path = "/api/cloud", params(BodyKind, DrawingParams),
     request_body(description = "Up to 2 MB", content = String, content_type = "text/plain"),
     responses((status = OK, description = "The cloud", content(
         ("image/svg+xml"), ("image/png"), (WordCloud = "application/json")
@@ -105,8 +105,8 @@ pub(super) async fn cloud(
 )]
 pub(super) async fn cloud_of_body(
     State(app): State<Arc<App>>,
-    Query(Posted { words }): Query<Posted>,
-    Query(drawing): Query<Drawing>,
+    Query(BodyKind { words }): Query<BodyKind>,
+    Query(drawing): Query<DrawingParams>,
     body: Body,
 ) -> Result<Response, Problem> {
     if !words {
@@ -124,7 +124,7 @@ pub(super) async fn cloud_of_body(
 async fn draw_pages(
     app: Arc<App>,
     selection: Selection,
-    drawing: Drawing,
+    drawing: DrawingParams,
 ) -> Result<Response, Problem> {
     let request = CloudRequest {
         selection,
@@ -146,7 +146,7 @@ fn reply(cloud: WordCloud, format: Option<Format>) -> Response {
     }
 }
 
-impl Drawing {
+impl DrawingParams {
     fn picture(&self) -> Result<Picture, Problem> {
         let usual = Options::default();
         let look = Options {

@@ -1,4 +1,4 @@
-//! The twin of `eval`.
+//! The endpoint of the command `eval`.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! The twin of `export`.
+//! The endpoint of the command `export`.
 
 use std::io::Write;
 use std::sync::Arc;
@@ -17,7 +17,7 @@ use crate::llms::{Format, Llms};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub(super) struct Asked {
+pub(super) struct ExportParams {
     /// Only this site
     site: Option<String>,
     /// Each page as a line of JSON, or llms.txt, or llms-full.txt
@@ -27,7 +27,7 @@ pub(super) struct Asked {
 
 /// Download the stored pages
 #[utoipa::path(
-    get, path = "/api/export", params(Asked),
+    get, path = "/api/export", params(ExportParams),
     responses((status = OK, description = "Highest PageRank first within each site", content(
         (Document = "application/x-ndjson"), (String = "text/plain")
     )))
@@ -35,7 +35,7 @@ pub(super) struct Asked {
 pub(super) async fn export(
     State(app): State<Arc<App>>,
     access: Access,
-    Query(Asked { site, format }): Query<Asked>,
+    Query(ExportParams { site, format }): Query<ExportParams>,
 ) -> Result<Response, Problem> {
     let format = format.unwrap_or(Format::Pages);
     let body = app.streamed(move |engine, send| {

@@ -1,4 +1,4 @@
-//! The twin of `extract`, for a body or for a URL that the server may fetch.
+//! The endpoint of the command `extract`, for a body or for a URL that the server may fetch.
 
 use std::sync::Arc;
 
@@ -102,7 +102,7 @@ fn only_page(request: &CrawlRequest) -> Reply<Extraction> {
     page.map(Json).ok_or_else(|| Problem::internal("a URL gave neither a page nor an error"))
 }
 
-/// Here the source is the client's own, so it may hear why that gave nothing.
+/// The client chose the source, so it may be told why that has no page.
 fn unreadable(error: Error) -> Problem {
     match error {
         Error::NoPages { .. } => Problem::new(StatusCode::UNPROCESSABLE_ENTITY, error.to_string()),

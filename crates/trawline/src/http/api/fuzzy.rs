@@ -1,4 +1,4 @@
-//! The twin of `fuzzy`.
+//! The endpoint of the command `fuzzy`.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! The JSON API: a twin of each command that reads, and the jobs that write.
+//! The JSON API: an endpoint for each command that reads, and the jobs that write.
 //!
 //! A handler's doc comment, parameters and reply are its entry in `/api/openapi.json`.
 

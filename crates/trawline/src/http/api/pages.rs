@@ -1,4 +1,4 @@
-//! The twins of `sites`, `pages`, `links`, `show` and `explain`.
+//! The endpoints of the commands `sites`, `pages`, `links`, `show` and `explain`.
 
 use std::sync::Arc;
 
@@ -26,7 +26,7 @@ pub(super) struct Page {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub(super) struct Window {
+pub(super) struct Pagination {
     /// Only this site
     site: Option<String>,
     /// The number of rows
@@ -96,17 +96,17 @@ pub(super) async fn unfinished_crawls(State(app): State<Arc<App>>) -> Reply<Vec<
 
 /// List the stored pages
 #[utoipa::path(
-    get, path = "/api/pages", params(Window),
+    get, path = "/api/pages", params(Pagination),
     responses((status = OK, description = "Highest PageRank first", body = Vec<PageRow>))
 )]
 pub(super) async fn pages(
     State(app): State<Arc<App>>,
     access: Access,
-    Query(window): Query<Window>,
+    Query(pagination): Query<Pagination>,
 ) -> Reply<Vec<PageRow>> {
-    window.site.iter().try_for_each(|site| access.check_site(site))?;
+    pagination.site.iter().try_for_each(|site| access.check_site(site))?;
     app.blocking(move |engine| {
-        window.of(|site, each| {
+        pagination.of(|site, each| {
             engine.pages(site, usize::MAX, |page| {
                 if access.may_see(&page.site) { each(page) } else { Ok(()) }
             })
@@ -117,17 +117,17 @@ pub(super) async fn pages(
 
 /// List the links between stored pages
 #[utoipa::path(
-    get, path = "/api/links", params(Window),
+    get, path = "/api/links", params(Pagination),
     responses((status = OK, description = "Each distinct link", body = Vec<LinkRow>))
 )]
 pub(super) async fn links(
     State(app): State<Arc<App>>,
     access: Access,
-    Query(window): Query<Window>,
+    Query(pagination): Query<Pagination>,
 ) -> Reply<Vec<LinkRow>> {
-    window.site.iter().try_for_each(|site| access.check_site(site))?;
+    pagination.site.iter().try_for_each(|site| access.check_site(site))?;
     app.costly(move |engine| {
-        window.of(|site, each| engine.links_among(|name| access.may_see(name), site, each))
+        pagination.of(|site, each| engine.links_among(|name| access.may_see(name), site, each))
     })
     .await
 }
@@ -167,32 +167,35 @@ pub(super) async fn explain(
 }
 
 /// Why a listing ended early.
-enum Halt {
+enum EarlyExit {
     Full,
     Failed(Error),
 }
 
-impl From<Error> for Halt {
+impl From<Error> for EarlyExit {
     fn from(error: Error) -> Self {
         Self::Failed(error)
     }
 }
 
-impl Window {
+impl Pagination {
     /// The `n` rows after `offset` of what `list` passes on.
     fn of<T>(
         &self,
-        list: impl FnOnce(Option<&str>, &mut dyn FnMut(T) -> Result<(), Halt>) -> Result<(), Halt>,
+        list: impl FnOnce(
+            Option<&str>,
+            &mut dyn FnMut(T) -> Result<(), EarlyExit>,
+        ) -> Result<(), EarlyExit>,
     ) -> Reply<Vec<T>> {
         let (limit, mut to_skip) = (within("n", self.n, 100, 10_000)?, self.offset.unwrap_or(0));
         let mut rows = Vec::new();
         let outcome = list(self.site.as_deref(), &mut |row| {
             rows.extend((to_skip == 0).then_some(row));
             to_skip = to_skip.saturating_sub(1);
-            if rows.len() < limit { Ok(()) } else { Err(Halt::Full) }
+            if rows.len() < limit { Ok(()) } else { Err(EarlyExit::Full) }
         });
         match outcome {
-            Err(Halt::Failed(error)) => Err(error.into()),
+            Err(EarlyExit::Failed(error)) => Err(error.into()),
             _ => Ok(Json(rows)),
         }
     }

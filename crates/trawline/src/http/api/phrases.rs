@@ -1,4 +1,4 @@
-//! The twin of `phrases`. It reads stored pages or the request's body, never a path or an address.
+//! The endpoint of the command `phrases`. It reads stored pages or the request's body, never a path or an address.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! The twins of `recommend` and `related`.
+//! The endpoints of the commands `recommend` and `related`.
 
 use std::sync::Arc;
 

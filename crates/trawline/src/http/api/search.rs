@@ -1,4 +1,4 @@
-//! The twins of `search` and `complete`.
+//! The endpoints of the commands `search` and `complete`.
 
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ use crate::http::{Access, App};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub(super) struct Asked {
+pub(super) struct SearchParams {
     /// Any text. "Quotes" make a phrase, and -word leaves pages out
     #[param(max_length = 4096, example = "rotate keys")]
     q: String,
@@ -51,7 +51,7 @@ pub(super) fn yes() -> bool {
     true
 }
 
-impl Asked {
+impl SearchParams {
     fn request(self, filter: FilterArgs) -> SearchRequest {
         let usual = SearchRequest::new(self.q);
         SearchRequest { limit: self.n.unwrap_or(usual.limit), filter: filter.into(), ..usual }
@@ -63,14 +63,14 @@ impl Params {
     pub fn search(&self) -> Result<SearchRequest, Problem> {
         let Options { offset, all, order, explain, semantic } = self.parse()?;
         let (offset, order) = (offset.unwrap_or_default(), order.unwrap_or_default());
-        let request = self.parse::<Asked>()?.request(self.parse()?);
+        let request = self.parse::<SearchParams>()?.request(self.parse()?);
         Ok(SearchRequest { offset, all, order, explain, semantic, ..request })
     }
 }
 
 /// Find the sections that answer a query
 #[utoipa::path(
-    get, path = "/api/search", params(Asked, Options, FilterArgs),
+    get, path = "/api/search", params(SearchParams, Options, FilterArgs),
     responses((status = OK, description = "One hit for each page", body = SearchResults))
 )]
 pub(super) async fn search(
@@ -91,15 +91,15 @@ pub(super) struct Completions {
 
 /// Finish the last word of a query
 #[utoipa::path(
-    get, path = "/api/complete", params(Asked, FilterArgs),
+    get, path = "/api/complete", params(SearchParams, FilterArgs),
     responses((status = OK, description = "The completions", body = Completions))
 )]
 pub(super) async fn complete(
     State(app): State<Arc<App>>,
     access: Access,
-    Query(asked): Query<Asked>,
+    Query(search_params): Query<SearchParams>,
     Query(filter): Query<FilterArgs>,
 ) -> Reply<Completions> {
-    let request = access.confine_search(asked.request(filter))?;
+    let request = access.confine_search(search_params.request(filter))?;
     Ok(Json(Completions { completions: app.complete(&request).await?, query: request.query }))
 }

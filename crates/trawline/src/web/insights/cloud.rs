@@ -11,7 +11,7 @@ use crate::http::problem::Problem;
 use crate::http::{Access, App};
 use crate::web::Screen;
 use crate::web::download::download;
-use crate::web::here::{Chip, Here};
+use crate::web::screen_url::{Chip, ScreenUrl};
 
 const WORDS: usize = 100;
 const CHOICES: [usize; 4] = [50, WORDS, 200, Insights::CLOUD_WORDS];
@@ -28,9 +28,11 @@ pub(super) enum CloudPart {
 }
 
 impl CloudPart {
-    pub fn new(insights: &Insights<'_>, here: &Here) -> Result<Option<Self>, Problem> {
-        let link = Some(format!("{}&q=", here.search("")));
-        match insights.cloud(topic(&here.params), &Picture { link, ..picture(&here.params)? }) {
+    pub fn new(insights: &Insights<'_>, screen_url: &ScreenUrl) -> Result<Option<Self>, Problem> {
+        let link = Some(format!("{}&q=", screen_url.search("")));
+        match insights
+            .cloud(topic(&screen_url.params), &Picture { link, ..picture(&screen_url.params)? })
+        {
             Ok(cloud) => Ok(cloud.map(|cloud| Self::Drawn(cloud.layout.to_svg()))),
             Err(Error::Words(WordsError::OffTopic(topic))) => {
                 Ok(Some(Self::Blank(format!("no page is about “{topic}”; try other words"))))
@@ -47,18 +49,20 @@ impl CloudPart {
 }
 
 /// The links that choose the number of words.
-pub(super) fn counts(here: &Here) -> Vec<Chip> {
-    let chosen = here.params.number("words", WORDS).ok();
+pub(super) fn counts(screen_url: &ScreenUrl) -> Vec<Chip> {
+    let chosen = screen_url.params.number("words", WORDS).ok();
     let chip = |count: usize| Chip {
         is_current: chosen == Some(count),
-        ..here.chip(&count.to_string(), ("words", &count.to_string()), &[])
+        ..screen_url.chip(&count.to_string(), ("words", &count.to_string()), &[])
     };
     CHOICES.map(chip).into()
 }
 
 /// The address of the cloud as a file.
-pub(super) fn file(here: &Here, ending: &str) -> String {
-    here.at(format!("/insights/cloud.{ending}"), &["site", "page", "topic", "words"]).with(&[])
+pub(super) fn file(screen_url: &ScreenUrl, ending: &str) -> String {
+    screen_url
+        .at(format!("/insights/cloud.{ending}"), &["site", "page", "topic", "words"])
+        .with(&[])
 }
 
 pub(super) async fn png(State(app): State<Arc<App>>, access: Access, params: Params) -> Screen {

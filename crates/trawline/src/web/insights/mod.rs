@@ -1,8 +1,8 @@
 //! The Insights screen: what a site or a page says, how it is linked, and what it is about.
 
 mod cloud;
+mod link_graph;
 mod phrases;
-mod ring;
 mod titles;
 mod topics;
 
@@ -16,14 +16,14 @@ use trawline_engine::{
     Wording,
 };
 
-use super::here::{Chip, Here};
+use super::screen_url::{Chip, ScreenUrl};
 use super::{Screen, filters, parts, reader, render};
 use crate::http::params::Params;
 use crate::http::problem::Problem;
 use crate::http::{Access, App, Routes};
 use cloud::CloudPart;
+use link_graph::LinkGraph;
 use phrases::PhraseTable;
-use ring::Ring;
 use topics::TopicTree;
 
 const PATH: &str = "/insights";
@@ -46,7 +46,7 @@ struct NoSites;
 #[derive(Template)]
 #[template(path = "insights/screen.html")]
 struct InsightsPage {
-    here: Here,
+    screen_url: ScreenUrl,
     site: SiteRow,
     /// The sum of the PageRank of its pages, which is its share of all stored pages.
     site_rank: f64,
@@ -59,7 +59,7 @@ struct InsightsPage {
     phrases: Option<PhraseTable>,
     /// The site's best ranked pages, or those that the page is linked with.
     ranked: Vec<Ranked>,
-    ring: Option<Ring>,
+    graph: Option<LinkGraph>,
     neighbours: Option<Neighbours>,
     topics: Option<TopicTree>,
 }
@@ -75,12 +75,13 @@ struct Ranked {
 }
 
 async fn screen(State(app): State<Arc<App>>, access: Access, params: Params) -> Screen {
-    parts::draw(app, PATH.to_owned(), params, move |engine, here, on_miss| {
+    parts::draw(app, PATH.to_owned(), params, move |engine, screen_url, on_miss| {
         let sites = access.sites(engine)?;
-        let Some(name) = here.params.get("site").or(sites.first().map(|site| &*site.name)) else {
+        let Some(name) = screen_url.params.get("site").or(sites.first().map(|site| &*site.name))
+        else {
             return Ok(render(&NoSites));
         };
-        let params = here.params.with("site", Some(name));
+        let params = screen_url.params.with("site", Some(name));
         Ok(render(&InsightsPage::new(engine, &sites, &params, on_miss)?))
     })
     .await
@@ -93,12 +94,12 @@ impl InsightsPage {
         params: &Params,
         on_miss: OnMiss,
     ) -> Result<Self, Problem> {
-        let (name, here) =
-            (params.required("site")?, Here::new(PATH.into(), params.with("find", None)));
+        let (name, screen_url) =
+            (params.required("site")?, ScreenUrl::new(PATH.into(), params.with("find", None)));
         let site = sites.iter().find(|site| site.name == name);
         let site = site.ok_or_else(|| Error::UnknownSite(name.to_owned()))?.clone();
         let insights = engine.insights(name, params.get("page"), on_miss)?;
-        let (wording, anew) = (insights.wording()?, here.at(PATH, &["site"]));
+        let (wording, anew) = (insights.wording()?, screen_url.at(PATH, &["site"]));
         let typed = params.get("find").map(str::trim).filter(|typed| !typed.is_empty());
         let all_pages: u64 = engine.sites()?.iter().map(|it| it.pages).sum();
         #[expect(clippy::cast_precision_loss, reason = "there are far fewer than 2^52 pages")]
@@ -108,13 +109,13 @@ impl InsightsPage {
             sites: sites.iter().map(|it| anew.chip(&it.name, ("site", &it.name), &[])).collect(),
             page: insights.page().cloned(),
             found: typed.map(|typed| find(engine, name, typed)).transpose()?,
-            cloud: CloudPart::new(&insights, &here)?,
-            phrases: wording.as_deref().map(|it| PhraseTable::new(it, &here)).transpose()?,
+            cloud: CloudPart::new(&insights, &screen_url)?,
+            phrases: wording.as_deref().map(|it| PhraseTable::new(it, &screen_url)).transpose()?,
             wording,
             site,
-            here,
+            screen_url,
             ranked: Vec::new(),
-            ring: None,
+            graph: None,
             neighbours: None,
             topics: None,
         };
@@ -128,7 +129,7 @@ impl InsightsPage {
     fn add_hubs_and_topics(&mut self, insights: &Insights<'_>) -> Result<(), Error> {
         let hubs = insights.hubs()?;
         self.ranked = self.rank(hubs.pages);
-        self.ring = hubs.ties.map(|ties| Ring::of_hubs(&self.ranked, &ties));
+        self.graph = hubs.ties.map(|ties| LinkGraph::of_hubs(&self.ranked, &ties));
         self.topics = insights.topics()?.map(|it| TopicTree::new(&it));
         Ok(())
     }
@@ -137,7 +138,7 @@ impl InsightsPage {
         self.neighbours = insights.neighbours(page)?;
         if let Some(Neighbours { sources, targets, .. }) = &self.neighbours {
             self.ranked = self.rank([&sources[..], targets].concat());
-            self.ring = Some(Ring::around_page(&self.ranked, sources.len()));
+            self.graph = Some(LinkGraph::around_page(&self.ranked, sources.len()));
         }
         Ok(())
     }
@@ -156,7 +157,7 @@ impl InsightsPage {
 
     /// The insights into a page or, without an id, into the site.
     fn address_of(&self, id: &str) -> String {
-        self.here.at(PATH, &["site"]).with(&[("page", id)])
+        self.screen_url.at(PATH, &["site"]).with(&[("page", id)])
     }
 
     /// A page's share of its site's PageRank.
@@ -181,7 +182,7 @@ impl InsightsPage {
 
     fn is_pending(&self) -> bool {
         let lacks_topics = self.page.is_none() && self.topics.is_none();
-        self.cloud.is_none() || self.phrases.is_none() || self.ring.is_none() || lacks_topics
+        self.cloud.is_none() || self.phrases.is_none() || self.graph.is_none() || lacks_topics
     }
 }
 

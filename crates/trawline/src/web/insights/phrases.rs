@@ -6,7 +6,7 @@ use trawline_engine::Wording;
 use trawline_engine::phrases::Phrase;
 
 use crate::http::problem::Problem;
-use crate::web::here::{Chip, Here};
+use crate::web::screen_url::{Chip, ScreenUrl};
 
 const ROWS: usize = 14;
 
@@ -46,8 +46,8 @@ pub(super) struct Column {
 }
 
 impl PhraseTable {
-    pub fn new(wording: &Wording, here: &Here) -> Result<Self, Problem> {
-        let (sort, params) = (here.params.get("sort").unwrap_or("score"), &here.params);
+    pub fn new(wording: &Wording, screen_url: &ScreenUrl) -> Result<Self, Problem> {
+        let (sort, params) = (screen_url.params.get("sort").unwrap_or("score"), &screen_url.params);
         let Some(&(_, _, order)) = COLUMNS.iter().find(|(name, ..)| *name == sort) else {
             let names = COLUMNS.map(|(name, ..)| name).join(", ");
             return Err(Problem::bad_request(format!("sort must be one of {names}")));
@@ -64,7 +64,7 @@ impl PhraseTable {
             Column {
                 name,
                 heading,
-                address: here.with(&[("sort", name), ("reverse", reverse), ("offset", "")]),
+                address: screen_url.with(&[("sort", name), ("reverse", reverse), ("offset", "")]),
                 direction: (name == sort).then_some(if ascends {
                     "ascending"
                 } else {
@@ -72,11 +72,13 @@ impl PhraseTable {
                 }),
             }
         };
-        let page_at = |offset: usize| here.with(&[("offset", &offset.to_string())]);
+        let page_at = |offset: usize| screen_url.with(&[("offset", &offset.to_string())]);
         let lengths = [("All", ""), ("1 word", "1"), ("2", "2"), ("3", "3"), ("4", "4")];
         Ok(Self {
             columns: COLUMNS.map(column).into(),
-            lengths: lengths.map(|(label, n)| here.chip(label, ("length", n), &["offset"])).into(),
+            lengths: lengths
+                .map(|(label, n)| screen_url.chip(label, ("length", n), &["offset"]))
+                .into(),
             densest: rows.iter().map(|row| row.density).fold(f64::MIN_POSITIVE, f64::max),
             best_score: wording
                 .phrases

@@ -30,7 +30,7 @@ pub(super) fn shortened(pages: &[PageRow]) -> Vec<String> {
 pub(super) fn clipped(label: &str, columns: usize) -> String {
     let mut width = 0;
     let end = label.find(|letter: char| {
-        // From the radicals on, scripts are square.
+        // CJK characters, which begin at U+2E80, are twice as wide.
         width += if letter >= '\u{2e80}' { 2 } else { 1 };
         width > columns
     });

@@ -31,7 +31,7 @@ impl TopicTree {
             branches: Vec::new(),
         };
         tree.add_children(&classification.nodes, "Root", 0);
-        // The usual reason suspects a search service, which a stored site is not.
+        // The default reason blames a remote search service, which a stored site is not.
         if tree.reason.is_some() && tree.branches.iter().all(|branch| branch.coverage == 0) {
             tree.reason = Some("none of its pages matches a probe query".to_owned());
         }

@@ -27,10 +27,10 @@ pub(super) async fn screen(
     Path(id): Path<String>,
     params: Params,
 ) -> Screen {
-    parts::draw(app, address(&id) + "/gaps", params, move |engine, here, on_miss| {
+    parts::draw(app, address(&id) + "/gaps", params, move |engine, screen_url, on_miss| {
         let sheet = engine.sheet(&id)?;
-        let report = engine.sheet_gaps(&sheet, &request(&here.params), on_miss)?;
-        Ok(render(&GapsPage { header: Header::new(engine, sheet, here)?, report }))
+        let report = engine.sheet_gaps(&sheet, &request(&screen_url.params), on_miss)?;
+        Ok(render(&GapsPage { header: Header::new(engine, sheet, screen_url)?, report }))
     })
     .await
 }

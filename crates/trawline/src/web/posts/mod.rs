@@ -15,7 +15,7 @@ use axum::response::{IntoResponse, Redirect};
 use axum::routing::{get, post};
 use trawline_engine::{Engine, Error, Filter, RecommendRequest, Sheet, SheetsError};
 
-use super::here::{Chip, Here};
+use super::screen_url::{Chip, ScreenUrl};
 use super::{Screen, filters, render};
 use crate::http::params::Params;
 use crate::http::problem::Problem;
@@ -56,7 +56,7 @@ struct RemovalPage {
 /// What the screens of one sheet have at their top.
 struct Header {
     sheet: Sheet,
-    here: Here,
+    screen_url: ScreenUrl,
     /// The sites that can be chosen to answer from, after the choice of all; none without a site.
     sites: Vec<Chip>,
 }
@@ -100,18 +100,18 @@ fn request(params: &Params) -> RecommendRequest {
 }
 
 impl Header {
-    fn new(engine: &Engine, sheet: Sheet, here: Here) -> Result<Self, Error> {
-        let chip = |label: &str, name: &str| here.chip(label, ("site", name), &sheet::PLACE);
+    fn new(engine: &Engine, sheet: Sheet, screen_url: ScreenUrl) -> Result<Self, Error> {
+        let chip = |label: &str, name: &str| screen_url.chip(label, ("site", name), &sheet::PLACE);
         let mut sites: Vec<_> = engine.sites()?.iter().map(|it| chip(&it.name, &it.name)).collect();
         if !sites.is_empty() {
             sites.insert(0, chip("All sites", ""));
         }
-        Ok(Self { sheet, here, sites })
+        Ok(Self { sheet, screen_url, sites })
     }
 
     /// A screen or file of the sheet, for the same site.
-    fn below(&self, rest: &str) -> Here {
-        self.here.at(address(&self.sheet.id) + rest, &["site"])
+    fn below(&self, rest: &str) -> ScreenUrl {
+        self.screen_url.at(address(&self.sheet.id) + rest, &["site"])
     }
 
     fn link(&self, rest: &str) -> String {

@@ -15,7 +15,7 @@ use super::{Header, NO_SUBJECT, address, request};
 use crate::http::App;
 use crate::http::params::Params;
 use crate::http::problem::Problem;
-use crate::web::here::{Chip, Here};
+use crate::web::screen_url::{Chip, ScreenUrl};
 use crate::web::{Screen, filters, parts, reader, render};
 
 /// The sections that are shown for a post.
@@ -46,19 +46,19 @@ pub(super) async fn screen(
     // To find such posts, many more than are shown may have to be answered.
     let is_slow = params.get("answered").or(params.get("gap")).is_some();
     let params = if is_slow { params.with("wait", Some("1")) } else { params };
-    parts::draw(app, address(&id), params, move |engine, here, on_miss| {
+    parts::draw(app, address(&id), params, move |engine, screen_url, on_miss| {
         let sheet = engine.sheet(&id)?;
         if sheet.question.is_some() {
             return Ok(Redirect::to(&(address(&sheet.id) + "/columns")).into_response());
         }
-        Ok(render(&SheetPage::new(engine, Header::new(engine, sheet, here)?, on_miss)?))
+        Ok(render(&SheetPage::new(engine, Header::new(engine, sheet, screen_url)?, on_miss)?))
     })
     .await
 }
 
 impl SheetPage {
     fn new(engine: &Engine, header: Header, on_miss: OnMiss) -> Result<Self, Problem> {
-        let (sheet, params) = (&header.sheet, &header.here.params);
+        let (sheet, params) = (&header.sheet, &header.screen_url.params);
         // Addresses count from 1.
         let place = |name| params.number(name, 0).map(|number| number.checked_sub(1));
         let mut filter = PostFilter {
@@ -81,17 +81,19 @@ impl SheetPage {
         Ok(Self { header, page, gap, is_alone })
     }
 
-    fn here(&self) -> &Here {
-        &self.header.here
+    fn screen_url(&self) -> &ScreenUrl {
+        &self.header.screen_url
     }
 
-    fn verdicts(&self) -> Vec<Chip> {
+    fn answer_filters(&self) -> Vec<Chip> {
         let choices = [("All", ""), ("Answered", "true"), ("Not answered", "false")];
-        choices.map(|(label, value)| self.here().chip(label, ("answered", value), &PLACE)).into()
+        choices
+            .map(|(label, value)| self.screen_url().chip(label, ("answered", value), &PLACE))
+            .into()
     }
 
     fn types(&self) -> Vec<Chip> {
-        let chip = |label: &str, kind: &str| self.here().chip(label, ("type", kind), &PLACE);
+        let chip = |label: &str, kind: &str| self.screen_url().chip(label, ("type", kind), &PLACE);
         let types = self.header.sheet.types.iter();
         let types = types.map(|(kind, count)| chip(&format!("{kind} · {count}"), kind));
         std::iter::once(chip("Any type", "")).chain(types).collect()
@@ -102,7 +104,7 @@ impl SheetPage {
             Cursor::From(place) => ("from", place),
             Cursor::Before(place) => ("before", place),
         };
-        self.here().with(&[("from", ""), ("before", ""), (name, &(place + 1).to_string())])
+        self.screen_url().with(&[("from", ""), ("before", ""), (name, &(place + 1).to_string())])
     }
 
     fn passages<'a>(&self, shown: &'a ShownPost, part: Part) -> Vec<Passage<'a>> {

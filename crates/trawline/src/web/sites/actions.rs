@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use trawline_engine::{Job, JobKind, RecrawlOptions};
 
 use super::options::FormOptions;
-use super::standing::{Standing, address};
+use super::status::{SiteStatus, address};
 use crate::http::App;
 use crate::http::params::Params;
 use crate::web::{Screen, filters, render};
@@ -17,7 +17,7 @@ use crate::web::{Screen, filters, render};
 #[derive(Template)]
 #[template(path = "sites/remove.html")]
 struct RemovalPage {
-    site: Standing,
+    site: SiteStatus,
 }
 
 pub(super) async fn recrawl(
@@ -49,7 +49,7 @@ pub(super) async fn set_options(
     body: Bytes,
 ) -> Screen {
     let work = Arc::clone(&app).blocking(move |_| {
-        let (form, known) = (Params::from_form(&body), Standing::of(&app, &site)?);
+        let (form, known) = (Params::from_form(&body), SiteStatus::of(&app, &site)?);
         let FormOptions { max_pages, exclude } = FormOptions::read(&form, known.source())?;
         app.jobs.reconfigure(&site, move |options| {
             (options.max_pages, options.exclude) = (max_pages, exclude.clone());
@@ -69,7 +69,7 @@ pub(super) async fn confirm_removal(
     State(app): State<Arc<App>>,
     Path(site): Path<String>,
 ) -> Screen {
-    let site = Arc::clone(&app).blocking(move |_| Ok(Standing::of(&app, &site)?)).await?;
+    let site = Arc::clone(&app).blocking(move |_| Ok(SiteStatus::of(&app, &site)?)).await?;
     Ok(render(&RemovalPage { site }))
 }
 

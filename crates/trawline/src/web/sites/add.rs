@@ -10,7 +10,7 @@ use axum::response::{IntoResponse, Redirect};
 use trawline_engine::CrawlOptions;
 
 use super::options::FormOptions;
-use super::standing::Standing;
+use super::status::SiteStatus;
 use super::{StartPage, list_page};
 use crate::http::App;
 use crate::http::params::Params;
@@ -26,7 +26,7 @@ pub(super) struct Form {
 
 impl Form {
     /// The form as it was for a crawl that did not end well, to be mended or tried again.
-    pub fn retrying(attempt: &Standing) -> Self {
+    pub fn retrying(attempt: &SiteStatus) -> Self {
         let mut fields =
             Params::default().with("url", Some(attempt.source()).filter(|_| attempt.is_web()));
         if let Some(crawl) = attempt.unfinished.as_ref().filter(|_| attempt.is_web()) {

@@ -4,7 +4,7 @@ mod actions;
 mod add;
 mod options;
 mod site;
-mod standing;
+mod status;
 
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ use trawline_engine::{Job, UnfinishedCrawl};
 use super::{Screen, filters, render};
 use crate::http::{App, Routes};
 use add::Form;
-use standing::{Phase, Standing, standings};
+use status::{Phase, SiteStatus, site_statuses};
 
 pub(super) fn routes() -> Routes {
     Routes::default()
@@ -33,7 +33,7 @@ pub(super) fn routes() -> Routes {
 #[derive(Template)]
 #[template(path = "sites/list.html")]
 struct ListPage {
-    sites: Vec<Standing>,
+    sites: Vec<SiteStatus>,
     form: Form,
 }
 
@@ -41,7 +41,7 @@ struct ListPage {
 #[template(path = "sites/start.html")]
 struct StartPage {
     /// The first crawl that is under way or, failing that, the last that was tried.
-    attempt: Option<Standing>,
+    attempt: Option<SiteStatus>,
     form: Form,
 }
 
@@ -50,13 +50,13 @@ async fn list(State(app): State<Arc<App>>) -> Screen {
 }
 
 fn list_page(app: &App, form: Form) -> Screen {
-    Ok(render(&ListPage { sites: Standing::all(app)?, form }))
+    Ok(render(&ListPage { sites: SiteStatus::all(app)?, form }))
 }
 
 /// What the operator sees in place of search, while nothing is stored. `jobs` are newest first,
 /// and were listed before the store was found empty.
 pub(super) fn start_page(jobs: Vec<Job>, unfinished: Vec<UnfinishedCrawl>) -> Response {
-    let attempts = standings(Vec::new(), unfinished, jobs).into_iter();
+    let attempts = site_statuses(Vec::new(), unfinished, jobs).into_iter();
     let attempt = attempts.min_by_key(|attempt| (!attempt.is_busy(), attempt.is_queued()));
     let form = attempt.as_ref().map(Form::retrying).unwrap_or_default();
     render(&StartPage { attempt, form })
@@ -64,12 +64,12 @@ pub(super) fn start_page(jobs: Vec<Job>, unfinished: Vec<UnfinishedCrawl>) -> Re
 
 impl ListPage {
     fn is_busy(&self) -> bool {
-        self.sites.iter().any(Standing::is_busy)
+        self.sites.iter().any(SiteStatus::is_busy)
     }
 }
 
 impl StartPage {
-    fn under_way(&self) -> Option<&Standing> {
+    fn under_way(&self) -> Option<&SiteStatus> {
         self.attempt.as_ref().filter(|attempt| attempt.is_busy())
     }
 }

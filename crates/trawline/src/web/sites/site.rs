@@ -8,7 +8,7 @@ use axum::extract::{Path, State};
 use axum::response::{IntoResponse, Redirect};
 use trawline_engine::{Coverage, LeftOut, SiteRow, Status, StatusClass, UrlExplanation};
 
-use super::standing::{Phase, Standing, address};
+use super::status::{Phase, SiteStatus, address};
 use crate::http::App;
 use crate::http::params::Params;
 use crate::web::origin::Origin;
@@ -21,7 +21,7 @@ const URLS_PER_PAGE: usize = 100;
 #[derive(Template)]
 #[template(path = "sites/site.html")]
 struct SitePage<'a> {
-    site: &'a Standing,
+    site: &'a SiteStatus,
     stored: &'a SiteRow,
     coverage: Coverage,
     /// What became of the URL that the operator asks about.
@@ -44,7 +44,7 @@ pub(super) async fn page(
     params: Params,
 ) -> Screen {
     let work = Arc::clone(&app).costly(move |engine| {
-        let site = Standing::of(&app, &name)?;
+        let site = SiteStatus::of(&app, &name)?;
         let Some(stored) = &site.stored else { return Ok(Redirect::to("/sites").into_response()) };
         let mut coverage = engine.coverage(&name, 0..EXAMPLES)?;
         coverage.reasons.sort_by_key(|reason| (!reason.status.is_problem(), Reverse(reason.count)));

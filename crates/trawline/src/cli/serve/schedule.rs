@@ -24,7 +24,7 @@ pub(super) struct Listening {
 
 impl Args {
     /// Crawls the sources, and again at each interval or change, until told to stop.
-    pub(super) fn keep_fresh(
+    pub(super) fn run_schedule(
         &mut self,
         app: &App,
         listening: &Listening,
@@ -53,7 +53,7 @@ impl Args {
                 outcome => outcome?,
             }
         }
-        self.exposure.refuse_private_sites(&app.engine)?;
+        self.access.refuse_private_sites(&app.engine)?;
         match app.engine.ensure_index().and_then(|()| app.engine.warm_up()) {
             Ok(()) | Err(Error::NothingStored(_)) => app.set_ready(),
             Err(error) => return Err(error.into()),

@@ -2,8 +2,8 @@
 
 use crate::http::params::Params;
 
-/// The address of a screen, from which those of its variants follow.
-pub(super) struct Here {
+/// A screen's path and parameters, from which links with other parameters are made.
+pub(super) struct ScreenUrl {
     path: String,
     pub params: Params,
 }
@@ -15,7 +15,7 @@ pub(super) struct Chip {
     pub is_current: bool,
 }
 
-impl Here {
+impl ScreenUrl {
     pub fn new(path: String, params: Params) -> Self {
         Self { path, params }
     }

@@ -14,7 +14,7 @@ const LEAST_TOKEN_BYTES: usize = 8;
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Server")]
-pub struct ExposureArgs {
+pub struct AccessArgs {
     /// The address and port to listen on; port 0 takes any free one. Beyond loopback, requests need the token
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7878", value_parser = address)]
     pub listen: SocketAddr,
@@ -35,7 +35,7 @@ pub struct ExposureArgs {
     trusted_proxy: Vec<Network>,
 }
 
-impl ExposureArgs {
+impl AccessArgs {
     /// Refuses a token that is easily guessed or fits no header. Clap's message would repeat it.
     pub fn check(&self) -> Result<(), String> {
         let is_fit = |token: &String| {

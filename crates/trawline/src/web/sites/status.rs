@@ -1,4 +1,4 @@
-//! Where each site stands: what is stored of it, taken together with its jobs.
+//! Each site's status, from what is stored of it and from its jobs.
 
 use std::cmp::Reverse;
 
@@ -12,7 +12,7 @@ use crate::web::filters::to_segment;
 
 /// A site that is stored, or whose first crawl has been asked for.
 #[derive(Default)]
-pub(super) struct Standing {
+pub(super) struct SiteStatus {
     pub stored: Option<SiteRow>,
     /// Its job that is next to end or, with none, the last that ended.
     pub job: Option<Job>,
@@ -38,38 +38,36 @@ pub(super) enum Phase<'a> {
 }
 
 /// The sites that are yet to be stored, newest first, and then the stored ones. `jobs` are newest first.
-pub(super) fn standings(
+pub(super) fn site_statuses(
     stored: Vec<SiteRow>,
     unfinished: Vec<UnfinishedCrawl>,
     jobs: Vec<Job>,
-) -> Vec<Standing> {
+) -> Vec<SiteStatus> {
     let mut all: Vec<_> = stored
         .into_iter()
-        .map(|site| Standing { stored: Some(site), ..Standing::default() })
+        .map(|site| SiteStatus { stored: Some(site), ..SiteStatus::default() })
         .collect();
     for crawl in unfinished {
-        match all.iter_mut().find(|standing| standing.name() == Some(&crawl.site)) {
-            Some(standing) => standing.unfinished = Some(crawl),
-            None => all.push(Standing { unfinished: Some(crawl), ..Standing::default() }),
+        match all.iter_mut().find(|site| site.name() == Some(&crawl.site)) {
+            Some(site) => site.unfinished = Some(crawl),
+            None => all.push(SiteStatus { unfinished: Some(crawl), ..SiteStatus::default() }),
         }
     }
     for job in jobs {
-        match all.iter_mut().find(|standing| standing.owns(&job)) {
-            Some(standing) if standing.job.is_none() || job.state.is_active() => {
-                standing.job = Some(job);
+        match all.iter_mut().find(|site| site.owns(&job)) {
+            Some(site) if site.job.is_none() || job.state.is_active() => {
+                site.job = Some(job);
             }
             Some(_) => {}
-            None => all.push(Standing { job: Some(job), ..Standing::default() }),
+            None => all.push(SiteStatus { job: Some(job), ..SiteStatus::default() }),
         }
     }
-    all.retain(|standing| {
-        standing.stored.is_some() || standing.unfinished.is_some() || standing.is_coming()
-    });
+    all.retain(|site| site.stored.is_some() || site.unfinished.is_some() || site.is_coming());
     all.sort_by_key(|it| it.stored.is_none().then(|| Reverse(it.recency())).ok_or(()));
     all
 }
 
-impl Standing {
+impl SiteStatus {
     /// Every site. This reads the store, so it belongs in `App::blocking`.
     pub fn all(app: &App) -> Result<Vec<Self>, Error> {
         // In this order, the store has whatever a job that is done has published.
@@ -78,7 +76,7 @@ impl Standing {
             jobs.iter().find(|job| job.state.is_active() && job.state != JobState::Queued);
         let running = running.map(|job| job.site.clone().unwrap_or_else(|| job.source.clone()));
         let public = app.engine.visible_sites(Audience::Public)?;
-        let mut all = standings(app.engine.sites()?, app.engine.unfinished_crawls()?, jobs);
+        let mut all = site_statuses(app.engine.sites()?, app.engine.unfinished_crawls()?, jobs);
         for site in &mut all {
             site.is_public = public.iter().any(|name| site.name() == Some(name));
             site.waits_for =
@@ -87,9 +85,9 @@ impl Standing {
         Ok(all)
     }
 
-    /// One site of [`Standing::all`].
+    /// One site of [`SiteStatus::all`].
     pub fn of(app: &App, site: &str) -> Result<Self, Error> {
-        let found = Self::all(app)?.into_iter().find(|standing| standing.name() == Some(site));
+        let found = Self::all(app)?.into_iter().find(|it| it.name() == Some(site));
         found.ok_or_else(|| Error::UnknownSite(site.to_owned()))
     }
 

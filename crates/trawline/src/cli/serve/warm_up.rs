@@ -4,17 +4,17 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use super::ExposureArgs;
+use super::AccessArgs;
 use crate::http::App;
 use crate::terminal::log_error;
 
 /// How often the store is asked whether a site has changed, here or in another process.
-const LOOK: Duration = Duration::from_millis(500);
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 /// Starts a thread that prepares each new state of the sites, once no crawl runs. It has this
 /// thread's priority, and holds the app only while it works. It also reports a public
 /// site that a crawl with credentials has taken from visitors.
-pub(super) fn keep_warm(app: &Arc<App>, exposure: ExposureArgs, stop: &Arc<AtomicBool>) {
+pub(super) fn spawn_warm_up(app: &Arc<App>, access: AccessArgs, stop: &Arc<AtomicBool>) {
     let (app, stop) = (Arc::downgrade(app), Arc::clone(stop));
     std::thread::spawn(move || {
         let mut prepared = None;
@@ -28,7 +28,7 @@ pub(super) fn keep_warm(app: &Arc<App>, exposure: ExposureArgs, stop: &Arc<Atomi
             let edition = is_idle().then(|| app.engine.edition().ok()).flatten();
             if edition != prepared && edition.is_some() {
                 let engine = &app.engine;
-                exposure.refuse_private_sites(engine).unwrap_or_else(log_error);
+                access.refuse_private_sites(engine).unwrap_or_else(log_error);
                 let outcome = engine.prepare_insights(&is_idle);
                 if is_idle() {
                     outcome.unwrap_or_else(log_error);
@@ -36,7 +36,7 @@ pub(super) fn keep_warm(app: &Arc<App>, exposure: ExposureArgs, stop: &Arc<Atomi
                 }
             }
             drop(app);
-            std::thread::sleep(LOOK);
+            std::thread::sleep(POLL_INTERVAL);
         }
     });
 }

@@ -1,4 +1,4 @@
-//! The picture of links: pages on the two sides of a ring, and links across it.
+//! The link graph in a circular layout: pages on the two sides of a circle, and links across it.
 //!
 //! Each page of a side has a line of its own and its label points outwards, so labels meet neither
 //! each other nor a link, whatever the graph. Nothing is random.
@@ -10,14 +10,14 @@ use trawline_engine::HubLink;
 use super::Ranked;
 use super::titles::clipped;
 
-/// The ring's centre is the origin.
+/// The circle's centre is the origin.
 const HALF_WIDTH: f64 = 150.0;
 const LINE: f64 = 58.0;
 const RADII: (f64, f64) = (10.0, 19.0);
 const GAP: f64 = 3.0;
 const LABEL_COLUMNS: usize = 21;
 
-pub(super) struct Ring {
+pub(super) struct LinkGraph {
     pub height: f64,
     /// In the order of the pages.
     pub nodes: Vec<Node>,
@@ -49,48 +49,49 @@ pub(super) struct Point {
     pub y: f64,
 }
 
-impl Ring {
+impl LinkGraph {
     /// The best ranked page is at the top left, the next at the top right, and so on down.
     pub fn of_hubs(pages: &[Ranked], ties: &[HubLink]) -> Self {
         let lines = pages.len().div_ceil(2);
-        let mut ring = Self::new(pages, lines, |place| (place % 2 == 0, place / 2, lines));
+        let mut graph = Self::new(pages, lines, |place| (place % 2 == 0, place / 2, lines));
         for tie in ties {
             let back = ties.iter().find(|other| (other.to, other.from) == (tie.from, tie.to));
-            let (Some(from), Some(to)) = (ring.nodes.get(tie.from), ring.nodes.get(tie.to)) else {
+            let (Some(from), Some(to)) = (graph.nodes.get(tie.from), graph.nodes.get(tie.to))
+            else {
                 continue;
             };
             if back.is_some() && tie.from > tie.to {
                 continue;
             }
             // The nearer two pages are, the less their link bends towards the centre.
-            let nearness = 1.0 - ((to.at - from.at).length() / (3.0 * HALF_WIDTH)).min(1.0);
-            let bend = (from.at + to.at) * (0.5 * 0.7 * nearness);
-            ring.edges.push(Edge {
+            let proximity = 1.0 - ((to.at - from.at).length() / (3.0 * HALF_WIDTH)).min(1.0);
+            let bend = (from.at + to.at) * (0.5 * 0.7 * proximity);
+            graph.edges.push(Edge {
                 ends: format!("{} {}", tie.from, tie.to),
                 curve: curve((from.at, from.radius), bend, (to.at, to.radius)),
                 is_mutual: back.is_some(),
                 is_in_text: tie.is_in_text || back.is_some_and(|back| back.is_in_text),
             });
         }
-        ring.edges.sort_by_key(|edge| edge.is_in_text);
-        ring
+        graph.edges.sort_by_key(|edge| edge.is_in_text);
+        graph
     }
 
     /// On the left, the first `sources` pages link to one in the middle, which links to the rest.
     pub fn around_page(pages: &[Ranked], sources: usize) -> Self {
         let targets = pages.len() - sources;
-        let mut ring = Self::new(pages, sources.max(targets), |place| {
+        let mut graph = Self::new(pages, sources.max(targets), |place| {
             place.checked_sub(sources).map_or((true, place, sources), |line| (false, line, targets))
         });
         let middle = (Point::default(), RADII.1 + 9.0);
-        for (place, node) in ring.nodes.iter().enumerate() {
+        for (place, node) in graph.nodes.iter().enumerate() {
             let (own, bend) =
                 ((node.at, node.radius), Point { x: node.at.x * 0.35, ..node.at * 0.75 });
             let (from, to) = if place < sources { (own, middle) } else { (middle, own) };
             let (ends, curve) = (place.to_string(), curve(from, bend, to));
-            ring.edges.push(Edge { ends, curve, is_mutual: false, is_in_text: true });
+            graph.edges.push(Edge { ends, curve, is_mutual: false, is_in_text: true });
         }
-        Self { centre: Some(middle.1), ..ring }
+        Self { centre: Some(middle.1), ..graph }
     }
 
     /// `seat` says of a page whether it is on the left, and on which of how many lines.
