@@ -26,7 +26,10 @@ test("a space or a slash that is typed on a hit goes on in the box", async ({ pa
 test("during a slow reply the page waits visibly, and keys act on the new hits", async ({ page, serve, folder }) => {
   const server = await serve(folder(MANUAL), "--site", "docs");
   await page.goto(server.url("/?q=role"));
-  const { promise: released, resolve: release } = Promise.withResolvers();
+  let release;
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
   await page.route(/q=columns$/, (route) => released.then(() => route.continue()));
   await box(page).fill("columns");
   await expect(page.locator("#outcome")).toHaveCSS("opacity", "0.4");
