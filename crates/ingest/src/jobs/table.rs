@@ -185,7 +185,11 @@ mod tests {
         table
             .enqueue(
                 None,
-                Task::Recrawl { site: site.into(), options: RecrawlOptions::default() },
+                Task::Recrawl {
+                    site: site.into(),
+                    options: RecrawlOptions::default(),
+                    tuning: None,
+                },
                 String::new(),
             )
             .map(|job| job.id)
