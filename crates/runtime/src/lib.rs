@@ -7,6 +7,7 @@
 use std::sync::LazyLock;
 
 use tokio::runtime::{Handle, Runtime, RuntimeFlavor};
+use tokio::task::JoinSet;
 
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
     Runtime::new().expect("can't set up networking; check the limits on open files and threads")
@@ -28,6 +29,16 @@ pub fn handle() -> &'static Handle {
 /// If it is called from a task of a single-threaded runtime.
 pub fn block_on<T>(future: impl Future<Output = T>) -> T {
     blocking(|| handle().block_on(future))
+}
+
+/// Runs `future` as a task of the shared runtime, and cancels it if the result is dropped.
+///
+/// # Panics
+/// If the task does.
+pub async fn spawned<T: Send + 'static>(future: impl Future<Output = T> + Send + 'static) -> T {
+    let mut task = JoinSet::new();
+    task.spawn_on(future, handle());
+    task.join_all().await.remove(0)
 }
 
 /// Runs `wait`, which blocks until a task of the shared runtime has done something.

@@ -154,5 +154,5 @@ impl Resolve for AddressGuard {
 /// Resolves a host name. A task does it, so that the blocking thread which tokio starts for the
 /// look-up does not inherit a crawl's low priority.
 async fn look_up(host: &str) -> io::Result<impl Iterator<Item = SocketAddr> + use<>> {
-    tokio::spawn(tokio::net::lookup_host((host.to_owned(), 0))).await?
+    trawline_runtime::spawned(tokio::net::lookup_host((host.to_owned(), 0))).await
 }

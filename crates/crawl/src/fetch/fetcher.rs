@@ -195,32 +195,35 @@ impl Fetcher {
         &self,
         client: &Client,
         request: &Request,
-        politeness: &Politeness,
+        politeness: &Arc<Politeness>,
     ) -> (Result<Response, FetchStatus>, bool) {
-        let mut has_answered = false;
-        let exchange = async {
-            let started = Instant::now();
-            let stream = self
-                .build(client, request)
-                .send()
-                .await
-                .map_err(|error| network_failure(&error))?;
-            politeness.record_response_time(started.elapsed());
-            has_answered = true;
-            // An archive holds redirects and error pages whole.
-            let wants_body = |response: &Response| {
-                (request.wants_body)(response)
-                    || (self.warc.is_some() && !response.status.is_success())
+        let (sending, politeness) = (self.build(client, request).send(), Arc::clone(politeness));
+        let (wants_body, is_archived, limit) =
+            (request.wants_body, self.warc.is_some(), self.timeout);
+        let exchange = async move {
+            let mut has_answered = false;
+            let download = async {
+                let started = Instant::now();
+                let stream = sending.await.map_err(|error| network_failure(&error))?;
+                politeness.record_response_time(started.elapsed());
+                has_answered = true;
+                // An archive holds redirects and error pages whole.
+                let is_wanted =
+                    |it: &Response| wants_body(it) || (is_archived && !it.status.is_success());
+                Response::download(stream, is_wanted).await
             };
-            let mut response = Response::download(stream, wants_body).await?;
-            if let Some(secrets) = self.query_secrets_for(&request.url) {
-                secrets.redact(&request.url, &mut response)?;
-            }
-            Ok(response)
+            let result = timeout(limit, download).await.unwrap_or_else(|_| {
+                let detail = format!("no whole answer within {} s", limit.as_secs_f64());
+                Err(FetchStatus::new(Status::Timeout, detail))
+            });
+            (result, has_answered)
         };
-        let result = timeout(self.timeout, exchange).await.unwrap_or_else(|_| {
-            let detail = format!("no whole answer within {} s", self.timeout.as_secs_f64());
-            Err(FetchStatus::new(Status::Timeout, detail))
+        // As a task, it runs beside its connection, and wakes this thread once and not for each chunk.
+        let (result, has_answered) = trawline_runtime::spawned(exchange).await;
+        let result = result.and_then(|mut response| {
+            let secrets = self.query_secrets_for(&request.url);
+            secrets.map_or(Ok(()), |secrets| secrets.redact(&request.url, &mut response))?;
+            Ok(response)
         });
         if let Ok(response) = &result {
             self.cookies.note(&request.url, response);
