@@ -24,6 +24,8 @@ use crate::uri::{Parts, below};
 /// The ignore files of a folder. The rules of a later one take precedence.
 const IGNORE_FILES: [&str; 4] = [".git/info/exclude", ".gitignore", ".ignore", ".trawlineignore"];
 const ROBOTS_FILE: &str = "robots.txt";
+/// No longer path can be opened on Linux or macOS.
+const LONGEST_PATH: usize = 4096;
 
 /// The rules of one folder. Paths are relative to it and joined by slashes, and that of a folder
 /// ends in one.
@@ -70,7 +72,11 @@ impl PublishRules {
 
     /// Why the file or folder at `path` is left out, if it is.
     pub(crate) fn refusal(&self, path: &str) -> Option<FetchStatus> {
-        if path.split('/').any(|name| name == "..") || path.starts_with('/') {
+        // `explain` passes on whatever was typed, which need not be a path inside the folder.
+        if path.len() > LONGEST_PATH
+            || path.starts_with('/')
+            || path.split('/').any(|name| name == "..")
+        {
             return None;
         }
         let (folder, name) = split(path);
