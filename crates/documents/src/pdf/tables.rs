@@ -13,6 +13,7 @@ const MAX_LINE_GAP: f64 = 3.0;
 /// The most lines in a row that have text in only one column.
 const MAX_SINGLE_LINES: usize = 16;
 const MAX_COLUMNS: usize = 32;
+const MIN_CELLS: usize = 6;
 
 /// The text of a cell: for each of its lines, that line's position and a range of its bytes.
 pub(super) type Cell = Vec<(usize, Range<usize>)>;
@@ -58,8 +59,24 @@ pub(super) fn first_table(lines: &[Line]) -> Option<Table> {
     }
     // What follows the last row of several cells is a short paragraph.
     rows.truncate(whole.0);
-    let full = rows.iter().filter(|row| row.iter().filter(|cell| !cell.is_empty()).count() > 1);
-    (full.count() * columns.len() >= 6 && rows.len() > 1).then_some(Table { rows, lines: whole.1 })
+    holds_data(&rows, lines).then_some(Table { rows, lines: whole.1 })
+}
+
+/// Tells a table from other text that lines up.
+fn holds_data(rows: &[Vec<Cell>], lines: &[Line]) -> bool {
+    let text = |cell: &Cell| {
+        let first = cell.first().and_then(|(line, bytes)| lines[*line].text.get(bytes.clone()));
+        first.unwrap_or_default().trim_end()
+    };
+    let [header, _, ..] = rows else { return false };
+    let full =
+        rows.iter().filter(|row| row.iter().filter(|cell| !cell.is_empty()).count() > 1).count();
+    // The lines of a listing, and the items of a list, may have numbers before them.
+    let is_list = rows.iter().all(|row| !text(&row[0]).contains(char::is_alphabetic));
+    // Texinfo sets the kind of a definition at the right margin, as in "[Function]".
+    let is_definition =
+        header.last().map(text).is_some_and(|it| it.starts_with('[') && it.ends_with(']'));
+    full * header.len() >= MIN_CELLS && 4 * full > 3 * rows.len() && !is_list && !is_definition
 }
 
 /// The column and the bytes of each piece of a line, which widens the columns to hold it. `None` if

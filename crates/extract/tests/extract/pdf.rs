@@ -227,3 +227,16 @@ fn cells_keep_their_columns_and_the_last_row_stays_out_of_the_next_heading() {
          # Options\n\nNone.\n"
     );
 }
+
+#[test]
+fn numbered_lines_and_definitions_that_line_up_are_no_table() {
+    for rows in [
+        [["1", "let a"], ["2", "let b"], ["3", "let c"]],
+        [["init", "[Function]"], ["update", "[Function]"], ["SIZE", "[Constant]"]],
+    ] {
+        let lines = rows.iter().zip([700, 685, 670]);
+        let lines =
+            lines.map(|([left, right], y)| line(72, y, 10, left) + &line(300, y, 10, right));
+        assert!(!render(&read(&Pdf::default().page(lines.collect::<String>()))).contains("---"));
+    }
+}

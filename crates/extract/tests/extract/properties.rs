@@ -9,7 +9,8 @@ use crate::soundness::assert_sound;
 use crate::{page, read, render};
 
 const TAGS: &str = "a a p p div div span b i code pre h1 h2 h3 ul ol li li dl dt dd table tr td td th caption \
-    nav main article section aside header blockquote br img svg math template button select noscript x-y body";
+    nav main article section aside header blockquote br img svg math template button select noscript x-y body \
+    sup del details summary input";
 const ATTRIBUTES: &[&str] = &[
     "",
     "",
@@ -27,11 +28,15 @@ const ATTRIBUTES: &[&str] = &[
     " alt='an image'",
     " colspan=3 rowspan=2",
     " class=line",
+    " class=fragment",
+    " shadowrootmode=open",
+    " type=checkbox disabled",
     "/",
 ];
 const WORDS: &[&str] = &[
     "word", "é", " ", " ", "\n", ":", "\u{200b}", "\u{a0}", "\u{1b}", "\u{9b}", "&amp;", "&lt;",
     "*", "_", "`", "[", "]", "(", ")", "#", "|", "\\", "1.", "-", "!", ">", "~", "amp;", "+", "=",
+    "?", "/path",
 ];
 
 fn markup() -> impl Strategy<Value = String> {
