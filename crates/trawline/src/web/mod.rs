@@ -59,6 +59,7 @@ fn not_found() -> Response {
 pub fn standalone(markdown: &str) -> String {
     format!(
         "<!doctype html>\n<html>\n<meta charset=\"utf-8\">\n<meta name=\"viewport\" content=\"width=device-width\">\n\
+         <meta name=\"robots\" content=\"noindex\">\n\
          <title>Trawline</title>\n<style>\n{STYLE}</style>\n<main class=\"page narrow prose\">\n{}</main>\n</html>\n",
         markup::to_html(markdown, None)
     )
