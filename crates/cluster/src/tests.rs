@@ -4,8 +4,8 @@ use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use trawline_model::{
-    Ask, CrawlId, CrawlRecord, FrontierEntry, Grant, HostKey, LeaseSession, Rest, SiteSpec, Status,
-    Store,
+    CrawlId, CrawlRecord, FrontierEntry, HeartbeatRequest, HeartbeatResponse, HostDelay, HostKey,
+    LeaseSession, SiteSpec, Status, Store,
 };
 use trawline_store::PostgresStore;
 
@@ -48,15 +48,18 @@ fn begin(store: &PostgresStore, job: CrawlJobId) -> PostgresLeaseSession<'_> {
     PostgresLeaseSession::begin(store, job, HOUR).unwrap().unwrap()
 }
 
-fn ask() -> Ask {
-    Ask { window: 8, new_hosts: 8, ..Ask::default() }
+fn request() -> HeartbeatRequest {
+    HeartbeatRequest { window: 8, new_hosts: 8, ..HeartbeatRequest::default() }
 }
 
 /// Makes an exchange, and returns the URLs that it brings too.
-fn exchange(session: &dyn LeaseSession, ask: &Ask) -> (Grant, Vec<String>) {
-    let grant = session.exchange(ask).unwrap().unwrap();
+fn heartbeat(
+    session: &dyn LeaseSession,
+    request: &HeartbeatRequest,
+) -> (HeartbeatResponse, Vec<String>) {
+    let response = session.heartbeat(request).unwrap().unwrap();
     let claims = session.frontier().claim(usize::MAX).unwrap();
-    (grant, claims.into_iter().map(|claim| claim.frontier_entry.url).collect())
+    (response, claims.into_iter().map(|claim| claim.frontier_entry.url).collect())
 }
 
 fn gone() -> CrawlRecord {
@@ -71,17 +74,22 @@ fn a_host_has_one_holder_over_all_crawls_and_passes_on_with_its_delay() {
     let (_, one) = submit(&store, &mut queue, "one", &["http://a/1"]);
     let (_, two) = submit(&store, &mut queue, "two", &["http://a/2", "http://b/2"]);
     let (first, second) = (begin(&store, one), begin(&store, two));
-    assert_eq!(exchange(&first, &ask()).1, ["http://a/1"]);
-    assert_eq!(exchange(&second, &ask()).1, ["http://b/2"]);
+    assert_eq!(heartbeat(&first, &request()).1, ["http://a/1"]);
+    assert_eq!(heartbeat(&second, &request()).1, ["http://b/2"]);
     assert!(available(&store, None, &[], 9).unwrap().is_empty());
 
-    let rest = Rest { gap: Duration::from_secs(7), held: HOUR, shunned: None };
-    exchange(&first, &Ask { rests: vec![(HostKey::of("http://a/"), rest)], ..ask() });
+    let delay = HostDelay { interval: Duration::from_secs(7), pause: HOUR, suspended: None };
+    heartbeat(
+        &first,
+        &HeartbeatRequest { delays: vec![(HostKey::of("http://a/"), delay)], ..request() },
+    );
     drop(first);
-    let (grant, urls) = exchange(&second, &ask());
+    let (response, urls) = heartbeat(&second, &request());
     assert_eq!(urls, ["http://a/2"]);
-    let lease = &grant.leases[0];
-    assert!(lease.idle.is_some() && lease.rest.gap.as_secs() == 7 && lease.rest.held > HOUR / 2);
+    let lease = &response.leases[0];
+    assert!(
+        lease.idle.is_some() && lease.delay.interval.as_secs() == 7 && lease.delay.pause > HOUR / 2
+    );
 }
 
 #[test]
@@ -91,7 +99,7 @@ fn a_session_whose_lease_has_passed_on_writes_nothing_though_its_own_clock_stood
     let mut queue = JobQueue::new(&store);
     let (crawl, id) = submit(&store, &mut queue, "one", &["http://a/1"]);
     let frozen = begin(&store, id);
-    exchange(&frozen, &ask());
+    heartbeat(&frozen, &request());
     store
         .connection()
         .unwrap()
@@ -99,19 +107,21 @@ fn a_session_whose_lease_has_passed_on_writes_nothing_though_its_own_clock_stood
         .unwrap();
     assert_eq!(available(&store, None, &[], 9).unwrap(), [id]);
     let successor = begin(&store, id);
-    assert_eq!(exchange(&successor, &ask()).1, ["http://a/1"]);
+    assert_eq!(heartbeat(&successor, &request()).1, ["http://a/1"]);
 
     frozen.fail_job("too late").unwrap();
     frozen.frontier().settle("http://a/1", &gone()).unwrap();
     frozen.frontier().offer(&entry("http://a/late")).unwrap();
-    assert!(frozen.exchange(&ask()).is_err_and(|error| error.may_pass()));
+    assert!(frozen.heartbeat(&request()).is_err_and(|error| error.may_pass()));
     drop(frozen);
     let counts = store.read().unwrap().counts(crawl).unwrap();
     assert!(counts.queued == 1 && counts.by_status.is_empty());
     assert!(available(&store, None, &[], 9).unwrap().is_empty(), "the successor keeps the host");
 
     successor.frontier().settle("http://a/1", &gone()).unwrap();
-    assert!(exchange(&successor, &Ask { is_last_stage: true, ..ask() }).0.is_dry);
+    assert!(
+        heartbeat(&successor, &HeartbeatRequest { is_last_stage: true, ..request() }).0.is_drained
+    );
     let status = &queue.statuses().unwrap()[&id];
     assert!(status.has_ended && status.failure.is_none() && status.failed == 1);
 }
@@ -124,10 +134,10 @@ fn a_site_has_one_command_at_a_time_and_a_cancelled_job_takes_no_writes() {
     let (crawl, id) = submit(&store, &mut queue, "one", &["http://a/1"]);
     assert_eq!(["one", "two"].map(|site| rival.is_free(site).unwrap()), [false, true]);
     let session = begin(&store, id);
-    exchange(&session, &ask());
+    heartbeat(&session, &request());
     drop(queue);
     session.frontier().settle("http://a/1", &gone()).unwrap();
-    assert!(session.exchange(&ask()).unwrap().is_none() && rival.is_free("one").unwrap());
+    assert!(session.heartbeat(&request()).unwrap().is_none() && rival.is_free("one").unwrap());
     assert_eq!(store.read().unwrap().counts(crawl).unwrap().queued, 1);
 }
 
@@ -170,6 +180,6 @@ fn cancelling_a_site_ends_its_job_whoever_submitted_it() {
     let (_, two) = submit(&store, &mut queue, "two", &["http://b/1"]);
     let session = begin(&store, one);
     cancel_site(&store, "one").unwrap();
-    assert!(session.exchange(&ask()).unwrap().is_none());
+    assert!(session.heartbeat(&request()).unwrap().is_none());
     assert_eq!(queue.statuses().unwrap().into_keys().collect::<Vec<_>>(), [two]);
 }

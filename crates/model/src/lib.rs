@@ -9,6 +9,7 @@ mod frontier;
 mod hash;
 pub mod index;
 mod key_values;
+mod lease;
 mod links;
 #[cfg(not(target_family = "wasm"))]
 mod offsets;
@@ -18,7 +19,6 @@ mod packed;
 mod page;
 mod scorer;
 mod section;
-mod shift;
 mod site;
 mod status;
 mod store;
@@ -34,12 +34,12 @@ pub use frontier::{
 };
 pub use hash::stable_hash;
 pub use key_values::KeyValueStore;
+pub use lease::{HeartbeatRequest, HeartbeatResponse, HostDelay, Lease, LeaseSession};
 pub use links::{Link, Links};
 pub use options::{CrawlOptions, Generator, SearchApi, Strategy};
 pub use page::{Mark, MarkKind, PackedPage, Page, PageMetadata};
 pub use scorer::{Appraisal, LinkScorer, Promise};
 pub use section::{Section, SectionKind};
-pub use shift::{Ask, Grant, Lease, LeaseSession, Rest};
 pub use site::{BadLine, CrawlGaps, CrawlNotes, IncompleteReason, Site, SiteSpec, is_web_address};
 pub use status::{FetchStatus, Status, StatusClass};
 pub use store::{

@@ -9,7 +9,8 @@ use std::time::Instant;
 
 use foldhash::{HashMap, HashSet};
 use trawline_model::{
-    Ask, Claim, CrawlRecord, FrontierEntry, Grant, HostKey, Lease, StoreError, narrow,
+    Claim, CrawlRecord, FrontierEntry, HeartbeatRequest, HeartbeatResponse, HostKey, Lease,
+    StoreError, narrow,
 };
 use trawline_store::sql::{self, Columns, Connection, array, json, key};
 
@@ -39,9 +40,9 @@ pub(super) fn lease_expired() -> StoreError {
 pub(super) fn heartbeat(
     db: &Connection,
     session: &mut State,
-    ask: &Ask,
-) -> Result<Option<Grant>, StoreError> {
-    session.rests.clone_from(&ask.rests);
+    request: &HeartbeatRequest,
+) -> Result<Option<HeartbeatResponse>, StoreError> {
+    session.delays.clone_from(&request.delays);
     session.check_lease()?;
     let asked_at = Instant::now();
     // If this worker freezes here, the server ends the transaction before other leases expire.
@@ -58,14 +59,15 @@ pub(super) fn heartbeat(
         if session.limits_depth { session.batch.write_depths(db)? } else { Vec::new() };
     queued.extend(session.batch.write(db)?);
     hosts::enqueue(db, session.job, &queued)?;
-    hosts::save_politeness(db, session.id, &session.rests)?;
+    hosts::save_politeness(db, session.id, &session.delays)?;
     let completed = std::mem::take(&mut session.completed);
     job.read += completed.read;
 
-    let mut grant = Grant { stage: job.stage.max(ask.stage), ..Grant::default() };
-    merge_notes(db, session, &mut job, &mut grant)?;
+    let mut response =
+        HeartbeatResponse { stage: job.stage.max(request.stage), ..HeartbeatResponse::default() };
+    merge_notes(db, session, &mut job, &mut response)?;
     let frontier_entries =
-        take_work(db, session, ask, remaining_pages(db, session, &job)?, &mut grant)?;
+        take_work(db, session, request, remaining_pages(db, session, &job)?, &mut response)?;
     let is_capped = job.max_pages.is_some_and(|max| job.read >= max);
     db.run(
         "WITH session AS (UPDATE lease_sessions SET in_flight = $2 WHERE id = $1)
@@ -79,16 +81,16 @@ pub(super) fn heartbeat(
             &job.read,
             &(count(queued.len()) - completed.urls),
             &completed.failed,
-            &i64::from(grant.stage),
+            &i64::from(response.stage),
             &job.notes_revision,
-            &(is_capped || (grant.is_dry && ask.is_last_stage)),
+            &(is_capped || (response.is_drained && request.is_last_stage)),
         ],
     )?;
     db.commit()?;
-    session.lapses_at = local_expiry(asked_at, session.lease_term);
-    session.rests.clear();
+    session.expires_at = local_expiry(asked_at, session.lease_term);
+    session.delays.clear();
     add_claims(db, session, frontier_entries)?;
-    Ok(Some(grant))
+    Ok(Some(response))
 }
 
 /// Locks the row of a job, unless the job has ended or was cancelled.
@@ -106,13 +108,13 @@ fn merge_notes(
     db: &Connection,
     session: &mut State,
     job: &mut JobRow,
-    grant: &mut Grant,
+    response: &mut HeartbeatResponse,
 ) -> Result<(), StoreError> {
     let ((revision, stored), crawl) = (&mut session.stored_notes, session.batch.crawl.0);
     if *revision != job.notes_revision {
         let theirs = db.one("SELECT notes FROM crawls WHERE id = $1", &[&crawl], Columns::json)?;
         session.notes.rebase(stored, &theirs);
-        (*stored, grant.notes) = (theirs, Some(session.notes.clone()));
+        (*stored, response.notes) = (theirs, Some(session.notes.clone()));
     }
     if session.notes != *stored {
         db.run("UPDATE crawls SET notes = $2 WHERE id = $1", &[&crawl, &json(&session.notes)?])?;
@@ -135,15 +137,15 @@ fn remaining_pages(db: &Connection, session: &State, job: &JobRow) -> Result<usi
 fn take_work(
     db: &Connection,
     session: &mut State,
-    ask: &Ask,
+    request: &HeartbeatRequest,
     remaining_pages: usize,
-    grant: &mut Grant,
+    response: &mut HeartbeatResponse,
 ) -> Result<Vec<FrontierEntry>, StoreError> {
-    let wanted = ask.new_hosts.min(remaining_pages);
+    let wanted = request.new_hosts.min(remaining_pages);
     let leased =
         if wanted > 0 { hosts::lease(db, session.job, session.id, wanted)? } else { Vec::new() };
     session.hosts.extend(leased.iter().map(|it| it.host));
-    let (mut queued, exhausted) = next_urls(db, session, ask)?;
+    let (mut queued, exhausted) = next_urls(db, session, request)?;
     queued.sort_by_key(|(frontier_entry, _)| Reverse(frontier_entry.priority));
     queued.truncate(remaining_pages);
 
@@ -156,27 +158,28 @@ fn take_work(
         );
         sample_urls.entry(host).or_insert_with(|| frontier_entry.url.clone());
         match found {
-            Some(found) => grant.shortened.push((frontier_entry, found)),
+            Some(found) => response.shortened.push((frontier_entry, found)),
             None => frontier_entries.push(frontier_entry),
         }
     }
     let is_new: HashSet<HostKey> = leased.iter().map(|it| it.host).collect();
-    let lease = |LeasedHost { host, idle, rest }| {
-        Some(Lease { url: sample_urls.remove(&host)?, idle, rest })
+    let lease = |LeasedHost { host, idle, delay }| {
+        Some(Lease { url: sample_urls.remove(&host)?, idle, delay })
     };
-    grant.leases = leased.into_iter().filter_map(lease).collect();
+    response.leases = leased.into_iter().filter_map(lease).collect();
 
     if !exhausted.is_empty() {
         let sql = "DELETE FROM host_queues WHERE job = $1 AND host = ANY($2)";
         db.run(sql, &[&session.job, &exhausted])?;
     }
     let sql = "SELECT FROM host_queues WHERE job = $1 LIMIT 1";
-    grant.is_dry = session.in_flight.is_empty() && db.run(sql, &[&session.job])? == 0;
+    response.is_drained = session.in_flight.is_empty() && db.run(sql, &[&session.job])? == 0;
     // The next stage mostly brings URLs of the same host, whose robots.txt this session has read.
     let busy: HashSet<HostKey> = session.in_flight.values().map(|it| it.host).collect();
-    let stays = |host: &HostKey| busy.contains(host) || (grant.is_dry && !is_new.contains(host));
-    grant.released = session.hosts.extract_if(|host| !stays(host)).collect();
-    hosts::release(db, session.id, &grant.released)?;
+    let stays =
+        |host: &HostKey| busy.contains(host) || (response.is_drained && !is_new.contains(host));
+    response.released = session.hosts.extract_if(|host| !stays(host)).collect();
+    hosts::release(db, session.id, &response.released)?;
     Ok(frontier_entries)
 }
 
@@ -184,18 +187,20 @@ fn take_work(
 fn next_urls(
     db: &Connection,
     session: &State,
-    ask: &Ask,
+    request: &HeartbeatRequest,
 ) -> Result<(Vec<Queued>, Vec<i64>), StoreError> {
     let mut in_flight: HashMap<HostKey, Vec<i64>> = HashMap::default();
     for (&key, claim) in &session.in_flight {
         in_flight.entry(claim.host).or_default().push(key);
     }
     let (mut hosts, mut limits, mut taken) = (Vec::new(), Vec::new(), Vec::<i64>::new());
-    for host in session.hosts.iter().filter(|host| ask.window > 0 && !ask.leaving.contains(host)) {
+    for host in
+        session.hosts.iter().filter(|host| request.window > 0 && !request.releasing.contains(host))
+    {
         let keys = in_flight.get(host).map_or(&[][..], Vec::as_slice);
-        if keys.len() <= ask.window / 2 {
+        if keys.len() <= request.window / 2 {
             hosts.push(host.0);
-            limits.push(count(ask.window - keys.len()));
+            limits.push(count(request.window - keys.len()));
             taken.extend(keys);
         }
     }

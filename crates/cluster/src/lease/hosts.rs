@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use trawline_model::{HostKey, Rest, StoreError};
+use trawline_model::{HostDelay, HostKey, StoreError};
 use trawline_store::sql::{Columns, Connection, array, text};
 
 /// Records that a job has queued URLs of these hosts and priorities.
@@ -33,7 +33,7 @@ pub(crate) fn enqueue(db: &Connection, job: i64, queued: &[(i64, i64)]) -> Resul
 pub(super) struct LeasedHost {
     pub host: HostKey,
     pub idle: Option<Duration>,
-    pub rest: Rest,
+    pub delay: HostDelay,
 }
 
 /// Leases up to `count` free hosts, those with the job's best URLs first.
@@ -54,9 +54,9 @@ pub(super) fn lease(
             extract(epoch FROM refused_until - clock_timestamp())::float8, refusal_status, refusal_detail";
     db.all(sql, &[&job, &session, &i64::from(trawline_model::narrow(count))], |row| {
         let (host, idle) = (HostKey(row.get()?), time(row)?);
-        let (gap, held) = (time(row)?.unwrap_or_default(), time(row)?.unwrap_or_default());
-        let shunned = time(row)?.filter(|time| !time.is_zero()).zip(row.fetch_status()?);
-        Ok(LeasedHost { host, idle, rest: Rest { gap, held, shunned } })
+        let (interval, pause) = (time(row)?.unwrap_or_default(), time(row)?.unwrap_or_default());
+        let suspended = time(row)?.filter(|time| !time.is_zero()).zip(row.fetch_status()?);
+        Ok(LeasedHost { host, idle, delay: HostDelay { interval, pause, suspended } })
     })
 }
 
@@ -70,9 +70,9 @@ fn time(row: &mut Columns) -> Result<Option<Duration>, StoreError> {
 pub(super) fn save_politeness(
     db: &Connection,
     session: i64,
-    rests: &[(HostKey, Rest)],
+    delays: &[(HostKey, HostDelay)],
 ) -> Result<(), StoreError> {
-    if rests.is_empty() {
+    if delays.is_empty() {
         return Ok(());
     }
     let sql = "UPDATE hosts h SET delay = new.delay,
@@ -82,17 +82,17 @@ pub(super) fn save_politeness(
         FROM unnest($2::bigint[], $3::float8[], $4::float8[], $5::float8[], $6::text[], $7::text[])
             new (host, delay, paused, refused, status, detail)
         WHERE h.host = ANY($2) AND h.host = new.host AND session = $1";
-    let shunned = array(rests, |(_, rest)| rest.shunned.as_ref());
+    let suspended = array(delays, |(_, delay)| delay.suspended.as_ref());
     db.run(
         sql,
         &[
             &session,
-            &array(rests, |(host, _)| host.0),
-            &array(rests, |(_, rest)| rest.gap.as_secs_f64()),
-            &array(rests, |(_, rest)| rest.held.as_secs_f64()),
-            &array(&shunned, |it| it.map(|(time, _)| time.as_secs_f64())),
-            &array(&shunned, |it| it.map(|(_, fetch_status)| fetch_status.status.name())),
-            &array(&shunned, |it| it.map(|(_, fetch_status)| text(&fetch_status.detail))),
+            &array(delays, |(host, _)| host.0),
+            &array(delays, |(_, delay)| delay.interval.as_secs_f64()),
+            &array(delays, |(_, delay)| delay.pause.as_secs_f64()),
+            &array(&suspended, |it| it.map(|(time, _)| time.as_secs_f64())),
+            &array(&suspended, |it| it.map(|(_, fetch_status)| fetch_status.status.name())),
+            &array(&suspended, |it| it.map(|(_, fetch_status)| text(&fetch_status.detail))),
         ],
     )
     .map(drop)

@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 
 use foldhash::{HashMap, HashSet};
 use trawline_model::{
-    Ask, Claim, ContentId, CrawlCounts, CrawlId, CrawlNotes, CrawlRecord, Frontier, FrontierEntry,
-    Grant, HostKey, LeaseSession, PackedPage, Rest, SiteSpec, StoreError, UrlState,
+    Claim, ContentId, CrawlCounts, CrawlId, CrawlNotes, CrawlRecord, Frontier, FrontierEntry,
+    HeartbeatRequest, HeartbeatResponse, HostDelay, HostKey, LeaseSession, PackedPage, SiteSpec,
+    StoreError, UrlState,
 };
 use trawline_store::PostgresStore;
 use trawline_store::sql::{self, Batch, PooledConnection, key, text};
@@ -28,7 +29,7 @@ pub(super) struct State {
     pub id: i64,
     pub job: i64,
     pub lease_term: Duration,
-    pub lapses_at: Instant,
+    pub expires_at: Instant,
     pub limits_depth: bool,
     pub batch: Batch,
     pub hosts: HashSet<HostKey>,
@@ -40,7 +41,7 @@ pub(super) struct State {
     /// The notes as the store last had them, with their revision, and as this session has them.
     pub stored_notes: (i64, CrawlNotes),
     pub notes: CrawlNotes,
-    pub rests: Vec<(HostKey, Rest)>,
+    pub delays: Vec<(HostKey, HostDelay)>,
     pub completed: Completed,
 }
 
@@ -83,7 +84,7 @@ impl<'a> PostgresLeaseSession<'a> {
                 id,
                 job: job.0,
                 lease_term,
-                lapses_at: local_expiry(asked_at, lease_term),
+                expires_at: local_expiry(asked_at, lease_term),
                 limits_depth: spec.options.max_depth.is_some(),
                 batch,
                 hosts: HashSet::default(),
@@ -92,7 +93,7 @@ impl<'a> PostgresLeaseSession<'a> {
                 prefetched_metadata: HashMap::default(),
                 notes: stored_notes.1.clone(),
                 stored_notes,
-                rests: Vec::new(),
+                delays: Vec::new(),
                 completed: Completed::default(),
             };
             Ok(Self { store, spec, start_pages, state: RefCell::new(state) })
@@ -123,7 +124,7 @@ impl PostgresLeaseSession<'_> {
 
 impl State {
     pub fn check_lease(&self) -> Result<(), StoreError> {
-        if Instant::now() < self.lapses_at { Ok(()) } else { Err(heartbeat::lease_expired()) }
+        if Instant::now() < self.expires_at { Ok(()) } else { Err(heartbeat::lease_expired()) }
     }
 
     fn complete(&mut self, url: &str) -> Option<InFlight> {
@@ -136,27 +137,30 @@ impl LeaseSession for PostgresLeaseSession<'_> {
         Box::new(self)
     }
 
-    fn exchange(&self, ask: &Ask) -> Result<Option<Grant>, StoreError> {
+    fn heartbeat(
+        &self,
+        request: &HeartbeatRequest,
+    ) -> Result<Option<HeartbeatResponse>, StoreError> {
         let state = &mut *self.state.borrow_mut();
-        let grant = self.db().and_then(|db| heartbeat::heartbeat(&db, state, ask));
-        if !matches!(grant, Ok(Some(_))) {
+        let response = self.db().and_then(|db| heartbeat::heartbeat(&db, state, request));
+        if !matches!(response, Ok(Some(_))) {
             // Changes have been dropped, and no later ones may be committed without them.
-            state.lapses_at = Instant::now();
+            state.expires_at = Instant::now();
         }
-        grant
+        response
     }
 
-    fn lapses_at(&self) -> Instant {
-        self.state.borrow().lapses_at
+    fn expires_at(&self) -> Instant {
+        self.state.borrow().expires_at
     }
 }
 
 impl Drop for PostgresLeaseSession<'_> {
     fn drop(&mut self) {
-        let State { id, rests, .. } = &*self.state.borrow();
+        let State { id, delays, .. } = &*self.state.borrow();
         // If this fails, the leases expire by themselves.
         let _ = self.db().and_then(|db| {
-            hosts::save_politeness(&db, *id, rests)?;
+            hosts::save_politeness(&db, *id, delays)?;
             hosts::end_session(&db, *id)
         });
     }

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use reqwest::header::{self, HeaderMap, HeaderValue};
 use reqwest::{Client, RequestBuilder, StatusCode};
 use tokio::time::{Instant, sleep, timeout};
-use trawline_model::{CrawlOptions, FetchStatus, Rest, Status};
+use trawline_model::{CrawlOptions, FetchStatus, HostDelay, Status};
 use url::{Origin, Url};
 
 use super::clients::Clients;
@@ -115,13 +115,13 @@ impl Fetcher {
     }
 
     /// The politeness state of the host of `url`, to hand on to other workers.
-    pub(crate) fn rest(&self, url: &Url) -> Rest {
-        self.politeness(url).rest()
+    pub(crate) fn host_delay(&self, url: &Url) -> HostDelay {
+        self.politeness(url).host_delay()
     }
 
     /// Takes over the politeness state of a host that another worker last used `idle` ago.
-    pub(crate) fn inherit_politeness(&self, url: &Url, idle: Option<Duration>, rest: &Rest) {
-        self.politeness(url).inherit_politeness(idle, rest);
+    pub(crate) fn inherit_politeness(&self, url: &Url, idle: Option<Duration>, delay: &HostDelay) {
+        self.politeness(url).inherit_politeness(idle, delay);
     }
 
     /// Delays the next request to the host of `url` by `time`, for which this thread was blocked.

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::{Instant, sleep_until};
-use trawline_model::{FetchStatus, Rest};
+use trawline_model::{FetchStatus, HostDelay};
 
 use super::connections::LeaseGuard;
 use crate::limits;
@@ -44,7 +44,7 @@ struct State {
     failing_since: Option<Instant>,
     down: Option<(Instant, FetchStatus)>,
     /// Until when the host has asked to be left alone. Unlike `down`, this binds other workers too.
-    shunned: Option<(Instant, FetchStatus)>,
+    suspended: Option<(Instant, FetchStatus)>,
 }
 
 impl Politeness {
@@ -87,7 +87,7 @@ impl Politeness {
     /// When to try again, unless a request may start now.
     fn later_start(&self) -> Result<Option<Instant>, FetchStatus> {
         let (state, now) = (self.state(), Instant::now());
-        let mut bans = state.shunned.iter().chain(&state.down);
+        let mut bans = state.suspended.iter().chain(&state.down);
         if let Some((_, fetch_status)) = bans.find(|(until, _)| now < *until) {
             return Err(fetch_status.clone());
         }
@@ -101,24 +101,25 @@ impl Politeness {
         gap.max(state.crawl_delay)
     }
 
-    pub fn rest(&self) -> Rest {
+    pub fn host_delay(&self) -> HostDelay {
         let (state, now) = (self.state(), Instant::now());
-        let shunned = state.shunned.clone().filter(|(until, _)| now < *until);
-        Rest {
-            gap: self.gap(&state),
-            held: state.held_until.map_or(Duration::ZERO, |until| until - now),
-            shunned: shunned.map(|(until, fetch_status)| (until - now, fetch_status)),
+        let suspended = state.suspended.clone().filter(|(until, _)| now < *until);
+        HostDelay {
+            interval: self.gap(&state),
+            pause: state.held_until.map_or(Duration::ZERO, |until| until - now),
+            suspended: suspended.map(|(until, fetch_status)| (until - now, fetch_status)),
         }
     }
 
     /// Takes over the state of another worker, whose last request was `idle` ago.
-    pub fn inherit_politeness(&self, idle: Option<Duration>, rest: &Rest) {
+    pub fn inherit_politeness(&self, idle: Option<Duration>, delay: &HostDelay) {
         let (mut state, now) = (self.state(), Instant::now());
         state.last_start = state.last_start.max(idle.and_then(|idle| now.checked_sub(idle)));
         // The gap may come from a Crawl-delay that this worker has not read yet.
-        let paced = idle.map_or(Duration::ZERO, |idle| rest.gap.saturating_sub(idle));
-        state.held_until = state.held_until.max(Some(now + paced.max(rest.held)));
-        state.shunned = rest.shunned.clone().map(|(time, fetch_status)| (now + time, fetch_status));
+        let paced = idle.map_or(Duration::ZERO, |idle| delay.interval.saturating_sub(idle));
+        state.held_until = state.held_until.max(Some(now + paced.max(delay.pause)));
+        state.suspended =
+            delay.suspended.clone().map(|(time, fetch_status)| (now + time, fetch_status));
     }
 
     /// Notes that the thread was blocked for `time`, so the last request may have been sent that
@@ -151,7 +152,7 @@ impl Politeness {
         let (mut state, now) = (self.state(), Instant::now());
         if wait > limits::RETRY_AFTER {
             let why = format!("it asked for a pause of {} s", wait.as_secs());
-            state.shunned = Some((now + wait.min(DOWN_FOR), host_suspended(fetch_status, &why)));
+            state.suspended = Some((now + wait.min(DOWN_FOR), host_suspended(fetch_status, &why)));
         } else {
             state.held_until = state.held_until.max(Some(now + wait));
         }

@@ -9,7 +9,9 @@ use foldhash::HashMap;
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
 use tokio::time::timeout;
-use trawline_model::{Ask, CrawlOptions, Grant, HostKey, LeaseSession, StoreError, Strategy};
+use trawline_model::{
+    CrawlOptions, HeartbeatRequest, HeartbeatResponse, HostKey, LeaseSession, StoreError, Strategy,
+};
 use url::Url;
 
 use super::response_parser::TaskResult;
@@ -37,7 +39,7 @@ pub(crate) fn work(
     recorder: &mut CrawlRecorder,
     (session, connections): (&dyn LeaseSession, &Arc<Connections>),
 ) -> Result<(), CrawlError> {
-    let lease_guard = Arc::new(LeaseGuard::new(Arc::clone(connections), session.lapses_at()));
+    let lease_guard = Arc::new(LeaseGuard::new(Arc::clone(connections), session.expires_at()));
     let (mut processor, window) = prepare(crawl, asked, &recorder.notes)?;
     processor.fetcher.lease_guard = Some(Arc::clone(&lease_guard));
     let window = window_of_host(&crawl.spec.options, processor.fetcher.connections(), window);
@@ -47,10 +49,10 @@ pub(crate) fn work(
         lease_guard,
         hosts: HashMap::default(),
         former_hosts: VecDeque::new(),
-        leaving: Vec::new(),
+        releasing: Vec::new(),
         updates: 0,
         is_last_stage: false,
-        exchanged_at: Instant::now(),
+        last_heartbeat: Instant::now(),
         asks_again_after: Duration::ZERO,
     };
     let ending = trawline_runtime::block_on(async {
@@ -83,11 +85,11 @@ struct LeaseWorker<'a, 'b> {
     hosts: HashMap<HostKey, LeasedHost>,
     /// Oldest first.
     former_hosts: VecDeque<(HostKey, Url)>,
-    leaving: Vec<HostKey>,
+    releasing: Vec<HostKey>,
     /// The changes since the last exchange.
     updates: usize,
     is_last_stage: bool,
-    exchanged_at: Instant,
+    last_heartbeat: Instant,
     /// Grows while asking for hosts brings none.
     asks_again_after: Duration,
 }
@@ -96,7 +98,7 @@ struct LeaseWorker<'a, 'b> {
 struct LeasedHost {
     url: Url,
     /// The gap that the store was last told of.
-    gap: Option<Duration>,
+    interval: Option<Duration>,
 }
 
 impl LeaseWorker<'_, '_> {
@@ -107,8 +109,10 @@ impl LeaseWorker<'_, '_> {
         loop {
             if least_hosts > 0 || self.is_due(in_flight.is_empty()) {
                 let wanted = self.lease_guard.connections.hosts_wanted().max(least_hosts);
-                let Some(grant) = self.exchange(self.run.window, wanted)? else { return Ok(()) };
-                least_hosts = usize::from(self.apply(grant, wanted)?);
+                let Some(response) = self.heartbeat(self.run.window, wanted)? else {
+                    return Ok(());
+                };
+                least_hosts = usize::from(self.apply(response, wanted)?);
                 let tasks = self.run.disposition.claim(usize::MAX)?;
                 in_flight.extend(tasks.into_iter().map(|task| processor.process(task)));
                 self.updates += usize::from(self.run.disposition.recorder.take_settled());
@@ -135,7 +139,7 @@ impl LeaseWorker<'_, '_> {
     }
 
     fn is_due(&self, is_idle: bool) -> bool {
-        let waited = self.exchanged_at.elapsed();
+        let waited = self.last_heartbeat.elapsed();
         let wants_hosts = || self.lease_guard.connections.hosts_wanted() > 0;
         waited >= RENEW_EVERY
             || self.lease_guard.has_update.load(Relaxed)
@@ -144,22 +148,27 @@ impl LeaseWorker<'_, '_> {
             || (waited >= self.asks_again_after.max(TICK) && wants_hosts())
     }
 
-    fn exchange(&mut self, window: usize, new_hosts: usize) -> Result<Option<Grant>, StoreError> {
+    fn heartbeat(
+        &mut self,
+        window: usize,
+        new_hosts: usize,
+    ) -> Result<Option<HeartbeatResponse>, StoreError> {
         self.lease_guard.has_update.store(false, Relaxed);
         let fetcher = &self.run.processor.fetcher;
-        let rests = self.hosts.iter_mut().filter_map(|(&key, host)| {
-            let rest = fetcher.rest(&host.url);
+        let delays = self.hosts.iter_mut().filter_map(|(&key, host)| {
+            let delay = fetcher.host_delay(&host.url);
             // A delay that follows the response time varies, so only a new maximum is reported.
-            let is_new =
-                Some(rest.gap) > host.gap || !rest.held.is_zero() || rest.shunned.is_some();
-            host.gap = host.gap.max(Some(rest.gap));
-            is_new.then_some((key, rest))
+            let is_new = Some(delay.interval) > host.interval
+                || !delay.pause.is_zero()
+                || delay.suspended.is_some();
+            host.interval = host.interval.max(Some(delay.interval));
+            is_new.then_some((key, delay))
         });
-        let ask = Ask {
+        let request = HeartbeatRequest {
             window,
             new_hosts,
-            leaving: self.leaving.clone(),
-            rests: rests.collect(),
+            releasing: self.releasing.clone(),
+            delays: delays.collect(),
             stage: self.run.stage as u8,
             is_last_stage: std::mem::take(&mut self.is_last_stage),
         };
@@ -167,18 +176,18 @@ impl LeaseWorker<'_, '_> {
         recorder.frontier.set_notes(&recorder.notes)?;
         recorder.take_settled();
         let began = Instant::now();
-        let grant = self.session.exchange(&ask);
+        let response = self.session.heartbeat(&request);
         for host in self.hosts.values() {
             fetcher.defer(&host.url, began.elapsed());
         }
-        self.lease_guard.renew(self.session.lapses_at());
-        (self.updates, self.exchanged_at) = (0, Instant::now());
-        Ok(grant?.filter(|grant| !(grant.is_dry && ask.is_last_stage)))
+        self.lease_guard.renew(self.session.expires_at());
+        (self.updates, self.last_heartbeat) = (0, Instant::now());
+        Ok(response?.filter(|response| !(response.is_drained && request.is_last_stage)))
     }
 
     /// Acts on an exchange that asked for `wanted` hosts. Returns whether a new stage has begun.
-    fn apply(&mut self, grant: Grant, wanted: usize) -> Result<bool, StoreError> {
-        let Grant { leases, released, shortened, notes, stage, is_dry } = grant;
+    fn apply(&mut self, response: HeartbeatResponse, wanted: usize) -> Result<bool, StoreError> {
+        let HeartbeatResponse { leases, released, shortened, notes, stage, is_drained } = response;
         if let Some(notes) = notes {
             self.run.processor.response_parser.candidates.restore(&notes);
             self.run.disposition.recorder.notes = notes;
@@ -194,20 +203,20 @@ impl LeaseWorker<'_, '_> {
         }
         for lease in leases {
             let Ok(url) = parse_url(&lease.url) else { continue };
-            self.run.processor.fetcher.inherit_politeness(&url, lease.idle, &lease.rest);
-            self.hosts.insert(HostKey::of(&lease.url), LeasedHost { url, gap: None });
+            self.run.processor.fetcher.inherit_politeness(&url, lease.idle, &lease.delay);
+            self.hosts.insert(HostKey::of(&lease.url), LeasedHost { url, interval: None });
         }
         for (entry, record) in shortened {
             self.updates += 1;
             self.run.disposition.settle_again(&entry, &record)?;
         }
         self.run.stage = Stage::numbered(stage);
-        if is_dry {
+        if is_drained {
             let named = self.run.disposition.recorder.notes.sitemaps.clone();
             self.is_last_stage = !self.run.next_stage(Some(&named))?;
             self.updates += 1;
         }
-        Ok(is_dry && !self.is_last_stage)
+        Ok(is_drained && !self.is_last_stage)
     }
 
     async fn record(&mut self, result: TaskResult) -> Result<(), CrawlError> {
@@ -225,21 +234,21 @@ impl LeaseWorker<'_, '_> {
 
     /// Starts to give up a host, if the worker has more than its connections can keep busy.
     fn release_host_if_oversubscribed(&mut self) {
-        let Some(&host) = self.hosts.keys().find(|host| !self.leaving.contains(host)) else {
+        let Some(&host) = self.hosts.keys().find(|host| !self.releasing.contains(host)) else {
             return;
         };
         // Hosts that are being released still use connections, so at most a quarter are released at
         // a time.
-        if self.leaving.len() <= self.hosts.len() / 4
+        if self.releasing.len() <= self.hosts.len() / 4
             && self.lease_guard.connections.is_oversubscribed()
         {
-            self.leaving.push(host);
+            self.releasing.push(host);
         }
     }
 
     fn release(&mut self, host: HostKey) {
-        self.leaving.retain(|&leaving| leaving != host);
-        self.former_hosts.extend(self.hosts.remove(&host).map(|held| (host, held.url)));
+        self.releasing.retain(|&releasing| releasing != host);
+        self.former_hosts.extend(self.hosts.remove(&host).map(|held| (host, pause.url)));
         if self.former_hosts.len() > REMEMBERED_HOSTS
             && let Some((host, url)) = self.former_hosts.pop_front()
             && !self.hosts.contains_key(&host)
@@ -251,6 +260,6 @@ impl LeaseWorker<'_, '_> {
 
     /// Commits what has been read, and takes no more.
     fn commit_last(&mut self) -> Result<(), StoreError> {
-        self.exchange(0, 0).map(drop)
+        self.heartbeat(0, 0).map(drop)
     }
 }

@@ -11,7 +11,7 @@ pub trait LeaseSession {
     ///
     /// Its changes are made durable by the next exchange, and it hands out the claims of the last.
     /// Every lead that is not refused is taken to join the queue. A shorter path to a URL that has
-    /// been read comes back, to whichever shift has its host, in [`Grant::shortened`].
+    /// been read comes back, to whichever shift has its host, in [`HeartbeatResponse::shortened`].
     fn frontier(&self) -> Box<dyn Frontier + '_>;
 
     /// Commits the changes so far, renews the leases and takes more work, all or nothing. Returns
@@ -19,23 +19,26 @@ pub trait LeaseSession {
     ///
     /// # Errors
     /// If the leases have lapsed or the store fails. The shift is then over.
-    fn exchange(&self, ask: &Ask) -> Result<Option<Grant>, StoreError>;
+    fn heartbeat(
+        &self,
+        request: &HeartbeatRequest,
+    ) -> Result<Option<HeartbeatResponse>, StoreError>;
 
     /// When the leases may have passed to another worker, unless they are renewed before.
-    fn lapses_at(&self) -> Instant;
+    fn expires_at(&self) -> Instant;
 }
 
 /// What a shift tells and wants in an exchange.
 #[derive(Clone, Debug, Default)]
-pub struct Ask {
+pub struct HeartbeatRequest {
     /// How many URLs of each host it wants to have in hand.
     pub window: usize,
     /// How many more hosts it can keep busy.
     pub new_hosts: usize,
     /// The hosts that it wants no more URLs of. Each is given back once those in hand are read.
-    pub leaving: Vec<HostKey>,
+    pub releasing: Vec<HostKey>,
     /// What has changed about the rest that its hosts are owed.
-    pub rests: Vec<(HostKey, Rest)>,
+    pub delays: Vec<(HostKey, HostDelay)>,
     /// How many sources of leads, such as sitemaps, it knows to have been drawn on.
     pub stage: u8,
     /// Whether the crawl is finished if its queue is empty.
@@ -44,7 +47,7 @@ pub struct Ask {
 
 /// What a shift gets in an exchange, beside the claims of its frontier.
 #[derive(Clone, Debug, Default)]
-pub struct Grant {
+pub struct HeartbeatResponse {
     /// The hosts that it has gained.
     pub leases: Vec<Lease>,
     /// The hosts that it no longer has.
@@ -53,10 +56,10 @@ pub struct Grant {
     pub shortened: Vec<(FrontierEntry, CrawlRecord)>,
     /// The notes, if another shift has changed them.
     pub notes: Option<CrawlNotes>,
-    /// The highest [`Ask::stage`] of any shift.
+    /// The highest [`HeartbeatRequest::stage`] of any shift.
     pub stage: u8,
     /// Whether no URL of the crawl is queued, or in any shift's hands.
-    pub is_dry: bool,
+    pub is_drained: bool,
 }
 
 /// A host, as its last holder left it.
@@ -67,16 +70,16 @@ pub struct Lease {
     /// For how long it has surely had no request, if it ever had one.
     pub idle: Option<Duration>,
     /// What it is owed.
-    pub rest: Rest,
+    pub delay: HostDelay,
 }
 
 /// The rest that a host is owed, whichever worker has it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Rest {
+pub struct HostDelay {
     /// The time between two requests.
-    pub gap: Duration,
+    pub interval: Duration,
     /// For how long from now requests wait.
-    pub held: Duration,
+    pub pause: Duration,
     /// For how long from now its URLs fail unasked, and how, since it wanted too long a pause.
-    pub shunned: Option<(Duration, FetchStatus)>,
+    pub suspended: Option<(Duration, FetchStatus)>,
 }
