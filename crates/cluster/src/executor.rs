@@ -107,7 +107,7 @@ impl Executor for ClusterExecutor<'_> {
         crawl: &StagedCrawl,
         writer: &mut dyn StoreWriter,
     ) -> Result<(), IngestError> {
-        if crawl.crawler().seed(&mut *writer.frontier(crawl.id)?)? == Ending::Stopped {
+        if crawl.crawler().seed(&mut *writer.open_crawl(crawl.id)?)? == Ending::Stopped {
             return Err(IngestError::Stopped);
         }
         let id = self.queue.submit(&JobSpec {

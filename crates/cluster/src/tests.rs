@@ -4,8 +4,8 @@ use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use trawline_model::{
-    CrawlId, CrawlRecord, FrontierEntry, HeartbeatRequest, HeartbeatResponse, HostDelay, HostKey,
-    LeaseSession, SiteSpec, Status, Store,
+    CrawlId, CrawlNotes, CrawlRecord, Frontier, FrontierEntry, HeartbeatRequest, HeartbeatResponse,
+    HostDelay, HostKey, LeaseSession, SiteSpec, Status, Store,
 };
 use trawline_store::PostgresStore;
 
@@ -34,7 +34,7 @@ fn submit(
 ) -> (CrawlId, CrawlJobId) {
     let mut writer = store.write().unwrap();
     let crawl = writer.stage(&SiteSpec { name: site.into(), ..SiteSpec::default() }).unwrap();
-    let mut frontier = writer.frontier(crawl).unwrap();
+    let mut frontier = writer.open_crawl(crawl).unwrap();
     for url in urls {
         frontier.offer(&entry(url)).unwrap();
     }
@@ -52,13 +52,13 @@ fn request() -> HeartbeatRequest {
     HeartbeatRequest { window: 8, new_hosts: 8, ..HeartbeatRequest::default() }
 }
 
-/// Makes an exchange, and returns the URLs that it brings too.
+/// Sends a heartbeat, and returns the URLs that it claims too.
 fn heartbeat(
-    session: &dyn LeaseSession,
+    session: &mut dyn LeaseSession,
     request: &HeartbeatRequest,
 ) -> (HeartbeatResponse, Vec<String>) {
-    let response = session.heartbeat(request).unwrap().unwrap();
-    let claims = session.frontier().claim(usize::MAX).unwrap();
+    let response = session.heartbeat(request, &CrawlNotes::default()).unwrap().unwrap();
+    let claims = session.claim(usize::MAX).unwrap();
     (response, claims.into_iter().map(|claim| claim.frontier_entry.url).collect())
 }
 
@@ -73,18 +73,18 @@ fn a_host_has_one_holder_over_all_crawls_and_passes_on_with_its_delay() {
     let mut queue = JobQueue::new(&store);
     let (_, one) = submit(&store, &mut queue, "one", &["http://a/1"]);
     let (_, two) = submit(&store, &mut queue, "two", &["http://a/2", "http://b/2"]);
-    let (first, second) = (begin(&store, one), begin(&store, two));
-    assert_eq!(heartbeat(&first, &request()).1, ["http://a/1"]);
-    assert_eq!(heartbeat(&second, &request()).1, ["http://b/2"]);
+    let (mut first, mut second) = (begin(&store, one), begin(&store, two));
+    assert_eq!(heartbeat(&mut first, &request()).1, ["http://a/1"]);
+    assert_eq!(heartbeat(&mut second, &request()).1, ["http://b/2"]);
     assert!(available(&store, None, &[], 9).unwrap().is_empty());
 
     let delay = HostDelay { interval: Duration::from_secs(7), pause: HOUR, suspended: None };
     heartbeat(
-        &first,
+        &mut first,
         &HeartbeatRequest { delays: vec![(HostKey::of("http://a/"), delay)], ..request() },
     );
     drop(first);
-    let (response, urls) = heartbeat(&second, &request());
+    let (response, urls) = heartbeat(&mut second, &request());
     assert_eq!(urls, ["http://a/2"]);
     let lease = &response.leases[0];
     assert!(
@@ -98,29 +98,33 @@ fn a_session_whose_lease_has_passed_on_writes_nothing_though_its_own_clock_stood
     let store = open();
     let mut queue = JobQueue::new(&store);
     let (crawl, id) = submit(&store, &mut queue, "one", &["http://a/1"]);
-    let frozen = begin(&store, id);
-    heartbeat(&frozen, &request());
+    let mut frozen = begin(&store, id);
+    heartbeat(&mut frozen, &request());
     store
         .connection()
         .unwrap()
         .run("UPDATE lease_sessions SET expires = now() - interval '1 s'", &[])
         .unwrap();
     assert_eq!(available(&store, None, &[], 9).unwrap(), [id]);
-    let successor = begin(&store, id);
-    assert_eq!(heartbeat(&successor, &request()).1, ["http://a/1"]);
+    let mut successor = begin(&store, id);
+    assert_eq!(heartbeat(&mut successor, &request()).1, ["http://a/1"]);
 
     frozen.fail_job("too late").unwrap();
-    frozen.frontier().settle("http://a/1", &gone()).unwrap();
-    frozen.frontier().offer(&entry("http://a/late")).unwrap();
-    assert!(frozen.heartbeat(&request()).is_err_and(|error| error.may_pass()));
+    frozen.settle("http://a/1", &gone()).unwrap();
+    frozen.offer(&entry("http://a/late")).unwrap();
+    assert!(
+        frozen.heartbeat(&request(), &CrawlNotes::default()).is_err_and(|error| error.may_pass())
+    );
     drop(frozen);
     let counts = store.read().unwrap().counts(crawl).unwrap();
     assert!(counts.queued == 1 && counts.by_status.is_empty());
     assert!(available(&store, None, &[], 9).unwrap().is_empty(), "the successor keeps the host");
 
-    successor.frontier().settle("http://a/1", &gone()).unwrap();
+    successor.settle("http://a/1", &gone()).unwrap();
     assert!(
-        heartbeat(&successor, &HeartbeatRequest { is_last_stage: true, ..request() }).0.is_drained
+        heartbeat(&mut successor, &HeartbeatRequest { is_last_stage: true, ..request() })
+            .0
+            .is_drained
     );
     let status = &queue.statuses().unwrap()[&id];
     assert!(status.has_ended && status.failure.is_none() && status.failed == 1);
@@ -133,11 +137,14 @@ fn a_site_has_one_command_at_a_time_and_a_cancelled_job_takes_no_writes() {
     let (mut queue, mut rival) = (JobQueue::new(&store), JobQueue::new(&store));
     let (crawl, id) = submit(&store, &mut queue, "one", &["http://a/1"]);
     assert_eq!(["one", "two"].map(|site| rival.is_free(site).unwrap()), [false, true]);
-    let session = begin(&store, id);
-    heartbeat(&session, &request());
+    let mut session = begin(&store, id);
+    heartbeat(&mut session, &request());
     drop(queue);
-    session.frontier().settle("http://a/1", &gone()).unwrap();
-    assert!(session.heartbeat(&request()).unwrap().is_none() && rival.is_free("one").unwrap());
+    session.settle("http://a/1", &gone()).unwrap();
+    assert!(
+        session.heartbeat(&request(), &CrawlNotes::default()).unwrap().is_none()
+            && rival.is_free("one").unwrap()
+    );
     assert_eq!(store.read().unwrap().counts(crawl).unwrap().queued, 1);
 }
 
@@ -178,8 +185,8 @@ fn cancelling_a_site_ends_its_job_whoever_submitted_it() {
     let mut queue = JobQueue::new(&store);
     let (_, one) = submit(&store, &mut queue, "one", &["http://a/1"]);
     let (_, two) = submit(&store, &mut queue, "two", &["http://b/1"]);
-    let session = begin(&store, one);
+    let mut session = begin(&store, one);
     cancel_site(&store, "one").unwrap();
-    assert!(session.heartbeat(&request()).unwrap().is_none());
+    assert!(session.heartbeat(&request(), &CrawlNotes::default()).unwrap().is_none());
     assert_eq!(queue.statuses().unwrap().into_keys().collect::<Vec<_>>(), [two]);
 }

@@ -34,7 +34,7 @@ pub use fetch::credentials::Credentials;
 pub use fetch::robots;
 pub use fetch::warc_writer::WarcWriter;
 pub use frontier::focus::Focus;
-pub use frontier::resume::requeue_failures;
+pub use frontier::resume::requeue_doubtful;
 pub use parse::sitemap;
 pub use progress::{Ending, Progress};
 pub use render::routes::route_url;

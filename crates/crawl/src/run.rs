@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use trawline_model::{CrawlCounts, FetchStatus, Frontier, LeaseSession};
+use trawline_model::{CrawlCounts, CrawlWriter, FetchStatus, LeaseSession};
 
 use crate::crawl::Crawl;
 use crate::error::CrawlError;
@@ -28,7 +28,7 @@ impl Crawl<'_> {
     /// If an option is invalid, the source as a whole can't be read, or the store fails.
     pub fn run(
         &self,
-        frontier: &mut dyn Frontier,
+        frontier: &mut dyn CrawlWriter,
         on_progress: &mut dyn FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Ending, CrawlError> {
         let source = Source::parse(&self.spec.source)?;
@@ -45,14 +45,9 @@ impl Crawl<'_> {
     ///
     /// # Errors
     /// As for [`Crawl::run`].
-    pub fn seed(&self, frontier: &mut dyn Frontier) -> Result<Ending, CrawlError> {
+    pub fn seed(&self, frontier: &mut dyn CrawlWriter) -> Result<Ending, CrawlError> {
         let mut ignore_progress = |_: Progress| ControlFlow::Continue(());
-        let mut recorder = CrawlRecorder::counting_from(
-            &CrawlCounts::default(),
-            frontier,
-            &mut ignore_progress,
-            None,
-        )?;
+        let mut recorder = CrawlRecorder::open(frontier, &mut ignore_progress, None)?;
         let ending = seed_web(self, &Source::parse(&self.spec.source)?.canonical(), &mut recorder)?;
         Ok(recorder.commit().map(|()| ending)?)
     }
@@ -61,10 +56,10 @@ impl Crawl<'_> {
     /// is stopped.
     ///
     /// # Errors
-    /// As for [`Crawl::run`], and if the session's leases lapse.
+    /// As for [`Crawl::run`], and if the session's leases expire.
     pub fn work(
         &self,
-        session: &dyn LeaseSession,
+        session: &mut dyn LeaseSession,
         connections: &Arc<Connections>,
         on_problem: &mut dyn FnMut(&str, &FetchStatus),
     ) -> Result<(), CrawlError> {
@@ -73,18 +68,18 @@ impl Crawl<'_> {
             ControlFlow::Continue(())
         };
         // The store keeps the counts of all lease sessions together.
-        let (mut frontier, none) = (session.frontier(), CrawlCounts::default());
+        let (none, notes) = (CrawlCounts::default(), session.notes().clone());
         let mut recorder =
-            CrawlRecorder::counting_from(&none, &mut *frontier, &mut on_progress, None)?;
+            CrawlRecorder::counting_from(&none, notes, session, &mut on_progress, None);
         let asked = Source::parse(&self.spec.source)?.canonical();
-        lease_session::work(self, &asked, &mut recorder, (session, connections))
+        lease_session::work(self, &asked, &mut recorder, connections)
     }
 
     /// Notes what a crawl may have missed, once its workers are done.
     ///
     /// # Errors
     /// If the store fails.
-    pub fn finish(&self, frontier: &mut dyn Frontier) -> Result<(), CrawlError> {
+    pub fn finish(&self, frontier: &mut dyn CrawlWriter) -> Result<(), CrawlError> {
         let mut ignore_progress = |_: Progress| ControlFlow::Continue(());
         let mut recorder =
             CrawlRecorder::open(frontier, &mut ignore_progress, self.spec.options.max_pages)?;

@@ -7,8 +7,8 @@ use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 use trawline_corpus::SiteEntries;
 use trawline_model::{
-    ContentId, CrawlId, CrawlRecord, Frontier, KeyValueStore, ModelId, Published, Site, SiteSpec,
-    Store, StoreError, StoreWriter, VectorStore,
+    ContentId, CrawlId, CrawlRecord, CrawlWriter, KeyValueStore, ModelId, Published, Site,
+    SiteSpec, Store, StoreError, StoreWriter, VectorStore,
 };
 
 use crate::commit::{ReconciledSite, publish_sites};
@@ -112,7 +112,7 @@ fn copy_site(
     contents.sort_unstable_by_key(|content| content.0);
     contents.dedup();
 
-    let mut frontier = writer.frontier(crawl)?;
+    let mut frontier = writer.open_crawl(crawl)?;
     let copies = copy_contents(source, &contents, &mut *frontier)?;
     let relink = |record: &mut CrawlRecord| {
         if let Some(capture) = &mut record.capture {
@@ -143,7 +143,7 @@ fn copy_site(
 fn copy_contents(
     source: &dyn Published,
     contents: &[ContentId],
-    frontier: &mut dyn Frontier,
+    frontier: &mut dyn CrawlWriter,
 ) -> Result<HashMap<ContentId, ContentId>, StoreError> {
     let mut copies = HashMap::default();
     for committed in contents.chunks(ROWS_AT_ONCE) {

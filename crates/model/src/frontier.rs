@@ -1,4 +1,5 @@
-//! The frontier: the staged record of one crawl, which no reader sees before it is published.
+//! The frontier of a staged crawl, and the stores that a crawl writes beside it.
+#![expect(clippy::missing_errors_doc, reason = "every method fails only if its back end does")]
 
 use std::collections::BTreeMap;
 
@@ -52,7 +53,7 @@ pub struct FrontierEntry {
     pub url: String,
     /// The links followed to reach it.
     pub depth: u32,
-    /// Leads with a higher priority are claimed first; equal ones in the order of arrival.
+    /// Entries with a higher priority are claimed first; equal ones in the order of arrival.
     pub priority: i64,
     /// The page that first linked to it.
     pub referrer: Option<String>,
@@ -62,10 +63,10 @@ pub struct FrontierEntry {
     pub refusal: Option<FetchStatus>,
 }
 
-/// A lead that has been handed out to be read.
+/// A frontier entry that has been handed out to be read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Claim {
-    /// The lead.
+    /// The entry.
     pub frontier_entry: FrontierEntry,
     /// What the published generation holds for its URL.
     pub known: Option<CrawlRecord>,
@@ -80,95 +81,74 @@ pub struct CrawlCounts {
     pub by_status: BTreeMap<Status, u64>,
 }
 
-/// The queue and the record of one crawl of one site.
+/// The URLs of one crawl: those that are queued, and what became of the others.
 ///
-/// Changes become durable together at [`Frontier::commit`]. Claims are not durable: those that
-/// were never settled are handed out again when the crawl resumes.
+/// Claims are not durable. Those that were never settled are handed out again when a crawl resumes.
 pub trait Frontier {
-    /// Adds a URL, unless the crawl has it already. A lead without a refusal replaces one with.
-    /// Returns whether the URL joined the queue.
-    ///
-    /// # Errors
-    /// If the store fails.
-    fn offer(&mut self, frontier_entry: &FrontierEntry) -> Result<bool, StoreError>;
+    /// Adds a URL, unless the crawl has it already. An entry without a refusal replaces one with.
+    /// Returns false if the URL is known not to have joined the queue.
+    fn offer(&mut self, entry: &FrontierEntry) -> Result<bool, StoreError>;
 
     /// Adds `gain` to the priority of a URL, and gives it `trail` if there is one. A URL that is
     /// not in the queue stays as it is.
-    ///
-    /// # Errors
-    /// If the store fails.
     fn promote(&mut self, url: &str, gain: i64, trail: Option<&[u8]>) -> Result<(), StoreError>;
 
-    /// Hands out up to `limit` queued leads.
-    ///
-    /// # Errors
-    /// If the store fails.
+    /// Lowers the depth of an accepted URL to `depth`, if it lies deeper.
+    fn shorten(&mut self, url: &str, depth: u32) -> Result<(), StoreError>;
+
+    /// Hands out up to `limit` queued URLs.
     fn claim(&mut self, limit: usize) -> Result<Vec<Claim>, StoreError>;
 
+    /// Hands out the settled URLs whose depth has been lowered, so that their links lie less deep
+    /// too. Each is to be settled again.
+    fn claim_shortened(&mut self) -> Vec<Shortened>;
+
+    /// Records what was found at a claimed URL.
+    fn settle(&mut self, url: &str, record: &CrawlRecord) -> Result<(), StoreError>;
+
+    /// Removes a claimed or settled URL, as if it had never been offered.
+    fn forget(&mut self, url: &str) -> Result<(), StoreError>;
+
+    /// What the crawl has recorded about a URL so far.
+    fn url_state(&mut self, url: &str) -> Result<Option<UrlState>, StoreError>;
+}
+
+/// A settled URL to which a shorter path has been found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Shortened {
+    /// The URL.
+    pub url: String,
+    /// Its new depth.
+    pub depth: u32,
+    /// What was found there.
+    pub record: CrawlRecord,
+}
+
+/// The content of pages, as a crawl writes it and reads that of published copies.
+pub trait ContentStore {
     /// Stores a page's content, for a [`CrawlRecord`] to refer to.
-    ///
-    /// # Errors
-    /// If the store fails.
     fn put(&mut self, page: &PackedPage) -> Result<ContentId, StoreError>;
 
-    /// The packed outline of stored content.
-    ///
-    /// # Errors
-    /// If the store fails.
+    /// The packed metadata of stored content.
     fn metadata(&mut self, content: ContentId) -> Result<Vec<u8>, StoreError>;
 
     /// Stored content.
-    ///
-    /// # Errors
-    /// If the store fails.
     fn content(&mut self, content: ContentId) -> Result<PackedPage, StoreError>;
+}
 
-    /// Records what was found at a claimed URL.
-    ///
-    /// # Errors
-    /// If the store fails.
-    fn settle(&mut self, url: &str, record: &CrawlRecord) -> Result<(), StoreError>;
-
-    /// What the crawl has recorded about a URL so far.
-    ///
-    /// # Errors
-    /// If the store fails.
-    fn url_state(&mut self, url: &str) -> Result<Option<UrlState>, StoreError>;
-
-    /// Lowers the depth of an accepted URL to `depth`, if it lies deeper. If it did and the URL
-    /// is settled, returns what was found there, whose links now lie less deep too.
-    ///
-    /// # Errors
-    /// If the store fails.
-    fn shorten(&mut self, url: &str, depth: u32) -> Result<Option<CrawlRecord>, StoreError>;
-
-    /// Removes a URL, as if it had never been offered.
-    ///
-    /// # Errors
-    /// If the store fails.
-    fn forget(&mut self, url: &str) -> Result<(), StoreError>;
-
+/// Exclusive access to a staged crawl. Its changes become durable together at each commit, and
+/// those since the last are lost when it is dropped. A [`LeaseSession`](crate::LeaseSession) is
+/// the shared counterpart.
+pub trait CrawlWriter: Frontier + ContentStore {
     /// What the crawl has learned about the site so far.
-    ///
-    /// # Errors
-    /// If the store fails.
     fn notes(&mut self) -> Result<CrawlNotes, StoreError>;
 
     /// Replaces the notes.
-    ///
-    /// # Errors
-    /// If the store fails.
     fn set_notes(&mut self, notes: &CrawlNotes) -> Result<(), StoreError>;
 
     /// Counts the crawl's URLs.
-    ///
-    /// # Errors
-    /// If the store fails.
     fn counts(&mut self) -> Result<CrawlCounts, StoreError>;
 
     /// Makes every change so far durable.
-    ///
-    /// # Errors
-    /// If the store fails.
     fn commit(&mut self) -> Result<(), StoreError>;
 }

@@ -123,7 +123,7 @@ impl Status {
     }
 }
 
-/// A status with its particulars.
+/// A status with its details.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FetchStatus {
     /// What became of the URL.
@@ -133,7 +133,7 @@ pub struct FetchStatus {
 }
 
 impl FetchStatus {
-    /// A verdict with particulars.
+    /// A status with details.
     pub fn new(status: Status, detail: impl Into<String>) -> Self {
         Self { status, detail: detail.into() }
     }

@@ -4,8 +4,8 @@
 use std::ops::ControlFlow;
 
 use crate::{
-    Capture, ContentId, CrawlCounts, CrawlRecord, FetchStatus, Frontier, FrontierEntry, PackedPage,
-    Site, SiteSpec, Status, StoreError,
+    Capture, ContentId, CrawlCounts, CrawlRecord, CrawlWriter, FetchStatus, FrontierEntry,
+    PackedPage, Site, SiteSpec, Status, StoreError,
 };
 
 /// The number of a published state of the whole store. Zero stands for the empty store.
@@ -193,7 +193,7 @@ pub trait Published {
     /// Counts a crawl's URLs.
     fn counts(&self, crawl: CrawlId) -> Result<CrawlCounts, StoreError>;
 
-    /// The packed outline of stored content.
+    /// The packed metadata of stored content.
     fn metadata(&self, content: ContentId) -> Result<Vec<u8>, StoreError>;
 
     /// Stored content.
@@ -215,8 +215,8 @@ pub trait StoreWriter: Published {
     /// Begins a crawl, in place of any that is staged for a site of that name.
     fn stage(&mut self, spec: &SiteSpec) -> Result<CrawlId, StoreError>;
 
-    /// The frontier of a staged crawl. What it has not committed is lost when it is dropped.
-    fn frontier(&mut self, crawl: CrawlId) -> Result<Box<dyn Frontier + '_>, StoreError>;
+    /// Opens a staged crawl for writing.
+    fn open_crawl(&mut self, crawl: CrawlId) -> Result<Box<dyn CrawlWriter + '_>, StoreError>;
 
     /// Gives up a staged crawl.
     fn discard(&mut self, crawl: CrawlId) -> Result<(), StoreError>;

@@ -9,8 +9,8 @@ use std::time::Instant;
 
 use foldhash::{HashMap, HashSet};
 use trawline_model::{
-    Claim, CrawlRecord, FrontierEntry, HeartbeatRequest, HeartbeatResponse, HostKey, Lease,
-    StoreError, narrow,
+    Claim, CrawlNotes, CrawlRecord, FrontierEntry, HeartbeatRequest, HeartbeatResponse, HostKey,
+    Lease, Shortened, StoreError, narrow,
 };
 use trawline_store::sql::{self, Columns, Connection, array, json, key};
 
@@ -41,6 +41,7 @@ pub(super) fn heartbeat(
     db: &Connection,
     session: &mut State,
     request: &HeartbeatRequest,
+    notes: &CrawlNotes,
 ) -> Result<Option<HeartbeatResponse>, StoreError> {
     session.delays.clone_from(&request.delays);
     session.check_lease()?;
@@ -65,7 +66,7 @@ pub(super) fn heartbeat(
 
     let mut response =
         HeartbeatResponse { stage: job.stage.max(request.stage), ..HeartbeatResponse::default() };
-    merge_notes(db, session, &mut job, &mut response)?;
+    response.notes = merge_notes(db, session, &mut job, notes.clone())?;
     let frontier_entries =
         take_work(db, session, request, remaining_pages(db, session, &job)?, &mut response)?;
     let is_capped = job.max_pages.is_some_and(|max| job.read >= max);
@@ -103,26 +104,28 @@ fn lock(db: &Connection, job: i64) -> Result<Option<JobRow>, StoreError> {
     })
 }
 
-/// Merges the session's crawl notes with the stored ones.
+/// Merges the session's `notes` with the stored ones. Returns the result if another session had
+/// changed those.
 fn merge_notes(
     db: &Connection,
     session: &mut State,
     job: &mut JobRow,
-    response: &mut HeartbeatResponse,
-) -> Result<(), StoreError> {
+    mut notes: CrawlNotes,
+) -> Result<Option<CrawlNotes>, StoreError> {
     let ((revision, stored), crawl) = (&mut session.stored_notes, session.batch.crawl.0);
-    if *revision != job.notes_revision {
+    let is_outdated = *revision != job.notes_revision;
+    if is_outdated {
         let theirs = db.one("SELECT notes FROM crawls WHERE id = $1", &[&crawl], Columns::json)?;
-        session.notes.rebase(stored, &theirs);
-        (*stored, response.notes) = (theirs, Some(session.notes.clone()));
+        notes.rebase(stored, &theirs);
+        *stored = theirs;
     }
-    if session.notes != *stored {
-        db.run("UPDATE crawls SET notes = $2 WHERE id = $1", &[&crawl, &json(&session.notes)?])?;
-        stored.clone_from(&session.notes);
+    if notes != *stored {
+        db.run("UPDATE crawls SET notes = $2 WHERE id = $1", &[&crawl, &json(&notes)?])?;
+        stored.clone_from(&notes);
         job.notes_revision += 1;
     }
     *revision = job.notes_revision;
-    Ok(())
+    Ok(is_outdated.then_some(notes))
 }
 
 /// How many more URLs `--max-pages` lets the session take, if every URL in flight becomes a page.
@@ -158,7 +161,9 @@ fn take_work(
         );
         sample_urls.entry(host).or_insert_with(|| frontier_entry.url.clone());
         match found {
-            Some(found) => response.shortened.push((frontier_entry, found)),
+            Some(record) => {
+                session.shortened.push(Shortened { url: frontier_entry.url, depth, record });
+            }
             None => frontier_entries.push(frontier_entry),
         }
     }

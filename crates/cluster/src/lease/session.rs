@@ -1,16 +1,15 @@
-//! A lease session, and the frontier that buffers its changes between heartbeats.
+//! A lease session, which buffers its changes to the frontier between heartbeats.
 
-use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
 use foldhash::{HashMap, HashSet};
 use trawline_model::{
-    Claim, ContentId, CrawlCounts, CrawlId, CrawlNotes, CrawlRecord, Frontier, FrontierEntry,
-    HeartbeatRequest, HeartbeatResponse, HostDelay, HostKey, LeaseSession, PackedPage, SiteSpec,
-    StoreError, UrlState,
+    Claim, ContentId, ContentStore, CrawlId, CrawlNotes, CrawlRecord, Frontier, FrontierEntry,
+    HeartbeatRequest, HeartbeatResponse, HostDelay, HostKey, LeaseSession, PackedPage, Shortened,
+    SiteSpec, StoreError, UrlState,
 };
 use trawline_store::PostgresStore;
-use trawline_store::sql::{self, Batch, PooledConnection, key, text};
+use trawline_store::sql::{self, Batch, key, text};
 
 use super::{heartbeat, hosts};
 use crate::job_queue::{CrawlJobId, counts_of};
@@ -22,7 +21,7 @@ pub(crate) struct PostgresLeaseSession<'a> {
     pub spec: SiteSpec,
     /// The pages that a topic crawl reads first.
     pub start_pages: Vec<String>,
-    state: RefCell<State>,
+    state: State,
 }
 
 pub(super) struct State {
@@ -38,9 +37,9 @@ pub(super) struct State {
     /// The claims that the frontier has yet to hand out, and the metadata of their published copies.
     pub claims: Vec<Claim>,
     pub prefetched_metadata: HashMap<ContentId, Vec<u8>>,
-    /// The notes as the store last had them, with their revision, and as this session has them.
+    pub shortened: Vec<Shortened>,
+    /// The notes as the store last had them, with their revision.
     pub stored_notes: (i64, CrawlNotes),
-    pub notes: CrawlNotes,
     pub delays: Vec<(HostKey, HostDelay)>,
     pub completed: Completed,
 }
@@ -90,13 +89,13 @@ impl<'a> PostgresLeaseSession<'a> {
                 hosts: HashSet::default(),
                 in_flight: HashMap::default(),
                 claims: Vec::new(),
+                shortened: Vec::new(),
                 prefetched_metadata: HashMap::default(),
-                notes: stored_notes.1.clone(),
                 stored_notes,
                 delays: Vec::new(),
                 completed: Completed::default(),
             };
-            Ok(Self { store, spec, start_pages, state: RefCell::new(state) })
+            Ok(Self { store, spec, start_pages, state })
         })
     }
 }
@@ -110,15 +109,11 @@ pub(super) fn local_expiry(asked_at: Instant, lease_term: Duration) -> Instant {
 impl PostgresLeaseSession<'_> {
     /// Ends the whole job, since its site can't be crawled. An expired session changes nothing.
     pub fn fail_job(&self, cause: &str) -> Result<(), StoreError> {
-        let state = self.state.borrow();
+        let state = &self.state;
         state.check_lease()?;
         let sql = "UPDATE crawl_jobs SET ended = true, failure = $3
             WHERE id = $1 AND NOT ended AND EXISTS (SELECT FROM lease_sessions WHERE id = $2)";
-        self.db()?.run(sql, &[&state.job, &state.id, &text(cause)]).map(drop)
-    }
-
-    fn db(&self) -> Result<PooledConnection<'_>, StoreError> {
-        self.store.connection()
+        self.store.connection()?.run(sql, &[&state.job, &state.id, &text(cause)]).map(drop)
     }
 }
 
@@ -133,16 +128,18 @@ impl State {
 }
 
 impl LeaseSession for PostgresLeaseSession<'_> {
-    fn frontier(&self) -> Box<dyn Frontier + '_> {
-        Box::new(self)
+    fn notes(&self) -> &CrawlNotes {
+        &self.state.stored_notes.1
     }
 
     fn heartbeat(
-        &self,
+        &mut self,
         request: &HeartbeatRequest,
+        notes: &CrawlNotes,
     ) -> Result<Option<HeartbeatResponse>, StoreError> {
-        let state = &mut *self.state.borrow_mut();
-        let response = self.db().and_then(|db| heartbeat::heartbeat(&db, state, request));
+        let state = &mut self.state;
+        let response =
+            self.store.connection().and_then(|db| heartbeat::heartbeat(&db, state, request, notes));
         if !matches!(response, Ok(Some(_))) {
             // Changes have been dropped, and no later ones may be committed without them.
             state.expires_at = Instant::now();
@@ -151,56 +148,39 @@ impl LeaseSession for PostgresLeaseSession<'_> {
     }
 
     fn expires_at(&self) -> Instant {
-        self.state.borrow().expires_at
+        self.state.expires_at
     }
 }
 
 impl Drop for PostgresLeaseSession<'_> {
     fn drop(&mut self) {
-        let State { id, delays, .. } = &*self.state.borrow();
+        let State { id, delays, .. } = &self.state;
         // If this fails, the leases expire by themselves.
-        let _ = self.db().and_then(|db| {
+        let _ = self.store.connection().and_then(|db| {
             hosts::save_politeness(&db, *id, delays)?;
             hosts::end_session(&db, *id)
         });
     }
 }
 
-impl Frontier for &PostgresLeaseSession<'_> {
+impl Frontier for PostgresLeaseSession<'_> {
     fn offer(&mut self, frontier_entry: &FrontierEntry) -> Result<bool, StoreError> {
-        self.state.borrow_mut().batch.offer(frontier_entry);
+        self.state.batch.offer(frontier_entry);
         Ok(frontier_entry.refusal.is_none())
     }
 
     fn promote(&mut self, url: &str, gain: i64, trail: Option<&[u8]>) -> Result<(), StoreError> {
-        self.state.borrow_mut().batch.promote(url, gain, trail);
+        self.state.batch.promote(url, gain, trail);
         Ok(())
     }
 
     fn claim(&mut self, limit: usize) -> Result<Vec<Claim>, StoreError> {
-        let claims = &mut self.state.borrow_mut().claims;
+        let claims = &mut self.state.claims;
         Ok(claims.drain(..limit.min(claims.len())).collect())
     }
 
-    fn put(&mut self, page: &PackedPage) -> Result<ContentId, StoreError> {
-        let batch = &mut self.state.borrow_mut().batch;
-        if batch.needs_ids() {
-            batch.reserve_ids(&*self.db()?)?;
-        }
-        Ok(batch.put(page))
-    }
-
-    fn metadata(&mut self, content: ContentId) -> Result<Vec<u8>, StoreError> {
-        let fetched = self.state.borrow_mut().prefetched_metadata.remove(&content);
-        fetched.map_or_else(|| sql::metadata(&*self.db()?, content), Ok)
-    }
-
-    fn content(&mut self, content: ContentId) -> Result<PackedPage, StoreError> {
-        sql::content(&*self.db()?, content)
-    }
-
     fn settle(&mut self, url: &str, record: &CrawlRecord) -> Result<(), StoreError> {
-        let state = &mut *self.state.borrow_mut();
+        let state = &mut self.state;
         let Some(claim) = state.complete(url) else { return Ok(()) };
         if !claim.is_shortened {
             let (read, failed) = counts_of(record.fetch_status.status);
@@ -212,37 +192,49 @@ impl Frontier for &PostgresLeaseSession<'_> {
     }
 
     fn url_state(&mut self, url: &str) -> Result<Option<UrlState>, StoreError> {
-        let batch = &self.state.borrow().batch;
-        Ok(batch.overlay(url, sql::url_state(&*self.db()?, batch.crawl, url)?))
+        let batch = &self.state.batch;
+        Ok(batch.overlay(url, sql::url_state(&*self.store.connection()?, batch.crawl, url)?))
     }
 
-    fn shorten(&mut self, url: &str, depth: u32) -> Result<Option<CrawlRecord>, StoreError> {
-        self.offer(&FrontierEntry { url: url.to_owned(), depth, ..FrontierEntry::default() })
-            .map(|_| None)
+    /// The next heartbeat lowers the depth of every URL that was offered again. If the URL is
+    /// settled, it then comes back to whichever session has its host.
+    fn shorten(&mut self, url: &str, depth: u32) -> Result<(), StoreError> {
+        self.state.batch.offer(&FrontierEntry {
+            url: url.into(),
+            depth,
+            ..FrontierEntry::default()
+        });
+        Ok(())
+    }
+
+    fn claim_shortened(&mut self) -> Vec<Shortened> {
+        std::mem::take(&mut self.state.shortened)
     }
 
     fn forget(&mut self, url: &str) -> Result<(), StoreError> {
-        let state = &mut *self.state.borrow_mut();
+        let state = &mut self.state;
         if state.complete(url).is_some() {
             state.batch.forget(url);
         }
         Ok(())
     }
+}
 
-    fn notes(&mut self) -> Result<CrawlNotes, StoreError> {
-        Ok(self.state.borrow().notes.clone())
+impl ContentStore for PostgresLeaseSession<'_> {
+    fn put(&mut self, page: &PackedPage) -> Result<ContentId, StoreError> {
+        let batch = &mut self.state.batch;
+        if batch.needs_ids() {
+            batch.reserve_ids(&*self.store.connection()?)?;
+        }
+        Ok(batch.put(page))
     }
 
-    fn set_notes(&mut self, notes: &CrawlNotes) -> Result<(), StoreError> {
-        self.state.borrow_mut().notes.clone_from(notes);
-        Ok(())
+    fn metadata(&mut self, content: ContentId) -> Result<Vec<u8>, StoreError> {
+        let fetched = self.state.prefetched_metadata.remove(&content);
+        fetched.map_or_else(|| sql::metadata(&*self.store.connection()?, content), Ok)
     }
 
-    fn counts(&mut self) -> Result<CrawlCounts, StoreError> {
-        sql::counts(&*self.db()?, self.state.borrow().batch.crawl)
-    }
-
-    fn commit(&mut self) -> Result<(), StoreError> {
-        self.state.borrow().check_lease()
+    fn content(&mut self, content: ContentId) -> Result<PackedPage, StoreError> {
+        sql::content(&*self.store.connection()?, content)
     }
 }

@@ -99,11 +99,11 @@ impl<'a> WorkerPool<'a> {
         stop: &AtomicBool,
         messages: &Sender<WorkerMessage>,
     ) -> Result<(), IngestError> {
-        let Some(session) = PostgresLeaseSession::begin(self.store, job, self.lease)? else {
+        let Some(mut session) = PostgresLeaseSession::begin(self.store, job, self.lease)? else {
             return Ok(());
         };
         messages.send(WorkerMessage::Joined(session.spec.name.clone())).ok();
-        match self.crawl(&session, job, stop, messages) {
+        match self.crawl(&mut session, job, stop, messages) {
             // Another session, here or elsewhere, may succeed.
             Err(error) if error.may_pass() => Err(error),
             Err(error) => Ok(session.fail_job(&error.to_string())?),
@@ -113,7 +113,7 @@ impl<'a> WorkerPool<'a> {
 
     fn crawl(
         &self,
-        session: &PostgresLeaseSession<'_>,
+        session: &mut PostgresLeaseSession<'_>,
         job: CrawlJobId,
         stop: &AtomicBool,
         messages: &Sender<WorkerMessage>,
@@ -126,8 +126,8 @@ impl<'a> WorkerPool<'a> {
         let CrawlRequest { credentials, browser, warc, .. } =
             self.own_jobs.as_ref().and_then(|own| own.get(&job)).unwrap_or(&without_secrets);
         let resources = &CrawlResources::new(browser.clone(), warc.clone());
-        let crawl =
-            Crawl { spec: &session.spec, credentials, focus: focus.as_ref(), resources, stop };
+        let spec = &session.spec.clone();
+        let crawl = Crawl { spec, credentials, focus: focus.as_ref(), resources, stop };
         Ok(crawl.work(session, &self.connections, &mut |url, fetch_status| {
             messages.send(WorkerMessage::Unread(job, Unread::at(url, fetch_status))).ok();
         })?)

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use trawline_model::CrawlGaps;
 use trawline_model::IncompleteReason;
 use trawline_model::{
-    Capture, CrawlCounts, CrawlNotes, CrawlRecord, FetchStatus, Frontier, FrontierEntry, Status,
-    StoreError,
+    Capture, ContentStore, CrawlCounts, CrawlNotes, CrawlRecord, CrawlWriter, FetchStatus,
+    Frontier, FrontierEntry, Status, StoreError,
 };
 
 use crate::parse::page::{Content, Outcome};
@@ -16,9 +16,10 @@ use crate::progress::{Ending, Progress};
 /// The most work that a crash can cost.
 const COMMIT_EVERY: Duration = Duration::from_secs(1);
 
-/// Records a running crawl, and commits it about once a second.
-pub(crate) struct CrawlRecorder<'a> {
-    pub frontier: &'a mut dyn Frontier,
+/// Records a running crawl. With a [`CrawlWriter`] it commits about once a second, and with a lease
+/// session the heartbeats commit.
+pub(crate) struct CrawlRecorder<'a, F: ?Sized = dyn CrawlWriter + 'a> {
+    pub frontier: &'a mut F,
     pub notes: CrawlNotes,
     /// Whether the caller has asked for a pause.
     pub is_pausing: bool,
@@ -28,23 +29,14 @@ pub(crate) struct CrawlRecorder<'a> {
     uncommitted_since: Option<Instant>,
 }
 
-impl<'a> CrawlRecorder<'a> {
-    pub fn open(
-        frontier: &'a mut dyn Frontier,
-        on_progress: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
-        max_pages: Option<u64>,
-    ) -> Result<Self, StoreError> {
-        let counts = frontier.counts()?;
-        Self::counting_from(&counts, frontier, on_progress, max_pages)
-    }
-
+impl<'a, F: Frontier + ContentStore + ?Sized> CrawlRecorder<'a, F> {
     pub fn counting_from(
         counts: &CrawlCounts,
-        frontier: &'a mut dyn Frontier,
+        notes: CrawlNotes,
+        frontier: &'a mut F,
         on_progress: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
         max_pages: Option<u64>,
-    ) -> Result<Self, StoreError> {
-        let notes = frontier.notes()?;
+    ) -> Self {
         let count = |wanted: fn(Status) -> bool| {
             counts
                 .by_status
@@ -60,7 +52,7 @@ impl<'a> CrawlRecorder<'a> {
             problem: None,
         };
         let (is_pausing, uncommitted_since) = (false, None);
-        Ok(Self { frontier, notes, is_pausing, on_progress, max_pages, counts, uncommitted_since })
+        Self { frontier, notes, is_pausing, on_progress, max_pages, counts, uncommitted_since }
     }
 
     /// How many more pages `--max-pages` allows.
@@ -138,6 +130,22 @@ impl<'a> CrawlRecorder<'a> {
         self.notes.gaps.reason = IncompleteReason::PageLimit;
     }
 
+    /// Whether any URL has been settled since this was last asked, for a caller that commits itself.
+    pub fn take_settled(&mut self) -> bool {
+        self.uncommitted_since.take().is_some()
+    }
+}
+
+impl<'a> CrawlRecorder<'a> {
+    pub fn open(
+        frontier: &'a mut dyn CrawlWriter,
+        on_progress: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
+        max_pages: Option<u64>,
+    ) -> Result<Self, StoreError> {
+        let (counts, notes) = (frontier.counts()?, frontier.notes()?);
+        Ok(Self::counting_from(&counts, notes, frontier, on_progress, max_pages))
+    }
+
     /// Commits if the oldest uncommitted page has waited long enough. Call it only between pages:
     /// a page must not become durable without its links.
     pub fn commit_if_due(&mut self) -> Result<(), StoreError> {
@@ -148,11 +156,6 @@ impl<'a> CrawlRecorder<'a> {
     /// Commits if any page waits for it.
     pub fn commit_if_needed(&mut self) -> Result<(), StoreError> {
         if self.uncommitted_since.is_some() { self.commit() } else { Ok(()) }
-    }
-
-    /// Whether any URL has been settled since this was last asked, for a caller that commits itself.
-    pub fn take_settled(&mut self) -> bool {
-        self.uncommitted_since.take().is_some()
     }
 
     pub fn commit(&mut self) -> Result<(), StoreError> {

@@ -93,13 +93,13 @@ impl Bench {
             resources: &trawline_crawl::CrawlResources::default(),
             stop: &self.stop,
         };
-        let ending = crawl.run(&mut *writer.frontier(id)?, &mut on_progress)?;
+        let ending = crawl.run(&mut *writer.open_crawl(id)?, &mut on_progress)?;
         Ok((id, ending))
     }
 
     /// Does what a new process does before it carries on with a crawl.
     pub fn resume(&self, crawl: CrawlId) {
-        trawline_crawl::requeue_failures(&mut *self.store.write().unwrap(), crawl).unwrap();
+        trawline_crawl::requeue_doubtful(&mut *self.store.write().unwrap(), crawl, None).unwrap();
     }
 
     /// The message with which a crawl fails.
@@ -112,7 +112,7 @@ impl Bench {
         let (crawl, ending) = self.run(|_| ControlFlow::Continue(())).unwrap();
         assert_eq!(ending, Ending::Finished);
         let mut writer = self.store.write().unwrap();
-        let notes = writer.frontier(crawl).unwrap().notes().unwrap();
+        let notes = writer.open_crawl(crawl).unwrap().notes().unwrap();
         let mut entries = Vec::new();
         writer.records(crawl, &mut |entry| entries.push(entry)).unwrap();
         let mut found =

@@ -59,7 +59,7 @@ pub(super) fn find_masked_failures(
     if !accepts_loss {
         masked.extend(comparison.empty_pages().chain(comparison.notices()));
     }
-    let mut frontier = store.frontier(crawl)?;
+    let mut frontier = store.open_crawl(crawl)?;
     for MaskedFailure { url, failure, .. } in &masked {
         if let Some(fetch_status) = failure.clone() {
             frontier.settle(url, &CrawlRecord { fetch_status, capture: None })?;

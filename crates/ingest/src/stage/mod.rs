@@ -3,7 +3,6 @@
 
 mod focus;
 mod registry;
-mod resume;
 pub(crate) mod unfinished;
 
 use std::ops::ControlFlow;
@@ -72,7 +71,7 @@ impl StagedCrawl {
         registry.set_staged(id, &spec);
         let previous = published.filter(|site| site.crawl != id);
         if resumed.is_some() {
-            resume::requeue_doubtful(writer, id, previous.as_ref())?;
+            trawline_crawl::requeue_doubtful(writer, id, previous.as_ref())?;
         }
 
         let key_values = backend.store()?.key_values();
@@ -126,7 +125,7 @@ impl StagedCrawl {
             spec.source.clone_from(&self.request.source);
         }
         let crawler = Crawl { spec: &spec, ..self.crawler() };
-        let ending = crawler.run(&mut *writer.frontier(self.id)?, &mut |progress| {
+        let ending = crawler.run(&mut *writer.open_crawl(self.id)?, &mut |progress| {
             observe(CrawlEvent::Progress(progress));
             if let Some((url, fetch_status)) = progress.problem {
                 observe(CrawlEvent::Failed(&Unread::at(url, fetch_status)));
@@ -151,7 +150,7 @@ impl StagedCrawl {
         writer: &mut dyn StoreWriter,
     ) -> Result<(ReconciledSite, CrawlSummary), IngestError> {
         if self.spec.is_web() {
-            self.crawler().finish(&mut *writer.frontier(self.id)?)?;
+            self.crawler().finish(&mut *writer.open_crawl(self.id)?)?;
         }
         let (site, reconciled) = self.reconcile(writer)?;
         let mut summary = CrawlSummary::new(&site, &reconciled, &writer.counts(self.id)?);
@@ -210,7 +209,7 @@ impl StagedCrawl {
         &self,
         writer: &mut dyn StoreWriter,
     ) -> Result<(Site, Reconciliation), IngestError> {
-        let notes = writer.frontier(self.id)?.notes()?;
+        let notes = writer.open_crawl(self.id)?.notes()?;
         let reconciled = reconcile(writer, self, &notes)?;
         let boilerplate = self.previous.as_ref().map(|site| site.boilerplate.clone());
         let site = Site {
@@ -248,7 +247,7 @@ impl StagedCrawl {
 /// Stages a crawl from nothing, and notes when it began.
 fn stage_new(writer: &mut dyn StoreWriter, spec: &SiteSpec) -> Result<CrawlId, IngestError> {
     let (id, started_at) = (writer.stage(spec)?, Some(jiff::Timestamp::now().as_second()));
-    let mut frontier = writer.frontier(id)?;
+    let mut frontier = writer.open_crawl(id)?;
     frontier.set_notes(&CrawlNotes { started_at, ..CrawlNotes::default() })?;
     Ok(frontier.commit().map(|()| id)?)
 }

@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 use trawline_model::{
-    Claim, ContentId, CrawlCounts, CrawlId, CrawlNotes, CrawlRecord, Frontier, FrontierEntry,
-    PackedPage, StoreError, UrlState,
+    Claim, ContentId, ContentStore, CrawlCounts, CrawlId, CrawlNotes, CrawlRecord, CrawlWriter,
+    Frontier, FrontierEntry, PackedPage, Shortened, StoreError, UrlState,
 };
 
 use super::batch::{BYTES_AT_ONCE, Batch};
@@ -16,13 +16,14 @@ use super::columns::{Columns, array, json, key};
 use super::connection::Connection;
 use super::published;
 
-pub(super) struct PostgresFrontier<'a> {
+pub(super) struct PostgresCrawlWriter<'a> {
     db: &'a Connection,
     batch: Batch,
     /// Whether the site has been published before.
     is_known: bool,
     /// Loaded when it is first needed.
     mirror: Option<Mirror>,
+    shortened: Vec<Shortened>,
 }
 
 /// The URLs of a crawl, and its queue.
@@ -76,12 +77,18 @@ impl Mirror {
     }
 }
 
-impl<'a> PostgresFrontier<'a> {
+impl<'a> PostgresCrawlWriter<'a> {
     pub fn open(db: &'a Connection, crawl: CrawlId) -> Result<Self, StoreError> {
         let sql = "SELECT site, EXISTS (SELECT FROM sites WHERE site = crawls.site)
             FROM crawls WHERE id = $1";
         let (site, is_known) = db.one(sql, &[&crawl.0], Columns::pair)?;
-        Ok(Self { db, batch: Batch::new(crawl, site), is_known, mirror: None })
+        Ok(Self {
+            db,
+            batch: Batch::new(crawl, site),
+            is_known,
+            mirror: None,
+            shortened: Vec::new(),
+        })
     }
 
     fn mirror(&mut self) -> Result<&mut Mirror, StoreError> {
@@ -99,7 +106,7 @@ impl<'a> PostgresFrontier<'a> {
     }
 }
 
-impl Frontier for PostgresFrontier<'_> {
+impl Frontier for PostgresCrawlWriter<'_> {
     fn offer(&mut self, frontier_entry: &FrontierEntry) -> Result<bool, StoreError> {
         let (mirror, key) = (self.mirror()?, key(&frontier_entry.url));
         if !mirror.meet(key, frontier_entry.refusal.is_some()) {
@@ -141,6 +148,53 @@ impl Frontier for PostgresFrontier<'_> {
         Ok(frontier_entries.into_iter().map(claim).collect())
     }
 
+    fn claim_shortened(&mut self) -> Vec<Shortened> {
+        std::mem::take(&mut self.shortened)
+    }
+
+    fn settle(&mut self, url: &str, record: &CrawlRecord) -> Result<(), StoreError> {
+        let mirror = self.mirror()?;
+        mirror.dequeue(key(url));
+        if let Some((_, is_refused)) = mirror.met.get_mut(&key(url)) {
+            *is_refused = false;
+            self.batch.settle(url, record, None);
+        }
+        Ok(())
+    }
+
+    fn url_state(&mut self, url: &str) -> Result<Option<UrlState>, StoreError> {
+        published::url_state(self.flushed()?, self.batch.crawl, url)
+    }
+
+    fn shorten(&mut self, url: &str, depth: u32) -> Result<(), StoreError> {
+        if let Some(frontier_entry) = self.mirror()?.queued.get_mut(&key(url)) {
+            frontier_entry.depth = frontier_entry.depth.min(depth);
+        }
+        let sql = "UPDATE visits SET depth = $3
+            WHERE crawl = $1 AND key = $2 AND depth > $3 AND state != 3
+            RETURNING status, detail, content, validators";
+        let crawl = self.batch.crawl.0;
+        let found =
+            self.flushed()?.optional(sql, &[&crawl, &key(url), &i64::from(depth)], Columns::record);
+        let record = found?.flatten();
+        self.shortened.extend(record.map(|record| Shortened {
+            url: url.to_owned(),
+            depth,
+            record,
+        }));
+        Ok(())
+    }
+
+    fn forget(&mut self, url: &str) -> Result<(), StoreError> {
+        let mirror = self.mirror()?;
+        mirror.dequeue(key(url));
+        mirror.met.remove(&key(url));
+        self.batch.forget(url);
+        Ok(())
+    }
+}
+
+impl ContentStore for PostgresCrawlWriter<'_> {
     fn put(&mut self, page: &PackedPage) -> Result<ContentId, StoreError> {
         if self.batch.content_bytes >= BYTES_AT_ONCE {
             self.flushed()?;
@@ -158,41 +212,9 @@ impl Frontier for PostgresFrontier<'_> {
     fn content(&mut self, content: ContentId) -> Result<PackedPage, StoreError> {
         published::content(self.flushed()?, content)
     }
+}
 
-    fn settle(&mut self, url: &str, record: &CrawlRecord) -> Result<(), StoreError> {
-        let mirror = self.mirror()?;
-        mirror.dequeue(key(url));
-        if let Some((_, is_refused)) = mirror.met.get_mut(&key(url)) {
-            *is_refused = false;
-            self.batch.settle(url, record, None);
-        }
-        Ok(())
-    }
-
-    fn url_state(&mut self, url: &str) -> Result<Option<UrlState>, StoreError> {
-        published::url_state(self.flushed()?, self.batch.crawl, url)
-    }
-
-    fn shorten(&mut self, url: &str, depth: u32) -> Result<Option<CrawlRecord>, StoreError> {
-        if let Some(frontier_entry) = self.mirror()?.queued.get_mut(&key(url)) {
-            frontier_entry.depth = frontier_entry.depth.min(depth);
-        }
-        let sql = "UPDATE visits SET depth = $3
-            WHERE crawl = $1 AND key = $2 AND depth > $3 AND state != 3
-            RETURNING status, detail, content, validators";
-        let (crawl, depth) = (self.batch.crawl.0, i64::from(depth));
-        let found = self.flushed()?.optional(sql, &[&crawl, &key(url), &depth], Columns::record);
-        Ok(found?.flatten())
-    }
-
-    fn forget(&mut self, url: &str) -> Result<(), StoreError> {
-        let mirror = self.mirror()?;
-        mirror.dequeue(key(url));
-        mirror.met.remove(&key(url));
-        self.batch.forget(url);
-        Ok(())
-    }
-
+impl CrawlWriter for PostgresCrawlWriter<'_> {
     fn notes(&mut self) -> Result<CrawlNotes, StoreError> {
         self.db.one("SELECT notes FROM crawls WHERE id = $1", &[&self.batch.crawl.0], Columns::json)
     }
@@ -211,7 +233,7 @@ impl Frontier for PostgresFrontier<'_> {
     }
 }
 
-impl Drop for PostgresFrontier<'_> {
+impl Drop for PostgresCrawlWriter<'_> {
     fn drop(&mut self) {
         self.db.roll_back();
     }

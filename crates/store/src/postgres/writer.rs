@@ -1,14 +1,14 @@
 //! Staging crawls and publishing generations.
 
 use trawline_model::{
-    CrawlId, Entry, Frontier, PageRecord, Publication, Site, SiteSpec, SiteUpdate, StoreError,
+    CrawlId, CrawlWriter, Entry, PageRecord, Publication, Site, SiteSpec, SiteUpdate, StoreError,
     StoreWriter,
 };
 
 use super::Session;
 use super::columns::{Columns, Findings, array, json, key, packed, text};
 use super::connection::{CHUNK, Connection};
-use super::frontier::PostgresFrontier;
+use super::frontier::PostgresCrawlWriter;
 
 impl StoreWriter for Session<'_> {
     fn stage(&mut self, spec: &SiteSpec) -> Result<CrawlId, StoreError> {
@@ -19,8 +19,8 @@ impl StoreWriter for Session<'_> {
         })
     }
 
-    fn frontier(&mut self, crawl: CrawlId) -> Result<Box<dyn Frontier + '_>, StoreError> {
-        Ok(Box::new(PostgresFrontier::open(&self.0, crawl)?))
+    fn open_crawl(&mut self, crawl: CrawlId) -> Result<Box<dyn CrawlWriter + '_>, StoreError> {
+        Ok(Box::new(PostgresCrawlWriter::open(&self.0, crawl)?))
     }
 
     fn discard(&mut self, crawl: CrawlId) -> Result<(), StoreError> {

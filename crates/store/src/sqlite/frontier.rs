@@ -2,8 +2,8 @@
 
 use rusqlite::{Connection, OptionalExtension, params};
 use trawline_model::{
-    Claim, ContentId, CrawlCounts, CrawlId, CrawlNotes, CrawlRecord, Frontier, FrontierEntry,
-    PackedPage, StoreError, UrlKey, UrlState,
+    Claim, ContentId, ContentStore, CrawlCounts, CrawlId, CrawlNotes, CrawlRecord, CrawlWriter,
+    Frontier, FrontierEntry, PackedPage, Shortened, StoreError, UrlKey, UrlState,
 };
 
 use super::error::OrStoreError;
@@ -11,19 +11,20 @@ use super::published::{self, all, one};
 use super::rows;
 
 /// A frontier whose changes gather in one transaction until they are committed.
-pub(super) struct SqliteFrontier<'a> {
+pub(super) struct SqliteCrawlWriter<'a> {
     db: &'a Connection,
     crawl: CrawlId,
     /// The row of the site, if it has been published before.
     site: Option<i64>,
+    shortened: Vec<Shortened>,
 }
 
-impl<'a> SqliteFrontier<'a> {
+impl<'a> SqliteCrawlWriter<'a> {
     pub(super) fn open(db: &'a Connection, crawl: CrawlId) -> Result<Self, StoreError> {
         let sql = "SELECT sites.id FROM sites JOIN crawls ON name = site WHERE crawls.id = ?1";
         let site = one(db, sql, [crawl.0], |row| row.get(0)).optional().or_store()?;
         db.execute_batch("BEGIN IMMEDIATE").or_store()?;
-        let frontier = Self { db, crawl, site };
+        let frontier = Self { db, crawl, site, shortened: Vec::new() };
         frontier
             .execute("UPDATE visits SET state = 0 WHERE +crawl = ?1 AND state = 1", [crawl.0])?;
         Ok(frontier)
@@ -34,7 +35,7 @@ impl<'a> SqliteFrontier<'a> {
     }
 }
 
-impl Frontier for SqliteFrontier<'_> {
+impl Frontier for SqliteCrawlWriter<'_> {
     fn offer(&mut self, frontier_entry: &FrontierEntry) -> Result<bool, StoreError> {
         let refusal = frontier_entry.refusal.as_ref();
         let changed = self.execute(
@@ -83,18 +84,8 @@ impl Frontier for SqliteFrontier<'_> {
             .collect()
     }
 
-    fn put(&mut self, page: &PackedPage) -> Result<ContentId, StoreError> {
-        let sql = "INSERT INTO contents (metadata, body) VALUES (?1, ?2)";
-        self.execute(sql, [&page.metadata, &page.body])?;
-        Ok(ContentId(self.db.last_insert_rowid()))
-    }
-
-    fn metadata(&mut self, content: ContentId) -> Result<Vec<u8>, StoreError> {
-        published::metadata(self.db, content)
-    }
-
-    fn content(&mut self, content: ContentId) -> Result<PackedPage, StoreError> {
-        published::content(self.db, content)
+    fn claim_shortened(&mut self) -> Vec<Shortened> {
+        std::mem::take(&mut self.shortened)
     }
 
     fn settle(&mut self, url: &str, record: &CrawlRecord) -> Result<(), StoreError> {
@@ -119,19 +110,43 @@ impl Frontier for SqliteFrontier<'_> {
         published::url_state(self.db, self.crawl, url)
     }
 
-    fn shorten(&mut self, url: &str, depth: u32) -> Result<Option<CrawlRecord>, StoreError> {
+    fn shorten(&mut self, url: &str, depth: u32) -> Result<(), StoreError> {
         let sql = "UPDATE visits SET depth = ?3
             WHERE crawl = ?1 AND key = ?2 AND depth > ?3 AND state != 3
             RETURNING status, detail, content, validators";
         let params = params![self.crawl.0, UrlKey::of(url).0, depth];
-        Ok(all(self.db, sql, params, |row| rows::record(row, 0))?.pop().flatten())
+        let record = all(self.db, sql, params, |row| rows::record(row, 0))?.pop().flatten();
+        self.shortened.extend(record.map(|record| Shortened {
+            url: url.to_owned(),
+            depth,
+            record,
+        }));
+        Ok(())
     }
 
     fn forget(&mut self, url: &str) -> Result<(), StoreError> {
         let sql = "DELETE FROM visits WHERE crawl = ?1 AND key = ?2";
         self.execute(sql, [self.crawl.0, UrlKey::of(url).0]).map(drop)
     }
+}
 
+impl ContentStore for SqliteCrawlWriter<'_> {
+    fn put(&mut self, page: &PackedPage) -> Result<ContentId, StoreError> {
+        let sql = "INSERT INTO contents (metadata, body) VALUES (?1, ?2)";
+        self.execute(sql, [&page.metadata, &page.body])?;
+        Ok(ContentId(self.db.last_insert_rowid()))
+    }
+
+    fn metadata(&mut self, content: ContentId) -> Result<Vec<u8>, StoreError> {
+        published::metadata(self.db, content)
+    }
+
+    fn content(&mut self, content: ContentId) -> Result<PackedPage, StoreError> {
+        published::content(self.db, content)
+    }
+}
+
+impl CrawlWriter for SqliteCrawlWriter<'_> {
     fn notes(&mut self) -> Result<CrawlNotes, StoreError> {
         let sql = "SELECT notes FROM crawls WHERE id = ?1";
         one(self.db, sql, [self.crawl.0], |row| rows::json(row, 0)).or_store()
@@ -152,7 +167,7 @@ impl Frontier for SqliteFrontier<'_> {
     }
 }
 
-impl Drop for SqliteFrontier<'_> {
+impl Drop for SqliteCrawlWriter<'_> {
     fn drop(&mut self) {
         // This fails only where SQLite has rolled back already, as it does on a full disk.
         let _ = self.db.execute_batch("ROLLBACK");

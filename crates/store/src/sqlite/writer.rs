@@ -2,12 +2,12 @@
 
 use rusqlite::{Connection, Result as SqlResult, params};
 use trawline_model::{
-    CrawlId, Entry, Frontier, PageRecord, Publication, Site, SiteSpec, SiteUpdate, StoreError,
+    CrawlId, CrawlWriter, Entry, PageRecord, Publication, Site, SiteSpec, SiteUpdate, StoreError,
     StoreWriter, UrlKey,
 };
 
 use super::error::OrStoreError;
-use super::frontier::SqliteFrontier;
+use super::frontier::SqliteCrawlWriter;
 use super::{Session, rows};
 
 impl StoreWriter for Session<'_> {
@@ -22,8 +22,8 @@ impl StoreWriter for Session<'_> {
         })
     }
 
-    fn frontier(&mut self, crawl: CrawlId) -> Result<Box<dyn Frontier + '_>, StoreError> {
-        Ok(Box::new(SqliteFrontier::open(self.db(), crawl)?))
+    fn open_crawl(&mut self, crawl: CrawlId) -> Result<Box<dyn CrawlWriter + '_>, StoreError> {
+        Ok(Box::new(SqliteCrawlWriter::open(self.db(), crawl)?))
     }
 
     fn discard(&mut self, crawl: CrawlId) -> Result<(), StoreError> {

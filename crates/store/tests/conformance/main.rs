@@ -58,7 +58,7 @@ fn frontier_entry(url: &str, priority: i64) -> FrontierEntry {
 /// Stages a crawl that has read one page with this title.
 fn crawl(writer: &mut dyn StoreWriter, title: &str) -> (CrawlId, ContentId) {
     let crawl = writer.stage(&spec()).unwrap();
-    let mut frontier = writer.frontier(crawl).unwrap();
+    let mut frontier = writer.open_crawl(crawl).unwrap();
     frontier.offer(&frontier_entry("a", 0)).unwrap();
     let mut page = Page::default();
     page.metadata.title = title.into();
@@ -147,7 +147,7 @@ fn there_is_one_writer_at_a_time(store: &dyn Store) {
 fn leads_are_claimed_once_by_priority_and_again_if_never_settled(store: &dyn Store) {
     let mut writer = store.write().unwrap();
     let crawl = writer.stage(&spec()).unwrap();
-    let mut frontier = writer.frontier(crawl).unwrap();
+    let mut frontier = writer.open_crawl(crawl).unwrap();
     let refused =
         FrontierEntry { refusal: Some(Status::NoFollow.into()), ..frontier_entry("c", 0) };
     let offers = [
@@ -172,7 +172,7 @@ fn leads_are_claimed_once_by_priority_and_again_if_never_settled(store: &dyn Sto
     frontier.commit().unwrap();
     frontier.settle("a", &gone).unwrap();
     drop(frontier);
-    assert_eq!(urls(writer.frontier(crawl).unwrap().claim(9).unwrap()), ["a", "c"]);
+    assert_eq!(urls(writer.open_crawl(crawl).unwrap().claim(9).unwrap()), ["a", "c"]);
 }
 
 fn nothing_is_published_if_the_index_fails(store: &dyn Store) {
@@ -249,19 +249,19 @@ fn any_text_of_any_length_comes_back_as_it_went_in(store: &dyn Store) {
         CrawlRecord { fetch_status: FetchStatus::new(Status::Redirect, &odd), capture: None };
     let mut writer = store.write().unwrap();
     let crawl = writer.stage(&spec).unwrap();
-    let mut frontier = writer.frontier(crawl).unwrap();
+    let mut frontier = writer.open_crawl(crawl).unwrap();
     frontier.offer(&frontier_entry).unwrap();
     frontier.commit().unwrap();
     drop(frontier);
 
-    let mut frontier = writer.frontier(crawl).unwrap();
+    let mut frontier = writer.open_crawl(crawl).unwrap();
     assert_eq!(frontier.claim(1).unwrap()[0].frontier_entry, frontier_entry);
     frontier.settle(&odd, &record).unwrap();
     let notes = CrawlNotes { root: odd.clone(), ..CrawlNotes::default() };
     frontier.set_notes(&notes).unwrap();
     frontier.commit().unwrap();
     drop(frontier);
-    assert_eq!(writer.frontier(crawl).unwrap().notes().unwrap(), notes);
+    assert_eq!(writer.open_crawl(crawl).unwrap().notes().unwrap(), notes);
 
     let site = Site { crawl, spec, notes, boilerplate: vec![u64::MAX], pages: 1, crawled_at: 7 };
     let entries = [Entry {
@@ -290,7 +290,7 @@ fn thousands_of_findings_and_pages_keep_their_order(store: &dyn Store) {
     let urls: Vec<String> = (0..4100).rev().map(|number| number.to_string()).collect();
     let mut writer = store.write().unwrap();
     let crawl = writer.stage(&spec()).unwrap();
-    let mut frontier = writer.frontier(crawl).unwrap();
+    let mut frontier = writer.open_crawl(crawl).unwrap();
     let mut pages = Vec::new();
     for url in &urls {
         frontier.offer(&frontier_entry(url, 0)).unwrap();
@@ -323,17 +323,19 @@ fn a_frontier_promotes_shortens_and_forgets_and_knows_what_is_published(store: &
     let first = crawl(&mut *writer, "first");
     publish(&mut *writer, first);
     let crawl = writer.stage(&spec()).unwrap();
-    let mut frontier = writer.frontier(crawl).unwrap();
+    let mut frontier = writer.open_crawl(crawl).unwrap();
     for url in ["b", "a", "c", "d"] {
         frontier.offer(&FrontierEntry { depth: 5, ..frontier_entry(url, 0) }).unwrap();
     }
     frontier.promote("a", 2, Some(b"new")).unwrap();
     frontier.promote("a", 1, None).unwrap();
     frontier.forget("b").unwrap();
-    assert_eq!(frontier.shorten("c", 2).unwrap(), None);
+    frontier.shorten("c", 2).unwrap();
     let gone = CrawlRecord { fetch_status: Status::NotFound.into(), capture: None };
     frontier.settle("d", &gone).unwrap();
-    assert_eq!([4, 4].map(|depth| frontier.shorten("d", depth).unwrap()), [Some(gone), None]);
+    [4, 4].into_iter().try_for_each(|depth| frontier.shorten("d", depth)).unwrap();
+    let shortened = trawline_model::Shortened { url: "d".into(), depth: 4, record: gone };
+    assert_eq!(frontier.claim_shortened(), [shortened]);
     assert!(
         frontier.url_state("b").unwrap().is_none()
             && frontier.offer(&frontier_entry("b", -1)).unwrap()
@@ -352,7 +354,7 @@ fn a_frontier_promotes_shortens_and_forgets_and_knows_what_is_published(store: &
     );
     assert_eq!(claims[0].known.clone().unwrap().capture.unwrap().content, first.1);
     drop(frontier);
-    assert_eq!(writer.frontier(crawl).unwrap().claim(9).unwrap(), claims);
+    assert_eq!(writer.open_crawl(crawl).unwrap().claim(9).unwrap(), claims);
 
     let mut met = Vec::new();
     let mut each = |frontier_entry: FrontierEntry, found: Option<CrawlRecord>| {

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use foldhash::HashMap;
 use trawline_model::{
-    Appraisal, Claim, CrawlRecord, FetchStatus, FrontierEntry, PageMetadata, Status, StatusClass,
-    StoreError,
+    Appraisal, Claim, ContentStore, CrawlRecord, FetchStatus, Frontier, FrontierEntry,
+    PageMetadata, Shortened, Status, StatusClass, StoreError,
 };
 
 use super::response_parser::TaskResult;
@@ -15,21 +15,20 @@ use crate::frontier::candidates::{CandidateFilter, SourcePage};
 use crate::frontier::discovery_path::{DiscoveryPath, UrlKind};
 use crate::frontier::focus::FocusScore;
 use crate::frontier::recorder::CrawlRecorder;
-use crate::frontier::resume::NOT_READ;
 use crate::frontier::traps::TrapDetector;
 use crate::limits;
 use crate::parse::by_product;
 use crate::uri::Parts;
 
-pub(crate) struct Disposition<'a, 'b> {
-    pub recorder: &'a mut CrawlRecorder<'b>,
+pub(crate) struct Disposition<'a, 'b, F: ?Sized> {
+    pub recorder: &'a mut CrawlRecorder<'b, F>,
     candidates: &'a CandidateFilter,
     /// The least depth of each claimed URL, which can fall while the URL is being read.
     claimed: HashMap<String, u32>,
 }
 
-impl<'a, 'b> Disposition<'a, 'b> {
-    pub fn new(recorder: &'a mut CrawlRecorder<'b>, candidates: &'a CandidateFilter) -> Self {
+impl<'a, 'b, F: Frontier + ContentStore + ?Sized> Disposition<'a, 'b, F> {
+    pub fn new(recorder: &'a mut CrawlRecorder<'b, F>, candidates: &'a CandidateFilter) -> Self {
         Self { recorder, candidates, claimed: HashMap::default() }
     }
 
@@ -144,31 +143,30 @@ impl<'a, 'b> Disposition<'a, 'b> {
 
     /// Lowers a URL's depth. If it has been read, returns its frontier entries again from there.
     fn shorten(&mut self, url: &str, depth: u32) -> Result<Vec<FrontierEntry>, StoreError> {
-        let found = self.recorder.frontier.shorten(url, depth)?;
-        self.leads_again(url, depth, found.as_ref())
+        self.recorder.frontier.shorten(url, depth)?;
+        Ok(self.outlinks_of_shortened()?.unwrap_or_default())
     }
 
-    /// Offers the outlinks of a crawled URL again, after another worker has found a shorter path to
-    /// it.
-    pub fn settle_again(
-        &mut self,
-        entry: &FrontierEntry,
-        found: &CrawlRecord,
-    ) -> Result<(), StoreError> {
-        let entries = self.leads_again(&entry.url, entry.depth, Some(found))?;
-        self.recorder.frontier.settle(&entry.url, found)?;
-        self.offer(entries)
+    /// The outlinks, at their new depth, of the crawled URLs to which a shorter path has been
+    /// found. `None` if there are no such URLs.
+    pub fn outlinks_of_shortened(&mut self) -> Result<Option<Vec<FrontierEntry>>, StoreError> {
+        let mut entries = None::<Vec<_>>;
+        for Shortened { url, depth, record } in self.recorder.frontier.claim_shortened() {
+            entries.get_or_insert_default().extend(self.outlinks(&url, depth, &record)?);
+            self.recorder.frontier.settle(&url, &record)?;
+        }
+        Ok(entries)
     }
 
-    fn leads_again(
+    fn outlinks(
         &mut self,
         url: &str,
         depth: u32,
-        found: Option<&CrawlRecord>,
+        found: &CrawlRecord,
     ) -> Result<Vec<FrontierEntry>, StoreError> {
         let from = FrontierEntry { url: url.to_owned(), depth, ..FrontierEntry::default() };
         Ok(match found {
-            Some(CrawlRecord { capture: Some(copy), .. }) => {
+            CrawlRecord { capture: Some(copy), .. } => {
                 let metadata =
                     PageMetadata::unpack(&self.recorder.frontier.metadata(copy.content)?)?;
                 let (traps, focus_score) = (TrapDetector::unknown(url), FocusScore::default());
@@ -184,7 +182,7 @@ impl<'a, 'b> Disposition<'a, 'b> {
                 );
                 entries
             }
-            Some(CrawlRecord { fetch_status, .. }) if fetch_status.status == Status::Redirect => {
+            CrawlRecord { fetch_status, .. } if fetch_status.status == Status::Redirect => {
                 Vec::from_iter(self.candidates.redirect(
                     &from,
                     &DiscoveryPath::default(),
@@ -268,8 +266,7 @@ impl<'a, 'b> Disposition<'a, 'b> {
         self.recorder.warn(problem);
         self.recorder.settle(
             url,
-            FetchStatus::new(Status::Listing, format!("{NOT_READ}: {}", fetch_status.detail))
-                .into(),
+            FetchStatus::new(Status::Listing, format!("not read: {}", fetch_status.detail)).into(),
         )
     }
 

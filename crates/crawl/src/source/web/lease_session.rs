@@ -36,16 +36,16 @@ const REMEMBERED_HOSTS: usize = 1024;
 pub(crate) fn work(
     crawl: &Crawl,
     asked: &str,
-    recorder: &mut CrawlRecorder,
-    (session, connections): (&dyn LeaseSession, &Arc<Connections>),
+    recorder: &mut CrawlRecorder<'_, dyn LeaseSession + '_>,
+    connections: &Arc<Connections>,
 ) -> Result<(), CrawlError> {
-    let lease_guard = Arc::new(LeaseGuard::new(Arc::clone(connections), session.expires_at()));
+    let lease_guard =
+        Arc::new(LeaseGuard::new(Arc::clone(connections), recorder.frontier.expires_at()));
     let (mut processor, window) = prepare(crawl, asked, &recorder.notes)?;
     processor.fetcher.lease_guard = Some(Arc::clone(&lease_guard));
     let window = window_of_host(&crawl.spec.options, processor.fetcher.connections(), window);
     let mut work = LeaseWorker {
         run: WebCrawl::new(&processor, recorder, window),
-        session,
         lease_guard,
         hosts: HashMap::default(),
         former_hosts: VecDeque::new(),
@@ -78,15 +78,14 @@ fn window_of_host(options: &CrawlOptions, connections: usize, alone: usize) -> u
     }
 }
 
-struct LeaseWorker<'a, 'b> {
-    run: WebCrawl<'a, 'b>,
-    session: &'a dyn LeaseSession,
+struct LeaseWorker<'a, 'b, 'c> {
+    run: WebCrawl<'a, 'b, dyn LeaseSession + 'c>,
     lease_guard: Arc<LeaseGuard>,
     hosts: HashMap<HostKey, LeasedHost>,
     /// Oldest first.
     former_hosts: VecDeque<(HostKey, Url)>,
     releasing: Vec<HostKey>,
-    /// The changes since the last exchange.
+    /// The changes since the last heartbeat.
     updates: usize,
     is_last_stage: bool,
     last_heartbeat: Instant,
@@ -97,11 +96,11 @@ struct LeaseWorker<'a, 'b> {
 /// A leased host.
 struct LeasedHost {
     url: Url,
-    /// The gap that the store was last told of.
+    /// The interval that the store was last told of.
     interval: Option<Duration>,
 }
 
-impl LeaseWorker<'_, '_> {
+impl LeaseWorker<'_, '_, '_> {
     async fn run(&mut self) -> Result<(), CrawlError> {
         let (processor, mut in_flight) = (self.run.processor, FuturesUnordered::new());
         // The session asks for at least one host, even if no connection is free by now.
@@ -173,21 +172,20 @@ impl LeaseWorker<'_, '_> {
             is_last_stage: std::mem::take(&mut self.is_last_stage),
         };
         let recorder = &mut *self.run.disposition.recorder;
-        recorder.frontier.set_notes(&recorder.notes)?;
         recorder.take_settled();
         let began = Instant::now();
-        let response = self.session.heartbeat(&request);
+        let response = recorder.frontier.heartbeat(&request, &recorder.notes);
         for host in self.hosts.values() {
             fetcher.defer(&host.url, began.elapsed());
         }
-        self.lease_guard.renew(self.session.expires_at());
+        self.lease_guard.renew(recorder.frontier.expires_at());
         (self.updates, self.last_heartbeat) = (0, Instant::now());
         Ok(response?.filter(|response| !(response.is_drained && request.is_last_stage)))
     }
 
-    /// Acts on an exchange that asked for `wanted` hosts. Returns whether a new stage has begun.
+    /// Acts on a heartbeat that asked for `wanted` hosts. Returns whether a new stage has begun.
     fn apply(&mut self, response: HeartbeatResponse, wanted: usize) -> Result<bool, StoreError> {
-        let HeartbeatResponse { leases, released, shortened, notes, stage, is_drained } = response;
+        let HeartbeatResponse { leases, released, notes, stage, is_drained } = response;
         if let Some(notes) = notes {
             self.run.processor.response_parser.candidates.restore(&notes);
             self.run.disposition.recorder.notes = notes;
@@ -206,9 +204,9 @@ impl LeaseWorker<'_, '_> {
             self.run.processor.fetcher.inherit_politeness(&url, lease.idle, &lease.delay);
             self.hosts.insert(HostKey::of(&lease.url), LeasedHost { url, interval: None });
         }
-        for (entry, record) in shortened {
+        if let Some(entries) = self.run.disposition.outlinks_of_shortened()? {
             self.updates += 1;
-            self.run.disposition.settle_again(&entry, &record)?;
+            self.run.disposition.offer(entries)?;
         }
         self.run.stage = Stage::numbered(stage);
         if is_drained {
@@ -248,7 +246,7 @@ impl LeaseWorker<'_, '_> {
 
     fn release(&mut self, host: HostKey) {
         self.releasing.retain(|&releasing| releasing != host);
-        self.former_hosts.extend(self.hosts.remove(&host).map(|held| (host, pause.url)));
+        self.former_hosts.extend(self.hosts.remove(&host).map(|held| (host, held.url)));
         if self.former_hosts.len() > REMEMBERED_HOSTS
             && let Some((host, url)) = self.former_hosts.pop_front()
             && !self.hosts.contains_key(&host)

@@ -4,7 +4,8 @@ use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
 use tokio::time::timeout;
 use trawline_model::{
-    CrawlNotes, CrawlOptions, FrontierEntry, SearchApi, StatusClass, StoreError, Strategy,
+    ContentStore, CrawlNotes, CrawlOptions, CrawlWriter, Frontier, FrontierEntry, SearchApi,
+    StatusClass, StoreError, Strategy,
 };
 use url::Url;
 
@@ -122,23 +123,15 @@ impl Stage {
     }
 }
 
-pub(crate) struct WebCrawl<'a, 'b> {
+pub(crate) struct WebCrawl<'a, 'b, F: ?Sized> {
     pub processor: &'a UrlProcessor<'a>,
-    pub disposition: Disposition<'a, 'b>,
+    pub disposition: Disposition<'a, 'b, F>,
     pub window: usize,
     pub stage: Stage,
 }
 
-impl<'a, 'b> WebCrawl<'a, 'b> {
-    pub fn new(
-        processor: &'a UrlProcessor,
-        recorder: &'a mut CrawlRecorder<'b>,
-        window: usize,
-    ) -> Self {
-        let disposition = Disposition::new(recorder, &processor.response_parser.candidates);
-        Self { processor, disposition, window, stage: Stage::Links }
-    }
-
+impl<'b> WebCrawl<'_, 'b, dyn CrawlWriter + 'b> {
+    /// Crawls alone, until nothing is left or the caller asks for a pause.
     async fn run(&mut self) -> Result<Ending, CrawlError> {
         let mut in_flight = FuturesUnordered::new();
         loop {
@@ -176,6 +169,17 @@ impl<'a, 'b> WebCrawl<'a, 'b> {
             }
             self.disposition.recorder.commit_if_due()?;
         }
+    }
+}
+
+impl<'a, 'b, F: Frontier + ContentStore + ?Sized> WebCrawl<'a, 'b, F> {
+    pub fn new(
+        processor: &'a UrlProcessor,
+        recorder: &'a mut CrawlRecorder<'b, F>,
+        window: usize,
+    ) -> Self {
+        let disposition = Disposition::new(recorder, &processor.response_parser.candidates);
+        Self { processor, disposition, window, stage: Stage::Links }
     }
 
     /// Queues the start URL, or the results of a search endpoint.
