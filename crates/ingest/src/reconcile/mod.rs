@@ -92,6 +92,11 @@ pub(crate) fn reconcile(
             Status::NoFollow | Status::Trap | Status::TooDeep => return,
             _ if status.keeps_copy() => kept.extend(published.remove(&key)),
             Status::Redirect => result.entries.push(found),
+            // A crawl ends at once if its start page fails and has no entry. Later crawls must go
+            // on, so that the loss of the pages behind a withdrawn start page can be accepted.
+            Status::Denied if notes.start.as_ref() == Some(&found.url) => {
+                result.entries.push(found)
+            }
             _ => result.entries.extend(found.record.capture.is_some().then_some(found)),
         }
         published.remove(&key);

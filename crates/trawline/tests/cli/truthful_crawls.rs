@@ -88,6 +88,17 @@ fn a_page_that_its_site_withdraws_leaves_search_and_one_that_fails_stays_with_it
 }
 
 #[test]
+fn a_site_that_withdraws_its_start_page_first_can_still_lose_the_rest() {
+    let (project, mock) = crawled(8);
+    let leaves = pages(8, |_| None);
+    mock.change(move |hit| if hit.path == "/" { Some(status(403)) } else { leaves(hit) });
+    assert_eq!(project.json(&["crawl"])["removed"], 1);
+    mock.change(|_| Some(status(403)));
+    assert!(project.fails(1, &["crawl"]).contains("8 of its 8 pages"));
+    assert_eq!(project.json(&["crawl", "--accept-loss"])["removed"], 8);
+}
+
+#[test]
 fn a_recrawl_in_which_most_pages_fail_is_held_back_until_the_loss_is_accepted() {
     for code in [403, 500] {
         let (project, mock) = crawled(8);
