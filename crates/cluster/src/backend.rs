@@ -77,6 +77,10 @@ impl Backend for Cluster {
         Ok(Box::new(ClusterExecutor::new(self.postgres()?, self.workload)))
     }
 
+    fn fetches_concurrently(&self) -> bool {
+        true
+    }
+
     fn should_retry(&self, error: &StoreError) -> bool {
         error.may_pass()
     }

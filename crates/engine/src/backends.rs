@@ -79,6 +79,10 @@ impl Backend for DataFolder {
         Ok(Box::new(LocalExecutor::default()))
     }
 
+    fn fetches_concurrently(&self) -> bool {
+        false
+    }
+
     /// Another process holds the write lock for the whole of its crawl, which may take hours.
     fn should_retry(&self, _: &StoreError) -> bool {
         false

@@ -152,7 +152,7 @@ impl UrlOutcome {
         Self { knowledge, status, reason: sentence(fetch_status), remedy }
     }
 
-    /// Of a URL that has an entry, given what the latest crawl has `seen` there.
+    /// The outcome of a URL that has an entry, given what the latest crawl has `seen` there.
     fn of_stored(site: &Site, entry: Entry, seen: Option<&FetchStatus>) -> Self {
         let duplicate = entry.merged_into.map(|page| FetchStatus::new(Status::Duplicate, page));
         let fate = Self::of(Knowledge::Stored, &duplicate.unwrap_or(entry.record.fetch_status));
@@ -170,7 +170,7 @@ impl UrlOutcome {
         Self { reason, remedy, ..fate }
     }
 
-    /// Of a URL that has none.
+    /// The outcome of a URL that has no entry.
     fn of_absent(site: &Site, url: &str, url_state: Option<&UrlState>) -> Self {
         let not_reached = |knowledge, how: &str, remedy| {
             let reason = format!("{how} ({})", why_incomplete(site));

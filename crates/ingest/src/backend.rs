@@ -35,6 +35,9 @@ pub trait Backend: Send + Sync {
     /// The executor that fetches the web sites of one call of [`crawl`](crate::crawl).
     fn executor(&self) -> Result<Box<dyn Executor + '_>, StoreError>;
 
+    /// Whether that executor fetches all its sites at once, and not one after another.
+    fn fetches_concurrently(&self) -> bool;
+
     /// Whether to wait and try again after `error`, rather than report it.
     fn should_retry(&self, error: &StoreError) -> bool;
 

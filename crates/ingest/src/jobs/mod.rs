@@ -196,14 +196,14 @@ impl Jobs {
         SiteRegistry::read(self.0.read_path.backend())
     }
 
-    /// The source of a site's last job, if that is a crawl in a state that `is_meant` picks.
+    /// The source of a site's last job, if that is a crawl in a state that `is_chosen` picks.
     fn last_source(
         &self,
         site: &str,
-        is_meant: fn(JobState) -> bool,
+        is_chosen: fn(JobState) -> bool,
     ) -> Result<Option<String>, IngestError> {
         let last = self.list()?.into_iter().find(|job| job.site.as_deref() == Some(site));
-        Ok(last.filter(|it| it.kind == JobKind::Crawl && is_meant(it.state)).map(|it| it.source))
+        Ok(last.filter(|it| it.kind == JobKind::Crawl && is_chosen(it.state)).map(|it| it.source))
     }
 
     /// The source of a stored site, or of one whose first crawl has not ended well.

@@ -149,7 +149,7 @@ impl Batch {
         Ok(queued)
     }
 
-    /// Writes the pages, which no other writer can be in the way of.
+    /// Writes the pages' content, which needs no lock.
     pub fn write_contents(&mut self, db: &Connection) -> Result<(), StoreError> {
         let sql = "INSERT INTO contents (site, id, metadata, body)
             SELECT $1, * FROM unnest($2::bigint[], $3::bytea[], $4::bytea[])";

@@ -22,13 +22,13 @@ pub(super) struct PostgresCrawlWriter<'a> {
     /// Whether the site has been published before.
     is_known: bool,
     /// Loaded when it is first needed.
-    mirror: Option<Mirror>,
+    cache: Option<UrlCache>,
     shortened: Vec<Shortened>,
 }
 
 /// The URLs of a crawl, and its queue.
 #[derive(Default)]
-struct Mirror {
+struct UrlCache {
     /// For each URL, its place in the order of arrival, and whether it was refused.
     met: HashMap<i64, (usize, bool)>,
     arrivals: usize,
@@ -36,29 +36,29 @@ struct Mirror {
     order: BTreeSet<(Reverse<i64>, usize, i64)>,
 }
 
-impl Mirror {
+impl UrlCache {
     fn load(db: &Connection, crawl: CrawlId) -> Result<Self, StoreError> {
         let sql = "SELECT key, state, url, depth, priority, referrer, trail FROM visits
             WHERE crawl = $1 ORDER BY arrival";
-        let mut mirror = Self::default();
+        let mut cache = Self::default();
         db.stream(sql, &[&crawl.0], |row| {
             let (key, state): (_, i16) = (row.get()?, row.get()?);
-            mirror.meet(key, state == 3);
+            cache.meet(key, state == 3);
             if state == 0 {
-                mirror.enqueue(key, row.frontier_entry()?);
+                cache.enqueue(key, row.frontier_entry()?);
             }
             Ok(())
         })?;
-        Ok(mirror)
+        Ok(cache)
     }
 
-    /// Returns whether this is news: a new URL, or the acceptance of one that was refused.
+    /// Returns whether this changes anything: a new URL, or the acceptance of one that was refused.
     fn meet(&mut self, key: i64, is_refused: bool) -> bool {
         self.arrivals += 1;
         let (arrival, was_refused) = self.met.entry(key).or_insert((self.arrivals, is_refused));
-        let is_news = *arrival == self.arrivals || (*was_refused && !is_refused);
+        let is_change = *arrival == self.arrivals || (*was_refused && !is_refused);
         *was_refused &= is_refused;
-        is_news
+        is_change
     }
 
     fn enqueue(&mut self, key: i64, frontier_entry: FrontierEntry) {
@@ -86,16 +86,16 @@ impl<'a> PostgresCrawlWriter<'a> {
             db,
             batch: Batch::new(crawl, site),
             is_known,
-            mirror: None,
+            cache: None,
             shortened: Vec::new(),
         })
     }
 
-    fn mirror(&mut self) -> Result<&mut Mirror, StoreError> {
-        if self.mirror.is_none() {
-            self.mirror = Some(Mirror::load(self.flushed()?, self.batch.crawl)?);
+    fn cache(&mut self) -> Result<&mut UrlCache, StoreError> {
+        if self.cache.is_none() {
+            self.cache = Some(UrlCache::load(self.flushed()?, self.batch.crawl)?);
         }
-        Ok(self.mirror.get_or_insert_default())
+        Ok(self.cache.get_or_insert_default())
     }
 
     /// The connection, in a transaction that holds every change so far.
@@ -108,31 +108,31 @@ impl<'a> PostgresCrawlWriter<'a> {
 
 impl Frontier for PostgresCrawlWriter<'_> {
     fn offer(&mut self, frontier_entry: &FrontierEntry) -> Result<bool, StoreError> {
-        let (mirror, key) = (self.mirror()?, key(&frontier_entry.url));
-        if !mirror.meet(key, frontier_entry.refusal.is_some()) {
+        let (cache, key) = (self.cache()?, key(&frontier_entry.url));
+        if !cache.meet(key, frontier_entry.refusal.is_some()) {
             return Ok(false);
         }
         if frontier_entry.refusal.is_none() {
-            mirror.enqueue(key, frontier_entry.clone());
+            cache.enqueue(key, frontier_entry.clone());
         }
         self.batch.offer(frontier_entry);
         Ok(frontier_entry.refusal.is_none())
     }
 
     fn promote(&mut self, url: &str, gain: i64, trail: Option<&[u8]>) -> Result<(), StoreError> {
-        let mirror = self.mirror()?;
-        let Some(frontier_entry) = mirror.dequeue(key(url)) else { return Ok(()) };
+        let cache = self.cache()?;
+        let Some(frontier_entry) = cache.dequeue(key(url)) else { return Ok(()) };
         let priority = frontier_entry.priority.saturating_add(gain);
         let new_trail = trail.map_or(frontier_entry.trail, <[u8]>::to_vec);
-        mirror.enqueue(key(url), FrontierEntry { priority, trail: new_trail, ..frontier_entry });
+        cache.enqueue(key(url), FrontierEntry { priority, trail: new_trail, ..frontier_entry });
         self.batch.promote(url, gain, trail);
         Ok(())
     }
 
     fn claim(&mut self, limit: usize) -> Result<Vec<Claim>, StoreError> {
-        let mirror = self.mirror()?;
+        let cache = self.cache()?;
         let frontier_entries: Vec<FrontierEntry> =
-            std::iter::from_fn(|| mirror.pop()).take(limit).collect();
+            std::iter::from_fn(|| cache.pop()).take(limit).collect();
         let mut known = HashMap::default();
         if self.is_known && !frontier_entries.is_empty() {
             known = published::known(
@@ -153,9 +153,9 @@ impl Frontier for PostgresCrawlWriter<'_> {
     }
 
     fn settle(&mut self, url: &str, record: &CrawlRecord) -> Result<(), StoreError> {
-        let mirror = self.mirror()?;
-        mirror.dequeue(key(url));
-        if let Some((_, is_refused)) = mirror.met.get_mut(&key(url)) {
+        let cache = self.cache()?;
+        cache.dequeue(key(url));
+        if let Some((_, is_refused)) = cache.met.get_mut(&key(url)) {
             *is_refused = false;
             self.batch.settle(url, record, None);
         }
@@ -167,7 +167,7 @@ impl Frontier for PostgresCrawlWriter<'_> {
     }
 
     fn shorten(&mut self, url: &str, depth: u32) -> Result<(), StoreError> {
-        if let Some(frontier_entry) = self.mirror()?.queued.get_mut(&key(url)) {
+        if let Some(frontier_entry) = self.cache()?.queued.get_mut(&key(url)) {
             frontier_entry.depth = frontier_entry.depth.min(depth);
         }
         let sql = "UPDATE visits SET depth = $3
@@ -186,9 +186,9 @@ impl Frontier for PostgresCrawlWriter<'_> {
     }
 
     fn forget(&mut self, url: &str) -> Result<(), StoreError> {
-        let mirror = self.mirror()?;
-        mirror.dequeue(key(url));
-        mirror.met.remove(&key(url));
+        let cache = self.cache()?;
+        cache.dequeue(key(url));
+        cache.met.remove(&key(url));
         self.batch.forget(url);
         Ok(())
     }

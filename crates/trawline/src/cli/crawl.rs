@@ -111,7 +111,7 @@ impl Args {
 }
 
 /// Has `crawl` carry out the requests, and shows their progress. One that fails does not stop the
-/// rest. In a data folder, only files and folders go together, so that none waits for a slow site.
+/// rest.
 pub fn crawl_all(
     engine: &Engine,
     requests: Result<Vec<CrawlRequest>, Failure>,
@@ -122,7 +122,7 @@ pub fn crawl_all(
         Err(failure) => return (Totals::of(Vec::new()), Err(failure)),
     };
     let (mut sites, mut failed, mut fatal) = (Vec::new(), 0, None);
-    for batch in requests.chunk_by(|a, b| engine.is_cluster() || a.is_on_disk() && b.is_on_disk()) {
+    for batch in engine.crawl_batches(&requests) {
         let mut bar = CrawlBar::new();
         let outcomes = crawl(batch, &mut |at, event| bar.show_one_of(batch.len(), at, event));
         drop(bar);
