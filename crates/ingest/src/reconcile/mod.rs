@@ -95,7 +95,7 @@ pub(crate) fn reconcile(
             // A crawl ends at once if its start page fails and has no entry. Later crawls must go
             // on, so that the loss of the pages behind a withdrawn start page can be accepted.
             Status::Denied if notes.start.as_ref() == Some(&found.url) => {
-                result.entries.push(found)
+                result.entries.push(found);
             }
             _ => result.entries.extend(found.record.capture.is_some().then_some(found)),
         }
@@ -103,7 +103,7 @@ pub(crate) fn reconcile(
     })?;
     let mut suspected_losses = keep_masked(store, &masked, &mut published, &mut kept)?;
     // If most pages fail, keeping their copies would pass an outage off as a fresh crawl.
-    if failed.len() as u64 * 2 > previous.pages() {
+    if failed.len() as u64 > result.read.max(previous.pages() / 2) {
         if run.request.accept_loss {
             kept.retain(|entry| !failed.contains(&UrlKey::of(&entry.url)));
         } else {
