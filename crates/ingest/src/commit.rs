@@ -117,6 +117,7 @@ fn build_and_commit(
         finished: *finished,
     });
     let updates: Vec<_> = updates.chain(removed.map(SiteUpdate::Remove)).collect();
+    tracing::debug!(generation = base.next().0, pages = pages.len(), "committing");
     let mut records = pages.iter().map(|page| page.record(pages.len()));
     std::thread::scope(|scope| {
         let finishing =

@@ -60,6 +60,7 @@ fn put_changed(
             |&page: &usize| !builder.holds(site.key(page), site.pages[page].fingerprint);
         changed.extend((0..site.pages.len()).filter(is_changed).map(|page| (at, page)));
     }
+    tracing::debug!(pages = changed.len(), "indexing");
     // A huge page that came last would leave one core working alone.
     changed.sort_by_key(|&(site, page)| {
         let copy = sites[site].pages[page].entry.page();

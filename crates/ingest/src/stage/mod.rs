@@ -68,6 +68,7 @@ impl StagedCrawl {
         observe(CrawlEvent::Started { site: &spec.name, resumed: resumed.is_some() });
         backend.cancel_crawl(&spec.name)?;
         let id = resumed.map_or_else(|| stage_new(writer, &spec), Ok)?;
+        tracing::debug!(site = ?spec.name, crawl = id.0, resumed = resumed.is_some(), "staged");
         registry.set_staged(id, &spec);
         let previous = published.filter(|site| site.crawl != id);
         if resumed.is_some() {
@@ -211,6 +212,8 @@ impl StagedCrawl {
     ) -> Result<(Site, Reconciliation), IngestError> {
         let notes = writer.open_crawl(self.id)?.notes()?;
         let reconciled = reconcile(writer, self, &notes)?;
+        let Reconciliation { pages, read, kept, removed, .. } = reconciled;
+        tracing::debug!(site = ?self.spec.name, pages, read, kept, removed, "reconciled");
         let boilerplate = self.previous.as_ref().map(|site| site.boilerplate.clone());
         let site = Site {
             crawl: self.id,
