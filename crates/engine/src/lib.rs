@@ -120,9 +120,9 @@ pub use trawline_posts::{
 };
 pub use trawline_querylog::{SearchCount, Searches};
 pub use trawline_search::{
-    Explanation, Hit, Keyword, KeywordPlace, MAX_OFFSET, Part, Post, Recommendation, SearchError,
-    SearchRequest, SearchResults, SectionHit, Snippet, Synonyms, SynonymsError, TermScore,
-    is_fence,
+    DEFAULT_MIN_CONFIDENCE, Explanation, Hit, Keyword, KeywordPlace, MAX_OFFSET, Part, Post,
+    Recommendation, SearchError, SearchRequest, SearchResults, SectionHit, SignalScore, Snippet,
+    Synonyms, SynonymsError, TermScore, TrainingSample, is_fence,
 };
 pub use trawline_sheets::SheetError;
 pub use trawline_topic::TopicError;

@@ -4,22 +4,37 @@ use std::path::Path;
 use std::sync::Arc;
 
 use trawline_model::index::{Filter, IndexReader};
-use trawline_search::{SearchRequest, SearchResults, Searcher, Synonyms};
+use trawline_search::semantic::Similarities;
+use trawline_search::{SearchError, SearchRequest, SearchResults, Searcher, Synonyms};
 
 use crate::input::{read_records, read_text};
 use crate::snapshot::Snapshot;
 use crate::{Engine, Error};
 
+/// Gives the similarity of each section to a text, if the searched sites have vectors.
+type Embed<'a> = &'a dyn Fn(String) -> Option<Similarities>;
+
 impl Engine {
     /// The pages that answer a query, each with its best sections.
     pub fn search(&self, request: &SearchRequest) -> Result<SearchResults, Error> {
+        self.with_searcher(request, |searcher, request, similarities| {
+            searcher.search_with(request, similarities)
+        })
+    }
+
+    /// Calls `search` with a searcher, the request as it is to be run there, and a way to embed.
+    pub(crate) fn with_searcher<T>(
+        &self,
+        request: &SearchRequest,
+        search: impl Fn(Searcher<'_>, &SearchRequest, Embed<'_>) -> Result<T, SearchError>,
+    ) -> Result<T, Error> {
         self.with_snapshot(|snapshot| {
             let (searched, filter) = self.prepare(snapshot, &request.filter)?;
             let request = SearchRequest { query: request.query.clone(), filter, ..*request };
             let similarities = |prose| {
                 self.similarities(&snapshot.reader, &request.filter.sites, || vec![(prose, 1.0)])
             };
-            Ok(Searcher::new(&*searched, &self.synonyms).search_with(&request, similarities)?)
+            Ok(search(Searcher::new(&*searched, &self.synonyms), &request, &similarities)?)
         })
     }
 
@@ -35,11 +50,7 @@ impl Engine {
 
     /// Whole queries that a half-typed one may be heading for.
     pub fn complete(&self, request: &SearchRequest) -> Result<Vec<String>, Error> {
-        self.with_snapshot(|snapshot| {
-            let (searched, filter) = self.prepare(snapshot, &request.filter)?;
-            let request = SearchRequest { query: request.query.clone(), filter, ..*request };
-            Ok(Searcher::new(&*searched, &self.synonyms).complete(&request)?)
-        })
+        self.with_searcher(request, |searcher, request, _| searcher.complete(request))
     }
 
     /// The filter with its categories resolved for a snapshot, and the view that it searches.

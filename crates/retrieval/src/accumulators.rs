@@ -50,7 +50,8 @@ impl Accumulators {
             for &ordinal in &self.touched {
                 let page = &self.pages[ordinal as usize];
                 ordinals[kept] = ordinal;
-                kept += usize::from(page.matched_terms & terms == terms && !page.is_excluded);
+                let holds = page.matched_terms & terms == terms && page.matched_terms != 0;
+                kept += usize::from(holds && !page.is_excluded);
             }
             ordinals.truncate(kept);
             ordinals.retain(|&ordinal| is_unfiltered || catalog.passes(ordinal, retrieval.filter));

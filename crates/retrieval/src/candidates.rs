@@ -3,65 +3,52 @@
 use std::io;
 
 use trawline_model::index::{
-    Candidate, Field, FieldSet, Handle, Occurrence, PageCandidate, Pattern, PerField,
+    Candidate, Field, FieldSet, Handle, Occurrence, PageCandidate, Pattern, PerField, Retrieval,
 };
 
 use crate::collection::Search;
 use crate::max_score::ScoredPages;
 use crate::{DocId, Postings};
 
+/// The fields of a section in which proximity counts.
+const LOCATED: FieldSet = FieldSet::of(&[Field::Heading, Field::Term, Field::Body, Field::Code]);
+
 impl<P: Postings> Search<'_, P> {
-    /// The candidates of pages, each given by its ordinal, and with its best sections unless one
-    /// is named.
+    /// The candidates of pages, each given by its ordinal and perhaps a section that it must have.
     pub fn candidates(&self, chosen: &[(u32, Option<DocId>)]) -> io::Result<Vec<PageCandidate>> {
-        let (retrieval, catalog) = (self.retrieval, &self.collection.catalog);
+        let retrieval = self.retrieval;
         let mut pages: Vec<_> = chosen.iter().map(|&(ordinal, _)| self.page(ordinal)).collect();
         let mut ranks: Vec<usize> =
             (0..chosen.len()).filter(|rank| !retrieval.skipped.contains(rank)).collect();
         ranks.sort_unstable_by_key(|&rank| chosen[rank].0);
         let scored = self.score_pages(ranks.iter().map(|&rank| chosen[rank].0).collect())?;
-
-        let clauses = retrieval.clauses.len();
-        let section = |doc: DocId| Candidate {
-            handle: Handle(doc.into()),
-            popularity: catalog.popularity[doc as usize],
-            lengths: PerField::default(),
-            counts: vec![PerField::default(); clauses],
-            occurrences: Vec::new(),
-        };
         for (index, &rank) in ranks.iter().enumerate() {
-            let docs =
-                chosen[rank].1.map_or_else(|| self.best_sections(&scored, index), |it| vec![it]);
-            pages[rank].counts = vec![0.0; clauses];
-            pages[rank].sections = docs.into_iter().map(section).collect();
+            pages[rank].score = self.page_score(&scored, index);
+            pages[rank].counts = vec![PerField::default(); retrieval.clauses.len()];
+            pages[rank].typed_counts = vec![0.0; retrieval.clauses.len()];
+            pages[rank].sections = self.sections(&scored, index, chosen[rank].1);
         }
         for (clause, scores) in scored.clauses.iter().enumerate() {
             for (index, on_page) in scores.on(&scored.ordinals) {
-                let page = &mut pages[ranks[index]];
+                let PageCandidate { counts, typed_counts, title_length, sections, .. } =
+                    &mut pages[ranks[index]];
                 for found in on_page.matches {
-                    if FieldSet::OWN_TEXT.contains(found.field) {
-                        page.counts[clause] += found.count;
+                    counts[clause][found.field] += found.count;
+                    if found.is_typed && FieldSet::OWN_TEXT.contains(found.field) {
+                        typed_counts[clause] += found.count;
                     }
-                    let is_shared = FieldSet::OF_PAGE.contains(found.field);
-                    for section in &mut page.sections {
-                        if is_shared || section.handle == Handle(found.doc.into()) {
-                            section.counts[clause][found.field] += found.count;
-                            section.lengths[found.field] = found.field_length.into();
-                        }
+                    if found.field == Field::Title {
+                        *title_length = found.field_length.into();
+                    }
+                    let handle = Handle(found.doc.into());
+                    if let Some(section) = sections.iter_mut().find(|it| it.handle == handle) {
+                        section.counts[clause][found.field] += found.count;
                     }
                 }
             }
         }
-
         let located = retrieval.pages_with_occurrences.min(pages.len());
-        if retrieval.clauses.iter().filter(|clause| clause.position.is_some()).count() > 1 {
-            for field in FieldSet::OWN_TEXT.fields() {
-                self.locate(&mut pages[..located], field)?;
-            }
-            for section in pages[..located].iter_mut().flat_map(|page| &mut page.sections) {
-                section.occurrences.sort_unstable();
-            }
-        }
+        self.locate(&mut pages[..located])?;
         Ok(pages)
     }
 
@@ -69,62 +56,93 @@ impl<P: Postings> Search<'_, P> {
         let row = &self.collection.catalog.pages[ordinal as usize];
         PageCandidate {
             handle: Handle(ordinal.into()),
-            authority: row.authority,
+            score: 0.0,
+            boost: row.boost,
+            language: row.labels.language,
+            section_count: row.section_count,
+            first_section: Handle(u64::from(row.doc) + 1),
             citations: row.citations,
             length: row.length,
             counts: Vec::new(),
+            typed_counts: Vec::new(),
+            title_length: 0.0,
             matched_terms: self.accumulators.pages[ordinal as usize].matched_terms,
             sections: Vec::new(),
         }
     }
 
-    /// The best of the sections that match. The first stands for the page, so it always competes.
-    fn best_sections(&self, scored: &ScoredPages, index: usize) -> Vec<DocId> {
-        let first = self.collection.catalog.pages[scored.ordinals[index] as usize].doc + 1;
-        let limit = self.retrieval.sections_per_page.max(1);
-        let mut best: Vec<(DocId, f32)> = Vec::with_capacity(limit + 1);
-        for (doc, (score, matches)) in (first..).zip(self.section_scores(scored, index)) {
-            if (matches || doc == first) && best.get(limit - 1).is_none_or(|last| score > last.1) {
+    /// The `named` section, then the best of those that match, then the first, each once.
+    fn sections(&self, scored: &ScoredPages, index: usize, named: Option<DocId>) -> Vec<Candidate> {
+        let catalog = &self.collection.catalog;
+        let first = catalog.pages[scored.ordinals[index] as usize].doc + 1;
+        let (own_scores, limit) = (scored.sections(index), self.retrieval.sections_per_page.max(1));
+        let (mut best, mut least) = (Vec::<(DocId, f32)>::with_capacity(limit + 1), 0.0);
+        for (doc, &score) in (first..).zip(own_scores) {
+            if score > least {
                 best.insert(best.partition_point(|&(_, other)| other >= score), (doc, score));
                 best.truncate(limit);
+                least = best.get(limit - 1).map_or(least, |last| last.1);
             }
         }
-        best.into_iter().map(|(doc, _)| doc).collect()
+        let mut sections: Vec<Candidate> = Vec::with_capacity(best.len() + 2);
+        for doc in named.into_iter().chain(best.iter().map(|&(doc, _)| doc)).chain([first]) {
+            let handle = Handle(doc.into());
+            // A page's own document is no section.
+            let own = doc.checked_sub(first).and_then(|number| own_scores.get(number as usize));
+            if let Some(own) = own.filter(|_| sections.iter().all(|it| it.handle != handle)) {
+                sections.push(Candidate {
+                    handle,
+                    popularity: catalog.popularity[doc as usize],
+                    score: scored.pages[index].shared + own,
+                    counts: vec![PerField::default(); self.retrieval.clauses.len()],
+                    occurrences: Vec::new(),
+                });
+            }
+        }
+        sections
     }
 
-    /// Fills in the occurrences in one field, for the sections where it may hold several clauses.
+    /// Fills in the occurrences in each field that holds both words of a pair.
     #[expect(clippy::cast_possible_truncation, reason = "these handles are made from 32 bits")]
-    fn locate(&self, pages: &mut [PageCandidate], field: Field) -> io::Result<()> {
-        let clauses = self.retrieval.clauses;
-        let placed = || clauses.iter().enumerate().filter(|(_, clause)| clause.position.is_some());
-        let skipped = placed().filter(|(_, clause)| clause.skipped_fields.contains(field)).count();
-        let mut sections: Vec<(DocId, &mut Candidate)> = Vec::new();
-        for page in pages {
-            let page_doc = self.collection.catalog.pages[page.handle.0 as usize].doc;
-            for section in &mut page.sections {
-                let found = placed().filter(|&(at, _)| section.counts[at][field] > 0.0).count();
-                if found > 0 && found + skipped > 1 {
-                    let is_shared = FieldSet::OF_PAGE.contains(field);
-                    let doc = if is_shared { page_doc } else { section.handle.0 as DocId };
-                    sections.push((doc, section));
+    fn locate(&self, pages: &mut [PageCandidate]) -> io::Result<()> {
+        let Retrieval { clauses, pairs, .. } = *self.retrieval;
+        if pairs.is_empty() {
+            return Ok(());
+        }
+        // For each clause and field, the documents to read, and the page and section of each.
+        let mut wanted: Vec<(usize, Field, DocId, usize, usize)> = Vec::new();
+        for (page_at, page) in pages.iter().enumerate() {
+            for (section_at, section) in page.sections.iter().enumerate() {
+                let doc = section.handle.0 as DocId;
+                let title = (section.handle == page.first_section).then_some(Field::Title);
+                let own = LOCATED.fields().map(|field| (field, doc, &section.counts));
+                for (field, doc, counts) in
+                    title.map(|it| (it, doc - 1, &page.counts)).into_iter().chain(own)
+                {
+                    for both in pairs.iter().map(|pair| [pair.first, pair.second]) {
+                        if both.iter().all(|&clause| counts[clause][field] > 0.0) {
+                            wanted.extend(both.map(|it| (it, field, doc, page_at, section_at)));
+                        }
+                    }
                 }
             }
         }
-        sections.sort_unstable_by_key(|&(doc, _)| doc);
-
-        for (number, clause) in placed() {
-            let Pattern::Word(variants) = &clause.pattern else { continue };
-            let holding = sections.iter().filter(|(_, section)| {
-                section.counts[number][field] > 0.0 || clause.skipped_fields.contains(field)
-            });
-            let mut docs: Vec<DocId> = holding.map(|&(doc, _)| doc).collect();
-            docs.dedup();
+        wanted.sort_unstable_by_key(|&(clause, field, doc, ..)| (clause, field, doc));
+        wanted.dedup();
+        let mut docs = Vec::new();
+        for run in wanted.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+            let (clause, field, ..) = run[0];
+            let Pattern::Word(variants) = &clauses[clause].pattern else { continue };
+            docs.clear();
+            docs.extend(run.iter().map(|it| it.2));
             self.collection.postings.positions(variants, field, &docs, |doc, position| {
-                let first = sections.partition_point(|&(other, _)| other < doc);
-                for (_, section) in sections[first..].iter_mut().take_while(|it| it.0 == doc) {
-                    section.occurrences.push(Occurrence { field, position, clause: number });
-                }
+                let (.., page, section) = run[docs.partition_point(|&other| other < doc)];
+                let occurrence = Occurrence { field, position, clause };
+                pages[page].sections[section].occurrences.push(occurrence);
             })?;
+        }
+        for section in pages.iter_mut().flat_map(|page| &mut page.sections) {
+            section.occurrences.sort_unstable();
         }
         Ok(())
     }

@@ -46,6 +46,7 @@ impl Hash for MatchKey<'_> {
         let Clause { pattern, skipped_fields, .. } = self.0;
         for variant in pattern.variants() {
             (&variant.term, variant.fields.without(*skipped_fields).0).hash(hasher);
+            variant.unrelated_in.hash(hasher);
         }
         if let Pattern::Phrase(words) = pattern {
             for (offset, variants) in words {
@@ -88,14 +89,17 @@ pub(crate) struct PageBound {
 
 struct PageDetail {
     shared: f32,
+    whole: f32,
     sections: Range<u32>,
     matches: Range<u32>,
 }
 
 /// What a clause earns on one page.
 pub(crate) struct OnPage<'a> {
-    /// What every section earns from the page.
+    /// What every section earns from the page's own fields.
     pub shared: f32,
+    /// Its BM25 in the whole page.
+    pub whole: f32,
     /// What sections earn beyond that.
     pub sections: &'a [(DocId, f32)],
     pub matches: &'a [Match],
@@ -124,20 +128,21 @@ impl ClauseScores {
             let mut best: f32 = 0.0;
             for in_section in in_sections.chunk_by(|a, b| a.doc == b.doc) {
                 let count = page_count + in_section.iter().map(weigh).sum::<f32>();
-                let score = idf.among_sections * (bm25.saturate(count) - base);
+                let score = idf.among_sections * (bm25.saturate(count) - base).max(0.0);
                 sections.push((in_section[0].doc, score));
                 best = best.max(score);
             }
             let in_text = on_page.iter().filter(|it| FieldSet::OWN_TEXT.contains(it.field));
             let count = in_text.map(|it| it.count).sum();
-            let shared = idf.among_sections * base
-                + idf.among_pages * bm25.page_share(count, row.length, catalog.mean_page_length);
+            let shared = idf.among_sections * base;
+            let whole =
+                idf.among_pages * bm25.page_share(count, row.length, catalog.mean_page_length);
             let is_match = on_page.iter().any(|it| matching_fields.contains(it.field));
             let matches = end..end + narrow(on_page.len());
             end = matches.end;
             pages.push((
-                PageBound { ordinal, max_score: shared + best, is_match },
-                PageDetail { shared, sections: first..narrow(sections.len()), matches },
+                PageBound { ordinal, max_score: shared + whole + best, is_match },
+                PageDetail { shared, whole, sections: first..narrow(sections.len()), matches },
             ));
         }
         pages.sort_unstable_by_key(|(bound, _)| bound.ordinal);
@@ -167,10 +172,10 @@ impl ClauseScores {
         ordinals.iter().enumerate().filter_map(move |(index, &ordinal)| {
             at += gallop(&self.bounds[at..], ordinal);
             self.bounds.get(at).filter(|bound| bound.ordinal == ordinal)?;
-            let PageDetail { shared, sections, matches } = &self.details[at];
+            let PageDetail { shared, whole, sections, matches } = &self.details[at];
             let (sections, matches) =
                 (&self.sections[wide(sections)], &self.matches[wide(matches)]);
-            Some((index, OnPage { shared: *shared, sections, matches }))
+            Some((index, OnPage { shared: *shared, whole: *whole, sections, matches }))
         })
     }
 }

@@ -12,7 +12,7 @@ use trawline_model::index::{
 use crate::accumulators::Accumulators;
 use crate::clause::{ClauseScores, DocFrequency, ScoreKey};
 use crate::matching::Matcher;
-use crate::{Catalog, DocId, PageRow, Postings};
+use crate::{Catalog, DocId, Postings};
 
 const CACHE_MEGABYTES: u64 = 128;
 
@@ -22,8 +22,6 @@ pub struct Collection<P> {
     pub catalog: Catalog,
     /// Their inverted index.
     pub postings: P,
-    /// By ordinal, the greatest popularity of a page's sections.
-    pub(crate) max_popularity: Vec<u8>,
     scope: Scope,
     idle: Mutex<Vec<Accumulators>>,
 }
@@ -67,14 +65,9 @@ pub(crate) struct Search<'a, P> {
 impl<P: Postings> Collection<P> {
     /// All the pages of an index or, with the statistics of the index, a sample of them.
     pub fn new(catalog: Catalog, postings: P, whole: Option<CollectionStatistics>) -> Self {
-        let most_popular = |row: &PageRow| {
-            let sections = catalog.popularity.get(row.sections()).unwrap_or_default();
-            sections.iter().copied().max().unwrap_or_default()
-        };
-        let max_popularity = catalog.pages.iter().map(most_popular).collect();
         let scope =
             whole.map_or_else(|| Scope::Index(Cache::new(CACHE_MEGABYTES, 2)), Scope::Sample);
-        Self { catalog, postings, max_popularity, scope, idle: Mutex::default() }
+        Self { catalog, postings, scope, idle: Mutex::default() }
     }
 
     /// As [`IndexReader::retrieve`](trawline_model::index::IndexReader::retrieve).
@@ -213,7 +206,6 @@ impl<P: Postings> Search<'_, P> {
         Statistics {
             pages: self.collection.page_count(),
             sections: catalog.sections,
-            mean_lengths: catalog.mean_lengths,
             mean_page_length: catalog.mean_page_length,
             section_frequencies: self.clauses.iter().map(|it| it.frequency.sections).collect(),
             page_frequencies: self.clauses.iter().map(|it| it.frequency.pages).collect(),

@@ -19,6 +19,8 @@ pub(crate) struct Match {
     pub count: f32,
     pub field_length: u16,
     pub field: Field,
+    /// Whether the variant is the word as it was typed.
+    pub is_typed: bool,
 }
 
 /// Reads the matches of clauses, in all live documents or in those of some pages.
@@ -38,7 +40,8 @@ impl<P: Postings> Matcher<'_, P> {
         for field in clause.pattern.fields().without(clause.skipped_fields).fields() {
             let mut add = |Posting { doc, count, field_length }, weight: f32| {
                 let field_length = u16::try_from(field_length).unwrap_or(u16::MAX);
-                matches.push(Match { doc, count: weight * count as f32, field_length, field });
+                let (count, is_typed) = (weight * count as f32, weight >= 1.0);
+                matches.push(Match { doc, count, field_length, field, is_typed });
             };
             match &clause.pattern {
                 Pattern::Word(variants) => {
@@ -66,10 +69,13 @@ impl<P: Postings> Matcher<'_, P> {
         if !variant.fields.contains(field) {
             return Ok(());
         }
+        let unrelated_in = variant.unrelated_in;
         let seek = |doc| if self.deadline.has_passed() { DocId::MAX } else { self.next_from(doc) };
         self.postings.read(variant, field, seek, |posting| {
-            let doc = posting.doc;
-            if self.catalog.page_of[doc as usize] != NO_PAGE && self.next_from(doc) == doc {
+            let (doc, ordinal) = (posting.doc, self.catalog.page_of[posting.doc as usize]);
+            let language = || self.catalog.pages[ordinal as usize].labels.language as usize;
+            let is_related = || unrelated_in.is_empty() || !unrelated_in.contains(language());
+            if ordinal != NO_PAGE && self.next_from(doc) == doc && is_related() {
                 each(posting);
             }
         })?;

@@ -5,6 +5,7 @@
 //! the result is exactly that of scoring every match.
 
 use std::io;
+use std::ops::Range;
 use std::sync::Arc;
 
 use trawline_model::index::Order;
@@ -40,25 +41,36 @@ pub(crate) struct ScoredPages {
     pub ordinals: Vec<u32>,
     /// For each clause, with details for these pages.
     pub clauses: Vec<Arc<ClauseScores>>,
-    /// For each page, what all its sections earn, and where they start in `sections`.
-    pages: Vec<(f32, usize)>,
-    /// What each section earns by its own fields.
+    /// For each of `ordinals`.
+    pub pages: Vec<PageScore>,
     sections: Vec<f32>,
+}
+
+pub(crate) struct PageScore {
+    /// What every section earns from the page's own fields.
+    pub shared: f32,
+    /// The BM25 of the whole page.
+    whole: f32,
+    sections: Range<usize>,
+}
+
+impl ScoredPages {
+    /// What each section of the page at `index` earns by its own fields.
+    pub fn sections(&self, index: usize) -> &[f32] {
+        &self.sections[self.pages[index].sections.clone()]
+    }
 }
 
 impl<P: Postings> Search<'_, P> {
     /// The ordinals of the best of `matching`, best first.
     pub fn top_pages(&self, matching: &[u32]) -> io::Result<Vec<u32>> {
-        let (retrieval, collection) = (self.retrieval, self.collection);
-        let k = retrieval.pages;
-        if retrieval.order == Order::Rank || k == 0 {
+        let k = self.retrieval.pages;
+        if self.retrieval.order == Order::Rank || k == 0 {
             return Ok(smallest(matching.to_vec(), k));
         }
         let bound = |&ordinal: &u32| {
-            let at = ordinal as usize;
-            let authority = collection.catalog.pages[at].authority;
-            let prior = retrieval.bm25.prior(authority, collection.max_popularity[at]);
-            SortKey::new(ROUNDING * prior * self.accumulators.pages[at].max_score, ordinal)
+            let max_score = self.accumulators.pages[ordinal as usize].max_score;
+            SortKey::new(ROUNDING * self.prior(ordinal) * max_score, ordinal)
         };
         let mut bounds: Vec<SortKey> = matching.iter().map(bound).collect();
         let first = k.saturating_mul(FIRST_ROUND).min(bounds.len());
@@ -71,11 +83,8 @@ impl<P: Postings> Search<'_, P> {
             let threshold = best.get(k - 1).copied();
             let competitive = round.iter().filter(|&&bound| threshold.is_none_or(|it| bound < it));
             let scored = self.score_pages(competitive.map(|bound| bound.ordinal()).collect())?;
-            best.extend(scored.ordinals.iter().enumerate().map(|(index, &ordinal)| {
-                // The maximum of integers vectorises, where that of floats does not.
-                let bits = self.section_scores(&scored, index).map(|(score, _)| score.to_bits());
-                SortKey::new(f32::from_bits(bits.max().unwrap_or_default()), ordinal)
-            }));
+            let ordinals = scored.ordinals.iter().enumerate();
+            best.extend(ordinals.map(|(at, &it)| SortKey::new(self.page_score(&scored, at), it)));
             best = smallest(best, k);
         }
         Ok(best.into_iter().map(SortKey::ordinal).collect())
@@ -87,15 +96,18 @@ impl<P: Postings> Search<'_, P> {
         let row = |ordinal: u32| &self.collection.catalog.pages[ordinal as usize];
         let (mut pages, mut end) = (Vec::with_capacity(ordinals.len()), 0);
         for &ordinal in &ordinals {
-            pages.push((0.0, end));
-            end += row(ordinal).section_count as usize;
+            let sections = end..end + row(ordinal).section_count as usize;
+            end = sections.end;
+            pages.push(PageScore { shared: 0.0, whole: 0.0, sections });
         }
         let (clauses, mut sections) = (self.with_details(&ordinals)?, vec![0.0; end]);
         for (clause, scores) in self.retrieval.clauses.iter().zip(&clauses) {
             for (index, on_page) in scores.on(&ordinals) {
-                let (shared, start) = &mut pages[index];
-                *shared += clause.weight * on_page.shared;
-                let (own, first) = (&mut sections[*start..], row(ordinals[index]).doc + 1);
+                let page = &mut pages[index];
+                page.shared += clause.weight * on_page.shared;
+                page.whole += clause.weight * on_page.whole;
+                let (own, first) =
+                    (&mut sections[page.sections.start..], row(ordinals[index]).doc + 1);
                 for &(doc, score) in on_page.sections {
                     own[(doc - first) as usize] += clause.weight * score;
                 }
@@ -104,20 +116,18 @@ impl<P: Postings> Search<'_, P> {
         Ok(ScoredPages { ordinals, clauses, pages, sections })
     }
 
-    /// For each section of the page at `index`, its score and whether its own fields match.
+    /// The score of the page at `index`: its best section's BM25F and its own BM25, times its prior.
+    pub fn page_score(&self, scored: &ScoredPages, index: usize) -> f32 {
+        // The maximum of integers vectorises, where that of floats does not.
+        let best = scored.sections(index).iter().map(|score| score.to_bits()).max();
+        let PageScore { shared, whole, .. } = scored.pages[index];
+        (shared + whole + f32::from_bits(best.unwrap_or(0))) * self.prior(scored.ordinals[index])
+    }
+
     #[inline]
-    pub fn section_scores(
-        &self,
-        scored: &ScoredPages,
-        index: usize,
-    ) -> impl Iterator<Item = (f32, bool)> {
-        let (catalog, bm25) = (&self.collection.catalog, self.retrieval.bm25);
-        let row = &catalog.pages[scored.ordinals[index] as usize];
-        let (shared, start) = scored.pages[index];
-        let sections = scored.sections[start..].iter().zip(&catalog.popularity[row.sections()]);
-        sections.map(move |(&own, &popularity)| {
-            ((shared + own) * bm25.prior(row.authority, popularity), own > 0.0)
-        })
+    fn prior(&self, ordinal: u32) -> f32 {
+        let row = &self.collection.catalog.pages[ordinal as usize];
+        (1.0 + self.retrieval.prior * row.citations) * row.boost
     }
 }
 

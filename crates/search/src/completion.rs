@@ -2,7 +2,10 @@
 
 use std::cmp::Reverse;
 
+use trawline_model::index::{Retrieval, TermVariant};
+
 use crate::plan::variants;
+use crate::searcher::{Search, check_deadline};
 use crate::{SearchError, SearchRequest, Searcher};
 
 /// No more completions than this are tried, however many are asked for.
@@ -27,9 +30,10 @@ impl Searcher<'_> {
         for spelling in search.lexicon().completions(&last.term, MAX_TRIED) {
             let is_new =
                 !spelling.is_stop_word && before.iter().all(|word| word.term != spelling.term);
-            if is_new && search.any_occurs(&[variants::variant(spelling, 1.0)])? {
-                let pairs =
-                    before.last().map(|word| search.pages_with_pair(&word.term, spelling.term));
+            if is_new && search.occurs(&variants::variant(spelling, 1.0))? {
+                let pairs = before
+                    .last()
+                    .map(|word| search.pages_with_pair(&word.term, spelling.term, &search.filter));
                 found.push((
                     pairs.transpose()?,
                     [&request.query[..last.range.start], spelling.term].concat(),
@@ -40,11 +44,24 @@ impl Searcher<'_> {
         let mut completions = Vec::new();
         for (_, text) in found {
             if completions.len() < request.limit
-                && (before.is_empty() || search.count(&search.plan(&search.parse(&text))?)? > 0)
+                && (before.is_empty() || search.finds_any(&text)?)
             {
                 completions.push(text);
             }
         }
         Ok(completions)
+    }
+}
+
+impl Search<'_> {
+    /// Whether a page that passes the filter holds this term of the lexicon.
+    fn occurs(&self, variant: &TermVariant<'_>) -> Result<bool, SearchError> {
+        check_deadline(self.request.deadline)?;
+        Ok(self.filter.is_empty() || self.searcher.index.occurs(variant, &self.filter)?)
+    }
+
+    fn finds_any(&self, text: &str) -> Result<bool, SearchError> {
+        let plan = self.plan(&self.parse(text))?;
+        Ok(self.searcher.retrieve(&Retrieval { pages: 0, ..self.retrieval(&plan) })?.total > 0)
     }
 }

@@ -1,177 +1,185 @@
-//! Forgiving slips: finding the wording that the user meant.
+//! Spelling correction: finding the wording that the user meant.
 //!
-//! The lexicon proposes rewordings, each is searched, and the one that some section fits best is
-//! taken. So the other words of the query, and the site's headings, decide between near spellings.
+//! Only a word that no page holds and that is no everyday word is corrected. The lexicon proposes
+//! corrections, each is searched, and the one that some section matches best is taken. So the other
+//! words of the query, and the site's headings, decide between near spellings. Filters play no
+//! part, so that narrowing a search never changes what is searched for.
 
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use trawline_model::index::{Clause, Pattern, Retrieval};
+use trawline_model::index::{Clause, Filter, Order, Pattern, Retrieval};
+use trawline_phrases::EnglishWord;
 use trawline_text::Lexicon;
 
 use crate::SearchError;
-use crate::plan::{Plan, variants};
+use crate::plan::{Plan, pin_variants, variants};
 use crate::query::{Query, Word};
-use crate::searcher::{Attempt, Search};
+use crate::rank::Ranker;
+use crate::searcher::Search;
 
-/// The most rewordings that are searched for one query.
+/// The most corrections that are searched for one query.
 const MAX_TRIALS: usize = 4;
-/// A query with more unknown words than this is a paste of foreign text, not a run of slips.
+/// A query with more unknown words than this is a paste of foreign text, not a run of typos.
 const MAX_UNKNOWN: usize = 4;
-/// In longer queries a word that pages hold is never doubted.
-const MAX_WORDS_TO_DOUBT: usize = 4;
+/// In a longer query one word seldom decides the hits, so it takes its most frequent correction.
+const MAX_WORDS_TO_TRY: usize = 6;
 
-/// What a rewording gains, beside its fit, for each factor of e in its word's frequency.
+/// What a correction gains, beside its best match, for each factor of e in its word's frequency.
 const FREQUENCY_WEIGHT: f32 = 0.05;
 
 /// A change to a query's text.
 #[derive(Clone, Debug)]
-struct Mend {
+struct Edit {
     range: Range<usize>,
     text: String,
     /// How frequent its rarest word is.
     frequency: u32,
 }
 
-impl<'a> Search<'a> {
-    /// Searches for the query or, if it has slips, for the best rewording.
-    pub fn forgiving(&self) -> Result<Attempt<'a>, SearchError> {
-        let text = &self.request.query;
-        let query = self.parse(text);
+impl Search<'_> {
+    /// `text` with its typos corrected, if it has any. It is given parsed and planned too.
+    pub fn correction(
+        &self,
+        text: &str,
+        query: &Query,
+        plan: &Plan<'_>,
+    ) -> Result<Option<String>, SearchError> {
         let mut choices = Vec::new();
-        for at in self.unknown_words(&query)? {
-            choices.extend(Some(self.mends(&query, at)?).filter(|mends| !mends.is_empty()));
+        for at in self.unknown_words(query) {
+            choices.extend(Some(self.edits(query, at)?).filter(|edits| !edits.is_empty()));
         }
         let Some(open) = (0..choices.len()).max_by_key(|&at| choices[at].len()) else {
-            return self.doubting(&query, self.attempt(text)?);
+            return Ok(None);
         };
-        // Only the most ambiguous word is tried every way; the others take their likeliest mend.
-        let mut trials = Vec::new();
-        for mend in &choices[open] {
-            let chosen =
-                choices.iter().enumerate().map(|(at, all)| if at == open { mend } else { &all[0] });
-            trials.push((self.attempt(&reword(text, chosen))?, mend.frequency));
-        }
-        best(trials).map_or_else(|| self.attempt(text), Ok)
-    }
-
-    /// Where no page has all of a short query, one of its words may be a slip that is a word too.
-    fn doubting(&self, query: &Query, typed: Attempt<'a>) -> Result<Attempt<'a>, SearchError> {
-        if typed.candidates.complete > 0 || !(2..=MAX_WORDS_TO_DOUBT).contains(&query.words.len()) {
-            return Ok(typed);
-        }
-        let frequency = |word: &Word| variants::frequency(self.lexicon(), &word.term);
-        let rarest =
-            (0..query.words.len()).min_by_key(|&at| frequency(&query.words[at])).unwrap_or(0);
-        let mut trials = Vec::new();
-        for mend in self.mends(query, rarest)? {
-            // Only a far more frequent word is likelier to have been meant than the one typed.
-            if mend.frequency / 4 > frequency(&query.words[rarest]) {
-                trials.push((
-                    self.attempt(&reword(&typed.text, [&mend].into_iter()))?,
-                    mend.frequency,
-                ));
+        for pin in pin_variants(query, self.lexicon()) {
+            if self.searcher.index.occurs(&pin, &Filter::default())? {
+                return Ok(None);
             }
         }
-        Ok(best(trials).filter(|best| best.candidates.complete > 0).unwrap_or(typed))
-    }
-
-    /// The places of the words that no searched page holds in any form.
-    fn unknown_words(&self, query: &Query) -> Result<Vec<usize>, SearchError> {
-        let lexicon = self.lexicon();
-        let mut unknown = Vec::new();
-        for (at, word) in query.words.iter().enumerate() {
-            let mut variants = variants::spelled(lexicon, &word.term);
-            if variants.is_empty() || !self.filter.is_empty() {
-                variants = variants::inflected(lexicon, &word.term);
-                if query.is_open && at + 1 == query.words.len() {
-                    let completions = lexicon.completions(&word.term, MAX_TRIALS).into_iter();
-                    variants
-                        .extend(completions.map(|completion| variants::variant(completion, 1.0)));
+        // Only the most ambiguous word is tried every way; the others take their likeliest edit.
+        let wording = |edit: &Edit| {
+            let all = choices.iter().enumerate();
+            apply(text, all.map(|(at, edits)| if at == open { edit } else { &edits[0] }))
+        };
+        let mut best = (f32::MIN, wording(&choices[open][0]));
+        if choices[open].len() > 1 && plan.length <= MAX_WORDS_TO_TRY {
+            for edit in &choices[open] {
+                let text = wording(edit);
+                let merit = self.merit(&text, edit.frequency)?;
+                if merit > best.0 {
+                    best = (merit, text);
                 }
             }
-            let has_synonyms = !self.searcher.synonyms.of([&*word.term].into_iter()).is_empty();
-            if !has_synonyms && !self.any_occurs(&variants)? {
-                unknown.push(at);
-            }
-            if unknown.len() > MAX_UNKNOWN {
-                return Ok(Vec::new());
-            }
         }
-        Ok(unknown)
+        Ok(Some(best.1))
     }
 
-    /// The likeliest mends of the word at `at`, likeliest first.
-    fn mends(&self, query: &Query, at: usize) -> Result<Vec<Mend>, SearchError> {
+    /// How likely it is that `text` was meant, given the frequency of its corrected word.
+    #[expect(clippy::cast_precision_loss, reason = "a logarithm needs few digits")]
+    fn merit(&self, text: &str, frequency: u32) -> Result<f32, SearchError> {
+        let (plan, filter) = (self.plan(&self.parse(text))?, Filter::default());
+        let (filter, order, usual) = (&filter, Order::Relevance, self.retrieval(&plan));
+        let best = Retrieval { filter, order, pages: 1, pages_with_occurrences: 0, ..usual };
+        let found = self.searcher.retrieve(&best)?;
+        let matched = Ranker::new(&plan, &found, 0, None).best_match();
+        Ok(f32::from(found.complete > 0) + matched + FREQUENCY_WEIGHT * (frequency as f32).ln_1p())
+    }
+
+    /// The indexes of the words that no page holds in any form.
+    fn unknown_words(&self, query: &Query) -> Vec<usize> {
+        let lexicon = self.lexicon();
+        let is_unknown = |&at: &usize| {
+            let (term, is_open) =
+                (&*query.words[at].term, query.is_open && at + 1 == query.words.len());
+            variants::frequency(lexicon, term) == 0
+                && !lexicon.languages().any(|language| language.is_function_word(term))
+                && lexicon.inflections(term).is_empty()
+                && lexicon.compounds(term).is_empty()
+                && (!is_open || lexicon.completions(term, 1).is_empty())
+                && self.searcher.synonyms.of([term].into_iter()).is_empty()
+        };
+        let unknown: Vec<_> =
+            (0..query.words.len()).filter(is_unknown).take(MAX_UNKNOWN + 1).collect();
+        if unknown.len() > MAX_UNKNOWN { Vec::new() } else { unknown }
+    }
+
+    /// The likeliest corrections of the word at `at`, likeliest first.
+    fn edits(&self, query: &Query, at: usize) -> Result<Vec<Edit>, SearchError> {
         let (lexicon, word) = (self.lexicon(), &query.words[at]);
-        let allowed = allowed_slips(&word.term);
-        if let Some(mend) = self.hyphenated(word)?.filter(|_| allowed > 0) {
-            return Ok(vec![mend]);
+        let allowed = allowed_edits(&word.term);
+        if allowed > 0
+            && let Some(edit) = self.hyphenated(word)?
+        {
+            return Ok(vec![edit]);
         }
-        let mut mends = joins(lexicon, &query.words, at);
+        if lexicon.has_english() && is_everyday(&word.term) {
+            return Ok(Vec::new());
+        }
+        let mut edits = joins(lexicon, &query.words, at);
         if allowed > 0 {
-            mends.extend(respellings(lexicon, word, 1));
+            edits.extend(respellings(lexicon, word, 1));
         }
         // An identifier that no page holds is searched by its parts, if pages hold those.
         let has_known_parts = !word.parts.is_empty()
             && word.parts.iter().all(|part| variants::frequency(lexicon, part) > 0);
         if allowed > 0 && !has_known_parts {
-            mends.extend(split(lexicon, word));
+            edits.extend(split(lexicon, word));
         }
-        if allowed > 1 && !has_known_parts && mends.is_empty() {
-            mends = respellings(lexicon, word, 2);
+        if allowed > 1 && !has_known_parts && edits.is_empty() {
+            edits = respellings(lexicon, word, 2);
         }
-        mends.sort_by_key(|mend| Reverse(mend.frequency));
-        let mut found = Vec::new();
-        for mend in mends {
-            // A word that only filtered-out pages hold must not show in a correction.
-            let mut is_fit = found.len() < MAX_TRIALS;
-            for word in mend.text.split(' ') {
-                is_fit = is_fit && self.any_occurs(&variants::spelled(lexicon, word))?;
-            }
-            found.extend(is_fit.then_some(mend));
-        }
-        Ok(found)
+        edits.sort_by_key(|edit| Reverse(edit.frequency));
+        edits.truncate(MAX_TRIALS);
+        Ok(edits)
     }
 
     /// `email`, `utf8` or `dont` as the `e-mail`, `UTF-8` or `don't` of some page.
-    fn hyphenated(&self, word: &Word) -> Result<Option<Mend>, SearchError> {
+    fn hyphenated(&self, word: &Word) -> Result<Option<Edit>, SearchError> {
         let is_known = |half| variants::frequency(self.lexicon(), half) > 0;
         let cuts = word.term.char_indices().skip(1).map(|(at, _)| word.term.split_at(at));
         for (left, right) in cuts.filter(|&(left, right)| {
             left.len() == 1 || right.len() == 1 || right.bytes().all(|byte| byte.is_ascii_digit())
         }) {
-            if is_known(left) && is_known(right) && self.pages_with_pair(left, right)? > 0 {
-                return Ok(Some(Mend {
-                    range: word.range.clone(),
-                    text: format!("{left}-{right}"),
-                    frequency: 1,
-                }));
+            // "a" before a word is the article, and `across` is no `a-cross`.
+            if left != "a"
+                && is_known(left)
+                && is_known(right)
+                && self.pages_with_pair(left, right, &Filter::default())? > 0
+            {
+                let (range, text) = (word.range.clone(), format!("{left}-{right}"));
+                return Ok(Some(Edit { range, text, frequency: 1 }));
             }
         }
         Ok(None)
     }
 
-    /// The number of searched pages on which one word follows the other. It is taken to be 0 once
-    /// the request has spent its budget.
-    pub fn pages_with_pair(&self, first: &str, second: &str) -> Result<usize, SearchError> {
+    /// The number of pages that pass `filter` and on which one word follows the other. It is taken
+    /// to be 0 once the request has spent its budget.
+    pub fn pages_with_pair(
+        &self,
+        first: &str,
+        second: &str,
+        filter: &Filter,
+    ) -> Result<usize, SearchError> {
         let words = [first, second].map(|word| variants::spelled(self.lexicon(), word));
         let pair = Pattern::Phrase((0..).zip(words).collect());
         if !self.budget.try_spend(std::iter::once(&pair)) {
             return Ok(0);
         }
         let clauses = vec![Clause { satisfies: 1, ..pair.into() }];
-        self.count(&Plan { clauses, all_terms: 1, phrases: 1, ..Plan::default() })
-    }
-
-    /// The number of searched pages that match `plan`.
-    pub fn count(&self, plan: &Plan<'_>) -> Result<usize, SearchError> {
-        Ok(self.searcher.retrieve(&Retrieval { pages: 0, ..self.retrieval(plan) })?.total)
+        let plan = Plan { clauses, all_terms: 1, phrases: 1, ..Plan::default() };
+        let counting = Retrieval { pages: 0, ..plan.retrieval(filter, self.request.deadline) };
+        Ok(self.searcher.retrieve(&counting)?.total)
     }
 }
 
-/// A number, a short word or a character of an unspaced script is one slip from too much else.
-fn allowed_slips(term: &str) -> u32 {
+fn is_everyday(term: &str) -> bool {
+    EnglishWord::of(term).information() < 1.0 && !term.ends_with("ly")
+}
+
+/// A number, a short word or a character of an unspaced script is one edit from too much else.
+fn allowed_edits(term: &str) -> u32 {
     match term
         .chars()
         .filter(|letter| letter.is_lowercase() || letter.is_alphabetic() && *letter < '\u{2E80}')
@@ -183,19 +191,19 @@ fn allowed_slips(term: &str) -> u32 {
     }
 }
 
-fn respellings(lexicon: &Lexicon, word: &Word, slips: u32) -> Vec<Mend> {
+fn respellings(lexicon: &Lexicon, word: &Word, distance: u32) -> Vec<Edit> {
     let digits = |term: &str| term.bytes().filter(u8::is_ascii_digit).collect::<Vec<_>>();
     let neighbours =
-        lexicon.neighbours(&word.term, slips).into_iter().map(|(spelling, _)| spelling);
+        lexicon.neighbours(&word.term, distance).into_iter().map(|(spelling, _)| spelling);
     neighbours
-        // `sha384` is no slip for `sha256`, nor `utf8` for `utf`, and a flag is not one for a word.
+        // `sha384` is no typo of `sha256`, nor `utf8` for `utf`, and a flag is not one for a word.
         .filter(|other| {
             digits(&word.term).is_empty()
                 || digits(&word.term).len() < digits(other.term).len()
                 || digits(&word.term) == digits(other.term)
         })
         .filter(|other| !other.term.starts_with('-'))
-        .map(|other| Mend {
+        .map(|other| Edit {
             range: word.range.clone(),
             text: other.term.to_owned(),
             frequency: other.frequency,
@@ -204,24 +212,24 @@ fn respellings(lexicon: &Lexicon, word: &Word, slips: u32) -> Vec<Mend> {
 }
 
 /// The word run together with the one before or after it.
-fn joins(lexicon: &Lexicon, words: &[Word], at: usize) -> Vec<Mend> {
+fn joins(lexicon: &Lexicon, words: &[Word], at: usize) -> Vec<Edit> {
     let pairs = words[at.saturating_sub(1)..words.len().min(at + 2)].windows(2);
     pairs
         .filter(|pair| pair[0].position + 1 == pair[1].position)
         .map(|pair| {
             let text = [&*pair[0].term, &*pair[1].term].concat();
             let frequency = variants::frequency(lexicon, &text);
-            Mend { range: pair[0].range.start..pair[1].range.end, text, frequency }
+            Edit { range: pair[0].range.start..pair[1].range.end, text, frequency }
         })
-        .filter(|mend| mend.frequency > 0 && !mend.text.starts_with(|c: char| c.is_ascii_digit()))
+        .filter(|edit| edit.frequency > 0 && !edit.text.starts_with(|c: char| c.is_ascii_digit()))
         .collect()
 }
 
 /// The word as the two most frequent words that it could be.
-fn split(lexicon: &Lexicon, word: &Word) -> Option<Mend> {
+fn split(lexicon: &Lexicon, word: &Word) -> Option<Edit> {
     let cuts = word.term.char_indices().map(|(at, _)| word.term.split_at(at));
     cuts.filter(|(left, right)| left.len() > 1 && right.len() > 1)
-        .map(|(left, right)| Mend {
+        .map(|(left, right)| Edit {
             range: word.range.clone(),
             text: format!("{left} {right}"),
             // Two words by chance are likelier than one, so a split starts at a disadvantage.
@@ -229,31 +237,18 @@ fn split(lexicon: &Lexicon, word: &Word) -> Option<Mend> {
                 .min(variants::frequency(lexicon, right))
                 .isqrt(),
         })
-        .filter(|mend| mend.frequency > 0)
-        .max_by_key(|mend| mend.frequency)
+        .filter(|edit| edit.frequency > 0)
+        .max_by_key(|edit| edit.frequency)
 }
 
-/// `text` with these mends, which are in order. Of two that overlap, the first stands.
-fn reword<'m>(text: &str, mends: impl Iterator<Item = &'m Mend>) -> String {
-    let (mut reworded, mut done) = (String::new(), 0);
-    for mend in mends {
-        if mend.range.start >= done {
-            reworded.extend([&text[done..mend.range.start], &mend.text]);
-            done = mend.range.end;
+/// `text` with these edits, which are in order. Of two that overlap, the first stands.
+fn apply<'m>(text: &str, edits: impl Iterator<Item = &'m Edit>) -> String {
+    let (mut edited, mut done) = (String::new(), 0);
+    for edit in edits {
+        if edit.range.start >= done {
+            edited.extend([&text[done..edit.range.start], &edit.text]);
+            done = edit.range.end;
         }
     }
-    reworded + &text[done..]
-}
-
-#[expect(clippy::cast_precision_loss, reason = "a logarithm needs few digits")]
-fn best(trials: Vec<(Attempt<'_>, u32)>) -> Option<Attempt<'_>> {
-    let merit = |(attempt, frequency): &(Attempt<'_>, u32)| {
-        let completeness = if attempt.candidates.complete > 0 { 1.0 } else { 0.0 };
-        completeness + attempt.fit + FREQUENCY_WEIGHT * (*frequency as f32).ln_1p()
-    };
-    trials
-        .into_iter()
-        .rev()
-        .max_by(|a, b| merit(a).total_cmp(&merit(b)))
-        .map(|(attempt, _)| attempt)
+    edited + &text[done..]
 }

@@ -34,6 +34,9 @@ pub enum SearchError {
     /// The page size is out of range.
     #[error("{0} hits were asked for; ask for 1 to {MAX_HITS}, and use an offset for more")]
     PageSize(usize),
+    /// The least confidence is no chance.
+    #[error("the least confidence must be a number from 0 to 1")]
+    Confidence,
     /// The offset is past its limit.
     #[error("the offset is {0}, and the limit is {MAX_OFFSET}; narrow the search with a filter")]
     Offset(usize),

@@ -6,11 +6,13 @@ use trawline_model::index::{
 };
 use trawline_model::{is_page_anchor, with_fragment};
 
-use crate::rank::Ranker;
-use crate::searcher::{Attempt, RankedPage, Search, check_deadline};
+use crate::rank::RankedPage;
+use crate::searcher::{Retrieved, Search, check_deadline};
 use crate::snippet::Highlighter;
 use crate::{Explanation, SearchError, Snippet};
 
+/// The most sections that a hit shows.
+const MAX_SECTIONS: usize = 3;
 /// A further section is shown only if it scores this share of its page's best.
 const FURTHER_SECTION_SHARE: f32 = 0.75;
 
@@ -19,7 +21,7 @@ const FURTHER_SECTION_SHARE: f32 = 0.75;
 pub struct SearchResults {
     /// The query as it was given.
     pub query: String,
-    /// What was searched instead, if the query had slips.
+    /// What was searched instead, if the query had typos.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub corrected: Option<String>,
     /// The number of pages that match.
@@ -100,24 +102,26 @@ impl Hit {
 }
 
 impl SectionHit {
+    /// The hit in a page, which is given with the number of its language.
     pub(crate) fn new(
-        page: &StoredPage,
+        (page, language): (&StoredPage, u32),
         StoredSection { heading, trail, anchor, text }: StoredSection,
         highlighter: &Highlighter<'_>,
         score: f32,
     ) -> Self {
         let heading = if heading.is_empty() { page.title.clone() } else { heading };
         let url = with_fragment(page.address.as_ref().unwrap_or(&page.id), anchor.as_deref());
-        Self { url, anchor, heading, trail, snippet: highlighter.snippet(&text), score }
+        Self { url, anchor, heading, trail, snippet: highlighter.snippet(&text, language), score }
     }
 }
 
 impl Search<'_> {
-    /// The requested page of an attempt's ranking.
-    pub fn results(&self, attempt: Attempt<'_>) -> Result<SearchResults, SearchError> {
-        let Attempt { text, plan, candidates, ranking, .. } = attempt;
-        let ranker = Ranker::new(&plan.clauses, &candidates.statistics, &self.bm25);
-        let highlighter = Highlighter::new(&plan.clauses, |clause| ranker.importance(clause));
+    /// The requested page of the ranking.
+    pub fn results(&self, retrieved: &Retrieved<'_>) -> Result<SearchResults, SearchError> {
+        let (Retrieved { plan, candidates, similarities, .. }, ranker) =
+            (retrieved, retrieved.ranker());
+        let ranking = ranker.rank(self.request.order);
+        let highlighter = Highlighter::new(plan, |clause| ranker.importance(clause));
         let mut hits = Vec::new();
         let shown = ranking.iter().skip(self.request.offset).take(self.request.limit);
         self.searcher.index.prefetch(&mut shown.clone().flat_map(|ranked| {
@@ -130,25 +134,23 @@ impl Search<'_> {
             let stored = self.searcher.index.page(page.handle)?;
             let mut sections = self.sections(&stored, page, ranked, &highlighter)?.into_iter();
             let Some(best) = sections.next() else { continue };
-            let explain =
-                || ranker.explain(&plan.labels, page, &page.sections[ranked.sections[0].0]);
             hits.push(Hit {
                 partial: page.matched_terms & plan.all_terms != plan.all_terms,
                 sections: sections.collect(),
-                explanation: self.request.explain.then(explain),
+                explanation: self.request.explain.then(|| ranker.explain(ranked)),
                 ..Hit::new(stored, best)
             });
         }
         Ok(SearchResults {
             query: self.request.query.clone(),
-            corrected: Some(text).filter(|text| *text != self.request.query),
+            corrected: None,
             total: candidates.total,
-            at_least: plan.is_skimmed,
+            at_least: plan.is_headings_only,
             partial: candidates.total > candidates.complete,
-            semantic: false,
+            semantic: similarities.is_some(),
             offset: self.request.offset,
             hits,
-            facets: candidates.facets,
+            facets: candidates.facets.clone(),
         })
     }
 
@@ -161,15 +163,19 @@ impl Search<'_> {
         highlighter: &Highlighter<'_>,
     ) -> Result<Vec<SectionHit>, SearchError> {
         let mut sections: Vec<SectionHit> = Vec::new();
-        for &(place, score) in &ranked.sections {
-            let section = &page.sections[place];
-            let is_worthy =
-                score >= FURTHER_SECTION_SHARE * ranked.score() && matches_itself(section);
+        for &(at, share) in ranked.sections.iter().take(MAX_SECTIONS) {
+            let section = &page.sections[at];
+            let is_worthy = share >= FURTHER_SECTION_SHARE && matches_itself(section);
             if !sections.is_empty() && !is_worthy {
                 continue;
             }
             let section = self.searcher.index.section(section.handle)?;
-            let hit = SectionHit::new(stored, section, highlighter, score);
+            let hit = SectionHit::new(
+                (stored, page.language),
+                section,
+                highlighter,
+                share * ranked.score,
+            );
             // A long section is indexed as several passages.
             if !sections
                 .iter()

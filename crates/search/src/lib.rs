@@ -2,7 +2,7 @@
 //!
 //! On the way in, [`document`] lays a page out in fields. On the way out, a query's text is
 //! parsed (`query`), resolved to terms (`plan`), spell-corrected (`correction`), and sent to the
-//! index for candidate retrieval. The candidates are scored (`rank`), and turned into hits with snippets (`hit`, `snippet`).
+//! index for candidate retrieval. The candidates are reranked (`rank`), and turned into hits with snippets (`hit`, `snippet`).
 
 mod budget;
 mod completion;
@@ -19,14 +19,20 @@ mod searcher;
 pub mod semantic;
 mod snippet;
 mod synonyms;
+mod training;
 
 pub use error::SearchError;
 pub use hit::{Hit, SearchResults, SectionHit};
-pub use rank::{Explanation, TermScore};
+pub use rank::{
+    ConfidenceInputs, Explanation, KNOTS, Model, ModelError, SIGNALS, Signal, SignalScore, Signals,
+    TermScore, interpolation, score,
+};
 pub use recommend::{
-    Glossary, Keyword, KeywordPlace, Part, Post, Recommendation, Recommender, Shortlist, is_fence,
+    DEFAULT_MIN_CONFIDENCE, Glossary, Keyword, KeywordPlace, Part, Post, Recommendation,
+    Recommender, Shortlist, is_fence,
 };
 pub use request::{MAX_HITS, MAX_OFFSET, MAX_QUERY_CHARS, SearchRequest, check_limit};
 pub use searcher::Searcher;
 pub use snippet::Snippet;
 pub use synonyms::{Synonyms, SynonymsError};
+pub use training::{TrainingCandidate, TrainingSample};

@@ -4,32 +4,65 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use trawline_text::{TokenKind, tokenize};
+use trawline_text::{Token, TokenKind, tokenize};
+
+/// Parts two stretches of a text by more positions than a pair of words can span.
+const GAP: u32 = 8;
 
 /// A parsed query.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Query {
     /// The words outside quotes, in order.
     pub words: Vec<Word>,
-    /// Dotted names and flags, each with the words that it spans.
-    pub compounds: Vec<(String, Range<usize>)>,
+    pub compounds: Vec<Compound>,
     pub symbols: Vec<String>,
     pub phrases: Vec<Vec<Word>>,
     /// The words and phrases after a minus sign.
     pub excluded: Vec<Vec<Word>>,
-    /// The text without its exclusions.
-    pub wanted_text: String,
+    /// The text without its exclusions; for a post, its subject.
+    pub positive_text: String,
     /// Whether the text stops in a word, which may be unfinished.
     pub is_open: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Word {
     pub term: String,
     pub parts: Vec<String>,
     pub position: u32,
     /// Its bytes in the query.
     pub range: Range<usize>,
+    pub mention: Mention,
+    /// Whether it is no piece of a flag, a path or a name, as the `i` of `-i` and `i/o` is.
+    pub stands_alone: bool,
+}
+
+/// A dotted name or a flag.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Compound {
+    pub term: String,
+    /// The words that it spans.
+    pub words: Range<usize>,
+    pub mention: Mention,
+}
+
+/// How a word is used at one place.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Mention {
+    /// 1 in a query or a post's title, and less in the rest of a post.
+    pub weight: f32,
+    /// Whether it stands in a code listing.
+    pub is_code: bool,
+    /// Whether it is written as a name of code, as `split(` is.
+    pub is_code_name: bool,
+}
+
+impl Mention {
+    const TYPED: Self = Self { weight: 1.0, is_code: false, is_code_name: false };
+
+    pub fn times(self, share: f32) -> Self {
+        Self { weight: self.weight * share, ..self }
+    }
 }
 
 impl Query {
@@ -50,7 +83,7 @@ impl Query {
             if item.is_excluded {
                 query.excluded.extend(Some(inner.words).filter(|words| !words.is_empty()));
             } else {
-                query.wanted_text.push_str(&inner.wanted_text);
+                query.positive_text.push_str(&inner.positive_text);
                 query.symbols.append(&mut inner.symbols);
                 query.phrases.extend(Some(inner.words).filter(|words| !words.is_empty()));
             }
@@ -71,23 +104,66 @@ impl Query {
         query
     }
 
+    /// Adds a line of a post, unless that makes more than `max_words`. Only in its subject do
+    /// numbers and single letters say anything.
+    pub fn add_line(&mut self, line: &str, mention: Mention, is_subject: bool, max_words: usize) {
+        if self.words.len() >= max_words {
+            return;
+        }
+        if is_subject {
+            self.positive_text.extend([line, " "]);
+        }
+        self.add_tokens(line, 0..line.len(), mention, |token, words| {
+            let is_telling = token.term.len() > 1 && token.term.contains(char::is_alphabetic);
+            words < max_words && (is_subject || is_telling)
+        });
+    }
+
     fn add_free(&mut self, text: &str, range: Range<usize>) {
-        let first_position = self.words.last().map_or(0, |word| word.position + 2);
-        self.wanted_text.extend([&text[range.clone()], " "]);
+        self.positive_text.extend([&text[range.clone()], " "]);
+        self.add_tokens(text, range, Mention::TYPED, |_, _| true);
+    }
+
+    /// Adds the tokens that `keeps` accepts, given the number of words so far.
+    fn add_tokens(
+        &mut self,
+        text: &str,
+        range: Range<usize>,
+        mention: Mention,
+        keeps: impl Fn(&Token<'_>, usize) -> bool,
+    ) {
+        let first_position = self.words.last().map_or(0, |word| word.position + GAP);
+        let first_word = self.words.len();
         tokenize(&text[range.clone()], |token| {
-            let term = token.term.to_owned();
+            if !keeps(&token, self.words.len()) {
+                return;
+            }
+            let (term, position) = (token.term.to_owned(), first_position + token.position);
             let range = range.start + token.range.start..range.start + token.range.end;
-            match (token.kind, self.words.last_mut()) {
-                (TokenKind::Part, Some(word)) => word.parts.push(term),
-                (TokenKind::Word | TokenKind::Part, _) => {
-                    let position = first_position + token.position;
-                    self.words.push(Word { term, parts: Vec::new(), position, range });
+            let (before, after) = (&text[..range.start], &text[range.end..]);
+            match token.kind {
+                TokenKind::Word => self.words.push(Word {
+                    term,
+                    parts: Vec::new(),
+                    position,
+                    mention: Mention { is_code_name: after.starts_with('('), ..mention },
+                    stands_alone: !before.ends_with(['/', '.', ':'])
+                        && !before.ends_with(" -")
+                        && !after.starts_with(['/', '(']),
+                    range,
+                }),
+                TokenKind::Part => {
+                    if let Some(whole) = self.words.last_mut().filter(|it| it.position == position)
+                    {
+                        whole.parts.push(term);
+                    }
                 }
-                (TokenKind::Compound, _) => {
-                    let first = self.words.partition_point(|word| word.range.start < range.start);
-                    self.compounds.push((term, first..self.words.len()));
+                TokenKind::Compound => {
+                    let own = &self.words[first_word..];
+                    let first = first_word + own.partition_point(|it| it.range.start < range.start);
+                    self.compounds.push(Compound { term, words: first..self.words.len(), mention });
                 }
-                (TokenKind::Symbol, _) => self.symbols.push(term),
+                TokenKind::Symbol => self.symbols.push(term),
             }
         });
     }
@@ -163,7 +239,7 @@ mod tests {
         fn any_text_parses(text in r#"(\PC|[-"“ (.a-c])*"#) {
             let query = Query::parse(&text, |_| false);
             prop_assert!(query.words.iter().all(|word| text.get(word.range.clone()).is_some()));
-            prop_assert!(query.compounds.iter().all(|(_, words)| query.words.get(words.clone()).is_some()));
+            prop_assert!(query.compounds.iter().all(|it| query.words.get(it.words.clone()).is_some()));
         }
     }
 }

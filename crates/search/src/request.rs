@@ -18,6 +18,7 @@ pub(crate) const MAX_FILTER_VALUES: usize = 64;
 
 /// A search.
 #[derive(Clone, Debug)]
+#[expect(clippy::struct_excessive_bools, reason = "each is an option of its own")]
 pub struct SearchRequest {
     /// Any text.
     pub query: String,
@@ -27,6 +28,8 @@ pub struct SearchRequest {
     pub offset: usize,
     /// Match only pages that hold every word or an inflection of it, and guess nothing.
     pub all: bool,
+    /// Correct the words that no page holds. Without this, a search is otherwise the same.
+    pub correct: bool,
     /// The order of hits.
     pub order: Order,
     /// Which pages to search.
@@ -47,6 +50,7 @@ impl SearchRequest {
             limit: 10,
             offset: 0,
             all: false,
+            correct: true,
             order: Order::Relevance,
             filter: Filter::default(),
             explain: false,

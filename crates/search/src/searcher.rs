@@ -1,27 +1,22 @@
 //! Running a search.
 
 use trawline_model::index::{
-    Bm25Params, Candidates, Deadline, FieldSet, Filter, Handle, IndexReader, Matching, Order,
-    Retrieval, TermVariant,
+    Candidates, Deadline, FieldSet, Filter, Handle, IndexReader, Matching, Order, Retrieval,
 };
-use trawline_text::Lexicon;
+use trawline_text::{Lexicon, without_invisibles};
 
 use crate::budget::Budget;
-use crate::plan::{Plan, variants};
+use crate::plan::{Mode, Plan, variants};
 use crate::query::Query;
-use crate::rank::{Ranker, bm25_params};
+use crate::rank::{self, Ranker};
 use crate::request::MAX_FILTER_VALUES;
-use crate::{SearchError, SearchRequest, SearchResults, Synonyms};
+use crate::semantic::Similarities;
+use crate::{SearchError, SearchRequest, SearchResults, Synonyms, TrainingSample};
 
-/// The pages whose nearness is measured. It only ever adds to a score, and their number is fixed,
-/// so pages of results agree with each other however deep they go.
-const MEASURED_PAGES: usize = 16;
 /// Where titles and headings give fewer pages than this, running text is searched after all.
-const ENOUGH_SKIMMED: usize = 30;
-/// The sections of each page that are ranked, and at most shown.
-const SECTIONS_PER_PAGE: usize = 3;
-/// A query that demands more words than this is prose, whose best answer may well lack one.
-pub(crate) const MAX_KEYWORDS: u32 = 4;
+const ENOUGH_FROM_HEADINGS: usize = 30;
+/// With more query terms than this, the best page may well lack one, so partial matches compete.
+const MAX_REQUIRED_TERMS: u32 = 2;
 
 /// Searches one generation of an index.
 #[derive(Clone, Copy)]
@@ -35,27 +30,23 @@ pub(crate) struct Search<'a> {
     pub searcher: Searcher<'a>,
     pub request: &'a SearchRequest,
     pub filter: Filter,
-    pub bm25: Bm25Params,
     /// For the phrases that corrections and completions try out.
     pub budget: Budget<'a>,
 }
 
-/// What one wording of the query finds.
-pub(crate) struct Attempt<'a> {
-    pub text: String,
+/// The candidates of a query or a post, ready to be ranked.
+pub(crate) struct Retrieved<'a> {
     pub plan: Plan<'a>,
     pub candidates: Candidates,
-    /// Best first.
-    pub ranking: Vec<RankedPage>,
-    /// The best score, as a share of what the wording could score at all.
-    pub fit: f32,
+    /// The candidates that are to be reranked come first, and are this many.
+    pub reranked: usize,
+    pub similarities: Option<Similarities>,
 }
 
-pub(crate) struct RankedPage {
-    /// Its place in [`Candidates::pages`].
-    pub page: usize,
-    /// The places of its sections and their scores, best first.
-    pub sections: Vec<(usize, f32)>,
+impl Retrieved<'_> {
+    pub fn ranker(&self) -> Ranker<'_> {
+        Ranker::new(&self.plan, &self.candidates, self.reranked, self.similarities.as_ref())
+    }
 }
 
 impl<'a> Searcher<'a> {
@@ -67,9 +58,36 @@ impl<'a> Searcher<'a> {
     /// Finds, ranks and describes the pages that answer a request, by its words alone.
     ///
     /// # Errors
-    /// If the request is past a limit or names an unknown site, or the index fails.
+    /// If the request is past a limit or its deadline, names an unknown site, or the index fails.
     pub fn search(&self, request: &SearchRequest) -> Result<SearchResults, SearchError> {
-        self.begin(request)?.by_words()
+        self.search_with(request, |_| None)
+    }
+
+    /// Like [`Searcher::search`]; but a request that has [`Searcher::prose`] is ranked by meaning
+    /// too, if `similarities` knows how near the sections are to that.
+    ///
+    /// # Errors
+    /// As for [`Searcher::search`].
+    pub fn search_with(
+        &self,
+        request: &SearchRequest,
+        similarities: impl FnOnce(String) -> Option<Similarities>,
+    ) -> Result<SearchResults, SearchError> {
+        let search = self.begin(request)?;
+        let (corrected, retrieved) = search.run(similarities)?;
+        Ok(SearchResults { corrected, ..search.results(&retrieved)? })
+    }
+
+    /// The signals of the pages that [`Searcher::search_with`] would rerank.
+    ///
+    /// # Errors
+    /// As for [`Searcher::search`].
+    pub fn training_sample(
+        &self,
+        request: &SearchRequest,
+        similarities: impl FnOnce(String) -> Option<Similarities>,
+    ) -> Result<TrainingSample, SearchError> {
+        TrainingSample::of(self.index, &self.begin(request)?.run(similarities)?.1)
     }
 
     /// Every page that a request matches as it stands, neither ranked nor described.
@@ -78,11 +96,10 @@ impl<'a> Searcher<'a> {
     /// As for [`Searcher::search`].
     pub fn matching_pages(&self, request: &SearchRequest) -> Result<Vec<Handle>, SearchError> {
         let search = self.begin(request)?;
-        let query = search.parse(&request.query);
-        let plan = search.plan(&query)?;
-        let retrieval =
+        let plan = search.plan(&search.parse(&request.query))?;
+        let all =
             Retrieval { pages: usize::MAX, skipped: 0..usize::MAX, ..search.retrieval(&plan) };
-        Ok(self.retrieve(&retrieval)?.pages.iter().map(|page| page.handle).collect())
+        Ok(self.retrieve(&all)?.pages.iter().map(|page| page.handle).collect())
     }
 
     /// The candidates of `retrieval`, unless its deadline passes first.
@@ -97,9 +114,8 @@ impl<'a> Searcher<'a> {
         'a: 'r,
     {
         request.check()?;
-        let filter = self.checked(&request.filter)?;
-        let budget = Budget::new(self.index.lexicon());
-        Ok(Search { searcher: *self, request, filter, bm25: bm25_params(), budget })
+        let (filter, budget) = (self.checked(&request.filter)?, Budget::new(self.index.lexicon()));
+        Ok(Search { searcher: *self, request, filter, budget })
     }
 
     /// A filter of known sites, spelled as pages are labelled: paths without a leading slash, and
@@ -127,46 +143,52 @@ impl<'a> Searcher<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn by_words(&self) -> Result<SearchResults, SearchError> {
-        let SearchRequest { query, all, .. } = self.request;
-        self.results(if *all { self.attempt(query)? } else { self.forgiving()? })
+    /// The query's correction, if it has one, and the candidates of what is searched.
+    fn run(
+        &self,
+        similarities: impl FnOnce(String) -> Option<Similarities>,
+    ) -> Result<(Option<String>, Retrieved<'a>), SearchError> {
+        let (request, text) = (self.request, without_invisibles(&self.request.query));
+        let typed = self.parse(&text);
+        let typed_plan = self.plan(&typed)?;
+        let may_correct = request.correct && !request.all;
+        let corrected =
+            if may_correct { self.correction(&text, &typed, &typed_plan)? } else { None };
+        let (query, plan) = match corrected.as_deref().map(|text| self.parse(text)) {
+            Some(query) => self.plan(&query).map(|plan| (query, plan))?,
+            None => (typed, typed_plan),
+        };
+        let similarities = self.searcher.prose(request).and_then(similarities);
+        let may_narrow = !request.all && request.order == Order::Relevance;
+        if let Some(plan) = may_narrow.then(|| plan.headings_only(&query, self.lexicon())).flatten()
+        {
+            let retrieved = self.candidates(plan, None)?;
+            if retrieved.candidates.complete >= ENOUGH_FROM_HEADINGS {
+                return Ok((corrected, retrieved));
+            }
+        }
+        Ok((corrected, self.candidates(plan, similarities)?))
     }
 
-    /// `-word` is a flag, not an exclusion, where the searched pages mostly use the word as one.
+    /// `-word` is a flag, not an exclusion, where the sites mostly use the word as one.
     pub fn parse(&self, text: &str) -> Query {
-        Query::parse(text, |flag| {
-            let lexicon = self.lexicon();
-            variants::frequency(lexicon, flag) > variants::frequency(lexicon, &flag[1..]) / 2
-                && self.any_occurs(&variants::spelled(lexicon, flag)).unwrap_or_default()
-        })
+        let frequency = |term: &str| variants::frequency(self.lexicon(), term);
+        Query::parse(text, |flag| frequency(flag) > frequency(&flag[1..]) / 2)
     }
 
     /// Plans a query, unless it would cost too much.
     pub fn plan(&self, query: &Query) -> Result<Plan<'a>, SearchError> {
-        let plan = Plan::new(query, self.lexicon(), self.searcher.synonyms, self.request.all)?;
+        let mode = if self.request.all { Mode::AllWords } else { Mode::Search };
+        let plan = Plan::new(query, self.lexicon(), self.searcher.synonyms, mode)?;
         let is_affordable = Budget::new(self.lexicon()).try_spend(plan.costly_patterns());
         if is_affordable { Ok(plan) } else { Err(SearchError::TooCostly) }
     }
 
-    /// Searches for `text` as it stands.
-    pub fn attempt(&self, text: &str) -> Result<Attempt<'a>, SearchError> {
-        let (index, query) = (self.searcher.index, self.parse(text));
-        let plan = self.plan(&query)?;
-        let may_skim = !self.request.all && self.request.order == Order::Relevance;
-        let skimmed = may_skim.then(|| plan.skimmed(&query, index.lexicon())).flatten();
-        let skimmed = skimmed.map(|plan| self.candidates(plan)).transpose()?;
-        let (plan, candidates) = match skimmed {
-            Some((plan, found)) if found.complete >= ENOUGH_SKIMMED => (plan, found),
-            _ => self.candidates(plan)?,
-        };
-        let ranker = Ranker::new(&plan.clauses, &candidates.statistics, &self.bm25);
-        let ranking = rank(&ranker, &candidates, self.request.order);
-        let best = ranking.iter().map(RankedPage::score).fold(0.0, f32::max);
-        let fit = best / ranker.ideal().max(1.0);
-        Ok(Attempt { text: text.to_owned(), plan, candidates, ranking, fit })
-    }
-
-    fn candidates(&self, plan: Plan<'a>) -> Result<(Plan<'a>, Candidates), SearchError> {
+    fn candidates(
+        &self,
+        plan: Plan<'a>,
+        similarities: Option<Similarities>,
+    ) -> Result<Retrieved<'a>, SearchError> {
         let mut retrieval = self.retrieval(&plan);
         let mut candidates = self.searcher.retrieve(&retrieval)?;
         let has_other_words = plan.phrases != 0 && plan.phrases != plan.all_terms;
@@ -175,71 +197,61 @@ impl<'a> Search<'a> {
             retrieval.required_terms = 0;
             candidates = self.searcher.retrieve(&retrieval)?;
         }
-        Ok((plan, candidates))
+        let reranked = match &similarities {
+            Some(all) => self.searcher.add_nearest(all, &retrieval, &mut candidates)?,
+            None => retrieval.pages_with_occurrences,
+        };
+        Ok(Retrieved { plan, candidates, reranked, similarities })
     }
 
     pub fn lexicon(&self) -> &'a Lexicon {
         self.searcher.index.lexicon()
     }
 
-    /// Whether a searched page holds any of these terms of the lexicon.
-    pub fn any_occurs(&self, variants: &[TermVariant<'_>]) -> Result<bool, SearchError> {
-        for variant in variants {
-            check_deadline(self.request.deadline)?;
-            if self.filter.is_empty() || self.searcher.index.occurs(variant, &self.filter)? {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
     pub fn retrieval<'p>(&'p self, plan: &'p Plan<'p>) -> Retrieval<'p> {
-        let request = self.request;
+        let SearchRequest { all, order, offset, limit, deadline, .. } = *self.request;
+        let usual = plan.retrieval(&self.filter, deadline);
+        // The nearest pages by meaning move up from among the rest, which shifts those by a few.
+        let unshown = usual.pages..offset.saturating_sub(crate::semantic::NEAREST_PAGES);
         Retrieval {
-            clauses: &plan.clauses,
-            excluded: &plan.excluded,
-            all_terms: plan.all_terms,
-            required_terms: plan.phrases,
-            matching_fields: if request.all { FieldSet::OWN_TEXT } else { FieldSet::ALL },
+            matching_fields: if all { FieldSet::OWN_TEXT } else { FieldSet::ALL },
             matching: match plan.all_terms.count_ones() {
-                _ if request.all => Matching::Complete,
-                ..=MAX_KEYWORDS => Matching::CompleteElsePartial,
+                _ if all => Matching::Complete,
+                ..=MAX_REQUIRED_TERMS => Matching::CompleteElsePartial,
                 _ => Matching::Partial,
             },
-            filter: &self.filter,
-            bm25: &self.bm25,
-            order: request.order,
-            pages: MEASURED_PAGES.max(request.offset + request.limit),
-            pages_with_occurrences: MEASURED_PAGES,
-            sections_per_page: SECTIONS_PER_PAGE,
-            skipped: MEASURED_PAGES..request.offset,
-            deadline: request.deadline,
+            order,
+            pages: usual.pages.max(offset + limit),
+            skipped: unshown,
+            ..usual
+        }
+    }
+}
+
+impl<'a> Plan<'a> {
+    /// The retrieval of the pages that are to be reranked, among all that hold any query term.
+    pub fn retrieval(&'a self, filter: &'a Filter, deadline: Deadline) -> Retrieval<'a> {
+        Retrieval {
+            clauses: &self.clauses,
+            pairs: &self.pairs,
+            excluded: &self.excluded,
+            all_terms: self.all_terms,
+            required_terms: self.phrases,
+            matching_fields: FieldSet::ALL,
+            matching: Matching::Partial,
+            filter,
+            bm25: &rank::BM25,
+            prior: rank::retrieval_prior(self),
+            order: Order::Relevance,
+            pages: rank::window(self),
+            pages_with_occurrences: rank::window(self),
+            sections_per_page: rank::SECTIONS_PER_PAGE,
+            skipped: 0..0,
+            deadline,
         }
     }
 }
 
 pub(crate) fn check_deadline(deadline: Deadline) -> Result<(), SearchError> {
     if deadline.has_passed() { Err(SearchError::TimedOut) } else { Ok(()) }
-}
-
-impl RankedPage {
-    pub fn score(&self) -> f32 {
-        self.sections.first().map_or(0.0, |&(_, score)| score)
-    }
-}
-
-fn rank(ranker: &Ranker<'_>, candidates: &Candidates, order: Order) -> Vec<RankedPage> {
-    let mut ranking = Vec::with_capacity(candidates.pages.len());
-    for (place, page) in candidates.pages.iter().enumerate() {
-        let scores = page.sections.iter().map(|section| ranker.score(page, section));
-        let mut sections: Vec<_> = scores.enumerate().collect();
-        sections.sort_by(|a, b| b.1.total_cmp(&a.1));
-        ranking.push(RankedPage { page: place, sections });
-    }
-    if order == Order::Relevance {
-        // Past the pages whose nearness was measured, the index's order is already the right one.
-        let measured = candidates.pages.len().min(MEASURED_PAGES);
-        ranking[..measured].sort_by(|a, b| b.score().total_cmp(&a.score()));
-    }
-    ranking
 }

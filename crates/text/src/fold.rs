@@ -6,7 +6,8 @@ use icu_normalizer::DecomposingNormalizerBorrowed;
 
 /// A lower-case term without its accents: `pâté` gives `pate`, and `straße` gives `strasse`.
 ///
-/// Marks that make another letter altogether, as in Indic scripts and kana, are kept.
+/// Marks that make another letter altogether, as in Indic scripts and kana, are kept. A katakana word
+/// of four letters or more loses a final long-vowel mark, which writers put in or leave out.
 #[must_use]
 pub fn fold(term: &str) -> Cow<'_, str> {
     if term.is_ascii() {
@@ -32,7 +33,14 @@ pub fn fold(term: &str) -> Cow<'_, str> {
             _ => folded.push(letter),
         }
     }
+    if folded.ends_with('ー') && folded.chars().all(is_katakana) && folded.chars().count() >= 4 {
+        folded.pop();
+    }
     Cow::Owned(folded)
+}
+
+pub(crate) fn is_katakana(letter: char) -> bool {
+    matches!(letter, '\u{30A1}'..='\u{30FA}' | 'ー')
 }
 
 /// Combining accents, Hebrew points, and the Arabic vowel signs and tatweel.
@@ -52,6 +60,8 @@ mod tests {
             ("việt", "viet"),
             ("ёж", "еж"),
             ("がき", "がき"),
+            ("サーバー", "サーバ"),
+            ("コピー", "コピー"),
         ] {
             assert_eq!(fold(term), folded);
         }

@@ -1,14 +1,62 @@
-//! What differs between languages: stems and stop words.
+//! What differs between languages: stems, stop words, question words and compounding.
 
 use std::borrow::Cow;
 
 use frostem::{Algorithm, Stemmer};
 
-/// A language's stemmer and stop words.
+/// Lines of a language's code and its question words, pronouns and modal verbs.
+const QUESTION_WORDS: &str = include_str!("question_words.txt");
+
+/// The languages that write a compound as one word.
+const COMPOUNDING: [&str; 13] =
+    ["af", "da", "de", "et", "fi", "fo", "fy", "hu", "is", "lb", "nl", "no", "sv"];
+
+/// Some of the languages of a [`Lexicon`](crate::Lexicon). The default has none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct LanguageSet<'a> {
+    /// By the number of each language. The last bit stands for all that come after it too.
+    bits: u64,
+    codes: &'a [String],
+}
+
+impl<'a> LanguageSet<'a> {
+    pub(crate) fn new(bits: u64, codes: &'a [String]) -> Self {
+        if bits == 0 { Self::default() } else { Self { bits, codes } }
+    }
+
+    /// Whether it has no language.
+    #[must_use]
+    pub fn is_empty(self) -> bool {
+        self.bits == 0
+    }
+
+    /// Whether it has the lexicon's language with this number.
+    #[must_use]
+    #[inline]
+    pub fn contains(self, number: usize) -> bool {
+        self.bits & language_bit(number) != 0
+    }
+
+    /// The codes of its languages.
+    pub fn codes(self) -> impl Iterator<Item = &'a str> {
+        let held = self.codes.iter().enumerate().filter(move |&(number, _)| self.contains(number));
+        held.map(|(_, code)| code.as_str())
+    }
+}
+
+#[inline]
+pub(crate) fn language_bit(number: usize) -> u64 {
+    1 << number.min(63)
+}
+
+/// A language's stemmer and word lists.
 #[derive(Clone, Copy, Debug)]
 pub struct Language {
     algorithm: Option<Algorithm>,
     stop_words: &'static [&'static str],
+    /// Parted by spaces.
+    question_words: &'static str,
+    compounds: bool,
 }
 
 impl Language {
@@ -21,7 +69,10 @@ impl Language {
             "nb" | "nn" => "no",
             other => other,
         };
+        let mut lists = QUESTION_WORDS.lines().filter_map(|line| line.split_once(' '));
         Self {
+            question_words: lists.find(|list| list.0 == code).map_or("", |list| list.1),
+            compounds: COMPOUNDING.contains(&code),
             algorithm: Algorithm::from_name(code).ok(),
             stop_words: stop_words::lookup(code).unwrap_or_default(),
         }
@@ -40,6 +91,23 @@ impl Language {
     #[must_use]
     pub fn stop_words(&self) -> &'static [&'static str] {
         self.stop_words
+    }
+
+    /// Whether a lower-case word only makes a sentence a question, as "how", "do" and "I" do.
+    #[must_use]
+    pub fn is_question_word(&self, word: &str) -> bool {
+        self.question_words.split(' ').any(|listed| listed == word)
+    }
+
+    /// Whether a lower-case word is a stop word or a question word.
+    #[must_use]
+    pub fn is_function_word(&self, word: &str) -> bool {
+        self.stop_words.contains(&word) || self.is_question_word(word)
+    }
+
+    /// Whether it writes a compound as one word.
+    pub(crate) fn compounds(&self) -> bool {
+        self.compounds
     }
 }
 

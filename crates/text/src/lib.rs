@@ -4,6 +4,7 @@
 //! are resolved when a query is planned, by the [`Lexicon`]. So indexing stems each distinct word
 //! once, an exact spelling can outrank an inflection, and no query's language is ever guessed.
 
+mod clitics;
 mod fold;
 mod language;
 mod lexicon;
@@ -11,11 +12,11 @@ mod name;
 mod token;
 
 pub use fold::fold;
-pub use language::Language;
+pub use language::{Language, LanguageSet};
 pub use lexicon::{Lexicon, LexiconBuilder, Spelling};
 pub use name::name_key;
-pub use token::{Token, TokenKind, tokenize};
+pub use token::{Token, TokenKind, tokenize, without_invisibles};
 
 /// Changes whenever the same text would give other tokens, stems or names. An index made with
 /// another version is rebuilt from the store.
-pub const ANALYSER_VERSION: u32 = 3;
+pub const ANALYSER_VERSION: u32 = 4;

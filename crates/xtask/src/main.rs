@@ -9,6 +9,7 @@ mod bench;
 mod cache;
 mod cluster;
 mod dist;
+mod fit;
 mod generated;
 mod http;
 mod kills;
@@ -32,6 +33,8 @@ enum Task {
     Bench(bench::Options),
     /// Score search against relevance judgments
     Relevance(relevance::Options),
+    /// Learn the ranking's weights, and score them on sites that are left out
+    Fit(fit::Options),
     /// Kill crawls at random moments, and check that nothing is lost
     Kills(kills::Options),
     /// Start PostgreSQL, OpenSearch and workers on loopback, for a trial
@@ -46,6 +49,7 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(options) => bench::run(&options),
         Task::Relevance(options) => relevance::run(&options),
+        Task::Fit(options) => fit::run(&options),
         Task::Kills(options) => kills::run(&options),
         Task::Cluster(options) => cluster::run(&options),
         Task::Services(options) => cluster::run_beside_services(&options),

@@ -2,6 +2,7 @@
 #![no_main]
 
 // The parser is private to its crate, and the way to it would lead through an index.
+#[allow(dead_code, reason = "posts are not parsed here")]
 #[path = "../../../crates/search/src/query.rs"]
 mod query;
 
@@ -21,7 +22,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         );
     }
     assert!(!query.phrases.iter().chain(&query.excluded).any(Vec::is_empty));
-    assert!(query.compounds.iter().all(|(_, words)| query.words.get(words.clone()).is_some()));
+    assert!(query.compounds.iter().all(|it| query.words.get(it.words.clone()).is_some()));
     // Exclusions alone would find every other page.
     assert!(query.excluded.is_empty() || !query.words.is_empty() || !query.phrases.is_empty());
 });

@@ -104,11 +104,19 @@ fn post_of(record: &Record<'_>) -> Option<Post> {
 impl Judgment {
     /// What is judged about the hit's page.
     pub fn of<'a>(&'a self, hit: &'a Hit) -> impl Iterator<Item = &'a Relevant> {
-        let address = hit.best.url.split('#').next().unwrap_or_default();
+        self.of_page(&hit.id, hit.best.url.split('#').next().unwrap_or_default())
+    }
+
+    /// What is judged about the page with this id and address.
+    pub fn of_page<'a>(
+        &'a self,
+        id: &'a str,
+        address: &'a str,
+    ) -> impl Iterator<Item = &'a Relevant> {
         self.relevant.iter().filter(move |relevant| {
             let page = relevant.page();
             let path = percent_decode_str(page.trim_start_matches('/')).decode_utf8_lossy();
-            relevant.name == hit.id || page == address || path == hit.id
+            relevant.name == id || page == address || path == id
         })
     }
 

@@ -10,7 +10,7 @@ use serde::Serialize;
 use trawline_corpus::load;
 use trawline_model::Section;
 use trawline_model::index::Filter;
-use trawline_search::{Hit, SearchRequest};
+use trawline_search::{Hit, SearchRequest, TrainingSample};
 
 pub use judgments::Judgments;
 
@@ -106,6 +106,33 @@ impl Engine {
         outcomes.sort_by_key(|outcome| std::cmp::Reverse(outcome.rank.unwrap_or(usize::MAX)));
         outcomes.truncate(worst);
         Ok(Evaluation { worst: outcomes, ..evaluation })
+    }
+
+    /// For each judged query, the signals and grades of its candidates, to fit the ranking on.
+    pub fn training_samples(
+        &self,
+        judgments: &Judgments,
+        filter: &Filter,
+    ) -> Result<Vec<TrainingSample>, Error> {
+        self.warm_up()?;
+        let sample = |judgment: &Judgment| {
+            let filter = filter.clone();
+            let mut sample = if let Some(post) = &judgment.post {
+                let request = RecommendRequest { filter, ..RecommendRequest::default() };
+                self.advisor(&request)?.recommender_for(post)?.training_sample(post)?
+            } else {
+                let request = SearchRequest { filter, ..SearchRequest::new(&judgment.query) };
+                self.with_searcher(&request, |it, request, embed| {
+                    it.training_sample(request, embed)
+                })?
+            };
+            for page in &mut sample.candidates {
+                let judged = judgment.of_page(&page.id, page.address.as_ref().unwrap_or(&page.id));
+                page.grade = judged.map(|relevant| relevant.grade).fold(0.0, f64::max);
+            }
+            Ok(sample)
+        };
+        judgments.0.par_iter().map(sample).collect()
     }
 
     fn judged_hits(&self, judgment: &Judgment, filter: &Filter) -> Result<Vec<Hit>, Error> {

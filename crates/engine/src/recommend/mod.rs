@@ -11,7 +11,8 @@ use serde::Serialize;
 use trawline_model::index::{Deadline, Filter, IndexReader};
 use trawline_posts::{Cleaned, PostRow};
 use trawline_search::{
-    Glossary, Keyword, Post, Recommendation, Recommender, Searcher, check_limit,
+    DEFAULT_MIN_CONFIDENCE, Glossary, Keyword, Post, Recommendation, Recommender, SearchError,
+    Searcher, check_limit,
 };
 
 pub(crate) use glossary::Glossaries;
@@ -33,7 +34,9 @@ pub struct RecommendRequest {
     pub keywords_from: Vec<String>,
     /// Whether meaning counts too, where a site has vectors.
     pub semantic: bool,
-    /// When to give up, with [`SearchError::TimedOut`](crate::SearchError::TimedOut).
+    /// The confidence from which an answer is `confident`.
+    pub min_confidence: f32,
+    /// When to give up, with [`SearchError::TimedOut`].
     pub deadline: Deadline,
 }
 
@@ -44,6 +47,7 @@ impl Default for RecommendRequest {
             filter: Filter::default(),
             keywords_from: Vec::new(),
             semantic: true,
+            min_confidence: DEFAULT_MIN_CONFIDENCE,
             deadline: Deadline::default(),
         }
     }
@@ -52,6 +56,9 @@ impl Default for RecommendRequest {
 impl RecommendRequest {
     /// Refuses a request that asks for too much.
     pub fn check(&self) -> Result<(), Error> {
+        if !(0.0..=1.0).contains(&self.min_confidence) {
+            return Err(SearchError::Confidence.into());
+        }
         Ok(check_limit(self.limit)?)
     }
 }
@@ -64,8 +71,12 @@ pub struct Answer {
     pub row: PostRow,
     /// Whether the post says nothing.
     pub empty: bool,
-    /// Whether the sites seem to answer it at all. If not, the hits are only the nearest sections.
+    /// From 0 to 1, the chance that the first hit answers it.
+    pub confidence: f32,
+    /// Whether that is high enough to send the first hit to a customer.
     pub confident: bool,
+    /// Whether the sites treat its subject at all.
+    pub covered: bool,
     /// The terms of the sites that it mentions.
     pub keywords: Vec<Keyword>,
     /// Best first.
@@ -75,9 +86,11 @@ pub struct Answer {
 /// What the sites say to a post.
 #[derive(Clone, Debug)]
 pub struct Advice {
-    /// Whether they seem to answer it at all. If not, the hits are only the nearest sections.
+    /// From 0 to 1, the chance that the first hit answers it.
+    pub confidence: f32,
+    /// Whether that is high enough to send the first hit to a customer.
     pub confident: bool,
-    /// Whether they treat its subject.
+    /// Whether the sites treat its subject at all.
     pub covered: bool,
     /// Best first.
     pub hits: Vec<Recommendation>,
@@ -132,7 +145,7 @@ impl Advisor<'_> {
     }
 
     /// A recommender that also knows what `post` means, if the sites have vectors.
-    fn recommender_for(&self, post: &Post) -> Result<Recommender<'_>, Error> {
+    pub fn recommender_for(&self, post: &Post) -> Result<Recommender<'_>, Error> {
         if !self.request.semantic {
             return self.recommender();
         }
@@ -144,18 +157,17 @@ impl Advisor<'_> {
     /// What the sites say to the question of a post, in up to `limit` sections.
     pub fn advise(&self, post: &Post, limit: usize) -> Result<Advice, Error> {
         let shortlist = self.recommender_for(post)?.shortlist(post, limit)?;
-        Ok(Advice {
-            confident: shortlist.confident,
-            covered: shortlist.confident,
-            hits: shortlist.describe(limit, |_| true)?,
-        })
+        let (confidence, covered) = (shortlist.confidence, shortlist.covered);
+        let confident = confidence > 0.0 && confidence >= self.request.min_confidence;
+        Ok(Advice { confidence, confident, covered, hits: shortlist.describe(limit, |_| true)? })
     }
 
     fn answer(&self, mut row: PostRow, glossary: &Glossary) -> Result<Answer, Error> {
         let Cleaned { question, masked, .. } = row.clean();
-        let Advice { confident, hits, .. } = self.advise(&question, self.request.limit)?;
+        let Advice { confidence, confident, covered, hits } =
+            self.advise(&question, self.request.limit)?;
         let (empty, keywords) = (row.post.is_empty(), glossary.keywords(&masked));
-        Ok(Answer { row, empty, confident, keywords, hits })
+        Ok(Answer { row, empty, confidence, confident, covered, keywords, hits })
     }
 }
 

@@ -5,9 +5,10 @@ use trawline_sheets::Cell;
 
 use crate::Answer;
 
-/// The columns that are added once, and for each hit.
+/// The columns that are added before the hits, for each hit, and after the hits.
 const POST_COLUMNS: [&str; 3] = ["confident", "note", "keywords"];
 const HIT_COLUMNS: [&str; 4] = ["section", "link", "excerpt", "terms"];
+const LAST_COLUMNS: [&str; 2] = ["confidence", "covered"];
 
 /// The shape of a table of posts with their answers.
 #[derive(Clone, Debug)]
@@ -21,7 +22,12 @@ impl AnswerTable {
     pub fn new(own: &[String], limit: usize) -> Self {
         let of_hits = (1..=limit).flat_map(|rank| HIT_COLUMNS.map(|name| format!("{name} {rank}")));
         let mut columns = own.to_vec();
-        for mut name in POST_COLUMNS.map(str::to_owned).into_iter().chain(of_hits) {
+        for mut name in POST_COLUMNS
+            .map(str::to_owned)
+            .into_iter()
+            .chain(of_hits)
+            .chain(LAST_COLUMNS.map(str::to_owned))
+        {
             while own.iter().any(|taken| taken.eq_ignore_ascii_case(&name)) {
                 name.insert_str(0, "new ");
             }
@@ -51,7 +57,9 @@ impl AnswerTable {
                 terms.join(", ").into(),
             ]);
         }
-        cells.resize(self.columns.len(), Cell::Empty);
+        cells.resize(self.columns.len() - LAST_COLUMNS.len(), Cell::Empty);
+        let confidence = format!("{:.2}", answer.confidence);
+        cells.extend([Cell::Number(confidence), Cell::Bool(answer.covered)]);
         cells
     }
 }
@@ -62,6 +70,7 @@ impl Answer {
     pub fn remark(&self) -> &'static str {
         match self {
             Self { empty: true, .. } => "empty post",
+            Self { confident: false, covered: true, .. } => "no section is sure to answer it",
             Self { confident: false, .. } => "nothing seems to answer it",
             _ => "",
         }

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use trawline_model::index::{
     Bm25Params, Candidates, Clause, Deadline, Field, FieldSet, Filter, Index, IndexReader,
-    IndexedPage, IndexedSection, Matching, Order, PageFacts, PageKey, Pattern, PerField, Retrieval,
-    StoredPage, StoredSection, TermVariant,
+    IndexedPage, IndexedSection, Matching, Order, PageFacts, PageKey, Pair, Pattern, PerField,
+    Retrieval, StoredPage, StoredSection, TermVariant,
 };
 use trawline_model::{Generation, StoreError};
+use trawline_text::LanguageSet;
 
 /// A page. Its text is `Title # section | section`, and a section is `Heading : body`, where the
 /// title and the headings may be left out.
@@ -41,7 +42,17 @@ impl Page {
     pub fn facts(&self) -> PageFacts<'_> {
         let &Self { site, language, version, authority, ref id, ref text } = self;
         let (key, fingerprint) = (PageKey::of(site, id), PageKey::of(language, text).0);
-        PageFacts { key, fingerprint, site, id, language, version, authority, citations: 0.0 }
+        PageFacts {
+            key,
+            fingerprint,
+            site,
+            id,
+            language,
+            version,
+            authority,
+            citations: authority,
+            boost: 1.0,
+        }
     }
 
     pub fn indexed<'a>(&'a self) -> IndexedPage<'a> {
@@ -90,7 +101,12 @@ pub fn build(index: &dyn Index, base: u32, pages: &[Page]) -> Arc<dyn IndexReade
 }
 
 pub fn variant(term: &str) -> TermVariant<'static> {
-    TermVariant { term: term.to_owned().into(), weight: 1.0, fields: FieldSet::ALL }
+    TermVariant {
+        term: term.to_owned().into(),
+        weight: 1.0,
+        fields: FieldSet::ALL,
+        unrelated_in: LanguageSet::default(),
+    }
 }
 
 /// A word, or a phrase of words parted by spaces. Slashes part a word's variants, and `_` is a gap.
@@ -113,6 +129,7 @@ pub fn pattern(text: &str) -> Pattern<'static> {
 #[derive(Debug)]
 pub struct Query {
     pub clauses: Vec<Clause<'static>>,
+    pairs: Vec<Pair>,
     pub excluded: Vec<Pattern<'static>>,
     pub required: u64,
     pub matching_fields: FieldSet,
@@ -130,12 +147,14 @@ pub fn query<S: AsRef<str>>(patterns: &[S]) -> Query {
         pattern: pattern(text.as_ref()),
         weight: 1.0,
         satisfies: 1 << at,
-        position: Some(at),
         skipped_fields: FieldSet::default(),
         min_frequency: 0,
     };
     Query {
         clauses: (0..).zip(patterns).map(clause).collect(),
+        pairs: (1..patterns.len())
+            .map(|it| Pair { first: it - 1, second: it, distance: 1 })
+            .collect(),
         excluded: Vec::new(),
         required: 0,
         matching_fields: FieldSet::ALL,
@@ -150,8 +169,6 @@ pub fn query<S: AsRef<str>>(patterns: &[S]) -> Query {
             k1: 1.2,
             page: 0.2,
             page_b: 0.5,
-            authority: 0.03,
-            popularity: 0.02,
         },
     }
 }
@@ -167,6 +184,8 @@ impl Query {
             matching: self.matching,
             filter: &self.filter,
             bm25: &self.weights,
+            prior: 0.03,
+            pairs: &self.pairs,
             order: self.order,
             pages: self.pages,
             pages_with_occurrences: 10,

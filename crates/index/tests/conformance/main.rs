@@ -9,7 +9,7 @@ use std::sync::Arc;
 use fixture::{Page, Query, build, facts, ids, page, pages, pattern, query, variant};
 use trawline_model::Generation;
 use trawline_model::index::{
-    CategoryFilter, Field, FieldSet, Filter, Index, Matching, Order, PageCategories,
+    CategoryFilter, Field, FieldSet, Filter, Index, Matching, Order, PageCategories, PerField,
 };
 
 /// Runs each of these functions as a test of each back end.
@@ -127,7 +127,11 @@ fn a_page_matches_across_its_sections_and_reports_its_counts(index: &dyn Index) 
         (vec![4, 2], vec![3, 2])
     );
     let best = &found.pages[0];
-    assert_eq!((&best.counts, best.sections[0].lengths[Field::Body]), (&vec![2.0, 2.0], 4.0));
+    let in_body = |counts: &[PerField<f32>]| counts.iter().map(|it| it[Field::Body]).collect();
+    assert_eq!(
+        (in_body(&best.counts), in_body(&best.sections[0].counts)),
+        (vec![2.0, 2.0], vec![1.0, 2.0])
+    );
     let occurrences = &best.sections[0].occurrences;
     let places =
         occurrences.iter().map(|found| (found.position - occurrences[0].position, found.clause));
@@ -269,7 +273,7 @@ fn named_sections_are_described_whether_or_not_they_match(index: &dyn Index) {
     let red = query(&["red"]).with(|it| (it.pages, it.excluded) = (2, vec![pattern("old")]));
     let named = [0, 6, 5, 7, 8].map(|at| places[at]);
     let found = reader.retrieve_among(&red.retrieval(), &named).unwrap();
-    let described = found.pages.iter().map(|it| (it.sections[0].handle, it.counts[0]));
+    let described = found.pages.iter().map(|it| (it.sections[0].handle, it.counts[0][Field::Body]));
     assert_eq!(described.collect::<Vec<_>>(), [(named[1].section, 1.0), (named[3].section, 0.0)]);
     assert_eq!((found.total, found.statistics.page_frequencies), (1, vec![2]));
 }

@@ -164,6 +164,7 @@ impl<'a> RankedPage<'a> {
             version: site.fields.version(number),
             authority: page.relative_rank.ln_1p() as f32,
             citations: page.citations,
+            boost: 1.0,
         }
     }
 

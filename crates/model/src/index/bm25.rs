@@ -17,16 +17,12 @@ pub struct Bm25Params {
     pub page: f32,
     /// The length normalisation of the whole page.
     pub page_b: f32,
-    /// The weight of PageRank in the prior.
-    pub authority: f32,
-    /// The weight of links to the section in the prior.
-    pub popularity: f32,
 }
 
 impl Hash for Bm25Params {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        let Self { field, b, k1, page, page_b, authority, popularity } = self;
-        for weight in field.0.iter().chain(&b.0).chain([k1, page, page_b, authority, popularity]) {
+        let Self { field, b, k1, page, page_b } = self;
+        for weight in field.0.iter().chain(&b.0).chain([k1, page, page_b]) {
             weight.to_bits().hash(hasher);
         }
     }
@@ -53,16 +49,11 @@ impl Bm25Params {
     pub fn page_share(&self, count: f32, length: f32, mean_length: f32) -> f32 {
         self.page * self.saturate(count / length_norm(self.page_b, length, mean_length))
     }
-
-    /// The factor by which PageRank and links to a section raise its score.
-    #[must_use]
-    #[inline]
-    pub fn prior(&self, authority: f32, popularity: u8) -> f32 {
-        1.0 + self.authority * authority + self.popularity * f32::from(popularity)
-    }
 }
 
+/// What BM25 divides a term frequency by, in a text of this length.
+#[must_use]
 #[inline]
-fn length_norm(b: f32, length: f32, mean_length: f32) -> f32 {
+pub fn length_norm(b: f32, length: f32, mean_length: f32) -> f32 {
     1.0 - b + b * length / mean_length.max(1.0)
 }

@@ -29,8 +29,6 @@ pub struct Statistics {
     pub pages: u32,
     /// The number of sections.
     pub sections: u32,
-    /// The mean length of each field, where it is not empty.
-    pub mean_lengths: PerField<f32>,
     /// The mean length of a page.
     pub mean_page_length: f32,
     /// For each clause, the number of sections that match it.
@@ -74,32 +72,45 @@ impl Statistics {
 pub struct PageCandidate {
     /// Where to fetch its stored fields. Handles order pages by falling PageRank.
     pub handle: Handle,
-    /// As in [`PageFacts::authority`](super::PageFacts::authority).
-    pub authority: f32,
+    /// Its score in candidate retrieval; 0 if it is skipped.
+    pub score: f32,
+    /// As in [`PageFacts::boost`](super::PageFacts::boost).
+    pub boost: f32,
+    /// The number of its language in the lexicon.
+    pub language: u32,
+    /// The number of its sections.
+    pub section_count: u32,
+    /// The handle of its first section.
+    pub first_section: Handle,
     /// As in [`PageFacts::citations`](super::PageFacts::citations).
     pub citations: f32,
     /// The length of its own text.
     pub length: f32,
-    /// For each clause, its occurrences in all of the page's own text.
-    pub counts: Vec<f32>,
+    /// For each clause, its occurrences in each field of the page and of all its sections.
+    pub counts: Vec<PerField<f32>>,
+    /// For each clause, its occurrences as typed in the page's own text.
+    pub typed_counts: Vec<f32>,
+    /// The number of words in its title, if that holds a match.
+    pub title_length: f32,
     /// The query terms that it holds.
     pub matched_terms: u64,
     /// Its best sections: at least one, unless it is [skipped](super::Retrieval::skipped).
     pub sections: Vec<Candidate>,
 }
 
-/// A section of a page that matches. It has the fields of its page as well as its own.
+/// A section of a page that matches. Its score counts the fields of its page too.
 #[derive(Clone, Debug)]
 pub struct Candidate {
     /// Where to fetch its stored fields. Handles order the sections of a page as the page does.
     pub handle: Handle,
     /// As in [`IndexedSection::popularity`](super::IndexedSection::popularity).
     pub popularity: u8,
-    /// The length of each field that holds a match.
-    pub lengths: PerField<f32>,
-    /// For each clause, its occurrences in each field, weighted by [`TermVariant`](super::Form).
+    /// Its BM25F.
+    pub score: f32,
+    /// For each clause, its occurrences in each of the section's own fields, weighted by [`TermVariant`](super::Form).
     pub counts: Vec<PerField<f32>>,
-    /// In order, where the clauses with a position stand, in fields that hold several of them.
+    /// In order, where the words of each [`Pair`](super::Pair) stand, in fields that hold both.
+    /// Those in the page's title are given with its first section.
     pub occurrences: Vec<Occurrence>,
 }
 

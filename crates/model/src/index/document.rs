@@ -76,8 +76,8 @@ pub struct StoredSection<S = String> {
     pub text: S,
 }
 
-/// What a page is filtered and ranked by, beside its text. Only its authority can change without
-/// its fingerprint.
+/// What a page is filtered and ranked by, beside its text. Its authority, citations and boost can
+/// change without its fingerprint.
 #[derive(Clone, Copy, Debug)]
 pub struct PageFacts<'a> {
     /// Which page it is.
@@ -97,4 +97,6 @@ pub struct PageFacts<'a> {
     /// `ln(1 + c / mean c)`, for the `c` pages that link to it in their main text. Unlike PageRank,
     /// this gains nothing from a link in every footer.
     pub citations: f32,
+    /// The factor on its score, which is 1 unless its owner or its kind says otherwise.
+    pub boost: f32,
 }

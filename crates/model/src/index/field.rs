@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-/// A place where a word can stand. The first three belong to a page and count for each of its
+/// A place where a word can stand. The first four belong to a page and count for each of its
 /// sections.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Field {
@@ -12,6 +12,8 @@ pub enum Field {
     PageAnchorText,
     /// The page's title and the texts of links to it, each as one term.
     PageName,
+    /// The first fifty or so words of the page's running text.
+    Opening,
     /// The section's heading.
     Heading,
     /// The terms that the section defines.
@@ -35,10 +37,11 @@ pub enum Field {
 
 impl Field {
     /// Every field, in order.
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 13] = [
         Self::Title,
         Self::PageAnchorText,
         Self::PageName,
+        Self::Opening,
         Self::Heading,
         Self::Term,
         Self::Keyword,
@@ -57,6 +60,7 @@ impl Field {
             Self::Title => "title",
             Self::PageAnchorText => "page_links",
             Self::PageName => "page_name",
+            Self::Opening => "opening",
             Self::Heading => "heading",
             Self::Term => "term",
             Self::Keyword => "keyword",
@@ -78,7 +82,8 @@ impl FieldSet {
     /// Every field.
     pub const ALL: Self = Self::of(&Field::ALL);
     /// The fields of a page, rather than of a section.
-    pub const OF_PAGE: Self = Self::of(&[Field::Title, Field::PageAnchorText, Field::PageName]);
+    pub const OF_PAGE: Self =
+        Self::of(&[Field::Title, Field::PageAnchorText, Field::PageName, Field::Opening]);
     /// The fields whose terms are whole names, as [`trawline_text::name_key`] makes them.
     pub const NAMES: Self = Self::of(&[Field::PageName, Field::Name]);
     /// The fields that hold a page's own text. Only these keep the positions of their words.
@@ -90,8 +95,8 @@ impl FieldSet {
         Field::Code,
         Field::Menu,
     ]);
-    /// The fields that run long.
-    pub const LONG: Self = Self::of(&[Field::Body, Field::Code, Field::Menu]);
+    /// The fields of running text, code and lists.
+    pub const LONG: Self = Self::of(&[Field::Opening, Field::Body, Field::Code, Field::Menu]);
 
     /// The set of these fields.
     #[must_use]

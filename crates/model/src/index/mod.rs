@@ -11,13 +11,13 @@ mod retrieval;
 
 use std::sync::Arc;
 
-pub use bm25::Bm25Params;
+pub use bm25::{Bm25Params, length_norm};
 pub use candidate::{Candidate, Candidates, Facets, Idf, Occurrence, PageCandidate, Statistics};
 pub use categories::{CategoryFilter, PageCategories};
 pub use deadline::Deadline;
 pub use document::{IndexedPage, IndexedSection, PageFacts, PageKey, StoredPage, StoredSection};
 pub use field::{Field, FieldSet, PerField};
-pub use retrieval::{Clause, Filter, Matching, Order, Pattern, Retrieval, TermVariant};
+pub use retrieval::{Clause, Filter, Matching, Order, Pair, Pattern, Retrieval, TermVariant};
 use trawline_text::Lexicon;
 
 use crate::{Generation, StoreError};
@@ -114,7 +114,7 @@ pub trait IndexReader: Send + Sync {
     fn retrieve(&self, retrieval: &Retrieval<'_>) -> Result<Candidates, StoreError>;
 
     /// The first [`Retrieval::pages`] pages of `sections` that the filter, the exclusions and the
-    /// required terms allow, each with that one section, whether or not any clause matches it.
+    /// required terms allow, each with that section first, whether or not any clause matches it.
     /// The counts and facets are of those among them that [`IndexReader::retrieve`] does not count.
     fn retrieve_among(
         &self,

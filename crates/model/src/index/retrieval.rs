@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
+use trawline_text::LanguageSet;
 
 use super::{Bm25Params, CategoryFilter, Deadline, FieldSet};
 
@@ -15,6 +16,8 @@ use super::{Bm25Params, CategoryFilter, Deadline, FieldSet};
 pub struct Retrieval<'a> {
     /// The clauses that add to a score.
     pub clauses: &'a [Clause<'a>],
+    /// The pairs of words whose proximity counts.
+    pub pairs: &'a [Pair],
     /// Pages that match any of these are left out.
     pub excluded: &'a [Pattern<'a>],
     /// The query terms that a complete match holds.
@@ -29,18 +32,31 @@ pub struct Retrieval<'a> {
     pub filter: &'a Filter,
     /// How matches score.
     pub bm25: &'a Bm25Params,
+    /// A page's score is multiplied by `1 + prior * citations`, and by its boost.
+    pub prior: f32,
     /// Which pages are the best.
     pub order: Order,
     /// How many pages to return.
     pub pages: usize,
     /// How many of the first of them get [`Candidate::occurrences`](super::Candidate).
     pub pages_with_occurrences: usize,
-    /// How many sections of each page to return.
+    /// How many of each page's best sections to return. Its first section is returned too.
     pub sections_per_page: usize,
     /// The ranks, from 0, of pages that are returned without counts or sections, to save time.
     pub skipped: Range<usize>,
     /// Once this has passed, retrieval may stop and return nothing. So the caller must check it.
     pub deadline: Deadline,
+}
+
+/// Two clauses, by their numbers, whose words follow each other in the query.
+#[derive(Clone, Copy, Debug)]
+pub struct Pair {
+    /// The one that comes first.
+    pub first: usize,
+    /// The other.
+    pub second: usize,
+    /// 1 if nothing stands between them.
+    pub distance: u32,
 }
 
 /// One scoring part of a query.
@@ -52,9 +68,7 @@ pub struct Clause<'a> {
     pub weight: f32,
     /// The query terms that a match satisfies. A synonym or a prefix satisfies those it stands for.
     pub satisfies: u64,
-    /// Its position in the query, if it is a word whose proximity to others counts.
-    pub position: Option<u32>,
-    /// Fields that it is too common to be searched in. It is still located there for phrases.
+    /// Fields that it is too common to be searched in.
     pub skipped_fields: FieldSet,
     /// A floor on its document frequency, so that a completion of a word does not get a higher IDF
     /// than the word itself.
@@ -65,14 +79,7 @@ impl<'a> From<Pattern<'a>> for Clause<'a> {
     /// A clause of weight 1 that satisfies no query term.
     fn from(pattern: Pattern<'a>) -> Self {
         let skipped_fields = FieldSet::default();
-        Self {
-            pattern,
-            weight: 1.0,
-            satisfies: 0,
-            position: None,
-            skipped_fields,
-            min_frequency: 0,
-        }
+        Self { pattern, weight: 1.0, satisfies: 0, skipped_fields, min_frequency: 0 }
     }
 }
 
@@ -111,9 +118,11 @@ pub struct TermVariant<'a> {
     pub weight: f32,
     /// The fields to look in.
     pub fields: FieldSet,
+    /// The languages of pages on which it does not match.
+    pub unrelated_in: LanguageSet<'a>,
 }
 
-/// Whether pages that hold only some query terms count.
+/// Whether pages that hold only some query terms, and at least one, count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Matching {
     /// Never.

@@ -30,6 +30,7 @@ impl Catalog {
             },
             authority: page.authority,
             citations: page.citations,
+            boost: page.boost,
             length: 0.0,
         };
         let pages = pages.iter().map(row).collect();

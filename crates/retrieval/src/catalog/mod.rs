@@ -71,6 +71,8 @@ pub struct PageRow {
     pub authority: f32,
     /// As in [`PageFacts::citations`](trawline_model::index::PageFacts::citations).
     pub citations: f32,
+    /// As in [`PageFacts::boost`](trawline_model::index::PageFacts::boost).
+    pub boost: f32,
     /// The number of words in its own text.
     pub length: f32,
 }

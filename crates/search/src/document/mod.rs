@@ -19,10 +19,13 @@ use self::pagination::Pagination;
 /// one row of a long table compete with a short section.
 const PASSAGE_BYTES: usize = 3000;
 
+/// About fifty words.
+const OPENING_BYTES: usize = 330;
+
 /// The texts of a page's or a section's fields.
 pub type Texts<'a> = Vec<(Field, Cow<'a, str>)>;
 
-/// What other pages call a page, or a place in it.
+/// The anchor text of links to a page, or to a place in it.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
 )]
@@ -31,7 +34,7 @@ pub struct Inbound<'a> {
     pub fragment: &'a str,
     /// Their text.
     pub text: &'a str,
-    /// The binary digits in their number.
+    /// Their number, as a [`popularity`].
     pub popularity: u8,
 }
 
@@ -74,11 +77,39 @@ pub fn lay_out<'a>(
             following.cloned().unwrap_or(metadata.description.as_str().into());
     }
 
+    texts.extend(opening(&sections));
     add_inbound(inbound, body, language, &firsts, &mut texts, &mut sections);
     (texts, sections)
 }
 
-/// Gives the text of each link to the passage that it leads to, or else to the page's own `texts`.
+/// The term in [`Field::PageName`] of a page that is pinned for `query`. Like a name, it is the
+/// same for every inflection and order of the words.
+#[must_use]
+pub fn pin_key(query: &str, language: Language) -> Option<String> {
+    name_key(query, language).map(|key| format!("pin{key}"))
+}
+
+/// The start of the running text, in whole words.
+fn opening<'a>(sections: &[IndexedSection<'a>]) -> Texts<'a> {
+    let running = sections.iter().flat_map(|it| &it.texts).filter(|it| it.0 == Field::Body);
+    let (mut texts, mut room) = (Texts::new(), OPENING_BYTES);
+    for (_, text) in running {
+        let start = &text[..text.floor_char_boundary(room)];
+        let is_cut = start.len() < text.len();
+        let end = if is_cut { start.rfind([' ', '\n', '。', '、', '，']) } else { None };
+        texts.push((
+            Field::Opening,
+            start[..end.unwrap_or(if is_cut { 0 } else { start.len() })].to_owned().into(),
+        ));
+        if is_cut {
+            break;
+        }
+        room -= text.len();
+    }
+    texts
+}
+
+/// Gives the anchor text of each link to the passage that it leads to, or else to the page's own `texts`.
 /// `firsts` has the first block of each passage.
 fn add_inbound<'a>(
     inbound: &[Inbound<'a>],
@@ -110,7 +141,7 @@ fn add_inbound<'a>(
     }
 }
 
-/// The binary digits in a number of links.
+/// A number of links on a coarse scale: its binary logarithm, rounded down, plus one.
 #[must_use]
 pub fn popularity(links: u64) -> u8 {
     u8::try_from(u64::BITS - links.leading_zeros()).unwrap_or(u8::MAX)

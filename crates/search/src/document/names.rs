@@ -11,10 +11,15 @@ pub(super) fn of_heading(heading: &str) -> impl Iterator<Item = &str> {
     let whole = unnumbered(heading);
     let lead = whole.split(['—', '–']).next().unwrap_or(whole);
     let is_code = !declared(lead).trim_end().contains(' ');
+    // A signature such as `pub fn push(&mut self)` is named by the word before its parameters.
+    let has_parameters = lead[declared(lead).len()..].starts_with(['(', '<']);
+    let function =
+        declared(lead).rsplit(' ').next().filter(|it| has_parameters && !is_code && !it.is_empty());
     let short = [lead, declared(lead)].into_iter().filter(move |short| short.len() < whole.len());
     [whole]
         .into_iter()
         .chain(short)
+        .chain(function)
         .chain(qualified(declared(lead)).skip(1).filter(move |_| is_code))
 }
 
@@ -76,6 +81,12 @@ mod tests {
     fn a_signature_is_named_bare_and_qualified() {
         let names: Vec<_> = of_term("class queue.Queue(maxsize=0)").collect();
         assert_eq!(names, ["class queue.Queue", "queue.Queue", "Queue"]);
+    }
+
+    #[test]
+    fn a_heading_that_is_a_signature_is_named_by_its_function() {
+        assert!(of_heading("pub fn push(&mut self, value: T)").any(|name| name == "push"));
+        assert!(of_heading("Write-ahead log (WAL)").all(|name| name != "log"));
     }
 
     #[test]

@@ -1,64 +1,78 @@
-//! The terms that stand for one typed word.
+//! The terms of an index that match one typed word.
 
 use trawline_model::index::{FieldSet, TermVariant};
 use trawline_text::{Lexicon, Spelling};
 
-/// What a spelling with other accents counts for, beside the one that was typed.
-const VARIANT_WEIGHT: f32 = 0.7;
-/// What another inflection counts for. In a manual, `setting` and `set` are seldom the same thing.
-const INFLECTION_WEIGHT: f32 = 0.45;
+/// The weight of a spelling with other accents, where the one that was typed has 1.
+const SPELLING_WEIGHT: f32 = 0.7;
+/// The weight of another inflection. In a manual, `setting` and `set` are seldom the same thing.
+const INFLECTION_WEIGHT: f32 = 0.55;
+/// The weight of a compound that has the word as a part.
+const COMPOUND_WEIGHT: f32 = 0.25;
 
 /// The word as typed, and with other accents.
 pub(crate) fn spelled<'a>(lexicon: &'a Lexicon, term: &str) -> Vec<TermVariant<'a>> {
-    Spellings::of(lexicon, term).variants()
+    let weight =
+        |spelling: &Spelling<'_>| if spelling.term == term { 1.0 } else { SPELLING_WEIGHT };
+    lexicon.spellings(term).map(|spelling| variant(spelling, weight(&spelling))).collect()
 }
 
-/// The word in every spelling and inflection.
+/// The word in every spelling and inflection, but those that are stop words: `wills` shares a stem
+/// with `will`, which every page has.
 pub(crate) fn inflected<'a>(lexicon: &'a Lexicon, term: &str) -> Vec<TermVariant<'a>> {
-    Spellings::of(lexicon, term).with_inflections(lexicon, term).variants()
+    let mut variants = spelled(lexicon, term);
+    let weight = if variants.is_empty() { 1.0 } else { INFLECTION_WEIGHT };
+    let inflections = lexicon.inflections(term).into_iter().filter(|it| !it.is_stop_word);
+    add_new(&mut variants, inflections, weight);
+    variants
 }
 
-/// The terms of a lexicon that stand for a word, each with what it counts for.
-pub(crate) struct Spellings<'a>(pub Vec<(Spelling<'a>, f32)>);
+/// Adds the compounds that have the word as a part.
+pub(crate) fn add_compounds<'a>(
+    variants: &mut Vec<TermVariant<'a>>,
+    lexicon: &'a Lexicon,
+    term: &str,
+) {
+    add_new(variants, lexicon.compounds(term).into_iter(), COMPOUND_WEIGHT);
+}
 
-impl<'a> Spellings<'a> {
-    pub fn of(lexicon: &'a Lexicon, term: &str) -> Self {
-        let weight =
-            |spelling: Spelling<'_>| if spelling.term == term { 1.0 } else { VARIANT_WEIGHT };
-        Self(lexicon.spellings(term).map(|spelling| (spelling, weight(spelling))).collect())
-    }
-
-    pub fn with_inflections(mut self, lexicon: &'a Lexicon, term: &str) -> Self {
-        let weight = if self.0.is_empty() { 1.0 } else { INFLECTION_WEIGHT };
-        for spelling in lexicon.inflections(term) {
-            if self.0.iter().all(|(held, _)| held.term != spelling.term) {
-                self.0.push((spelling, weight));
-            }
-        }
-        self
-    }
-
-    pub fn is_stop_word(&self, term: &str) -> bool {
-        self.0.iter().any(|&(spelling, _)| is_stop_word_itself(spelling, term))
-    }
-
-    pub fn variants(&self) -> Vec<TermVariant<'a>> {
-        self.0.iter().map(|&(spelling, weight)| variant(spelling, weight)).collect()
-    }
+/// `text` as the whole name of a page or section.
+pub(crate) fn names<'a>(lexicon: &'a Lexicon, text: &str, weight: f32) -> Vec<TermVariant<'a>> {
+    let name = |(key, unrelated_in): (String, _)| TermVariant {
+        term: key.into(),
+        weight,
+        fields: FieldSet::NAMES,
+        unrelated_in,
+    };
+    lexicon.name_keys(text).into_iter().map(name).collect()
 }
 
 pub(crate) fn variant(spelling: Spelling<'_>, weight: f32) -> TermVariant<'_> {
-    TermVariant { term: spelling.term.into(), weight, fields: FieldSet(spelling.fields) }
+    let Spelling { term, fields, unrelated_in, .. } = spelling;
+    TermVariant { term: term.into(), weight, fields: FieldSet(fields), unrelated_in }
 }
 
+/// The postings of the word as typed, and with other accents.
 pub(crate) fn frequency(lexicon: &Lexicon, term: &str) -> u32 {
     lexicon.spellings(term).map(|spelling| spelling.frequency).fold(0, u32::saturating_add)
 }
 
+/// Whether the word is a stop word on most pages that hold it or, if none does, in any language.
 pub(crate) fn is_stop_word(lexicon: &Lexicon, term: &str) -> bool {
-    lexicon.spellings(term).any(|spelling| is_stop_word_itself(spelling, term))
+    lexicon.spellings(term).find(|spelling| spelling.term == term).map_or_else(
+        || lexicon.languages().any(|language| language.stop_words().contains(&term)),
+        |spelling| spelling.is_stop_word,
+    )
 }
 
-fn is_stop_word_itself(spelling: Spelling<'_>, term: &str) -> bool {
-    spelling.term == term && spelling.is_stop_word
+fn add_new<'a>(
+    variants: &mut Vec<TermVariant<'a>>,
+    spellings: impl Iterator<Item = Spelling<'a>>,
+    weight: f32,
+) {
+    for spelling in spellings {
+        if variants.iter().all(|held| held.term != spelling.term) {
+            variants.push(variant(spelling, weight));
+        }
+    }
 }

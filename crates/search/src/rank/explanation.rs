@@ -3,67 +3,66 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use trawline_model::index::{Candidate, Field, PageCandidate};
+use trawline_model::index::Field;
 
-use super::Ranker;
+use super::{RankedPage, Ranker, SIGNALS};
 
-/// The parts of a score, which is `(Σ terms + nearness) × (1 + pagerank + section_links)`.
+/// The parts of a score, which is `boost × Σ value × weight`.
 #[derive(Clone, Debug, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct Explanation {
-    /// What each matching part of the query earns.
+    /// The signals. A hit past the reranked ones has only `retrieval`.
+    pub signals: Vec<SignalScore>,
+    /// The factor from `--boost`, the page's own weight, its kind or a pin.
+    pub boost: f32,
+    /// The parts of the query that the page matches.
     pub terms: Vec<TermScore>,
-    /// What exact and near phrases earn.
-    pub nearness: f32,
-    /// The share that the page's PageRank adds.
-    pub pagerank: f32,
-    /// The share that links to the section add.
-    pub section_links: f32,
-    /// Where meaning ranked too: how the score above and meaning make up the hit's score.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub blend: Option<crate::semantic::Blend>,
 }
 
-/// What one part of a query earns.
+/// One signal's part in a score.
+#[derive(Clone, Debug, PartialEq, Serialize, utoipa::ToSchema)]
+pub struct SignalScore {
+    /// Its name.
+    pub name: &'static str,
+    /// What it measures on this page, from 0 to about 1.
+    pub value: f32,
+    /// Its weight, for a query of this length.
+    pub weight: f32,
+}
+
+/// How one part of a query matches.
 #[derive(Clone, Debug, PartialEq, Serialize, utoipa::ToSchema)]
 pub struct TermScore {
     /// The word, phrase, completion or synonym.
     pub term: String,
-    /// Its BM25F in the section.
-    pub section: f32,
-    /// Its BM25 in the whole page.
-    pub page: f32,
-    /// Its occurrences in each field. An inflection counts for less than one.
+    /// Its share of the query, by its weight and its IDF.
+    pub importance: f32,
+    /// Its occurrences in each field of the page. An inflection counts for less than one.
     pub fields: BTreeMap<&'static str, f32>,
 }
 
 impl Ranker<'_> {
-    /// The parts of [`Ranker::score`]. `labels` names the clauses.
-    pub fn explain(
-        &self,
-        labels: &[String],
-        page: &PageCandidate,
-        section: &Candidate,
-    ) -> Explanation {
-        let term = |(clause, label): (usize, &String)| TermScore {
-            term: label.clone(),
-            section: self.in_section(clause, section),
-            page: self.in_page(clause, page),
+    /// The parts of a page's score.
+    pub fn explain(&self, ranked: &RankedPage) -> Explanation {
+        let page = &self.candidates.pages[ranked.page];
+        let boost = self.boost(page);
+        let signals = match ranked.signals {
+            Some(values) => (SIGNALS.iter().zip(values).zip(self.weights))
+                .filter(|((signal, _), _)| !signal.is_semantic || self.similarities.is_some())
+                .map(|((signal, value), weight)| SignalScore { name: signal.name, value, weight })
+                .collect(),
+            None => {
+                vec![SignalScore { name: "retrieval", value: ranked.score / boost, weight: 1.0 }]
+            }
+        };
+        let term = |clause: usize| TermScore {
+            term: self.plan.sources[clause].label().to_owned(),
+            importance: self.importance[clause],
             fields: (Field::ALL.into_iter())
-                .map(|field| (field.name(), section.counts[clause][field]))
+                .map(|field| (field.name(), page.counts[clause][field]))
                 .filter(|&(_, count)| count > 0.0)
                 .collect(),
         };
-        Explanation {
-            terms: labels
-                .iter()
-                .enumerate()
-                .map(term)
-                .filter(|t| t.section + t.page > 0.0)
-                .collect(),
-            nearness: self.proximity(section),
-            pagerank: self.bm25.prior(page.authority, 0) - 1.0,
-            section_links: self.bm25.prior(0.0, section.popularity) - 1.0,
-            blend: None,
-        }
+        let terms = (0..self.plan.clauses.len()).map(term).filter(|it| !it.fields.is_empty());
+        Explanation { signals, boost, terms: terms.collect() }
     }
 }

@@ -1,79 +1,96 @@
-//! Credit for words that stand as they do in the query, or near that.
+//! Term proximity: words that follow each other as they do in the query.
 
-use trawline_model::index::{Candidate, FieldSet, Occurrence};
+use trawline_model::index::{Candidate, Field, Occurrence, PageCandidate};
 
-use super::Ranker;
+use crate::plan::Plan;
 
-/// Words further apart than this are not near.
-const REACH: u32 = 6;
-/// What an exact pair in a heading earns, as a share of what its commoner word can.
-const WEIGHT: f32 = 0.25;
-/// The share of that which it earns in running text.
-const IN_RUNNING_TEXT: f32 = 0.6;
-
-impl Ranker<'_> {
-    /// For each two words that follow each other in the query, credit for their closest meeting.
-    pub(super) fn proximity(&self, section: &Candidate) -> f32 {
-        if section.occurrences.len() < 2 {
-            return 0.0;
-        }
-        let placed = (self.clauses.iter().enumerate())
-            .filter_map(|(number, clause)| Some((number, clause.position?)));
-        let pairs = placed.clone().zip(placed.skip(1));
-        let credit = pairs.map(|((first, here), (second, there))| {
-            let closeness =
-                closest(&section.occurrences, (first, second), there.saturating_sub(here));
-            self.importance(first).min(self.importance(second)) * closeness
-        });
-        WEIGHT * credit.sum::<f32>()
-    }
+/// The pairs of a query, ready to be counted.
+pub(super) struct Proximity {
+    clauses: usize,
+    /// For a first and a second clause, the number of their pair and its distance in the query.
+    table: Vec<Option<(usize, u32)>>,
+    max_distance: u32,
+    /// For each pair, the mean importance of its words.
+    importance: Vec<f32>,
 }
 
-/// From 0 to 1, how nearly the second clause ever stands `gap` words after the first.
-fn closest(occurrences: &[Occurrence], (first, second): (usize, usize), gap: u32) -> f32 {
-    let mut best: f32 = 0.0;
-    let (mut last_first, mut last_second) = (None, None);
-    for here in occurrences {
-        let (other, is_in_order) = if here.clause == first {
-            last_first = Some(here);
-            (last_second, false)
-        } else if here.clause == second {
-            last_second = Some(here);
-            (last_first, true)
-        } else {
-            continue;
+impl Proximity {
+    pub fn new(plan: &Plan<'_>, importance: &[f32]) -> Self {
+        let clauses = if plan.pairs.is_empty() { 0 } else { plan.clauses.len() };
+        let mut table = vec![None; clauses * clauses];
+        for (number, pair) in plan.pairs.iter().enumerate() {
+            table[pair.first * clauses + pair.second] = Some((number, pair.distance));
+        }
+        let pairs = plan.pairs.iter();
+        let max_distance = pairs.clone().map(|pair| pair.distance).max().unwrap_or(0);
+        let importance =
+            pairs.map(|it| importance[it.first].midpoint(importance[it.second])).collect();
+        Self { clauses, table, max_distance, importance }
+    }
+
+    /// The credit for pairs that stand in order and no further apart than in the query: on the
+    /// page, and in each of its candidate sections.
+    pub fn pairs(&self, page: &PageCandidate) -> (f32, Vec<f32>) {
+        if self.importance.is_empty() {
+            return (0.0, Vec::new());
+        }
+        let mut on_page = vec![0.0; self.importance.len()];
+        let mut counts = on_page.clone();
+        let mut in_section = |section: &Candidate| {
+            counts.fill(0.0);
+            self.each_pair(&section.occurrences, |pair, field| {
+                on_page[pair] += 1.0;
+                counts[pair] += f32::from(field != Field::Title);
+            });
+            self.credit(&counts)
         };
-        let Some(other) = other.filter(|other| other.field == here.field) else { continue };
-        // The parts of one identifier share a position.
-        let slack = match here.position - other.position {
-            0 => 0,
-            distance if is_in_order => distance.abs_diff(gap),
-            distance => distance.abs_diff(gap) + 1,
-        };
-        if let Some(slack) = u8::try_from(slack).ok().filter(|_| slack < REACH) {
-            let worth = if FieldSet::LONG.contains(here.field) { IN_RUNNING_TEXT } else { 1.0 };
-            best = best.max(worth / (1.0 + f32::from(slack)));
+        let sections = page.sections.iter().map(&mut in_section).collect();
+        (self.credit(&on_page), sections)
+    }
+
+    fn each_pair(&self, occurrences: &[Occurrence], mut each: impl FnMut(usize, Field)) {
+        for (at, second) in occurrences.iter().enumerate() {
+            let earlier = occurrences[..at].iter().rev().take_while(|first| {
+                first.field == second.field && second.position - first.position <= self.max_distance
+            });
+            for first in earlier {
+                let apart = second.position - first.position;
+                let pair =
+                    |a: &Occurrence, b: &Occurrence| self.table[a.clause * self.clauses + b.clause];
+                // The parts of one identifier share a position, and so have no order.
+                let found =
+                    pair(first, second).or_else(|| pair(second, first).filter(|_| apart == 0));
+                if let Some((number, _)) = found.filter(|&(_, distance)| apart <= distance) {
+                    each(number, second.field);
+                }
+            }
         }
     }
-    best
+
+    fn credit(&self, counts: &[f32]) -> f32 {
+        counts.iter().zip(&self.importance).map(|(count, it)| it * count / (count + 1.0)).sum()
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use trawline_model::index::Field;
+    use trawline_model::index::{Pair, Pattern};
 
     use super::*;
 
-    fn closeness(places: &[(u32, usize)]) -> f32 {
+    fn count(places: &[(u32, usize)]) -> usize {
+        let clauses = vec![Pattern::Word(Vec::new()).into(); 2];
+        let pairs = vec![Pair { first: 0, second: 1, distance: 2 }];
+        let proximity = Proximity::new(&Plan { clauses, pairs, ..Plan::default() }, &[0.5, 0.5]);
         let occurrence = |&(position, clause)| Occurrence { field: Field::Body, position, clause };
-        closest(&places.iter().map(occurrence).collect::<Vec<_>>(), (0, 1), 1)
+        let mut count = 0;
+        proximity.each_pair(&places.iter().map(occurrence).collect::<Vec<_>>(), |_, _| count += 1);
+        count
     }
 
     #[test]
-    fn a_phrase_beats_its_reverse_which_beats_distant_words() {
-        let phrase = closeness(&[(1, 1), (20, 0), (21, 1)]);
-        let reversed = closeness(&[(4, 1), (5, 0)]);
-        let near = closeness(&[(1, 0), (5, 1)]);
-        assert!(phrase > reversed && reversed > near && near > closeness(&[(1, 0), (40, 1)]));
+    fn a_pair_counts_in_order_and_no_further_apart_than_in_the_query() {
+        assert_eq!(count(&[(1, 0), (2, 1), (10, 0), (12, 1)]), 2);
+        assert_eq!(count(&[(1, 1), (2, 0), (5, 1)]), 0);
     }
 }

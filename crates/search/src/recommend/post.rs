@@ -2,9 +2,18 @@
 
 use serde::Serialize;
 
+use crate::query::{Mention, Query};
+
 /// Only this much of each part of a post is read. It is many screens of text; what follows is a
 /// pasted log.
 const MAX_POST_BYTES: usize = 64 << 10;
+
+/// Only this many words of each part are searched for.
+const MAX_WORDS: usize = 1000;
+
+/// What a mention in the text and in code counts for, where one in the title counts for 1.
+const IN_TEXT: f32 = 0.4;
+const IN_CODE: f32 = 0.2;
 
 /// A ticket, a question or a forum post, in plain text or Markdown.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, utoipa::ToSchema)]
@@ -64,6 +73,28 @@ impl Post {
     pub fn prose(&self) -> String {
         let lines = self.lines().filter(|line| !line.is_code);
         lines.flat_map(|line| [line.text.trim_end(), "\n"]).collect()
+    }
+
+    /// Its words. Nothing in a post is query syntax.
+    pub(crate) fn query(&self) -> Query {
+        let has_title = !self.title.trim().is_empty();
+        let (mut query, mut part, mut start) = (Query::default(), Part::Title, 0);
+        for line in self.lines() {
+            if line.part != part {
+                (part, start) = (line.part, query.words.len());
+            }
+            let is_title = line.part == Part::Title;
+            // The first line stands for a missing title.
+            let is_subject = !line.is_code && (is_title || !has_title && query.words.is_empty());
+            let weight = match (line.is_code, is_subject) {
+                (true, _) => IN_CODE,
+                (false, true) => 1.0,
+                (false, false) => IN_TEXT,
+            };
+            let mention = Mention { weight, is_code: line.is_code, is_code_name: false };
+            query.add_line(line.text, mention, is_subject, start + MAX_WORDS);
+        }
+        query
     }
 
     /// The texts that are embedded for it, each with its share of the post's vector.

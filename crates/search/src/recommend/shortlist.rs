@@ -1,12 +1,16 @@
 //! The ranked sections of a post, and the hits that are made of them.
 
 use serde::Serialize;
-use trawline_model::index::{Candidate, Candidates, Handle, IndexReader, SectionAddress};
+use trawline_model::index::{Deadline, FieldSet, IndexReader, PageCandidate, SectionAddress};
 
-use super::SECTIONS_PER_PAGE;
-use super::terms::Terms;
+use crate::plan::Source;
+use crate::rank::RankedPage;
+use crate::searcher::{Retrieved, check_deadline};
 use crate::snippet::Highlighter;
 use crate::{Hit, SearchError, SectionHit, Snippet};
+
+/// The confidence from which a first hit is good enough to send to a customer.
+pub const DEFAULT_MIN_CONFIDENCE: f32 = 0.55;
 
 /// The most words in an excerpt, and the bytes that about as many words of prose take.
 const EXCERPT_WORDS: usize = 60;
@@ -17,24 +21,17 @@ const MAX_TERMS: usize = 10;
 
 /// The sections that may answer a post, before any is read.
 pub struct Shortlist<'a> {
-    /// Whether the best of them is likely to be on the post's subject.
-    pub confident: bool,
-    /// Best first.
-    pub(super) sections: Vec<RankedSection>,
+    /// From 0 to 1, the chance that the first of them answers it.
+    pub confidence: f32,
+    /// Whether the sites treat its subject at all.
+    pub covered: bool,
     pub(super) index: &'a dyn IndexReader,
-    pub(super) terms: Terms<'a>,
+    pub(super) deadline: Deadline,
+    pub(super) retrieved: Retrieved<'a>,
+    /// Best first.
+    pub(super) ranking: Vec<RankedPage>,
     /// For each clause.
-    pub(super) importances: Vec<f32>,
-    pub(super) candidates: Candidates,
-}
-
-/// A place in a [`Shortlist`].
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct RankedSection {
-    pub page: Handle,
-    pub section: Handle,
-    /// Higher is better.
-    pub score: f32,
+    pub(super) importance: Vec<f32>,
 }
 
 /// A section that answers a post.
@@ -51,60 +48,62 @@ impl Shortlist<'_> {
     /// Describes the first `limit` pages, each by its best section that `keeps` accepts.
     ///
     /// # Errors
-    /// If the index fails.
+    /// If the index fails, or the deadline passes.
     pub fn describe(
         &self,
         limit: usize,
         keeps: impl Fn(&Hit) -> bool,
     ) -> Result<Vec<Recommendation>, SearchError> {
-        let highlighter = Highlighter::new(&self.terms.clauses, |clause| self.importances[clause])
-            .with_length(EXCERPT_BYTES);
-        let (mut pages, mut described) = (Vec::new(), Vec::new());
-        let likely = self.sections.iter().take(limit.saturating_mul(SECTIONS_PER_PAGE.into()));
-        self.index.prefetch(
-            &mut likely.map(|it| SectionAddress { page: it.page, section: it.section }),
-        )?;
-        for ranked in &self.sections {
+        let Retrieved { plan, candidates, .. } = &self.retrieved;
+        let highlighter =
+            Highlighter::new(plan, |clause| self.importance[clause]).with_length(EXCERPT_BYTES);
+        let best_section = |ranked: &RankedPage| {
+            let page = &candidates.pages[ranked.page];
+            let section = page.sections[ranked.sections.first()?.0].handle;
+            Some(SectionAddress { page: page.handle, section })
+        };
+        self.index.prefetch(&mut self.ranking.iter().take(limit).filter_map(best_section))?;
+        let mut described = Vec::new();
+        for ranked in &self.ranking {
             if described.len() == limit {
                 break;
             }
-            if pages.contains(&ranked.page) {
-                continue;
-            }
-            let stored = self.index.page(ranked.page)?;
-            let section = self.index.section(ranked.section)?;
-            let mut best = SectionHit::new(&stored, section, &highlighter, ranked.score);
-            shorten(&mut best.snippet);
-            let hit = Hit::new(stored, best);
-            if keeps(&hit) {
-                pages.push(ranked.page);
-                described.push(Recommendation { hit, terms: self.matched(ranked) });
+            check_deadline(self.deadline)?;
+            let page = &candidates.pages[ranked.page];
+            let stored = self.index.page(page.handle)?;
+            for &(at, share) in &ranked.sections {
+                let (section, score) =
+                    (self.index.section(page.sections[at].handle)?, share * ranked.score);
+                let mut best =
+                    SectionHit::new((&stored, page.language), section, &highlighter, score);
+                shorten(&mut best.snippet);
+                let hit = Hit::new(stored.clone(), best);
+                if keeps(&hit) {
+                    described.push(Recommendation { hit, terms: self.matched(page, at) });
+                    break;
+                }
             }
         }
+        // A page whose best section was turned down has a lower score.
+        described.sort_by(|a, b| b.hit.best.score.total_cmp(&a.hit.best.score));
         Ok(described)
     }
 
     /// None for a section that only its meaning brought in.
-    fn matched(&self, ranked: &RankedSection) -> Vec<String> {
-        let Some(section) = counts(&self.candidates, ranked) else { return Vec::new() };
-        let occurs = |&clause: &usize| section.counts[clause].0.iter().any(|&count| count > 0.0);
-        let mut clauses: Vec<usize> = (0..self.importances.len()).filter(occurs).collect();
-        clauses.sort_by(|&a, &b| self.importances[b].total_cmp(&self.importances[a]));
-        clauses
-            .iter()
-            .take(MAX_TERMS)
-            .map(|&clause| self.terms.words[clause].text.clone())
-            .collect()
+    fn matched(&self, page: &PageCandidate, section: usize) -> Vec<String> {
+        let (sources, own) = (&self.retrieved.plan.sources, &page.sections[section].counts);
+        let occurs = |&clause: &usize| {
+            let mut shared = FieldSet::OF_PAGE.without(FieldSet::LONG).fields();
+            !matches!(sources[clause], Source::Name | Source::Pin)
+                && !sources[clause].is_stop_word()
+                && (own[clause].0.iter().any(|&count| count > 0.0)
+                    || shared.any(|field| page.counts[clause][field] > 0.0))
+        };
+        let mut clauses: Vec<usize> = (0..sources.len()).filter(occurs).collect();
+        clauses.sort_by(|&a, &b| self.importance[b].total_cmp(&self.importance[a]));
+        let labels = clauses.iter().map(|&clause| sources[clause].label().trim_start_matches('='));
+        labels.take(MAX_TERMS).map(str::to_owned).collect()
     }
-}
-
-/// What the index counted in a section, if it is among the candidates.
-pub(super) fn counts<'c>(
-    candidates: &'c Candidates,
-    ranked: &RankedSection,
-) -> Option<&'c Candidate> {
-    let page = candidates.pages.iter().find(|page| page.handle == ranked.page)?;
-    page.sections.iter().find(|section| section.handle == ranked.section)
 }
 
 /// Short words, as code has them, can pass the limit within [`EXCERPT_BYTES`].

@@ -1,12 +1,12 @@
-//! Meaning as a signal: what is embedded, how near it is to a query, and how that joins the
-//! score that words earn. The vectors themselves come from the caller.
+//! Semantic search: what is embedded, how similar it is to a query, and which queries use that.
+//! The vectors themselves come from the caller.
 
-mod fusion;
 mod passages;
 mod prose;
+mod similarity;
 mod vectors;
 
-pub use fusion::{Blend, Similarities};
-pub(crate) use fusion::{Fusion, WINDOW};
 pub use passages::each_passage;
+pub use similarity::Similarities;
+pub(crate) use similarity::{NEAREST_PAGES, PageSimilarity};
 pub use vectors::{Scale, Vectors, pack};

@@ -1,15 +1,16 @@
 //! Snippets: the stretch of a section that shows best why it matched.
 
-mod sieve;
+mod prefilter;
 
 use std::ops::Range;
 
 use foldhash::HashMap;
 use serde::{Serialize, Serializer};
-use trawline_model::index::{Clause, FieldSet};
-use trawline_text::tokenize;
+use trawline_model::index::{FieldSet, Pattern, TermVariant};
+use trawline_text::{LanguageSet, tokenize};
 
-use self::sieve::Sieve;
+use self::prefilter::Prefilter;
+use crate::plan::Plan;
 
 /// The bytes in a snippet: about two lines of results in any script.
 const LENGTH: usize = 220;
@@ -53,16 +54,17 @@ impl Serialize for Snippet {
 
 /// Cuts snippets for one query.
 pub(crate) struct Highlighter<'a> {
-    terms: HashMap<&'a str, Term>,
-    sieve: Sieve<'a>,
+    terms: HashMap<&'a str, Term<'a>>,
+    prefilter: Prefilter<'a>,
     /// The bytes in a snippet.
     length: usize,
 }
 
-struct Term {
+struct Term<'a> {
     /// Matches of one group say the same thing, so a second adds little.
     group: u64,
     importance: f32,
+    unrelated_in: LanguageSet<'a>,
 }
 
 struct Match {
@@ -72,23 +74,21 @@ struct Match {
 }
 
 impl<'a> Highlighter<'a> {
-    /// Marks the words of `clauses`, but not the stop words that no page is asked to hold.
-    pub fn new(clauses: &'a [Clause<'a>], importance: impl Fn(usize) -> f32) -> Self {
+    /// Marks the words of `plan`, but not the stop words that no page is asked to hold.
+    pub fn new(plan: &'a Plan<'a>, importance: impl Fn(usize) -> f32) -> Self {
         let mut terms = HashMap::default();
-        for (number, clause) in clauses.iter().enumerate() {
-            let is_stop_word = clause.satisfies == 0 && clause.position.is_some();
-            let variants = clause
-                .pattern
-                .variants()
-                .filter(|variant| !is_stop_word && variant.fields != FieldSet::NAMES);
-            for (slot, variant) in variants.enumerate() {
-                let is_phrase = matches!(clause.pattern, trawline_model::index::Pattern::Phrase(_));
+        let clauses = plan.clauses.iter().enumerate();
+        for (number, clause) in clauses.filter(|it| !plan.sources[it.0].is_stop_word()) {
+            let is_phrase = matches!(clause.pattern, Pattern::Phrase(_));
+            let words =
+                clause.pattern.variants().filter(|it| it.fields.and(FieldSet::NAMES).0 == 0);
+            for (slot, &TermVariant { ref term, weight, unrelated_in, .. }) in words.enumerate() {
                 let group = 1 << ((number + if is_phrase { slot * 7 } else { 0 }) % 64);
-                let importance = importance(number) * variant.weight;
-                terms.entry(&*variant.term).or_insert(Term { group, importance });
+                let importance = importance(number) * weight;
+                terms.entry(&**term).or_insert(Term { group, importance, unrelated_in });
             }
         }
-        Self { sieve: Sieve::new(terms.keys().copied()), terms, length: LENGTH }
+        Self { prefilter: Prefilter::new(terms.keys().copied()), terms, length: LENGTH }
     }
 
     /// The same, cutting longer snippets.
@@ -96,8 +96,9 @@ impl<'a> Highlighter<'a> {
         Self { length: length.max(LENGTH), ..self }
     }
 
-    pub fn snippet(&self, text: &str) -> Snippet {
-        let matches = self.matches(text);
+    /// The snippet of a text in the lexicon's language with this number.
+    pub fn snippet(&self, text: &str, language: u32) -> Snippet {
+        let matches = self.matches(text, language);
         let window = best_run(&matches, self.length)
             .map_or(0..0, |run| matches[run.start].range.start..matches[run.end - 1].range.end);
         let start = opening(text, &window, self.length);
@@ -124,21 +125,25 @@ impl<'a> Highlighter<'a> {
     }
 
     /// In order of start, the longest first where a compound and its words all match.
-    fn matches(&self, text: &str) -> Vec<Match> {
+    fn matches(&self, text: &str, language: u32) -> Vec<Match> {
         let mut matches = Vec::new();
         let analyse = |stretch: Range<usize>, matches: &mut Vec<Match>| {
             tokenize(&text[stretch.clone()], |token| {
-                if let Some(&Term { group, importance }) = self.terms.get(token.term) {
+                let term = self
+                    .terms
+                    .get(token.term)
+                    .filter(|it| !it.unrelated_in.contains(language as usize));
+                if let Some(&Term { group, importance, .. }) = term {
                     let range = stretch.start + token.range.start..stretch.start + token.range.end;
                     matches.push(Match { range, group, importance });
                 }
             });
         };
-        for stretch in self.sieve.stretches(text) {
+        for stretch in self.prefilter.stretches(text) {
             analyse(stretch, &mut matches);
         }
-        // The sieve is blind to a term that is spelled with ligatures, width variants or soft hyphens.
-        if self.sieve.is_empty() || (matches.is_empty() && !text.is_ascii()) {
+        // The prefilter is blind to a term that is spelled with ligatures, width variants or soft hyphens.
+        if self.prefilter.is_empty() || (matches.is_empty() && !text.is_ascii()) {
             analyse(0..text.len(), &mut matches);
         }
         matches.sort_by_key(|found| (found.range.start, std::cmp::Reverse(found.range.end)));
@@ -219,13 +224,18 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
-    use super::{HashMap, Highlighter, LENGTH, Sieve, Term};
+    use super::{HashMap, Highlighter, LENGTH, LanguageSet, Prefilter, Term};
 
     fn marked(terms: &[&str], text: &str) -> String {
-        let term = |(at, &text)| (text, Term { group: 1u64 << at, importance: 1.0 });
+        let term = |(at, &text)| {
+            (
+                text,
+                Term { group: 1u64 << at, importance: 1.0, unrelated_in: LanguageSet::default() },
+            )
+        };
         let terms: HashMap<_, _> = terms.iter().enumerate().map(term).collect();
-        let sieve = Sieve::new(terms.keys().copied());
-        let snippet = Highlighter { terms, sieve, length: LENGTH }.snippet(text);
+        let prefilter = Prefilter::new(terms.keys().copied());
+        let snippet = Highlighter { terms, prefilter, length: LENGTH }.snippet(text, 0);
         snippet
             .pieces()
             .map(|(text, is_match)| if is_match { format!("[{text}]") } else { text.into() })

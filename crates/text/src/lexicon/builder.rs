@@ -4,23 +4,16 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::{Entry, Lexicon, stem_hash};
-use crate::language::is_inflectable;
+use crate::language::{is_inflectable, language_bit};
 use crate::{Language, fold};
-
-/// A language with less than one part in this many of the main one's text is a stray, such as a page
-/// that was taken for another language. It stems only the terms that are mostly its own, or else its
-/// rules would make `but` an inflection of `bus` on every page.
-const STRAY_BELOW: u64 = 20;
 
 /// Gathers the terms of an index.
 #[derive(Debug)]
 pub struct LexiconBuilder {
     text: String,
     entries: Vec<Entry>,
-    /// An entry, a language that it occurs in, and whether that has at least half its occurrences.
-    uses: Vec<(u32, usize, bool)>,
-    /// For each language, the sum of its terms' frequencies.
-    volumes: Vec<u64>,
+    /// An entry, and a language that it occurs in.
+    uses: Vec<(u32, usize)>,
     codes: Vec<String>,
     stop_words: Vec<HashSet<&'static str>>,
 }
@@ -34,7 +27,6 @@ impl LexiconBuilder {
             text: String::new(),
             entries: Vec::new(),
             uses: Vec::new(),
-            volumes: vec![0; codes.len()],
             stop_words: codes.iter().map(|code| stop_words(code).collect()).collect(),
             codes,
         }
@@ -54,24 +46,31 @@ impl LexiconBuilder {
         ) else {
             return;
         };
-        let mut as_stop_word = 0;
+        let (mut as_stop_word, mut languages) = (0, 0);
         for (language, &count) in frequencies.iter().enumerate().filter(|(_, count)| **count > 0) {
-            let is_own = count >= frequency - count;
-            self.uses.extend(is_inflectable(term).then_some((number, language, is_own)));
-            self.volumes[language] += u64::from(count);
+            self.uses.extend(is_inflectable(term).then_some((number, language)));
+            languages |= language_bit(language);
             if self.stop_words[language].contains(term) {
                 as_stop_word += count;
             }
         }
         self.text.extend([&*folded, unfolded]);
         let is_stop_word = as_stop_word > frequency / 2;
-        self.entries.push(Entry { start, folded_len, term_len, frequency, fields, is_stop_word });
+        self.entries.push(Entry {
+            start,
+            folded_len,
+            term_len,
+            frequency,
+            fields,
+            is_stop_word,
+            languages,
+        });
     }
 
     /// Stems and orders the terms.
     #[must_use]
     pub fn build(self) -> Lexicon {
-        let Self { text, entries, uses, volumes, codes, .. } = self;
+        let Self { text, entries, uses, codes, .. } = self;
         // Terms come nearly in order, which a stable sort turns to account.
         let mut numbered: Vec<(usize, Entry)> = entries.into_iter().enumerate().collect();
         numbered.sort_by_key(|(_, entry)| entry.folded(&text));
@@ -82,11 +81,9 @@ impl LexiconBuilder {
         let entries: Vec<Entry> = numbered.into_iter().map(|(_, entry)| entry).collect();
 
         let languages: Vec<_> = codes.iter().map(|code| Language::from_code(code)).collect();
-        let least = volumes.iter().max().map_or(0, |main| main / STRAY_BELOW);
         let mut stems: Vec<_> = uses
             .into_par_iter()
-            .filter(|&(_, language, is_own)| is_own || volumes[language] >= least)
-            .map(|(number, language, _)| {
+            .map(|(number, language)| {
                 let place = places[number as usize];
                 let term = entries[place as usize].term(&text);
                 (stem_hash(term, language, languages[language]), place)

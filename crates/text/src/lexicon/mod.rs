@@ -1,8 +1,10 @@
 //! The lexicon: every term of an index, and the ways from a typed word to the terms that it means.
 
 mod builder;
+mod compounds;
 mod typos;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -11,7 +13,9 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 pub use builder::LexiconBuilder;
 
-use crate::{Language, fold};
+use crate::clitics::prefixed_forms;
+use crate::language::language_bit;
+use crate::{Language, LanguageSet, fold, name_key};
 
 /// Every term of an index.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -28,6 +32,10 @@ pub struct Lexicon {
     sketches: OnceLock<typos::Sketches>,
     #[serde(skip)]
     max_frequency: OnceLock<u32>,
+    #[serde(skip)]
+    compound_index: OnceLock<compounds::CompoundIndex>,
+    #[serde(skip)]
+    analysers: OnceLock<Vec<Language>>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -39,6 +47,8 @@ struct Entry {
     frequency: u32,
     fields: u16,
     is_stop_word: bool,
+    /// A bit for each language that it occurs in.
+    languages: u64,
 }
 
 /// A term of the index.
@@ -52,12 +62,35 @@ pub struct Spelling<'a> {
     pub fields: u16,
     /// Whether it is a stop word on most of the pages that hold it.
     pub is_stop_word: bool,
+    /// The languages in which it occurs but is unrelated to the word that was looked up. `serve`
+    /// has the stem of `server` on a French page, and not on an English one.
+    pub unrelated_in: LanguageSet<'a>,
 }
 
 impl Lexicon {
     /// The languages of the pages.
     pub fn languages(&self) -> impl Iterator<Item = Language> {
-        self.languages.iter().map(|code| Language::from_code(code))
+        let all = || self.languages.iter().map(|code| Language::from_code(code)).collect();
+        self.analysers.get_or_init(all).iter().copied()
+    }
+
+    /// Whether any page is in English, or is taken to be.
+    #[must_use]
+    pub fn has_english(&self) -> bool {
+        self.languages.iter().any(|code| matches!(code.as_str(), "" | "en"))
+    }
+
+    /// Each [`name_key`] of `text`, with the languages in which `text` has another.
+    #[must_use]
+    pub fn name_keys(&self, text: &str) -> Vec<(String, LanguageSet<'_>)> {
+        let (mut keys, mut all) = (BTreeMap::<String, u64>::new(), 0);
+        for (number, language) in self.languages().enumerate() {
+            let Some(key) = name_key(text, language) else { break };
+            *keys.entry(key).or_default() |= language_bit(number);
+            all |= language_bit(number);
+        }
+        let others = |own: u64| LanguageSet::new(all & !own, &self.languages);
+        keys.into_iter().map(|(key, own)| (key, others(own))).collect()
     }
 
     /// The [`Spelling::frequency`] of the commonest term.
@@ -68,30 +101,31 @@ impl Lexicon {
 
     /// The terms that differ from `term` in accents at most.
     pub fn spellings(&self, term: &str) -> impl Iterator<Item = Spelling<'_>> + use<'_> {
-        let folded = fold(term);
-        let first = self.first_from(&folded);
-        let same = self.entries[first..].iter().take_while(|entry| self.folded(entry) == folded);
-        (first..first + same.count()).map(|at| self.spelling(at))
+        self.with_spelling(&fold(term)).map(|at| self.spelling(at))
     }
 
-    /// The terms that share a stem with `term` or one of its variants, in the language of a page
-    /// that holds them.
+    /// The terms that share a stem with `term` or one of its spellings, in the language of a page
+    /// that holds them; and in Arabic and Hebrew, the word with other attached prefixes.
     #[must_use]
     pub fn inflections(&self, term: &str) -> Vec<Spelling<'_>> {
+        let folded = fold(term);
+        let spellings = self.with_spelling(&folded).map(|at| &self.entries[at]);
         let others =
-            self.spellings(term).map(|variant| variant.term).filter(|&other| other != term);
+            spellings.map(|it| (it.term(&self.text), it.languages)).filter(|it| it.0 != term);
         let mut found = Vec::new();
-        for variant in others.chain([term]) {
+        for (spelling, languages) in others.chain([(term, u64::MAX)]) {
             for (number, language) in self.languages().enumerate() {
-                let hash = stem_hash(variant, number, language);
+                let bit = language_bit(number) & languages;
+                let hash = stem_hash(spelling, number, language);
                 let first = self.stems.partition_point(|(other, _)| *other < hash);
                 let same = self.stems[first..].iter().take_while(|(other, _)| *other == hash);
-                found.extend(same.map(|&(_, at)| at as usize));
+                found.extend(same.map(|&(_, at)| (at as usize, bit)));
             }
         }
-        found.sort_unstable();
-        found.dedup();
-        found.into_iter().map(|at| self.spelling(at)).collect()
+        for form in prefixed_forms(&folded) {
+            found.extend(self.with_spelling(&form).map(|at| (at, u64::MAX)));
+        }
+        self.spellings_in(found)
     }
 
     /// The `limit` most frequent terms that begin with `prefix` and go on, most frequent first.
@@ -109,6 +143,25 @@ impl Lexicon {
             }
         }
         best.into_iter().map(|at| self.spelling(at)).collect()
+    }
+
+    /// The spellings of entries, each given with languages in which it is what was looked for.
+    fn spellings_in(&self, mut found: Vec<(usize, u64)>) -> Vec<Spelling<'_>> {
+        found.sort_unstable();
+        let spelling = |same: &[(usize, u64)]| {
+            let (at, related) = (same[0].0, same.iter().fold(0, |all, it| all | it.1));
+            let languages = self.entries[at].languages;
+            let unrelated_in = LanguageSet::new(languages & !related, &self.languages);
+            (languages & related != 0).then(|| Spelling { unrelated_in, ..self.spelling(at) })
+        };
+        found.chunk_by(|a, b| a.0 == b.0).filter_map(spelling).collect()
+    }
+
+    /// The entries with this folded spelling.
+    fn with_spelling(&self, folded: &str) -> Range<usize> {
+        let first = self.first_from(folded);
+        let same = self.entries[first..].iter().take_while(|entry| self.folded(entry) == folded);
+        first..first + same.count()
     }
 
     fn first_from(&self, folded: &str) -> usize {
@@ -134,6 +187,7 @@ impl Lexicon {
             frequency: entry.frequency,
             fields: entry.fields,
             is_stop_word: entry.is_stop_word,
+            unrelated_in: LanguageSet::default(),
         }
     }
 }

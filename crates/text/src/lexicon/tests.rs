@@ -20,7 +20,7 @@ fn terms<'a>(spellings: impl IntoIterator<Item = Spelling<'a>>) -> Vec<&'a str> 
 }
 
 #[test]
-fn variants_differ_in_accents_alone() {
+fn spellings_differ_in_accents_alone() {
     assert_eq!(terms(lexicon().spellings("pàte")), ["pate", "pâté"]);
 }
 
@@ -44,16 +44,50 @@ fn a_short_word_is_no_inflection_of_its_neighbour_in_another_language() {
 }
 
 #[test]
-fn a_stray_language_stems_only_its_own_words() {
+fn an_inflection_in_one_language_is_none_in_another() {
     let mut builder = LexiconBuilder::new(vec!["en".into(), "de".into()]);
-    for (term, frequencies) in
-        [("corn", [200, 1]), ("corner", [200, 1]), ("haus", [0, 1]), ("häuser", [0, 1])]
-    {
-        builder.add(term, 1, &frequencies);
-    }
+    builder.add("corn", 1, &[200, 1]);
+    builder.add("corner", 1, &[200, 1]);
     let lexicon = builder.build();
-    assert_eq!(terms(lexicon.inflections("corn")), ["corn"]);
-    assert_eq!(terms(lexicon.inflections("haus")), ["haus", "häuser"]);
+    let unrelated = |it: &Spelling<'_>| it.unrelated_in.codes().collect::<Vec<_>>().join(" ");
+    assert_eq!(lexicon.inflections("corn").iter().map(unrelated).collect::<Vec<_>>(), ["", "en"]);
+}
+
+fn in_language(code: &str, words: &str) -> Lexicon {
+    let mut builder = LexiconBuilder::new(vec![code.into()]);
+    words.split(' ').for_each(|term| builder.add(term, 1, &[1]));
+    builder.build()
+}
+
+#[test]
+fn a_compound_is_found_by_each_part_and_not_by_chance_letters() {
+    let words = "datenbankreplikationen replikationsserver zeit zeitplan legende planet";
+    let german = in_language("de", words);
+    assert_eq!(
+        terms(german.compounds("replikation")),
+        ["datenbankreplikationen", "replikationsserver"]
+    );
+    assert_eq!(terms(german.compounds("datenbank")), ["datenbankreplikationen"]);
+    assert_eq!(terms(german.compounds("plan")), ["zeitplan"]);
+    assert!(german.compounds("ende").is_empty());
+    assert!(in_language("en", words).compounds("replikation").is_empty());
+    assert_eq!(terms(in_language("sv", "databasserver").compounds("server")), ["databasserver"]);
+}
+
+#[test]
+fn katakana_is_found_by_its_parts_and_without_its_long_vowel() {
+    let lexicon = in_language("ja", "モーションキャプチャー サーバー");
+    for part in ["モーション", "キャプチャ", "キャプチャー"] {
+        assert_eq!(terms(lexicon.compounds(part)), ["モーションキャプチャー"]);
+    }
+    assert_eq!(terms(lexicon.spellings("サーバ")), ["サーバー"]);
+}
+
+#[test]
+fn a_word_is_found_behind_its_article_and_prepositions() {
+    assert_eq!(terms(in_language("ar", "الإعدادات").inflections("إعدادات")), ["الإعدادات"]);
+    assert_eq!(terms(in_language("ar", "بالحساب").inflections("الحساب")), ["بالحساب"]);
+    assert_eq!(terms(in_language("he", "בהגדרות").inflections("הגדרות")), ["בהגדרות"]);
 }
 
 #[test]
@@ -69,7 +103,7 @@ fn completions_come_most_frequent_first() {
 }
 
 #[test]
-fn every_kind_of_slip_is_forgiven_even_in_the_first_letter() {
+fn every_kind_of_typo_is_found_even_in_the_first_letter() {
     let lexicon = lexicon();
     for typed in ["xotation", "otation", "rrotation", "ortation", "rotatino"] {
         let found = lexicon.neighbours(typed, 1).into_iter().map(|(spelling, _)| spelling);

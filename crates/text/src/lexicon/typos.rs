@@ -1,8 +1,8 @@
-//! The terms within a few slips of a typed word.
+//! The terms within a small edit distance of a typed word.
 //!
-//! Each term has a sketch: its length and the set of its letters. One slip changes the length by
+//! Each term has a sketch: its length and the set of its letters. One edit changes the length by
 //! one and the set by two at most, so a scan of sketches leaves few terms to compare in full, and
-//! a slip in the first letter costs no more than any other.
+//! an edit in the first letter costs no more than any other.
 
 use super::{Lexicon, Spelling};
 use crate::fold;
@@ -25,26 +25,26 @@ fn sketch(word: &str) -> u64 {
 }
 
 impl Lexicon {
-    /// The terms that one to `max_slips` wrong, missing, extra or swapped letters turn into
-    /// `term`, each with the number of slips.
+    /// The terms that one to `max_edits` wrong, missing, extra or swapped letters turn into
+    /// `term`, each with the number of edits.
     #[must_use]
-    pub fn neighbours(&self, term: &str, max_slips: u32) -> Vec<(Spelling<'_>, u32)> {
+    pub fn neighbours(&self, term: &str, max_edits: u32) -> Vec<(Spelling<'_>, u32)> {
         let Sketches(sketches) = self.sketches.get_or_init(|| {
             Sketches(self.entries.iter().map(|entry| sketch(self.folded(entry))).collect())
         });
         let folded = fold(term);
         let typed = sketch(&folded);
         let is_near = |other: u64| {
-            (other >> 56).abs_diff(typed >> 56) <= u64::from(max_slips)
-                && has_at_most(other & !typed & LETTERS, max_slips)
-                && has_at_most(typed & !other & LETTERS, max_slips)
+            (other >> 56).abs_diff(typed >> 56) <= u64::from(max_edits)
+                && has_at_most(other & !typed & LETTERS, max_edits)
+                && has_at_most(typed & !other & LETTERS, max_edits)
         };
         let near = sketches.iter().enumerate().filter(|&(_, &other)| is_near(other));
         near.filter_map(|(at, _)| {
-            let slips = strsim::osa_distance(&folded, self.folded(&self.entries[at]));
-            let slips =
-                u32::try_from(slips).ok().filter(|slips| (1..=max_slips).contains(slips))?;
-            Some((self.spelling(at), slips))
+            let edits = strsim::osa_distance(&folded, self.folded(&self.entries[at]));
+            let edits =
+                u32::try_from(edits).ok().filter(|edits| (1..=max_edits).contains(edits))?;
+            Some((self.spelling(at), edits))
         })
         .collect()
     }

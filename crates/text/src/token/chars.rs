@@ -91,8 +91,21 @@ fn wide_class_at(text: &str, at: usize) -> (Class, usize) {
 }
 
 /// Soft hyphens, zero-width spaces and joiners, direction marks and their kin.
-fn is_invisible(letter: char) -> bool {
+pub(super) fn is_invisible(letter: char) -> bool {
     CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(letter)
+}
+
+/// Whether an invisible character touches a symbol that can be part of a token, as in `C#`,
+/// `--force` and `os.path`. Inside a word, one is dropped as the word is read.
+pub(super) fn has_invisible_by_symbol(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    let is_symbol = |byte: Option<&u8>| byte.is_some_and(|&it| is_operator(it) || it == b'.');
+    // The first bytes of the soft hyphen, of U+200B to U+2064, and of U+FEFF.
+    memchr::memchr3_iter(0xC2, 0xE2, 0xEF, bytes).any(|at| {
+        let letter = text[at..].chars().next().unwrap_or(' ');
+        (is_symbol(bytes[..at].last()) || is_symbol(bytes.get(at + letter.len_utf8())))
+            && is_invisible(letter)
+    })
 }
 
 /// Thai, Lao, Burmese, Khmer, kana of either width, and Han.

@@ -38,7 +38,35 @@ pub enum TokenKind {
 }
 
 /// Passes each token of `text` to `sink`, in order of position.
-pub fn tokenize(text: &str, sink: impl FnMut(Token<'_>)) {
+pub fn tokenize(text: &str, mut sink: impl FnMut(Token<'_>)) {
+    if !chars::has_invisible_by_symbol(text) {
+        return scan(text, sink);
+    }
+    // For each invisible character, its offset in the visible text and the bytes dropped so far.
+    let (mut dropped, mut total) = (Vec::new(), 0);
+    for (at, letter) in text.char_indices().filter(|&(_, letter)| chars::is_invisible(letter)) {
+        dropped.push((at - total, total + letter.len_utf8()));
+        total += letter.len_utf8();
+    }
+    let source = |offset: usize, before: usize| {
+        let last = dropped.partition_point(|&(at, _)| at < before).checked_sub(1);
+        offset + last.map_or(0, |last| dropped[last].1)
+    };
+    let mut moved = |token: Token<'_>| {
+        let Range { start, end } = token.range;
+        sink(Token { range: source(start, start + 1)..source(end, end), ..token });
+    };
+    // A trait object keeps this rare path from doubling the code of every caller.
+    scan(&without_invisibles(text), &mut moved as &mut dyn FnMut(Token<'_>));
+}
+
+/// `text` without zero-width spaces, soft hyphens, direction marks and their kin.
+#[must_use]
+pub fn without_invisibles(text: &str) -> String {
+    text.replace(|letter: char| !letter.is_ascii() && chars::is_invisible(letter), "")
+}
+
+fn scan(text: &str, sink: impl FnMut(Token<'_>)) {
     Scanner { text, sink, position: 0, after_word: 0, buffer: String::new() }.run();
 }
 

@@ -90,3 +90,20 @@ proptest! {
         });
     }
 }
+
+#[test]
+fn an_invisible_character_beside_a_symbol_changes_nothing() {
+    let tokens = |text: &str| {
+        let mut tokens = Vec::new();
+        super::tokenize(text, |token| {
+            let source = super::without_invisibles(&text[token.range]);
+            tokens.push((token.term.to_owned(), token.kind, token.position, source));
+        });
+        tokens
+    };
+    let clean = "in C# or C++, --force os.path >>> é";
+    for (at, _) in clean.char_indices() {
+        let text = format!("{}\u{200B}{}", &clean[..at], &clean[at..]);
+        assert_eq!(tokens(&text), tokens(clean), "{text:?}");
+    }
+}

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use trawline_engine::{Engine, Evaluation, Judgments};
+use trawline_engine::{Engine, Evaluation, Judgments, TrainingSample};
 
 use super::options::{SemanticArgs, SynonymsArg};
 use super::output::Report;
@@ -24,6 +24,9 @@ pub struct Args {
     /// Fail if nDCG@10 is below this
     #[arg(long, value_name = "SCORE", value_parser = share)]
     min_ndcg: Option<f64>,
+    /// In place of scores, list the ranking signals of each query's candidates, as JSON Lines
+    #[arg(long, conflicts_with_all = ["min_mrr", "min_ndcg"])]
+    signals: bool,
     #[command(flatten)]
     synonyms: SynonymsArg,
     #[command(flatten)]
@@ -37,9 +40,12 @@ impl Args {
         output.spare(&self.judgments)?;
         self.synonyms.spare(output)?;
         let judgments = Judgments::read(&self.judgments)?;
-        let engine = self.semantic.apply(engine, &self.filter.site)?;
-        let evaluation =
-            self.synonyms.apply(engine)?.evaluate(&judgments, &self.filter.into(), self.worst)?;
+        let engine = self.synonyms.apply(self.semantic.apply(engine, &self.filter.site)?)?;
+        if self.signals {
+            let samples = engine.training_samples(&judgments, &self.filter.into())?;
+            return samples.iter().try_for_each(|sample| output.emit(sample));
+        }
+        let evaluation = engine.evaluate(&judgments, &self.filter.into(), self.worst)?;
         output.emit(&evaluation)?;
         output.finish()?;
         for (measure, value, least) in
@@ -58,6 +64,13 @@ fn share(text: &str) -> Result<f64, &'static str> {
         .ok()
         .filter(|share| (0.0..=1.0).contains(share))
         .ok_or("write a number from 0 to 1")
+}
+
+impl Report for TrainingSample {
+    fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
+        serde_json::to_writer(&mut *out, self)?;
+        writeln!(out)
+    }
 }
 
 impl Report for Evaluation {

@@ -38,6 +38,9 @@ pub struct Args {
     /// Only pages with every word or an inflection of it; no correction, prefix or partial match
     #[arg(long)]
     all: bool,
+    /// Search for the words as typed, and correct no typo
+    #[arg(long)]
+    no_correct: bool,
     /// The best match first, or the highest PageRank
     #[arg(long, default_value = "relevance", value_parser = orders())]
     order: Order,
@@ -88,6 +91,7 @@ impl Args {
             limit,
             offset,
             all,
+            correct: !self.no_correct,
             order,
             explain,
             filter: self.filter.into(),

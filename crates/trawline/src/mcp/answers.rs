@@ -56,7 +56,10 @@ pub fn recommend(engine: &Engine, access: &Access, arguments: arguments::Recomme
     let heading = match (answer.hits.is_empty(), answer.confident) {
         _ if answer.empty => return Err("text is empty; give the question".to_owned()),
         (true, _) => "The documentation has nothing on this.",
-        (false, true) => "These sections seem to answer it, the best first.",
+        (false, true) => "The first of these sections is likely to answer it.",
+        (false, false) if answer.covered => {
+            "The documentation treats this subject, but may not answer the question. These sections come nearest."
+        }
         (false, false) => "The documentation may not answer this. These sections come nearest.",
     };
     let mut reply = Reply::new(max_chars, heading)?;

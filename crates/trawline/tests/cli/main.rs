@@ -29,6 +29,7 @@ mod phrases;
 mod posts;
 mod publishing;
 mod queries;
+mod questions;
 mod ranking;
 mod rebuilding;
 mod recommendation;

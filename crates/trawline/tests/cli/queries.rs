@@ -114,9 +114,9 @@ fn each_page_is_stemmed_in_its_own_language() {
 }
 
 #[test]
-fn slips_are_forgiven_and_named() {
+fn typos_are_corrected_and_named() {
     let project = notes(&[("a", "replication of the database"), ("b", "a backup schedule")]);
-    let slips = [
+    let typos = [
         ("rellication", "replication"),
         ("eplication", "replication"),
         ("erplication", "replication"),
@@ -124,7 +124,7 @@ fn slips_are_forgiven_and_named() {
         ("backupschedule", "backup schedule"),
         ("repli cation", "replication"),
     ];
-    for (typed, meant) in slips {
+    for (typed, meant) in typos {
         let results = project.json(&["search", typed]);
         assert_eq!(
             (&results["corrected"], &results["total"]),

@@ -55,15 +55,10 @@ fn an_explanation_adds_up_to_its_score() {
     let hit = &project.json(&["search", "rotate keys", "--explain"])["hits"][0];
     let (parts, number) =
         (&hit["explanation"], |value: &serde_json::Value| value.as_f64().unwrap());
-    let terms: f64 = parts["terms"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|t| number(&t["section"]) + number(&t["page"]))
-        .sum();
-    let score = (terms + number(&parts["nearness"]))
-        * (1.0 + number(&parts["pagerank"]) + number(&parts["section_links"]));
-    assert!((score - number(&hit["score"])).abs() < 1e-4 && number(&parts["nearness"]) > 0.0);
+    let signals = parts["signals"].as_array().unwrap();
+    let sum: f64 = signals.iter().map(|it| number(&it["value"]) * number(&it["weight"])).sum();
+    assert!((sum * number(&parts["boost"]) - number(&hit["score"])).abs() < 1e-4);
+    assert!(signals.iter().any(|it| it["name"] == "pairs" && number(&it["value"]) > 0.0));
     assert_eq!(hit["sections"].as_array().unwrap().len(), 1);
 }
 

@@ -43,7 +43,7 @@ fn a_post_gets_its_section_with_trail_excerpt_and_terms() {
     let answer = answer(&help_centre(), "Hello, the printer upstairs jams on every job. Thanks!");
     let hit = &answer["hits"][0];
     assert_eq!([&hit["url"], &hit["heading"]], ["printing.md#paper-jams", "Paper jams"]);
-    assert_eq!([&hit["trail"], &hit["terms"]], [&json!(["Printing"]), &json!(["jams", "printer"])]);
+    assert_eq!([&hit["trail"], &hit["terms"]], [&json!(["Printing"]), &json!(["printer", "jams"])]);
     assert!(hit["snippet"].as_str().unwrap().starts_with("Open the rear tray"));
     assert_eq!(answer["confident"], true);
     assert!(!urls(&answer).iter().any(|url| url.starts_with("index.md")), "{answer}");
@@ -142,8 +142,7 @@ fn a_workbook_keeps_its_columns_and_rows_and_gains_links() {
     project.ok(&["recommend", "posts.xlsx", "-n", "1", "-o", "answers.xlsx"]);
 
     let table = Table::open(&project.path("answers.xlsx"), &Layout::default()).unwrap();
-    let columns =
-        "Ticket ID|Note|BODY|confident|new note|keywords|section 1|link 1|excerpt 1|terms 1";
+    let columns = "Ticket ID|Note|BODY|confident|new note|keywords|section 1|link 1|excerpt 1|terms 1|confidence|covered";
     assert_eq!(table.columns().join("|"), columns);
     let [first, second] = table.sample() else { panic!("{:?}", table.sample()) };
     assert_eq!(

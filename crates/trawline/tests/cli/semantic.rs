@@ -53,7 +53,9 @@ fn a_question_finds_the_section_that_shares_no_word_with_it() {
     let hits = results["hits"].as_array().unwrap();
     assert_eq!(strings(hits, "url"), ["billing/a.md#refunds", "travel/b.md#travel"]);
     assert_eq!((&results["total"], &results["facets"]["site"]["site"]), (&2.into(), &2.into()));
-    assert!(hits[0]["explanation"]["blend"]["similarity"].as_f64().unwrap() > 0.99);
+    let mut signals = hits[0]["explanation"]["signals"].as_array().unwrap().iter();
+    let nearest = signals.find(|it| it["name"] == "nearest_section").unwrap();
+    assert!(nearest["value"].as_f64().unwrap() > 0.99);
     assert!(project.find(&[QUESTION, "--no-semantic"]).is_empty());
     assert!(project.find(&["where is my hovercraft"]).is_empty());
 }

@@ -23,13 +23,12 @@ const MAX_TERM_BYTES: usize = 255;
 /// affects only which pages are rescored, never their final scores.
 pub(crate) fn field_boost(field: Field) -> u8 {
     match field {
-        Field::Code | Field::Menu => 1,
+        Field::Opening | Field::Code | Field::Menu => 1,
         Field::Body | Field::Trail => BODY_BOOST,
         Field::Keyword | Field::Name => 4,
         Field::PageAnchorText => 6,
-        Field::Title => 9,
+        Field::Title | Field::AnchorText => 9,
         Field::Heading | Field::Term | Field::PageName => 12,
-        Field::AnchorText => 15,
     }
 }
 

@@ -3,6 +3,8 @@
 //! OpenSearch allows 1,024 clauses in a query. So all the variants that can satisfy a query term
 //! share one `terms` clause for each field.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 use trawline_model::index::{
     Clause, Field, FieldSet, Filter, Matching, PageKey, Pattern, Retrieval, TermVariant,
@@ -19,6 +21,8 @@ const MAX_PHRASE_WORDS: usize = 48;
 pub(super) struct Disjunction {
     pub(super) in_page: Vec<Value>,
     pub(super) in_section: Vec<Value>,
+    /// Queries for whole pages, of the variants that match only in some languages.
+    by_language: Vec<Value>,
 }
 
 impl Disjunction {
@@ -27,11 +31,15 @@ impl Disjunction {
         let patterns: Vec<_> = patterns.into_iter().collect();
         let mut disjunction = Self::default();
         for field in Field::ALL {
-            let (path, mut words) = (layout::path(field), Vec::new());
+            // The terms, by the languages in which they don't match.
+            let (path, mut words) = (layout::path(field), BTreeMap::<Vec<_>, Vec<_>>::new());
             for (pattern, _) in patterns.iter().filter(|(_, fields)| fields.contains(field)) {
                 match pattern {
                     Pattern::Word(variants) => {
-                        words.extend(terms_in(variants, field).map(terms::escaped));
+                        for variant in variants.iter().filter(|it| it.fields.contains(field)) {
+                            let languages = variant.unrelated_in.codes().map(label).collect();
+                            words.entry(languages).or_default().push(terms::escaped(&variant.term));
+                        }
                     }
                     Pattern::Phrase(phrase) => {
                         let query = |text| json!({ "match_phrase": { &path: text } });
@@ -39,8 +47,19 @@ impl Disjunction {
                     }
                 }
             }
-            if !words.is_empty() {
-                disjunction.of_field(field).push(json!({ "terms": { path: words } }));
+            for (languages, words) in words {
+                let query = json!({ "terms": { &path: words } });
+                if languages.is_empty() {
+                    disjunction.of_field(field).push(query);
+                    continue;
+                }
+                let mut holding = Self::default();
+                holding.of_field(field).push(query);
+                let (holding, others) =
+                    (holding.pages(), json!({ "terms": { "language": languages } }));
+                disjunction
+                    .by_language
+                    .push(json!({ "bool": { "filter": holding, "must_not": others } }));
             }
         }
         disjunction
@@ -65,7 +84,13 @@ impl Disjunction {
         let nested =
             json!({ "path": SECTIONS, "score_mode": "none", "query": any(&self.in_section) });
         let nested = (!self.in_section.is_empty()).then(|| json!({ "nested": nested }));
-        any(&self.in_page.iter().cloned().chain(nested).collect::<Vec<_>>())
+        any(&self
+            .in_page
+            .iter()
+            .chain(&self.by_language)
+            .cloned()
+            .chain(nested)
+            .collect::<Vec<_>>())
     }
 }
 
@@ -90,7 +115,7 @@ pub(super) fn matches(retrieval: &Retrieval<'_>, matching: Matching) -> Value {
     let bits = (0..u64::BITS).map(|bit| 1 << bit).filter(|bit| required & bit != 0);
     let mut conditions: Vec<Value> = bits.map(matching_term).collect();
     if conditions.is_empty() {
-        conditions.push(Disjunction::of_clauses(retrieval.clauses.iter(), FieldSet::ALL).pages());
+        conditions.push(matching_term(u64::MAX));
     }
     conditions.extend(filter_conditions(retrieval.filter));
     let excluded = Disjunction::of(retrieval.excluded.iter().map(|it| (it, FieldSet::OWN_TEXT)));

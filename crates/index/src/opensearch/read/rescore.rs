@@ -127,6 +127,7 @@ impl<'a> RescoreWindow<'a> {
             let at = page.handle.0 as usize;
             let (ordinal, first) = (self.ordinals[at], self.collection.catalog.pages[at].doc + 1);
             page.handle = Handle(ordinal.into());
+            page.first_section = section_handle(ordinal, 0);
             for section in &mut page.sections {
                 section.handle = section_handle(ordinal, section.handle.0 as u32 - first);
             }

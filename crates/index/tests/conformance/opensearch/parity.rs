@@ -79,6 +79,7 @@ fn random_query(rng: &mut Rng) -> Query {
 fn answer(reader: &dyn IndexReader, query: &Query) -> (String, Vec<String>) {
     let mut found = query.on(reader);
     let describe = |mut page: PageCandidate| {
+        page.first_section = Handle(0);
         let handles =
             page.sections.iter_mut().map(|it| std::mem::replace(&mut it.handle, Handle(0)));
         let texts: Vec<_> = handles.map(|handle| reader.section(handle).unwrap().text).collect();

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use trawline_engine::{Explanation, Hit, PageRelevance, SectionHit};
+use trawline_engine::{Explanation, Hit, PageRelevance, SectionHit, SignalScore};
 
 use crate::terminal::{LINK, MATCH, Plain, QUIET, STRONG};
 
@@ -42,32 +42,20 @@ fn describe_snippet(section: &SectionHit, out: &mut dyn Write) -> io::Result<()>
 }
 
 fn describe_score(score: f32, explanation: &Explanation, out: &mut dyn Write) -> io::Result<()> {
-    let Explanation { terms, nearness, pagerank, section_links, blend } = explanation;
-    let score = match blend {
-        Some(blend) => {
-            let similarity = blend.similarity.map_or("unknown".into(), |it| format!("{it:.2}"));
-            let (words, meaning) = (blend.words, blend.meaning);
-            format!(
-                "score {score:.2} = {meaning:.2} meaning (similarity {similarity}) + {words:.2} words\n    words ∝"
-            )
-        }
-        None => format!("score {score:.2} ="),
-    };
-    writeln!(
-        out,
-        "    {QUIET}{score} (terms + {nearness:.2} nearness) × (1 + {pagerank:.3} PageRank + {section_links:.3} section links)"
-    )?;
+    let Explanation { signals, boost, terms } = explanation;
+    writeln!(out, "    {QUIET}score {score:.2} = boost {boost} × the sum of")?;
+    for SignalScore { name, value, weight } in signals.iter().filter(|it| it.value > 0.0) {
+        writeln!(
+            out,
+            "      {name:<16} {:>5.2} = {value:.2} × weight {weight:.2}",
+            value * weight
+        )?;
+    }
     for term in terms {
         let fields: Vec<_> =
             term.fields.iter().map(|(field, count)| format!("{field} {count:.1}")).collect();
-        writeln!(
-            out,
-            "      {:<20} section {:.2} + page {:.2}  {}",
-            Plain(&term.term),
-            term.section,
-            term.page,
-            fields.join(", ")
-        )?;
+        let (text, percent) = (Plain(&term.term), 100.0 * term.importance);
+        writeln!(out, "    {text} ({percent:.0}% of the query): {}", fields.join(", "))?;
     }
     write!(out, "{QUIET:#}")
 }

@@ -35,6 +35,9 @@ pub struct Args {
     /// The number of sections for each post [default: 3, or 10 in JSON]
     #[arg(short = 'n', long, value_name = "N")]
     limit: Option<usize>,
+    /// The chance of being right from which a first hit is confident
+    #[arg(long, value_name = "X", default_value_t = trawline_engine::DEFAULT_MIN_CONFIDENCE)]
+    min_confidence: f32,
     /// List the subjects of the posts that nothing answers, the most asked first
     #[arg(long)]
     gaps: bool,
@@ -103,6 +106,7 @@ impl Args {
             limit: self.limit.unwrap_or(if output.is_json() { 10 } else { 3 }),
             filter: self.filter.into(),
             keywords_from: self.keywords_from,
+            min_confidence: self.min_confidence,
             ..RecommendRequest::default()
         };
         request.check()?;

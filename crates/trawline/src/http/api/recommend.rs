@@ -49,6 +49,9 @@ struct Options {
     #[serde(default = "yes")]
     #[param(default = true)]
     semantic: bool,
+    /// The chance of being right from which a first hit is confident
+    #[param(minimum = 0, maximum = 1)]
+    min_confidence: Option<f32>,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -201,9 +204,17 @@ pub(super) async fn related(
 }
 
 fn request(access: &Access, params: &Params) -> Result<RecommendRequest, Problem> {
-    let Options { n, keywords_from, semantic } = params.parse()?;
+    let Options { n, keywords_from, semantic, min_confidence } = params.parse()?;
+    let min_confidence = min_confidence.unwrap_or(trawline_engine::DEFAULT_MIN_CONFIDENCE);
     let (limit, filter) = (n.unwrap_or(10), params.parse::<FilterArgs>()?.into());
-    let asked = RecommendRequest { limit, filter, keywords_from, semantic, ..Default::default() };
+    let asked = RecommendRequest {
+        limit,
+        filter,
+        keywords_from,
+        semantic,
+        min_confidence,
+        ..Default::default()
+    };
     let request = access.confine_recommendation(asked)?;
     request.check()?;
     Ok(request)

@@ -28,6 +28,7 @@ pub(super) struct SearchParams {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a parameter")]
 struct Options {
     /// The number of hits to skip
     #[param(maximum = 10000)]
@@ -35,6 +36,10 @@ struct Options {
     /// Only pages with every word or an inflection of it; no correction, prefix or partial match
     #[serde(default)]
     all: bool,
+    /// Correct the words that no page holds
+    #[serde(default = "yes")]
+    #[param(default = true)]
+    correct: bool,
     /// The best match first, or the highest PageRank
     #[param(inline)]
     order: Option<Order>,
@@ -61,10 +66,10 @@ impl SearchParams {
 impl Params {
     /// The search that the parameters of `/api/search` ask for.
     pub fn search(&self) -> Result<SearchRequest, Problem> {
-        let Options { offset, all, order, explain, semantic } = self.parse()?;
+        let Options { offset, all, correct, order, explain, semantic } = self.parse()?;
         let (offset, order) = (offset.unwrap_or_default(), order.unwrap_or_default());
         let request = self.parse::<SearchParams>()?.request(self.parse()?);
-        Ok(SearchRequest { offset, all, order, explain, semantic, ..request })
+        Ok(SearchRequest { offset, all, correct, order, explain, semantic, ..request })
     }
 }
 

@@ -47,7 +47,7 @@ impl<'a> Results<'a> {
     }
 
     pub fn as_typed(&self) -> String {
-        address_with(self.params, "all", Some("true"))
+        address_with(self.params, "correct", Some("false"))
     }
 
     /// Each order's name and address, and whether it is the present one.

@@ -11,9 +11,9 @@ const NEEDLE_BYTES: usize = 4;
 const MAX_NEEDLES: usize = 16;
 
 /// Looks for the beginnings of some terms. It is empty where it can't narrow anything down.
-pub(super) struct Sieve<'a>(Vec<Finder<'a>>);
+pub(super) struct Prefilter<'a>(Vec<Finder<'a>>);
 
-impl<'a> Sieve<'a> {
+impl<'a> Prefilter<'a> {
     pub fn new(terms: impl Iterator<Item = &'a str>) -> Self {
         let mut needles: Vec<&[u8]> =
             terms.map(|term| &term.as_bytes()[..term.len().min(NEEDLE_BYTES)]).collect();

@@ -1,0 +1,217 @@
+//! Query term weighting: which words of a query or post are searched, and for how much each counts.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use trawline_model::index::{Field, FieldSet, TermVariant};
+use trawline_text::{Language, Lexicon};
+
+use super::{Mode, variants};
+use crate::query::{Mention, Query, Word};
+
+/// Only this many different words are looked up: the first that the text has.
+const MAX_LOOK_UPS: usize = 400;
+/// A query with more words than this is prose, whose identifiers are searched by their parts too.
+const MAX_KEYWORDS: usize = 3;
+
+/// BM25's `k3`: the number of mentions that earns half of the greatest weight.
+const K3: f32 = 2.4;
+/// Code repeats its variables, so all its mentions of a word count for this at most.
+const MOST_FROM_CODE: f32 = 0.4;
+/// The share of a mention that goes to the `retry` of `max_retry_count`, if the sites have the
+/// whole and if they don't.
+const PART: (f32, f32) = (0.3, 0.7);
+/// The share that goes to `os.path.join` or `--force` as a whole, beside its words.
+const COMPOUND: f32 = 0.7;
+/// The factor on a word that stands in none of [`NAMING`], and so is no subject of the sites.
+const NO_SUBJECT: f32 = 0.7;
+const NAMING: FieldSet = FieldSet::of(&[
+    Field::Title,
+    Field::Heading,
+    Field::Term,
+    Field::AnchorText,
+    Field::PageAnchorText,
+]);
+
+/// What a term is to its query.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// A word that a complete match holds, or a part of an identifier that no page has whole.
+    Content,
+    /// A part of an identifier that pages have whole.
+    Part,
+    /// A dotted name or a flag.
+    Compound,
+    /// A word such as "the", which no page needs.
+    StopWord,
+}
+
+/// A word, with all its mentions in any inflection.
+#[derive(Clone, Debug)]
+pub(crate) struct Term<'a> {
+    /// As it is first typed, in lower case.
+    pub text: String,
+    /// None if no page holds it.
+    pub variants: Vec<TermVariant<'a>>,
+    pub role: Role,
+    /// Its weighted mentions in prose, and in code.
+    pub prose: f32,
+    pub code: f32,
+    /// Whether it is written as a name of code: `split(` or `os.path`.
+    pub is_code_name: bool,
+    /// The words of the query that a compound spans.
+    pub span: Range<usize>,
+}
+
+/// The terms of a query.
+pub(super) struct Terms<'a> {
+    pub terms: Vec<Term<'a>>,
+    /// For each word of the query, its terms: none if it is dropped, else itself or its parts.
+    pub of_word: Vec<Vec<usize>>,
+}
+
+struct Counter<'a, 'q> {
+    lexicon: &'a Lexicon,
+    mode: Mode,
+    terms: Vec<Term<'a>>,
+    by_text: HashMap<&'q str, usize>,
+    /// By the first of their variants, which the inflections of a word share.
+    by_variant: HashMap<String, usize>,
+}
+
+impl<'a> Terms<'a> {
+    pub fn of(query: &Query, lexicon: &'a Lexicon, mode: Mode) -> Self {
+        let sentence =
+            (mode != Mode::AllWords).then(|| sentence_language(query, lexicon)).flatten();
+        let is_asking = |word: &Word| sentence.is_some_and(|it| it.is_question_word(&word.term));
+        let is_stop_word = |word: &Word| {
+            sentence.is_some_and(|it| it.is_function_word(&word.term))
+                || variants::is_stop_word(lexicon, &word.term)
+        };
+        // A query such as "the who" has nothing else to go by.
+        let keeps_all = mode == Mode::AllWords
+            || (mode == Mode::Search
+                && query.phrases.is_empty()
+                && query.words.iter().all(is_stop_word));
+        let (terms, by_text, by_variant) = Default::default();
+        let mut counter = Counter { lexicon, mode, terms, by_text, by_variant };
+        let is_prose = query.words.len() > MAX_KEYWORDS;
+        let mut of_word = Vec::with_capacity(query.words.len());
+        for word in &query.words {
+            let known = counter.by_text.get(&*word.term).map(|&at| counter.terms[at].role);
+            let is_stop = || known.map_or_else(|| is_stop_word(word), |it| it == Role::StopWord);
+            of_word.push(match () {
+                () if keeps_all => counter.add_word(word, false),
+                () if is_asking(word) => Vec::new(),
+                () if is_stop() => {
+                    Vec::from_iter(counter.add(&word.term, Role::StopWord, word.mention))
+                }
+                () => counter.add_word(word, is_prose),
+            });
+        }
+        for compound in &query.compounds {
+            let mention = Mention { is_code_name: true, ..compound.mention.times(COMPOUND) };
+            if let Some(at) = counter.add(&compound.term, Role::Compound, mention) {
+                counter.terms[at].span = compound.words.clone();
+            }
+        }
+        Self { terms: counter.terms, of_word }
+    }
+}
+
+impl<'q> Counter<'_, 'q> {
+    /// Adds a word or, if no page has it whole, its parts. Returns the terms that stand for it.
+    fn add_word(&mut self, word: &'q Word, is_prose: bool) -> Vec<usize> {
+        let whole = self.add(&word.term, Role::Content, word.mention);
+        let Some(whole) = whole.filter(|_| !word.parts.is_empty() && self.mode != Mode::AllWords)
+        else {
+            return Vec::from_iter(whole);
+        };
+        // Of the parts of a word in Chinese, the pairs say more than the single characters.
+        let has_pairs = word.parts.iter().any(|part| part.chars().count() > 1);
+        let parts = word.parts.iter().filter(|part| !has_pairs || part.chars().count() > 1);
+        if self.terms[whole].variants.is_empty() {
+            self.terms[whole].role = Role::Part;
+            let mention = word.mention.times(PART.1);
+            return parts.filter_map(|part| self.add(part, Role::Content, mention)).collect();
+        }
+        let lexicon = self.lexicon;
+        for part in parts.filter(|part| is_prose && !variants::is_stop_word(lexicon, part)) {
+            self.add(
+                part,
+                Role::Part,
+                Mention { is_code_name: false, ..word.mention.times(PART.0) },
+            );
+        }
+        vec![whole]
+    }
+
+    /// Counts a mention, and returns the number of its term.
+    fn add(&mut self, text: &'q str, role: Role, mention: Mention) -> Option<usize> {
+        let at = match self.by_text.get(text) {
+            Some(&at) => at,
+            None if self.by_text.len() >= MAX_LOOK_UPS => return None,
+            None => {
+                let at = self.look_up(text, role, mention);
+                *self.by_text.entry(text).or_insert(at)
+            }
+        };
+        let term = &mut self.terms[at];
+        *if mention.is_code { &mut term.code } else { &mut term.prose } += mention.weight;
+        term.is_code_name |= mention.is_code_name;
+        if (term.role, role) == (Role::Part, Role::Content) {
+            term.role = role;
+        }
+        Some(at)
+    }
+
+    fn look_up(&mut self, text: &str, role: Role, mention: Mention) -> usize {
+        let is_inflected = matches!(role, Role::Content | Role::Part) && !mention.is_code;
+        let find = if is_inflected { variants::inflected } else { variants::spelled };
+        let mut variants = find(self.lexicon, text);
+        if is_inflected && self.mode != Mode::AllWords {
+            if let Some(first) = variants.iter().map(|variant| &variant.term).min() {
+                let at = *self.by_variant.entry(first.to_string()).or_insert(self.terms.len());
+                if let Some(term) = self.terms.get_mut(at) {
+                    // This inflection is typed too.
+                    if let Some(typed) = term.variants.iter_mut().find(|it| it.term == text) {
+                        typed.weight = 1.0;
+                    }
+                    return at;
+                }
+            }
+            variants::add_compounds(&mut variants, self.lexicon, text);
+        }
+        let text = text.to_owned();
+        let (prose, code, is_code_name, span) = Default::default();
+        self.terms.push(Term { text, variants, role, prose, code, is_code_name, span });
+        self.terms.len() - 1
+    }
+}
+
+impl Term<'_> {
+    /// How much the text dwells on it: 1 for one mention in a query or in a post's title.
+    pub fn emphasis(&self) -> f32 {
+        let count = self.prose + self.code.min(MOST_FROM_CODE);
+        count * (K3 + 1.0) / (count + K3)
+    }
+
+    /// The weight of its clause.
+    pub(super) fn weight(&self) -> f32 {
+        let names_nothing = |it: &TermVariant<'_>| it.fields.and(NAMING) == FieldSet::default();
+        self.emphasis() * if self.variants.iter().all(names_nothing) { NO_SUBJECT } else { 1.0 }
+    }
+}
+
+/// If the query is a sentence, the language with most function words in it. That takes two of them,
+/// or one and a question mark: "where clause" is about `WHERE`.
+fn sentence_language(query: &Query, lexicon: &Lexicon) -> Option<Language> {
+    const WORDS_READ: usize = 40;
+    let needed = if query.positive_text.contains(['?', '？', '¿']) { 1 } else { 2 };
+    let count = |language: &Language| {
+        let words = query.words.iter().take(WORDS_READ).filter(|word| word.stands_alone);
+        words.filter(|word| language.is_function_word(&word.term)).count()
+    };
+    let counted = lexicon.languages().map(|language| (count(&language), language));
+    counted.max_by_key(|it| it.0).filter(|it| it.0 >= needed).map(|it| it.1)
+}
