@@ -36,7 +36,7 @@ const LONG_PAGE: f32 = 150.0;
 // What chooses among a page's sections, beside their BM25F.
 const SECTION_PAIRS: f32 = 0.2;
 const SECTION_LINKS: f32 = 0.02;
-const SECTION_SIMILARITY: f32 = 0.5;
+const SECTION_SIMILARITY: f32 = 0.1;
 
 /// The parameters of BM25F, the same for every site and query.
 pub(crate) const BM25: Bm25Params = {

@@ -40,9 +40,10 @@ fn folders_are_published_together_though_one_fails_and_one_comes_twice() {
 }
 
 #[test]
-fn a_filter_on_one_site_shows_no_word_of_another() {
+fn a_filter_on_one_site_neither_corrects_nor_completes_to_a_word_of_another() {
     let project = two_sites();
-    assert_eq!(project.json(&["search", "wombat", "--site", "notes-2"])["corrected"], "combat");
+    let results = project.json(&["search", "wombat", "--site", "notes-2"]);
+    assert_eq!(json!([results["corrected"], results["total"]]), json!([null, 0]));
     assert_eq!(project.json(&["complete", "wom", "--site", "notes-2"])["completions"], json!([]));
     assert!(project.fails(1, &["search", "x", "--site", "nope"]).contains("notes, notes-2"));
 }
