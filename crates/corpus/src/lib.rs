@@ -7,6 +7,7 @@
 
 mod aliases;
 mod corpus;
+pub mod folder_names;
 mod names;
 mod pages;
 mod pipeline;
@@ -15,7 +16,9 @@ pub mod site_cache;
 
 pub use aliases::file_aliases;
 pub use corpus::{Corpus, Node, SiteEntries};
-pub use names::{find_by_id, find_by_url, route_readings, shown_url, stored_urls, without_secrets};
+pub use names::{
+    as_variant, find_by_id, find_by_url, route_readings, shown_url, stored_urls, without_secrets,
+};
 pub use pages::{each_page, load, page_records, restore, strip_boilerplate};
 pub use pipeline::pipeline;
 pub use resolver::{LinkResolver, Visit};

@@ -83,6 +83,34 @@ pub fn find_by_url(
     Ok(found)
 }
 
+/// The record of `page` under the URL that `name` stands for, if that is a duplicate of it in the
+/// folder of another version or language. Its links then stay within that folder.
+pub fn as_variant(
+    store: &dyn Published,
+    site: &Site,
+    name: &str,
+    page: PageRecord,
+) -> Result<PageRecord, StoreError> {
+    let common = |url| str::split(url, '/').filter(|it| !crate::folder_names::is_candidate(it));
+    for url in stored_urls(site, name).iter().filter(|&url| *url != page.url) {
+        if common(url).eq(common(&page.url))
+            && let Some(entry) = store.entry(&page.site, url)?
+            && let Some(copy) = entry.text()
+        {
+            let (id, address) =
+                (page_id(&site.notes.root, url), page.address.as_ref().map(|_| url.clone()));
+            return Ok(PageRecord {
+                id,
+                url: url.clone(),
+                address,
+                content: copy.content,
+                ..page.clone()
+            });
+        }
+    }
+    Ok(page)
+}
+
 /// The page at `url`, or that it redirects to or is merged into.
 fn follow(
     store: &dyn Published,

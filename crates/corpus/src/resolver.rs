@@ -23,6 +23,8 @@ pub struct Visit {
     pub page: u32,
     /// Whether this is a copy that was merged into the page.
     pub is_duplicate: bool,
+    /// Its index among the entries of its site.
+    pub entry: usize,
     /// Its title and links.
     pub metadata: PageMetadata,
     /// For each of the metadata's link targets, the page that it leads to.
@@ -82,23 +84,25 @@ impl<'a> LinkResolver<'a> {
     ) -> Result<(), StoreError> {
         let mut copies = Vec::new();
         for (place, SiteEntries { entries, .. }) in self.corpus.sites.iter().enumerate() {
-            for (entry, capture) in entries.iter().filter_map(|entry| Some((entry, entry.text()?)))
-            {
+            for (at, entry) in entries.iter().enumerate() {
+                let Some(capture) = entry.text() else { continue };
                 let page = self.by_site[place].get(&UrlKey::of(&entry.url));
-                copies
-                    .extend(page.map(|&page| (page, entry.merged_into.is_some(), capture.content)));
+                copies.extend(
+                    page.map(|&page| (page, entry.merged_into.is_some(), at, capture.content)),
+                );
             }
         }
-        copies.sort_by_key(|&(page, is_duplicate, _)| (page, is_duplicate));
+        copies.sort_by_key(|&(page, is_duplicate, ..)| (page, is_duplicate));
 
-        let map = |&(page, is_duplicate, _): &(u32, bool, ContentId), packed: Vec<u8>| {
+        let map = |&(page, is_duplicate, entry, _): &(u32, bool, usize, ContentId),
+                   packed: Vec<u8>| {
             let metadata = PageMetadata::unpack(&packed)?;
             let place = self.corpus.pages[page as usize].site;
             let targets =
                 metadata.links.targets.iter().map(|url| self.resolve(place, url)).collect();
-            Ok(map(Visit { page, is_duplicate, metadata, targets }))
+            Ok(map(Visit { page, is_duplicate, entry, metadata, targets }))
         };
-        let read = |batch: &[(u32, bool, ContentId)]| {
+        let read = |batch: &[(u32, bool, usize, ContentId)]| {
             store.metadata_of_all(&batch.iter().map(|&(.., content)| content).collect::<Vec<_>>())
         };
         pipeline(&copies, read, map, gather)

@@ -3,9 +3,11 @@
 use std::ops::Range;
 
 use serde::Serialize;
-use trawline_corpus::load;
+use trawline_corpus::{as_variant, load};
 use trawline_extract::markdown;
-use trawline_model::{Link, Page, PageRecord, Section, SectionKind, is_local, with_fragment};
+use trawline_model::{
+    Link, Page, PageRecord, Published, Section, SectionKind, is_local, with_fragment,
+};
 
 use crate::locate::{Located, locate};
 use crate::{Engine, Error};
@@ -82,7 +84,7 @@ impl Engine {
     /// The stored page with this URL or id. A fragment narrows it to that section.
     pub fn show(&self, name: &str, site: Option<&str>) -> Result<Document, Error> {
         let store = self.published()?;
-        let Located { site, page: record, anchor } = locate(&*store, name, site)?;
+        let Located { site, page: record, anchor } = locate_variant(&*store, name, site)?;
         let page = load(&*store, &site, &record)?;
         let mut sections = page.body.sections();
         if let Some(anchor) = &anchor {
@@ -97,7 +99,7 @@ impl Engine {
     /// The stored page with this URL or id, for a reader view to lay out.
     pub fn read(&self, name: &str, site: Option<&str>) -> Result<Reading, Error> {
         let store = self.published()?;
-        let Located { site, page: record, .. } = locate(&*store, name, site)?;
+        let Located { site, page: record, .. } = locate_variant(&*store, name, site)?;
         let page = load(&*store, &site, &record)?;
         let mut anchors = page.body.anchors.iter().peekable();
         let section = |section: &Section<'_>| {
@@ -119,6 +121,13 @@ impl Engine {
             .collect();
         Ok(Reading { language: page.metadata.language.clone(), page: record, sections, outline })
     }
+}
+
+/// Locates a page, which keeps the URL of the version or language that `name` asks for.
+fn locate_variant(store: &dyn Published, name: &str, site: Option<&str>) -> Result<Located, Error> {
+    let found = locate(store, name, site)?;
+    let name = name.rsplit_once('#').filter(|_| found.anchor.is_some()).map_or(name, |it| it.0);
+    Ok(Located { page: as_variant(store, &found.site, name, found.page)?, ..found })
 }
 
 impl Document {

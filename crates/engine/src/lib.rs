@@ -94,6 +94,7 @@ pub use snapshot::{Audience, SearchStatus};
 pub use trawline_audit::{Audit, Fault, FaultKind, UnknownKind};
 pub use trawline_cloud as cloud;
 pub use trawline_cluster::{StopOnDrop, WorkerEvent, Workload};
+pub use trawline_corpus::folder_names::VersionOrder;
 pub use trawline_crawl::fetch::Network;
 pub use trawline_crawl::{CrawlError, Credentials, Progress, WarcWriter, own_output};
 pub use trawline_embed::{Download, EmbedError, ModelName};
@@ -120,9 +121,9 @@ pub use trawline_posts::{
 };
 pub use trawline_querylog::{SearchCount, Searches};
 pub use trawline_search::{
-    DEFAULT_MIN_CONFIDENCE, Explanation, Hit, Keyword, KeywordPlace, MAX_OFFSET, Part, Post,
-    Recommendation, SearchError, SearchRequest, SearchResults, SectionHit, SignalScore, Snippet,
-    Synonyms, SynonymsError, TermScore, TrainingSample, is_fence,
+    DEFAULT_MIN_CONFIDENCE, Explanation, Hit, Keyword, KeywordPlace, MAX_OFFSET, PageVariant, Part,
+    Post, Recommendation, SearchError, SearchRequest, SearchResults, SectionHit, SignalScore,
+    Snippet, Synonyms, SynonymsError, TermScore, TrainingSample, is_fence,
 };
 pub use trawline_sheets::SheetError;
 pub use trawline_topic::TopicError;

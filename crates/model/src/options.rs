@@ -17,6 +17,9 @@ pub struct CrawlOptions {
     /// file shows.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub generator: Option<Generator>,
+    /// The version that search shows when none is asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub default_version: Option<String>,
     /// The most pages to read in one crawl.
     pub max_pages: Option<u64>,
     /// The most links to follow from the start page, or folders to descend.

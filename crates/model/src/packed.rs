@@ -74,8 +74,10 @@ fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, StoreError> {
         .and_then(|size| usize::try_from(size).ok())
         .filter(|&size| size <= MAX_UNPACKED)
         .ok_or_else(|| StoreError::damaged("a stored page has no valid header"))?;
-    let plain = DECOMPRESSOR
-        .with_borrow_mut(|decompressor| decompressor.decompress(bytes, size))
+    let mut plain = DECOMPRESSOR
+        .with_borrow_mut(|decompressor| decompressor.decompress(bytes, size + 1))
         .map_err(StoreError::damaged)?;
+    // Metadata of format 1 ends before `first_translation`, which this byte reads as `None`.
+    plain.push(0);
     postcard::from_bytes(&plain).map_err(StoreError::damaged)
 }

@@ -36,6 +36,8 @@ pub struct PageMetadata {
     pub links: Links,
     /// The blocks that are left out if the whole site turns out to repeat them.
     pub marks: Vec<Mark>,
+    /// The least of the URLs that it lists by `hreflang`, which is the same for its translations.
+    pub first_translation: Option<String>,
 }
 
 /// The fingerprint of a block that might be site boilerplate.

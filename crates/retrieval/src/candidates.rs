@@ -57,7 +57,7 @@ impl<P: Postings> Search<'_, P> {
         PageCandidate {
             handle: Handle(ordinal.into()),
             score: 0.0,
-            boost: row.boost,
+            boost: self.boost(row),
             language: row.labels.language,
             section_count: row.section_count,
             first_section: Handle(u64::from(row.doc) + 1),

@@ -33,8 +33,34 @@ impl HeapSize for DocFrequency {
 impl DocFrequency {
     /// The frequency of a clause with these matches.
     pub(crate) fn of(matches: &[Match], catalog: &Catalog) -> Self {
-        let sections = narrow(matches.chunk_by(|a, b| a.doc == b.doc).count());
-        Self { sections, pages: narrow(by_page(matches, catalog).count()) }
+        let count = |with_secondary: bool| {
+            let is_counted = |on_page: &&[Match]| {
+                with_secondary
+                    || !catalog.pages[catalog.page_of[on_page[0].doc as usize] as usize]
+                        .is_secondary
+            };
+            let pages = by_page(matches, catalog).filter(is_counted);
+            pages.fold(Self { sections: 0, pages: 0 }, |sum, on_page| Self {
+                sections: sum.sections + narrow(on_page.chunk_by(|a, b| a.doc == b.doc).count()),
+                pages: sum.pages + 1,
+            })
+        };
+        let all = count(true);
+        if catalog.largest_group > 1 { all.without_copies(count(false), catalog) } else { all }
+    }
+
+    /// Turns a frequency over all pages into one that versions do not multiply. That is the
+    /// frequency in the `primary` pages, unless mainly older versions have the clause.
+    #[must_use]
+    pub fn without_copies(self, primary: Self, catalog: &Catalog) -> Self {
+        let copies = catalog.largest_group.max(1);
+        Self {
+            sections: primary
+                .sections
+                .max(self.sections.div_ceil(copies))
+                .min(catalog.sections + catalog.page_count),
+            pages: primary.pages.max(self.pages.div_ceil(copies)),
+        }
     }
 }
 

@@ -12,7 +12,7 @@ use trawline_model::index::{
 use crate::accumulators::Accumulators;
 use crate::clause::{ClauseScores, DocFrequency, ScoreKey};
 use crate::matching::Matcher;
-use crate::{Catalog, DocId, Postings};
+use crate::{Catalog, Collapsed, DocId, PageRow, Postings};
 
 const CACHE_MEGABYTES: u64 = 128;
 
@@ -39,6 +39,8 @@ pub struct CollectionStatistics {
     pub pages: u32,
     /// For each clause.
     pub frequencies: Vec<DocFrequency>,
+    /// As in [`Collapsed::outdated_boost`].
+    pub outdated_boost: f32,
 }
 
 /// The result of candidate retrieval.
@@ -46,8 +48,10 @@ pub struct CollectionStatistics {
 pub struct Found {
     /// Best first.
     pub pages: Vec<PageCandidate>,
-    /// The ordinals of the pages that count towards the total.
+    /// The ordinals of the pages that count towards the facets.
     pub counted: Vec<u32>,
+    /// The number of hits that they make, once variants are collapsed.
+    pub total: usize,
     /// How many of them hold every query term.
     pub complete: usize,
     /// The collection's, and the clauses' document frequencies.
@@ -60,6 +64,7 @@ pub(crate) struct Search<'a, P> {
     pub retrieval: &'a Retrieval<'a>,
     pub accumulators: Accumulators,
     clauses: Vec<Arc<ClauseScores>>,
+    outdated_boost: f32,
 }
 
 impl<P: Postings> Collection<P> {
@@ -76,10 +81,10 @@ impl<P: Postings> Collection<P> {
     /// If the postings can't be read.
     pub fn retrieve(&self, retrieval: &Retrieval<'_>) -> io::Result<Found> {
         self.search(retrieval, |search| {
-            let (counted, complete) = search.accumulators.matching(&self.catalog, retrieval);
-            let best = search.top_pages(&counted)?.into_iter().map(|ordinal| (ordinal, None));
+            let (counted, Collapsed { pages, total, complete, .. }) = search.matching();
+            let best = search.top_pages(&pages)?.into_iter().map(|ordinal| (ordinal, None));
             let pages = search.candidates(&best.collect::<Vec<_>>())?;
-            Ok(Found { pages, counted, complete, statistics: search.statistics() })
+            Ok(Found { pages, counted, total, complete, statistics: search.statistics() })
         })
     }
 
@@ -93,6 +98,9 @@ impl<P: Postings> Collection<P> {
         sections: &[SectionAddress],
     ) -> io::Result<Found> {
         self.search(retrieval, |search| {
+            let (matching, collapsed) = search.matching();
+            let mut is_only_variant =
+                self.catalog.collapse_beside(&collapsed.pages, retrieval.filter);
             let mut seen = foldhash::HashSet::default();
             let allowed = sections.iter().filter_map(|address| {
                 let doc = DocId::try_from(address.section.0).ok()?;
@@ -101,27 +109,37 @@ impl<P: Postings> Collection<P> {
                 let is_allowed = !page.is_excluded
                     && page.matched_terms & retrieval.required_terms == retrieval.required_terms
                     && self.catalog.passes(ordinal, retrieval.filter);
-                (is_allowed && seen.insert(ordinal)).then_some((ordinal, Some(doc)))
+                (is_allowed && is_only_variant(ordinal) && seen.insert(ordinal))
+                    .then_some((ordinal, Some(doc)))
             });
             let chosen: Vec<_> = allowed.take(retrieval.pages).collect();
-            for ordinal in search.accumulators.matching(&self.catalog, retrieval).0 {
+            for ordinal in matching {
                 seen.remove(&ordinal);
             }
-            let (pages, counted) = (search.candidates(&chosen)?, seen.into_iter().collect());
-            Ok(Found { pages, counted, complete: 0, statistics: search.statistics() })
+            let (pages, total) = (search.candidates(&chosen)?, seen.len());
+            let counted = seen.into_iter().collect();
+            Ok(Found { pages, counted, total, complete: 0, statistics: search.statistics() })
         })
     }
 
     fn search(
         &self,
         retrieval: &Retrieval<'_>,
-        finish: impl FnOnce(&Search<'_, P>) -> io::Result<Found>,
+        finish: impl FnOnce(&mut Search<'_, P>) -> io::Result<Found>,
     ) -> io::Result<Found> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let reused = idle().pop();
         let accumulators = reused.unwrap_or_else(|| Accumulators::new(&self.catalog));
-        let mut search = Search { collection: self, retrieval, accumulators, clauses: Vec::new() };
-        let found = search.accumulate().and_then(|()| finish(&search));
+        let outdated_boost =
+            if let Scope::Sample(whole) = &self.scope { whole.outdated_boost } else { 1.0 };
+        let mut search = Search {
+            collection: self,
+            retrieval,
+            accumulators,
+            clauses: Vec::new(),
+            outdated_boost,
+        };
+        let found = search.accumulate().and_then(|()| finish(&mut search));
         search.accumulators.clear();
         idle().push(search.accumulators);
         match found {
@@ -133,7 +151,7 @@ impl<P: Postings> Collection<P> {
 
     fn page_count(&self) -> u32 {
         match &self.scope {
-            Scope::Index(_) => self.catalog.page_count(),
+            Scope::Index(_) => self.catalog.page_count,
             Scope::Sample(whole) => whole.pages,
         }
     }
@@ -152,6 +170,29 @@ impl<P: Postings> Search<'_, P> {
             self.accumulators.exclude(&scores);
         }
         Ok(())
+    }
+
+    /// The ordinals of the pages that match, and what is left of them once variants are collapsed.
+    fn matching(&mut self) -> (Vec<u32>, Collapsed) {
+        let (catalog, retrieval) = (&self.collection.catalog, self.retrieval);
+        let (matching, complete) = self.accumulators.matching(catalog, retrieval);
+        let collapsed = if catalog.has_variants() {
+            let matched = |ordinal: u32| self.accumulators.pages[ordinal as usize].matched_terms;
+            catalog.collapse(&matching, retrieval, |it| {
+                (matched(it) & retrieval.all_terms).count_ones()
+            })
+        } else {
+            let (pages, total) = (matching.clone(), matching.len());
+            Collapsed { pages, total, complete, outdated_boost: self.outdated_boost }
+        };
+        self.outdated_boost = collapsed.outdated_boost;
+        (matching, collapsed)
+    }
+
+    /// The factor on a page's scores.
+    #[inline]
+    pub fn boost(&self, row: &PageRow) -> f32 {
+        if row.is_outdated { row.boost * self.outdated_boost } else { row.boost }
     }
 
     /// The scores of `clause` on every page. It has a `number` if it is among those that score.

@@ -18,7 +18,9 @@ mod matching;
 mod max_score;
 mod postings;
 
-pub use catalog::{Catalog, DocId, FieldLengths, Labels, NO_PAGE, PageRow, top_folder};
+pub use catalog::{
+    Catalog, Collapsed, DocId, FieldLengths, Labels, NO_PAGE, PageRow, VariantRow, top_folder,
+};
 pub use clause::{DocFrequency, MatchKey};
 pub use collection::{Collection, CollectionStatistics, Found};
 pub use postings::{Posting, Postings};

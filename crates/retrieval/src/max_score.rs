@@ -127,7 +127,7 @@ impl<P: Postings> Search<'_, P> {
     #[inline]
     fn prior(&self, ordinal: u32) -> f32 {
         let row = &self.collection.catalog.pages[ordinal as usize];
-        (1.0 + self.retrieval.prior * row.citations) * row.boost
+        (1.0 + self.retrieval.prior * row.citations) * self.boost(row)
     }
 }
 

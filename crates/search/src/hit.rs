@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 use trawline_model::index::{
-    Candidate, Facets, FieldSet, PageCandidate, SectionAddress, StoredPage, StoredSection,
+    Candidate, Facets, FieldSet, Filter, Handle, IndexReader, PageCandidate, SectionAddress,
+    StoredPage, StoredSection,
 };
 use trawline_model::{is_page_anchor, with_fragment};
 
@@ -49,6 +50,12 @@ pub struct Hit {
     pub site: String,
     /// Its title.
     pub title: String,
+    /// The version that it describes, if it has one.
+    pub version: Option<String>,
+    /// Its language code, if that is known.
+    pub language: Option<String>,
+    /// The same page in other versions and languages, the current version first.
+    pub variants: Vec<PageVariant>,
     /// Its best section.
     #[serde(flatten)]
     pub best: SectionHit,
@@ -61,6 +68,19 @@ pub struct Hit {
     /// Each signal's part in the score, if that was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub explanation: Option<Explanation>,
+}
+
+/// A hit's page in another version or language.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, utoipa::ToSchema)]
+pub struct PageVariant {
+    /// Its own id, else its path below the site.
+    pub id: String,
+    /// Its web address, or else its id.
+    pub url: String,
+    /// The version that it describes, if it has one.
+    pub version: Option<String>,
+    /// Its language code, if that is known.
+    pub language: Option<String>,
 }
 
 /// A section that matches.
@@ -94,11 +114,78 @@ impl SectionHit {
 
 impl Hit {
     /// The hit of a page with one section.
-    pub(crate) fn new(stored: StoredPage, best: SectionHit) -> Self {
-        let StoredPage { site, id, address, title } = stored;
-        let (local, sections) = (address.is_none(), Vec::new());
-        Self { id, site, title, best, local, partial: false, sections, explanation: None }
+    pub(crate) fn new(
+        (stored, variants): (StoredPage, Vec<PageVariant>),
+        best: SectionHit,
+    ) -> Self {
+        let StoredPage { site, id, address, title, version, language } = stored;
+        let (version, language) = (non_empty(version), non_empty(language));
+        let (local, sections, explanation) = (address.is_none(), Vec::new(), None);
+        Self {
+            id,
+            site,
+            title,
+            version,
+            language,
+            variants,
+            best,
+            local,
+            partial: false,
+            sections,
+            explanation,
+        }
     }
+
+    /// Whether it is the page with this id, or a variant of that page.
+    #[must_use]
+    pub fn is_page(&self, site: &str, id: &str) -> bool {
+        self.site == site && (self.id == id || self.variants.iter().any(|it| it.id == id))
+    }
+
+    /// Its version and its language, as far as they tell it from its variants.
+    #[must_use]
+    pub fn label(&self) -> String {
+        self.label_for(self.version.as_deref(), self.language.as_deref())
+    }
+
+    /// The version and the language of one of its variants, as far as they tell it from the hit.
+    #[must_use]
+    pub fn label_of(&self, variant: &PageVariant) -> String {
+        let label = self.label_for(variant.version.as_deref(), variant.language.as_deref());
+        if label.is_empty() || label == self.label() { variant.id.clone() } else { label }
+    }
+
+    fn label_for(&self, version: Option<&str>, language: Option<&str>) -> String {
+        let is_translated = self.variants.iter().any(|it| it.language != self.language);
+        let parts: Vec<_> = version.into_iter().chain(language.filter(|_| is_translated)).collect();
+        parts.join(" ")
+    }
+}
+
+/// The stored fields of a matching page, and its other variants. Several variants may have the
+/// page's text: this gives the `nth` of those that pass `filter`.
+pub(crate) fn shown_variant(
+    index: &dyn IndexReader,
+    page: Handle,
+    (filter, nth): (&Filter, usize),
+) -> Result<(StoredPage, Vec<PageVariant>), SearchError> {
+    let mut variants = index.variants(page, filter);
+    let shown = variants.iter().enumerate().filter(|(_, (_, is_match))| *is_match).nth(nth);
+    let stored = match shown {
+        Some((at, _)) => variants.remove(at).0,
+        None => index.page(page)?,
+    };
+    let describe = |(StoredPage { id, address, version, language, .. }, _)| PageVariant {
+        url: address.unwrap_or_else(|| id.clone()),
+        id,
+        version: non_empty(version),
+        language: non_empty(language),
+    };
+    Ok((stored, variants.into_iter().map(describe).collect()))
+}
+
+fn non_empty(text: String) -> Option<String> {
+    Some(text).filter(|text| !text.is_empty())
 }
 
 impl SectionHit {
@@ -123,22 +210,30 @@ impl Search<'_> {
         let ranking = ranker.rank(self.request.order);
         let highlighter = Highlighter::new(plan, |clause| ranker.importance(clause));
         let mut hits = Vec::new();
-        let shown = ranking.iter().skip(self.request.offset).take(self.request.limit);
-        self.searcher.index.prefetch(&mut shown.clone().flat_map(|ranked| {
+        let hits_of = |ranked: &RankedPage| {
+            let page = candidates.pages[ranked.page].handle;
+            let variants =
+                self.request.all.then(|| self.searcher.index.variants(page, &self.filter));
+            variants.iter().flatten().filter(|(_, is_match)| *is_match).count().max(1)
+        };
+        let shown =
+            ranking.iter().flat_map(|ranked| (0..hits_of(ranked)).map(move |nth| (ranked, nth)));
+        let shown: Vec<_> = shown.skip(self.request.offset).take(self.request.limit).collect();
+        self.searcher.index.prefetch(&mut shown.iter().flat_map(|(ranked, _)| {
             let page = &candidates.pages[ranked.page];
             page.sections.iter().map(|it| SectionAddress { page: page.handle, section: it.handle })
         }))?;
-        for ranked in shown {
+        for (ranked, nth) in shown {
             check_deadline(self.request.deadline)?;
             let page = &candidates.pages[ranked.page];
-            let stored = self.searcher.index.page(page.handle)?;
-            let mut sections = self.sections(&stored, page, ranked, &highlighter)?.into_iter();
+            let variant = shown_variant(self.searcher.index, page.handle, (&self.filter, nth))?;
+            let mut sections = self.sections(&variant.0, page, ranked, &highlighter)?.into_iter();
             let Some(best) = sections.next() else { continue };
             hits.push(Hit {
                 partial: page.matched_terms & plan.all_terms != plan.all_terms,
                 sections: sections.collect(),
                 explanation: self.request.explain.then(|| ranker.explain(ranked)),
-                ..Hit::new(stored, best)
+                ..Hit::new(variant, best)
             });
         }
         Ok(SearchResults {

@@ -22,7 +22,7 @@ mod synonyms;
 mod training;
 
 pub use error::SearchError;
-pub use hit::{Hit, SearchResults, SectionHit};
+pub use hit::{Hit, PageVariant, SearchResults, SectionHit};
 pub use rank::{
     ConfidenceInputs, Explanation, KNOTS, Model, ModelError, SIGNALS, Signal, SignalScore, Signals,
     TermScore, interpolation, score,

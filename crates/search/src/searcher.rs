@@ -138,6 +138,9 @@ impl<'a> Searcher<'a> {
         for language in &mut filter.languages {
             *language = language.split(['-', '_']).next().unwrap_or_default().to_lowercase();
         }
+        if let Some(path) = filter.from.take() {
+            self.index.keep_to_page(&path, &mut filter);
+        }
         Ok(filter)
     }
 }
@@ -222,7 +225,9 @@ impl<'a> Search<'a> {
             },
             order,
             pages: usual.pages.max(offset + limit),
-            skipped: unshown,
+            // With `all`, a page is a hit for each of its variants, so its rank is not yet known.
+            skipped: if all { 0..0 } else { unshown },
+            collapse: !all,
             ..usual
         }
     }
@@ -245,6 +250,7 @@ impl<'a> Plan<'a> {
             order: Order::Relevance,
             pages: rank::window(self),
             pages_with_occurrences: rank::window(self),
+            collapse: true,
             sections_per_page: rank::SECTIONS_PER_PAGE,
             skipped: 0..0,
             deadline,

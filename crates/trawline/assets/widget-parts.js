@@ -4,7 +4,7 @@
  * @typedef {{ url: string, anchor: string | null, heading: string, trail: string[], snippet: string,
  *   highlights: [number, number][] }} Section
  * @typedef {Section & { id: string, site: string, title: string, local: boolean, partial: boolean,
- *   sections: Section[] }} Hit
+ *   version: string | null, sections: Section[] }} Hit
  */
 
 export const script = /** @type {HTMLScriptElement} */ (document.currentScript);

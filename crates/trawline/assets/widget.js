@@ -41,8 +41,11 @@ function address(path, query) {
  * @returns {Promise<Results | string>} The results, or why there are none.
  */
 async function find(query, signal) {
+  const url = address(`api/search?n=${HITS}`, query);
+  // The server keeps to this page's version and language, unless the tag names others.
+  if (settings.variants !== "all") url.searchParams.set("from", location.pathname);
   try {
-    const reply = await fetch(address(`api/search?n=${HITS}`, query), { signal, credentials: "omit" });
+    const reply = await fetch(url, { signal, credentials: "omit" });
     const body = await reply.json();
     return reply.ok ? body : `Search failed: ${body.detail}.`;
   } catch {
@@ -57,7 +60,8 @@ async function find(query, signal) {
  */
 function group(hit, rank) {
   const options = [hit, ...hit.sections].map((section, place) => {
-    const note = place === 0 ? [trail(hit), hit.partial && "Partial match"].filter(Boolean).join(" · ") : "";
+    const note =
+      place === 0 ? [trail(hit), hit.version, hit.partial && "Partial match"].filter(Boolean).join(" · ") : "";
     return element(
       "a",
       { role: "option", id: `hit-${rank}-${place}`, href: link(hit, section), tabindex: "-1" },

@@ -1,5 +1,6 @@
 //! The filters of a search, which are the same on the command line and in a URL.
 
+use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use trawline_engine::{CategoryFilter, Filter};
 use utoipa::IntoParams;
@@ -19,12 +20,15 @@ pub struct FilterArgs {
     #[arg(long, value_name = "CODE", visible_alias = "lang")]
     #[serde(alias = "lang")]
     language: Vec<String>,
-    /// Only pages that name this version
+    /// Only this version, such as 2.1
     #[arg(long, value_name = "VERSION")]
     version: Vec<String>,
     /// Only pages on this topic, such as Computers/Databases; Root counts the hits of each
     #[arg(long, value_name = "PATH")]
     category: Vec<String>,
+    /// Only the version and the language of the page at this path, such as /docs/2.1/intro
+    #[arg(skip)]
+    from: Option<String>,
 }
 
 impl From<FilterArgs> for Filter {
@@ -35,6 +39,7 @@ impl From<FilterArgs> for Filter {
             languages: args.language,
             versions: args.version,
             categories: CategoryFilter { wanted: args.category, known: None },
+            from: args.from.map(|path| percent_decode_str(&path).decode_utf8_lossy().into_owned()),
         }
     }
 }

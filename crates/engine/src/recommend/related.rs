@@ -39,7 +39,7 @@ impl Engine {
         };
         let is_itself = |hit: &Hit| {
             let mut own = content.sections.iter();
-            (&hit.site, &hit.id) == (&site, &id)
+            hit.is_page(&site, &id)
                 && (!is_section
                     || own.any(|section| {
                         section.anchor == hit.best.anchor

@@ -110,6 +110,11 @@ impl MetadataReader {
             self.metadata.canonical = href(token);
         } else if is("sitemap") || is("alternate") && is_feed() {
             self.directives.listings.extend(href(token));
+        } else if is("alternate") && token.has(Attribute::Hreflang) {
+            // The default is often one page for the whole site, on which to choose a language.
+            let url = href(token).filter(|_| !token.is(Attribute::Hreflang, "x-default"));
+            let first = &mut self.metadata.first_translation;
+            *first = first.take().into_iter().chain(url).min();
         } else if is("stylesheet") {
             self.asset(token, Attribute::Href);
         }

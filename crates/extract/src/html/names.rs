@@ -114,6 +114,7 @@ names! {
         DataToggle = b"data-toggle" | b"data-bs-toggle",
         Hidden = b"hidden",
         Href = b"href",
+        Hreflang = b"hreflang",
         HttpEquiv = b"http-equiv",
         Id = b"id",
         Itemprop = b"itemprop",

@@ -46,11 +46,11 @@ impl Reader {
     fn candidates(
         &self,
         find: impl FnOnce() -> io::Result<Found>,
-        filter: &Filter,
+        retrieval: &Retrieval<'_>,
     ) -> Result<Candidates, StoreError> {
-        let Found { pages, counted, complete, statistics } = self.guard.read(find)?;
-        let facets = self.collection.catalog.facets(&counted, filter);
-        Ok(Candidates { pages, total: counted.len(), complete, facets, statistics })
+        let Found { pages, counted, total, complete, statistics } = self.guard.read(find)?;
+        let facets = self.collection.catalog.facets(&counted, retrieval);
+        Ok(Candidates { pages, total, complete, facets, statistics })
     }
 
     fn stored_fields<T: DeserializeOwned>(&self, doc: Option<DocId>) -> Result<T, StoreError> {
@@ -99,7 +99,7 @@ impl IndexReader for Reader {
     }
 
     fn retrieve(&self, retrieval: &Retrieval<'_>) -> Result<Candidates, StoreError> {
-        self.candidates(|| self.collection.retrieve(retrieval), retrieval.filter)
+        self.candidates(|| self.collection.retrieve(retrieval), retrieval)
     }
 
     fn retrieve_among(
@@ -107,7 +107,7 @@ impl IndexReader for Reader {
         retrieval: &Retrieval<'_>,
         addresses: &[SectionAddress],
     ) -> Result<Candidates, StoreError> {
-        self.candidates(|| self.collection.retrieve_among(retrieval, addresses), retrieval.filter)
+        self.candidates(|| self.collection.retrieve_among(retrieval, addresses), retrieval)
     }
 
     fn sections(&self, site: &str) -> Result<Vec<SectionAddress>, StoreError> {
@@ -123,6 +123,14 @@ impl IndexReader for Reader {
             section: Handle(doc.into()),
         };
         Ok(docs.map(address).collect())
+    }
+
+    fn variants(&self, page: Handle, filter: &Filter) -> Vec<(StoredPage, bool)> {
+        self.collection.catalog.variants_of(page, filter)
+    }
+
+    fn keep_to_page(&self, path: &str, filter: &mut Filter) {
+        self.collection.catalog.keep_to_page(path, filter);
     }
 
     fn page(&self, page: Handle) -> Result<StoredPage, StoreError> {

@@ -12,9 +12,10 @@ use trawline_model::index::PageKey;
 use super::error::{ErrorCause, damaged, unavailable};
 use super::transport::{Client, Request};
 
-/// The `filter_path` of a response. The rest, such as each hit's index and score, is not sent.
+/// The `filter_path` of a response. The rest, such as each hit's index and id, is not sent.
 const FILTER_PATH: &str = "responses.status,responses.error,responses.timed_out,responses._shards,\
-    responses.hits.total.value,responses.hits.hits.fields,responses.aggregations";
+    responses.hits.total.value,responses.hits.hits.fields,responses.hits.hits._score,\
+    responses.aggregations";
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -50,6 +51,8 @@ struct Total {
 #[derive(Deserialize)]
 pub(super) struct Hit {
     fields: Columns,
+    #[serde(rename = "_score")]
+    pub(super) score: Option<f32>,
 }
 
 #[derive(Deserialize)]
@@ -126,7 +129,9 @@ impl Client {
         let lines = |search: &Value| {
             // Without term statistics from all shards, the first pass would depend on the number of
             // shards.
-            let is_scored = search["query"]["bool"].get("should").is_some() && search["size"] != 0;
+            let is_scored = search["query"]["bool"].get("should").is_some()
+                && search["size"] != 0
+                && search.get("sort").is_none();
             let kind = if is_scored { "dfs_query_then_fetch" } else { "query_then_fetch" };
             let head = json!({ "search_type": kind, "allow_partial_search_results": false });
             format!("{head}\n{search}\n").into_bytes()
@@ -155,10 +160,23 @@ impl Client {
         &self,
         target: &str,
         query: &Value,
+        columns_and_batch: (&[String], usize),
+        each: impl FnMut(&Hit) -> Result<(), StoreError>,
+    ) -> Result<(), StoreError> {
+        self.scan_scored(target, (query, &[]), columns_and_batch, each)
+    }
+
+    /// Like [`Client::scan`], and each hit's score is the sum of those of the `optional` queries.
+    pub(super) fn scan_scored(
+        &self,
+        target: &str,
+        (query, optional): (&Value, &[Value]),
         (columns, batch): (&[String], usize),
         mut each: impl FnMut(&Hit) -> Result<(), StoreError>,
     ) -> Result<(), StoreError> {
-        let mut search = fetch_request(&json!({ "bool": { "filter": query } }), batch, columns);
+        let query = json!({ "bool": { "filter": query, "should": optional } });
+        let mut search = fetch_request(&query, batch, columns);
+        search["track_scores"] = (!optional.is_empty()).into();
         search["sort"] = json!(["key"]);
         loop {
             let hits = self.search_one(target, search.clone())?.into_hits();

@@ -52,6 +52,8 @@ impl Page {
             authority,
             citations: authority,
             boost: 1.0,
+            is_secondary: false,
+            variants: &[],
         }
     }
 
@@ -74,9 +76,15 @@ impl Page {
         IndexedPage {
             key,
             fingerprint,
-            stored: StoredPage { site, id, address: None, title: title.into() },
-            language,
-            version,
+            stored: StoredPage {
+                site,
+                id,
+                address: None,
+                title: title.into(),
+                version: version.into(),
+                language: language.into(),
+            },
+            is_secondary: false,
             texts: vec![
                 (Field::Title, title.into()),
                 (Field::PageAnchorText, self.id.as_str().into()),
@@ -189,6 +197,7 @@ impl Query {
             order: self.order,
             pages: self.pages,
             pages_with_occurrences: 10,
+            collapse: true,
             sections_per_page: 2,
             skipped: 0..0,
             deadline: self.deadline,

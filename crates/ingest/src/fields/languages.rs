@@ -25,7 +25,7 @@ impl Languages {
     /// the site's commonest.
     pub fn of<'a>(&'a self, code: &'a str, is_guessed: bool) -> &'a str {
         let count = self.counts.get(code).copied().unwrap_or_default();
-        if count > 0 && (!is_guessed || count * RARE >= self.pages) {
+        if !code.is_empty() && (!is_guessed || count * RARE >= self.pages) {
             return code;
         }
         let commonest = self.counts.iter().max_by_key(|&(_, count)| count);

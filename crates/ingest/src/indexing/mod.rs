@@ -27,7 +27,7 @@ struct IndexTask<'a> {
     /// The position of its site among all sites.
     site: usize,
     stored: StoredPage,
-    language: &'a str,
+    is_secondary: bool,
     #[serde(borrow)]
     inbound: Vec<Inbound<'a>>,
 }
@@ -75,7 +75,7 @@ fn put_changed(
             content: site.pages[page].content,
             site: at,
             stored: site.stored_fields(page),
-            language: site.fields.language(page),
+            is_secondary: site.fields.is_secondary(page),
             inbound: site.anchor_texts.to(page),
         }
     };
@@ -98,9 +98,14 @@ fn set_fingerprints(site: &mut AnalysedSite<'_>) {
     let AnalysedSite { pages, fields, anchor_texts, boilerplate, .. } = site;
     let boilerplate = stable_hash(boilerplate.as_slice());
     pages.par_iter_mut().enumerate().for_each(|(number, page)| {
-        let (id, language) = (fields.id(number), fields.language(number));
-        page.fingerprint =
-            stable_hash(&(page.content, id, language, boilerplate, anchor_texts.to(number)));
+        let labels = (fields.language(number), fields.version(number), fields.is_secondary(number));
+        page.fingerprint = stable_hash(&(
+            page.content,
+            fields.id(number),
+            labels,
+            boilerplate,
+            anchor_texts.to(number),
+        ));
     });
 }
 
@@ -114,12 +119,12 @@ fn put_all<'a, P: Sync>(
     boilerplate: impl Fn(usize) -> &'a [u64] + Sync,
 ) -> Result<(), StoreError> {
     let put = |item: &P, packed: PackedPage| {
-        let IndexTask { key, fingerprint, site, stored, language, inbound, .. } = task(item);
+        let IndexTask { key, fingerprint, site, stored, is_secondary, inbound, .. } = task(item);
         let mut page = packed.unpack()?;
-        language.clone_into(&mut page.metadata.language);
+        stored.language.clone_into(&mut page.metadata.language);
         strip_boilerplate(&mut page, boilerplate(site));
-        let ((texts, sections), version) = (lay_out(&page, &inbound), &page.metadata.version);
-        writer.put(&IndexedPage { key, fingerprint, stored, language, version, texts, sections })
+        let (texts, sections) = lay_out(&page, &inbound);
+        writer.put(&IndexedPage { key, fingerprint, stored, is_secondary, texts, sections })
     };
     let read = |batch: &[P]| store.contents(&batch.iter().map(&content).collect::<Vec<_>>());
     pipeline(pages, read, put, ControlFlow::Continue)

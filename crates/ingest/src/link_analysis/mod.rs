@@ -75,13 +75,17 @@ impl<'a> AnalysedSite<'a> {
             if !visit.is_duplicate {
                 counter.add(&visit.metadata.links, &anchors);
                 repeats.add(&visit.metadata.marks);
-                let url = &corpus.pages[visit.page as usize].entry.url;
-                fields.push(&stored.site, url, &visit.metadata);
             }
+            fields.push(stored, &visit);
             if linked.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         })?;
 
         let boilerplate = repeats.finish();
+        fields.find_variants(stored, &|page| {
+            let mut page = store.content(corpus.pages[page].content)?.unpack()?;
+            trawline_corpus::strip_boilerplate(&mut page, &boilerplate);
+            Ok(page.body.text)
+        })?;
         let anchor_texts = counter.finish(&boilerplate);
         let citations = log_ratio_to_mean(&anchor_texts.citations(count));
         let start = stored.site.notes.start.as_ref().and_then(|url| resolver.resolve(0, url));
@@ -165,13 +169,15 @@ impl<'a> RankedPage<'a> {
             authority: page.relative_rank.ln_1p() as f32,
             citations: page.citations,
             boost: 1.0,
+            is_secondary: site.fields.is_secondary(number),
+            variants: site.fields.variants(number),
         }
     }
 
     /// Its row in the store. The ranks of all `total` pages sum to 1.
     #[expect(clippy::cast_precision_loss, reason = "page counts are far below 2^52")]
     pub fn record(&self, total: usize) -> PageRecord {
-        let StoredPage { site, id, address, title } = self.site.stored_fields(self.number);
+        let StoredPage { site, id, address, title, .. } = self.site.stored_fields(self.number);
         let &AnalysedPage { entry, content, relative_rank, inlinks, depth, .. } = self.page();
         let (url, rank) = (entry.url.clone(), relative_rank / total as f64);
         PageRecord { site, id, url, address, title, rank, inlinks, depth, content }

@@ -5,7 +5,6 @@
 //! crawl did not reach it.
 
 mod duplicates;
-mod editions;
 mod loss_guard;
 mod outage;
 

@@ -239,6 +239,7 @@ impl StagedCrawl {
         site.notes.is_partial = !finished;
         let has_same_root = |previous: &Site| {
             (&previous.notes.root, &previous.notes.start) == (&site.notes.root, &site.notes.start)
+                && previous.spec.options.default_version == site.spec.options.default_version
         };
         let is_unchanged =
             reconciled.is_unchanged && self.previous.as_ref().is_some_and(has_same_root);

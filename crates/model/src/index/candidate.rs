@@ -74,7 +74,7 @@ pub struct PageCandidate {
     pub handle: Handle,
     /// Its score in candidate retrieval; 0 if it is skipped.
     pub score: f32,
-    /// As in [`PageFacts::boost`](super::PageFacts::boost).
+    /// Its [`PageFacts::boost`](super::PageFacts::boost), lowered if it is of an outdated version.
     pub boost: f32,
     /// The number of its language in the lexicon.
     pub language: u32,

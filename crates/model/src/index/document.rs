@@ -28,10 +28,9 @@ pub struct IndexedPage<'a> {
     pub fingerprint: u64,
     /// Its stored fields.
     pub stored: StoredPage,
-    /// As in [`PageFacts::language`].
-    pub language: &'a str,
-    /// As in [`PageFacts::version`].
-    pub version: &'a str,
+    /// Whether a more preferred version of it is indexed too, so that its terms are not counted
+    /// for IDF.
+    pub is_secondary: bool,
     /// The texts of the page's own fields. A field may have many.
     pub texts: Vec<(Field, Cow<'a, str>)>,
     /// Its sections, at least one.
@@ -61,6 +60,10 @@ pub struct StoredPage {
     pub address: Option<String>,
     /// Its title.
     pub title: String,
+    /// The version that it describes; empty if it has none.
+    pub version: String,
+    /// Its language code; empty if unknown.
+    pub language: String,
 }
 
 /// The stored fields of a section, which a hit shows.
@@ -99,4 +102,22 @@ pub struct PageFacts<'a> {
     pub citations: f32,
     /// The factor on its score, which is 1 unless its owner or its kind says otherwise.
     pub boost: f32,
+    /// As in [`IndexedPage::is_secondary`].
+    pub is_secondary: bool,
+    /// The variants that have its text, itself among them. Empty if it is in no folder of a
+    /// version or language, and has no variants.
+    pub variants: &'a [Variant],
+}
+
+/// A page in one version and language.
+#[derive(Clone, Debug)]
+pub struct Variant {
+    /// Its own id, address, title, version and language.
+    pub stored: StoredPage,
+    /// A number that the variants of one page have in common, within their site.
+    pub group: u32,
+    /// Its rank in that group, from 0 for the one that search prefers.
+    pub preference: u32,
+    /// Whether its version is the current one.
+    pub is_current: bool,
 }

@@ -15,7 +15,9 @@ pub use bm25::{Bm25Params, length_norm};
 pub use candidate::{Candidate, Candidates, Facets, Idf, Occurrence, PageCandidate, Statistics};
 pub use categories::{CategoryFilter, PageCategories};
 pub use deadline::Deadline;
-pub use document::{IndexedPage, IndexedSection, PageFacts, PageKey, StoredPage, StoredSection};
+pub use document::{
+    IndexedPage, IndexedSection, PageFacts, PageKey, StoredPage, StoredSection, Variant,
+};
 pub use field::{Field, FieldSet, PerField};
 pub use retrieval::{Clause, Filter, Matching, Order, Pair, Pattern, Retrieval, TermVariant};
 use trawline_text::Lexicon;
@@ -141,6 +143,14 @@ pub trait IndexReader: Send + Sync {
     fn is_stale(&self) -> bool {
         false
     }
+
+    /// Every variant of a page, the most preferred first, each with whether it has this page's
+    /// text and passes `filter`. Empty if its site has no versions or translations of it.
+    fn variants(&self, page: Handle, filter: &Filter) -> Vec<(StoredPage, bool)>;
+
+    /// Narrows `filter` to the version and the language of the page at a URL's `path`, if that
+    /// page is known and its site has others.
+    fn keep_to_page(&self, path: &str, filter: &mut Filter);
 
     /// The stored fields of a page.
     fn page(&self, page: Handle) -> Result<StoredPage, StoreError>;

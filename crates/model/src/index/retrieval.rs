@@ -40,6 +40,8 @@ pub struct Retrieval<'a> {
     pub pages: usize,
     /// How many of the first of them get [`Candidate::occurrences`](super::Candidate).
     pub pages_with_occurrences: usize,
+    /// Whether the variants of a page count as one match, and outdated pages rank below the others.
+    pub collapse: bool,
     /// How many of each page's best sections to return. Its first section is returned too.
     pub sections_per_page: usize,
     /// The ranks, from 0, of pages that are returned without counts or sections, to save time.
@@ -157,6 +159,8 @@ pub struct Filter {
     pub versions: Vec<String>,
     /// Categories.
     pub categories: CategoryFilter,
+    /// The path in the URL of a page, whose version and language fill those lists if they are empty.
+    pub from: Option<String>,
 }
 
 impl Filter {

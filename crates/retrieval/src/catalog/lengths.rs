@@ -33,7 +33,10 @@ impl Catalog {
     pub fn total_up(&mut self, lengths: &FieldLengths) {
         let mut page_length = Mean::default();
         self.pages.iter().for_each(|row| page_length.add(row.length));
-        self.sections = self.pages.iter().map(|row| row.section_count).sum();
+        let counted = self.pages.iter().filter(|row| row.is_shown() && !row.is_secondary);
+        self.sections = counted.clone().map(|row| row.section_count).sum();
+        self.page_count = trawline_model::narrow(counted.count());
+        self.largest_group = self.count_largest_group();
         self.mean_page_length = page_length.value();
         self.mean_lengths = PerField::from_fn(|field| lengths.0[field].value());
     }

@@ -2,19 +2,30 @@
 
 use std::collections::BTreeMap;
 
-use trawline_model::index::PageFacts;
+use trawline_model::index::{PageFacts, Variant};
 use trawline_model::{Extent, narrow};
 
-use super::{Catalog, DocId, Labels, PageRow};
+use super::{Catalog, DocId, Labels, PageRow, VariantRow};
 
 impl Catalog {
     /// The catalog of `pages`, with no document counted yet.
     #[must_use]
-    pub fn listing(pages: &[PageFacts<'_>]) -> Self {
+    pub fn listing<'a>(pages: &[PageFacts<'a>]) -> Self {
+        let variants = pages.iter().flat_map(|page| page.variants).map(|it| &it.stored);
+        let all = || {
+            let of_pages = pages.iter().map(|it| (it.id, it.language, it.version));
+            of_pages.chain(variants.clone().map(|it| (&*it.id, &*it.language, &*it.version)))
+        };
         let sites = Numbering::of(pages.iter().map(|page| page.site));
-        let folders = Numbering::of(pages.iter().map(|page| top_folder(page.id)));
-        let languages = Numbering::of(pages.iter().map(|page| page.language));
-        let versions = Numbering::of(pages.iter().map(|page| page.version));
+        let folders = Numbering::of(all().map(|(id, ..)| top_folder(id)));
+        let languages = Numbering::of(all().map(|(_, language, _)| language));
+        let versions = Numbering::of(all().map(|(.., version)| version));
+        let labels = |site: &str, id: &str, language: &str, version: &str| Labels {
+            site: sites.0[site],
+            folder: folders.0[top_folder(id)],
+            language: languages.0[language],
+            version: versions.0[version],
+        };
         let mut ids = String::new();
         let row = |page: &PageFacts<'_>| PageRow {
             key: page.key,
@@ -22,25 +33,46 @@ impl Catalog {
             doc: DocId::MAX,
             section_count: 0,
             id: Extent::append(&mut ids, page.id),
-            labels: Labels {
-                site: sites.0[page.site],
-                folder: folders.0[top_folder(page.id)],
-                language: languages.0[page.language],
-                version: versions.0[page.version],
-            },
+            labels: labels(page.site, page.id, page.language, page.version),
             authority: page.authority,
             citations: page.citations,
             boost: page.boost,
             length: 0.0,
+            group: (0, 0),
+            is_secondary: page.is_secondary,
+            is_outdated: !page.variants.is_empty() && page.variants.iter().all(|it| !it.is_current),
         };
-        let pages = pages.iter().map(row).collect();
+        let mut rows: Vec<PageRow> = pages.iter().map(row).collect();
+
+        let of_page = |(ordinal, page): (u32, &PageFacts<'a>)| {
+            page.variants.iter().map(move |it| (ordinal, it))
+        };
+        let mut grouped: Vec<_> = (0..).zip(pages).flat_map(of_page).collect();
+        grouped.sort_unstable_by_key(|&(_, it)| (&it.stored.site, it.group, it.preference));
+        let mut variants = Vec::with_capacity(grouped.len());
+        for group in grouped
+            .chunk_by(|(_, a), (_, b)| (&a.stored.site, a.group) == (&b.stored.site, b.group))
+        {
+            let range = (narrow(variants.len()), narrow(variants.len() + group.len()));
+            for &(page, Variant { stored, is_current, .. }) in group {
+                rows[page as usize].group = range;
+                variants.push(VariantRow {
+                    page,
+                    id: Extent::append(&mut ids, &stored.id),
+                    address: stored.address.as_ref().map(|it| Extent::append(&mut ids, it)),
+                    title: Extent::append(&mut ids, &stored.title),
+                    labels: labels(&stored.site, &stored.id, &stored.language, &stored.version),
+                    is_current: *is_current,
+                });
+            }
+        }
         let labels = Labels {
             site: sites.names(),
             folder: folders.names(),
             language: languages.names(),
             version: versions.names(),
         };
-        Self { pages, ids, labels, ..Self::default() }
+        Self { pages: rows, variants, ids, labels, ..Self::default() }
     }
 
     /// The languages to stem in, and the index among them of each label. Pages that name no language

@@ -9,6 +9,7 @@
 mod filter;
 mod lengths;
 mod listing;
+mod variants;
 mod view;
 
 use serde::{Deserialize, Serialize};
@@ -18,6 +19,7 @@ use trawline_text::Lexicon;
 
 pub use lengths::FieldLengths;
 pub use listing::top_folder;
+pub use variants::{Collapsed, VariantRow};
 
 /// A document's number in its catalog.
 pub type DocId = u32;
@@ -30,7 +32,13 @@ pub const NO_PAGE: u32 = u32::MAX;
 pub struct Catalog {
     /// Highest PageRank first.
     pub pages: Vec<PageRow>,
-    /// The ids of the pages, end to end.
+    /// The versions and translations of pages, group by group.
+    pub variants: Vec<VariantRow>,
+    /// The most pages that any one group of variants has.
+    pub largest_group: u32,
+    /// The number of pages that IDF is measured against.
+    pub page_count: u32,
+    /// The ids of the pages, and the strings of their variants, end to end.
     pub ids: String,
     /// For each document, its page's ordinal.
     pub page_of: Vec<u32>,
@@ -38,7 +46,7 @@ pub struct Catalog {
     pub popularity: Vec<u8>,
     /// The values that each facet takes.
     pub labels: Labels<Vec<String>>,
-    /// The number of sections.
+    /// The number of sections that IDF is measured against.
     pub sections: u32,
     /// The mean length of each field, where it is not empty.
     pub mean_lengths: PerField<f32>,
@@ -75,6 +83,12 @@ pub struct PageRow {
     pub boost: f32,
     /// The number of words in its own text.
     pub length: f32,
+    /// The start and the end of its group in [`Catalog::variants`].
+    pub group: (u32, u32),
+    /// As in [`PageFacts::is_secondary`](trawline_model::index::PageFacts::is_secondary).
+    pub is_secondary: bool,
+    /// Whether only versions other than the current one have its text.
+    pub is_outdated: bool,
 }
 
 impl PageRow {

@@ -72,6 +72,7 @@ impl<'a> Recommender<'a> {
     /// If the index fails, or the deadline passes.
     pub fn shortlist(self, post: &Post, pages: usize) -> Result<Shortlist<'a>, SearchError> {
         let Self { searcher: Searcher { index, .. }, deadline, is_for_stored_text, .. } = self;
+        let filter = self.filter.clone();
         let retrieved = self.retrieve(post, pages)?;
         let ranker = retrieved.ranker();
         let ranker = if is_for_stored_text { ranker.without_link_prior() } else { ranker };
@@ -84,7 +85,16 @@ impl<'a> Recommender<'a> {
         let confidence =
             ConfidenceInputs::new(scores, coverage).chance(&Model::built_in().confidence);
         let covered = coverage > coverage::ENOUGH;
-        Ok(Shortlist { confidence, covered, index, deadline, retrieved, ranking, importance })
+        Ok(Shortlist {
+            confidence,
+            covered,
+            index,
+            filter,
+            deadline,
+            retrieved,
+            ranking,
+            importance,
+        })
     }
 
     /// The signals of the pages that [`Recommender::shortlist`] would rerank.

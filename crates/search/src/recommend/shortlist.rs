@@ -1,8 +1,11 @@
 //! The ranked sections of a post, and the hits that are made of them.
 
 use serde::Serialize;
-use trawline_model::index::{Deadline, FieldSet, IndexReader, PageCandidate, SectionAddress};
+use trawline_model::index::{
+    Deadline, FieldSet, Filter, IndexReader, PageCandidate, SectionAddress,
+};
 
+use crate::hit::shown_variant;
 use crate::plan::Source;
 use crate::rank::RankedPage;
 use crate::searcher::{Retrieved, check_deadline};
@@ -26,6 +29,7 @@ pub struct Shortlist<'a> {
     /// Whether the sites treat its subject at all.
     pub covered: bool,
     pub(super) index: &'a dyn IndexReader,
+    pub(super) filter: Filter,
     pub(super) deadline: Deadline,
     pub(super) retrieved: Retrieved<'a>,
     /// Best first.
@@ -63,21 +67,25 @@ impl Shortlist<'_> {
             Some(SectionAddress { page: page.handle, section })
         };
         self.index.prefetch(&mut self.ranking.iter().take(limit).filter_map(best_section))?;
-        let mut described = Vec::new();
+        let mut described: Vec<Recommendation> = Vec::new();
         for ranked in &self.ranking {
             if described.len() == limit {
                 break;
             }
             check_deadline(self.deadline)?;
             let page = &candidates.pages[ranked.page];
-            let stored = self.index.page(page.handle)?;
+            let (stored, variants) = shown_variant(self.index, page.handle, (&self.filter, 0))?;
+            // Retrieval leaves it to the scores to choose among a page's translations.
+            if described.iter().any(|it| it.hit.is_page(&stored.site, &stored.id)) {
+                continue;
+            }
             for &(at, share) in &ranked.sections {
                 let (section, score) =
                     (self.index.section(page.sections[at].handle)?, share * ranked.score);
                 let mut best =
                     SectionHit::new((&stored, page.language), section, &highlighter, score);
                 shorten(&mut best.snippet);
-                let hit = Hit::new(stored.clone(), best);
+                let hit = Hit::new((stored.clone(), variants.clone()), best);
                 if keeps(&hit) {
                     described.push(Recommendation { hit, terms: self.matched(page, at) });
                     break;

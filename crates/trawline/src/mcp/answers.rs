@@ -17,11 +17,13 @@ const ECHO: usize = 200;
 const OUTLINE_HEADING: usize = 80;
 
 pub fn search(engine: &Engine, access: &Access, arguments: arguments::Search) -> Outcome {
-    let arguments::Search { query, site, limit, offset, max_chars } = arguments;
+    let arguments::Search { query, site, version, language, limit, offset, max_chars } = arguments;
     if query.trim().is_empty() {
         return Err("query is empty; give a few words to search for".to_owned());
     }
     let (limit, filter) = (checked(limit)?, filter(access, site)?);
+    let given = |value: Option<String>| value.into_iter().filter(|it| !it.is_empty()).collect();
+    let filter = Filter { versions: given(version), languages: given(language), ..filter };
     let request = SearchRequest { limit, offset, filter, ..SearchRequest::new(query) };
     let request = access.confine_search(request).map_err(|problem| problem.detail)?;
     let results = engine.search(&request).map_err(explain)?;
@@ -80,6 +82,11 @@ fn describe((number, hit): (usize, &Hit)) -> String {
         format!("> {snippet}"),
     ];
     lines.extend(sections.iter().map(|other| format!("also: {} ({})", other.heading, other.url)));
+    lines.extend(hit.version.iter().map(|version| format!("version: {version}")));
+    if !hit.variants.is_empty() {
+        let labels: Vec<_> = hit.variants.iter().map(|variant| hit.label_of(variant)).collect();
+        lines.push(format!("other versions and languages: {}", labels.join(", ")));
+    }
     lines.join("\n   ") + "\n\n"
 }
 

@@ -14,6 +14,10 @@ pub struct Search {
     pub query: String,
     /// Only this site, by its name in `list_sites`.
     pub site: Option<String>,
+    /// Only this version of the documentation, as hits name it. By default, the current one.
+    pub version: Option<String>,
+    /// Only this language, such as "de".
+    pub language: Option<String>,
     /// The most pages to give.
     #[serde(default = "number::<8>")]
     #[schemars(range(min = 1, max = MAX_HITS))]

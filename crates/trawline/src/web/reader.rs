@@ -5,8 +5,8 @@ use std::sync::Arc;
 use askama::Template;
 use axum::extract::{Path, State};
 use trawline_engine::{
-    Hit, Reading, ReadingHeading, RecommendRequest, Recommendation, SectionHit, is_web_address,
-    with_fragment,
+    Hit, PageVariant, Reading, ReadingHeading, RecommendRequest, Recommendation, SectionHit,
+    is_web_address, with_fragment,
 };
 
 use super::filters::to_segment;
@@ -54,6 +54,14 @@ pub(super) fn link(hit: &Hit, section: &SectionHit) -> String {
         return section.url.clone();
     }
     address_of(hit, section)
+}
+
+/// Where a click on another version or language of a hit goes.
+pub(super) fn variant_link(hit: &Hit, variant: &PageVariant) -> String {
+    if !hit.local && is_web_address(&variant.url) {
+        return variant.url.clone();
+    }
+    address(&hit.site, &variant.id, None)
 }
 
 pub(super) async fn page(

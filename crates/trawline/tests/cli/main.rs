@@ -44,6 +44,7 @@ mod surroundings;
 mod topic_crawls;
 mod topics;
 mod truthful_crawls;
+mod variants;
 mod watching;
 mod web;
 #[cfg(target_os = "linux")]

@@ -19,7 +19,7 @@ use trawline_model::index::{Field, FieldSet};
 use crate::format::VERSIONS;
 
 /// Changes with the mapping, or with what is written in it. An index of another is rebuilt.
-const MAPPING_VERSION: u32 = 2;
+const MAPPING_VERSION: u32 = 3;
 
 /// The most hits that one search returns.
 pub(super) const MAX_HITS: usize = 20_000;
@@ -79,6 +79,7 @@ pub(super) fn definition(store: &str, shards: u32, mut settings: Value) -> Value
     map(terms::COMBINED, terms::combined_mapping(terms::COMBINED));
     map(terms::WHOLE_PAGE, terms::combined_mapping(terms::WHOLE_PAGE));
     map("content", json!({ "type": "object", "enabled": false }));
+    map("is_secondary", json!({ "type": "boolean" }));
     for name in ["key", "since", "until"] {
         map(name, json!({ "type": "long" }));
     }

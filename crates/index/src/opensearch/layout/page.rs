@@ -103,14 +103,18 @@ fn own_document(
     own[terms::WHOLE_PAGE] = whole.into();
     own["kind"] = generations::PAGE.into();
     own["since"] = generation.0.into();
+    own["is_secondary"] = page.is_secondary.into();
     own["key"] = page.key.0.cast_signed().into();
     let (site, id) = (&*page.stored.site, &*page.stored.id);
-    let labels = [site, id, top_folder(id), page.language, page.version];
+    let labels = [site, id, top_folder(id), &page.stored.language, &page.stored.version];
     for (name, value) in ["site", "id", "folder", "language", "version"].into_iter().zip(labels) {
         own[name] = label(value).into();
     }
-    let header =
-        PageHeader { fingerprint: page.fingerprint, language: page.language.into(), documents };
+    let header = PageHeader {
+        fingerprint: page.fingerprint,
+        language: page.stored.language.clone(),
+        documents,
+    };
     let terms = tokens.iter().map(|(term, tokens)| (&**term, &**tokens));
     for (column, bytes) in term_vectors::pack(&header, terms)? {
         own[column] = STANDARD.encode(bytes).into();

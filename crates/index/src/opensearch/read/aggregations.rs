@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use trawline_model::index::{Clause, Facets, FieldSet, Filter};
 use trawline_model::narrow;
-use trawline_retrieval::DocFrequency;
+use trawline_retrieval::{Catalog, DocFrequency};
 
 use super::matching::{Disjunction, any, filter_conditions};
 use crate::opensearch::layout::SECTIONS;
@@ -13,7 +13,7 @@ use crate::opensearch::search::{self, SearchResponse};
 const SHARD_VALUES: usize = 2000;
 
 /// The search that counts the matches of a clause on the pages that pass `counted`.
-pub(super) fn frequency_search(clause: &Clause<'_>, counted: &Filter) -> Value {
+pub(super) fn frequency_search(clause: &Clause<'_>, counted: &Filter, catalog: &Catalog) -> Value {
     let ways = Disjunction::of_clauses(std::iter::once(clause), FieldSet::ALL);
     let mut conditions = filter_conditions(counted);
     conditions.push(ways.pages());
@@ -25,14 +25,22 @@ pub(super) fn frequency_search(clause: &Clause<'_>, counted: &Filter) -> Value {
             "aggs": { "matching": { "filter": any(&ways.in_section) } },
         },
     });
+    if catalog.largest_group > 1 {
+        let filter = json!({ "term": { "is_secondary": false } });
+        search["aggs"]["primary"] = json!({ "filter": filter, "aggs": search["aggs"] });
+    }
     search
 }
 
 /// Reads the response to [`frequency_search`]. A page's own fields count as one more section.
-pub(super) fn frequency(response: &SearchResponse) -> DocFrequency {
-    let counts = &response.aggregations;
-    let sections = count(&counts["pages"]) + count(&counts["sections"]["matching"]);
-    DocFrequency { sections, pages: narrow(response.total()) }
+pub(super) fn frequency(response: &SearchResponse, catalog: &Catalog) -> DocFrequency {
+    let read = |counts: &Value, pages| DocFrequency {
+        sections: count(&counts["pages"]) + count(&counts["sections"]["matching"]),
+        pages,
+    };
+    let all = read(&response.aggregations, narrow(response.total()));
+    let primary = response.aggregations.get("primary");
+    primary.map_or(all, |counts| all.without_copies(read(counts, count(counts)), catalog))
 }
 
 /// Makes a search count its matches, in all and by facet.

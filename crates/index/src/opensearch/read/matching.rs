@@ -104,22 +104,27 @@ pub(super) fn any(queries: &[Value]) -> Value {
 
 /// The query for the pages that count as matches, whatever their category. Unless `matching` is
 /// [`Matching::Complete`], partial matches do.
-pub(super) fn matches(retrieval: &Retrieval<'_>, matching: Matching) -> Value {
-    let required = retrieval.required_terms
-        | if matching == Matching::Complete { retrieval.all_terms } else { 0 };
-    let matching_term = |term: u64| {
-        let matching_fields =
-            retrieval.clauses.iter().filter(move |clause| clause.satisfies & term != 0);
-        Disjunction::of_clauses(matching_fields, retrieval.matching_fields).pages()
-    };
-    let bits = (0..u64::BITS).map(|bit| 1 << bit).filter(|bit| required & bit != 0);
-    let mut conditions: Vec<Value> = bits.map(matching_term).collect();
+pub(super) fn matches(retrieval: &Retrieval<'_>, matching: Matching, filter: Vec<Value>) -> Value {
+    let all_terms = if matching == Matching::Complete { retrieval.all_terms } else { 0 };
+    let mut conditions = term_queries(retrieval, retrieval.required_terms | all_terms);
     if conditions.is_empty() {
-        conditions.push(matching_term(u64::MAX));
+        conditions.push(holding_any(retrieval, u64::MAX));
     }
-    conditions.extend(filter_conditions(retrieval.filter));
+    conditions.extend(filter);
     let excluded = Disjunction::of(retrieval.excluded.iter().map(|it| (it, FieldSet::OWN_TEXT)));
     json!({ "bool": { "filter": conditions, "must_not": excluded.pages() } })
+}
+
+/// For each of the query terms in the bit set `terms`, the query for the pages that hold it.
+pub(super) fn term_queries(retrieval: &Retrieval<'_>, terms: u64) -> Vec<Value> {
+    let bits = (0..u64::BITS).map(|bit| 1 << bit).filter(|bit| terms & bit != 0);
+    bits.map(|term| holding_any(retrieval, term)).collect()
+}
+
+/// The query for the pages that hold any of the query terms in the bit set `terms`.
+fn holding_any(retrieval: &Retrieval<'_>, terms: u64) -> Value {
+    let clauses = retrieval.clauses.iter().filter(move |clause| clause.satisfies & terms != 0);
+    Disjunction::of_clauses(clauses, retrieval.matching_fields).pages()
 }
 
 /// The conditions of a filter, except its categories, which are not indexed.

@@ -94,7 +94,7 @@ impl IndexReader for Reader {
 
     fn occurs(&self, variant: &TermVariant<'_>, filter: &Filter) -> Result<bool, StoreError> {
         let word = Pattern::Word(vec![variant.clone()]);
-        let mut conditions = matching::filter_conditions(filter);
+        let mut conditions = self.indexed_conditions(filter);
         conditions.push(Disjunction::of([(&word, FieldSet::ALL)]).pages());
         Ok(self.detect_stale(self.count(&json!({ "bool": { "filter": conditions } }), filter))? > 0)
     }
@@ -145,6 +145,14 @@ impl IndexReader for Reader {
 
     fn is_stale(&self) -> bool {
         self.is_stale.load(Ordering::Relaxed)
+    }
+
+    fn variants(&self, page: Handle, filter: &Filter) -> Vec<(StoredPage, bool)> {
+        self.manifest.catalog.variants_of(page, filter)
+    }
+
+    fn keep_to_page(&self, path: &str, filter: &mut Filter) {
+        self.manifest.catalog.keep_to_page(path, filter);
     }
 
     fn page(&self, page: Handle) -> Result<StoredPage, StoreError> {

@@ -73,6 +73,7 @@ impl<'a> RescoreWindow<'a> {
             catalog.pages.push(PageRow {
                 doc,
                 section_count: header.sections(),
+                group: (0, 0),
                 ..all.pages[ordinal as usize]
             });
             term_vectors::each_term(

@@ -71,6 +71,9 @@ pub struct CrawlArgs {
     /// What builds the pages at --base-url from Markdown [default: by its configuration file]
     #[arg(long, value_name = "NAME", value_parser = generators())]
     generator: Option<Generator>,
+    /// The version that search shows when none is asked for [default: the current one]
+    #[arg(long, value_name = "VERSION")]
+    default_version: Option<String>,
     /// Publish even if much of the site is lost (for this run alone)
     #[arg(long)]
     pub accept_loss: bool,
@@ -186,6 +189,7 @@ impl CrawlArgs {
         self.topic.tune(site);
         set(&mut site.base_url, self.base_url.clone());
         set(&mut site.generator, self.generator);
+        set(&mut site.default_version, self.default_version.clone());
         set(&mut site.max_pages, self.max_pages);
         set(&mut site.max_depth, self.max_depth);
         set(&mut site.concurrency, self.concurrency.map(usize::from));

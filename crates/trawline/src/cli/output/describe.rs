@@ -6,10 +6,16 @@ use trawline_engine::{Explanation, Hit, PageRelevance, SectionHit, SignalScore};
 
 use crate::terminal::{LINK, MATCH, Plain, QUIET, STRONG};
 
+/// The most variants of a hit that are named.
+const VARIANTS: usize = 6;
+
 pub fn describe_hit(number: usize, hit: &Hit, out: &mut dyn Write) -> io::Result<()> {
     write!(out, "\n{number:>2}. {STRONG}{}{STRONG:#}", Plain(&hit.best.heading))?;
     if !hit.title.starts_with(&hit.best.heading) {
         write!(out, " {QUIET}in{QUIET:#} {}", Plain(&hit.title))?;
+    }
+    if !hit.label().is_empty() {
+        write!(out, " {QUIET}[{}]{QUIET:#}", Plain(hit.label()))?;
     }
     writeln!(out, "{QUIET}{}{QUIET:#}", if hit.partial { " (partial match)" } else { "" })?;
     let site = if hit.local { format!(" ({})", hit.site) } else { String::new() };
@@ -23,6 +29,13 @@ pub fn describe_hit(number: usize, hit: &Hit, out: &mut dyn Write) -> io::Result
             Plain(&section.heading),
             Plain(anchor)
         )?;
+    }
+    if !hit.variants.is_empty() {
+        let labels: Vec<_> =
+            hit.variants.iter().take(VARIANTS).map(|it| hit.label_of(it)).collect();
+        let more = hit.variants.len() - labels.len();
+        let more = if more > 0 { format!(" and {more} more") } else { String::new() };
+        writeln!(out, "    {QUIET}variants: {}{more}{QUIET:#}", Plain(labels.join(", ")))?;
     }
     hit.explanation
         .iter()

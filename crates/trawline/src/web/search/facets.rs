@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use trawline_engine::SearchResults;
+use trawline_engine::{SearchResults, VersionOrder};
 
 use super::address_with;
 use crate::http::params::Params;
@@ -61,8 +61,15 @@ fn choices(params: &Params, name: &str, counts: &BTreeMap<String, u32>, total: u
         let address = address_with(params, name, None);
         return vec![Choice { label: chosen.join(", "), count: None, address }];
     }
-    let mut narrowing: Vec<_> = counts.iter().filter(|&(_, &count)| count < total).collect();
-    narrowing.sort_by_key(|&(_, &count)| Reverse(count));
+    // Every hit may exist in every version and language, and choosing one still changes the hits.
+    let has_variants = matches!(name, "version" | "language") && counts.len() > 1;
+    let mut narrowing: Vec<_> =
+        counts.iter().filter(|&(_, &count)| count < total || has_variants).collect();
+    if name == "version" {
+        narrowing.sort_by_key(|&(value, _)| VersionOrder::of(value).unwrap_or(VersionOrder::Named));
+    } else {
+        narrowing.sort_by_key(|&(_, &count)| Reverse(count));
+    }
     let choice = |(value, &count): (&String, &u32)| Choice {
         label: label(value),
         count: Some(count),
