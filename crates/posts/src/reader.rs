@@ -93,6 +93,16 @@ impl PostRow {
         self.set_aside.clone_from(&cleaned.set_aside);
         cleaned
     }
+
+    /// Its title, else its first words, without what is set aside.
+    #[must_use]
+    pub fn headline(&self) -> String {
+        if self.set_aside.is_empty() {
+            return self.post.headline();
+        }
+        let question = clean(&self.post, &self.boilerplate).question;
+        if question.is_empty() { &self.post } else { &question }.headline()
+    }
 }
 
 impl Posts {

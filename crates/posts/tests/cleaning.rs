@@ -26,6 +26,8 @@ fn a_question_is_the_same_however_it_is_wrapped() {
         "@Q\n\nSent from my iPhone",
         "@Q\n\nFirstname Lastname\nHead of Baking\nTel: 020 7946 0000",
         "Hi,\n\n@Q\n\nFirstname",
+        "Dear Support,\n\n@Q\n\nI would appreciate a quick reply.\n\nFirstname Lastname\nSenior Baker",
+        "Bonjour,\n@Q\nMerci d'avance pour votre aide.\nCordialement,\nPrénom",
         "@Q\n\nCONFIDENTIALITY NOTICE: @D",
         "CAUTION: This email originated from outside of the organization. Do not click links or open attachments unless you know the sender.\n\nHi,\n@Q",
         "@Q\n\nOn Mon, 3 Mar 2025 at 09:12, Support <help@example.com> wrote:\n> We got your request.\n> An agent will reply.",
@@ -69,6 +71,7 @@ fn what_only_resembles_a_frame_stays() {
         asked("It jams.\n\nThanks!\n\nThe log says that tray 2 is open."),
         "It jams.\nThe log says that tray 2 is open."
     );
+    assert_eq!(asked("Hi! printer jams Many thanks, Ann Lee"), "printer jams");
     assert_eq!(asked("It jams.\nRegards,\nAnn\n\nPS: only on A3."), "It jams.\nPS: only on A3.");
 }
 
@@ -146,4 +149,11 @@ proptest::proptest! {
         assert!(cleaned.set_aside.iter().all(|it| it.start < it.end && it.end <= length));
         assert!(cleaned.set_aside.is_sorted_by(|a, b| a.field != b.field || a.end <= b.start));
     }
+}
+
+#[test]
+fn a_headline_is_taken_from_the_question() {
+    let mut row = trawline_posts::PostRow::alone(post("Hi,\nIt jams.\nRegards,\nAnn"));
+    row.clean();
+    assert_eq!(row.headline(), "It jams.");
 }

@@ -54,7 +54,9 @@ impl Engine {
     /// Keeps one post as a sheet of its own.
     pub fn add_post(&self, post: &Post) -> Result<Sheet, Error> {
         let line = serde_json::to_vec(post).map_err(StoreError::backend)?;
-        self.add_sheet(&PostRow::alone(post.clone()).clean().question.headline(), line)
+        let mut row = PostRow::alone(post.clone());
+        row.clean();
+        self.add_sheet(&row.headline(), line)
     }
 
     /// Reads a sheet again by these columns, which gives it another id.

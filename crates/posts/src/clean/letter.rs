@@ -32,13 +32,17 @@ const FAREWELL: &str = "(?:(?:with |with my )?(?:very )?(?:kind(?:est)?|best|war
     |med v[äe]n(?:lig|nlig)a? h[äi]ls[a-z]+|mvh|pozdrawiam|с уважением|よろしくお願い(?:いた|致)?します";
 const THANKS: &str = "(?:many )?(?:thanks|thank you|thx)(?: (?:a lot|so much|very much|again|kindly|in advance\
     |for (?:your|any|the) (?:help|time|support|assistance)))*|tia|best|br|warmly|have a (?:nice|great|good) day\
-    |danke(?: schön)?|vielen dank(?: im voraus)?|merci(?: beaucoup| d['’]avance| par avance)?|(?:muchas )?gracias\
+    |danke(?: schön)?|vielen dank(?: im voraus| für (?:ihre|eure|die) (?:hilfe|unterstützung))*|merci(?: beaucoup| d['’]avance| par avance| (?:pour|de) votre (?:aide|réponse|retour))*|(?:muchas )?gracias(?: de antemano| por (?:su|tu|la) ayuda)*\
     |grazie(?: mille)?|obrigad[oa]|(?:alvast )?bedankt|спасибо|谢谢";
 
 /// One or two sign-offs, and the mark after them.
 static SIGN_OFF: LazyLock<Regex> = LazyLock::new(|| {
     let one = format!("(?:{FAREWELL}|{THANKS})");
     pattern(&format!(r"(?i)^[> ]*{one}(?:(?:,| and| &| /) {one})? ?(?:[,.!;，。！]+|- |$)"))
+});
+/// A sign-off and a name that end a line, after a question that has no full stop.
+static SIGNED_END: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&format!(r" (?i:{FAREWELL}|{THANKS})(?:[,!](?: [A-ZÀ-Þ][^\s?]*){{1,3}}|!)$"))
 });
 static STARTS_FAREWELL: LazyLock<Regex> =
     LazyLock::new(|| pattern(&format!("(?i)^(?:{FAREWELL})")));
@@ -49,6 +53,7 @@ static COURTESY: LazyLock<Regex> = LazyLock::new(|| {
         r"(?i-u)^(?:(?:i )?hope (?:you(?:'re| are)|this (?:e-?mail |message )?finds|all is)(?: [a-z]+){1,6}",
         r"|any (?:help|advice|ideas?|suggestions?|pointers)(?: [a-z]+){0,4} appreciated",
         r"|(?:i |i am |i'm |we )?look(?:ing)? forward to(?: [a-z]+){1,5}|please (?:help|advise)",
+        r"|(?:i|we)(?: would|'d) (?:be grateful for|appreciate) (?:an?|any|your)(?: [a-z]+)? (?:reply|response|answer|help)",
         r"|(?:my name is|this is) (?-i:[A-Z][a-z]+ [A-Z][a-z]+(?: (?:from|at|with)(?: [A-Z][A-Za-z]+){1,3})?)|my name is [a-z]+)[.!,]*$",
     ))
 });
@@ -192,12 +197,19 @@ fn strip_closing(text: &mut Text<'_>, has_title: bool, is_greeted: bool) {
             }
         }
     }
+    let Some(last) = lines.last() else { return };
+    let is_apart = |found: &regex::Match<'_>| found.as_str()[1..].starts_with(char::is_uppercase);
+    if let Some(start) = SIGNED_END.find(text.of(last)).filter(is_apart).map(|it| it.start() + 1) {
+        text.remove(last.at.start + start..last.at.end, Kind::Signature);
+    }
 }
 
 /// Whether a signature starts at this line, by its shape alone.
 fn starts_signature(text: &Text<'_>, lines: &[Line], place: usize, is_greeted: bool) -> bool {
     let (line, words) = (&lines[place], text.of(&lines[place]));
-    let before = lines[..place].last().map_or("", |line| text.of(line).trim_end());
+    // The line just before may have been a courtesy, which is gone by now.
+    let mut earlier = lines[..place].iter().rev().take(3).map(|line| text.of(line).trim_end());
+    let before = earlier.find(|line| !line.is_empty()).unwrap_or_default();
     let after = || lines[place + 1..].iter().take(SIGNATURE_LINES).map(|line| text.of(line));
     if words == "--" {
         return after().next().is_some_and(|next| word_count(next) <= 10 && !asks(next));
@@ -214,7 +226,12 @@ fn starts_signature(text: &Text<'_>, lines: &[Line], place: usize, is_greeted: b
     }
     let block =
         || std::iter::once(words).chain(after().take_while(|it| word_count(it) <= 12 && !asks(it)));
-    let is_last = place + 1 == lines.len() && word_count(words) <= 2 && !words.ends_with('.');
+    // A letter may end in no more than a name and a role.
+    let is_label = |line: &str| word_count(line) <= 6 && !line.ends_with(['.', '?', '!', ':']);
+    let is_last = lines.len() - place <= 3
+        && word_count(words) <= 2
+        && is_label(words)
+        && after().all(is_label);
     is_name(words)
         && (block().any(|it| CONTACT.is_match(it)) || is_greeted && is_last && follows_sentence)
 }

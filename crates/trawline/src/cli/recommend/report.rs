@@ -39,7 +39,7 @@ pub struct Answered<'a> {
 impl Report for Answered<'_> {
     fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
         let answer = &self.answer;
-        let (id, headline) = (Plain(&answer.row.id), Plain(answer.row.post.headline()));
+        let (id, headline) = (Plain(&answer.row.id), Plain(answer.row.headline()));
         writeln!(out, "{QUIET}Post {id}{QUIET:#} {STRONG}{headline}{STRONG:#}")?;
         if !answer.keywords.is_empty() {
             writeln!(out, "{QUIET}Keywords{QUIET:#} {}", Plain(answer.keyword_list()))?;
