@@ -89,7 +89,7 @@ impl Engine {
         let (mut posts, seen) = self.gather(sheet, &ahead, filter.answered, request)?;
         posts.sort_by_key(|post| post.place);
 
-        let glossary = match self.glossary_within(request, on_miss) {
+        let glossary = match self.glossary_within(&self.for_sheet(request), on_miss) {
             Err(Error::NothingStored(_)) => Some(std::sync::Arc::default()),
             glossary => glossary?,
         };

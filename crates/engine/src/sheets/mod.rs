@@ -13,9 +13,16 @@ use trawline_search::Post;
 pub use browse::{Cursor, PostFilter, PostPage, ShownPost};
 pub use table::AnswerTable;
 
-use crate::{Engine, Error};
+use crate::{Engine, Error, RecommendRequest};
 
 impl Engine {
+    /// The same engine, with [`RecommendRequest::keywords_from`] for all its stored sheets.
+    #[must_use]
+    pub fn with_sheet_keywords_from(mut self, globs: Vec<String>) -> Self {
+        self.sheet_keywords_from = globs;
+        self
+    }
+
     /// The sheets, newest first.
     pub fn sheets(&self) -> Result<Vec<Sheet>, Error> {
         match self.library() {
@@ -80,6 +87,11 @@ impl Engine {
             Err(Error::NothingStored(_)) => Ok(()),
             library => Ok(library?.clear_unfinished()?),
         }
+    }
+
+    fn for_sheet(&self, request: &RecommendRequest) -> RecommendRequest {
+        let keywords_from = [&*request.keywords_from, &self.sheet_keywords_from].concat();
+        RecommendRequest { keywords_from, ..request.clone() }
     }
 
     fn keep_sheet(&self, upload: Upload, replaces: Option<&Sheet>) -> Result<Sheet, Error> {

@@ -34,7 +34,7 @@ impl Engine {
         let posts = self.library()?.posts(sheet)?;
         let table = AnswerTable::new(posts.columns(), request.limit);
         let mut writer = Writer::new(out, format, table.columns()).map_err(SheetsError::from)?;
-        self.recommend_all(posts, request, |answer| {
+        self.recommend_all(posts, &self.for_sheet(request), |answer| {
             writer.row(&table.cells(&answer)).map_err(SheetsError::from)?;
             if is_wanted() { Ok(()) } else { Err(Error::Stopped) }
         })?;

@@ -230,13 +230,29 @@ impl Term {
             || (typed.starts_with(char::is_uppercase)
                 && before.trim_end().ends_with(char::is_alphanumeric));
         if self.is_code {
-            is_marked && typed == self.text
+            (is_marked || is_reserved_word(before, after, line.is_code)) && typed == self.text
         } else if is_name(&self.text) {
             // "today" is not `toDays`.
             is_name(typed) || typed.len() == self.text.len()
         } else {
             !line.is_code || is_marked || is_name(typed)
         }
+    }
+}
+
+/// Whether the word between these texts is used as a language's keyword: it opens a statement of
+/// code, as no variable does, or prose calls it one.
+fn is_reserved_word(before: &str, after: &str, is_code: bool) -> bool {
+    const KINDS: [&str; 5] = [" keyword", " statement", " clause", " block", " expression"];
+    let has_operand = after.strip_prefix(' ').is_some_and(|rest| {
+        rest.starts_with(|next: char| next.is_alphanumeric() || "_([\"'".contains(next))
+    });
+    let stands_alone = matches!(after.trim(), ":" | "{" | "");
+    if is_code {
+        before.trim_start_matches([' ', '\t', '>', '.', '}']).is_empty()
+            && (has_operand || stands_alone)
+    } else {
+        KINDS.iter().any(|kind| after.starts_with(kind)) || before.ends_with("keyword ")
     }
 }
 

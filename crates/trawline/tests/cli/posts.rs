@@ -126,3 +126,22 @@ fn an_id_keeps_its_number_format_and_another_number_its_value() {
     let answer = project.json(&["recommend", "posts.xlsx"]);
     assert_eq!([&answer["id"], &answer["columns"]["cost"]], ["T-0007", "1.25"]);
 }
+
+#[test]
+fn a_languages_keywords_and_those_of_a_named_page_are_highlighted() {
+    let project = Project::with_site([
+        (
+            "syntax.md",
+            "# Syntax\n## The `global` statement\nA.\n## `finally` clause\nB.\n## `yield`\nC.",
+        ),
+        ("words.md", "# Words\n- Out of office: away\n"),
+    ]);
+    let server = project.serve(&["--keywords-from", "words.md"]);
+    let keywords = |row: &str| {
+        let sheet = location(&upload(&server, "may.csv", &format!("text,code\n{row}\n")));
+        let body = server.get(&format!("{sheet}?wait=1")).body;
+        body.matches("class=\"keyword\"").count()
+    };
+    assert_eq!(keywords("The yield keyword when out of office,\"global x\nfinally:\""), 4);
+    assert_eq!(keywords("I finally got a global yield,global = 1"), 0);
+}

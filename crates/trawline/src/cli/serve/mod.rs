@@ -51,6 +51,9 @@ pub struct Args {
     /// A table of posts to show with their answers, as `recommend` reads it. Repeatable
     #[arg(long, value_name = "FILE")]
     posts: Vec<PathBuf>,
+    /// Stored pages that list terms: each entry is a keyword in sheets of posts. Repeatable
+    #[arg(long, value_name = "GLOB")]
+    keywords_from: Vec<String>,
     #[command(flatten)]
     synonyms: SynonymsArg,
     #[command(flatten)]
@@ -77,6 +80,7 @@ impl Args {
         let engine =
             if self.crawl.semantic.no_semantic { engine.without_vectors() } else { engine };
         let engine = self.access.apply(engine);
+        let engine = engine.with_sheet_keywords_from(self.keywords_from.clone());
         let engine = Arc::new(self.synonyms.apply(self.crawl.workload.apply(engine))?);
         let listener = TcpListener::bind(address).map_err(unusable)?;
         let bound = listener.local_addr().map_err(unusable)?;
