@@ -3,8 +3,8 @@
 
 use std::io;
 
-use crate::sorter::Sorter;
-use crate::tape::{BLOCK, Tape};
+use crate::sorter::ExternalSorter;
+use crate::spill_buffer::{BLOCK, SpillBuffer};
 
 /// A pair that is being sorted takes twice the memory of a packed link, and both are held at once.
 const LINKS_PER_SORTED_PAIR: usize = 4;
@@ -15,12 +15,12 @@ pub(crate) struct Pairs {
     pages: usize,
     /// The most links that stay in memory.
     limit: usize,
-    sorter: Sorter,
+    sorter: ExternalSorter,
 }
 
 impl Pairs {
     pub(crate) fn new(pages: usize, limit: usize) -> Self {
-        Self { pages, limit, sorter: Sorter::new((limit / LINKS_PER_SORTED_PAIR).max(1)) }
+        Self { pages, limit, sorter: ExternalSorter::new((limit / LINKS_PER_SORTED_PAIR).max(1)) }
     }
 
     pub(crate) fn pages(&self) -> usize {
@@ -35,7 +35,7 @@ impl Pairs {
     /// Groups the distinct pairs by page, each row in ascending order.
     pub(crate) fn group(self) -> io::Result<Adjacency> {
         let Self { pages, limit, sorter } = self;
-        let (mut bounds, mut neighbours) = (Vec::with_capacity(pages + 1), Tape::new(limit));
+        let (mut bounds, mut neighbours) = (Vec::with_capacity(pages + 1), SpillBuffer::new(limit));
         sorter.finish(|[page, neighbour]| {
             bounds.resize(page as usize + 1, neighbours.len());
             neighbours.push(neighbour)
@@ -51,7 +51,7 @@ pub(crate) struct Adjacency {
     limit: usize,
     /// Row `page` is the stretch of `neighbours` from `bounds[page]` to `bounds[page + 1]`.
     bounds: Vec<usize>,
-    neighbours: Tape,
+    neighbours: SpillBuffer,
 }
 
 impl Adjacency {

@@ -26,7 +26,7 @@ mod adjacency;
 mod depth;
 mod pagerank;
 mod sorter;
-mod tape;
+mod spill_buffer;
 
 use std::io;
 

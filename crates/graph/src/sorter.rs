@@ -6,21 +6,26 @@ use std::collections::binary_heap::PeekMut;
 use std::io;
 use std::ops::Range;
 
-use crate::tape::{BLOCK, Tape};
+use crate::spill_buffer::{BLOCK, SpillBuffer};
 
 #[derive(Debug)]
-pub(crate) struct Sorter {
+pub(crate) struct ExternalSorter {
     /// The most pairs in a run.
     limit: usize,
     /// Each pair as one number, whose upper half is the first.
     latest: Vec<u64>,
-    earlier: Tape,
+    earlier: SpillBuffer,
     runs: Vec<Range<usize>>,
 }
 
-impl Sorter {
+impl ExternalSorter {
     pub(crate) fn new(limit: usize) -> Self {
-        Self { limit, latest: Vec::new(), earlier: Tape::new(BLOCK.min(limit)), runs: Vec::new() }
+        Self {
+            limit,
+            latest: Vec::new(),
+            earlier: SpillBuffer::new(BLOCK.min(limit)),
+            runs: Vec::new(),
+        }
     }
 
     #[inline]
@@ -57,7 +62,7 @@ impl Sorter {
         drop(self.latest);
 
         let mut runs: Vec<_> =
-            self.runs.into_iter().map(|unread| Run { unread, ahead: Vec::new() }).collect();
+            self.runs.into_iter().map(|unread| SortedRun { unread, ahead: Vec::new() }).collect();
         let mut fronts = BinaryHeap::new();
         for (number, run) in runs.iter_mut().enumerate() {
             fronts.extend(run.next(&self.earlier)?.map(|pair| Reverse((pair, number))));
@@ -75,20 +80,20 @@ impl Sorter {
 }
 
 /// A run that is being merged.
-struct Run {
+struct SortedRun {
     unread: Range<usize>,
     /// The pairs that come next, backwards.
     ahead: Vec<u64>,
 }
 
-impl Run {
+impl SortedRun {
     #[inline]
-    fn next(&mut self, tape: &Tape) -> io::Result<Option<u64>> {
+    fn next(&mut self, spill_buffer: &SpillBuffer) -> io::Result<Option<u64>> {
         if self.ahead.is_empty() {
             let block = self.unread.start..self.unread.end.min(self.unread.start + BLOCK);
             self.unread.start = block.end;
             let mut buffer = Vec::new();
-            let (pairs, _) = tape.read(block, &mut buffer)?.as_chunks();
+            let (pairs, _) = spill_buffer.read(block, &mut buffer)?.as_chunks();
             self.ahead.extend(pairs.iter().rev().copied().map(join));
         }
         Ok(self.ahead.pop())

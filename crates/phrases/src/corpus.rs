@@ -7,9 +7,9 @@ use trawline_model::Page;
 
 use crate::count::Totals;
 use crate::key::Repeats;
+use crate::ngrams::each_phrase;
+use crate::occurrences::occurrences;
 use crate::read::{Shard, Zone, blocks};
-use crate::runs::each_phrase;
-use crate::survey::survey;
 use crate::{By, MAX_WORDS, Options, Phrase, key};
 
 /// A phrase is a corpus's own if it is this many times denser there than in the other.
@@ -130,7 +130,7 @@ impl Corpus {
             return key::pick(self, totals, top, |_| true);
         }
         let best = totals.best(top);
-        let found = survey(self, &best).into_iter().zip(&best);
+        let found = occurrences(self, &best).into_iter().zip(&best);
         found.map(|(seen, &(key, count))| seen.phrase(key, count as f64, self)).collect()
     }
 }

@@ -7,14 +7,14 @@ use rayon::prelude::*;
 use trawline_model::narrow;
 
 use crate::Corpus;
-use crate::read::{Shard, Text};
-use crate::runs::each_phrase;
+use crate::ngrams::each_phrase;
+use crate::read::{PageTokens, Shard};
 
 /// A sum for one phrase. It is an integer, so that no result depends on how threads share pages.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Total {
     pub sum: u64,
-    /// The page and slot where the phrase first stands. The earlier phrase wins a tie.
+    /// The page and token where the phrase first stands. The earlier phrase wins a tie.
     first: (u32, u32),
 }
 
@@ -56,8 +56,8 @@ impl Totals {
         })
     }
 
-    pub fn add(&mut self, key: u64, amount: u64, text: Text<'_>, slot: usize) {
-        self.absorb(key, Total { sum: amount, first: (text.page, narrow(slot)) });
+    pub fn add(&mut self, key: u64, amount: u64, text: PageTokens<'_>, token: usize) {
+        self.absorb(key, Total { sum: amount, first: (text.page, narrow(token)) });
     }
 
     pub fn get(&self, key: u64) -> u64 {

@@ -13,11 +13,11 @@
 mod corpus;
 mod count;
 mod key;
+mod ngrams;
+mod occurrences;
 mod options;
 mod phrase;
 mod read;
-mod runs;
-mod survey;
 mod terms;
 
 pub use corpus::{Contrast, Corpus};

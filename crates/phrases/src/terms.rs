@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use crate::count::Totals;
 use crate::key::{self, Candidate, ONE, Repeats, fixed};
-use crate::read::{Class, Shard, Text};
-use crate::runs::each_phrase;
+use crate::ngrams::each_phrase;
+use crate::read::{Class, PageTokens, Shard};
 use crate::{Corpus, Phrase};
 
 /// Words that stand together less often than this may do so by chance.
@@ -43,7 +43,7 @@ impl Corpus {
     /// Pages beyond its end count in full.
     #[must_use]
     pub fn terms(&self, top: usize, weights: &[f32]) -> Vec<Term> {
-        let weight = |text: Text<'_>| weights.get(text.page as usize).copied().unwrap_or(1.0);
+        let weight = |text: PageTokens<'_>| weights.get(text.page as usize).copied().unwrap_or(1.0);
         let repeats = Repeats::of(self);
         let [totals] = key::totals(self, &repeats, |it, text| [share(it) * weight(text)]);
         self.choose_terms(top, totals, &repeats, weight)
@@ -73,7 +73,7 @@ impl Corpus {
         top: usize,
         mut totals: Totals,
         repeats: &Repeats,
-        weight: impl Fn(Text<'_>) -> f32 + Copy + Sync,
+        weight: impl Fn(PageTokens<'_>) -> f32 + Copy + Sync,
     ) -> Vec<Term> {
         // Some will turn out to stand only inside longer ones.
         let spare = top.saturating_add(top / 4 + 4);
@@ -101,7 +101,7 @@ impl Corpus {
     }
 
     /// Verbs, adjectives and code, at the least score, for a text that runs out of nouns.
-    fn other_words(&self, weight: impl Fn(Text<'_>) -> f32 + Sync) -> Totals {
+    fn other_words(&self, weight: impl Fn(PageTokens<'_>) -> f32 + Sync) -> Totals {
         Totals::of(self, |shard, totals| {
             for text in shard.texts().filter(|&text| weight(text) > 0.0) {
                 each_phrase(text, &self.options, |key, at| {
@@ -122,7 +122,7 @@ impl Corpus {
         shard: &Shard,
         index: &HashMap<u64, usize>,
         repeats: &Repeats,
-        weight: impl Fn(Text<'_>) -> f32,
+        weight: impl Fn(PageTokens<'_>) -> f32,
     ) -> Vec<Uses> {
         let mut uses = vec![Uses::default(); index.len()];
         for text in shard.texts().filter(|&text| weight(text) > 0.0) {
@@ -134,7 +134,7 @@ impl Corpus {
             // Of the terms that start at one word, the longest comes first.
             let starts = found.chunk_by(|a, b| a.1.start == b.1.start);
             for (term, at) in starts.flat_map(|terms| terms.iter().rev()) {
-                let (zone, uses) = (text.slots[at.start].zone, &mut uses[*term]);
+                let (zone, uses) = (text.tokens[at.start].zone, &mut uses[*term]);
                 let worth = fixed(novelty[at.start] * weight(text));
                 let part = if zone.is_title() { 0 } else { 2 - usize::from(zone.is_heading()) };
                 uses.parts[part] += worth;

@@ -7,7 +7,7 @@
 use trawline_model::{Appraisal, Link, LinkScorer, Page, Promise};
 
 use crate::Topic;
-use crate::mentions::{Finder, is_heading};
+use crate::mentions::{TopicMatcher, is_heading};
 
 /// The least relevance of a relevant page. Under the built-in rules one occurrence reaches it.
 pub const RELEVANT: f64 = 0.02;
@@ -49,9 +49,9 @@ const DIRECTORIES: [&str; 14] = [
 
 /// What a page's links to one target say.
 #[derive(Clone, Copy, Default)]
-struct Signs {
+struct LinkEvidence {
     /// The weighted occurrences of the topic in and around them.
-    evidence: f64,
+    mentions: f64,
     /// The most prominent place of any of them.
     place: Option<Place>,
     in_series: bool,
@@ -77,40 +77,45 @@ struct Context {
 
 impl LinkScorer for Topic {
     fn appraise(&self, url: &str, page: &Page) -> Appraisal {
-        let mut finder = self.finder(&page.metadata.language);
-        let (found, weights) = finder.survey(page);
+        let mut matcher = self.matcher(&page.metadata.language);
+        let (found, weights) = matcher.scan_page(page);
         let relevance = self.score(found);
-        let signs = signs(url, page, &contexts(page, &weights), &mut finder);
+        let evidence = link_evidence(url, page, &contexts(page, &weights), &mut matcher);
 
         // The more targets share a kind of sign, the less it says of each.
-        let sharing = |has: fn(&Signs) -> bool, power: f64| {
-            let count = trawline_model::narrow(signs.iter().filter(|signs| has(signs)).count());
+        let sharing = |has: fn(&LinkEvidence) -> bool, power: f64| {
+            let count =
+                trawline_model::narrow(evidence.iter().filter(|evidence| has(evidence)).count());
             let share = f64::from(count.max(1)).powf(-power);
-            move |signs: &Signs| if has(signs) { share } else { 0.0 }
+            move |evidence: &LinkEvidence| if has(evidence) { share } else { 0.0 }
         };
-        let named = sharing(|signs| signs.evidence > 0.0, 0.25);
-        let series = sharing(|signs| signs.in_series, 0.25);
-        let content = sharing(|signs| signs.place == Some(Place::Content), 0.5);
-        let navigation = sharing(|signs| signs.place == Some(Place::Navigation), 0.5);
-        let promise = |signs: &Signs| {
-            let inherited =
-                CONTENT * content(signs) + NAVIGATION * navigation(signs) + SERIES * series(signs);
-            let own = signs.evidence.powf(DIMINISHING) * named(signs);
+        let named = sharing(|evidence| evidence.mentions > 0.0, 0.25);
+        let series = sharing(|evidence| evidence.in_series, 0.25);
+        let content = sharing(|evidence| evidence.place == Some(Place::Content), 0.5);
+        let navigation = sharing(|evidence| evidence.place == Some(Place::Navigation), 0.5);
+        let promise = |evidence: &LinkEvidence| {
+            let inherited = CONTENT * content(evidence)
+                + NAVIGATION * navigation(evidence)
+                + SERIES * series(evidence);
+            let own = evidence.mentions.powf(DIMINISHING) * named(evidence);
             Promise {
                 gain: (own + relevance * inherited).powi(2),
-                names_topic: signs.evidence >= DESCRIPTION,
-                is_directory: signs.is_directory,
+                names_topic: evidence.mentions >= DESCRIPTION,
+                is_directory: evidence.is_directory,
             }
         };
-        Appraisal { is_relevant: relevance >= RELEVANT, links: signs.iter().map(promise).collect() }
+        Appraisal {
+            is_relevant: relevance >= RELEVANT,
+            links: evidence.iter().map(promise).collect(),
+        }
     }
 
     fn appraise_path(&self, path: &str) -> f64 {
         let path = path.trim_end_matches('/').trim_end_matches("/index.html");
         let (folder, file) = path.rsplit_once('/').unwrap_or(("", path));
         let name = file.rsplit_once('.').map_or(file, |(name, _ending)| name);
-        let mut finder = self.finder("");
-        FILE_NAME * finder.weigh(name).min(1.0) + FOLDER_NAME * finder.weigh(folder).min(1.0)
+        let mut matcher = self.matcher("");
+        FILE_NAME * matcher.weigh(name).min(1.0) + FOLDER_NAME * matcher.weigh(folder).min(1.0)
     }
 }
 
@@ -134,26 +139,31 @@ fn contexts(page: &Page, weights: &[f64]) -> Vec<Context> {
     contexts
 }
 
-/// The signs of each of a page's targets.
-fn signs(url: &str, page: &Page, contexts: &[Context], finder: &mut Finder) -> Vec<Signs> {
+/// The evidence for each of a page's targets.
+fn link_evidence(
+    url: &str,
+    page: &Page,
+    contexts: &[Context],
+    matcher: &mut TopicMatcher,
+) -> Vec<LinkEvidence> {
     let links = &page.metadata.links;
-    let mut all = vec![Signs::default(); links.targets.len()];
+    let mut all = vec![LinkEvidence::default(); links.targets.len()];
     let leads_on = |link: &&Link| link.follow && ![url, ""].contains(&links.target(link));
     for link in links.items.iter().filter(leads_on) {
-        let Some(signs) = all.get_mut(link.target as usize) else { continue };
+        let Some(evidence) = all.get_mut(link.target as usize) else { continue };
         let text = link.text.of(&links.strings).trim();
-        let in_text = finder.weigh(text);
-        signs.evidence += LINK_TEXT * in_text.min(1.0);
-        signs.is_directory |= DIRECTORIES.contains(&&*text.to_lowercase());
-        signs.in_series = without_digits(url).eq(without_digits(links.target(link)));
+        let in_text = matcher.weigh(text);
+        evidence.mentions += LINK_TEXT * in_text.min(1.0);
+        evidence.is_directory |= DIRECTORIES.contains(&&*text.to_lowercase());
+        evidence.in_series = without_digits(url).eq(without_digits(links.target(link)));
         let Some(context) = link.block.and_then(|block| contexts.get(block as usize)) else {
-            signs.place.get_or_insert(Place::Navigation);
+            evidence.place.get_or_insert(Place::Navigation);
             continue;
         };
         let around = SAME_BLOCK * (context.own - in_text).clamp(0.0, 2.0);
-        signs.evidence += (around + DESCRIPTION * context.description) / context.links.sqrt();
-        signs.evidence += HEADING * context.heading;
-        signs.place = Some(Place::Content);
+        evidence.mentions += (around + DESCRIPTION * context.description) / context.links.sqrt();
+        evidence.mentions += HEADING * context.heading;
+        evidence.place = Some(Place::Content);
     }
     all
 }

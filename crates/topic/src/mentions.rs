@@ -8,7 +8,7 @@ use trawline_model::{Block, BlockKind, Page};
 use trawline_text::{Language, fold, tokenize};
 
 /// The other words that may stand among those of a name that still stands together.
-const SLACK: usize = 1;
+const SLOP: usize = 1;
 
 /// What a text holds of a topic. Both lists are empty if it holds nothing.
 #[derive(Clone, Debug, Default)]
@@ -29,14 +29,14 @@ impl Mentions {
 }
 
 struct Name {
-    /// Its words, in [`Finder::stems`].
+    /// Its words, in [`TopicMatcher::stems`].
     words: Range<usize>,
     /// The most positions that they may be spread over.
-    reach: usize,
+    max_span: usize,
 }
 
 /// Finds a topic in the texts of one language.
-pub(crate) struct Finder {
+pub(crate) struct TopicMatcher {
     language: Language,
     stems: Vec<String>,
     names: Vec<Name>,
@@ -44,7 +44,7 @@ pub(crate) struct Finder {
     matches: HashMap<String, u64>,
 }
 
-impl Finder {
+impl TopicMatcher {
     pub fn new(names: &[Vec<String>], language: &str) -> Self {
         let language = Language::from_code(language);
         let is_stop_word = |word: &String| language.stop_words().contains(&word.as_str());
@@ -55,13 +55,13 @@ impl Finder {
             let first = stems.len();
             let kept = words.iter().filter(|word| keeps_all || !is_stop_word(word));
             stems.extend(kept.map(|word| stem(language, word)));
-            Name { words: first..stems.len(), reach: words.len() + SLACK }
+            Name { words: first..stems.len(), max_span: words.len() + SLOP }
         });
         Self { language, names: names.collect(), stems, matches: HashMap::default() }
     }
 
     /// The topic's occurrences in a page, and their weight in each of its blocks.
-    pub fn survey(&mut self, page: &Page) -> (Occurrences, Vec<f64>) {
+    pub fn scan_page(&mut self, page: &Page) -> (Occurrences, Vec<f64>) {
         let title = self.mentions(&page.metadata.title);
         let (mut heading, mut body) = (Mentions::default(), Mentions::default());
         let weights = page.body.blocks.iter().map(|block| {
@@ -102,7 +102,7 @@ impl Finder {
             for (name, count) in self.names.iter().zip(&mut found.names) {
                 let words = &mut latest[name.words.clone()];
                 let is_near = |(at, is_free): (u32, bool)| {
-                    is_free && (token.position.abs_diff(at) as usize) < name.reach
+                    is_free && (token.position.abs_diff(at) as usize) < name.max_span
                 };
                 if words.iter().all(|word| word.is_some_and(is_near)) {
                     *count += 1;

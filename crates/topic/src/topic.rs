@@ -4,7 +4,7 @@ use trawline_fuzzy::{Explanation, Occurrences, Relevance, RelevanceError};
 use trawline_model::Page;
 use trawline_text::{TokenKind, tokenize};
 
-use crate::mentions::Finder;
+use crate::mentions::TopicMatcher;
 
 /// The most words that a topic may have.
 pub const MAX_WORDS: usize = 64;
@@ -66,7 +66,7 @@ impl Topic {
     /// by half, and only some of the words for less still.
     #[must_use]
     pub fn occurrences(&self, page: &Page) -> Occurrences {
-        self.finder(&page.metadata.language).survey(page).0
+        self.matcher(&page.metadata.language).scan_page(page).0
     }
 
     /// A page's relevance, from 0 to 1. It is 0 if the page never names the topic, whatever the
@@ -88,8 +88,8 @@ impl Topic {
         self.rules.explain(self.occurrences(page))
     }
 
-    pub(crate) fn finder(&self, language: &str) -> Finder {
-        Finder::new(&self.names, language)
+    pub(crate) fn matcher(&self, language: &str) -> TopicMatcher {
+        TopicMatcher::new(&self.names, language)
     }
 }
 

@@ -1,20 +1,20 @@
 //! Keyphrases. Each page rates its own noun phrases, and a site adds up its pages' ratings.
 
-mod evidence;
+mod candidate;
+mod model;
 mod novelty;
-mod rating;
 
 use foldhash::HashMap;
 
 use crate::count::Totals;
-use crate::read::Text;
-use crate::runs::extend;
-use crate::survey::survey;
+use crate::ngrams::extend;
+use crate::occurrences::occurrences;
+use crate::read::PageTokens;
 use crate::{Corpus, Phrase};
-pub(crate) use evidence::Candidate;
-use evidence::Candidates;
+pub(crate) use candidate::Candidate;
+use candidate::Candidates;
+use model::Scorer;
 pub(crate) use novelty::Repeats;
-use rating::Rater;
 
 /// A score of one, in the fixed point that scores are added in.
 pub(crate) const ONE: f64 = 1e10;
@@ -30,14 +30,14 @@ pub(crate) fn fixed(share: f32) -> u64 {
 pub(crate) fn totals<const N: usize>(
     corpus: &Corpus,
     repeats: &Repeats,
-    shares: impl Fn(&Candidate, Text<'_>) -> [f32; N] + Sync,
+    shares: impl Fn(&Candidate, PageTokens<'_>) -> [f32; N] + Sync,
 ) -> [Totals; N] {
     Totals::several(corpus, |shard, totals| {
         let mut candidates = Candidates::default();
         for text in shard.texts() {
-            let rater = Rater::of(text);
+            let scorer = Scorer::of(text);
             for candidate in candidates.gather(text, &repeats.novelty(text), &corpus.options) {
-                let rating = rater.rate(candidate);
+                let rating = scorer.rate(candidate);
                 for (totals, share) in totals.iter_mut().zip(shares(candidate, text)) {
                     let score = rating * share * candidate.novelty;
                     if score > 0.0 {
@@ -62,7 +62,7 @@ pub(crate) fn pick(
         let mut picked = Vec::new();
         // For each part of a picked phrase, the most occurrences that one such phrase accounts for.
         let mut covered: HashMap<u64, u64> = HashMap::default();
-        for (seen, &(key, sum)) in survey(corpus, &best).iter().zip(&best) {
+        for (seen, &(key, sum)) in occurrences(corpus, &best).iter().zip(&best) {
             if picked.len() == top {
                 break;
             }

@@ -5,8 +5,8 @@ use rayon::prelude::*;
 use trawline_model::narrow;
 
 use crate::Corpus;
-use crate::read::{Class, Gap, Shard, Text, Zone};
-use crate::runs::extend;
+use crate::ngrams::extend;
+use crate::read::{Class, Gap, PageTokens, Shard, Zone};
 
 /// The worth of running text without a single stop word: a signature, a menu, a table's cell.
 const FRAGMENT: f32 = 0.1;
@@ -17,7 +17,7 @@ pub(crate) struct Repeats(Vec<Vec<Sentence>>);
 struct Sentence {
     /// Sentences that differ only in numbers have one key.
     key: u64,
-    /// The slot after its last.
+    /// The token after its last.
     end: u32,
     worth: f32,
 }
@@ -51,29 +51,29 @@ impl Repeats {
     }
 
     /// For each word of a page, the worth of its sentence.
-    pub fn novelty(&self, text: Text<'_>) -> Vec<f32> {
-        let mut novelty = Vec::with_capacity(text.slots.len());
+    pub fn novelty(&self, text: PageTokens<'_>) -> Vec<f32> {
+        let mut novelty = Vec::with_capacity(text.tokens.len());
         for sentence in self.0.get(text.page as usize).into_iter().flatten() {
             novelty.resize(sentence.end as usize, sentence.worth);
         }
-        novelty.resize(text.slots.len(), 1.0);
+        novelty.resize(text.tokens.len(), 1.0);
         novelty
     }
 }
 
 /// The sentences of a page, each at the worth that it would have without copies.
-fn sentences(text: Text<'_>) -> Vec<Sentence> {
+fn sentences(text: PageTokens<'_>) -> Vec<Sentence> {
     let (mut sentences, mut key, mut has_stop_word) = (Vec::new(), 0, false);
-    for (at, slot) in text.slots.iter().enumerate() {
+    for (at, token) in text.tokens.iter().enumerate() {
         let word = text.word(at);
         key = extend(key, if word.class == Class::Number { 1 } else { word.key });
         has_stop_word |= word.is_stop;
         // A title joins the page's name to the site's with a dash, a bar or brackets.
-        let goes_on = text.slots.get(at + 1).is_some_and(|next| {
+        let goes_on = text.tokens.get(at + 1).is_some_and(|next| {
             next.gap.joins() || (next.gap != Gap::Sentence && !next.zone.is_title())
         });
         if !goes_on {
-            let worth = if slot.zone == Zone::Prose && !has_stop_word { FRAGMENT } else { 1.0 };
+            let worth = if token.zone == Zone::Prose && !has_stop_word { FRAGMENT } else { 1.0 };
             sentences.push(Sentence { key, end: narrow(at + 1), worth });
             (key, has_stop_word) = (0, false);
         }

@@ -1,7 +1,7 @@
 //! Pages to sequences of words.
 
 pub(crate) mod english;
-mod roles;
+mod tagger;
 mod vocabulary;
 mod words;
 
@@ -13,7 +13,7 @@ use trawline_model::{BlockKind, Page, narrow};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 pub(crate) use english::Class;
-pub(crate) use roles::Role;
+pub(crate) use tagger::Role;
 pub(crate) use vocabulary::{Vocabulary, Word};
 pub(crate) use words::{Gap, spelled_words};
 
@@ -28,7 +28,7 @@ pub(crate) enum Zone {
     Heading,
     Prose,
     /// Listings, signatures, labels and column heads: counted, but they make nothing a keyphrase.
-    Apparatus,
+    NonProse,
 }
 
 impl Zone {
@@ -43,7 +43,7 @@ impl Zone {
 
 /// One occurrence of a word.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Slot {
+pub(crate) struct Token {
     /// Its position in the shard's vocabulary.
     word: u32,
     pub gap: Gap,
@@ -55,26 +55,26 @@ pub(crate) struct Slot {
 #[derive(Debug, Default)]
 pub(crate) struct Shard {
     vocabulary: Vocabulary,
-    /// Each page's number in the corpus, and its slots.
-    pages: Vec<(u32, Vec<Slot>)>,
+    /// Each page's number in the corpus, and its tokens.
+    pages: Vec<(u32, Vec<Token>)>,
     words: usize,
     /// Where each block was first read, by a hash of its text, zone and language: the place among
-    /// `pages`, and the slots. Generated pages repeat most of their blocks.
+    /// `pages`, and the tokens. Generated pages repeat most of their blocks.
     blocks: HashMap<u64, (u32, Range<u32>)>,
 }
 
 /// The words of one page.
 #[derive(Clone, Copy)]
-pub(crate) struct Text<'a> {
+pub(crate) struct PageTokens<'a> {
     /// The page's number in the corpus.
     pub page: u32,
-    pub slots: &'a [Slot],
+    pub tokens: &'a [Token],
     vocabulary: &'a Vocabulary,
 }
 
-impl<'a> Text<'a> {
+impl<'a> PageTokens<'a> {
     pub fn word(&self, at: usize) -> &'a Word {
-        self.vocabulary.word(self.slots[at].word)
+        self.vocabulary.word(self.tokens[at].word)
     }
 }
 
@@ -88,33 +88,33 @@ impl Shard {
         options: &Options,
     ) {
         let (place, of_language) = (narrow(self.pages.len()), xxh3_64(language.as_bytes()));
-        let (mut slots, mut buffer) = (Vec::new(), String::new());
-        let dialect = self.vocabulary.dialect(language, options);
+        let (mut tokens, mut buffer) = (Vec::new(), String::new());
+        let analyser = self.vocabulary.analyser(language, options);
         for (zone, text) in blocks {
             // Seeds that are close would make short texts that are close collide.
-            let (start, seed) = (slots.len(), xxh3_64_with_seed(&[zone as u8], of_language));
+            let (start, seed) = (tokens.len(), xxh3_64_with_seed(&[zone as u8], of_language));
             match self.blocks.entry(xxh3_64_with_seed(text.as_bytes(), seed)) {
                 Entry::Occupied(known) => {
                     let (page, at) = known.get();
                     let at = at.start as usize..at.end as usize;
                     match self.pages.get(*page as usize) {
-                        Some((_, earlier)) => slots.extend_from_slice(&earlier[at]),
-                        None => slots.extend_from_within(at),
+                        Some((_, earlier)) => tokens.extend_from_slice(&earlier[at]),
+                        None => tokens.extend_from_within(at),
                     }
                 }
                 Entry::Vacant(new) => {
                     spelled_words(text, &mut buffer, |spelling, gap| {
-                        let word = self.vocabulary.id(dialect, spelling);
-                        slots.push(Slot { word, gap, zone, role: Role::Other });
+                        let word = self.vocabulary.id(analyser, spelling);
+                        tokens.push(Token { word, gap, zone, role: Role::Other });
                     });
-                    roles::assign(&mut slots[start..], &self.vocabulary);
-                    new.insert((place, narrow(start)..narrow(slots.len())));
+                    tagger::assign(&mut tokens[start..], &self.vocabulary);
+                    new.insert((place, narrow(start)..narrow(tokens.len())));
                 }
             }
         }
-        slots.shrink_to_fit();
-        self.words += slots.len();
-        self.pages.push((narrow(number), slots));
+        tokens.shrink_to_fit();
+        self.words += tokens.len();
+        self.pages.push((narrow(number), tokens));
     }
 
     pub fn clear(&mut self) {
@@ -123,9 +123,9 @@ impl Shard {
         self.blocks = HashMap::default();
     }
 
-    pub fn texts(&self) -> impl Iterator<Item = Text<'_>> {
+    pub fn texts(&self) -> impl Iterator<Item = PageTokens<'_>> {
         let vocabulary = &self.vocabulary;
-        self.pages.iter().map(move |(page, slots)| Text { page: *page, slots, vocabulary })
+        self.pages.iter().map(move |(page, tokens)| PageTokens { page: *page, tokens, vocabulary })
     }
 
     pub fn words(&self) -> usize {
@@ -147,7 +147,7 @@ pub(crate) fn blocks(Page { metadata, body }: &Page) -> impl Iterator<Item = (Zo
             BlockKind::Paragraph | BlockKind::Image | BlockKind::Cell { header: false, .. } => {
                 Zone::Prose
             }
-            _ => Zone::Apparatus,
+            _ => Zone::NonProse,
         };
         (zone, block.text.of(&body.text))
     });

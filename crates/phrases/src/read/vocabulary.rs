@@ -46,14 +46,14 @@ impl Word {
 #[derive(Debug, Default)]
 pub(crate) struct Vocabulary {
     words: Vec<Word>,
-    dialects: Vec<Dialect>,
-    /// The place of each language among `dialects`.
+    analysers: Vec<Analyser>,
+    /// The place of each language among `analysers`.
     languages: HashMap<String, usize>,
 }
 
 /// The words of one language, which has stems and stop words of its own.
 #[derive(Debug)]
-struct Dialect {
+struct Analyser {
     language: Language,
     is_english: bool,
     is_german: bool,
@@ -71,29 +71,29 @@ impl Vocabulary {
     }
 
     /// The number of a language, for [`Vocabulary::id`].
-    pub(super) fn dialect(&mut self, code: &str, options: &Options) -> usize {
+    pub(super) fn analyser(&mut self, code: &str, options: &Options) -> usize {
         *self.languages.entry(code.to_owned()).or_insert_with(|| {
-            self.dialects.push(Dialect::new(code, options));
-            self.dialects.len() - 1
+            self.analysers.push(Analyser::new(code, options));
+            self.analysers.len() - 1
         })
     }
 
-    pub(super) fn id(&mut self, dialect: usize, spelling: &str) -> u32 {
-        let (dialect, hash) = (&mut self.dialects[dialect], xxh3_64(spelling.as_bytes()));
-        if let Some(&id) = dialect.ids.get(&hash) {
+    pub(super) fn id(&mut self, analyser: usize, spelling: &str) -> u32 {
+        let (analyser, hash) = (&mut self.analysers[analyser], xxh3_64(spelling.as_bytes()));
+        if let Some(&id) = analyser.ids.get(&hash) {
             return id;
         }
         let id = narrow(self.words.len());
-        self.words.push(dialect.analyse(spelling));
-        dialect.ids.insert(hash, id);
+        self.words.push(analyser.analyse(spelling));
+        analyser.ids.insert(hash, id);
         id
     }
 }
 
-impl Dialect {
+impl Analyser {
     fn new(code: &str, options: &Options) -> Self {
         let language = Language::from_code(code);
-        let mut dialect = Self {
+        let mut analyser = Self {
             language,
             is_english: matches!(code, "" | "en"),
             is_german: code == "de",
@@ -108,9 +108,9 @@ impl Dialect {
             ids: HashMap::default(),
         };
         spelled_words(&options.ignore, &mut String::new(), |word, _| {
-            dialect.ignored.insert(dialect.key(word, &word.to_lowercase()));
+            analyser.ignored.insert(analyser.key(word, &word.to_lowercase()));
         });
-        dialect
+        analyser
     }
 
     fn analyse(&self, spelling: &str) -> Word {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::Options;
-use crate::read::Text;
+use crate::read::PageTokens;
 
 /// The key of a phrase, from the key of its words but the last (zero for none) and that word's.
 ///
@@ -13,19 +13,19 @@ pub(crate) fn extend(key: u64, word: u64) -> u64 {
     (key.rotate_left(23)).wrapping_mul(0x9E37_79B9_7F4A_7C15) ^ word
 }
 
-/// Passes on the key and slots of every phrase, by start and then by length.
+/// Passes on the key and tokens of every phrase, by start and then by length.
 pub(crate) fn each_phrase(
-    text: Text<'_>,
+    text: PageTokens<'_>,
     options: &Options,
     mut each: impl FnMut(u64, Range<usize>),
 ) {
-    for start in 0..text.slots.len() {
+    for start in 0..text.tokens.len() {
         let mut key = 0;
-        for at in start..text.slots.len().min(start + options.max_words) {
+        for at in start..text.tokens.len().min(start + options.max_words) {
             let word = text.word(at);
             let is_inner = at > start;
             if word.is_ignored
-                || (is_inner && !text.slots[at].gap.joins())
+                || (is_inner && !text.tokens[at].gap.joins())
                 || (word.is_stop && !(is_inner && options.inner_stop_words))
             {
                 break;

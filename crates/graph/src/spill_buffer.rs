@@ -10,31 +10,31 @@ pub(crate) const BLOCK: usize = 1 << 14;
 
 /// Numbers that are all written, and then read.
 #[derive(Debug)]
-pub(crate) struct Tape {
+pub(crate) struct SpillBuffer {
     /// The most numbers that stay in memory.
     limit: usize,
     /// The first `spilled` numbers. The system deletes it when it is closed, even by a crash.
     file: Option<Mutex<File>>,
     spilled: usize,
     /// The rest.
-    held: Vec<u32>,
+    in_memory: Vec<u32>,
 }
 
-impl Tape {
+impl SpillBuffer {
     pub(crate) fn new(limit: usize) -> Self {
-        Self { limit, file: None, spilled: 0, held: Vec::new() }
+        Self { limit, file: None, spilled: 0, in_memory: Vec::new() }
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.spilled + self.held.len()
+        self.spilled + self.in_memory.len()
     }
 
     #[inline]
     pub(crate) fn push(&mut self, number: u32) -> io::Result<()> {
-        if self.held.len() >= self.limit {
+        if self.in_memory.len() >= self.limit {
             self.spill()?;
         }
-        self.held.push(number);
+        self.in_memory.push(number);
         Ok(())
     }
 
@@ -45,13 +45,13 @@ impl Tape {
             none => none.insert(Mutex::new(tempfile::tempfile()?)),
         };
         let file = file.get_mut().unwrap_or_else(PoisonError::into_inner);
-        for block in self.held.chunks(BLOCK) {
+        for block in self.in_memory.chunks(BLOCK) {
             let bytes: Vec<[u8; 4]> = block.iter().map(|number| number.to_ne_bytes()).collect();
             file.write_all(bytes.as_flattened())?;
         }
-        self.spilled += self.held.len();
+        self.spilled += self.in_memory.len();
         self.limit = self.limit.min(BLOCK);
-        self.held = Vec::with_capacity(self.limit);
+        self.in_memory = Vec::with_capacity(self.limit);
         Ok(())
     }
 
@@ -61,17 +61,18 @@ impl Tape {
         range: Range<usize>,
         buffer: &'a mut Vec<u32>,
     ) -> io::Result<&'a [u32]> {
-        let held = range.start.saturating_sub(self.spilled)..range.end.saturating_sub(self.spilled);
+        let in_memory =
+            range.start.saturating_sub(self.spilled)..range.end.saturating_sub(self.spilled);
         let Some(file) = self.file.as_ref().filter(|_| range.start < self.spilled) else {
-            return Ok(&self.held[held]);
+            return Ok(&self.in_memory[in_memory]);
         };
-        let mut bytes = vec![[0; 4]; range.len() - held.len()];
+        let mut bytes = vec![[0; 4]; range.len() - in_memory.len()];
         let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
         file.seek(SeekFrom::Start(range.start as u64 * 4))?;
         file.read_exact(bytes.as_flattened_mut())?;
         buffer.clear();
         buffer.extend(bytes.into_iter().map(u32::from_ne_bytes));
-        buffer.extend_from_slice(&self.held[held]);
+        buffer.extend_from_slice(&self.in_memory[in_memory]);
         Ok(buffer)
     }
 }

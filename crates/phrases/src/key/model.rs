@@ -4,21 +4,21 @@
 //! abstracts (Inspec's validation set) and of whole papers (SemEval-2010's training set) together,
 //! and rounded. Those sets mark no headings and few names, so the last part is set by judgment.
 
-use super::evidence::Candidate;
-use crate::read::{Class, Text};
+use super::candidate::Candidate;
+use crate::read::{Class, PageTokens};
 
 const BIAS: f32 = -1.9;
 
 /// Rates the candidates of one page.
-pub(super) struct Rater<'a> {
-    text: Text<'a>,
+pub(super) struct Scorer<'a> {
+    text: PageTokens<'a>,
     /// Near 0 for a sentence, 0.7 for an abstract and 4 for a paper.
     length: f32,
 }
 
-impl<'a> Rater<'a> {
-    pub fn of(text: Text<'a>) -> Self {
-        Self { text, length: (float(text.slots.len()) / 150.0).ln_1p() }
+impl<'a> Scorer<'a> {
+    pub fn of(text: PageTokens<'a>) -> Self {
+        Self { text, length: (float(text.tokens.len()) / 150.0).ln_1p() }
     }
 
     /// From 0 to 1. It is the square of the likelihood, so that across a site a few pages that are
@@ -50,7 +50,7 @@ fn prominence(candidate: &Candidate, length: f32) -> f32 {
 }
 
 /// What its words are. One word alone must be rare to say much.
-fn wording(candidate: &Candidate, text: Text<'_>, length: f32) -> f32 {
+fn wording(candidate: &Candidate, text: PageTokens<'_>, length: f32) -> f32 {
     let words = || candidate.first.clone().map(|at| text.word(at));
     let first = text.word(candidate.first.start);
     let rarity = words().map(|word| f32::from(word.rarity)).sum::<f32>() / float(words().len());

@@ -5,17 +5,17 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use crate::Options;
-use crate::read::{Class, Gap, Role, Text, Zone};
-use crate::runs::each_phrase;
+use crate::ngrams::each_phrase;
+use crate::read::{Class, Gap, PageTokens, Role, Zone};
 
 /// An occurrence is passed over if another is this many times as novel.
-const OUTSHONE: f32 = 16.0;
+const NOVELTY_RATIO: f32 = 16.0;
 
 /// A phrase that stands as a noun phrase, or as a part of one, on a page.
 #[derive(Debug, Default)]
 pub(crate) struct Candidate {
     pub key: u64,
-    /// The slots of its first occurrence that counts.
+    /// The tokens of its first occurrence that counts.
     pub first: Range<usize>,
     pub count: f32,
     /// How often it is a whole noun phrase.
@@ -43,10 +43,15 @@ pub(super) struct Candidates {
 
 impl Candidates {
     /// The candidates of a page, given the `novelty` of each of its words.
-    pub fn gather(&mut self, text: Text<'_>, novelty: &[f32], options: &Options) -> &[Candidate] {
+    pub fn gather(
+        &mut self,
+        text: PageTokens<'_>,
+        novelty: &[f32],
+        options: &Options,
+    ) -> &[Candidate] {
         // Clearing takes time for all the room, which one huge page would make every other pay.
         self.index.clear();
-        self.index.shrink_to(text.slots.len() * 4);
+        self.index.shrink_to(text.tokens.len() * 4);
         self.found.clear();
         each_phrase(text, options, |key, at| {
             if !is_noun_phrase(text, &at) {
@@ -63,17 +68,17 @@ impl Candidates {
 }
 
 impl Candidate {
-    fn add(&mut self, text: Text<'_>, at: &Range<usize>, novelty: f32) {
+    fn add(&mut self, text: PageTokens<'_>, at: &Range<usize>, novelty: f32) {
         // What a template says is no evidence beside what the page's author wrote.
-        if novelty * OUTSHONE < self.novelty {
+        if novelty * NOVELTY_RATIO < self.novelty {
             return;
         }
-        if self.novelty * OUTSHONE < novelty {
+        if self.novelty * NOVELTY_RATIO < novelty {
             *self = Self { key: self.key, first: at.clone(), ..Self::default() };
         }
-        let first = text.slots[at.start];
-        let next = text.slots.get(at.end).filter(|next| next.gap.joins());
-        let opened = !first.gap.joins() || text.slots[at.start - 1].role == Role::Other;
+        let first = text.tokens[at.start];
+        let next = text.tokens.get(at.end).filter(|next| next.gap.joins());
+        let opened = !first.gap.joins() || text.tokens[at.start - 1].role == Role::Other;
         let closed = next.is_none_or(|next| next.role != Role::Noun);
         let named = first.zone == Zone::Prose
             && first.gap != Gap::Sentence
@@ -91,17 +96,17 @@ impl Candidate {
 }
 
 /// Whether the words end in a noun, hold no verb or number, say something, and do not stutter.
-fn is_noun_phrase(text: Text<'_>, at: &Range<usize>) -> bool {
-    let last = text.slots[at.end - 1];
+fn is_noun_phrase(text: PageTokens<'_>, at: &Range<usize>) -> bool {
+    let last = text.tokens[at.end - 1];
     let fits = |one: usize| {
         let word = text.word(one);
         let links = word.is_stop && !matches!(word.class, Class::Auxiliary | Class::BeforeVerb);
         links
-            || (text.slots[one].role != Role::Other
+            || (text.tokens[one].role != Role::Other
                 && (at.start..one).all(|earlier| text.word(earlier).key != word.key))
     };
     last.role == Role::Noun
-        && last.zone != Zone::Apparatus
+        && last.zone != Zone::NonProse
         && at.clone().all(fits)
         && at.clone().any(|one| text.word(one).class != Class::Vague && !text.word(one).is_stop)
 }

@@ -1,6 +1,6 @@
 //! Tells nouns from verbs by the words on either side: "the control" from "to control the".
 
-use super::{Class, Gap, Slot, Vocabulary, Word, Zone};
+use super::{Class, Gap, Token, Vocabulary, Word, Zone};
 
 /// What an occurrence of a word does in a noun phrase.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,18 +22,18 @@ struct Context<'a> {
     capital_tells: bool,
 }
 
-pub(super) fn assign(slots: &mut [Slot], vocabulary: &Vocabulary) {
-    let word = |slot: &Slot| vocabulary.word(slot.word);
-    for at in 0..slots.len() {
-        let slot = slots[at];
-        let before = slots[..at].last().filter(|_| slot.gap.joins());
+pub(super) fn assign(tokens: &mut [Token], vocabulary: &Vocabulary) {
+    let word = |token: &Token| vocabulary.word(token.word);
+    for at in 0..tokens.len() {
+        let token = tokens[at];
+        let before = tokens[..at].last().filter(|_| token.gap.joins());
         let context = Context {
             before: before.map(|before| (word(before), before.role)),
-            after: slots.get(at + 1).filter(|after| after.gap.joins()).map(word),
-            capital_tells: slot.zone == Zone::Prose && slot.gap != Gap::Sentence,
-            is_heading: !matches!(slot.zone, Zone::Prose | Zone::Apparatus),
+            after: tokens.get(at + 1).filter(|after| after.gap.joins()).map(word),
+            capital_tells: token.zone == Zone::Prose && token.gap != Gap::Sentence,
+            is_heading: !matches!(token.zone, Zone::Prose | Zone::NonProse),
         };
-        slots[at].role = context.role_of(word(&slot));
+        tokens[at].role = context.role_of(word(&token));
     }
 }
 

@@ -8,13 +8,13 @@ use std::ops::Range;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use crate::read::{Gap, Role, Shard, Text, Zone};
-use crate::runs::{each_phrase, extend};
+use crate::ngrams::{each_phrase, extend};
+use crate::read::{Gap, PageTokens, Role, Shard, Zone};
 use crate::{By, Corpus, Options, Phrase};
 
 /// All that was seen of one phrase.
 #[derive(Clone, Default)]
-pub(crate) struct Sightings<'a> {
+pub(crate) struct Occurrences<'a> {
     pub count: u64,
     pages: u32,
     last_page: Option<u32>,
@@ -36,15 +36,15 @@ struct Spelling<'a> {
     /// How often it is a noun. "installation" names the topic that "installed" only touches.
     as_noun: u64,
     /// Its first occurrence.
-    text: Text<'a>,
+    text: PageTokens<'a>,
     at: Range<usize>,
 }
 
 /// What the corpus holds of each of `keys`, in their order.
-pub(crate) fn survey<'a>(corpus: &'a Corpus, keys: &[(u64, u64)]) -> Vec<Sightings<'a>> {
+pub(crate) fn occurrences<'a>(corpus: &'a Corpus, keys: &[(u64, u64)]) -> Vec<Occurrences<'a>> {
     let index: HashMap<u64, usize> = keys.iter().map(|entry| entry.0).zip(0..).collect();
     let of_shard = |shard: &'a Shard| {
-        let mut all = vec![Sightings::default(); keys.len()];
+        let mut all = vec![Occurrences::default(); keys.len()];
         for text in shard.texts() {
             each_phrase(text, &corpus.options, |key, at| {
                 if let Some(&found) = index.get(&key) {
@@ -54,16 +54,16 @@ pub(crate) fn survey<'a>(corpus: &'a Corpus, keys: &[(u64, u64)]) -> Vec<Sightin
         }
         all
     };
-    let merge = |mut all: Vec<Sightings<'a>>, more: Vec<Sightings<'a>>| {
+    let merge = |mut all: Vec<Occurrences<'a>>, more: Vec<Occurrences<'a>>| {
         all.iter_mut().zip(more).for_each(|(one, more)| one.merge(more));
         all
     };
     corpus.shards.par_iter().map(of_shard).reduce_with(merge).unwrap_or_default()
 }
 
-impl<'a> Sightings<'a> {
-    fn add(&mut self, text: Text<'a>, at: Range<usize>) {
-        let first = text.slots[at.start];
+impl<'a> Occurrences<'a> {
+    fn add(&mut self, text: PageTokens<'a>, at: Range<usize>) {
+        let first = text.tokens[at.start];
         self.count += 1;
         self.pages += u32::from(self.last_page.replace(text.page) != Some(text.page));
         self.in_title |= first.zone.is_title();
@@ -73,7 +73,7 @@ impl<'a> Sightings<'a> {
                 (extend(form, word.form), extend(case, word.capitals.into()))
             });
         let is_telling = first.zone == Zone::Prose && first.gap != Gap::Sentence;
-        let as_noun = u64::from(text.slots[at.end - 1].role == Role::Noun);
+        let as_noun = u64::from(text.tokens[at.end - 1].role == Role::Noun);
         self.vote(Spelling { form, case, is_telling, count: 1, as_noun, text, at });
     }
 
@@ -138,13 +138,13 @@ impl Spelling<'_> {
     /// The phrase as text, without the capitals that it owes to a heading or a sentence's start.
     fn write(&self, options: &Options) -> String {
         let Self { text, at, .. } = self;
-        let is_name = text.slots[at.start].zone == Zone::Prose
+        let is_name = text.tokens[at.start].zone == Zone::Prose
             && at.len() > 1
             && text.word(at.end - 1).capitals == 1;
         let mut written = String::new();
         for at in at.clone() {
             let word = text.word(at);
-            if !written.is_empty() && text.slots[at].gap != Gap::Nothing {
+            if !written.is_empty() && text.tokens[at].gap != Gap::Nothing {
                 written.push(' ');
             }
             let keeps_case = self.is_telling || is_name || word.has_own_case();
