@@ -55,6 +55,16 @@ fn a_folder_of_format_1_keeps_its_pages_links_crawls_posts_and_searches() {
 }
 
 #[test]
+fn a_site_of_format_1_with_a_token_in_its_start_url_is_private() {
+    let project = restored("1-token");
+    let site = project.json(&["sites"]);
+    assert_eq!(site["needs_credentials"], true);
+    assert!(!site.to_string().contains("Zq9SEKRET"), "{site}");
+    let serve = ["serve", "--listen", "127.0.0.1:0", "--public", "staff"];
+    assert!(project.run(&serve).err.contains("credentials"));
+}
+
+#[test]
 fn a_folder_is_whole_after_kills_at_any_moment_of_its_migration() {
     let project = restored("1");
     for delay in (0..40).map(|step| std::time::Duration::from_micros(step * step * 50)) {
