@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use trawline_classify::{Answer, Count, Database, Hit, Probe};
 use trawline_corpus::load;
 use trawline_model::index::{Filter, IndexReader};
-use trawline_model::{PageRecord, Published, Site};
+use trawline_model::{PageMetadata, PageRecord, Published, Site};
 use trawline_search::{SearchRequest, Searcher, Synonyms};
 
 use crate::CategoriesError;
@@ -38,6 +38,28 @@ impl<'a> StoredSite<'a> {
         site: Site,
     ) -> Self {
         Self { synonyms, index, store, site, listed: HashMap::default(), is_scanned: false }
+    }
+
+    /// The number of its pages.
+    #[must_use]
+    pub fn pages(&self) -> u64 {
+        self.site.pages
+    }
+
+    /// The language of most of its best-ranked pages, if that is not English.
+    pub fn foreign_language(&self) -> Result<Option<String>, CategoriesError> {
+        const SAMPLE: usize = 100;
+        let mut contents = Vec::new();
+        self.store.pages(&mut |page| {
+            contents.extend((page.site == self.site.spec.name).then_some(page.content));
+            if contents.len() < SAMPLE { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })?;
+        let mut counts: HashMap<String, usize> = HashMap::default();
+        for packed in self.store.metadata_of_all(&contents)? {
+            *counts.entry(PageMetadata::unpack(&packed)?.language).or_default() += 1;
+        }
+        let most = counts.into_iter().find(|(_, count)| count * 2 > contents.len());
+        Ok(most.map(|(code, _)| code).filter(|code| !matches!(code.as_str(), "" | "en")))
     }
 }
 

@@ -127,5 +127,5 @@ pub use trawline_search::{
 };
 pub use trawline_sheets::SheetError;
 pub use trawline_topic::TopicError;
-pub use words::{CloudRequest, PhraseList, PhrasesRequest, Selection, Stored};
+pub use words::{CloudRequest, Focus, PhraseList, PhrasesRequest, Selection, Stored};
 pub use write::read_relevance_rules;

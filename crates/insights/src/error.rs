@@ -16,6 +16,9 @@ pub enum WordsError {
         "the text holds only stop words, numbers or ignored words; give more text, or ignore less"
     )]
     OnlyStopWords,
+    /// The options leave out every phrase.
+    #[error("no phrase is within --language, --min-words and --min-count; ask for less")]
+    OutsideLimits,
     /// The query finds no page.
     #[error("no stored page matches \"{0}\"; try other words")]
     NoHits(String),
@@ -51,6 +54,10 @@ impl WordsError {
     /// Why a corpus has no terms.
     #[must_use]
     pub fn of_empty(corpus: &Corpus) -> Self {
-        if corpus.words() == 0 { Self::NoText } else { Self::OnlyStopWords }
+        match corpus.words() {
+            _ if corpus.has_limits() => Self::OutsideLimits,
+            0 => Self::NoText,
+            _ => Self::OnlyStopWords,
+        }
     }
 }

@@ -56,11 +56,13 @@ pub fn occurrences(term: &Term) -> Occurrences {
     Occurrences { title, heading, body }
 }
 
-/// The terms that the rules find relevant at all, each weighing as much as they do.
+/// The terms that the rules find relevant at all, each weighing as much as they do, heaviest first.
 #[must_use]
 pub fn weighted_words(terms: &[Term], relevance: &Relevance) -> Vec<Word> {
     let words = terms.iter().map(|term| Word::new(&term.text, relevance.score(occurrences(term))));
-    words.filter(|word| word.weight > 0.0).collect()
+    let mut words: Vec<_> = words.filter(|word| word.weight > 0.0).collect();
+    words.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    words
 }
 
 /// Draws the words of a table of weights.

@@ -23,7 +23,7 @@ pub struct Wording {
     pub words: usize,
     /// Their keyphrases, best first.
     pub phrases: Vec<Phrase>,
-    /// The words of their cloud, the most telling first, with their weights.
+    /// The words of their cloud, heaviest first, with their weights.
     terms: Vec<(String, f64)>,
 }
 
@@ -37,7 +37,7 @@ impl Wording {
         Self { pages: corpus.pages(), words: corpus.words(), phrases, terms }
     }
 
-    /// The words of its cloud, the most telling first.
+    /// The words of its cloud, heaviest first.
     #[must_use]
     pub fn cloud_words(&self) -> Vec<Word> {
         self.terms.iter().map(|(text, weight)| Word::new(text, *weight)).collect()

@@ -1,33 +1,29 @@
 //! Pages that have been read, and the questions that they answer.
 
+use std::sync::Once;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 use trawline_model::Page;
 
 use crate::count::Totals;
-use crate::key::Repeats;
+use crate::key::{Features, Model, Novelty};
 use crate::ngrams::each_phrase;
 use crate::occurrences::occurrences;
-use crate::read::{Shard, Zone, blocks};
-use crate::{By, MAX_WORDS, Options, Phrase, key};
-
-/// A phrase is a corpus's own if it is this many times denser there than in the other.
-const CONTRAST: u128 = 10;
+use crate::read::{PageTokens, Shard, Zone, blocks, merge_keys};
+use crate::spelling::Speller;
+use crate::{By, Limits, MAX_WORDS, Options, Phrase, key};
 
 /// The words of any number of pages.
 #[derive(Debug)]
 pub struct Corpus {
     pub(crate) options: Options,
-    pub(crate) shards: Vec<Shard>,
+    pub(crate) model: Model,
+    weights: Vec<f32>,
+    shards: Vec<Shard>,
+    /// Whether the keys of the shards' languages have been merged since pages last changed.
+    merged: Once,
     pages: usize,
-}
-
-/// The counts of a corpus's phrases, to compare others of the same options with.
-#[derive(Debug)]
-pub struct Contrast {
-    counts: Totals,
-    words: u128,
 }
 
 impl Corpus {
@@ -35,32 +31,37 @@ impl Corpus {
     #[must_use]
     pub fn new(mut options: Options) -> Self {
         options.max_words = options.max_words.clamp(1, MAX_WORDS);
-        Self { options, shards: vec![Shard::default()], pages: 0 }
+        let (model, shards) = (Model::default(), vec![Shard::default()]);
+        Self { options, model, weights: Vec::new(), shards, merged: Once::new(), pages: 0 }
     }
 
     /// Adds plain text as one page. No phrase crosses a line break.
     pub fn add_text(&mut self, text: &str, language: &str) {
+        self.forget_merged_keys();
         self.shards[0].read(self.pages, language, [(Zone::Prose, text)].into_iter(), &self.options);
         self.pages += 1;
     }
 
     /// Adds pages, on all cores. A large site can come in batches, which need not be kept.
     pub fn add_pages(&mut self, pages: &[Page]) {
+        self.forget_merged_keys();
         let threads = pages.len().min(rayon::current_num_threads());
         self.shards.resize_with(self.shards.len().max(threads), Shard::default);
         let next = AtomicUsize::new(0);
-        self.shards.par_iter_mut().for_each(|shard| {
+        let read = |shard: &mut Shard| {
             loop {
                 let at = next.fetch_add(1, Ordering::Relaxed);
                 let Some(page) = pages.get(at) else { break };
                 shard.read(self.pages + at, &page.metadata.language, blocks(page), &self.options);
             }
-        });
+        };
+        self.shards[..threads].par_iter_mut().for_each(read);
         self.pages += pages.len();
     }
 
     /// Forgets the pages but not how words are analysed, which speeds up one short page after another.
     pub fn clear(&mut self) {
+        self.forget_merged_keys();
         self.shards.iter_mut().for_each(Shard::clear);
         self.pages = 0;
     }
@@ -83,54 +84,87 @@ impl Corpus {
         self.pick(&self.totals(), top)
     }
 
-    /// Every occurrence of a phrase of several words: the number of its page, and its
+    /// Every occurrence of a phrase of several words without a link: the number of its page, and its
     /// [`Phrase::key`].
     #[must_use]
     pub fn compounds(&self) -> Vec<(usize, u64)> {
         let mut found = Vec::new();
-        for text in self.shards.iter().flat_map(Shard::texts) {
+        for text in self.shards().iter().flat_map(Shard::pages) {
             each_phrase(text, &self.options, |key, at| {
-                found.extend((at.len() > 1).then_some((text.page as usize, key)));
+                let is_compound = at.len() > 1 && at.clone().all(|at| !text.word(at).is_link);
+                found.extend(is_compound.then_some((text.page as usize, key)));
             });
         }
         found
     }
 
-    /// What [`Corpus::top_unlike`] needs to know of this corpus as the other one.
-    #[must_use]
-    pub fn contrast(&self) -> Contrast {
-        Contrast { counts: Totals::counts(self), words: self.words() as u128 }
+    /// Says how much each page counts for keyphrases and terms, from 0 to 1, in the order that they
+    /// were added. Pages beyond the end count in full.
+    pub fn set_weights(&mut self, weights: Vec<f32>) {
+        self.weights = weights;
     }
 
-    /// The `top` phrases among those that `other` lacks, or uses ten times less densely.
-    #[must_use]
-    pub fn top_unlike(&self, other: &Contrast, top: usize) -> Vec<Phrase> {
-        let own = self.contrast();
-        let mut totals = self.totals();
-        totals.retain(|key| {
-            u128::from(own.counts.get(key)) * other.words
-                >= CONTRAST * u128::from(other.counts.get(key)) * own.words
-        });
-        self.pick(&totals, top)
+    pub(crate) fn weight(&self, page: PageTokens<'_>) -> f32 {
+        self.weights.get(page.page as usize).copied().unwrap_or(1.0)
     }
 
-    fn totals(&self) -> Totals {
+    /// Whether its options leave out any phrases.
+    #[must_use]
+    pub fn has_limits(&self) -> bool {
+        let Limits { language, min_words, min_count } = &self.options.limits;
+        language.is_some() || *min_words > 1 || *min_count > 1
+    }
+
+    /// Has its keyphrases scored by another model.
+    pub fn set_model(&mut self, model: Model) {
+        self.model = model;
+    }
+
+    /// Every candidate for a keyphrase of each page, as text and features, to fit a [`Model`] to.
+    #[must_use]
+    pub fn candidates(&self) -> Vec<(String, Features)> {
+        let (novelty, mut speller, mut found) = (Novelty::of(self), Speller::new(self), Vec::new());
+        for shard in self.shards() {
+            key::each_candidate(self, shard, &novelty, |candidate, features, page, _| {
+                found.push((speller.write(page, candidate.first.clone()), *features));
+            });
+        }
+        found
+    }
+
+    /// The shards, in which a word has one key in all languages.
+    pub(crate) fn shards(&self) -> &[Shard] {
+        self.merged.call_once(|| merge_keys(&self.shards));
+        &self.shards
+    }
+
+    fn forget_merged_keys(&mut self) {
+        self.merged = Once::new();
+        self.shards.iter_mut().for_each(Shard::unmerge_keys);
+    }
+
+    pub(crate) fn totals(&self) -> Totals {
         match self.options.by {
             By::Score => {
-                let [totals] = key::totals(self, &Repeats::of(self), |_, _| [1.0]);
+                let [mut totals] = key::totals(self, &Novelty::of(self), |_, _| [1.0]);
+                totals.drop_padding();
                 totals
             }
-            By::Count => Totals::counts(self),
+            By::Count => {
+                let mut totals = Totals::counts(self);
+                totals.retain(|_, count| count >= self.options.limits.min_count);
+                totals
+            }
         }
     }
 
     #[expect(clippy::cast_precision_loss, reason = "counts of words are far below 2^52")]
-    fn pick(&self, totals: &Totals, top: usize) -> Vec<Phrase> {
+    pub(crate) fn pick(&self, totals: &Totals, top: usize) -> Vec<Phrase> {
         if self.options.by == By::Score {
             return key::pick(self, totals, top, |_| true);
         }
-        let best = totals.best(top);
+        let (best, mut speller) = (totals.best(top), Speller::new(self));
         let found = occurrences(self, &best).into_iter().zip(&best);
-        found.map(|(seen, &(key, count))| seen.phrase(key, count as f64, self)).collect()
+        found.map(|(seen, &(key, count))| seen.phrase(key, count as f64, &mut speller)).collect()
     }
 }

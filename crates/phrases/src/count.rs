@@ -6,9 +6,12 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use trawline_model::narrow;
 
-use crate::Corpus;
 use crate::ngrams::each_phrase;
 use crate::read::{PageTokens, Shard};
+use crate::{Corpus, key};
+
+/// A keyphrase must score at least the best one's score, or 1 if that is less, over this.
+const PADDING_RATIO: u64 = 50;
 
 /// A sum for one phrase. It is an integer, so that no result depends on how threads share pages.
 #[derive(Clone, Copy, Debug)]
@@ -35,7 +38,7 @@ impl Totals {
         gather: impl Fn(&Shard, &mut [Self; N]) + Sync,
     ) -> [Self; N] {
         let empty = || from_fn(|_| Self::default());
-        let totals = corpus.shards.par_iter().map(|shard| {
+        let totals = corpus.shards().par_iter().map(|shard| {
             let mut totals = empty();
             gather(shard, &mut totals);
             totals
@@ -50,26 +53,41 @@ impl Totals {
     /// How often each phrase occurs.
     pub fn counts(corpus: &Corpus) -> Self {
         Self::of(corpus, |shard, totals| {
-            for text in shard.texts() {
-                each_phrase(text, &corpus.options, |key, at| totals.add(key, 1, text, at.start));
+            for page in shard.pages() {
+                each_phrase(page, &corpus.options, |key, at| {
+                    if at.len() >= corpus.options.limits.min_words {
+                        totals.add(key, 1, page, at.start);
+                    }
+                });
             }
         })
     }
 
-    pub fn add(&mut self, key: u64, amount: u64, text: PageTokens<'_>, token: usize) {
-        self.absorb(key, Total { sum: amount, first: (text.page, narrow(token)) });
+    pub fn add(&mut self, key: u64, amount: u64, page: PageTokens<'_>, token: usize) {
+        self.absorb(key, Total { sum: amount, first: (page.page, narrow(token)) });
     }
 
     pub fn get(&self, key: u64) -> u64 {
         self.0.get(&key).map_or(0, |total| total.sum)
     }
 
+    /// The greatest sum.
+    fn max(&self) -> u64 {
+        self.0.values().map(|total| total.sum).max().unwrap_or(0)
+    }
+
     pub fn len(&self) -> usize {
         self.0.len()
     }
 
-    pub fn retain(&mut self, mut keep: impl FnMut(u64) -> bool) {
-        self.0.retain(|&key, _| keep(key));
+    /// Drops the keyphrases that score so far below the best that they would only pad a list.
+    pub fn drop_padding(&mut self) {
+        let least = self.max().min(key::fixed(1.0)) / PADDING_RATIO;
+        self.retain(|_, sum| sum >= least);
+    }
+
+    pub fn retain(&mut self, mut keep: impl FnMut(u64, u64) -> bool) {
+        self.0.retain(|&key, total| keep(key, total.sum));
     }
 
     /// The `top` keys and their sums, greatest first.
@@ -91,7 +109,7 @@ impl Totals {
         total.first = total.first.min(more.first);
     }
 
-    pub fn merge(&mut self, other: Self) {
+    fn merge(&mut self, other: Self) {
         for (key, total) in other.0 {
             self.absorb(key, total);
         }

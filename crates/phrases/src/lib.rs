@@ -10,6 +10,7 @@
 //! assert!(found.iter().any(|phrase| phrase.text == "standby server" && phrase.count == 3));
 //! ```
 
+mod contrast;
 mod corpus;
 mod count;
 mod key;
@@ -18,10 +19,13 @@ mod occurrences;
 mod options;
 mod phrase;
 mod read;
+mod spelling;
 mod terms;
 
-pub use corpus::{Contrast, Corpus};
-pub use options::{By, MAX_WORDS, Options};
+pub use contrast::Contrast;
+pub use corpus::Corpus;
+pub use key::{FEATURES, Features, Model};
+pub use options::{BadLanguage, By, Limits, MAX_WORDS, Options, language_code};
 pub use phrase::Phrase;
 pub use read::english::EnglishWord;
 pub use terms::{Places, Term};

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::Options;
-use crate::read::PageTokens;
+use crate::read::{Class, PageTokens};
+use crate::{By, Options};
 
 /// The key of a phrase, from the key of its words but the last (zero for none) and that word's.
 ///
@@ -15,25 +15,44 @@ pub(crate) fn extend(key: u64, word: u64) -> u64 {
 
 /// Passes on the key and tokens of every phrase, by start and then by length.
 pub(crate) fn each_phrase(
-    text: PageTokens<'_>,
+    page: PageTokens<'_>,
     options: &Options,
     mut each: impl FnMut(u64, Range<usize>),
 ) {
-    for start in 0..text.tokens.len() {
-        let mut key = 0;
-        for at in start..text.tokens.len().min(start + options.max_words) {
-            let word = text.word(at);
+    for start in 0..page.tokens.len() {
+        let (mut key, mut has_content) = (0, options.by == By::Score);
+        for at in start..page.tokens.len().min(start + options.max_words) {
+            let word = page.word(at);
             let is_inner = at > start;
+            let may_hold_stop_word = || {
+                is_inner && (options.inner_stop_words || options.by == By::Score && links(page, at))
+            };
             if word.is_ignored
-                || (is_inner && !text.tokens[at].gap.joins())
-                || (word.is_stop && !(is_inner && options.inner_stop_words))
+                || (is_inner && !page.tokens[at].gap.joins())
+                || (word.is_stop && !may_hold_stop_word())
             {
                 break;
             }
-            key = extend(key, word.key);
-            if !word.is_stop {
+            key = extend(key, page.key(at));
+            has_content = has_content || word.is_content();
+            if !word.is_stop && has_content {
                 each(key, start..at + 1);
             }
         }
+    }
+}
+
+/// Whether the stop word at this position can join two nouns: "Bank of England", "mise à jour", and
+/// with an article outside English, "ministre de l'Intérieur".
+fn links(page: PageTokens<'_>, at: usize) -> bool {
+    let (before, word) = (page.word(at - 1), page.word(at));
+    if before.is_link {
+        // These are the definite articles of French, Spanish and Italian.
+        word.class == Class::Determiner
+            && !word.is_english
+            && word.spelling.starts_with('l')
+            && word.spelling.len() <= 3
+    } else {
+        word.is_link && !before.is_stop
     }
 }

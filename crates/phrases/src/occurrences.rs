@@ -9,8 +9,9 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::ngrams::{each_phrase, extend};
-use crate::read::{Gap, PageTokens, Role, Shard, Zone};
-use crate::{By, Corpus, Options, Phrase};
+use crate::read::{Class, PageTokens, Role, Shard};
+use crate::spelling::Speller;
+use crate::{Corpus, Phrase};
 
 /// All that was seen of one phrase.
 #[derive(Clone, Default)]
@@ -31,12 +32,14 @@ struct Spelling<'a> {
     /// Which of its words have capitals, and how many.
     case: u64,
     /// Whether it stands within a sentence, where capitals mean something.
-    is_telling: bool,
+    is_mid_sentence: bool,
     count: u64,
     /// How often it is a noun. "installation" names the topic that "installed" only touches.
     as_noun: u64,
+    /// How often it may be in its base form, in a language with cases.
+    as_nominative: u64,
     /// Its first occurrence.
-    text: PageTokens<'a>,
+    page: PageTokens<'a>,
     at: Range<usize>,
 }
 
@@ -45,10 +48,10 @@ pub(crate) fn occurrences<'a>(corpus: &'a Corpus, keys: &[(u64, u64)]) -> Vec<Oc
     let index: HashMap<u64, usize> = keys.iter().map(|entry| entry.0).zip(0..).collect();
     let of_shard = |shard: &'a Shard| {
         let mut all = vec![Occurrences::default(); keys.len()];
-        for text in shard.texts() {
-            each_phrase(text, &corpus.options, |key, at| {
+        for page in shard.pages() {
+            each_phrase(page, &corpus.options, |key, at| {
                 if let Some(&found) = index.get(&key) {
-                    all[found].add(text, at);
+                    all[found].add(page, at);
                 }
             });
         }
@@ -58,36 +61,55 @@ pub(crate) fn occurrences<'a>(corpus: &'a Corpus, keys: &[(u64, u64)]) -> Vec<Oc
         all.iter_mut().zip(more).for_each(|(one, more)| one.merge(more));
         all
     };
-    corpus.shards.par_iter().map(of_shard).reduce_with(merge).unwrap_or_default()
+    corpus.shards().par_iter().map(of_shard).reduce_with(merge).unwrap_or_default()
 }
 
 impl<'a> Occurrences<'a> {
-    fn add(&mut self, text: PageTokens<'a>, at: Range<usize>) {
-        let first = text.tokens[at.start];
+    fn add(&mut self, page: PageTokens<'a>, at: Range<usize>) {
+        let first = page.tokens[at.start];
         self.count += 1;
-        self.pages += u32::from(self.last_page.replace(text.page) != Some(text.page));
+        self.pages += u32::from(self.last_page.replace(page.page) != Some(page.page));
         self.in_title |= first.zone.is_title();
         self.in_heading |= first.zone.is_heading();
-        let (form, case) = (at.clone().map(|at| text.word(at)))
+        let (form, case) = (at.clone().map(|at| page.word(at)))
             .fold((0, 0), |(form, case), word| {
                 (extend(form, word.form), extend(case, word.capitals.into()))
             });
-        let is_telling = first.zone == Zone::Prose && first.gap != Gap::Sentence;
-        let as_noun = u64::from(text.tokens[at.end - 1].role == Role::Noun);
-        self.vote(Spelling { form, case, is_telling, count: 1, as_noun, text, at });
+        let is_mid_sentence = first.is_mid_sentence();
+        let as_noun = u64::from(page.tokens[at.end - 1].role == Role::Noun);
+        // A noun or a preposition before it would govern another case.
+        let is_governed = first.gap.joins() && {
+            let before = page.word(at.start - 1);
+            !before.is_stop || before.class == Class::Preposition
+        };
+        let as_nominative = u64::from(page.word(at.start).may_be_nominative && !is_governed);
+        self.vote(Spelling {
+            form,
+            case,
+            is_mid_sentence,
+            count: 1,
+            as_noun,
+            as_nominative,
+            page,
+            at,
+        });
     }
 
     fn vote(&mut self, new: Spelling<'a>) {
         /// Text can be made to spell a phrase in endless ways; prose has a few dozen at most.
         const MAX_SPELLINGS: usize = 128;
         let identity =
-            |spelling: &Spelling<'_>| (spelling.form, spelling.case, spelling.is_telling);
+            |spelling: &Spelling<'_>| (spelling.form, spelling.case, spelling.is_mid_sentence);
         if let Some(old) = self.spellings.iter_mut().find(|old| identity(old) == identity(&new)) {
-            let sums = (old.count + new.count, old.as_noun + new.as_noun);
+            let sums = (
+                old.count + new.count,
+                old.as_noun + new.as_noun,
+                old.as_nominative + new.as_nominative,
+            );
             if new.place() < old.place() {
                 *old = new;
             }
-            (old.count, old.as_noun) = sums;
+            (old.count, old.as_noun, old.as_nominative) = sums;
         } else if self.spellings.len() < MAX_SPELLINGS {
             self.spellings.push(new);
         }
@@ -103,28 +125,35 @@ impl<'a> Occurrences<'a> {
 
     /// The keys of the phrase's words.
     pub fn word_keys(&self) -> Vec<u64> {
-        let keys = |one: &Spelling<'_>| one.at.clone().map(|at| one.text.word(at).key).collect();
+        let keys = |one: &Spelling<'_>| one.at.clone().map(|at| one.page.key(at)).collect();
         self.spellings.first().map(keys).unwrap_or_default()
     }
 
     #[expect(clippy::cast_precision_loss, reason = "counts of words are far below 2^52")]
-    pub fn phrase(&self, key: u64, score: f64, corpus: &Corpus) -> Phrase {
+    pub fn phrase(&self, key: u64, score: f64, speller: &mut Speller<'_>) -> Phrase {
         let uses = |form| {
             let same = self.spellings.iter().filter(|one| one.form == form);
-            same.fold((0, 0), |(nouns, all), one| (nouns + one.as_noun, all + one.count))
+            same.fold((0, 0, 0), |(nominatives, nouns, all), one| {
+                (nominatives + one.as_nominative, nouns + one.as_noun, all + one.count)
+            })
         };
-        let commonest = (self.spellings.iter())
-            .max_by_key(|one| (uses(one.form), one.is_telling, one.count, Reverse(one.place())));
+        let commonest = (self.spellings.iter()).max_by_key(|one| {
+            (uses(one.form), one.as_noun > 0, one.is_mid_sentence, one.count, Reverse(one.place()))
+        });
         let words = commonest.map_or(0, |spelling| spelling.at.len());
         Phrase {
-            text: commonest.map(|spelling| spelling.write(&corpus.options)).unwrap_or_default(),
+            text: commonest
+                .map(|spelling| speller.write(spelling.page, spelling.at.clone()))
+                .unwrap_or_default(),
             words,
             count: self.count,
-            density: self.count as f64 * words as f64 / corpus.words() as f64,
+            density: self.count as f64 * words as f64 / speller.corpus.words() as f64,
             score,
             pages: self.pages,
             in_title: self.in_title,
             in_heading: self.in_heading,
+            other_count: None,
+            other_density: None,
             key,
         }
     }
@@ -132,31 +161,6 @@ impl<'a> Occurrences<'a> {
 
 impl Spelling<'_> {
     fn place(&self) -> (u32, usize) {
-        (self.text.page, self.at.start)
-    }
-
-    /// The phrase as text, without the capitals that it owes to a heading or a sentence's start.
-    fn write(&self, options: &Options) -> String {
-        let Self { text, at, .. } = self;
-        let is_name = text.tokens[at.start].zone == Zone::Prose
-            && at.len() > 1
-            && text.word(at.end - 1).capitals == 1;
-        let mut written = String::new();
-        for at in at.clone() {
-            let word = text.word(at);
-            if !written.is_empty() && text.tokens[at].gap != Gap::Nothing {
-                written.push(' ');
-            }
-            let keeps_case = self.is_telling || is_name || word.has_own_case();
-            if options.by == By::Score && keeps_case {
-                written.push_str(&word.spelling);
-            } else {
-                written.push_str(&word.spelling.to_lowercase());
-            }
-        }
-        if options.by == By::Score && written.ends_with("'s") {
-            written.truncate(written.len() - 2);
-        }
-        written
+        (self.page.page, self.at.start)
     }
 }

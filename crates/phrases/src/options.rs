@@ -12,7 +12,7 @@ pub enum By {
     /// Keyphrases: inflections are merged, and numbers and fragments left out.
     #[default]
     Score,
-    /// Every phrase and every part of one, in lower case, commonest first.
+    /// Every phrase and every part of one that has a content word, in lower case, commonest first.
     Count,
 }
 
@@ -23,7 +23,10 @@ pub struct Options {
     pub by: By,
     /// The most words in a phrase, from 1 to [`MAX_WORDS`].
     pub max_words: usize,
-    /// Whether stop words may stand inside a phrase, as in "state of the art".
+    /// Which phrases are left out.
+    pub limits: Limits,
+    /// Whether any stop word may stand inside a phrase, as in "state of the art". Otherwise only
+    /// keyphrases hold one, and only a link such as "of".
     pub inner_stop_words: bool,
     /// Words that no phrase may hold, in any case, parted by white space or punctuation.
     /// Under [`By::Score`] their inflections go too.
@@ -32,6 +35,35 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { by: By::Score, max_words: 4, inner_stop_words: false, ignore: String::new() }
+        let (limits, ignore) = (Limits::default(), String::new());
+        Self { by: By::Score, max_words: 4, limits, inner_stop_words: false, ignore }
     }
+}
+
+/// Which phrases are left out. By default none is.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Limits {
+    /// Only sentences in the language with this primary subtag are read. A page whose language is
+    /// unknown is taken to be in it.
+    pub language: Option<String>,
+    /// The fewest words in a phrase.
+    pub min_words: usize,
+    /// The fewest occurrences of a phrase.
+    pub min_count: u64,
+}
+
+/// A language tag that is not one.
+#[derive(Debug, thiserror::Error)]
+#[error("give a language as a two-letter code, such as de or pt-BR")]
+pub struct BadLanguage;
+
+/// The primary subtag of a language tag, in lower case.
+///
+/// # Errors
+/// If the tag does not start with two or three letters.
+pub fn language_code(tag: &str) -> Result<String, BadLanguage> {
+    let primary = tag.trim().split(['-', '_']).next().unwrap_or_default().to_ascii_lowercase();
+    let is_code =
+        matches!(primary.len(), 2 | 3) && primary.bytes().all(|it| it.is_ascii_lowercase());
+    is_code.then_some(primary).ok_or(BadLanguage)
 }

@@ -5,15 +5,16 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::count::Totals;
-use crate::key::{self, Candidate, ONE, Repeats, fixed};
+use crate::key::{self, Candidate, Novelty, ONE, fixed};
 use crate::ngrams::each_phrase;
-use crate::read::{Class, PageTokens, Shard};
+use crate::read::{PageTokens, Shard};
 use crate::{Corpus, Phrase};
 
 /// Words that stand together less often than this may do so by chance.
-const SET_PHRASE_COUNT: u64 = 3;
+const SET_PHRASE_COUNT: u64 = 2;
 
-/// A picture is read word by word, so a phrase must be this much more telling to get in.
+/// A picture is read word by word, and English keyphrases are mostly longer, so one of several words
+/// must score this much higher to get in.
 const PHRASE_HANDICAP: f32 = 8.0;
 
 /// A word or a set phrase.
@@ -38,15 +39,11 @@ pub struct Places {
 
 impl Corpus {
     /// The `top` most telling words and set phrases. None is little but a part of another.
-    ///
-    /// `weights` says how much each page counts, from 0 to 1, in the order that they were added.
-    /// Pages beyond its end count in full.
     #[must_use]
-    pub fn terms(&self, top: usize, weights: &[f32]) -> Vec<Term> {
-        let weight = |text: PageTokens<'_>| weights.get(text.page as usize).copied().unwrap_or(1.0);
-        let repeats = Repeats::of(self);
-        let [totals] = key::totals(self, &repeats, |it, text| [share(it) * weight(text)]);
-        self.choose_terms(top, totals, &repeats, weight)
+    pub fn terms(&self, top: usize) -> Vec<Term> {
+        let novelty = Novelty::of(self);
+        let [totals] = key::totals(self, &novelty, |it, page| [share(it, page)]);
+        self.choose_terms(top, &totals, &novelty)
     }
 
     /// The `phrases` best keyphrases, and the `terms` best terms of up to `term_words` words, for
@@ -58,36 +55,29 @@ impl Corpus {
         terms: usize,
         term_words: usize,
     ) -> (Vec<Phrase>, Vec<Term>) {
-        let repeats = Repeats::of(self);
-        let [of_phrases, of_terms] = key::totals(self, &repeats, |it, _| {
-            [1.0, if it.first.len() <= term_words { share(it) } else { 0.0 }]
+        let novelty = Novelty::of(self);
+        let [mut of_phrases, of_terms] = key::totals(self, &novelty, |it, page| {
+            [1.0, if it.first.len() <= term_words { share(it, page) } else { 0.0 }]
         });
+        of_phrases.drop_padding();
         rayon::join(
             || key::pick(self, &of_phrases, phrases, |_| true),
-            || self.choose_terms(terms, of_terms, &repeats, |_| 1.0),
+            || self.choose_terms(terms, &of_terms, &novelty),
         )
     }
 
-    fn choose_terms(
-        &self,
-        top: usize,
-        mut totals: Totals,
-        repeats: &Repeats,
-        weight: impl Fn(PageTokens<'_>) -> f32 + Copy + Sync,
-    ) -> Vec<Term> {
+    fn choose_terms(&self, top: usize, totals: &Totals, novelty: &Novelty) -> Vec<Term> {
         // Some will turn out to stand only inside longer ones.
         let spare = top.saturating_add(top / 4 + 4);
         let is_fit = |phrase: &Phrase| phrase.words == 1 || phrase.count >= SET_PHRASE_COUNT;
-        let mut chosen = key::pick(self, &totals, spare, is_fit);
-        if chosen.len() < spare {
-            totals.merge(self.other_words(weight));
-            chosen = key::pick(self, &totals, spare, is_fit);
+        let mut chosen = key::pick(self, totals, spare, is_fit);
+        if chosen.is_empty() && self.options.limits.min_words <= 1 {
+            chosen = key::pick(self, &self.other_words(), spare, is_fit);
         }
 
         let index: HashMap<u64, usize> = chosen.iter().map(|phrase| phrase.key).zip(0..).collect();
-        let shards: Vec<_> = (self.shards.par_iter())
-            .map(|shard| self.uses(shard, &index, repeats, weight))
-            .collect();
+        let shards: Vec<_> =
+            (self.shards().par_iter()).map(|shard| self.uses(shard, &index, novelty)).collect();
         let terms = chosen.into_iter().enumerate().filter_map(|(at, phrase)| {
             let parts = [0, 1, 2].map(|part| shards.iter().map(|uses| uses[at].parts[part]).sum());
             let alone: u64 = shards.iter().map(|uses| uses[at].alone).sum();
@@ -100,16 +90,13 @@ impl Corpus {
         terms.take(top).collect()
     }
 
-    /// Verbs, adjectives and code, at the least score, for a text that runs out of nouns.
-    fn other_words(&self, weight: impl Fn(PageTokens<'_>) -> f32 + Sync) -> Totals {
+    /// Verbs, adjectives and code, by their counts, for a text that has no nouns.
+    fn other_words(&self) -> Totals {
         Totals::of(self, |shard, totals| {
-            for text in shard.texts().filter(|&text| weight(text) > 0.0) {
-                each_phrase(text, &self.options, |key, at| {
-                    let word = text.word(at.start);
-                    let is_empty =
-                        word.class.is_grammar() || word.class == Class::Number || word.rarity == 0;
-                    if at.len() == 1 && !is_empty {
-                        totals.add(key, 1, text, at.start);
+            for page in shard.pages().filter(|&page| self.weight(page) > 0.0) {
+                each_phrase(page, &self.options, |key, at| {
+                    if at.len() == 1 && page.word(at.start).is_content() {
+                        totals.add(key, 1, page, at.start);
                     }
                 });
             }
@@ -117,28 +104,22 @@ impl Corpus {
     }
 
     /// What one shard holds of each term.
-    fn uses(
-        &self,
-        shard: &Shard,
-        index: &HashMap<u64, usize>,
-        repeats: &Repeats,
-        weight: impl Fn(PageTokens<'_>) -> f32,
-    ) -> Vec<Uses> {
+    fn uses(&self, shard: &Shard, index: &HashMap<u64, usize>, novelty: &Novelty) -> Vec<Uses> {
         let mut uses = vec![Uses::default(); index.len()];
-        for text in shard.texts().filter(|&text| weight(text) > 0.0) {
+        for page in shard.pages().filter(|&page| self.weight(page) > 0.0) {
             let mut found = Vec::new();
-            each_phrase(text, &self.options, |key, at| {
+            each_phrase(page, &self.options, |key, at| {
                 found.extend(index.get(&key).map(|&term| (term, at)));
             });
-            let (novelty, mut covered) = (repeats.novelty(text), 0);
+            let (novelty, mut covered) = (novelty.by_token(page), 0);
             // Of the terms that start at one word, the longest comes first.
             let starts = found.chunk_by(|a, b| a.1.start == b.1.start);
             for (term, at) in starts.flat_map(|terms| terms.iter().rev()) {
-                let (zone, uses) = (text.tokens[at.start].zone, &mut uses[*term]);
-                let worth = fixed(novelty[at.start] * weight(text));
-                let part = if zone.is_title() { 0 } else { 2 - usize::from(zone.is_heading()) };
-                uses.parts[part] += worth;
-                uses.alone += if at.end > covered { worth } else { 0 };
+                let (zone, uses) = (page.tokens[at.start].zone, &mut uses[*term]);
+                let amount = fixed(novelty[at.start] * self.weight(page));
+                let place = if zone.is_title() { 0 } else { 2 - usize::from(zone.is_heading()) };
+                uses.parts[place] += amount;
+                uses.alone += if at.end > covered { amount } else { 0 };
                 covered = covered.max(at.end);
             }
         }
@@ -146,12 +127,13 @@ impl Corpus {
     }
 }
 
-/// How much of a candidate's rating counts towards its being a term.
-fn share(candidate: &Candidate) -> f32 {
+/// How much of a candidate's score counts towards its being a term.
+fn share(candidate: &Candidate, page: PageTokens<'_>) -> f32 {
     match candidate.first.len() {
         1 => 1.0,
-        _ if candidate.whole > 0.0 => PHRASE_HANDICAP.recip(),
-        _ => 0.0,
+        _ if candidate.whole < 1.0 => 0.0,
+        _ if page.word(candidate.first.start).is_english => PHRASE_HANDICAP.recip(),
+        _ => 1.0,
     }
 }
 

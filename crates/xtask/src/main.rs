@@ -12,6 +12,7 @@ mod dist;
 mod fit;
 mod generated;
 mod http;
+mod keyphrases;
 mod kills;
 mod measure;
 mod model;
@@ -35,6 +36,8 @@ enum Task {
     Relevance(relevance::Options),
     /// Learn the ranking's weights, and score them on sites that are left out
     Fit(fit::Options),
+    /// Fit the keyphrase model, and score it on what it was not fitted to
+    FitKeyphrases(keyphrases::fit::Options),
     /// Kill crawls at random moments, and check that nothing is lost
     Kills(kills::Options),
     /// Start PostgreSQL, OpenSearch and workers on loopback, for a trial
@@ -50,6 +53,7 @@ fn main() -> anyhow::Result<()> {
         Task::Bench(options) => bench::run(&options),
         Task::Relevance(options) => relevance::run(&options),
         Task::Fit(options) => fit::run(&options),
+        Task::FitKeyphrases(options) => keyphrases::fit::run(&options),
         Task::Kills(options) => kills::run(&options),
         Task::Cluster(options) => cluster::run(&options),
         Task::Services(options) => cluster::run_beside_services(&options),

@@ -22,19 +22,24 @@ const ROUNDING: f64 = 1e-12;
 pub struct Thresholds {
     specificity: f64,
     coverage: f64,
+    /// Whether the coverage is the default, which is lower for a small database.
+    #[serde(skip)]
+    is_default: bool,
 }
 
 impl Thresholds {
     /// The default share of a database's documents.
     pub const SPECIFICITY: f64 = 0.6;
-    /// The default number of documents.
+    /// The default number of documents, for a database that is large or of unknown size.
     pub const COVERAGE: f64 = 100.0;
 
     /// Thresholds on the share and the number of a database's documents that are in a category.
     ///
     /// # Errors
     /// If either is out of its range.
-    pub fn new(specificity: f64, coverage: f64) -> Result<Self, ClassifyError> {
+    pub fn new(specificity: f64, coverage: impl Into<Option<f64>>) -> Result<Self, ClassifyError> {
+        let given = coverage.into();
+        let coverage = given.unwrap_or(Self::COVERAGE);
         if !(0.0..=1.0).contains(&specificity) {
             return Err(ClassifyError::option("--specificity", "give a share from 0 to 1"));
         }
@@ -44,7 +49,15 @@ impl Thresholds {
                 "give a number of documents, 0 or more",
             ));
         }
-        Ok(Self { specificity, coverage })
+        Ok(Self { specificity, coverage, is_default: given.is_none() })
+    }
+
+    /// The thresholds for a database of so many documents. The default coverage is at most a quarter
+    /// of them, but more than one match.
+    #[must_use]
+    pub fn for_size(self, documents: u64) -> Self {
+        let coverage = self.coverage.min(real(documents.div_ceil(4).max(2)));
+        if self.is_default { Self { coverage, ..self } } else { self }
     }
 }
 
@@ -218,7 +231,7 @@ impl<'t> Walk<'t> {
     }
 
     fn why_root(&self, nodes: &[Node]) -> String {
-        let Thresholds { specificity, coverage } = self.thresholds;
+        let Thresholds { specificity, coverage, .. } = self.thresholds;
         let has_hits = self.answers.values().any(|answer| answer.count.value > 0);
         match nodes.iter().max_by_key(|node| node.coverage).filter(|_| has_hits) {
             Some(best) => format!(

@@ -23,7 +23,7 @@ use crate::topics::{Classified, PageTopics, Thresholds};
 use crate::{Audit, Engine, Error, FaultKind, OnMiss, PageRow, RecommendRequest, WordCloud};
 
 /// Raised whenever the same pages would give other results, or their types change.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 /// The sites whose results are in memory at once.
 const SITES: usize = 8;
@@ -118,7 +118,7 @@ impl Insights<'_> {
     /// Where the site stands in its topic tree.
     pub fn topics(&self) -> Result<Option<Arc<Classified>>, Error> {
         let Self { engine, on_miss, .. } = *self;
-        let thresholds = Thresholds::new(Thresholds::SPECIFICITY, Thresholds::COVERAGE)?;
+        let thresholds = Thresholds::new(Thresholds::SPECIFICITY, None)?;
         let key = key((self.fingerprint(), PageTopics::changed(engine.store()?.key_values())?));
         engine
             .insight_caches

@@ -103,9 +103,8 @@ impl Insights<'_> {
         let hits = Stored { query: Some((topic.to_owned(), TOPIC_PAGES)), ..self.pages() };
         let request = CloudRequest {
             selection: Selection::Stored(hits),
-            topic: Some(topic.to_owned()),
-            max_pages: CloudRequest::MAX_PAGES,
-            rules: None,
+            focus: crate::Focus { topic: Some(topic.to_owned()), rules: None },
+            limits: trawline_phrases::Limits::default(),
             explain: false,
             picture: Picture { top: Some(Self::CLOUD_WORDS), ..Picture::default() },
         };

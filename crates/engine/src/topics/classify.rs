@@ -10,12 +10,15 @@ use trawline_classify::{Answer, Classification, Database, Probe, Thresholds, Tre
 
 use super::PageTopics;
 use crate::locate::named_site;
-use crate::{Engine, Error};
+use crate::{CrawlOptions, CrawlRequest, Engine, Error, is_web_address};
+
+/// The most pages that are crawled to classify a URL.
+const SAMPLE_PAGES: u64 = 200;
 
 /// What to classify, and how.
 #[derive(Clone, Debug)]
 pub struct ClassifyRequest {
-    /// A stored site's name, `kind:URL`, or a connector's `FILE.toml`.
+    /// A stored site's name, a URL or path that is crawled and not kept, `kind:URL`, or a connector's `FILE.toml`.
     pub target: String,
     /// A folder of probe files, in place of the general tree.
     pub probes: Option<PathBuf>,
@@ -83,14 +86,29 @@ impl Engine {
         let ClassifyRequest { target, probes, thresholds, summary, .. } = request;
         let tree = probes.as_deref().map_or_else(|| Ok(Tree::general()), Tree::load)?;
         tree.warnings().iter().for_each(|warning| on(ClassifyEvent::Warning(warning)));
-        let job = Job { tree: &tree, thresholds: *thresholds, summary: summary.as_deref() };
+        let (thresholds, summary) = (*thresholds, summary.as_deref());
+        let job = Job { tree: &tree, is_english: probes.is_none(), thresholds, summary };
 
         let is_stored =
             || self.sites().is_ok_and(|sites| sites.iter().any(|it| it.name == *target));
+        let is_source =
+            is_web_address(target) || (!remote::is_remote(target) && Path::new(target).exists());
+        if is_source && !is_stored() {
+            request.remote.refuse_unused("a crawl", false, false)?;
+            let RemoteOptions { fetching, credentials, .. } = request.remote.clone();
+            let max_pages = is_web_address(target).then_some(SAMPLE_PAGES);
+            let crawl = CrawlRequest { credentials, ..CrawlRequest::new(target) }
+                .tuned(move |options| *options = CrawlOptions { max_pages, ..fetching.clone() });
+            on(ClassifyEvent::Reading);
+            return Self::with_temporary_crawl(&crawl, &mut |_| {}, |crawled| {
+                let name = crawled.sites()?.pop().map(|site| site.name).unwrap_or_default();
+                job.run_on_site(&name, crawled.stored_site(&name)?, on)
+            });
+        }
         if !remote::is_remote(target) || is_stored() {
-            let mut site = self.stored_site(target)?;
+            let site = self.stored_site(target)?;
             request.remote.refuse_unused("a stored site", false, false)?;
-            let classified = job.run(target, &mut site, on)?;
+            let classified = job.run_on_site(target, site, on)?;
             let (trees, own_tree) = (self.store()?.key_values(), probes.is_some().then_some(&tree));
             if let Err(error) = PageTopics::remember(trees, target, own_tree) {
                 on(ClassifyEvent::Warning(&format!("its pages keep their categories: {error}")));
@@ -110,13 +128,10 @@ impl Engine {
     /// Places a stored site in the tree that it was last classified in, or else the general one.
     /// Nothing is written, and nothing fetched.
     pub fn classify_site(&self, site: &str, thresholds: Thresholds) -> Result<Classified, Error> {
-        let mut database = self.stored_site(site)?;
-        let job = Job {
-            tree: &PageTopics::tree_of(self.store()?.key_values(), site)?,
-            thresholds,
-            summary: None,
-        };
-        job.run(site, &mut database, &mut |_| {})
+        let (database, trees) = (self.stored_site(site)?, self.store()?.key_values());
+        let tree = &PageTopics::tree_of(trees, site)?;
+        let job = Job { tree, is_english: false, thresholds, summary: None };
+        job.run_on_site(site, database, &mut |_| {})
     }
 
     fn stored_site(&self, name: &str) -> Result<StoredSite<'_>, Error> {
@@ -128,11 +143,29 @@ impl Engine {
 
 struct Job<'a> {
     tree: &'a Tree,
+    /// Whether the probes are known to be in English.
+    is_english: bool,
     thresholds: Thresholds,
     summary: Option<&'a Path>,
 }
 
 impl Job<'_> {
+    fn run_on_site(
+        &self,
+        name: &str,
+        mut site: StoredSite<'_>,
+        on: &mut dyn FnMut(ClassifyEvent<'_>),
+    ) -> Result<Classified, Error> {
+        if let Some(code) = site.foreign_language()?.filter(|_| self.is_english) {
+            on(ClassifyEvent::Warning(&format!(
+                "the site's language is \"{code}\", and the general tree's probes are English, so \
+                 only its English words count; give probes in its language with --probes"
+            )));
+        }
+        Self { thresholds: self.thresholds.for_size(site.pages()), ..*self }
+            .run(name, &mut site, on)
+    }
+
     fn run<D: Database<Error: Into<Error>>>(
         &self,
         name: &str,

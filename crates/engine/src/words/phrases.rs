@@ -7,7 +7,7 @@ use serde::Serialize;
 use trawline_insights::WordsError;
 use trawline_phrases::{Contrast, Corpus, Options, Phrase};
 
-use super::Selection;
+use super::{Focus, Selection};
 use crate::{CrawlEvent, Engine, Error};
 
 /// A request for phrases.
@@ -15,6 +15,8 @@ use crate::{CrawlEvent, Engine, Error};
 pub struct PhrasesRequest {
     /// The pages.
     pub selection: Selection,
+    /// What the pages are chosen and weighted by.
+    pub focus: Focus,
     /// Keep only what these other pages do not say.
     pub compare: Option<Selection>,
     /// Give a list for each page rather than one for all.
@@ -59,19 +61,21 @@ impl Engine {
         observe: &mut dyn FnMut(CrawlEvent<'_>),
         mut each: impl FnMut(PhraseList) -> Result<(), E>,
     ) -> Result<(), E> {
-        let PhrasesRequest { selection, compare, options, .. } = request;
-        let other =
-            compare.as_ref().map(|other| self.corpus(other, options, observe)).transpose()?;
+        let PhrasesRequest { selection, focus, compare, options, .. } = request;
+        let other = compare
+            .as_ref()
+            .map(|other| self.corpus(other, &Focus::default(), options, observe))
+            .transpose()?;
         let other = other.map(|(_, corpus)| corpus.contrast());
         if !request.each {
-            let (source, corpus) = self.corpus(selection, options, observe)?;
+            let (source, corpus) = self.corpus(selection, focus, options, observe)?;
             let list = request.list(source, &corpus, other.as_ref());
-            if list.phrases.is_empty() && corpus.terms(1, &[]).is_empty() {
+            if list.phrases.is_empty() && corpus.terms(1).is_empty() {
                 return Err(Error::from(WordsError::of_empty(&corpus)).into());
             }
             return each(list);
         }
-        self.read_selection(selection, observe, &mut |batch| {
+        self.read_on_topic(selection, focus, observe, &mut |batch, _| {
             let pages = batch.ids.into_par_iter().zip(&batch.pages);
             let lists = pages.map_init(
                 || Corpus::new(options.clone()),
@@ -84,19 +88,5 @@ impl Engine {
             lists.collect::<Vec<_>>().into_iter().try_for_each(&mut each)
         })?;
         Ok(())
-    }
-
-    fn corpus(
-        &self,
-        selection: &Selection,
-        options: &Options,
-        observe: &mut dyn FnMut(CrawlEvent<'_>),
-    ) -> Result<(String, Corpus), Error> {
-        let mut corpus = Corpus::new(options.clone());
-        let name = self.read_selection::<Error>(selection, observe, &mut |batch| {
-            corpus.add_pages(&batch.pages);
-            Ok(())
-        })?;
-        Ok((name, corpus))
     }
 }

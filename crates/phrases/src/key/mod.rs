@@ -1,6 +1,7 @@
-//! Keyphrases. Each page rates its own noun phrases, and a site adds up its pages' ratings.
+//! Keyphrases. Each page scores its own noun phrases, and a site adds up its pages' scores.
 
 mod candidate;
+mod features;
 mod model;
 mod novelty;
 
@@ -9,12 +10,15 @@ use foldhash::HashMap;
 use crate::count::Totals;
 use crate::ngrams::extend;
 use crate::occurrences::occurrences;
-use crate::read::PageTokens;
+use crate::read::{PageTokens, Shard};
+use crate::spelling::Speller;
 use crate::{Corpus, Phrase};
 pub(crate) use candidate::Candidate;
 use candidate::Candidates;
-use model::Scorer;
-pub(crate) use novelty::Repeats;
+pub use features::{FEATURES, Features};
+use features::{PageStatistics, features};
+pub use model::Model;
+pub(crate) use novelty::Novelty;
 
 /// A score of one, in the fixed point that scores are added in.
 pub(crate) const ONE: f64 = 1e10;
@@ -25,40 +29,58 @@ pub(crate) fn fixed(share: f32) -> u64 {
     (f64::from(share) * ONE).ceil() as u64
 }
 
-/// Sums over all pages of each candidate's rating. `shares` says how much of it goes to each sum,
+/// Passes on each candidate of each page of a shard, with its features and the page's length.
+pub(crate) fn each_candidate(
+    corpus: &Corpus,
+    shard: &Shard,
+    novelty: &Novelty,
+    mut each: impl FnMut(&Candidate, &Features, PageTokens<'_>, f32),
+) {
+    let (mut candidates, mut statistics) = (Candidates::default(), PageStatistics::default());
+    for page in shard.pages() {
+        statistics.read(page);
+        for candidate in candidates.gather(page, &novelty.by_token(page), &corpus.options) {
+            if candidate.first.len() >= corpus.options.limits.min_words {
+                each(candidate, &features(candidate, page, &statistics), page, statistics.length);
+            }
+        }
+    }
+}
+
+/// Sums over all pages of each candidate's score. `shares` says how much of it goes to each sum,
 /// from 0 to 1.
 pub(crate) fn totals<const N: usize>(
     corpus: &Corpus,
-    repeats: &Repeats,
+    novelty: &Novelty,
     shares: impl Fn(&Candidate, PageTokens<'_>) -> [f32; N] + Sync,
 ) -> [Totals; N] {
     Totals::several(corpus, |shard, totals| {
-        let mut candidates = Candidates::default();
-        for text in shard.texts() {
-            let scorer = Scorer::of(text);
-            for candidate in candidates.gather(text, &repeats.novelty(text), &corpus.options) {
-                let rating = scorer.rate(candidate);
-                for (totals, share) in totals.iter_mut().zip(shares(candidate, text)) {
-                    let score = rating * share * candidate.novelty;
-                    if score > 0.0 {
-                        totals.add(candidate.key, fixed(score), text, candidate.first.start);
-                    }
+        each_candidate(corpus, shard, novelty, |candidate, features, page, length| {
+            // With the square, a few pages that are about a phrase outweigh many that mention it. A
+            // stub scores its few phrases highly, but says little about its site.
+            let score = corpus.model.probability(candidate, features).powi(2)
+                * (length / 2.0).min(1.0)
+                * candidate.novelty
+                * corpus.weight(page);
+            for (totals, share) in totals.iter_mut().zip(shares(candidate, page)) {
+                if score * share > 0.0 {
+                    totals.add(candidate.key, fixed(score * share), page, candidate.first.start);
                 }
             }
-        }
+        });
     })
 }
 
-/// The `top` candidates that are fit, and not fragments of better ones.
+/// The `top` candidates that are fit, and not mostly parts of better ones.
 pub(crate) fn pick(
     corpus: &Corpus,
     totals: &Totals,
     top: usize,
     is_fit: impl Fn(&Phrase) -> bool,
 ) -> Vec<Phrase> {
-    let mut reach = top.saturating_mul(2);
+    let (mut depth, mut speller) = (top.saturating_mul(2), Speller::new(corpus));
     loop {
-        let best = totals.best(reach);
+        let best = totals.best(depth);
         let mut picked = Vec::new();
         // For each part of a picked phrase, the most occurrences that one such phrase accounts for.
         let mut covered: HashMap<u64, u64> = HashMap::default();
@@ -66,22 +88,25 @@ pub(crate) fn pick(
             if picked.len() == top {
                 break;
             }
-            #[expect(clippy::cast_precision_loss, reason = "the last digits do not matter")]
-            let phrase = seen.phrase(key, sum as f64 / ONE, corpus);
-            if !is_fit(&phrase) || covered.get(&key).is_some_and(|&inside| inside * 2 >= seen.count)
+            if seen.count < corpus.options.limits.min_count
+                || covered.get(&key).is_some_and(|&inside| inside * 2 >= seen.count)
             {
                 continue;
             }
-            for part in parts(&seen.word_keys()) {
-                let inside = covered.entry(part).or_default();
-                *inside = seen.count.max(*inside);
+            #[expect(clippy::cast_precision_loss, reason = "the last digits do not matter")]
+            let phrase = seen.phrase(key, sum as f64 / ONE, &mut speller);
+            if is_fit(&phrase) {
+                for part in parts(&seen.word_keys()) {
+                    let inside = covered.entry(part).or_default();
+                    *inside = seen.count.max(*inside);
+                }
+                picked.push(phrase);
             }
-            picked.push(phrase);
         }
-        if picked.len() == top || reach >= totals.len() {
+        if picked.len() == top || depth >= totals.len() {
             return picked;
         }
-        reach *= 4;
+        depth *= 4;
     }
 }
 

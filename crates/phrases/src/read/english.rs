@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
+use super::Class;
+
 /// Lines of a class, a rarity and words. `data/NOTICE.txt` credits the sources.
 const COMMON: &str = include_str!("../../data/english.txt");
 
@@ -16,42 +18,6 @@ pub(crate) const RAREST: u8 = 16;
 /// The rarity of the commonest words.
 pub(crate) const COMMONEST: u8 = 7;
 
-/// What a word can be in a sentence.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Class {
-    Noun,
-    /// A noun that says nothing by itself: "way", "example".
-    Vague,
-    /// "control", "results".
-    MostlyNoun,
-    /// "run", "supports".
-    MostlyVerb,
-    Verb,
-    /// A form in -ing that is a noun too: "learning".
-    Gerund,
-    Participle,
-    Adjective,
-    Adverb,
-    /// A word that opens a noun phrase: "the", "their".
-    Determiner,
-    Preposition,
-    /// A word that a verb follows: "to", "can", "we".
-    BeforeVerb,
-    /// A form of "be" or "have".
-    Auxiliary,
-    Number,
-    /// Any other word that belongs in no keyphrase.
-    Filler,
-}
-
-impl Class {
-    /// Whether the word only holds a sentence together.
-    pub fn is_grammar(self) -> bool {
-        use Class::{Auxiliary, BeforeVerb, Determiner, Filler, Preposition};
-        matches!(self, Determiner | Preposition | BeforeVerb | Auxiliary | Filler)
-    }
-}
-
 static TABLE: LazyLock<HashMap<&str, (Class, u8)>> = LazyLock::new(|| {
     let mut table = HashMap::default();
     table.reserve(COMMON.len() / 8);
@@ -60,31 +26,11 @@ static TABLE: LazyLock<HashMap<&str, (Class, u8)>> = LazyLock::new(|| {
         let (Some(name), Some(Ok(rarity))) = (fields.next(), fields.next().map(str::parse)) else {
             continue;
         };
-        let class = class_named(name);
+        let class = Class::named(name);
         table.extend(fields.map(|word| (word, (class.unwrap_or_else(|| guess(word)), rarity))));
     }
     table
 });
-
-fn class_named(name: &str) -> Option<Class> {
-    Some(match name {
-        "noun" => Class::Noun,
-        "vague" => Class::Vague,
-        "mostly-noun" => Class::MostlyNoun,
-        "mostly-verb" => Class::MostlyVerb,
-        "verb" => Class::Verb,
-        "gerund" => Class::Gerund,
-        "participle" => Class::Participle,
-        "adjective" => Class::Adjective,
-        "adverb" => Class::Adverb,
-        "determiner" => Class::Determiner,
-        "preposition" => Class::Preposition,
-        "before-verb" => Class::BeforeVerb,
-        "auxiliary" => Class::Auxiliary,
-        "filler" => Class::Filler,
-        _ => return None,
-    })
-}
 
 /// What everyday English tells of a word, whatever the site. A word of another language is rare.
 #[derive(Clone, Copy, Debug)]
@@ -111,11 +57,8 @@ impl EnglishWord {
     /// Whether it only holds a sentence together.
     #[must_use]
     pub fn is_filler(self) -> bool {
-        use Class::{Adverb, Auxiliary, BeforeVerb, Determiner, Filler, Number, Preposition};
-        matches!(
-            self.0,
-            Adverb | Determiner | Preposition | BeforeVerb | Auxiliary | Number | Filler
-        )
+        self.0.is_grammar()
+            || matches!(self.0, Class::Adverb | Class::Number | Class::NameAdjective)
     }
 
     /// Whether it can name a subject.

@@ -1,6 +1,7 @@
 //! Tells nouns from verbs by the words on either side: "the control" from "to control the".
 
-use super::{Class, Gap, Token, Vocabulary, Word, Zone};
+use super::analyser::is_hiragana;
+use super::{Class, Token, Vocabulary, Word, Zone};
 
 /// What an occurrence of a word does in a noun phrase.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,7 +20,7 @@ struct Context<'a> {
     after: Option<&'a Word>,
     is_heading: bool,
     /// Whether a capital here marks a name, as it does in the middle of a sentence.
-    capital_tells: bool,
+    is_mid_sentence: bool,
 }
 
 pub(super) fn assign(tokens: &mut [Token], vocabulary: &Vocabulary) {
@@ -30,7 +31,7 @@ pub(super) fn assign(tokens: &mut [Token], vocabulary: &Vocabulary) {
         let context = Context {
             before: before.map(|before| (word(before), before.role)),
             after: tokens.get(at + 1).filter(|after| after.gap.joins()).map(word),
-            capital_tells: token.zone == Zone::Prose && token.gap != Gap::Sentence,
+            is_mid_sentence: token.is_mid_sentence(),
             is_heading: !matches!(token.zone, Zone::Prose | Zone::NonProse),
         };
         tokens[at].role = context.role_of(word(&token));
@@ -43,10 +44,15 @@ impl Context<'_> {
         match word.class {
             _ if word.is_ignored => Role::Other,
             Class::Noun | Class::Vague => Role::Noun,
+            Class::Ideograph => noun_if(!self.precedes_inflection()),
+            Class::NameAdjective | Class::Filler if self.starts_name(word) => Role::Modifier,
             class if class.is_grammar() || class == Class::Number => Role::Other,
-            Class::Adjective if self.stands_for_noun() => Role::Noun,
+            Class::NameAdjective => Role::Other,
+            Class::Adjective if self.stands_for_noun() || self.ends_name(word) => Role::Noun,
             Class::Adjective => Role::Modifier,
             _ if self.is_name(word) => Role::Noun,
+            Class::Unknown => noun_if(!self.stands_where_a_verb_does()),
+            Class::MostlyVerb if !word.is_english => noun_if(self.opens_noun()),
             Class::MostlyNoun => noun_if(self.opens_noun() || !self.suggests_verb(word)),
             Class::MostlyVerb => {
                 noun_if(self.opens_noun() || self.closes_noun() || self.extends_noun(word))
@@ -70,8 +76,8 @@ impl Context<'_> {
     }
 
     fn precedes_content(&self) -> bool {
-        use Class::{Adjective, Gerund, MostlyNoun, Noun, Vague};
-        matches!(self.class_after(), Some(Noun | Vague | MostlyNoun | Gerund | Adjective))
+        use Class::{Adjective, Gerund, MostlyNoun, Noun, Unknown, Vague};
+        matches!(self.class_after(), Some(Noun | Unknown | Vague | MostlyNoun | Gerund | Adjective))
     }
 
     /// Whether a verb is used as a name: "a SELECT query", "the Edit menu", a heading "Install".
@@ -79,8 +85,41 @@ impl Context<'_> {
         let is_alone = self.before.is_none() && self.after.is_none();
         word.class != Class::Participle
             && (word.capitals > 1
-                || (word.capitals == 1 && self.capital_tells)
+                || (word.capitals == 1 && self.is_mid_sentence)
                 || (self.is_heading && is_alone))
+    }
+
+    /// Whether a word that says nothing by itself is the start of a name: "Second World War".
+    fn starts_name(&self, word: &Word) -> bool {
+        word.is_capitalised
+            && self.after.is_some_and(|after| after.is_capitalised)
+            && (self.is_mid_sentence || word.class == Class::NameAdjective)
+    }
+
+    /// Whether an adjective is the last word of a name: "Amnesty International".
+    fn ends_name(&self, word: &Word) -> bool {
+        self.is_mid_sentence
+            && word.is_capitalised
+            && self
+                .before
+                .is_some_and(|(before, role)| before.is_capitalised && role != Role::Other)
+            && !self.precedes_content()
+    }
+
+    /// Whether hiragana other than a particle follows, which makes a kanji the stem of a verb.
+    fn precedes_inflection(&self) -> bool {
+        self.after.is_some_and(|after| {
+            after.class != Class::Preposition && after.spelling.starts_with(is_hiragana)
+        })
+    }
+
+    /// Whether it follows a subject or an auxiliary, or is followed by an object.
+    fn stands_where_a_verb_does(&self) -> bool {
+        match self.class_before() {
+            Some(Class::BeforeVerb | Class::Auxiliary) => true,
+            Some(Class::Determiner) => false,
+            _ => self.class_after() == Some(Class::Determiner),
+        }
     }
 
     /// Whether an adjective ends a noun phrase: "the original is".

@@ -10,10 +10,16 @@ const MAX_WORD_BYTES: usize = 96;
 pub(crate) enum Gap {
     /// Nothing, in a script that is written without spaces.
     Nothing,
+    /// The apostrophe of an elided word, as in `d'État`.
+    Apostrophe,
+    /// The full stop of an abbreviation, and a space, as in `U.S. Navy`.
+    Abbreviation,
     Space,
     Punctuation,
-    /// The end of a sentence, line or block.
+    /// The end of a sentence.
     Sentence,
+    /// The end of a line or block.
+    Line,
 }
 
 impl Gap {
@@ -22,13 +28,30 @@ impl Gap {
         self <= Self::Space
     }
 
-    fn of(between: &str) -> Self {
+    /// Whether a sentence starts after it.
+    pub fn starts_sentence(self) -> bool {
+        self >= Self::Sentence
+    }
+
+    /// How it is written inside a phrase.
+    pub fn text(self) -> &'static str {
+        match self {
+            Self::Nothing => "",
+            Self::Apostrophe => "'",
+            Self::Abbreviation => ". ",
+            _ => " ",
+        }
+    }
+
+    fn after(word: &str, between: &str) -> Self {
+        let is_initial = |piece: &str| piece.len() == 1 && piece.starts_with(char::is_uppercase);
         match between {
             "" => Self::Nothing,
             " " => Self::Space,
-            _ if between.contains(['.', '!', '?', ':', '\n', '。', '！', '？']) => {
-                Self::Sentence
-            }
+            "'" | "’" => Self::Apostrophe,
+            ". " if word.len() > 1 && word.split('.').all(is_initial) => Self::Abbreviation,
+            _ if between.contains('\n') => Self::Line,
+            _ if between.contains(['.', '!', '?', ':', '。', '！', '？']) => Self::Sentence,
             _ if between.chars().all(|c| c.is_whitespace() && c != '\t') => Self::Space,
             _ => Self::Punctuation,
         }
@@ -38,7 +61,7 @@ impl Gap {
 /// Passes on each word of a block in its own letter case. `word` is scratch space.
 pub(crate) fn spelled_words(text: &str, word: &mut String, mut each: impl FnMut(&str, Gap)) {
     word.clear();
-    let (mut start, mut end, mut gap) = (0, 0, Gap::Sentence);
+    let (mut start, mut end, mut gap) = (0, 0, Gap::Line);
     tokenize(text, |token| match token.kind {
         TokenKind::Word => {
             let written = &text[token.range.clone()];
@@ -51,7 +74,7 @@ pub(crate) fn spelled_words(text: &str, word: &mut String, mut each: impl FnMut(
             } else {
                 if !word.is_empty() {
                     each(word, gap);
-                    gap = Gap::of(between);
+                    gap = Gap::after(word, between);
                     word.clear();
                 }
                 // A slash that follows no word opens a path.
@@ -98,9 +121,9 @@ fn joint(word: &str, between: &str, next: &str) -> Option<&'static str> {
 
 /// Whether an apostrophe ends an article or preposition, as in `l'eau` and `dell'arte`.
 fn is_elision(word: &str, next: &str) -> bool {
-    const ELIDED: [&str; 17] = [
+    const ELIDED: [&str; 18] = [
         "c", "d", "j", "l", "m", "n", "s", "t", "qu", "un", "all", "dall", "dell", "nell", "sull",
-        "lorsqu", "jusqu",
+        "lorsqu", "jusqu", "puisqu",
     ];
     next != "s" && ELIDED.iter().any(|elided| word.eq_ignore_ascii_case(elided))
 }

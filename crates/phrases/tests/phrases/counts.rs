@@ -61,11 +61,20 @@ fn alt_text_and_the_description_count() {
 
 #[test]
 fn joined_words_are_one_word() {
-    for word in ["real-time", "os.path.join", "--dry-run", "c++", "3.14", "1,000", "/etc/fstab"] {
-        assert_eq!(texts(&all(&format!("the {word} is"))), [word]);
+    for word in ["real-time", "os.path.join", "--dry-run", "c++", "pi 3.14", "/etc/fstab"] {
+        assert_eq!(find(&all(&format!("the {word} is")), word).words, word.split(' ').count());
     }
     assert_eq!(texts(&all("TCP/IP isn’t")), ["tcp/ip"]);
     assert_eq!(texts(&all("<html lang=fr>l'eau")), ["eau"]);
+}
+
+#[test]
+fn numbers_and_fillers_are_no_phrases_by_themselves() {
+    let found = all("It is 0 or 1, and also 1 since Python 3 is in New York.");
+    assert_eq!(
+        table(&found).keys().collect::<Vec<_>>(),
+        ["new york", "python", "python 3", "york"]
+    );
 }
 
 #[test]
@@ -134,6 +143,6 @@ proptest! {
         for phrase in corpus.top(50) {
             prop_assert!(phrase.density > 0.0 && (0.0..1.0).contains(&phrase.score), "{phrase:?}");
         }
-        prop_assert!(corpus.terms(5, &[]).len() <= 5);
+        prop_assert!(corpus.terms(5).len() <= 5);
     }
 }

@@ -1,4 +1,4 @@
-use trawline_phrases::{Options, keyphrases};
+use trawline_phrases::{Limits, Options, keyphrases};
 
 use crate::{corpus, find, texts};
 
@@ -76,4 +76,53 @@ fn text_without_content_has_no_keyphrases() {
 fn addresses_and_hashes_are_numbers_but_names_with_digits_are_not() {
     let found = keyphrases("At 14C0378, 0xff, d41d8cd98f00b204, Ed25519.", "en", 10);
     assert_eq!(texts(&found), ["Ed25519"]);
+}
+
+#[test]
+fn names_stay_whole_and_keep_their_capitals() {
+    let text = "New Zealand is an island country. New Zealand exports wool to New York. The New \
+        York Times praised New Zealand. Tourists fly from New York to New Zealand. The Second World \
+        War is taught in New York. The Bank of England raised its rate, and the Bank of England \
+        explained why.";
+    let found = keyphrases(text, "en", 20);
+    assert_eq!(found[0].text, "New Zealand");
+    for name in ["New York", "Second World War", "Bank of England"] {
+        find(&found, name);
+    }
+    for fragment in ["Zealand", "York", "World War", "England"] {
+        assert!(!texts(&found).contains(&fragment), "{fragment}");
+    }
+}
+
+#[test]
+fn credits_bylines_and_references_are_not_what_a_page_is_about() {
+    let picture = "<p>Image source, Acme Pictures<p>Media caption, Watch it";
+    let html = format!(
+        "<title>Sea wall holds</title><p>By Harbour Desk, Coast News{picture}<p>The sea wall held \
+         against the storm surge, and the town council praised the sea wall.{picture}<p>A storm \
+         surge had flooded the old harbour before.{picture}<h2>References</h2><p>The report is in \
+         the Coastal Journal, and the Coastal Journal has the data."
+    );
+    let found = corpus(Options::default(), &[html]).top(3);
+    assert!(["sea wall", "storm surge"].iter().all(|it| texts(&found)[..2].contains(it)));
+    let is_credit =
+        |text: &&str| ["Acme", "mage", "edia", "Coast", "Desk"].iter().any(|it| text.contains(it));
+    assert!(!texts(&found).iter().any(is_credit), "{:?}", texts(&found));
+}
+
+#[test]
+fn a_word_that_is_used_often_comes_before_a_misspelling() {
+    let text = format!("We saw the gardne. {}", "It is in the garden. ".repeat(9));
+    assert_eq!(keyphrases(&text, "en", 1)[0].text, "garden");
+}
+
+#[test]
+fn limits_leave_out_short_and_rare_phrases() {
+    let text = "The heat pump is by the boiler, and a heat pump is no boiler or wood stove.";
+    let limited = |min_words, min_count| {
+        let limits = Limits { min_words, min_count, language: None };
+        corpus(Options { limits, ..Options::default() }, &[text]).top(10)
+    };
+    assert_eq!(texts(&limited(2, 1)), ["heat pump", "wood stove"]);
+    assert_eq!(texts(&limited(1, 2)), ["heat pump", "boiler"]);
 }

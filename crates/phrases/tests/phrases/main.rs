@@ -2,6 +2,7 @@
 
 mod counts;
 mod keyphrases;
+mod languages;
 mod terms;
 
 use trawline_extract::{Extractor, Format};

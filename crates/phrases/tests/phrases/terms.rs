@@ -4,7 +4,9 @@ use crate::corpus;
 
 /// Each term and its count in the body, in alphabetical order.
 fn bodies(pages: &[&str], weights: &[f32]) -> Vec<String> {
-    let terms = corpus(Options::default(), pages).terms(50, weights);
+    let mut corpus = corpus(Options::default(), pages);
+    corpus.set_weights(weights.to_vec());
+    let terms = corpus.terms(50);
     let mut lines: Vec<_> =
         terms.iter().map(|term| format!("{} {}", term.text, term.places.body)).collect();
     lines.sort();
@@ -41,12 +43,12 @@ fn a_summary_is_the_keyphrases_and_terms_that_are_found_apart() {
     ];
     let (long, short) = (Options::default(), Options { max_words: 2, ..Options::default() });
     let whole = corpus(long, &pages);
-    assert_eq!(whole.summary(5, 6, 2), (whole.top(5), corpus(short, &pages).terms(6, &[])));
+    assert_eq!(whole.summary(5, 6, 2), (whole.top(5), corpus(short, &pages).terms(6)));
 }
 
 #[test]
 fn places_are_told_apart() {
     let html = "<title>Oak</title><h2>The oak</h2><p>An oak is an oak.";
-    let terms = corpus(Options::default(), &[html]).terms(5, &[]);
+    let terms = corpus(Options::default(), &[html]).terms(5);
     assert_eq!(terms[0].places, Places { title: 1, heading: 1, body: 2 });
 }

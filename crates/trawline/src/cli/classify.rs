@@ -18,8 +18,8 @@ use crate::terminal::{Plain, QUIET, STRONG, counted, warn};
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub struct Args {
-    /// A stored site's name; opensearch:URL, elasticsearch:URL, solr:URL, mediawiki:URL,
-    /// meilisearch:URL or trawline:URL; or a connector's FILE.toml
+    /// A stored site's name; a URL or folder, which is crawled and not kept; opensearch:URL,
+    /// elasticsearch:URL, solr:URL, mediawiki:URL, meilisearch:URL or trawline:URL; or a connector's FILE.toml
     target: String,
     /// A folder of probe files, such as `learn` writes [default: a general topic tree]
     #[arg(long, value_name = "DIR")]
@@ -27,9 +27,10 @@ pub struct Args {
     /// The least share of the documents, from 0 to 1, that a category must hold
     #[arg(long, value_name = "SHARE", default_value_t = Thresholds::SPECIFICITY)]
     specificity: f64,
-    /// The least number of documents that a category must hold
-    #[arg(long, value_name = "N", default_value_t = Thresholds::COVERAGE)]
-    coverage: f64,
+    /// The least number of documents that a category must hold [default: 100, or a quarter of a
+    /// smaller site's pages]
+    #[arg(long, value_name = "N")]
+    coverage: Option<f64>,
     /// Write a content summary of each visited category into this folder
     #[arg(long, value_name = "DIR")]
     summary: Option<PathBuf>,

@@ -6,14 +6,12 @@ use std::path::PathBuf;
 use clap::builder::RangedU64ValueParser;
 use trawline_engine::cloud::{Colour, Font, MAX_WORDS, Mask, Options, Palette, Size};
 use trawline_engine::{
-    CloudRequest, Engine, Error, Picture, Selection, WordCloud, WordWeights, WordsError,
-    draw_table, read_bytes, read_relevance_rules,
+    CloudRequest, Engine, Error, Picture, WordCloud, WordWeights, WordsError, draw_table,
+    read_bytes,
 };
 
-use super::options::SelectionArgs;
+use super::options::{SelectionArgs, WordsArgs};
 use super::output::Report;
-use super::progress::CrawlBar;
-use super::signal::stop_on_signal;
 use super::{Failure, Output};
 use crate::terminal::{Lines, Plain, STRONG, counted, warn};
 
@@ -22,21 +20,14 @@ pub struct Args {
     /// How many words to draw [default: 150, or all of --words]
     #[arg(long, short = 'n', alias = "limit", value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_WORDS as u64))]
     top: Option<usize>,
-    /// Weigh pages by their relevance to this. A URL is then crawled, and not stored
-    #[arg(long, value_name = "TEXT")]
-    topic: Option<String>,
-    /// The most pages to crawl for --topic
-    #[arg(long, value_name = "N", default_value_t = CloudRequest::MAX_PAGES, value_parser = clap::value_parser!(u64).range(1..))]
-    max_pages: u64,
-    /// Fuzzy rules that weigh words and pages, in place of the built-in ones
-    #[arg(long, value_name = "FILE.fcl")]
-    rules: Option<PathBuf>,
     /// Show the counts and rules behind each word's weight
     #[arg(long)]
     explain: bool,
     /// Draw this table of word, tab, weight instead of pages
     #[arg(long, value_name = "FILE", conflicts_with_all = ["sources", "page", "query"])]
     words: Option<PathBuf>,
+    #[command(flatten)]
+    choice: WordsArgs,
     #[command(flatten)]
     look: LookArgs,
     #[command(flatten)]
@@ -106,24 +97,15 @@ impl Args {
     }
 
     fn draw(self, engine: &Engine) -> Result<WordCloud, Failure> {
-        let Self { top, topic, max_pages, rules, explain, words, look, pages } = self;
+        let Self { top, explain, words, choice, look, pages } = self;
         let picture = look.picture(top, pages.ignored()?)?;
         if let Some(table) = words {
             let cloud = WordWeights::open(&table).and_then(|table| draw_table(table, &picture));
             return Ok(cloud.map_err(trawline_engine::Error::from)?);
         }
         let mut selection = pages.selection(engine)?;
-        let mut bar = CrawlBar::idle();
-        if let (Selection::Sources(sources), Some(_)) = (&mut selection, &topic) {
-            // Ending the crawl rather than the process lets its temporary folder be removed.
-            let stop = stop_on_signal()?;
-            for source in sources {
-                source.stop = stop.clone();
-            }
-            bar = CrawlBar::new();
-        }
-        let rules = rules.as_deref().map(read_relevance_rules).transpose()?;
-        let request = CloudRequest { selection, topic, max_pages, rules, explain, picture };
+        let (mut bar, focus) = (choice.prepare_crawls(&mut selection)?, choice.focus()?);
+        let request = CloudRequest { selection, focus, limits: choice.limits(), explain, picture };
         Ok(engine.cloud(&request, &mut |event| bar.show(event))?)
     }
 }

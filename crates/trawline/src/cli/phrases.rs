@@ -7,9 +7,8 @@ use serde_json::{Value, json};
 use trawline_engine::phrases::{By, MAX_WORDS, Options};
 use trawline_engine::{Engine, PhraseList, PhrasesRequest};
 
-use super::options::SelectionArgs;
+use super::options::{SelectionArgs, WordsArgs};
 use super::output::Report;
-use super::progress::CrawlBar;
 use super::{Failure, Output};
 use crate::terminal::{Plain, QUIET, STRONG, counted};
 
@@ -24,7 +23,7 @@ pub struct Args {
     /// The most words in a phrase
     #[arg(long, value_name = "N", default_value_t = Options::default().max_words, value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_WORDS as u64))]
     max_words: usize,
-    /// Let phrases hold stop words, as in "state of the art"
+    /// Let phrases hold any stop word, as in "state of the art"
     #[arg(long)]
     inner_stop_words: bool,
     /// Give a list for each document
@@ -34,6 +33,8 @@ pub struct Args {
     #[arg(long, value_name = "OTHER")]
     compare: Option<String>,
     #[command(flatten)]
+    choice: WordsArgs,
+    #[command(flatten)]
     pages: SelectionArgs,
 }
 
@@ -42,19 +43,24 @@ impl Args {
         output.check()?;
         self.pages.spare_inputs(output)?;
         self.compare.iter().try_for_each(|other| output.spare(other.as_ref()))?;
-        let Self { top, by, max_words, inner_stop_words, each, compare, pages } = self;
+        let Self { top, by, max_words, inner_stop_words, each, compare, choice, pages } = self;
         let compare = compare.map(|other| {
             let sites: Vec<_> = engine.sites()?.into_iter().map(|site| site.name).collect();
             pages.other(&other, &sites)
         });
+        let (limits, mut selection) = (choice.limits(), pages.selection(engine)?);
+        if limits.min_words > max_words {
+            return Err(Failure::Usage("--min-words is above --max-words; raise that too".into()));
+        }
+        let mut bar = choice.prepare_crawls(&mut selection)?;
         let request = PhrasesRequest {
-            selection: pages.selection(engine)?,
+            selection,
+            focus: choice.focus()?,
             compare: compare.transpose()?,
             each,
             top,
-            options: Options { by, max_words, inner_stop_words, ignore: pages.ignored()? },
+            options: Options { by, max_words, limits, inner_stop_words, ignore: pages.ignored()? },
         };
-        let mut bar = CrawlBar::idle();
         engine.phrases(&request, &mut |event| bar.show(event), |list| output.emit(&list))
     }
 }
@@ -75,7 +81,11 @@ impl Report for PhraseList {
         let Some(best) = self.phrases.first() else {
             return writeln!(out, "No phrase stands out.\n");
         };
-        writeln!(out, "{QUIET}score    count  density  pages  in             phrase{QUIET:#}")?;
+        let other = if best.other_count.is_some() { "    other" } else { "" };
+        writeln!(
+            out,
+            "{QUIET}score    count{other}  density  pages  in             phrase{QUIET:#}"
+        )?;
         for phrase in &self.phrases {
             let place = match (phrase.in_title, phrase.in_heading) {
                 (true, true) => "title, heading",
@@ -85,9 +95,10 @@ impl Report for PhraseList {
             };
             writeln!(
                 out,
-                "{:5.0} {:8} {:7.2}% {:6}  {place:14} {}",
+                "{:5.0} {:8}{} {:7.2}% {:6}  {place:14} {}",
                 100.0 * phrase.score / best.score,
                 phrase.count,
+                phrase.other_count.map(|count| format!(" {count:8}")).unwrap_or_default(),
                 100.0 * phrase.density,
                 phrase.pages,
                 Plain(&phrase.text)

@@ -47,5 +47,6 @@ mod truthful_crawls;
 mod variants;
 mod watching;
 mod web;
+mod words_options;
 #[cfg(target_os = "linux")]
 mod workers;

@@ -15,9 +15,16 @@ pub fn fetch(cache: &Cache) -> Result<PathBuf> {
 }
 
 /// The seconds that extraction takes once the documents are read, and the ten phrases of each.
-pub fn keyphrases(cache: &Cache, documents: &Path) -> Result<(f64, Vec<Vec<String>>)> {
+pub fn keyphrases(
+    cache: &Cache,
+    documents: &Path,
+    language: &str,
+) -> Result<(f64, Vec<Vec<String>>)> {
     let mut python = Command::new(fetch(cache)?);
-    python.args(["-c", include_str!("../../assets/yake_keyphrases.py")]).arg(documents);
+    python
+        .args(["-c", include_str!("../../assets/yake_keyphrases.py")])
+        .arg(documents)
+        .arg(language);
     let printed = output(&mut python)?;
     let (seconds, phrases) = printed.split_once('\n').context("yake-rust printed no time")?;
     Ok((seconds.parse()?, serde_json::from_str(phrases)?))

@@ -231,7 +231,7 @@ fn generators() -> impl TypedValueParser<Value = Generator> {
     })
 }
 
-fn strategies() -> impl TypedValueParser<Value = Strategy> {
+pub(super) fn strategies() -> impl TypedValueParser<Value = Strategy> {
     PossibleValuesParser::new(["bfs", "dfs", "best"]).map(|name| match name.as_str() {
         "dfs" => Strategy::Dfs,
         "best" => Strategy::Best,

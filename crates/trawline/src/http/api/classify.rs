@@ -22,8 +22,8 @@ pub(super) struct ClassifyParams {
     /// The least share of the site that a category must hold
     #[param(default = 0.6, minimum = 0, maximum = 1)]
     specificity: Option<f64>,
-    /// The least number of pages that a category must hold
-    #[param(default = 100, minimum = 0)]
+    /// The least number of pages that a category must hold: by default 100, or a quarter of a smaller site's
+    #[param(minimum = 0)]
     coverage: Option<f64>,
 }
 
@@ -38,10 +38,7 @@ pub(super) async fn classify(
     Query(ClassifyParams { site, specificity, coverage }): Query<ClassifyParams>,
 ) -> Reply<Classified> {
     access.check_site(&site)?;
-    let thresholds = Thresholds::new(
-        specificity.unwrap_or(Thresholds::SPECIFICITY),
-        coverage.unwrap_or(Thresholds::COVERAGE),
-    );
+    let thresholds = Thresholds::new(specificity.unwrap_or(Thresholds::SPECIFICITY), coverage);
     let wrong = |_| Problem::bad_request("specificity must be from 0 to 1, and coverage 0 or more");
     let thresholds = thresholds.map_err(wrong)?;
     app.costly(move |engine| Ok(Json(engine.classify_site(&site, thresholds)?))).await

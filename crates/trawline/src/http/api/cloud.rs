@@ -9,12 +9,12 @@ use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use trawline_engine::cloud::Options;
 use trawline_engine::{
-    CloudRequest, Error, Picture, Selection, WordCloud, WordWeights, draw_table,
+    CloudRequest, Error, Focus, Picture, Selection, WordCloud, WordWeights, draw_table,
 };
 use utoipa::{IntoParams, ToSchema};
 
 use super::Body;
-use super::phrases::Pages;
+use super::phrases::{Pages, limits};
 use crate::http::problem::Problem;
 use crate::http::query::{Query, parsed, within};
 use crate::http::{Access, App};
@@ -44,6 +44,15 @@ pub(super) struct DrawingParams {
     /// The number of words
     #[param(minimum = 1, maximum = 1000)]
     top: Option<usize>,
+    /// Read only the sentences in this language
+    #[param(example = "de")]
+    language: Option<String>,
+    /// The fewest words in a phrase
+    #[param(minimum = 1)]
+    min_words: Option<usize>,
+    /// The fewest times that a phrase must occur
+    #[param(format = "uint64")]
+    min_count: Option<u64>,
     /// Words to leave out
     ignore: Vec<String>,
     /// In SVG, make each word a link to its search
@@ -129,9 +138,8 @@ async fn draw_pages(
     let request = CloudRequest {
         selection,
         picture: drawing.picture()?,
-        topic: drawing.topic,
-        max_pages: CloudRequest::MAX_PAGES,
-        rules: None,
+        limits: limits(drawing.language.as_deref(), drawing.min_words, drawing.min_count)?,
+        focus: Focus { topic: drawing.topic, rules: None },
         explain: drawing.explain,
     };
     app.costly(move |engine| Ok(reply(engine.cloud(&request, &mut |_| {})?, drawing.format))).await

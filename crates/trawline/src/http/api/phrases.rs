@@ -5,8 +5,8 @@ use std::sync::Arc;
 use axum::Json;
 use axum::extract::State;
 use serde::Deserialize;
-use trawline_engine::phrases::{By, MAX_WORDS, Options};
-use trawline_engine::{Error, PhraseList, PhrasesRequest, Selection, Stored};
+use trawline_engine::phrases::{By, Limits, MAX_WORDS, Options, language_code};
+use trawline_engine::{Error, Focus, PhraseList, PhrasesRequest, Selection, Stored};
 use utoipa::IntoParams;
 
 use super::{Body, Reply};
@@ -49,7 +49,18 @@ pub(super) struct Listing {
     /// The most words in a phrase
     #[param(minimum = 1)]
     max_words: Option<usize>,
-    /// Allow words such as "of" inside a phrase
+    /// Read only the sentences in this language
+    #[param(example = "de")]
+    language: Option<String>,
+    /// The fewest words in a phrase
+    #[param(minimum = 1)]
+    min_words: Option<usize>,
+    /// The fewest times that a phrase must occur
+    #[param(format = "uint64")]
+    min_count: Option<u64>,
+    /// Only the pages on this topic, weighted by their relevance to it
+    topic: Option<String>,
+    /// Allow any stop word inside a phrase
     inner_stop_words: bool,
     /// Words and phrases to leave out
     ignore: Vec<String>,
@@ -88,6 +99,20 @@ pub(super) async fn phrases_of_body(
     list(app, &access, Selection::Text(body.text()), listing).await
 }
 
+/// Checks the parameters that leave phrases out.
+pub(super) fn limits(
+    language: Option<&str>,
+    min_words: Option<usize>,
+    min_count: Option<u64>,
+) -> Result<Limits, Problem> {
+    let language = language.map(language_code).transpose();
+    Ok(Limits {
+        language: language.map_err(|error| Problem::bad_request(error.to_string()))?,
+        min_words: within("min_words", min_words, 1, MAX_WORDS)?,
+        min_count: min_count.unwrap_or(1),
+    })
+}
+
 async fn list(
     app: Arc<App>,
     access: &Access,
@@ -100,6 +125,7 @@ async fn list(
         compare: (other.site.is_some() || !other.url.is_empty())
             .then(|| other.selection(access))
             .transpose()?,
+        focus: Focus { topic: listing.topic, rules: None },
         each: false,
         top: within("top", listing.top, PhrasesRequest::TOP, 1000)?,
         options: Options {
@@ -110,6 +136,7 @@ async fn list(
                 Options::default().max_words,
                 MAX_WORDS,
             )?,
+            limits: limits(listing.language.as_deref(), listing.min_words, listing.min_count)?,
             inner_stop_words: listing.inner_stop_words,
             ignore: listing.ignore.join("\n"),
         },

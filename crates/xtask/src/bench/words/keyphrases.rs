@@ -1,16 +1,13 @@
 //! Keyphrases: how many are right, how fast they come, and how a whole site fares.
 
-use std::collections::HashSet;
-use std::fs::{self, File};
-use std::io;
+use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use flate2::read::GzDecoder;
-use frostem::{Algorithm, Stemmer};
+use anyhow::Result;
 use serde::Deserialize;
 
 use crate::bench::{Bench, Part};
+use crate::keyphrases::SETS;
 use crate::measure::{Cost, interleave, median, timed};
 use crate::peers::yake;
 use crate::sites::Site;
@@ -35,15 +32,6 @@ pub(in crate::bench) const SITES: Part = Part {
     run: sites,
 };
 
-/// Each set, and its target. The rating was fitted to the two that have none.
-const SETS: [(&str, Option<Target>); 3] =
-    [("inspec-test", Some(Target::AtLeast(38.0))), ("inspec-dev", None), ("semeval2010-dev", None)];
-
-#[derive(Deserialize)]
-struct Gold {
-    keyphrases: Vec<String>,
-}
-
 #[derive(Deserialize)]
 struct List {
     phrases: Vec<Phrase>,
@@ -61,28 +49,25 @@ fn documents(bench @ &Bench { trawline, cache, runs, .. }: &Bench) -> Result<()>
         ["Set", "Trawline", "yake-rust", "Times faster"],
     );
     let scratch = cache.scratch()?;
-    for (set, target) in SETS {
-        let packed = bench.data()?.join(format!("keyphrases/{set}.jsonl.gz"));
-        let file =
-            File::open(&packed).with_context(|| format!("can't read {}", packed.display()))?;
-        let (text, plain) =
-            (io::read_to_string(GzDecoder::new(file))?, scratch.path().join("set.jsonl"));
-        let gold: Vec<Gold> = text.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
+    for set in &SETS {
+        let ((text, gold), plain) = (set.read(bench.data()?)?, scratch.path().join("set.jsonl"));
         fs::write(&plain, text)?;
 
         let mut scores = [0.0; 2];
         let times = interleave(runs, || {
             let (ours, found) = timed(|| keyphrases(trawline, &plain));
-            let (theirs, reference) = yake::keyphrases(cache, &plain)?;
-            scores = [f1(&found?, &gold), f1(&reference, &gold)];
+            let (theirs, reference) = yake::keyphrases(cache, &plain, set.language)?;
+            scores = [set.f1(&found?, &gold), set.f1(&reference, &gold)];
             Ok([ours, theirs])
         })?;
-        let [ours, theirs] = scores;
-        quality.row(cells!["{set}", "{theirs:.1}", "{ours:.1}"], ours, target);
+        // Only `fit-keyphrases` gives a fair score for a set that the model is fitted to.
+        let target = set.target.filter(|_| !set.is_fitted).map(Target::AtLeast);
+        let ([ours, theirs], name) = (scores, set.name());
+        quality.row(cells!["{name}", "{theirs:.1}", "{ours:.1}"], ours, target);
         let [ours, theirs] = times.map(|seconds| gold.len() as f64 / median(seconds));
         let ratio = ours / theirs;
         speed.row(
-            cells!["{set}", "{ours:.0}", "{theirs:.0}", "{ratio:.1}"],
+            cells!["{name}", "{ours:.0}", "{theirs:.0}", "{ratio:.1}"],
             ratio,
             Target::AtLeast(10.0),
         );
@@ -96,26 +81,6 @@ fn keyphrases(trawline: &Trawline, documents: &Path) -> Result<Vec<Vec<String>>>
     command.arg(documents).args(["--each", "--top", "10", "--json"]).env("RAYON_NUM_THREADS", "1");
     let texts = |list: List| list.phrases.into_iter().map(|phrase| phrase.text).collect();
     Ok(json_lines(&mut command)?.into_iter().map(texts).collect())
-}
-
-/// Micro F1 in percent, on lower-cased Porter stems. Gold phrases that the text lacks count too.
-fn f1(found: &[Vec<String>], gold: &[Gold]) -> f64 {
-    let stemmer = Stemmer::new(Algorithm::Porter);
-    let stems = |phrase: &String| -> Vec<String> {
-        phrase
-            .to_lowercase()
-            .split_whitespace()
-            .map(|word| stemmer.stem(word).into_owned())
-            .collect()
-    };
-    let (mut right, mut all) = (0, 0);
-    for (found, gold) in found.iter().zip(gold) {
-        let [found, gold]: [HashSet<_>; 2] =
-            [found, &gold.keyphrases].map(|phrases| phrases.iter().map(stems).collect());
-        right += found.intersection(&gold).count();
-        all += found.len() + gold.len();
-    }
-    200.0 * right as f64 / all as f64
 }
 
 fn sites(&Bench { trawline, cache, sites, runs, .. }: &Bench) -> Result<()> {
@@ -133,16 +98,4 @@ fn sites(&Bench { trawline, cache, sites, runs, .. }: &Bench) -> Result<()> {
     }
     println!("{table}");
     Ok(())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{Gold, f1};
-
-    #[test]
-    fn inflections_match_once_and_absent_gold_counts() {
-        let found = ["Heat pumps", "heat pump", "stove"].map(str::to_owned).to_vec();
-        let gold = Gold { keyphrases: ["heat pump", "boiler", "flue"].map(str::to_owned).to_vec() };
-        assert!((f1(&[found], &[gold]) - 40.0).abs() < 1e-9);
-    }
 }
