@@ -103,16 +103,16 @@ pub use trawline_fuzzy::DEFAULT_RULES;
 pub use trawline_ingest::{
     AllowedHosts, CopyEvent, CopySummary, CrawlEvent, CrawlRequest, CrawlSummary, IngestError, Job,
     JobError, JobKind, JobProgress, JobState, Jobs, Loss, Outcomes, PageRelevance, Reason,
-    RecrawlOptions, SourceChange, Tuning, UnfinishedCrawl, UnfinishedState, Unread, Watch,
-    WatchError, is_site_name,
+    RecrawlOptions, SourceChange, SteeringError, Tuning, UnfinishedCrawl, UnfinishedState, Unread,
+    Watch, WatchError, is_site_name, parse_boost, parse_pin,
 };
 pub use trawline_insights::{
     CloudTerm, HubLink, Picture, WordCloud, WordWeights, Wording, WordsError, draw_table,
 };
 pub use trawline_model::index::{CategoryFilter, Deadline, Facets, Filter, Order};
 pub use trawline_model::{
-    CrawlOptions, FetchStatus, Generator, PageRecord, SearchApi, Status, StatusClass, StoreError,
-    Strategy, is_web_address, with_fragment,
+    Boost, CrawlOptions, FetchStatus, Generator, PageRecord, Pin, SearchApi, Status, StatusClass,
+    StoreError, Strategy, is_web_address, with_fragment,
 };
 pub use trawline_phrases as phrases;
 pub use trawline_posts::{

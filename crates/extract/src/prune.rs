@@ -68,7 +68,7 @@ fn rewrite(body: &Body, actions: &[BlockAction]) -> (String, Vec<Block>, Vec<Mov
             }
             let added = Extent::append(&mut text, own);
             host.text = Extent::between(host.text.start as usize, added.end());
-            host.no_snippet |= block.no_snippet;
+            host.search.merge(block.search);
             added.start
         } else {
             let added = Extent::append(&mut text, own);

@@ -15,7 +15,7 @@ pub(crate) fn block(kind: BlockKind) -> Block {
         marker: None,
         term_depth: 0,
         quoted: false,
-        no_snippet: false,
+        search: trawline_model::SearchHints::NONE,
     }
 }
 

@@ -40,6 +40,7 @@ pub use coordinator::{Coordinator, Executor, LocalExecutor, Outcomes, crawl};
 pub use copy::{CopyEvent, CopySummary, copy};
 pub use error::IngestError;
 pub use event::{CrawlEvent, Unread};
+pub use fields::{SteeringError, parse_boost, parse_pin};
 pub use indexing::index_batch;
 pub use jobs::{AllowedHosts, Job, JobError, JobKind, JobProgress, JobState, Jobs, RecrawlOptions};
 pub use reconcile::Loss;

@@ -72,8 +72,49 @@ pub struct Block {
     pub term_depth: u8,
     /// Whether it stands in a quotation.
     pub quoted: bool,
-    /// Whether the page asks that it stay out of snippets (`data-nosnippet`).
-    pub no_snippet: bool,
+    /// What the page asks of search engines about it.
+    pub search: SearchHints,
+}
+
+/// What a page asks of search engines about a block. It is one byte: the lowest bit for
+/// `data-nosnippet`, and above that 0 for no weight, else the weight in tenths plus one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SearchHints(u8);
+
+impl SearchHints {
+    /// Those of ordinary text.
+    pub const NONE: Self = Self(0);
+
+    /// Whether the block stays out of snippets.
+    #[must_use]
+    pub fn no_snippet(self) -> bool {
+        self.0 & 1 == 1
+    }
+
+    /// What its words count for, from 0 to 10, where ordinary text has 1.
+    #[must_use]
+    pub fn weight(self) -> f32 {
+        (self.0 >> 1).checked_sub(1).map_or(1.0, |tenths| f32::from(tenths) / 10.0)
+    }
+
+    /// Keeps the block out of snippets.
+    pub fn hide_from_snippets(&mut self) {
+        self.0 |= 1;
+    }
+
+    /// Sets the weight, as `data-pagefind-weight` gives it. What is no number changes nothing.
+    #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "it is clamped")]
+    pub fn set_weight(&mut self, text: &str) {
+        if let Some(weight) = text.trim().parse::<f32>().ok().filter(|it| it.is_finite()) {
+            self.0 = self.0 & 1 | ((weight.clamp(0.0, 10.0) * 10.0).round() as u8 + 1) << 1;
+        }
+    }
+
+    /// The hints of a block that holds the text of both: hidden if either is, at the greater of
+    /// the weights that they set.
+    pub fn merge(&mut self, other: Self) {
+        self.0 = (self.0 | other.0) & 1 | self.0.max(other.0) & !1;
+    }
 }
 
 /// What a [`Block`] is.

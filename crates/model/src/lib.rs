@@ -25,7 +25,9 @@ mod store;
 mod vectors;
 
 pub use address::{HostKey, LOCAL_SCHEME, UrlKey, is_local};
-pub use body::{Anchor, Block, BlockKind, Body, CellPlace, Extent, Marker, Span, Style};
+pub use body::{
+    Anchor, Block, BlockKind, Body, CellPlace, Extent, Marker, SearchHints, Span, Style,
+};
 pub use cache::{Cache, HeapSize};
 pub use error::StoreError;
 pub use fragment::{is_page_anchor, is_route, split_section, with_fragment};
@@ -37,7 +39,7 @@ pub use hash::stable_hash;
 pub use key_values::KeyValueStore;
 pub use lease::{HeartbeatRequest, HeartbeatResponse, HostDelay, Lease, LeaseSession};
 pub use links::{Link, Links};
-pub use options::{CrawlOptions, Generator, SearchApi, Strategy};
+pub use options::{Boost, CrawlOptions, Generator, Pin, SearchApi, Strategy};
 pub use page::{Mark, MarkKind, PackedPage, Page, PageMetadata};
 pub use scorer::{Appraisal, LinkScorer, Promise};
 pub use section::{Section, SectionKind};

@@ -61,6 +61,12 @@ pub struct CrawlOptions {
     pub root_selector: Option<String>,
     /// CSS selectors for what to leave out.
     pub ignore_selectors: Vec<String>,
+    /// Factors on the scores of the pages whose ids match globs.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub boosts: Vec<Boost>,
+    /// Pages that come first for certain queries.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pins: Vec<Pin>,
 }
 
 impl CrawlOptions {
@@ -69,6 +75,24 @@ impl CrawlOptions {
     pub fn is_best_first(&self) -> bool {
         self.strategy == Strategy::Best && self.topic.is_some()
     }
+}
+
+/// A factor on the scores of some pages.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Boost {
+    /// Which pages, as in [`CrawlOptions::include`].
+    pub glob: String,
+    /// Above 1 it promotes them, and below 1 it demotes them.
+    pub factor: f32,
+}
+
+/// A page that comes first for a query.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pin {
+    /// The query, in any inflection and order of its words.
+    pub query: String,
+    /// The page's id or web address.
+    pub page: String,
 }
 
 /// The API of a search endpoint.

@@ -38,6 +38,8 @@ pub struct PageMetadata {
     pub marks: Vec<Mark>,
     /// The least of the URLs that it lists by `hreflang`, which is the same for its translations.
     pub first_translation: Option<String>,
+    /// Its `docsearch:pagerank`, from -100 to 100; 0 if it has none.
+    pub priority: i8,
 }
 
 /// The fingerprint of a block that might be site boilerplate.

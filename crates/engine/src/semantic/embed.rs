@@ -6,16 +6,23 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use foldhash::{HashMap, HashSet};
 use rayon::{ThreadPool, ThreadPoolBuilder};
+use trawline_corpus::load;
 use trawline_embed::{Download, Embedder, ModelName, Role};
 use trawline_model::index::IndexReader;
 use trawline_model::{StoreError, TextKey, VectorStore};
 use trawline_search::semantic::{each_passage, pack};
 
 use super::Model;
+use crate::locate::named_site;
 use crate::{Engine, Error};
 
 /// The passages that each thread embeds between two saves: about a second's work.
 const BATCH_PER_THREAD: usize = 32;
+
+/// The model for a site that is not in English.
+const MULTILINGUAL_MODEL: &str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
+/// The pages that a site's languages are judged by.
+const SAMPLED_PAGES: usize = 100;
 
 /// What becomes of the choice that a site remembers.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -23,7 +30,8 @@ pub enum Semantic {
     /// It stays as it is.
     #[default]
     Remembered,
-    /// The site is embedded: with this model, else with the one that it has, else the default.
+    /// The site is embedded: with this model, else with the one that it has, else the default
+    /// for its languages.
     On(Option<ModelName>),
     /// The site loses its vectors.
     Off,
@@ -88,7 +96,7 @@ impl Engine {
                 (Semantic::Remembered, None) => return Ok(()),
                 (Semantic::On(Some(name)), _) => name.clone(),
                 (_, Some(name)) => ModelName::remembered(name)?,
-                (Semantic::On(None), None) => ModelName::default(),
+                (Semantic::On(None), None) => self.default_model(site)?,
             };
             let reused = loaded.take().filter(|model| model.name == name.to_string());
             let model = reused.map_or_else(|| self.fetch_model(&name, request, observe), Ok)?;
@@ -108,6 +116,27 @@ impl Engine {
             other => other.map(|()| outcome),
         })?;
         self.drop_unneeded_vectors().and(outcome)
+    }
+
+    /// The English model, unless more than a fifth of a sample of the site's pages are in other languages.
+    fn default_model(&self, site: &str) -> Result<ModelName, Error> {
+        let store = self.published()?;
+        let (site, mut pages) = (named_site(&*store, site)?, Vec::new());
+        store.pages(&mut |page| {
+            pages.extend((page.site == site.spec.name).then_some(page));
+            ControlFlow::Continue(())
+        })?;
+        let (mut sampled, mut foreign) = (0, 0);
+        for page in pages.iter().step_by(pages.len().div_ceil(SAMPLED_PAGES).max(1)) {
+            let language = load(&*store, &site, page)?.metadata.language;
+            sampled += usize::from(!language.is_empty());
+            foreign += usize::from(!matches!(language.as_str(), "" | "en"));
+        }
+        Ok(if foreign * 5 > sampled {
+            ModelName::remembered(MULTILINGUAL_MODEL)?
+        } else {
+            ModelName::default()
+        })
     }
 
     fn fetch_model(

@@ -79,6 +79,10 @@ impl MetadataReader {
             b"og:title" => fill(&mut self.social_title, content),
             b"docsearch:version" => fill(&mut self.metadata.version, content),
             b"docsearch:language" | b"content-language" => self.language(content),
+            b"docsearch:pagerank" => {
+                let number = String::from_utf8_lossy(content).trim().parse::<i64>().unwrap_or(0);
+                self.metadata.priority = i8::try_from(number.clamp(-100, 100)).unwrap_or(0);
+            }
             b"article:published_time" => self.is_post = true,
             b"robots" | b"trawline" => self.robots(content),
             b"refresh" if key == Attribute::HttpEquiv && self.refresh.is_none() => {

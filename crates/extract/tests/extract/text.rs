@@ -68,7 +68,7 @@ fn inline_code_and_links_become_spans() {
 fn a_block_with_any_nosnippet_text_stays_out_of_snippets() {
     let body =
         page("<p>a<p>b <span data-nosnippet>c</span><div data-nosnippet><p>d</div><p>e").body;
-    let marked: Vec<bool> = body.blocks.iter().map(|block| block.no_snippet).collect();
+    let marked: Vec<bool> = body.blocks.iter().map(|block| block.search.no_snippet()).collect();
     assert_eq!(marked, [false, true, true, false]);
 }
 

@@ -1,6 +1,7 @@
-//! The fields of a page beside its text: its id, address, title, language and version.
+//! The fields of a page beside its text: its id, address, title, language, version and boost.
 
 mod languages;
+mod steering;
 mod variants;
 
 use foldhash::HashMap;
@@ -10,6 +11,8 @@ use trawline_model::index::{StoredPage, Variant};
 use trawline_model::{Extent, Site, StoreError, is_local, narrow};
 
 use languages::Languages;
+use steering::Steering;
+pub use steering::{SteeringError, parse_boost, parse_pin};
 use variants::{Candidate, ReadText};
 
 /// The fields of one site's pages, numbered in the order that they were added.
@@ -23,6 +26,7 @@ pub(crate) struct PageFields {
     /// The strings of all pages, in one allocation.
     strings: String,
     languages: Languages,
+    steering: Steering,
 }
 
 struct Fields {
@@ -36,6 +40,7 @@ struct Fields {
     language: Extent,
     is_language_guessed: bool,
     version: Extent,
+    priority: i8,
     /// Empty unless it names another URL than its own.
     canonical: Extent,
     first_translation: Extent,
@@ -43,6 +48,10 @@ struct Fields {
 }
 
 impl PageFields {
+    pub fn new(site: &Site) -> Self {
+        Self { steering: Steering::new(&site.spec.options), ..Self::default() }
+    }
+
     /// Adds a page of a site, or a duplicate of one.
     pub fn push(&mut self, SiteEntries { site, entries }: &SiteEntries, visit: &Visit) {
         let (metadata, url) = (&visit.metadata, &entries[visit.entry].url);
@@ -58,6 +67,7 @@ impl PageFields {
             language: keep(&metadata.language),
             is_language_guessed: metadata.is_language_guessed,
             version: keep(&metadata.version),
+            priority: metadata.priority,
             canonical: keep(
                 metadata.canonical.as_deref().filter(|it| it != url).unwrap_or_default(),
             ),
@@ -155,6 +165,17 @@ impl PageFields {
     /// Whether another page has a more preferred version of it in the same language.
     pub fn is_secondary(&self, page: usize) -> bool {
         self.pages[page].is_secondary
+    }
+
+    /// The factor on the page's score.
+    pub fn boost(&self, page: usize) -> f32 {
+        let Fields { title, priority, .. } = self.pages[page];
+        self.steering.boost(self.id(page), title.of(&self.strings), priority)
+    }
+
+    /// The queries that the page stored at `url` is pinned for.
+    pub fn pins(&self, page: usize, url: &str) -> Vec<&str> {
+        self.steering.pins(self.id(page), url)
     }
 
     /// The stored fields of the page of `site` that is stored at `url`.

@@ -30,6 +30,9 @@ struct IndexTask<'a> {
     is_secondary: bool,
     #[serde(borrow)]
     inbound: Vec<Inbound<'a>>,
+    /// The queries that it is pinned for.
+    #[serde(borrow)]
+    pins: Vec<&'a str>,
 }
 
 /// Sets the fingerprint of every page, and puts those that `builder` does not hold with it.
@@ -77,6 +80,7 @@ fn put_changed(
             stored: site.stored_fields(page),
             is_secondary: site.fields.is_secondary(page),
             inbound: site.anchor_texts.to(page),
+            pins: site.fields.pins(page, &site.pages[page].entry.url),
         }
     };
     let boilerplate = |site: usize| sites[site].boilerplate.as_slice();
@@ -99,7 +103,9 @@ fn set_fingerprints(site: &mut AnalysedSite<'_>) {
     let boilerplate = stable_hash(boilerplate.as_slice());
     pages.par_iter_mut().enumerate().for_each(|(number, page)| {
         let labels = (fields.language(number), fields.version(number), fields.is_secondary(number));
+        let pins = fields.pins(number, &page.entry.url);
         page.fingerprint = stable_hash(&(
+            pins,
             page.content,
             fields.id(number),
             labels,
@@ -119,11 +125,12 @@ fn put_all<'a, P: Sync>(
     boilerplate: impl Fn(usize) -> &'a [u64] + Sync,
 ) -> Result<(), StoreError> {
     let put = |item: &P, packed: PackedPage| {
-        let IndexTask { key, fingerprint, site, stored, is_secondary, inbound, .. } = task(item);
+        let IndexTask { key, fingerprint, site, stored, is_secondary, inbound, pins, .. } =
+            task(item);
         let mut page = packed.unpack()?;
         stored.language.clone_into(&mut page.metadata.language);
         strip_boilerplate(&mut page, boilerplate(site));
-        let (texts, sections) = lay_out(&page, &inbound);
+        let (texts, sections) = lay_out(&page, &inbound, &pins);
         writer.put(&IndexedPage { key, fingerprint, stored, is_secondary, texts, sections })
     };
     let read = |batch: &[P]| store.contents(&batch.iter().map(&content).collect::<Vec<_>>());

@@ -61,7 +61,7 @@ impl<'a> AnalysedSite<'a> {
     fn new(store: &dyn Published, stored: &'a SiteEntries) -> Result<Self, StoreError> {
         let corpus = Corpus::new(std::slice::from_ref(stored));
         let (resolver, count) = (LinkResolver::new(&corpus), corpus.pages.len());
-        let (mut graph, mut fields) = (GraphBuilder::new(count), PageFields::default());
+        let (mut graph, mut fields) = (GraphBuilder::new(count), PageFields::new(&stored.site));
         let (mut counter, mut repeats) = (AnchorTextCounter::new(count), BlockCounter::default());
         let parse = |visit: Visit| {
             let mut targets: Vec<u32> = visit.links().map(|(to, _)| to).collect();
@@ -168,7 +168,7 @@ impl<'a> RankedPage<'a> {
             version: site.fields.version(number),
             authority: page.relative_rank.ln_1p() as f32,
             citations: page.citations,
-            boost: 1.0,
+            boost: site.fields.boost(number),
             is_secondary: site.fields.is_secondary(number),
             variants: site.fields.variants(number),
         }

@@ -237,12 +237,14 @@ impl StagedCrawl {
         finished: bool,
     ) -> ReconciledSite {
         site.notes.is_partial = !finished;
-        let has_same_root = |previous: &Site| {
+        let is_indexed_alike = |previous: &Site| {
+            let (before, now) = (&previous.spec.options, &site.spec.options);
             (&previous.notes.root, &previous.notes.start) == (&site.notes.root, &site.notes.start)
+                && (&before.boosts, &before.pins) == (&now.boosts, &now.pins)
                 && previous.spec.options.default_version == site.spec.options.default_version
         };
         let is_unchanged =
-            reconciled.is_unchanged && self.previous.as_ref().is_some_and(has_same_root);
+            reconciled.is_unchanged && self.previous.as_ref().is_some_and(is_indexed_alike);
         let site = SiteEntries { site, entries: reconciled.entries };
         ReconciledSite { site, finished, is_unchanged }
     }

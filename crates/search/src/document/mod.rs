@@ -1,6 +1,7 @@
 //! A page as it is indexed: which of its text goes in which field.
 
 mod keywords;
+mod kind;
 mod menus;
 pub(crate) mod names;
 mod pagination;
@@ -13,6 +14,7 @@ use trawline_model::index::{Field, IndexedSection, StoredSection};
 use trawline_model::{BlockKind, Body, Page, Section, SectionKind};
 use trawline_text::{Language, name_key};
 
+pub use self::kind::default_boost;
 use self::pagination::Pagination;
 
 /// A longer section is indexed as several passages. That bounds the cost of a snippet, and lets
@@ -38,11 +40,12 @@ pub struct Inbound<'a> {
     pub popularity: u8,
 }
 
-/// Lays out a page: the texts of its own fields, and its sections.
+/// Lays out a page: the texts of its own fields, and its sections. It is pinned for the queries `pins`.
 #[must_use]
 pub fn lay_out<'a>(
     page: &'a Page,
     inbound: &[Inbound<'a>],
+    pins: &[&str],
 ) -> (Texts<'a>, Vec<IndexedSection<'a>>) {
     let Page { metadata, body } = page;
     let language = Language::from_code(&metadata.language);
@@ -78,6 +81,8 @@ pub fn lay_out<'a>(
     }
 
     texts.extend(opening(&sections));
+    let pins = pins.iter().filter_map(|query| pin_key(query, language));
+    texts.extend(pins.map(|key| (Field::PageName, key.into())));
     add_inbound(inbound, body, language, &firsts, &mut texts, &mut sections);
     (texts, sections)
 }
@@ -195,7 +200,10 @@ fn passage<'a>(
 ) -> IndexedSection<'a> {
     let mut texts: Texts<'a> =
         section.trail.iter().map(|&above| (Field::Trail, names::declared(above).into())).collect();
-    if !is_first || section.kind == SectionKind::Resumed {
+    let is_demoted = |block: &trawline_model::Block| block.search.weight() < 1.0;
+    if body.blocks[section.head.clone()].iter().any(is_demoted) {
+        texts.push((Field::Menu, section.heading.into()));
+    } else if !is_first || section.kind == SectionKind::Resumed {
         texts.push((Field::Trail, section.heading.into()));
     } else if section.kind == SectionKind::Heading {
         texts.push((Field::Heading, section.heading.into()));
@@ -219,7 +227,7 @@ fn passage<'a>(
             _ if menus::is_item(body, block) => Field::Menu,
             _ => Field::Body,
         };
-        (field, block.no_snippet)
+        (field, block.search)
     };
     let blocks = &body.blocks[blocks];
     for keyword in keywords::of(body, blocks) {
@@ -228,13 +236,13 @@ fn passage<'a>(
             add_names(&mut texts, Field::Name, [keyword.text], language);
         }
     }
-    let is_all_shown = blocks.iter().all(|block| !block.no_snippet);
+    let is_all_shown = blocks.iter().all(|block| !block.search.no_snippet());
     for run in blocks.chunk_by(|a, b| kind(a) == kind(b)) {
         let start = bytes.start.max(run[0].text.start as usize);
         let text = &body.text[start..bytes.end.min(run[run.len() - 1].text.end()).max(start)];
-        let (field, is_hidden) = kind(&run[0]);
-        texts.push((field, text.into()));
-        if !is_all_shown && !is_hidden {
+        let (field, hints) = kind(&run[0]);
+        texts.extend(weighted(field, text, hints.weight()));
+        if !is_all_shown && !hints.no_snippet() {
             shown.to_mut().extend([text, "\n"]);
         }
     }
@@ -245,6 +253,14 @@ fn passage<'a>(
         text: if is_all_shown { body.text[bytes].into() } else { shown },
     };
     IndexedSection { stored, texts, popularity: 0 }
+}
+
+/// A text with a weight above 1 counts as if it were said that many times, and one with a weight
+/// below 1 for as little as a table of contents.
+#[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "weights are 0 to 10")]
+fn weighted(field: Field, text: &str, weight: f32) -> impl Iterator<Item = (Field, Cow<'_, str>)> {
+    let field = if weight < 1.0 { Field::Menu } else { field };
+    std::iter::repeat_n((field, text.into()), (weight.ceil() as usize).max(1))
 }
 
 fn add_names<'n>(

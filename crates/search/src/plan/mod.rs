@@ -244,7 +244,7 @@ impl<'a> Planner<'a, '_> {
             _ if term.variants.is_empty() => 0.0,
             Role::StopWord if length > MAX_BESIDE_STOP_WORD => 0.0,
             Role::StopWord => STOP_WORD_WEIGHT * term.prose.min(1.0) / length.max(1).pow(2) as f32,
-            _ => term.weight(),
+            _ => term.weight(self.query.words.len()),
         };
         let mut weights: Vec<f32> = terms.iter().map(weight).collect();
         let limit = if self.mode == Mode::AllWords { 2 * MAX_QUERY_TERMS } else { MAX_WORDS };

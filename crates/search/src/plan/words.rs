@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use trawline_model::index::{Field, FieldSet, TermVariant};
+use trawline_phrases::EnglishWord;
 use trawline_text::{Language, Lexicon};
 
 use super::{Mode, variants};
@@ -23,6 +24,12 @@ const MOST_FROM_CODE: f32 = 0.4;
 const PART: (f32, f32) = (0.3, 0.7);
 /// The share that goes to `os.path.join` or `--force` as a whole, beside its words.
 const COMPOUND: f32 = 0.7;
+/// A text of more words than this has some that are beside the point.
+const LONG_TEXT: usize = 30;
+/// In a long text, the factor on a name of code such as `split(`. It applies twice to `os.path`.
+const CODE_NAME: f32 = 1.5;
+/// In a long text, the factor on a word such as "please" or "really".
+const FILLER: f32 = 0.3;
 /// The factor on a word that stands in none of [`NAMING`], and so is no subject of the sites.
 const NO_SUBJECT: f32 = 0.7;
 const NAMING: FieldSet = FieldSet::of(&[
@@ -196,10 +203,18 @@ impl Term<'_> {
         count * (K3 + 1.0) / (count + K3)
     }
 
-    /// The weight of its clause.
-    pub(super) fn weight(&self) -> f32 {
+    /// The weight of its clause, in a text of so many words.
+    pub(super) fn weight(&self, words: usize) -> f32 {
+        let (is_long, is_name) = (words > LONG_TEXT, self.is_code_name);
+        let is_filler = || !is_name && self.code == 0.0 && EnglishWord::of(&self.text).is_filler();
         let names_nothing = |it: &TermVariant<'_>| it.fields.and(NAMING) == FieldSet::default();
-        self.emphasis() * if self.variants.iter().all(names_nothing) { NO_SUBJECT } else { 1.0 }
+        let factors = [
+            (CODE_NAME, is_long && is_name),
+            (CODE_NAME, is_long && self.role == Role::Compound),
+            (FILLER, is_long && is_filler()),
+            (NO_SUBJECT, self.variants.iter().all(names_nothing)),
+        ];
+        self.emphasis() * factors.iter().filter(|it| it.1).map(|it| it.0).product::<f32>()
     }
 }
 

@@ -40,6 +40,7 @@ mod semantic;
 mod server;
 mod settings;
 mod sites;
+mod steering;
 mod surroundings;
 mod topic_crawls;
 mod topics;

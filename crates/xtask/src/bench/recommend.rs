@@ -49,7 +49,7 @@ struct Post {
 
 #[derive(Deserialize)]
 struct Answer {
-    confident: bool,
+    covered: bool,
     hits: Vec<Hit>,
 }
 
@@ -116,7 +116,7 @@ fn quality(bench: &Bench) -> Result<()> {
             table.row(cells, mean, least.map(Target::AtLeast));
         };
         let unsure =
-            |answers: Vec<Answer>| answers.iter().map(|it| f64::from(!it.confident)).collect();
+            |answers: Vec<Answer>| answers.iter().map(|it| f64::from(!it.covered)).collect();
         let ((posts, target), data) = (judged(bench, site)?, crawl(bench, site, &BTreeSet::new())?);
         let found = answers(bench, &data, &posts)?;
         let ranks = posts.iter().zip(&found).map(|(post, answer)| post.reciprocal_rank(answer));
@@ -125,13 +125,13 @@ fn quality(bench: &Bench) -> Result<()> {
         row("MRR@10, even lines", ranks.clone().skip(1).step_by(2).collect(), None);
 
         let right = ranks.zip(&found).filter(|&(rank, _)| rank > 0.5);
-        let sure = right.map(|(_, answer)| f64::from(answer.confident));
-        row("Confident where the first hit is right", sure.collect(), Some(0.85));
+        let sure = right.map(|(_, answer)| f64::from(answer.covered));
+        row("Covered where the first hit is right", sure.collect(), Some(0.85));
         let off_topic = unsure(answers(bench, &data, &elsewhere)?);
-        row("Not confident on sport and politics", off_topic, Some(0.85));
+        row("Not covered on sport and politics", off_topic, Some(0.85));
         let without = crawl(bench, site, &posts.iter().flat_map(Post::pages).collect())?;
         let unanswerable = unsure(answers(bench, &without, &posts)?);
-        row("Not confident with all answering pages left out", unanswerable, None);
+        row("Not covered with all answering pages left out", unanswerable, None);
     }
     println!("{table}");
     Ok(())

@@ -7,7 +7,7 @@ mod terms;
 
 use std::ops::Range;
 
-use trawline_model::{Block, BlockKind, Body, Extent, Marker, narrow};
+use trawline_model::{Block, BlockKind, Body, Extent, Marker, SearchHints, narrow};
 
 use self::anchors::Candidates;
 use self::lists::{Lists, MAX_LEVELS};
@@ -44,7 +44,7 @@ pub(super) struct Context {
     role: Role,
     term_depth: u8,
     quoted: bool,
-    no_snippet: bool,
+    search: SearchHints,
     language: Extent,
     /// The id of the nearest section, and the first block of that section.
     section: Option<(Extent, u32)>,
@@ -129,10 +129,8 @@ impl Flow {
         } else {
             self.writer.words(text);
         }
-        if self.context.no_snippet
-            && let Some(block) = self.writer.blocks.last_mut()
-        {
-            block.no_snippet = true;
+        if let Some(block) = self.writer.blocks.last_mut() {
+            block.search.merge(self.context.search);
         }
         true
     }
@@ -201,7 +199,7 @@ impl Flow {
             marker: None,
             term_depth: self.context.term_depth,
             quoted: self.context.quoted,
-            no_snippet: self.context.no_snippet,
+            search: self.context.search,
         }
     }
 
@@ -297,7 +295,14 @@ impl Flow {
         if may_name_language && let Some(language) = hints::code_language(token) {
             self.context.language = self.writer.name(language);
         }
-        self.context.no_snippet |= token.has(Attribute::NoSnippet);
+        if token.has(Attribute::NoSnippet) {
+            self.context.search.hide_from_snippets();
+        }
+        if token.has(Attribute::Other)
+            && let Some(weight) = token.attribute(b"data-pagefind-weight")
+        {
+            self.context.search.set_weight(&String::from_utf8_lossy(weight));
+        }
         if hints.contains(Hints::CALLOUT) {
             self.context.callout = Some(self.writer.position());
         }

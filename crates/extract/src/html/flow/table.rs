@@ -111,16 +111,11 @@ impl Table {
             };
             let mut action = BlockAction::Keep;
             for at in cell.blocks.clone() {
-                let Block { text, no_snippet, marker, list_depth, .. } = writer.blocks[at];
+                let Block { text, search, marker, list_depth, .. } = writer.blocks[at];
                 let opens_item = place == CellPlace::FirstInTable && list_depth == shape.list_depth;
                 let kind = BlockKind::Cell { place, header: cell.header };
-                writer.blocks[at] = Block {
-                    kind,
-                    text,
-                    no_snippet,
-                    marker: marker.filter(|_| opens_item),
-                    ..shape
-                };
+                writer.blocks[at] =
+                    Block { kind, text, search, marker: marker.filter(|_| opens_item), ..shape };
                 actions[at] = action;
                 (place, action) = (CellPlace::Next, BlockAction::Join);
             }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use trawline_engine::{
-    CrawlOptions, CrawlRequest, Credentials, Generator, JobError, Strategy, is_site_name,
-    is_web_address,
+    Boost, CrawlOptions, CrawlRequest, Credentials, Generator, JobError, Pin, Strategy,
+    is_site_name, is_web_address, parse_boost, parse_pin,
 };
 
 use super::topic::{TopicOptions, split_endpoint};
@@ -110,6 +110,12 @@ pub struct CrawlArgs {
     /// The least time between two requests to a host
     #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Pace")]
     delay: Option<f64>,
+    /// Multiply the scores of the pages that match; below 1 it demotes them (repeatable)
+    #[arg(long, value_name = "GLOB=FACTOR", value_parser = parse_boost, help_heading = "Ranking")]
+    boost: Vec<Boost>,
+    /// Put a page first for a query (repeatable)
+    #[arg(long, value_name = "QUERY=PAGE", value_parser = parse_pin, help_heading = "Ranking")]
+    pin: Vec<Pin>,
     #[command(flatten)]
     topic: TopicOptions,
     #[command(flatten)]
@@ -187,6 +193,8 @@ impl CrawlArgs {
     fn tune(&self, site: &mut CrawlOptions) {
         self.read.tune(site);
         self.topic.tune(site);
+        set_list(&mut site.boosts, &self.boost);
+        set_list(&mut site.pins, &self.pin);
         set(&mut site.base_url, self.base_url.clone());
         set(&mut site.generator, self.generator);
         set(&mut site.default_version, self.default_version.clone());
@@ -219,7 +227,7 @@ pub(super) fn set<T>(remembered: &mut Option<T>, given: Option<T>) {
     *remembered = given.or(remembered.take());
 }
 
-fn set_list(remembered: &mut Vec<String>, given: &[String]) {
+fn set_list<T: Clone>(remembered: &mut Vec<T>, given: &[T]) {
     if !given.is_empty() {
         *remembered = given.to_vec();
     }

@@ -9,7 +9,9 @@ use axum::extract::{Path, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
-use trawline_engine::{IngestError, Job, Jobs, RecrawlOptions};
+use trawline_engine::{
+    IngestError, Job, Jobs, RecrawlOptions, SteeringError, parse_boost, parse_pin,
+};
 use utoipa::{IntoParams, ToSchema};
 
 use super::{Body, Reply};
@@ -31,6 +33,10 @@ struct NewCrawl {
     include: Option<Vec<String>>,
     /// Leave out the paths that match one of these globs, and their links.
     exclude: Option<Vec<String>>,
+    /// Factors on the scores of pages, each as `GLOB=FACTOR`.
+    boost: Option<Vec<String>>,
+    /// Pages that come first for a query, each as `QUERY=PAGE`.
+    pin: Option<Vec<String>>,
     /// Stop after this many pages.
     #[schema(value_type = Option<u64>, format = "uint64", minimum = 1)]
     max_pages: Option<NonZeroU64>,
@@ -87,8 +93,9 @@ pub(super) async fn stop(State(app): State<Arc<App>>, id: Segment<u64>) -> Reply
     responses((status = ACCEPTED, description = "The job, which `Location` leads to", body = Job))
 )]
 pub(super) async fn crawl(State(app): State<Arc<App>>, body: Body) -> Result<Response, Problem> {
-    let NewCrawl { url, site, include, exclude, max_pages, max_depth } =
+    let NewCrawl { url, site, include, exclude, boost, pin, max_pages, max_depth } =
         body.json(r#"{"url": "https://example.com/docs/"}"#)?;
+    let (boosts, pins) = (parse_all(boost, parse_boost)?, parse_all(pin, parse_pin)?);
     queue(app, move |jobs| {
         jobs.start(&url, site.as_deref(), move |options| {
             // What is not given stays as an earlier try of the same URL had it.
@@ -99,11 +106,21 @@ pub(super) async fn crawl(State(app): State<Arc<App>>, body: Body) -> Result<Res
                     globs.clone_from(given);
                 }
             }
+            options.boosts = boosts.clone().unwrap_or(std::mem::take(&mut options.boosts));
+            options.pins = pins.clone().unwrap_or(std::mem::take(&mut options.pins));
             options.max_pages = max_pages.map(u64::from).or(options.max_pages);
             options.max_depth = max_depth.or(options.max_depth);
         })
     })
     .await
+}
+
+fn parse_all<T>(
+    given: Option<Vec<String>>,
+    parse: fn(&str) -> Result<T, SteeringError>,
+) -> Result<Option<Vec<T>>, Problem> {
+    let parsed = given.map(|texts| texts.iter().map(|text| parse(text)).collect()).transpose();
+    parsed.map_err(|error: SteeringError| Problem::bad_request(error.to_string()))
 }
 
 /// Recrawl a stored site
