@@ -42,7 +42,7 @@ test("gaps lead to their posts, and a download is a sheet that can be read", asy
   const posts = join(folder({ "may.csv": TICKETS }), "may.csv");
   const server = await serve(folder(MANUAL), "--site", "manual", "--posts", posts);
   await page.goto(server.url("/posts"));
-  await page.getByRole("link", { name: "may.csv" }).click();
+  await page.getByRole("link", { name: "may.csv", exact: true }).click();
   const saving = page.waitForEvent("download");
   await page.getByRole("link", { name: "Download answers" }).click();
   const saved = await saving;

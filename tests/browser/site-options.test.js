@@ -102,3 +102,13 @@ test("Insights gives scores as the command does, and PageRank within the site", 
   await expect(page.locator("#phrases tbody tr").first().locator("td").last()).toHaveText("100");
   await expect(page.locator("#links tbody tr")).toContainText("100.0%");
 });
+
+test("when every page gives 500, the notice begins with that", async ({ page, serve, website }) => {
+  let isDown = false;
+  const site = await website((path) => (isDown && path.startsWith("/docs/") ? { status: 500 } : manual(path)));
+  const server = await serve(site.url("/docs/"), "--site", "docs");
+  isDown = true;
+  await page.goto(server.url("/sites"));
+  await page.getByRole("button", { name: "Recrawl" }).click();
+  await expect(page.getByRole("alert").locator("p").first()).toContainText("Pages failed: answered with an error");
+});

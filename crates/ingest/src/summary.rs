@@ -1,5 +1,7 @@
 //! What a crawl did, and what it left out and why.
 
+use std::cmp::Reverse;
+
 use serde::{Deserialize, Deserializer, Serialize};
 use trawline_corpus::shown_url;
 use trawline_model::{CrawlCounts, Site, SiteSpec, Status, StatusClass};
@@ -144,8 +146,12 @@ impl CrawlSummary {
 
     /// What the crawl found in place of pages, and the remedy.
     pub(crate) fn why_no_pages(&self) -> String {
-        let reasons = self.reasons.iter().filter(|reason| !reason.remedy.is_empty());
-        let causes: Vec<String> = reasons
+        let mut reasons: Vec<_> = self.reasons.iter().filter(|it| !it.remedy.is_empty()).collect();
+        // Failures come first, and advice on a few skipped URLs would only bury them.
+        reasons.sort_by_key(|it| (!it.status.is_problem(), Reverse(it.count)));
+        let failed = self.commonest_failure().map_or(0, |it| it.count);
+        let causes: Vec<String> = (reasons.into_iter())
+            .filter(|it| it.status.is_problem() || it.count > failed)
             .map(|Reason { count, meaning, remedy, examples, .. }| {
                 format!(
                     "{count} {meaning}, such as {}; {remedy}",
@@ -157,5 +163,10 @@ impl CrawlSummary {
             return NO_DOCUMENTS.to_owned();
         }
         causes.join(". ")
+    }
+
+    /// The reason that most of the URLs that failed have.
+    pub(crate) fn commonest_failure(&self) -> Option<&Reason> {
+        self.reasons.iter().filter(|it| it.status.is_problem()).max_by_key(|it| it.count)
     }
 }

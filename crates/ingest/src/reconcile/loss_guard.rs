@@ -8,7 +8,7 @@ use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use trawline_corpus::shown_url;
-use trawline_model::{ContentId, Entry, Published, StoreError, UrlKey, stable_hash};
+use trawline_model::{ContentId, Entry, Published, Status, StoreError, UrlKey, stable_hash};
 
 /// Losing fewer pages than this is never taken for an accident, unless they are all there were.
 pub(crate) const FEW_PAGES: u64 = 5;
@@ -35,6 +35,9 @@ pub struct Loss {
     pub text: u64,
     /// The bytes of text that it would have.
     pub remaining_text: u64,
+    /// What most of the URLs that failed have in common, if any failed.
+    #[schema(value_type = Option<String>)]
+    pub failure: Option<Status>,
     /// Every page that would be lost.
     #[serde(skip)]
     pub(crate) keys: Arc<[UrlKey]>,
@@ -76,6 +79,9 @@ impl Loss {
 impl fmt::Display for Loss {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { site, pages, lost_pages, urls, .. } = self;
+        if let Some(failure) = self.failure {
+            write!(f, "pages failed ({}): ", failure.meaning())?;
+        }
         write!(f, "this crawl of \"{site}\" would lose {lost_pages} of its {pages} pages")?;
         if !urls.is_empty() {
             let rest = if urls.len() > NAMED_PAGES { ", …" } else { "" };

@@ -158,7 +158,10 @@ impl StagedCrawl {
         if let Some(loss) = &reconciled.loss {
             let exceeds_shown = self.shown_loss.as_ref().is_some_and(|shown| loss.exceeds(shown));
             if !self.request.accept_loss || exceeds_shown {
-                return Err(IngestError::Loss(loss.clone().describe(writer, &self.spec.name)?));
+                let failure = summary.commonest_failure().map(|it| it.status);
+                let loss =
+                    crate::Loss { failure, ..loss.clone() }.describe(writer, &self.spec.name)?;
+                return Err(IngestError::Loss(loss));
             }
         }
         let is_accepted_loss = reconciled.loss.is_some();

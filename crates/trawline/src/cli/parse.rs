@@ -41,6 +41,8 @@ fn refuse_scope_without_source(matches: &ArgMatches) -> Result<(), Failure> {
 fn as_search_for_flag(command: Command) -> Option<ArgMatches> {
     let lenient =
         |arg: Arg| if arg.get_id() == "query" { arg.allow_hyphen_values(true) } else { arg };
+    // With no other query, `-v` is searched for like any other flag.
+    let command = command.mut_arg("verbose", |verbose| verbose.short(None));
     let command = command.mut_subcommand("search", |search| search.mut_args(lenient));
     let matches = command.try_get_matches().ok()?;
     (!matches.subcommand_matches("search")?.contains_id("more")).then_some(matches)

@@ -29,3 +29,9 @@ fn verbosity_chooses_what_is_logged_and_never_hides_why_a_command_failed() {
     let ran = Ran::of(project.command(&["search", "keys"]).env("RUST_LOG", "off"));
     assert!(ran.err.starts_with("error: nothing is stored"), "{}", ran.err);
 }
+
+#[test]
+fn a_query_that_is_only_the_flag_is_searched_for() {
+    let project = Project::with_site([("a.md", "# Flags\n\nPass `-v` for more.")]);
+    assert_eq!(project.find(&["-v"]), ["a.md"]);
+}

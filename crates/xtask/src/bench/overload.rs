@@ -36,7 +36,10 @@ const SENDING: usize = 16;
 const REOPEN_INTERVAL: Duration = Duration::from_millis(1);
 /// The visitors are many addresses, since one may send too few requests for a p99 in a short run.
 const VISITORS: u8 = 50;
-const SEARCH_INTERVAL: Duration = Duration::from_millis(5);
+/// They search at this interval, or on a slow machine at so many times a search's mean time. Any
+/// faster, and they would wait for each other.
+const LEAST_INTERVAL: Duration = Duration::from_millis(5);
+const INTERVAL_IN_SEARCHES: u32 = 5;
 const QUERIES: usize = 400;
 const TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -54,7 +57,10 @@ fn run(&Bench { trawline, cache, sites, runs, options }: &Bench) -> Result<()> {
         let sections = sections(trawline, data.path(), &folder)?;
         let server = trawline.serve_with(data.path(), &["--public", "docs"])?;
         await_idle(&server)?;
-        let searches = rehearse(&server, "/api/search?q=", &draw_queries(&sections, QUERIES)?)?;
+        let (queries, began) = (draw_queries(&sections, QUERIES)?, Instant::now());
+        let searches = rehearse(&server, "/api/search?q=", &queries)?;
+        let mean = began.elapsed() / u32::try_from(QUERIES)?;
+        let interval = LEAST_INTERVAL.max(mean * INTERVAL_IN_SEARCHES);
         let costly = costly_requests(&sections)?;
         drop(sections);
 
@@ -62,8 +68,9 @@ fn run(&Bench { trawline, cache, sites, runs, options }: &Bench) -> Result<()> {
         let (mut idle, mut loaded, mut replies) = (Vec::new(), Vec::new(), BTreeMap::new());
         let (before, mut peak) = (server.own_memory_mb()?, 0.0_f64);
         for _ in 0..runs {
-            idle.extend(visit(address, &searches, length)?);
-            let measure = || Ok((visit(address, &searches, length)?, server.own_memory_mb()?));
+            idle.extend(visit(address, &searches, interval, length)?);
+            let measure =
+                || Ok((visit(address, &searches, interval, length)?, server.own_memory_mb()?));
             let (times, memory) = under_load(address, &costly, &mut replies, measure)?;
             loaded.extend(times);
             peak = peak.max(memory);
@@ -94,10 +101,15 @@ fn median_and_p99(mut times: Vec<f64>) -> (f64, f64) {
 
 /// Searches at a steady pace, each on a new connection. Returns the times in milliseconds. A search
 /// that is late because the one before it was slow counts from when it was due.
-fn visit(server: SocketAddr, searches: &[String], length: Duration) -> Result<Vec<f64>> {
+fn visit(
+    server: SocketAddr,
+    searches: &[String],
+    interval: Duration,
+    length: Duration,
+) -> Result<Vec<f64>> {
     let (began, mut times) = (Instant::now(), Vec::new());
     for (number, (path, host)) in (0..).zip(searches.iter().cycle().zip((1..=VISITORS).cycle())) {
-        let mut due = began + SEARCH_INTERVAL * number;
+        let mut due = began + interval * number;
         if due > began + length || began.elapsed() > length + TIMEOUT {
             break;
         }
