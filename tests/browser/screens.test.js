@@ -135,3 +135,17 @@ test("Sites says so when the server goes down during a crawl", async ({ page, se
   await server.stop();
   await expect(page.getByRole("alert")).toContainText("can’t be reached");
 });
+
+test("the reader shows no section that has only a chance word in common", async ({ page, serve, folder }) => {
+  const server = await serve(
+    folder({
+      "bread.md": "# Sourdough\n\nMix flour and water, keep the starter warm, bake the loaf and cut it with a knife.",
+      "rye.md": "# Rye sourdough\n\nRye flour makes a lively starter, and a dense loaf to bake.",
+      "logs.md": "# Logs\n\nLong lines are cut, and old files are rotated by the daemon every night.",
+    }),
+    "--site",
+    "docs",
+  );
+  await page.goto(server.url("/read/docs/bread.md"));
+  await expect(page.getByRole("complementary").getByRole("link")).toHaveText([/Rye sourdough/]);
+});

@@ -5,6 +5,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use crate::html::{self, Scope};
 use crate::limits::MAX_BYTES;
+use crate::redact::without_tokens;
 use crate::selector::Selectors;
 use crate::slugs::AnchorStyle;
 use crate::{
@@ -69,6 +70,7 @@ impl Extractor {
         let mut extracted = match format {
             Format::Html => {
                 let (text, encoding) = html::decode(bytes, charset);
+                let text = without_tokens(&text);
                 // Jekyll and Hugo take front matter in HTML files too.
                 let (matter, text) = markdown::FrontMatter::split(&text);
                 let mut read = html::read(text, &self.selectors, Scope::MainContent)?;
@@ -78,10 +80,13 @@ impl Extractor {
                 }
                 read
             }
-            Format::Markdown => markdown::read(&decode(bytes, charset), self.anchors)?,
-            Format::Text => {
-                Extracted { page: plain::read(&decode(bytes, charset)), ..Extracted::default() }
+            Format::Markdown => {
+                markdown::read(&without_tokens(&decode(bytes, charset)), self.anchors)?
             }
+            Format::Text => Extracted {
+                page: plain::read(&without_tokens(&decode(bytes, charset))),
+                ..Extracted::default()
+            },
             Format::Document => documents::read(bytes)?,
         };
         // A PDF's first heading is that of a chapter or a page, and its file's name says more.
@@ -97,6 +102,7 @@ impl Extractor {
 /// tags, as help desks export it. Otherwise blank lines end its paragraphs.
 #[must_use]
 pub fn document(title: &str, text: &str) -> Page {
+    let text = &*without_tokens(text);
     let html =
         html::is_markup(text).then(|| html::read(text, &Selectors::default(), Scope::Everything));
     let mut page = html.and_then(Result::ok).map_or_else(|| plain::read(text), |read| read.page);

@@ -25,6 +25,7 @@ mod limits;
 pub mod markdown;
 mod plain;
 mod prune;
+mod redact;
 mod selector;
 mod slugs;
 mod writer;

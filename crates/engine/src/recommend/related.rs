@@ -19,6 +19,9 @@ pub struct Related {
     pub title: String,
     /// Best first, each from another page.
     pub hits: Vec<Recommendation>,
+    /// The highest score for its text, which is usually its own. Those of `hits` can be compared with it.
+    #[serde(skip)]
+    pub own_score: f32,
 }
 
 impl Engine {
@@ -56,6 +59,8 @@ impl Engine {
             .for_stored_text()
             .shortlist(&post, request.limit + 1)?;
         let hits = shortlist.describe(request.limit, |hit| !is_itself(hit))?;
-        Ok(Related { id, site, url, title: post.title, hits })
+        let own_score =
+            shortlist.describe(1, |_| true)?.first().map_or(0.0, |it| it.hit.best.score);
+        Ok(Related { id, site, url, title: post.title, hits, own_score })
     }
 }

@@ -1,6 +1,10 @@
 //! The log on standard error: which `tracing` events it shows, and how each is written.
 
 use std::fmt;
+use std::io::{self, Write};
+use std::sync::OnceLock;
+use std::sync::mpsc::{SyncSender, sync_channel};
+use std::thread::{self, ThreadId};
 use std::time::SystemTime;
 
 use tracing::{Event, Level, Subscriber};
@@ -14,6 +18,12 @@ use crate::terminal::{Plain, QUIET, TROUBLE};
 
 /// The prefix of the targets of all our crates.
 const OURS: &str = "trawline";
+
+/// When this many lines wait for standard error, further ones are dropped.
+const BACKLOG: usize = 4096;
+
+/// The one thread that still writes its own lines, and the queue that all others use.
+static QUEUE: OnceLock<(ThreadId, SyncSender<Vec<u8>>)> = OnceLock::new();
 
 /// Installs the log. `verbosity` is the number of `-v` flags, and `RUST_LOG` overrides it.
 pub fn init(verbosity: u8) {
@@ -33,13 +43,43 @@ pub fn init(verbosity: u8) {
         name => write!(writer, "{name}={}", Plain(format_args!("{value:?}"))),
     });
     let layer = tracing_subscriber::fmt::layer()
-        .with_writer(anstream::stderr)
+        .with_writer(|| Stderr)
         .log_internal_errors(false)
         .fmt_fields(fields.delimited(" "))
         .event_format(Format);
     tracing_subscriber::registry().with(filter).with(layer).init();
     if let Some(error) = error {
         tracing::warn!("RUST_LOG is ignored ({error}); write it like trawline=debug");
+    }
+}
+
+/// From now on, only this thread waits for standard error. A server then goes on answering although
+/// nothing reads its log.
+pub fn spare_other_threads() -> io::Result<()> {
+    let (lines, waiting) = sync_channel::<Vec<u8>>(BACKLOG);
+    thread::Builder::new().spawn(move || {
+        for line in waiting {
+            let _ = anstream::stderr().write_all(&line);
+        }
+    })?;
+    QUEUE.get_or_init(|| (thread::current().id(), lines));
+    Ok(())
+}
+
+/// Takes each event's line in one call.
+struct Stderr;
+
+impl Write for Stderr {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        match QUEUE.get().filter(|(main, _)| *main != thread::current().id()) {
+            Some((_, lines)) => drop(lines.try_send(line.to_vec())),
+            None => anstream::stderr().write_all(line)?,
+        }
+        Ok(line.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use askama::Template;
 use axum::extract::{Path, State};
 use trawline_engine::{
-    Hit, PageVariant, Reading, ReadingHeading, RecommendRequest, Recommendation, SectionHit,
-    is_web_address, with_fragment,
+    Hit, PageVariant, Reading, ReadingHeading, RecommendRequest, Recommendation, Related,
+    SectionHit, is_web_address, with_fragment,
 };
 
 use super::filters::to_segment;
@@ -14,6 +14,8 @@ use super::{Screen, markup, render};
 use crate::http::{Access, App};
 
 const RELATED: usize = 4;
+/// A section that scores less than this share of the page's own score has only chance words in common.
+const LEAST_SHARE: f32 = 0.15;
 /// An outline has a second level only if it then has no more lines than this.
 const OUTLINE_LINES: usize = 60;
 
@@ -74,7 +76,9 @@ pub(super) async fn page(
         let reading = engine.read(&id, Some(&site))?;
         let request = RecommendRequest { limit: RELATED, ..RecommendRequest::default() };
         let request = access.confine_recommendation(request)?;
-        let related = engine.related(&id, Some(&site), &request)?.hits;
+        let Related { hits: mut related, own_score, .. } =
+            engine.related(&id, Some(&site), &request)?;
+        related.retain(|it| it.hit.best.score >= LEAST_SHARE * own_score);
         Ok(render(&ReaderPage { reading: &reading, related, is_visitor: access.is_visitor() }))
     })
     .await

@@ -169,14 +169,18 @@ fn the_printed_address_signs_the_operator_in() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
-fn the_token_is_not_printed_into_a_folder_that_is_crawled() {
+fn a_log_that_is_saved_in_a_public_folder_does_not_give_the_token_away() {
     let project = two_sites();
-    let server = project.serve_with(&["open"], |command| {
-        command.stderr(File::create(project.path("open/log.txt")).unwrap());
+    let server = project.serve_with(&["--public", "open"], |command| {
+        command.stderr(File::create(project.path("log")).unwrap());
     });
-    let log = project.read("open/log.txt");
-    assert!(log.contains("/login") && !log.contains(&server.token.unwrap()), "{log}");
+    project.write("open/log.txt", project.read("log"));
+    project.ok(&["crawl", "open"]);
+    let token = project.read(".trawline/server.token");
+    for path in ["/api/search?q=operator", "/api/show?url=log.txt"] {
+        let body = server.get(path).body;
+        assert!(body.contains("Sign in as") && !body.contains(token.trim()), "{body}");
+    }
 }
 
 #[test]

@@ -35,3 +35,13 @@ fn a_query_that_is_only_the_flag_is_searched_for() {
     let project = Project::with_site([("a.md", "# Flags\n\nPass `-v` for more.")]);
     assert_eq!(project.find(&["-v"]), ["a.md"]);
 }
+
+#[test]
+fn a_server_answers_although_nothing_reads_its_log() {
+    let project = Project::with_site([("a.md", "# Keys")]);
+    let server = project.serve_with(&["-v"], |command| {
+        command.stderr(std::process::Stdio::piped());
+    });
+    // These lines are more than a pipe holds.
+    assert!((0..1000).all(|_| server.get("/api/health").status == 200));
+}

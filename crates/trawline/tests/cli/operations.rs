@@ -47,7 +47,8 @@ fn the_log_says_who_asked_for_what_only_if_told_to_and_never_holds_the_token() {
             project.serve(&[&["--token", "open-sesame", "--request-log", file], more].concat());
         server.ask("GET", "/api/search?q=keys", &["Authorization: Bearer open-sesame"], "");
         server.get("/login/token?token=open-sesame");
-        eventually(|| project.read(file).matches('\n').count() == 2);
+        server.get("/api/extract?url=http://localhost/%3Faccess_token=sesame");
+        eventually(|| project.read(file).matches('\n').count() == 3);
         let (log, is_detailed) = (project.read(file), !more.is_empty());
         let line: Value = serde_json::from_str(log.lines().next().unwrap()).unwrap();
         assert_eq!([&line["route"], &line["status"]], [&json!("/api/search"), &json!(200)]);

@@ -96,7 +96,7 @@ fn a_file_named_at_the_start_replaces_what_it_held_before() {
         project.write("posts.csv", format!("text\nThe {text} post"));
         let server = project.serve(&["--posts", "posts.csv"]);
         let list = server.get("/posts").body;
-        let [id] = following(&list, "href=\"/posts/", '"')[..] else { panic!("{list}") };
+        let [id, _removal] = following(&list, "href=\"/posts/", '"')[..] else { panic!("{list}") };
         let sheet = server.get(&format!("/posts/{id}")).body;
         assert!(sheet.contains(&format!("The {text} post")) && sheet.contains("No site is stored"));
     }

@@ -61,7 +61,6 @@ impl AccessArgs {
         &self,
         engine: &Engine,
         bound: SocketAddr,
-        sources: &[String],
     ) -> io::Result<(Policy, Option<TokenFile>)> {
         let (token, file) = if let Some(secret) = &self.token {
             (Token::chosen(secret.clone())?, None)
@@ -72,11 +71,8 @@ impl AccessArgs {
             let host =
                 if bound.ip().is_unspecified() { Ipv4Addr::LOCALHOST.into() } else { bound.ip() };
             let address = SocketAddr::new(host, bound.port());
-            let path = if is_log_crawled(engine, sources) {
-                "/login".into()
-            } else {
-                token.sign_in_path()
-            };
+            // Extraction takes the token out of any saved log that is crawled.
+            let path = token.sign_in_path();
             note(format_args!("Sign in as the operator at {LINK}http://{address}{path}{LINK:#}"));
             (token, file)
         };
@@ -119,14 +115,6 @@ fn refusal(site: &str) -> Failure {
         "the site \"{site}\" is crawled with credentials, so --public does not open it; if anyone \
          may read what those unlock, name it in --public-with-credentials"
     ))
-}
-
-/// Whether standard error goes to a file in a folder that is crawled, where others could read it.
-fn is_log_crawled(engine: &Engine, sources: &[String]) -> bool {
-    let Ok(log) = std::fs::canonicalize("/dev/stderr") else { return false };
-    let stored = engine.sites().into_iter().flatten().map(|site| site.source);
-    let mut folders = sources.iter().cloned().chain(stored).flat_map(std::fs::canonicalize);
-    folders.any(|folder| log.starts_with(folder))
 }
 
 /// A server can do without the file, as in a container whose disk is read-only.

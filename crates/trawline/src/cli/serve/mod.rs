@@ -82,6 +82,10 @@ impl Args {
         let engine = self.access.apply(engine);
         let engine = engine.with_sheet_keywords_from(self.keywords_from.clone());
         let engine = Arc::new(self.synonyms.apply(self.crawl.workload.apply(engine))?);
+        if self.crawl.sources.is_empty() {
+            self.access.refuse_private_sites(&engine)?;
+        }
+        super::logging::spare_other_threads().map_err(unusable)?;
         let listener = TcpListener::bind(address).map_err(unusable)?;
         let bound = listener.local_addr().map_err(unusable)?;
         // A store that is read-only or out of reach is served all the same.
@@ -89,8 +93,7 @@ impl Args {
         self.posts.iter().try_for_each(|path| add_posts(&engine, path, bound))?;
         engine.monitor_index(&stop, log_search_status);
         let jobs = self.jobs(&engine, &stop)?;
-        let (policy, token_file) =
-            self.access.policy(&engine, bound, &self.crawl.sources).map_err(unusable)?;
+        let (policy, token_file) = self.access.policy(&engine, bound).map_err(unusable)?;
         let listening = Listening {
             url: format!("http://{bound}/"),
             token_file: token_file.as_ref().map(|it| it.path.to_string_lossy().into_owned()),

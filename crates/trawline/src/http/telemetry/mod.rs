@@ -76,9 +76,11 @@ impl Telemetry {
         };
         let details = self.log.as_ref().filter(|log| log.has_details).map(|_| {
             let uri = request.uri();
-            let has_token =
-                Params::from_form(uri.query().unwrap_or_default().as_bytes()).has("token");
-            let target = if has_token { uri.path().to_owned() } else { uri.to_string() };
+            let params = Params::from_form(uri.query().unwrap_or_default().as_bytes());
+            // A URL may have a password before its host, or a token in its query.
+            let may_hold_secret =
+                params.has("token") || params.all("url").any(|url| url.contains(['@', '?']));
+            let target = if may_hold_secret { uri.path().to_owned() } else { uri.to_string() };
             // A target may hold any text, and JSON leaves some control characters as they are.
             Details { client, target: target.escape_default().collect() }
         });
