@@ -103,7 +103,8 @@ test("the reader view has an outline, related sections and the way to the page's
   serve,
   folder,
 }) => {
-  const server = await serve(folder(MANUAL), "--site", "docs");
+  const spare = "# Spare keys\n\nKeep spare keys in storage, and rotate them monthly. Their rotation matters.";
+  const server = await serve(folder({ ...MANUAL, "guide/spare.md": spare }), "--site", "docs");
   await page.goto(server.url("/read/docs/guide/keys.md"));
   const insights = link(page, "Insights for this page");
   await expect(insights).toHaveAttribute("href", "/insights?site=docs&page=guide%2Fkeys.md");
@@ -114,9 +115,9 @@ test("the reader view has an outline, related sections and the way to the page's
   await expect(line).toHaveAttribute("aria-current", "location");
   await page
     .getByRole("complementary")
-    .getByRole("link", { name: /^(Archiving|Logs)/ })
+    .getByRole("link", { name: /^Spare keys/ })
     .click();
-  await expect(page).toHaveURL(/read\/docs\/guide\/logs\.md/);
+  await expect(page).toHaveURL(/read\/docs\/guide\/spare\.md/);
 });
 
 test("an address that has nothing is a page that leads on", async ({ page, serve, folder, faults }) => {
