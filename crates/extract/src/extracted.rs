@@ -22,6 +22,8 @@ pub struct Directives {
     pub noindex: bool,
     /// The field of its front matter that keeps it off its site, or out of that site's search.
     pub withheld_by: Option<&'static str>,
+    /// The `publishDate` and `expiryDate` of its front matter; empty where it has none.
+    pub schedule: [String; 2],
     /// Whether it is an empty shell that a script would fill.
     pub needs_javascript: bool,
     /// Whether it holds a password field and little else.

@@ -75,6 +75,7 @@ impl Extractor {
                 let (matter, text) = markdown::FrontMatter::split(&text);
                 let mut read = html::read(text, &self.selectors, Scope::MainContent)?;
                 read.directives.withheld_by = matter.withheld_by();
+                read.directives.schedule = matter.schedule();
                 for href in &mut read.page.metadata.links.targets {
                     html::escape_query(href, encoding);
                 }

@@ -1,6 +1,7 @@
 //! Parses bytes into a page that is ready to store. Every kind of source uses this.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::SystemTime;
 
 use trawline_extract::markdown::FrontMatter;
 use trawline_extract::{Directives, Extracted, Extractor, Format};
@@ -99,8 +100,8 @@ pub(crate) struct ParsedPage {
     pub fetch_status: FetchStatus,
     pub text_hash: u64,
     pub has_login_form: bool,
-    /// Whether it is for the index only because an `--include` glob names it.
-    pub is_brought_back: bool,
+    /// Whether its fetch status depends on the date, or on an `--include` glob that names it.
+    pub is_volatile: bool,
     /// The name of a session id that was dropped from its links.
     pub session_parameter: Option<String>,
 }
@@ -115,7 +116,7 @@ impl ParsedPage {
             page,
             fetch_status,
             has_login_form: false,
-            is_brought_back: false,
+            is_volatile: false,
             session_parameter: None,
         }
     }
@@ -265,12 +266,13 @@ impl PageParser {
 
         let (mut fetch_status, text_hash) =
             (self.fetch_status(raw, &page, &directives), text_hash(&page));
-        let mut is_brought_back = false;
+        let mut is_volatile = directives.schedule.iter().any(|date| !date.is_empty());
         if fetch_status.status == Status::Indexed
             && let Some((name, refusal)) = withheld(raw.url, &page, &directives)
         {
-            is_brought_back = self.is_named(raw.url, name);
-            if !is_brought_back {
+            if self.is_named(raw.url, name) {
+                is_volatile = true;
+            } else {
                 fetch_status = refusal;
             }
         }
@@ -282,7 +284,7 @@ impl PageParser {
             fetch_status,
             text_hash,
             has_login_form: directives.login_form,
-            is_brought_back,
+            is_volatile,
             session_parameter,
         })
     }
@@ -320,9 +322,8 @@ impl PageParser {
         source_hash: u64,
         known: Option<&CrawlRecord>,
     ) -> Result<Outcome, StoreError> {
-        // The glob may be gone in the next crawl, which must not take the page for unchanged.
-        let source_hash =
-            if parsed.is_brought_back { source_hash.rotate_left(1) } else { source_hash };
+        // The next crawl must not take such a page for unchanged.
+        let source_hash = if parsed.is_volatile { source_hash.rotate_left(1) } else { source_hash };
         let validators = Validators {
             extractor_fingerprint: self.extractor_fingerprint,
             source_hash,
@@ -367,7 +368,22 @@ fn withheld<'a>(
     page: &Page,
     directives: &Directives,
 ) -> Option<(&'a str, FetchStatus)> {
-    let Some(field) = directives.withheld_by else { return by_product::by_content(url, page) };
+    let Some(field) = directives.withheld_by.or_else(|| out_of_schedule(directives)) else {
+        return by_product::by_content(url, page);
+    };
     let reason = format!("its front matter marks it as a draft or as unlisted ({field})");
     Some((Parts::of(url).file, FetchStatus::new(Status::NoIndex, reason)))
+}
+
+/// The field of a page's front matter by which it is not published yet, or no longer.
+fn out_of_schedule(
+    Directives { schedule: [from, until], .. }: &Directives,
+) -> Option<&'static str> {
+    // Dates that start with their year compare as text.
+    let is_future = |date: &str| {
+        let now = || humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
+        date.get(..4)?.parse::<u16>().ok().map(|_| date.replace(' ', "T") > now())
+    };
+    let early = (is_future(from) == Some(true)).then_some("publishDate");
+    early.or((is_future(until) == Some(false)).then_some("expiryDate"))
 }

@@ -1,6 +1,8 @@
 //! The query parameters that identify a visitor and not a page: tracking, session ids and
 //! credentials.
 
+use percent_encoding::percent_decode_str;
+
 const TRACKING: [&str; 13] = [
     "gclid", "dclid", "gbraid", "wbraid", "fbclid", "msclkid", "yclid", "igshid", "mc_cid",
     "mc_eid", "_ga", "_gl", "_hsenc",
@@ -74,7 +76,8 @@ fn is_redacted(pair: &str) -> bool {
 
 /// Whether a `name=value` pair holds a credential.
 pub(crate) fn is_secret(pair: &str) -> bool {
-    pair.split_once('=').is_some_and(|(name, value)| {
+    // Some servers take a semicolon for an ampersand.
+    pair.split(';').filter_map(|pair| pair.split_once('=')).any(|(name, value)| {
         let is_random = value.len() >= SHORTEST_TOKEN
             && value.contains(|c: char| c.is_ascii_digit())
             && value.contains(|c: char| c.is_ascii_alphabetic());
@@ -83,7 +86,10 @@ pub(crate) fn is_secret(pair: &str) -> bool {
 }
 
 fn has_secret_name(name: &str, is_random: bool) -> bool {
-    let name = name.replace(|c: char| !c.is_ascii_alphabetic(), "").to_ascii_lowercase();
-    let ends_in = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
-    (ends_in(&SECRET) && !ends_in(&CURSORS)) || (is_random && ends_in(&MAYBE_SECRET))
+    let name = percent_decode_str(name).decode_utf8_lossy().to_ascii_lowercase();
+    let letters = name.replace(|c: char| !c.is_ascii_alphabetic(), "");
+    let ends_in = |endings: &[&str]| endings.iter().any(|ending| letters.ends_with(ending));
+    let is_session = SESSION.iter().chain(&MAYBE_SESSION).any(|known| name == *known);
+    (ends_in(&SECRET) && !ends_in(&CURSORS))
+        || (is_random && (is_session || ends_in(&MAYBE_SECRET)))
 }

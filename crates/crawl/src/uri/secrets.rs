@@ -31,9 +31,15 @@ mod tests {
             let url = without_secrets(&format!("http://a.test/?{query}").parse().unwrap());
             url.query().unwrap_or_default().to_owned()
         };
-        for secret in
-            ["access_token=X", "API-Key=1", "X-Amz-Signature=ab", "key=AIza0123456789abcdef"]
-        {
+        for secret in [
+            "access_token=X",
+            "API-Key=1",
+            "token%5B%5D=X",
+            "a=1;token=X",
+            "sid=Zq9-_77abcDEF1234",
+            "X-Amz-Signature=ab",
+            "key=AIza0123456789abcdef",
+        ] {
             assert_eq!(clean(&format!("v=2&{secret}")), "v=2", "{secret}");
         }
         for plain in ["key=install", "pageToken=abc", "author=ann", "code=404", "q=token"] {

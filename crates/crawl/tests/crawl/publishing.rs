@@ -188,3 +188,23 @@ fn an_export_of_a_help_desk_is_read_as_html_from_lines_or_an_array() {
         assert_eq!(found.notes.incomplete, None);
     }
 }
+
+#[test]
+fn drafts_stay_out_in_every_way_that_hugo_and_robots_txt_can_say_so() {
+    let folder = folder(&[
+        ("json.md", "{\n  \"title\": \"J\",\n  \"draft\": true\n}\nText"),
+        ("section/_index.md", "---\ncascade:\n  draft: true\n---\nText"),
+        ("section/child.md", "Text"),
+        ("early.md", "---\npublishDate: 2999-01-01\n---\nText"),
+        ("expired.md", "+++\nexpiryDate = 2001-01-01T00:00:00Z\n+++\nText"),
+        ("due.md", "---\npublishDate: 2001-01-01\nexpiryDate: 2999-01-01\n---\nText"),
+        ("includes.md", "Own <!--@include: ./json.md-->"),
+        ("robots.txt", "User-agent: *\nDisallow: /dir/$\nDisallow: /exact$"),
+        ("dir/index.html", "<p>Text"),
+        ("dir/open.md", "Text"),
+        ("exact.md", "Text"),
+    ]);
+    let found = crawl(&name(&folder));
+    assert_eq!(found.indexed(), ["dir/open.md", "due.md", "includes.md"]);
+    assert_eq!(found.page("includes.md").body.text, "Own\n");
+}

@@ -1,11 +1,16 @@
-//! The YAML or TOML that static site generators expect at the top of a Markdown file.
+//! The YAML, TOML or JSON that static site generators expect at the top of a file.
+
+use std::borrow::Cow;
+
+use serde_json::{Map, Value};
 
 use crate::clean;
 
 /// The fields by which generators keep a page off the site or out of its search, and the values
 /// that do so. A nested value is given as `key:value`.
-const WITHHOLDING: [(&str, &[&str]); 15] = [
+const WITHHOLDING: [(&str, &[&str]); 16] = [
     ("draft", YES),
+    ("cascade", &["draft:true"]),
     ("published", NO),
     ("unlisted", YES),
     ("private", YES),
@@ -29,13 +34,25 @@ const NO: &[&str] = &["false", "no", "off"];
 /// It is read line by line, and not by a YAML parser, which would reject the whole of it for one
 /// stray colon and so let a draft through.
 #[derive(Default)]
-pub struct FrontMatter<'a>(&'a str);
+pub struct FrontMatter<'a>(Cow<'a, str>);
 
 impl<'a> FrontMatter<'a> {
     /// Splits a file into its front matter and the rest.
     #[must_use]
     pub fn split(source: &'a str) -> (Self, &'a str) {
-        Self::find(source.trim_start()).unwrap_or((Self::default(), source))
+        let start = source.trim_start();
+        let found = if start.starts_with('{') { Self::find_json(start) } else { Self::find(start) };
+        found.unwrap_or((Self::default(), source))
+    }
+
+    /// Reads an object, as Hugo allows, and writes it as YAML with a line for each field.
+    fn find_json(source: &'a str) -> Option<(Self, &'a str)> {
+        let mut objects = serde_json::Deserializer::from_str(source).into_iter();
+        let fields: Map<String, Value> = objects.next()?.ok()?;
+        let lines = fields.iter().map(|(name, value)| format!("{name}: {value}"));
+        let matter = Self(lines.collect::<Vec<_>>().join("\n").into());
+        let is_matter = fields.contains_key("title") || matter.withheld_by().is_some();
+        is_matter.then(|| (matter, &source[objects.byte_offset()..]))
     }
 
     fn find(source: &'a str) -> Option<(Self, &'a str)> {
@@ -50,7 +67,7 @@ impl<'a> FrontMatter<'a> {
         // Two rules with prose between them are not front matter.
         let first = matter.lines().find(|line| !line.trim().is_empty() && !line.starts_with('#'));
         let is_data = first.map_or(matter.trim().is_empty(), |line| field(line).is_some());
-        is_data.then_some((Self(matter), &rest[end..]))
+        is_data.then_some((Self(matter.into()), &rest[end..]))
     }
 
     /// The field that keeps the page off its site or out of search, if one does.
@@ -63,6 +80,11 @@ impl<'a> FrontMatter<'a> {
             words.any(|word| values.contains(&word))
         };
         WITHHOLDING.into_iter().find(has).map(|(key, _)| key)
+    }
+
+    /// When the page is published and when it expires, as written; empty if it does not say.
+    pub(crate) fn schedule(&self) -> [String; 2] {
+        ["publishDate", "expiryDate"].map(|key| self.get(key))
     }
 
     /// All that stands in or below a top-level field or a TOML table, with single spaces.

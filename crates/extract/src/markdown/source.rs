@@ -30,6 +30,7 @@ pub(crate) fn read(source: &str, anchors: AnchorStyle) -> Result<Extracted, Extr
     // Headings that were written in HTML have no anchors yet.
     slugs::name_headings(&mut extracted.page.body, |own| !own.is_empty());
     extracted.directives.withheld_by = matter.withheld_by();
+    extracted.directives.schedule = matter.schedule();
     let metadata = &mut extracted.page.metadata;
     metadata.title = matter.get("title");
     metadata.description = matter.get("description");

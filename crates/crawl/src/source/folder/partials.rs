@@ -100,6 +100,9 @@ impl MarkdownFolder {
         }
         let bytes = decompress::read_file(&file).ok()?;
         let text = trawline_extract::decode(&bytes, None);
-        Some((file, FrontMatter::split(&text).1.to_owned()))
+        let (matter, text) = FrontMatter::split(&text);
+        // A partial is often kept out of search, as it is no page. Only a draft's text is secret.
+        let is_draft = matches!(matter.withheld_by(), Some("draft" | "published" | "private"));
+        (!is_draft).then(|| (file, text.to_owned()))
     }
 }

@@ -10,7 +10,7 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use trawline_extract::Format;
+use trawline_extract::markdown::FrontMatter;
 use trawline_model::{FetchStatus, Status};
 
 use crate::fetch::decompress;
@@ -153,12 +153,11 @@ impl PublishRules {
             let mut tops = ["/", &self.base_path].into_iter();
             tops.find_map(|top| self.robots.ban(&below(top, path.as_bytes())))
         };
-        let rule = ban(path).or_else(|| {
-            let (stem, _) = path.rsplit_once('.')?;
-            let is_source = Format::from_path(path) == Some(Format::Markdown);
-            let built = is_source.then(|| [format!("{stem}/"), format!("{stem}.html")])?;
-            built.iter().find_map(|page| ban(page))
-        })?;
+        // A rule may name the page that is built from a file, or the folder of an index file.
+        let (folder, name) = split(path);
+        let index = name.starts_with("index.").then(|| folder.to_owned());
+        let mut aliases = by_product::twins_of(path).into_iter().chain(index);
+        let rule = ban(path).or_else(|| aliases.find_map(|alias| ban(&alias)))?;
         let mut folders = path.match_indices('/').map(|(end, _)| &path[..=end]);
         let outermost = folders.find(|folder| ban(folder).is_some()).unwrap_or(path);
         let (_, name) = split(outermost.trim_end_matches('/'));
@@ -194,6 +193,12 @@ fn content_of(folder: &Path, name: &str) -> Option<&'static str> {
         }
         _ if folder.join("pyvenv.cfg").exists() => Some("a Python environment"),
         _ if folder.join("store.sqlite").exists() => Some("Trawline's data folder"),
+        // Hugo passes the `cascade` of a section's index on to all pages below it.
+        _ if FrontMatter::split(&read(&folder.join("_index.md"))).0.withheld_by()
+            == Some("cascade") =>
+        {
+            Some("drafts, by the cascade of _index.md")
+        }
         _ => None,
     }
 }
