@@ -1,4 +1,4 @@
-//! Pages that lead with the same keyphrase.
+//! Keyword cannibalisation: pages that lead with the same keyphrase.
 //!
 //! Keyphrases are costly to compute, so titles come first: only a page whose title shares a phrase with a few
 //! others is read again.
@@ -25,8 +25,8 @@ const MENTIONS: u64 = 3;
 
 type Page<'a> = &'a Profile<'a>;
 
-/// The key of a phrase, within an edition.
-type Claim<'a> = (u64, &'a (String, String));
+/// The key of a phrase, within a variant.
+type PhraseKey<'a> = (u64, &'a (String, String));
 
 /// The groups of competitors among `pages`, which come highest rank first.
 pub(crate) fn find(
@@ -40,16 +40,16 @@ pub(crate) fn find(
     places.dedup();
 
     let idle = Mutex::new(Vec::new());
-    let mut groups: BTreeMap<Claim<'_>, (String, Vec<Page<'_>>)> = BTreeMap::new();
+    let mut groups: BTreeMap<PhraseKey<'_>, (String, Vec<Page<'_>>)> = BTreeMap::new();
     pipeline(
         &places,
         |batch| store.contents(&batch.iter().map(|&at| pages[at].content).collect::<Vec<_>>()),
         |&at, packed| Ok(keyphrase(site, &packed, &idle)?.map(|phrase| (pages[at], phrase))),
         |found| {
             if let Some((page, Phrase { key, text, .. })) = found
-                && contested.contains_key(&(key, &page.edition))
+                && contested.contains_key(&(key, &page.variant))
             {
-                groups.entry((key, &page.edition)).or_insert((text, Vec::new())).1.push(page);
+                groups.entry((key, &page.variant)).or_insert((text, Vec::new())).1.push(page);
             }
             ControlFlow::Continue(())
         },
@@ -59,21 +59,21 @@ pub(crate) fn find(
 
 /// The phrases that a few titles share, with the places of their pages. One word is a subject,
 /// which many pages may rightly share.
-fn contested<'a>(pages: &[Page<'a>]) -> HashMap<Claim<'a>, Vec<usize>> {
+fn contested<'a>(pages: &[Page<'a>]) -> HashMap<PhraseKey<'a>, Vec<usize>> {
     let mut titles = Corpus::new(Options::default());
     for page in pages {
         titles.add_text(&page.title, &page.language);
     }
-    let mut claims: HashMap<_, Vec<usize>> = HashMap::default();
+    let mut by_phrase: HashMap<_, Vec<usize>> = HashMap::default();
     for (at, key) in titles.compounds() {
-        let competitors = claims.entry((key, &pages[at].edition)).or_default();
+        let competitors = by_phrase.entry((key, &pages[at].variant)).or_default();
         competitors.extend((competitors.last() != Some(&at)).then_some(at));
     }
-    claims.retain(|_, competitors| (2..=MAX_COMPETITORS).contains(&competitors.len()));
-    claims
+    by_phrase.retain(|_, competitors| (2..=MAX_COMPETITORS).contains(&competitors.len()));
+    by_phrase
 }
 
-/// A corpus remembers how it analysed words, so those that are `idle` are used again.
+/// Each corpus caches stems, so `idle` ones are reused.
 fn keyphrase(
     site: &Site,
     packed: &PackedPage,
@@ -91,7 +91,7 @@ fn keyphrase(
 }
 
 fn fault(phrase: String, mut group: Vec<Page<'_>>) -> Option<Fault> {
-    // Pages of one title are reported as that.
+    // Pages with the same title are reported as duplicate titles instead.
     let mut seen = HashSet::default();
     group.retain(|page| seen.insert(page.title.to_lowercase()));
     let what = format!("the same keyphrase (“{phrase}”)");

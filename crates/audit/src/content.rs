@@ -88,7 +88,7 @@ fn thin(site: &Site, page: Page<'_>) -> Option<Fault> {
 
 fn same_titles<'a>(pages: &[Page<'a>]) -> Vec<Fault> {
     let title = |page: Page<'a>| {
-        (!page.title.is_empty()).then(|| (page.title.to_lowercase(), &page.edition))
+        (!page.title.is_empty()).then(|| (page.title.to_lowercase(), &page.variant))
     };
     let fault = |group: Vec<Page<'a>>| {
         let title = &group[0].title;
@@ -100,16 +100,16 @@ fn same_titles<'a>(pages: &[Page<'a>]) -> Vec<Fault> {
 }
 
 fn nearly_the_same<'a>(pages: &[Page<'a>]) -> Vec<Fault> {
-    let mut editions: BTreeMap<_, (Vec<Page<'a>>, Vec<_>)> = BTreeMap::new();
+    let mut variants: BTreeMap<_, (Vec<Page<'a>>, Vec<_>)> = BTreeMap::new();
     for &page in pages {
         if let Some(signature) = page.signature.as_deref().filter(|it| it.words >= THIN_WORDS) {
-            let (pages, signatures) = editions.entry(&page.edition).or_default();
+            let (pages, signatures) = variants.entry(&page.variant).or_default();
             pages.push(page);
             signatures.push(signature);
         }
     }
     let mut faults = Vec::new();
-    for (pages, signatures) in editions.into_values() {
+    for (pages, signatures) in variants.into_values() {
         let mut groups: BTreeMap<usize, (Vec<Page<'a>>, f64)> = BTreeMap::new();
         for (&page, found) in pages.iter().zip(near_duplicates(&signatures)) {
             let Some((first, similarity)) = found else { continue };

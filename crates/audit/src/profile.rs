@@ -30,8 +30,8 @@ pub(crate) struct Profile<'a> {
     pub title: String,
     /// Its language, declared or detected.
     pub language: String,
-    /// Its declared language and version. Pages of two editions are meant to be alike.
-    pub edition: (String, String),
+    /// Its declared language and version. Pages of two variants are meant to be alike.
+    pub variant: (String, String),
     pub anchors: Anchors,
     /// The links of its main content that lead to other pages.
     pub onward_links: usize,
@@ -139,7 +139,7 @@ impl Reader<'_> {
             defers: false,
             title: if is_file_name { String::new() } else { metadata.title.clone() },
             language: metadata.language.clone(),
-            edition: (language.to_owned(), metadata.version.clone()),
+            variant: (language.to_owned(), metadata.version.clone()),
             anchors,
             onward_links: links.filter(|link| metadata.links.target(link) != entry.url).count(),
             signature: None,

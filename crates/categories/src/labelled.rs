@@ -15,28 +15,28 @@ use crate::CategoriesError;
 use crate::LearnRequest;
 
 #[derive(Default)]
-pub(crate) struct Reading {
+pub(crate) struct TrainingSet {
     pub examples: Examples,
     pub documents: usize,
     pub skipped: usize,
     pub first_skipped: Option<String>,
 }
 
-pub(crate) fn read(request: &LearnRequest) -> Result<Reading, CategoriesError> {
-    let mut reading = Reading::default();
+pub(crate) fn read(request: &LearnRequest) -> Result<TrainingSet, CategoriesError> {
+    let mut set = TrainingSet::default();
     if request.labelled.is_dir() {
-        reading.add_folder(&request.labelled, "")?;
+        set.add_folder(&request.labelled, "")?;
     } else {
-        reading.add_table(request)?;
+        set.add_table(request)?;
     }
-    if let Some(first) = reading.first_skipped.as_ref().filter(|_| reading.documents == 0) {
-        let problem = format!("none of its {} documents is usable: {first}", reading.skipped);
+    if let Some(first) = set.first_skipped.as_ref().filter(|_| set.documents == 0) {
+        let problem = format!("none of its {} documents is usable: {first}", set.skipped);
         return Err(ClassifyError::BadFile { path: request.labelled.clone(), problem }.into());
     }
-    Ok(reading)
+    Ok(set)
 }
 
-impl Reading {
+impl TrainingSet {
     fn add_table(&mut self, request: &LearnRequest) -> Result<(), CategoriesError> {
         let label = Column::new("label").also(&["category", "class", "topic"]);
         let text = Column::new("text").also(&["body", "content", "document"]);

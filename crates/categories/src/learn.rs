@@ -45,7 +45,7 @@ pub struct Learning {
 /// Learns probes and their matrix from labelled documents, and writes them.
 pub fn learn(request: &LearnRequest) -> Result<Learning, CategoriesError> {
     let language = language_of(&request.language)?;
-    let labelled::Reading { examples, documents, skipped, first_skipped } =
+    let labelled::TrainingSet { examples, documents, skipped, first_skipped } =
         labelled::read(request)?;
     let Learned { tree, reports } = examples.learn(language)?;
     tree.save(&request.folder)?;

@@ -33,17 +33,18 @@ struct Current {
     index: Weak<dyn IndexReader>,
     /// How often sites had been classified, by this process or another.
     changed: Option<u64>,
-    known: Arc<Known>,
+    known: Arc<CategoriesByTree>,
 }
 
-struct Known {
+struct CategoriesByTree {
     categories: Arc<PageCategories>,
     /// The sites of each tree, and where its paths are among those of `categories`.
     trees: Vec<(Vec<String>, Range<usize>)>,
 }
 
-impl Known {
-    /// The paths in the trees of these sites, or of all. No error can then tell of another's tree.
+impl CategoriesByTree {
+    /// The paths in the trees of these sites only, so that an error can't reveal a private site's
+    /// categories. No sites stand for all.
     fn paths_of(&self, sites: &[String]) -> Vec<String> {
         let is_searched = |site| sites.is_empty() || sites.contains(site);
         let trees = self.trees.iter().filter(|(sites, _)| sites.iter().any(is_searched));
@@ -109,7 +110,7 @@ impl PageTopics {
         &self,
         trees: &dyn KeyValueStore,
         index: &Arc<dyn IndexReader>,
-    ) -> Result<Arc<Known>, CategoriesError> {
+    ) -> Result<Arc<CategoriesByTree>, CategoriesError> {
         let changed = Self::changed(trees)?;
         let mut current = self.current.lock().unwrap_or_else(PoisonError::into_inner);
         let index_now = Arc::downgrade(index);
@@ -126,7 +127,7 @@ impl PageTopics {
     fn work_out(
         key_values: &dyn KeyValueStore,
         index: &dyn IndexReader,
-    ) -> Result<Known, CategoriesError> {
+    ) -> Result<CategoriesByTree, CategoriesError> {
         let mut sites_by_tree: BTreeMap<Option<ProbeFiles>, Vec<String>> = BTreeMap::new();
         for site in index.sites() {
             sites_by_tree.entry(files_of(key_values, site)?).or_default().push(site.clone());
@@ -153,7 +154,7 @@ impl PageTopics {
                 }
             }
         }
-        Ok(Known { categories: Arc::new(categories), trees })
+        Ok(CategoriesByTree { categories: Arc::new(categories), trees })
     }
 }
 

@@ -5,11 +5,11 @@
 mod error;
 mod links;
 mod picture;
+mod summary;
 mod weights;
-mod wording;
 
 pub use error::WordsError;
 pub use links::{HUBS, HubLink, LinkMap, Neighbourhood};
 pub use picture::{CloudTerm, Picture, WordCloud, draw_table, occurrences, weighted_words};
+pub use summary::{CLOUD_PHRASE_WORDS, CLOUD_WORDS, Wording};
 pub use weights::WordWeights;
-pub use wording::{CLOUD_PHRASE_WORDS, CLOUD_WORDS, Wording};

@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-/// A query that stands for this long was meant.
+/// A query that is unchanged for this long is logged.
 const PAUSE: Duration = Duration::from_secs(4);
 /// Each search is compared with this many at most.
 const MAX_SESSIONS: usize = 128;
@@ -37,7 +37,7 @@ struct Session {
 pub(super) struct Debouncer(VecDeque<Session>);
 
 impl Debouncer {
-    /// Takes a search, and gives up the oldest if there is no room for both.
+    /// Takes a search, and returns the oldest, to be logged, if there is no room for both.
     pub fn note(&mut self, search: Search, now: Instant) -> Option<Search> {
         let mut recent = self.0.iter().enumerate().rev().take_while(|(_, it)| now < it.at + PAUSE);
         let continued = recent.find_map(|(at, session)| Some((at, session.edit_to(&search.text)?)));
@@ -49,7 +49,7 @@ impl Debouncer {
         (self.0.len() > MAX_SESSIONS).then(|| self.0.pop_front()?.meant()).flatten()
     }
 
-    /// Gives up the searches that have stood until `now`, or all.
+    /// Returns, to be logged, the searches that are unchanged until `now`, or all.
     pub fn finish(&mut self, now: Option<Instant>) -> Vec<Search> {
         let done =
             self.0.partition_point(|session| now.is_none_or(|now| session.at + PAUSE <= now));

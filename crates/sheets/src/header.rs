@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::{Column, Layout, Row, headless};
+use crate::{Column, Layout, Row, headerless};
 
 /// How many rows that are not empty are looked at.
 pub(crate) const SAMPLE_ROWS: usize = 100;
@@ -23,12 +23,12 @@ impl Header {
     /// The header of a table that is laid out so, which is added to `sample` if it may lack one.
     pub fn of(sample: &mut Vec<Row>, layout: &Layout<'_>) -> Option<Self> {
         if layout.in_order {
-            headless::header(sample, layout.columns)
+            headerless::header(sample, layout.columns)
         } else {
             let header = Self::find(sample, layout.columns)?;
             let is_chosen = layout.columns.iter().any(|column| column.chosen.is_some());
             let list = layout.list.filter(|_| header.matched == 0 && !is_chosen);
-            Some(list.and_then(|role| headless::list(sample, role)).unwrap_or(header))
+            Some(list.and_then(|role| headerless::list(sample, role)).unwrap_or(header))
         }
     }
 

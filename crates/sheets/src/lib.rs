@@ -20,7 +20,7 @@ mod cell;
 mod column;
 mod error;
 mod header;
-mod headless;
+mod headerless;
 mod number;
 mod read;
 mod table;

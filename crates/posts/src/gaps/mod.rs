@@ -21,6 +21,8 @@ use subjects::Subject;
 
 const EXAMPLES: usize = 3;
 const MOST_ASKED: usize = 20;
+/// A word that the sites use this often is too broad, by itself, to name what they lack.
+const BROAD: u32 = 200;
 
 /// A post, and what the sites say to it.
 pub struct Judged {
@@ -82,9 +84,9 @@ pub struct GapFinder {
 impl GapFinder {
     /// Adds the next post.
     pub fn add(&mut self, mut post: Judged) {
-        for Subject { key, text, weight, novelty } in std::mem::take(&mut post.subjects) {
+        for Subject { key, text, weight, frequency } in std::mem::take(&mut post.subjects) {
             let place = *self.places.entry(key).or_insert_with(|| {
-                self.phrases.push(Phrase { text, novelty, posts: Vec::new() });
+                self.phrases.push(Phrase { text, frequency, posts: Vec::new() });
                 self.phrases.len() - 1
             });
             self.phrases[place].posts.push((self.posts.len(), weight));
@@ -99,17 +101,27 @@ impl GapFinder {
     /// Groups the posts by their phrases and, given a model, by their meaning too.
     #[must_use]
     pub fn finish(self, embed: Option<Embed<'_>>) -> Gaps {
-        let mut left: Vec<bool> =
+        let mut uncovered: Vec<bool> =
             self.posts.iter().map(|it| !it.confident && !it.is_empty).collect();
-        let factors: Vec<f32> = self.phrases.iter().map(|phrase| self.lack(phrase)).collect();
-        let mut groups = cover(&self.phrases, &factors, &mut left);
+        let is_specific = |phrase: &Phrase| phrase.frequency < BROAD || phrase.text.contains(' ');
+        let lack = |phrase: &Phrase| f32::from(is_specific(phrase)) * self.lack(phrase);
+        // Shared phrases come first. A post on its own is named by what it stresses, since the
+        // rarest of its words are typing errors and the names of its own variables.
+        let mut groups = cover(&self.phrases, &lack, 2, &mut uncovered);
+        groups.extend(cover(
+            &self.phrases,
+            &|phrase| is_specific(phrase).into(),
+            1,
+            &mut uncovered,
+        ));
+        groups.extend(cover(&self.phrases, &Phrase::novelty, 1, &mut uncovered));
         if let Some(embed) = embed {
             groups = merge::merge(groups, &|post| &self.posts[post].example.text, embed);
         }
         let named = |group: Group| self.gap(self.phrases[group.phrase].text.clone(), group.posts);
         let mut groups: Vec<Gap> = groups.into_iter().map(named).collect();
         groups.sort_by_key(|group| Reverse(group.count));
-        let rest: Vec<usize> = (0..left.len()).filter(|&post| left[post]).collect();
+        let rest: Vec<usize> = (0..uncovered.len()).filter(|&post| uncovered[post]).collect();
         groups.extend((!rest.is_empty()).then(|| self.gap(String::new(), rest)));
         let posts = self.posts.iter().filter(|post| !post.is_empty).count();
         Gaps { posts, groups, subjects: self.most_asked() }
@@ -120,12 +132,14 @@ impl GapFinder {
     #[expect(clippy::cast_precision_loss, reason = "a share needs few digits")]
     fn lack(&self, phrase: &Phrase) -> f32 {
         let open = phrase.posts.iter().filter(|(post, _)| !self.posts[*post].confident).count();
-        phrase.novelty * (open as f32 / phrase.posts.len() as f32).powi(2)
+        phrase.novelty() * (open as f32 / phrase.posts.len() as f32).powi(2)
     }
 
     fn most_asked(&self) -> Vec<AskedSubject> {
-        let factors: Vec<f32> = self.phrases.iter().map(|phrase| phrase.novelty.sqrt()).collect();
-        let groups = cover(&self.phrases, &factors, &mut vec![true; self.posts.len()]);
+        let mut uncovered = vec![true; self.posts.len()];
+        let factor = |phrase: &Phrase| phrase.novelty().sqrt();
+        let mut groups = cover(&self.phrases, &factor, 2, &mut uncovered);
+        groups.extend(cover(&self.phrases, &factor, 1, &mut uncovered));
         let subject = |Group { phrase, posts }| AskedSubject {
             phrase: self.phrases[phrase].text.clone(),
             count: posts.len(),

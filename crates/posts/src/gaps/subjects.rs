@@ -11,7 +11,7 @@ const DECAY: f32 = 0.85;
 /// What a piece of a keyphrase counts for, beside the whole.
 const PIECE: f32 = 0.9;
 /// What a phrase counts for that the post's title lacks, where it has a title.
-const NOT_IN_TITLE: f32 = 0.5;
+const NOT_IN_TITLE: f32 = 0.35;
 
 /// Words that any ticket may use, whatever it is about.
 const GENERIC: [&str; 16] = [
@@ -42,8 +42,8 @@ pub(super) struct Subject {
     pub text: String,
     /// Above zero; higher the more it tells of the post.
     pub weight: f32,
-    /// From 0 to 1; higher the less the sites use its words.
-    pub novelty: f32,
+    /// How often the sites use the rarest of its words.
+    pub frequency: u32,
 }
 
 /// The keyphrases of a question, and their pieces: "Okta login" and "Okta group" are both about
@@ -70,8 +70,7 @@ pub(super) fn of(question: &Post, frequency: &dyn Fn(&str) -> u32) -> Vec<Subjec
                 * if is_whole { 1.0 } else { PIECE }
                 * if title.is_empty() || title.contains(&lower) { 1.0 } else { NOT_IN_TITLE };
             let rarest = lower.split(' ').map(|word| frequency(word.trim_end_matches("'s"))).min();
-            let rarest = f32::from(u16::try_from(rarest.unwrap_or(0)).unwrap_or(u16::MAX));
-            subjects.push(Subject { key, text, weight, novelty: 1.0 / (1.0 + rarest.ln_1p()) });
+            subjects.push(Subject { key, text, weight, frequency: rarest.unwrap_or(0) });
         }
         share *= DECAY;
     }
@@ -90,6 +89,9 @@ fn is_title(phrase: &str, is_whole: bool) -> bool {
             && words().next_back().is_some_and(|last| EnglishWord::of(last).is_noun())
     };
     words().any(tells)
+        && words().all(|word| {
+            is_word(word) || phrase.starts_with(char::is_alphabetic) && word.parse::<f32>().is_ok()
+        })
         && !phrase.contains(['@', '='])
         && !phrase.contains("//")
         && (is_whole || is_bounded())

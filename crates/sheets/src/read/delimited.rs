@@ -6,7 +6,7 @@ use std::io::{self, Cursor, Read};
 use super::{MAX_COLUMNS, Rows};
 use crate::cell::is_formula;
 use crate::header::{Header, SAMPLE_ROWS};
-use crate::{Cell, Layout, Problem, Row, headless};
+use crate::{Cell, Layout, Problem, Row, headerless};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// A byte that no text holds, under which each line is one cell.
@@ -23,7 +23,7 @@ pub(super) fn separator(start: &str, layout: &Layout<'_>) -> u8 {
         let splits = sample.iter().any(|row| row.cells.len() > 1);
         let header = Header::of(&mut sample, layout)?;
         if layout.in_order {
-            let numbers = headless::numbers(&sample, header, layout.columns);
+            let numbers = headerless::numbers(&sample, header, layout.columns);
             // Split at its comma, `disk;1,5` has a number in its second cell too.
             return Some((header.matched, [numbers, splits.into(), (separator != b',').into()]));
         }

@@ -7,7 +7,7 @@ use askama::Template;
 use axum::extract::{Path, State};
 use axum::response::{IntoResponse, Redirect};
 use trawline_engine::{
-    Cursor, Engine, Hit, OnMiss, Part, PostFilter, PostPage, RecommendRequest, ShownPost,
+    Advice, Cursor, Engine, Hit, OnMiss, Part, PostFilter, PostPage, RecommendRequest, ShownPost,
 };
 
 use super::passages::{self, Passage};
@@ -120,6 +120,11 @@ impl SheetPage {
     fn set_aside(shown: &ShownPost) -> String {
         let kinds: BTreeSet<_> = shown.cleaned.set_aside.iter().map(|it| it.kind).collect();
         kinds.iter().map(|kind| kind.label()).collect::<Vec<_>>().join(", ")
+    }
+
+    /// A chance, which is never shown as a certainty.
+    fn percent(advice: &Advice) -> String {
+        format!("{:.0}%", (advice.confidence * 100.0).min(99.0))
     }
 
     fn link(hit: &Hit) -> String {

@@ -14,7 +14,7 @@ pub const CLOUD_WORDS: usize = 300;
 /// The most words of a phrase in a cloud. Longer ones are hard to read there.
 pub const CLOUD_PHRASE_WORDS: usize = 3;
 
-/// What some pages say, cut down to what can be shown.
+/// The keyphrases and cloud words of some pages.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Wording {
     /// The number of pages that were read: of a very large site, only the best ranked.
