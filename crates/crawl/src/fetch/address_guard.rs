@@ -1,4 +1,5 @@
-//! Keeps links and redirects from steering a crawl into the operator's own network.
+//! The address guard (SSRF protection), which keeps links and redirects from steering a crawl into
+//! the operator's own network.
 
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};

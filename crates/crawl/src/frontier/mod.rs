@@ -1,4 +1,5 @@
-//! Decides which URLs join the frontier and in what order, and records what became of each.
+//! Decides which URLs join the frontier and in what order, and records what became of each. The
+//! priority queue itself is in the store, behind the model's `Frontier` trait.
 
 pub(crate) mod candidates;
 pub(crate) mod discovery_path;

@@ -165,7 +165,8 @@ impl<'a> CrawlRecorder<'a> {
     }
 
     pub fn close(mut self, ending: Ending) -> Result<(), StoreError> {
-        // Only now is it known that no shorter path led to those pages.
+        // A URL that was refused as too deep can still be reached by a shorter path until the crawl
+        // ends. Any that is left now makes the crawl incomplete.
         if ending == Ending::Finished
             && self.notes.incomplete.is_none()
             && self.frontier.counts()?.by_status.contains_key(&Status::TooDeep)

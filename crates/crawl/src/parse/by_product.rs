@@ -23,7 +23,7 @@ pub(crate) fn by_name(name: &str) -> Option<FetchStatus> {
 }
 
 /// The fetch status of a page whose address and content both show it to be a by-product, and the
-/// segment of its path that does so. A page about tags, or about that error, is none.
+/// segment of its path that does so. A page that documents tags, or the error 404, is not one.
 pub(crate) fn by_content<'a>(url: &'a str, page: &Page) -> Option<(&'a str, FetchStatus)> {
     let is_filler = |name: &&str| name.starts_with("index.") || name.is_empty();
     let segments = Parts::of(url).segments().rev().skip_while(is_filler);

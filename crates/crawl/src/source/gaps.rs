@@ -28,8 +28,8 @@ pub struct Gaps<'a> {
     /// The path and the rules of a source that is a folder.
     folder: Option<(PathBuf, PublishRules)>,
     robots: Robots,
-    /// Whether a line is bad that was not in the crawl before. The file may have been cut off
-    /// there, whereas a line that stays bad hides only its own document.
+    /// Whether a JSON line fails to parse that did not in the previous crawl. The file may have
+    /// been cut off there, whereas a line that stays bad hides only its own document.
     has_new_bad_lines: bool,
     /// The ids that can be made out in bad lines.
     bad_ids: HashSet<&'a str>,
