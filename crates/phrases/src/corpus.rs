@@ -84,12 +84,12 @@ impl Corpus {
         self.pick(&self.totals(), top)
     }
 
-    /// Every occurrence of a phrase of several words without a link: the number of its page, and its
-    /// [`Phrase::key`].
+    /// Every occurrence of a phrase of several words without a link: the number of its page, and
+    /// the [`Phrase::key`] that it has in a corpus of that page's language alone.
     #[must_use]
     pub fn compounds(&self) -> Vec<(usize, u64)> {
         let mut found = Vec::new();
-        for text in self.shards().iter().flat_map(Shard::pages) {
+        for text in self.shards.iter().flat_map(Shard::pages).map(PageTokens::unmerged) {
             each_phrase(text, &self.options, |key, at| {
                 let is_compound = at.len() > 1 && at.clone().all(|at| !text.word(at).is_link);
                 found.extend(is_compound.then_some((text.page as usize, key)));

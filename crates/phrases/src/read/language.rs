@@ -38,16 +38,17 @@ pub(super) fn with_stop_word(term: &str) -> u32 {
 pub(super) fn detect<'a>(
     words: &(impl ExactSizeIterator<Item = &'a Word> + Clone),
 ) -> Option<&'static str> {
-    let is_own = |word: &Word| word.is_stop || word.class.is_grammar() && word.rarity > 0;
-    let mut candidates =
-        words.clone().filter(|word| !is_own(word)).fold(0, |all, word| all | word.stop_word_in);
+    let mut candidates = words
+        .clone()
+        .filter(|word| !word.is_function_word)
+        .fold(0, |all, word| all | word.stop_word_in);
     let (last, mut best) = (words.len().saturating_sub(1), None);
     while candidates != 0 {
         let bit = candidates.trailing_zeros();
         candidates &= candidates - 1;
         let (mut votes, mut against, mut shared, mut is_inside) = (0, 0, 0, false);
         for (at, word) in words.clone().enumerate() {
-            match (word.stop_word_in >> bit & 1 == 1, is_own(word)) {
+            match (word.stop_word_in >> bit & 1 == 1, word.is_function_word) {
                 (true, false) => {
                     votes += if word.is_english && word.rarity < RAREST { VOTE / 2 } else { VOTE };
                     is_inside |= at > 0 && at < last;

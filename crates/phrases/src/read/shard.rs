@@ -40,6 +40,11 @@ impl<'a> PageTokens<'a> {
         self.vocabulary.word(self.tokens[at].word)
     }
 
+    /// The same page, whose words have the keys of their own language.
+    pub fn unmerged(self) -> Self {
+        Self { merged_keys: &[], ..self }
+    }
+
     /// The hash that the word at this position shares with all that it is counted with.
     pub fn key(&self, at: usize) -> u64 {
         let merged = self.merged_keys.get(self.tokens[at].word as usize);

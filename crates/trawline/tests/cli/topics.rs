@@ -40,7 +40,9 @@ fn a_stored_site_is_placed_with_no_set_up_and_its_pages_are_counted_once() {
     }
     assert!(drawn.contains(&format!("{} queries sent", result["queries"])), "{drawn}");
     assert!(
-        project.ok(&["classify", "site"]).contains("stays at Root because no category reaches")
+        project
+            .ok(&["classify", "site", "--coverage", "100"])
+            .contains("stays at Root because no category reaches")
     );
 }
 
