@@ -46,6 +46,9 @@ pub struct CrawlNotes {
     pub warnings: Vec<String>,
     /// When its first run began, in seconds since 1970.
     pub started_at: Option<i64>,
+    /// Set if the published copies were read with credentials and this crawl has none, or the
+    /// reverse. A 304 would then confirm a copy that the server made for another reader.
+    pub ignores_validators: bool,
     /// Set in a published site whose crawl had not finished.
     pub is_partial: bool,
     /// In a published site, the pages that keep a copy from an earlier crawl.

@@ -67,7 +67,7 @@ impl StagedCrawl {
         let resumed = registry.resumable(&spec).filter(|_| may_resume);
         observe(CrawlEvent::Started { site: &spec.name, resumed: resumed.is_some() });
         backend.cancel_crawl(&spec.name)?;
-        let id = resumed.map_or_else(|| stage_new(writer, &spec), Ok)?;
+        let id = resumed.map_or_else(|| stage_new(writer, &spec, published.as_ref()), Ok)?;
         tracing::debug!(site = ?spec.name, crawl = id.0, resumed = resumed.is_some(), "staged");
         registry.set_staged(id, &spec);
         let previous = published.filter(|site| site.crawl != id);
@@ -254,9 +254,15 @@ impl StagedCrawl {
 }
 
 /// Stages a crawl from nothing, and notes when it began.
-fn stage_new(writer: &mut dyn StoreWriter, spec: &SiteSpec) -> Result<CrawlId, IngestError> {
+fn stage_new(
+    writer: &mut dyn StoreWriter,
+    spec: &SiteSpec,
+    published: Option<&Site>,
+) -> Result<CrawlId, IngestError> {
     let (id, started_at) = (writer.stage(spec)?, Some(jiff::Timestamp::now().as_second()));
+    let ignores_validators =
+        published.is_some_and(|site| site.spec.needs_credentials != spec.needs_credentials);
     let mut frontier = writer.open_crawl(id)?;
-    frontier.set_notes(&CrawlNotes { started_at, ..CrawlNotes::default() })?;
+    frontier.set_notes(&CrawlNotes { started_at, ignores_validators, ..CrawlNotes::default() })?;
     Ok(frontier.commit().map(|()| id)?)
 }

@@ -241,6 +241,24 @@ fn no_copy_that_was_read_with_credentials_is_kept_by_a_crawl_without() {
 }
 
 #[test]
+fn a_copy_is_not_confirmed_by_a_304_once_credentials_are_dropped_or_added() {
+    let mock = Mock::new(|hit| {
+        let reply = match (hit.header("if-none-match"), hit.header("cookie")) {
+            (Some(_), _) => status(304),
+            (None, Some(_)) => leaf("Text for staff members"),
+            (None, None) => leaf("Text for all the others"),
+        };
+        (hit.path == "/").then(|| reply.with("ETag", "\"same\""))
+    });
+    let (project, url) = (Project::new(), mock.url("/"));
+    let (cookie, reset) = (&["--cookie", "id=1"][..], &["--reset-options"][..]);
+    for (options, found) in [(cookie, 1), (reset, 0), (cookie, 1)] {
+        project.ok(&[&["crawl", &url], options].concat());
+        assert_eq!(total(&project, "staff"), found);
+    }
+}
+
+#[test]
 fn another_sites_links_have_no_bearing_on_a_sites_hits() {
     let (alone, public) = crawled(6);
     let links = [4, 5].map(|n| public.url(&format!("/p{n}")));

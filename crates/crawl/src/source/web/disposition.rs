@@ -50,7 +50,7 @@ impl<'a, 'b, F: Frontier + ContentStore + ?Sized> Disposition<'a, 'b, F> {
     /// The task for a claim, unless a focused crawl has given up on it.
     fn task(
         &mut self,
-        Claim { frontier_entry: entry, known }: Claim,
+        Claim { frontier_entry: entry, mut known }: Claim,
     ) -> Result<Option<Task>, StoreError> {
         let (trail, focus_policy) =
             (DiscoveryPath::of(&entry), self.candidates.focus_policy.as_ref());
@@ -67,6 +67,11 @@ impl<'a, 'b, F: Frontier + ContentStore + ?Sized> Disposition<'a, 'b, F> {
             Some(copy) => Some(KnownCopy::PageMetadata(frontier.metadata(copy.content)?)),
             None => None,
         };
+        if self.recorder.notes.ignores_validators
+            && let Some(copy) = known.as_mut().and_then(|known| known.capture.as_mut())
+        {
+            (copy.validators.etag, copy.validators.last_modified) = (None, None);
+        }
         self.claimed.insert(entry.url.clone(), entry.depth);
         Ok(Some(Task { entry, trail, known, copy, is_start: self.candidates.scope().is_none() }))
     }
