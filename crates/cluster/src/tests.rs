@@ -122,7 +122,7 @@ fn a_session_whose_lease_has_passed_on_writes_nothing_though_its_own_clock_stood
 
     successor.settle("http://a/1", &gone()).unwrap();
     assert!(
-        heartbeat(&mut successor, &HeartbeatRequest { is_last_stage: true, ..request() })
+        heartbeat(&mut successor, &HeartbeatRequest { is_last_phase: true, ..request() })
             .0
             .is_drained
     );

@@ -16,7 +16,8 @@ pub(crate) struct ReconciledSite {
     pub site: SiteEntries,
     /// False if its crawl goes on.
     pub finished: bool,
-    /// Whether it has the pages and links that are published, so that ranks and index stand.
+    /// Whether it has the pages and links that are published, so that PageRank and the index
+    /// need no update.
     pub is_unchanged: bool,
 }
 
@@ -27,10 +28,10 @@ pub(crate) fn publish_sites(
     sites: Vec<ReconciledSite>,
 ) -> Result<(), StoreError> {
     let generation = writer.generation()?;
-    let index_stands = sites.iter().all(|site| site.is_unchanged)
+    let keeps_index = sites.iter().all(|site| site.is_unchanged)
         && generation != Generation::default()
         && backend.index()?.is_current(generation);
-    if !index_stands {
+    if !keeps_index {
         return publish(writer, backend, sites, None);
     }
     let updates =
@@ -99,7 +100,8 @@ fn build_and_commit(
 
     let mut sites = link_analysis::analyse(writer, &sites)?;
     let index = backend.index_to_build()?;
-    // A build undoes later ones, so this comes last, and fails if the write lock has been lost.
+    // Starting a build deletes any other publisher's unfinished one. Reading the generation just
+    // before fails if this process has lost the write lock during link analysis.
     let base = writer.generation()?;
     let builder = index.build(base)?;
     indexing::index_changed_pages(writer, backend.index_queue(), &*builder, &mut sites)?;

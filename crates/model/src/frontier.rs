@@ -58,7 +58,7 @@ pub struct FrontierEntry {
     /// The page that first linked to it.
     pub referrer: Option<String>,
     /// What the crawler knows about the path that led here, in its own encoding.
-    pub trail: Vec<u8>,
+    pub discovery_path: Vec<u8>,
     /// Why it is not to be fetched, if it is not.
     pub refusal: Option<FetchStatus>,
 }
@@ -72,7 +72,7 @@ pub struct Claim {
     pub known: Option<CrawlRecord>,
 }
 
-/// How many URLs of a crawl stand where.
+/// The number of a crawl's URLs, by status.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CrawlCounts {
     /// Those that are still to be read.
@@ -89,19 +89,24 @@ pub trait Frontier {
     /// Returns false if the URL is known not to have joined the queue.
     fn offer(&mut self, entry: &FrontierEntry) -> Result<bool, StoreError>;
 
-    /// Adds `gain` to the priority of a URL, and gives it `trail` if there is one. A URL that is
+    /// Adds `gain` to the priority of a URL, and gives it `discovery_path` if there is one. A URL that is
     /// not in the queue stays as it is.
-    fn promote(&mut self, url: &str, gain: i64, trail: Option<&[u8]>) -> Result<(), StoreError>;
+    fn raise_priority(
+        &mut self,
+        url: &str,
+        gain: i64,
+        discovery_path: Option<&[u8]>,
+    ) -> Result<(), StoreError>;
 
     /// Lowers the depth of an accepted URL to `depth`, if it lies deeper.
-    fn shorten(&mut self, url: &str, depth: u32) -> Result<(), StoreError>;
+    fn lower_depth(&mut self, url: &str, depth: u32) -> Result<(), StoreError>;
 
     /// Hands out up to `limit` queued URLs.
     fn claim(&mut self, limit: usize) -> Result<Vec<Claim>, StoreError>;
 
     /// Hands out the settled URLs whose depth has been lowered, so that their links lie less deep
     /// too. Each is to be settled again.
-    fn claim_shortened(&mut self) -> Vec<Shortened>;
+    fn claim_depth_changes(&mut self) -> Vec<DepthChange>;
 
     /// Records what was found at a claimed URL.
     fn settle(&mut self, url: &str, record: &CrawlRecord) -> Result<(), StoreError>;
@@ -115,7 +120,7 @@ pub trait Frontier {
 
 /// A settled URL to which a shorter path has been found.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Shortened {
+pub struct DepthChange {
     /// The URL.
     pub url: String,
     /// Its new depth.

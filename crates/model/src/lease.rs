@@ -38,10 +38,11 @@ pub struct HeartbeatRequest {
     pub releasing: Vec<HostKey>,
     /// The hosts whose delay has changed, for whichever worker has them next.
     pub delays: Vec<(HostKey, HostDelay)>,
-    /// How many further sources of URLs, such as sitemaps, it knows to have been queued.
-    pub stage: u8,
+    /// Which seeds it knows to be queued: 0 for the start URL, 1 for the sitemaps too, and 2 for
+    /// llms.txt too.
+    pub seed_phase: u8,
     /// Whether the crawl is finished if its queue is empty.
-    pub is_last_stage: bool,
+    pub is_last_phase: bool,
 }
 
 /// What a session learns from a heartbeat. The URLs that it has claimed are in its frontier.
@@ -53,8 +54,8 @@ pub struct HeartbeatResponse {
     pub released: Vec<HostKey>,
     /// The merged notes, if another session has changed them.
     pub notes: Option<CrawlNotes>,
-    /// The highest [`HeartbeatRequest::stage`] of any session.
-    pub stage: u8,
+    /// The highest [`HeartbeatRequest::seed_phase`] of any session.
+    pub seed_phase: u8,
     /// Whether no URL of the crawl is queued or in flight.
     pub is_drained: bool,
 }

@@ -33,7 +33,7 @@ pub struct Staged {
     pub spec: SiteSpec,
 }
 
-/// A URL of a site and what stands there: a page, a redirect, or something that gives links.
+/// A URL of a site and its last good record: a page, a redirect, or something that gives links.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
     /// The normalised URL.

@@ -9,8 +9,8 @@ use std::time::Instant;
 
 use foldhash::{HashMap, HashSet};
 use trawline_model::{
-    Claim, CrawlNotes, CrawlRecord, FrontierEntry, HeartbeatRequest, HeartbeatResponse, HostKey,
-    Lease, Shortened, StoreError, narrow,
+    Claim, CrawlNotes, CrawlRecord, DepthChange, FrontierEntry, HeartbeatRequest,
+    HeartbeatResponse, HostKey, Lease, StoreError, narrow,
 };
 use trawline_store::sql::{self, Columns, Connection, array, json, key};
 
@@ -21,7 +21,7 @@ use super::session::{InFlight, State, local_expiry};
 struct JobRow {
     max_pages: Option<i64>,
     read: i64,
-    stage: u8,
+    seed_phase: u8,
     notes_revision: i64,
 }
 
@@ -64,8 +64,10 @@ pub(super) fn heartbeat(
     let completed = std::mem::take(&mut session.completed);
     job.read += completed.read;
 
-    let mut response =
-        HeartbeatResponse { stage: job.stage.max(request.stage), ..HeartbeatResponse::default() };
+    let mut response = HeartbeatResponse {
+        seed_phase: job.seed_phase.max(request.seed_phase),
+        ..HeartbeatResponse::default()
+    };
     response.notes = merge_notes(db, session, &mut job, notes.clone())?;
     let frontier_entries =
         take_work(db, session, request, remaining_pages(db, session, &job)?, &mut response)?;
@@ -82,9 +84,9 @@ pub(super) fn heartbeat(
             &job.read,
             &(count(queued.len()) - completed.urls),
             &completed.failed,
-            &i64::from(response.stage),
+            &i64::from(response.seed_phase),
             &job.notes_revision,
-            &(is_capped || (response.is_drained && request.is_last_stage)),
+            &(is_capped || (response.is_drained && request.is_last_phase)),
         ],
     )?;
     db.commit()?;
@@ -100,7 +102,7 @@ fn lock(db: &Connection, job: i64) -> Result<Option<JobRow>, StoreError> {
         WHERE id = $1 AND NOT ended FOR NO KEY UPDATE";
     db.optional(sql, &[&job], |row| {
         let (max_pages, read) = (row.get()?, row.get()?);
-        Ok(JobRow { max_pages, read, stage: row.number()?, notes_revision: row.get()? })
+        Ok(JobRow { max_pages, read, seed_phase: row.number()?, notes_revision: row.get()? })
     })
 }
 
@@ -157,12 +159,12 @@ fn take_work(
         let (host, depth) = (HostKey::of(&frontier_entry.url), frontier_entry.depth);
         session.in_flight.insert(
             key(&frontier_entry.url),
-            InFlight { host, depth, is_shortened: found.is_some() },
+            InFlight { host, depth, is_depth_change: found.is_some() },
         );
         sample_urls.entry(host).or_insert_with(|| frontier_entry.url.clone());
         match found {
             Some(record) => {
-                session.shortened.push(Shortened { url: frontier_entry.url, depth, record });
+                session.depth_changes.push(DepthChange { url: frontier_entry.url, depth, record });
             }
             None => frontier_entries.push(frontier_entry),
         }
@@ -179,7 +181,7 @@ fn take_work(
     }
     let sql = "SELECT FROM host_queues WHERE job = $1 LIMIT 1";
     response.is_drained = session.in_flight.is_empty() && db.run(sql, &[&session.job])? == 0;
-    // The next stage mostly brings URLs of the same host, whose robots.txt this session has read.
+    // The next phase mostly brings URLs of the same host, whose robots.txt this session has read.
     let busy: HashSet<HostKey> = session.in_flight.values().map(|it| it.host).collect();
     let stays =
         |host: &HostKey| busy.contains(host) || (response.is_drained && !is_new.contains(host));

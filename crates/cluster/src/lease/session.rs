@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use foldhash::{HashMap, HashSet};
 use trawline_model::{
-    Claim, ContentId, ContentStore, CrawlId, CrawlNotes, CrawlRecord, Frontier, FrontierEntry,
-    HeartbeatRequest, HeartbeatResponse, HostDelay, HostKey, LeaseSession, PackedPage, Shortened,
-    SiteSpec, StoreError, UrlState,
+    Claim, ContentId, ContentStore, CrawlId, CrawlNotes, CrawlRecord, DepthChange, Frontier,
+    FrontierEntry, HeartbeatRequest, HeartbeatResponse, HostDelay, HostKey, LeaseSession,
+    PackedPage, SiteSpec, StoreError, UrlState,
 };
 use trawline_store::PostgresStore;
 use trawline_store::sql::{self, Batch, key, text};
@@ -37,7 +37,7 @@ pub(super) struct State {
     /// The claims that the frontier has yet to hand out, and the metadata of their published copies.
     pub claims: Vec<Claim>,
     pub prefetched_metadata: HashMap<ContentId, Vec<u8>>,
-    pub shortened: Vec<Shortened>,
+    pub depth_changes: Vec<DepthChange>,
     /// The notes as the store last had them, with their revision.
     pub stored_notes: (i64, CrawlNotes),
     pub delays: Vec<(HostKey, HostDelay)>,
@@ -48,7 +48,7 @@ pub(super) struct InFlight {
     pub host: HostKey,
     pub depth: u32,
     /// Whether it was read, and so counted, before.
-    pub is_shortened: bool,
+    pub is_depth_change: bool,
 }
 
 /// The counts of the URLs that have left the queue since the last heartbeat.
@@ -89,7 +89,7 @@ impl<'a> PostgresLeaseSession<'a> {
                 hosts: HashSet::default(),
                 in_flight: HashMap::default(),
                 claims: Vec::new(),
-                shortened: Vec::new(),
+                depth_changes: Vec::new(),
                 prefetched_metadata: HashMap::default(),
                 stored_notes,
                 delays: Vec::new(),
@@ -169,8 +169,13 @@ impl Frontier for PostgresLeaseSession<'_> {
         Ok(frontier_entry.refusal.is_none())
     }
 
-    fn promote(&mut self, url: &str, gain: i64, trail: Option<&[u8]>) -> Result<(), StoreError> {
-        self.state.batch.promote(url, gain, trail);
+    fn raise_priority(
+        &mut self,
+        url: &str,
+        gain: i64,
+        discovery_path: Option<&[u8]>,
+    ) -> Result<(), StoreError> {
+        self.state.batch.raise_priority(url, gain, discovery_path);
         Ok(())
     }
 
@@ -182,7 +187,7 @@ impl Frontier for PostgresLeaseSession<'_> {
     fn settle(&mut self, url: &str, record: &CrawlRecord) -> Result<(), StoreError> {
         let state = &mut self.state;
         let Some(claim) = state.complete(url) else { return Ok(()) };
-        if !claim.is_shortened {
+        if !claim.is_depth_change {
             let (read, failed) = counts_of(record.fetch_status.status);
             state.completed.read += read;
             state.completed.failed += failed;
@@ -198,7 +203,7 @@ impl Frontier for PostgresLeaseSession<'_> {
 
     /// The next heartbeat lowers the depth of every URL that was offered again. If the URL is
     /// settled, it then comes back to whichever session has its host.
-    fn shorten(&mut self, url: &str, depth: u32) -> Result<(), StoreError> {
+    fn lower_depth(&mut self, url: &str, depth: u32) -> Result<(), StoreError> {
         self.state.batch.offer(&FrontierEntry {
             url: url.into(),
             depth,
@@ -207,8 +212,8 @@ impl Frontier for PostgresLeaseSession<'_> {
         Ok(())
     }
 
-    fn claim_shortened(&mut self) -> Vec<Shortened> {
-        std::mem::take(&mut self.state.shortened)
+    fn claim_depth_changes(&mut self) -> Vec<DepthChange> {
+        std::mem::take(&mut self.state.depth_changes)
     }
 
     fn forget(&mut self, url: &str) -> Result<(), StoreError> {

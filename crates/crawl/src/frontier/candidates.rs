@@ -134,7 +134,7 @@ impl CandidateFilter {
                 if !is_followed {
                     return Err(FetchStatus::new(Status::NoFollow, format!("on {}", from.url)));
                 }
-                self.trail(origin, url, promise)
+                self.discovery_path(origin, url, promise)
             })
         });
         entries.collect()
@@ -151,14 +151,14 @@ impl CandidateFilter {
         let boosts = followed.filter_map(|(target, url, _)| {
             let promise = *promises.get(target)?;
             let gain = if self.options.is_best_first() { priority(promise.gain) } else { 0 };
-            let trail = (*is_relevant || promise.names_topic)
-                .then(|| self.trail(origin, url, promise).ok())
+            let discovery_path = (*is_relevant || promise.names_topic)
+                .then(|| self.discovery_path(origin, url, promise).ok())
                 .flatten()
-                .map(|trail| trail.encode());
-            (gain > 0 || trail.is_some()).then(|| PriorityBoost {
+                .map(|discovery_path| discovery_path.encode());
+            (gain > 0 || discovery_path.is_some()).then(|| PriorityBoost {
                 url: url.to_owned(),
                 gain,
-                trail,
+                discovery_path,
             })
         });
         boosts.collect()
@@ -170,7 +170,7 @@ impl CandidateFilter {
         let (depth, promise) = (origin.entry.depth.saturating_add(1), Promise::default());
         let entry = self.entry(origin.entry, url, depth, promise, || {
             self.check(url, depth, false)?;
-            self.trail(origin, url, promise)
+            self.discovery_path(origin, url, promise)
         });
         entry.filter(|entry| entry.refusal.is_none())
     }
@@ -179,10 +179,13 @@ impl CandidateFilter {
     pub fn redirect(
         &self,
         from: &FrontierEntry,
-        trail: &DiscoveryPath,
+        discovery_path: &DiscoveryPath,
         url: &str,
     ) -> Option<FrontierEntry> {
-        let trail = DiscoveryPath { redirects: trail.redirects.saturating_add(1), ..trail.clone() };
+        let discovery_path = DiscoveryPath {
+            redirects: discovery_path.redirects.saturating_add(1),
+            ..discovery_path.clone()
+        };
         // A search result stands for wherever it leads.
         let is_result = self.options.search_api.is_some() && from.depth == 0;
         self.entry(from, url, from.depth, Promise::default(), || {
@@ -190,14 +193,14 @@ impl CandidateFilter {
                 self.check(url, from.depth, self.options.follow_external || is_result)?;
                 traps::by_url_shape(url).map_or(Ok(()), Err)?;
             }
-            Ok(trail)
+            Ok(discovery_path)
         })
     }
 
     /// Gives a redirect's target the priority that its source had gathered.
     pub fn redirect_boost(&self, from: &FrontierEntry, url: String) -> Option<PriorityBoost> {
         let gain = from.priority.clamp(0, START_PRIORITY);
-        self.options.is_best_first().then_some(PriorityBoost { url, gain, trail: None })
+        self.options.is_best_first().then_some(PriorityBoost { url, gain, discovery_path: None })
     }
 
     /// The frontier entries for the URLs of a sitemap. No trap rule applies, as the site has listed
@@ -239,8 +242,8 @@ impl CandidateFilter {
         if url.is_empty() || self.seen.has(url, self.rank(depth)) {
             return None;
         }
-        let (trail, refusal) = match judge() {
-            Ok(trail) => (trail.encode(), None),
+        let (discovery_path, refusal) = match judge() {
+            Ok(discovery_path) => (discovery_path.encode(), None),
             Err(_) if self.seen.has(url, SeenUrls::REFUSED) => return None,
             Err(fetch_status) => (Vec::new(), Some(fetch_status)),
         };
@@ -254,26 +257,26 @@ impl CandidateFilter {
             depth,
             priority,
             referrer: Some(from.url.clone()),
-            trail,
+            discovery_path,
             refusal,
         })
     }
 
     /// The discovery path of a link, unless it leads into a trap or too far from the topic.
-    fn trail(
+    fn discovery_path(
         &self,
         origin: &SourcePage,
         url: &str,
         promise: Promise,
     ) -> Result<DiscoveryPath, FetchStatus> {
-        let mut trail =
+        let mut discovery_path =
             DiscoveryPath { history: origin.traps.judge(url)?, ..DiscoveryPath::default() };
         if self.focus_policy.is_some() {
             let names_topic = promise.names_topic || self.path_promise(url) > 0.0;
-            trail.focus_score =
+            discovery_path.focus_score =
                 origin.focus_score.onward(origin.appraisal.is_relevant, names_topic).check()?;
         }
-        Ok(trail)
+        Ok(discovery_path)
     }
 
     fn path_promise(&self, url: &str) -> f64 {
@@ -312,7 +315,7 @@ pub(crate) fn listing(url: String, kind: UrlKind) -> FrontierEntry {
     FrontierEntry {
         url,
         priority: i64::MIN,
-        trail: DiscoveryPath { kind, ..DiscoveryPath::default() }.encode(),
+        discovery_path: DiscoveryPath { kind, ..DiscoveryPath::default() }.encode(),
         ..FrontierEntry::default()
     }
 }

@@ -6,7 +6,7 @@ use trawline_model::FrontierEntry;
 use super::focus::FocusScore;
 use super::traps::TrapHistory;
 
-/// The content of [`FrontierEntry::trail`].
+/// The content of [`FrontierEntry::discovery_path`].
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct DiscoveryPath {
     pub kind: UrlKind,
@@ -30,7 +30,7 @@ pub(crate) enum UrlKind {
 impl DiscoveryPath {
     /// The discovery path of an entry. One that another release wrote is read as empty.
     pub fn of(entry: &FrontierEntry) -> Self {
-        postcard::from_bytes(&entry.trail).unwrap_or_default()
+        postcard::from_bytes(&entry.discovery_path).unwrap_or_default()
     }
 
     pub fn encode(&self) -> Vec<u8> {

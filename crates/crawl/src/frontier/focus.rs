@@ -35,7 +35,7 @@ pub(crate) struct PriorityBoost {
     pub url: String,
     pub gain: i64,
     /// The URL's new discovery path, if this link gives it a better focus score.
-    pub trail: Option<Vec<u8>>,
+    pub discovery_path: Option<Vec<u8>>,
 }
 
 pub(crate) struct FocusPolicy {

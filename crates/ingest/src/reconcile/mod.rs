@@ -52,10 +52,10 @@ pub(crate) struct Reconciliation {
 
 pub(crate) fn reconcile(
     store: &mut dyn StoreWriter,
-    run: &StagedCrawl,
+    staged: &StagedCrawl,
     notes: &CrawlNotes,
 ) -> Result<Reconciliation, StoreError> {
-    let (crawl, spec, before) = (run.id, &run.spec, run.previous.as_ref());
+    let (crawl_id, spec, before) = (staged.id, &staged.spec, staged.previous.as_ref());
     let published =
         before.map(|site| store.entries(&site.spec.name)).transpose()?.unwrap_or_default();
     let previous = PreviousSnapshot::of(&published);
@@ -69,7 +69,7 @@ pub(crate) fn reconcile(
     let before = before.filter(|site| site.notes.root == notes.root || notes.is_archive);
     let masked = match before {
         Some(_) if spec.is_web() => {
-            outage::find_masked_failures(store, crawl, &published, run.request.accept_loss)?
+            outage::find_masked_failures(store, crawl_id, &published, staged.request.accept_loss)?
         }
         _ => Vec::new(),
     };
@@ -78,7 +78,7 @@ pub(crate) fn reconcile(
     let (mut result, gaps) =
         (Reconciliation::default(), Gaps::new(spec, notes, before.map(|site| &site.notes)));
     let (mut kept, mut failed) = (Vec::new(), HashSet::default());
-    store.records(crawl, &mut |found| {
+    store.records(crawl_id, &mut |found| {
         result.note(&found);
         let key = UrlKey::of(&found.url);
         let status = found.record.fetch_status.status;
@@ -103,7 +103,7 @@ pub(crate) fn reconcile(
     let mut suspected_losses = keep_masked(store, &masked, &mut published, &mut kept)?;
     // If most pages fail, keeping their copies would pass an outage off as a fresh crawl.
     if failed.len() as u64 > result.read.max(previous.pages() / 2) {
-        if run.request.accept_loss {
+        if staged.request.accept_loss {
             kept.retain(|entry| !failed.contains(&UrlKey::of(&entry.url)));
         } else {
             suspected_losses.extend(failed);
@@ -120,7 +120,7 @@ pub(crate) fn reconcile(
         // Globs choose among files, not among the documents in them.
         let is_ruled_out = entry.text().is_some() && gaps.rules_out(&entry.url);
         if !is_ruled_out || own_id(store, spec, &entry)?.is_some() {
-            result.keep(entry, run.previous.as_ref());
+            result.keep(entry, staged.previous.as_ref());
         }
     }
 

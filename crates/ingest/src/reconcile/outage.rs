@@ -9,9 +9,9 @@ use trawline_model::{
 };
 
 /// The most bytes of text that are taken for a notice.
-const LONGEST_NOTICE: u32 = 1000;
+const LONGEST_ERROR_PAGE: u32 = 1000;
 /// So many pages must redirect to one text for it to be a notice, as two may have been merged.
-const REDIRECTS_TO_A_NOTICE: usize = 3;
+const REDIRECTS_TO_AN_ERROR_PAGE: usize = 3;
 
 /// A URL that seems to have failed, although its answer says otherwise. Its published entry stays.
 pub(super) struct MaskedFailure {
@@ -24,14 +24,14 @@ pub(super) struct MaskedFailure {
 
 /// What several pages may have turned into.
 #[derive(PartialEq, Eq, Hash)]
-enum Notice<'a> {
+enum ErrorPage<'a> {
     Text(u64),
     /// A URL outside the site.
     Elsewhere(&'a str),
 }
 
 /// A stored page that may have turned into a notice.
-struct Suspect<'a> {
+struct SuspectedErrorPage<'a> {
     url: &'a str,
     old_text: u64,
     /// Where the notice is, if the page redirects to it.
@@ -57,7 +57,7 @@ pub(super) fn find_masked_failures(
     let comparison = Comparison { published, changed_records: &changed_records };
     let mut masked = comparison.dead_ends();
     if !accepts_loss {
-        masked.extend(comparison.empty_pages().chain(comparison.notices()));
+        masked.extend(comparison.empty_pages().chain(comparison.error_pages()));
     }
     let mut frontier = store.open_crawl(crawl)?;
     for MaskedFailure { url, failure, .. } in &masked {
@@ -128,19 +128,19 @@ impl<'a> Comparison<'a> {
     }
 
     /// The pages that were distinct and now give one short text, and any new URL of that text.
-    fn notices(&self) -> Vec<MaskedFailure> {
-        let mut groups: HashMap<Notice, Vec<Suspect>> = HashMap::default();
-        for (notice, suspect) in self.changes().filter_map(|(old, _)| self.suspect(old)) {
-            groups.entry(notice).or_default().push(suspect);
+    fn error_pages(&self) -> Vec<MaskedFailure> {
+        let mut groups: HashMap<ErrorPage, Vec<SuspectedErrorPage>> = HashMap::default();
+        for (error_page, suspect) in self.changes().filter_map(|(old, _)| self.suspect(old)) {
+            groups.entry(error_page).or_default().push(suspect);
         }
         let mut urls = HashSet::default();
-        for (notice, group) in &groups {
+        for (error_page, group) in &groups {
             let texts = |in_place: bool| {
                 let chosen = group.iter().filter(|page| !in_place || page.target.is_none());
                 chosen.map(|page| page.old_text).collect::<HashSet<_>>().len()
             };
-            let has_moved = group.iter().any(|page| *notice == Notice::Text(page.old_text));
-            if !has_moved && (texts(true) > 1 || texts(false) >= REDIRECTS_TO_A_NOTICE) {
+            let has_moved = group.iter().any(|page| *error_page == ErrorPage::Text(page.old_text));
+            if !has_moved && (texts(true) > 1 || texts(false) >= REDIRECTS_TO_AN_ERROR_PAGE) {
                 urls.extend(
                     group.iter().flat_map(|page| page.target.into_iter().chain([page.url])),
                 );
@@ -149,30 +149,32 @@ impl<'a> Comparison<'a> {
         urls.into_iter().map(|url| suspected_loss(url, "one notice for several pages")).collect()
     }
 
-    fn suspect(&self, old: &'a Entry) -> Option<(Notice<'a>, Suspect<'a>)> {
+    fn suspect(&self, old: &'a Entry) -> Option<(ErrorPage<'a>, SuspectedErrorPage<'a>)> {
         let (copy, (end, found)) = (old.text()?, self.end(&old.url));
-        let mut suspect = Suspect { url: &old.url, old_text: text_hash(copy), target: None };
+        let mut suspect =
+            SuspectedErrorPage { url: &old.url, old_text: text_hash(copy), target: None };
         let is_redirect = end != old.url;
         if is_redirect {
             suspect.target = Some(end);
         }
-        let notice = match (found?.fetch_status.status, &found?.capture) {
+        let error_page = match (found?.fetch_status.status, &found?.capture) {
             // A redirect to an existing page is how sites usually remove one.
             _ if is_redirect && self.was_page(end) => return None,
-            (Status::OutOfScope, _) if is_redirect => Notice::Elsewhere(end),
+            (Status::OutOfScope, _) if is_redirect => ErrorPage::Elsewhere(end),
             (
                 status,
                 Some(
                     new @ Capture {
-                        validators: Validators { text_len: ..=LONGEST_NOTICE, .. }, ..
+                        validators: Validators { text_len: ..=LONGEST_ERROR_PAGE, .. },
+                        ..
                     },
                 ),
             ) if (status == Status::Indexed || is_redirect) && is_comparable(copy, new) => {
-                Notice::Text(text_hash(new))
+                ErrorPage::Text(text_hash(new))
             }
             _ => return None,
         };
-        Some((notice, suspect))
+        Some((error_page, suspect))
     }
 }
 

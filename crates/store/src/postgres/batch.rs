@@ -7,7 +7,7 @@ use trawline_model::{
     ContentId, CrawlId, CrawlRecord, FrontierEntry, HostKey, PackedPage, StoreError, UrlState,
 };
 
-use super::columns::{Columns, Findings, array, key, text};
+use super::columns::{Columns, RecordColumns, array, key, text};
 use super::connection::{CHUNK, Connection};
 
 /// The step of the sequence `content_ids`.
@@ -90,10 +90,10 @@ impl Batch {
     }
 
     /// Adds `gain` to the priority of a queued URL, and replaces its trail if one is given.
-    pub fn promote(&mut self, url: &str, gain: i64, trail: Option<&[u8]>) {
+    pub fn raise_priority(&mut self, url: &str, gain: i64, discovery_path: Option<&[u8]>) {
         let (sum, last_trail) = self.promotions.entry(key(url)).or_default();
         *sum = sum.saturating_add(gain);
-        *last_trail = trail.map(<[u8]>::to_vec).or(last_trail.take());
+        *last_trail = discovery_path.map(<[u8]>::to_vec).or(last_trail.take());
     }
 
     /// Records what was found at a URL, which was read at the depth `read_at`.
@@ -232,7 +232,7 @@ impl Batch {
                 &array(frontier_entries, |frontier_entry| {
                     frontier_entry.referrer.as_deref().map(text)
                 }),
-                &array(frontier_entries, |frontier_entry| &frontier_entry.trail),
+                &array(frontier_entries, |frontier_entry| &frontier_entry.discovery_path),
                 &array(frontier_entries, |frontier_entry| {
                     frontier_entry.refusal.as_ref().map(|it| it.status.name())
                 }),
@@ -259,8 +259,8 @@ impl Batch {
                 WHERE crawl = $1 AND v.key = ANY($2) AND v.key = new.key
                 RETURNING host, priority, state
             ) SELECT host, priority FROM written WHERE state = 0";
-        let Findings { status, detail, content, validators } =
-            Findings::of(rows.iter().map(|(_, (record, _))| record))?;
+        let RecordColumns { status, detail, content, validators } =
+            RecordColumns::of(rows.iter().map(|(_, (record, _))| record))?;
         let (keys, read_at) = (array(rows, |it| it.0), array(rows, |it| it.1.1.map(i64::from)));
         db.all(
             sql,

@@ -54,17 +54,17 @@ pub fn array<'a, R, T>(rows: &'a [R], value: impl Fn(&'a R) -> T) -> Vec<T> {
 
 /// The columns `status, detail, content, validators` of many rows.
 #[derive(Default)]
-pub(super) struct Findings<'a> {
+pub(super) struct RecordColumns<'a> {
     pub status: Vec<&'static str>,
     pub detail: Vec<Cow<'a, str>>,
     pub content: Vec<Option<i64>>,
     pub validators: Vec<Option<Vec<u8>>>,
 }
 
-impl<'a> Findings<'a> {
-    pub fn of(findings: impl Iterator<Item = &'a CrawlRecord>) -> Result<Self, StoreError> {
+impl<'a> RecordColumns<'a> {
+    pub fn of(records: impl Iterator<Item = &'a CrawlRecord>) -> Result<Self, StoreError> {
         let mut columns = Self::default();
-        for CrawlRecord { fetch_status, capture } in findings {
+        for CrawlRecord { fetch_status, capture } in records {
             columns.status.push(fetch_status.status.name());
             columns.detail.push(text(&fetch_status.detail));
             columns.content.push(capture.as_ref().map(|copy| copy.content.0));
@@ -150,14 +150,14 @@ impl Columns {
         Ok(fetch_status.map(|fetch_status| CrawlRecord { fetch_status, capture }))
     }
 
-    /// Reads `url, depth, priority, referrer, trail`.
+    /// Reads `url, depth, priority, referrer, discovery_path`.
     pub fn frontier_entry(&mut self) -> Result<FrontierEntry, StoreError> {
         Ok(FrontierEntry {
             url: self.text()?,
             depth: self.number()?,
             priority: self.get()?,
             referrer: self.optional_text()?,
-            trail: self.get()?,
+            discovery_path: self.get()?,
             refusal: None,
         })
     }

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 use trawline_model::{
     Claim, ContentId, ContentStore, CrawlCounts, CrawlId, CrawlNotes, CrawlRecord, CrawlWriter,
-    Frontier, FrontierEntry, PackedPage, Shortened, StoreError, UrlState,
+    DepthChange, Frontier, FrontierEntry, PackedPage, StoreError, UrlState,
 };
 
 use super::batch::{BYTES_AT_ONCE, Batch};
@@ -23,7 +23,7 @@ pub(super) struct PostgresCrawlWriter<'a> {
     is_known: bool,
     /// Loaded when it is first needed.
     cache: Option<UrlCache>,
-    shortened: Vec<Shortened>,
+    depth_changes: Vec<DepthChange>,
 }
 
 /// The URLs of a crawl, and its queue.
@@ -87,7 +87,7 @@ impl<'a> PostgresCrawlWriter<'a> {
             batch: Batch::new(crawl, site),
             is_known,
             cache: None,
-            shortened: Vec::new(),
+            depth_changes: Vec::new(),
         })
     }
 
@@ -119,13 +119,21 @@ impl Frontier for PostgresCrawlWriter<'_> {
         Ok(frontier_entry.refusal.is_none())
     }
 
-    fn promote(&mut self, url: &str, gain: i64, trail: Option<&[u8]>) -> Result<(), StoreError> {
+    fn raise_priority(
+        &mut self,
+        url: &str,
+        gain: i64,
+        discovery_path: Option<&[u8]>,
+    ) -> Result<(), StoreError> {
         let cache = self.cache()?;
         let Some(frontier_entry) = cache.dequeue(key(url)) else { return Ok(()) };
         let priority = frontier_entry.priority.saturating_add(gain);
-        let new_trail = trail.map_or(frontier_entry.trail, <[u8]>::to_vec);
-        cache.enqueue(key(url), FrontierEntry { priority, trail: new_trail, ..frontier_entry });
-        self.batch.promote(url, gain, trail);
+        let new_trail = discovery_path.map_or(frontier_entry.discovery_path, <[u8]>::to_vec);
+        cache.enqueue(
+            key(url),
+            FrontierEntry { priority, discovery_path: new_trail, ..frontier_entry },
+        );
+        self.batch.raise_priority(url, gain, discovery_path);
         Ok(())
     }
 
@@ -148,8 +156,8 @@ impl Frontier for PostgresCrawlWriter<'_> {
         Ok(frontier_entries.into_iter().map(claim).collect())
     }
 
-    fn claim_shortened(&mut self) -> Vec<Shortened> {
-        std::mem::take(&mut self.shortened)
+    fn claim_depth_changes(&mut self) -> Vec<DepthChange> {
+        std::mem::take(&mut self.depth_changes)
     }
 
     fn settle(&mut self, url: &str, record: &CrawlRecord) -> Result<(), StoreError> {
@@ -166,7 +174,7 @@ impl Frontier for PostgresCrawlWriter<'_> {
         published::url_state(self.flushed()?, self.batch.crawl, url)
     }
 
-    fn shorten(&mut self, url: &str, depth: u32) -> Result<(), StoreError> {
+    fn lower_depth(&mut self, url: &str, depth: u32) -> Result<(), StoreError> {
         if let Some(frontier_entry) = self.cache()?.queued.get_mut(&key(url)) {
             frontier_entry.depth = frontier_entry.depth.min(depth);
         }
@@ -177,7 +185,7 @@ impl Frontier for PostgresCrawlWriter<'_> {
         let found =
             self.flushed()?.optional(sql, &[&crawl, &key(url), &i64::from(depth)], Columns::record);
         let record = found?.flatten();
-        self.shortened.extend(record.map(|record| Shortened {
+        self.depth_changes.extend(record.map(|record| DepthChange {
             url: url.to_owned(),
             depth,
             record,

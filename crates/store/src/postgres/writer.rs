@@ -6,7 +6,7 @@ use trawline_model::{
 };
 
 use super::Session;
-use super::columns::{Columns, Findings, array, json, key, packed, text};
+use super::columns::{Columns, RecordColumns, array, json, key, packed, text};
 use super::connection::{CHUNK, Connection};
 use super::frontier::PostgresCrawlWriter;
 
@@ -82,7 +82,7 @@ fn put_site(db: &Connection, site: &Site, entries: &[Entry]) -> Result<(), Store
         ],
     )?;
     for entries in entries.chunks(CHUNK) {
-        let found = Findings::of(entries.iter().map(|entry| &entry.record))?;
+        let found = RecordColumns::of(entries.iter().map(|entry| &entry.record))?;
         db.run(
             "INSERT INTO entries
                 (site, key, url, depth, status, detail, content, validators, merged_into, read_at)

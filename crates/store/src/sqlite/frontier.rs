@@ -3,7 +3,7 @@
 use rusqlite::{Connection, OptionalExtension, params};
 use trawline_model::{
     Claim, ContentId, ContentStore, CrawlCounts, CrawlId, CrawlNotes, CrawlRecord, CrawlWriter,
-    Frontier, FrontierEntry, PackedPage, Shortened, StoreError, UrlKey, UrlState,
+    DepthChange, Frontier, FrontierEntry, PackedPage, StoreError, UrlKey, UrlState,
 };
 
 use super::error::OrStoreError;
@@ -16,7 +16,7 @@ pub(super) struct SqliteCrawlWriter<'a> {
     crawl: CrawlId,
     /// The row of the site, if it has been published before.
     site: Option<i64>,
-    shortened: Vec<Shortened>,
+    depth_changes: Vec<DepthChange>,
 }
 
 impl<'a> SqliteCrawlWriter<'a> {
@@ -24,7 +24,7 @@ impl<'a> SqliteCrawlWriter<'a> {
         let sql = "SELECT sites.id FROM sites JOIN crawls ON name = site WHERE crawls.id = ?1";
         let site = one(db, sql, [crawl.0], |row| row.get(0)).optional().or_store()?;
         db.execute_batch("BEGIN IMMEDIATE").or_store()?;
-        let frontier = Self { db, crawl, site, shortened: Vec::new() };
+        let frontier = Self { db, crawl, site, depth_changes: Vec::new() };
         frontier
             .execute("UPDATE visits SET state = 0 WHERE +crawl = ?1 AND state = 1", [crawl.0])?;
         Ok(frontier)
@@ -51,7 +51,7 @@ impl Frontier for SqliteCrawlWriter<'_> {
                 frontier_entry.depth,
                 frontier_entry.priority,
                 frontier_entry.referrer,
-                frontier_entry.trail,
+                frontier_entry.discovery_path,
                 refusal.map(|refusal| refusal.status.name()),
                 refusal.map(|refusal| &refusal.detail),
             ],
@@ -59,10 +59,15 @@ impl Frontier for SqliteCrawlWriter<'_> {
         Ok(changed > 0 && refusal.is_none())
     }
 
-    fn promote(&mut self, url: &str, gain: i64, trail: Option<&[u8]>) -> Result<(), StoreError> {
+    fn raise_priority(
+        &mut self,
+        url: &str,
+        gain: i64,
+        discovery_path: Option<&[u8]>,
+    ) -> Result<(), StoreError> {
         let sql = "UPDATE visits SET priority = priority + ?3, trail = coalesce(?4, trail)
             WHERE crawl = ?1 AND key = ?2 AND +state = 0";
-        self.execute(sql, params![self.crawl.0, UrlKey::of(url).0, gain, trail]).map(drop)
+        self.execute(sql, params![self.crawl.0, UrlKey::of(url).0, gain, discovery_path]).map(drop)
     }
 
     fn claim(&mut self, limit: usize) -> Result<Vec<Claim>, StoreError> {
@@ -84,8 +89,8 @@ impl Frontier for SqliteCrawlWriter<'_> {
             .collect()
     }
 
-    fn claim_shortened(&mut self) -> Vec<Shortened> {
-        std::mem::take(&mut self.shortened)
+    fn claim_depth_changes(&mut self) -> Vec<DepthChange> {
+        std::mem::take(&mut self.depth_changes)
     }
 
     fn settle(&mut self, url: &str, record: &CrawlRecord) -> Result<(), StoreError> {
@@ -110,13 +115,13 @@ impl Frontier for SqliteCrawlWriter<'_> {
         published::url_state(self.db, self.crawl, url)
     }
 
-    fn shorten(&mut self, url: &str, depth: u32) -> Result<(), StoreError> {
+    fn lower_depth(&mut self, url: &str, depth: u32) -> Result<(), StoreError> {
         let sql = "UPDATE visits SET depth = ?3
             WHERE crawl = ?1 AND key = ?2 AND depth > ?3 AND state != 3
             RETURNING status, detail, content, validators";
         let params = params![self.crawl.0, UrlKey::of(url).0, depth];
         let record = all(self.db, sql, params, |row| rows::record(row, 0))?.pop().flatten();
-        self.shortened.extend(record.map(|record| Shortened {
+        self.depth_changes.extend(record.map(|record| DepthChange {
             url: url.to_owned(),
             depth,
             record,

@@ -94,14 +94,14 @@ pub(super) fn page(row: &Row<'_>) -> Result<PageRecord> {
     })
 }
 
-/// Reads `url, depth, priority, referrer, trail`, after a first column.
+/// Reads `url, depth, priority, referrer, discovery_path`, after a first column.
 pub(super) fn frontier_entry(row: &Row<'_>) -> rusqlite::Result<FrontierEntry> {
     Ok(FrontierEntry {
         url: row.get(1)?,
         depth: row.get(2)?,
         priority: row.get(3)?,
         referrer: row.get(4)?,
-        trail: row.get(5)?,
+        discovery_path: row.get(5)?,
         refusal: None,
     })
 }

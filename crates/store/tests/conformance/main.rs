@@ -242,7 +242,7 @@ fn any_text_of_any_length_comes_back_as_it_went_in(store: &dyn Store) {
     let spec = SiteSpec { name: odd.clone(), ..SiteSpec::default() };
     let frontier_entry = FrontierEntry {
         referrer: Some(odd.clone()),
-        trail: vec![0, 255],
+        discovery_path: vec![0, 255],
         ..frontier_entry(&odd, i64::MIN)
     };
     let record =
@@ -327,15 +327,15 @@ fn a_frontier_promotes_shortens_and_forgets_and_knows_what_is_published(store: &
     for url in ["b", "a", "c", "d"] {
         frontier.offer(&FrontierEntry { depth: 5, ..frontier_entry(url, 0) }).unwrap();
     }
-    frontier.promote("a", 2, Some(b"new")).unwrap();
-    frontier.promote("a", 1, None).unwrap();
+    frontier.raise_priority("a", 2, Some(b"new")).unwrap();
+    frontier.raise_priority("a", 1, None).unwrap();
     frontier.forget("b").unwrap();
-    frontier.shorten("c", 2).unwrap();
+    frontier.lower_depth("c", 2).unwrap();
     let gone = CrawlRecord { fetch_status: Status::NotFound.into(), capture: None };
     frontier.settle("d", &gone).unwrap();
-    [4, 4].into_iter().try_for_each(|depth| frontier.shorten("d", depth)).unwrap();
-    let shortened = trawline_model::Shortened { url: "d".into(), depth: 4, record: gone };
-    assert_eq!(frontier.claim_shortened(), [shortened]);
+    [4, 4].into_iter().try_for_each(|depth| frontier.lower_depth("d", depth)).unwrap();
+    let depth_changes = trawline_model::DepthChange { url: "d".into(), depth: 4, record: gone };
+    assert_eq!(frontier.claim_depth_changes(), [depth_changes]);
     assert!(
         frontier.url_state("b").unwrap().is_none()
             && frontier.offer(&frontier_entry("b", -1)).unwrap()
@@ -345,7 +345,7 @@ fn a_frontier_promotes_shortens_and_forgets_and_knows_what_is_published(store: &
     frontier.commit().unwrap();
 
     let claims = frontier.claim(9).unwrap();
-    let a = FrontierEntry { depth: 5, trail: b"new".to_vec(), ..frontier_entry("a", 3) };
+    let a = FrontierEntry { depth: 5, discovery_path: b"new".to_vec(), ..frontier_entry("a", 3) };
     let frontier_entries: Vec<_> =
         claims.iter().map(|claim| claim.frontier_entry.clone()).collect();
     assert_eq!(

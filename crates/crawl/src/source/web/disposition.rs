@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use foldhash::HashMap;
 use trawline_model::{
-    Appraisal, Claim, ContentStore, CrawlRecord, FetchStatus, Frontier, FrontierEntry,
-    PageMetadata, Shortened, Status, StatusClass, StoreError,
+    Appraisal, Claim, ContentStore, CrawlRecord, DepthChange, FetchStatus, Frontier, FrontierEntry,
+    PageMetadata, Status, StatusClass, StoreError,
 };
 
 use super::response_parser::TaskResult;
@@ -52,11 +52,11 @@ impl<'a, 'b, F: Frontier + ContentStore + ?Sized> Disposition<'a, 'b, F> {
         &mut self,
         Claim { frontier_entry: entry, mut known }: Claim,
     ) -> Result<Option<Task>, StoreError> {
-        let (trail, focus_policy) =
+        let (discovery_path, focus_policy) =
             (DiscoveryPath::of(&entry), self.candidates.focus_policy.as_ref());
-        if let Some(fetch_status) = focus_policy
-            .and_then(|focus_policy| focus_policy.prune(&self.recorder.notes, trail.focus_score))
-        {
+        if let Some(fetch_status) = focus_policy.and_then(|focus_policy| {
+            focus_policy.prune(&self.recorder.notes, discovery_path.focus_score)
+        }) {
             return self.recorder.settle(&entry.url, fetch_status.into()).map(|()| None);
         }
         let frontier = &mut *self.recorder.frontier;
@@ -73,7 +73,13 @@ impl<'a, 'b, F: Frontier + ContentStore + ?Sized> Disposition<'a, 'b, F> {
             (copy.validators.etag, copy.validators.last_modified) = (None, None);
         }
         self.claimed.insert(entry.url.clone(), entry.depth);
-        Ok(Some(Task { entry, trail, known, copy, is_start: self.candidates.scope().is_none() }))
+        Ok(Some(Task {
+            entry,
+            discovery_path,
+            known,
+            copy,
+            is_start: self.candidates.scope().is_none(),
+        }))
     }
 
     pub fn record(&mut self, result: TaskResult) -> Result<(), CrawlError> {
@@ -106,17 +112,23 @@ impl<'a, 'b, F: Frontier + ContentStore + ?Sized> Disposition<'a, 'b, F> {
         if matches!(outcome.fetch_status.status, Status::Indexed | Status::Listing) {
             entries = self.without_markdown_twins(url, entries)?;
         }
-        if task.trail.kind == UrlKind::Page || outcome.fetch_status.status == Status::Listing {
+        if task.discovery_path.kind == UrlKind::Page
+            || outcome.fetch_status.status == Status::Listing
+        {
             self.recorder.settle(url, outcome)?;
         } else {
             self.record_missing_listing(&task, &outcome.fetch_status)?;
         }
         if least_depth < task.entry.depth {
-            entries.extend(self.shorten(url, least_depth)?);
+            entries.extend(self.lower_depth(url, least_depth)?);
         }
         self.offer(entries)?;
         for boost in boosts {
-            self.recorder.frontier.promote(&boost.url, boost.gain, boost.trail.as_deref())?;
+            self.recorder.frontier.raise_priority(
+                &boost.url,
+                boost.gain,
+                boost.discovery_path.as_deref(),
+            )?;
         }
         if let (Some(focus_policy), Some(is_relevant)) =
             (&self.candidates.focus_policy, is_relevant)
@@ -139,7 +151,7 @@ impl<'a, 'b, F: Frontier + ContentStore + ?Sized> Disposition<'a, 'b, F> {
             if self.candidates.limits_depth() && entry.refusal.is_none() {
                 match self.claimed.get_mut(&entry.url) {
                     Some(depth) => *depth = entry.depth.min(*depth),
-                    None => entries.extend(self.shorten(&entry.url, entry.depth)?),
+                    None => entries.extend(self.lower_depth(&entry.url, entry.depth)?),
                 }
             }
         }
@@ -147,16 +159,16 @@ impl<'a, 'b, F: Frontier + ContentStore + ?Sized> Disposition<'a, 'b, F> {
     }
 
     /// Lowers a URL's depth. If it has been read, returns its frontier entries again from there.
-    fn shorten(&mut self, url: &str, depth: u32) -> Result<Vec<FrontierEntry>, StoreError> {
-        self.recorder.frontier.shorten(url, depth)?;
-        Ok(self.outlinks_of_shortened()?.unwrap_or_default())
+    fn lower_depth(&mut self, url: &str, depth: u32) -> Result<Vec<FrontierEntry>, StoreError> {
+        self.recorder.frontier.lower_depth(url, depth)?;
+        Ok(self.outlinks_at_new_depths()?.unwrap_or_default())
     }
 
     /// The outlinks, at their new depth, of the crawled URLs to which a shorter path has been
     /// found. `None` if there are no such URLs.
-    pub fn outlinks_of_shortened(&mut self) -> Result<Option<Vec<FrontierEntry>>, StoreError> {
+    pub fn outlinks_at_new_depths(&mut self) -> Result<Option<Vec<FrontierEntry>>, StoreError> {
         let mut entries = None::<Vec<_>>;
-        for Shortened { url, depth, record } in self.recorder.frontier.claim_shortened() {
+        for DepthChange { url, depth, record } in self.recorder.frontier.claim_depth_changes() {
             entries.get_or_insert_default().extend(self.outlinks(&url, depth, &record)?);
             self.recorder.frontier.settle(&url, &record)?;
         }
@@ -248,7 +260,7 @@ impl<'a, 'b, F: Frontier + ContentStore + ?Sized> Disposition<'a, 'b, F> {
     ) -> Result<(), StoreError> {
         let url = &task.entry.url;
         let (is_named, was_read) = (
-            task.trail.kind != UrlKind::WellKnown,
+            task.discovery_path.kind != UrlKind::WellKnown,
             task.known.as_ref().is_some_and(|known| known.fetch_status.status == Status::Listing),
         );
         let is_own = Parts::of(url).origin == Parts::of(&self.recorder.notes.root).origin;

@@ -15,7 +15,7 @@ use trawline_model::{
 use url::Url;
 
 use super::response_parser::TaskResult;
-use super::run::{Stage, WebCrawl, prepare};
+use super::run::{SeedPhase, WebCrawl, prepare};
 use crate::crawl::Crawl;
 use crate::error::CrawlError;
 use crate::fetch::connections::{Connections, LeaseGuard};
@@ -51,7 +51,7 @@ pub(crate) fn work(
         former_hosts: VecDeque::new(),
         releasing: Vec::new(),
         updates: 0,
-        is_last_stage: false,
+        is_last_phase: false,
         last_heartbeat: Instant::now(),
         asks_again_after: Duration::ZERO,
     };
@@ -87,7 +87,7 @@ struct LeaseWorker<'a, 'b, 'c> {
     releasing: Vec<HostKey>,
     /// The changes since the last heartbeat.
     updates: usize,
-    is_last_stage: bool,
+    is_last_phase: bool,
     last_heartbeat: Instant,
     /// Grows while asking for hosts brings none.
     asks_again_after: Duration,
@@ -168,8 +168,8 @@ impl LeaseWorker<'_, '_, '_> {
             new_hosts,
             releasing: self.releasing.clone(),
             delays: delays.collect(),
-            stage: self.run.stage as u8,
-            is_last_stage: std::mem::take(&mut self.is_last_stage),
+            seed_phase: self.run.seed_phase as u8,
+            is_last_phase: std::mem::take(&mut self.is_last_phase),
         };
         let recorder = &mut *self.run.disposition.recorder;
         recorder.take_settled();
@@ -180,12 +180,12 @@ impl LeaseWorker<'_, '_, '_> {
         }
         self.lease_guard.renew(recorder.frontier.expires_at());
         (self.updates, self.last_heartbeat) = (0, Instant::now());
-        Ok(response?.filter(|response| !(response.is_drained && request.is_last_stage)))
+        Ok(response?.filter(|response| !(response.is_drained && request.is_last_phase)))
     }
 
-    /// Acts on a heartbeat that asked for `wanted` hosts. Returns whether a new stage has begun.
+    /// Acts on a heartbeat that asked for `wanted` hosts. Returns whether a new phase has begun.
     fn apply(&mut self, response: HeartbeatResponse, wanted: usize) -> Result<bool, StoreError> {
-        let HeartbeatResponse { leases, released, notes, stage, is_drained } = response;
+        let HeartbeatResponse { leases, released, notes, seed_phase, is_drained } = response;
         if let Some(notes) = notes {
             self.run.processor.response_parser.candidates.restore(&notes);
             self.run.disposition.recorder.notes = notes;
@@ -204,23 +204,23 @@ impl LeaseWorker<'_, '_, '_> {
             self.run.processor.fetcher.inherit_politeness(&url, lease.idle, &lease.delay);
             self.hosts.insert(HostKey::of(&lease.url), LeasedHost { url, interval: None });
         }
-        if let Some(entries) = self.run.disposition.outlinks_of_shortened()? {
+        if let Some(entries) = self.run.disposition.outlinks_at_new_depths()? {
             self.updates += 1;
             self.run.disposition.offer(entries)?;
         }
-        self.run.stage = Stage::numbered(stage);
+        self.run.seed_phase = SeedPhase::numbered(seed_phase);
         if is_drained {
             let named = self.run.disposition.recorder.notes.sitemaps.clone();
-            self.is_last_stage = !self.run.next_stage(Some(&named))?;
+            self.is_last_phase = !self.run.next_seed_phase(Some(&named))?;
             self.updates += 1;
         }
-        Ok(is_drained && !self.is_last_stage)
+        Ok(is_drained && !self.is_last_phase)
     }
 
     async fn record(&mut self, result: TaskResult) -> Result<(), CrawlError> {
         self.updates += 1;
         if result.task.is_start {
-            // The session that starts the sitemap stage may not hold this host, so the sitemaps go
+            // The session that starts the sitemap phase may not hold this host, so the sitemaps go
             // into the notes.
             let url = &result.task.entry.url;
             self.run.read_rules(url).await?;

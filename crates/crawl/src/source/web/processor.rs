@@ -95,7 +95,7 @@ impl<'a> UrlProcessor<'a> {
         if let Some(renderer) = self.renderer.as_ref().filter(|_| is_route) {
             return self.render(renderer, task, None).await;
         }
-        let answer = match task.trail.kind {
+        let answer = match task.discovery_path.kind {
             UrlKind::Page => self.fetch_page(&task).await,
             UrlKind::Listing(_) | UrlKind::WellKnown => self.fetch_listing(&task).await,
         };
@@ -165,7 +165,7 @@ impl<'a> UrlProcessor<'a> {
 
     /// Fetches a sitemap. Its redirects are followed here, since no link graph needs them.
     async fn fetch_listing(&self, task: &Task) -> Result<FetchResult, FetchStatus> {
-        let is_probe = task.trail.kind == UrlKind::WellKnown && task.known.is_none();
+        let is_probe = task.discovery_path.kind == UrlKind::WellKnown && task.known.is_none();
         let mut url = task.entry.url.clone();
         for _ in 0..=limits::REDIRECTS {
             let request = Request { retry: !is_probe, ..Request::get(self.permit(&url).await?) };

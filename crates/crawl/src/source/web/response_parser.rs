@@ -107,7 +107,7 @@ impl ResponseParser {
             Ok(bytes) => bytes,
             Err(fetch_status) => return without_content(task, fetch_status),
         };
-        if task.trail.kind != UrlKind::Page || media::is_listing(url, &response) {
+        if task.discovery_path.kind != UrlKind::Page || media::is_listing(url, &response) {
             return match Sitemap::parse(bytes, url) {
                 Ok(list) => Ok(ParsedResponse::new(
                     FetchStatus::from(Status::Listing),
@@ -224,8 +224,8 @@ impl ResponseParser {
         match outlinks {
             Outlinks::Nowhere => {}
             Outlinks::Target(url) => {
-                let Task { entry, trail, .. } = &result.task;
-                result.entries.extend(self.candidates.redirect(entry, trail, &url));
+                let Task { entry, discovery_path, .. } = &result.task;
+                result.entries.extend(self.candidates.redirect(entry, discovery_path, &url));
                 result.boosts.extend(self.candidates.redirect_boost(entry, url));
             }
             Outlinks::Page(page) => self.follow_links(&mut result, &page.metadata, Some(&page)),
@@ -238,7 +238,7 @@ impl ResponseParser {
     fn follow_links(&self, result: &mut TaskResult, metadata: &PageMetadata, page: Option<&Page>) {
         let text = page.map(|page| page.body.text.as_str());
         let (entry, links) = (&result.task.entry, &metadata.links);
-        let history = result.task.trail.history.clone();
+        let history = result.task.discovery_path.history.clone();
         let traps = match result.outcome.validators_mut() {
             Some(validators) => {
                 TrapDetector::new(&entry.url, history, validators, text, links, &self.variants)
@@ -249,7 +249,7 @@ impl ResponseParser {
             .map(|(focus_policy, page)| focus_policy.scorer.appraise(&entry.url, page));
         result.is_relevant = appraisal.as_ref().map(|appraisal| appraisal.is_relevant);
         let (focus_score, appraisal) =
-            (result.task.trail.focus_score, appraisal.unwrap_or_default());
+            (result.task.discovery_path.focus_score, appraisal.unwrap_or_default());
         let origin = SourcePage { entry, traps, focus_score, appraisal };
         result.entries.append(&mut self.candidates.links(&origin, links));
         result.boosts = self.candidates.boosts(&origin, links);
@@ -273,10 +273,14 @@ impl ResponseParser {
 
     fn follow_entries(&self, result: &mut TaskResult, mut list: Sitemap) {
         let task = &result.task;
-        if self.candidates.limits_depth() && !task.is_start && task.trail.kind == UrlKind::Page {
+        if self.candidates.limits_depth()
+            && !task.is_start
+            && task.discovery_path.kind == UrlKind::Page
+        {
             return;
         }
-        let nesting = if let UrlKind::Listing(nesting) = task.trail.kind { nesting } else { 0 };
+        let nesting =
+            if let UrlKind::Listing(nesting) = task.discovery_path.kind { nesting } else { 0 };
         if nesting >= limits::SITEMAP_NESTING && !list.sitemaps.is_empty() {
             list.sitemaps.clear();
             list.damage = Some(format!("sitemap indexes are nested more than {nesting} deep"));
@@ -292,7 +296,8 @@ impl ResponseParser {
 impl Task {
     fn content_only(&self, parsed: ParsedPage) -> Result<ParsedPage, FetchStatus> {
         let url = self.entry.url.as_str();
-        let redirected_from = self.entry.referrer.as_deref().filter(|_| self.trail.redirects > 0);
+        let redirected_from =
+            self.entry.referrer.as_deref().filter(|_| self.discovery_path.redirects > 0);
         let asked = redirected_from.or(self.is_start.then_some(url));
         content_only(url, self.known.as_ref(), asked, parsed)
     }
@@ -304,7 +309,8 @@ fn without_content(
     task: &Task,
     mut fetch_status: FetchStatus,
 ) -> Result<ParsedResponse, StoreError> {
-    if fetch_status.status == Status::Redirect && task.trail.redirects >= limits::REDIRECTS {
+    if fetch_status.status == Status::Redirect && task.discovery_path.redirects >= limits::REDIRECTS
+    {
         fetch_status = too_many_redirects();
     }
     let outlinks = if fetch_status.status == Status::Redirect {

@@ -108,16 +108,16 @@ fn window(options: &CrawlOptions, connections: usize, slots_per_host: usize) -> 
     }
 }
 
-/// Where URLs come from. Each stage begins when the queue is empty, so that linked pages come first
+/// Where URLs come from. Each phase begins when the queue is empty, so that linked pages come first
 /// under `--max-pages`, and get the depth that their links give them.
 #[derive(Clone, Copy)]
-pub(crate) enum Stage {
+pub(crate) enum SeedPhase {
     Links,
     Sitemaps,
     LlmsTxt,
 }
 
-impl Stage {
+impl SeedPhase {
     pub fn numbered(number: u8) -> Self {
         *[Self::Links, Self::Sitemaps].get(usize::from(number)).unwrap_or(&Self::LlmsTxt)
     }
@@ -127,7 +127,7 @@ pub(crate) struct WebCrawl<'a, 'b, F: ?Sized> {
     pub processor: &'a UrlProcessor<'a>,
     pub disposition: Disposition<'a, 'b, F>,
     pub window: usize,
-    pub stage: Stage,
+    pub seed_phase: SeedPhase,
 }
 
 impl<'b> WebCrawl<'_, 'b, dyn CrawlWriter + 'b> {
@@ -154,7 +154,7 @@ impl<'b> WebCrawl<'_, 'b, dyn CrawlWriter + 'b> {
                     return Ok(Ending::Finished);
                 } else if is_pausing {
                     return Ok(Ending::Paused);
-                } else if !self.next_stage(None)? {
+                } else if !self.next_seed_phase(None)? {
                     return Ok(Ending::Finished);
                 }
                 continue;
@@ -179,7 +179,7 @@ impl<'a, 'b, F: Frontier + ContentStore + ?Sized> WebCrawl<'a, 'b, F> {
         window: usize,
     ) -> Self {
         let disposition = Disposition::new(recorder, &processor.response_parser.candidates);
-        Self { processor, disposition, window, stage: Stage::Links }
+        Self { processor, disposition, window, seed_phase: SeedPhase::Links }
     }
 
     /// Queues the start URL, or the results of a search endpoint.
@@ -238,9 +238,9 @@ impl<'a, 'b, F: Frontier + ContentStore + ?Sized> WebCrawl<'a, 'b, F> {
             .offer(candidates.start_pages(&[results, candidates.seeds.clone()].concat()))?)
     }
 
-    /// Offers the frontier entries of the next stage. Returns whether there is one. The sitemaps
+    /// Offers the frontier entries of the next phase. Returns whether there is one. The sitemaps
     /// that robots.txt names are given if another run has read it.
-    pub fn next_stage(&mut self, named: Option<&[String]>) -> Result<bool, StoreError> {
+    pub fn next_seed_phase(&mut self, named: Option<&[String]>) -> Result<bool, StoreError> {
         let candidates = &self.processor.response_parser.candidates;
         // A depth is counted in links, and a page that only a sitemap names has none.
         let Some(scope) = candidates.scope().filter(|_| !candidates.limits_depth()) else {
@@ -256,18 +256,18 @@ impl<'a, 'b, F: Frontier + ContentStore + ?Sized> WebCrawl<'a, 'b, F> {
         {
             return Ok(false);
         }
-        let (stage, entries) = match self.stage {
-            Stage::Links => {
+        let (seed_phase, entries) = match self.seed_phase {
+            SeedPhase::Links => {
                 let own = self.named_sitemaps(&scope.root);
-                (Stage::Sitemaps, sitemaps(&scope.root, named.unwrap_or(&own)))
+                (SeedPhase::Sitemaps, sitemaps(&scope.root, named.unwrap_or(&own)))
             }
-            Stage::Sitemaps => (
-                Stage::LlmsTxt,
+            SeedPhase::Sitemaps => (
+                SeedPhase::LlmsTxt,
                 vec![listing(format!("{}llms.txt", scope.root), UrlKind::WellKnown)],
             ),
-            Stage::LlmsTxt => return Ok(false),
+            SeedPhase::LlmsTxt => return Ok(false),
         };
-        self.stage = stage;
+        self.seed_phase = seed_phase;
         self.disposition.offer(entries)?;
         Ok(true)
     }

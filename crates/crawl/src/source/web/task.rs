@@ -7,7 +7,7 @@ use crate::frontier::discovery_path::DiscoveryPath;
 /// A claimed URL, with all that is needed to read it away from the store.
 pub(crate) struct Task {
     pub entry: FrontierEntry,
-    pub trail: DiscoveryPath,
+    pub discovery_path: DiscoveryPath,
     pub known: Option<CrawlRecord>,
     /// The part of the last stored copy that is needed if the page has not changed.
     pub copy: Option<KnownCopy>,
