@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use trawline_index::OpenSearchIndex;
-use trawline_ingest::{Backend, Executor, IndexQueue, JobStatusStore};
+use trawline_ingest::{Backend, Executor, SharedWork};
 use trawline_model::index::Index;
 use trawline_model::{Store, StoreError};
 use trawline_store::PostgresStore;
@@ -68,10 +68,6 @@ impl Backend for Cluster {
         self.index()
     }
 
-    fn check_index(&self) -> Result<(), StoreError> {
-        self.opensearch()?.check()
-    }
-
     fn executor(&self) -> Result<Box<dyn Executor + '_>, StoreError> {
         self.opensearch()?;
         Ok(Box::new(ClusterExecutor::new(self.postgres()?, self.workload)))
@@ -85,16 +81,18 @@ impl Backend for Cluster {
         error.may_pass()
     }
 
+    fn shared_work(&self) -> Option<&dyn SharedWork> {
+        Some(self)
+    }
+}
+
+impl SharedWork for Cluster {
+    fn check_index(&self) -> Result<(), StoreError> {
+        self.opensearch()?.check()
+    }
+
     fn cancel_crawl(&self, site: &str) -> Result<(), StoreError> {
         job_queue::cancel_site(self.postgres()?, site)
-    }
-
-    fn index_queue(&self) -> Option<&dyn IndexQueue> {
-        Some(self)
-    }
-
-    fn job_statuses(&self) -> Option<&dyn JobStatusStore> {
-        Some(self)
     }
 }
 

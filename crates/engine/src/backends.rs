@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use trawline_cluster::Cluster;
 use trawline_index::TantivyIndex;
-use trawline_ingest::{Backend, Executor, LocalExecutor};
+use trawline_ingest::{Backend, Executor, LocalExecutor, SharedWork};
 use trawline_model::index::Index;
 use trawline_model::{Store, StoreError};
 use trawline_store::{SqliteStore, make_data_folder, make_subfolder};
@@ -77,6 +77,10 @@ impl Backend for DataFolder {
 
     fn executor(&self) -> Result<Box<dyn Executor + '_>, StoreError> {
         Ok(Box::new(LocalExecutor::default()))
+    }
+
+    fn shared_work(&self) -> Option<&dyn SharedWork> {
+        None
     }
 
     fn fetches_concurrently(&self) -> bool {

@@ -27,11 +27,6 @@ pub trait Backend: Send + Sync {
         self.index()
     }
 
-    /// Fails at once if the index is down, where a build would wait for it.
-    fn check_index(&self) -> Result<(), StoreError> {
-        Ok(())
-    }
-
     /// The executor that fetches the web sites of one call of [`crawl`](crate::crawl).
     fn executor(&self) -> Result<Box<dyn Executor + '_>, StoreError>;
 
@@ -41,19 +36,23 @@ pub trait Backend: Send + Sync {
     /// Whether to wait and try again after `error`, rather than report it.
     fn should_retry(&self, error: &StoreError) -> bool;
 
+    /// The work that it shares with other processes, if several can write to it.
+    fn shared_work(&self) -> Option<&dyn SharedWork>;
+}
+
+/// What a back end adds when several processes crawl, index and serve at once.
+pub trait SharedWork: IndexQueue + JobStatusStore {
+    /// Fails at once if the index is down, where a build would wait for it.
+    fn check_index(&self) -> Result<(), StoreError>;
+
     /// Stops any other process that is fetching `site`. The caller holds the write lock.
-    fn cancel_crawl(&self, _site: &str) -> Result<(), StoreError> {
-        Ok(())
-    }
+    fn cancel_crawl(&self, site: &str) -> Result<(), StoreError>;
+}
 
-    /// The queue through which other processes help with indexing, if there can be any.
-    fn index_queue(&self) -> Option<&dyn IndexQueue> {
-        None
-    }
-
-    /// The table in which servers share the status of their jobs, if there can be several.
-    fn job_statuses(&self) -> Option<&dyn JobStatusStore> {
-        None
+impl dyn Backend + '_ {
+    /// [`SharedWork::cancel_crawl`], if another process can be fetching.
+    pub(crate) fn cancel_crawl(&self, site: &str) -> Result<(), StoreError> {
+        self.shared_work().map_or(Ok(()), |shared| shared.cancel_crawl(site))
     }
 }
 

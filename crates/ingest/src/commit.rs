@@ -104,7 +104,8 @@ fn build_and_commit(
     // before fails if this process has lost the write lock during link analysis.
     let base = writer.generation()?;
     let builder = index.build(base)?;
-    indexing::index_changed_pages(writer, backend.index_queue(), &*builder, &mut sites)?;
+    let queue = backend.shared_work().map(|shared| shared as _);
+    indexing::index_changed_pages(writer, queue, &*builder, &mut sites)?;
     let pages = link_analysis::by_rank(&sites);
 
     let with_boilerplate = |it: &AnalysedSite<'_>| {

@@ -33,7 +33,7 @@ mod stage;
 mod summary;
 mod watch;
 
-pub use backend::{Backend, IndexQueue, JobStatusStore, ReadPath};
+pub use backend::{Backend, IndexQueue, JobStatusStore, ReadPath, SharedWork};
 pub use backoff::Backoff;
 pub use commit::rebuild_index;
 pub use coordinator::{Coordinator, Executor, LocalExecutor, Outcomes, crawl};

@@ -20,7 +20,7 @@ pub use local::LocalExecutor;
 
 use crate::commit::{self, ReconciledSite};
 use crate::stage::{SiteRegistry, StagedCrawl};
-use crate::{Backoff, CrawlEvent, CrawlRequest, CrawlSummary, IngestError, ReadPath};
+use crate::{Backoff, CrawlEvent, CrawlRequest, CrawlSummary, IngestError, ReadPath, SharedWork};
 
 /// What became of each of several requests. An error that ends them all is the outcome of the
 /// first that it met, and the rest count as stopped.
@@ -250,7 +250,7 @@ impl Coordinator<'_> {
         }
         let backend = self.read_path.backend();
         // A build waits for an index that is down. It would hold the write lock and ignore a stop.
-        backend.check_index()?;
+        backend.shared_work().map_or(Ok(()), SharedWork::check_index)?;
         let registry = SiteRegistry::load(self.lock.writer()?)?;
         let (mut positions, mut sites) = (Vec::new(), Vec::new());
         for at in 0..self.states.len() {

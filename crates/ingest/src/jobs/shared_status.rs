@@ -83,7 +83,7 @@ impl Jobs {
     }
 
     fn statuses(&self) -> Option<&dyn JobStatusStore> {
-        self.0.read_path.backend().job_statuses()
+        Some(self.0.read_path.backend().shared_work()?)
     }
 }
 
