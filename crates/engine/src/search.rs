@@ -17,9 +17,11 @@ type Embed<'a> = &'a dyn Fn(String) -> Option<Similarities>;
 impl Engine {
     /// The pages that answer a query, each with its best sections.
     pub fn search(&self, request: &SearchRequest) -> Result<SearchResults, Error> {
-        self.with_searcher(request, |searcher, request, similarities| {
+        let results = self.with_searcher(request, |searcher, request, similarities| {
             searcher.search_with(request, similarities)
-        })
+        })?;
+        tracing::debug!(matches = results.total, hits = results.hits.len(), "searched");
+        Ok(results)
     }
 
     /// Calls `search` with a searcher, the request as it is to be run there, and a way to embed.

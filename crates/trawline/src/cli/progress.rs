@@ -82,7 +82,7 @@ impl CrawlBar {
                 self.bar.suspend(|| note_wait(error));
             }
             CrawlEvent::Publishing => {
-                self.bar.suspend(|| tracing::debug!("indexing"));
+                self.bar.suspend(|| tracing::debug!("publishing"));
                 self.bar.set_message("indexing");
             }
             CrawlEvent::Published => self.bar.set_message(""),

@@ -6,10 +6,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use trawline_engine::{Audit, Engine, Jobs, OnMiss, SearchLog, SearchRequest, SearchResults};
 
+use super::access::{Access, Role};
+use super::auth::Policy;
 use super::limits::{ConcurrencyLimit, cores};
 use super::priority::lower_thread_priority;
 use super::problem::Problem;
-use super::{Access, Policy, Role};
 
 /// Each costly request may use all cores and hold a site's words.
 const COSTLY_RUNNING: usize = 2;

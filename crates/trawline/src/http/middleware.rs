@@ -12,15 +12,17 @@ use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
-use super::auth::{ClientAddress, header_text, session};
+use super::access::{Access, Role};
+use super::app::App;
+use super::auth::{ClientAddress, header_text};
 use super::limits::{ConcurrencyLimit, VisitorLimits};
 use super::problem::Problem;
 use super::routes::AccessLevel;
+use super::sign_in;
 use super::telemetry::Telemetry;
-use super::{Access, App, Role};
 
 const VISITOR_BODY_BYTES: usize = 64 << 10;
-/// Local readers' requests with a larger body than a visitor's: those in memory, and those that wait.
+/// How many large request bodies from local readers may be buffered, and how many may queue.
 const LARGE_BODIES: usize = 16;
 const LARGE_BODIES_WAITING: usize = 256;
 
@@ -106,7 +108,7 @@ impl Middleware {
         request: Request,
         next: Next,
     ) -> Response {
-        let page = wants_page(&request).then(|| session::return_path(&request));
+        let page = wants_page(&request).then(|| sign_in::return_path(&request));
         let (role, response) = match role {
             Ok(role) if level.admits(role) => {
                 (role, self.serve(role, level, client, request, next).await)
@@ -119,7 +121,7 @@ impl Middleware {
         };
         match page {
             Some(page) if response.status() == StatusCode::UNAUTHORIZED => {
-                session::to_sign_in(&page, None)
+                sign_in::to_sign_in(&page, None)
             }
             Some(_) => (self.error_page)(response, role),
             None => response,

@@ -22,6 +22,7 @@ pub mod problem;
 pub mod query;
 mod routes;
 mod server;
+mod sign_in;
 mod socket;
 mod stream;
 mod telemetry;
@@ -49,7 +50,7 @@ fn router(
     error_page: ErrorPage,
     telemetry: Arc<Telemetry>,
 ) -> serde_json::Result<Router> {
-    let routes = api::routes().merge(auth::session::routes()).merge(others);
+    let routes = api::routes().merge(sign_in::routes()).merge(others);
     let Routes { router, levels } =
         routes.merge(Arc::clone(&telemetry).routes()).with_description(&app.policy)?;
     let state = Arc::new(Middleware::new(Arc::clone(&app), levels, error_page, telemetry));

@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
-use serde::de::value::{Error, MapDeserializer, SeqDeserializer};
+use serde::de::value::{MapDeserializer, SeqDeserializer};
 use serde::de::{DeserializeOwned, Deserializer, Error as _, IntoDeserializer, Visitor};
 use serde::forward_to_deserialize_any;
 
@@ -29,13 +29,29 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
 impl Params {
     /// The parameters that `T` has fields for. An empty value is `None`, or turns a switch on.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Problem> {
-        T::deserialize(Fields(self)).map_err(|error| {
-            let detail = error.to_string();
-            match detail.strip_prefix("missing field ") {
-                Some(name) => super::params::missing(name.trim_matches('`')),
-                None => Problem::bad_request(detail),
-            }
+        T::deserialize(Fields(self)).map_err(|error| match error {
+            Error::Missing(name) => super::params::missing(name),
+            Error::Invalid(detail) => Problem::bad_request(detail),
         })
+    }
+}
+
+/// Why parameters can't be read into a struct.
+#[derive(Debug, thiserror::Error)]
+enum Error {
+    #[error("{0} is missing")]
+    Missing(&'static str),
+    #[error("{0}")]
+    Invalid(String),
+}
+
+impl serde::de::Error for Error {
+    fn custom<T: Display>(message: T) -> Self {
+        Self::Invalid(message.to_string())
+    }
+
+    fn missing_field(name: &'static str) -> Self {
+        Self::Missing(name)
     }
 }
 
@@ -103,7 +119,7 @@ impl<'p> Field<'p> {
     }
 }
 
-impl<'de> IntoDeserializer<'de> for Field<'de> {
+impl<'de> IntoDeserializer<'de, Error> for Field<'de> {
     type Deserializer = Self;
 
     fn into_deserializer(self) -> Self {

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use axum::routing::MethodRouter;
 use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouter};
 
-use super::{App, Role};
+use super::access::Role;
+use super::app::App;
 
 /// Who may use a path, from the most clients to the fewest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -12,7 +12,7 @@ use super::screen_url::ScreenUrl;
 use crate::http::App;
 use crate::http::params::Params;
 
-/// Draws a screen from cached results or, with `wait`, as costly work that computes what is missing.
+/// Draws a screen from cached results or, with `wait`, computes the missing parts under the concurrency limit.
 pub(super) async fn draw(
     app: Arc<App>,
     path: String,

@@ -1,4 +1,4 @@
-//! The sign-in page. Its form is answered by `http::auth::session`.
+//! The sign-in page. Its form is answered by `http::sign_in`.
 
 use std::sync::Arc;
 

@@ -1,7 +1,7 @@
 //! Where a command's results go, and in which format.
 
+mod atomic_file;
 mod describe;
-mod draft;
 mod table;
 
 use std::io::{self, BufWriter, Write};
@@ -12,8 +12,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Failure;
+use atomic_file::AtomicFile;
 pub use describe::{branches, describe_hit, describe_rules};
-use draft::Draft;
 pub use table::Sheet;
 use table::Table;
 
@@ -48,7 +48,7 @@ enum Format {
 pub struct Output {
     format: Option<Format>,
     path: Option<PathBuf>,
-    draft: Option<Draft>,
+    atomic_file: Option<AtomicFile>,
     writer: Sink,
     table: Table,
     documents: String,
@@ -72,13 +72,13 @@ impl Output {
             _ => json.then_some(Format::JsonLines),
         };
         let unwritable = |cause| Failure::File { path: path.clone(), cause };
-        let (draft, file) = Draft::begin(&path).map_err(unwritable)?;
+        let (atomic_file, file) = AtomicFile::begin(&path).map_err(unwritable)?;
         let writer: Box<dyn Write + Send> = if format == Some(Format::People) {
             Box::new(StripStream::new(file))
         } else {
             Box::new(file)
         };
-        Ok(Self { path: Some(path), draft: Some(draft), ..Self::to(writer, format) })
+        Ok(Self { path: Some(path), atomic_file: Some(atomic_file), ..Self::to(writer, format) })
     }
 
     fn to(writer: Box<dyn Write + Send>, format: Option<Format>) -> Self {
@@ -86,7 +86,7 @@ impl Output {
         Self {
             format,
             path: None,
-            draft: None,
+            atomic_file: None,
             writer,
             table: Table::default(),
             documents: String::new(),
@@ -165,7 +165,7 @@ impl Output {
     pub fn finish(&mut self) -> Result<(), Failure> {
         let (table, documents) =
             (std::mem::take(&mut self.table), std::mem::take(&mut self.documents));
-        match self.format.filter(|_| self.draft.is_some()) {
+        match self.format.filter(|_| self.atomic_file.is_some()) {
             Some(Format::Sheet(format)) if !self.has_bytes() => {
                 table.write(&mut self.writer, format)?;
             }
@@ -179,15 +179,16 @@ impl Output {
             _ => {}
         }
         self.writer.flush()?;
-        if let (Some(draft), Some(path)) = (self.draft.take(), &self.path) {
-            draft.finish().map_err(|cause| Failure::File { path: path.clone(), cause })?;
+        if let (Some(atomic_file), Some(path)) = (self.atomic_file.take(), &self.path) {
+            atomic_file.finish().map_err(|cause| Failure::File { path: path.clone(), cause })?;
         }
         Ok(())
     }
 
     /// Whether the command wrote the file's bytes itself.
     fn has_bytes(&self) -> bool {
-        !self.writer.buffer().is_empty() || self.draft.as_ref().is_some_and(Draft::has_bytes)
+        !self.writer.buffer().is_empty()
+            || self.atomic_file.as_ref().is_some_and(AtomicFile::has_bytes)
     }
 }
 

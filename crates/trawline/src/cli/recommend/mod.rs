@@ -184,27 +184,27 @@ fn answer(
 ) -> Result<(), Failure> {
     let table = AnswerTable::new(posts.columns(), request.limit);
     let posts = with_progress(posts, output);
-    let mut tally = report::Tally::default();
+    let mut counts = report::Counts::default();
     if let Some(mut sheet) = output.sheet(table.columns())? {
         engine.recommend_all(posts, request, |answer| {
-            tally.count(&answer);
+            counts.count(&answer);
             Ok::<_, Failure>(sheet.row(&table.cells(&answer))?)
         })?;
         sheet.finish()?;
     } else {
         engine.recommend_all(posts, request, |answer| {
-            tally.count(&answer);
+            counts.count(&answer);
             output.emit(&report::Answered { answer, table: &table })
         })?;
     }
-    if tally.posts != 1 && (output.is_for_people() || output.path().is_some()) {
+    if counts.posts != 1 && (output.is_for_people() || output.path().is_some()) {
         output.finish()?;
-        let report::Tally { posts, confident, empty, .. } = tally;
+        let report::Counts { posts, confident, empty, .. } = counts;
         let (all, open) = (counted(posts, "post"), posts - confident - empty);
         note(format_args!("{all}: {confident} answered, {open} not (see --gaps), {empty} empty."));
     }
     let is_table = !output.is_for_people() && !output.is_json();
-    if is_table && tally.has_local_hits {
+    if is_table && counts.has_local_hits {
         note("Pages of a folder have no address to link to; crawl it with --base-url URL.");
     }
     Ok(())

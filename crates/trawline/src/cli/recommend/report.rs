@@ -11,14 +11,14 @@ use crate::terminal::{Plain, QUIET, STRONG};
 
 /// How a batch went.
 #[derive(Clone, Copy, Default)]
-pub struct Tally {
+pub struct Counts {
     pub posts: u64,
     pub confident: u64,
     pub empty: u64,
     pub has_local_hits: bool,
 }
 
-impl Tally {
+impl Counts {
     pub fn count(&mut self, answer: &Answer) {
         self.posts += 1;
         self.confident += u64::from(answer.confident);

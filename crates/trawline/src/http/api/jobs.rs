@@ -19,7 +19,7 @@ use crate::http::App;
 use crate::http::problem::Problem;
 use crate::http::query::Query;
 
-type Segment<T> = Result<Path<T>, PathRejection>;
+type PathParameter<T> = Result<Path<T>, PathRejection>;
 
 /// A site to crawl. A stored site is recrawled, and keeps the options that are not given.
 #[derive(Deserialize, ToSchema)]
@@ -70,7 +70,7 @@ pub(super) async fn jobs(State(app): State<Arc<App>>) -> Reply<Vec<Job>> {
     get, path = "/api/jobs/{id}", params(("id" = u64, Path, description = "The job's number", example = 1)),
     responses((status = OK, description = "The job as it stands", body = Job))
 )]
-pub(super) async fn job(State(app): State<Arc<App>>, id: Segment<u64>) -> Reply<Job> {
+pub(super) async fn job(State(app): State<Arc<App>>, id: PathParameter<u64>) -> Reply<Job> {
     let Path(id) = id?;
     with_jobs(app, move |jobs| jobs.get(id)).await.map(Json)
 }
@@ -82,7 +82,7 @@ pub(super) async fn job(State(app): State<Arc<App>>, id: Segment<u64>) -> Reply<
     post, path = "/api/jobs/{id}/stop", params(("id" = u64, Path, description = "The job's number")),
     responses((status = OK, description = "The job, which may take a moment to stop", body = Job))
 )]
-pub(super) async fn stop(State(app): State<Arc<App>>, id: Segment<u64>) -> Reply<Job> {
+pub(super) async fn stop(State(app): State<Arc<App>>, id: PathParameter<u64>) -> Reply<Job> {
     let Path(id) = id?;
     with_jobs(app, move |jobs| jobs.stop(id)).await.map(Json)
 }
@@ -130,7 +130,7 @@ fn parse_all<T>(
 )]
 pub(super) async fn recrawl(
     State(app): State<Arc<App>>,
-    site: Segment<String>,
+    site: PathParameter<String>,
     Query(Recrawl { resume, accept_loss }): Query<Recrawl>,
 ) -> Result<Response, Problem> {
     let Path(site) = site?;
@@ -146,7 +146,7 @@ pub(super) async fn recrawl(
 )]
 pub(super) async fn remove(
     State(app): State<Arc<App>>,
-    site: Segment<String>,
+    site: PathParameter<String>,
 ) -> Result<Response, Problem> {
     let Path(site) = site?;
     queue(app, move |jobs| jobs.remove(&site)).await

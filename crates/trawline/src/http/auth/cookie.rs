@@ -13,14 +13,14 @@ use ring::hmac;
 use trawline_engine::{Engine, Error};
 
 use super::origin::header_text;
-use super::token::{hex, is_same, random_secret};
+use super::secret::{hex, is_same, random_secret};
 
 const NAME: &str = "trawline";
 const ATTRIBUTES: &str = "Path=/; HttpOnly; SameSite=Lax";
 const LIFETIME: Duration = Duration::from_hours(7 * 24);
 
 /// Issues, checks and revokes session cookies.
-pub(super) struct Sessions {
+pub(in crate::http) struct Sessions {
     key: hmac::Key,
     /// The ids of the sessions that have signed out. `None` if other servers and later runs have
     /// the same key, in which case the store keeps the ids for all of them.

@@ -3,13 +3,14 @@
 mod cookie;
 mod origin;
 mod policy;
-pub(super) mod session;
+mod secret;
 mod token;
 
 use std::net::IpAddr;
 
-pub(super) use origin::header_text;
+pub(super) use origin::{header_text, is_foreign};
 pub use policy::Policy;
+pub(super) use token::LINK_PATH;
 pub use token::Token;
 
 /// A request extension. It is the connection's peer until the middleware replaces it with the

@@ -38,7 +38,7 @@ fn is_own_page_elsewhere(headers: &HeaderMap) -> bool {
 }
 
 /// Whether a page of another origin made the request, other than by a link that the user followed.
-pub(super) fn is_foreign(method: &Method, headers: &HeaderMap) -> bool {
+pub(in crate::http) fn is_foreign(method: &Method, headers: &HeaderMap) -> bool {
     match header_text(headers, "sec-fetch-site") {
         Some("same-origin" | "none") => false,
         Some(_) => {

@@ -8,7 +8,7 @@ use trawline_engine::{Engine, Network};
 
 use super::origin::{is_for_loopback, is_foreign, is_proxied};
 use super::token::{Token, bearer};
-use crate::http::Role;
+use crate::http::access::Role;
 use crate::http::problem::Problem;
 
 const FOREIGN_PAGE: &str =

@@ -1,19 +1,20 @@
 //! The operator's token, and the limit on guessing it.
 
-use std::fmt::Write;
 use std::io;
 use std::net::IpAddr;
 use std::time::Duration;
 
 use axum::http::{HeaderMap, StatusCode};
-use subtle::ConstantTimeEq;
 
 use super::cookie::Sessions;
 use super::origin::header_text;
-use super::session::LINK_PATH;
+use super::secret::{is_same, random_secret};
 use crate::http::limits::RateLimit;
 use crate::http::params::Params;
 use crate::http::problem::Problem;
+
+/// The path of the address that `serve` prints.
+pub(in crate::http) const LINK_PATH: &str = "/login/token";
 
 const GUESSES: u32 = 10;
 const GUESS_INTERVAL: Duration = Duration::from_secs(6);
@@ -24,7 +25,7 @@ const UNGUESSABLE_BYTES: usize = 32;
 /// It has no `Debug`, so that it can't be logged.
 pub struct Token {
     secret: String,
-    pub(super) sessions: Sessions,
+    pub(in crate::http) sessions: Sessions,
     guesses: RateLimit,
 }
 
@@ -57,7 +58,7 @@ impl Token {
 
     /// Checks what a client claims to be the token. One that has guessed too often at a short
     /// token is refused even the right one, or guessing could go on as fast as before.
-    pub(super) fn verify(&self, claim: &str, client: IpAddr) -> Result<(), Problem> {
+    pub(in crate::http) fn verify(&self, claim: &str, client: IpAddr) -> Result<(), Problem> {
         let too_many = |wait| {
             let detail = "too many wrong tokens came from this address; wait, and try again";
             Problem::new(StatusCode::TOO_MANY_REQUESTS, detail).retry_after(wait)
@@ -79,25 +80,6 @@ impl Token {
 pub(super) fn bearer(headers: &HeaderMap) -> Option<&str> {
     let (scheme, token) = header_text(headers, "authorization")?.split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then_some(token)
-}
-
-/// 160 random bits in hexadecimal.
-pub(super) fn random_secret() -> io::Result<String> {
-    let mut bytes = [0; 20];
-    getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
-    Ok(hex(&bytes))
-}
-
-pub(super) fn hex(bytes: &[u8]) -> String {
-    bytes.iter().fold(String::new(), |mut hex, byte| {
-        let _ = write!(hex, "{byte:02x}");
-        hex
-    })
-}
-
-/// Compares in constant time.
-pub(super) fn is_same(claim: &str, secret: &str) -> bool {
-    claim.as_bytes().ct_eq(secret.as_bytes()).into()
 }
 
 #[cfg(test)]

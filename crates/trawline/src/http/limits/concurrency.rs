@@ -1,10 +1,15 @@
 //! A limit on how much slow work runs at once, and on how much waits.
 
+use std::num::NonZero;
 use std::sync::Arc;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::http::problem::Problem;
+
+pub(in crate::http) fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZero::get)
+}
 
 pub(in crate::http) struct ConcurrencyLimit {
     running_or_waiting: Arc<Semaphore>,

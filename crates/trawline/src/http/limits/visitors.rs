@@ -7,8 +7,9 @@ use std::time::{Duration, Instant};
 use axum::http::StatusCode;
 use tokio::sync::Semaphore;
 
+use super::concurrency::{ConcurrencyLimit, cores};
 use super::per_client::PerClient;
-use super::{ConcurrencyLimit, RateLimit, cores};
+use super::rate::RateLimit;
 use crate::http::problem::Problem;
 
 /// A visitor may use this many seconds' allowance at once.
@@ -29,7 +30,7 @@ pub(in crate::http) struct VisitorLimits {
     running_time: Arc<RateLimit>,
     /// No address has more requests running than half the cores.
     running_by_client: PerClient<Arc<Semaphore>>,
-    /// First come, first served. Each address has few places here, so addresses take turns.
+    /// First come, first served. Each address has few permits, so addresses take turns.
     running: ConcurrencyLimit,
 }
 

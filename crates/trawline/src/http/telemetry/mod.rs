@@ -20,9 +20,11 @@ use trawline_engine::JobState;
 pub use log::RequestLog;
 use log::{Details, Line};
 
+use super::access::Access;
+use super::app::App;
 use super::params::Params;
 use super::problem::Problem;
-use super::{Access, App, Routes};
+use super::routes::Routes;
 
 const MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 

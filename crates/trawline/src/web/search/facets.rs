@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 
 use trawline_engine::{SearchResults, VersionOrder};
 
-use super::address_with;
 use crate::http::params::Params;
 
 /// The values of one facet that are in plain view. The rest are folded away.
@@ -76,4 +75,9 @@ fn choices(params: &Params, name: &str, counts: &BTreeMap<String, u32>, total: u
         address: address_with(params, name, Some(value)),
     };
     narrowing.into_iter().map(choice).collect()
+}
+
+/// The address of a search with one parameter changed, from its first page.
+pub(super) fn address_with(params: &Params, name: &str, value: Option<&str>) -> String {
+    format!("/?{}", params.with("offset", None).with(name, value).to_query())
 }

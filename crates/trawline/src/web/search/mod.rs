@@ -15,6 +15,7 @@ use super::{Screen, filters, render, sites};
 use crate::http::params::Params;
 use crate::http::problem::Problem;
 use crate::http::{Access, App};
+use facets::address_with;
 use results::Results;
 
 const FILTERS: [&str; 6] = ["site", "path", "language", "lang", "version", "category"];
@@ -94,9 +95,4 @@ impl SearchPage<'_> {
         let is_filtered = FILTERS.iter().any(|name| self.params.get(name).is_some());
         is_filtered.then(|| format!("/?{}", bare.to_query()))
     }
-}
-
-/// The address of a search with one parameter changed, from its first page.
-fn address_with(params: &Params, name: &str, value: Option<&str>) -> String {
-    format!("/?{}", params.with("offset", None).with(name, value).to_query())
 }

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use trawline_engine::{Hit, MAX_OFFSET, Order, SearchRequest, SearchResults};
 
-use super::address_with;
-use super::facets::{Facet, facets};
+use super::facets::{Facet, address_with, facets};
 use crate::http::params::Params;
 use crate::http::problem::Problem;
 use crate::http::{Access, App};

@@ -34,7 +34,8 @@ fn a_job_is_followed_stopped_and_carried_on_through_any_server() {
     is_released.store(true, Ordering::Relaxed);
     assert_eq!(ended(&one, &two.post("/api/sites/zoo/recrawl", ""))["summary"]["pages"], 2);
     assert_eq!(one.get("/api/jobs").json(), two.get("/api/jobs").json());
-    assert!(!project.path(".trawline").exists());
+    // The data folder holds only the token that the servers made.
+    assert!(!project.path(".trawline/store.sqlite").exists());
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The file that `-o` names, which replaces its namesake only once it is whole.
+//! The file that `-o` names, which is written as a temporary file and then renamed.
 
 use std::fs::{self, File};
 use std::io;
@@ -6,18 +6,18 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-pub(super) struct Draft {
+pub(super) struct AtomicFile {
     /// The file that is written, and the path that it will take. A device or a pipe has nothing
     /// to replace, so it is written directly.
-    stand_in: Option<(NamedTempFile, PathBuf)>,
+    temporary: Option<(NamedTempFile, PathBuf)>,
 }
 
-impl Draft {
+impl AtomicFile {
     /// Begins the file at `path`, following links and keeping the permissions of the one there.
     pub fn begin(path: &Path) -> io::Result<(Self, File)> {
         let existing = fs::metadata(path).ok();
         if existing.as_ref().is_some_and(|file| !file.is_file()) || is_descriptor(path) {
-            return Ok((Self { stand_in: None }, File::options().append(true).open(path)?));
+            return Ok((Self { temporary: None }, File::options().append(true).open(path)?));
         }
         let target = match fs::read_link(path) {
             Ok(to) if existing.is_none() => path.parent().unwrap_or(path).join(to),
@@ -25,23 +25,23 @@ impl Draft {
         };
         let folder = target.parent().unwrap_or(&target);
         // Unlike the default, this gives the permissions that any new file would get.
-        let stand_in = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        let temporary = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
         if let Some(existing) = existing {
-            stand_in.as_file().set_permissions(existing.permissions())?;
+            temporary.as_file().set_permissions(existing.permissions())?;
         }
-        let file = stand_in.as_file().try_clone()?;
+        let file = temporary.as_file().try_clone()?;
         trawline_engine::own_output::mark(&file);
-        Ok((Self { stand_in: Some((stand_in, target)) }, file))
+        Ok((Self { temporary: Some((temporary, target)) }, file))
     }
 
     pub fn has_bytes(&self) -> bool {
-        self.stand_in
+        self.temporary
             .as_ref()
             .is_some_and(|(file, _)| file.as_file().metadata().is_ok_and(|file| file.len() > 0))
     }
 
     pub fn finish(self) -> io::Result<()> {
-        self.stand_in.map_or(Ok(()), |(file, target)| Ok(file.persist(target).map(drop)?))
+        self.temporary.map_or(Ok(()), |(file, target)| Ok(file.persist(target).map(drop)?))
     }
 }
 

@@ -14,18 +14,15 @@ use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
 use axum::response::{AppendHeaders, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 
-use super::ClientAddress;
-use super::origin::{header_text, is_foreign};
-use crate::http::params::Params;
-use crate::http::problem::Problem;
-use crate::http::{App, Routes};
-
-/// The path of the address that `serve` prints.
-pub(super) const LINK_PATH: &str = "/login/token";
+use super::app::App;
+use super::auth::{ClientAddress, LINK_PATH, header_text, is_foreign};
+use super::params::Params;
+use super::problem::Problem;
+use super::routes::Routes;
 
 const MAX_FORM_BYTES: usize = 16 << 10;
 
-pub(in crate::http) fn routes() -> Routes {
+pub(super) fn routes() -> Routes {
     Routes::default()
         .open_route("/login", post(by_form).layer(DefaultBodyLimit::max(MAX_FORM_BYTES)))
         .open_route(LINK_PATH, get(by_link))
@@ -34,14 +31,14 @@ pub(in crate::http) fn routes() -> Routes {
 
 /// Where a browser returns to after signing in: the page that it asked for or, for a form, the
 /// page that the form was on.
-pub(in crate::http) fn return_path(request: &Request) -> String {
+pub(super) fn return_path(request: &Request) -> String {
     let referrer = header_text(request.headers(), "referer").and_then(|it| it.parse::<Uri>().ok());
     let page =
         if request.method() == Method::GET { Some(request.uri()) } else { referrer.as_ref() };
     page.and_then(Uri::path_and_query).map_or("/", |it| it.as_str()).to_owned()
 }
 
-pub(in crate::http) fn to_sign_in(next: &str, failed: Option<&str>) -> Response {
+pub(super) fn to_sign_in(next: &str, failed: Option<&str>) -> Response {
     let query = Params::default().with("failed", failed).with("next", Some(next)).to_query();
     Redirect::to(&format!("/login?{query}")).into_response()
 }
