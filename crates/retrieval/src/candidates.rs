@@ -6,14 +6,14 @@ use trawline_model::index::{
     Candidate, Field, FieldSet, Handle, Occurrence, PageCandidate, Pattern, PerField, Retrieval,
 };
 
-use crate::collection::Search;
+use crate::collection::QueryContext;
 use crate::max_score::ScoredPages;
 use crate::{DocId, Postings};
 
 /// The fields of a section in which proximity counts.
 const LOCATED: FieldSet = FieldSet::of(&[Field::Heading, Field::Term, Field::Body, Field::Code]);
 
-impl<P: Postings> Search<'_, P> {
+impl<P: Postings> QueryContext<'_, P> {
     /// The candidates of pages, each given by its ordinal and perhaps a section that it must have.
     pub fn candidates(&self, chosen: &[(u32, Option<DocId>)]) -> io::Result<Vec<PageCandidate>> {
         let retrieval = self.retrieval;

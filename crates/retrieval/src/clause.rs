@@ -1,7 +1,7 @@
 //! The BM25F scores of one clause, at a weight of 1.
 //!
 //! A section's score counts its page's fields as well as its own. So it is kept in two parts: what
-//! every section of a page earns from the page, and what a section earns beyond that.
+//! the page's fields contribute to every section, and what a section's own fields add.
 
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
@@ -49,7 +49,8 @@ impl DocFrequency {
         if catalog.largest_group > 1 { all.without_copies(count(false), catalog) } else { all }
     }
 
-    /// Turns a frequency over all pages into one that versions do not multiply. That is the
+    /// Turns a frequency over all pages into one that counts a page once for all its
+    /// versions. That is the
     /// frequency in the `primary` pages, unless mainly older versions have the clause.
     #[must_use]
     pub fn without_copies(self, primary: Self, catalog: &Catalog) -> Self {
@@ -98,7 +99,7 @@ pub(crate) struct ClauseScores {
     pub frequency: DocFrequency,
     /// The pages that it matches, by ordinal.
     pub bounds: Vec<PageBound>,
-    /// For each of `bounds`, unless [`ClauseScores::for_cache`] has dropped them.
+    /// The details of each of `bounds`, unless [`ClauseScores::for_cache`] has dropped them.
     details: Vec<PageDetail>,
     sections: Vec<(DocId, f32)>,
     matches: Vec<Match>,
@@ -107,7 +108,7 @@ pub(crate) struct ClauseScores {
 #[derive(Clone, Copy)]
 pub(crate) struct PageBound {
     pub ordinal: u32,
-    /// The most that the clause earns any section of the page.
+    /// The clause's highest score in any section of the page.
     pub max_score: f32,
     /// Whether it matches in one of [`Retrieval::matching_fields`].
     pub is_match: bool,
@@ -120,13 +121,13 @@ struct PageDetail {
     matches: Range<u32>,
 }
 
-/// What a clause earns on one page.
+/// A clause's scores and matches on one page.
 pub(crate) struct OnPage<'a> {
-    /// What every section earns from the page's own fields.
+    /// The contribution of the page's own fields to every section's score.
     pub shared: f32,
     /// Its BM25 in the whole page.
     pub whole: f32,
-    /// What sections earn beyond that.
+    /// The further contribution of each matching section's own fields.
     pub sections: &'a [(DocId, f32)],
     pub matches: &'a [Match],
 }
@@ -190,7 +191,7 @@ impl ClauseScores {
         self.details.len() == self.bounds.len()
     }
 
-    /// What it earns on those of `ordinals` that it matches, each with its index in that sorted
+    /// Its scores on those of `ordinals` that it matches, each with its index in that sorted
     /// list. It must have its details.
     pub fn on<'a>(&'a self, ordinals: &'a [u32]) -> impl Iterator<Item = (usize, OnPage<'a>)> {
         let wide = |range: &Range<u32>| range.start as usize..range.end as usize;

@@ -22,11 +22,11 @@ pub struct Collection<P> {
     pub catalog: Catalog,
     /// Their inverted index.
     pub postings: P,
-    scope: Scope,
+    searched: SearchedPages,
     idle: Mutex<Vec<Accumulators>>,
 }
 
-enum Scope {
+enum SearchedPages {
     /// All the pages of an index.
     Index(Cache<ClauseScores>),
     /// Pages that were fetched for one search.
@@ -45,7 +45,7 @@ pub struct CollectionStatistics {
 
 /// The result of candidate retrieval.
 #[derive(Default)]
-pub struct Found {
+pub struct RetrievedPages {
     /// Best first.
     pub pages: Vec<PageCandidate>,
     /// The ordinals of the pages that count towards the facets.
@@ -59,7 +59,7 @@ pub struct Found {
 }
 
 /// One search, once its clauses are scored and added up.
-pub(crate) struct Search<'a, P> {
+pub(crate) struct QueryContext<'a, P> {
     pub collection: &'a Collection<P>,
     pub retrieval: &'a Retrieval<'a>,
     pub accumulators: Accumulators,
@@ -70,21 +70,23 @@ pub(crate) struct Search<'a, P> {
 impl<P: Postings> Collection<P> {
     /// All the pages of an index or, with the statistics of the index, a sample of them.
     pub fn new(catalog: Catalog, postings: P, whole: Option<CollectionStatistics>) -> Self {
-        let scope =
-            whole.map_or_else(|| Scope::Index(Cache::new(CACHE_MEGABYTES, 2)), Scope::Sample);
-        Self { catalog, postings, scope, idle: Mutex::default() }
+        let searched = whole.map_or_else(
+            || SearchedPages::Index(Cache::new(CACHE_MEGABYTES, 2)),
+            SearchedPages::Sample,
+        );
+        Self { catalog, postings, searched, idle: Mutex::default() }
     }
 
     /// As [`IndexReader::retrieve`](trawline_model::index::IndexReader::retrieve).
     ///
     /// # Errors
     /// If the postings can't be read.
-    pub fn retrieve(&self, retrieval: &Retrieval<'_>) -> io::Result<Found> {
+    pub fn retrieve(&self, retrieval: &Retrieval<'_>) -> io::Result<RetrievedPages> {
         self.search(retrieval, |search| {
             let (counted, Collapsed { pages, total, complete, .. }) = search.matching();
             let best = search.top_pages(&pages)?.into_iter().map(|ordinal| (ordinal, None));
             let pages = search.candidates(&best.collect::<Vec<_>>())?;
-            Ok(Found { pages, counted, total, complete, statistics: search.statistics() })
+            Ok(RetrievedPages { pages, counted, total, complete, statistics: search.statistics() })
         })
     }
 
@@ -96,7 +98,7 @@ impl<P: Postings> Collection<P> {
         &self,
         retrieval: &Retrieval<'_>,
         sections: &[SectionAddress],
-    ) -> io::Result<Found> {
+    ) -> io::Result<RetrievedPages> {
         self.search(retrieval, |search| {
             let (matching, collapsed) = search.matching();
             let mut is_only_variant =
@@ -118,21 +120,30 @@ impl<P: Postings> Collection<P> {
             }
             let (pages, total) = (search.candidates(&chosen)?, seen.len());
             let counted = seen.into_iter().collect();
-            Ok(Found { pages, counted, total, complete: 0, statistics: search.statistics() })
+            Ok(RetrievedPages {
+                pages,
+                counted,
+                total,
+                complete: 0,
+                statistics: search.statistics(),
+            })
         })
     }
 
     fn search(
         &self,
         retrieval: &Retrieval<'_>,
-        finish: impl FnOnce(&mut Search<'_, P>) -> io::Result<Found>,
-    ) -> io::Result<Found> {
+        finish: impl FnOnce(&mut QueryContext<'_, P>) -> io::Result<RetrievedPages>,
+    ) -> io::Result<RetrievedPages> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let reused = idle().pop();
         let accumulators = reused.unwrap_or_else(|| Accumulators::new(&self.catalog));
-        let outdated_boost =
-            if let Scope::Sample(whole) = &self.scope { whole.outdated_boost } else { 1.0 };
-        let mut search = Search {
+        let outdated_boost = if let SearchedPages::Sample(whole) = &self.searched {
+            whole.outdated_boost
+        } else {
+            1.0
+        };
+        let mut search = QueryContext {
             collection: self,
             retrieval,
             accumulators,
@@ -144,20 +155,20 @@ impl<P: Postings> Collection<P> {
         idle().push(search.accumulators);
         match found {
             // An error from here would be taken for a damaged index.
-            Err(_) if retrieval.deadline.has_passed() => Ok(Found::default()),
+            Err(_) if retrieval.deadline.has_passed() => Ok(RetrievedPages::default()),
             found => found,
         }
     }
 
     fn page_count(&self) -> u32 {
-        match &self.scope {
-            Scope::Index(_) => self.catalog.page_count,
-            Scope::Sample(whole) => whole.pages,
+        match &self.searched {
+            SearchedPages::Index(_) => self.catalog.page_count,
+            SearchedPages::Sample(whole) => whole.pages,
         }
     }
 }
 
-impl<P: Postings> Search<'_, P> {
+impl<P: Postings> QueryContext<'_, P> {
     fn accumulate(&mut self) -> io::Result<()> {
         for (number, clause) in self.retrieval.clauses.iter().enumerate() {
             let scores = self.scores(clause, Some(number))?;
@@ -197,12 +208,12 @@ impl<P: Postings> Search<'_, P> {
 
     /// The scores of `clause` on every page. It has a `number` if it is among those that score.
     fn scores(&self, clause: &Clause<'_>, number: Option<usize>) -> io::Result<Arc<ClauseScores>> {
-        match &self.collection.scope {
-            Scope::Index(cache) => cache
+        match &self.collection.searched {
+            SearchedPages::Index(cache) => cache
                 .get_or_insert_with(ScoreKey(self.retrieval, clause), || {
                     self.score(clause, None, None).map(ClauseScores::for_cache)
                 }),
-            Scope::Sample(whole) => {
+            SearchedPages::Sample(whole) => {
                 self.score(clause, number.map(|at| whole.frequencies[at]), None).map(Arc::new)
             }
         }

@@ -22,5 +22,5 @@ pub use catalog::{
     Catalog, Collapsed, DocId, FieldLengths, Labels, NO_PAGE, PageRow, VariantRow, top_folder,
 };
 pub use clause::{DocFrequency, MatchKey};
-pub use collection::{Collection, CollectionStatistics, Found};
+pub use collection::{Collection, CollectionStatistics, RetrievedPages};
 pub use postings::{Posting, Postings};

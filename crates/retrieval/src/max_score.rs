@@ -12,7 +12,7 @@ use trawline_model::index::Order;
 
 use crate::Postings;
 use crate::clause::ClauseScores;
-use crate::collection::Search;
+use crate::collection::QueryContext;
 
 /// The pages that are scored first, for each that is asked for.
 const FIRST_ROUND: usize = 3;
@@ -37,17 +37,17 @@ impl SortKey {
 
 /// The scores of every section of some pages.
 pub(crate) struct ScoredPages {
-    /// In order.
+    /// The ordinals of the pages, ascending.
     pub ordinals: Vec<u32>,
-    /// For each clause, with details for these pages.
+    /// Each clause's scores, with details for these pages.
     pub clauses: Vec<Arc<ClauseScores>>,
-    /// For each of `ordinals`.
+    /// The score of each of `ordinals`.
     pub pages: Vec<PageScore>,
     sections: Vec<f32>,
 }
 
 pub(crate) struct PageScore {
-    /// What every section earns from the page's own fields.
+    /// The contribution of the page's own fields to every section's score.
     pub shared: f32,
     /// The BM25 of the whole page.
     whole: f32,
@@ -55,13 +55,13 @@ pub(crate) struct PageScore {
 }
 
 impl ScoredPages {
-    /// What each section of the page at `index` earns by its own fields.
+    /// The contribution of each section's own fields, for the page at `index`.
     pub fn sections(&self, index: usize) -> &[f32] {
         &self.sections[self.pages[index].sections.clone()]
     }
 }
 
-impl<P: Postings> Search<'_, P> {
+impl<P: Postings> QueryContext<'_, P> {
     /// The ordinals of the best of `matching`, best first.
     pub fn top_pages(&self, matching: &[u32]) -> io::Result<Vec<u32>> {
         let k = self.retrieval.pages;

@@ -9,7 +9,7 @@ use std::cell::Cell;
 use trawline_model::index::{Pattern, TermVariant};
 use trawline_text::Lexicon;
 
-use crate::plan::variants;
+use crate::plan::term_variants;
 
 /// The cost of comparing a word's positions in a document, where reading a posting costs 1.
 const POSITIONS_COST: u64 = 4;
@@ -41,7 +41,7 @@ impl<'a> Budget<'a> {
 
     fn cost(&self, pattern: &Pattern<'_>) -> u64 {
         let postings = |word: &[TermVariant<'_>]| -> u64 {
-            word.iter().map(|it| u64::from(variants::frequency(self.lexicon, &it.term))).sum()
+            word.iter().map(|it| u64::from(term_variants::frequency(self.lexicon, &it.term))).sum()
         };
         let reading = match pattern {
             Pattern::Word(word) => postings(word),

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use trawline_model::index::{Retrieval, TermVariant};
 
-use crate::plan::variants;
+use crate::plan::term_variants;
 use crate::searcher::{Search, check_deadline};
 use crate::{SearchError, SearchRequest, Searcher};
 
@@ -30,7 +30,7 @@ impl Searcher<'_> {
         for spelling in search.lexicon().completions(&last.term, MAX_TRIED) {
             let is_new =
                 !spelling.is_stop_word && before.iter().all(|word| word.term != spelling.term);
-            if is_new && search.occurs(&variants::variant(spelling, 1.0))? {
+            if is_new && search.occurs(&term_variants::variant(spelling, 1.0))? {
                 let pairs = before
                     .last()
                     .map(|word| search.pages_with_pair(&word.term, spelling.term, &search.filter));

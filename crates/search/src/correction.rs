@@ -13,7 +13,7 @@ use trawline_phrases::EnglishWord;
 use trawline_text::Lexicon;
 
 use crate::SearchError;
-use crate::plan::{Plan, pin_variants, variants};
+use crate::plan::{Plan, pin_variants, term_variants};
 use crate::query::{Query, Word};
 use crate::rank::Ranker;
 use crate::searcher::Search;
@@ -92,7 +92,7 @@ impl Search<'_> {
         let is_unknown = |&at: &usize| {
             let (term, is_open) =
                 (&*query.words[at].term, query.is_open && at + 1 == query.words.len());
-            variants::frequency(lexicon, term) == 0
+            term_variants::frequency(lexicon, term) == 0
                 && !lexicon.languages().any(|language| language.is_function_word(term))
                 && lexicon.inflections(term).is_empty()
                 && lexicon.compounds(term).is_empty()
@@ -122,7 +122,7 @@ impl Search<'_> {
         }
         // An identifier that no page holds is searched by its parts, if pages hold those.
         let has_known_parts = !word.parts.is_empty()
-            && word.parts.iter().all(|part| variants::frequency(lexicon, part) > 0);
+            && word.parts.iter().all(|part| term_variants::frequency(lexicon, part) > 0);
         if allowed > 0 && !has_known_parts {
             edits.extend(split(lexicon, word));
         }
@@ -136,7 +136,7 @@ impl Search<'_> {
 
     /// `email`, `utf8` or `dont` as the `e-mail`, `UTF-8` or `don't` of some page.
     fn hyphenated(&self, word: &Word) -> Result<Option<Edit>, SearchError> {
-        let is_known = |half| variants::frequency(self.lexicon(), half) > 0;
+        let is_known = |half| term_variants::frequency(self.lexicon(), half) > 0;
         let cuts = word.term.char_indices().skip(1).map(|(at, _)| word.term.split_at(at));
         for (left, right) in cuts.filter(|&(left, right)| {
             left.len() == 1 || right.len() == 1 || right.bytes().all(|byte| byte.is_ascii_digit())
@@ -162,7 +162,7 @@ impl Search<'_> {
         second: &str,
         filter: &Filter,
     ) -> Result<usize, SearchError> {
-        let words = [first, second].map(|word| variants::spelled(self.lexicon(), word));
+        let words = [first, second].map(|word| term_variants::spelled(self.lexicon(), word));
         let pair = Pattern::Phrase((0..).zip(words).collect());
         if !self.budget.try_spend(std::iter::once(&pair)) {
             return Ok(0);
@@ -218,7 +218,7 @@ fn joins(lexicon: &Lexicon, words: &[Word], at: usize) -> Vec<Edit> {
         .filter(|pair| pair[0].position + 1 == pair[1].position)
         .map(|pair| {
             let text = [&*pair[0].term, &*pair[1].term].concat();
-            let frequency = variants::frequency(lexicon, &text);
+            let frequency = term_variants::frequency(lexicon, &text);
             Edit { range: pair[0].range.start..pair[1].range.end, text, frequency }
         })
         .filter(|edit| edit.frequency > 0 && !edit.text.starts_with(|c: char| c.is_ascii_digit()))
@@ -233,8 +233,8 @@ fn split(lexicon: &Lexicon, word: &Word) -> Option<Edit> {
             range: word.range.clone(),
             text: format!("{left} {right}"),
             // Two words by chance are likelier than one, so a split starts at a disadvantage.
-            frequency: variants::frequency(lexicon, left)
-                .min(variants::frequency(lexicon, right))
+            frequency: term_variants::frequency(lexicon, left)
+                .min(term_variants::frequency(lexicon, right))
                 .isqrt(),
         })
         .filter(|edit| edit.frequency > 0)

@@ -6,7 +6,7 @@ use trawline_model::index::{
 use trawline_text::{Lexicon, without_invisibles};
 
 use crate::budget::Budget;
-use crate::plan::{Mode, Plan, variants};
+use crate::plan::{Mode, Plan, term_variants};
 use crate::query::Query;
 use crate::rank::{self, Ranker};
 use crate::request::MAX_FILTER_VALUES;
@@ -175,7 +175,7 @@ impl<'a> Search<'a> {
 
     /// `-word` is a flag, not an exclusion, where the sites mostly use the word as one.
     pub fn parse(&self, text: &str) -> Query {
-        let frequency = |term: &str| variants::frequency(self.lexicon(), term);
+        let frequency = |term: &str| term_variants::frequency(self.lexicon(), term);
         Query::parse(text, |flag| frequency(flag) > frequency(&flag[1..]) / 2)
     }
 

@@ -1,4 +1,4 @@
-//! The only analyser in the product: pages and queries pass through the same code.
+//! The analyzer (tokenizer and token filters). Pages and queries pass through the same code.
 //!
 //! Tokens are words as they are spelled, in lower case, whatever the language. Stems and accents
 //! are resolved when a query is planned, by the [`Lexicon`]. So indexing stems each distinct word

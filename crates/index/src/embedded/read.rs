@@ -11,7 +11,7 @@ use trawline_model::index::{
     Candidates, Filter, Handle, IndexReader, Retrieval, SectionAddress, StoredPage, StoredSection,
     TermVariant,
 };
-use trawline_retrieval::{Catalog, Collection, DocId, Found, Posting, Postings};
+use trawline_retrieval::{Catalog, Collection, DocId, Posting, Postings, RetrievedPages};
 use trawline_text::Lexicon;
 
 use super::error::stale;
@@ -45,10 +45,11 @@ impl Reader {
 
     fn candidates(
         &self,
-        find: impl FnOnce() -> io::Result<Found>,
+        find: impl FnOnce() -> io::Result<RetrievedPages>,
         retrieval: &Retrieval<'_>,
     ) -> Result<Candidates, StoreError> {
-        let Found { pages, counted, total, complete, statistics } = self.guard.read(find)?;
+        let RetrievedPages { pages, counted, total, complete, statistics } =
+            self.guard.read(find)?;
         let facets = self.collection.catalog.facets(&counted, retrieval);
         Ok(Candidates { pages, total, complete, facets, statistics })
     }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use trawline_corpus::{pipeline, strip_boilerplate};
 use trawline_model::index::{IndexBuilder, IndexedPage, PageKey, PageWriter, StoredPage};
 use trawline_model::{ContentId, PackedPage, Published, StoreError, stable_hash};
-use trawline_search::document::{Inbound, lay_out};
+use trawline_search::document::{AnchorText, lay_out};
 
 pub use batches::index_batch;
 
@@ -29,7 +29,7 @@ struct IndexTask<'a> {
     stored: StoredPage,
     is_secondary: bool,
     #[serde(borrow)]
-    inbound: Vec<Inbound<'a>>,
+    inbound: Vec<AnchorText<'a>>,
     /// The queries that it is pinned for.
     #[serde(borrow)]
     pins: Vec<&'a str>,

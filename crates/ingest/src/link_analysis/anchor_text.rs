@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 use foldhash::HashMap;
 use trawline_corpus::Visit;
 use trawline_model::{Extent, Links, MarkKind, narrow};
-use trawline_search::document::{Inbound, popularity};
+use trawline_search::document::{AnchorText, popularity};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// A longer link text is a teaser, and does not name its target.
@@ -145,7 +145,7 @@ impl AnchorTexts {
     }
 
     /// The links to one page, ordered by fragment and text.
-    pub fn to(&self, page: usize) -> Vec<Inbound<'_>> {
+    pub fn to(&self, page: usize) -> Vec<AnchorText<'_>> {
         let first = self.counts.partition_point(|count| (count.to as usize) < page);
         let mut links: Vec<_> = (self.counts[first..].iter())
             .take_while(|count| count.to as usize == page)
@@ -157,7 +157,7 @@ impl AnchorTexts {
         let inbound = |same: &[((_, _), u32)]| {
             let ((fragment, text), _) = same[0];
             let pages = same.iter().map(|link| u64::from(link.1)).sum();
-            Inbound { fragment, text, popularity: popularity(pages) }
+            AnchorText { fragment, text, popularity: popularity(pages) }
         };
         links.chunk_by(|a, b| a.0 == b.0).map(inbound).collect()
     }

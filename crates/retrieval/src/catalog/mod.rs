@@ -9,7 +9,7 @@
 mod filter;
 mod lengths;
 mod listing;
-mod variants;
+mod page_variants;
 mod view;
 
 use serde::{Deserialize, Serialize};
@@ -19,7 +19,7 @@ use trawline_text::Lexicon;
 
 pub use lengths::FieldLengths;
 pub use listing::top_folder;
-pub use variants::{Collapsed, VariantRow};
+pub use page_variants::{Collapsed, VariantRow};
 
 /// A document's number in its catalog.
 pub type DocId = u32;

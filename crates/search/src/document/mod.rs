@@ -21,7 +21,7 @@ use self::pagination::Pagination;
 /// one row of a long table compete with a short section.
 const PASSAGE_BYTES: usize = 3000;
 
-/// About fifty words.
+/// The length of [`Field::Opening`]: about fifty words.
 const OPENING_BYTES: usize = 330;
 
 /// The texts of a page's or a section's fields.
@@ -31,7 +31,7 @@ pub type Texts<'a> = Vec<(Field, Cow<'a, str>)>;
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
 )]
-pub struct Inbound<'a> {
+pub struct AnchorText<'a> {
     /// The fragment that the links name; empty for the page as a whole.
     pub fragment: &'a str,
     /// Their text.
@@ -44,7 +44,7 @@ pub struct Inbound<'a> {
 #[must_use]
 pub fn lay_out<'a>(
     page: &'a Page,
-    inbound: &[Inbound<'a>],
+    inbound: &[AnchorText<'a>],
     pins: &[&str],
 ) -> (Texts<'a>, Vec<IndexedSection<'a>>) {
     let Page { metadata, body } = page;
@@ -52,7 +52,7 @@ pub fn lay_out<'a>(
     let mut texts: Texts<'a> = vec![(Field::Title, metadata.title.as_str().into())];
     add_names(&mut texts, Field::PageName, names::of_title(&metadata.title), language);
 
-    // The first block of each passage, beside it.
+    // The index of each passage's first block.
     let (mut firsts, mut sections) = (Vec::new(), Vec::new());
     let pagination = Pagination::of(body);
     for section in body.sections() {
@@ -117,7 +117,7 @@ fn opening<'a>(sections: &[IndexedSection<'a>]) -> Texts<'a> {
 /// Gives the anchor text of each link to the passage that it leads to, or else to the page's own `texts`.
 /// `firsts` has the first block of each passage.
 fn add_inbound<'a>(
-    inbound: &[Inbound<'a>],
+    inbound: &[AnchorText<'a>],
     body: &Body,
     language: Language,
     firsts: &[usize],
@@ -153,7 +153,7 @@ pub fn popularity(links: u64) -> u8 {
 }
 
 /// The block that each anchor leads to, if any link names one.
-fn anchors<'a>(body: &'a Body, inbound: &[Inbound<'_>]) -> HashMap<&'a str, usize> {
+fn anchors<'a>(body: &'a Body, inbound: &[AnchorText<'_>]) -> HashMap<&'a str, usize> {
     if inbound.iter().all(|link| link.fragment.is_empty()) {
         return HashMap::new();
     }

@@ -3,7 +3,7 @@
 use trawline_model::index::{Clause, Field, FieldSet, Pattern, TermVariant};
 use trawline_text::{LanguageSet, Lexicon};
 
-use super::{MAX_WORDS, Planner, Source, variants};
+use super::{MAX_WORDS, Planner, Source, term_variants};
 use crate::document::pin_key;
 use crate::query::Query;
 use crate::{Synonyms, synonyms};
@@ -42,12 +42,12 @@ impl Planner<'_, '_> {
     /// that its last word names, as the definition of a method seldom repeats its type.
     pub(super) fn add_name(&mut self) {
         let Query { words, compounds, positive_text, .. } = self.query;
-        let mut names = variants::names(self.lexicon, positive_text, 1.0);
+        let mut names = term_variants::names(self.lexicon, positive_text, 1.0);
         if let ([compound], [_, .., last]) = (compounds.as_slice(), words.as_slice())
             && compound.words.len() == words.len()
             && !compound.term.starts_with('-')
         {
-            let members = variants::names(self.lexicon, &last.term, MEMBER_WEIGHT).into_iter();
+            let members = term_variants::names(self.lexicon, &last.term, MEMBER_WEIGHT).into_iter();
             names.extend(
                 members.map(|it| TermVariant { fields: FieldSet::of(&[Field::Name]), ..it }),
             );
@@ -77,7 +77,8 @@ impl Planner<'_, '_> {
                     continue;
                 }
                 let joined = ["", "_"].map(|joint| terms.join(joint));
-                let found = joined.iter().flat_map(|term| variants::spelled(self.lexicon, term));
+                let found =
+                    joined.iter().flat_map(|term| term_variants::spelled(self.lexicon, term));
                 let pattern = Pattern::Word(found.collect());
                 let weight = JOIN_WEIGHT * words[start].mention.weight;
                 let clause =
@@ -90,7 +91,7 @@ impl Planner<'_, '_> {
     /// The words that the last one may be the beginning of.
     pub(super) fn add_completions(&mut self) {
         let Some(word) = self.query.words.last().filter(|_| self.query.is_open) else { return };
-        let frequency = variants::frequency(self.lexicon, &word.term);
+        let frequency = term_variants::frequency(self.lexicon, &word.term);
         let is_known = frequency > 0;
         let is_number = word.term.bytes().all(|byte| byte.is_ascii_digit());
         if is_number || (is_known && word.term.len() < 2) {
@@ -109,8 +110,9 @@ impl Planner<'_, '_> {
             return;
         }
         let last = self.query.words.len() - 1;
-        let pattern =
-            Pattern::Word(completions.into_iter().map(|it| variants::variant(it, 1.0)).collect());
+        let pattern = Pattern::Word(
+            completions.into_iter().map(|it| term_variants::variant(it, 1.0)).collect(),
+        );
         let mut clause =
             Clause { satisfies: self.words[last].0, min_frequency: frequency, ..pattern.into() };
         if is_known || !inflections.is_empty() || clause.satisfies == 0 {
@@ -133,7 +135,7 @@ impl Planner<'_, '_> {
                         continue;
                     }
                     let mut slots =
-                        other.iter().map(|term| variants::inflected(self.lexicon, term));
+                        other.iter().map(|term| term_variants::inflected(self.lexicon, term));
                     let pattern = match other.len() {
                         1 => Pattern::Word(slots.next().unwrap_or_default()),
                         _ => Pattern::Phrase((0..).zip(slots).collect()),

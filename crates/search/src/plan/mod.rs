@@ -1,7 +1,7 @@
 //! Query planning: from the words of a query or a post to the clauses that an index can match.
 
 mod expansion;
-pub(crate) mod variants;
+pub(crate) mod term_variants;
 mod words;
 
 use std::ops::Range;
@@ -18,7 +18,7 @@ use crate::{SearchError, Synonyms};
 
 /// One bit of a `u64` for each.
 const MAX_QUERY_TERMS: usize = 64;
-/// Of a long text, only this many of the most telling words are searched.
+/// Of a long text, only this many words are searched: those with the highest weight times IDF.
 const MAX_WORDS: usize = 24;
 const MAX_PHRASES: usize = 16;
 const MAX_SYMBOLS: usize = 4;
@@ -35,7 +35,7 @@ const MAX_BESIDE_STOP_WORD: usize = 3;
 const COMMON_FREQUENCY: u32 = 1000;
 /// A query of stop words that are all this frequent is looked for in titles and headings first.
 const UBIQUITOUS_FREQUENCY: u32 = 10_000;
-/// What it counts for that a section's whole name is one word of the query, and a name of code.
+/// The weight of an exact match of a section's name, for a plain word and for an identifier.
 const NAMED_WEIGHT: (f32, f32) = (1.0, 3.0);
 
 /// What is being planned.
@@ -51,7 +51,7 @@ pub(crate) enum Mode {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Plan<'a> {
     pub clauses: Vec<Clause<'a>>,
-    /// What each clause is.
+    /// The source of each clause.
     pub sources: Vec<Source<'a>>,
     /// The content words that no page holds.
     pub unknown: Vec<Term<'a>>,
@@ -141,7 +141,7 @@ impl<'a> Plan<'a> {
         planner.add_pairs();
         for words in &query.excluded {
             let pattern = match words.as_slice() {
-                [word] => Pattern::Word(variants::inflected(lexicon, &word.term)),
+                [word] => Pattern::Word(term_variants::inflected(lexicon, &word.term)),
                 phrase => planner.phrase(phrase),
             };
             planner.plan.excluded.push(pattern);
@@ -159,8 +159,8 @@ impl<'a> Plan<'a> {
     /// every section holds those, so the ones that say something about them are headed by them.
     pub fn headings_only(&self, query: &Query, lexicon: &Lexicon) -> Option<Self> {
         let is_everywhere = |word: &Word| {
-            variants::frequency(lexicon, &word.term) >= UBIQUITOUS_FREQUENCY
-                && variants::is_stop_word(lexicon, &word.term)
+            term_variants::frequency(lexicon, &word.term) >= UBIQUITOUS_FREQUENCY
+                && term_variants::is_stop_word(lexicon, &word.term)
         };
         if self.phrases != 0 || query.words.is_empty() || !query.words.iter().all(is_everywhere) {
             return None;
@@ -191,7 +191,8 @@ impl<'a> Planner<'a, '_> {
 
     fn phrase(&self, words: &[Word]) -> Pattern<'a> {
         let first = words.first().map_or(0, |word| word.position);
-        let slot = |it: &Word| (it.position - first, variants::spelled(self.lexicon, &it.term));
+        let slot =
+            |it: &Word| (it.position - first, term_variants::spelled(self.lexicon, &it.term));
         Pattern::Phrase(words.iter().map(slot).collect())
     }
 
@@ -252,7 +253,7 @@ impl<'a> Planner<'a, '_> {
             // A term's IDF is known only once it has been searched, so its postings stand in.
             let rate = |(at, term): (usize, &Term<'_>)| {
                 let postings =
-                    term.variants.iter().map(|it| variants::frequency(self.lexicon, &it.term));
+                    term.variants.iter().map(|it| term_variants::frequency(self.lexicon, &it.term));
                 (weights[at] / (20.0 + postings.map(|it| it as f32).sum::<f32>()).ln(), at)
             };
             let mut rated: Vec<_> = terms.iter().enumerate().map(rate).collect();
@@ -268,7 +269,7 @@ impl<'a> Planner<'a, '_> {
         // The name of a query of one word is a clause of its own.
         if !is_stop_word && self.query.words.len() > 1 {
             let weight = if term.is_code_name { NAMED_WEIGHT.1 } else { NAMED_WEIGHT.0 };
-            found.extend(variants::names(self.lexicon, &term.text, weight));
+            found.extend(term_variants::names(self.lexicon, &term.text, weight));
         }
         let mut clause = Clause { weight, satisfies, ..Pattern::Word(found).into() };
         if self.mode == Mode::Post {
@@ -276,7 +277,7 @@ impl<'a> Planner<'a, '_> {
             clause.skipped_fields = FieldSet::of(&[Field::Menu]);
         }
         if is_stop_word {
-            clause.min_frequency = variants::frequency(self.lexicon, &term.text);
+            clause.min_frequency = term_variants::frequency(self.lexicon, &term.text);
             if clause.min_frequency > COMMON_FREQUENCY {
                 clause.skipped_fields = FieldSet::LONG;
             }
@@ -289,7 +290,7 @@ impl<'a> Planner<'a, '_> {
         let is_alone = self.query_terms == 0;
         for symbol in self.query.symbols.iter().take(MAX_SYMBOLS) {
             let satisfies = if is_alone { self.next_query_term() } else { 0 };
-            let pattern = Pattern::Word(variants::spelled(self.lexicon, symbol));
+            let pattern = Pattern::Word(term_variants::spelled(self.lexicon, symbol));
             self.push(Source::Literal(symbol.clone()), Clause { satisfies, ..pattern.into() });
         }
     }

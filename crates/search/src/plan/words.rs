@@ -7,7 +7,7 @@ use trawline_model::index::{Field, FieldSet, TermVariant};
 use trawline_phrases::EnglishWord;
 use trawline_text::{Language, Lexicon};
 
-use super::{Mode, variants};
+use super::{Mode, term_variants};
 use crate::query::{Mention, Query, Word};
 
 /// Only this many different words are looked up: the first that the text has.
@@ -93,7 +93,7 @@ impl<'a> Terms<'a> {
         let is_asking = |word: &Word| sentence.is_some_and(|it| it.is_question_word(&word.term));
         let is_stop_word = |word: &Word| {
             sentence.is_some_and(|it| it.is_function_word(&word.term))
-                || variants::is_stop_word(lexicon, &word.term)
+                || term_variants::is_stop_word(lexicon, &word.term)
         };
         // A query such as "the who" has nothing else to go by.
         let keeps_all = mode == Mode::AllWords
@@ -143,7 +143,7 @@ impl<'q> Counter<'_, 'q> {
             return parts.filter_map(|part| self.add(part, Role::Content, mention)).collect();
         }
         let lexicon = self.lexicon;
-        for part in parts.filter(|part| is_prose && !variants::is_stop_word(lexicon, part)) {
+        for part in parts.filter(|part| is_prose && !term_variants::is_stop_word(lexicon, part)) {
             self.add(
                 part,
                 Role::Part,
@@ -174,7 +174,7 @@ impl<'q> Counter<'_, 'q> {
 
     fn look_up(&mut self, text: &str, role: Role, mention: Mention) -> usize {
         let is_inflected = matches!(role, Role::Content | Role::Part) && !mention.is_code;
-        let find = if is_inflected { variants::inflected } else { variants::spelled };
+        let find = if is_inflected { term_variants::inflected } else { term_variants::spelled };
         let mut variants = find(self.lexicon, text);
         if is_inflected && self.mode != Mode::AllWords {
             if let Some(first) = variants.iter().map(|variant| &variant.term).min() {
@@ -187,7 +187,7 @@ impl<'q> Counter<'_, 'q> {
                     return at;
                 }
             }
-            variants::add_compounds(&mut variants, self.lexicon, text);
+            term_variants::add_compounds(&mut variants, self.lexicon, text);
         }
         let text = text.to_owned();
         let (prose, code, is_code_name, span) = Default::default();

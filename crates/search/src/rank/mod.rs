@@ -18,7 +18,7 @@ use trawline_model::index::{
 pub use explanation::{Explanation, SignalScore, TermScore};
 pub use model::{ConfidenceInputs, KNOTS, Model, ModelError, Signals, interpolation, score};
 use proximity::Proximity;
-use signals::Evidence;
+use signals::SignalInputs;
 pub use signals::{SIGNALS, Signal};
 
 use crate::plan::{Plan, Source};
@@ -159,10 +159,10 @@ impl<'a> Ranker<'a> {
         let described = |&(_, page): &(usize, &PageCandidate)| !page.sections.is_empty();
         let mut ranking: Vec<_> = pages.iter().enumerate().map(|it| self.unscored(it)).collect();
         for (at, page) in pages.iter().enumerate().take(reranked).filter(described) {
-            let evidence = Evidence::new(self, page);
-            let signals = SIGNALS.map(|signal| (signal.value)(&evidence));
+            let inputs = SignalInputs::new(self, page);
+            let signals = SIGNALS.map(|signal| (signal.value)(&inputs));
 
-            let sections = self.order_sections(page, &evidence.section_pairs);
+            let sections = self.order_sections(page, &inputs.section_pairs);
             let score = score(self.boost(page), &signals, &self.weights);
             ranking[at] = RankedPage { page: at, score, signals: Some(signals), sections };
         }

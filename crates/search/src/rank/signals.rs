@@ -18,7 +18,7 @@ pub struct Signal {
     pub name: &'static str,
     /// Whether it needs sentence vectors.
     pub is_semantic: bool,
-    pub(super) value: fn(&Evidence<'_>) -> f32,
+    pub(super) value: fn(&SignalInputs<'_>) -> f32,
 }
 
 /// Every signal.
@@ -27,30 +27,30 @@ pub const SIGNALS: [Signal; 16] = [
     lexical("page", page),
     lexical("typed", typed),
     lexical("passage", passage),
-    lexical("pairs", |evidence| evidence.pairs),
+    lexical("pairs", |inputs| inputs.pairs),
     lexical("title", title),
     lexical("whole_title", whole_title),
-    lexical("opening", |evidence| evidence.share(|counts| counts[Field::Opening].min(1.0))),
+    lexical("opening", |inputs| inputs.share(|counts| counts[Field::Opening].min(1.0))),
     lexical("coverage", coverage),
     lexical("anchor_text", anchor_text),
     lexical("named_page", named_page),
     lexical("inlinks", inlinks),
-    semantic("nearest_section", |evidence| evidence.similarity.nearest),
-    semantic("near_sections", |evidence| evidence.similarity.several),
-    semantic("near_opening", |evidence| evidence.similarity.opening),
-    semantic("near_page", |evidence| evidence.similarity.mean),
+    semantic("nearest_section", |inputs| inputs.similarity.nearest),
+    semantic("near_sections", |inputs| inputs.similarity.several),
+    semantic("near_opening", |inputs| inputs.similarity.opening),
+    semantic("near_page", |inputs| inputs.similarity.mean),
 ];
 
-const fn lexical(name: &'static str, value: fn(&Evidence<'_>) -> f32) -> Signal {
+const fn lexical(name: &'static str, value: fn(&SignalInputs<'_>) -> f32) -> Signal {
     Signal { name, is_semantic: false, value }
 }
 
-const fn semantic(name: &'static str, value: fn(&Evidence<'_>) -> f32) -> Signal {
+const fn semantic(name: &'static str, value: fn(&SignalInputs<'_>) -> f32) -> Signal {
     Signal { name, is_semantic: true, value }
 }
 
 /// What the signals of one page are worked out from.
-pub(super) struct Evidence<'a> {
+pub(super) struct SignalInputs<'a> {
     ranker: &'a Ranker<'a>,
     page: &'a PageCandidate,
     /// The credit for adjacent words, on the page and in each of its candidate sections.
@@ -59,17 +59,17 @@ pub(super) struct Evidence<'a> {
     similarity: PageSimilarity,
 }
 
-impl<'a> Evidence<'a> {
+impl<'a> SignalInputs<'a> {
     pub fn new(ranker: &'a Ranker<'a>, page: &'a PageCandidate) -> Self {
         let (pairs, section_pairs) = ranker.proximity.pairs(page);
-        let mut evidence =
+        let mut inputs =
             Self { ranker, page, pairs, section_pairs, similarity: PageSimilarity::default() };
         if let Some(similarities) = ranker.similarities {
-            // A page that has no vectors yet is taken to be as near as its words suggest.
+            // Without vectors for this page, its lexical score stands in for its similarity.
             let estimate = || similarities.estimate(ranker.share_of_best(page));
-            evidence.similarity = similarities.of_page(page.handle).unwrap_or_else(estimate);
+            inputs.similarity = similarities.of_page(page.handle).unwrap_or_else(estimate);
         }
-        evidence
+        inputs
     }
 
     /// The mean of `value` over the query's terms, each weighted by its importance.
@@ -91,24 +91,24 @@ impl Ranker<'_> {
 }
 
 /// The BM25F of the best section.
-fn section(Evidence { ranker, page, .. }: &Evidence<'_>) -> f32 {
+fn section(SignalInputs { ranker, page, .. }: &SignalInputs<'_>) -> f32 {
     let best = page.sections.iter().map(|section| section.score).fold(0.0, f32::max);
-    // A pin's clause has a weight that is no evidence.
+    // The pin's own clause would swamp this signal.
     if ranker.is_pinned(page) { 1.0 } else { best / ranker.ideal_score }
 }
 
-/// The BM25 of the whole page. It saturates late, so that it tells what a page dwells on.
-fn page(evidence: &Evidence<'_>) -> f32 {
-    page_bm25(evidence, evidence.page.counts.iter().map(in_own_text), 4.0)
+/// The BM25 of the whole page. It has a high `k1`, so repeated terms keep counting.
+fn page(inputs: &SignalInputs<'_>) -> f32 {
+    page_bm25(inputs, inputs.page.counts.iter().map(in_own_text), 4.0)
 }
 
 /// The BM25 of the whole page by the words as they were typed, and no other inflection.
-fn typed(evidence: &Evidence<'_>) -> f32 {
-    page_bm25(evidence, evidence.page.typed_counts.iter().copied(), 1.2)
+fn typed(inputs: &SignalInputs<'_>) -> f32 {
+    page_bm25(inputs, inputs.page.typed_counts.iter().copied(), 1.2)
 }
 
 fn page_bm25(
-    Evidence { ranker, page, .. }: &Evidence<'_>,
+    SignalInputs { ranker, page, .. }: &SignalInputs<'_>,
     counts: impl Iterator<Item = f32>,
     k1: f32,
 ) -> f32 {
@@ -118,13 +118,13 @@ fn page_bm25(
 }
 
 /// The share of the query that is in the title.
-fn title(evidence: &Evidence<'_>) -> f32 {
-    evidence.share(|counts| counts[Field::Title].min(1.0))
+fn title(inputs: &SignalInputs<'_>) -> f32 {
+    inputs.share(|counts| counts[Field::Title].min(1.0))
 }
 
 /// The BM25 of the best section's text, in which the title and the heading count once and no field
 /// can stand in for missing words. It tells whether one place has the whole query.
-fn passage(Evidence { ranker, page, .. }: &Evidence<'_>) -> f32 {
+fn passage(SignalInputs { ranker, page, .. }: &SignalInputs<'_>) -> f32 {
     const K1: f32 = 1.2;
     let score = |section: &Candidate| -> f32 {
         let counts = page.counts.iter().zip(&section.counts).map(|(on_page, own)| {
@@ -137,7 +137,7 @@ fn passage(Evidence { ranker, page, .. }: &Evidence<'_>) -> f32 {
 }
 
 /// The share of the query's words that the page holds, whatever their IDF.
-fn coverage(Evidence { ranker, page, .. }: &Evidence<'_>) -> f32 {
+fn coverage(SignalInputs { ranker, page, .. }: &SignalInputs<'_>) -> f32 {
     let (mut held, mut all) = (0.0, f32::MIN_POSITIVE);
     for (at, clause) in ranker.plan.clauses.iter().enumerate() {
         if ranker.importance[at] > 0.0 {
@@ -149,24 +149,23 @@ fn coverage(Evidence { ranker, page, .. }: &Evidence<'_>) -> f32 {
 }
 
 /// How nearly the title and the query say the same, with nothing left over in either.
-fn whole_title(evidence: &Evidence<'_>) -> f32 {
-    let Evidence { ranker, page, .. } = evidence;
+fn whole_title(inputs: &SignalInputs<'_>) -> f32 {
+    let SignalInputs { ranker, page, .. } = inputs;
     let words = ranker.plan.sources.iter().zip(&page.counts).filter(|it| it.0.is_content_word());
     let matched: f32 = words.map(|(_, counts)| counts[Field::Title].min(1.0)).sum();
-    title(evidence) * (matched / page.title_length.max(1.0)).min(1.0)
+    title(inputs) * (matched / page.title_length.max(1.0)).min(1.0)
 }
 
 /// The query's words in the anchor text of links to the page's sections, by how much the page is
 /// cited. What a site links to in those words is often where it keeps the answer.
-fn anchor_text(evidence: &Evidence<'_>) -> f32 {
+fn anchor_text(inputs: &SignalInputs<'_>) -> f32 {
     let saturate = |count: f32| count / (count + 2.0);
-    evidence.share(|counts| saturate(counts[Field::AnchorText])) * evidence.page.citations
-        / WELL_CITED
+    inputs.share(|counts| saturate(counts[Field::AnchorText])) * inputs.page.citations / WELL_CITED
 }
 
 /// Whether one word of a longer query is the page's whole name, as a class's or a product's is.
 /// Like [`inlinks`], it counts for more among long pages.
-fn named_page(Evidence { ranker, page, .. }: &Evidence<'_>) -> f32 {
+fn named_page(SignalInputs { ranker, page, .. }: &SignalInputs<'_>) -> f32 {
     let (mut naming, mut heaviest) = (0.0, f32::MIN_POSITIVE);
     for (at, clause) in ranker.plan.clauses.iter().enumerate() {
         if matches!(ranker.plan.sources[at], Source::Term(_)) {
@@ -179,7 +178,7 @@ fn named_page(Evidence { ranker, page, .. }: &Evidence<'_>) -> f32 {
 
 /// The links to the page from the main text of others. They count for more where the candidates
 /// are long pages, because those hold many of a query's words by chance.
-fn inlinks(Evidence { ranker, page, .. }: &Evidence<'_>) -> f32 {
+fn inlinks(SignalInputs { ranker, page, .. }: &SignalInputs<'_>) -> f32 {
     page.citations / WELL_CITED * ranker.page_size
 }
 

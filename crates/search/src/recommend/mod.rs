@@ -45,7 +45,7 @@ impl<'a> Recommender<'a> {
     /// How often the sites use a word in lower case, in any of its forms.
     #[must_use]
     pub fn frequency(&self, word: &str) -> u32 {
-        crate::plan::variants::frequency(self.searcher.index.lexicon(), word)
+        crate::plan::term_variants::frequency(self.searcher.index.lexicon(), word)
     }
 
     /// The same, for text that is itself part of the sites.

@@ -26,7 +26,7 @@ const MAX_TERMS: usize = 10;
 pub struct Shortlist<'a> {
     /// From 0 to 1, the chance that the first of them answers it.
     pub confidence: f32,
-    /// Whether the sites treat its subject at all.
+    /// Whether the sites cover its subject at all.
     pub covered: bool,
     pub(super) index: &'a dyn IndexReader,
     pub(super) filter: Filter,
@@ -44,7 +44,7 @@ pub struct Recommendation {
     /// Its page, heading, trail and link, with an excerpt as the snippet.
     #[serde(flatten)]
     pub hit: Hit,
-    /// The words of the post that it matches, the most telling first.
+    /// The words of the post that it matches, by falling weight times IDF.
     pub terms: Vec<String>,
 }
 

@@ -3,7 +3,7 @@
 use trawline_model::index::Order;
 use trawline_text::Language;
 
-use crate::plan::variants;
+use crate::plan::term_variants;
 use crate::query::Query;
 use crate::{SearchRequest, Searcher};
 
@@ -25,7 +25,8 @@ impl Searcher<'_> {
         let query = Query::parse(&request.query, |flag| lexicon.spellings(flag).next().is_some());
         // The lexicon knows only the stop words that the site uses.
         let english = Language::from_code("en").stop_words();
-        let is_stop_word = |term| variants::is_stop_word(lexicon, term) || english.contains(&term);
+        let is_stop_word =
+            |term| term_variants::is_stop_word(lexicon, term) || english.contains(&term);
         let is_sentence = query.positive_text.contains(['?', '？'])
             || query.words.iter().any(|word| is_stop_word(&word.term));
         let least = if is_sentence { LEAST_WORDS } else { WORDS_OF_PROSE };

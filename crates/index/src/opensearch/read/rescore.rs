@@ -10,7 +10,7 @@ use trawline_model::index::{
 };
 use trawline_model::{StoreError, narrow};
 use trawline_retrieval::{
-    Catalog, Collection, CollectionStatistics, DocId, Found, PageRow, Posting, Postings,
+    Catalog, Collection, CollectionStatistics, DocId, PageRow, Posting, Postings, RetrievedPages,
 };
 
 use super::{Reader, section_handle, section_of};
@@ -95,7 +95,7 @@ impl<'a> RescoreWindow<'a> {
     }
 
     /// Its best pages. OpenSearch has already applied the retrieval's filter.
-    pub(super) fn retrieve(&self, retrieval: &Retrieval<'_>) -> Result<Found, StoreError> {
+    pub(super) fn retrieve(&self, retrieval: &Retrieval<'_>) -> Result<RetrievedPages, StoreError> {
         self.in_generation(
             self.collection
                 .retrieve(&Retrieval { filter: &Filter::default(), ..retrieval.clone() }),
@@ -107,7 +107,7 @@ impl<'a> RescoreWindow<'a> {
         &self,
         retrieval: &Retrieval<'_>,
         addresses: &[SectionAddress],
-    ) -> Result<Found, StoreError> {
+    ) -> Result<RetrievedPages, StoreError> {
         let in_window = |address: &SectionAddress| {
             let (page, number) = section_of(address.section);
             let at = self.ordinals.binary_search(&page).ok()?;
@@ -121,7 +121,10 @@ impl<'a> RescoreWindow<'a> {
 
     /// Converts the window's page ordinals and handles to those of the generation.
     #[expect(clippy::cast_possible_truncation, reason = "these handles are made from 32 bits")]
-    fn in_generation(&self, found: io::Result<Found>) -> Result<Found, StoreError> {
+    fn in_generation(
+        &self,
+        found: io::Result<RetrievedPages>,
+    ) -> Result<RetrievedPages, StoreError> {
         let mut found = found.map_err(damaged)?;
         found.counted.iter_mut().for_each(|at| *at = self.ordinals[*at as usize]);
         for page in &mut found.pages {

@@ -11,7 +11,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 use trawline_model::StoreError;
 use trawline_model::index::{Candidates, Filter, Matching, Order, Retrieval, SectionAddress};
-use trawline_retrieval::{Collapsed, CollectionStatistics, Found, MatchKey};
+use trawline_retrieval::{Collapsed, CollectionStatistics, MatchKey, RetrievedPages};
 
 use super::rescore::{self, RescoreWindow};
 use super::{Reader, aggregations, first_pass, matching, section_of};
@@ -47,7 +47,7 @@ impl Reader {
         let complete = responses.last().map_or(0, SearchResponse::total);
         let best = responses.swap_remove(0);
         let (total, facets) = (best.total(), aggregations::facets(&best));
-        let Found { pages, statistics, .. } =
+        let RetrievedPages { pages, statistics, .. } =
             RescoreWindow::new(self, retrieval, &best.into_hits(), whole)?.retrieve(retrieval)?;
         Ok(Candidates { pages, total, complete, facets, statistics })
     }
@@ -74,7 +74,7 @@ impl Reader {
             let query = first_pass::query(retrieval, &[query]);
             vec![search::fetch_request(&query, window_size, &rescore::columns(retrieval))]
         };
-        let Found { pages, statistics, .. } =
+        let RetrievedPages { pages, statistics, .. } =
             self.fetch_window(retrieval, searches, outdated_boost)?.retrieve(retrieval)?;
         let facets = catalog.facets(&matching, retrieval);
         Ok(Candidates { pages, total, complete, facets, statistics })
