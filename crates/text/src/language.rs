@@ -96,7 +96,7 @@ impl Language {
     /// Whether a lower-case word only makes a sentence a question, as "how", "do" and "I" do.
     #[must_use]
     pub fn is_question_word(&self, word: &str) -> bool {
-        self.question_words.split(' ').any(|listed| listed == word)
+        self.question_words.as_bytes().split(|&byte| byte == b' ').any(|it| it == word.as_bytes())
     }
 
     /// Whether a lower-case word is a stop word or a question word.

@@ -195,7 +195,8 @@ impl<'a> Ranker<'a> {
     }
 
     pub fn is_pinned(&self, page: &PageCandidate) -> bool {
-        self.pin_clause.is_some_and(|pin| page.counts[pin][Field::PageName] > 0.0)
+        let counts = self.pin_clause.and_then(|pin| page.counts.get(pin));
+        counts.is_some_and(|counts| counts[Field::PageName] > 0.0)
     }
 
     fn unscored(&self, (at, page): (usize, &PageCandidate)) -> RankedPage {

@@ -183,5 +183,7 @@ fn inlinks(SignalInputs { ranker, page, .. }: &SignalInputs<'_>) -> f32 {
 }
 
 fn in_own_text(counts: &PerField<f32>) -> f32 {
-    FieldSet::OWN_TEXT.fields().map(|field| counts[field]).sum()
+    // This form compiles to a few additions, where an iterator over the set's fields does not.
+    let own = |field| if FieldSet::OWN_TEXT.contains(field) { counts[field] } else { 0.0 };
+    Field::ALL.map(own).iter().sum()
 }

@@ -84,7 +84,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Crawl what is named, and serve the search page and the API
-    Serve(serve::Args),
+    Serve(Box<serve::Args>),
     /// Crawl or recrawl, rank and index. With no source, refresh every stored site
     Crawl(crawl::Once),
     /// Find the sections that answer a query
