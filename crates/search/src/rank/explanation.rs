@@ -23,7 +23,7 @@ pub struct Explanation {
 pub struct SignalScore {
     /// Its name.
     pub name: &'static str,
-    /// What it measures on this page, from 0 to about 1.
+    /// What it measures on this page, usually from 0 to 1.
     pub value: f32,
     /// Its weight, for a query of this length.
     pub weight: f32,

@@ -1,4 +1,5 @@
-//! The ranking signals. Each runs from 0 to about 1, whatever the query and the site.
+//! The ranking signals. Each runs from 0 to about 1, whatever the query and the site. Only a
+//! section that the query names exactly can score far above that.
 //!
 //! To add one, write its function and name it in [`SIGNALS`]. It counts once it has been fitted.
 
