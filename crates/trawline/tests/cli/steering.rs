@@ -66,16 +66,16 @@ fn release_notes_rank_below_a_guide_unless_they_are_asked_for_or_boosted() {
 
 #[test]
 fn markup_weighs_a_whole_page_or_some_of_its_text() {
-    let page = |head: &str, weight: &str| {
-        format!(
-            "<title>Page</title>{head}<main><p{weight}>Sign in with a token.<p>Print a report.</main>"
-        )
+    // A paragraph that every page had word for word would be boilerplate.
+    let page = |verb: &str, head: &str, weight: &str| {
+        let text = format!("<p{weight}>{verb} in with a token.<p>Print a {verb} report.");
+        format!("<title>Page</title>{head}<main>{text}</main>")
     };
     let project = Project::with_site([
-        ("plain.html", page("", "")),
-        ("up.html", page("<meta name=docsearch:pagerank content=100>", "").replace("Sign", "Log")),
-        ("heavy.html", page("", " data-pagefind-weight=10").replace("Sign", "Get")),
-        ("light.html", page("", " data-pagefind-weight=0.1").replace("Sign", "Come")),
+        ("plain.html", page("Sign", "", "")),
+        ("up.html", page("Log", "<meta name=docsearch:pagerank content=100>", "")),
+        ("heavy.html", page("Get", "", " data-pagefind-weight=10")),
+        ("light.html", page("Come", "", " data-pagefind-weight=0.1")),
     ]);
     let of = |query, id| score(&project, query, id) / score(&project, query, "plain.html");
     assert!((of("report", "up.html") - 2.0).abs() < 0.01);
