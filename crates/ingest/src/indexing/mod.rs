@@ -43,6 +43,7 @@ pub(crate) fn index_changed_pages(
     sites: &mut [AnalysedSite<'_>],
 ) -> Result<(), StoreError> {
     sites.iter_mut().for_each(set_fingerprints);
+    sites.iter().for_each(warn_of_idle_pins);
     put_changed(store, queue, builder, sites)?;
     // Finishing the index is the peak of memory, and needs no anchor text.
     for site in sites {
@@ -95,6 +96,19 @@ fn put_changed(
             let content = |&(site, page): &(usize, usize)| sites[site].pages[page].content;
             put_all(store, builder, &changed, content, task, boilerplate)
         }
+    }
+}
+
+fn warn_of_idle_pins(AnalysedSite { stored, pages, fields, .. }: &AnalysedSite<'_>) {
+    let (site, pages) = (&stored.site, pages.iter().enumerate());
+    let pinned: Vec<&str> = pages.flat_map(|(at, page)| fields.pins(at, &page.entry.url)).collect();
+    let idle = site.spec.options.pins.iter().filter(|pin| !pinned.contains(&pin.query.as_str()));
+    for pin in idle.filter(|_| !site.notes.is_partial) {
+        tracing::warn!(
+            "--pin names {:?}, which is no page of {}; `trawline pages` lists their ids",
+            pin.page,
+            site.spec.name
+        );
     }
 }
 

@@ -46,6 +46,8 @@ fn a_pinned_page_comes_first_for_its_query_alone_even_without_the_words() {
     assert_eq!(project.find(&["rotate keys", "--path", "blog/"]), ["blog/a.md"]);
     assert_eq!(project.find(&["keys"]), ["blog/a.md", "b.md"]);
     assert_eq!(project.find(&["prnting"]), ["blog/a.md"]);
+    let warning = project.fails(0, &["crawl", "site", "--site", "site", "--pin", "keys=c.md"]);
+    assert!(warning.contains("no page of site"), "{warning}");
     assert!(project.fails(2, &["crawl", "--pin", "keys"]).contains("QUERY=PAGE"));
 }
 
