@@ -43,7 +43,7 @@ test("Ctrl-K opens a dialog in which the keyboard searches, chooses and opens", 
   await expect(box).toBeFocused();
   await page.keyboard.type("rotate");
   await expect(dialog.locator("mark")).toHaveText(["Rotate", "Rotate"]);
-  await expect(page.getByRole("link", { name: "All results" })).toHaveAttribute("href", /\/\?q=rotate&site=docs$/);
+  await expect(page.getByRole("link", { name: "All results" })).toHaveAttribute("href", /\/\?site=docs&q=rotate$/);
   await expectSound(page);
 
   await page.keyboard.press("Escape");
