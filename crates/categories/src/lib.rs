@@ -1,5 +1,5 @@
 //! Topic trees applied to what users have: a [`StoredSite`] can be probed, [`PageTopics`] gives
-//! each of its pages a category, and [`learn`] makes a tree from labelled files.
+//! each of its pages a category, and [`learn()`] makes a tree from labelled files.
 #![expect(clippy::missing_errors_doc, reason = "`CategoriesError` documents every failure")]
 
 mod labelled;

@@ -1,7 +1,7 @@
 //! The pages of a published generation, for whatever reads them: indexing, audits and insights.
 //!
 //! A [`Corpus`] numbers the pages, a [`LinkResolver`] says which page a link leads to, and
-//! [`pipeline`] works through them on all cores. What such a pass computes is kept in the
+//! [`pipeline()`] works through them on all cores. What such a pass computes is kept in the
 //! [`site_cache`].
 #![expect(clippy::missing_errors_doc, reason = "every function fails only if the store does")]
 
