@@ -38,7 +38,7 @@ pub use frontier::resume::requeue_doubtful;
 pub use parse::sitemap;
 pub use progress::{Ending, Progress};
 pub use render::routes::route_url;
-pub use source::each::read_each;
+pub use source::extract_pages::read_each;
 pub use source::folder::publish_rules::PublishRules;
 pub use source::gaps::{Gaps, judge};
 pub use source::location::Source;

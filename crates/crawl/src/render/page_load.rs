@@ -11,7 +11,7 @@ use super::interceptor::Interceptor;
 use super::loader::ResourceLoader;
 use super::rendering::Rendering;
 use super::routes::document_of;
-use super::tab::{RenderError, Snapshot, Tab};
+use super::tab::{DomSnapshot, RenderError, Tab};
 use crate::limits;
 
 const PROBE_EVERY: Duration = Duration::from_millis(40);
@@ -83,7 +83,7 @@ impl Tab<'_> {
         &self,
         address: &str,
         interceptor: &Interceptor<'_, impl ResourceLoader>,
-    ) -> Result<Snapshot, RenderError> {
+    ) -> Result<DomSnapshot, RenderError> {
         let opened = self.call("Page.navigate", json!({ "url": address })).await?;
         if let Some(error) = opened["errorText"].as_str() {
             return Err(RenderError::unrendered(format!("the browser could not open it: {error}")));

@@ -5,7 +5,7 @@ use trawline_model::{CrawlRecord, FetchStatus, Status, StatusClass, is_local};
 
 use super::folder_loader::FOLDER_ORIGIN;
 use super::routes::{self, link_routes};
-use super::tab::Snapshot;
+use super::tab::DomSnapshot;
 use crate::limits;
 use crate::parse::page::{PageParser, ParsedPage, RawDocument, RobotsTag};
 use crate::parse::soft_404::is_soft_404;
@@ -61,7 +61,11 @@ pub(crate) struct Rendering {
 
 impl Rendering {
     /// Fails if the page at `url` is too large, or has moved on to another route.
-    pub(crate) fn new(url: &str, snapshot: Snapshot, log: RequestLog) -> Result<Self, FetchStatus> {
+    pub(crate) fn new(
+        url: &str,
+        snapshot: DomSnapshot,
+        log: RequestLog,
+    ) -> Result<Self, FetchStatus> {
         if let Some(target) = routes::moved_to(url, &snapshot.route) {
             return Err(FetchStatus::new(Status::Redirect, target));
         }

@@ -29,7 +29,7 @@ impl RenderError {
 }
 
 #[derive(Deserialize)]
-pub(crate) struct Snapshot {
+pub(crate) struct DomSnapshot {
     /// `None` if it is past the limit of size.
     pub html: Option<String>,
     /// The fragment of the address that the page has come to.

@@ -13,7 +13,7 @@ use trawline_model::{CrawlOptions, FetchStatus, Status};
 use super::json_lines::{Document, Documents, LineError};
 use super::partials::MarkdownFolder;
 use super::publish_rules::PublishRules;
-use super::walk::{Found, Walk};
+use super::walk::{Walk, WalkEntry};
 use crate::error::{CrawlError, unreadable};
 use crate::fetch::decompress;
 use crate::frontier::scope::{Globs, Scope};
@@ -21,7 +21,7 @@ use crate::parse::file_kind::FileKind;
 use crate::parse::generator::{SiteLayout, is_partial};
 use crate::source::location::Source;
 use crate::source::warc;
-use crate::source::warc::capture::Capture;
+use crate::source::warc::capture::WarcCapture;
 use crate::source::warc::selection::CaptureSelection;
 use crate::uri::{below, is_web, local_root, web_form};
 
@@ -41,7 +41,7 @@ pub(crate) enum Body {
     /// A document of a JSON Lines file, and the URL that stands for its line.
     Document(Document, String),
     /// What a web archive holds for a URL. A later capture of the same URL supersedes it.
-    Captured(Box<Capture>),
+    Captured(Box<WarcCapture>),
     /// Something that a rule leaves out, or a link to a file that is read under its own name.
     Skipped(FetchStatus),
     /// A folder, a WARC record or the rest of a file that can't be read. What it holds is unknown.
@@ -145,7 +145,7 @@ pub(crate) fn layout_of(source: &Source, options: &CrawlOptions) -> Option<SiteL
 }
 
 fn items_of(
-    found: Found,
+    found: WalkEntry,
     scope: &Scope,
     max_depth: Option<u32>,
     markdown: &Arc<MarkdownFolder>,

@@ -11,10 +11,10 @@ use trawline_model::{
     CrawlRecord, FetchStatus, FrontierEntry, LinkScorer, Status, StatusClass, StoreError,
 };
 
+use super::focus_order::FocusOrder;
 use super::item_parser::{ItemParser, ParsedItem};
 use super::items::{self, Body, Bytes, Item};
 use super::pipeline::Pipeline;
-use super::priority_queue::PriorityQueue;
 use super::shells::{Shell, ShellRenderer};
 use crate::crawl::Crawl;
 use crate::error::CrawlError;
@@ -48,7 +48,7 @@ pub(crate) fn crawl_files(
     let items = items::list(source, options, &root)?;
     recorder.notes.root.clone_from(&root);
     let scorer = crawl.focus.map(|focus| Arc::clone(&focus.scorer));
-    let (pipeline, indexes, queue) = (Pipeline::new(), BTreeMap::new(), PriorityQueue::default());
+    let (pipeline, indexes, queue) = (Pipeline::new(), BTreeMap::new(), FocusOrder::default());
     let renderer = Renderer::of(&crawl.spec.options, crawl.resources.browser.as_deref())?;
     let shells = (renderer.is_some() && matches!(source, Source::Folder(_))).then(VecDeque::new);
     let mut run = FolderCrawl {
@@ -135,7 +135,7 @@ struct FolderCrawl<'a, 'b> {
     indexes: BTreeMap<String, (usize, String)>,
     /// The URL of each page that a site generator builds, and that of its Markdown file.
     published: Vec<(String, String)>,
-    queue: PriorityQueue,
+    queue: FocusOrder,
     /// The files that are empty without JavaScript, if they are to be rendered.
     shells: Option<VecDeque<Shell>>,
 }

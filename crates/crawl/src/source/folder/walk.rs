@@ -14,7 +14,7 @@ use crate::parse::by_product;
 use crate::parse::file_kind::FileKind;
 
 /// A file that is to be read, or a file or folder that is left out for a reason.
-pub(crate) struct Found {
+pub(crate) struct WalkEntry {
     pub path: PathBuf,
     /// Its path below the walk's folder, joined by slashes. A folder's ends in one.
     pub relative: Vec<u8>,
@@ -55,14 +55,14 @@ impl Walk {
         Ok(())
     }
 
-    fn examine(&mut self, entry: &DirEntry, mut relative: Vec<u8>) -> Option<Found> {
+    fn examine(&mut self, entry: &DirEntry, mut relative: Vec<u8>) -> Option<WalkEntry> {
         let (mut path, file_type) = (entry.path(), entry.file_type().ok()?);
         if file_type.is_dir() {
             relative.push(b'/');
             let refusal = self.refusal(&relative);
             let refusal =
                 refusal.or_else(|| Some(unreadable(&self.enter(&path, &relative).err()?)))?;
-            return Some(Found { path, relative, kind: Err(refusal), original: None });
+            return Some(WalkEntry { path, relative, kind: Err(refusal), original: None });
         }
         let name = String::from_utf8_lossy(&relative);
         let mut kind =
@@ -87,7 +87,7 @@ impl Walk {
             original = self.built_twin(&name, &path).map(String::into_bytes);
         }
         let original = original.filter(|_| refusal.is_none());
-        Some(Found { path, relative, kind: refusal.map_or(kind, Err), original })
+        Some(WalkEntry { path, relative, kind: refusal.map_or(kind, Err), original })
     }
 
     fn refusal(&self, relative: &[u8]) -> Option<FetchStatus> {
@@ -119,9 +119,9 @@ impl Walk {
 }
 
 impl Iterator for Walk {
-    type Item = Found;
+    type Item = WalkEntry;
 
-    fn next(&mut self) -> Option<Found> {
+    fn next(&mut self) -> Option<WalkEntry> {
         loop {
             let (entry, relative) = self.pending.pop()?;
             if let Some(found) = self.examine(&entry, relative) {

@@ -24,7 +24,7 @@ const ASSETS: [&str; 9] =
     ["image/", "audio/", "video/", "font", "css", "javascript", "ecmascript", "json", "wasm"];
 
 /// What a URL answered at one time.
-pub(crate) struct Capture {
+pub(crate) struct WarcCapture {
     /// A success with its body, or what the URL gave instead.
     pub answer: Result<Response, FetchStatus>,
     /// Whether the body is a page as a browser left it.
@@ -59,7 +59,7 @@ impl Captures {
         &mut self,
         record: Record,
         next: Option<&Record>,
-    ) -> Result<Option<(String, Capture)>, Damage> {
+    ) -> Result<Option<(String, WarcCapture)>, Damage> {
         let other_request = is_other_request(&record).then(|| record.fields.clone());
         let Record { fields, mut block, is_oversized } = record;
         let kind = field(&fields, "warc-type").unwrap_or_default().to_ascii_lowercase();
@@ -114,7 +114,7 @@ impl Captures {
         });
         self.has_start_page |= answer.is_ok();
         let original = || url_field(&fields, "warc-refers-to-target-uri").as_ref().map(web_form);
-        let capture = Capture {
+        let capture = WarcCapture {
             revisit: (is_revisit && answer.is_ok()).then(|| Revisit { original: original() }),
             answer,
             is_rendered,

@@ -18,7 +18,7 @@ use std::io::Read;
 use flate2::bufread::GzDecoder;
 use trawline_model::{FetchStatus, Status};
 
-use self::capture::{Capture, Captures};
+use self::capture::{Captures, WarcCapture};
 use self::members::Members;
 use self::records::{MAGIC, Records};
 use crate::fetch::decompress::is_gzip;
@@ -36,7 +36,7 @@ pub(crate) fn captures(
     input: Box<dyn Read>,
     is_packed: bool,
     file_url: String,
-) -> impl Iterator<Item = (String, Result<Capture, FetchStatus>)> {
+) -> impl Iterator<Item = (String, Result<WarcCapture, FetchStatus>)> {
     let input = if is_packed { Box::new(Members::new(input)) } else { input };
     let unpacked = if is_packed { " once unpacked" } else { "" };
     let mut captures = Captures::default();

@@ -2,7 +2,7 @@
 
 use trawline_model::{CrawlRecord, FetchStatus, Status};
 
-use super::capture::Capture;
+use super::capture::WarcCapture;
 use crate::fetch::response::Response;
 use crate::parse::content_check::content_only;
 use crate::parse::media;
@@ -16,7 +16,7 @@ pub(crate) struct Captured {
     is_rendered: bool,
 }
 
-impl Capture {
+impl WarcCapture {
     /// The bytes that it holds.
     pub fn len(&self) -> usize {
         self.answer.as_ref().ok().and_then(Response::packed_body).map_or(0, <[u8]>::len)

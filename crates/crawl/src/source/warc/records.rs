@@ -26,7 +26,7 @@ pub(crate) struct Record {
 }
 
 /// Where a record stands.
-pub(crate) struct Place {
+pub(crate) struct RecordPosition {
     /// From 1.
     pub number: u64,
     pub offset: u64,
@@ -137,12 +137,12 @@ impl Records {
 }
 
 impl Iterator for Records {
-    type Item = (Place, Result<Record, Damage>);
+    type Item = (RecordPosition, Result<Record, Damage>);
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
             let has_more = self.advance();
-            let place = Place { number: self.count + 1, offset: self.window.offset() };
+            let place = RecordPosition { number: self.count + 1, offset: self.window.offset() };
             let head = match has_more {
                 Ok(false) => return None,
                 Ok(true) => self.head().inspect_err(|_| self.window.consume(1)),

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use foldhash::HashMap;
 use trawline_model::{FetchStatus, Status, StatusClass, UrlKey};
 
-use super::capture::Capture;
+use super::capture::WarcCapture;
 use crate::frontier::scope::{Globs, Scope, choose_root};
 
 /// Passes on a URL's capture only if it supersedes those before, and resolves revisits.
@@ -35,7 +35,7 @@ impl CaptureSelection {
     }
 
     /// Applies the scope to a capture. Returns `None` if an earlier capture of `url` outranks it.
-    pub fn admit(&mut self, url: &str, capture: &mut Capture) -> Option<()> {
+    pub fn admit(&mut self, url: &str, capture: &mut WarcCapture) -> Option<()> {
         self.resolve_revisit(url, capture)?;
         let has_failed =
             |fetch_status: &FetchStatus| fetch_status.status.class() == StatusClass::Failed;
@@ -63,7 +63,7 @@ impl CaptureSelection {
     }
 
     /// Makes a revisit lead to the page with its body. `None` if that is the page itself.
-    fn resolve_revisit(&self, url: &str, capture: &mut Capture) -> Option<()> {
+    fn resolve_revisit(&self, url: &str, capture: &mut WarcCapture) -> Option<()> {
         let Some(revisit) = capture.revisit.take() else { return Some(()) };
         let by_digest = capture.digest.and_then(|digest| self.bodies.get(&digest));
         let is_here = |url: &&String| self.ranks.contains_key(&UrlKey::of(url));

@@ -10,14 +10,14 @@ use crate::frontier::focus::priority;
 
 /// The unread files, by their promise, then nearest the top of the folder, then by path.
 #[derive(Default)]
-pub(crate) struct PriorityQueue {
-    order: BTreeSet<Place>,
+pub(crate) struct FocusOrder {
+    order: BTreeSet<SortKey>,
     files: HashMap<String, (i64, Item)>,
 }
 
-type Place = (Reverse<i64>, u32, String);
+type SortKey = (Reverse<i64>, u32, String);
 
-impl PriorityQueue {
+impl FocusOrder {
     pub fn add(&mut self, item: Item, promise: f64) {
         self.put(item, priority(promise));
     }
