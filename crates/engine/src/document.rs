@@ -56,9 +56,9 @@ pub struct ContentSection {
     pub text: String,
 }
 
-/// A stored page, in the stretches between the places that links can lead to.
+/// A stored page, split into sections with their anchors.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Reading {
+pub struct ReaderView {
     /// The page.
     pub page: PageRecord,
     /// Its language code; empty if unknown.
@@ -66,13 +66,13 @@ pub struct Reading {
     /// For each section, the anchors that lead into it, and its Markdown.
     pub sections: Vec<(Vec<String>, String)>,
     /// The headings and terms that open sections.
-    pub outline: Vec<ReadingHeading>,
+    pub outline: Vec<ReaderHeading>,
 }
 
 /// A line of a page's outline.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ReadingHeading {
-    /// The place in [`Reading::sections`] of the section that it opens.
+pub struct ReaderHeading {
+    /// The place in [`ReaderView::sections`] of the section that it opens.
     pub section: usize,
     /// The number of headings above it.
     pub depth: usize,
@@ -97,7 +97,7 @@ impl Engine {
     }
 
     /// The stored page with this URL or id, for a reader view to lay out.
-    pub fn read(&self, name: &str, site: Option<&str>) -> Result<Reading, Error> {
+    pub fn read(&self, name: &str, site: Option<&str>) -> Result<ReaderView, Error> {
         let store = self.published()?;
         let Located { site, page: record, .. } = locate_variant(&*store, name, site)?;
         let page = load(&*store, &site, &record)?;
@@ -113,13 +113,13 @@ impl Engine {
         let sections = all.iter().map(section).collect();
         let outline = (all.iter().enumerate())
             .filter(|(_, it)| matches!(it.kind, SectionKind::Heading | SectionKind::Definition))
-            .map(|(section, it)| ReadingHeading {
+            .map(|(section, it)| ReaderHeading {
                 section,
                 depth: it.trail.len(),
                 text: it.heading.to_owned(),
             })
             .collect();
-        Ok(Reading { language: page.metadata.language.clone(), page: record, sections, outline })
+        Ok(ReaderView { language: page.metadata.language.clone(), page: record, sections, outline })
     }
 }
 

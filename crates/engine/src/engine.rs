@@ -79,7 +79,13 @@ impl Engine {
         self
     }
 
-    /// Whether its store and index are servers, so that any use of them waits for the network.
+    /// Whether any read may wait for the network, and so must not run on an async task's thread.
+    #[must_use]
+    pub fn reads_may_block(&self) -> bool {
+        self.is_cluster()
+    }
+
+    /// Whether its store and index are PostgreSQL and OpenSearch.
     #[must_use]
     pub fn is_cluster(&self) -> bool {
         matches!(self.backends, Backends::Cluster(_))

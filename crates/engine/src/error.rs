@@ -200,7 +200,7 @@ impl From<Error> for IngestError {
 
 impl Error {
     /// The failure of the store or the index that this is, if it is one.
-    pub(crate) fn of_storage(&self) -> Option<&StoreError> {
+    pub(crate) fn as_store_error(&self) -> Option<&StoreError> {
         match self {
             Self::Store(cause)
             | Self::Search(SearchError::Index(cause))
@@ -212,7 +212,7 @@ impl Error {
     /// Whether a server is down or another process is writing, so that a later try may succeed.
     #[must_use]
     pub fn may_pass(&self) -> bool {
-        self.of_storage().is_some_and(StoreError::may_pass)
+        self.as_store_error().is_some_and(StoreError::may_pass)
             || matches!(self, Self::Search(SearchError::TimedOut))
     }
 

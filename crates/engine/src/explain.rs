@@ -41,7 +41,7 @@ pub struct UrlExplanation {
 
 /// How much a site knows about a URL. The best-informed one explains it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Knowledge {
+enum MatchQuality {
     OutOfScope,
     Unseen,
     Seen,
@@ -50,7 +50,7 @@ enum Knowledge {
 
 /// What became of a URL in one site.
 struct UrlOutcome {
-    knowledge: Knowledge,
+    quality: MatchQuality,
     status: &'static str,
     reason: String,
     remedy: &'static str,
@@ -74,7 +74,7 @@ impl Engine {
         sites.retain(|site| is_visible(&site.spec.name));
         let explanations = sites.iter().map(|site| explain_in(&*store, site, name));
         let explanations = explanations.collect::<Result<Vec<_>, _>>()?;
-        let best = explanations.into_iter().min_by_key(|&(knowledge, _)| Reverse(knowledge));
+        let best = explanations.into_iter().min_by_key(|&(quality, _)| Reverse(quality));
         best.map(|(_, explanation)| explanation).ok_or_else(|| self.nothing_stored())
     }
 }
@@ -83,7 +83,7 @@ fn explain_in(
     store: &dyn Published,
     site: &Site,
     name: &str,
-) -> Result<(Knowledge, UrlExplanation), Error> {
+) -> Result<(MatchQuality, UrlExplanation), Error> {
     let name = &*with_scheme(site, name);
     let page = match locate(store, name, Some(&site.spec.name)) {
         Err(Error::UnknownPage(_)) => None,
@@ -94,7 +94,7 @@ fn explain_in(
     let seen = url_state.as_ref().and_then(|seen| seen.fetch_status.as_ref());
     let entry = store.entry(&site.spec.name, &url)?;
     let read_at = entry.as_ref().and_then(|entry| Timestamp::from_second(entry.read_at?).ok());
-    let UrlOutcome { knowledge, status, reason, remedy } = match entry {
+    let UrlOutcome { quality, status, reason, remedy } = match entry {
         Some(entry) => UrlOutcome::of_stored(site, entry, seen),
         None => UrlOutcome::of_absent(site, &url, url_state.as_ref()),
     };
@@ -111,7 +111,7 @@ fn explain_in(
         linked_from: url_state.and_then(|seen| seen.referrer).as_deref().map(shown_url),
         topic: topic.transpose()?,
     };
-    Ok((knowledge, explanation))
+    Ok((quality, explanation))
 }
 
 /// The name, with the site's scheme before it if it begins with the site's host.
@@ -147,15 +147,15 @@ fn url_meant(
 }
 
 impl UrlOutcome {
-    fn of(knowledge: Knowledge, fetch_status: &FetchStatus) -> Self {
+    fn of(quality: MatchQuality, fetch_status: &FetchStatus) -> Self {
         let (status, remedy) = (fetch_status.status.name(), fetch_status.status.remedy());
-        Self { knowledge, status, reason: sentence(fetch_status), remedy }
+        Self { quality, status, reason: sentence(fetch_status), remedy }
     }
 
     /// The outcome of a URL that has an entry, given what the latest crawl has `seen` there.
     fn of_stored(site: &Site, entry: Entry, seen: Option<&FetchStatus>) -> Self {
         let duplicate = entry.merged_into.map(|page| FetchStatus::new(Status::Duplicate, page));
-        let fate = Self::of(Knowledge::Stored, &duplicate.unwrap_or(entry.record.fetch_status));
+        let fate = Self::of(MatchQuality::Stored, &duplicate.unwrap_or(entry.record.fetch_status));
         let (lately, remedy) = match seen {
             Some(seen) if seen.status.keeps_copy() => {
                 (format!("in the latest crawl it was {}", sentence(seen)), seen.status.remedy())
@@ -172,39 +172,39 @@ impl UrlOutcome {
 
     /// The outcome of a URL that has no entry.
     fn of_absent(site: &Site, url: &str, url_state: Option<&UrlState>) -> Self {
-        let not_reached = |knowledge, how: &str, remedy| {
+        let not_reached = |quality, how: &str, remedy| {
             let reason = format!("{how} ({})", why_incomplete(site));
-            Self { knowledge, status: "not_reached", reason, remedy }
+            Self { quality, status: "not_reached", reason, remedy }
         };
         let never_linked = |reason: &str, remedy| Self {
-            knowledge: Knowledge::Unseen,
+            quality: MatchQuality::Unseen,
             status: "never_linked",
             reason: reason.to_owned(),
             remedy,
         };
         if let Some(fetch_status) = url_state.and_then(|seen| seen.fetch_status.as_ref()) {
-            Self::of(Knowledge::Seen, fetch_status)
+            Self::of(MatchQuality::Seen, fetch_status)
         } else if let Some(fetch_status) = trawline_crawl::judge(&site.spec, &site.notes, url) {
             let is_foreign = fetch_status.status == Status::OutOfScope;
             Self::of(
-                if is_foreign { Knowledge::OutOfScope } else { Knowledge::Seen },
+                if is_foreign { MatchQuality::OutOfScope } else { MatchQuality::Seen },
                 &fetch_status,
             )
         } else if url_state.is_some() {
             let remedy = "raise --max-pages, or run the crawl again";
-            not_reached(Knowledge::Seen, "linked, but not reached", remedy)
+            not_reached(MatchQuality::Seen, "linked, but not reached", remedy)
         } else if site.spec.options.topic.is_some() && site.notes.incomplete.is_some() {
-            not_reached(Knowledge::Unseen, "not reached", "raise --max-pages, or widen --topic")
+            not_reached(MatchQuality::Unseen, "not reached", "raise --max-pages, or widen --topic")
         } else if site.spec.is_web() && site.notes.incomplete.is_some() {
             let how = "not linked from any page that was read, but some were not";
-            not_reached(Knowledge::Unseen, how, "raise --max-pages, or run the crawl again")
+            not_reached(MatchQuality::Unseen, how, "raise --max-pages, or run the crawl again")
         } else if site.spec.is_web() {
             never_linked(
                 "never linked: no crawled page or sitemap names it",
                 "link to it, or list it in a sitemap",
             )
         } else if is_web_address(url) && !url.starts_with(&site.notes.root) {
-            Self::of(Knowledge::OutOfScope, &Status::OutOfScope.into())
+            Self::of(MatchQuality::OutOfScope, &Status::OutOfScope.into())
         } else {
             never_linked(
                 "never seen: the source has no such document, or it is hidden or of another type",

@@ -4,13 +4,13 @@ use trawline_querylog::{QueryLog, Searches};
 
 use crate::{Engine, Error, SearchRequest, SearchResults};
 
-/// Searches on their way to the store. Noting one takes a short lock and no I/O.
+/// Searches on their way to the store. Recording one takes a short lock and no I/O.
 #[derive(Default)]
 pub struct SearchLog(QueryLog);
 
 impl SearchLog {
-    /// Notes a search. A further page of results is no search of its own.
-    pub fn note(&self, request: &SearchRequest, results: &SearchResults) {
+    /// Records a search. A further page of results is no search of its own.
+    pub fn record(&self, request: &SearchRequest, results: &SearchResults) {
         if request.offset == 0 {
             self.0.note(&request.query, results.total);
         }

@@ -119,7 +119,7 @@ impl Engine {
             let filter = filter.clone();
             let mut sample = if let Some(post) = &judgment.post {
                 let request = RecommendRequest { filter, ..RecommendRequest::default() };
-                self.advisor(&request)?.recommender_for(post)?.training_sample(post)?
+                self.batch_recommender(&request)?.recommender_for(post)?.training_sample(post)?
             } else {
                 let request = SearchRequest { filter, ..SearchRequest::new(&judgment.query) };
                 self.with_searcher(&request, |it, request, embed| {
@@ -143,8 +143,8 @@ impl Engine {
             return Ok(self.search(&request)?.hits);
         };
         let request = RecommendRequest { filter, ..RecommendRequest::default() };
-        let advice = self.advisor(&request)?.advise(post, DEPTH)?;
-        Ok(advice.hits.into_iter().map(|found| found.hit).collect())
+        let recommended = self.batch_recommender(&request)?.recommend(post, DEPTH)?;
+        Ok(recommended.hits.into_iter().map(|found| found.hit).collect())
     }
 
     fn judge(&self, judgment: &Judgment, filter: &Filter) -> Result<QueryOutcome, Error> {

@@ -12,14 +12,15 @@ impl Engine {
         posts: impl Iterator<Item = Result<PostRow, SheetError>>,
         request: &RecommendRequest,
     ) -> Result<Gaps, Error> {
-        let advisor = self.advisor(request)?;
+        let batch_recommender = self.batch_recommender(request)?;
         let judge = |mut row: PostRow| {
             let question = row.clean().question;
-            let (advice, recommender) = (advisor.advise(&question, 1)?, advisor.recommender()?);
-            let first = advice.hits.first().map(|first| &first.hit);
+            let (recommended, recommender) =
+                (batch_recommender.recommend(&question, 1)?, batch_recommender.recommender()?);
+            let first = recommended.hits.first().map(|first| &first.hit);
             let mut post =
                 Judged::new(row.id, &question, first, &|word| recommender.frequency(word));
-            (post.confident, post.covered) = (advice.confident, advice.covered);
+            (post.confident, post.covered) = (recommended.confident, recommended.covered);
             Ok(post)
         };
         let mut finder = GapFinder::default();
@@ -27,7 +28,9 @@ impl Engine {
             finder.add(post);
             Ok::<_, Error>(())
         })?;
-        let model = request.semantic.then(|| self.embedder(&advisor.index, &request.filter.sites));
+        let model = request
+            .semantic
+            .then(|| self.embedder(&batch_recommender.index, &request.filter.sites));
         Ok(finder.finish(model.flatten().as_ref().map(|embed| embed as Embed<'_>)))
     }
 }

@@ -85,7 +85,7 @@ pub struct Answer {
 
 /// What the sites say to a post.
 #[derive(Clone, Debug)]
-pub struct Advice {
+pub struct Recommendations {
     /// From 0 to 1, the chance that the first hit answers it.
     pub confidence: f32,
     /// Whether that is high enough to send the first hit to a customer.
@@ -97,7 +97,7 @@ pub struct Advice {
 }
 
 /// Answers any number of posts from one generation.
-pub(crate) struct Advisor<'a> {
+pub(crate) struct BatchRecommender<'a> {
     engine: &'a Engine,
     index: Arc<dyn IndexReader>,
     /// The part of `index` that is searched.
@@ -110,7 +110,7 @@ pub(crate) struct Advisor<'a> {
 impl Engine {
     /// Answers one post.
     pub fn recommend(&self, post: PostRow, request: &RecommendRequest) -> Result<Answer, Error> {
-        self.advisor(request)?.answer(post, &*self.glossary(request)?)
+        self.batch_recommender(request)?.answer(post, &*self.glossary(request)?)
     }
 
     /// Answers posts on all cores, and passes the answers on in the posts' order.
@@ -120,25 +120,26 @@ impl Engine {
         request: &RecommendRequest,
         each: impl FnMut(Answer) -> Result<(), E>,
     ) -> Result<(), E> {
-        let (advisor, glossary) = (self.advisor(request)?, self.glossary(request)?);
-        in_order(posts, |post| advisor.answer(post, &glossary), each)
+        let (batch_recommender, glossary) =
+            (self.batch_recommender(request)?, self.glossary(request)?);
+        in_order(posts, |post| batch_recommender.answer(post, &glossary), each)
     }
 
-    pub(crate) fn advisor<'a>(
+    pub(crate) fn batch_recommender<'a>(
         &'a self,
         request: &'a RecommendRequest,
-    ) -> Result<Advisor<'a>, Error> {
+    ) -> Result<BatchRecommender<'a>, Error> {
         request.check()?;
         let snapshot = self.snapshot()?;
         let (searched, filter) = self.prepare(&snapshot, &request.filter)?;
         let index = Arc::clone(&snapshot.reader);
-        let advisor = Advisor { engine: self, index, searched, request, filter };
-        advisor.recommender()?;
-        Ok(advisor)
+        let batch_recommender = BatchRecommender { engine: self, index, searched, request, filter };
+        batch_recommender.recommender()?;
+        Ok(batch_recommender)
     }
 }
 
-impl Advisor<'_> {
+impl BatchRecommender<'_> {
     fn recommender(&self) -> Result<Recommender<'_>, Error> {
         let searcher = Searcher::new(&*self.searched, &self.engine.synonyms);
         Ok(searcher.recommender(&self.filter)?.with_deadline(self.request.deadline))
@@ -155,17 +156,22 @@ impl Advisor<'_> {
     }
 
     /// What the sites say to the question of a post, in up to `limit` sections.
-    pub fn advise(&self, post: &Post, limit: usize) -> Result<Advice, Error> {
+    pub fn recommend(&self, post: &Post, limit: usize) -> Result<Recommendations, Error> {
         let shortlist = self.recommender_for(post)?.shortlist(post, limit)?;
         let (confidence, covered) = (shortlist.confidence, shortlist.covered);
         let confident = confidence > 0.0 && confidence >= self.request.min_confidence;
-        Ok(Advice { confidence, confident, covered, hits: shortlist.describe(limit, |_| true)? })
+        Ok(Recommendations {
+            confidence,
+            confident,
+            covered,
+            hits: shortlist.describe(limit, |_| true)?,
+        })
     }
 
     fn answer(&self, mut row: PostRow, glossary: &Glossary) -> Result<Answer, Error> {
         let Cleaned { question, masked, .. } = row.clean();
-        let Advice { confidence, confident, covered, hits } =
-            self.advise(&question, self.request.limit)?;
+        let Recommendations { confidence, confident, covered, hits } =
+            self.recommend(&question, self.request.limit)?;
         let (empty, keywords) = (row.post.is_empty(), glossary.keywords(&masked));
         Ok(Answer { row, empty, confidence, confident, covered, keywords, hits })
     }

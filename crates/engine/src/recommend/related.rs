@@ -33,7 +33,7 @@ impl Engine {
         site: Option<&str>,
         request: &RecommendRequest,
     ) -> Result<Related, Error> {
-        let advisor = self.advisor(request)?;
+        let batch_recommender = self.batch_recommender(request)?;
         let Document { id, site, url, content } = self.show(name, site)?;
         let is_section = url != id && url.contains('#');
         let title = match content.sections.first() {
@@ -54,7 +54,7 @@ impl Engine {
                     }))
         };
         let post = Post { title, text: content.text, code: String::new() };
-        let shortlist = advisor
+        let shortlist = batch_recommender
             .recommender_for(&post)?
             .for_stored_text()
             .shortlist(&post, request.limit + 1)?;

@@ -4,7 +4,8 @@ use rayon::prelude::*;
 use trawline_posts::{Cleaned, Sheet, StoredPost, clean};
 use trawline_search::{Keyword, Post};
 
-use crate::{Advice, Engine, Error, OnMiss, RecommendRequest};
+use super::Sheets;
+use crate::{Error, OnMiss, RecommendRequest, Recommendations};
 
 /// The posts of a page.
 const PAGE: usize = 20;
@@ -64,12 +65,12 @@ pub struct ShownPost {
     /// The terms of the sites that it mentions.
     pub keywords: Vec<Keyword>,
     /// What the sites say to it, unless it is empty or no site is stored.
-    pub advice: Option<Advice>,
+    pub recommended: Option<Recommendations>,
 }
 
-impl Engine {
+impl Sheets<'_> {
     /// A page of a sheet's posts, with their keywords and recommendations.
-    pub fn browse_sheet(
+    pub fn browse(
         &self,
         sheet: &Sheet,
         filter: &PostFilter,
@@ -89,7 +90,7 @@ impl Engine {
         let (mut posts, seen) = self.gather(sheet, &ahead, filter.answered, request)?;
         posts.sort_by_key(|post| post.place);
 
-        let glossary = match self.glossary_within(&self.for_sheet(request), on_miss) {
+        let glossary = match self.engine.glossary_within(&self.for_sheet(request), on_miss) {
             Err(Error::NothingStored(_)) => Some(std::sync::Arc::default()),
             glossary => glossary?,
         };
@@ -127,13 +128,16 @@ impl Engine {
         answered: Option<bool>,
         request: &RecommendRequest,
     ) -> Result<(Vec<ShownPost>, usize), Error> {
-        let advisor = match self.advisor(request) {
+        let batch_recommender = match self.engine.batch_recommender(request) {
             Err(Error::NothingStored(_)) => None,
-            advisor => Some(advisor?),
+            batch_recommender => Some(batch_recommender?),
         };
-        let advise = |shown: &mut ShownPost| {
-            if let Some(advisor) = advisor.as_ref().filter(|_| !shown.post.is_empty()) {
-                shown.advice = Some(advisor.advise(&shown.cleaned.question, request.limit)?);
+        let recommend = |shown: &mut ShownPost| {
+            if let Some(batch_recommender) =
+                batch_recommender.as_ref().filter(|_| !shown.post.is_empty())
+            {
+                shown.recommended =
+                    Some(batch_recommender.recommend(&shown.cleaned.question, request.limit)?);
             }
             Ok::<_, Error>(())
         };
@@ -147,14 +151,15 @@ impl Engine {
                 kind,
                 post,
                 keywords: Vec::new(),
-                advice: None,
+                recommended: None,
             };
             let stored = self.library()?.posts_at(sheet, places)?;
             let mut batch: Vec<_> = places.iter().zip(stored).map(show).collect();
-            batch.par_iter_mut().try_for_each(advise)?;
+            batch.par_iter_mut().try_for_each(recommend)?;
             for shown in batch {
                 seen += 1;
-                let is_confident = shown.advice.as_ref().map(|advice| advice.confident);
+                let is_confident =
+                    shown.recommended.as_ref().map(|recommended| recommended.confident);
                 posts.extend((answered.is_none() || is_confident == answered).then_some(shown));
                 if posts.len() == PAGE {
                     return Ok((posts, seen));

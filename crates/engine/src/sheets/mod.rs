@@ -23,8 +23,21 @@ impl Engine {
         self
     }
 
+    /// The stored sheets of posts.
+    #[must_use]
+    pub fn sheets(&self) -> Sheets<'_> {
+        Sheets { engine: self }
+    }
+}
+
+/// The sheets of posts that an [`Engine`] keeps.
+pub struct Sheets<'a> {
+    engine: &'a Engine,
+}
+
+impl<'a> Sheets<'a> {
     /// The sheets, newest first.
-    pub fn sheets(&self) -> Result<Vec<Sheet>, Error> {
+    pub fn list(&self) -> Result<Vec<Sheet>, Error> {
         match self.library() {
             Err(Error::NothingStored(_)) => Ok(Vec::new()),
             library => Ok(library?.list()?),
@@ -32,7 +45,7 @@ impl Engine {
     }
 
     /// The sheet with this id.
-    pub fn sheet(&self, id: &str) -> Result<Sheet, Error> {
+    pub fn get(&self, id: &str) -> Result<Sheet, Error> {
         match self.library() {
             Err(Error::NothingStored(_)) => Err(SheetsError::Unknown.into()),
             library => Ok(library?.get(id)?),
@@ -40,19 +53,19 @@ impl Engine {
     }
 
     /// Keeps an uploaded table of posts. If its columns can't be told, it has a question.
-    pub fn add_sheet(&self, name: &str, bytes: Vec<u8>) -> Result<Sheet, Error> {
+    pub fn add(&self, name: &str, bytes: Vec<u8>) -> Result<Sheet, Error> {
         self.keep_sheet(Upload::new(name, bytes)?, None)
     }
 
     /// Keeps the table of posts in a file, in place of what that file held before.
-    pub fn add_sheet_file(&self, path: &Path) -> Result<Sheet, Error> {
+    pub fn add_file(&self, path: &Path) -> Result<Sheet, Error> {
         let unreadable = |cause| Error::File { path: path.into(), cause };
         if std::fs::metadata(path).map_err(unreadable)?.len() > Sheet::MAX_BYTES as u64 {
             return Err(SheetsError::TooLarge.into());
         }
         let bytes = std::fs::read(path).map_err(unreadable)?;
         let path = std::path::absolute(path).map_err(unreadable)?;
-        let earlier = self.sheets()?.into_iter().find(|sheet| sheet.is_from(&path));
+        let earlier = self.list()?.into_iter().find(|sheet| sheet.is_from(&path));
         // The user need not choose its columns again.
         let columns = earlier.as_ref().map(|sheet| sheet.columns.clone()).unwrap_or_default();
         self.keep_sheet(Upload::of_file(&path, bytes, columns)?, earlier.as_ref())
@@ -63,7 +76,7 @@ impl Engine {
         let line = serde_json::to_vec(post).map_err(StoreError::backend)?;
         let mut row = PostRow::alone(post.clone());
         row.clean();
-        self.add_sheet(&row.headline(), line)
+        self.add(&row.headline(), line)
     }
 
     /// Reads a sheet again by these columns, which gives it another id.
@@ -77,7 +90,7 @@ impl Engine {
     }
 
     /// Deletes a sheet and its posts.
-    pub fn remove_sheet(&self, sheet: &Sheet) -> Result<(), Error> {
+    pub fn remove(&self, sheet: &Sheet) -> Result<(), Error> {
         Ok(self.library()?.remove(&sheet.id)?)
     }
 
@@ -90,15 +103,15 @@ impl Engine {
     }
 
     fn for_sheet(&self, request: &RecommendRequest) -> RecommendRequest {
-        let keywords_from = [&*request.keywords_from, &self.sheet_keywords_from].concat();
+        let keywords_from = [&*request.keywords_from, &self.engine.sheet_keywords_from].concat();
         RecommendRequest { keywords_from, ..request.clone() }
     }
 
     fn keep_sheet(&self, upload: Upload, replaces: Option<&Sheet>) -> Result<Sheet, Error> {
-        Ok(Library(self.store_to_fill()?.key_values()).add(upload, replaces)?)
+        Ok(Library(self.engine.store_to_fill()?.key_values()).add(upload, replaces)?)
     }
 
-    fn library(&self) -> Result<Library<'_>, Error> {
-        Ok(Library(self.store()?.key_values()))
+    fn library(&self) -> Result<Library<'a>, Error> {
+        Ok(Library(self.engine.store()?.key_values()))
     }
 }

@@ -5,21 +5,24 @@ use std::sync::Arc;
 
 use trawline_sheets::{Format, Writer};
 
-use super::{AnswerTable, Sheet, SheetsError};
+use super::{AnswerTable, Sheet, Sheets, SheetsError};
 use crate::cache::{CacheExt, key};
-use crate::{Engine, Error, Gaps, OnMiss, RecommendRequest};
+use crate::{Error, Gaps, OnMiss, RecommendRequest};
 
-impl Engine {
+impl Sheets<'_> {
     /// The gaps of a sheet, which are kept until another generation is published.
-    pub fn sheet_gaps(
+    pub fn gaps(
         &self,
         sheet: &Sheet,
         request: &RecommendRequest,
         on_miss: OnMiss,
     ) -> Result<Option<Arc<Gaps>>, Error> {
-        let (generation, vectors) = (self.published()?.generation()?, self.store()?.vectors());
+        let (generation, vectors) =
+            (self.engine.published()?.generation()?, self.engine.store()?.vectors());
         let key = key((&sheet.id, generation.0, vectors.revision()?, format!("{request:?}")));
-        self.sheet_gaps.look_up(on_miss, key, || self.gaps(self.library()?.posts(sheet)?, request))
+        self.engine
+            .sheet_gaps
+            .look_up(on_miss, key, || self.engine.gaps(self.library()?.posts(sheet)?, request))
     }
 
     /// Writes a sheet with its answers, as `recommend -o` does, for as long as `is_wanted` holds.
@@ -34,7 +37,7 @@ impl Engine {
         let posts = self.library()?.posts(sheet)?;
         let table = AnswerTable::new(posts.columns(), request.limit);
         let mut writer = Writer::new(out, format, table.columns()).map_err(SheetsError::from)?;
-        self.recommend_all(posts, &self.for_sheet(request), |answer| {
+        self.engine.recommend_all(posts, &self.for_sheet(request), |answer| {
             writer.row(&table.cells(&answer)).map_err(SheetsError::from)?;
             if is_wanted() { Ok(()) } else { Err(Error::Stopped) }
         })?;

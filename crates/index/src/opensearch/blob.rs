@@ -42,7 +42,9 @@ pub(super) trait Blob: Serialize + DeserializeOwned {
         let (mut bytes, mut number, mut parts) = (Vec::new(), 0, 1);
         while number < parts {
             let id = part_id(Self::NAME, alias.generation, number);
-            for part in client.documents::<layout::Stored<Part>>(&alias.to_string(), &[id])? {
+            for part in
+                client.documents::<layout::ContentDocument<Part>>(&alias.to_string(), &[id])?
+            {
                 bytes.extend(decode(&part.content.bytes)?);
                 parts = part.content.parts;
             }

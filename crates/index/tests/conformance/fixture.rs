@@ -1,4 +1,4 @@
-//! Pages and recalls, written briefly.
+//! Pages and retrievals, written briefly.
 
 use std::sync::Arc;
 
@@ -117,7 +117,7 @@ pub fn variant(term: &str) -> TermVariant<'static> {
     }
 }
 
-/// A word, or a phrase of words parted by spaces. Slashes part a word's variants, and `_` is a gap.
+/// A word, or a phrase of words separated by spaces. Slashes separate a word's variants, and `_` is a gap.
 pub fn pattern(text: &str) -> Pattern<'static> {
     let variants = |word: &str| {
         let weights = std::iter::once(1.0).chain(std::iter::repeat(0.5));
@@ -133,7 +133,7 @@ pub fn pattern(text: &str) -> Pattern<'static> {
     Pattern::Phrase(words.map(|(offset, word)| (offset, variants(word))).collect())
 }
 
-/// A recall that owns its parts.
+/// A retrieval that owns its parts.
 #[derive(Debug)]
 pub struct Query {
     pub clauses: Vec<Clause<'static>>,
@@ -149,7 +149,7 @@ pub struct Query {
     weights: Bm25Params,
 }
 
-/// The recall of the pages that match every [`pattern`].
+/// The retrieval of the pages that match every [`pattern`].
 pub fn query<S: AsRef<str>>(patterns: &[S]) -> Query {
     let clause = |(at, text): (u32, &S)| Clause {
         pattern: pattern(text.as_ref()),

@@ -62,7 +62,7 @@ impl App {
     /// The sites that `role` may see now.
     pub(super) async fn access(self: &Arc<Self>, role: Role) -> Result<Access, Problem> {
         let look_up = move |engine: &Engine| Ok(Access::current(role, engine)?);
-        if self.engine.is_cluster() {
+        if self.engine.reads_may_block() {
             Arc::clone(self).blocking(look_up).await
         } else {
             look_up(&self.engine)
@@ -81,7 +81,7 @@ impl App {
             self.engine.search(request)?
         };
         if let Some(log) = &self.search_log {
-            log.note(request, &results);
+            log.record(request, &results);
         }
         Ok(results)
     }
@@ -101,7 +101,7 @@ impl App {
     fn may_be_slow(&self, request: &SearchRequest) -> bool {
         request.query.len() > QUICK_QUERY_BYTES
             || request.offset.saturating_add(request.limit) > QUICK_HITS
-            || self.engine.is_cluster()
+            || self.engine.reads_may_block()
             || may_classify(request)
             || self.engine.may_count_terms(&request.filter)
     }

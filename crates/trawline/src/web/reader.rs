@@ -5,7 +5,7 @@ use std::sync::Arc;
 use askama::Template;
 use axum::extract::{Path, State};
 use trawline_engine::{
-    Hit, PageVariant, Reading, ReadingHeading, RecommendRequest, Recommendation, Related,
+    Hit, PageVariant, ReaderHeading, ReaderView, RecommendRequest, Recommendation, Related,
     SectionHit, is_web_address, with_fragment,
 };
 
@@ -22,7 +22,7 @@ const OUTLINE_LINES: usize = 60;
 #[derive(Template)]
 #[template(path = "reader.html")]
 struct ReaderPage<'a> {
-    reading: &'a Reading,
+    reading: &'a ReaderView,
     related: Vec<Recommendation>,
     is_visitor: bool,
 }
@@ -122,7 +122,7 @@ impl ReaderPage<'_> {
 }
 
 /// The headings that are worth an outline: not the page's title, and not too many.
-fn shown_headings(all: &[ReadingHeading]) -> Vec<&ReadingHeading> {
+fn shown_headings(all: &[ReaderHeading]) -> Vec<&ReaderHeading> {
     let below_title = match all {
         [title, rest @ ..] if rest.iter().all(|heading| heading.depth > title.depth) => rest,
         _ => all,

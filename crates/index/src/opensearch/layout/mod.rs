@@ -28,7 +28,7 @@ pub(super) const SECTIONS: &str = "sections";
 
 /// A document that is only ever fetched by its id.
 #[derive(Deserialize)]
-pub(super) struct Stored<T> {
+pub(super) struct ContentDocument<T> {
     pub(super) content: T,
 }
 

@@ -8,7 +8,7 @@ use trawline_model::{HeapSize, StoreError};
 
 use super::{Reader, section_of};
 use crate::opensearch::error::damaged;
-use crate::opensearch::layout::Stored;
+use crate::opensearch::layout::ContentDocument;
 use crate::opensearch::layout::page::PageDocs;
 use crate::opensearch::layout::stored_fields::{CHUNK_SECTIONS, StoredChunk};
 
@@ -63,9 +63,11 @@ impl Reader {
             Ok(PageDocs { key: row.key, since, sections }.chunk_id(chunk))
         };
         let ids = chunks.iter().map(id).collect::<Result<Vec<_>, StoreError>>()?;
-        let fetched: Vec<Stored<StoredChunk>> = self.client.documents(&self.alias, &ids)?;
-        let cache =
-            |(&id, stored): (&ChunkId, Stored<_>)| self.stored_fields.insert(id, stored.content);
+        let fetched: Vec<ContentDocument<StoredChunk>> =
+            self.client.documents(&self.alias, &ids)?;
+        let cache = |(&id, stored): (&ChunkId, ContentDocument<_>)| {
+            self.stored_fields.insert(id, stored.content)
+        };
         Ok(chunks.iter().zip(fetched).map(cache).collect())
     }
 }

@@ -115,7 +115,7 @@ fn nodes(text: &str) -> impl Iterator<Item = &str> {
     ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
 }
 
-/// A dot parts the name from what the index's own aliases add, so it can't be in one.
+/// A dot separates the name from the suffixes of the index's aliases, so a name can't contain one.
 fn checked_name(name: &str) -> Result<String, StoreError> {
     let is_allowed = |it: char| matches!(it, 'a'..='z' | '0'..='9' | '-' | '_');
     if name.len() > 100 || name.starts_with(['-', '_']) || !name.chars().all(is_allowed) {

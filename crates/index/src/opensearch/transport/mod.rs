@@ -68,13 +68,13 @@ impl Request {
 /// A client of one cluster. Its clones share connections.
 #[derive(Clone)]
 pub(super) struct Client {
-    cluster: Arc<Cluster>,
+    pool: Arc<NodePool>,
     timeouts: Timeouts,
     /// Called with the reason while a build waits for the cluster.
     pub(super) warn: fn(&StoreError),
 }
 
-struct Cluster {
+struct NodePool {
     connection: Connection,
     nodes: Vec<Node>,
     turn: AtomicUsize,
@@ -94,7 +94,7 @@ impl Client {
         let node = |origin| Node { origin, is_verified: false.into(), failed_at: Mutex::default() };
         let nodes = access.nodes.into_iter().map(node).collect();
         Ok(Self {
-            cluster: Arc::new(Cluster {
+            pool: Arc::new(NodePool {
                 connection,
                 nodes,
                 turn: 0.into(),
@@ -136,7 +136,7 @@ impl Client {
             let outcome = attempt();
             let Err(error @ StoreError::Unavailable(_)) = &outcome else { return outcome };
             attempts += 1;
-            if attempts % self.cluster.nodes.len() == 0 {
+            if attempts % self.pool.nodes.len() == 0 {
                 if pause > FIRST_PAUSE && start.elapsed() > self.timeouts.retries {
                     return outcome;
                 }
@@ -152,7 +152,7 @@ impl Client {
     /// Warns that a build is waiting, once for all its threads. A search does not warn, as it is
     /// about to fail.
     fn warn_of_outage(&self, error: &StoreError) {
-        let mut at = self.cluster.warned_at.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut at = self.pool.warned_at.lock().unwrap_or_else(PoisonError::into_inner);
         if self.timeouts.retries > WARN_AFTER && at.is_none_or(|at| at.elapsed() >= REMINDER) {
             *at = Some(Instant::now());
             (self.warn)(error);
@@ -161,7 +161,7 @@ impl Client {
 
     /// Sends a request once, to the next node in round-robin order.
     pub(super) fn once<T: DeserializeOwned>(&self, request: &Request) -> Result<T, StoreError> {
-        let node = self.cluster.next_node();
+        let node = self.pool.next_node();
         let outcome = self.verify_node(node).and_then(|()| self.ask(node, request));
         let has_failed = matches!(outcome, Err(StoreError::Unavailable(_)));
         *node.failed_at.lock().unwrap_or_else(PoisonError::into_inner) =
@@ -179,7 +179,7 @@ impl Client {
                 )));
             }
         };
-        let (status, body) = self.cluster.connection.exchange(
+        let (status, body) = self.pool.connection.exchange(
             &node.origin,
             request,
             self.timeouts.reply,
@@ -198,12 +198,8 @@ impl Client {
             return Ok(());
         }
         let request = Request::new(Method::GET, String::new());
-        let (status, body) = self.cluster.connection.exchange(
-            &node.origin,
-            &request,
-            SEARCH_TIMEOUTS.reply,
-            || {},
-        )?;
+        let (status, body) =
+            self.pool.connection.exchange(&node.origin, &request, SEARCH_TIMEOUTS.reply, || {})?;
         if matches!(status, 401 | 403 | 408 | 429 | 500..) {
             return Err(failure(status, &body));
         }
@@ -213,7 +209,7 @@ impl Client {
     }
 }
 
-impl Cluster {
+impl NodePool {
     /// The next node that has not failed lately, or else the one that failed longest ago.
     fn next_node(&self) -> &Node {
         let turn = self.turn.fetch_add(1, Ordering::Relaxed) % self.nodes.len();

@@ -57,7 +57,7 @@ fn only_changed_pages_are_written_and_a_generation_that_is_cleared_away_says_so(
     index.retain(Generation(2));
     assert!(query(&["red"]).try_on(&*old).is_err_and(|error| error.may_pass()) && old.is_stale());
     assert_eq!([scratch.count("", "since:1"), scratch.count("", "since:2")], [1, 1]);
-    // The page that has not changed, and its cards.
+    // The page that has not changed, and its stored fields.
     assert_eq!(scratch.count(".1*", "since:1"), 2);
 }
 

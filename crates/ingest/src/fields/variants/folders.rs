@@ -64,15 +64,17 @@ impl<'a> Walk<'a, '_> {
         for (name, folder) in &folders {
             let Some(code) = folder_names::language(name) else { continue };
             let others = folders.iter().filter(|(other, _)| other != &name);
-            let pairs: Vec<_> = others.flat_map(|(_, other)| shared_paths(folder, other)).collect();
             let own = || folder.values().map(|&at| &self.documents[at]);
+            let is_unambiguous = folder_names::is_unambiguous_language(code);
+            let is_in_language = own().any(|it| it.own_language == code)
+                || is_unambiguous && own().all(|it| !it.is_language_declared);
             // An untranslated page is a copy of the original, in the original's language.
             let is_copy =
                 |&(a, b): &(usize, usize)| self.documents[a].page == self.documents[b].page;
-            let is_borne_out = own().any(|it| it.own_language == code)
-                || folder_names::is_unambiguous_language(code)
-                    && (pairs.iter().any(is_copy) || own().all(|it| !it.is_language_declared));
-            if pairs.is_empty() || !is_borne_out {
+            let is_translation = |pairs: Vec<_>| {
+                !pairs.is_empty() && (is_in_language || is_unambiguous && pairs.iter().any(is_copy))
+            };
+            if !others.map(|(_, other)| shared_paths(folder, other)).any(is_translation) {
                 continue;
             }
             for (&(rest, _), &at) in folder {

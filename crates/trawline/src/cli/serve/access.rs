@@ -119,7 +119,7 @@ fn refusal(site: &str) -> Failure {
 
 /// A server can do without the file, as in a container whose disk is read-only.
 fn open_token_file(engine: &Engine, secret: &str) -> Option<TokenFile> {
-    let path = engine.token_file().map_err(|error: Error| error.to_string());
+    let path = engine.sessions().token_file().map_err(|error: Error| error.to_string());
     let file = path.and_then(|path| {
         TokenFile::open(&path, secret).map_err(|cause| format!("{}: {cause}", path.display()))
     });

@@ -89,7 +89,7 @@ impl Args {
         let listener = TcpListener::bind(address).map_err(unusable)?;
         let bound = listener.local_addr().map_err(unusable)?;
         // A store that is read-only or out of reach is served all the same.
-        engine.clear_unfinished_uploads().ok();
+        engine.sheets().clear_unfinished_uploads().ok();
         self.posts.iter().try_for_each(|path| add_posts(&engine, path, bound))?;
         engine.monitor_index(&stop, log_search_status);
         let jobs = self.jobs(&engine, &stop)?;
@@ -186,7 +186,7 @@ fn save_searches(app: &App, last: bool) {
 }
 
 fn add_posts(engine: &Engine, path: &Path, server: SocketAddr) -> Result<(), Error> {
-    let sheet = engine.add_sheet_file(path)?;
+    let sheet = engine.sheets().add_file(path)?;
     let what = if sheet.question.is_some() { "Choose the columns of" } else { "Read" };
     note(format_args!("{what} {} at http://{server}/posts/{}", Plain(&sheet.name), sheet.id));
     Ok(())

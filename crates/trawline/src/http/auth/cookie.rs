@@ -50,7 +50,7 @@ impl Sessions {
         for Cookie { expiry, id, .. } in self.cookies(request, now()) {
             let is_revoked = match self.revoked_here() {
                 Some(revoked) => revoked.contains(id),
-                None => engine.is_session_revoked(id, expiry)?,
+                None => engine.sessions().is_revoked(id, expiry)?,
             };
             if !is_revoked {
                 return Ok(true);
@@ -78,7 +78,7 @@ impl Sessions {
         let revoke = |Cookie { name, expiry, id }| {
             match self.revoked_here() {
                 Some(mut revoked) => drop(revoked.insert(id.to_owned())),
-                None => engine.revoke_session(id, expiry)?,
+                None => engine.sessions().revoke(id, expiry)?,
             }
             Ok(format!("{name}=; {ATTRIBUTES}; Max-Age=0"))
         };

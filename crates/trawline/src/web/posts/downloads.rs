@@ -25,7 +25,7 @@ pub(super) async fn answers(
 ) -> Screen {
     workbook(app, id, "answers", move |engine, sheet, out, client| {
         let is_wanted = || client.strong_count() > 0;
-        engine.write_answers(sheet, &request(&params), Format::Xlsx, out, &is_wanted)
+        engine.sheets().write_answers(sheet, &request(&params), Format::Xlsx, out, &is_wanted)
     })
     .await
 }
@@ -36,7 +36,7 @@ pub(super) async fn gaps(
     params: Params,
 ) -> Screen {
     workbook(app, id, "gaps", move |engine, sheet, out, _| {
-        let report = engine.sheet_gaps(sheet, &request(&params), OnMiss::Compute)?;
+        let report = engine.sheets().gaps(sheet, &request(&params), OnMiss::Compute)?;
         Ok(report
             .map_or(Ok(()), |report| report.write(Format::Xlsx, out))
             .map_err(SheetsError::from)?)
@@ -51,7 +51,7 @@ async fn workbook(
     what: &str,
     write: impl FnOnce(&Engine, &Sheet, &mut Vec<u8>, Weak<()>) -> Result<(), Error> + Send + 'static,
 ) -> Screen {
-    let sheet = Arc::clone(&app).blocking(move |engine| Ok(engine.sheet(&id)?)).await?;
+    let sheet = Arc::clone(&app).blocking(move |engine| Ok(engine.sheets().get(&id)?)).await?;
     let stem = std::path::Path::new(&sheet.name).file_stem().unwrap_or_default();
     let name = format!("{}-{what}.xlsx", stem.display());
     let mut work = Box::pin(async move {

@@ -28,8 +28,8 @@ pub(super) async fn screen(
     params: Params,
 ) -> Screen {
     parts::draw(app, address(&id) + "/gaps", params, move |engine, screen_url, on_miss| {
-        let sheet = engine.sheet(&id)?;
-        let report = engine.sheet_gaps(&sheet, &request(&screen_url.params), on_miss)?;
+        let sheet = engine.sheets().get(&id)?;
+        let report = engine.sheets().gaps(&sheet, &request(&screen_url.params), on_miss)?;
         Ok(render(&GapsPage { header: Header::new(engine, sheet, screen_url)?, report }))
     })
     .await

@@ -68,20 +68,20 @@ async fn list(State(app): State<Arc<App>>) -> Screen {
 async fn listing(app: Arc<App>, refusal: Option<Problem>) -> Screen {
     app.blocking(move |engine| {
         let status = refusal.as_ref().map_or(StatusCode::OK, |refusal| refusal.status);
-        Ok((status, render(&ListPage { sheets: engine.sheets()?, refusal })).into_response())
+        Ok((status, render(&ListPage { sheets: engine.sheets().list()?, refusal })).into_response())
     })
     .await
 }
 
 async fn confirm_removal(State(app): State<Arc<App>>, Path(id): Path<String>) -> Screen {
-    app.blocking(move |engine| Ok(render(&RemovalPage { sheet: engine.sheet(&id)? }))).await
+    app.blocking(move |engine| Ok(render(&RemovalPage { sheet: engine.sheets().get(&id)? }))).await
 }
 
 async fn remove(State(app): State<Arc<App>>, Path(id): Path<String>) -> Screen {
-    let removal = app.blocking(move |engine| match engine.sheet(&id) {
+    let removal = app.blocking(move |engine| match engine.sheets().get(&id) {
         // The form was sent twice.
         Err(Error::Sheets(SheetsError::Unknown)) => Ok(()),
-        sheet => Ok(engine.remove_sheet(&sheet?)?),
+        sheet => Ok(engine.sheets().remove(&sheet?)?),
     });
     removal.await?;
     Ok(Redirect::to(PATH).into_response())

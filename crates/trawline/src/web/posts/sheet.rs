@@ -7,7 +7,8 @@ use askama::Template;
 use axum::extract::{Path, State};
 use axum::response::{IntoResponse, Redirect};
 use trawline_engine::{
-    Advice, Cursor, Engine, Hit, OnMiss, Part, PostFilter, PostPage, RecommendRequest, ShownPost,
+    Cursor, Engine, Hit, OnMiss, Part, PostFilter, PostPage, RecommendRequest, Recommendations,
+    ShownPost,
 };
 
 use super::passages::{self, Passage};
@@ -47,7 +48,7 @@ pub(super) async fn screen(
     let is_slow = params.get("answered").or(params.get("gap")).is_some();
     let params = if is_slow { params.with("wait", Some("1")) } else { params };
     parts::draw(app, address(&id), params, move |engine, screen_url, on_miss| {
-        let sheet = engine.sheet(&id)?;
+        let sheet = engine.sheets().get(&id)?;
         if sheet.question.is_some() {
             return Ok(Redirect::to(&(address(&sheet.id) + "/columns")).into_response());
         }
@@ -68,7 +69,7 @@ impl SheetPage {
         };
         let (is_alone, mut gap) = (filter.among.is_some() || sheet.posts == 1, None);
         if let Some(phrase) = params.get("gap").map(|it| if it == NO_SUBJECT { "" } else { it }) {
-            let gaps = engine.sheet_gaps(sheet, &request(params), on_miss)?;
+            let gaps = engine.sheets().gaps(sheet, &request(params), on_miss)?;
             let group =
                 gaps.as_ref().and_then(|it| it.groups.iter().find(|it| it.phrase == phrase));
             gap = Some(phrase.to_owned());
@@ -77,7 +78,7 @@ impl SheetPage {
         let cursor =
             place("before")?.map_or(Cursor::From(place("from")?.unwrap_or(0)), Cursor::Before);
         let request = RecommendRequest { limit: HITS, ..request(params) };
-        let page = engine.browse_sheet(sheet, &filter, cursor, &request, on_miss)?;
+        let page = engine.sheets().browse(sheet, &filter, cursor, &request, on_miss)?;
         Ok(Self { header, page, gap, is_alone })
     }
 
@@ -123,8 +124,8 @@ impl SheetPage {
     }
 
     /// A chance, which is never shown as a certainty.
-    fn percent(advice: &Advice) -> String {
-        format!("{:.0}%", (advice.confidence * 100.0).min(99.0))
+    fn percent(recommended: &Recommendations) -> String {
+        format!("{:.0}%", (recommended.confidence * 100.0).min(99.0))
     }
 
     fn link(hit: &Hit) -> String {

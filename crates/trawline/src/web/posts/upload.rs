@@ -49,7 +49,9 @@ pub(super) async fn sheet(
 ) -> Screen {
     let added = match file(&headers, form).await {
         Ok((name, bytes)) => {
-            Arc::clone(&app).costly(move |engine| Ok(engine.add_sheet(&name, bytes.into())?)).await
+            Arc::clone(&app)
+                .costly(move |engine| Ok(engine.sheets().add(&name, bytes.into())?))
+                .await
         }
         Err(refusal) => Err(refusal),
     };
@@ -67,15 +69,18 @@ pub(super) async fn one(
         if post.is_empty() {
             return Err(Problem::bad_request("the post is empty; paste its text"));
         }
-        Ok(engine.add_post(&post)?)
+        Ok(engine.sheets().add_post(&post)?)
     });
     shown(app, added.await).await
 }
 
 pub(super) async fn ask_columns(State(app): State<Arc<App>>, Path(id): Path<String>) -> Screen {
     app.costly(move |engine| {
-        let sheet = engine.sheet(&id)?;
-        Ok(render(&QuestionPage { sheet: &sheet, question: &engine.columns_question(&sheet)? }))
+        let sheet = engine.sheets().get(&id)?;
+        Ok(render(&QuestionPage {
+            sheet: &sheet,
+            question: &engine.sheets().columns_question(&sheet)?,
+        }))
     })
     .await
 }
@@ -91,7 +96,7 @@ pub(super) async fn columns(
             ["sheet", "id", "title", "text", "code", "type"]
                 .map(|it| form.get(it).map(str::to_owned));
         let columns = PostColumns { sheet, id: id_column, title, text, code, kind };
-        Ok(engine.choose_columns(&engine.sheet(&id)?, columns)?)
+        Ok(engine.sheets().choose_columns(&engine.sheets().get(&id)?, columns)?)
     });
     shown(app, added.await).await
 }
