@@ -15,12 +15,12 @@ impl Engine {
         let batch_recommender = self.batch_recommender(request)?;
         let judge = |mut row: PostRow| {
             let question = row.clean().question;
-            let (recommended, recommender) =
+            let (found, recommender) =
                 (batch_recommender.recommend(&question, 1)?, batch_recommender.recommender()?);
-            let first = recommended.hits.first().map(|first| &first.hit);
+            let first = found.hits.first().map(|first| &first.hit);
             let mut post =
                 Judged::new(row.id, &question, first, &|word| recommender.frequency(word));
-            (post.confident, post.covered) = (recommended.confident, recommended.covered);
+            (post.confident, post.covered) = (found.confident, found.covered);
             Ok(post)
         };
         let mut finder = GapFinder::default();

@@ -9,7 +9,8 @@ use std::sync::Arc;
 use fixture::{Page, Query, build, facts, ids, page, pages, pattern, query, variant};
 use trawline_model::Generation;
 use trawline_model::index::{
-    CategoryFilter, Field, FieldSet, Filter, Index, Matching, Order, PageCategories, PerField,
+    CategoryFilter, Field, FieldSet, Filter, Index, Matching, Order, PageCategories, PageFacts,
+    PerField, Variant,
 };
 
 /// Runs each of these functions as a test of each back end.
@@ -44,6 +45,7 @@ on_each_back_end! {
     named_sections_are_described_whether_or_not_they_match,
     no_term_or_label_is_too_long_or_too_odd,
     a_generation_may_be_empty,
+    variants_are_one_hit_whether_they_match_or_are_named,
 }
 
 #[test]
@@ -303,4 +305,33 @@ fn a_generation_may_be_empty(index: &dyn Index) {
     build(index, 0, &[page("a", "red")]);
     let reader = build(index, 1, &[]);
     assert_eq!((query(&["red"]).on(&*reader).total, reader.sites().len()), (0, 0));
+}
+
+fn variants_are_one_hit_whether_they_match_or_are_named(index: &dyn Index) {
+    let of = |version, text| Page { version, ..page(format!("{version}/a"), text) };
+    let site = [of("1", "red fox den"), of("2", "red fox"), page("b", "hen")];
+    let variant = |at: usize, preference| {
+        let stored = site[at].indexed().stored;
+        vec![Variant { stored, group: 0, preference, is_current: preference == 0 }]
+    };
+    let variants = [variant(0, 1), variant(1, 0), Vec::new()];
+    let builder = index.build(Generation(0)).unwrap();
+    for page in &site {
+        builder.put(&page.indexed()).unwrap();
+    }
+    let facts = facts(&site).into_iter().zip(&variants);
+    builder.finish(facts.map(|(it, variants)| PageFacts { variants, ..it }).collect()).unwrap();
+    let reader = index.open(Generation(1)).unwrap();
+
+    assert_eq!(query(&["red"]).ids(&*reader), ["2/a"]);
+    let lenient = query(&["red", "den"]).with(|it| it.matching = Matching::Partial);
+    assert_eq!((lenient.ids(&*reader), lenient.on(&*reader).complete), (vec!["1/a".to_owned()], 1));
+
+    // Sections that are near in meaning add no second variant of a page.
+    let mut sections = reader.sections("s").unwrap();
+    sections.sort();
+    let named = |word| {
+        ids(&*reader, &reader.retrieve_among(&query(&[word]).retrieval(), &sections).unwrap())
+    };
+    assert_eq!([named("hen"), named("den")], [["2/a", "b"], ["1/a", "b"]]);
 }
