@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Field, Handle, PerField};
 
-/// The answer to a [`Retrieval`](super::Recall).
+/// The answer to a [`Retrieval`](super::Retrieval).
 #[derive(Clone, Debug, Default)]
 pub struct Candidates {
     /// The best pages, best first.
@@ -107,7 +107,8 @@ pub struct Candidate {
     pub popularity: u8,
     /// Its BM25F.
     pub score: f32,
-    /// For each clause, its occurrences in each of the section's own fields, weighted by [`TermVariant`](super::Form).
+    /// For each clause, its occurrences in each of the section's own fields, weighted by
+    /// [`TermVariant`](super::TermVariant).
     pub counts: Vec<PerField<f32>>,
     /// In order, where the words of each [`Pair`](super::Pair) stand, in fields that hold both.
     /// Those in the page's title are given with its first section.
@@ -121,7 +122,7 @@ pub struct Occurrence {
     pub field: Field,
     /// The number of words before it.
     pub position: u32,
-    /// The clause's number in [`Retrieval::clauses`](super::Recall::clauses).
+    /// The clause's number in [`Retrieval::clauses`](super::Retrieval::clauses).
     pub clause: usize,
 }
 

@@ -42,7 +42,7 @@ pub trait Index: Send + Sync {
         Ok(false)
     }
 
-    /// Joins a build that another process began, by its [`IndexBuilder::ticket`].
+    /// Joins a build that another process began, by its [`IndexBuilder::build_id`].
     fn join(&self, _ticket: &str) -> Result<Box<dyn PageWriter>, StoreError> {
         Err(StoreError::BuildEnded)
     }
