@@ -82,7 +82,9 @@ impl fmt::Display for Loss {
         if let Some(failure) = self.failure {
             write!(f, "pages failed ({}): ", failure.meaning())?;
         }
-        write!(f, "this crawl of \"{site}\" would lose {lost_pages} of its {pages} pages")?;
+        let is_outage = self.failure.is_some_and(Status::keeps_copy);
+        let verb = if is_outage { "did not get" } else { "would lose" };
+        write!(f, "this crawl of \"{site}\" {verb} {lost_pages} of its {pages} pages")?;
         if !urls.is_empty() {
             let rest = if urls.len() > NAMED_PAGES { ", …" } else { "" };
             write!(f, " ({}{rest})", urls[..urls.len().min(NAMED_PAGES)].join(", "))?;

@@ -102,7 +102,7 @@ pub(crate) fn reconcile(
     })?;
     let mut suspected_losses = keep_masked(store, &masked, &mut published, &mut kept)?;
     // If most pages fail, keeping their copies would pass an outage off as a fresh crawl.
-    if failed.len() as u64 > result.read.max(previous.pages() / 2) {
+    if failed.len() as u64 > result.read.max(previous.pages() / 2).max(FEW_PAGES - 1) {
         if staged.request.accept_loss {
             kept.retain(|entry| !failed.contains(&UrlKey::of(&entry.url)));
         } else {
