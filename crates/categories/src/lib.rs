@@ -11,7 +11,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use trawline_classify::ClassifyError;
-use trawline_classify::summary::{self, Prospect, Summary};
+use trawline_classify::summary::{self, DatabaseScore, Summary};
 use trawline_text::Language;
 
 pub use learn::{LearnRequest, Learning, learn};
@@ -56,7 +56,7 @@ pub fn select(
     summaries: &Path,
     query: &str,
     language: &str,
-) -> Result<Vec<Prospect>, CategoriesError> {
+) -> Result<Vec<DatabaseScore>, CategoriesError> {
     Ok(summary::rank(&Summary::load_all(summaries)?, query, language_of(language)?)?)
 }
 

@@ -78,7 +78,7 @@ impl Backend for Cluster {
     }
 
     fn should_retry(&self, error: &StoreError) -> bool {
-        error.may_pass()
+        error.is_transient()
     }
 
     fn shared_work(&self) -> Option<&dyn SharedWork> {

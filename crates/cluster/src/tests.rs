@@ -113,7 +113,9 @@ fn a_session_whose_lease_has_passed_on_writes_nothing_though_its_own_clock_stood
     frozen.settle("http://a/1", &gone()).unwrap();
     frozen.offer(&entry("http://a/late")).unwrap();
     assert!(
-        frozen.heartbeat(&request(), &CrawlNotes::default()).is_err_and(|error| error.may_pass())
+        frozen
+            .heartbeat(&request(), &CrawlNotes::default())
+            .is_err_and(|error| error.is_transient())
     );
     drop(frozen);
     let counts = store.read().unwrap().counts(crawl).unwrap();

@@ -211,8 +211,8 @@ impl Error {
 
     /// Whether a server is down or another process is writing, so that a later try may succeed.
     #[must_use]
-    pub fn may_pass(&self) -> bool {
-        self.as_store_error().is_some_and(StoreError::may_pass)
+    pub fn is_transient(&self) -> bool {
+        self.as_store_error().is_some_and(StoreError::is_transient)
             || matches!(self, Self::Search(SearchError::TimedOut))
     }
 

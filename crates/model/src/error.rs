@@ -103,7 +103,7 @@ pub enum StoreError {
 impl StoreError {
     /// Whether trying again later may succeed, with no change to any setting.
     #[must_use]
-    pub fn may_pass(&self) -> bool {
+    pub fn is_transient(&self) -> bool {
         matches!(
             self,
             Self::Locked(_)

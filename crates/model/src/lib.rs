@@ -41,7 +41,7 @@ pub use lease::{HeartbeatRequest, HeartbeatResponse, HostDelay, Lease, LeaseSess
 pub use links::{Link, Links};
 pub use options::{Boost, CrawlOptions, Generator, Pin, SearchApi, Strategy};
 pub use page::{Mark, MarkKind, PackedPage, Page, PageMetadata};
-pub use scorer::{Appraisal, LinkScorer, Promise};
+pub use scorer::{LinkScore, LinkScorer, PageScores};
 pub use section::{Section, SectionKind};
 pub use site::{BadLine, CrawlGaps, CrawlNotes, IncompleteReason, Site, SiteSpec, is_web_address};
 pub use status::{FetchStatus, Status, StatusClass};

@@ -70,7 +70,7 @@ pub struct CrawlOptions {
 }
 
 impl CrawlOptions {
-    /// Whether links are followed by their promise for a topic.
+    /// Whether links are followed by their score for a topic.
     #[must_use]
     pub fn is_best_first(&self) -> bool {
         self.strategy == Strategy::Best && self.topic.is_some()
@@ -114,7 +114,7 @@ pub enum Strategy {
     Bfs,
     /// Depth first: the links of the latest page come first.
     Dfs,
-    /// Best first: the links that promise most for the topic come first.
+    /// Best first: the links that score highest for the topic come first.
     Best,
 }
 

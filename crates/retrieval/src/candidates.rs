@@ -11,7 +11,8 @@ use crate::max_score::ScoredPages;
 use crate::{DocId, Postings};
 
 /// The fields of a section in which proximity counts.
-const LOCATED: FieldSet = FieldSet::of(&[Field::Heading, Field::Term, Field::Body, Field::Code]);
+const LOCATED: FieldSet =
+    FieldSet::of(&[Field::Heading, Field::DefinedTerm, Field::Body, Field::Code]);
 
 impl<P: Postings> QueryContext<'_, P> {
     /// The candidates of pages, each given by its ordinal and perhaps a section that it must have.

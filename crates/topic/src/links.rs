@@ -4,7 +4,7 @@
 //! page's own relevance. The sum is squared, so that one good sign outweighs the many weak ones
 //! that a link in every page's menu collects.
 
-use trawline_model::{Appraisal, Link, LinkScorer, Page, Promise};
+use trawline_model::{Link, LinkScore, LinkScorer, Page, PageScores};
 
 use crate::Topic;
 use crate::mentions::{TopicMatcher, is_heading};
@@ -76,7 +76,7 @@ struct Context {
 }
 
 impl LinkScorer for Topic {
-    fn appraise(&self, url: &str, page: &Page) -> Appraisal {
+    fn score_page(&self, url: &str, page: &Page) -> PageScores {
         let mut matcher = self.matcher(&page.metadata.language);
         let (found, weights) = matcher.scan_page(page);
         let relevance = self.score(found);
@@ -93,24 +93,24 @@ impl LinkScorer for Topic {
         let series = sharing(|evidence| evidence.in_series, 0.25);
         let content = sharing(|evidence| evidence.place == Some(Place::Content), 0.5);
         let navigation = sharing(|evidence| evidence.place == Some(Place::Navigation), 0.5);
-        let promise = |evidence: &LinkEvidence| {
+        let link_score = |evidence: &LinkEvidence| {
             let inherited = CONTENT * content(evidence)
                 + NAVIGATION * navigation(evidence)
                 + SERIES * series(evidence);
             let own = evidence.mentions.powf(DIMINISHING) * named(evidence);
-            Promise {
+            LinkScore {
                 gain: (own + relevance * inherited).powi(2),
                 names_topic: evidence.mentions >= DESCRIPTION,
                 is_directory: evidence.is_directory,
             }
         };
-        Appraisal {
+        PageScores {
             is_relevant: relevance >= RELEVANT,
-            links: evidence.iter().map(promise).collect(),
+            links: evidence.iter().map(link_score).collect(),
         }
     }
 
-    fn appraise_path(&self, path: &str) -> f64 {
+    fn score_path(&self, path: &str) -> f64 {
         let path = path.trim_end_matches('/').trim_end_matches("/index.html");
         let (folder, file) = path.rsplit_once('/').unwrap_or(("", path));
         let name = file.rsplit_once('.').map_or(file, |(name, _ending)| name);

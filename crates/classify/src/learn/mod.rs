@@ -10,7 +10,7 @@ use serde::Serialize;
 use trawline_model::narrow;
 use trawline_text::Language;
 
-use self::select::Contest;
+use self::select::ProbeSelector;
 use self::vocabulary::{Document, Vocabulary, Word};
 use crate::tree::{Column, Matrix};
 use crate::{CategoryId, ClassifyError, Probe, Tree, real};
@@ -106,7 +106,9 @@ impl Examples {
         let parents: Vec<_> = tree.ids().filter(|&id| !tree[id].children.is_empty()).collect();
         let outcomes: Vec<Vec<Outcome>> = parents
             .into_par_iter()
-            .map(|parent| choose_for_children(&Contest::new(&tree, parent, &documents), &words))
+            .map(|parent| {
+                choose_for_children(&ProbeSelector::new(&tree, parent, &documents), &words)
+            })
             .collect::<Result<_, _>>()?;
 
         let columns = sizes.iter().map(|(&category, &size)| Column {
@@ -160,37 +162,42 @@ struct Outcome<'w> {
 }
 
 fn choose_for_children<'w>(
-    contest: &Contest<'_>,
+    selector: &ProbeSelector<'_>,
     words: &'w [Word],
 ) -> Result<Vec<Outcome<'w>>, ClassifyError> {
-    let choices = contest.choose(words).into_iter().enumerate();
+    let choices = selector.choose(words).into_iter().enumerate();
     let outcomes = choices.map(|(child, probes)| {
-        let category = contest.children[child];
-        let path = contest.tree[category].path.clone();
+        let category = selector.children[child];
+        let path = selector.tree[category].path.clone();
         if probes.is_empty() {
             return Err(ClassifyError::Unlearnable(format!(
                 "no word tells {path} from its siblings; give it more documents with text, or \
                  merge it with another label"
             )));
         }
-        Ok(Outcome { category, report: report(contest, child, path, &probes), probes })
+        Ok(Outcome { category, report: report(selector, child, path, &probes), probes })
     });
     outcomes.collect()
 }
 
-fn report(contest: &Contest<'_>, child: usize, path: String, probes: &[Vec<&Word>]) -> Report {
-    let is_held_out = |document: &Document| contest.documents[*document as usize].is_held_out;
-    let is_own = |document: &Document| contest.side(*document) == child;
+fn report(
+    selector: &ProbeSelector<'_>,
+    child: usize,
+    path: String,
+    probes: &[Vec<&Word>],
+) -> Report {
+    let is_held_out = |document: &Document| selector.documents[*document as usize].is_held_out;
+    let is_own = |document: &Document| selector.side(*document) == child;
     let all_hits = probes.iter().flat_map(|words| vocabulary::holders(words, |word| &word.exact));
     let mut hits: Vec<Document> = all_hits.filter(is_held_out).collect();
-    hits.retain(|&document| contest.side(document) < contest.children.len());
+    hits.retain(|&document| selector.side(document) < selector.children.len());
     let among_siblings = hits.len();
     hits.retain(is_own);
     let right = hits.len();
     hits.sort_unstable();
     hits.dedup();
 
-    let own = (0..narrow(contest.documents.len())).filter(is_own);
+    let own = (0..narrow(selector.documents.len())).filter(is_own);
     let (documents, held_out) = (own.clone().count(), own.filter(is_held_out).count());
     let share = |part: usize, whole: usize| (whole > 0).then(|| real(part) / real(whole));
     let (precision, recall) = (share(right, among_siblings), share(hits.len(), held_out));

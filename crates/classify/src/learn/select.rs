@@ -13,17 +13,17 @@ const PROBES_PER_LEAF: usize = 4;
 const PRECISE: f64 = 0.7;
 /// The documents outside the parent weigh as much as this many siblings.
 const OUTSIDE_WEIGHT: f64 = 3.0;
-/// The wrong hits that every candidate is charged with, so that a rare word must prove itself.
-const DOUBT: f64 = 2.0;
-/// What a document is still worth once a chosen probe hits it.
-const COVERED_WORTH: f64 = 0.3;
+/// False hits that are added to every candidate, so that a rare word does not seem precise.
+const PRIOR_FALSE_HITS: f64 = 2.0;
+/// The weight of a document that a chosen probe already hits.
+const COVERED_WEIGHT: f64 = 0.3;
 /// How many candidates enter a cover for each probe that it may take.
 const FINALISTS: usize = 15;
 /// How many of the best imprecise words are tried in pairs.
 const PAIRED: usize = 30;
 
-/// The children of one category, competing for its documents.
-pub(super) struct Contest<'a> {
+/// Selects the probes that tell the children of one category apart.
+pub(super) struct ProbeSelector<'a> {
     pub tree: &'a Tree,
     pub children: &'a [CategoryId],
     pub documents: &'a [Example],
@@ -41,7 +41,7 @@ struct Candidate<'w> {
     precision: f64,
 }
 
-impl<'a> Contest<'a> {
+impl<'a> ProbeSelector<'a> {
     pub fn new(tree: &'a Tree, parent: CategoryId, documents: &'a [Example]) -> Self {
         let children = tree[parent].children.as_slice();
         let side = |id| tree.lineage(id).find_map(|above| children.binary_search(&above).ok());
@@ -113,7 +113,7 @@ impl<'a> Contest<'a> {
             let weight = self.weights[run[0]];
             let recall = real(run.len()) * weight;
             if recall >= average {
-                let precision = recall / (total + DOUBT * weight);
+                let precision = recall / (total + PRIOR_FALSE_HITS * weight);
                 offer(run[0], Candidate { words: words.to_vec(), recall, precision });
             }
         }
@@ -135,7 +135,7 @@ impl<'w> Cover<'w> {
     /// Takes the candidate that adds the most, until there are `limit` probes or no candidates.
     fn extend(
         &mut self,
-        contest: &Contest<'_>,
+        selector: &ProbeSelector<'_>,
         child: usize,
         mut candidates: Vec<Candidate<'w>>,
         limit: usize,
@@ -145,7 +145,7 @@ impl<'w> Cover<'w> {
         }
         keep_best(&mut candidates, FINALISTS * limit);
         let own_hits = |candidate: Candidate<'w>| {
-            let own = contest.hits(&candidate.words).filter(|&it| contest.side(it) == child);
+            let own = selector.hits(&candidate.words).filter(|&it| selector.side(it) == child);
             (own.map(|document| document as usize).collect(), candidate)
         };
         let mut left: Vec<(Vec<usize>, Candidate)> = candidates.into_iter().map(own_hits).collect();
@@ -158,7 +158,7 @@ impl<'w> Cover<'w> {
             };
             let (hits, candidate) = left.remove(best);
             for at in hits {
-                self.worth[at] *= COVERED_WORTH;
+                self.worth[at] *= COVERED_WEIGHT;
             }
             self.probes.push(candidate.words);
         }
@@ -167,7 +167,7 @@ impl<'w> Cover<'w> {
 
 /// Keeps the `count` most promising, best first. Precision counts twice, or common words would win.
 fn keep_best(candidates: &mut Vec<Candidate<'_>>, count: usize) {
-    let promise = |candidate: &Candidate<'_>| candidate.recall * candidate.precision.powi(2);
-    candidates.sort_by(|a, b| promise(b).total_cmp(&promise(a)));
+    let merit = |candidate: &Candidate<'_>| candidate.recall * candidate.precision.powi(2);
+    candidates.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
     candidates.truncate(count);
 }

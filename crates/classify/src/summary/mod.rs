@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-pub use self::rank::{Prospect, rank};
+pub use self::rank::{DatabaseScore, rank};
 pub use self::sample::{Sampled, TOP, summarise};
 use crate::{ClassifyError, files};
 

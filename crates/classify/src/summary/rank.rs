@@ -11,9 +11,9 @@ use crate::{ClassifyError, real};
 /// A word that a sample missed is taken to be in this much of one of its documents.
 const UNSEEN: f64 = 0.05;
 
-/// What a database promises for a query.
+/// How well a database suits a query.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Prospect {
+pub struct DatabaseScore {
     /// The database's name.
     pub database: String,
     /// The estimated number of its documents that hold every word; zero if it shows none of them.
@@ -32,7 +32,7 @@ pub fn rank(
     summaries: &BTreeMap<String, Summary>,
     query: &str,
     language: Language,
-) -> Result<Vec<Prospect>, ClassifyError> {
+) -> Result<Vec<DatabaseScore>, ClassifyError> {
     let mut words = BTreeSet::new();
     tokenize(query, |token| {
         words.extend((token.kind == TokenKind::Word).then(|| token.term.to_owned()));
@@ -46,7 +46,7 @@ pub fn rank(
     }
     let prospect = |(name, summary): (&String, &Summary)| {
         let scale = Scale::of(summary);
-        let mut prospect = Prospect {
+        let mut prospect = DatabaseScore {
             database: name.clone(),
             score: scale.documents,
             words: BTreeMap::new(),
@@ -66,7 +66,7 @@ pub fn rank(
         }
         prospect
     };
-    let mut prospects: Vec<Prospect> = summaries.iter().map(prospect).collect();
+    let mut prospects: Vec<DatabaseScore> = summaries.iter().map(prospect).collect();
     prospects.sort_by(|a, b| b.score.total_cmp(&a.score));
     Ok(prospects)
 }

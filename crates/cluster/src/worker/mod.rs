@@ -77,7 +77,7 @@ impl Cluster {
     ) -> Result<(), IngestError> {
         let mut backoff = Backoff::default();
         while let Err(error) = self.index().map_err(IngestError::from) {
-            if !error.may_pass() {
+            if !error.is_transient() {
                 return Err(error);
             } else if backoff.should_report(&error) {
                 observe(WorkerEvent::Waiting(&error));

@@ -105,7 +105,7 @@ impl<'a> WorkerPool<'a> {
         messages.send(WorkerMessage::Joined(session.spec.name.clone())).ok();
         match self.crawl(&mut session, job, stop, messages) {
             // Another session, here or elsewhere, may succeed.
-            Err(error) if error.may_pass() => Err(error),
+            Err(error) if error.is_transient() => Err(error),
             Err(error) => Ok(session.fail_job(&error.to_string())?),
             Ok(()) => Ok(()),
         }

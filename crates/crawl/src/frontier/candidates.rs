@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use trawline_model::{
-    Appraisal, CrawlNotes, CrawlOptions, FetchStatus, FrontierEntry, Links, Promise, Status,
+    CrawlNotes, CrawlOptions, FetchStatus, FrontierEntry, LinkScore, Links, PageScores, Status,
     Strategy,
 };
 
@@ -45,7 +45,7 @@ pub(crate) struct SourcePage<'a> {
     pub traps: TrapDetector<'a>,
     pub focus_score: FocusScore,
     /// Empty unless the crawl has a topic.
-    pub appraisal: Appraisal,
+    pub page_scores: PageScores,
 }
 
 impl CandidateFilter {
@@ -128,13 +128,13 @@ impl CandidateFilter {
         let may_leave = self.options.follow_external && (is_inside || self.limits_depth());
         let depth = from.depth.saturating_add(1);
         let entries = links.followed().filter_map(|(target, url, is_followed)| {
-            let promise = origin.appraisal.links.get(target).copied().unwrap_or_default();
-            self.entry(from, url, depth, promise, || {
+            let link_score = origin.page_scores.links.get(target).copied().unwrap_or_default();
+            self.entry(from, url, depth, link_score, || {
                 self.check(url, depth, may_leave)?;
                 if !is_followed {
                     return Err(FetchStatus::new(Status::NoFollow, format!("on {}", from.url)));
                 }
-                self.discovery_path(origin, url, promise)
+                self.discovery_path(origin, url, link_score)
             })
         });
         entries.collect()
@@ -142,17 +142,17 @@ impl CandidateFilter {
 
     /// The priority boosts that a page gives to the targets of its links, new or queued.
     pub fn boosts(&self, origin: &SourcePage, links: &Links) -> Vec<PriorityBoost> {
-        let Appraisal { is_relevant, links: promises } = &origin.appraisal;
-        if promises.is_empty() {
+        let PageScores { is_relevant, links: link_scores } = &origin.page_scores;
+        if link_scores.is_empty() {
             return Vec::new();
         }
         let followed =
             links.followed().filter(|(_, url, is_followed)| *is_followed && !url.is_empty());
         let boosts = followed.filter_map(|(target, url, _)| {
-            let promise = *promises.get(target)?;
-            let gain = if self.options.is_best_first() { priority(promise.gain) } else { 0 };
-            let discovery_path = (*is_relevant || promise.names_topic)
-                .then(|| self.discovery_path(origin, url, promise).ok())
+            let link_score = *link_scores.get(target)?;
+            let gain = if self.options.is_best_first() { priority(link_score.gain) } else { 0 };
+            let discovery_path = (*is_relevant || link_score.names_topic)
+                .then(|| self.discovery_path(origin, url, link_score).ok())
                 .flatten()
                 .map(|discovery_path| discovery_path.encode());
             (gain > 0 || discovery_path.is_some()).then(|| PriorityBoost {
@@ -167,10 +167,10 @@ impl CandidateFilter {
     /// The frontier entry for a page's canonical URL, if that is to be read. It is a hint, so no
     /// refusal is recorded.
     pub fn canonical(&self, origin: &SourcePage, url: &str) -> Option<FrontierEntry> {
-        let (depth, promise) = (origin.entry.depth.saturating_add(1), Promise::default());
-        let entry = self.entry(origin.entry, url, depth, promise, || {
+        let (depth, link_score) = (origin.entry.depth.saturating_add(1), LinkScore::default());
+        let entry = self.entry(origin.entry, url, depth, link_score, || {
             self.check(url, depth, false)?;
-            self.discovery_path(origin, url, promise)
+            self.discovery_path(origin, url, link_score)
         });
         entry.filter(|entry| entry.refusal.is_none())
     }
@@ -188,7 +188,7 @@ impl CandidateFilter {
         };
         // A search result stands for wherever it leads.
         let is_result = self.options.search_api.is_some() && from.depth == 0;
-        self.entry(from, url, from.depth, Promise::default(), || {
+        self.entry(from, url, from.depth, LinkScore::default(), || {
             if self.scope().is_some() {
                 self.check(url, from.depth, self.options.follow_external || is_result)?;
                 traps::by_url_shape(url).map_or(Ok(()), Err)?;
@@ -213,10 +213,10 @@ impl CandidateFilter {
         // is recorded.
         let is_inside = |url: &String| self.scope().is_some_and(|scope| scope.contains(url));
         let pages = list.pages.iter().filter_map(resolve).filter(is_inside).filter_map(|url| {
-            self.entry(from, &url, 1, Promise::default(), || {
+            self.entry(from, &url, 1, LinkScore::default(), || {
                 self.check(&url, 1, false)?;
                 let sitemap_score = |focus_policy: &FocusPolicy| {
-                    focus_policy.sitemap_score(self.path_promise(&url) > 0.0)
+                    focus_policy.sitemap_score(self.path_score(&url) > 0.0)
                 };
                 let focus_score =
                     self.focus_policy.as_ref().map(sitemap_score).transpose()?.unwrap_or_default();
@@ -236,7 +236,7 @@ impl CandidateFilter {
         from: &FrontierEntry,
         url: &str,
         depth: u32,
-        promise: Promise,
+        link_score: LinkScore,
         judge: impl FnOnce() -> Result<DiscoveryPath, FetchStatus>,
     ) -> Option<FrontierEntry> {
         if url.is_empty() || self.seen.has(url, self.rank(depth)) {
@@ -248,7 +248,7 @@ impl CandidateFilter {
             Err(fetch_status) => (Vec::new(), Some(fetch_status)),
         };
         let priority = match self.options.strategy {
-            Strategy::Best => first_priority(self.path_promise(url), promise, depth),
+            Strategy::Best => first_priority(self.path_score(url), link_score, depth),
             Strategy::Bfs => -i64::from(depth),
             Strategy::Dfs => i64::from(depth),
         };
@@ -267,23 +267,23 @@ impl CandidateFilter {
         &self,
         origin: &SourcePage,
         url: &str,
-        promise: Promise,
+        link_score: LinkScore,
     ) -> Result<DiscoveryPath, FetchStatus> {
         let mut discovery_path =
             DiscoveryPath { history: origin.traps.judge(url)?, ..DiscoveryPath::default() };
         if self.focus_policy.is_some() {
-            let names_topic = promise.names_topic || self.path_promise(url) > 0.0;
+            let names_topic = link_score.names_topic || self.path_score(url) > 0.0;
             discovery_path.focus_score =
-                origin.focus_score.onward(origin.appraisal.is_relevant, names_topic).check()?;
+                origin.focus_score.onward(origin.page_scores.is_relevant, names_topic).check()?;
         }
         Ok(discovery_path)
     }
 
-    fn path_promise(&self, url: &str) -> f64 {
-        let appraise = |(focus_policy, scope): (&FocusPolicy, &Scope)| {
-            focus_policy.appraise_path(scope.path(url))
+    fn path_score(&self, url: &str) -> f64 {
+        let score = |(focus_policy, scope): (&FocusPolicy, &Scope)| {
+            focus_policy.score_path(scope.path(url))
         };
-        self.focus_policy.as_ref().zip(self.scope()).map_or(0.0, appraise)
+        self.focus_policy.as_ref().zip(self.scope()).map_or(0.0, score)
     }
 
     /// Applies the rules that need nothing but the URL and its depth.

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use serde::{Deserialize, Serialize};
-use trawline_model::{CrawlNotes, CrawlOptions, FetchStatus, LinkScorer, Promise, Status};
+use trawline_model::{CrawlNotes, CrawlOptions, FetchStatus, LinkScore, LinkScorer, Status};
 
 use crate::uri::decode;
 
@@ -14,11 +14,11 @@ use crate::uri::decode;
 const MAX_TUNNEL_LENGTH: u8 = 3;
 /// How many irrelevant pages in a row show that a best-first crawl has used up what is relevant.
 const MAX_IRRELEVANT_RUN: u32 = 100;
-/// The promise of a link to an index or site map on the start page. It falls with depth.
+/// The score of a link to an index or site map on the start page. It falls with depth.
 const DIRECTORY: f64 = 2.0;
-/// The priority of a promise of 1. Each level of depth costs one unit, which breaks ties.
+/// The priority of a score of 1. Each level of depth costs one unit, which breaks ties.
 const UNITS: f64 = 1e6;
-/// The priority of a seed. It is above any promise, and leaves room for boosts without overflowing.
+/// The priority of a seed. It is above any score, and leaves room for boosts without overflowing.
 pub(crate) const START_PRIORITY: i64 = 1 << 44;
 
 /// How close the path to a URL stayed to the topic.
@@ -75,10 +75,10 @@ impl FocusPolicy {
         self.has_found.fetch_or(notes.since_relevant.is_some(), Relaxed);
     }
 
-    /// The promise of a URL's path below the root. A query mostly repeats the page's own name,
+    /// The score of a URL's path below the root. A query mostly repeats the page's own name,
     /// to edit, print or share it.
-    pub fn appraise_path(&self, path: &str) -> f64 {
-        self.scorer.appraise_path(&decode(path.split('?').next().unwrap_or_default()))
+    pub fn score_path(&self, path: &str) -> f64 {
+        self.scorer.score_path(&decode(path.split('?').next().unwrap_or_default()))
     }
 
     /// The focus score of a sitemap's URL, if it is to be read. Reading them all would undo the
@@ -112,15 +112,15 @@ impl FocusPolicy {
 }
 
 /// The priority that a frontier entry starts with, before any gain.
-pub(crate) fn first_priority(path_promise: f64, link: Promise, depth: u32) -> i64 {
+pub(crate) fn first_priority(path_score: f64, link: LinkScore, depth: u32) -> i64 {
     let directory =
         if link.is_directory { DIRECTORY / f64::from(depth.max(1)).powi(2) } else { 0.0 };
-    priority(path_promise + directory) - i64::from(depth)
+    priority(path_score + directory) - i64::from(depth)
 }
 
 #[expect(clippy::cast_possible_truncation, reason = "it is clamped to fit")]
-pub(crate) fn priority(promise: f64) -> i64 {
-    (promise * UNITS).clamp(0.0, f64::from(i32::MAX)) as i64
+pub(crate) fn priority(link_score: f64) -> i64 {
+    (link_score * UNITS).clamp(0.0, f64::from(i32::MAX)) as i64
 }
 
 fn off_topic(detail: impl Into<String>) -> FetchStatus {

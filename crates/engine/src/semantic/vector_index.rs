@@ -112,9 +112,9 @@ impl VectorIndexes {
 
     /// The spaces that can be used. `None` if a server is down, so that the next query tries again.
     fn load(&self, store: &dyn VectorStore, index: &dyn IndexReader) -> Option<Vec<VectorIndex>> {
-        let mut may_pass = false;
+        let mut is_transient = false;
         let mut warn = |error: Error| {
-            may_pass |= error.may_pass();
+            is_transient |= error.is_transient();
             (self.warn)(&error);
         };
         let mut sites_of: BTreeMap<String, Vec<String>> = BTreeMap::new();
@@ -127,7 +127,7 @@ impl VectorIndexes {
             .map(|(model, sites)| Ok(VectorIndex::load(self.model(model)?, sites, store, index)?));
         let indexes =
             indexes.filter_map(|vector_index| vector_index.map_err(&mut warn).ok()).collect();
-        (!may_pass).then_some(indexes)
+        (!is_transient).then_some(indexes)
     }
 
     /// A query never waits for a download.

@@ -116,7 +116,7 @@ impl Monitor {
         }
         let began = Instant::now();
         engine.ensure_index().inspect_err(|error| {
-            if !error.may_pass() {
+            if !error.is_transient() {
                 self.next_rebuild = Instant::now() + RETRY_FACTOR * began.elapsed();
             }
         })

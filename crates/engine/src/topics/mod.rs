@@ -7,7 +7,7 @@ pub(crate) use trawline_categories::PageTopics;
 pub use trawline_categories::{CategoriesError, LearnRequest, Learning, learn, select};
 pub use trawline_classify::learn::Report as CategoryReport;
 pub use trawline_classify::remote::RemoteOptions;
-pub use trawline_classify::summary::Prospect;
+pub use trawline_classify::summary::DatabaseScore;
 pub use trawline_classify::{Accuracy, Classification, ClassifyError, Node, Thresholds};
 
 use crate::{Engine, SearchRequest};

@@ -17,12 +17,12 @@ pub enum Field {
     /// The section's heading.
     Heading,
     /// The terms that the section defines.
-    Term,
+    DefinedTerm,
     /// What the section sets out without a heading: the first cells of rows, the code or bold text
     /// that opens a list item, and emphasised words.
-    Keyword,
+    Emphasis,
     /// The headings above the section.
-    Trail,
+    Breadcrumb,
     /// The section's running text.
     Body,
     /// The section's code listings.
@@ -43,9 +43,9 @@ impl Field {
         Self::PageName,
         Self::Opening,
         Self::Heading,
-        Self::Term,
-        Self::Keyword,
-        Self::Trail,
+        Self::DefinedTerm,
+        Self::Emphasis,
+        Self::Breadcrumb,
         Self::Body,
         Self::Code,
         Self::Menu,
@@ -62,9 +62,9 @@ impl Field {
             Self::PageName => "page_name",
             Self::Opening => "opening",
             Self::Heading => "heading",
-            Self::Term => "term",
-            Self::Keyword => "keyword",
-            Self::Trail => "trail",
+            Self::DefinedTerm => "term",
+            Self::Emphasis => "keyword",
+            Self::Breadcrumb => "trail",
             Self::Body => "body",
             Self::Code => "code",
             Self::Menu => "menu",
@@ -90,7 +90,7 @@ impl FieldSet {
     pub const OWN_TEXT: Self = Self::of(&[
         Field::Title,
         Field::Heading,
-        Field::Term,
+        Field::DefinedTerm,
         Field::Body,
         Field::Code,
         Field::Menu,

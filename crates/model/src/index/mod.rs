@@ -43,7 +43,7 @@ pub trait Index: Send + Sync {
     }
 
     /// Joins a build that another process began, by its [`IndexBuilder::build_id`].
-    fn join(&self, _ticket: &str) -> Result<Box<dyn PageWriter>, StoreError> {
+    fn join(&self, _build_id: &str) -> Result<Box<dyn PageWriter>, StoreError> {
         Err(StoreError::BuildEnded)
     }
 

@@ -71,7 +71,7 @@ pub fn lay_out<'a>(
             popularity: 0,
         });
     }
-    sections[0].texts.push((Field::Trail, metadata.description.as_str().into()));
+    sections[0].texts.push((Field::Breadcrumb, metadata.description.as_str().into()));
     if sections[0].stored.text.is_empty() {
         // A hit on the title alone shows the first section, which may be a bare heading.
         let following =
@@ -198,13 +198,16 @@ fn passage<'a>(
     is_first: bool,
     language: Language,
 ) -> IndexedSection<'a> {
-    let mut texts: Texts<'a> =
-        section.trail.iter().map(|&above| (Field::Trail, names::declared(above).into())).collect();
+    let mut texts: Texts<'a> = section
+        .trail
+        .iter()
+        .map(|&above| (Field::Breadcrumb, names::declared(above).into()))
+        .collect();
     let is_demoted = |block: &trawline_model::Block| block.search.weight() < 1.0;
     if body.blocks[section.head.clone()].iter().any(is_demoted) {
         texts.push((Field::Menu, section.heading.into()));
     } else if !is_first || section.kind == SectionKind::Resumed {
-        texts.push((Field::Trail, section.heading.into()));
+        texts.push((Field::Breadcrumb, section.heading.into()));
     } else if section.kind == SectionKind::Heading {
         texts.push((Field::Heading, section.heading.into()));
         add_names(&mut texts, Field::Name, names::of_heading(section.heading), language);
@@ -213,7 +216,7 @@ fn passage<'a>(
             let term = block.text.of(&body.text);
             let declared = names::declared(term);
             texts.extend([
-                (Field::Term, declared.into()),
+                (Field::DefinedTerm, declared.into()),
                 (Field::Body, term[declared.len()..].into()),
             ]);
             add_names(&mut texts, Field::Name, names::of_term(term), language);
@@ -231,7 +234,7 @@ fn passage<'a>(
     };
     let blocks = &body.blocks[blocks];
     for keyword in keywords::of(body, blocks) {
-        texts.push((Field::Keyword, keyword.text.into()));
+        texts.push((Field::Emphasis, keyword.text.into()));
         if keyword.is_entry {
             add_names(&mut texts, Field::Name, [keyword.text], language);
         }

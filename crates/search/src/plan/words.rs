@@ -35,7 +35,7 @@ const NO_SUBJECT: f32 = 0.7;
 const NAMING: FieldSet = FieldSet::of(&[
     Field::Title,
     Field::Heading,
-    Field::Term,
+    Field::DefinedTerm,
     Field::AnchorText,
     Field::PageAnchorText,
 ]);

@@ -129,7 +129,7 @@ fn passage(SignalInputs { ranker, page, .. }: &SignalInputs<'_>) -> f32 {
     const K1: f32 = 1.2;
     let score = |section: &Candidate| -> f32 {
         let counts = page.counts.iter().zip(&section.counts).map(|(on_page, own)| {
-            let heading = own[Field::Heading] + own[Field::Term];
+            let heading = own[Field::Heading] + own[Field::DefinedTerm];
             on_page[Field::Title].min(1.0) + heading.min(1.0) + own[Field::Body] + own[Field::Code]
         });
         counts.zip(&ranker.importance).map(|(count, it)| it * count / (count + K1)).sum()

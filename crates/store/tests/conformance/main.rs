@@ -139,7 +139,7 @@ fn a_discarded_crawl_takes_its_content_along_and_no_other(store: &dyn Store) {
 
 fn there_is_one_writer_at_a_time(store: &dyn Store) {
     let writer = store.write().unwrap();
-    assert!(store.write().is_err_and(|error| error.may_pass()));
+    assert!(store.write().is_err_and(|error| error.is_transient()));
     drop(writer);
     assert!(store.write().is_ok());
 }

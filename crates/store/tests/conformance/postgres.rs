@@ -46,7 +46,7 @@ fn processes_that_start_together_make_one_store_and_refuse_a_later_schema() {
 
     administer(&format!("INSERT INTO {schema}.trawline_migrations VALUES (999)"));
     let error = PostgresStore::open(&url).err().unwrap();
-    assert!(!error.may_pass() && error.to_string().contains("schema version 999"), "{error}");
+    assert!(!error.is_transient() && error.to_string().contains("schema version 999"), "{error}");
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn a_writer_that_loses_its_connection_loses_the_lock_and_writes_no_more() {
          WHERE application_name = '{schema}'"
     ));
     let _successor = store.write().unwrap();
-    assert!(writer.stage(&super::spec()).is_err_and(|error| error.may_pass()));
+    assert!(writer.stage(&super::spec()).is_err_and(|error| error.is_transient()));
 }
 
 #[test]
@@ -83,5 +83,8 @@ fn a_server_that_is_too_old_is_named_before_it_is_sent_a_statement() {
         socket.read_to_end(&mut Vec::new())
     });
     let error = PostgresStore::open(&url).err().unwrap();
-    assert!(!error.may_pass() && error.to_string().contains("PostgreSQL 11; upgrade"), "{error}");
+    assert!(
+        !error.is_transient() && error.to_string().contains("PostgreSQL 11; upgrade"),
+        "{error}"
+    );
 }

@@ -45,7 +45,9 @@ fn a_server_is_checked_as_far_as_sslmode_asks_and_no_refusal_shows_the_password(
     ] {
         let error = PostgresStore::open(&url).err();
         assert!(
-            !error.as_ref().is_some_and(|it| it.may_pass() || format!("{it:?}").contains(password))
+            !error
+                .as_ref()
+                .is_some_and(|it| it.is_transient() || format!("{it:?}").contains(password))
         );
         let message = error.map(|error| error.to_string());
         assert_eq!(message.is_some(), refusal.is_some(), "{url}: {message:?}");

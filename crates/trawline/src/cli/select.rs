@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use trawline_engine::topics::{Prospect, select};
+use trawline_engine::topics::{DatabaseScore, select};
 
 use super::output::Report;
 use super::{Failure, Output};
@@ -33,7 +33,7 @@ impl Args {
     }
 }
 
-impl Report for Prospect {
+impl Report for DatabaseScore {
     fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
         write!(out, "{:>14.2}  {STRONG}{}{STRONG:#}", self.score, Plain(&self.database))?;
         if !self.missing.is_empty() {

@@ -162,7 +162,7 @@ impl From<Error> for Problem {
             }
             Error::Search(SearchError::TimedOut) => StatusCode::SERVICE_UNAVAILABLE,
             Error::Words(_) | Error::Rules(_) => StatusCode::UNPROCESSABLE_ENTITY,
-            _ if error.may_pass() => return Self::unavailable(&error),
+            _ if error.is_transient() => return Self::unavailable(&error),
             _ if error.is_bad_request() => StatusCode::BAD_REQUEST,
             _ => return Self::internal(error),
         };

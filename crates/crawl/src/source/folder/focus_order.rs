@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::items::Item;
 use crate::frontier::focus::priority;
 
-/// The unread files, by their promise, then nearest the top of the folder, then by path.
+/// The unread files, by their score, then nearest the top of the folder, then by path.
 #[derive(Default)]
 pub(crate) struct FocusOrder {
     order: BTreeSet<SortKey>,
@@ -18,11 +18,11 @@ pub(crate) struct FocusOrder {
 type SortKey = (Reverse<i64>, u32, String);
 
 impl FocusOrder {
-    pub fn add(&mut self, item: Item, promise: f64) {
-        self.put(item, priority(promise));
+    pub fn add(&mut self, item: Item, link_score: f64) {
+        self.put(item, priority(link_score));
     }
 
-    /// Adds to the promise of the file at `url`, if it is unread.
+    /// Adds to the score of the file at `url`, if it is unread.
     pub fn raise(&mut self, url: &str, gain: f64) {
         if let Some((url, (before, item))) = self.files.remove_entry(url) {
             self.order.remove(&(Reverse(before), item.depth, url));

@@ -8,7 +8,7 @@ use crate::parse::page::{Outcome, PageParser, ParsedPage, RawDocument};
 /// What became of a file or document.
 pub(crate) struct ParsedItem {
     pub outcome: Outcome,
-    /// What it adds to the promise of each URL that it links to.
+    /// What it adds to the score of each URL that it links to.
     pub gains: Vec<(String, f64)>,
     /// The URL of the page that a site generator builds from it.
     pub published_url: Option<String>,
@@ -64,13 +64,13 @@ impl ItemParser<'_> {
         let store = || self.parser.store(&parsed, hash, self.known);
         let Some(scorer) = self.scorer else { return store().map(without_links) };
 
-        let appraisal = scorer.appraise(self.url, &parsed.page);
-        let targets = parsed.page.metadata.links.targets.iter().zip(&appraisal.links);
-        let gains = targets.filter(|(_, promise)| promise.gain > 0.0);
-        let gains = gains.map(|(url, promise)| (url.clone(), promise.gain)).collect();
+        let page_scores = scorer.score_page(self.url, &parsed.page);
+        let targets = parsed.page.metadata.links.targets.iter().zip(&page_scores.links);
+        let gains = targets.filter(|(_, link_score)| link_score.gain > 0.0);
+        let gains = gains.map(|(url, link_score)| (url.clone(), link_score.gain)).collect();
         // An earlier copy stays whatever the topic, so it must not be left out of date.
         let is_outdated = self.known.is_some() && unchanged.is_none();
-        let outcome = if appraisal.is_relevant
+        let outcome = if page_scores.is_relevant
             || is_outdated
             || parsed.fetch_status.status != Status::Indexed
         {

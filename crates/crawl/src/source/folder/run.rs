@@ -157,8 +157,8 @@ impl FolderCrawl<'_, '_> {
     fn defer(&mut self, item: Item, scorer: &dyn LinkScorer) {
         self.note_index(&item.url);
         let path = item.url.strip_prefix(&self.recorder.notes.root).unwrap_or_default();
-        let promise = scorer.appraise_path(&decode(path));
-        self.queue.add(item, promise);
+        let link_score = scorer.score_path(&decode(path));
+        self.queue.add(item, link_score);
     }
 
     /// Moves the folder's index file and these pages to the front of the queue.

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use foldhash::HashMap;
 use trawline_model::{
-    Appraisal, Claim, ContentStore, CrawlRecord, DepthChange, FetchStatus, Frontier, FrontierEntry,
-    PageMetadata, Status, StatusClass, StoreError,
+    Claim, ContentStore, CrawlRecord, DepthChange, FetchStatus, Frontier, FrontierEntry,
+    PageMetadata, PageScores, Status, StatusClass, StoreError,
 };
 
 use super::response_parser::TaskResult;
@@ -191,7 +191,7 @@ impl<'a, 'b, F: Frontier + ContentStore + ?Sized> Disposition<'a, 'b, F> {
                     entry: &from,
                     traps,
                     focus_score,
-                    appraisal: Appraisal::default(),
+                    page_scores: PageScores::default(),
                 };
                 let mut entries = self.candidates.links(&origin, &metadata.links);
                 entries.extend(

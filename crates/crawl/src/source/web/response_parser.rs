@@ -245,12 +245,12 @@ impl ResponseParser {
             }
             None => TrapDetector::unknown(&entry.url),
         };
-        let appraisal = (self.candidates.focus_policy.as_ref().zip(page))
-            .map(|(focus_policy, page)| focus_policy.scorer.appraise(&entry.url, page));
-        result.is_relevant = appraisal.as_ref().map(|appraisal| appraisal.is_relevant);
-        let (focus_score, appraisal) =
-            (result.task.discovery_path.focus_score, appraisal.unwrap_or_default());
-        let origin = SourcePage { entry, traps, focus_score, appraisal };
+        let page_scores = (self.candidates.focus_policy.as_ref().zip(page))
+            .map(|(focus_policy, page)| focus_policy.scorer.score_page(&entry.url, page));
+        result.is_relevant = page_scores.as_ref().map(|page_scores| page_scores.is_relevant);
+        let (focus_score, page_scores) =
+            (result.task.discovery_path.focus_score, page_scores.unwrap_or_default());
+        let origin = SourcePage { entry, traps, focus_score, page_scores };
         result.entries.append(&mut self.candidates.links(&origin, links));
         result.boosts = self.candidates.boosts(&origin, links);
         if let Some(canonical) = &metadata.canonical {

@@ -24,11 +24,11 @@ const MAX_TERM_BYTES: usize = 255;
 pub(crate) fn field_boost(field: Field) -> u8 {
     match field {
         Field::Opening | Field::Code | Field::Menu => 1,
-        Field::Body | Field::Trail => BODY_BOOST,
-        Field::Keyword | Field::Name => 4,
+        Field::Body | Field::Breadcrumb => BODY_BOOST,
+        Field::Emphasis | Field::Name => 4,
         Field::PageAnchorText => 6,
         Field::Title | Field::AnchorText => 9,
-        Field::Heading | Field::Term | Field::PageName => 12,
+        Field::Heading | Field::DefinedTerm | Field::PageName => 12,
     }
 }
 

@@ -61,7 +61,7 @@ fn a_server_that_is_no_recent_opensearch_is_named_and_sent_nothing_more() {
     for (reply, says) in servers {
         let mock = Mock::new(move |_| Some(reply()));
         let error = failure(&with_login(&mock.url("/"), "hunter2"));
-        assert!(!error.may_pass() && error.to_string().contains(says), "{error}");
+        assert!(!error.is_transient() && error.to_string().contains(says), "{error}");
         assert_eq!(mock.paths(), ["/"]);
     }
 }
@@ -72,7 +72,7 @@ fn a_missing_permission_is_named_with_the_role_that_has_it() {
     let error = json!({ "error": { "type": "security_exception", "reason": reason } });
     let mock = Mock::new(move |_| Some(answer(&error).with_status(403)));
     let error = failure(&with_login(&mock.url("/"), "hunter2"));
-    assert!(!error.may_pass() && error.to_string().contains(reason), "{error}");
+    assert!(!error.is_transient() && error.to_string().contains(reason), "{error}");
     assert!(error.to_string().contains("cluster_composite_ops") && mock.paths().len() == 1);
 }
 
@@ -82,7 +82,7 @@ fn a_server_that_is_down_is_unavailable_even_to_a_caller_in_an_async_task() {
     for reply in [hang_up, || status(503)] {
         let mock = Mock::new(move |_| Some(reply()));
         let error = runtime.block_on(async { failure(&with_login(&mock.url(""), "hunter2")) });
-        assert!(error.may_pass() && error.to_string().contains("OpenSearch is unavailable"));
+        assert!(error.is_transient() && error.to_string().contains("OpenSearch is unavailable"));
     }
 }
 
@@ -113,7 +113,7 @@ fn tls_needs_a_trusted_certificate_and_the_right_password() {
         (proxy.url(&path), "hunter2", "user name or password"),
     ] {
         let error = failure(&with_login(&url, password));
-        assert!(!error.may_pass() && error.to_string().contains(says), "{error}");
+        assert!(!error.is_transient() && error.to_string().contains(says), "{error}");
     }
     let index = OpenSearchIndex::connect(&with_login(&proxy.url(&path), "hunter2%40"), "store");
     assert_eq!(query(&["red"]).ids(&*build(&index.unwrap(), 0, &[page("a", "red")])), ["a"]);
@@ -179,10 +179,12 @@ fn a_search_that_some_shard_missed_is_unavailable_and_no_shorter_list() {
         reply["responses"][0]["_shards"]["total"] = 2.into();
         Some(answer(&reply))
     });
-    assert!(query(&["red"]).try_on(&*reader).is_err_and(|error| error.may_pass()));
+    assert!(query(&["red"]).try_on(&*reader).is_err_and(|error| error.is_transient()));
     proxy.change(|_| Some(hang_up()));
-    assert!(query(&["owl"]).try_on(&*reader).is_err_and(|error| error.may_pass()));
-    assert!(index.open(Generation(1)).is_err_and(|error| error.may_pass()) && !reader.is_stale());
+    assert!(query(&["owl"]).try_on(&*reader).is_err_and(|error| error.is_transient()));
+    assert!(
+        index.open(Generation(1)).is_err_and(|error| error.is_transient()) && !reader.is_stale()
+    );
 
     proxy.change(|hit| Some(relay(hit)));
     assert_eq!(query(&["red", "fox"]).texts(&*reader), ["red fox"]);

@@ -55,7 +55,9 @@ fn only_changed_pages_are_written_and_a_generation_that_is_cleared_away_says_so(
     let old = build(&index, 0, &pages(&[("a", "red ant"), ("b", "red bee"), ("c", "red cow")]));
     build(&index, 1, &pages(&[("a", "red ant"), ("b", "red bat")]));
     index.retain(Generation(2));
-    assert!(query(&["red"]).try_on(&*old).is_err_and(|error| error.may_pass()) && old.is_stale());
+    assert!(
+        query(&["red"]).try_on(&*old).is_err_and(|error| error.is_transient()) && old.is_stale()
+    );
     assert_eq!([scratch.count("", "since:1"), scratch.count("", "since:2")], [1, 1]);
     // The page that has not changed, and its stored fields.
     assert_eq!(scratch.count(".1*", "since:1"), 2);
@@ -116,6 +118,6 @@ fn an_index_of_another_store_or_another_program_is_refused() {
     for (Scratch(name), says) in [(&ours, "another store's"), (&theirs, "not Trawline's")] {
         let error =
             OpenSearchIndex::connect(&format!("{}/{name}", server()), "other").err().unwrap();
-        assert!(!error.may_pass() && error.to_string().contains(says), "{error}");
+        assert!(!error.is_transient() && error.to_string().contains(says), "{error}");
     }
 }

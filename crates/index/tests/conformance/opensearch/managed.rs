@@ -49,7 +49,7 @@ fn a_managed_services_limits_are_met_or_named_at_once() {
     assert_eq!(query(&["red"]).ids(&*build(&index, 1, &site[1..])), ["small"]);
 
     let error = connect("/two?replicas=1").build(Generation(0)).err().unwrap();
-    assert!(!error.may_pass() && error.to_string().contains("replicas="), "{error}");
+    assert!(!error.is_transient() && error.to_string().contains("replicas="), "{error}");
 
     // The block that OpenSearch sets when a disk is nearly full, during a build and before one.
     let builder = index.build(Generation(2)).unwrap();
@@ -58,7 +58,7 @@ fn a_managed_services_limits_are_met_or_named_at_once() {
     builder.put(&site[0].indexed()).unwrap();
     for error in [builder.finish(facts(&site)).err(), index.build(Generation(2)).err()] {
         let error = error.unwrap();
-        assert!(!error.may_pass() && error.to_string().contains("free some disk"), "{error}");
+        assert!(!error.is_transient() && error.to_string().contains("free some disk"), "{error}");
     }
     assert_eq!(query(&["red"]).ids(&*index.open(Generation(2)).unwrap()), ["small"]);
 }

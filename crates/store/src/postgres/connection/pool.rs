@@ -188,7 +188,7 @@ mod tests {
             while !is_free(&lock) {
                 std::thread::sleep(IDLE_TIMEOUT / 30);
             }
-            assert!(db.script("SELECT").is_err_and(|error| error.may_pass()));
+            assert!(db.script("SELECT").is_err_and(|error| error.is_transient()));
         }
     }
 }

@@ -87,7 +87,7 @@ impl Args {
             let outcome = self.crawl_once(app, &due, output);
             match (&due, &outcome) {
                 (Due::All, _) => last_full = Instant::now(),
-                (Due::Changed(change), Err(Failure::Engine(error))) if error.may_pass() => {
+                (Due::Changed(change), Err(Failure::Engine(error))) if error.is_transient() => {
                     watch.as_ref().inspect(|watch| watch.retry(&change.source));
                 }
                 _ => {}
