@@ -22,6 +22,6 @@ pub enum Ending {
     Finished,
     /// The caller asked for a pause. Another run carries on, once the frontier is opened again.
     Paused,
-    /// [`Crawl::stop`] was set.
+    /// The crawl was asked to stop.
     Stopped,
 }

@@ -57,7 +57,7 @@ impl Extractor {
     ///
     /// # Errors
     ///
-    /// If the document is past [`MAX_BYTES`] or [`MAX_DEPTH`], or can't be converted.
+    /// If the document is past [`MAX_BYTES`] or [`MAX_DEPTH`](crate::MAX_DEPTH), or can't be converted.
     pub fn extract(
         &self,
         bytes: &[u8],
