@@ -41,7 +41,7 @@ pub(crate) struct Word {
     pub is_capitalised: bool,
     pub is_stop: bool,
     /// Whether it is a function word of its own language, and so evidence for that.
-    pub is_function_word: bool,
+    pub is_grammatical: bool,
     /// Whether it can join two nouns into one phrase, as "of" and "de" do.
     pub is_link: bool,
     /// Whether the user has banned it.
@@ -157,7 +157,7 @@ impl Analyser {
             is_capitalised: capitals & 1 == 1 && self.code != "de",
             // Keyphrases leave out the other grammar words by their roles, which names can change.
             is_stop: is_listed || (self.by == By::Count && class.is_grammar()),
-            is_function_word: is_listed || (class.is_grammar() && rarity > 0),
+            is_grammatical: is_listed || (class.is_grammar() && rarity > 0),
             is_link,
             is_ignored: self.ignored.contains(&key),
             ends_in_s: is_english && bare.ends_with('s') && !bare.ends_with("ss"),

@@ -40,7 +40,7 @@ pub(super) fn detect<'a>(
 ) -> Option<&'static str> {
     let mut candidates = words
         .clone()
-        .filter(|word| !word.is_function_word)
+        .filter(|word| !word.is_grammatical)
         .fold(0, |all, word| all | word.stop_word_in);
     let (last, mut best) = (words.len().saturating_sub(1), None);
     while candidates != 0 {
@@ -48,7 +48,7 @@ pub(super) fn detect<'a>(
         candidates &= candidates - 1;
         let (mut votes, mut against, mut shared, mut is_inside) = (0, 0, 0, false);
         for (at, word) in words.clone().enumerate() {
-            match (word.stop_word_in >> bit & 1 == 1, word.is_function_word) {
+            match (word.stop_word_in >> bit & 1 == 1, word.is_grammatical) {
                 (true, false) => {
                     votes += if word.is_english && word.rarity < RAREST { VOTE / 2 } else { VOTE };
                     is_inside |= at > 0 && at < last;
