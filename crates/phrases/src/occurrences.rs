@@ -82,7 +82,8 @@ impl<'a> Occurrences<'a> {
             let before = page.word(at.start - 1);
             !before.is_stop || before.class == Class::Preposition
         };
-        let as_nominative = u64::from(page.word(at.start).may_be_nominative && !is_governed);
+        let as_nominative =
+            as_noun * u64::from(page.word(at.start).may_be_nominative && !is_governed);
         self.vote(Spelling {
             form,
             case,
