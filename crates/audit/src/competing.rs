@@ -60,21 +60,14 @@ pub(crate) fn find(
 /// The phrases that a few titles share, with the places of their pages. One word is a subject,
 /// which many pages may rightly share.
 fn contested<'a>(pages: &[Page<'a>]) -> HashMap<PhraseKey<'a>, Vec<usize>> {
-    // A corpus of several languages would key a phrase otherwise than a page's own corpus does.
-    let mut by_language: HashMap<&str, (Corpus, Vec<usize>)> = HashMap::default();
-    for (at, page) in pages.iter().enumerate() {
-        let empty = || (Corpus::new(Options::default()), Vec::new());
-        let (titles, places) = by_language.entry(&page.language).or_insert_with(empty);
+    let mut titles = Corpus::new(Options::default());
+    for page in pages {
         titles.add_text(&page.title, &page.language);
-        places.push(at);
     }
     let mut by_phrase: HashMap<_, Vec<usize>> = HashMap::default();
-    for (titles, places) in by_language.into_values() {
-        for (title, key) in titles.compounds() {
-            let at = places[title];
-            let competitors = by_phrase.entry((key, &pages[at].variant)).or_default();
-            competitors.extend((competitors.last() != Some(&at)).then_some(at));
-        }
+    for (at, key) in titles.compounds() {
+        let competitors = by_phrase.entry((key, &pages[at].variant)).or_default();
+        competitors.extend((competitors.last() != Some(&at)).then_some(at));
     }
     by_phrase.retain(|_, competitors| (2..=MAX_COMPETITORS).contains(&competitors.len()));
     by_phrase

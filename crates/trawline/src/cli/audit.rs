@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::Value;
-use trawline_engine::{Audit, CrawlRequest, Engine, Fault, FaultKind, SearchCount, audit_source};
+use trawline_engine::{
+    Audit, CrawlRequest, Engine, Fault, FaultKind, SearchCount, Searches, audit_source,
+};
 
 use super::options::{ReadOptions, refuse_site_name};
 use super::output::Report;
@@ -122,11 +124,10 @@ impl Args {
         }
         if self.kind.is_empty() && self.site.is_none() && self.source.is_none() {
             // The audit is whole without the search log, which has a file of its own.
-            if let Err(error) = engine.searches(1) {
-                warn(error);
-                return Ok(());
+            match engine.searches(5) {
+                Ok(log) => drop(describe_searches(&log, output)?),
+                Err(error) => warn(error),
             }
-            describe_searches(engine, 5, output)?;
         }
         Ok(())
     }
@@ -179,15 +180,14 @@ impl Report for Searched<'_> {
 }
 
 fn list_searches(engine: &Engine, output: &mut Output) -> Result<(), Failure> {
-    if !describe_searches(engine, SEARCHES, output)? {
+    if !describe_searches(&engine.searches(SEARCHES)?, output)? {
         note("No search is logged; `trawline serve --log-searches` counts them.");
     }
     Ok(())
 }
 
 /// Returns whether there were any.
-fn describe_searches(engine: &Engine, most: u32, output: &mut Output) -> Result<bool, Failure> {
-    let log = engine.searches(most)?;
+fn describe_searches(log: &Searches, output: &mut Output) -> Result<bool, Failure> {
     let lists = [
         ("search", "Commonest searches", &log.commonest),
         ("fruitless_search", "Searches that found nothing", &log.fruitless),
