@@ -27,8 +27,8 @@ pub use corpus::Corpus;
 pub use key::{FEATURES, Features, Model};
 pub use options::{BadLanguage, By, Limits, MAX_WORDS, Options, language_code};
 pub use phrase::Phrase;
-pub use read::english::EnglishWord;
 pub use terms::{Places, Term};
+pub use trawline_text::EnglishWord;
 
 use std::collections::HashSet;
 

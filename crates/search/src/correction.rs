@@ -9,8 +9,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use trawline_model::index::{Clause, Filter, Order, Pattern, Retrieval};
-use trawline_phrases::EnglishWord;
-use trawline_text::Lexicon;
+use trawline_text::{EnglishWord, Lexicon};
 
 use crate::SearchError;
 use crate::plan::{Plan, pin_variants, term_variants};

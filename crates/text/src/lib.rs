@@ -5,12 +5,14 @@
 //! once, an exact spelling can outrank an inflection, and no query's language is ever guessed.
 
 mod clitics;
+pub mod english;
 mod fold;
 mod language;
 mod lexicon;
 mod name;
 mod token;
 
+pub use english::EnglishWord;
 pub use fold::fold;
 pub use language::{Language, LanguageSet};
 pub use lexicon::{Lexicon, LexiconBuilder, Spelling};

@@ -1,8 +1,6 @@
 //! Pages to sequences of tagged words.
 
 mod analyser;
-mod class;
-pub(crate) mod english;
 mod language;
 mod merge;
 mod shard;
@@ -12,10 +10,10 @@ mod words;
 mod zones;
 
 pub(crate) use analyser::Word;
-pub(crate) use class::Class;
 pub(crate) use merge::merge_keys;
 pub(crate) use shard::{PageTokens, Shard};
 pub(crate) use tagger::Role;
+pub(crate) use trawline_text::english::{self, Class};
 use vocabulary::Vocabulary;
 pub(crate) use words::{Gap, spelled_words};
 pub(crate) use zones::{Zone, blocks};

@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use trawline_model::index::{Field, FieldSet, TermVariant};
-use trawline_phrases::EnglishWord;
-use trawline_text::{Language, Lexicon};
+use trawline_text::{EnglishWord, Language, Lexicon};
 
 use super::{Mode, term_variants};
 use crate::query::{Mention, Query, Word};

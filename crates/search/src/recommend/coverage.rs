@@ -5,7 +5,7 @@
 //! a million, and one section must cover enough of them.
 
 use trawline_model::index::{Field, FieldSet, PerField};
-use trawline_phrases::EnglishWord;
+use trawline_text::EnglishWord;
 
 use crate::plan::{Role, Source, Term};
 use crate::searcher::Retrieved;

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use trawline_model::{BlockKind, Page, Style};
-use trawline_phrases::EnglishWord;
+use trawline_text::EnglishWord;
 use trawline_text::{Language, TokenKind, fold, tokenize};
 
 use super::post::{Line, Part, Post};

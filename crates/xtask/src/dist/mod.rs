@@ -20,7 +20,7 @@ const FILES: [(&str, &str); 6] = [
     ("LICENSE-MIT", "LICENSE-MIT"),
     ("LICENSE-APACHE", "LICENSE-APACHE"),
     ("crates/cloud/fonts/LICENSE-Inter.txt", "licences/font.txt"),
-    ("crates/phrases/data/NOTICE.txt", "licences/english-words.txt"),
+    ("crates/text/data/NOTICE.txt", "licences/english-words.txt"),
 ];
 
 /// Each shell, and the name by which it finds a command's completions.

@@ -1,10 +1,12 @@
 //! What is known of English words: their class, and how rare they are.
 
+mod class;
+
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-use super::Class;
+pub use class::Class;
 
 /// Lines of a class, a rarity and words. `data/NOTICE.txt` credits the sources.
 const COMMON: &str = include_str!("../../data/english.txt");
@@ -13,10 +15,10 @@ const COMMON: &str = include_str!("../../data/english.txt");
 const GRAMMAR: &str = include_str!("../../data/grammar.txt");
 
 /// The rarity of a word that the table lacks. Rarity is the binary logarithm of a word's rank.
-pub(crate) const RAREST: u8 = 16;
+pub const RAREST: u8 = 16;
 
 /// The rarity of the commonest words.
-pub(crate) const COMMONEST: u8 = 7;
+pub const COMMONEST: u8 = 7;
 
 static TABLE: LazyLock<HashMap<&str, (Class, u8)>> = LazyLock::new(|| {
     let mut table = HashMap::default();
@@ -69,7 +71,8 @@ impl EnglishWord {
 }
 
 /// The class and rarity of a word in lower case.
-pub(super) fn look_up(term: &str) -> (Class, u8) {
+#[must_use]
+pub fn look_up(term: &str) -> (Class, u8) {
     if let Some(&known) = TABLE.get(term) {
         return known;
     }

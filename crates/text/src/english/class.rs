@@ -2,7 +2,8 @@
 
 /// What a word can be in a sentence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Class {
+pub enum Class {
+    /// Any other noun.
     Noun,
     /// A noun that says nothing by itself: "way", "example".
     Vague,
@@ -10,13 +11,17 @@ pub(crate) enum Class {
     MostlyNoun,
     /// "run", "supports".
     MostlyVerb,
+    /// A verb that is no noun.
     Verb,
     /// A form in -ing that is a noun too: "learning".
     Gerund,
+    /// "written".
     Participle,
+    /// "green".
     Adjective,
     /// An adjective that says nothing, except at the start of a name: "New Zealand".
     NameAdjective,
+    /// "really".
     Adverb,
     /// One ideograph, which is mostly a part of a word that the dictionary lacks.
     Ideograph,
@@ -24,11 +29,13 @@ pub(crate) enum Class {
     Unknown,
     /// A word that opens a noun phrase: "the", "their".
     Determiner,
+    /// "of".
     Preposition,
     /// A word that a verb follows: "to", "can", "we".
     BeforeVerb,
     /// A form of "be" or "have".
     Auxiliary,
+    /// "42".
     Number,
     /// Any other word that belongs in no keyphrase.
     Filler,
@@ -36,6 +43,7 @@ pub(crate) enum Class {
 
 impl Class {
     /// The class with this name in the tables.
+    #[must_use]
     pub fn named(name: &str) -> Option<Class> {
         Some(match name {
             "noun" => Class::Noun,
@@ -58,6 +66,7 @@ impl Class {
     }
 
     /// Whether the word only holds a sentence together.
+    #[must_use]
     pub fn is_grammar(self) -> bool {
         use Class::{Auxiliary, BeforeVerb, Determiner, Filler, Preposition};
         matches!(self, Determiner | Preposition | BeforeVerb | Auxiliary | Filler)
