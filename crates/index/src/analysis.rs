@@ -7,12 +7,12 @@ use trawline_text::{TokenKind, tokenize};
 
 /// The largest position increment. It also separates two values of a field, so that no phrase spans
 /// them.
-pub(crate) const MAX_INCREMENT: u32 = 3;
+pub const MAX_INCREMENT: u32 = 3;
 
 /// Calls `each` with every term of one value of a field and its position increment. Returns the
 /// number of words, which leaves out the parts of compound tokens.
 #[inline]
-pub(crate) fn each_term(field: Field, text: &str, mut each: impl FnMut(&str, u32)) -> u32 {
+pub fn each_term(field: Field, text: &str, mut each: impl FnMut(&str, u32)) -> u32 {
     if FieldSet::NAMES.contains(field) {
         each(text, 0);
         return 1;

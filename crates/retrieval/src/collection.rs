@@ -2,7 +2,7 @@
 
 use std::io;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use trawline_model::Cache;
 use trawline_model::index::{
@@ -28,7 +28,7 @@ pub struct Collection<P> {
 
 enum SearchedPages {
     /// All the pages of an index.
-    Index(Cache<ClauseScores>),
+    Index(OnceLock<Cache<ClauseScores>>),
     /// Pages that were fetched for one search.
     Sample(CollectionStatistics),
 }
@@ -70,10 +70,8 @@ pub(crate) struct QueryContext<'a, P> {
 impl<P: Postings> Collection<P> {
     /// All the pages of an index or, with the statistics of the index, a sample of them.
     pub fn new(catalog: Catalog, postings: P, whole: Option<CollectionStatistics>) -> Self {
-        let searched = whole.map_or_else(
-            || SearchedPages::Index(Cache::new(CACHE_MEGABYTES, 2)),
-            SearchedPages::Sample,
-        );
+        let searched =
+            whole.map_or_else(|| SearchedPages::Index(OnceLock::new()), SearchedPages::Sample);
         Self { catalog, postings, searched, idle: Mutex::default() }
     }
 
@@ -209,7 +207,12 @@ impl<P: Postings> QueryContext<'_, P> {
     /// The scores of `clause` on every page. It has a `number` if it is among those that score.
     fn scores(&self, clause: &Clause<'_>, number: Option<usize>) -> io::Result<Arc<ClauseScores>> {
         match &self.collection.searched {
+            // A static bundle makes a collection for each search, so a cache would be dead code.
+            SearchedPages::Index(_) if cfg!(target_family = "wasm") => {
+                self.score(clause, None, None).map(Arc::new)
+            }
             SearchedPages::Index(cache) => cache
+                .get_or_init(|| Cache::new(CACHE_MEGABYTES, 2))
                 .get_or_insert_with(ScoreKey(self.retrieval, clause), || {
                     self.score(clause, None, None).map(ClauseScores::for_cache)
                 }),

@@ -228,6 +228,7 @@ fn joins(lexicon: &Lexicon, words: &[Word], at: usize) -> Vec<Edit> {
 fn split(lexicon: &Lexicon, word: &Word) -> Option<Edit> {
     let cuts = word.term.char_indices().map(|(at, _)| word.term.split_at(at));
     cuts.filter(|(left, right)| left.len() > 1 && right.len() > 1)
+        .filter(|(left, _)| term_variants::frequency(lexicon, left) > 0)
         .map(|(left, right)| Edit {
             range: word.range.clone(),
             text: format!("{left} {right}"),

@@ -1,9 +1,9 @@
 //! A query's text as words, phrases and exclusions. Every text is a query: what is not well-formed
 //! syntax, such as a stray quote, is punctuation.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
+use foldhash::HashSet;
 use trawline_text::{Token, TokenKind, tokenize};
 
 /// Parts two stretches of a text by more positions than a pair of words can span.
@@ -97,7 +97,7 @@ impl Query {
         }
         let terms = |words: &Vec<Word>| words.iter().map(|it| it.term.clone()).collect::<Vec<_>>();
         for list in [&mut query.phrases, &mut query.excluded] {
-            let mut seen = HashSet::new();
+            let mut seen = HashSet::default();
             list.retain(|words| seen.insert(terms(words)));
         }
         query.is_open = query.words.last().is_some_and(|word| word.range.end == text.len());

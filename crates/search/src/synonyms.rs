@@ -1,7 +1,6 @@
 //! The operator's synonyms.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use trawline_text::{TokenKind, fold, tokenize};
 
 /// The most words in one synonym.
@@ -76,6 +75,20 @@ impl Synonyms {
             }
         }
         Ok(())
+    }
+
+    /// Each thing that is typed, in order, with the words of each thing that it finds.
+    #[must_use]
+    pub fn entries(&self) -> Vec<(String, Vec<Vec<String>>)> {
+        let mut entries = Vec::from_iter(self.alternatives.clone());
+        entries.sort_unstable();
+        entries
+    }
+
+    /// The synonyms that gave these [`Synonyms::entries`].
+    #[must_use]
+    pub fn from_entries(entries: Vec<(String, Vec<Vec<String>>)>) -> Self {
+        Self { alternatives: entries.into_iter().collect() }
     }
 
     pub(crate) fn is_empty(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use icu_normalizer::DecomposingNormalizerBorrowed;
+use crate::platform::decomposed;
 
 /// A lower-case term without its accents: `pâté` gives `pate`, and `straße` gives `strasse`.
 ///
@@ -13,7 +13,6 @@ pub fn fold(term: &str) -> Cow<'_, str> {
     if term.is_ascii() {
         return Cow::Borrowed(term);
     }
-    let decomposer = DecomposingNormalizerBorrowed::new_nfd();
     let mut folded = String::with_capacity(term.len());
     for letter in term.chars() {
         match letter {
@@ -27,8 +26,7 @@ pub fn fold(term: &str) -> Cow<'_, str> {
             'ς' => folded.push('σ'),
             // Latin, Greek, Cyrillic, Hebrew and Arabic, and the extended Latin and Greek blocks.
             '\u{80}'..='\u{6FF}' | '\u{1E00}'..='\u{1FFF}' => {
-                let parts = decomposer.normalize_iter(std::iter::once(letter));
-                folded.extend(parts.filter(|&part| !is_accent(part)));
+                folded.extend(decomposed(letter).filter(|&part| !is_accent(part)));
             }
             _ => folded.push(letter),
         }

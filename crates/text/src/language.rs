@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use frostem::{Algorithm, Stemmer};
+use crate::platform::{Stemmer, stop_words};
 
 /// Lines of a language's code and its question words, pronouns and modal verbs.
 const QUESTION_WORDS: &str = include_str!("question_words.txt");
@@ -52,7 +52,7 @@ pub(crate) fn language_bit(number: usize) -> u64 {
 /// A language's stemmer and word lists.
 #[derive(Clone, Copy, Debug)]
 pub struct Language {
-    algorithm: Option<Algorithm>,
+    stemmer: Option<Stemmer>,
     stop_words: &'static [&'static str],
     /// Parted by spaces.
     question_words: &'static str,
@@ -64,27 +64,39 @@ impl Language {
     /// language without a stemmer or a stop list gets none.
     #[must_use]
     pub fn from_code(code: &str) -> Self {
-        let code = match code {
-            "" => "en",
-            "nb" | "nn" => "no",
-            other => other,
-        };
+        let code = Self::canonical_code(code);
         let mut lists = QUESTION_WORDS.lines().filter_map(|line| line.split_once(' '));
         Self {
             question_words: lists.find(|list| list.0 == code).map_or("", |list| list.1),
             compounds: COMPOUNDING.contains(&code),
-            algorithm: Algorithm::from_name(code).ok(),
-            stop_words: stop_words::lookup(code).unwrap_or_default(),
+            stemmer: Stemmer::of(code),
+            stop_words: stop_words(code),
+        }
+    }
+
+    /// The code under which the stemmer and word lists of a language are kept.
+    #[must_use]
+    pub fn canonical_code(code: &str) -> &str {
+        match code {
+            "" => "en",
+            "nb" | "nn" => "no",
+            other => other,
         }
     }
 
     /// The stem of a lower-case word. Anything with a digit or punctuation in it is its own stem.
     #[must_use]
     pub fn stem<'a>(&self, word: &'a str) -> Cow<'a, str> {
-        match self.algorithm {
-            Some(algorithm) if is_inflectable(word) => Stemmer::new(algorithm).stem(word),
+        match self.stemmer {
+            Some(stemmer) if is_inflectable(word) => stemmer.stem(word),
             _ => Cow::Borrowed(word),
         }
+    }
+
+    /// The name of its Snowball stemmer, such as `french`.
+    #[must_use]
+    pub fn stemmer_name(&self) -> Option<&'static str> {
+        self.stemmer.map(Stemmer::name)
     }
 
     /// The words that carry grammar rather than meaning, in lower case.
@@ -106,7 +118,8 @@ impl Language {
     }
 
     /// Whether it writes a compound as one word.
-    pub(crate) fn compounds(&self) -> bool {
+    #[must_use]
+    pub fn compounds(&self) -> bool {
         self.compounds
     }
 }

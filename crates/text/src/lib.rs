@@ -10,15 +10,18 @@ mod fold;
 mod language;
 mod lexicon;
 mod name;
+mod platform;
 mod token;
 
 pub use english::EnglishWord;
 pub use fold::fold;
 pub use language::{Language, LanguageSet};
-pub use lexicon::{Lexicon, LexiconBuilder, Spelling};
+pub use lexicon::{Lexicon, LexiconBuilder, Lookup, Spelling};
 pub use name::name_key;
-pub use token::{Token, TokenKind, tokenize, without_invisibles};
+#[cfg(target_family = "wasm")]
+pub use platform::{Category, Host, set_host};
+pub use token::{Token, TokenKind, is_unspaced, tokenize, without_invisibles};
 
 /// Changes whenever the same text would give other tokens, stems or names. An index made with
 /// another version is rebuilt from the store.
-pub const ANALYSER_VERSION: u32 = 4;
+pub const ANALYSER_VERSION: u32 = 5;

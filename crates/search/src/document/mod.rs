@@ -91,7 +91,7 @@ pub fn lay_out<'a>(
 /// same for every inflection and order of the words.
 #[must_use]
 pub fn pin_key(query: &str, language: Language) -> Option<String> {
-    name_key(query, language).map(|key| format!("pin{key}"))
+    name_key(query, language).map(|key| key + "!")
 }
 
 /// The start of the running text, in whole words.

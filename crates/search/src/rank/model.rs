@@ -107,7 +107,7 @@ impl Model {
         for (number, line) in (1..).zip(text.lines()).filter(|it| !it.1.starts_with('#')) {
             let mut words = line.split_whitespace();
             let (table, name) = (words.next(), words.next());
-            let numbers: Option<Vec<f32>> = words.map(|word| word.parse().ok()).collect();
+            let numbers: Option<Vec<f32>> = words.map(decimal).collect();
             let numbers: [f32; 3] =
                 numbers.and_then(|it| it.try_into().ok()).ok_or(ModelError(number))?;
             let table = match table {
@@ -125,6 +125,14 @@ impl Model {
         }
         Ok(model)
     }
+}
+
+/// A number such as `-1.61`. The standard parser would add 12 kB of tables to a static bundle.
+#[expect(clippy::cast_precision_loss, reason = "a weight has few digits")]
+fn decimal(text: &str) -> Option<f32> {
+    let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+    let digits: i32 = [whole, fraction].concat().parse().ok()?;
+    Some(digits as f32 / fraction.bytes().fold(1.0, |scale, _| scale * 10.0))
 }
 
 impl fmt::Display for Model {

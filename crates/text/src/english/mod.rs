@@ -2,10 +2,6 @@
 
 mod class;
 
-use std::sync::LazyLock;
-
-use foldhash::HashMap;
-
 pub use class::Class;
 
 /// Lines of a class, a rarity and words. `data/NOTICE.txt` credits the sources.
@@ -20,19 +16,41 @@ pub const RAREST: u8 = 16;
 /// The rarity of the commonest words.
 pub const COMMONEST: u8 = 7;
 
-static TABLE: LazyLock<HashMap<&str, (Class, u8)>> = LazyLock::new(|| {
-    let mut table = HashMap::default();
-    table.reserve(COMMON.len() / 8);
-    for line in COMMON.lines().chain(GRAMMAR.lines()) {
+/// Each word of the table, with the name of its class and its rarity. Of two entries for a word,
+/// the later one holds.
+pub fn entries() -> impl Iterator<Item = (&'static str, &'static str, u8)> {
+    let words = |line: &'static str| {
         let mut fields = line.split_ascii_whitespace();
-        let (Some(name), Some(Ok(rarity))) = (fields.next(), fields.next().map(str::parse)) else {
-            continue;
-        };
-        let class = Class::named(name);
-        table.extend(fields.map(|word| (word, (class.unwrap_or_else(|| guess(word)), rarity))));
-    }
-    table
-});
+        let (class, rarity) = (fields.next()?, fields.next()?.parse().ok()?);
+        Some(fields.map(move |word| (word, class, rarity)))
+    };
+    COMMON.lines().chain(GRAMMAR.lines()).filter_map(words).flatten()
+}
+
+#[cfg(not(target_family = "wasm"))]
+fn entry(term: &str) -> Option<(Class, u8)> {
+    use std::sync::LazyLock;
+
+    use foldhash::HashMap;
+
+    static TABLE: LazyLock<HashMap<&str, (Class, u8)>> = LazyLock::new(|| {
+        let mut table = HashMap::default();
+        table.reserve(COMMON.len() / 8);
+        table.extend(entries().map(|(word, name, rarity)| (word, (class_of(word, name), rarity))));
+        table
+    });
+    TABLE.get(term).copied()
+}
+
+#[cfg(target_family = "wasm")]
+fn entry(term: &str) -> Option<(Class, u8)> {
+    let (name, rarity) = crate::platform::host().english_word(term)?;
+    Some((class_of(term, &name), rarity))
+}
+
+fn class_of(word: &str, name: &str) -> Class {
+    Class::named(name).unwrap_or_else(|| guess(word))
+}
 
 /// What everyday English tells of a word, whatever the site. A word of another language is rare.
 #[derive(Clone, Copy, Debug)]
@@ -73,7 +91,7 @@ impl EnglishWord {
 /// The class and rarity of a word in lower case.
 #[must_use]
 pub fn look_up(term: &str) -> (Class, u8) {
-    if let Some(&known) = TABLE.get(term) {
+    if let Some(known) = entry(term) {
         return known;
     }
     let class = match term.rsplit_once('-').map(|(_, last)| look_up(last).0) {

@@ -1,6 +1,7 @@
 //! Building a lexicon from the terms of an index.
 
 use foldhash::HashSet;
+#[cfg(not(target_family = "wasm"))]
 use rayon::prelude::*;
 
 use super::{Entry, Lexicon, stem_hash};
@@ -81,15 +82,22 @@ impl LexiconBuilder {
         let entries: Vec<Entry> = numbered.into_iter().map(|(_, entry)| entry).collect();
 
         let languages: Vec<_> = codes.iter().map(|code| Language::from_code(code)).collect();
+        #[cfg(not(target_family = "wasm"))]
+        let uses = uses.into_par_iter();
+        #[cfg(target_family = "wasm")]
+        let uses = uses.into_iter();
         let mut stems: Vec<_> = uses
-            .into_par_iter()
             .map(|(number, language)| {
                 let place = places[number as usize];
                 let term = entries[place as usize].term(&text);
                 (stem_hash(term, language, languages[language]), place)
             })
             .collect();
-        stems.par_sort_unstable_by_key(|&(hash, place)| (u64::from_be_bytes(hash), place));
+        let order = |&(hash, place): &([u8; 8], u32)| (u64::from_be_bytes(hash), place);
+        #[cfg(not(target_family = "wasm"))]
+        stems.par_sort_unstable_by_key(order);
+        #[cfg(target_family = "wasm")]
+        stems.sort_unstable_by_key(order);
         Lexicon { text, entries, stems, languages: codes, ..Lexicon::default() }
     }
 }

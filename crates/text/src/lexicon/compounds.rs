@@ -5,7 +5,7 @@
 
 use memchr::memmem;
 
-use super::{Lexicon, Spelling, language_bit};
+use super::{Lexicon, Lookup, Spelling, language_bit};
 use crate::{Language, fold};
 
 /// The most compounds that stand for one word. The most frequent are taken.
@@ -68,7 +68,7 @@ impl Lexicon {
         (language, bit): (Language, u64),
     ) -> bool {
         let is_known = |rest: &str| {
-            let mut entries = self.with_spelling(rest).map(|at| &self.entries[at]);
+            let mut entries = self.find_spelling(rest).map(|at| &self.entries[at]);
             letters(rest) >= MIN_REST
                 && entries.any(|it| it.languages & bit != 0 && !it.is_stop_word)
         };
@@ -87,6 +87,7 @@ impl Lexicon {
 
     /// Each possible compound that holds `text`: its entry, what is before `text`, and the rest.
     fn containing<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (usize, &'a str, &'a str)> {
+        self.record(|| Lookup::Part(text.to_owned()));
         let index = self.compound_index.get_or_init(|| self.index_compounds());
         memmem::find_iter(index.text.as_bytes(), text.as_bytes()).map(|offset| {
             let (start, at) = index.lines[index.lines.partition_point(|it| it.0 <= offset) - 1];

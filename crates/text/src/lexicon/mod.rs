@@ -2,16 +2,17 @@
 
 mod builder;
 mod compounds;
+mod partial;
 mod typos;
 
-use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 pub use builder::LexiconBuilder;
+pub use partial::Lookup;
 
 use crate::clitics::prefixed_forms;
 use crate::language::language_bit;
@@ -36,6 +37,9 @@ pub struct Lexicon {
     compound_index: OnceLock<compounds::CompoundIndex>,
     #[serde(skip)]
     analysers: OnceLock<Vec<Language>>,
+    /// Only a partial lexicon has this.
+    #[serde(skip)]
+    lookups: Option<Mutex<Vec<Lookup>>>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -83,10 +87,13 @@ impl Lexicon {
     /// Each [`name_key`] of `text`, with the languages in which `text` has another.
     #[must_use]
     pub fn name_keys(&self, text: &str) -> Vec<(String, LanguageSet<'_>)> {
-        let (mut keys, mut all) = (BTreeMap::<String, u64>::new(), 0);
+        let (mut keys, mut all) = (Vec::<(String, u64)>::new(), 0);
         for (number, language) in self.languages().enumerate() {
             let Some(key) = name_key(text, language) else { break };
-            *keys.entry(key).or_default() |= language_bit(number);
+            match keys.binary_search_by(|other| other.0.cmp(&key)) {
+                Ok(at) => keys[at].1 |= language_bit(number),
+                Err(at) => keys.insert(at, (key, language_bit(number))),
+            }
             all |= language_bit(number);
         }
         let others = |own: u64| LanguageSet::new(all & !own, &self.languages);
@@ -116,6 +123,7 @@ impl Lexicon {
         for (spelling, languages) in others.chain([(term, u64::MAX)]) {
             for (number, language) in self.languages().enumerate() {
                 let bit = language_bit(number) & languages;
+                self.record(|| Lookup::Stem(fold(&language.stem(spelling)).into_owned()));
                 let hash = stem_hash(spelling, number, language);
                 let first = self.stems.partition_point(|(other, _)| *other < hash);
                 let same = self.stems[first..].iter().take_while(|(other, _)| *other == hash);
@@ -132,6 +140,7 @@ impl Lexicon {
     #[must_use]
     pub fn completions(&self, prefix: &str, limit: usize) -> Vec<Spelling<'_>> {
         let folded = fold(prefix);
+        self.record(|| Lookup::Prefix(folded.to_string()));
         let mut best: Vec<usize> = Vec::new();
         for at in self.beginning_with(&folded) {
             let entry = &self.entries[at];
@@ -159,6 +168,12 @@ impl Lexicon {
 
     /// The entries with this folded spelling.
     fn with_spelling(&self, folded: &str) -> Range<usize> {
+        self.record(|| Lookup::Spelling(folded.to_owned()));
+        self.find_spelling(folded)
+    }
+
+    /// The same, without recording a lookup.
+    fn find_spelling(&self, folded: &str) -> Range<usize> {
         let first = self.first_from(folded);
         let same = self.entries[first..].iter().take_while(|entry| self.folded(entry) == folded);
         first..first + same.count()

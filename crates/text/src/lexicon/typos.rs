@@ -4,7 +4,7 @@
 //! one and the set by two at most, so a scan of sketches leaves few terms to compare in full, and
 //! an edit in the first letter costs no more than any other.
 
-use super::{Lexicon, Spelling};
+use super::{Lexicon, Lookup, Spelling};
 use crate::fold;
 
 /// For each entry, a length in the top byte and a set of letters below it.
@@ -33,6 +33,7 @@ impl Lexicon {
             Sketches(self.entries.iter().map(|entry| sketch(self.folded(entry))).collect())
         });
         let folded = fold(term);
+        self.record(|| Lookup::Neighbours(folded.to_string(), max_edits));
         let typed = sketch(&folded);
         let is_near = |other: u64| {
             (other >> 56).abs_diff(typed >> 56) <= u64::from(max_edits)

@@ -1,8 +1,7 @@
 //! Classes of characters, with a table for ASCII, where most text of most sites lies.
 
-use icu_normalizer::ComposingNormalizerBorrowed;
-use icu_properties::props::{DefaultIgnorableCodePoint, GeneralCategory, GeneralCategoryGroup};
-use icu_properties::{CodePointMapData, CodePointSetData};
+pub(super) use crate::platform::is_invisible;
+use crate::platform::{Category, category, push_normalised};
 
 /// What a character does to a word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,12 +74,10 @@ pub(super) fn class_at(text: &str, at: usize) -> (Class, usize) {
 
 fn wide_class_at(text: &str, at: usize) -> (Class, usize) {
     let letter = text[at..].chars().next().unwrap_or(' ');
-    let category = CodePointMapData::<GeneralCategory>::new().get(letter);
-    let class = if is_invisible(letter) || GeneralCategoryGroup::Mark.contains(category) {
+    let category = category(letter);
+    let class = if is_invisible(letter) || category == Category::Mark {
         Class::Joining
-    } else if !GeneralCategoryGroup::Letter.contains(category)
-        && !matches!(category, GeneralCategory::DecimalNumber | GeneralCategory::LetterNumber)
-    {
+    } else if category == Category::Other {
         Class::Other
     } else if is_unspaced(letter) {
         Class::Unspaced
@@ -88,11 +85,6 @@ fn wide_class_at(text: &str, at: usize) -> (Class, usize) {
         Class::Letter
     };
     (class, letter.len_utf8())
-}
-
-/// Soft hyphens, zero-width spaces and joiners, direction marks and their kin.
-pub(super) fn is_invisible(letter: char) -> bool {
-    CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(letter)
 }
 
 /// Whether an invisible character touches a symbol that can be part of a token, as in `C#`,
@@ -108,8 +100,9 @@ pub(super) fn has_invisible_by_symbol(text: &str) -> bool {
     })
 }
 
-/// Thai, Lao, Burmese, Khmer, kana of either width, and Han.
-fn is_unspaced(letter: char) -> bool {
+/// Whether a letter's script is written without spaces: Thai, Lao, Burmese, Khmer, kana and Han.
+#[must_use]
+pub fn is_unspaced(letter: char) -> bool {
     matches!(
         letter,
         '\u{E00}'..='\u{EFF}' | '\u{1000}'..='\u{109F}' | '\u{1780}'..='\u{17FF}'
@@ -160,8 +153,6 @@ pub(super) fn normalise(text: &str, term: &mut String) {
         term.push_str(text);
         term.make_ascii_lowercase();
     } else {
-        let visible = text.chars().filter(|&letter| !is_invisible(letter));
-        let composed = ComposingNormalizerBorrowed::new_nfkc().normalize_iter(visible);
-        term.extend(composed.flat_map(char::to_lowercase));
+        push_normalised(term, text.chars().filter(|&letter| !is_invisible(letter)));
     }
 }

@@ -7,6 +7,7 @@ mod unspaced;
 use std::ops::Range;
 
 use chars::Class;
+pub use chars::is_unspaced;
 
 /// Longer terms are cut, alike in pages and queries. A SHA-384 in hexadecimal still fits.
 const MAX_TERM_BYTES: usize = 96;

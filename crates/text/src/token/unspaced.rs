@@ -2,11 +2,9 @@
 
 use std::ops::Range;
 
-use icu_segmenter::WordSegmenter;
-use icu_segmenter::options::WordBreakInvariantOptions;
-
 use super::TokenKind;
 use super::chars::{self, Class};
+use crate::platform::word_ends;
 
 /// The most bytes that the segmenter gets at once, as its time grows faster than its input.
 const MAX_RUN: usize = 1024;
@@ -19,7 +17,6 @@ const NIKHAHITS: [char; 2] = ['\u{E4D}', '\u{ECD}'];
 /// A dictionary may cut a query otherwise than a page, or a query may name half of a long word.
 /// So the pairs of characters and the single Han characters inside a word are its parts.
 pub(super) fn segment(run: &str, mut each: impl FnMut(&str, TokenKind, Range<usize>)) {
-    let segmenter = WordSegmenter::new_dictionary(WordBreakInvariantOptions::default());
     let mut normal = String::new();
     let mut offset = 0;
     while offset < run.len() {
@@ -31,7 +28,7 @@ pub(super) fn segment(run: &str, mut each: impl FnMut(&str, TokenKind, Range<usi
             each(&normal[range], kind, offset + source.start..offset + source.end);
         };
         let mut start = 0;
-        for end in segmenter.segment_str(&normal).skip(1) {
+        for end in word_ends(&normal) {
             emit(start..end, TokenKind::Word);
             for part in parts(&normal[start..end]) {
                 emit(start + part.start..start + part.end, TokenKind::Part);

@@ -10,7 +10,7 @@ use tantivy::postings::FieldSerializer;
 use trawline_model::index::Field;
 use trawline_model::narrow;
 
-use super::term_table::TermTable;
+use crate::TermTable;
 use crate::analysis::{MAX_INCREMENT, each_term, fieldnorm_id};
 
 /// The low bits of a token hold its position increment.

@@ -5,7 +5,6 @@ pub(super) mod lexicon;
 mod merge_policy;
 mod segment_writer;
 mod statistics;
-mod term_table;
 
 use std::fs;
 use std::io;

@@ -14,7 +14,7 @@ use tantivy::{Segment, TantivyDocument, TantivyError};
 use trawline_model::index::{Field, IndexedPage, PerField};
 
 use super::inverter::Inverter;
-use super::term_table::TermTable;
+use crate::TermTable;
 use crate::embedded::schema;
 
 /// A segment is flushed at this many tokens or terms, which bounds the memory of a thread.

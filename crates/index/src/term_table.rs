@@ -8,7 +8,7 @@ use trawline_model::{Extent, narrow};
 
 /// Assigns term ids in order of first use. It is looked up for every token of every page.
 #[derive(Default)]
-pub(super) struct TermTable {
+pub struct TermTable {
     table: HashTable<(InlineKey, u32)>,
     hasher: RandomState,
     text: String,
@@ -38,8 +38,9 @@ impl InlineKey {
 }
 
 impl TermTable {
+    /// The id of a term, which is added if it is new.
     #[inline]
-    pub(super) fn id(&mut self, term: &str) -> u32 {
+    pub fn id(&mut self, term: &str) -> u32 {
         let inline_key = InlineKey::of(term.as_bytes());
         let hash = hash(&self.hasher, inline_key, term);
         let is_same = |&(other, id): &(InlineKey, u32)| {
@@ -63,16 +64,19 @@ impl TermTable {
         id
     }
 
-    pub(super) fn term(&self, id: u32) -> &str {
+    /// The term with this id.
+    #[must_use]
+    pub fn term(&self, id: u32) -> &str {
         self.extents[id as usize].of(&self.text)
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.extents.len()
     }
 
     /// The ids of all terms, sorted by the bytes of the terms.
-    pub(super) fn sorted_ids(&self) -> Vec<u32> {
+    #[must_use]
+    pub fn sorted_ids(&self) -> Vec<u32> {
         let prefix = |term: &str| {
             (0..8).fold(0, |prefix, at| {
                 prefix << 8 | u64::from(*term.as_bytes().get(at).unwrap_or(&0))
