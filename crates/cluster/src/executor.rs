@@ -10,7 +10,7 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
 use foldhash::HashMap;
-use trawline_crawl::{Ending, Progress, Source};
+use trawline_crawl::{Progress, RunOutcome, Source};
 use trawline_ingest::{Coordinator, CrawlEvent, Executor, IngestError, StagedCrawl};
 use trawline_model::StoreWriter;
 use trawline_store::PostgresStore;
@@ -107,7 +107,7 @@ impl Executor for ClusterExecutor<'_> {
         crawl: &StagedCrawl,
         writer: &mut dyn StoreWriter,
     ) -> Result<(), IngestError> {
-        if crawl.crawler().seed(&mut *writer.open_crawl(crawl.id)?)? == Ending::Stopped {
+        if crawl.crawler().seed(&mut *writer.open_crawl(crawl.id)?)? == RunOutcome::Stopped {
             return Err(IngestError::Stopped);
         }
         let id = self.queue.submit(&JobSpec {

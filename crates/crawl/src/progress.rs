@@ -17,7 +17,7 @@ pub struct Progress<'a> {
 
 /// Why a run ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub enum RunOutcome {
     /// Nothing is left to read.
     Finished,
     /// The caller asked for a pause. Another run carries on, once the frontier is opened again.

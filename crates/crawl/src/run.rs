@@ -9,7 +9,7 @@ use crate::crawl::Crawl;
 use crate::error::CrawlError;
 use crate::fetch::connections::Connections;
 use crate::frontier::recorder::CrawlRecorder;
-use crate::progress::{Ending, Progress};
+use crate::progress::{Progress, RunOutcome};
 use crate::source::folder::run::crawl_files;
 use crate::source::location::Source;
 use crate::source::web::lease_session;
@@ -30,7 +30,7 @@ impl Crawl<'_> {
         &self,
         frontier: &mut dyn CrawlWriter,
         on_progress: &mut dyn FnMut(Progress) -> ControlFlow<()>,
-    ) -> Result<Ending, CrawlError> {
+    ) -> Result<RunOutcome, CrawlError> {
         let source = Source::parse(&self.spec.source)?;
         let mut recorder = CrawlRecorder::open(frontier, on_progress, self.spec.options.max_pages)?;
         let ending = match &source {
@@ -45,7 +45,7 @@ impl Crawl<'_> {
     ///
     /// # Errors
     /// As for [`Crawl::run`].
-    pub fn seed(&self, frontier: &mut dyn CrawlWriter) -> Result<Ending, CrawlError> {
+    pub fn seed(&self, frontier: &mut dyn CrawlWriter) -> Result<RunOutcome, CrawlError> {
         let mut ignore_progress = |_: Progress| ControlFlow::Continue(());
         let mut recorder = CrawlRecorder::open(frontier, &mut ignore_progress, None)?;
         let ending = seed_web(self, &Source::parse(&self.spec.source)?.canonical(), &mut recorder)?;
@@ -87,11 +87,11 @@ impl Crawl<'_> {
         if recorder.room() == 0 {
             recorder.mark_capped();
         }
-        self.close(recorder, Ending::Finished)
+        self.close(recorder, RunOutcome::Finished)
     }
 
-    fn close(&self, mut recorder: CrawlRecorder, ending: Ending) -> Result<(), CrawlError> {
-        if self.focus.is_some() && ending == Ending::Finished && self.spec.is_web() {
+    fn close(&self, mut recorder: CrawlRecorder, ending: RunOutcome) -> Result<(), CrawlError> {
+        if self.focus.is_some() && ending == RunOutcome::Finished && self.spec.is_web() {
             recorder.mark_incomplete("it followed only the links that were promising for --topic");
         }
         recorder.close(ending)?;

@@ -1,4 +1,4 @@
-//! Ending a crawl when its stop flag is set.
+//! RunOutcome a crawl when its stop flag is set.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::time::sleep;
 
 use crate::error::CrawlError;
-use crate::progress::Ending;
+use crate::progress::RunOutcome;
 
 /// How often the stop flag is checked, and how long a crawl waits for a result before it commits.
 pub(crate) const TICK: Duration = Duration::from_millis(50);
@@ -15,12 +15,12 @@ pub(crate) const TICK: Duration = Duration::from_millis(50);
 /// it leaves the frontier consistent.
 pub(crate) fn until_stopped(
     stop: &AtomicBool,
-    run: impl Future<Output = Result<Ending, CrawlError>>,
-) -> Result<Ending, CrawlError> {
+    run: impl Future<Output = Result<RunOutcome, CrawlError>>,
+) -> Result<RunOutcome, CrawlError> {
     trawline_runtime::block_on(async {
         tokio::select! {
             biased;
-            () = stopped(stop) => Ok(Ending::Stopped),
+            () = stopped(stop) => Ok(RunOutcome::Stopped),
             ending = run => ending,
         }
     })

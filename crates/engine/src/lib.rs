@@ -108,7 +108,7 @@ pub use trawline_ingest::{
     Watch, WatchError, is_site_name, parse_boost, parse_pin,
 };
 pub use trawline_insights::{
-    CloudTerm, HubLink, Picture, WordCloud, WordWeights, Wording, WordsError, draw_table,
+    CloudTerm, HubLink, PhraseSummary, Picture, WordCloud, WordWeights, WordsError, draw_table,
 };
 pub use trawline_model::index::{CategoryFilter, Deadline, Facets, Filter, Order};
 pub use trawline_model::{

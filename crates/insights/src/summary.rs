@@ -9,14 +9,14 @@ use crate::weighted_words;
 
 /// The keyphrases that are kept.
 const PHRASES: usize = 500;
-/// The most words in the cloud of a [`Wording`].
+/// The most words in the cloud of a [`PhraseSummary`].
 pub const CLOUD_WORDS: usize = 300;
 /// The most words of a phrase in a cloud. Longer ones are hard to read there.
 pub const CLOUD_PHRASE_WORDS: usize = 3;
 
 /// The keyphrases and cloud words of some pages.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Wording {
+pub struct PhraseSummary {
     /// The number of pages that were read: of a very large site, only the best ranked.
     pub pages: usize,
     /// The number of their words, stop words included.
@@ -27,7 +27,7 @@ pub struct Wording {
     terms: Vec<(String, f64)>,
 }
 
-impl Wording {
+impl PhraseSummary {
     /// Summarises the pages of a corpus.
     #[must_use]
     pub fn of(corpus: &Corpus) -> Self {

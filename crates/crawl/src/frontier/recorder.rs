@@ -11,7 +11,7 @@ use trawline_model::{
 };
 
 use crate::parse::page::{Content, Outcome};
-use crate::progress::{Ending, Progress};
+use crate::progress::{Progress, RunOutcome};
 
 /// The most work that a crash can cost.
 const COMMIT_EVERY: Duration = Duration::from_secs(1);
@@ -164,17 +164,17 @@ impl<'a> CrawlRecorder<'a> {
         self.frontier.commit()
     }
 
-    pub fn close(mut self, ending: Ending) -> Result<(), StoreError> {
+    pub fn close(mut self, ending: RunOutcome) -> Result<(), StoreError> {
         // A URL that was refused as too deep can still be reached by a shorter path until the crawl
         // ends. Any that is left now makes the crawl incomplete.
-        if ending == Ending::Finished
+        if ending == RunOutcome::Finished
             && self.notes.incomplete.is_none()
             && self.frontier.counts()?.by_status.contains_key(&Status::TooDeep)
         {
             self.mark_incomplete("some pages lie beyond --max-depth");
             self.notes.gaps.reason = IncompleteReason::DepthLimit;
         }
-        if ending == Ending::Finished && self.notes.incomplete.is_none() {
+        if ending == RunOutcome::Finished && self.notes.incomplete.is_none() {
             self.notes.gaps = CrawlGaps::default();
         }
         self.commit()

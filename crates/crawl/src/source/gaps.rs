@@ -15,13 +15,13 @@ use crate::uri::{Parts, decode, normalise};
 /// Why the rules of a site leave `url` out, or `None` if they let it in.
 #[must_use]
 pub fn judge(spec: &SiteSpec, notes: &CrawlNotes, url: &str) -> Option<FetchStatus> {
-    let (url, gaps) = (normalise(url)?, Gaps::new(spec, notes, None));
+    let (url, gaps) = (normalise(url)?, Unreached::new(spec, notes, None));
     let refusal = gaps.scope.as_ref()?.judge(&url, spec.options.follow_external);
     refusal.or_else(|| gaps.unpublished(&url))
 }
 
 /// The parts of a source that a crawl did not see, in which a stored page may still exist.
-pub struct Gaps<'a> {
+pub struct Unreached<'a> {
     spec: &'a SiteSpec,
     notes: &'a CrawlNotes,
     scope: Option<Scope>,
@@ -35,7 +35,7 @@ pub struct Gaps<'a> {
     bad_ids: HashSet<&'a str>,
 }
 
-impl<'a> Gaps<'a> {
+impl<'a> Unreached<'a> {
     /// The gaps of a crawl that ended with `notes`, given those of the crawl before it.
     #[must_use]
     pub fn new(spec: &'a SiteSpec, notes: &'a CrawlNotes, earlier: Option<&CrawlNotes>) -> Self {

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use tempfile::TempDir;
-use trawline_crawl::{Crawl, CrawlError, Credentials, Ending, Progress, page_id};
+use trawline_crawl::{Crawl, CrawlError, Credentials, Progress, RunOutcome, page_id};
 use trawline_model::{
     Capture, CrawlId, CrawlNotes, CrawlOptions, Entry, FetchStatus, Page, Publication, Site,
     SiteSpec, SiteUpdate, Status, StatusClass, Store,
@@ -82,7 +82,7 @@ impl Bench {
     pub fn run(
         &self,
         mut on_progress: impl FnMut(Progress) -> ControlFlow<()>,
-    ) -> Result<(CrawlId, Ending), CrawlError> {
+    ) -> Result<(CrawlId, RunOutcome), CrawlError> {
         let mut writer = self.store.write()?;
         let staged = writer.staged()?.pop().map(|staged| staged.crawl);
         let id = staged.map_or_else(|| writer.stage(&self.spec), Ok)?;
@@ -110,7 +110,7 @@ impl Bench {
     /// Crawls to the end, and publishes all that was read, for the next crawl to know.
     pub fn crawl(&self) -> Found {
         let (crawl, ending) = self.run(|_| ControlFlow::Continue(())).unwrap();
-        assert_eq!(ending, Ending::Finished);
+        assert_eq!(ending, RunOutcome::Finished);
         let mut writer = self.store.write().unwrap();
         let notes = writer.open_crawl(crawl).unwrap().notes().unwrap();
         let mut entries = Vec::new();

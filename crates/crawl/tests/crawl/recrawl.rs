@@ -3,7 +3,7 @@
 use std::ops::ControlFlow::{Break, Continue};
 use std::sync::atomic::Ordering;
 
-use trawline_crawl::Ending;
+use trawline_crawl::RunOutcome;
 use trawline_model::Status;
 
 use crate::harness::{Bench, assert_says};
@@ -105,7 +105,7 @@ fn a_crawl_that_pauses_often_reads_each_page_once() {
     let bench = Bench::new(&mock.url("/"));
     let pauses = (0..).take_while(|_| {
         bench.run(|progress| if progress.read < 50 { Break(()) } else { Continue(()) }).unwrap().1
-            == Ending::Paused
+            == RunOutcome::Paused
     });
     assert!(pauses.count() > 3);
     assert_eq!(bench.crawl().indexed().len(), 60);
@@ -118,7 +118,7 @@ fn max_pages_is_exact_across_runs() {
     let bench = Bench::new(&mock.url("/")).with(|o| o.max_pages = Some(25));
     let (_, ending) =
         bench.run(|progress| if progress.read == 5 { Break(()) } else { Continue(()) }).unwrap();
-    assert_eq!(ending, Ending::Paused);
+    assert_eq!(ending, RunOutcome::Paused);
     let found = bench.crawl();
     assert_eq!(found.indexed().len(), 25);
     assert_eq!(mock.paths().iter().filter(|path| *path != "/robots.txt").count(), 25);
@@ -140,7 +140,7 @@ fn a_stop_does_not_wait_for_a_request_that_hangs_and_the_crawl_resumes() {
         bench.stop.store(progress.read == 9, Ordering::Relaxed);
         Continue(())
     };
-    assert_eq!(bench.run(stop_at_the_hang).unwrap().1, Ending::Stopped);
+    assert_eq!(bench.run(stop_at_the_hang).unwrap().1, RunOutcome::Stopped);
     bench.stop.store(false, Ordering::Relaxed);
     mock.change(tree(13));
     assert_eq!(bench.crawl().indexed().len(), 13);

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow::Break;
 
-use trawline_crawl::Ending;
+use trawline_crawl::RunOutcome;
 use trawline_crawl::sitemap::Sitemap;
 use trawline_model::Status;
 
@@ -46,7 +46,7 @@ fn an_index_gives_the_pages_of_its_good_sitemaps_and_one_warning() {
 fn sitemaps_survive_a_pause_at_any_point() {
     let mock = indexed_site();
     let bench = Bench::new(&mock.url("/"));
-    while bench.run(|_| Break(())).unwrap().1 == Ending::Paused {}
+    while bench.run(|_| Break(())).unwrap().1 == RunOutcome::Paused {}
     assert_eq!(bench.crawl().indexed().len(), 3);
     assert_eq!((mock.count("/index.xml"), mock.count("/missing.xml")), (1, 1));
 }

@@ -4,7 +4,7 @@
 //! what can be shown, and cached in the store.
 
 mod links;
-mod wording;
+mod phrase_summary;
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use trawline_cloud::Word;
 use trawline_corpus::site_cache::{CacheEntry, fingerprint};
-use trawline_insights::{LinkMap, Wording};
+use trawline_insights::{LinkMap, PhraseSummary};
 use trawline_model::{Cache, Site};
 
 pub use links::{Hubs, Neighbours};
@@ -33,8 +33,8 @@ const WARMED_PAGES: u64 = 200_000;
 
 /// The results that were last used.
 pub(crate) struct InsightCaches {
-    sites: Cache<Wording>,
-    pages: Cache<Wording>,
+    sites: Cache<PhraseSummary>,
+    pages: Cache<PhraseSummary>,
     on_topic: Cache<Vec<Word>>,
     clouds: Cache<WordCloud>,
     links: Cache<LinkMap>,
@@ -95,7 +95,7 @@ impl Engine {
         let sites = self.sites()?;
         for site in sites.iter().filter(|site| site.pages <= WARMED_PAGES) {
             let insights = self.insights(&site.name, None, OnMiss::Compute)?;
-            is_wanted().then(|| insights.wording()).transpose()?;
+            is_wanted().then(|| insights.phrase_summary()).transpose()?;
             is_wanted().then(|| insights.hubs()).transpose()?;
             is_wanted().then(|| insights.audit()).transpose()?;
             is_wanted().then(|| insights.topics()).transpose()?;

@@ -9,8 +9,8 @@ use std::sync::Arc;
 use fixture::{Page, Query, build, facts, ids, page, pages, pattern, query, variant};
 use trawline_model::Generation;
 use trawline_model::index::{
-    CategoryFilter, Field, FieldSet, Filter, Index, Matching, Order, PageCategories, PageFacts,
-    PerField, Variant,
+    CategoryFilter, Field, FieldSet, Filter, Index, IndexedVariant, Matching, Order,
+    PageCategories, PageFacts, PerField,
 };
 
 /// Runs each of these functions as a test of each back end.
@@ -312,7 +312,7 @@ fn variants_are_one_hit_whether_they_match_or_are_named(index: &dyn Index) {
     let site = [of("1", "red fox den"), of("2", "red fox"), page("b", "hen")];
     let variant = |at: usize, preference| {
         let stored = site[at].indexed().stored;
-        vec![Variant { stored, group: 0, preference, is_current: preference == 0 }]
+        vec![IndexedVariant { stored, group: 0, preference, is_current: preference == 0 }]
     };
     let variants = [variant(0, 1), variant(1, 0), Vec::new()];
     let builder = index.build(Generation(0)).unwrap();

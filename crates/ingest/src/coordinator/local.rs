@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use trawline_crawl::{Ending, Progress};
+use trawline_crawl::{Progress, RunOutcome};
 use trawline_model::StoreWriter;
 
 use super::{Coordinator, Executor};
@@ -56,7 +56,7 @@ fn fetch(
                 && schedule.is_due(schedule.elapsed(), pages)
         };
         let observe = &mut |event: CrawlEvent<'_>| observe(at, event);
-        if crawl.fetch(lock.writer()?, observe, should_pause)? == Ending::Finished {
+        if crawl.fetch(lock.writer()?, observe, should_pause)? == RunOutcome::Finished {
             return Ok(());
         }
         coordinator.publish_early_if_due(pages)?;

@@ -7,7 +7,7 @@ mod variants;
 use foldhash::HashMap;
 use trawline_corpus::{SiteEntries, Visit, folder_names};
 use trawline_crawl::page_id;
-use trawline_model::index::{StoredPage, Variant};
+use trawline_model::index::{IndexedVariant, StoredPage};
 use trawline_model::{Extent, Site, StoreError, is_local, narrow};
 
 use languages::Languages;
@@ -22,7 +22,7 @@ pub(crate) struct PageFields {
     /// The duplicates that are merged into them, until variants are found.
     duplicates: Vec<Fields>,
     /// By the number of the page that has their text, the most preferred first.
-    variants: HashMap<usize, Vec<Variant>>,
+    variants: HashMap<usize, Vec<IndexedVariant>>,
     /// The strings of all pages, in one allocation.
     strings: String,
     languages: Languages,
@@ -127,7 +127,12 @@ impl PageFields {
                 }
                 languages.push(language);
                 let stored = self.describe(fields, site, url, (found.version, language));
-                of_page.push(Variant { stored, group, preference, is_current: found.is_current });
+                of_page.push(IndexedVariant {
+                    stored,
+                    group,
+                    preference,
+                    is_current: found.is_current,
+                });
             }
         }
         self.variants = variants;
@@ -158,7 +163,7 @@ impl PageFields {
     }
 
     /// The variants that have a page's text.
-    pub fn variants(&self, page: usize) -> &[Variant] {
+    pub fn variants(&self, page: usize) -> &[IndexedVariant] {
         self.variants.get(&page).map_or(&[], Vec::as_slice)
     }
 

@@ -11,7 +11,7 @@ mod outage;
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
-use trawline_crawl::Gaps;
+use trawline_crawl::Unreached;
 use trawline_model::{
     CrawlNotes, Entry, PageMetadata, Site, SiteSpec, Status, StatusClass, StoreError, StoreWriter,
     UrlKey,
@@ -76,7 +76,7 @@ pub(crate) fn reconcile(
     let masked_urls: HashSet<_> = masked.iter().map(|failure| UrlKey::of(&failure.url)).collect();
 
     let (mut result, gaps) =
-        (Reconciliation::default(), Gaps::new(spec, notes, before.map(|site| &site.notes)));
+        (Reconciliation::default(), Unreached::new(spec, notes, before.map(|site| &site.notes)));
     let (mut kept, mut failed) = (Vec::new(), HashSet::default());
     store.records(crawl_id, &mut |found| {
         result.note(&found);

@@ -9,7 +9,7 @@ use std::ops::ControlFlow;
 use std::time::Instant;
 
 use trawline_corpus::SiteEntries;
-use trawline_crawl::{Crawl, CrawlResources, Ending, Focus, Progress};
+use trawline_crawl::{Crawl, CrawlResources, Focus, Progress, RunOutcome};
 use trawline_model::{CrawlId, CrawlNotes, KeyValueStore, Site, SiteSpec, Status, StoreWriter};
 use trawline_topic::Topic;
 
@@ -119,7 +119,7 @@ impl StagedCrawl {
         writer: &mut dyn StoreWriter,
         observe: &mut dyn FnMut(CrawlEvent<'_>),
         should_pause: &mut dyn FnMut(Progress<'_>) -> bool,
-    ) -> Result<Ending, IngestError> {
+    ) -> Result<RunOutcome, IngestError> {
         let mut spec = self.spec.clone();
         // A pipe is stored as standard input is, so only the request has its path.
         if spec.source == "-" {
@@ -133,7 +133,7 @@ impl StagedCrawl {
             }
             if should_pause(progress) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
-        if ending == Ending::Stopped { Err(IngestError::Stopped) } else { Ok(ending) }
+        if ending == RunOutcome::Stopped { Err(IngestError::Stopped) } else { Ok(ending) }
     }
 
     /// The pages that the unfinished crawl has read, if it has read any.

@@ -106,12 +106,12 @@ pub struct PageFacts<'a> {
     pub is_secondary: bool,
     /// The variants that have its text, itself among them. Empty if it is in no folder of a
     /// version or language, and has no variants.
-    pub variants: &'a [Variant],
+    pub variants: &'a [IndexedVariant],
 }
 
 /// A page in one version and language.
 #[derive(Clone, Debug)]
-pub struct Variant {
+pub struct IndexedVariant {
     /// Its own id, address, title, version and language.
     pub stored: StoredPage,
     /// A number that the variants of one page have in common, within their site.

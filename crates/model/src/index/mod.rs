@@ -16,7 +16,7 @@ pub use candidate::{Candidate, Candidates, Facets, Idf, Occurrence, PageCandidat
 pub use categories::{CategoryFilter, PageCategories};
 pub use deadline::Deadline;
 pub use document::{
-    IndexedPage, IndexedSection, PageFacts, PageKey, StoredPage, StoredSection, Variant,
+    IndexedPage, IndexedSection, IndexedVariant, PageFacts, PageKey, StoredPage, StoredSection,
 };
 pub use field::{Field, FieldSet, PerField};
 pub use retrieval::{Clause, Filter, Matching, Order, Pair, Pattern, Retrieval, TermVariant};

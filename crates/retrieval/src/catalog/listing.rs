@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use trawline_model::index::{PageFacts, Variant};
+use trawline_model::index::{IndexedVariant, PageFacts};
 use trawline_model::{Extent, narrow};
 
 use super::{Catalog, DocId, Labels, PageRow, VariantRow};
@@ -54,7 +54,7 @@ impl Catalog {
             .chunk_by(|(_, a), (_, b)| (&a.stored.site, a.group) == (&b.stored.site, b.group))
         {
             let range = (narrow(variants.len()), narrow(variants.len() + group.len()));
-            for &(page, Variant { stored, is_current, .. }) in group {
+            for &(page, IndexedVariant { stored, is_current, .. }) in group {
                 rows[page as usize].group = range;
                 variants.push(VariantRow {
                     page,

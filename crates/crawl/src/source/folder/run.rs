@@ -21,7 +21,7 @@ use crate::error::CrawlError;
 use crate::frontier::recorder::CrawlRecorder;
 use crate::parse::file_kind::FileKind;
 use crate::parse::page::PageParser;
-use crate::progress::Ending;
+use crate::progress::RunOutcome;
 use crate::render::renderer::Renderer;
 use crate::source::location::Source;
 use crate::uri::{Parts, decode, page_id, url_of};
@@ -37,7 +37,7 @@ pub(crate) fn crawl_files(
     crawl: &Crawl,
     source: &Source,
     recorder: &mut CrawlRecorder,
-) -> Result<Ending, CrawlError> {
+) -> Result<RunOutcome, CrawlError> {
     let options = &crawl.spec.options;
     let root = items::root(&crawl.spec.name, options)?;
     let mut parser = PageParser::new(options, Some(root.clone()))?;
@@ -66,7 +66,7 @@ pub(crate) fn crawl_files(
     let focus = crawl.focus.filter(|_| options.is_best_first() && options.max_pages.is_some());
     for item in items {
         if crawl.stop.load(Ordering::Relaxed) {
-            return Ok(Ending::Stopped);
+            return Ok(RunOutcome::Stopped);
         }
         match (focus, &item.body) {
             (Some(focus), Body::Page(Bytes::OnDisk(_) | Bytes::Markdown(..), _)) => {
@@ -85,7 +85,7 @@ pub(crate) fn crawl_files(
     // Each file may change which is the most promising one.
     while run.settle_next()? || run.queue.pop().map_or(Ok(false), |item| run.take(item))? {
         if crawl.stop.load(Ordering::Relaxed) {
-            return Ok(Ending::Stopped);
+            return Ok(RunOutcome::Stopped);
         }
     }
     run.record_redirects()?;
@@ -105,7 +105,7 @@ pub(crate) fn crawl_files(
         }
         _ => {}
     }
-    Ok(Ending::Finished)
+    Ok(RunOutcome::Finished)
 }
 
 /// An item that has been parsed.

@@ -21,7 +21,7 @@ use crate::frontier::recorder::CrawlRecorder;
 use crate::frontier::scope::{Globs, Scope};
 use crate::limits;
 use crate::parse::page::{Outcome, PageParser};
-use crate::progress::Ending;
+use crate::progress::RunOutcome;
 use crate::render::folder_loader::FolderLoader;
 use crate::render::renderer::Renderer;
 use crate::render::rendering::Rendering;
@@ -50,7 +50,7 @@ impl ShellRenderer<'_, '_> {
         crawl: &Crawl,
         renderer: &Renderer,
         folder: &Path,
-    ) -> Result<Ending, CrawlError> {
+    ) -> Result<RunOutcome, CrawlError> {
         let (options, cache) = (&crawl.spec.options, &crawl.resources.cache);
         let (root, globs) = (self.recorder.notes.root.clone(), Globs::new(options)?);
         let rules = PublishRules::new(folder, &root, globs.include.clone());
@@ -74,7 +74,7 @@ impl ShellRenderer<'_, '_> {
             if !self.queue.is_empty() {
                 self.recorder.mark_capped();
             }
-            Ok(Ending::Finished)
+            Ok(RunOutcome::Finished)
         };
         until_stopped(crawl.stop, work)
     }

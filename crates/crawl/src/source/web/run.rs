@@ -23,7 +23,7 @@ use crate::frontier::scope::host_of;
 use crate::frontier::traps;
 use crate::limits;
 use crate::parse::page::PageParser;
-use crate::progress::Ending;
+use crate::progress::RunOutcome;
 use crate::stop::{TICK, until_stopped};
 use crate::uri::resolver::Resolver;
 use crate::uri::{Parts, parse_url, web_form};
@@ -41,7 +41,7 @@ pub(crate) fn crawl_web(
     crawl: &Crawl,
     asked: &str,
     recorder: &mut CrawlRecorder,
-) -> Result<Ending, CrawlError> {
+) -> Result<RunOutcome, CrawlError> {
     let (processor, window) = prepare(crawl, asked, &recorder.notes)?;
     let mut run = WebCrawl::new(&processor, recorder, window);
     let run = async {
@@ -60,11 +60,11 @@ pub(crate) fn seed_web(
     crawl: &Crawl,
     asked: &str,
     recorder: &mut CrawlRecorder,
-) -> Result<Ending, CrawlError> {
+) -> Result<RunOutcome, CrawlError> {
     let (processor, window) = prepare(crawl, asked, &recorder.notes)?;
     let mut run = WebCrawl::new(&processor, recorder, window);
     let begin = run.begin(&crawl.spec.options, asked, false);
-    until_stopped(crawl.stop, begin.map(|begun| begun.map(|()| Ending::Paused)))
+    until_stopped(crawl.stop, begin.map(|begun| begun.map(|()| RunOutcome::Paused)))
 }
 
 /// The processor for a crawl that has these notes so far, and how many URLs to claim at a time.
@@ -132,7 +132,7 @@ pub(crate) struct WebCrawl<'a, 'b, F: ?Sized> {
 
 impl<'b> WebCrawl<'_, 'b, dyn CrawlWriter + 'b> {
     /// Crawls alone, until nothing is left or the caller asks for a pause.
-    async fn run(&mut self) -> Result<Ending, CrawlError> {
+    async fn run(&mut self) -> Result<RunOutcome, CrawlError> {
         let mut in_flight = FuturesUnordered::new();
         loop {
             let recorder = &*self.disposition.recorder;
@@ -151,11 +151,11 @@ impl<'b> WebCrawl<'_, 'b, dyn CrawlWriter + 'b> {
             if in_flight.is_empty() {
                 if self.disposition.recorder.room() == 0 {
                     self.disposition.recorder.mark_capped();
-                    return Ok(Ending::Finished);
+                    return Ok(RunOutcome::Finished);
                 } else if is_pausing {
-                    return Ok(Ending::Paused);
+                    return Ok(RunOutcome::Paused);
                 } else if !self.next_seed_phase(None)? {
-                    return Ok(Ending::Finished);
+                    return Ok(RunOutcome::Finished);
                 }
                 continue;
             }

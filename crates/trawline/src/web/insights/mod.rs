@@ -12,8 +12,8 @@ use askama::Template;
 use axum::extract::State;
 use axum::routing::get;
 use trawline_engine::{
-    Engine, Error, Filter, Hit, Insights, Neighbours, OnMiss, PageRow, SearchRequest, SiteRow,
-    Wording,
+    Engine, Error, Filter, Hit, Insights, Neighbours, OnMiss, PageRow, PhraseSummary,
+    SearchRequest, SiteRow,
 };
 
 use super::screen_url::{Chip, ScreenUrl};
@@ -54,7 +54,7 @@ struct InsightsPage {
     page: Option<PageRow>,
     /// What was typed into "Find a page", and the id and title of each page that it finds.
     found: Option<(String, Vec<(String, String)>)>,
-    wording: Option<Arc<Wording>>,
+    summary: Option<Arc<PhraseSummary>>,
     cloud: Option<CloudPart>,
     phrases: Option<PhraseTable>,
     /// The site's best ranked pages, or those that the page is linked with.
@@ -99,7 +99,7 @@ impl InsightsPage {
         let site = sites.iter().find(|site| site.name == name);
         let site = site.ok_or_else(|| Error::UnknownSite(name.to_owned()))?.clone();
         let insights = engine.insights(name, params.get("page"), on_miss)?;
-        let (wording, anew) = (insights.wording()?, screen_url.at(PATH, &["site"]));
+        let (summary, anew) = (insights.phrase_summary()?, screen_url.at(PATH, &["site"]));
         let typed = params.get("find").map(str::trim).filter(|typed| !typed.is_empty());
         let all_pages: u64 = engine.sites()?.iter().map(|it| it.pages).sum();
         #[expect(clippy::cast_precision_loss, reason = "there are far fewer than 2^52 pages")]
@@ -110,8 +110,8 @@ impl InsightsPage {
             page: insights.page().cloned(),
             found: typed.map(|typed| find(engine, name, typed)).transpose()?,
             cloud: CloudPart::new(&insights, &screen_url)?,
-            phrases: wording.as_deref().map(|it| PhraseTable::new(it, &screen_url)).transpose()?,
-            wording,
+            phrases: summary.as_deref().map(|it| PhraseTable::new(it, &screen_url)).transpose()?,
+            summary,
             site,
             screen_url,
             ranked: Vec::new(),
@@ -176,8 +176,8 @@ impl InsightsPage {
 
     /// Whether the site is so large that only its best ranked pages were read.
     fn is_sampled(&self) -> bool {
-        let is_short = |wording: &Arc<Wording>| (wording.pages as u64) < self.site.pages;
-        self.page.is_none() && self.wording.as_ref().is_some_and(is_short)
+        let is_short = |summary: &Arc<PhraseSummary>| (summary.pages as u64) < self.site.pages;
+        self.page.is_none() && self.summary.as_ref().is_some_and(is_short)
     }
 
     fn is_pending(&self) -> bool {

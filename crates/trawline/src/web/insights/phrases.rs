@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use trawline_engine::Wording;
+use trawline_engine::PhraseSummary;
 use trawline_engine::phrases::Phrase;
 
 use crate::http::problem::Problem;
@@ -46,7 +46,7 @@ pub(super) struct Column {
 }
 
 impl PhraseTable {
-    pub fn new(wording: &Wording, screen_url: &ScreenUrl) -> Result<Self, Problem> {
+    pub fn new(summary: &PhraseSummary, screen_url: &ScreenUrl) -> Result<Self, Problem> {
         let (sort, params) = (screen_url.params.get("sort").unwrap_or("score"), &screen_url.params);
         let Some(&(_, _, order)) = COLUMNS.iter().find(|(name, ..)| *name == sort) else {
             let names = COLUMNS.map(|(name, ..)| name).join(", ");
@@ -54,7 +54,7 @@ impl PhraseTable {
         };
         let (is_reversed, length) = (params.flag("reverse")?, params.number("length", 0)?);
         let mut rows: Vec<_> =
-            wording.phrases.iter().filter(|row| length == 0 || row.words == length).collect();
+            summary.phrases.iter().filter(|row| length == 0 || row.words == length).collect();
         rows.sort_by(|a, b| if is_reversed { order(b, a) } else { order(a, b) });
         let offset = params.number("offset", 0)?.min(rows.len().saturating_sub(1));
 
@@ -80,7 +80,7 @@ impl PhraseTable {
                 .map(|(label, n)| screen_url.chip(label, ("length", n), &["offset"]))
                 .into(),
             densest: rows.iter().map(|row| row.density).fold(f64::MIN_POSITIVE, f64::max),
-            best_score: wording
+            best_score: summary
                 .phrases
                 .iter()
                 .map(|row| row.score)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use trawline_cloud::Word;
 use trawline_fuzzy::Relevance;
-use trawline_insights::{CLOUD_WORDS, Wording, weighted_words};
+use trawline_insights::{CLOUD_WORDS, PhraseSummary, weighted_words};
 use trawline_phrases::{Corpus, Options};
 
 use super::Insights;
@@ -34,16 +34,14 @@ impl Insights<'_> {
     pub const CLOUD_WORDS: usize = CLOUD_WORDS;
 
     /// The phrases of the site or page.
-    pub fn wording(&self) -> Result<Option<Arc<Wording>>, Error> {
+    pub fn phrase_summary(&self) -> Result<Option<Arc<PhraseSummary>>, Error> {
         let insight_caches = &self.engine.insight_caches;
         match &self.page {
-            Some(_) => insight_caches
-                .pages
-                .get_or_compute(self.key(None), || self.read_wording())
-                .map(Some),
-            None => self.cached("wording", self.fingerprint(), &insight_caches.sites, || {
-                self.read_wording()
-            }),
+            Some(_) => {
+                insight_caches.pages.get_or_compute(self.key(None), || self.summarise()).map(Some)
+            }
+            None => self
+                .cached("wording", self.fingerprint(), &insight_caches.sites, || self.summarise()),
         }
     }
 
@@ -65,7 +63,7 @@ impl Insights<'_> {
             }
             words.map(|words| words.to_vec())
         } else {
-            self.wording()?.map(|wording| wording.cloud_words())
+            self.phrase_summary()?.map(|summary| summary.cloud_words())
         };
         let Some(mut words) = words else { return Ok(None) };
         if words.is_empty() {
@@ -85,7 +83,7 @@ impl Insights<'_> {
         Stored { site: Some(self.name().to_owned()), pages, query: None }
     }
 
-    fn read_wording(&self) -> Result<Wording, Error> {
+    fn summarise(&self) -> Result<PhraseSummary, Error> {
         let (mut corpus, pages) =
             (Corpus::new(Options::default()), Selection::Stored(self.pages()));
         let reading = self.engine.read_selection(&pages, &mut |_| {}, &mut |batch| {
@@ -95,7 +93,7 @@ impl Insights<'_> {
         if let Err(EarlyEnd::Failed(error)) = reading {
             return Err(*error);
         }
-        Ok(Wording::of(&corpus))
+        Ok(PhraseSummary::of(&corpus))
     }
 
     /// None if no page is about the topic.
