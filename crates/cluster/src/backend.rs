@@ -33,6 +33,12 @@ impl Cluster {
         Self { workload, on_outage: |_| {}, store_url, index_url, store, index }
     }
 
+    /// An executor that shares the fetching of all its sites with the cluster's workers.
+    pub fn executor(&self) -> Result<Box<dyn Executor + '_>, StoreError> {
+        self.opensearch()?;
+        Ok(Box::new(ClusterExecutor::new(self.postgres()?, self.workload)))
+    }
+
     pub(crate) fn postgres(&self) -> Result<&PostgresStore, StoreError> {
         get_or_try_init(&self.store, || PostgresStore::open(&self.store_url))
     }
@@ -66,15 +72,6 @@ impl Backend for Cluster {
     fn index_to_build(&self) -> Result<&dyn Index, StoreError> {
         self.postgres()?.pair_with(self.opensearch()?.name())?;
         self.index()
-    }
-
-    fn executor(&self) -> Result<Box<dyn Executor + '_>, StoreError> {
-        self.opensearch()?;
-        Ok(Box::new(ClusterExecutor::new(self.postgres()?, self.workload)))
-    }
-
-    fn fetches_concurrently(&self) -> bool {
-        true
     }
 
     fn should_retry(&self, error: &StoreError) -> bool {

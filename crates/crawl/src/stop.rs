@@ -1,4 +1,4 @@
-//! RunOutcome a crawl when its stop flag is set.
+//! Ending a crawl when its stop flag is set.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;

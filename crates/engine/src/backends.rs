@@ -28,6 +28,14 @@ impl Backends {
         let (path, store, index) = (folder.to_owned(), OnceLock::new(), Box::new(index));
         Self::DataFolder(Box::new(DataFolder { path, store, index }))
     }
+
+    /// The executor that fetches web sites for this back end.
+    pub fn executor(&self) -> Result<Box<dyn Executor + '_>, StoreError> {
+        match self {
+            Self::DataFolder(_) => Ok(Box::new(LocalExecutor::default())),
+            Self::Cluster(cluster) => cluster.executor(),
+        }
+    }
 }
 
 impl Deref for Backends {
@@ -75,16 +83,8 @@ impl Backend for DataFolder {
         Ok(&*self.index)
     }
 
-    fn executor(&self) -> Result<Box<dyn Executor + '_>, StoreError> {
-        Ok(Box::new(LocalExecutor::default()))
-    }
-
     fn shared_work(&self) -> Option<&dyn SharedWork> {
         None
-    }
-
-    fn fetches_concurrently(&self) -> bool {
-        false
     }
 
     /// Another process holds the write lock for the whole of its crawl, which may take hours.

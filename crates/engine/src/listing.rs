@@ -4,9 +4,8 @@ use std::ops::ControlFlow;
 
 use serde::Serialize;
 use trawline_corpus::{Corpus, LinkResolver, SiteEntries, Visit, each_page, shown_url};
-use trawline_crawl::Source;
 use trawline_ingest::{SiteRegistry, UnfinishedCrawl};
-use trawline_model::{CrawlOptions, PageRecord, SiteSpec};
+use trawline_model::{CrawlOptions, PageRecord};
 
 use crate::locate::chosen_sites;
 use crate::{Engine, Error};
@@ -82,8 +81,8 @@ impl Engine {
             oldest_content_at: time(site.notes.oldest_copy_at.unwrap_or(site.read_at())),
             kept_pages: site.notes.kept_pages,
             partial: site.notes.is_partial,
-            needs_credentials: needs_credentials(&site.spec),
-            source: with_secret(&site.spec).map_or(site.spec.source, |it| it.canonical()),
+            needs_credentials: site.spec.needs_credentials,
+            source: site.spec.source,
             name: site.spec.name,
             pages: site.pages,
             crawled_at: time(site.crawled_at),
@@ -159,15 +158,4 @@ impl Engine {
         listing.map_err(Error::from)?;
         outcome
     }
-}
-
-/// Whether a site was crawled with credentials.
-pub(crate) fn needs_credentials(spec: &SiteSpec) -> bool {
-    spec.needs_credentials || with_secret(spec).is_some()
-}
-
-/// A site's start URL, if it holds a token. A site of format 1 keeps one until it is recrawled.
-fn with_secret(spec: &SiteSpec) -> Option<Source> {
-    let source = spec.is_web().then(|| Source::parse(&spec.source).ok()).flatten()?;
-    source.credentials().is_secret().then_some(source)
 }

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use trawline_corpus::site_cache;
 use trawline_ingest::{
-    Backend, CopyEvent, CopySummary, CrawlEvent, CrawlRequest, CrawlSummary, IngestError, Outcomes,
-    ReadPath, SiteRegistry, Watch,
+    Backend, CopyEvent, CopySummary, CrawlEvent, CrawlRequest, CrawlSummary, Executor,
+    ExecutorFactory, IngestError, Outcomes, ReadPath, SiteRegistry, Watch,
 };
+use trawline_model::StoreError;
 use trawline_search::SearchRequest;
 use trawline_topic::Topic;
 
@@ -41,7 +42,7 @@ impl Engine {
         &self,
         requests: &'a [CrawlRequest],
     ) -> impl Iterator<Item = &'a [CrawlRequest]> + use<'a> {
-        let is_concurrent = self.backends.fetches_concurrently();
+        let is_concurrent = self.backends.shared_work().is_some();
         requests.chunk_by(move |a, b| is_concurrent || (a.is_on_disk() && b.is_on_disk()))
     }
 
@@ -93,6 +94,12 @@ impl Engine {
     pub fn watch(&self, requests: &[CrawlRequest], own_files: &[&Path]) -> Result<Watch, Error> {
         let stored = self.published().and_then(|it| Ok(it.sites()?)).unwrap_or_default();
         Ok(Watch::start(requests, &stored, &[own_files, &[self.folder()]].concat())?)
+    }
+}
+
+impl ExecutorFactory for Engine {
+    fn executor(&self) -> Result<Box<dyn Executor + '_>, StoreError> {
+        self.backends.executor()
     }
 }
 

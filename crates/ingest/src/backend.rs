@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use trawline_model::index::Index;
 use trawline_model::{Store, StoreError};
 
-use crate::{Executor, IngestError};
+use crate::IngestError;
 
 /// A store and its index: a data folder or a cluster. Each is opened when it is first needed.
 pub trait Backend: Send + Sync {
@@ -26,12 +26,6 @@ pub trait Backend: Send + Sync {
     fn index_to_build(&self) -> Result<&dyn Index, StoreError> {
         self.index()
     }
-
-    /// The executor that fetches the web sites of one call of [`crawl`](crate::crawl).
-    fn executor(&self) -> Result<Box<dyn Executor + '_>, StoreError>;
-
-    /// Whether that executor fetches all its sites at once, and not one after another.
-    fn fetches_concurrently(&self) -> bool;
 
     /// Whether to wait and try again after `error`, rather than report it.
     fn should_retry(&self, error: &StoreError) -> bool;

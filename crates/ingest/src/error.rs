@@ -5,7 +5,7 @@ use trawline_model::StoreError;
 use trawline_search::SearchError;
 use trawline_topic::TopicError;
 
-use crate::{JobError, Loss, WatchError};
+use crate::Loss;
 
 /// Why a crawl, a removal, a copy or a job failed. Each message names the cause and a remedy.
 #[derive(Debug, thiserror::Error)]
@@ -95,4 +95,48 @@ impl IngestError {
     pub fn is_transient(&self) -> bool {
         self.as_store_error().is_some_and(StoreError::is_transient)
     }
+}
+
+/// Why a job is refused, or was cut short.
+#[derive(Debug, thiserror::Error)]
+pub enum JobError {
+    /// What a client named is no web address.
+    #[error(
+        "give an address that starts with http:// or https://; a folder or file can be named only on the command line"
+    )]
+    NotWeb,
+    /// What a client named is on a network that the operator has not allowed.
+    #[error("{0} is not a public address; to allow it, start the server with --allow-host {0}")]
+    PrivateHost(String),
+    /// No site can have this name.
+    #[error("a site's name needs a letter or digit, and at most 200 bytes on one line")]
+    BadName,
+    /// The name that a new site is to have is another's.
+    #[error("the site \"{0}\" has another source; choose another name, or remove it first")]
+    NameTaken(String),
+    /// Too many jobs wait.
+    #[error("{0} jobs are waiting already; try again when some have ended")]
+    QueueFull(usize),
+    /// No job has this number.
+    #[error("there is no job {0}; only the latest jobs are kept")]
+    Unknown(u64),
+    /// In a cluster, the server that ran the job has not been heard from.
+    #[error("the server that ran this job has died or lost the store; start it again to carry on")]
+    Abandoned,
+    /// A fault of the program ended the job.
+    #[error("the job ended unexpectedly; please report this, with the server's log")]
+    Crashed,
+}
+
+/// Why changes can't be followed.
+#[derive(Debug, thiserror::Error)]
+pub enum WatchError {
+    /// No source is a folder or a file.
+    #[error("--watch needs a folder or a file; recrawl a web site with --every")]
+    NothingLocal,
+    /// The system refuses.
+    #[error(
+        "changes can't be watched: {0}; on Linux, raise fs.inotify.max_user_watches, or use --every"
+    )]
+    Refused(#[from] notify::Error),
 }

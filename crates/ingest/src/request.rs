@@ -116,9 +116,5 @@ pub fn is_site_name(text: &str) -> bool {
 /// Whether two canonical sources are one, as `/docs`, `/docs/` and `/docs/index.html` are.
 pub(crate) fn is_same_source(one: &str, other: &str) -> bool {
     let folder = |url| str::trim_end_matches(url, "/index.html").trim_end_matches('/');
-    // Release 0.1.0 stored a start URL with its secret parameters.
-    let clean =
-        Source::parse(one).ok().filter(|it| matches!(it, Source::Web(_))).map(|it| it.canonical());
-    let one = clean.as_deref().unwrap_or(one);
     one == other || (is_web_address(one) && folder(one) == folder(other))
 }

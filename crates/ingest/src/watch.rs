@@ -10,7 +10,7 @@ use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, Recurs
 use trawline_crawl::{GlobList, PublishRules, Source};
 use trawline_model::Site;
 
-use crate::{CrawlRequest, IngestError};
+use crate::{CrawlRequest, IngestError, WatchError};
 
 /// How long a source must be still, so that a save or a checkout is read once, and whole.
 const DEBOUNCE: Duration = Duration::from_millis(300);
@@ -18,19 +18,6 @@ const DEBOUNCE: Duration = Duration::from_millis(300);
 const MAX_DELAY: Duration = Duration::from_secs(10);
 /// How soon after something is printed a program such as `tee` has written it to a file.
 const ECHO: Duration = Duration::from_secs(1);
-
-/// Why changes can't be followed.
-#[derive(Debug, thiserror::Error)]
-pub enum WatchError {
-    /// No source is a folder or a file.
-    #[error("--watch needs a folder or a file; recrawl a web site with --every")]
-    NothingLocal,
-    /// The system refuses.
-    #[error(
-        "changes can't be watched: {0}; on Linux, raise fs.inotify.max_user_watches, or use --every"
-    )]
-    Refused(#[from] notify::Error),
-}
 
 /// A watch on some sources. It gathers changes from its start, also while they are being crawled.
 pub struct Watch {

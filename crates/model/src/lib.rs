@@ -17,6 +17,7 @@ mod options;
 #[cfg(not(target_family = "wasm"))]
 mod packed;
 mod page;
+pub mod query_parameters;
 mod scorer;
 mod section;
 mod site;

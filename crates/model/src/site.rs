@@ -2,10 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::query_parameters::is_secret;
 use crate::{CrawlId, CrawlOptions};
 
 /// What to crawl, and how.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "StoredSpec")]
 pub struct SiteSpec {
     /// The name that hits and filters use.
     pub name: String,
@@ -15,6 +17,28 @@ pub struct SiteSpec {
     pub options: CrawlOptions,
     /// Whether it was crawled with credentials, which are themselves never stored.
     pub needs_credentials: bool,
+}
+
+/// A [`SiteSpec`] as it is stored. In format 1, a start URL keeps the tokens in its query, and
+/// they do not count as credentials.
+#[derive(Deserialize)]
+struct StoredSpec {
+    name: String,
+    source: String,
+    options: CrawlOptions,
+    needs_credentials: bool,
+}
+
+impl From<StoredSpec> for SiteSpec {
+    fn from(StoredSpec { name, source, options, needs_credentials }: StoredSpec) -> Self {
+        let (page, query) = source.split_once('?').unwrap_or_default();
+        if !is_web_address(page) || !query.split('&').any(is_secret) {
+            return Self { name, source, options, needs_credentials };
+        }
+        let kept = query.split('&').filter(|pair| !is_secret(pair)).collect::<Vec<_>>().join("&");
+        let source = if kept.is_empty() { page.to_owned() } else { format!("{page}?{kept}") };
+        Self { name, source, options, needs_credentials: true }
+    }
 }
 
 /// What a crawl learns about a site as a whole. It is saved with the frontier, to resume from.

@@ -15,7 +15,7 @@ use trawline_model::{
 use trawline_store::sql::{self, Columns, Connection, array, json, key};
 
 use super::hosts::{self, LeasedHost};
-use super::session::{InFlight, State, local_expiry};
+use super::state::{InFlight, State, lease_expired, local_expiry};
 
 /// A row of `crawl_jobs`.
 struct JobRow {
@@ -27,14 +27,6 @@ struct JobRow {
 
 /// A queued URL, with what was found there if it is queued only for its new depth.
 type Queued = (FrontierEntry, Option<CrawlRecord>);
-
-pub(super) fn lease_expired() -> StoreError {
-    StoreError::Unavailable(
-        "a lease on hosts has lapsed, so their latest pages will be read again; if this recurs, \
-         raise --lease"
-            .to_owned(),
-    )
-}
 
 /// Returns `None`, and commits nothing, if the job has ended or was cancelled.
 pub(super) fn heartbeat(

@@ -7,5 +7,6 @@
 mod heartbeat;
 pub(crate) mod hosts;
 mod session;
+mod state;
 
 pub(crate) use session::PostgresLeaseSession;

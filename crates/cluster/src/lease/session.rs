@@ -11,6 +11,7 @@ use trawline_model::{
 use trawline_store::PostgresStore;
 use trawline_store::sql::{self, Batch, key, text};
 
+use super::state::{Completed, InFlight, State, local_expiry};
 use super::{heartbeat, hosts};
 use crate::job_queue::{CrawlJobId, counts_of};
 
@@ -22,41 +23,6 @@ pub(crate) struct PostgresLeaseSession<'a> {
     /// The pages that a topic crawl reads first.
     pub start_pages: Vec<String>,
     state: State,
-}
-
-pub(super) struct State {
-    pub id: i64,
-    pub job: i64,
-    pub lease_term: Duration,
-    pub expires_at: Instant,
-    pub limits_depth: bool,
-    pub batch: Batch,
-    pub hosts: HashSet<HostKey>,
-    /// The claimed URLs. The store does not mark them, since the lease keeps other sessions away.
-    pub in_flight: HashMap<i64, InFlight>,
-    /// The claims that the frontier has yet to hand out, and the metadata of their published copies.
-    pub claims: Vec<Claim>,
-    pub prefetched_metadata: HashMap<ContentId, Vec<u8>>,
-    pub depth_changes: Vec<DepthChange>,
-    /// The notes as the store last had them, with their revision.
-    pub stored_notes: (i64, CrawlNotes),
-    pub delays: Vec<(HostKey, HostDelay)>,
-    pub completed: Completed,
-}
-
-pub(super) struct InFlight {
-    pub host: HostKey,
-    pub depth: u32,
-    /// Whether it was read, and so counted, before.
-    pub is_depth_change: bool,
-}
-
-/// The counts of the URLs that have left the queue since the last heartbeat.
-#[derive(Default)]
-pub(super) struct Completed {
-    pub urls: i64,
-    pub read: i64,
-    pub failed: i64,
 }
 
 impl<'a> PostgresLeaseSession<'a> {
@@ -100,12 +66,6 @@ impl<'a> PostgresLeaseSession<'a> {
     }
 }
 
-/// When a worker must stop relying on a renewal that it asked for at `asked_at`. The server counts
-/// from later than that, and the margin is for clocks that differ in rate and requests on their way.
-pub(super) fn local_expiry(asked_at: Instant, lease_term: Duration) -> Instant {
-    asked_at + lease_term.mul_f64(0.9)
-}
-
 impl PostgresLeaseSession<'_> {
     /// Ends the whole job, since its site can't be crawled. An expired session changes nothing.
     pub fn fail_job(&self, cause: &str) -> Result<(), StoreError> {
@@ -114,16 +74,6 @@ impl PostgresLeaseSession<'_> {
         let sql = "UPDATE crawl_jobs SET ended = true, failure = $3
             WHERE id = $1 AND NOT ended AND EXISTS (SELECT FROM lease_sessions WHERE id = $2)";
         self.store.connection()?.run(sql, &[&state.job, &state.id, &text(cause)]).map(drop)
-    }
-}
-
-impl State {
-    pub fn check_lease(&self) -> Result<(), StoreError> {
-        if Instant::now() < self.expires_at { Ok(()) } else { Err(heartbeat::lease_expired()) }
-    }
-
-    fn complete(&mut self, url: &str) -> Option<InFlight> {
-        self.in_flight.remove(&key(url)).inspect(|_| self.completed.urls += 1)
     }
 }
 

@@ -5,6 +5,7 @@ use std::time::SystemTime;
 
 use trawline_extract::markdown::FrontMatter;
 use trawline_extract::{Directives, Extracted, Extractor, Format};
+use trawline_model::query_parameters::session_parameter;
 use trawline_model::{
     Capture, CrawlOptions, CrawlRecord, FetchStatus, PackedPage, Page, Status, StoreError,
     Validators, narrow,
@@ -16,7 +17,6 @@ use super::generator::SiteLayout;
 use crate::error::CrawlError;
 use crate::uri::below;
 use crate::uri::globs::GlobList;
-use crate::uri::parameters::session_parameter;
 use crate::uri::resolver::Resolver;
 use crate::uri::{Parts, decode};
 

@@ -3,7 +3,6 @@
 
 pub(crate) mod globs;
 pub(crate) mod login;
-pub(crate) mod parameters;
 pub(crate) mod resolver;
 pub(crate) mod secrets;
 
@@ -12,6 +11,7 @@ use std::borrow::Cow;
 use percent_encoding::{
     AsciiSet, CONTROLS, percent_decode_str, percent_encode, percent_encode_byte,
 };
+use trawline_model::query_parameters;
 use trawline_model::{FetchStatus, LOCAL_SCHEME, Status, is_local};
 use url::{Position, Url};
 
@@ -96,9 +96,9 @@ pub(crate) fn without_userinfo(url: &Url) -> Url {
 pub(crate) fn web_form(url: &Url) -> String {
     let mut form = String::with_capacity(url.as_str().len());
     form.extend([url.scheme(), "://", &url[Position::BeforeHost..Position::AfterPort]]);
-    push_uniform(&mut form, parameters::path_without_session(url.path()).as_bytes());
+    push_uniform(&mut form, query_parameters::path_without_session(url.path()).as_bytes());
     let pairs = url.query().unwrap_or_default().split('&');
-    for (index, pair) in pairs.filter(|pair| parameters::is_meaningful(pair)).enumerate() {
+    for (index, pair) in pairs.filter(|pair| query_parameters::is_meaningful(pair)).enumerate() {
         form.push(if index == 0 { '?' } else { '&' });
         push_uniform(&mut form, pair.as_bytes());
     }

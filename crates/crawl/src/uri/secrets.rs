@@ -1,8 +1,8 @@
 //! Separates a start URL from the credentials in it.
 
+use trawline_model::query_parameters::is_secret;
 use url::Url;
 
-use super::parameters::is_secret;
 use super::without_userinfo;
 
 /// The `name=value` pairs of the query of `url` that hold a credential, as they are written.

@@ -11,7 +11,6 @@ use trawline_model::{Generation, Site, Store, StoreError};
 
 use super::{Snapshot, lock};
 use crate::cache::CacheExt;
-use crate::listing::needs_credentials;
 use crate::{Engine, Error};
 
 /// Readers who do not have the operator's token.
@@ -47,14 +46,14 @@ impl Audiences {
         sites.sort_by(|a, b| a.spec.name.cmp(&b.spec.name));
         let is_public = |Site { spec, .. }: &Site| {
             let is_named = self.public.iter().flatten().any(|it| *it == spec.name);
-            is_named && !needs_credentials(spec) || self.credentialed.contains(&spec.name)
+            is_named && !spec.needs_credentials || self.credentialed.contains(&spec.name)
         };
         let names = |is_visible: &dyn Fn(&Site) -> bool| -> SiteNames {
             sites.iter().filter(|it| is_visible(it)).map(|it| it.spec.name.clone()).collect()
         };
         let names = [
             names(&is_public),
-            names(&|it| is_public(it) || !needs_credentials(&it.spec)),
+            names(&|it| is_public(it) || !it.spec.needs_credentials),
             names(&|_| true),
         ];
         *lock(&self.loaded) = Some((generation, names.clone()));

@@ -5,22 +5,45 @@
 //! quadratic time. Every step can be repeated, which lets a crawl outlast a server that goes down.
 
 mod early_publish;
-mod executor;
 mod local;
+mod write_lock;
 
 use std::rc::Rc;
 
 use trawline_crawl::Source;
-use trawline_model::{Store, StoreWriter};
+use trawline_model::{Store, StoreError, StoreWriter};
 
 use early_publish::EarlyPublishSchedule;
-pub use executor::Executor;
-use executor::WriteLock;
 pub use local::LocalExecutor;
+use write_lock::WriteLock;
 
 use crate::commit::{self, ReconciledSite};
 use crate::stage::{SiteRegistry, StagedCrawl};
 use crate::{Backoff, CrawlEvent, CrawlRequest, CrawlSummary, IngestError, ReadPath, SharedWork};
+
+/// Fetches the web sites of one round of a [`Coordinator`].
+pub trait Executor {
+    /// Whether no other process is crawling `site`. The write lock is held.
+    fn is_free(&mut self, site: &str) -> Result<bool, IngestError>;
+
+    /// Accepts the crawl of the request at position `at`. The write lock is held.
+    fn submit(
+        &mut self,
+        at: usize,
+        crawl: &StagedCrawl,
+        writer: &mut dyn StoreWriter,
+    ) -> Result<(), IngestError>;
+
+    /// Fetches the submitted crawls, and calls [`Coordinator::end`] for each. The write lock is
+    /// held until it calls [`Coordinator::release_write_lock`].
+    fn run(&mut self, coordinator: &mut Coordinator<'_>) -> Result<(), IngestError>;
+}
+
+/// A read path that also chooses how the web sites of its back end are fetched.
+pub trait ExecutorFactory: ReadPath {
+    /// The executor for one round of a [`Coordinator`].
+    fn executor(&self) -> Result<Box<dyn Executor + '_>, StoreError>;
+}
 
 /// What became of each of several requests. An error that ends them all is the outcome of the
 /// first that it met, and the rest count as stopped.
@@ -35,7 +58,7 @@ pub(crate) fn fail_all(error: IngestError, requests: &[CrawlRequest]) -> Outcome
 /// Crawls several sources, publishes them together, and gives the outcome of each. `observe` is
 /// told the position of the request that each event is about.
 pub fn crawl(
-    read_path: &dyn ReadPath,
+    read_path: &dyn ExecutorFactory,
     requests: &[CrawlRequest],
     observe: &mut dyn FnMut(usize, CrawlEvent<'_>),
 ) -> Outcomes {
@@ -67,7 +90,7 @@ pub fn crawl(
 /// One call of [`crawl`]. An [`Executor`] reports to it while it fetches, and names each crawl by
 /// the position of its request.
 pub struct Coordinator<'a> {
-    read_path: &'a dyn ReadPath,
+    read_path: &'a dyn ExecutorFactory,
     requests: &'a [CrawlRequest],
     /// The state of each request.
     states: Vec<State>,
@@ -174,7 +197,7 @@ impl Coordinator<'_> {
         // A second request for a site, and all that follow it, wait for the next round.
         while self.states.iter().any(|state| matches!(state, State::Pending)) {
             // A server that has never answered is not waited for, as its address may be wrong.
-            let mut executor = self.read_path.backend().executor()?;
+            let mut executor = self.read_path.executor()?;
             self.retry(|this| this.stage_pending(&mut *executor))?;
             self.schedule = EarlyPublishSchedule::default();
             executor.run(self)?;

@@ -3,8 +3,7 @@
 use trawline_crawl::{Source, fetch};
 use trawline_model::is_web_address;
 
-use super::JobError;
-use crate::{CrawlRequest, IngestError};
+use crate::{CrawlRequest, IngestError, JobError};
 
 /// Public addresses, and the private ones that the operator allowed at the start. Never a path.
 #[derive(Clone, Debug, Default)]

@@ -13,11 +13,13 @@ use trawline_crawl::Source;
 use trawline_model::{CrawlOptions, is_web_address};
 
 pub use allowed_hosts::AllowedHosts;
-pub use job::{Job, JobError, JobKind, JobProgress, JobState};
+pub use job::{Job, JobKind, JobProgress, JobState};
 use table::{JobTable, Task};
 
 use crate::request::{Tuning, is_same_source};
-use crate::{CrawlRequest, CrawlSummary, IngestError, ReadPath, SiteRegistry, is_site_name};
+use crate::{
+    CrawlRequest, CrawlSummary, ExecutorFactory, IngestError, JobError, SiteRegistry, is_site_name,
+};
 
 /// Called for each crawl that is published.
 type Listener = Box<dyn Fn(&CrawlRequest, &CrawlSummary) + Send + Sync>;
@@ -41,7 +43,7 @@ pub struct RecrawlOptions {
 pub struct Jobs(Arc<Shared>);
 
 struct Shared {
-    read_path: Arc<dyn ReadPath>,
+    read_path: Arc<dyn ExecutorFactory>,
     allowed_hosts: AllowedHosts,
     table: Mutex<JobTable>,
     changed: Condvar,
@@ -55,7 +57,7 @@ struct Shared {
 impl Jobs {
     /// An empty queue. Nothing in it runs until a thread calls [`Jobs::work`].
     pub fn new(
-        read_path: Arc<impl ReadPath + 'static>,
+        read_path: Arc<impl ExecutorFactory + 'static>,
         allowed_hosts: AllowedHosts,
         on_crawled: impl Fn(&CrawlRequest, &CrawlSummary) + Send + Sync + 'static,
     ) -> Self {

@@ -7,9 +7,11 @@ use std::sync::{Arc, PoisonError};
 use trawline_crawl::Source;
 
 use super::table::Task;
-use super::{JobError, JobKind, Jobs, RecrawlOptions, shown};
+use super::{JobKind, Jobs, RecrawlOptions, shown};
 use crate::coordinator::fail_all;
-use crate::{Backoff, CrawlEvent, CrawlRequest, CrawlSummary, IngestError, Outcomes, ReadPath};
+use crate::{
+    Backoff, CrawlEvent, CrawlRequest, CrawlSummary, IngestError, JobError, Outcomes, ReadPath,
+};
 
 impl Jobs {
     /// Runs [`crawl`](crate::crawl) on this thread, once no other job runs, with a job for each request.

@@ -10,8 +10,8 @@ use jiff::Timestamp;
 use trawline_model::StoreError;
 
 use super::table::outdated;
-use super::{Job, JobError, JobState, Jobs};
-use crate::{IngestError, JobStatusStore, Loss};
+use super::{Job, JobState, Jobs};
+use crate::{IngestError, JobError, JobStatusStore, Loss};
 
 /// How often the status of active jobs is written.
 const SHARE_INTERVAL: Duration = Duration::from_millis(250);

@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
-use super::{Job, JobError, JobKind, JobProgress, JobState, RecrawlOptions};
-use crate::{CrawlRequest, CrawlSummary, IngestError};
+use super::{Job, JobKind, JobProgress, JobState, RecrawlOptions};
+use crate::{CrawlRequest, CrawlSummary, IngestError, JobError};
 
 const MAX_WAITING: usize = 100;
 /// Of the jobs that have ended, this many are kept, and beyond them each site's last.

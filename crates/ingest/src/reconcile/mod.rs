@@ -13,11 +13,10 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 use trawline_crawl::Unreached;
 use trawline_model::{
-    CrawlNotes, Entry, PageMetadata, Site, SiteSpec, Status, StatusClass, StoreError, StoreWriter,
-    UrlKey,
+    CrawlId, CrawlNotes, Entry, PageMetadata, Site, SiteSpec, Status, StatusClass, StoreError,
+    StoreWriter, UrlKey,
 };
 
-use crate::StagedCrawl;
 use duplicates::merge_duplicates;
 pub use loss_guard::Loss;
 use loss_guard::PreviousSnapshot;
@@ -50,12 +49,16 @@ pub(crate) struct Reconciliation {
     pub examples: BTreeMap<Status, Vec<(String, String)>>,
 }
 
+/// Lays the records of a crawl of `spec` over `published_site`, which an earlier crawl made.
 pub(crate) fn reconcile(
     store: &mut dyn StoreWriter,
-    staged: &StagedCrawl,
+    crawl_id: CrawlId,
+    spec: &SiteSpec,
+    published_site: Option<&Site>,
     notes: &CrawlNotes,
+    accept_loss: bool,
 ) -> Result<Reconciliation, StoreError> {
-    let (crawl_id, spec, before) = (staged.id, &staged.spec, staged.previous.as_ref());
+    let before = published_site;
     let published =
         before.map(|site| store.entries(&site.spec.name)).transpose()?.unwrap_or_default();
     let previous = PreviousSnapshot::of(&published);
@@ -69,7 +72,7 @@ pub(crate) fn reconcile(
     let before = before.filter(|site| site.notes.root == notes.root || notes.is_archive);
     let masked = match before {
         Some(_) if spec.is_web() => {
-            outage::find_masked_failures(store, crawl_id, &published, staged.request.accept_loss)?
+            outage::find_masked_failures(store, crawl_id, &published, accept_loss)?
         }
         _ => Vec::new(),
     };
@@ -103,7 +106,7 @@ pub(crate) fn reconcile(
     let mut suspected_losses = keep_masked(store, &masked, &mut published, &mut kept)?;
     // If most pages fail, keeping their copies would pass an outage off as a fresh crawl.
     if failed.len() as u64 > result.read.max(previous.pages() / 2).max(FEW_PAGES - 1) {
-        if staged.request.accept_loss {
+        if accept_loss {
             kept.retain(|entry| !failed.contains(&UrlKey::of(&entry.url)));
         } else {
             suspected_losses.extend(failed);
@@ -120,7 +123,7 @@ pub(crate) fn reconcile(
         // Globs choose among files, not among the documents in them.
         let is_ruled_out = entry.text().is_some() && gaps.rules_out(&entry.url);
         if !is_ruled_out || own_id(store, spec, &entry)?.is_some() {
-            result.keep(entry, staged.previous.as_ref());
+            result.keep(entry, published_site);
         }
     }
 

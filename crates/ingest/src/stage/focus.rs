@@ -2,29 +2,12 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
-use trawline_corpus::shown_url;
 use trawline_crawl::{CrawlError, Focus, limits};
-use trawline_model::{
-    ContentId, CrawlOptions, Published, SiteSpec, StoreError, StoreWriter, Strategy,
-};
-use trawline_topic::{Explanation, RELEVANT, Topic};
+use trawline_model::{CrawlOptions, Published, SiteSpec, StoreError, StoreWriter, Strategy};
+use trawline_topic::{RELEVANT, Topic};
 
 use crate::commit::republish;
-use crate::{CrawlSummary, IngestError, ReadPath};
-
-/// How much a stored page has to do with its site's topic, and why.
-#[derive(Clone, Debug, PartialEq, Serialize, utoipa::ToSchema)]
-pub struct PageRelevance {
-    /// Its web address, else its id.
-    pub url: String,
-    /// From 0 to 1.
-    pub relevance: f64,
-    /// The topic's occurrences in it, and the rules that they fired.
-    #[serde(flatten)]
-    #[schema(value_type = Object)]
-    pub explanation: Explanation,
-}
+use crate::{CrawlSummary, IngestError, PageRelevance, ReadPath};
 
 /// The topic that `options` name, if they name one.
 pub fn topic_of(options: &CrawlOptions) -> Result<Option<Topic>, IngestError> {
@@ -82,20 +65,6 @@ fn hits(
         republish(writer, backend)?;
     }
     read_path.top_pages(query, sites, limits::START_PAGES)
-}
-
-impl PageRelevance {
-    /// Scores a stored page as the crawl did.
-    pub fn of(
-        store: &dyn Published,
-        topic: &Topic,
-        url: &str,
-        content: ContentId,
-    ) -> Result<Self, IngestError> {
-        let found = topic.occurrences(&store.content(content)?.unpack()?);
-        let (relevance, explanation) = (topic.score(found), topic.rules().explain(found));
-        Ok(Self { url: shown_url(url), relevance, explanation })
-    }
 }
 
 /// Warns if a crawl found no relevant page. With `explain` it lists those found, the best first.

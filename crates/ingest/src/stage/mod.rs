@@ -13,7 +13,7 @@ use trawline_crawl::{Crawl, CrawlResources, Focus, Progress, RunOutcome};
 use trawline_model::{CrawlId, CrawlNotes, KeyValueStore, Site, SiteSpec, Status, StoreWriter};
 use trawline_topic::Topic;
 
-pub use focus::{PageRelevance, topic_of};
+pub use focus::topic_of;
 use registry::ResolvedSite;
 pub use registry::SiteRegistry;
 pub use unfinished::{UnfinishedCrawl, UnfinishedState};
@@ -214,7 +214,8 @@ impl StagedCrawl {
         writer: &mut dyn StoreWriter,
     ) -> Result<(Site, Reconciliation), IngestError> {
         let notes = writer.open_crawl(self.id)?.notes()?;
-        let reconciled = reconcile(writer, self, &notes)?;
+        let (previous, accept_loss) = (self.previous.as_ref(), self.request.accept_loss);
+        let reconciled = reconcile(writer, self.id, &self.spec, previous, &notes, accept_loss)?;
         let Reconciliation { pages, read, kept, removed, .. } = reconciled;
         tracing::debug!(site = ?self.spec.name, pages, read, kept, removed, "reconciled");
         let boilerplate = self.previous.as_ref().map(|site| site.boilerplate.clone());

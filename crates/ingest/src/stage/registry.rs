@@ -7,7 +7,7 @@ use trawline_model::{
     CrawlId, CrawlOptions, KeyValueStore, Published, Site, SiteSpec, Staged, is_web_address,
 };
 
-use super::{UnfinishedCrawl, UnfinishedState, unfinished};
+use super::unfinished::{self, UnfinishedCrawl, UnfinishedState};
 use crate::request::is_same_source;
 use crate::{Backend, CrawlRequest, IngestError};
 

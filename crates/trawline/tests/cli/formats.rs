@@ -62,6 +62,9 @@ fn a_site_of_format_1_with_a_token_in_its_start_url_is_private() {
     assert!(!site.to_string().contains("Zq9SEKRET"), "{site}");
     let serve = ["serve", "--listen", "127.0.0.1:0", "--public", "staff"];
     assert!(project.run(&serve).err.contains("credentials"));
+    for recrawl in [&["crawl"][..], &["crawl", "http://127.0.0.1:8002/"]] {
+        assert!(project.run(recrawl).err.contains("was crawled with credentials"), "{recrawl:?}");
+    }
 }
 
 #[test]

@@ -37,14 +37,16 @@ const MAYBE_SECRET: [&str; 6] = ["key", "code", "sig", "hmac", "ticket", "pass"]
 const CURSORS: [&str; 3] = ["pagetoken", "nexttoken", "continuationtoken"];
 
 /// Whether a query's `name=value` pair can change which page is served.
-pub(crate) fn is_meaningful(pair: &str) -> bool {
+#[must_use]
+pub fn is_meaningful(pair: &str) -> bool {
     let name = pair.split('=').next().unwrap_or_default();
     let is_tracking = name.starts_with("utm_") || TRACKING.contains(&name);
     !pair.is_empty() && !is_tracking && !is_redacted(pair) && session_name(pair).is_none()
 }
 
 /// `path` without the `;jsessionid=...` that servlet containers append.
-pub(crate) fn path_without_session(path: &str) -> &str {
+#[must_use]
+pub fn path_without_session(path: &str) -> &str {
     match path.rsplit_once(';') {
         Some((before, pair)) if !pair.contains('/') && session_name(pair).is_some() => before,
         _ => path,
@@ -52,8 +54,9 @@ pub(crate) fn path_without_session(path: &str) -> &str {
 }
 
 /// The name of the session id that a link carries, if it carries one.
-pub(crate) fn session_parameter(href: &str) -> Option<&str> {
-    memchr::memchr(b'=', href.as_bytes())?;
+#[must_use]
+pub fn session_parameter(href: &str) -> Option<&str> {
+    href.find('=')?;
     href.split(['?', '&', ';']).skip(1).find_map(session_name)
 }
 
@@ -75,7 +78,8 @@ fn is_redacted(pair: &str) -> bool {
 }
 
 /// Whether a `name=value` pair holds a credential.
-pub(crate) fn is_secret(pair: &str) -> bool {
+#[must_use]
+pub fn is_secret(pair: &str) -> bool {
     // Some servers take a semicolon for an ampersand.
     pair.split(';').filter_map(|pair| pair.split_once('=')).any(|(name, value)| {
         let is_random = value.len() >= SHORTEST_TOKEN
