@@ -44,7 +44,9 @@ pub(crate) fn faults<'a>(
 /// The fault of a group, whose first page stands for it.
 pub(crate) fn of_group(kind: FaultKind, group: &[Page<'_>], cause: &str) -> Fault {
     let others = group[1..].iter().map(|page| page.name.clone()).collect();
-    Fault::new(kind, group[0].name.clone(), cause.to_owned()).with_pages(" as ", others)
+    let mut fault = Fault::new(kind, group[0].name.clone(), cause.to_owned());
+    fault.set_pages(" as ", others);
+    fault
 }
 
 /// The pages that share a key with others, in their order.

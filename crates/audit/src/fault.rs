@@ -1,148 +1,11 @@
 //! What an audit reports.
 
-use std::fmt;
-use std::str::FromStr;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-struct KindText {
-    name: &'static str,
-    title: &'static str,
-    meaning: &'static str,
-    remedy: &'static str,
-}
-
-macro_rules! kinds {
-    ($($variant:ident, $name:literal, $title:literal, $meaning:literal, $remedy:literal;)*) => {
-        /// A kind of fault, the gravest first. Scripts depend on the names.
-        #[derive(
-            Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema,
-        )]
-        #[serde(rename_all = "snake_case")]
-        pub enum FaultKind {
-            $(#[doc = $meaning] $variant,)*
-        }
-
-        impl FaultKind {
-            /// Every kind, in order.
-            pub const ALL: &[Self] = &[$(Self::$variant),*];
-
-            fn texts(self) -> KindText {
-                match self {
-                    $(Self::$variant => KindText {
-                        name: $name, title: $title, meaning: $meaning, remedy: $remedy,
-                    },)*
-                }
-            }
-        }
-    };
-}
-
-kinds! {
-    BrokenLink, "broken_link", "Broken links",
-        "Links to a page or file that does not exist.",
-        "Mend or remove them, or redirect the old address.";
-    BrokenAnchor, "broken_anchor", "Broken anchors",
-        "Links to a place that their page does not have.",
-        "Mend the part after the #, or give the page that id.";
-    RedirectLoop, "redirect_loop", "Redirect loops",
-        "Links whose redirects never end.",
-        "Point one of the redirects at a page.";
-    Unanswered, "unanswered", "Unanswered links",
-        "Links that met a time-out, a server error or no server, and may work another time.",
-        "Crawl again, and look at the server if they stay.";
-    RedirectChain, "redirect_chain", "Redirect chains",
-        "Links that take two redirects or more.",
-        "Link to the last address.";
-    Orphan, "orphan", "Orphans",
-        "Pages that no other page links to.",
-        "Link to them, or remove them.";
-    Duplicate, "duplicate", "Duplicates",
-        "Pages with the same main text, and no canonical URL to choose among them.",
-        "Redirect the copies, or name one of them as canonical.";
-    NearDuplicate, "near_duplicate", "Near duplicates",
-        "Pages that have most of their main text in common.",
-        "Merge them, or name one of them as canonical.";
-    DuplicateTitle, "duplicate_title", "Duplicate titles",
-        "Different pages under one title.",
-        "Give each a title that tells it from the others.";
-    Thin, "thin", "Thin pages",
-        "Pages with hardly any main text.",
-        "Write more, or merge them into other pages.";
-    Competing, "competing", "Competing pages",
-        "Pages whose text and title lead with the same keyphrase.",
-        "Choose one page for the phrase, and link to it from the others.";
-}
-
-impl FaultKind {
-    /// The stable name.
-    #[must_use]
-    pub fn name(self) -> &'static str {
-        self.texts().name
-    }
-
-    /// A heading for faults of this kind.
-    #[must_use]
-    pub fn title(self) -> &'static str {
-        self.texts().title
-    }
-
-    /// What they are, as a sentence.
-    #[must_use]
-    pub fn meaning(self) -> &'static str {
-        self.texts().meaning
-    }
-
-    /// What to do about them, as a sentence.
-    #[must_use]
-    pub fn remedy(self) -> &'static str {
-        self.texts().remedy
-    }
-
-    /// The kinds with these names, or all if there are no names.
-    ///
-    /// # Errors
-    /// If no kind has one of the names.
-    pub fn named(names: impl IntoIterator<Item: AsRef<str>>) -> Result<Vec<Self>, UnknownKind> {
-        let kinds: Vec<Self> =
-            names.into_iter().map(|name| name.as_ref().parse()).collect::<Result<_, _>>()?;
-        Ok(if kinds.is_empty() { Self::ALL.to_vec() } else { kinds })
-    }
-
-    /// Whether [`Fault::pages`] are those that hold a link, rather than others like the page.
-    #[must_use]
-    pub fn is_about_links(self) -> bool {
-        self <= Self::RedirectChain
-    }
-}
-
-impl fmt::Display for FaultKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-/// A name that no [`FaultKind`] has.
-#[derive(Debug, thiserror::Error)]
-#[error("no kind of fault has that name; choose among {}", names().join(", "))]
-pub struct UnknownKind;
-
-fn names() -> Vec<&'static str> {
-    FaultKind::ALL.iter().map(|kind| kind.name()).collect()
-}
-
-impl FromStr for FaultKind {
-    type Err = UnknownKind;
-
-    /// Takes the name or the heading, in any case and with any separator.
-    fn from_str(typed: &str) -> Result<Self, UnknownKind> {
-        let plain = |name: &str| name.trim().to_lowercase().replace(['-', ' '], "_");
-        let typed = plain(typed);
-        let is_meant = |kind: &Self| typed == kind.name() || typed == plain(kind.title());
-        Self::ALL.iter().copied().find(is_meant).ok_or(UnknownKind)
-    }
-}
+use crate::FaultKind;
 
 /// One thing to mend. A page is named by its web address, else by its id.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -157,9 +20,17 @@ pub struct Fault {
     pub cause: String,
     /// The name of the site.
     pub site: String,
+    /// The address that the site's pages lie below; empty for a folder that has none.
+    pub root: String,
+    /// In a folder, the file to mend: that of the first page with the link, or of the page at fault.
+    pub file: Option<String>,
+    /// The line of the link in that file, from 1.
+    pub line: Option<u32>,
+    /// The link in each of `pages`.
+    pub occurrences: Vec<Occurrence>,
     /// The pages that hold the link, or the other pages of the group.
     pub pages: Vec<String>,
-    /// The text of the first such link.
+    /// The first text that any of them gives the link.
     pub text: Option<String>,
     /// What became of the address, as `explain` names it.
     pub status: Option<String>,
@@ -173,16 +44,68 @@ pub struct Fault {
     pub words: Option<u32>,
 }
 
+/// A faulty link in one page.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Occurrence {
+    /// The page.
+    pub page: String,
+    /// Its file, if it is in a folder.
+    pub file: Option<String>,
+    /// The first line of that file that has the link, from 1.
+    pub line: Option<u32>,
+    /// The text that the page gives the link.
+    pub text: Option<String>,
+    /// The stored URL that the page wrote, and the fragment if that is at fault, to find the line by.
+    #[serde(skip)]
+    pub(crate) target: String,
+    #[serde(skip)]
+    pub(crate) fragment: String,
+}
+
+impl Occurrence {
+    /// Its file and line as an editor takes them, else its page.
+    #[must_use]
+    pub fn place(&self) -> String {
+        match (&self.file, self.line) {
+            (Some(file), Some(line)) => format!("{file}:{line}"),
+            (file, _) => file.as_ref().unwrap_or(&self.page).clone(),
+        }
+    }
+}
+
 impl Fault {
     /// The headings of [`Fault::table_rows`].
-    pub const COLUMNS: [&str; 6] = ["kind", "url", "detail", "site", "page", "text"];
+    pub const COLUMNS: [&str; 8] =
+        ["kind", "url", "detail", "site", "page", "text", "file", "line"];
 
     /// A row for each of its [`Fault::pages`], so that a sheet can be sorted by the page to mend.
-    pub fn table_rows(&self) -> impl Iterator<Item = [&str; 6]> {
+    /// The last column stands apart, as it is a number.
+    pub fn table_rows(&self) -> impl Iterator<Item = ([&str; 7], Option<u32>)> {
         let pages =
             self.pages.iter().map(String::as_str).chain(self.pages.is_empty().then_some(""));
-        let text = self.text.as_deref().or(self.shared.as_deref()).unwrap_or_default();
-        pages.map(move |page| [self.kind.name(), &self.url, &self.detail, &self.site, page, text])
+        pages.enumerate().map(|(at, page)| {
+            let (text, file, line) = match self.occurrences.get(at) {
+                Some(link) => (&link.text, &link.file, link.line),
+                None => (&self.shared, &self.file, None),
+            };
+            let [text, file] = [text, file].map(|cell| cell.as_deref().unwrap_or_default());
+            ([self.kind.name(), &self.url, &self.detail, &self.site, page, text, file], line)
+        })
+    }
+
+    /// Makes these the links at fault, and sets all that follows from them.
+    pub(crate) fn set_occurrences(&mut self, occurrences: Vec<Occurrence>) {
+        self.text = occurrences.iter().find_map(|link| link.text.clone());
+        self.set_pages("; linked from ", occurrences.iter().map(|it| it.page.clone()).collect());
+        self.occurrences = occurrences;
+        self.take_place_of_first();
+    }
+
+    /// Takes the file and line of its first link, if it has one.
+    pub(crate) fn take_place_of_first(&mut self) {
+        if let Some(first) = self.occurrences.first() {
+            (self.file, self.line) = (first.file.clone(), first.line);
+        }
     }
 
     /// A fault whose site is still to be named.
@@ -193,6 +116,10 @@ impl Fault {
             detail: cause.clone(),
             cause,
             site: String::new(),
+            root: String::new(),
+            file: None,
+            line: None,
+            occurrences: Vec::new(),
             pages: Vec::new(),
             text: None,
             status: None,
@@ -203,15 +130,16 @@ impl Fault {
         }
     }
 
-    /// The same fault with its pages, which `joint` leads up to from the cause.
-    pub(crate) fn with_pages(mut self, joint: &str, pages: Vec<String>) -> Self {
+    /// Sets its pages, which `joint` leads up to from the cause.
+    pub(crate) fn set_pages(&mut self, joint: &str, pages: Vec<String>) {
+        self.detail.clone_from(&self.cause);
         if let [first, others @ ..] = &*pages {
             self.detail.extend([joint, first]);
             if !others.is_empty() {
                 self.detail.extend([" and ", &counted(others.len(), "other page")]);
             }
         }
-        Self { pages, ..self }
+        self.pages = pages;
     }
 }
 
@@ -228,6 +156,8 @@ pub struct Audit {
     pub checked: u64,
     /// The others: on other sites, or kept from the crawl by a rule or a cap.
     pub unchecked: u64,
+    /// The faults that a baseline has, and that are left out.
+    pub known: u64,
     /// What could not be audited, and why.
     pub notes: Vec<String>,
     /// By kind, then those that touch most pages first.
@@ -235,6 +165,16 @@ pub struct Audit {
 }
 
 impl Audit {
+    /// Names its files from `folder`, and not from the top of the site.
+    pub fn place_files_in(&mut self, folder: &Path) {
+        for fault in &mut self.faults {
+            let files = fault.occurrences.iter_mut().map(|link| &mut link.file);
+            for file in files.chain([&mut fault.file]).flatten() {
+                *file = folder.join(&*file).to_string_lossy().into_owned();
+            }
+        }
+    }
+
     /// The faults of some kinds.
     pub fn of_kinds<'a>(&'a self, kinds: &'a [FaultKind]) -> impl Iterator<Item = &'a Fault> {
         self.faults.iter().filter(|fault| kinds.contains(&fault.kind))

@@ -12,7 +12,7 @@ use trawline_model::{
 
 use crate::profile::Profile;
 use crate::targets::{End, Route, Targets};
-use crate::{Audit, Fault, FaultKind};
+use crate::{Audit, Fault, FaultKind, Occurrence};
 
 /// So many missing files, all there but for their first folders, are not typing errors.
 const MISPLACED_FILES: usize = 5;
@@ -46,10 +46,7 @@ pub(crate) fn check(
     pipeline(
         profiles,
         |batch| store.metadata_of_all(&batch.iter().map(|page| page.content).collect::<Vec<_>>()),
-        |_, packed| {
-            let links = PageMetadata::unpack(&packed)?.links;
-            Ok(if targets.site.has_files() { with_assets(links) } else { links })
-        },
+        |_, packed| Ok(with_resources(PageMetadata::unpack(&packed)?, targets.site.has_files())),
         |links| {
             walk.follow(from, links);
             from += 1;
@@ -77,22 +74,27 @@ pub(crate) fn check(
     Ok(Inbound { is_linked: walk.is_linked, is_partial: above.is_some() })
 }
 
-/// Adds a link to each of the last targets, which have none: the files that the page loads.
-fn with_assets(mut links: Links) -> Links {
-    let first = links.items.iter().map(|link| link.target + 1).max().unwrap_or(0);
+/// A page's links, and one more for each file that it loads. In a folder, the sitemaps and feeds that
+/// it names count too. They are its last targets, which no link refers to.
+fn with_resources(
+    PageMetadata { mut links, resources, .. }: PageMetadata,
+    has_files: bool,
+) -> Links {
+    let first = if has_files {
+        links.items.iter().map(|link| link.target + 1).max().unwrap_or(0)
+    } else {
+        narrow(links.targets.len())
+    };
+    links.targets.extend(resources);
     let (fragment, text) = Default::default();
     let link = |target| Link { target, fragment, text, block: None, follow: false };
     links.items.extend((first..narrow(links.targets.len())).map(link));
     links
 }
 
-/// The pages that hold a faulty link.
-struct Sources {
-    /// Their places among the profiles, rising.
-    pages: Vec<usize>,
-    /// The first text that any of them gives the link.
-    text: String,
-}
+/// The pages that hold a faulty link, by their places among the profiles, with the first text that
+/// each gives it.
+type Sources = Vec<(usize, String)>;
 
 /// An address by its place among the routes, and the fragment if it is that which is at fault.
 type FaultyLink = (usize, Option<String>);
@@ -114,25 +116,35 @@ impl Walk<'_> {
             let target = link.target as usize;
             let Some(place) = places.get_mut(target) else { continue };
             if !links.targets[target].is_empty() {
-                *place = Some(self.place_of(std::mem::take(&mut links.targets[target])));
+                let url = std::mem::take(&mut links.targets[target]);
+                let url = self.targets.meant_by(page, &url).unwrap_or(url);
+                *place = (!url.is_empty()).then(|| self.place_of(url));
             }
             let Some(place) = *place else { continue };
             let (url, route) = &self.routes[place];
             let fragment = link.fragment.of(&links.strings);
             let mut lacks_anchor = false;
-            if let End::Page(to) = route.end {
-                self.is_linked[to] |= to != from;
-                lacks_anchor = self.profiles[to].anchors.lack(fragment);
+            let reached = match route.end {
+                End::Page(to) => {
+                    lacks_anchor = self.profiles[to].anchors.lack(fragment);
+                    Some(to)
+                }
+                End::Failure(_) => self.targets.page_at(route.redirects.last().unwrap_or(url)),
+                End::File | End::Unknown => None,
+            };
+            if let Some(to) = reached.map(|to| self.profiles[to].twin.unwrap_or(to)) {
+                self.is_linked[to] |= to != page.twin.unwrap_or(from);
             }
             // A link to a place on its own page sends no request that could fail.
             let is_faulty = self.kind_of(url, route).is_some() && *url != page.entry.url;
             let faults = [is_faulty.then_some(None), lacks_anchor.then(|| Some(fragment.into()))];
             for fragment in faults.into_iter().flatten().filter(|_| page.is_own) {
-                let sources = (self.sources.entry((place, fragment)))
-                    .or_insert(Sources { pages: Vec::new(), text: String::new() });
-                sources.pages.extend((sources.pages.last() != Some(&from)).then_some(from));
-                if sources.text.is_empty() {
-                    link.text.of(&links.strings).clone_into(&mut sources.text);
+                let sources = self.sources.entry((place, fragment)).or_default();
+                let text = link.text.of(&links.strings);
+                match sources.last_mut().filter(|(last, _)| *last == from) {
+                    Some((_, known)) if known.is_empty() => text.clone_into(known),
+                    Some(_) => {}
+                    None => sources.push((from, text.to_owned())),
                 }
             }
         }
@@ -151,6 +163,7 @@ impl Walk<'_> {
         match &route.end {
             End::Failure(fetch_status) => Some(match fetch_status.status {
                 Status::RedirectLoop => FaultKind::RedirectLoop,
+                Status::Denied | Status::Robots => FaultKind::Refused,
                 status if status.class() == StatusClass::Gone => FaultKind::BrokenLink,
                 _ => FaultKind::Unanswered,
             }),
@@ -189,14 +202,16 @@ impl Walk<'_> {
                 (self.kind_of(url, route)?, way, None)
             }
         };
-        let pages = sources.pages.iter().map(|&page| self.profiles[page].name.clone()).collect();
-        let fault = Fault::new(kind, with_fragment(&shown_url(url), fragment.as_deref()), what);
-        Some(Fault {
-            text: Some(sources.text.clone()).filter(|text| !text.is_empty()),
-            status: status.map(|status| status.name().to_owned()),
-            redirects,
-            ..fault.with_pages("; linked from ", pages)
-        })
+        let occurrence = |(page, text): &(usize, String)| Occurrence {
+            page: self.profiles[*page].name.clone(),
+            text: Some(text.clone()).filter(|text| !text.is_empty()),
+            target: url.clone(),
+            fragment: fragment.clone().unwrap_or_default(),
+            ..Occurrence::default()
+        };
+        let mut fault = Fault::new(kind, with_fragment(&shown_url(url), fragment.as_deref()), what);
+        fault.set_occurrences(sources.iter().map(occurrence).collect());
+        Some(Fault { status: status.map(|status| status.name().to_owned()), redirects, ..fault })
     }
 
     /// The folder that a site without `--base-url` is published in, if its links begin with one

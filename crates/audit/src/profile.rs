@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use foldhash::HashMap;
 use trawline_corpus::{pipeline, shown_url, strip_boilerplate};
+use trawline_extract::Format;
 use trawline_model::{ContentId, Entry, Page, Published, Site, Status, StoreError, UrlKey};
 
 use crate::FaultKind;
@@ -23,6 +24,14 @@ pub(crate) struct Profile<'a> {
     pub is_own: bool,
     /// Whether it came as a record with its own id, which no link is expected to lead to.
     pub is_record: bool,
+    /// Whether it is a Markdown file, which a generator may publish elsewhere.
+    pub is_markdown: bool,
+    /// The address that a site generator gives it.
+    pub published_url: Option<String>,
+    /// If it is a server's `folder/index.html`, the place of `folder/`, which is the same page.
+    pub twin: Option<usize>,
+    /// Whether it loads any picture, script or style sheet.
+    pub has_resources: bool,
     canonical: Option<String>,
     /// Whether it calls another page of the site canonical, and so admits to being a copy.
     pub defers: bool,
@@ -55,6 +64,12 @@ impl Profile<'_> {
     pub fn is_utility_page(&self, site: &Site) -> bool {
         site.notes.start.as_ref() == Some(&self.entry.url)
             || matches!(&*self.stem(), "403" | "404" | "500" | "50x" | "search")
+            || self.is_menu()
+    }
+
+    /// Whether it is the list of pages of mdBook, GitBook or Docsify.
+    pub fn is_menu(&self) -> bool {
+        self.entry.url.ends_with("/SUMMARY.md") || self.entry.url.ends_with("/_sidebar.md")
     }
 }
 
@@ -91,7 +106,29 @@ pub(crate) fn read_all<'a>(
         },
     )?;
     mark_deferring(site, &mut profiles);
+    mark_twins(&mut profiles);
     Ok(profiles)
+}
+
+/// The profiles are ordered by URL. A twin's faults are those of its folder's page.
+fn mark_twins(profiles: &mut [Profile<'_>]) {
+    for at in 0..profiles.len() {
+        let entry = profiles[at].entry;
+        let Some((folder, "index.html" | "index.htm" | "index.php")) =
+            entry.url.rfind('/').map(|slash| entry.url.split_at(slash + 1))
+        else {
+            continue;
+        };
+        let Ok(other) = profiles.binary_search_by(|page| (*page.entry.url).cmp(folder)) else {
+            continue;
+        };
+        // Of two with the same text, the crawl has chosen which is the page.
+        let is_chosen = profiles[other].entry.merged_into.as_ref() == Some(&entry.url);
+        let (twin, page) = if is_chosen { (other, at) } else { (at, other) };
+        if profiles[page].is_own {
+            (profiles[twin].twin, profiles[twin].is_own) = (Some(page), false);
+        }
+    }
 }
 
 /// A canonical URL outside the site is where the page itself is published, unless others name it too.
@@ -135,6 +172,11 @@ impl Reader<'_> {
             rank: self.ranks.get(&content).copied().unwrap_or_default(),
             is_own: is_inside && entry.record.fetch_status.status != Status::Excluded,
             is_record: metadata.own_id.is_some(),
+            is_markdown: self.site.has_files()
+                && Format::from_path(&entry.url) == Some(Format::Markdown),
+            published_url: metadata.own_url.clone().filter(|_| metadata.own_id.is_none()),
+            twin: None,
+            has_resources: !metadata.resources.is_empty(),
             canonical: metadata.canonical.clone(),
             defers: false,
             title: if is_file_name { String::new() } else { metadata.title.clone() },

@@ -24,7 +24,8 @@ pub(crate) fn files_meant_by(site: &Site, url: &str) -> Vec<String> {
 }
 
 /// What `/docs/guide.md` means in the folder `docs`: such a link starts at the repository above.
-pub(crate) fn without_own_folder(site: &Site, url: &str) -> Option<String> {
+#[must_use]
+pub fn without_own_folder(site: &Site, url: &str) -> Option<String> {
     let root = &site.notes.root;
     let (first, rest) = url.strip_prefix(root).filter(|_| !site.spec.is_web())?.split_once('/')?;
     std::path::Path::new(&site.spec.source).ends_with(first).then(|| format!("{root}{rest}"))

@@ -14,7 +14,7 @@ mod pipeline;
 mod resolver;
 pub mod site_cache;
 
-pub use aliases::file_aliases;
+pub use aliases::{file_aliases, without_own_folder};
 pub use corpus::{Corpus, Node, SiteEntries};
 pub use names::{
     as_variant, find_by_id, find_by_url, route_readings, shown_url, stored_urls, without_secrets,

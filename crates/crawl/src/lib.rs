@@ -13,12 +13,14 @@
 //! | `frontier` | Which URLs are in scope, in what order are they read, and what became of them? |
 //! | `render` | What does a page show once its scripts have run? |
 //! | `source` | How is a web site, a folder or a WARC file crawled? |
+//! | [`link_check`] | Does an address that no crawl reads lead anywhere? |
 
 mod crawl;
 mod error;
 pub mod fetch;
 mod frontier;
 pub mod limits;
+pub mod link_check;
 pub mod own_output;
 mod parse;
 mod progress;
@@ -40,8 +42,10 @@ pub use progress::{Progress, RunOutcome};
 pub use render::routes::route_url;
 pub use source::extract_pages::read_each;
 pub use source::folder::publish_rules::PublishRules;
+pub use source::folder::published_urls::PublishedUrls;
 pub use source::gaps::{Unreached, judge};
 pub use source::location::Source;
 pub use source::web::page_fetcher::PageFetcher;
 pub use uri::globs::GlobList;
+pub use uri::resolver::Resolver;
 pub use uri::{normalise, page_id, url_of};

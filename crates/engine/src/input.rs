@@ -37,7 +37,7 @@ pub fn read_text(path: &Path) -> Result<String, Error> {
 pub(crate) struct Record<'a> {
     path: &'a Path,
     line: usize,
-    fields: Map<String, Value>,
+    pub fields: Map<String, Value>,
 }
 
 /// Reads JSON Lines. An object may span lines, and an array stands for its members.
@@ -86,8 +86,11 @@ impl Record<'_> {
     }
 
     pub fn lacks(&self, field: &str) -> Error {
-        let problem = format!("has no usable \"{field}\"; add that field");
-        Error::Malformed { path: self.path.into(), line: self.line, problem }
+        self.malformed(format!("has no usable \"{field}\"; add that field"))
+    }
+
+    pub fn malformed(&self, problem: impl Into<String>) -> Error {
+        Error::Malformed { path: self.path.into(), line: self.line, problem: problem.into() }
     }
 }
 

@@ -72,7 +72,7 @@ pub mod topics;
 mod words;
 mod write;
 
-pub use audit::audit_source;
+pub use audit::{LinkChecks, audit_source, parse_baseline};
 pub use cache::OnMiss;
 pub use coverage::{Coverage, LeftOut, LeftOutUrl};
 pub use document::{Content, ContentSection, Document, ReaderHeading, ReaderView};
@@ -92,7 +92,7 @@ pub use semantic::{EmbedEvent, EmbedRequest, Semantic};
 pub use sessions::Sessions;
 pub use sheets::{AnswerTable, Cursor, PostFilter, PostPage, Sheets, ShownPost};
 pub use snapshot::{Audience, SearchStatus};
-pub use trawline_audit::{Audit, Fault, FaultKind, UnknownKind};
+pub use trawline_audit::{Audit, Baseline, Fault, FaultKind, Occurrence, UnknownKind, sarif};
 pub use trawline_cloud as cloud;
 pub use trawline_cluster::{StopOnDrop, WorkerEvent, Workload};
 pub use trawline_corpus::folder_names::VersionOrder;

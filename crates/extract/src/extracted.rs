@@ -30,6 +30,4 @@ pub struct Directives {
     pub login_form: bool,
     /// The sitemaps and feeds that it names.
     pub listings: Vec<String>,
-    /// The pictures, scripts and style sheets that it loads.
-    pub assets: Vec<String>,
 }

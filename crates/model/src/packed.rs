@@ -75,10 +75,10 @@ fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, StoreError> {
         .filter(|&size| size <= MAX_UNPACKED)
         .ok_or_else(|| StoreError::damaged("a stored page has no valid header"))?;
     let mut plain = DECOMPRESSOR
-        .with_borrow_mut(|decompressor| decompressor.decompress(bytes, size + 2))
+        .with_borrow_mut(|decompressor| decompressor.decompress(bytes, size + 3))
         .map_err(StoreError::damaged)?;
-    // Metadata of format 1 ends before `first_translation` and `priority`, which these bytes read as
-    // `None` and 0.
-    plain.extend([0, 0]);
+    // Metadata of format 1 ends before `first_translation`, `priority` and `resources`, which these
+    // bytes read as `None`, 0 and empty.
+    plain.extend([0, 0, 0]);
     postcard::from_bytes(&plain).map_err(StoreError::damaged)
 }

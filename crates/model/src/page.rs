@@ -40,6 +40,9 @@ pub struct PageMetadata {
     pub first_translation: Option<String>,
     /// Its `docsearch:pagerank`, from -100 to 100; 0 if it has none.
     pub priority: i8,
+    /// The distinct pictures, scripts, style sheets and other files that it loads: as written after
+    /// extraction, absolute after a crawl.
+    pub resources: Vec<String>,
 }
 
 /// The fingerprint of a block that might be site boilerplate.

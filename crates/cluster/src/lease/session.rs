@@ -5,13 +5,13 @@ use std::time::{Duration, Instant};
 use foldhash::{HashMap, HashSet};
 use trawline_model::{
     Claim, ContentId, ContentStore, CrawlId, CrawlNotes, CrawlRecord, DepthChange, Frontier,
-    FrontierEntry, HeartbeatRequest, HeartbeatResponse, HostDelay, HostKey, LeaseSession,
+    FrontierEntry, HeartbeatRequest, HeartbeatResponse, LeaseSession,
     PackedPage, SiteSpec, StoreError, UrlState,
 };
 use trawline_store::PostgresStore;
-use trawline_store::sql::{self, Batch, key, text};
+use trawline_store::sql::{self, Batch, text};
 
-use super::state::{Completed, InFlight, State, local_expiry};
+use super::state::{Completed, State, local_expiry};
 use super::{heartbeat, hosts};
 use crate::job_queue::{CrawlJobId, counts_of};
 

@@ -21,7 +21,7 @@ use crate::uri::resolver::Resolver;
 use crate::uri::{Parts, decode};
 
 /// Raised whenever the same extracted page would be stored differently.
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 /// Text shorter than this is too little to tell pages apart without their titles.
 const SHORT_TEXT: usize = 256;
 
@@ -245,12 +245,7 @@ impl PageParser {
         // Sitemaps and feeds are kept as targets that no link refers to, so that a page which
         // has not changed still names them.
         links.targets.append(&mut directives.listings);
-        // Assets are kept in the same way, for the audit. Those of Markdown are not, as a site
-        // generator moves them.
-        if self.files_root.is_some() && raw.format == Format::Html {
-            links.targets.append(&mut directives.assets);
-        }
-        for href in &mut links.targets {
+        for href in links.targets.iter_mut().chain(&mut page.metadata.resources) {
             if let Some(root) =
                 self.files_root.as_deref().filter(|_| raw.format == Format::Markdown)
             {

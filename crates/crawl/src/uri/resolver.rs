@@ -20,7 +20,7 @@ thread_local! {
 }
 
 /// Resolves the links of one page.
-pub(crate) struct Resolver<'a> {
+pub struct Resolver<'a> {
     base: String,
     parsed: OnceCell<Option<Url>>,
     files_root: Option<&'a str>,
@@ -29,6 +29,7 @@ pub(crate) struct Resolver<'a> {
 
 impl<'a> Resolver<'a> {
     /// A resolver for the page at `url`. URLs below `files_root` stand for files.
+    #[must_use]
     pub fn new(url: &str, files_root: Option<&'a str>) -> Self {
         let root_hash = xxh3_64(files_root.unwrap_or_default().as_bytes());
         let seed = xxh3_64_with_seed(Parts::of(url).folder.as_bytes(), root_hash);
@@ -36,6 +37,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// The resolver for a page that has `<base href>`.
+    #[must_use]
     pub fn rebased(self, href: Option<&str>) -> Self {
         match href.and_then(|href| self.resolve(href)) {
             Some(base) => Self::new(&base, self.files_root),

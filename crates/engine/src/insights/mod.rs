@@ -23,7 +23,7 @@ use crate::topics::{Classified, PageTopics, Thresholds};
 use crate::{Audit, Engine, Error, FaultKind, OnMiss, PageRow, RecommendRequest, WordCloud};
 
 /// Raised whenever the same pages would give other results, or their types change.
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 
 /// The sites whose results are in memory at once.
 const SITES: usize = 8;

@@ -6,6 +6,7 @@ use super::hints::Hints;
 use super::names::{Attribute, Tag};
 use super::tokens::Token;
 use crate::limits::MAX_NAME_BYTES;
+use crate::selector::Element;
 use crate::{Directives, Extracted, clean, language};
 
 /// A page with less text than this is taken to be only a redirect or a login form.
@@ -13,6 +14,10 @@ const LITTLE_TEXT: usize = 600;
 
 /// A refresh that waits longer than this, on a page with text, gives time to read the page.
 const REDIRECT_SECONDS: u32 = 5;
+
+/// The relations of a `<link>` to a file that the browser loads.
+const RESOURCE_RELATIONS: [&str; 6] =
+    ["stylesheet", "icon", "apple-touch-icon", "preload", "modulepreload", "manifest"];
 
 #[derive(Default)]
 pub(super) struct MetadataReader {
@@ -51,7 +56,7 @@ impl MetadataReader {
             Tag::Html | Tag::Body => self.language(token.get(Attribute::Lang)),
             Tag::Meta => self.meta(token, around.contains(Hints::NOSCRIPT)),
             Tag::Link => self.link(token),
-            Tag::Script => self.asset(token, Attribute::Src),
+            Tag::Script | Tag::Img | Tag::Void | Tag::Fallback => self.resources(token),
             Tag::Base if self.directives.base.is_none() => {
                 self.directives.base = href(token).filter(|base| base.len() <= MAX_NAME_BYTES);
             }
@@ -119,17 +124,29 @@ impl MetadataReader {
             let url = href(token).filter(|_| !token.is(Attribute::Hreflang, "x-default"));
             let first = &mut self.metadata.first_translation;
             *first = first.take().into_iter().chain(url).min();
-        } else if is("stylesheet") {
-            self.asset(token, Attribute::Href);
+        } else if RESOURCE_RELATIONS.into_iter().any(is) {
+            self.resource(token.get(Attribute::Href));
         }
     }
 
-    /// Takes the address of a file that the page loads.
-    pub fn asset(&mut self, token: &Token, attribute: Attribute) {
-        let address = token.get(attribute).trim_ascii();
-        // With a colon it is on another site, or is the data itself.
-        if !address.is_empty() && !address.contains(&b':') {
-            self.directives.assets.push(String::from_utf8_lossy(address).into_owned());
+    /// Takes the addresses of the files that an element loads.
+    pub fn resources(&mut self, token: &Token) {
+        self.resource(token.get(Attribute::Src));
+        self.resource(token.attribute(b"poster").unwrap_or_default());
+        // A candidate is an address, which may hold commas, and then its sizes up to a comma.
+        let mut rest = token.attribute(b"srcset").unwrap_or_default().trim_ascii();
+        while let Some(address) = rest.split(u8::is_ascii_whitespace).find(|it| !it.is_empty()) {
+            let bare = address.strip_suffix(b",").unwrap_or(address);
+            self.resource(bare);
+            let next = memchr::memchr(b',', &rest[bare.len()..]).map(|at| bare.len() + at + 1);
+            rest = next.map_or(&[][..], |next| rest[next..].trim_ascii());
+        }
+    }
+
+    fn resource(&mut self, address: &[u8]) {
+        let address = address.trim_ascii();
+        if (1..=MAX_NAME_BYTES).contains(&address.len()) && !address.starts_with(b"data:") {
+            self.metadata.resources.push(String::from_utf8_lossy(address).into_owned());
         }
     }
 
@@ -137,6 +154,8 @@ impl MetadataReader {
     pub fn finish(self, Page { metadata, body }: Page) -> Extracted {
         let Self { metadata: mut own, mut directives, .. } = self;
         (own.links, own.marks) = (metadata.links, metadata.marks);
+        own.resources.sort_unstable();
+        own.resources.dedup();
         fill(&mut own.title, self.social_title.as_bytes());
         fill(&mut own.description, self.social_description.as_bytes());
 

@@ -321,7 +321,7 @@ impl Reader<'_> {
                 self.links.text(b" ", None);
             }
             Tag::Img if frame.is_shown => {
-                self.metadata.asset(token, Attribute::Src);
+                self.metadata.resources(token);
                 self.image(token);
             }
             _ => {

@@ -1,12 +1,14 @@
 //! `trawline audit`.
 
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::Value;
 use trawline_engine::{
-    Audit, CrawlRequest, Engine, Fault, FaultKind, SearchCount, Searches, audit_source,
+    Audit, CrawlEvent, CrawlRequest, Engine, Fault, FaultKind, LinkChecks, SearchCount, Searches,
+    audit_source, parse_baseline, read_text, sarif,
 };
 
 use super::options::{ReadOptions, refuse_site_name};
@@ -18,6 +20,8 @@ use crate::terminal::{LINK, Plain, QUIET, STRONG, counted, note, warn};
 
 /// The faults of each kind that people are shown, unless they ask for the kind.
 const EXAMPLES: usize = 5;
+/// The pages of each link that people are shown.
+const PLACES: usize = 3;
 /// The searches of each sort that are listed.
 const SEARCHES: u32 = 100;
 
@@ -39,6 +43,12 @@ pub struct Args {
     /// Exit with status 1 if there is a fault of this kind (repeatable)
     #[arg(long, value_name = "KIND", value_delimiter = ',')]
     fail_on: Vec<FaultKind>,
+    /// Check links to other sites too, and what a stored site's crawl did not fetch
+    #[arg(long)]
+    external: bool,
+    /// Leave out the faults that are in this earlier output of --json
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
     /// List the searches that `serve --log-searches` has counted, in place of faults
     #[arg(long, conflicts_with_all = ["source", "site", "kind", "fail_on"])]
     searches: bool,
@@ -56,7 +66,9 @@ fn kinds_help() -> String {
 
 impl Args {
     pub fn run(self, engine: &Engine, output: &mut Output) -> Result<(), Failure> {
-        output.check()?;
+        if !is_sarif(output) {
+            output.check()?;
+        }
         if self.clear_searches {
             engine.clear_searches()?;
             note("The search log is empty.");
@@ -68,15 +80,15 @@ impl Args {
         let is_overview = self.kind.is_empty();
         let mut kinds = FaultKind::ALL.to_vec();
         kinds.retain(|kind| is_overview || self.kind.contains(kind) || self.fail_on.contains(kind));
-        let audits = match &self.source {
-            Some(source) => {
-                refuse_site_name(engine, source)?;
-                self.crawl_and_audit(source, &kinds)?
-            }
-            None => engine.audit(self.site.as_deref(), &kinds)?,
-        };
+        let baseline = self.baseline.as_ref().map(|path| {
+            output.spare(path)?;
+            Ok::<_, Failure>(parse_baseline(&read_text(path)?, path)?)
+        });
+        let baseline = baseline.transpose()?.unwrap_or_default();
+        let mut audits = self.audit(engine, &kinds)?;
+        baseline.subtract_from(&mut audits);
 
-        let printed = self.print(&audits, engine, output);
+        let printed = self.print(&audits, &kinds, engine, output);
         let count = |kind| audits.iter().map(|audit| audit.of_kind(kind).len() as u64).sum::<u64>();
         let fatal = kinds.iter().filter(|&kind| self.fail_on.contains(kind) && count(*kind) > 0);
         let fatal: Vec<String> = fatal.map(|&kind| format!("{} {kind}", count(kind))).collect();
@@ -90,30 +102,70 @@ impl Args {
         }
     }
 
-    fn crawl_and_audit(&self, source: &str, kinds: &[FaultKind]) -> Result<Vec<Audit>, Failure> {
+    /// The audits, with their files named from the working folder.
+    fn audit(&self, engine: &Engine, kinds: &[FaultKind]) -> Result<Vec<Audit>, Failure> {
+        let (mut audits, sources): (_, Vec<_>) = if let Some(source) = &self.source {
+            refuse_site_name(engine, source)?;
+            let audits = self.with_checks(source, |checks| audit_source(kinds, checks))?;
+            (audits, vec![source.clone()])
+        } else {
+            let site = self.site.as_deref();
+            let audits = if self.external {
+                self.with_checks("", |checks| engine.audit_with_checks(site, kinds, checks))?
+            } else {
+                engine.audit(site, kinds)?
+            };
+            let sites = engine.sites()?;
+            let source = |audit: &Audit| {
+                let site = sites.iter().find(|site| site.name == audit.site);
+                site.map(|site| site.source.clone()).unwrap_or_default()
+            };
+            let sources = audits.iter().map(source).collect();
+            (audits, sources)
+        };
+        for (audit, source) in audits.iter_mut().zip(sources) {
+            audit.place_files_in(&folder_of(Path::new(&source)));
+        }
+        Ok(audits)
+    }
+
+    fn with_checks(
+        &self,
+        source: &str,
+        audit: impl FnOnce(LinkChecks<'_>) -> Result<Vec<Audit>, trawline_engine::Error>,
+    ) -> Result<Vec<Audit>, Failure> {
         let (read, base_url) = (self.read.request(source), self.base_url.clone());
         let tune = Arc::clone(&read.tuning);
-        let request = CrawlRequest {
+        let request = &CrawlRequest {
             site: self.site.clone(),
             stop: stop_on_signal()?,
             tuning: Arc::new(move |options| {
                 tune(options);
-                options.base_url.clone_from(&base_url);
+                options.base_url = base_url.clone().or(options.base_url.take());
             }),
             ..read
         };
         let mut bar = CrawlBar::new();
-        Ok(audit_source(&request, kinds, &mut |event| bar.show(event))?)
+        let observe = &mut |event: CrawlEvent<'_>| bar.show(event);
+        Ok(audit(LinkChecks { external: self.external, request, observe })?)
     }
 
-    fn print(&self, audits: &[Audit], engine: &Engine, output: &mut Output) -> Result<(), Failure> {
+    fn print(
+        &self,
+        audits: &[Audit],
+        kinds: &[FaultKind],
+        engine: &Engine,
+        output: &mut Output,
+    ) -> Result<(), Failure> {
         if !output.is_for_people() {
-            output.columns(&Fault::COLUMNS);
             for audit in audits {
                 audit.notes.iter().for_each(|it| note(Plain(format!("{}: {it}", audit.site))));
-                audit.faults.iter().try_for_each(|fault| output.emit(fault))?;
             }
-            return Ok(());
+            if is_sarif(output) {
+                return Ok(writeln!(output, "{:#}", sarif(audits, kinds))?);
+            }
+            output.columns(&Fault::COLUMNS);
+            return audits.iter().flat_map(|it| &it.faults).try_for_each(|it| output.emit(it));
         }
         let is_brief = self.kind.is_empty() && output.path().is_none();
         for audit in audits {
@@ -133,14 +185,31 @@ impl Args {
     }
 }
 
+fn is_sarif(output: &Output) -> bool {
+    let name = output.path().unwrap_or(Path::new("")).to_string_lossy().to_lowercase();
+    [".sarif", ".sarif.json"].iter().any(|ending| name.ends_with(ending))
+}
+
+/// The folder of a source's files, from the working folder if it lies below that.
+fn folder_of(source: &Path) -> PathBuf {
+    let source = source.canonicalize().unwrap_or_default();
+    let folder = source.parent().filter(|_| source.is_file()).unwrap_or(&source);
+    let here = Path::new(".").canonicalize().unwrap_or_default();
+    folder.strip_prefix(here).unwrap_or(folder).to_owned()
+}
+
 fn describe(audit: &Audit, most: impl Fn(FaultKind) -> usize, out: &mut Output) -> io::Result<()> {
-    let Audit { site, pages, checked, unchecked, notes, faults, .. } = audit;
+    let Audit { site, pages, checked, unchecked, known, notes, faults, .. } = audit;
+    let noun = if *known > 0 { "new fault" } else { "fault" };
     let faults =
-        if faults.is_empty() { "no faults".into() } else { counted(faults.len(), "fault") };
+        if faults.is_empty() { format!("no {noun}s") } else { counted(faults.len(), noun) };
     writeln!(out, "{STRONG}{}{STRONG:#}: {faults} in {}", Plain(site), counted(*pages, "page"))?;
     let (checked, unchecked) =
         (counted(*checked, "link target"), indicatif::HumanCount(*unchecked));
     writeln!(out, "{QUIET}{checked} checked; {unchecked} outside the crawl not checked.{QUIET:#}")?;
+    if *known > 0 {
+        writeln!(out, "{QUIET}Left out: {} of the baseline.{QUIET:#}", counted(*known, "fault"))?;
+    }
     notes.iter().try_for_each(|note| writeln!(out, "{QUIET}{}{QUIET:#}", Plain(note)))?;
     for &kind in FaultKind::ALL.iter().filter(|&&kind| !audit.of_kind(kind).is_empty()) {
         let (faults, title, remedy) = (audit.of_kind(kind), kind.title(), kind.remedy());
@@ -156,12 +225,27 @@ fn describe(audit: &Audit, most: impl Fn(FaultKind) -> usize, out: &mut Output) 
 
 impl Report for Fault {
     fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
-        writeln!(out, "  {LINK}{}{LINK:#}\n    {}", Plain(&self.url), Plain(&self.detail))
+        writeln!(out, "  {LINK}{}{LINK:#}", Plain(&self.url))?;
+        if self.occurrences.is_empty() {
+            return writeln!(out, "    {}", Plain(&self.detail));
+        }
+        writeln!(out, "    {}", Plain(&self.cause))?;
+        for link in self.occurrences.iter().take(PLACES) {
+            let text = link.text.as_ref().map(|text| format!("  “{text}”")).unwrap_or_default();
+            writeln!(out, "    {}{QUIET}{}{QUIET:#}", Plain(link.place()), Plain(text))?;
+        }
+        match self.occurrences.len().saturating_sub(PLACES) {
+            0 => Ok(()),
+            more => writeln!(out, "    {QUIET}and {}{QUIET:#}", counted(more, "other page")),
+        }
     }
 
     fn rows(&self) -> serde_json::Result<Vec<Value>> {
-        let cells = |row: [&str; 6]| Self::COLUMNS.into_iter().zip(row).collect();
-        Ok(self.table_rows().map(cells).collect())
+        let row = |(texts, line): ([&str; 7], Option<u32>)| {
+            let cells = texts.into_iter().map(Value::from).chain([line.into()]);
+            Self::COLUMNS.into_iter().zip(cells).collect()
+        };
+        Ok(self.table_rows().map(row).collect())
     }
 }
 

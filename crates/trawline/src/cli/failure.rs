@@ -22,7 +22,9 @@ pub enum Failure {
     File { path: PathBuf, cause: io::Error },
     #[error("can't listen on {address}: {cause}; choose another port with --listen")]
     Listen { address: SocketAddr, cause: io::Error },
-    #[error("the audit found what --fail-on forbids: {0}; mend those, and crawl again")]
+    #[error(
+        "the audit found what --fail-on forbids: {0}; mend those, or leave out the old ones with --baseline"
+    )]
     Audit(String),
     #[error("the MCP session failed: {0}; let an MCP client start this command")]
     Mcp(io::Error),

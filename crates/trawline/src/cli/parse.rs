@@ -27,7 +27,9 @@ fn refuse_scope_without_source(matches: &ArgMatches) -> Result<(), Failure> {
         let is_typed = |id: &str| given.value_source(id) == Some(ValueSource::CommandLine);
         given.ids().map(clap::Id::as_str).find(|id| ids.contains(id) && is_typed(id))
     };
-    match typed(&["include", "exclude", "root_selector", "ignore_selector", "base_url"]) {
+    let scope = ["include", "root_selector", "ignore_selector", "base_url", "exclude"];
+    // `audit --external` leaves out the links that `--exclude` names.
+    match typed(&scope[..scope.len() - usize::from(typed(&["external"]).is_some())]) {
         Some(id) if typed(&["source", "sources", "compare"]).is_none() => {
             Err(Failure::Usage(format!(
                 "--{} does nothing to stored pages; name a SOURCE to read now, or give it to `crawl`",

@@ -1,12 +1,13 @@
 //! The Audit screen: a site's faults, one kind at a time, and the search log.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use askama::Template;
 use axum::extract::State;
 use axum::response::{IntoResponse, Redirect};
 use axum::routing::{get, post};
-use trawline_engine::{Audit, Fault, FaultKind, Searches, is_web_address};
+use trawline_engine::{Audit, Fault, FaultKind, Searches, is_web_address, sarif};
 use trawline_sheets::{Cell, Format, WriteError, Writer};
 
 use super::download::{XLSX, download};
@@ -24,7 +25,7 @@ const SEARCHES: u32 = 25;
 pub(super) fn routes() -> Routes {
     Routes::default()
         .local_route("/audit", get(page))
-        .local_route("/audit/download", get(spreadsheet))
+        .local_route("/audit/download", get(report))
         .route("/audit/searches/clear", post(clear_searches))
 }
 
@@ -103,7 +104,7 @@ impl AuditPage<'_> {
     /// Each kind with its count, the tone of that, and whether it is the one shown.
     fn tabs(&self) -> impl Iterator<Item = (FaultKind, usize, &'static str, bool)> {
         FaultKind::ALL.iter().map(|&kind| {
-            let tone = if kind <= FaultKind::RedirectLoop { "bad" } else { "warn" };
+            let tone = if kind.is_error() { "bad" } else { "warn" };
             let is_shown = matches!(&self.view, View::Faults(listing) if listing.kind == kind);
             (kind, self.audit.of_kind(kind).len(), tone, is_shown)
         })
@@ -123,25 +124,31 @@ impl AuditPage<'_> {
         }
     }
 
-    /// A fault's pages in plain view, those that are folded away, and how many are left out.
-    fn pages(fault: &Fault) -> (&[String], &[String], usize) {
-        let listed = &fault.pages[..fault.pages.len().min(LISTED_PAGES)];
+    /// The positions of a fault's pages in plain view and of those that are folded away, and how
+    /// many are left out.
+    fn pages(fault: &Fault) -> (Range<usize>, Range<usize>, usize) {
+        let listed = fault.pages.len().min(LISTED_PAGES);
         // A fold that hides one line saves none.
-        let open = if listed.len() > OPEN_PAGES + 1 { OPEN_PAGES } else { listed.len() };
-        (&listed[..open], &listed[open..], fault.pages.len() - listed.len())
+        let open = if listed > OPEN_PAGES + 1 { OPEN_PAGES } else { listed };
+        (0..open, open..listed, fault.pages.len() - listed)
     }
 }
 
-async fn spreadsheet(State(app): State<Arc<App>>, access: Access, params: Params) -> Screen {
+async fn report(State(app): State<Arc<App>>, access: Access, params: Params) -> Screen {
     let (format, media_type, name) = match params.get("format") {
-        None | Some("xlsx") => (Format::Xlsx, XLSX, "audit.xlsx"),
-        Some("csv") => (Format::Csv, "text/csv; charset=utf-8", "audit.csv"),
-        Some(_) => return Err(Problem::bad_request("format must be xlsx or csv")),
+        None | Some("xlsx") => (Some(Format::Xlsx), XLSX, "audit.xlsx"),
+        Some("csv") => (Some(Format::Csv), "text/csv; charset=utf-8", "audit.csv"),
+        Some("sarif") => (None, "application/sarif+json", "audit.sarif"),
+        Some(_) => return Err(Problem::bad_request("format must be xlsx, csv or sarif")),
     };
     let kinds = FaultKind::named(params.all("kind"))?;
     let audits = Arc::clone(&app).audits(access, params.get("site").map(str::to_owned)).await?;
     let too_long = |error| Problem::bad_request(format!("{error}"));
-    let bytes = app.costly(move |_| sheet(&audits, &kinds, format).map_err(too_long)).await?;
+    let write = move || match format {
+        Some(format) => sheet(&audits, &kinds, format).map_err(too_long),
+        None => Ok(sarif(audits.iter().map(AsRef::as_ref), &kinds).to_string().into_bytes()),
+    };
+    let bytes = app.costly(move |_| write()).await?;
     Ok(download(name, media_type, bytes))
 }
 
@@ -153,11 +160,12 @@ fn sheet(
     let mut bytes = Vec::new();
     let mut writer = Writer::new(&mut bytes, format, &Fault::COLUMNS)?;
     let faults = audits.iter().flat_map(|audit| audit.of_kinds(kinds));
-    for row in faults.flat_map(Fault::table_rows) {
+    for (texts, line) in faults.flat_map(Fault::table_rows) {
         let cell = |text: &str| {
             if is_web_address(text) { Cell::Link(text.into()) } else { Cell::Text(text.into()) }
         };
-        writer.row(&row.map(cell))?;
+        let line = line.map_or(Cell::Empty, |line| Cell::Number(line.to_string()));
+        writer.row(&texts.into_iter().map(cell).chain([line]).collect::<Vec<_>>())?;
     }
     writer.finish()?;
     Ok(bytes)

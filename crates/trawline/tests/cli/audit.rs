@@ -52,7 +52,10 @@ fn the_files_that_a_page_in_a_folder_loads_are_looked_for() {
         <template><img src='{{picture}}'></template><script src=//example.com/a.js></script>";
     let notes = "# Notes\n\n![A picture](/static/moved.png)";
     let project = Project::with_site([("index.html", page), ("here.png", ""), ("notes.md", notes)]);
-    assert_eq!(found(&project, "broken_link"), ["lost.css", "lost.js", "lost.png"]);
+    assert_eq!(
+        found(&project, "broken_link"),
+        ["lost.css", "lost.js", "lost.png", "static/moved.png"]
+    );
 }
 
 #[test]

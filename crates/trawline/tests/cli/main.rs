@@ -4,6 +4,7 @@ mod access;
 mod api;
 mod archives;
 mod audit;
+mod audit_in_ci;
 mod clouds;
 #[cfg(target_os = "linux")]
 mod connections;

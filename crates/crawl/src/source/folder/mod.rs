@@ -12,6 +12,7 @@ pub(crate) mod json_lines;
 pub(crate) mod partials;
 pub(crate) mod pipeline;
 pub(crate) mod publish_rules;
+pub(crate) mod published_urls;
 pub(crate) mod run;
 pub(crate) mod shells;
 pub(crate) mod walk;

@@ -7,10 +7,12 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
-use trawline_engine::{Audit, Fault, FaultKind, Searches};
+use trawline_engine::{
+    Audit, CrawlRequest, Fault, FaultKind, LinkChecks, Searches, StopOnDrop, parse_baseline,
+};
 use utoipa::{IntoParams, ToSchema};
 
-use super::Reply;
+use super::{Body, Reply};
 use crate::http::problem::Problem;
 use crate::http::query::{Query, within};
 use crate::http::{Access, App};
@@ -29,6 +31,14 @@ pub(super) struct FaultParams {
     n: Option<usize>,
     /// The number of faults to skip
     offset: Option<usize>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct CheckParams {
+    /// Check links to other sites, and what the crawl did not fetch
+    #[serde(default)]
+    external: bool,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -77,6 +87,44 @@ pub(super) async fn audit(
     let audits = app.audits(access, site).await?;
     let faults = audits.iter().flat_map(|audit| audit.of_kinds(&kinds));
     Ok(Json(faults.skip(offset.unwrap_or(0)).take(limit).cloned().collect()))
+}
+
+/// Audit afresh, with links to other sites, or without the faults of a baseline
+///
+/// With `external`, the server sends requests, under each site's options of access.
+#[utoipa::path(
+    post, path = "/api/audit/checks", params(FaultParams, CheckParams),
+    request_body(
+        description = "The baseline: an earlier reply, or the output of `audit --json`, up to 16 MB. It may be empty",
+        content = String, content_type = "text/plain", example = json!("[]"),
+    ),
+    responses((status = OK, description = "By site, the gravest kind first", body = Vec<Fault>))
+)]
+pub(super) async fn check(
+    State(app): State<Arc<App>>,
+    Query(FaultParams { site, kind, n, offset }): Query<FaultParams>,
+    Query(CheckParams { external }): Query<CheckParams>,
+    body: Body,
+) -> Reply<Vec<Fault>> {
+    let (kinds, limit) = (FaultKind::named(&kind)?, within("n", n, 100, 10_000)?);
+    let request = CrawlRequest::new("");
+    // The checks end if the client hangs up.
+    let stop = Arc::clone(&request.stop);
+    let _stop = StopOnDrop(&stop);
+    app.costly(move |engine| {
+        let baseline = parse_baseline(&body.text(), "the body".as_ref());
+        let baseline = baseline.map_err(|error| Problem::bad_request(error.to_string()))?;
+        let mut audits = if external {
+            let checks = LinkChecks { external, request: &request, observe: &mut |_| {} };
+            engine.audit_with_checks(site.as_deref(), &kinds, checks)?
+        } else {
+            engine.audit(site.as_deref(), &kinds)?
+        };
+        baseline.subtract_from(&mut audits);
+        let faults = audits.into_iter().flat_map(|audit| audit.faults);
+        Ok(Json(faults.skip(offset.unwrap_or(0)).take(limit).collect()))
+    })
+    .await
 }
 
 /// Count each site's faults by kind

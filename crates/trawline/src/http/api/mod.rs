@@ -58,6 +58,7 @@ pub(super) fn routes() -> Routes {
         .local_api(routes!(classify::classify))
         .local_api(routes!(audit::audit))
         .local_api(routes!(audit::audit_summary))
+        .api(upload(routes!(audit::check)))
         .api(routes!(pages::unfinished_crawls))
         .api(routes!(audit::searches, audit::clear_searches))
         .api(routes!(jobs::jobs, jobs::crawl))
