@@ -47,14 +47,29 @@ test("a sound site says so, and its searches can be read and cleared", async ({ 
   await expect(page.getByRole("heading", { name: "No faults found" })).toBeVisible();
   await expectSound(page);
 
-  await fetch(server.url("/api/search?q=zebra"));
-  const logged = async () => (await (await page.request.get(server.url("/api/audit/searches"))).json()).fruitless;
-  await expect.poll(logged).toHaveLength(1);
+  await page.goto(server.url("/"));
+  await page.getByRole("searchbox").fill("keys");
+  await expect(page.getByRole("link", { name: "Keys", exact: true })).toBeVisible();
+  await page.keyboard.press("Enter");
+  await page.getByRole("link", { name: "Keys", exact: true }).click();
+  for (let number = 0; number < 60; number++) await fetch(server.url(`/api/search?q=zebra+${number + 100}`));
+  const log = async () => (await page.request.get(server.url("/api/audit/searches"))).json();
+  await expect.poll(async () => (await log()).fruitless, { timeout: 15_000 }).toHaveLength(60);
+  expect((await log()).days[0]).toMatchObject({ searches: 61, fruitless: 60, opened: 1 });
+
+  await page.goto(server.url("/audit"));
   await page.getByRole("link", { name: "Searches" }).click();
-  await expect(page.getByRole("cell", { name: "zebra" })).toHaveCount(2);
   await expectSound(page);
-  await page.getByRole("button", { name: "Clear the log" }).click();
-  await expect(page.getByRole("cell", { name: "None so far." })).toHaveCount(2);
+  await page.getByRole("link", { name: "Found nothing 60" }).click();
+  await page.getByRole("link", { name: "Next" }).click();
+  await expect(page.getByRole("cell", { name: "zebra 159" })).toBeVisible();
+  const download = page.waitForEvent("download");
+  await page.getByRole("link", { name: "Download CSV" }).click();
+  expect(readFileSync(await (await download).path(), "utf8").match(/^zebra/gm)).toHaveLength(60);
+  await page.getByText("Clear the log").click();
+  await expectSound(page);
+  await page.getByRole("button", { name: "Forget them all" }).click();
+  await expect(page.getByText("None so far.")).toBeVisible();
 });
 
 test("with nothing stored, the screen says how to begin", async ({ page, serve }) => {

@@ -12,6 +12,7 @@ use crate::anchors::Anchors;
 use crate::minhash::MinHash;
 
 /// A URL that was read as a page, whether or not it is indexed.
+#[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
 pub(crate) struct Profile<'a> {
     pub entry: &'a Entry,
     pub content: ContentId,
@@ -67,7 +68,7 @@ impl Profile<'_> {
             || self.is_menu()
     }
 
-    /// Whether it is the list of pages of mdBook, GitBook or Docsify.
+    /// Whether it is the list of pages from which mdBook or Docsify makes the menu.
     pub fn is_menu(&self) -> bool {
         self.entry.url.ends_with("/SUMMARY.md") || self.entry.url.ends_with("/_sidebar.md")
     }

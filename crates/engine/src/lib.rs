@@ -120,7 +120,9 @@ pub use trawline_posts::{
     AskedSubject, Cells, Cleaned, Gap, GapExample, Gaps, NearestPage, PostColumns, PostRow, Posts,
     Question, SetAside, Sheet, SheetsError,
 };
-pub use trawline_querylog::{SearchCount, Searches};
+pub use trawline_querylog::{
+    DayCounts, OpenedHit, QueryJudgment, RETENTION_DAYS, SearchCount, SearchScope, Searches,
+};
 pub use trawline_search::{
     DEFAULT_MIN_CONFIDENCE, Explanation, Hit, Keyword, KeywordPlace, MAX_OFFSET, PageVariant, Part,
     Post, Recommendation, SearchError, SearchRequest, SearchResults, SectionHit, SignalScore,

@@ -11,70 +11,81 @@ const PAUSE: Duration = Duration::from_secs(4);
 /// Each search is compared with this many at most.
 const MAX_SESSIONS: usize = 128;
 
-#[derive(Debug)]
-pub(super) struct Search {
-    pub text: String,
-    pub has_no_hits: bool,
-}
-
-/// How the latest search of a session differs from the one before.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Edit {
-    /// It arrived whole.
-    Entered,
-    Added,
-    Erased,
-}
-
-struct Session {
-    search: Search,
-    edit: Edit,
+/// The searches of one visitor, as far as can be told. Each has its text and a `T`.
+struct Session<T> {
+    latest: (String, T),
+    /// Whether `latest` changed an earlier search, and did not arrive whole.
+    is_edited: bool,
+    /// While the visitor erases, the text that they began with, and its search if they had typed it.
+    erased: Option<(String, Option<T>)>,
     at: Instant,
 }
 
 /// The searches that may still change, oldest first.
-#[derive(Default)]
-pub(super) struct Debouncer(VecDeque<Session>);
+pub(super) struct Debouncer<T>(VecDeque<Session<T>>);
 
-impl Debouncer {
+impl<T> Default for Debouncer<T> {
+    fn default() -> Self {
+        Self(VecDeque::new())
+    }
+}
+
+impl<T> Debouncer<T> {
     /// Takes a search, and returns the oldest, to be logged, if there is no room for both.
-    pub fn note(&mut self, search: Search, now: Instant) -> Option<Search> {
+    pub fn note(&mut self, text: String, search: T, now: Instant) -> Option<T> {
         let mut recent = self.0.iter().enumerate().rev().take_while(|(_, it)| now < it.at + PAUSE);
-        let continued = recent.find_map(|(at, session)| Some((at, session.edit_to(&search.text)?)));
-        let edit = continued.map_or(Edit::Entered, |(at, edit)| {
-            self.0.remove(at);
-            edit
-        });
-        self.0.push_back(Session { search, edit, at: now });
+        let continued = recent.find(|(_, session)| session.leads_to(&text)).map(|(at, _)| at);
+        let (is_edited, erased) = match continued.and_then(|at| self.0.remove(at)) {
+            Some(Session { latest: (before, search), is_edited, erased, .. })
+                if text.len() < before.len() =>
+            {
+                (true, erased.or(Some((before, is_edited.then_some(search)))))
+            }
+            Some(session) => (session.latest.0 != text, None),
+            None => (false, None),
+        };
+        self.0.push_back(Session { latest: (text, search), is_edited, erased, at: now });
         (self.0.len() > MAX_SESSIONS).then(|| self.0.pop_front()?.meant()).flatten()
     }
 
+    /// Returns, to be logged, the search for `text`, which someone has shown to be meant.
+    pub fn settle(&mut self, text: &str) -> Option<T> {
+        let at = self.0.iter().rposition(|session| session.latest.0 == text)?;
+        Some(self.0.remove(at)?.latest.1)
+    }
+
     /// Returns, to be logged, the searches that are unchanged until `now`, or all.
-    pub fn finish(&mut self, now: Option<Instant>) -> Vec<Search> {
+    pub fn finish(&mut self, now: Option<Instant>) -> Vec<T> {
         let done =
             self.0.partition_point(|session| now.is_none_or(|now| session.at + PAUSE <= now));
         self.0.drain(..done).filter_map(Session::meant).collect()
     }
 }
 
-impl Session {
-    fn edit_to(&self, text: &str) -> Option<Edit> {
-        let before = &self.search.text;
-        if text == before {
+impl<T> Session<T> {
+    fn leads_to(&self, text: &str) -> bool {
+        let before = &self.latest.0;
+        match before.strip_prefix(text) {
             // Enter, after results as you type. A whole query that comes twice is two searches.
-            (self.edit != Edit::Entered).then_some(Edit::Entered)
-        } else if text.starts_with(before) {
-            Some(Edit::Added)
-        } else {
+            Some("") => self.is_edited,
             // Backspace takes a letter or two at a time. A much shorter query is someone else's.
-            let erased = before.strip_prefix(text)?.chars().count();
-            (erased <= 2 || self.edit != Edit::Entered).then_some(Edit::Erased)
+            Some(erased) => self.is_edited || erased.chars().count() <= 2,
+            None => text.starts_with(before),
         }
     }
 
-    /// What is left when someone erases a query is no query.
-    fn meant(self) -> Option<Search> {
-        (self.edit != Edit::Erased).then_some(self.search)
+    /// What is left after Backspace is a query if it ends with a word, or is most of what was there.
+    /// Otherwise the box was being emptied.
+    fn meant(self) -> Option<T> {
+        let (text, search) = self.latest;
+        match self.erased {
+            Some((whole, typed))
+                if text.len() * 2 <= whole.len() && !whole[text.len()..].starts_with(' ') =>
+            {
+                typed
+            }
+            _ => Some(search),
+        }
     }
 }
 
@@ -82,24 +93,32 @@ impl Session {
 mod tests {
     use super::*;
 
-    /// What is counted of these searches, which come a second apart. A `|` is a long pause.
-    fn counted(searches: &str) -> Vec<String> {
+    /// What is counted of these searches, which come a second apart. A `|` is a long pause, and a
+    /// `+` a space.
+    fn counted(searches: &str) -> Vec<&str> {
         let (mut debouncer, mut now) = (Debouncer::default(), Instant::now());
         for text in searches.split(' ') {
             now += if text == "|" { PAUSE } else { Duration::from_secs(1) };
             if text != "|" {
-                debouncer.note(Search { text: text.into(), has_no_hits: false }, now);
+                debouncer.note(text.replace('+', " "), text, now);
             }
         }
-        debouncer.finish(None).into_iter().map(|search| search.text).collect()
+        debouncer.finish(None)
     }
 
     #[test]
     fn only_the_query_that_was_meant_is_counted() {
         assert_eq!(counted("r ro rotate rotate"), ["rotate"]);
         assert_eq!(counted("rot rotaet rota rotate"), ["rotate"]);
-        assert_eq!(counted("rotate | rotat rota r"), ["rotate"]);
         assert_eq!(counted("key | keys"), ["key", "keys"]);
+    }
+
+    #[test]
+    fn a_query_may_end_in_backspace_but_an_emptied_box_is_none() {
+        assert_eq!(counted("rot rotatex rotate"), ["rotate"]);
+        assert_eq!(counted("ssh ssh+certificates ssh+cert ssh"), ["ssh"]);
+        assert_eq!(counted("rotate | rotat rota r"), ["rotate"]);
+        assert_eq!(counted("ro rotate rota r"), ["rotate"]);
     }
 
     #[test]

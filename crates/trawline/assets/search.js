@@ -77,9 +77,12 @@ async function show(url, pause) {
 /** @param {{ isFinal: boolean, keepsFilters?: boolean }} options */
 function search({ isFinal, keepsFilters = true }) {
   const url = address(keepsFilters);
-  if (url !== location.pathname + location.search) history[isDraft ? "replaceState" : "pushState"](null, "", url);
+  const isNew = url !== location.pathname + location.search;
+  // Enter after results as one types is no second search, unless the first failed.
+  const isRepeated = !isNew && isDraft && isFinal && !outcome.querySelector(".notice.bad");
+  if (isNew) history[isDraft ? "replaceState" : "pushState"](null, "", url);
   isDraft = !isFinal;
-  shown = show(url, isFinal ? 0 : PAUSE_MS);
+  if (!isRepeated) shown = show(url, isFinal ? 0 : PAUSE_MS);
 }
 
 /** What the arrow keys visit: each section's link or, with none, the box. */
@@ -143,6 +146,19 @@ function onKey(event) {
   }
 }
 
+/**
+ * Tells a server that counts searches which hit is being opened.
+ * @param {MouseEvent} event
+ */
+function reportOpened({ target, button }) {
+  const link = target instanceof Element && button < 2 ? target.closest("a") : null;
+  const search = link?.closest("[data-logged]")?.getAttribute("data-logged");
+  const url = link?.closest("[data-url]")?.getAttribute("data-url");
+  if (search && url) navigator.sendBeacon(`/api/search/opened?${search}&${new URLSearchParams({ url })}`);
+}
+
+outcome.addEventListener("click", reportOpened);
+outcome.addEventListener("auxclick", reportOpened);
 box.addEventListener("input", () => search({ isFinal: false }));
 form.addEventListener("submit", (event) => {
   event.preventDefault();

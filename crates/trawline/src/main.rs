@@ -6,6 +6,7 @@ mod filter;
 mod http;
 mod llms;
 mod mcp;
+mod search_lists;
 mod terminal;
 mod web;
 

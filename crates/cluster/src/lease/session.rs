@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use foldhash::{HashMap, HashSet};
 use trawline_model::{
     Claim, ContentId, ContentStore, CrawlId, CrawlNotes, CrawlRecord, DepthChange, Frontier,
-    FrontierEntry, HeartbeatRequest, HeartbeatResponse, LeaseSession,
-    PackedPage, SiteSpec, StoreError, UrlState,
+    FrontierEntry, HeartbeatRequest, HeartbeatResponse, LeaseSession, PackedPage, SiteSpec,
+    StoreError, UrlState,
 };
 use trawline_store::PostgresStore;
 use trawline_store::sql::{self, Batch, text};

@@ -4,26 +4,25 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde::Serialize;
 use serde_json::Value;
 use trawline_engine::{
-    Audit, CrawlEvent, CrawlRequest, Engine, Fault, FaultKind, LinkChecks, SearchCount, Searches,
+    Audit, CrawlEvent, CrawlRequest, Engine, Fault, FaultKind, LinkChecks, SearchScope,
     audit_source, parse_baseline, read_text, sarif,
 };
 
 use super::options::{ReadOptions, refuse_site_name};
 use super::output::Report;
 use super::progress::CrawlBar;
+use super::searches;
 use super::signal::stop_on_signal;
 use super::{Failure, Output};
+use crate::search_lists::SearchList;
 use crate::terminal::{LINK, Plain, QUIET, STRONG, counted, note, warn};
 
 /// The faults of each kind that people are shown, unless they ask for the kind.
 const EXAMPLES: usize = 5;
 /// The pages of each link that people are shown.
 const PLACES: usize = 3;
-/// The searches of each sort that are listed.
-const SEARCHES: u32 = 100;
 
 #[derive(clap::Args)]
 #[command(after_help = kinds_help())]
@@ -49,9 +48,13 @@ pub struct Args {
     /// Leave out the faults that are in this earlier output of --json
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
-    /// List the searches that `serve --log-searches` has counted, in place of faults
-    #[arg(long, conflicts_with_all = ["source", "site", "kind", "fail_on"])]
-    searches: bool,
+    /// Report on the searches that `serve --log-searches` has counted, or give all of one list
+    #[arg(long, value_name = "LIST", conflicts_with_all = ["source", "kind", "fail_on", "external", "baseline"])]
+    #[expect(clippy::option_option, reason = "this is how clap takes an optional value")]
+    searches: Option<Option<SearchList>>,
+    /// Only the searches of so many days, today included
+    #[arg(long, value_name = "N", requires = "searches", value_parser = clap::value_parser!(u16).range(1..))]
+    days: Option<u16>,
     /// Forget those searches
     #[arg(long, conflicts_with_all = ["source", "site", "kind", "fail_on", "searches"])]
     clear_searches: bool,
@@ -74,8 +77,9 @@ impl Args {
             note("The search log is empty.");
             return Ok(());
         }
-        if self.searches {
-            return list_searches(engine, output);
+        if let Some(list) = self.searches {
+            let scope = SearchScope { site: self.site, days: self.days };
+            return searches::run(engine, list, &scope, output);
         }
         let is_overview = self.kind.is_empty();
         let mut kinds = FaultKind::ALL.to_vec();
@@ -176,8 +180,13 @@ impl Args {
         }
         if self.kind.is_empty() && self.site.is_none() && self.source.is_none() {
             // The audit is whole without the search log, which has a file of its own.
-            match engine.searches(5) {
-                Ok(log) => drop(describe_searches(&log, output)?),
+            match engine.searches(&SearchScope::default()) {
+                Ok(log) => searches::overview(
+                    &log,
+                    &[SearchList::Commonest, SearchList::Fruitless],
+                    EXAMPLES,
+                    output,
+                )?,
                 Err(error) => warn(error),
             }
         }
@@ -247,40 +256,4 @@ impl Report for Fault {
         };
         Ok(self.table_rows().map(row).collect())
     }
-}
-
-/// A line of the search log.
-#[derive(Serialize)]
-struct Searched<'a> {
-    kind: &'static str,
-    #[serde(flatten)]
-    search: &'a SearchCount,
-}
-
-impl Report for Searched<'_> {
-    fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
-        writeln!(out, "{:>8}  {}", self.search.count, Plain(&self.search.query))
-    }
-}
-
-fn list_searches(engine: &Engine, output: &mut Output) -> Result<(), Failure> {
-    if !describe_searches(&engine.searches(SEARCHES)?, output)? {
-        note("No search is logged; `trawline serve --log-searches` counts them.");
-    }
-    Ok(())
-}
-
-/// Returns whether there were any.
-fn describe_searches(log: &Searches, output: &mut Output) -> Result<bool, Failure> {
-    let lists = [
-        ("search", "Commonest searches", &log.commonest),
-        ("fruitless_search", "Searches that found nothing", &log.fruitless),
-    ];
-    for (kind, title, searches) in lists.into_iter().filter(|(.., list)| !list.is_empty()) {
-        if output.is_for_people() {
-            writeln!(output, "{STRONG}{title}{STRONG:#}")?;
-        }
-        searches.iter().try_for_each(|search| output.emit(&Searched { kind, search }))?;
-    }
-    Ok(!log.commonest.is_empty())
 }

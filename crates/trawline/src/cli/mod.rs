@@ -29,6 +29,7 @@ mod phrases;
 mod progress;
 mod recommend;
 mod search;
+mod searches;
 mod select;
 mod serve;
 mod settings;

@@ -69,21 +69,28 @@ impl App {
         }
     }
 
-    /// An embedded search by words takes less time than handing it to another thread would.
     pub async fn search(
         self: Arc<Self>,
         request: &SearchRequest,
     ) -> Result<SearchResults, Problem> {
-        let results = if self.may_be_slow(request) || self.engine.may_run_model(request) {
-            let request = request.clone();
-            Arc::clone(&self).blocking(move |engine| Ok(engine.search(&request)?)).await?
-        } else {
-            self.engine.search(request)?
-        };
+        let results = self.search_unlogged(request).await?;
         if let Some(log) = &self.search_log {
             log.record(request, &results);
         }
         Ok(results)
+    }
+
+    /// An embedded search by words takes less time than handing it to another thread would.
+    pub async fn search_unlogged(
+        self: &Arc<Self>,
+        request: &SearchRequest,
+    ) -> Result<SearchResults, Problem> {
+        if self.may_be_slow(request) || self.engine.may_run_model(request) {
+            let request = request.clone();
+            Arc::clone(self).blocking(move |engine| Ok(engine.search(&request)?)).await
+        } else {
+            Ok(self.engine.search(request)?)
+        }
     }
 
     pub async fn complete(

@@ -1,13 +1,12 @@
-//! The Audit screen: a site's faults, one kind at a time, and the search log.
+//! The Audit screen: a site's faults, one kind at a time.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use askama::Template;
 use axum::extract::State;
-use axum::response::{IntoResponse, Redirect};
-use axum::routing::{get, post};
-use trawline_engine::{Audit, Fault, FaultKind, Searches, is_web_address, sarif};
+use axum::routing::get;
+use trawline_engine::{Audit, Fault, FaultKind, is_web_address, sarif};
 use trawline_sheets::{Cell, Format, WriteError, Writer};
 
 use super::download::{XLSX, download};
@@ -20,13 +19,9 @@ const FAULTS_PER_PAGE: usize = 25;
 /// A fault's pages that are in plain view, and that are listed at all. The download has the rest.
 const OPEN_PAGES: usize = 3;
 const LISTED_PAGES: usize = 50;
-const SEARCHES: u32 = 25;
 
 pub(super) fn routes() -> Routes {
-    Routes::default()
-        .local_route("/audit", get(page))
-        .local_route("/audit/download", get(report))
-        .route("/audit/searches/clear", post(clear_searches))
+    Routes::default().local_route("/audit", get(page)).local_route("/audit/download", get(report))
 }
 
 #[derive(Template)]
@@ -35,7 +30,6 @@ struct AuditPage<'a> {
     sites: &'a [String],
     audit: &'a Audit,
     view: View<'a>,
-    logs_searches: bool,
 }
 
 enum View<'a> {
@@ -44,7 +38,6 @@ enum View<'a> {
     /// Nothing is wrong.
     Clean,
     Faults(Listing<'a>),
-    Searches(Searches),
 }
 
 /// A page of the faults of one kind.
@@ -56,13 +49,10 @@ struct Listing<'a> {
 }
 
 async fn page(State(app): State<Arc<App>>, access: Access, params: Params) -> Screen {
-    if params.flag("searches")? && !access.is_operator() {
-        return Err(Problem::unauthorized());
-    }
     let reader = access.clone();
     let sites = Arc::clone(&app).blocking(move |engine| Ok(reader.sites(engine)?)).await?;
     let sites: Vec<String> = sites.into_iter().map(|site| site.name).collect();
-    let (kinds, logs_searches) = (FaultKind::named(params.all("kind"))?, app.search_log.is_some());
+    let kinds = FaultKind::named(params.all("kind"))?;
     let audit = match params.get("site").or(sites.first().map(String::as_str)) {
         Some(site) => {
             Arc::clone(&app).audits(access, Some(site.to_owned())).await?.pop().unwrap_or_default()
@@ -73,14 +63,12 @@ async fn page(State(app): State<Arc<App>>, access: Access, params: Params) -> Sc
         || kinds.iter().find(|&&kind| params.has("kind") || !audit.of_kind(kind).is_empty());
     let view = if sites.is_empty() {
         View::Empty
-    } else if params.flag("searches")? {
-        View::Searches(app.blocking(|engine| Ok(engine.searches(SEARCHES)?)).await?)
     } else if let Some(&kind) = first() {
         View::Faults(Listing::new(&audit, kind, params.number("offset", 0)?))
     } else {
         View::Clean
     };
-    Ok(render(&AuditPage { sites: &sites, audit: &audit, view, logs_searches }))
+    Ok(render(&AuditPage { sites: &sites, audit: &audit, view }))
 }
 
 impl<'a> Listing<'a> {
@@ -169,9 +157,4 @@ fn sheet(
     }
     writer.finish()?;
     Ok(bytes)
-}
-
-async fn clear_searches(State(app): State<Arc<App>>) -> Screen {
-    app.blocking(|engine| Ok(engine.clear_searches()?)).await?;
-    Ok(Redirect::to("/audit?searches").into_response())
 }

@@ -14,6 +14,7 @@ mod posts;
 mod reader;
 mod screen_url;
 mod search;
+mod searches;
 mod sign_in;
 mod sites;
 
@@ -44,6 +45,7 @@ pub fn routes() -> Routes {
         .open_route("/login", get(sign_in::page))
         .public_route("/read/{site}/{*id}", get(reader::page))
         .merge(audit::routes())
+        .merge(searches::routes())
         .merge(sites::routes())
         .merge(insights::routes())
         .merge(posts::routes())

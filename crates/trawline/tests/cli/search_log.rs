@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{Project, eventually};
+use crate::harness::{Project, eventually, strings};
 
 fn project() -> Project {
     Project::with_site([("keys.md", "# Keys\n\nRotate them monthly.")])
@@ -35,7 +35,67 @@ fn searches_are_counted_until_they_are_cleared() {
     assert!(project.ok(&["audit"]).contains("Searches that found nothing"));
 
     project.ok(&["audit", "--clear-searches"]);
-    assert_eq!(log(), json!({ "commonest": [], "fruitless": [] }));
+    assert!(log().as_object().unwrap().values().all(|list| *list == json!([])), "{}", log());
+}
+
+#[test]
+fn failures_and_opened_hits_are_counted_by_day_and_site_and_become_judgments() {
+    let project = project();
+    project.write("other/boats.md", "# Boats\n\n## Sails\n\nHoist the mainsail.");
+    project.ok(&["crawl", "other"]);
+    let server = project.serve(&["--log-searches"]);
+    let searches =
+        ["mainsail", "mainsial", "hoist+zebra", "zebra&site=site", "rotate", "a%40b.org"];
+    for search in searches {
+        server.get(&format!("/api/search?q={search}"));
+    }
+    assert_eq!(server.get("/api/search?q=mainsail&offset=1").json()["logged"], true);
+    let url = server.get("/api/search?q=hoist").json()["hits"][0]["url"]
+        .as_str()
+        .unwrap()
+        .replace('#', "%23");
+    for url in [&*url, "made-up.md"] {
+        assert_eq!(server.post(&format!("/api/search/opened?q=hoist&url={url}"), "").status, 204);
+    }
+    let log = |scope: &str| server.get(&format!("/api/audit/searches?{scope}")).json();
+    eventually(|| log("")["days"].as_array().unwrap().len() == 3 && log("")["weak"] != json!([]));
+
+    let list = |name: &str| {
+        strings(&project.lines(&["audit", "--searches", name, "--days", "2"]), "query")
+    };
+    assert_eq!(
+        [list("fruitless"), list("weak"), list("corrected")],
+        [["zebra"], ["hoist zebra"], ["mainsial"]]
+    );
+    assert_eq!(list("unopened"), ["hoist zebra", "mainsail", "mainsial", "rotate"]);
+    let of_other = log("site=other&n=1&offset=0");
+    let counts =
+        ["searches", "fruitless", "weak", "corrected", "opened"].map(|it| &of_other["days"][0][it]);
+    assert_eq!(counts, [4, 0, 1, 1, 1]);
+    assert_eq!(log("site=site&offset=1")["commonest"], json!([{ "query": "zebra", "count": 1 }]));
+
+    project.ok(&["audit", "--searches", "judgments", "-o", "judged.jsonl"]);
+    assert_eq!(
+        project.read("judged.jsonl"),
+        "{\"query\":\"hoist\",\"relevant\":[\"boats.md#sails\"]}\n"
+    );
+    assert_eq!(
+        server.get("/audit/searches/download?list=judgments").body,
+        project.read("judged.jsonl")
+    );
+    project.ok(&["eval", "judged.jsonl"]);
+}
+
+#[test]
+fn clearing_forgets_the_searches_that_are_not_saved_yet() {
+    let project = project();
+    let server = project.serve(&["--log-searches"]);
+    server.get("/api/search?q=before");
+    project.ok(&["audit", "--clear-searches"]);
+    server.get("/api/search?q=monthly");
+    let queries = || strings(&project.lines(&["audit", "--searches", "commonest"]), "query");
+    eventually(|| queries().contains(&"monthly".to_owned()));
+    assert_eq!(queries(), ["monthly"]);
 }
 
 #[test]

@@ -1,14 +1,13 @@
-//! The endpoint of the command `audit`: a site's faults, and the search log.
+//! The endpoint of the command `audit`: a site's faults.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
-use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use trawline_engine::{
-    Audit, CrawlRequest, Fault, FaultKind, LinkChecks, Searches, StopOnDrop, parse_baseline,
+    Audit, CrawlRequest, Fault, FaultKind, LinkChecks, StopOnDrop, parse_baseline,
 };
 use utoipa::{IntoParams, ToSchema};
 
@@ -46,14 +45,6 @@ pub(super) struct CheckParams {
 pub(super) struct SummaryParams {
     /// Only this site
     site: Option<String>,
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub(super) struct SearchLogParams {
-    /// The number of searches of each sort
-    #[param(default = 100, minimum = 1, maximum = 10000)]
-    n: Option<usize>,
 }
 
 /// A site's audit in figures.
@@ -148,29 +139,4 @@ pub(super) async fn audit_summary(
             .collect(),
     };
     Ok(Json(app.audits(access, site).await?.into_iter().map(summary).collect()))
-}
-
-/// List the commonest searches, and those that found nothing
-///
-/// Searches are counted only by a server that was started with `--log-searches`.
-#[utoipa::path(
-    get, path = "/api/audit/searches", params(SearchLogParams),
-    responses((status = OK, description = "Commonest first", body = Searches))
-)]
-pub(super) async fn searches(
-    State(app): State<Arc<App>>,
-    Query(SearchLogParams { n }): Query<SearchLogParams>,
-) -> Reply<Searches> {
-    let most = u32::try_from(within("n", n, 100, 10_000)?).map_err(Problem::internal)?;
-    app.blocking(move |engine| Ok(Json(engine.searches(most)?))).await
-}
-
-/// Forget the searches that were counted
-#[utoipa::path(
-    delete, path = "/api/audit/searches",
-    responses((status = NO_CONTENT, description = "The log is empty"))
-)]
-pub(super) async fn clear_searches(State(app): State<Arc<App>>) -> Result<StatusCode, Problem> {
-    app.blocking(|engine| Ok(engine.clear_searches()?)).await?;
-    Ok(StatusCode::NO_CONTENT)
 }

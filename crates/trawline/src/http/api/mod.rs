@@ -15,6 +15,7 @@ mod pages;
 mod phrases;
 mod recommend;
 pub(super) mod search;
+mod searches;
 
 use std::sync::Arc;
 
@@ -39,6 +40,7 @@ pub(super) fn routes() -> Routes {
     Routes::default()
         .open_api(routes!(health::health))
         .public_api(routes!(search::search))
+        .public_api(routes!(search::opened))
         .public_api(routes!(search::complete))
         .public_api(routes!(pages::show))
         .public_api(routes!(recommend::related))
@@ -60,7 +62,7 @@ pub(super) fn routes() -> Routes {
         .local_api(routes!(audit::audit_summary))
         .api(upload(routes!(audit::check)))
         .api(routes!(pages::unfinished_crawls))
-        .api(routes!(audit::searches, audit::clear_searches))
+        .api(routes!(searches::searches, searches::clear_searches))
         .api(routes!(jobs::jobs, jobs::crawl))
         .api(routes!(jobs::job))
         .api(routes!(jobs::stop))

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
+use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use trawline_engine::{Order, SearchRequest, SearchResults};
 use utoipa::{IntoParams, ToSchema};
@@ -76,14 +77,55 @@ impl Params {
 /// Find the sections that answer a query
 #[utoipa::path(
     get, path = "/api/search", params(SearchParams, Options, FilterArgs),
-    responses((status = OK, description = "One hit for each page", body = SearchResults))
+    responses((status = OK, description = "One hit for each page", body = SearchReply))
 )]
 pub(super) async fn search(
     State(app): State<Arc<App>>,
     access: Access,
     params: Params,
-) -> Reply<SearchResults> {
-    Ok(Json(app.search(&access.confine_search(params.search()?)?).await?))
+) -> Reply<SearchReply> {
+    let logged = app.search_log.is_some();
+    let results = app.search(&access.confine_search(params.search()?)?).await?;
+    Ok(Json(SearchReply { results, logged }))
+}
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct SearchReply {
+    #[serde(flatten)]
+    results: SearchResults,
+    /// There only if the server counts searches, and so wants to hear which hit is opened.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[schema(required = false)]
+    logged: bool,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct OpenedParams {
+    /// The `url` of the hit or section, as the search gave it
+    #[param(example = "keys.md#rotating")]
+    url: String,
+}
+
+/// Say that a hit was opened
+///
+/// The other parameters are those of its search. It counts only if that search has such a hit, on a
+/// server that was started with `--log-searches`.
+#[utoipa::path(
+    post, path = "/api/search/opened", params(OpenedParams, SearchParams, Options, FilterArgs),
+    responses((status = NO_CONTENT, description = "Whether or not it counts"))
+)]
+pub(super) async fn opened(
+    State(app): State<Arc<App>>,
+    access: Access,
+    Query(OpenedParams { url }): Query<OpenedParams>,
+    params: Params,
+) -> Result<StatusCode, Problem> {
+    let request = access.confine_search(params.search()?)?;
+    if let Some(log) = &app.search_log {
+        log.record_opened(&app.search_unlogged(&request).await?, &url);
+    }
+    Ok(StatusCode::NO_CONTENT)
 }
 
 #[derive(Serialize, ToSchema)]

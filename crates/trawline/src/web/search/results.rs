@@ -16,17 +16,25 @@ pub(super) struct Results<'a> {
     request: SearchRequest,
     pub found: SearchResults,
     pub completions: Vec<String>,
+    /// Whether the search was counted, so that the hit that is opened should be too.
+    pub is_logged: bool,
 }
 
 impl<'a> Results<'a> {
     pub async fn find(app: Arc<App>, access: &Access, params: &'a Params) -> Result<Self, Problem> {
-        let request = access.confine_search(params.search()?)?;
+        let (request, is_logged) =
+            (access.confine_search(params.search()?)?, app.search_log.is_some());
         let found = Arc::clone(&app).search(&app.engine.counting_topics(request.clone())).await?;
         let unfinished = SearchRequest { limit: COMPLETIONS, ..request.clone() };
         let mut completions = app.complete(&unfinished).await?;
         let typed = request.query.to_lowercase();
         completions.retain(|completion| completion.to_lowercase() != typed);
-        Ok(Self { params, request, found, completions })
+        Ok(Self { params, request, found, completions, is_logged })
+    }
+
+    /// The parameters of the search, as `/api/search/opened` takes them.
+    pub fn parameters(&self) -> String {
+        self.params.to_query()
     }
 
     pub fn facets(&self) -> Vec<Facet> {

@@ -10,7 +10,8 @@ use trawline_mock::Mock;
 use crate::harness::{Project, Ran};
 
 /// What needs more than loopback and Rust. Such a command is only parsed; other tests run its like.
-const NEEDS_MORE: [&str; 11] = [
+const NEEDS_MORE: [&str; 12] = [
+    "--external",
     "--semantic",
     "--render",
     "--proxy",
