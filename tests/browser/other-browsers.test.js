@@ -32,7 +32,9 @@ async function searchAndOpen(page, server) {
   await page.goto(server.url("/"));
   await page.type("input[name=q]", "rotate week");
   await texts(page, ".hits h2").toContain("Logs");
-  await page.evaluate(() => addEventListener("pageshow", (event) => Object.assign(window, { cached: event.persisted })));
+  await page.evaluate(() =>
+    addEventListener("pageshow", (event) => Object.assign(window, { cached: event.persisted })),
+  );
   await page.keyboard.press("ArrowDown");
   await page.keyboard.press("Enter");
   await texts(page, "h1").toEqual(["Logs"]);
@@ -60,7 +62,10 @@ test("Back restores the results from the browser's cache, and typing goes on", a
   const page = await open("chrome");
   await searchAndOpen(page, await serve(folder(DOCS)));
   await page.goBack();
-  expect(await page.evaluate(() => [window.cached, document.querySelector("input").value])).toEqual([true, "rotate week"]);
+  expect(await page.evaluate(() => [window.cached, document.querySelector("input").value])).toEqual([
+    true,
+    "rotate week",
+  ]);
   await page.keyboard.type("ly");
   await expect.poll(() => page.url()).toMatch(/q=rotate\+weekly$/);
   await texts(page, ".hits mark").toContain("weekly");

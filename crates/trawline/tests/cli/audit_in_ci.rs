@@ -69,7 +69,9 @@ fn a_host_that_asks_for_fewer_requests_is_left_alone() {
     let busy = Mock::on(2, |hit| {
         (hit.path != "/robots.txt").then(|| status(429).with("Retry-After", "3600"))
     });
-    let links: String = (0..20).map(|at| format!("<{}>\n", busy.url(&format!("/{at}")))).collect();
+    let links =
+        std::array::from_fn::<_, 20, _>(|at| format!("<{}>\n", busy.url(&format!("/{at}"))))
+            .concat();
     let project = Project::with_site([("index.md", links)]);
     let faults =
         project.lines(&["audit", "--kind", LINK_KINDS, "--external", "--allow-host", "127.0.0.2"]);
