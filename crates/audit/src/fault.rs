@@ -20,7 +20,7 @@ pub struct Fault {
     pub cause: String,
     /// The name of the site.
     pub site: String,
-    /// The address that the site's pages lie below; empty for a folder that has none.
+    /// The address that the site's pages lie below; `/` for a folder that has none.
     pub root: String,
     /// In a folder, the file to mend: that of the first page with the link, or of the page at fault.
     pub file: Option<String>,

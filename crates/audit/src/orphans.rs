@@ -45,9 +45,6 @@ pub(crate) fn find(
     let obstacle = match &site.notes.incomplete {
         Some(reason) => format!("the crawl may have missed links ({reason})"),
         None if inbound.is_partial => "not all links could be followed".to_owned(),
-        None if let Some(url) = targets.unread_page() => {
-            format!("the links of {} could not be read", shown_url(url))
-        }
         None if linked.is_empty() || are_most => {
             "few pages link to each other; a script or a generator may add the menus".to_owned()
         }
@@ -60,6 +57,9 @@ pub(crate) fn find(
             let fault = |page: &&Profile<'_>| {
                 Fault::new(FaultKind::Orphan, page.name.clone(), detail.to_owned())
             };
+            audit.notes.extend(targets.unread_page().map(|url| {
+                format!("{} could not be read, and may link to some orphans.", shown_url(url))
+            }));
             return audit.faults.extend(orphans.iter().map(fault));
         }
     };
