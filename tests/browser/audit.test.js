@@ -52,6 +52,10 @@ test("a sound site says so, and its searches can be read and cleared", async ({ 
   await expect(page.getByRole("link", { name: "Keys", exact: true })).toBeVisible();
   await page.keyboard.press("Enter");
   await page.getByRole("link", { name: "Keys", exact: true }).click();
+  await page.waitForURL(/read/);
+  await page.goBack();
+  await page.getByRole("link", { name: "PageRank" }).click();
+  await expect(page).toHaveURL(/order=rank$/);
   for (let number = 0; number < 60; number++) await fetch(server.url(`/api/search?q=zebra+${number + 100}`));
   const log = async () => (await page.request.get(server.url("/api/audit/searches"))).json();
   await expect.poll(async () => (await log()).fruitless, { timeout: 15_000 }).toHaveLength(60);

@@ -50,7 +50,9 @@ test("in Firefox, the dialog searches from another origin", async ({ open, serve
   const host = await website(() => `<!doctype html><html lang="en"><title>Host</title><body><p>Host</p>${tag}`);
   const page = await open("firefox");
   await page.goto(host.url());
-  await page.locator(">>> button").click();
+  await page.keyboard.down("Control");
+  await page.keyboard.press("k");
+  await page.keyboard.up("Control");
   await page.waitForSelector(">>> dialog[open] input");
   await page.keyboard.type("monthly");
   await texts(page, "mark").toEqual(["monthly"]);

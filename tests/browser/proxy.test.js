@@ -20,8 +20,8 @@ async function freePort() {
 }
 
 const test = base.extend({
-  /** `await proxy(origin)` puts nginx with the manual's settings before a server, and gives `{ url(path), ca }`. */
-  proxy: async ({ folder, request }, use) => {
+  /** `await nginx(origin)` puts nginx with the manual's settings before a server, and gives `{ url(path), ca }`. */
+  nginx: async ({ folder, request }, use) => {
     const running = [];
     await use(async (origin) => {
       const [home, port] = [folder(), await freePort()];
@@ -45,7 +45,7 @@ const test = base.extend({
       await expect(() => request.get(url("/api/health"))).toPass();
       return { url, ca: join(home, "ca.pem") };
     });
-    for (const nginx of running) nginx.kill();
+    for (const child of running) child.kill();
   },
 });
 
@@ -55,10 +55,10 @@ test("behind TLS the cookie is secure, forms work, and the tag has the outer add
   page,
   serve,
   folder,
-  proxy,
+  nginx,
 }) => {
   const options = ["--site", "docs", "--public", "docs", "--token", TOKEN, "--trusted-proxy", "127.0.0.1"];
-  const outer = await proxy((await serve(folder(KEYS), ...options)).url());
+  const outer = await nginx((await serve(folder(KEYS), ...options)).url());
   await page.goto(outer.url("/sites/docs"));
   await page.getByLabel("Token").fill(TOKEN);
   await page.getByRole("button", { name: "Sign in" }).click();
@@ -71,10 +71,10 @@ test("behind TLS the cookie is secure, forms work, and the tag has the outer add
 test("a trusted proxy's visitors have a rate each, which none can dodge with a header", async ({
   serve,
   folder,
-  proxy,
+  nginx,
 }) => {
   const options = ["--site", "docs", "--public", "docs", "--trusted-proxy", "127.0.0.1", "--rate-limit", "1"];
-  const outer = await proxy((await serve(folder(KEYS), ...options)).url());
+  const outer = await nginx((await serve(folder(KEYS), ...options)).url());
   const curl = ["--silent", "--output", "/dev/null", "--write-out", "%{http_code}", "--cacert", outer.ca];
   const status = (from, claimed) => {
     const visitor = ["--interface", from, "--header", `X-Forwarded-For: ${claimed}`];
@@ -85,9 +85,9 @@ test("a trusted proxy's visitors have a rate each, which none can dodge with a h
   expect(status("127.0.0.3", "127.0.0.2")).toBe("200");
 });
 
-test("a site is crawled over https once its authority is named", async ({ website, proxy, trawline, run }) => {
+test("a site is crawled over https once its authority is named", async ({ website, nginx, trawline, run }) => {
   const pages = { "/": '<title>Home</title><a href="/keys">Keys</a>', "/keys": "<h1>Keys</h1><p>Rotate monthly." };
-  const outer = await proxy((await website((path) => pages[path])).url());
+  const outer = await nginx((await website((path) => pages[path])).url());
   const refused = await trawline("crawl", outer.url()).ended;
   expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining("--ca-cert") });
 

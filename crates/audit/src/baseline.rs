@@ -4,7 +4,10 @@
 //! So an edit that moves a line, or a preview on another port, makes no fault new, while a new page
 //! with an old broken link does.
 
+use std::borrow::Cow;
+
 use foldhash::{HashMap, HashSet};
+use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 
 use crate::{Audit, Fault, FaultKind};
@@ -36,7 +39,7 @@ impl FromIterator<KnownFault> for Baseline {
 }
 
 /// A kind, an address that is linked to or else nothing, and a page.
-type Key<'a> = (FaultKind, &'a str, &'a str);
+type Key<'a> = (FaultKind, Cow<'a, str>, Cow<'a, str>);
 
 impl Baseline {
     /// Removes what is known from `audits`. A lone site may have had another name.
@@ -78,9 +81,9 @@ fn keys<'a>(
     pages.map(move |page| (kind, relative(target, root), relative(page, root)))
 }
 
-/// An address without the site's root or, failing that, without the site's origin.
-pub(crate) fn relative<'a>(url: &'a str, root: &str) -> &'a str {
+/// An address, decoded, without the site's root or, failing that, without the site's origin.
+pub(crate) fn relative<'a>(url: &'a str, root: &str) -> Cow<'a, str> {
     let origin = root.match_indices('/').nth(2).map(|(slash, _)| &root[..slash]);
     let on_host = || url.strip_prefix(origin?).filter(|path| path.starts_with('/'));
-    url.strip_prefix(root).or_else(on_host).unwrap_or(url)
+    percent_decode_str(url.strip_prefix(root).or_else(on_host).unwrap_or(url)).decode_utf8_lossy()
 }

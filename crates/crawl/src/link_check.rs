@@ -87,7 +87,8 @@ impl LinkChecker {
         report: &mut dyn FnMut(Progress<'_>),
     ) -> Option<BTreeMap<String, CheckedLink>> {
         let mut by_origin: BTreeMap<&str, Vec<&LinkToCheck>> = BTreeMap::new();
-        for link in links.iter().filter(|link| !login::logs_out(Parts::of(&link.url))) {
+        let ends_session = |url: Parts<'_>| url.origin == self.origin && login::logs_out(url);
+        for link in links.iter().filter(|link| !ends_session(Parts::of(&link.url))) {
             by_origin.entry(Parts::of(&link.url).origin).or_default().push(link);
         }
         let total = by_origin.values().map(|links| links.len() as u64).sum::<u64>();

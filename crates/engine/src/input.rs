@@ -36,7 +36,7 @@ pub fn read_text(path: &Path) -> Result<String, Error> {
 /// An object of a JSON Lines file.
 pub(crate) struct Record<'a> {
     path: &'a Path,
-    line: usize,
+    pub line: usize,
     pub fields: Map<String, Value>,
 }
 
@@ -86,11 +86,8 @@ impl Record<'_> {
     }
 
     pub fn lacks(&self, field: &str) -> Error {
-        self.malformed(format!("has no usable \"{field}\"; add that field"))
-    }
-
-    pub fn malformed(&self, problem: impl Into<String>) -> Error {
-        Error::Malformed { path: self.path.into(), line: self.line, problem: problem.into() }
+        let problem = format!("has no usable \"{field}\"; add that field");
+        Error::Malformed { path: self.path.into(), line: self.line, problem }
     }
 }
 

@@ -3,6 +3,7 @@
 use trawline_model::with_fragment;
 use trawline_querylog::{Outcome, QueryLog, SearchScope, Searches};
 
+use crate::locate::chosen_sites;
 use crate::{Engine, Error, SearchRequest, SearchResults};
 
 /// Searches on their way to the store. Recording one takes a short lock and no I/O.
@@ -54,6 +55,9 @@ impl SearchLog {
 impl Engine {
     /// The report on the searches that a [`SearchLog`] has saved.
     pub fn searches(&self, scope: &SearchScope) -> Result<Searches, Error> {
+        if scope.site.is_some() {
+            chosen_sites(&*self.published()?, scope.site.as_deref())?;
+        }
         Ok(Searches::read(self.store()?.key_values(), scope)?)
     }
 

@@ -27,7 +27,7 @@ pub enum IngestError {
     /// A site that was crawled with credentials is recrawled without.
     #[error(
         "the site \"{0}\" was crawled with credentials, which are never stored; crawl it \
-         alone with --header, --cookie or --basic-auth, or drop them with --reset-options"
+         alone with --header, --cookie, --basic-auth or the token in its URL, or drop them with --reset-options"
     )]
     NeedsCredentials(String),
     /// A site that was crawled through a proxy with a password is recrawled without.

@@ -72,13 +72,17 @@ pub(crate) fn first_day(today: Date, days: u16) -> Date {
     today.saturating_sub((i32::from(days) - 1).days())
 }
 
-/// Deletes the queries that are past their retention, and today's rarest.
+/// Deletes the queries that are past their retention.
+pub(crate) fn expire(store: &dyn KeyValueStore, today: Date) -> Result<(), StoreError> {
+    let first = first_day(today, RETENTION_DAYS);
+    let mut expired = kinds(store)?.filter(|(.., day)| day.is_some_and(|day| day < first));
+    expired.try_for_each(|(kind, ..)| store.clear(&kind))
+}
+
+/// Deletes those, and today's rarest.
 pub(crate) fn trim(store: &dyn KeyValueStore, today: Date) -> Result<(), StoreError> {
-    kinds(store)?.try_for_each(|(kind, _, day)| match day {
-        Some(day) if day < first_day(today, RETENTION_DAYS) => store.clear(&kind),
-        Some(day) if day == today => store.trim(&kind, KEPT),
-        _ => Ok(()),
-    })
+    expire(store, today)?;
+    Measure::ALL.into_iter().try_for_each(|measure| store.trim(&measure.kind(today), KEPT))
 }
 
 /// Forgets every search, also those that a server has yet to save.

@@ -82,17 +82,17 @@ impl QueryLog {
         open: impl FnOnce() -> Result<(&'a dyn KeyValueStore, Option<String>), E>,
         last: bool,
     ) -> Result<(), E> {
-        let mut events = {
+        {
             let mut pending = self.lock();
             let done = pending.debouncer.finish((!last).then(Instant::now));
             pending.push(done);
-            std::mem::take(&mut pending.events)
-        };
-        if events.is_empty() {
-            return Ok(());
+            if pending.events.is_empty() {
+                return Ok(());
+            }
         }
         let (store, only_site) = open()?;
         let cleared_at = counters::cleared_at(store)?;
+        let mut events = std::mem::take(&mut self.lock().events);
         events.retain(|event| Some(event.at) > cleared_at);
 
         let mut amounts: HashMap<String, HashMap<String, u32>> = HashMap::default();

@@ -96,7 +96,10 @@ pub struct Searches {
 impl Searches {
     /// Sums what has been saved.
     pub fn read(store: &dyn KeyValueStore, scope: &SearchScope) -> Result<Self, StoreError> {
-        let first = scope.days.map(|days| first_day(day_of(Timestamp::now()), days));
+        let today = day_of(Timestamp::now());
+        // No server may be saving searches any more. A store that is read-only is read all the same.
+        counters::expire(store, today).ok();
+        let first = scope.days.map(|days| first_day(today, days));
         let has_site = |site: &str| scope.site.as_ref().is_none_or(|wanted| wanted == site);
         let mut queries: foldhash::HashMap<String, DayCounts> = foldhash::HashMap::default();
         let mut opened: BTreeMap<[String; 3], u64> = BTreeMap::new();

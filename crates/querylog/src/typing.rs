@@ -37,7 +37,7 @@ impl<T> Debouncer<T> {
         let continued = recent.find(|(_, session)| session.leads_to(&text)).map(|(at, _)| at);
         let (is_edited, erased) = match continued.and_then(|at| self.0.remove(at)) {
             Some(Session { latest: (before, search), is_edited, erased, .. })
-                if text.len() < before.len() =>
+                if text.len() < before.len() && before.starts_with(&text) =>
             {
                 (true, erased.or(Some((before, is_edited.then_some(search)))))
             }
@@ -70,7 +70,7 @@ impl<T> Session<T> {
             Some("") => self.is_edited,
             // Backspace takes a letter or two at a time. A much shorter query is someone else's.
             Some(erased) => self.is_edited || erased.chars().count() <= 2,
-            None => text.starts_with(before),
+            None => text.starts_with(before) || is_edit_within(before, text),
         }
     }
 
@@ -87,6 +87,14 @@ impl<T> Session<T> {
             _ => Some(search),
         }
     }
+}
+
+/// Whether one text is the other with a letter or two more, in one place.
+fn is_edit_within(one: &str, other: &str) -> bool {
+    let (short, long) = if one.len() < other.len() { (one, other) } else { (other, one) };
+    let start = short.chars().zip(long.chars()).take_while(|(a, b)| a == b);
+    let start: usize = start.map(|(c, _)| c.len_utf8()).sum();
+    long[start..].strip_suffix(&short[start..]).is_some_and(|added| added.chars().count() <= 2)
 }
 
 #[cfg(test)]
@@ -110,6 +118,8 @@ mod tests {
     fn only_the_query_that_was_meant_is_counted() {
         assert_eq!(counted("r ro rotate rotate"), ["rotate"]);
         assert_eq!(counted("rot rotaet rota rotate"), ["rotate"]);
+        assert_eq!(counted("stash dstash drstash dropstash drop+stash"), ["drop+stash"]);
+        assert_eq!(counted("größe gröe grüe grüße"), ["gröe", "grüße"]);
         assert_eq!(counted("key | keys"), ["key", "keys"]);
     }
 

@@ -1,5 +1,7 @@
 // The notice that a screen is out of date, because the server does not answer.
 
+const CHECK_MS = 10_000;
+
 /**
  * Fetches a screen. If the server is down, this shows the notice and gives nothing.
  * @param {URL | string} url
@@ -29,3 +31,10 @@ function showNotice(isDown) {
   notice.append("The server can’t be reached, so this page may be out of date. Trying again…");
   document.querySelector(".masthead")?.after(notice);
 }
+
+// A screen that asks for nothing would never find out. A proxy answers 502 or 504 for a server that is down.
+setInterval(async () => {
+  if (document.hidden) return;
+  const reply = await fetch("/api/health").catch(() => undefined);
+  showNotice(!reply || [502, 504].includes(reply.status));
+}, CHECK_MS);

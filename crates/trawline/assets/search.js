@@ -22,7 +22,7 @@ let waitingFor = /** @type {AbortSignal | undefined} */ (undefined);
  */
 function address(keepsFilters) {
   /** @param {string} name */
-  const isKept = (name) => (keepsFilters ? !["q", "offset", "all"].includes(name) : name === "site");
+  const isKept = (name) => (keepsFilters ? !["q", "offset", "all", "again"].includes(name) : name === "site");
   const fields = [["q", box.value], ...[...new URLSearchParams(location.search)].filter(([name]) => isKept(name))];
   const query = String(new URLSearchParams(fields.filter(([, value]) => value !== "")));
   return query ? `/?${query}` : "/";
@@ -147,18 +147,30 @@ function onKey(event) {
 }
 
 /**
- * Tells a server that counts searches which hit is being opened.
+ * The address of results, marked so that their search is not counted again.
+ * @param {string} url
+ */
+const again = (url) => (url.includes("?") ? `${url}&again` : url);
+
+/**
+ * Tells a server that counts searches which hit is being opened. Neither Back from that hit, nor
+ * another order or filter, is a new search.
  * @param {MouseEvent} event
  */
-function reportOpened({ target, button }) {
+function report({ target, button }) {
   const link = target instanceof Element && button < 2 ? target.closest("a") : null;
-  const search = link?.closest("[data-logged]")?.getAttribute("data-logged");
-  const url = link?.closest("[data-url]")?.getAttribute("data-url");
-  if (search && url) navigator.sendBeacon(`/api/search/opened?${search}&${new URLSearchParams({ url })}`);
+  const search = outcome.querySelector("[data-logged]")?.getAttribute("data-logged");
+  if (!link || !search) return;
+  const url = link.closest("[data-url]")?.getAttribute("data-url");
+  if (url) navigator.sendBeacon(`/api/search/opened?${search}&${new URLSearchParams({ url })}`);
+  else if (link.pathname === "/" && new URLSearchParams(link.search).get("q") === box.value)
+    link.href = again(link.href);
+  history.replaceState(null, "", again(location.href.replace(/&again$/, "")));
 }
 
-outcome.addEventListener("click", reportOpened);
-outcome.addEventListener("auxclick", reportOpened);
+outcome.addEventListener("click", report);
+outcome.addEventListener("auxclick", report);
+addEventListener("pageshow", () => history.replaceState(null, "", location.href.replace(/&again$/, "")));
 box.addEventListener("input", () => search({ isFinal: false }));
 form.addEventListener("submit", (event) => {
   event.preventDefault();
@@ -170,7 +182,7 @@ document.addEventListener("keydown", onKey, { capture: true });
 addEventListener("popstate", () => {
   isDraft = false;
   box.value = new URLSearchParams(location.search).get("q") ?? "";
-  shown = show(location.href, 0);
+  shown = show(outcome.querySelector("[data-logged]") ? again(location.href) : location.href, 0);
 });
 // A query that led to a page is worth coming back to.
 addEventListener("pagehide", () => {

@@ -11,7 +11,7 @@ use trawline_crawl::{Credentials, Source};
 use trawline_model::Site;
 
 use crate::backends::Backends;
-use crate::input::parse_records;
+use crate::input::{Record, parse_records};
 use crate::locate::chosen_sites;
 use crate::{CrawlEvent, CrawlRequest, Engine, Error};
 use unindexed::Unindexed;
@@ -81,11 +81,16 @@ pub fn audit_source(kinds: &[FaultKind], checks: LinkChecks<'_>) -> Result<Vec<A
 /// Reads the faults that an audit wrote as JSON Lines, or that the API gave as an array. Errors
 /// call the text `name`.
 pub fn parse_baseline(text: &str, name: &Path) -> Result<Baseline, Error> {
-    let records = parse_records(text, name)?.into_iter();
-    records
-        .map(|record| {
-            let error = record.malformed("is no fault; write a baseline with `audit --json`");
-            serde_json::from_value(Value::Object(record.fields)).map_err(|_| error)
-        })
-        .collect()
+    let wrong = |line| {
+        let problem = "is no fault as JSON; write a baseline with `audit --json`".to_owned();
+        Error::Malformed { path: name.into(), line, problem }
+    };
+    let records = parse_records(text, name).map_err(|error| match error {
+        Error::Malformed { line, .. } => wrong(line),
+        other => other,
+    })?;
+    let fault = |record: Record<'_>| {
+        serde_json::from_value(Value::Object(record.fields)).map_err(|_| wrong(record.line))
+    };
+    records.into_iter().map(fault).collect()
 }

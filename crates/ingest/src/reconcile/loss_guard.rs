@@ -7,7 +7,7 @@ use std::sync::Arc;
 use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
-use trawline_corpus::shown_url;
+use trawline_corpus::without_secrets;
 use trawline_model::{ContentId, Entry, Published, Status, StoreError, UrlKey, stable_hash};
 
 /// Losing fewer pages than this is never taken for an accident, unless they are all there were.
@@ -71,7 +71,7 @@ impl Loss {
         let mut urls: Vec<_> = urls.filter(|url| lost.contains(&UrlKey::of(url))).collect();
         urls.sort_unstable();
         let id = u32::try_from(stable_hash(&urls) >> 32).unwrap_or_default();
-        let urls = urls.iter().take(LISTED_PAGES).map(|url| shown_url(url)).collect();
+        let urls = urls.iter().take(LISTED_PAGES).map(|url| without_secrets(url)).collect();
         Ok(Self { id, site: site.to_owned(), urls, ..self })
     }
 }

@@ -51,6 +51,7 @@ struct SearchesPage {
 
 async fn page(State(app): State<Arc<App>>, params: Params) -> Screen {
     let (Choice { list }, scope) = (params.parse()?, params.search_scope()?);
+    let list = if list == SearchList::Judgments { SearchList::Opened } else { list };
     let logs_searches = app.search_log.is_some();
     let read = move |engine: &trawline_engine::Engine| {
         let sites: Vec<String> = engine.sites()?.into_iter().map(|site| site.name).collect();
@@ -124,7 +125,7 @@ impl SearchesPage {
             "day" => ("Day (UTC)", false),
             "site" => ("Site", false),
             "query" => ("Query", false),
-            "url" | "relevant" => ("Hit", false),
+            "url" => ("Hit", false),
             "searches" => ("Searches", true),
             "fruitless" => ("Found nothing", true),
             "weak" => ("Weak", true),

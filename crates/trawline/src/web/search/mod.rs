@@ -44,6 +44,8 @@ struct Welcome {
 
 pub(super) async fn page(State(app): State<Arc<App>>, access: Access, params: Params) -> Screen {
     let is_operator = access.is_operator();
+    // The script marks a search that has been counted already.
+    let (is_repeated, params) = (params.has("again"), params.with("again", None));
     let outcome = if params.get("q").is_none_or(|query| query.trim().is_empty()) {
         let (jobs, access) = (app.jobs.clone(), access.clone());
         let look = move |engine: &_| {
@@ -59,7 +61,7 @@ pub(super) async fn page(State(app): State<Arc<App>>, access: Access, params: Pa
         let crawl = jobs.into_iter().rfind(is_crawling).map(|job| job.site.unwrap_or(job.source));
         Outcome::Unasked(Welcome { sites, crawl })
     } else {
-        let results = Results::find(app, &access, &params).await;
+        let results = Results::find(app, &access, &params, is_repeated).await;
         results.map_or_else(Outcome::Failed, |results| Outcome::Found(Box::new(results)))
     };
     let status =

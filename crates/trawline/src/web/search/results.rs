@@ -21,10 +21,20 @@ pub(super) struct Results<'a> {
 }
 
 impl<'a> Results<'a> {
-    pub async fn find(app: Arc<App>, access: &Access, params: &'a Params) -> Result<Self, Problem> {
+    pub async fn find(
+        app: Arc<App>,
+        access: &Access,
+        params: &'a Params,
+        is_repeated: bool,
+    ) -> Result<Self, Problem> {
         let (request, is_logged) =
             (access.confine_search(params.search()?)?, app.search_log.is_some());
-        let found = Arc::clone(&app).search(&app.engine.counting_topics(request.clone())).await?;
+        let counting = app.engine.counting_topics(request.clone());
+        let found = if is_repeated {
+            app.search_unlogged(&counting).await?
+        } else {
+            Arc::clone(&app).search(&counting).await?
+        };
         let unfinished = SearchRequest { limit: COMPLETIONS, ..request.clone() };
         let mut completions = app.complete(&unfinished).await?;
         let typed = request.query.to_lowercase();
