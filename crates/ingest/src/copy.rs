@@ -7,8 +7,8 @@ use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 use trawline_corpus::SiteEntries;
 use trawline_model::{
-    ContentId, CrawlId, CrawlRecord, CrawlWriter, KeyValueStore, ModelId, Published, Site,
-    SiteSpec, Store, StoreError, StoreWriter, VectorStore,
+    ContentId, ContentKey, CrawlId, CrawlRecord, CrawlWriter, KeyValueStore, ModelId, Published,
+    Site, SiteSpec, Store, StoreError, StoreWriter, VectorStore,
 };
 
 use crate::commit::{ReconciledSite, publish_sites};
@@ -105,12 +105,15 @@ fn copy_site(
 ) -> Result<SiteEntries, StoreError> {
     let mut entries = source.entries(&site.spec.name)?;
     entries.sort_unstable_by(|a, b| a.url.cmp(&b.url));
-    let content = |record: &CrawlRecord| record.capture.as_ref().map(|capture| capture.content);
-    let mut contents: Vec<ContentId> =
-        entries.iter().filter_map(|it| content(&it.record)).collect();
-    source.records(site.crawl, &mut |found| contents.extend(content(&found.record)))?;
-    contents.sort_unstable_by_key(|content| content.0);
-    contents.dedup();
+    let content = |url: &str, record: &CrawlRecord| {
+        let capture = record.capture.as_ref()?;
+        Some((capture.content, ContentKey::new(url, &capture.validators)))
+    };
+    let mut contents: Vec<_> =
+        entries.iter().filter_map(|it| content(&it.url, &it.record)).collect();
+    source.records(site.crawl, &mut |it| contents.extend(content(&it.url, &it.record)))?;
+    contents.sort_unstable_by_key(|(content, _)| content.0);
+    contents.dedup_by_key(|(content, _)| *content);
 
     let mut frontier = writer.open_crawl(crawl)?;
     let copies = copy_contents(source, &contents, &mut *frontier)?;
@@ -142,14 +145,15 @@ fn copy_site(
 /// Returns the id that each has in the destination.
 fn copy_contents(
     source: &dyn Published,
-    contents: &[ContentId],
+    contents: &[(ContentId, ContentKey)],
     frontier: &mut dyn CrawlWriter,
 ) -> Result<HashMap<ContentId, ContentId>, StoreError> {
     let mut copies = HashMap::default();
     for committed in contents.chunks(ROWS_AT_ONCE) {
         for batch in committed.chunks(PAGES_AT_ONCE) {
-            for (&content, page) in batch.iter().zip(source.contents(batch)?) {
-                copies.insert(content, frontier.put(&page)?);
+            let ids: Vec<_> = batch.iter().map(|&(content, _)| content).collect();
+            for (&(content, key), page) in batch.iter().zip(source.contents(&ids)?) {
+                copies.insert(content, frontier.put(&page, key)?);
             }
         }
         frontier.commit()?;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{CrawlNotes, FetchStatus, PackedPage, Status, StoreError, UrlState};
+use crate::{CrawlNotes, FetchStatus, PackedPage, Status, StoreError, UrlKey, UrlState};
 
 /// The id of a stored [`PackedPage`], which never changes once written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -129,10 +129,28 @@ pub struct DepthChange {
     pub record: CrawlRecord,
 }
 
+/// What tells a store that content is a copy of some that it holds, as a page's versions often are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ContentKey {
+    /// The hash of the page's text.
+    pub text: i64,
+    /// The page's [`UrlKey`]. Its own earlier content is about to go, and so is never shared.
+    pub url: i64,
+}
+
+impl ContentKey {
+    /// The key of the content that was read at `url`.
+    #[must_use]
+    pub fn new(url: &str, validators: &Validators) -> Self {
+        Self { text: validators.text_hash.cast_signed(), url: UrlKey::of(url).0 }
+    }
+}
+
 /// The content of pages, as a crawl writes it and reads that of published copies.
 pub trait ContentStore {
-    /// Stores a page's content, for a [`CrawlRecord`] to refer to.
-    fn put(&mut self, page: &PackedPage) -> Result<ContentId, StoreError>;
+    /// Stores a page's content, for a [`CrawlRecord`] to refer to. If another page of the site
+    /// has the same text, only their difference is stored.
+    fn put(&mut self, page: &PackedPage, key: ContentKey) -> Result<ContentId, StoreError>;
 
     /// The packed metadata of stored content.
     fn metadata(&mut self, content: ContentId) -> Result<Vec<u8>, StoreError>;

@@ -33,8 +33,8 @@ pub use cache::{Cache, HeapSize};
 pub use error::StoreError;
 pub use fragment::{is_page_anchor, is_route, split_section, with_fragment};
 pub use frontier::{
-    Capture, Claim, ContentId, ContentStore, CrawlCounts, CrawlRecord, CrawlWriter, DepthChange,
-    Frontier, FrontierEntry, Validators,
+    Capture, Claim, ContentId, ContentKey, ContentStore, CrawlCounts, CrawlRecord, CrawlWriter,
+    DepthChange, Frontier, FrontierEntry, Validators,
 };
 pub use hash::stable_hash;
 pub use key_values::KeyValueStore;

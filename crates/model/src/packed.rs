@@ -2,18 +2,24 @@
 //!
 //! Postcard writes fields by position, so any change to [`PageMetadata`], [`Body`] or the types inside
 //! them is a change of the storage format.
+//!
+//! Each half is one Zstandard frame, which may be followed by a *delta*: a frame that is compressed
+//! against the one before it, and replaces it. That is how versions of a page share their text.
 
 use std::cell::RefCell;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use zstd::bulk::{Compressor, Decompressor};
+use zstd::zstd_safe::{self, CCtx, CParameter, DCtx};
 
 use crate::offsets::{self, Direction};
 use crate::{Body, PackedPage, Page, PageMetadata, StoreError};
 
 /// The fastest level that still entropy-codes, which halves what LZ4 leaves of prose.
 const LEVEL: i32 = 1;
+/// The fastest level that finds long matches far back in a page.
+const DELTA_LEVEL: i32 = 3;
 /// A frame that claims to unpack to more than this is damaged.
 const MAX_UNPACKED: usize = 1 << 30;
 
@@ -43,6 +49,15 @@ impl PackedPage {
         offsets::recode_body(&mut body, Direction::Restore);
         Ok(Page { metadata: PageMetadata::unpack(&self.metadata)?, body })
     }
+
+    /// This page as a delta: bytes that give it back when each half is appended to that of `base`.
+    ///
+    /// # Errors
+    /// If the bytes of either are damaged.
+    pub fn delta_from(&self, base: &Self) -> Result<Self, StoreError> {
+        let metadata = delta(&self.metadata, &base.metadata)?;
+        Ok(Self { metadata, body: delta(&self.body, &base.body)? })
+    }
 }
 
 impl PageMetadata {
@@ -67,18 +82,60 @@ fn pack(value: &impl Serialize) -> Result<Vec<u8>, StoreError> {
         .map_err(StoreError::backend)
 }
 
+fn delta(packed: &[u8], base: &[u8]) -> Result<Vec<u8>, StoreError> {
+    if packed == base {
+        return Ok(Vec::new());
+    }
+    let (plain, base) = (decompress(packed)?, decompress(base)?);
+    let mut delta = Vec::with_capacity(zstd_safe::compress_bound(plain.len()));
+    let mut context = CCtx::create();
+    (context.set_parameter(CParameter::CompressionLevel(DELTA_LEVEL)))
+        .and_then(|_| context.ref_prefix(&base))
+        .and_then(|_| context.compress2(&mut delta, &plain))
+        .map_err(damaged)?;
+    Ok(delta)
+}
+
 fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, StoreError> {
-    let size = zstd::zstd_safe::get_frame_content_size(bytes)
+    let mut plain = decompress(bytes)?;
+    // Metadata of format 1 ends before `first_translation`, `priority` and `resources`, which these
+    // bytes read as `None`, 0 and empty.
+    plain.extend([0, 0, 0]);
+    postcard::from_bytes(&plain).map_err(StoreError::damaged)
+}
+
+/// The content of the last frame.
+fn decompress(bytes: &[u8]) -> Result<Vec<u8>, StoreError> {
+    let (frame, room, mut deltas) = split_frame(bytes)?;
+    let mut plain = DECOMPRESSOR
+        .with_borrow_mut(|decompressor| decompressor.decompress(frame, room))
+        .map_err(StoreError::damaged)?;
+    while !deltas.is_empty() {
+        let (frame, room, rest) = split_frame(deltas)?;
+        let base = std::mem::replace(&mut plain, Vec::with_capacity(room));
+        let mut context = DCtx::create();
+        context
+            .ref_prefix(&base)
+            .and_then(|_| context.decompress(&mut plain, frame))
+            .map_err(damaged)?;
+        deltas = rest;
+    }
+    Ok(plain)
+}
+
+/// The first frame, the room that its content needs with what [`unpack`] adds, and the rest.
+fn split_frame(bytes: &[u8]) -> Result<(&[u8], usize, &[u8]), StoreError> {
+    let size = zstd_safe::get_frame_content_size(bytes)
         .ok()
         .flatten()
         .and_then(|size| usize::try_from(size).ok())
         .filter(|&size| size <= MAX_UNPACKED)
         .ok_or_else(|| StoreError::damaged("a stored page has no valid header"))?;
-    let mut plain = DECOMPRESSOR
-        .with_borrow_mut(|decompressor| decompressor.decompress(bytes, size + 3))
-        .map_err(StoreError::damaged)?;
-    // Metadata of format 1 ends before `first_translation`, `priority` and `resources`, which these
-    // bytes read as `None`, 0 and empty.
-    plain.extend([0, 0, 0]);
-    postcard::from_bytes(&plain).map_err(StoreError::damaged)
+    let (frame, rest) =
+        bytes.split_at(zstd_safe::find_frame_compressed_size(bytes).map_err(damaged)?);
+    Ok((frame, size + 16, rest))
+}
+
+fn damaged(code: zstd_safe::ErrorCode) -> StoreError {
+    StoreError::damaged(zstd_safe::get_error_name(code))
 }

@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use foldhash::{HashMap, HashSet};
 use trawline_model::{
-    Claim, ContentId, ContentStore, CrawlId, CrawlNotes, CrawlRecord, DepthChange, Frontier,
-    FrontierEntry, HeartbeatRequest, HeartbeatResponse, LeaseSession, PackedPage, SiteSpec,
-    StoreError, UrlState,
+    Claim, ContentId, ContentKey, ContentStore, CrawlId, CrawlNotes, CrawlRecord, DepthChange,
+    Frontier, FrontierEntry, HeartbeatRequest, HeartbeatResponse, LeaseSession, PackedPage,
+    SiteSpec, StoreError, UrlState,
 };
 use trawline_store::PostgresStore;
 use trawline_store::sql::{self, Batch, text};
@@ -176,12 +176,12 @@ impl Frontier for PostgresLeaseSession<'_> {
 }
 
 impl ContentStore for PostgresLeaseSession<'_> {
-    fn put(&mut self, page: &PackedPage) -> Result<ContentId, StoreError> {
+    fn put(&mut self, page: &PackedPage, key: ContentKey) -> Result<ContentId, StoreError> {
         let batch = &mut self.state.batch;
         if batch.needs_ids() {
             batch.reserve_ids(&*self.store.connection()?)?;
         }
-        Ok(batch.put(page))
+        Ok(batch.put(page, key))
     }
 
     fn metadata(&mut self, content: ContentId) -> Result<Vec<u8>, StoreError> {

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use trawline_model::CrawlGaps;
 use trawline_model::IncompleteReason;
 use trawline_model::{
-    Capture, ContentStore, CrawlCounts, CrawlNotes, CrawlRecord, CrawlWriter, FetchStatus,
-    Frontier, FrontierEntry, Status, StoreError,
+    Capture, ContentKey, ContentStore, CrawlCounts, CrawlNotes, CrawlRecord, CrawlWriter,
+    FetchStatus, Frontier, FrontierEntry, Status, StoreError,
 };
 
 use crate::parse::page::{Content, Outcome};
@@ -80,7 +80,8 @@ impl<'a, F: Frontier + ContentStore + ?Sized> CrawlRecorder<'a, F> {
             Content::None => None,
             Content::Kept(capture) => Some(capture),
             Content::New(page, validators) => {
-                Some(Capture { content: self.frontier.put(&page)?, validators })
+                let content = self.frontier.put(&page, ContentKey::new(url, &validators))?;
+                Some(Capture { content, validators })
             }
         };
         let record = CrawlRecord { fetch_status: outcome.fetch_status, capture };

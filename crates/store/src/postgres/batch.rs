@@ -4,11 +4,13 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use trawline_model::{
-    ContentId, CrawlId, CrawlRecord, FrontierEntry, HostKey, PackedPage, StoreError, UrlState,
+    ContentId, ContentKey, CrawlId, CrawlRecord, FrontierEntry, HostKey, PackedPage, StoreError,
+    UrlState,
 };
 
 use super::columns::{Columns, RecordColumns, array, key, text};
 use super::connection::{CHUNK, Connection};
+use super::published::packed_page;
 
 /// The step of the sequence `content_ids`.
 const IDS_PER_BLOCK: i64 = 1024;
@@ -22,7 +24,7 @@ pub struct Batch {
     /// The [`key`] of its site's name.
     pub site: i64,
     free_ids: Range<i64>,
-    contents: Vec<(i64, PackedPage)>,
+    contents: Vec<Content>,
     pub(super) content_bytes: usize,
     forgotten: Vec<i64>,
     /// With the place of each in the order of arrival.
@@ -31,6 +33,15 @@ pub struct Batch {
     promotions: HashMap<i64, (i64, Option<Vec<u8>>)>,
     /// With the depth that each was read at, if another writer may have lowered it since.
     settled: HashMap<i64, (CrawlRecord, Option<u32>)>,
+}
+
+/// A row of the table `contents`.
+struct Content {
+    id: i64,
+    key: ContentKey,
+    page: PackedPage,
+    /// The row that `page` is a delta from.
+    base: Option<i64>,
 }
 
 impl Batch {
@@ -68,10 +79,10 @@ impl Batch {
     ///
     /// # Panics
     /// If [`Batch::needs_ids`].
-    pub fn put(&mut self, page: &PackedPage) -> ContentId {
+    pub fn put(&mut self, page: &PackedPage, key: ContentKey) -> ContentId {
         let id = self.free_ids.next().expect("ids are reserved before they are needed");
         self.content_bytes += size(page);
-        self.contents.push((id, page.clone()));
+        self.contents.push(Content { id, key, page: page.clone(), base: None });
         ContentId(id)
     }
 
@@ -151,25 +162,68 @@ impl Batch {
 
     /// Writes the pages' content, which needs no lock.
     pub fn write_contents(&mut self, db: &Connection) -> Result<(), StoreError> {
-        let sql = "INSERT INTO contents (site, id, metadata, body)
-            SELECT $1, * FROM unnest($2::bigint[], $3::bytea[], $4::bytea[])";
-        let contents = std::mem::take(&mut self.contents);
+        let mut contents = std::mem::take(&mut self.contents);
         self.content_bytes = 0;
-        let mut rest = contents.as_slice();
+        let mut rest = contents.as_mut_slice();
         while !rest.is_empty() {
             let mut bytes = 0;
-            let fits = |(_, page): &&(i64, PackedPage)| {
+            let fits = |row: &&Content| {
                 let before = bytes;
-                bytes += size(page);
+                bytes += size(&row.page);
                 before < BYTES_AT_ONCE
             };
-            let (rows, later) = rest.split_at(rest.iter().take_while(fits).count());
-            let (metadata_of_all, bodies) =
-                (array(rows, |it| &it.1.metadata), array(rows, |it| &it.1.body));
-            db.run(sql, &[&self.site, &array(rows, |it| it.0), &metadata_of_all, &bodies])?;
+            let count = rest.iter().take_while(fits).count();
+            let (rows, later) = rest.split_at_mut(count);
+            db.transact(|db| {
+                self.make_deltas(db, rows)?;
+                self.insert_contents(db, rows)
+            })?;
             rest = later;
         }
         Ok(())
+    }
+
+    /// Turns each page whose text the site has already into a delta, and locks its base.
+    fn make_deltas(&self, db: &Connection, rows: &mut [Content]) -> Result<(), StoreError> {
+        let sql = "SELECT text_hash, id, metadata, body FROM contents WHERE id = ANY(ARRAY(
+                SELECT max(id) FROM contents
+                WHERE site = $1 AND text_hash = ANY($2) AND url_key != ALL($3) GROUP BY text_hash))
+            FOR KEY SHARE SKIP LOCKED";
+        let (texts, urls) = (array(rows, |it| it.key.text), array(rows, |it| it.key.url));
+        let stored = db.all(sql, &[&self.site, &texts, &urls], |row| {
+            let (text, id): (i64, i64) = row.pair()?;
+            Ok((text, id, packed_page(row)?))
+        })?;
+        let mut bases: HashMap<_, _> =
+            stored.iter().map(|(text, id, page)| (*text, (*id, page))).collect();
+        for row in rows {
+            if let Some(&(id, base)) = bases.get(&row.key.text) {
+                (row.page, row.base) = (row.page.delta_from(base)?, Some(id));
+            } else {
+                bases.insert(row.key.text, (row.id, &row.page));
+            }
+        }
+        Ok(())
+    }
+
+    fn insert_contents(&self, db: &Connection, rows: &[Content]) -> Result<(), StoreError> {
+        let sql = "INSERT INTO contents (site, id, metadata, body, base, text_hash, url_key)
+            SELECT $1, * FROM unnest(
+                $2::bigint[], $3::bytea[], $4::bytea[], $5::bigint[], $6::bigint[], $7::bigint[])";
+        let key = |row: &Content| row.base.is_none().then_some(row.key);
+        db.run(
+            sql,
+            &[
+                &self.site,
+                &array(rows, |it| it.id),
+                &array(rows, |it| &it.page.metadata),
+                &array(rows, |it| &it.page.body),
+                &array(rows, |it| it.base),
+                &array(rows, |it| key(it).map(|key| key.text)),
+                &array(rows, |it| key(it).map(|key| key.url)),
+            ],
+        )
+        .map(drop)
     }
 
     /// Writes everything. Returns the host and priority of each URL that joined the queue.

@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 use trawline_model::{
-    Claim, ContentId, ContentStore, CrawlCounts, CrawlId, CrawlNotes, CrawlRecord, CrawlWriter,
-    DepthChange, Frontier, FrontierEntry, PackedPage, StoreError, UrlState,
+    Claim, ContentId, ContentKey, ContentStore, CrawlCounts, CrawlId, CrawlNotes, CrawlRecord,
+    CrawlWriter, DepthChange, Frontier, FrontierEntry, PackedPage, StoreError, UrlState,
 };
 
 use super::batch::{BYTES_AT_ONCE, Batch};
@@ -203,14 +203,14 @@ impl Frontier for PostgresCrawlWriter<'_> {
 }
 
 impl ContentStore for PostgresCrawlWriter<'_> {
-    fn put(&mut self, page: &PackedPage) -> Result<ContentId, StoreError> {
+    fn put(&mut self, page: &PackedPage, key: ContentKey) -> Result<ContentId, StoreError> {
         if self.batch.content_bytes >= BYTES_AT_ONCE {
             self.flushed()?;
         }
         if self.batch.needs_ids() {
             self.batch.reserve_ids(self.db)?;
         }
-        Ok(self.batch.put(page))
+        Ok(self.batch.put(page, key))
     }
 
     fn metadata(&mut self, content: ContentId) -> Result<Vec<u8>, StoreError> {

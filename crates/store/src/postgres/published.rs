@@ -117,14 +117,14 @@ impl Published for Session<'_> {
     fn contents(&self, contents: &[ContentId]) -> Result<Vec<PackedPage>, StoreError> {
         let sql =
             "SELECT metadata, body FROM unnest($1::bigint[]) WITH ORDINALITY wanted (id, place)
-            JOIN contents USING (id) WHERE contents.id = ANY($1) ORDER BY place";
+            JOIN packed_pages USING (id) WHERE packed_pages.id = ANY($1) ORDER BY place";
         each_of(&self.0, sql, contents, packed_page)
     }
 }
 
 /// The packed metadata of stored content.
 pub fn metadata(db: &Connection, content: ContentId) -> Result<Vec<u8>, StoreError> {
-    db.one("SELECT metadata FROM contents WHERE id = $1", &[&content.0], Columns::get)
+    db.one("SELECT metadata FROM packed_pages WHERE id = $1", &[&content.0], Columns::get)
 }
 
 /// The packed metadata of each of `contents`, in one statement.
@@ -133,16 +133,16 @@ pub fn metadata_of_all(
     contents: &[ContentId],
 ) -> Result<Vec<Vec<u8>>, StoreError> {
     let sql = "SELECT metadata FROM unnest($1::bigint[]) WITH ORDINALITY wanted (id, place)
-        JOIN contents USING (id) WHERE contents.id = ANY($1) ORDER BY place";
+        JOIN packed_pages USING (id) WHERE packed_pages.id = ANY($1) ORDER BY place";
     each_of(db, sql, contents, Columns::get)
 }
 
 /// Stored content.
 pub fn content(db: &Connection, content: ContentId) -> Result<PackedPage, StoreError> {
-    db.one("SELECT metadata, body FROM contents WHERE id = $1", &[&content.0], packed_page)
+    db.one("SELECT metadata, body FROM packed_pages WHERE id = $1", &[&content.0], packed_page)
 }
 
-fn packed_page(row: &mut Columns) -> Result<PackedPage, StoreError> {
+pub(super) fn packed_page(row: &mut Columns) -> Result<PackedPage, StoreError> {
     Ok(PackedPage { metadata: row.get()?, body: row.get()? })
 }
 

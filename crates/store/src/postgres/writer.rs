@@ -149,12 +149,20 @@ fn collect_garbage(db: &Connection) -> Result<(), StoreError> {
     for (crawl, site) in ended {
         db.run("DELETE FROM visits WHERE crawl = $1", &[&crawl])?;
         // Unlike a join, EXCEPT has no plan that is quadratic, whatever the statistics say.
-        let sql = "DELETE FROM contents WHERE id = ANY(ARRAY(
+        let sql = "SELECT id FROM contents WHERE id = ANY(ARRAY(
             SELECT id FROM contents WHERE site = $1
             EXCEPT SELECT content FROM entries WHERE site = $1
             EXCEPT SELECT content FROM visits
-                WHERE crawl = ANY(ARRAY(SELECT id FROM crawls WHERE site = $1))))";
-        db.run(sql, &[&site])?;
+                WHERE crawl = ANY(ARRAY(SELECT id FROM crawls WHERE site = $1))))
+            FOR UPDATE SKIP LOCKED";
+        let unused: Vec<i64> = db.all(sql, &[&site], Columns::get)?;
+        // A writer locks the row that it makes a delta from, so this statement sees every delta.
+        let sql = "DELETE FROM contents WHERE id = ANY(ARRAY(
+            SELECT unnest($2::bigint[])
+            EXCEPT SELECT base FROM contents WHERE id = ANY(ARRAY(
+                SELECT id FROM contents WHERE site = $1 AND text_hash IS NULL
+                EXCEPT SELECT unnest($2::bigint[])))))";
+        db.run(sql, &[&site, &unused])?;
     }
     Ok(())
 }

@@ -2,8 +2,8 @@
 
 use rusqlite::{Connection, OptionalExtension, params};
 use trawline_model::{
-    Claim, ContentId, ContentStore, CrawlCounts, CrawlId, CrawlNotes, CrawlRecord, CrawlWriter,
-    DepthChange, Frontier, FrontierEntry, PackedPage, StoreError, UrlKey, UrlState,
+    Claim, ContentId, ContentKey, ContentStore, CrawlCounts, CrawlId, CrawlNotes, CrawlRecord,
+    CrawlWriter, DepthChange, Frontier, FrontierEntry, PackedPage, StoreError, UrlKey, UrlState,
 };
 
 use super::error::OrStoreError;
@@ -16,6 +16,8 @@ pub(super) struct SqliteCrawlWriter<'a> {
     crawl: CrawlId,
     /// The row of the site, if it has been published before.
     site: Option<i64>,
+    /// The hash of the site's name. It is mixed into those of texts, so that sites share no content.
+    site_key: i64,
     depth_changes: Vec<DepthChange>,
 }
 
@@ -23,8 +25,11 @@ impl<'a> SqliteCrawlWriter<'a> {
     pub(super) fn open(db: &'a Connection, crawl: CrawlId) -> Result<Self, StoreError> {
         let sql = "SELECT sites.id FROM sites JOIN crawls ON name = site WHERE crawls.id = ?1";
         let site = one(db, sql, [crawl.0], |row| row.get(0)).optional().or_store()?;
+        let sql = "SELECT site FROM crawls WHERE id = ?1";
+        let name = one(db, sql, [crawl.0], |row| row.get::<_, String>(0)).optional().or_store()?;
+        let site_key = UrlKey::of(&name.unwrap_or_default()).0;
         db.execute_batch("BEGIN IMMEDIATE").or_store()?;
-        let frontier = Self { db, crawl, site, depth_changes: Vec::new() };
+        let frontier = Self { db, crawl, site, site_key, depth_changes: Vec::new() };
         frontier
             .execute("UPDATE visits SET state = 0 WHERE +crawl = ?1 AND state = 1", [crawl.0])?;
         Ok(frontier)
@@ -136,9 +141,19 @@ impl Frontier for SqliteCrawlWriter<'_> {
 }
 
 impl ContentStore for SqliteCrawlWriter<'_> {
-    fn put(&mut self, page: &PackedPage) -> Result<ContentId, StoreError> {
-        let sql = "INSERT INTO contents (metadata, body) VALUES (?1, ?2)";
-        self.execute(sql, [&page.metadata, &page.body])?;
+    fn put(&mut self, page: &PackedPage, key: ContentKey) -> Result<ContentId, StoreError> {
+        let text = key.text ^ self.site_key;
+        let sql = "SELECT id FROM contents WHERE text_hash = ?1 AND url_key != ?2 ORDER BY id DESC";
+        let base = one(self.db, sql, [text, key.url], |row| row.get(0)).optional().or_store()?;
+        if let Some(base) = base {
+            let delta = page.delta_from(&published::content(self.db, ContentId(base))?)?;
+            let sql = "INSERT INTO contents (metadata, body, base) VALUES (?1, ?2, ?3)";
+            self.execute(sql, params![delta.metadata, delta.body, base])?;
+        } else {
+            let sql = "INSERT INTO contents (metadata, body, text_hash, url_key)
+                VALUES (?1, ?2, ?3, ?4)";
+            self.execute(sql, params![page.metadata, page.body, text, key.url])?;
+        }
         Ok(ContentId(self.db.last_insert_rowid()))
     }
 

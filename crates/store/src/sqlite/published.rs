@@ -114,11 +114,12 @@ impl Published for Session<'_> {
 }
 
 pub(super) fn metadata(db: &Connection, content: ContentId) -> Result<Vec<u8>, StoreError> {
-    one(db, "SELECT metadata FROM contents WHERE id = ?1", [content.0], |row| row.get(0)).or_store()
+    one(db, "SELECT metadata FROM packed_pages WHERE id = ?1", [content.0], |row| row.get(0))
+        .or_store()
 }
 
 pub(super) fn content(db: &Connection, content: ContentId) -> Result<PackedPage, StoreError> {
-    one(db, "SELECT metadata, body FROM contents WHERE id = ?1", [content.0], |row| {
+    one(db, "SELECT metadata, body FROM packed_pages WHERE id = ?1", [content.0], |row| {
         Ok(PackedPage { metadata: row.get(0)?, body: row.get(1)? })
     })
     .or_store()

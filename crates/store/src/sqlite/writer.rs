@@ -148,10 +148,14 @@ fn collect_garbage(db: &Connection) -> SqlResult<()> {
         return Ok(());
     }
     db.execute(
-        "DELETE FROM contents WHERE id NOT IN (
+        "WITH used AS MATERIALIZED (
             SELECT content FROM entries WHERE content IS NOT NULL
             UNION ALL
             SELECT content FROM visits WHERE content IS NOT NULL
+        ) DELETE FROM contents WHERE id NOT IN (
+            SELECT content FROM used
+            UNION ALL
+            SELECT base FROM contents WHERE base IS NOT NULL AND +id IN used
         )",
         [],
     )?;

@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use trawline_model::{
-    Capture, ContentId, CrawlId, CrawlNotes, CrawlRecord, Entry, FetchStatus, FrontierEntry,
-    ModelId, PackedPage, Page, PageRecord, Publication, Published, Site, SiteSpec, SiteUpdate,
-    Status, Store, StoreError, StoreWriter, TextKey, Validators,
+    Capture, ContentId, ContentKey, CrawlId, CrawlNotes, CrawlRecord, Entry, FetchStatus,
+    FrontierEntry, ModelId, PackedPage, Page, PageRecord, Publication, Published, Site, SiteSpec,
+    SiteUpdate, Status, Store, StoreError, StoreWriter, TextKey, Validators,
 };
 
 /// Runs each of these functions as a test of each back end.
@@ -36,6 +36,7 @@ macro_rules! on_each_back_end {
 on_each_back_end! {
     a_reader_sees_neither_a_staged_crawl_nor_a_later_publish,
     a_discarded_crawl_takes_its_content_along_and_no_other,
+    pages_with_one_text_share_it_until_the_last_of_them_goes,
     there_is_one_writer_at_a_time,
     leads_are_claimed_once_by_priority_and_again_if_never_settled,
     nothing_is_published_if_the_index_fails,
@@ -62,7 +63,8 @@ fn crawl(writer: &mut dyn StoreWriter, title: &str) -> (CrawlId, ContentId) {
     frontier.offer(&frontier_entry("a", 0)).unwrap();
     let mut page = Page::default();
     page.metadata.title = title.into();
-    let content = frontier.put(&PackedPage::pack(&page).unwrap()).unwrap();
+    let content =
+        frontier.put(&PackedPage::pack(&page).unwrap(), ContentKey { text: 0, url: 0 }).unwrap();
     let capture = Some(Capture { content, validators: Validators::default() });
     frontier.settle("a", &CrawlRecord { fetch_status: Status::Indexed.into(), capture }).unwrap();
     frontier.commit().unwrap();
@@ -124,6 +126,49 @@ fn a_reader_sees_neither_a_staged_crawl_nor_a_later_publish(store: &dyn Store) {
     assert_eq!(titles(&*before), ["first"]);
     assert_eq!(titles(&*store.read().unwrap()), ["second"]);
     assert!(writer.content(first.1).is_err(), "content that nothing refers to is deleted");
+}
+
+fn pages_with_one_text_share_it_until_the_last_of_them_goes(store: &dyn Store) {
+    let version = |url: &str| {
+        let mut page = Page::default();
+        page.body.text = (0..2000_u64).map(|n| (n.pow(5) % 9973).to_string() + " ").collect();
+        (page.metadata.version, page.body.names) = (url.into(), url.into());
+        page
+    };
+    let mut writer = store.write().unwrap();
+    // Publishes the `kept` versions and the `new` ones, and returns all.
+    let mut recrawl = |kept: &[(&'static str, ContentId)], new: &[&'static str]| {
+        let crawl = writer.stage(&spec()).unwrap();
+        let mut frontier = writer.open_crawl(crawl).unwrap();
+        let mut all = kept.to_vec();
+        for &url in new {
+            let (page, key) = (version(url), ContentKey::new(url, &Validators::default()));
+            all.push((url, frontier.put(&PackedPage::pack(&page).unwrap(), key).unwrap()));
+        }
+        for &(url, content) in &all {
+            frontier.offer(&frontier_entry(url, 0)).unwrap();
+            let capture = Some(Capture { content, validators: Validators::default() });
+            let record = CrawlRecord { fetch_status: Status::Indexed.into(), capture };
+            frontier.settle(url, &record).unwrap();
+        }
+        frontier.commit().unwrap();
+        drop(frontier);
+        publish(&mut *writer, (crawl, all[0].1));
+        all
+    };
+    let read = |content| store.read().unwrap().content(content);
+    let first = recrawl(&[], &["1.0", "2.0"]);
+    let second = recrawl(&first[1..], &["3.0"]);
+    let base = read(first[0].1).unwrap();
+    for (url, content) in second {
+        let page = read(content).unwrap();
+        assert_eq!(page.unpack().unwrap(), version(url));
+        assert!(page.body.strip_prefix(&*base.body).unwrap().len() < base.body.len() / 50);
+    }
+    // A page's own earlier content is no base.
+    let third = recrawl(&[], &["1.0"]);
+    assert_eq!(read(third[0].1).unwrap(), base);
+    assert!(first.iter().all(|&(_, content)| read(content).is_err()));
 }
 
 fn a_discarded_crawl_takes_its_content_along_and_no_other(store: &dyn Store) {
@@ -294,7 +339,9 @@ fn thousands_of_findings_and_pages_keep_their_order(store: &dyn Store) {
     let mut pages = Vec::new();
     for url in &urls {
         frontier.offer(&frontier_entry(url, 0)).unwrap();
-        let content = frontier.put(&PackedPage { metadata: url.clone().into(), body: vec![0] });
+        let key = ContentKey { text: url.parse().unwrap(), url: 0 };
+        let content =
+            frontier.put(&PackedPage { metadata: url.clone().into(), body: vec![0] }, key);
         let capture = Capture { content: content.unwrap(), validators: Validators::default() };
         pages.push(page_record(url, capture.content));
         let record = CrawlRecord { fetch_status: Status::Indexed.into(), capture: Some(capture) };

@@ -34,3 +34,14 @@ DELETE FROM index_batches;
 
 -- When an entry was read, if it is kept from an earlier crawl than its site's.
 ALTER TABLE entries ADD read_at bigint;
+
+-- A page with the same text as another is a delta from that row, its `base`. Only a row that is
+-- stored whole has the hashes of its text and URL, by which later pages find it.
+ALTER TABLE contents ADD base bigint, ADD text_hash bigint, ADD url_key bigint;
+DROP INDEX contents_by_site;
+CREATE INDEX contents_by_site ON contents (site, text_hash);
+CREATE VIEW packed_pages AS
+SELECT own.id,
+    coalesce((SELECT metadata FROM contents WHERE id = own.base), '') || own.metadata AS metadata,
+    coalesce((SELECT body FROM contents WHERE id = own.base), '') || own.body AS body
+FROM contents own;

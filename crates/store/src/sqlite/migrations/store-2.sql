@@ -4,3 +4,16 @@ ALTER TABLE entries RENAME stamp TO validators;
 
 -- When an entry was read, if it is kept from an earlier crawl than its site's.
 ALTER TABLE entries ADD read_at INTEGER;
+
+-- A page with the same text as another is a delta from that row, its `base`. Only a row that is
+-- stored whole has the hashes of its text and URL, by which later pages find it.
+ALTER TABLE contents ADD base INTEGER;
+ALTER TABLE contents ADD text_hash INTEGER;
+ALTER TABLE contents ADD url_key INTEGER;
+CREATE INDEX contents_by_text ON contents (text_hash, url_key) WHERE text_hash IS NOT NULL;
+CREATE INDEX contents_deltas ON contents (base) WHERE base IS NOT NULL;
+CREATE VIEW packed_pages AS
+SELECT own.id,
+    coalesce(CAST(base.metadata || own.metadata AS BLOB), own.metadata) AS metadata,
+    coalesce(CAST(base.body || own.body AS BLOB), own.body) AS body
+FROM contents own LEFT JOIN contents base ON base.id = own.base;
