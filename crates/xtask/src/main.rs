@@ -11,6 +11,7 @@ mod cluster;
 mod dist;
 mod fit;
 mod generated;
+mod generators;
 mod http;
 mod keyphrases;
 mod kills;
@@ -34,6 +35,8 @@ enum Task {
     Bench(bench::Options),
     /// Score search against relevance judgments
     Relevance(relevance::Options),
+    /// Compare the sites of real generators, as they are indexed, with what Chromium shows
+    Generators(generators::Options),
     /// Learn the ranking's weights, and score them on sites that are left out
     Fit(fit::Options),
     /// Fit the keyphrase model, and score it on what it was not fitted to
@@ -52,6 +55,7 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(options) => bench::run(&options),
         Task::Relevance(options) => relevance::run(&options),
+        Task::Generators(options) => generators::run(&options),
         Task::Fit(options) => fit::run(&options),
         Task::FitKeyphrases(options) => keyphrases::fit::run(&options),
         Task::Kills(options) => kills::run(&options),

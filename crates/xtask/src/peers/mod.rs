@@ -1,6 +1,6 @@
 //! The programs that Trawline is measured against, and those that serve it or load it.
 
-mod conda;
+pub mod conda;
 pub mod fuzzylite;
 pub mod igraph;
 pub mod lychee;
@@ -9,7 +9,7 @@ pub mod nginx;
 pub mod omindex;
 pub mod onnxruntime;
 pub mod pagefind;
-mod pip;
+pub mod pip;
 pub mod sklearn;
 pub mod spider;
 pub mod wordcloud;
