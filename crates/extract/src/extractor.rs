@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// Raised whenever the same bytes would give another page, so that stored pages are read again.
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 
 /// Reads documents into pages. One extractor serves any number of threads.
 #[derive(Clone, Debug, Default)]

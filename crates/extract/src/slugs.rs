@@ -16,9 +16,26 @@ pub enum AnchorStyle {
     MkDocs,
     /// Punctuation becomes a hyphen: `server.proxy` is `server-proxy`.
     VitePress,
+    /// As on GitHub, once `--` and `---` have become dashes, as in Hugo, mdBook and Astro.
+    Typographic,
 }
 
 impl AnchorStyle {
+    /// What is left of a heading's words outside code when its anchor is made.
+    pub(crate) fn typeset(self, words: &str) -> String {
+        let is_emoji = |word: &str| {
+            let name = word.trim_end().strip_prefix(':').and_then(|it| it.strip_suffix(':'));
+            name.is_some_and(|name| !name.is_empty() && !name.contains(':'))
+        };
+        match self {
+            Self::GitHub => words.to_owned(),
+            Self::MkDocs | Self::VitePress => {
+                words.split_inclusive(' ').filter(|word| !is_emoji(word)).collect()
+            }
+            Self::Typographic => words.replace("---", "—").replace("--", "–"),
+        }
+    }
+
     /// The anchor of a heading, or the slug of a file's name, if no other has taken it.
     #[must_use]
     pub fn slug(self, text: &str) -> String {
@@ -27,7 +44,7 @@ impl AnchorStyle {
             text.split(is_separator).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
         };
         match self {
-            Self::GitHub => text.replace(|c| !is_kept(c), "").replace(' ', "-"),
+            Self::GitHub | Self::Typographic => text.replace(|c| !is_kept(c), "").replace(' ', "-"),
             Self::MkDocs => {
                 let kept = text.nfkd().filter(|&c| c.is_ascii_alphanumeric() || "_- ".contains(c));
                 let kept = kept.collect::<String>().trim().replace(' ', "-");
@@ -53,7 +70,7 @@ impl AnchorStyle {
 /// The anchors of one page so far.
 #[derive(Default)]
 pub(crate) struct Slugs {
-    style: AnchorStyle,
+    pub style: AnchorStyle,
     /// How often each has been asked for again.
     repeats: HashMap<String, u32>,
 }
@@ -71,10 +88,11 @@ impl Slugs {
     /// The anchor of the next heading. One that is taken is numbered: `usage`, `usage-1`, `usage-2`.
     pub fn next(&mut self, heading: &str) -> String {
         let slug = self.style.slug(heading);
-        let separator = if self.style == AnchorStyle::MkDocs { '_' } else { '-' };
+        let is_mkdocs = self.style == AnchorStyle::MkDocs;
+        let separator = if is_mkdocs { '_' } else { '-' };
         let mut name = slug.clone();
         let mut repeats = self.repeats.get(&slug).copied().unwrap_or_default();
-        while self.repeats.contains_key(&name) {
+        while self.repeats.contains_key(&name) || is_mkdocs && name.is_empty() {
             repeats += 1;
             name = format!("{slug}{separator}{repeats}");
         }

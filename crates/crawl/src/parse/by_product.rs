@@ -31,6 +31,18 @@ pub(crate) fn by_content<'a>(url: &'a str, page: &Page) -> Option<(&'a str, Fetc
     if name.split('.').next() == Some("404") && is_soft_404(&url[..url.rfind(name)?], page) {
         return Some((name, FetchStatus::new(Status::ByProduct, "the page for unknown addresses")));
     }
+    // Doxygen's search box shows such a frame for each first letter, and fills it by a script.
+    let is_search_frame = segments.clone().nth(1) == Some("search")
+        && name.rsplit_once('_').is_some_and(|(_, end)| end.len() <= "ff.html".len())
+        && name.ends_with("html")
+        && page.metadata.title.is_empty()
+        && page.body.text.len() < 100;
+    if is_search_frame {
+        return Some((
+            "search",
+            FetchStatus::new(Status::ByProduct, "a part of the site's own search"),
+        ));
+    }
     let mut last_two = segments.skip_while(|name| is_number(name) || *name == "page").take(2);
     let taxonomy = last_two.find(|name| TAXONOMIES.contains(name))?;
     is_list_of_pages(page)

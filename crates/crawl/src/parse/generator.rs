@@ -37,6 +37,8 @@ pub(crate) struct SiteLayout {
     route: String,
     /// The path from the generator's pages down to the named folder, if that is only part of them.
     folder_below: String,
+    /// The version that Docusaurus publishes without its name, if the site has versions.
+    last_version: Option<String>,
 }
 
 impl SiteLayout {
@@ -52,7 +54,11 @@ impl SiteLayout {
                     String::from_utf8(decompress::read_file(&file?).ok()?).ok()
                 })?;
                 let pages = project.join(setting(&config, key).unwrap_or(default));
-                Self::configured(generator, &config, folder, &pages.canonicalize().ok()?)
+                let layout =
+                    Self::configured(generator, &config, folder, &pages.canonicalize().ok()?)?;
+                let last_version =
+                    (generator == Generator::Docusaurus).then(|| last_version(project, &config));
+                Some(Self { last_version: last_version.flatten(), ..layout })
             })
         });
         let unconfigured = || Self::configured(named?, "", folder, folder);
@@ -92,6 +98,7 @@ impl SiteLayout {
             pages_below,
             route,
             folder_below: folder_below.unwrap_or_default(),
+            last_version: None,
         })
     }
 
@@ -99,6 +106,7 @@ impl SiteLayout {
         match self.generator {
             Generator::MkDocs => AnchorStyle::MkDocs,
             Generator::VitePress => AnchorStyle::VitePress,
+            Generator::Hugo | Generator::MdBook | Generator::Starlight => AnchorStyle::Typographic,
             _ => AnchorStyle::GitHub,
         }
     }
@@ -106,17 +114,30 @@ impl SiteLayout {
     /// All that decides the addresses, as text to hash.
     pub fn description(&self) -> String {
         let name = Generator::NAMES.iter().find(|it| it.1 == self.generator).map_or("", |it| it.0);
-        [name, self.ending, &self.pages_below, &self.route, &self.folder_below].join("\n")
+        let version = self.last_version.as_deref().unwrap_or_default();
+        [name, self.ending, &self.pages_below, &self.route, &self.folder_below, version].join("\n")
     }
 
     /// The address of the Markdown file at `path`, relative to that of the named folder. `None` if
     /// the file is not among the generator's pages.
     pub fn address(&self, path: &str, matter: &FrontMatter) -> Option<String> {
-        let path = format!("{}{}", self.folder_below, path.strip_prefix(&self.pages_below)?);
+        let frozen = path.strip_prefix("versioned_docs/version-").and_then(|it| it.split_once('/'));
+        let (version, path) = match frozen.filter(|_| self.last_version.is_some()) {
+            Some(frozen) => frozen,
+            None => ("current", path.strip_prefix(&self.pages_below)?),
+        };
+        let version = match &self.last_version {
+            // A part of the pages has a base URL of its own, which includes its version.
+            Some(last) if last != version && self.folder_below.is_empty() => {
+                format!("{}/", if version == "current" { "next" } else { version })
+            }
+            _ => String::new(),
+        };
+        let path = format!("{}{path}", self.folder_below);
         let (stem, _) = path.trim_end_matches(".gz").rsplit_once('.')?;
         let up = "../".repeat(self.folder_below.matches('/').count());
         Some(format!(
-            "./{up}{}{}",
+            "./{up}{}{version}{}",
             self.route,
             self.page_path(stem, matter).trim_start_matches('/')
         ))
@@ -129,7 +150,10 @@ impl SiteLayout {
         let segment = |name: &str| match self.generator {
             Generator::Docusaurus => without_number(name).to_owned(),
             Generator::Starlight => AnchorStyle::GitHub.slug(name),
-            Generator::Hugo => name.to_lowercase().replace(' ', "-"),
+            Generator::Hugo => {
+                let is_kept = |c: char| c.is_alphanumeric() || " ./_-#+~@".contains(c);
+                name.to_lowercase().replace(|c| !is_kept(c), "").replace(' ', "-")
+            }
             _ => name.to_owned(),
         };
         let is = |name: &str| file.eq_ignore_ascii_case(name);
@@ -164,20 +188,36 @@ impl SiteLayout {
     }
 }
 
-/// Whether the file at `path` is only a part of other pages, which import it.
-pub(crate) fn is_partial(layout: Option<&SiteLayout>, path: &str) -> bool {
-    let generator = layout.map(|layout| layout.generator);
-    let has_partials = matches!(generator, Some(Generator::Docusaurus | Generator::Starlight));
-    let name = path.rsplit('/').next().unwrap_or_default();
-    if Format::from_path(name) != Some(Format::Markdown) {
-        false
-    } else if has_partials {
-        path.split('/').any(|name| name.starts_with('_'))
-    } else {
-        name.starts_with('_')
-            && !name.starts_with("_index.")
-            && name.to_ascii_lowercase().ends_with("mdx")
+/// The segment of `path` which shows that the file is only a part of other pages: a partial that
+/// they import, a template or a table of contents.
+pub(crate) fn partial_segment<'a>(layout: Option<&SiteLayout>, path: &'a str) -> Option<&'a str> {
+    let (top, name) = (path.split('/').next()?, path.rsplit('/').next()?);
+    let is_markdown = Format::from_path(name) == Some(Format::Markdown);
+    let is_project = layout.is_some_and(|layout| !layout.pages_below.is_empty());
+    match layout.map(|layout| layout.generator) {
+        Some(Generator::Docusaurus | Generator::Starlight) if is_markdown => {
+            path.split('/').find(|name| name.starts_with('_'))
+        }
+        Some(Generator::Hugo)
+            if is_project && ["archetypes", "layouts", "themes"].contains(&top) =>
+        {
+            Some(top)
+        }
+        Some(Generator::Jekyll) if ["_includes", "_layouts"].contains(&top) => Some(top),
+        Some(Generator::MdBook) if name == "SUMMARY.md" => Some(name),
+        _ => {
+            let is_mdx = is_markdown && name.to_ascii_lowercase().ends_with("mdx");
+            (is_mdx && name.starts_with('_') && !name.starts_with("_index.")).then_some(name)
+        }
     }
+}
+
+/// The version that a Docusaurus project publishes without its name: by default its newest.
+fn last_version(project: &Path, config: &str) -> Option<String> {
+    let versions = decompress::read_file(&project.join("versions.json")).ok()?;
+    let versions: Vec<String> =
+        serde_json::from_str(&trawline_extract::decode(&versions, None)).ok()?;
+    setting(config, "lastVersion").map(str::to_owned).or(versions.into_iter().next())
 }
 
 /// The value of the first `key: value` or `key = value` in a file of YAML, TOML or JavaScript.

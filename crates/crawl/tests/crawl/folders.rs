@@ -159,14 +159,16 @@ fn read_each_gives_files_in_path_order_and_reads_a_named_file_of_any_ending() {
 
 #[cfg(unix)]
 #[test]
-fn a_symbolic_link_is_read_only_if_its_target_is_not() {
+fn a_symbolic_link_is_read_if_it_shares_a_page_with_another_folder_or_its_target_is_not_read() {
     let folder = folder(&[("en/a.md", "A"), ("da/b.md", "B"), ("README", "Read me")]);
-    for (target, link) in [("../en/a.md", "da/a.md"), ("README", "README.md")] {
+    for (target, link) in
+        [("../en/a.md", "da/a.md"), ("../en/a.md", "da/c.md"), ("README", "README.md")]
+    {
         std::os::unix::fs::symlink(target, folder.path().join(link)).unwrap();
     }
-    assert_eq!(crawl(&name(&folder)).indexed(), ["README.md", "da/b.md", "en/a.md"]);
+    assert_eq!(crawl(&name(&folder)).indexed(), ["README.md", "da/a.md", "da/b.md", "en/a.md"]);
     let danish = Bench::new(&name(&folder)).with(|o| o.include = vec!["da".into()]).crawl();
-    assert_eq!(danish.indexed(), ["da/a.md", "da/b.md"]);
+    assert_eq!(danish.indexed(), ["da/a.md", "da/b.md", "da/c.md"]);
 }
 
 #[test]

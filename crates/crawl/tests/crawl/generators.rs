@@ -61,6 +61,18 @@ fn a_configuration_file_shows_the_generator_and_so_the_address() {
         (hugo, ("content/Docs/_index.md", "A"), "content", "docs/"),
         (hugo, ("content/docs/a/index.md", "+++\nslug = 'b'\n+++\nA"), "", "docs/b/"),
         (("book.toml", "[book]\nsrc = \"text\""), ("text/a/README.md", "A"), "text", "a/"),
+        (
+            hugo,
+            ("content/A (v1.2).md", "## a -- `--b`\n## c {.d id=\"e\"}"),
+            "",
+            "a-v1.2/#a----b#e",
+        ),
+        (
+            ("mkdocs.yml", ""),
+            ("docs/a.md", "## 設定\n## :tada: b\n## c {: .d #e }"),
+            "",
+            "a/#_1#b#e",
+        ),
         (("_config.yml", ""), ("a.md", "---\npermalink: /about/\n---\nA"), "", "about/"),
     ] {
         assert_eq!(address(config, page, below), expected, "{page:?}");
@@ -95,4 +107,29 @@ fn the_text_of_a_partial_belongs_to_the_page_that_uses_it() {
     std::fs::write(project.path().join("_banner.mdx"), "Done.").unwrap();
     assert_eq!(bench.crawl().page("guide/start.mdx").body.text, "Done.\nUnbox it.\n");
     crawl(&name(&project)).expect("old.rst", Status::Unsupported, "crawl the built folder");
+}
+
+#[test]
+fn docusaurus_publishes_its_newest_release_without_a_name_and_its_sources_as_next() {
+    let pages = ["docs/a.md", "versioned_docs/version-2.0/a.md", "versioned_docs/version-1.0/a.md"];
+    for (config, expected) in [
+        ("", ["docs/next/a", "docs/a", "docs/1.0/a"]),
+        ("lastVersion: 'current',", ["docs/a", "docs/2.0/a", "docs/1.0/a"]),
+    ] {
+        let mut files =
+            vec![("docusaurus.config.js", config), ("versions.json", r#"["2.0", "1.0"]"#)];
+        files.extend(pages.map(|page| (page, page)));
+        let found = published(&files, "", None);
+        let addresses = pages.map(|page| found.page(page).metadata.own_url.clone().unwrap());
+        assert_eq!(addresses, expected.map(|path| format!("{BASE}{path}")));
+    }
+}
+
+#[test]
+fn the_templates_of_a_project_are_no_pages() {
+    let hugo =
+        [("hugo.toml", ""), ("content/themes/a.md", "A"), ("layouts/all.html", "{{ .Title }}")];
+    assert_eq!(published(&hugo, "", None).indexed(), ["content/themes/a.md"]);
+    let book = [("book.toml", ""), ("src/a.md", "A"), ("src/SUMMARY.md", "- [A](a.md)")];
+    assert_eq!(published(&book, "src", None).indexed(), ["a.md"]);
 }

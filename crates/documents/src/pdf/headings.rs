@@ -99,8 +99,10 @@ fn printed(
     let found =
         (from..lines.len()).filter(|_| !title.is_empty()).filter_map(spelled_from).filter(is_free);
     match near {
-        Some(near) => found
-            .min_by_key(|range| range.start.saturating_sub(near) + near.saturating_sub(range.end)),
+        // Of two that touch the bookmark, the one above it ends the section before.
+        Some(near) => found.min_by_key(|range| {
+            (range.start.saturating_sub(near) + near.saturating_sub(range.end), range.end <= near)
+        }),
         None => found.min_by(|a, b| lines[b.end - 1].size.total_cmp(&lines[a.end - 1].size)),
     }
 }

@@ -47,7 +47,7 @@ fn name_headings(events: &mut [Event<'_>], mut slugs: Slugs) {
             Event::End(TagEnd::Heading(_)) => {
                 let name = take_own_id(&mut events[at - 1])
                     .inspect(|own| slugs.reserve(own))
-                    .unwrap_or_else(|| slugs.next(&plain_text(&events[start..at])));
+                    .unwrap_or_else(|| slugs.next(&plain_text(&events[start..at], slugs.style)));
                 if let Event::Start(Tag::Heading { id, .. }) = &mut events[start] {
                     *id = Some(name.into());
                 }
@@ -57,25 +57,32 @@ fn name_headings(events: &mut [Event<'_>], mut slugs: Slugs) {
     }
 }
 
+/// Takes attributes such as `{#id .class}` off the end of a heading, and returns the id among them.
 /// The parser's own option for this takes any braces, and would cut `GET /users/{id}` short.
 fn take_own_id(last: &mut Event<'_>) -> Option<String> {
     let Event::Text(text) = last else { return None };
     let (before, inside) = text.strip_suffix('}')?.rsplit_once('{')?;
     // Kramdown writes `{: #id}`, and MDX `{/* #id */}`.
-    let id = inside.trim_start_matches([':', ' ', '/', '*']).strip_prefix('#')?;
-    let id = id.split(' ').next()?.to_owned();
-    *text = before.to_owned().into();
-    Some(id)
+    let inside = inside.trim_matches([':', ' ', '/', '*']);
+    let is_class = inside.strip_prefix('.').is_some_and(|it| it.starts_with(char::is_alphabetic));
+    let id = inside.split(' ').find_map(|word| word.strip_prefix('#').or(word.strip_prefix("id=")));
+    let id = id.map(|id| id.trim_matches(['"', '\'']).to_owned());
+    if inside.starts_with('#') || (is_class || id.is_some()) && before.ends_with(' ') {
+        *text = before.trim_end().to_owned().into();
+        return id;
+    }
+    None
 }
 
-fn plain_text(heading: &[Event<'_>]) -> String {
+fn plain_text(heading: &[Event<'_>], style: AnchorStyle) -> String {
     let mut text = String::new();
     let mut images = 0;
     for event in heading {
         match event {
             Event::Start(Tag::Image { .. }) => images += 1,
             Event::End(TagEnd::Image) => images -= 1,
-            Event::Text(part) | Event::Code(part) if images == 0 => text.push_str(part),
+            Event::Text(part) if images == 0 => text.push_str(&style.typeset(part)),
+            Event::Code(part) if images == 0 => text.push_str(part),
             _ => {}
         }
     }

@@ -146,3 +146,18 @@ fn a_class_that_switches_a_sidebar_on_names_no_sidebar() {
         "Boats|Intro"
     );
 }
+
+#[test]
+fn a_post_loses_other_posts_and_lone_links_but_not_the_links_of_a_list() {
+    let excerpt = "A long excerpt of another post goes on and on about its own subject. ".repeat(9);
+    let other = format!(
+        "<article><h3><a href=b>The title of quite another post</a></h3><p>{excerpt}</article>"
+    );
+    let html = format!(
+        "<meta property=article:published_time content=2024-05-01><div><h1>Boats</h1>{}\
+         <p><a href=shop>Buy now</a><ul><li><a href=tides>Tide tables</a></ul></div><div>{}</div>",
+        crate::prose(),
+        other.repeat(4),
+    );
+    assert!(crate::text(&html).ends_with("each one that returns.|Tide tables"));
+}

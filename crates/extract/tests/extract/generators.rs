@@ -15,7 +15,7 @@ fn target<'a>(page: &'a Page, id: &str) -> &'a str {
 fn the_id_of_a_section_leads_to_its_heading_past_a_label() {
     let method = |name: &str| {
         format!(
-            "<details open><summary><section id=method.{name}><span>1.0.0 · <a href=s.html>Source\
+            "<details open><summary><section id=method.{name}><span>1.0.0 · <a class=src href=s.html>Source\
              </a></span><h4>pub fn {name}()</h4></section></summary><div><p>Does {name}.</div></details>"
         )
     };
@@ -30,8 +30,8 @@ fn the_id_of_a_section_leads_to_its_heading_past_a_label() {
         metadata(&page),
         [
             "Struct Vec#:",
-            "Struct Vec > pub fn push()#method.push: Does push.",
-            "Struct Vec > pub fn pop()#method.pop: Does pop.|Step 1",
+            "Struct Vec > pub fn push()#method.push: 1.0.0|Does push.",
+            "Struct Vec > pub fn pop()#method.pop: 1.0.0|Does pop.|Step 1",
             "Struct Vec > Install#step: Run it.",
         ]
     );
@@ -88,4 +88,23 @@ fn a_summary_that_asks_a_question_or_has_an_id_opens_a_section() {
             "FAQ#faq: Show more|More.",
         ]
     );
+}
+
+#[test]
+fn a_heading_with_an_id_stays_whatever_its_class_is_named_after() {
+    let html = "<div id=__docusaurus_top><h1>Kettles</h1><p>They boil.\
+        <h2 class='anchor stickyNavbar_Q5' id=care>Care</h2><p>Descale.\
+        <ol><li class=anchorTargetStickyNavbar_Q5 id=note>Monthly.</ol></div>";
+    assert_eq!(
+        metadata(&page(html)),
+        ["Kettles#: They boil.", "Kettles > Care#care: Descale.|Monthly."]
+    );
+}
+
+#[test]
+fn line_numbers_and_the_footer_of_declared_content_are_not_text() {
+    let html = "<main data-pagefind-body><div><label>npm</label><label>Yarn</label></div>\
+        <pre><span style='white-space:pre;user-select:none'>1</span>npm test</pre>\
+        <footer><a href=e>Edit page</a><p>Updated in May<p><a href=b>Next</a></footer></main>";
+    assert_eq!(text(html), "npm Yarn|npm test");
 }

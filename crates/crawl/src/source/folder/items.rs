@@ -18,7 +18,7 @@ use crate::error::{CrawlError, unreadable};
 use crate::fetch::decompress;
 use crate::frontier::scope::{Globs, Scope};
 use crate::parse::file_kind::FileKind;
-use crate::parse::generator::{SiteLayout, is_partial};
+use crate::parse::generator::{SiteLayout, partial_segment};
 use crate::source::location::Source;
 use crate::source::warc;
 use crate::source::warc::capture::WarcCapture;
@@ -109,13 +109,12 @@ pub(crate) fn list(
             });
             Box::new(walk.flat_map(move |mut found| {
                 let path = String::from_utf8_lossy(&found.relative);
-                let is_named = || {
-                    path.split('/').any(|name| {
-                        name.starts_with('_') && markdown.include.names_within(name, &path)
-                    })
-                };
-                if found.kind.is_ok() && is_partial(layout.as_ref(), &path) && !is_named() {
-                    let reason = "a partial, whose text belongs to the pages that import it";
+                let partial = partial_segment(layout.as_ref(), &path);
+                if found.kind.is_ok()
+                    && partial.is_some_and(|it| !markdown.include.names_within(it, &path))
+                {
+                    let reason =
+                        "a partial or template, whose text belongs to the pages that use it";
                     found.kind = Err(FetchStatus::new(Status::ByProduct, reason));
                 }
                 items_of(found, &scope, max_depth, &markdown)

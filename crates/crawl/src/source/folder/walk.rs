@@ -75,7 +75,10 @@ impl Walk {
                 // What the site does not publish is not read through a link either.
                 refusal = refusal.or_else(|| self.refusal(&target));
                 let is_listed = FileKind::of(&String::from_utf8_lossy(&target)).is_some();
-                original = is_listed.then_some(target);
+                // A link of the same name is how a translation or version shares a page, which must
+                // be found there too.
+                let is_shared = path.file_name() == Some(&entry.file_name());
+                original = (is_listed && !is_shared).then_some(target);
             } else {
                 let reason = "a symbolic link out of the folder, or to a hidden file";
                 kind = Err(FetchStatus::new(Status::OutOfScope, reason));

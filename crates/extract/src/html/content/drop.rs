@@ -63,6 +63,14 @@ impl Content<'_> {
         self.stats.drop(&found);
     }
 
+    /// Drops the footers that have no prose, only lines such as "Edit page" and "Next".
+    pub(super) fn drop_bare_footers(&mut self) {
+        let is_bare = |region: &Region, stats: TextStats| {
+            region.tag == Tag::Footer && stats.prose == 0 && stats.linked > 0
+        };
+        self.stats.drop(&self.find(Hints::empty(), is_bare));
+    }
+
     /// Drops the excerpts of other pages, unless listing them is what the page is for.
     pub(super) fn drop_teasers(&mut self) {
         let total = self.stats.total();
@@ -76,6 +84,19 @@ impl Content<'_> {
         });
         let teasers = self.stats.of_all(&found);
         if teasers.teasers > 1 && total.prose - teasers.prose > teasers.text {
+            self.stats.drop(&found);
+        }
+    }
+
+    /// Drops the short articles that stand beside a post, each under a link to its own page. They may
+    /// well have more text than the post.
+    pub(super) fn drop_other_posts(&mut self) {
+        let found = self.find_untitled(Hints::ARTICLE, |region, stats| {
+            stats.teasers == 1
+                && stats.text < 2 * TEASER_BYTES
+                && !region.within.intersects(Hints::ARTICLE | Hints::BODY | Hints::PART)
+        });
+        if self.stats.total().prose - self.stats.of_all(&found).prose >= SOME_PROSE {
             self.stats.drop(&found);
         }
     }
@@ -133,6 +154,20 @@ impl Content<'_> {
         self.stats.drop(&found.collect::<Vec<_>>());
     }
 
+    /// Drops the lines of a post that are only a link to another page, such as "Buy now" or the title
+    /// of a further post. The entries of a list stay, as they may be what the post recommends.
+    pub(super) fn drop_calls_to_action(&mut self) {
+        if self.stats.total().prose < SOME_PROSE || self.regions[0].holds.contains(Hints::PART) {
+            return;
+        }
+        let blocks = self.body.blocks.iter().enumerate().filter(|&(at, block)| {
+            let stats = self.stats.of(&(at..at + 1));
+            let is_loose = block.list_depth == 0 && block.term_depth == 0 && !block.quoted;
+            block.kind == BlockKind::Paragraph && is_loose && stats.linked == stats.text
+        });
+        self.stats.drop(&blocks.map(|(at, _)| at..at + 1).collect::<Vec<_>>());
+    }
+
     /// Drops the page's own table of contents.
     pub(super) fn drop_contents(&mut self) {
         if self.stats.total().local == 0 {
@@ -142,6 +177,7 @@ impl Content<'_> {
             let tenths = match region.tag {
                 _ if region.hints.contains(Hints::CONTENTS) => 5,
                 Tag::Ul | Tag::Ol | Tag::Dl => 8,
+                Tag::Div if stats.blocks > 3 && stats.prose == 0 => 9,
                 _ => return false,
             };
             stats.blocks > 1

@@ -46,6 +46,7 @@ pub(super) fn select(
         content.keep_marked(Hints::ROOT);
     } else if present.contains(Hints::DECLARED) {
         content.keep_marked(Hints::DECLARED);
+        content.drop_bare_footers();
         content.drop_contents();
     } else {
         content.drop_landmarks();
@@ -53,11 +54,15 @@ pub(super) fn select(
         content.find_title();
         content.drop_comments();
         content.drop_likely_boilerplate();
+        if signals.is_post {
+            content.drop_other_posts();
+        }
         content.drop_teasers();
         content.keep_article();
         content.drop_maybe_boilerplate();
         if signals.is_post {
             content.keep_paragraphs();
+            content.drop_calls_to_action();
         }
         content.drop_skip_links();
         content.drop_outer_link_groups();

@@ -180,6 +180,19 @@ impl Flow {
         }
     }
 
+    /// Writes again the labels that stood before a heading, so that they are in its section.
+    fn repeat_labels(&mut self, labels: Range<usize>) {
+        for at in labels {
+            let text = String::from_utf8_lossy(self.writer.text_of(&self.writer.blocks[at]));
+            let text = text.trim_matches([' ', '·']).to_owned();
+            let mut block = self.shape(BlockKind::Paragraph);
+            block.search.hide_from_snippets();
+            self.writer.start_block(block);
+            self.writer.words(text.as_bytes());
+            self.writer.end_block();
+        }
+    }
+
     /// The best id for the heading that starts now. One that ended the last block moves here.
     fn take_anchor(&mut self) -> Option<Extent> {
         let block = self.writer.position();
@@ -210,7 +223,10 @@ impl Flow {
             return;
         }
         let anchor = self.writer.anchor(name);
-        let Some(tag) = tag else { return };
+        // Frameworks name the frame of the whole page so, as in `__next`.
+        let Some(tag) = tag.filter(|&tag| tag != Tag::Div || !name.starts_with(b"__")) else {
+            return;
+        };
         if matches!(tag, Tag::Section | Tag::Article) {
             self.context.section = Some((anchor.name, anchor.block));
         }
@@ -321,6 +337,8 @@ impl Flow {
             {
                 (self.context.role, self.context.listing) = (Role::Code, Listing::InLine);
             }
+            // The labels of tabs touch, and only their style sets them apart.
+            Tag::Other if token.name() == b"label" => self.writer.space(),
             Tag::Summary => self.summary_start = self.writer.blocks.len(),
             Tag::Blockquote => self.context.quoted = true,
             Tag::Ul => self.lists.open(Marker::Bullet),
@@ -359,7 +377,8 @@ impl Flow {
                 let blocks = self.writer.blocks.len();
                 if let Some(preamble) = self.preamble.take().filter(|it| it.end + 1 == blocks) {
                     self.actions.resize(blocks, BlockAction::Keep);
-                    self.actions[preamble].fill(BlockAction::Drop);
+                    self.actions[preamble.clone()].fill(BlockAction::Drop);
+                    self.repeat_labels(preamble);
                 }
             }
             Tag::Heading => self.candidates.clear(),

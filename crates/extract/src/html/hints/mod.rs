@@ -23,8 +23,8 @@ pub(super) fn of(token: &Token) -> Hints {
     let holds_blocks = token.tag.is_block() || token.tag == Tag::Other;
     for class in token.words(Attribute::Class) {
         let whole = match (token.tag, class) {
-            // Rustdoc's links to the source, and the lines of a listing that mdBook hides.
-            (Tag::A, b"src" | b"srclink") | (Tag::Span, b"boring") => Hints::IGNORED,
+            // Rustdoc's links to the source, the lines that mdBook hides, and Hugo's line numbers.
+            (Tag::A, b"src" | b"srclink") | (Tag::Span, b"boring" | b"ln") => Hints::IGNORED,
             _ => of_class(class),
         };
         hints |= if whole.is_empty() && holds_blocks { of_name(class) } else { whole };
@@ -34,6 +34,10 @@ pub(super) fn of(token: &Token) -> Hints {
     }
     if hints.contains(Hints::CALLOUT) {
         hints -= Hints::MAYBE_BOILERPLATE;
+    }
+    // A heading that can be linked to is part of the text, whatever its looks are named after.
+    if token.tag == Tag::Heading && token.has(Attribute::Id) {
+        hints -= Hints::GUESSED;
     }
     // Sphinx and DocBook give a section this one class; style frameworks add others.
     if token.tag == Tag::Div && token.get(Attribute::Class) == b"section" {
@@ -81,6 +85,8 @@ fn of_attributes(token: &Token) -> Hints {
     let mut add = |hint, applies| hints.set(hint, applies || hints.contains(hint));
     add(Hints::DECLARED, token.has(Attribute::PagefindBody));
     add(Hints::IGNORED, token.has(Attribute::PagefindIgnore));
+    // Line numbers and the like are kept out of what a reader copies.
+    add(Hints::IGNORED, token.tag == Tag::Span && is_styled_none(token, b"user-select"));
     add(Hints::BODY, token.is(Attribute::Itemprop, "articleBody"));
     add(Hints::HIDDEN, is_hidden(token));
     add(Hints::STREAMED, is_streamed(token));
@@ -94,14 +100,19 @@ fn is_streamed(token: &Token) -> bool {
 
 /// Whether an element is hidden, and not just folded away until the reader asks for it.
 fn is_hidden(token: &Token) -> bool {
-    let undisplayed = token.get(Attribute::Style).split(|&byte| byte == b';').any(|rule| {
-        let value = rule.trim_ascii().strip_prefix(b"display");
-        value.is_some_and(|value| memchr::memmem::find(value, b"none").is_some())
-    });
+    let undisplayed = is_styled_none(token, b"display");
     (undisplayed || token.has(Attribute::Hidden) || token.is(Attribute::AriaHidden, "true"))
         && !token.is(Attribute::Hidden, "until-found")
         && !token.is(Attribute::Role, "tabpanel")
         && !token.is(Attribute::Role, "region")
+}
+
+/// Whether an element's own style sets a property to `none`.
+fn is_styled_none(token: &Token, property: &[u8]) -> bool {
+    token.get(Attribute::Style).split(|&byte| byte == b';').any(|rule| {
+        let value = rule.trim_ascii().strip_prefix(property);
+        value.is_some_and(|value| memchr::memmem::find(value, b"none").is_some())
+    })
 }
 
 /// The classes that documentation tools and common style sheets give a fixed meaning.

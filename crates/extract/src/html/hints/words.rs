@@ -74,7 +74,9 @@ impl Word {
             b"list" | b"section" | b"area" | b"form" | b"thread" | b"respond" => Self::Group,
             b"has" | b"with" | b"no" | b"without" => Self::Qualifier,
             b"enabled" | b"disabled" => Self::Setting,
-            b"tag" | b"category" | b"language" | b"highlight" | b"module" => Self::Topic,
+            b"tag" | b"category" | b"language" | b"highlight" | b"module" | b"anchor" => {
+                Self::Topic
+            }
             b"comments" | b"commentlist" | b"disqus" | b"reviews" => Self::Hint(Hints::COMMENTS),
             b"cookie" | b"cookies" | b"consent" | b"gdpr" | b"onetrust" | b"cookiebot" => {
                 Self::Hint(Hints::CONSENT)
@@ -84,7 +86,7 @@ impl Word {
             | b"advert" | b"advertisement" | b"ad" | b"ads" | b"promo" | b"popup" | b"modal"
             | b"pagination" | b"pager" | b"navbar" | b"byline" | b"bio" | b"feedback"
             | b"recommendations" | b"skip" | b"dropdown" | b"flyout" | b"facets" | b"notices"
-            | b"upsell" | b"prev" => Self::Hint(Hints::LIKELY_BOILERPLATE),
+            | b"upsell" | b"prev" | b"titlearea" => Self::Hint(Hints::LIKELY_BOILERPLATE),
             b"sidebar" | b"nav" | b"navigation" | b"menu" => {
                 Self::Hint(Hints::MAYBE_BOILERPLATE | Hints::SIDE)
             }

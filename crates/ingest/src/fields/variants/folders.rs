@@ -160,7 +160,9 @@ impl<'a> Walk<'a, '_> {
                 let document = &mut self.documents[at];
                 (document.rest, document.found_in, document.order) = (rest, name, order);
                 document.is_current = Some(Some(order) == current);
-                if document.version.is_empty() {
+                // Docusaurus declares `current` for what it publishes as `next`.
+                if document.version.is_empty() || document.version == "current" && !name.is_empty()
+                {
                     document.version = name;
                 }
             }

@@ -57,6 +57,8 @@ struct Document<'a> {
     found_in: &'a str,
     /// Empty unless it is in the folder of a language.
     folder_language: &'a str,
+    /// Whether the folder of another language has the same text.
+    is_shared: bool,
     order: VersionOrder,
     /// `None` unless it is in the folder of a version.
     is_current: Option<bool>,
@@ -65,9 +67,10 @@ struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
-    fn language(&self, is_duplicate: bool) -> &'a str {
+    fn language(&self) -> &'a str {
         // A translation that falls back to the original may declare the original's language.
-        let is_own = self.folder_language.is_empty() || self.is_language_declared && !is_duplicate;
+        let is_own =
+            self.folder_language.is_empty() || self.is_language_declared && !self.is_shared;
         if is_own { self.own_language } else { self.folder_language }
     }
 }
@@ -88,6 +91,7 @@ pub(super) fn find<'a>(
         rest: it.id,
         found_in: "",
         folder_language: "",
+        is_shared: false,
         order: match it.version {
             version if Some(version) == default_version => VersionOrder::Chosen,
             "" => VersionOrder::Unversioned,
@@ -98,6 +102,14 @@ pub(super) fn find<'a>(
     };
     let mut documents: Vec<_> = candidates.iter().enumerate().map(document).collect();
     folders::Walk { documents: &mut documents, default_version, read_text }.run()?;
+    let mut folder_of_page = HashMap::default();
+    let mut is_elsewhere = |it: &&Document<'a>| {
+        *folder_of_page.entry(it.page).or_insert(it.folder_language) != it.folder_language
+    };
+    let shared: HashSet<_> = documents.iter().filter(&mut is_elsewhere).map(|it| it.page).collect();
+    for document in &mut documents {
+        document.is_shared = shared.contains(&document.page);
+    }
     let mut site = Site { candidates, documents };
     site.link(|it| Some(it.canonical.unwrap_or(it.url)));
     site.link(|it| it.first_translation);
@@ -113,7 +125,7 @@ impl<'a> Site<'_, 'a> {
     /// The version and the language of a document.
     fn labels(&self, at: usize) -> (&'a str, &'a str) {
         let document = &self.documents[at];
-        (document.version, document.language(self.candidates[at].is_duplicate))
+        (document.version, document.language())
     }
 
     /// What the duplicates of a page must differ in to be its variants. A folder that only looks
@@ -181,6 +193,8 @@ impl<'a> Site<'_, 'a> {
             (
                 version,
                 is_translation,
+                // Of the copies of one text, the original comes first.
+                language != document.own_language && document.is_language_declared,
                 language != "en",
                 Reverse(pages_by_language[language]),
                 candidate.is_duplicate,

@@ -109,3 +109,17 @@ fn links_join_translations_and_versions_but_never_two_pages_of_one() {
     assert_eq!(groups(&[naming("list", ""), naming("list?page=2", "")]), [""; 0]);
     assert_eq!(groups(&[naming("list?v=3", "3"), naming("list", "2")]), ["[list] list?v=3"]);
 }
+
+#[test]
+fn a_page_that_falls_back_is_in_its_folders_language_whichever_copy_is_stored() {
+    let mut pages =
+        vec![declared("da/a", 0, "en"), declared("da/b", 1, "da"), declared("en/b", 2, "en")];
+    pages.push(with(declared("en/a", 0, "en"), |it| it.is_duplicate = true));
+    let number =
+        |(page, it): (usize, &(Candidate<'static>, usize))| Candidate { page: page % 3, ..it.0 };
+    let candidates: Vec<_> = pages.iter().enumerate().map(number).collect();
+    let groups = find(&candidates, None, &|page| Ok(TOPICS[page].into())).unwrap();
+    let labels: Vec<_> =
+        groups[0].iter().map(|it| (candidates[it.candidate].id, it.language)).collect();
+    assert_eq!(labels, [("en/a", Some("en")), ("da/a", Some("da"))]);
+}
