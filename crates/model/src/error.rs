@@ -53,6 +53,18 @@ pub enum StoreError {
         /// What went wrong.
         cause: std::io::Error,
     },
+    /// The data folder is where locks and memory maps can't be relied on.
+    #[error(
+        "{} is on a network file system ({kind}), where the store could be damaged; name a folder \
+         on a local disk with --data or, if no other machine will ever open it, set \
+         TRAWLINE_ALLOW_NETWORK_FOLDER=1", folder.display()
+    )]
+    NetworkFolder {
+        /// The data folder.
+        folder: PathBuf,
+        /// The name of the file system.
+        kind: String,
+    },
     /// The temporary files of a large link graph can't be used.
     #[error("can't keep the link graph in temporary files: {0}; set TMPDIR to a folder with room")]
     Scratch(std::io::Error),

@@ -6,6 +6,7 @@ mod error;
 mod folder;
 mod frontier;
 mod key_values;
+mod mounts;
 mod open;
 mod published;
 mod rows;
@@ -47,8 +48,9 @@ impl SqliteStore {
     /// Opens the store in an existing folder, making or migrating it if need be.
     ///
     /// # Errors
-    /// If the store can't be made or read, or has a newer format.
+    /// If the store can't be made or read, has a newer format, or is on a network file system.
     pub fn open(folder: &Path) -> Result<Self, StoreError> {
+        mounts::check_is_local(folder)?;
         let vectors = SqliteVectors::new(folder);
         let key_values = SqliteKeyValueStore::new(folder);
         let store = Self { folder: folder.to_owned(), idle: Mutex::default(), vectors, key_values };
