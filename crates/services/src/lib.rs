@@ -1,7 +1,7 @@
 //! Real servers on loopback, for tests, benchmarks and trials. Linux only.
 //!
 //! Each keeps its data in a temporary folder, and stops when it is dropped or when the thread that
-//! started it ends. PostgreSQL is the system's. The others are installed from conda-forge on first
+//! started it ends. PostgreSQL and its pooler are the system's. The others are installed from conda-forge on first
 //! use, into the folder that `TRAWLINE_SERVICES` names.
 #![cfg(target_os = "linux")]
 #![expect(clippy::missing_errors_doc, reason = "each fails if its server does, and quotes its log")]
@@ -9,6 +9,7 @@
 mod conda;
 mod meilisearch;
 mod opensearch;
+mod pgbouncer;
 mod postgres;
 mod server;
 
@@ -16,6 +17,7 @@ use anyhow::Result;
 
 pub use meilisearch::Meilisearch;
 pub use opensearch::OpenSearch;
+pub use pgbouncer::PgBouncer;
 pub use postgres::Postgres;
 
 /// Sends an HTTP request with a body of JSON, or of lines of it. Returns the status and the reply.

@@ -13,8 +13,8 @@ use crate::server::{self, Server};
 /// A PostgreSQL server, which can be stopped and started again with its data and its port.
 pub struct Postgres {
     server: Option<Server>,
-    port: u16,
-    password: String,
+    pub(crate) port: u16,
+    pub(crate) password: String,
     programs: PathBuf,
     settings: Vec<String>,
     folder: TempDir,
@@ -46,8 +46,20 @@ impl Postgres {
 
     /// The one value that a query gives.
     pub fn ask(&self, sql: &str) -> Result<String> {
+        self.ask_at(&self.url(), sql)
+    }
+
+    /// The same, with `psql` connecting to `address`.
+    pub fn ask_at(&self, address: &str, sql: &str) -> Result<String> {
         let mut psql = Command::new(self.programs.join("psql"));
-        server::run(psql.args(["--no-psqlrc", "--tuples-only", "--command", sql, &self.url()]))
+        server::run(psql.args([
+            "--no-psqlrc",
+            "--no-password",
+            "--tuples-only",
+            "--command",
+            sql,
+            address,
+        ]))
     }
 
     /// Stops it as a crash would.

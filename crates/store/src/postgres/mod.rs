@@ -44,15 +44,15 @@ pub struct PostgresStore {
 impl PostgresStore {
     /// Opens the store at a `postgres://` URL, making or migrating its tables if need be.
     ///
-    /// The URL and the variables `PGUSER`, `PGPASSWORD`, `PGSSLMODE` and `PGSSLROOTCERT` mean what
-    /// they do to libpq. The parameter `schema` names the schema, which is `trawline` otherwise.
+    /// The URL, variables such as `PGPASSWORD` and files such as `~/.pgpass` mean what they do to
+    /// libpq. The parameter `schema` names the schema, which is `trawline` otherwise.
     ///
     /// # Errors
     /// If the URL is malformed, the server is down or refuses, or the schema is a later release's.
     /// No error holds the password.
     pub fn open(url: &str) -> Result<Self, StoreError> {
         let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
-        let pool = Pool::new(Address::parse(url, variable)?);
+        let pool = Pool::open(Address::parse(url, variable)?)?;
         let identity = {
             let db = pool.long()?;
             migrate::migrate(&db)?;

@@ -88,3 +88,36 @@ fn a_server_that_is_too_old_is_named_before_it_is_sent_a_statement() {
         "{error}"
     );
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs PostgreSQL and PgBouncer"]
+fn a_pooler_works_in_session_mode_and_is_otherwise_refused_before_anything_is_set() {
+    let server = trawline_services::Postgres::start(&["fsync=off"]).unwrap();
+    let pooler = |mode| trawline_services::PgBouncer::start(&server, mode).unwrap();
+    let (by_transaction, by_session) = (pooler("transaction"), pooler("session"));
+    for _ in 0..2 {
+        let error = PostgresStore::open(by_transaction.url()).err().unwrap();
+        assert!(
+            !error.is_transient() && error.to_string().contains("pool_mode = session"),
+            "{error}"
+        );
+        assert_eq!(server.ask_at(by_transaction.url(), "SHOW enable_seqscan").unwrap(), "on");
+
+        let store = PostgresStore::open(by_session.url()).unwrap();
+        store.write().unwrap().stage(&super::spec()).unwrap();
+    }
+}
+
+#[test]
+#[ignore = "needs TRAWLINE_TEST_POSTGRES"]
+fn a_statement_timeout_is_named_and_is_no_outage() {
+    let store = PostgresStore::open(&fresh().0).unwrap();
+    let db = store.connection().unwrap();
+    db.run("SET statement_timeout = 20", &[]).unwrap();
+    let error = db.run("SELECT pg_sleep(600)", &[]).unwrap_err();
+    assert!(
+        !error.is_transient() && error.to_string().contains("statement_timeout = 0"),
+        "{error}"
+    );
+}

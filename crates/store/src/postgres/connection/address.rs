@@ -1,16 +1,28 @@
-//! Reading a `postgres://` URL as libpq does.
+//! A store's address, which means what it does to `psql`.
 
 use std::path::Path;
 use std::time::Duration;
 
-use percent_encoding::percent_decode_str;
-use tokio_postgres::config::{Config, Host, SslMode};
-use tokio_postgres_rustls::MakeRustlsConnect;
+use tokio_postgres::config::{Config, Host};
 use trawline_model::StoreError;
 
-use super::tls::{self, Trust};
+use super::parameters::{Parameters, password_in, wrong};
+use super::tls::Tls;
 
 const DEFAULT_SCHEMA: &str = "trawline";
+const DEFAULT_PORT: u16 = 5432;
+/// Where packages of PostgreSQL put the server's socket.
+const SOCKET_FOLDERS: [&str; 3] = ["/var/run/postgresql", "/run/postgresql", "/tmp"];
+/// libpq's parameters that change nothing here.
+const IGNORED: [&str; 7] = [
+    "client_encoding",
+    "fallback_application_name",
+    "gssdelegation",
+    "gsslib",
+    "krbsrvname",
+    "sslcompression",
+    "sslpassword",
+];
 /// PostgreSQL cuts longer names short, which would make two of them one.
 const MAX_NAME_BYTES: usize = 63;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -20,7 +32,7 @@ const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
 /// Where a store is, and how to get in. It holds a password, so it has no `Debug`.
 pub(in crate::postgres) struct Address {
     pub config: Config,
-    pub tls: MakeRustlsConnect,
+    pub(super) tls: Tls,
     /// The schema of the store's tables, which needs no escaping.
     pub schema: String,
     /// The address without its secrets.
@@ -28,92 +40,90 @@ pub(in crate::postgres) struct Address {
 }
 
 impl Address {
-    /// Reads `url`. What it leaves out comes from libpq's variables, which `variable` looks up.
-    pub fn parse(url: &str, variable: impl Fn(&str) -> Option<String>) -> Result<Self, StoreError> {
-        let (base, query) = split(url.trim())?;
-        let (mut mode, mut roots) = (variable("PGSSLMODE"), variable("PGSSLROOTCERT"));
-        let (mut schema, mut passed_on) = (None, Vec::new());
-        for pair in query.split('&').filter(|pair| !pair.is_empty()) {
-            let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
-            let value = Some(percent_decode_str(value).decode_utf8_lossy().into_owned());
-            match key {
-                "sslmode" => mode = value,
-                "sslrootcert" => roots = value,
-                "schema" => schema = value,
-                _ => passed_on.push(pair),
-            }
-        }
+    /// Reads `address`. What it leaves out comes from libpq's variables, which `variable` looks up,
+    /// and from libpq's files.
+    pub fn parse(
+        address: &str,
+        variable: impl Fn(&str) -> Option<String>,
+    ) -> Result<Self, StoreError> {
+        let mut parameters = Parameters::parse(address.trim(), &variable)?;
+        let schema = checked_schema(parameters.take("schema"))?;
+        let passfile = parameters.take_path("passfile", ".pgpass");
+        translate(&mut parameters)?;
+        let host = default_host(&parameters);
+        parameters.fill([("host".to_owned(), host)]);
+        parameters.fill(whoami::username().map(|user| ("user".to_owned(), user)));
+        let tls = Tls::take_from(&mut parameters)?;
         // The parser's own message may quote a piece of a password.
-        let mut config: Config =
-            format!("{base}?{}", passed_on.join("&")).parse().map_err(|_| {
-                wrong("it has a bad port or an unknown parameter; check it against docs/cluster.md")
-            })?;
-        if config.get_hosts().is_empty() && config.get_hostaddrs().is_empty() {
-            return Err(wrong(
-                "it names no host; write it like postgres://user@host:5432/database",
-            ));
-        }
-        if let (None, Some(user)) = (config.get_user(), variable("PGUSER")) {
-            config.user(user);
-        }
-        if let (None, Some(password)) = (config.get_password(), variable("PGPASSWORD")) {
+        let mut config: Config = parameters.to_list().parse().map_err(|_| {
+            wrong("it has a bad port or an unknown parameter; check it against docs/cluster.md")
+        })?;
+        if config.get_password().is_none()
+            && let Some(password) = passfile.and_then(|file| stored_password(&file, &config))
+        {
             config.password(password);
         }
-        if matches!(mode.as_deref(), Some("require" | "verify-ca" | "verify-full")) {
-            let usual = variable("HOME").map(|home| format!("{home}/.postgresql/root.crt"));
-            roots = roots.or(usual.filter(|path| Path::new(path).exists()));
-        }
-        let (mode, trust) = security(mode.as_deref(), roots.as_deref())?;
-        config.ssl_mode(mode);
         set_defaults(&mut config);
-        let schema = checked_schema(schema)?;
-        Ok(Self { shown: shown(&config, &schema), tls: tls::connector(trust)?, config, schema })
+        Ok(Self { shown: shown(&config, &schema), tls, config, schema })
     }
 }
 
-/// The URL before and after its question mark.
-fn split(url: &str) -> Result<(String, &str), StoreError> {
-    let rest = url.split_once("://").filter(|(scheme, _)| {
-        ["postgres", "postgresql"].iter().any(|known| scheme.eq_ignore_ascii_case(known))
+/// Rewrites the parameters that the client library lacks, and refuses the checks that it can't make.
+fn translate(parameters: &mut Parameters) -> Result<(), StoreError> {
+    for key in IGNORED {
+        parameters.take(key);
+    }
+    if parameters.take("gssencmode").is_some_and(|mode| mode == "require") {
+        return Err(wrong("gssencmode=require is not supported; use sslmode=verify-full"));
+    }
+    if let Some(key) =
+        ["require_auth", "requirepeer"].iter().find(|it| parameters.get(it).is_some())
+    {
+        return Err(wrong(format_args!(
+            "{key} is not supported; use sslmode=verify-full or channel_binding=require"
+        )));
+    }
+    let count = parameters.take("keepalives_count");
+    parameters.fill(count.map(|count| ("keepalives_retries".to_owned(), count)));
+    let wanted = parameters.take("target_session_attrs").map(|it| match it.as_str() {
+        "primary" => "read-write".to_owned(),
+        "standby" => "read-only".to_owned(),
+        "prefer-standby" => "any".to_owned(),
+        _ => it,
     });
-    let (_, rest) =
-        rest.ok_or_else(|| wrong("write it like postgres://user@host:5432/database"))?;
-    // Otherwise a piece of the password would be taken for a host, and be looked up and shown.
-    let authority_end = rest.find(['/', '?']).unwrap_or(rest.len());
-    if rest.matches('@').count() > 1 || rest[authority_end..].contains('@') {
-        return Err(wrong(
-            "write @, / and ? in a user name or password as %40, %2F and %3F, or set PGPASSWORD",
-        ));
-    }
-    let (base, query) = rest.split_once('?').unwrap_or((rest, ""));
-    Ok((format!("postgres://{base}"), query))
+    parameters.fill(wanted.map(|wanted| ("target_session_attrs".to_owned(), wanted)));
+    Ok(())
 }
 
-/// What `sslmode` and `sslrootcert` ask for.
-fn security<'a>(
-    mode: Option<&str>,
-    roots: Option<&'a str>,
-) -> Result<(SslMode, Trust<'a>), StoreError> {
-    let roots = roots.filter(|roots| !roots.is_empty());
-    let chain = |path| Trust::Chain { path, checks_name: false };
-    Ok(match (mode, roots) {
-        (Some("disable"), _) => (SslMode::Disable, Trust::Anyone),
-        (None | Some("verify-full"), Some("system")) | (Some("verify-full"), None) => {
-            (SslMode::Require, Trust::System)
-        }
-        (Some("verify-full"), Some(path)) => {
-            (SslMode::Require, Trust::Chain { path, checks_name: true })
-        }
-        (_, Some("system")) => return Err(wrong("sslrootcert=system needs sslmode=verify-full")),
-        (None | Some("allow" | "prefer"), _) => {
-            (SslMode::Prefer, roots.map_or(Trust::Anyone, chain))
-        }
-        (Some("verify-ca"), None) => return Err(wrong("sslmode=verify-ca needs sslrootcert=FILE")),
-        (Some("require" | "verify-ca"), _) => {
-            (SslMode::Require, roots.map_or(Trust::Anyone, chain))
-        }
-        _ => return Err(wrong("sslmode is disable, prefer, require, verify-ca or verify-full")),
+/// The host of an address that names none: its `hostaddr`, or this machine's socket.
+fn default_host(parameters: &Parameters) -> String {
+    let socket = || {
+        let name = format!(".s.PGSQL.{}", parameters.get("port").unwrap_or("5432"));
+        SOCKET_FOLDERS.into_iter().find(|folder| Path::new(folder).join(&name).exists())
+    };
+    parameters.get("hostaddr").or_else(socket).unwrap_or("localhost").to_owned()
+}
+
+/// The password that a password file has for any of the hosts.
+fn stored_password(file: &Path, config: &Config) -> Option<String> {
+    let (file, user) = (std::fs::read_to_string(file).ok()?, config.get_user()?);
+    (0..config.get_hosts().len()).find_map(|at| {
+        let (host, port) = server(config, at);
+        let host = if SOCKET_FOLDERS.contains(&&*host) { "localhost" } else { &host };
+        password_in(&file, [host, &port.to_string(), config.get_dbname().unwrap_or(user), user])
     })
+}
+
+/// The name and port of one of the hosts.
+fn server(config: &Config, at: usize) -> (String, u16) {
+    let host = match config.get_hosts().get(at) {
+        Some(Host::Tcp(name)) => name.clone(),
+        #[cfg(unix)]
+        Some(Host::Unix(folder)) => folder.display().to_string(),
+        None => String::new(),
+    };
+    let ports = config.get_ports();
+    (host, ports.get(at).or(ports.first()).copied().unwrap_or(DEFAULT_PORT))
 }
 
 fn set_defaults(config: &mut Config) {
@@ -142,20 +152,10 @@ fn checked_schema(schema: Option<String>) -> Result<String, StoreError> {
 }
 
 fn shown(config: &Config, schema: &str) -> String {
-    let host = match config.get_hosts().first() {
-        Some(Host::Tcp(name)) => name.clone(),
-        #[cfg(unix)]
-        Some(Host::Unix(folder)) => folder.display().to_string(),
-        None => config.get_hostaddrs().first().map(ToString::to_string).unwrap_or_default(),
-    };
-    let port = config.get_ports().first().unwrap_or(&5432);
+    let (host, port) = server(config, 0);
     let database = config.get_dbname().or(config.get_user()).unwrap_or_default();
     let query = if schema == DEFAULT_SCHEMA { String::new() } else { format!("?schema={schema}") };
     format!("postgres://{host}:{port}/{database}{query}")
-}
-
-pub(super) fn wrong(problem: impl std::fmt::Display) -> StoreError {
-    StoreError::Refused(format!("can't use --store: {problem}"))
 }
 
 #[cfg(test)]
@@ -171,7 +171,6 @@ mod tests {
         let own =
             parse(" PostgreSQL://ann:p%40ss@db.test/docs?schema=two&sslmode=require").unwrap();
         assert_eq!(own.config.get_password(), Some(&b"p@ss"[..]));
-        assert_eq!(own.config.get_ssl_mode(), SslMode::Require);
         assert_eq!(own.shown, "postgres://db.test:5432/docs?schema=two");
         let bare = parse("postgres://ann@db.test:6/docs").unwrap();
         assert_eq!(bare.config.get_password(), Some(&b"from-variable"[..]));
@@ -189,12 +188,42 @@ mod tests {
     }
 
     #[test]
+    fn what_an_address_leaves_out_comes_from_its_service_the_variables_and_the_password_file() {
+        let home = tempfile::tempdir().unwrap();
+        let passwords =
+            "#*:*:*:*:no\ndb.test:6:other:*:no\n\\:\\:1:*:*:ann:six\n*:6:docs:ann:a\\:b\n";
+        std::fs::write(home.path().join(".pgpass"), passwords).unwrap();
+        let services = "[other]\nport=1\n[docs]\nhost=db.test\ndbname=docs\n[last]\nuser=bob";
+        std::fs::write(home.path().join(".pg_service.conf"), services).unwrap();
+        let variable = |name: &str| match name {
+            "HOME" => Some(home.path().display().to_string()),
+            "PGPORT" => Some("6".to_owned()),
+            "PGUSER" => Some("ann".to_owned()),
+            _ => None,
+        };
+        for (address, shown, password) in [
+            ("postgres://?service=docs", "db.test:6/docs", "a:b"),
+            ("postgres://[::1]/x?keepalives_count=3&gssencmode=disable", "::1:6/x", "six"),
+            ("service = docs port=7 password='it\\'s mine'", "db.test:7/docs", "it's mine"),
+            (
+                "postgres://ann:x?y@a.test:1,b.test:2/d?target_session_attrs=primary",
+                "a.test:1/d",
+                "x?y",
+            ),
+        ] {
+            let parsed = Address::parse(address, variable).unwrap();
+            assert_eq!(parsed.shown, format!("postgres://{shown}"));
+            assert_eq!(parsed.config.get_password(), Some(password.as_bytes()), "{address}");
+        }
+    }
+
+    #[test]
     fn a_malformed_address_is_refused_without_a_piece_of_its_password() {
         for url in [
             "mysql://ann:hunter2@db.test/docs",
             "postgres://ann:x@hunter2@db.test/docs",
             "postgres://ann:1/hunter2@db.test/docs",
-            "postgres://ann:x?hunter2@db.test/docs",
+            "host=db.test password='hunter2",
             "postgres://ann:hunter2/docs",
             "postgres://db.test/docs?password=x&hunter2=",
             "postgres://ann:hunter2@db.test/docs?sslmode=verify-ca",

@@ -4,7 +4,9 @@
 //! it may be a plain thread, one of rayon's, or a task of some other runtime.
 
 mod address;
+mod certificates;
 mod error;
+mod parameters;
 mod pool;
 mod tls;
 mod wait;
@@ -15,8 +17,9 @@ use std::time::Duration;
 
 use foldhash::HashMap;
 use tokio::task::AbortHandle;
+use tokio_postgres::config::SslMode;
 use tokio_postgres::types::ToSql;
-use tokio_postgres::{Client, Error, Row, Statement};
+use tokio_postgres::{Client, Error, Row, SimpleQueryMessage, Statement};
 use trawline_model::StoreError;
 
 pub(super) use address::Address;
@@ -54,22 +57,41 @@ pub struct Connection {
 
 impl Connection {
     fn open(address: &Arc<Address>) -> Result<Self, StoreError> {
+        Self::connect(address)?.configured()
+    }
+
+    /// Logs in, and changes no setting.
+    fn connect(address: &Arc<Address>) -> Result<Self, StoreError> {
         let runtime = trawline_runtime::handle();
-        let (config, tls) = (address.config.clone(), address.tls.clone());
         // The library's time-out is for each host, and ends before the handshake.
-        let hosts = trawline_model::narrow(config.get_hosts().len());
-        let timeout = config.get_connect_timeout().map(|each| each.saturating_mul(hosts + 1));
-        let mut connecting = runtime.spawn(async move { config.connect(tls).await });
-        let Some(connected) = wait::wait(&mut connecting, timeout) else {
-            connecting.abort();
-            return Err(error::down(&address.shown, "it was silent"));
+        let hosts = trawline_model::narrow(address.config.get_hosts().len());
+        let timeout = address.config.get_connect_timeout().map(|it| it.saturating_mul(hosts + 1));
+        let attempt = |mode: SslMode| {
+            let (mut config, tls) = (address.config.clone(), address.tls.connector.clone());
+            let mut connecting =
+                runtime.spawn(async move { config.ssl_mode(mode).connect(tls).await });
+            let Some(connected) = wait::wait(&mut connecting, timeout) else {
+                connecting.abort();
+                return Err(error::down(&address.shown, "it was silent"));
+            };
+            connected.map_err(StoreError::backend)
         };
-        let (client, socket) = connected
-            .map_err(StoreError::backend)?
-            .map_err(|cause| error::explain(&address.shown, &cause))?;
+        let connected = match (attempt(address.tls.mode)?, address.tls.fallback) {
+            (Err(first), Some(mode)) if error::depends_on_tls(&first) => match attempt(mode)? {
+                Err(second) if error::depends_on_tls(&second) => Err(first),
+                second => {
+                    if mode == SslMode::Disable && error::is_tls_failure(&first) {
+                        address.tls.warn_of_plain_text(&address.shown, &first);
+                    }
+                    second
+                }
+            },
+            (first, _) => first,
+        };
+        let (client, socket) = connected.map_err(|cause| error::explain(&address.shown, &cause))?;
         // An old server would refuse the settings, and name no remedy.
         check_version(&address.shown, socket.parameter("server_version"))?;
-        let db = Self {
+        Ok(Self {
             client: Arc::new(client),
             socket: runtime.spawn(socket).abort_handle(),
             address: Arc::clone(address),
@@ -78,9 +100,21 @@ impl Connection {
             is_in_transaction: Cell::new(false),
             is_broken: Cell::new(false),
             cursors: Cell::new(0),
-        };
-        db.script(&format!("SET search_path = \"{}\"; {SETTINGS}", address.schema))?;
-        Ok(db)
+        })
+    }
+
+    fn configured(self) -> Result<Self, StoreError> {
+        self.script(&format!("SET search_path = \"{}\"; {SETTINGS}", self.address.schema))?;
+        Ok(self)
+    }
+
+    /// The id of the server's process that answers it now. Asking leaves nothing in the session.
+    fn server_process(&self) -> Result<Option<String>, StoreError> {
+        let messages = self.reply(self.client.simple_query("SELECT pg_backend_pid()"))?;
+        Ok(messages.iter().find_map(|message| match message {
+            SimpleQueryMessage::Row(row) => row.get(0).map(str::to_owned),
+            _ => None,
+        }))
     }
 
     pub(super) fn address(&self) -> &Address {

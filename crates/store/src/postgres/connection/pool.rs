@@ -15,6 +15,8 @@ const MAX_IN_USE: [usize; 2] = [6, 12];
 /// Connections beyond these are closed when they come back.
 const MAX_IDLE: usize = 6;
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
+/// A busy pooler may give two clients a process each by chance, but hardly the same ones this often.
+const POOLER_PROBES: usize = 3;
 /// The heartbeats that are sent within one idle time-out.
 const HEARTBEATS: u32 = 6;
 
@@ -47,8 +49,27 @@ pub struct PooledConnection<'a> {
 }
 
 impl Pool {
-    pub fn new(address: Address) -> Self {
-        Self { address: Arc::new(address), state: Mutex::default(), returned: Condvar::new() }
+    /// Connects, unless the address is that of a pooler which passes sessions from client to client.
+    /// Locks and settings would then pass along with them, so this is found out before any is set.
+    pub fn open(address: Address) -> Result<Self, StoreError> {
+        let address = Arc::new(address);
+        let pair = [Connection::connect(&address)?, Connection::connect(&address)?];
+        let processes =
+            || Ok::<_, StoreError>([pair[0].server_process()?, pair[1].server_process()?]);
+        let first = processes()?;
+        for _ in 0..POOLER_PROBES {
+            if first[0] == first[1] || processes()? != first {
+                return Err(StoreError::Refused(format!(
+                    "can't use {}: it is a connection pooler in transaction mode, such as PgBouncer, \
+                     and trawline holds locks for a whole session; name PostgreSQL itself, or set \
+                     pool_mode = session",
+                    address.shown
+                )));
+            }
+        }
+        let idle = pair.into_iter().map(Connection::configured).collect::<Result<_, _>>()?;
+        let state = Mutex::new(State { idle, ..State::default() });
+        Ok(Self { address, state, returned: Condvar::new() })
     }
 
     /// A connection for a few statements, each answered within `timeout`. Its holder must not
@@ -169,7 +190,7 @@ mod tests {
     fn a_lock_is_kept_while_its_holder_lives_and_passes_on_once_that_falls_silent() {
         const IDLE_TIMEOUT: Duration = Duration::from_secs(6);
         let url = std::env::var("TRAWLINE_TEST_POSTGRES").unwrap();
-        let pool = Pool::new(Address::parse(&url, |_| None).unwrap());
+        let pool = Pool::open(Address::parse(&url, |_| None).unwrap()).unwrap();
         let mut holders = ["idle", "in a transaction"].map(|state| {
             let (mut db, lock) = (pool.long().unwrap(), format!("{state} {}", std::process::id()));
             assert!(db.try_lock(&lock).unwrap());
