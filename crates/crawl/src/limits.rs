@@ -36,3 +36,5 @@ pub(crate) fn too_large() -> trawline_model::FetchStatus {
     let detail = format!("larger than the limit of {} MiB", PAGE_BYTES >> 20);
     trawline_model::FetchStatus::new(trawline_model::Status::TooLarge, detail)
 }
+/// The most header lines of a response.
+pub const HEADERS: usize = 2048;

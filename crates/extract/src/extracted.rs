@@ -20,6 +20,8 @@ pub struct Directives {
     pub refresh: Option<String>,
     /// Whether it asks not to be indexed.
     pub noindex: bool,
+    /// The rules of its robots meta tag, if they give a date after which it is not to be indexed.
+    pub expiry_rules: Option<String>,
     /// The field of its front matter that keeps it off its site, or out of that site's search.
     pub withheld_by: Option<&'static str>,
     /// The `publishDate` and `expiryDate` of its front matter; empty where it has none.

@@ -31,6 +31,9 @@ impl Hit {
     }
 }
 
+/// The status of a reply that writes its own head.
+const RAW: u16 = 0;
+
 type Stream = Box<dyn FnOnce(&mut dyn Write) -> std::io::Result<()>>;
 
 pub struct Reply {
@@ -53,6 +56,11 @@ impl Reply {
 /// A body that ends when the closure returns.
 pub fn stream(body: impl FnOnce(&mut dyn Write) -> std::io::Result<()> + 'static) -> Reply {
     Reply { status: 200, headers: String::new(), body: Box::new(body) }
+}
+
+/// A whole response as it is sent, with its status line and headers.
+pub fn raw(bytes: impl Into<Vec<u8>>) -> Reply {
+    Reply { status: RAW, ..typed("", bytes) }
 }
 
 pub fn typed(media_type: &str, body: impl Into<Vec<u8>>) -> Reply {
@@ -206,6 +214,11 @@ impl Shared {
         let reply = handler(&hit).unwrap_or_else(|| status(404));
         let head =
             format!("HTTP/1.1 {} X\r\nConnection: close\r\n{}\r\n", reply.status, reply.headers);
+        if reply.status == RAW {
+            // The error keeps a TLS connection from being closed with notice.
+            return (reply.body)(&mut socket)
+                .and(Err(std::io::ErrorKind::ConnectionAborted.into()));
+        }
         socket.write_all(head.as_bytes())?;
         (reply.body)(&mut socket)
     }

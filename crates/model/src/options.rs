@@ -57,6 +57,9 @@ pub struct CrawlOptions {
     pub proxy_needs_login: bool,
     /// A PEM file of further certificate authorities to trust.
     pub ca_cert: Option<String>,
+    /// The `User-Agent` header, in place of Trawline's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user_agent: Option<String>,
     /// A CSS selector for the main content.
     pub root_selector: Option<String>,
     /// CSS selectors for what to leave out.

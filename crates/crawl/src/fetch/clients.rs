@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use hyper_util::client::proxy::matcher::Matcher;
+use reqwest::header::HeaderValue;
 use reqwest::{Certificate, Client, Proxy};
 use trawline_model::{CrawlOptions, FetchStatus, Status};
 use url::Url;
@@ -11,8 +12,8 @@ use url::Url;
 use super::address_guard::AddressGuard;
 use super::credentials::malformed_proxy;
 use super::network_error::describe;
-use super::request::USER_AGENT;
 use crate::error::CrawlError;
+use crate::limits;
 
 /// Idle connections to many hosts would use up the files that a process may open.
 const IDLE_CONNECTION: Duration = Duration::from_secs(10);
@@ -21,6 +22,7 @@ const IDLE_CONNECTION: Duration = Duration::from_secs(10);
 /// a small site, and a plain HTTP site needs none.
 pub(crate) struct Clients {
     guard: AddressGuard,
+    user_agent: HeaderValue,
     proxy: Option<Proxy>,
     proxy_variables: Matcher,
     authorities: Vec<Certificate>,
@@ -34,6 +36,7 @@ impl Clients {
         start: &Url,
         options: &CrawlOptions,
         proxy: Option<Url>,
+        user_agent: HeaderValue,
     ) -> Result<Self, CrawlError> {
         // This fails only if the process has chosen a provider already, which serves as well.
         #[expect(
@@ -43,6 +46,7 @@ impl Clients {
         let _ = rustls::crypto::ring::default_provider().install_default();
         Ok(Self {
             guard: AddressGuard::new(start, options)?,
+            user_agent,
             proxy: proxy.map(Proxy::all).transpose().map_err(|_| malformed_proxy())?,
             proxy_variables: Matcher::from_env(),
             authorities: options.ca_cert.as_deref().map_or(Ok(Vec::new()), read_authorities)?,
@@ -64,7 +68,12 @@ impl Clients {
 
         let common = || {
             Client::builder()
-                .user_agent(USER_AGENT)
+                .user_agent(self.user_agent.clone())
+                // Browsers put up with all of these.
+                .http1_allow_obsolete_multiline_headers_in_responses(true)
+                .http1_allow_spaces_after_header_name_in_responses(true)
+                .http1_ignore_invalid_headers_in_responses(true)
+                .http1_max_headers(limits::HEADERS)
                 .pool_idle_timeout(IDLE_CONNECTION)
                 .redirect(reqwest::redirect::Policy::none())
         };

@@ -1,10 +1,10 @@
 //! Reading with a bound on the size, so that a small archive can't fill the memory.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 
-use flate2::read::MultiGzDecoder;
+use flate2::bufread::GzDecoder;
 use trawline_model::{FetchStatus, Status};
 
 use crate::error::unreadable;
@@ -18,9 +18,25 @@ pub(crate) fn is_gzip(bytes: &[u8]) -> bool {
 /// Unpacks `bytes` if they are gzipped.
 pub(crate) fn unpack(bytes: Vec<u8>) -> Result<Vec<u8>, FetchStatus> {
     if is_gzip(&bytes) {
-        read_bounded(MultiGzDecoder::new(bytes.as_slice()), bytes.len() * 4)
+        read_bounded(Members(GzDecoder::new(bytes.as_slice())), bytes.len() * 4)
     } else {
         Ok(bytes)
+    }
+}
+
+/// Reads the members of a gzip stream. It ignores what follows them, such as a script's last
+/// line feed, as browsers and `gzip` do.
+struct Members<'a>(GzDecoder<&'a [u8]>);
+
+impl Read for Members<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let (read, rest) = (self.0.read(buffer)?, *self.0.get_ref());
+            if read > 0 || buffer.is_empty() || !is_gzip(rest) {
+                return Ok(read);
+            }
+            self.0 = GzDecoder::new(rest);
+        }
     }
 }
 

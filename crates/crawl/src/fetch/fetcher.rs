@@ -38,6 +38,7 @@ const LONGEST_OPTION: Duration = Duration::from_hours(24);
 pub struct Fetcher {
     clients: Clients,
     start: Url,
+    user_agent: HeaderValue,
     secrets: HeaderMap,
     query_secrets: Option<QuerySecrets>,
     cookies: Cookies,
@@ -66,8 +67,10 @@ impl Fetcher {
             let problem = format!("give a number from 1 to {}", limits::CONNECTIONS);
             return Err(CrawlError::option("--concurrency", problem));
         }
+        let user_agent = user_agent_of(options)?;
         Ok(Self {
-            clients: Clients::new(start, options, credentials.proxy_url()?)?,
+            clients: Clients::new(start, options, credentials.proxy_url()?, user_agent.clone())?,
+            user_agent,
             start: start.clone(),
             secrets: credentials.header_map()?,
             query_secrets: QuerySecrets::new(&credentials.query)?,
@@ -228,7 +231,7 @@ impl Fetcher {
         if let Ok(response) = &result {
             self.cookies.note(&request.url, response);
             if let Some(warc) = &self.warc {
-                warc.exchange(request, &public_headers(request), response, &self.secrets);
+                warc.exchange(request, &self.public_headers(request), response, &self.secrets);
             }
         }
         (result, has_answered)
@@ -244,12 +247,23 @@ impl Fetcher {
             Some(body) => client.post(url).body(body.clone()),
             None => client.get(url),
         };
-        let mut headers = public_headers(request);
+        let mut headers = self.public_headers(request);
         if self.has_secrets_for(&request.url) {
             headers.extend(self.secrets.clone());
         }
         self.cookies.add(&request.url, &mut headers);
         builder.headers(headers)
+    }
+
+    /// The headers of a request, but for the credentials.
+    fn public_headers(&self, request: &Request) -> HeaderMap {
+        let mut headers = HeaderMap::from_iter([
+            (header::USER_AGENT, self.user_agent.clone()),
+            (header::ACCEPT, HeaderValue::from_static(ACCEPT)),
+            (header::ACCEPT_ENCODING, HeaderValue::from_static("gzip, br, zstd")),
+        ]);
+        headers.extend(request.headers.clone());
+        headers
     }
 
     fn politeness(&self, url: &Url) -> Arc<Politeness> {
@@ -259,17 +273,11 @@ impl Fetcher {
     }
 }
 
-/// The headers of a request, but for the credentials.
-fn public_headers(request: &Request) -> HeaderMap {
-    let usual = [
-        (header::USER_AGENT, USER_AGENT),
-        (header::ACCEPT, ACCEPT),
-        (header::ACCEPT_ENCODING, "gzip, br, zstd"),
-    ];
-    let mut headers: HeaderMap =
-        usual.into_iter().map(|(name, value)| (name, HeaderValue::from_static(value))).collect();
-    headers.extend(request.headers.clone());
-    headers
+fn user_agent_of(options: &CrawlOptions) -> Result<HeaderValue, CrawlError> {
+    let text = options.user_agent.as_deref().unwrap_or(USER_AGENT).trim();
+    HeaderValue::try_from(text).ok().filter(|it| !it.is_empty()).ok_or_else(|| {
+        CrawlError::option("--user-agent", "give one line, such as 'DocsBot (ops@example.com)'")
+    })
 }
 
 /// The time for one request.

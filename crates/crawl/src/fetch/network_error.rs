@@ -1,6 +1,7 @@
 //! The fetch status of a request that got no response.
 
 use std::error::Error;
+use std::io;
 
 use trawline_model::{FetchStatus, Status};
 
@@ -11,6 +12,12 @@ pub(crate) fn network_failure(error: &reqwest::Error) -> FetchStatus {
         Some(refusal) => PrivateHost::fetch_status(refusal),
         None => FetchStatus::new(Status::Unreachable, describe(error)),
     }
+}
+
+/// Whether the server closed a TLS connection without saying that it would.
+pub(crate) fn is_unannounced_close(error: &reqwest::Error) -> bool {
+    let mut failures = causes(error).filter_map(|cause| cause.downcast_ref::<io::Error>());
+    failures.any(|failure| failure.kind() == io::ErrorKind::UnexpectedEof)
 }
 
 /// The innermost cause, which says what happened and, unlike the outermost, repeats no URL.

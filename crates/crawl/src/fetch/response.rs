@@ -1,15 +1,17 @@
 //! What a server answered.
 
+use std::borrow::Cow;
 use std::time::{Duration, SystemTime};
 
 use flate2::read::{DeflateDecoder, ZlibDecoder};
+use percent_encoding::{CONTROLS, percent_encode};
 use reqwest::StatusCode;
 use reqwest::header::{self, HeaderMap, HeaderName};
 use trawline_model::{FetchStatus, Status};
 use url::Url;
 
 use super::decompress;
-use super::network_error::network_failure;
+use super::network_error::{is_unannounced_close, network_failure};
 use crate::limits;
 use crate::uri::is_web;
 
@@ -51,6 +53,8 @@ impl Response {
         let length =
             stream.content_length().map(|length| usize::try_from(length).unwrap_or(usize::MAX));
         let headers = std::mem::take(stream.headers_mut());
+        let ends_with_connection =
+            length.is_none() && !headers.contains_key(header::TRANSFER_ENCODING);
         let mut response = Self { status: stream.status(), headers, body: None };
         if !wants_body(&response) {
             if length.is_some_and(|length| length <= WORTH_DRAINING) {
@@ -62,7 +66,15 @@ impl Response {
             return Err(limits::too_large());
         }
         let body = response.body.insert(Vec::with_capacity(length.unwrap_or_default()));
-        while let Some(chunk) = stream.chunk().await.map_err(|error| network_failure(&error))? {
+        // Many servers close a TLS connection without notice, which browsers take for the end.
+        let failure = |error: reqwest::Error| {
+            if ends_with_connection && is_unannounced_close(&error) {
+                Ok(None)
+            } else {
+                Err(network_failure(&error))
+            }
+        };
+        while let Some(chunk) = stream.chunk().await.or_else(failure)? {
             if body.len() + chunk.len() > limits::PAGE_BYTES {
                 return Err(limits::too_large());
             }
@@ -77,17 +89,31 @@ impl Response {
         std::str::from_utf8(self.headers.get(name)?.as_bytes()).ok().map(str::trim)
     }
 
+    /// Each media type that is declared, with its parameters. Browsers go by the last.
+    fn content_types(&self) -> impl DoubleEndedIterator<Item = &str> {
+        let lines = self.headers.get_all(header::CONTENT_TYPE).into_iter();
+        let lines = lines.filter_map(|line| Some(line.as_bytes().utf8_chunks().next()?.valid()));
+        lines.flat_map(|line| line.split(',')).map(str::trim)
+    }
+
     /// The media type in lower case, without parameters; empty if none is declared.
     #[must_use]
     pub fn media_type(&self) -> String {
-        let value = self.header(&header::CONTENT_TYPE).unwrap_or_default();
-        value.split(';').next().unwrap_or_default().trim().to_ascii_lowercase()
+        let mut names =
+            self.content_types().filter_map(|it| it.split([';', ' ', '\t', '(']).next());
+        let name = names.rfind(|name| name.contains('/') && *name != "*/*").unwrap_or_default();
+        let name = name.to_ascii_lowercase();
+        if matches!(&*name, "unknown/unknown" | "application/unknown") {
+            String::new()
+        } else {
+            name
+        }
     }
 
     /// The label of the declared character encoding.
     #[must_use]
     pub fn charset(&self) -> Option<&str> {
-        self.header(&header::CONTENT_TYPE)?.split(';').find_map(|parameter| {
+        self.content_types().rev().flat_map(|it| it.split(';')).find_map(|parameter| {
             let (name, value) = parameter.split_once('=')?;
             name.trim()
                 .eq_ignore_ascii_case("charset")
@@ -95,11 +121,16 @@ impl Response {
         })
     }
 
-    /// Where it redirects to, as written.
+    /// Where it redirects to, as written. Bytes that are not UTF-8 are percent-encoded.
     #[must_use]
-    pub fn location(&self) -> Option<&str> {
+    pub fn location(&self) -> Option<Cow<'_, str>> {
         let is_redirect = matches!(self.status.as_u16(), 300..=303 | 307 | 308);
-        self.header(&header::LOCATION).filter(|_| is_redirect)
+        let bytes =
+            self.headers.get(header::LOCATION).filter(|_| is_redirect)?.as_bytes().trim_ascii();
+        Some(
+            str::from_utf8(bytes)
+                .map_or_else(|_| percent_encode(bytes, CONTROLS).into(), Cow::from),
+        )
     }
 
     /// Takes the body and unpacks it. That is apart from fetching so that it can run on any core.
@@ -203,7 +234,7 @@ fn undo(body: Vec<u8>, coding: &str) -> Result<Vec<u8>, FetchStatus> {
 
 /// The http(s) URL that a response from `url` redirects to.
 pub(crate) fn redirect_target(url: &Url, response: &Response) -> Option<Url> {
-    url.join(response.location()?).ok().filter(is_web)
+    url.join(&response.location()?).ok().filter(is_web)
 }
 
 pub(crate) fn too_many_redirects() -> FetchStatus {

@@ -53,10 +53,8 @@ impl WarcWriter {
         let is_packed = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz"));
         let output = Mutex::new(Output { file, has_captures: false, failure: None });
         let writer = Self { path: path.to_owned(), is_packed, output };
-        let info = format!(
-            "software: {USER_AGENT}\r\nformat: WARC File Format 1.1\r\nrobots: obey\r\n\
-             http-header-user-agent: {USER_AGENT}\r\n"
-        );
+        let info =
+            format!("software: {USER_AGENT}\r\nformat: WARC File Format 1.1\r\nrobots: obey\r\n");
         let fields = "Content-Type: application/warc-fields\r\n";
         writer.write(&[record("warcinfo", &new_id(), fields, b"", info.as_bytes())]);
         writer.check().map(|()| writer)

@@ -1,10 +1,12 @@
 //! Detects the format of a response from its URL and headers.
 
+use quick_xml::events::Event;
 use reqwest::header::{CONTENT_DISPOSITION, REFRESH};
 use trawline_extract::{Format, prompt_refresh};
 use trawline_model::{FetchStatus, Status};
 use url::Url;
 
+use super::expiry::has_expired;
 use super::file_kind::FileKind;
 use super::page::{RawDocument, RobotsTag};
 use crate::fetch::request::Request;
@@ -67,10 +69,28 @@ fn may_be_document(response: &Response) -> bool {
 }
 
 /// Whether a response to a request for a page is a sitemap or feed instead.
-pub(crate) fn is_listing(url: &str, response: &Response) -> bool {
+pub(crate) fn is_listing(url: &str, response: &Response, bytes: &[u8]) -> bool {
     let media_type = response.media_type();
     let is_html = Format::from_media_type(&media_type) == Some(Format::Html);
-    is_xml(&media_type) || (has_listing_name(Parts::of(url).path) && !is_html)
+    if is_xml(&media_type) {
+        !is_xhtml(bytes)
+    } else {
+        has_listing_name(Parts::of(url).path) && !is_html
+    }
+}
+
+/// Whether the root element of an XML document is `html`.
+fn is_xhtml(bytes: &[u8]) -> bool {
+    const PROLOGUE_BYTES: usize = 16 << 10;
+    let start = trawline_extract::decode(&bytes[..bytes.len().min(PROLOGUE_BYTES)], Some("utf-8"));
+    let mut reader = quick_xml::Reader::from_str(&start);
+    loop {
+        match reader.read_event() {
+            Ok(Event::Start(root)) => return root.name().into_inner() == "html",
+            Ok(Event::Eof) | Err(_) => return false,
+            Ok(_) => {}
+        }
+    }
 }
 
 fn is_xml(media_type: &str) -> bool {
@@ -113,6 +133,7 @@ pub(crate) fn raw<'a>(
             Some(FileKind::Page(format)) => Some(format),
             _ => None,
         },
+        (declared, _) if is_xml(declared) && is_xhtml(bytes) => Some(Format::Html),
         (declared, _) => Format::from_media_type(declared),
     };
     let format = format.ok_or_else(|| FetchStatus::new(Status::Unsupported, media_type))?;
@@ -132,7 +153,8 @@ pub(crate) fn robots_tag(response: &Response) -> RobotsTag {
     let mut tag = RobotsTag::default();
     for value in response.headers.get_all(ROBOTS_TAG) {
         let mut is_for_us = true;
-        for part in String::from_utf8_lossy(value.as_bytes()).to_lowercase().split([',', ';']) {
+        let line = String::from_utf8_lossy(value.as_bytes()).to_lowercase();
+        for part in line.split([',', ';']) {
             // A colon follows the name of a crawler, or that of a rule with a value. A date as
             // value has colons too.
             let rules = match part.trim().split_once(':') {
@@ -146,6 +168,12 @@ pub(crate) fn robots_tag(response: &Response) -> RobotsTag {
                 }
                 _ => part,
             };
+            if is_for_us && rules.contains("unavailable_after") {
+                // The date may have a comma, and so run on into the next part.
+                let expired = line.find(part).and_then(|at| has_expired(&line[at..]));
+                tag.expires = true;
+                tag.noindex |= expired == Some(true);
+            }
             let rules = rules.replace(": ", ":");
             for rule in rules.split_whitespace().filter(|_| is_for_us) {
                 tag.noindex |= matches!(rule, "noindex" | "none");
@@ -172,7 +200,7 @@ mod tests {
         ] {
             let headers = [(ROBOTS_TAG, line.as_bytes().try_into().unwrap())].into_iter().collect();
             let tag = robots_tag(&Response::new(StatusCode::OK, headers, Vec::new()));
-            assert_eq!(tag, RobotsTag { noindex: true, nofollow: true }, "{line}");
+            assert_eq!(tag, RobotsTag { noindex: true, nofollow: true, expires: false }, "{line}");
         }
     }
 }

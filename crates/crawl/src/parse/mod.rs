@@ -2,6 +2,7 @@
 
 pub(crate) mod by_product;
 pub(crate) mod content_check;
+mod expiry;
 pub(crate) mod file_kind;
 pub(crate) mod generator;
 pub(crate) mod media;

@@ -13,6 +13,7 @@ use trawline_model::{
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::by_product;
+use super::expiry::has_expired;
 use super::generator::SiteLayout;
 use crate::error::CrawlError;
 use crate::uri::below;
@@ -71,6 +72,8 @@ pub(crate) struct RawDocument<'a> {
 pub(crate) struct RobotsTag {
     pub noindex: bool,
     pub nofollow: bool,
+    /// Whether `noindex` depends on the date.
+    pub expires: bool,
 }
 
 impl<'a> RawDocument<'a> {
@@ -261,7 +264,8 @@ impl PageParser {
 
         let (mut fetch_status, text_hash) =
             (self.fetch_status(raw, &page, &directives), text_hash(&page));
-        let mut is_volatile = directives.schedule.iter().any(|date| !date.is_empty());
+        let mut is_volatile = directives.schedule.iter().any(|date| !date.is_empty())
+            || directives.expiry_rules.is_some();
         if fetch_status.status == Status::Indexed
             && let Some((name, refusal)) = withheld(raw.url, &page, &directives)
         {
@@ -291,6 +295,8 @@ impl PageParser {
             FetchStatus::new(Status::NoIndex, "X-Robots-Tag header")
         } else if directives.noindex {
             FetchStatus::new(Status::NoIndex, "robots meta tag")
+        } else if directives.expiry_rules.as_deref().and_then(has_expired) == Some(true) {
+            FetchStatus::new(Status::NoIndex, "unavailable_after in its robots meta tag")
         } else if directives.needs_javascript {
             Status::NeedsJavaScript.into()
         } else if page.body.text.is_empty()

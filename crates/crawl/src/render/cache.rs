@@ -33,8 +33,8 @@ impl ResourceCache {
         wanted: &ResourceRequest,
         fetch: impl Future<Output = Result<Arc<Resource>, FetchStatus>>,
     ) -> Result<Arc<Resource>, FetchStatus> {
-        let chosen =
-            if wanted.resource_type == ResourceType::Script { &self.scripts } else { &self.others };
+        let is_shared = matches!(wanted.resource_type, ResourceType::Script | ResourceType::Style);
+        let chosen = if is_shared { &self.scripts } else { &self.others };
         let lock = || chosen.lock().unwrap_or_else(PoisonError::into_inner);
         let key = format!("{} {:?}", wanted.url, wanted.headers);
         let cell = {

@@ -72,7 +72,7 @@ impl ResourceLoader for FolderLoader<'_> {
         let names = [&url, &below(&self.scope.root, real)];
         names.iter().find_map(|name| self.scope.excluded(name)).map_or(Ok(()), Err)?;
         // A built script is often ignored by git, and gives a page no text to show or send on.
-        if wanted.resource_type != ResourceType::Script {
+        if !matches!(wanted.resource_type, ResourceType::Script | ResourceType::Style) {
             let paths = [&*path, &String::from_utf8_lossy(real)];
             paths.into_iter().find_map(self.refusal).map_or(Ok(()), Err)?;
         }
@@ -88,6 +88,7 @@ fn media_type(file: &str) -> &'static str {
     match name.trim_end_matches(".gz").rsplit_once('.').map(|(_, ending)| ending) {
         Some("html" | "htm" | "xhtml") | None => "text/html",
         Some("js" | "mjs" | "cjs") => "text/javascript; charset=utf-8",
+        Some("css") => "text/css",
         Some("json") => "application/json",
         Some("wasm") => "application/wasm",
         Some("xml") => "text/xml",

@@ -8,6 +8,7 @@ use base64::Engine;
 use foldhash::HashSet;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
+use memchr::memmem;
 use reqwest::StatusCode;
 use reqwest::header::{self, HeaderMap, HeaderValue};
 use serde_json::{Value, json};
@@ -34,13 +35,26 @@ pub(crate) struct Interceptor<'a, S> {
     /// The open requests for new URLs. A repeated request is polling, and is not waited for.
     open: Cell<usize>,
     has_activity: Cell<bool>,
+    /// Whether the page or one of its scripts may check a style sheet against its hash.
+    may_check_integrity: Cell<bool>,
     log: RefCell<RequestLog>,
 }
 
 impl<'a, S: ResourceLoader> Interceptor<'a, S> {
     pub fn new(tab: &'a Tab<'a>, loader: &'a S) -> Self {
-        let (last_probe, document, asked, open, has_activity, log) = Default::default();
-        Self { tab, loader, last_probe, document, asked, open, has_activity, log }
+        let (last_probe, document, asked, open, has_activity, may_check_integrity, log) =
+            Default::default();
+        Self {
+            tab,
+            loader,
+            last_probe,
+            document,
+            asked,
+            open,
+            has_activity,
+            may_check_integrity,
+            log,
+        }
     }
 
     pub fn is_waiting(&self) -> bool {
@@ -90,10 +104,14 @@ impl<'a, S: ResourceLoader> Interceptor<'a, S> {
             "Document" if paused["frameId"] == self.tab.target => Some(ResourceType::Document),
             "Script" => Some(ResourceType::Script),
             "XHR" | "Fetch" => Some(ResourceType::Data),
-            // Styles change no text, but applications wait for them and give up if they fail.
-            "Stylesheet" => {
-                self.fulfil(id, &blank_style());
-                return Ok(());
+            // Chromium has no type for a preloaded `fetch`, a JSON module or the site's icon.
+            "Other" if is_needed_data(request) => Some(ResourceType::Data),
+            "Stylesheet" if self.may_check_integrity.get() => Some(ResourceType::Style),
+            "EventSource" => {
+                let refusal = FetchStatus::new(Status::Excluded, "event streams are not opened");
+                let url = url.as_ref().map(|url| self.loader.stored(url)).unwrap_or_default();
+                self.log.borrow_mut().note(&url, refusal);
+                None
             }
             _ => None,
         };
@@ -113,7 +131,10 @@ impl<'a, S: ResourceLoader> Interceptor<'a, S> {
             }
             None => None,
         };
-        match resource {
+        // Styles change no text, but applications wait for them and give up if they fail.
+        let is_style = paused["resourceType"] == "Stylesheet";
+        let resource = resource.filter(|it| !is_style || it.head.status.as_u16() < 400);
+        match resource.or_else(|| is_style.then(blank_style)) {
             Some(resource) => self.fulfil(id, &resource),
             // After any other error, a navigation would replace the page with a notice.
             None => {
@@ -153,11 +174,18 @@ impl<'a, S: ResourceLoader> Interceptor<'a, S> {
                 None => resource.head.failure(),
             },
         );
+        if let (Ok(code), ResourceType::Document | ResourceType::Script) =
+            (&answer, wanted.resource_type)
+        {
+            self.may_check_integrity
+                .update(|may| may || memmem::find(&code.body, b"integrity").is_some());
+        }
         let mut log = self.log.borrow_mut();
         match (fetch_status, &answer, wanted.resource_type) {
             (Some(fetch_status), _, ResourceType::Document) => {
                 return Err(RenderError::Page(fetch_status));
             }
+            (Some(fetch_status), _, ResourceType::Style) => log.note_style(&url, &fetch_status),
             (Some(fetch_status), ..) => log.note(&url, fetch_status),
             (None, Ok(shell), ResourceType::Document) => {
                 log.robots = media::robots_tag(&shell.head);
@@ -192,6 +220,16 @@ fn kept(request: &Value) -> HeaderMap {
         Some((name, HeaderValue::try_from(value.as_str()?).ok()?))
     });
     kept.collect()
+}
+
+/// Whether a request of no known type is neither for a picture nor for a later page.
+fn is_needed_data(request: &Value) -> bool {
+    let mut headers = request["headers"].as_object().into_iter().flatten();
+    !headers.any(|(name, value)| {
+        let is_picture = value.as_str().is_some_and(|value| value.starts_with("image/"));
+        name.eq_ignore_ascii_case("sec-purpose")
+            || name.eq_ignore_ascii_case("accept") && is_picture
+    })
 }
 
 fn blank_style() -> Arc<Resource> {

@@ -40,6 +40,7 @@ pub(crate) enum ResourceType {
     /// It is the page's own shell.
     Document,
     Script,
+    Style,
     /// A script asks for it.
     Data,
 }

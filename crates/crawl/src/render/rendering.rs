@@ -23,9 +23,18 @@ pub(crate) struct RequestLog {
     failure: Option<FetchStatus>,
     /// The first that a rule refused, or that found nothing.
     refusal: Option<String>,
+    /// The first style sheet that was replaced by an empty one, which most pages do well with.
+    lost_style: Option<String>,
 }
 
 impl RequestLog {
+    /// Notes a style sheet that brought no content.
+    pub fn note_style(&mut self, url: &str, FetchStatus { status, detail }: &FetchStatus) {
+        if status.class() != StatusClass::Stored {
+            self.lost_style.get_or_insert(format!("{} was not loaded: {detail}", shown(url)));
+        }
+    }
+
     /// Notes a request that brought no content.
     pub fn note(&mut self, url: &str, FetchStatus { status, detail }: FetchStatus) {
         let name = shown(url);
@@ -125,7 +134,8 @@ impl Rendering {
     /// A fetch status whose detail names the refused request and the script error, if there were
     /// any.
     fn explained(&self, status: Status, symptom: &str) -> FetchStatus {
-        let causes = [self.log.refusal.as_deref().unwrap_or_default(), &self.error];
+        let refusal = self.log.refusal.as_deref().or(self.log.lost_style.as_deref());
+        let causes = [refusal.unwrap_or_default(), &self.error];
         let causes = causes.into_iter().filter(|cause| !cause.is_empty());
         let parts: Vec<_> = [symptom].into_iter().chain(causes).collect();
         FetchStatus::new(status, parts.join("; "))

@@ -192,4 +192,12 @@ fn a_private_certificate_is_trusted_only_when_named() {
     assert_says(&Bench::new(&mock.url("/")).error(), &["certificate", "--ca-cert"]);
     assert_says(&trusting("bad.pem").error(), &["--ca-cert", "PEM"]);
     assert_eq!(trusting("ca.pem").crawl().indexed(), ["/"]);
+
+    // Closing without notice ends a body, unless more of it was promised.
+    mock.change(site! {
+        "/" => crate::mock::raw("HTTP/1.0 200 OK\r\n\r\n<html><p>Home <a href=cut>on</a>"),
+        "/cut" => crate::mock::raw("HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\n<html><p>Cut"),
+    });
+    let found = trusting("ca.pem").crawl();
+    assert_eq!((found.indexed(), found.status("cut")), (vec!["/"], Status::Unreachable));
 }

@@ -123,3 +123,24 @@ fn the_standard_expectations_of_the_public_suite_hold() {
     assert!(checked > 100, "only {checked} expectations were found");
     println!("{checked} expectations");
 }
+
+#[test]
+fn a_page_is_left_out_once_its_unavailable_after_has_passed() {
+    use crate::mock::{Mock, html, leaf, page, site};
+    let meta =
+        |date| html(format!("<meta name=robots content='unavailable_after: {date}'><p>Text"));
+    let header = |rules| leaf("Text").with("X-Robots-Tag", rules);
+    let mock = Mock::new(site! {
+        "/" => page("Home", ["past", "past-meta", "future", "future-meta", "other", "spaced"]),
+        "/past" => header("noarchive, unavailable_after: Friday, 25-Jun-10 15:00:00 PST"),
+        "/past-meta" => meta("25 Jun 2010 15:00:00 PST"),
+        "/future" => header("unavailable_after: 2999-01-01").with("ETag", "1"),
+        "/future-meta" => meta("2999-01-01T10:00:00Z").with("ETag", "1"),
+        "/other" => header("otherbot: unavailable_after: 2010-01-01"),
+        "/spaced" => header("noindex max-snippet:0"),
+    });
+    let found = crate::harness::crawl(&mock.url("/"));
+    assert_eq!(found.ids(Status::NoIndex), ["past", "past-meta", "spaced"]);
+    // A 304 would keep them in the index for ever.
+    assert!(["future", "future-meta"].iter().all(|id| found.capture(id).validators.etag.is_none()));
+}

@@ -107,6 +107,9 @@ impl MetadataReader {
             self.directives.noindex |= matches!(rule, "noindex" | "none");
             self.nofollow |= matches!(rule, "nofollow" | "none");
         }
+        if content.contains("unavailable_after") {
+            self.directives.expiry_rules = Some(content);
+        }
     }
 
     fn link(&mut self, token: &Token) {

@@ -48,7 +48,7 @@ pub(crate) fn read(
         skipped_at: None,
         template_at: None,
         button_label: None,
-        is_xml: html.starts_with("<?xml"),
+        is_xml: is_xhtml(html),
     };
     tokens::tokenize(html.as_bytes(), &mut reader);
     if reader.is_done() {
@@ -162,6 +162,10 @@ impl Sink for Reader<'_> {
                 }
             }
         }
+    }
+
+    fn takes_cdata(&self) -> bool {
+        self.is_xml
     }
 
     fn is_done(&self) -> bool {
@@ -385,6 +389,14 @@ impl Reader<'_> {
             self.text(&label);
         }
     }
+}
+
+/// Whether a document may have been sent as XML. It then has a declaration, or XHTML's namespace.
+fn is_xhtml(html: &str) -> bool {
+    const PROLOGUE_BYTES: usize = 2048;
+    let start = &html[..html.floor_char_boundary(PROLOGUE_BYTES)];
+    let root = start.split_once("<html").and_then(|(_, rest)| rest.split('>').next());
+    start.starts_with("<?xml") || root.is_some_and(|it| it.contains("http://www.w3.org/1999/xhtml"))
 }
 
 /// Whether text is only the sign that a heading's link to itself shows.

@@ -14,6 +14,10 @@ pub(super) trait Sink {
     fn end(&mut self, tag: &Token);
     /// Takes all the text between two tags, with its character references resolved.
     fn text(&mut self, text: &[u8]);
+    /// Whether a CDATA section is text, and not a comment.
+    fn takes_cdata(&self) -> bool {
+        false
+    }
     /// Whether it wants no more tokens.
     fn is_done(&self) -> bool;
 }
@@ -224,6 +228,10 @@ impl<S: Sink> Emitter for TokenEmitter<'_, S> {
 
     fn current_is_appropriate_end_tag_token(&mut self) -> bool {
         self.is_end && self.token.name() == self.raw_text_of
+    }
+
+    fn adjusted_current_node_present_but_not_in_html_namespace(&mut self) -> bool {
+        self.sink.takes_cdata()
     }
 
     #[inline]

@@ -1,6 +1,8 @@
 //! `--render`: pages that are empty without JavaScript.
 #![cfg(target_os = "linux")]
 
+mod differential;
+
 use std::collections::BTreeSet;
 use std::fs;
 use std::net::{TcpListener, UdpSocket};

@@ -25,10 +25,11 @@ impl WarcCapture {
     /// The page that `url` answered with, or what it gave instead.
     pub fn unpack(self, url: &str) -> Result<Captured, FetchStatus> {
         let mut response = self.answer?;
-        if media::is_listing(url, &response) {
+        let bytes = response.take_body()?;
+        if media::is_listing(url, &response, &bytes) {
             return Err(Status::Listing.into());
         }
-        Ok(Captured { bytes: response.take_body()?, response, is_rendered: self.is_rendered })
+        Ok(Captured { bytes, response, is_rendered: self.is_rendered })
     }
 }
 

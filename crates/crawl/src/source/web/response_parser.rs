@@ -107,7 +107,7 @@ impl ResponseParser {
             Ok(bytes) => bytes,
             Err(fetch_status) => return without_content(task, fetch_status),
         };
-        if task.discovery_path.kind != UrlKind::Page || media::is_listing(url, &response) {
+        if task.discovery_path.kind != UrlKind::Page || media::is_listing(url, &response, &bytes) {
             return match Sitemap::parse(bytes, url) {
                 Ok(list) => Ok(ParsedResponse::new(
                     FetchStatus::from(Status::Listing),
@@ -148,7 +148,7 @@ impl ResponseParser {
             // into the trap. Storing the inverted hash makes it look changed each time, while its
             // stored copy is still reused.
             let is_watched = traps::needs_text(raw.url, &parsed.page.metadata.links);
-            keeps_validators &= !is_watched;
+            keeps_validators &= !is_watched && !parsed.is_volatile;
             ParsedResponse {
                 outcome: self.parser.store(
                     &parsed,

@@ -44,6 +44,9 @@ pub struct AccessOptions {
     /// Basic authentication for the start URL's origin
     #[arg(long, value_name = "USER:PASSWORD", help_heading = "Access")]
     basic_auth: Option<String>,
+    /// What to call the crawler in requests, such as 'Docsbot (ops@example.com)' [default: Trawline/VERSION]
+    #[arg(long, value_name = "TEXT", help_heading = "Access")]
+    user_agent: Option<String>,
     /// A proxy, in place of those that the usual variables name
     #[arg(long, value_name = "URL", help_heading = "Access")]
     proxy: Option<String>,
@@ -155,6 +158,7 @@ impl AccessOptions {
     pub fn tune(&self, site: &mut CrawlOptions) {
         set_list(&mut site.allow_hosts, &self.allow_host);
         set(&mut site.timeout, self.timeout);
+        set(&mut site.user_agent, self.user_agent.clone());
         // A recrawl may run in another folder.
         let ca_cert = self
             .ca_cert

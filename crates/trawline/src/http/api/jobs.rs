@@ -43,6 +43,10 @@ struct NewCrawl {
     /// Follow at most this many links from the start page.
     #[schema(format = "uint32")]
     max_depth: Option<u32>,
+    /// The version that search shows when none is asked for.
+    default_version: Option<String>,
+    /// What to call the crawler in requests.
+    user_agent: Option<String>,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -93,8 +97,18 @@ pub(super) async fn stop(State(app): State<Arc<App>>, id: PathParameter<u64>) ->
     responses((status = ACCEPTED, description = "The job, which `Location` leads to", body = Job))
 )]
 pub(super) async fn crawl(State(app): State<Arc<App>>, body: Body) -> Result<Response, Problem> {
-    let NewCrawl { url, site, include, exclude, boost, pin, max_pages, max_depth } =
-        body.json(r#"{"url": "https://example.com/docs/"}"#)?;
+    let NewCrawl {
+        url,
+        site,
+        include,
+        exclude,
+        boost,
+        pin,
+        max_pages,
+        max_depth,
+        default_version,
+        user_agent,
+    } = body.json(r#"{"url": "https://example.com/docs/"}"#)?;
     let (boosts, pins) = (parse_all(boost, parse_boost)?, parse_all(pin, parse_pin)?);
     queue(app, move |jobs| {
         jobs.start(&url, site.as_deref(), move |options| {
@@ -110,6 +124,8 @@ pub(super) async fn crawl(State(app): State<Arc<App>>, body: Body) -> Result<Res
             options.pins = pins.clone().unwrap_or(std::mem::take(&mut options.pins));
             options.max_pages = max_pages.map(u64::from).or(options.max_pages);
             options.max_depth = max_depth.or(options.max_depth);
+            options.default_version = default_version.clone().or(options.default_version.take());
+            options.user_agent = user_agent.clone().or(options.user_agent.take());
         })
     })
     .await
