@@ -51,7 +51,10 @@ impl SiteLayout {
                 let config = CONFIG_ENDINGS.iter().find_map(|ending| {
                     let file =
                         Some(project.join(format!("{name}{ending}"))).filter(|it| it.is_file());
-                    String::from_utf8(decompress::read_file(&file?).ok()?).ok()
+                    Some(
+                        trawline_extract::decode(&decompress::read_file(&file?).ok()?, None)
+                            .into_owned(),
+                    )
                 })?;
                 let pages = project.join(setting(&config, key).unwrap_or(default));
                 let layout =
