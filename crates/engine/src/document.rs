@@ -9,7 +9,7 @@ use trawline_model::{
     Link, Page, PageRecord, Published, Section, SectionKind, is_local, with_fragment,
 };
 
-use crate::locate::{Located, locate};
+use crate::locate::{Located, locate, without_text_fragment};
 use crate::{Engine, Error};
 
 /// A stored page, or one section of it with those beneath.
@@ -125,7 +125,7 @@ impl Engine {
 
 /// Locates a page, which keeps the URL of the version or language that `name` asks for.
 fn locate_variant(store: &dyn Published, name: &str, site: Option<&str>) -> Result<Located, Error> {
-    let found = locate(store, name, site)?;
+    let (found, name) = (locate(store, name, site)?, without_text_fragment(name));
     let name = name.rsplit_once('#').filter(|_| found.anchor.is_some()).map_or(name, |it| it.0);
     Ok(Located { page: as_variant(store, &found.site, name, found.page)?, ..found })
 }

@@ -6,6 +6,7 @@ use percent_encoding::percent_decode_str;
 use trawline_corpus::{find_by_id, find_by_url, route_readings, without_secrets};
 use trawline_crawl::url_of;
 use trawline_model::{PageRecord, Published, Site, is_web_address};
+use trawline_search::DIRECTIVE_DELIMITER;
 
 use crate::{Engine, Error};
 
@@ -68,7 +69,14 @@ impl Engine {
     }
 }
 
+/// A name without the text fragment that a hit's `passage_url` ends in.
+pub(crate) fn without_text_fragment(name: &str) -> &str {
+    let bare = name.rsplit_once(DIRECTIVE_DELIMITER).filter(|(bare, _)| bare.contains('#'));
+    bare.map_or(name, |(bare, _)| bare.trim_end_matches('#'))
+}
+
 fn locate_among(store: &dyn Published, name: &str, sites: &[Site]) -> Result<Located, Error> {
+    let name = without_text_fragment(name);
     let split =
         name.rsplit_once('#').map(|(page, anchor)| (page, Some(anchor).filter(|a| !a.is_empty())));
     // An id may hold a `#` of its own, and a URL's is never part of the page's name.

@@ -5,17 +5,20 @@ use trawline_model::index::{
     Candidate, Facets, FieldSet, Filter, Handle, IndexReader, PageCandidate, SectionAddress,
     StoredPage, StoredSection,
 };
-use trawline_model::{is_page_anchor, with_fragment};
+use trawline_model::{is_page_anchor, is_route, with_fragment};
 
 use crate::rank::RankedPage;
 use crate::searcher::{Retrieved, Search, check_deadline};
 use crate::snippet::Highlighter;
+use crate::text_fragment::with_text_fragment;
 use crate::{Explanation, SearchError, Snippet};
 
 /// The most sections that a hit shows.
 const MAX_SECTIONS: usize = 3;
 /// A further section is shown only if it scores this share of its page's best.
 const FURTHER_SECTION_SHARE: f32 = 0.75;
+/// A match that is this many bytes below its anchor may be out of sight when the page opens.
+const SCREEN_BYTES: usize = 1000;
 
 /// The answer to a search.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, utoipa::ToSchema)]
@@ -90,6 +93,8 @@ pub struct SectionHit {
     pub url: String,
     /// The fragment that leads to it.
     pub anchor: Option<String>,
+    /// `url` with a text fragment that opens the match, if that is a screen or more below the anchor.
+    pub passage_url: Option<String>,
     /// Its heading, or the page's title where it has none.
     pub heading: String,
     /// The headings above it, outermost first.
@@ -102,6 +107,12 @@ pub struct SectionHit {
 }
 
 impl SectionHit {
+    /// The address that opens closest to the match.
+    #[must_use]
+    pub fn link(&self) -> &str {
+        self.passage_url.as_ref().unwrap_or(&self.url)
+    }
+
     /// Whether it is from the section with this anchor, heading and trail. In a PDF, a section
     /// has a further anchor on each page that it runs on to.
     #[must_use]
@@ -192,13 +203,21 @@ impl SectionHit {
     /// The hit in a page, which is given with the number of its language.
     pub(crate) fn new(
         (page, language): (&StoredPage, u32),
-        StoredSection { heading, trail, anchor, text }: StoredSection,
+        StoredSection { heading, trail, anchor, offset, text }: StoredSection,
         highlighter: &Highlighter<'_>,
         score: f32,
     ) -> Self {
         let heading = if heading.is_empty() { page.title.clone() } else { heading };
         let url = with_fragment(page.address.as_ref().unwrap_or(&page.id), anchor.as_deref());
-        Self { url, anchor, heading, trail, snippet: highlighter.snippet(&text, language), score }
+        let (snippet, at) = highlighter.snippet(&text, language);
+        // The viewer of a PDF and the router of an application read the fragment themselves.
+        let is_read_by_browser =
+            url.split_once('#').is_none_or(|(_, it)| !is_page_anchor(it) && !is_route(it));
+        let quoted = if text.is_empty() { &heading } else { &text };
+        let passage_url = (offset as usize + at >= SCREEN_BYTES && is_read_by_browser)
+            .then(|| with_text_fragment(&url, quoted, at))
+            .flatten();
+        Self { url, anchor, passage_url, heading, trail, snippet, score }
     }
 }
 

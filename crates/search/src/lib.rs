@@ -19,6 +19,7 @@ mod searcher;
 pub mod semantic;
 mod snippet;
 mod synonyms;
+mod text_fragment;
 mod training;
 
 pub use error::SearchError;
@@ -35,4 +36,5 @@ pub use request::{MAX_HITS, MAX_OFFSET, MAX_QUERY_CHARS, SearchRequest, check_li
 pub use searcher::Searcher;
 pub use snippet::Snippet;
 pub use synonyms::{Synonyms, SynonymsError};
+pub use text_fragment::DIRECTIVE_DELIMITER;
 pub use training::{TrainingCandidate, TrainingSample};

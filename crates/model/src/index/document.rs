@@ -75,6 +75,8 @@ pub struct StoredSection<S = String> {
     pub trail: Vec<S>,
     /// The fragment that leads to it.
     pub anchor: Option<S>,
+    /// The bytes of the page's text between the place that `anchor` leads to and `text`.
+    pub offset: u32,
     /// The text that snippets are cut from.
     pub text: S,
 }

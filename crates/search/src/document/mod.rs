@@ -11,7 +11,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use trawline_model::index::{Field, IndexedSection, StoredSection};
-use trawline_model::{BlockKind, Body, Page, Section, SectionKind};
+use trawline_model::{BlockKind, Body, Page, Section, SectionKind, narrow};
 use trawline_text::{Language, name_key};
 
 pub use self::kind::default_boost;
@@ -55,11 +55,17 @@ pub fn lay_out<'a>(
     // The index of each passage's first block.
     let (mut firsts, mut sections) = (Vec::new(), Vec::new());
     let pagination = Pagination::of(body);
+    // Where in the text each anchor leads. Without one, a page opens at its top.
+    let mut targets = HashMap::from([(None, 0)]);
     for section in body.sections() {
+        let start = body.blocks.get(section.head.start).map_or(0, |block| block.text.start);
+        let target = *targets.entry(section.anchor).or_insert(start);
         for (number, (blocks, bytes)) in passages(body, &section, &pagination).enumerate() {
             firsts.push(if number == 0 { section.head.start } else { blocks.start });
             let page = pagination.anchor(&bytes).filter(|_| number > 0 || section.anchor.is_none());
+            let offset = narrow(bytes.start).saturating_sub(target);
             let mut passage = passage(body, &section, (blocks, bytes), number == 0, language);
+            passage.stored.offset = offset;
             passage.stored.anchor = page.map(Cow::from).or(passage.stored.anchor);
             sections.push(passage);
         }
@@ -253,6 +259,7 @@ fn passage<'a>(
         heading: section.heading.into(),
         trail: section.trail.iter().map(|&above| above.into()).collect(),
         anchor: section.anchor.map(Cow::from),
+        offset: 0,
         text: if is_all_shown { body.text[bytes].into() } else { shown },
     };
     IndexedSection { stored, texts, popularity: 0 }

@@ -96,8 +96,9 @@ impl<'a> Highlighter<'a> {
         Self { length: length.max(LENGTH), ..self }
     }
 
-    /// The snippet of a text in the lexicon's language with this number.
-    pub fn snippet(&self, text: &str, language: u32) -> Snippet {
+    /// The snippet of a text in the lexicon's language with this number, and the offset in that
+    /// text of its first match.
+    pub fn snippet(&self, text: &str, language: u32) -> (Snippet, usize) {
         let matches = self.matches(text, language);
         let window = best_run(&matches, self.length)
             .map_or(0..0, |run| matches[run.start].range.start..matches[run.end - 1].range.end);
@@ -121,7 +122,7 @@ impl<'a> Highlighter<'a> {
         }
         push_on_one_line(&mut snippet.text, text[done..end].trim_end());
         snippet.text.push_str(tail);
-        snippet
+        (snippet, window.start)
     }
 
     /// In order of start, the longest first where a compound and its words all match.
@@ -235,7 +236,7 @@ mod tests {
         };
         let terms: HashMap<_, _> = terms.iter().enumerate().map(term).collect();
         let prefilter = Prefilter::new(terms.keys().copied());
-        let snippet = Highlighter { terms, prefilter, length: LENGTH }.snippet(text, 0);
+        let (snippet, _) = Highlighter { terms, prefilter, length: LENGTH }.snippet(text, 0);
         snippet
             .pieces()
             .map(|(text, is_match)| if is_match { format!("[{text}]") } else { text.into() })

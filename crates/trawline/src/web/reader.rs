@@ -47,13 +47,17 @@ pub(super) fn address(site: &str, id: &str, anchor: Option<&str>) -> String {
 
 /// The reader's address for a section of a hit.
 pub(super) fn address_of(hit: &Hit, section: &SectionHit) -> String {
-    address(&hit.site, &hit.id, section.anchor.as_deref())
+    let page = address(&hit.site, &hit.id, None);
+    match section.passage_url.as_ref().and_then(|url| url.rsplit_once('#')) {
+        Some((_, fragment)) => format!("{page}#{fragment}"),
+        None => with_fragment(&page, section.anchor.as_deref()),
+    }
 }
 
 /// Where a click on a section goes: to the web if it can, else to the reader view.
 pub(super) fn link(hit: &Hit, section: &SectionHit) -> String {
     if !hit.local && is_web_address(&section.url) {
-        return section.url.clone();
+        return section.link().to_owned();
     }
     address_of(hit, section)
 }

@@ -19,7 +19,8 @@ pub fn describe_hit(number: usize, hit: &Hit, out: &mut dyn Write) -> io::Result
     }
     writeln!(out, "{QUIET}{}{QUIET:#}", if hit.partial { " (partial match)" } else { "" })?;
     let site = if hit.local { format!(" ({})", hit.site) } else { String::new() };
-    writeln!(out, "    {LINK}{}{LINK:#}{QUIET}{}{QUIET:#}", Plain(&hit.best.url), Plain(site))?;
+    let link = if hit.local { &hit.best.url } else { hit.best.link() };
+    writeln!(out, "    {LINK}{}{LINK:#}{QUIET}{}{QUIET:#}", Plain(link), Plain(site))?;
     describe_snippet(&hit.best, out)?;
     for section in &hit.sections {
         let anchor = section.anchor.as_ref().map(|anchor| format!("#{anchor}")).unwrap_or_default();
