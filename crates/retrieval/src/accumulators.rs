@@ -9,8 +9,9 @@ use crate::clause::ClauseScores;
 pub(crate) struct Accumulators {
     /// By ordinal.
     pub pages: Vec<Accumulator>,
-    /// The ordinals of the pages that are not clear.
-    touched: Vec<u32>,
+    /// A bit for each page that is not clear. It gives those pages in order, so that whatever is
+    /// read of them next is read from front to back.
+    touched: Vec<u64>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -19,65 +20,119 @@ pub(crate) struct Accumulator {
     /// No section of the page scores more than this, before its prior.
     pub max_score: f32,
     pub is_excluded: bool,
-    is_touched: bool,
 }
 
 impl Accumulators {
     pub fn new(catalog: &Catalog) -> Self {
-        Self { pages: vec![Accumulator::default(); catalog.pages.len()], touched: Vec::new() }
+        let pages = catalog.pages.len();
+        Self { pages: vec![Accumulator::default(); pages], touched: vec![0; pages.div_ceil(64)] }
     }
 
-    pub fn add(&mut self, clause: &Clause<'_>, scores: &ClauseScores) {
+    pub fn add(&mut self, &Clause { weight, satisfies, .. }: &Clause<'_>, scores: &ClauseScores) {
+        let (pages, touched) = (self.pages.as_mut_slice(), self.touched.as_mut_slice());
         for bound in &scores.bounds {
-            let page = self.touch(bound.ordinal);
-            page.max_score += clause.weight * bound.max_score;
-            page.matched_terms |= clause.satisfies * u64::from(bound.is_match);
+            let page = touch(pages, touched, bound.ordinal);
+            page.max_score += weight * bound.max_score;
+            page.matched_terms |= satisfies * u64::from(bound.is_match);
         }
     }
 
     pub fn exclude(&mut self, scores: &ClauseScores) {
         for bound in &scores.bounds {
-            self.touch(bound.ordinal).is_excluded = true;
+            touch(&mut self.pages, &mut self.touched, bound.ordinal).is_excluded = true;
         }
     }
 
-    /// The ordinals of the pages that match, and how many of them hold every query term.
-    pub fn matching(&self, catalog: &Catalog, retrieval: &Retrieval<'_>) -> (Vec<u32>, usize) {
-        let is_unfiltered = retrieval.filter.is_empty();
-        // Which pages hold the terms follows no pattern, so they are picked out without a branch.
-        let holding = |terms: u64| {
-            let (mut ordinals, mut kept) = (self.touched.clone(), 0);
-            for &ordinal in &self.touched {
-                let page = &self.pages[ordinal as usize];
-                ordinals[kept] = ordinal;
-                let holds = page.matched_terms & terms == terms && page.matched_terms != 0;
-                kept += usize::from(holds && !page.is_excluded);
+    /// The ordinals of the pages that match, in order, and how many of them hold every query term.
+    pub fn matching(&mut self, catalog: &Catalog, retrieval: &Retrieval<'_>) -> (Vec<u32>, usize) {
+        let &Retrieval { all_terms, required_terms, filter, .. } = retrieval;
+        let count: u32 = self.touched.iter().map(|bits| bits.count_ones()).sum();
+        let mut ordinals = Vec::with_capacity(count as usize);
+        each_bit(&self.touched, |ordinal| ordinals.push(ordinal));
+        let lenient = self.apply_site_terms(&ordinals, catalog, retrieval);
+
+        let page = |ordinal: u32| &self.pages[ordinal as usize];
+        let holds = |ordinal, terms| page(ordinal).matched_terms & terms == terms;
+        keep(&mut ordinals, |it| {
+            holds(it, required_terms) & (page(it).matched_terms != 0) & !page(it).is_excluded
+        });
+        let mut complete = ordinals.clone();
+        keep(&mut complete, |it| holds(it, all_terms));
+        let filtered = |mut ordinals: Vec<u32>| {
+            if !filter.is_empty() {
+                ordinals.retain(|&ordinal| catalog.passes(ordinal, filter));
             }
-            ordinals.truncate(kept);
-            ordinals.retain(|&ordinal| is_unfiltered || catalog.passes(ordinal, retrieval.filter));
             ordinals
         };
-        let complete = holding(retrieval.required_terms | retrieval.all_terms);
+        let complete = filtered(complete);
         match (retrieval.matching, complete.len()) {
             (Matching::Partial, count) | (Matching::CompleteElsePartial, count @ 0) => {
-                (holding(retrieval.required_terms), count)
+                (filtered(ordinals), count)
+            }
+            (Matching::CompleteElsePartial, count) if !lenient.is_empty() => {
+                keep(&mut ordinals, |it| {
+                    holds(it, all_terms) || lenient.binary_search(&it).is_ok()
+                });
+                (filtered(ordinals), count)
             }
             (_, count) => (complete, count),
         }
     }
 
-    pub fn clear(&mut self) {
-        for ordinal in self.touched.drain(..) {
-            self.pages[ordinal as usize] = Accumulator::default();
+    /// Makes the query terms that are stop words on a page's site neither needed nor enough for it.
+    /// Returns those of `ordinals` whose sites allow partial matches.
+    fn apply_site_terms(
+        &mut self,
+        ordinals: &[u32],
+        catalog: &Catalog,
+        &Retrieval { site_terms, all_terms, .. }: &Retrieval<'_>,
+    ) -> Vec<u32> {
+        let mut lenient = Vec::new();
+        for group in site_terms {
+            for &ordinal in ordinals {
+                let site = catalog.pages[ordinal as usize].labels.site;
+                if group.sites.binary_search(&site).is_ok() {
+                    let held = &mut self.pages[ordinal as usize].matched_terms;
+                    *held =
+                        if *held & group.terms == 0 { 0 } else { *held | all_terms & !group.terms };
+                    lenient.extend(group.allows_partial.then_some(ordinal));
+                }
+            }
         }
+        lenient.sort_unstable();
+        lenient
     }
 
-    #[inline]
-    fn touch(&mut self, ordinal: u32) -> &mut Accumulator {
-        let page = &mut self.pages[ordinal as usize];
-        if !std::mem::replace(&mut page.is_touched, true) {
-            self.touched.push(ordinal);
-        }
-        page
+    pub fn clear(&mut self) {
+        each_bit(&self.touched, |ordinal| self.pages[ordinal as usize] = Accumulator::default());
+        self.touched.fill(0);
     }
+}
+
+#[inline]
+fn touch<'a>(pages: &'a mut [Accumulator], bits: &mut [u64], ordinal: u32) -> &'a mut Accumulator {
+    bits[ordinal as usize / 64] |= 1 << (ordinal % 64);
+    &mut pages[ordinal as usize]
+}
+
+#[inline]
+fn each_bit(words: &[u64], mut each: impl FnMut(u32)) {
+    for (first, mut bits) in (0..).step_by(64).zip(words.iter().copied()) {
+        while bits != 0 {
+            each(first + bits.trailing_zeros());
+            bits &= bits - 1;
+        }
+    }
+}
+
+/// [`Vec::retain`] without a branch, which would often mispredict here.
+#[inline]
+pub(crate) fn keep<T: Copy>(values: &mut Vec<T>, keeps: impl Fn(T) -> bool) {
+    let (all, mut kept) = (values.as_mut_slice(), 0);
+    for at in 0..all.len() {
+        let value = all[at];
+        all[kept] = value;
+        kept += usize::from(keeps(value));
+    }
+    values.truncate(kept);
 }

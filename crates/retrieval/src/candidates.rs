@@ -112,6 +112,7 @@ impl<P: Postings> QueryContext<'_, P> {
         }
         // For each clause and field, the documents to read, and the page and section of each.
         let mut wanted: Vec<(usize, Field, DocId, usize, usize)> = Vec::new();
+        let mut paired: Vec<usize> = Vec::new();
         for (page_at, page) in pages.iter().enumerate() {
             for (section_at, section) in page.sections.iter().enumerate() {
                 let doc = section.handle.0 as DocId;
@@ -120,15 +121,20 @@ impl<P: Postings> QueryContext<'_, P> {
                 for (field, doc, counts) in
                     title.map(|it| (it, doc - 1, &page.counts)).into_iter().chain(own)
                 {
+                    paired.clear();
                     for both in pairs.iter().map(|pair| [pair.first, pair.second]) {
                         if both.iter().all(|&clause| counts[clause][field] > 0.0) {
-                            wanted.extend(both.map(|it| (it, field, doc, page_at, section_at)));
+                            // Neighbouring pairs share a word.
+                            paired.extend(&both[usize::from(paired.last() == Some(&both[0]))..]);
                         }
                     }
+                    wanted.extend(paired.iter().map(|&it| (it, field, doc, page_at, section_at)));
                 }
             }
         }
-        wanted.sort_unstable_by_key(|&(clause, field, doc, ..)| (clause, field, doc));
+        wanted.sort_unstable_by_key(|&(clause, field, doc, ..)| {
+            (clause as u64) << 40 | (field as u64) << 32 | u64::from(doc)
+        });
         wanted.dedup();
         let mut docs = Vec::new();
         for run in wanted.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
@@ -136,14 +142,20 @@ impl<P: Postings> QueryContext<'_, P> {
             let Pattern::Word(variants) = &clauses[clause].pattern else { continue };
             docs.clear();
             docs.extend(run.iter().map(|it| it.2));
+            let mut at = 0;
             self.collection.postings.positions(variants, field, &docs, |doc, position| {
-                let (.., page, section) = run[docs.partition_point(|&other| other < doc)];
+                if docs[at] != doc {
+                    at = docs.partition_point(|&other| other < doc);
+                }
+                let (.., page, section) = run[at];
                 let occurrence = Occurrence { field, position, clause };
                 pages[page].sections[section].occurrences.push(occurrence);
             })?;
         }
         for section in pages.iter_mut().flat_map(|page| &mut page.sections) {
-            section.occurrences.sort_unstable();
+            section.occurrences.sort_unstable_by_key(|it| {
+                (it.field as u64) << 56 | u64::from(it.position) << 24 | it.clause as u64
+            });
         }
         Ok(())
     }

@@ -1,8 +1,8 @@
 //! The top `k` pages by MaxScore.
 //!
 //! No section scores more than the sum of the clauses' best scores on its page. The pages with the
-//! highest such bounds are scored first, and then only those whose bounds beat the `k`th score. So
-//! the result is exactly that of scoring every match.
+//! highest such bounds are scored first, and in each further round only those whose bounds beat the
+//! `k`th score so far. So the result is exactly that of scoring every match.
 
 use std::io;
 use std::ops::Range;
@@ -11,11 +11,13 @@ use std::sync::Arc;
 use trawline_model::index::Order;
 
 use crate::Postings;
+use crate::accumulators::keep;
 use crate::clause::ClauseScores;
 use crate::collection::QueryContext;
 
-/// The pages that are scored first, for each that is asked for.
-const FIRST_ROUND: usize = 3;
+/// The first round scores this many pages for each that is asked for, and each round after it this
+/// many times as many.
+const GROWTH: usize = 2;
 /// Allows for the rounding of sums that are taken in another order.
 const ROUNDING: f32 = 1.0001;
 
@@ -73,19 +75,17 @@ impl<P: Postings> QueryContext<'_, P> {
             SortKey::new(ROUNDING * self.prior(ordinal) * max_score, ordinal)
         };
         let mut bounds: Vec<SortKey> = matching.iter().map(bound).collect();
-        let first = k.saturating_mul(FIRST_ROUND).min(bounds.len());
-        if first < bounds.len() {
-            bounds.select_nth_unstable(first);
-        }
-
-        let mut best: Vec<SortKey> = Vec::new();
-        for round in <[_; 2]>::from(bounds.split_at(first)) {
-            let threshold = best.get(k - 1).copied();
-            let competitive = round.iter().filter(|&&bound| threshold.is_none_or(|it| bound < it));
-            let scored = self.score_pages(competitive.map(|bound| bound.ordinal()).collect())?;
+        let (mut best, mut round) = (Vec::<SortKey>::new(), k);
+        while !bounds.is_empty() {
+            round = round.saturating_mul(GROWTH).min(bounds.len());
+            bounds.select_nth_unstable(round - 1);
+            let scored = self.score_pages(bounds.drain(..round).map(SortKey::ordinal).collect())?;
             let ordinals = scored.ordinals.iter().enumerate();
             best.extend(ordinals.map(|(at, &it)| SortKey::new(self.page_score(&scored, at), it)));
             best = smallest(best, k);
+            if let Some(&threshold) = best.get(k - 1) {
+                keep(&mut bounds, |bound| bound < threshold);
+            }
         }
         Ok(best.into_iter().map(SortKey::ordinal).collect())
     }

@@ -77,7 +77,8 @@ impl Search<'_> {
     /// How likely it is that `text` was meant, given the frequency of its corrected word.
     #[expect(clippy::cast_precision_loss, reason = "a logarithm needs few digits")]
     fn merit(&self, text: &str, frequency: u32) -> Result<f32, SearchError> {
-        let (plan, filter) = (self.plan(&self.parse(text))?, Filter::default());
+        let filter = Filter::default();
+        let plan = self.plan_within(&self.parse(text), &filter)?;
         let (filter, order, usual) = (&filter, Order::Relevance, self.retrieval(&plan));
         let best = Retrieval { filter, order, pages: 1, pages_with_occurrences: 0, ..usual };
         let found = self.searcher.retrieve(&best)?;

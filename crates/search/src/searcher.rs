@@ -15,8 +15,6 @@ use crate::{SearchError, SearchRequest, SearchResults, Synonyms, TrainingSample}
 
 /// Where titles and headings give fewer pages than this, running text is searched after all.
 const ENOUGH_FROM_HEADINGS: usize = 30;
-/// With more query terms than this, the best page may well lack one, so partial matches compete.
-const MAX_REQUIRED_TERMS: u32 = 2;
 
 /// Searches one generation of an index.
 #[derive(Clone, Copy)]
@@ -181,8 +179,13 @@ impl<'a> Search<'a> {
 
     /// Plans a query, unless it would cost too much.
     pub fn plan(&self, query: &Query) -> Result<Plan<'a>, SearchError> {
+        self.plan_within(query, &self.filter)
+    }
+
+    /// The same, for the sites of another filter than the request's.
+    pub fn plan_within(&self, query: &Query, filter: &Filter) -> Result<Plan<'a>, SearchError> {
         let mode = if self.request.all { Mode::AllWords } else { Mode::Search };
-        let plan = Plan::new(query, self.lexicon(), self.searcher.synonyms, mode)?;
+        let plan = Plan::new(query, self.searcher, filter, mode)?;
         let is_affordable = Budget::new(self.lexicon()).try_spend(plan.costly_patterns());
         if is_affordable { Ok(plan) } else { Err(SearchError::TooCostly) }
     }
@@ -218,11 +221,7 @@ impl<'a> Search<'a> {
         let unshown = usual.pages..offset.saturating_sub(crate::semantic::NEAREST_PAGES);
         Retrieval {
             matching_fields: if all { FieldSet::OWN_TEXT } else { FieldSet::ALL },
-            matching: match plan.all_terms.count_ones() {
-                _ if all => Matching::Complete,
-                ..=MAX_REQUIRED_TERMS => Matching::CompleteElsePartial,
-                _ => Matching::Partial,
-            },
+            matching: if all { Matching::Complete } else { plan.matching() },
             order,
             pages: usual.pages.max(offset + limit),
             // With `all`, a page is a hit for each of its variants, so its rank is not yet known.
@@ -241,6 +240,7 @@ impl<'a> Plan<'a> {
             pairs: &self.pairs,
             excluded: &self.excluded,
             all_terms: self.all_terms,
+            site_terms: &self.site_terms,
             required_terms: self.phrases,
             matching_fields: FieldSet::ALL,
             matching: Matching::Partial,

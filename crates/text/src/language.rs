@@ -105,16 +105,22 @@ impl Language {
         self.stop_words
     }
 
+    /// Whether a lower-case word is one of [`Language::stop_words`].
+    #[must_use]
+    pub fn is_stop_word(&self, word: &str) -> bool {
+        self.stop_words.iter().any(|it| is_same(it.as_bytes(), word))
+    }
+
     /// Whether a lower-case word only makes a sentence a question, as "how", "do" and "I" do.
     #[must_use]
     pub fn is_question_word(&self, word: &str) -> bool {
-        self.question_words.as_bytes().split(|&byte| byte == b' ').any(|it| it == word.as_bytes())
+        self.question_words.as_bytes().split(|&byte| byte == b' ').any(|it| is_same(it, word))
     }
 
     /// Whether a lower-case word is a stop word or a question word.
     #[must_use]
     pub fn is_function_word(&self, word: &str) -> bool {
-        self.stop_words.contains(&word) || self.is_question_word(word)
+        self.is_stop_word(word) || self.is_question_word(word)
     }
 
     /// Whether it writes a compound as one word.
@@ -122,6 +128,14 @@ impl Language {
     pub fn compounds(&self) -> bool {
         self.compounds
     }
+}
+
+/// Most words of one length differ in their last byte, which saves a call to compare them.
+#[inline]
+fn is_same(listed: &[u8], word: &str) -> bool {
+    listed.len() == word.len()
+        && listed.last() == word.as_bytes().last()
+        && listed == word.as_bytes()
 }
 
 /// Whether a term is all letters, and so can have other inflections.

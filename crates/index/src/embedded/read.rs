@@ -8,8 +8,8 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use trawline_model::StoreError;
 use trawline_model::index::{
-    Candidates, Filter, Handle, IndexReader, Retrieval, SectionAddress, StoredPage, StoredSection,
-    TermVariant,
+    Candidates, Filter, Handle, IndexReader, Retrieval, SectionAddress, SiteGroup, StoredPage,
+    StoredSection, TermVariant,
 };
 use trawline_retrieval::{Catalog, Collection, DocId, Posting, Postings, RetrievedPages};
 use trawline_text::Lexicon;
@@ -71,6 +71,10 @@ impl IndexReader for Reader {
 
     fn sites(&self) -> &[String] {
         &self.collection.catalog.labels.site
+    }
+
+    fn site_groups(&self) -> &[SiteGroup] {
+        self.collection.catalog.site_groups()
     }
 
     fn view(&self, sites: &[String]) -> Result<Arc<dyn IndexReader>, StoreError> {

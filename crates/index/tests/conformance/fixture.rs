@@ -5,7 +5,7 @@ use std::sync::Arc;
 use trawline_model::index::{
     Bm25Params, Candidates, Clause, Deadline, Field, FieldSet, Filter, Index, IndexReader,
     IndexedPage, IndexedSection, Matching, Order, PageFacts, PageKey, Pair, Pattern, PerField,
-    Retrieval, StoredPage, StoredSection, TermVariant,
+    Retrieval, SiteTerms, StoredPage, StoredSection, TermVariant,
 };
 use trawline_model::{Generation, StoreError};
 use trawline_text::LanguageSet;
@@ -139,6 +139,7 @@ pub struct Query {
     pub clauses: Vec<Clause<'static>>,
     pairs: Vec<Pair>,
     pub excluded: Vec<Pattern<'static>>,
+    pub site_terms: Vec<SiteTerms<'static>>,
     pub required: u64,
     pub matching_fields: FieldSet,
     pub matching: Matching,
@@ -164,6 +165,7 @@ pub fn query<S: AsRef<str>>(patterns: &[S]) -> Query {
             .map(|it| Pair { first: it - 1, second: it, distance: 1 })
             .collect(),
         excluded: Vec::new(),
+        site_terms: Vec::new(),
         required: 0,
         matching_fields: FieldSet::ALL,
         matching: Matching::Complete,
@@ -187,6 +189,7 @@ impl Query {
             clauses: &self.clauses,
             excluded: &self.excluded,
             all_terms: self.clauses.iter().fold(0, |wanted, clause| wanted | clause.satisfies),
+            site_terms: &self.site_terms,
             required_terms: self.required,
             matching_fields: self.matching_fields,
             matching: self.matching,

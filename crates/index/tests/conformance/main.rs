@@ -10,7 +10,7 @@ use fixture::{Page, Query, build, facts, ids, page, pages, pattern, query, varia
 use trawline_model::Generation;
 use trawline_model::index::{
     CategoryFilter, Field, FieldSet, Filter, Index, IndexedVariant, Matching, Order,
-    PageCategories, PageFacts, PerField,
+    PageCategories, PageFacts, PerField, SiteTerms,
 };
 
 /// Runs each of these functions as a test of each back end.
@@ -41,6 +41,7 @@ on_each_back_end! {
     a_build_that_is_never_published_leaves_no_trace,
     a_search_with_a_common_word_counts_every_page_and_answers_alike_every_time,
     partial_matches_and_exclusions_go_by_whole_pages,
+    each_group_of_sites_has_its_own_query_terms,
     filters_and_categories_choose_pages_and_facets_count_them,
     named_sections_are_described_whether_or_not_they_match,
     no_term_or_label_is_too_long_or_too_odd,
@@ -229,6 +230,28 @@ fn partial_matches_and_exclusions_go_by_whole_pages(index: &dyn Index) {
     );
     assert_eq!(found(&["owl"], &lenient), (String::new(), 0, 0));
     assert_eq!(found(&[], &lenient), (String::new(), 0, 0));
+}
+
+fn each_group_of_sites_has_its_own_query_terms(index: &dyn Index) {
+    let german = |id, text| Page { site: "t", language: "de", ..page(id, text) };
+    let site = [page("a", "die hut"), page("b", "hut"), german("c", "hut"), german("d", "die")];
+    let reader = build(index, 0, &site);
+    let groups: Vec<_> = reader.site_groups().iter().map(|group| group.sites.clone()).collect();
+    assert_eq!(groups, [[0], [1]]);
+    let found = |matching, allows_partial| {
+        let asked = query(&["die", "hut"]).with(|it| {
+            (it.order, it.matching) = (Order::Rank, matching);
+            it.site_terms = vec![
+                SiteTerms { sites: &[0], terms: 0b11, allows_partial },
+                SiteTerms { sites: &[1], terms: 0b10, allows_partial: false },
+            ];
+        });
+        let found = asked.on(&*reader);
+        (ids(&*reader, &found).join(" "), found.total, found.complete)
+    };
+    assert_eq!(found(Matching::CompleteElsePartial, false), ("a c".into(), 2, 2));
+    assert_eq!(found(Matching::CompleteElsePartial, true), ("a b c".into(), 3, 2));
+    assert_eq!(found(Matching::Partial, false), ("a b c".into(), 3, 2));
 }
 
 fn filters_and_categories_choose_pages_and_facets_count_them(index: &dyn Index) {

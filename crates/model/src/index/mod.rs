@@ -19,7 +19,9 @@ pub use document::{
     IndexedPage, IndexedSection, IndexedVariant, PageFacts, PageKey, StoredPage, StoredSection,
 };
 pub use field::{Field, FieldSet, PerField};
-pub use retrieval::{Clause, Filter, Matching, Order, Pair, Pattern, Retrieval, TermVariant};
+pub use retrieval::{
+    Clause, Filter, Matching, Order, Pair, Pattern, Retrieval, SiteGroup, SiteTerms, TermVariant,
+};
 use trawline_text::Lexicon;
 
 use crate::{Generation, StoreError};
@@ -104,6 +106,9 @@ pub trait IndexReader: Send + Sync {
 
     /// The names of its sites.
     fn sites(&self) -> &[String];
+
+    /// Its sites, by their main languages.
+    fn site_groups(&self) -> &[SiteGroup];
 
     /// A reader of these sites alone: no other has a part in its terms, counts or scores. Handles
     /// are the same in both. It reads all the terms of the index, so it should be kept.

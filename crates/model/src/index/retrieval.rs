@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use trawline_text::LanguageSet;
+use trawline_text::{Language, LanguageSet};
 
 use super::{Bm25Params, CategoryFilter, Deadline, FieldSet};
 
@@ -22,6 +22,8 @@ pub struct Retrieval<'a> {
     pub excluded: &'a [Pattern<'a>],
     /// The query terms that a complete match holds.
     pub all_terms: u64,
+    /// The query terms of each group of sites, where those differ in their stop words. Else empty.
+    pub site_terms: &'a [SiteTerms<'a>],
     /// The query terms that even a partial match holds.
     pub required_terms: u64,
     /// The fields in which a clause satisfies its query terms. In the others it only scores.
@@ -48,6 +50,29 @@ pub struct Retrieval<'a> {
     pub skipped: Range<usize>,
     /// Once this has passed, retrieval may stop and return nothing. So the caller must check it.
     pub deadline: Deadline,
+}
+
+/// Sites that are written in the same languages.
+#[derive(Clone, Debug)]
+pub struct SiteGroup {
+    /// Their indexes in [`IndexReader::sites`](super::IndexReader::sites), in order.
+    pub sites: Vec<u32>,
+    /// The main languages of each.
+    pub languages: Vec<Language>,
+}
+
+/// What a query asks of the pages of one [`SiteGroup`]. `die` is a query term on an English site,
+/// and a stop word on a German one.
+#[derive(Clone, Copy, Debug)]
+pub struct SiteTerms<'a> {
+    /// As in [`SiteGroup::sites`].
+    pub sites: &'a [u32],
+    /// Those of [`Retrieval::all_terms`] that count there. A page that holds any of them is taken
+    /// to hold the others, and one that holds none is no match.
+    pub terms: u64,
+    /// Whether partial matches count there even beside complete ones, under
+    /// [`Matching::CompleteElsePartial`].
+    pub allows_partial: bool,
 }
 
 /// Two clauses, by their numbers, whose words follow each other in the query.

@@ -10,11 +10,14 @@ mod filter;
 mod lengths;
 mod listing;
 mod page_variants;
+mod site_groups;
 mod view;
+
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 use trawline_model::Extent;
-use trawline_model::index::{PageKey, PerField, TermVariant};
+use trawline_model::index::{PageKey, PerField, SiteGroup, TermVariant};
 use trawline_text::Lexicon;
 
 pub use lengths::FieldLengths;
@@ -57,6 +60,9 @@ pub struct Catalog {
     /// In a [`Catalog::view`], how many of `pages` are hidden and only keep their ordinal.
     #[serde(skip)]
     pub hidden: usize,
+    /// What [`Catalog::site_groups`] gives, once it has been asked.
+    #[serde(skip)]
+    pub site_groups: OnceLock<Vec<SiteGroup>>,
 }
 
 /// One page of a [`Catalog`].

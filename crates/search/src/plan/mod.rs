@@ -1,23 +1,28 @@
 //! Query planning: from the words of a query or a post to the clauses that an index can match.
 
 mod expansion;
+mod function_words;
+mod site_terms;
 pub(crate) mod term_variants;
 mod words;
 
 use std::ops::Range;
 
-use trawline_model::index::{Clause, Field, FieldSet, Pair, Pattern};
+use trawline_model::index::{Clause, Field, FieldSet, Filter, Matching, Pair, Pattern, SiteTerms};
 use trawline_text::Lexicon;
 
 pub(crate) use self::expansion::pin_variants;
+use self::function_words::{WordKind, WordKinds};
 use self::words::Terms;
 pub(crate) use self::words::{Role, Term};
 use crate::query::{Query, Word};
 use crate::request::MAX_EXCLUSIONS;
-use crate::{SearchError, Synonyms};
+use crate::{SearchError, Searcher};
 
 /// One bit of a `u64` for each.
 const MAX_QUERY_TERMS: usize = 64;
+/// With more query terms than this, the best page may well lack one, so partial matches compete.
+const MAX_REQUIRED_TERMS: u32 = 2;
 /// Of a long text, only this many words are searched: those with the highest weight times IDF.
 const MAX_WORDS: usize = 24;
 const MAX_PHRASES: usize = 16;
@@ -62,10 +67,14 @@ pub(crate) struct Plan<'a> {
     pub excluded: Vec<Pattern<'a>>,
     /// The query terms of a complete match: the phrases, and the words but for stop words.
     pub all_terms: u64,
+    /// As in [`Retrieval::site_terms`](trawline_model::index::Retrieval::site_terms).
+    pub site_terms: Vec<SiteTerms<'a>>,
     /// The query terms that are phrases.
     pub phrases: u64,
     /// Whether running text is left unsearched for words that a match must hold.
     pub is_headings_only: bool,
+    /// As in [`WordKinds::has_no_content`].
+    pub has_no_content: bool,
 }
 
 /// What a clause is made from.
@@ -114,20 +123,29 @@ impl Source<'_> {
 }
 
 impl<'a> Plan<'a> {
+    /// The plan of a query on the sites that `filter` names.
     pub fn new(
         query: &Query,
-        lexicon: &'a Lexicon,
-        synonyms: &Synonyms,
+        Searcher { index, synonyms }: Searcher<'a>,
+        filter: &Filter,
         mode: Mode,
     ) -> Result<Self, SearchError> {
         if query.excluded.len() > MAX_EXCLUSIONS {
             return Err(SearchError::TooManyExclusions(query.excluded.len()));
         }
-        let (plan, words) = Default::default();
+        let is_searched = |&site: &u32| {
+            filter.sites.is_empty() || filter.sites.contains(&index.sites()[site as usize])
+        };
+        let groups = index.site_groups().iter().filter(|group| group.sites.iter().any(is_searched));
+        let lexicon = index.lexicon();
+        let WordKinds { kinds, by_group, has_no_content } =
+            WordKinds::of(query, lexicon, &groups.collect::<Vec<_>>(), mode);
+        let (plan, words) = (Self { has_no_content, ..Self::default() }, Vec::new());
         let mut planner = Planner { lexicon, query, mode, plan, words, query_terms: 0 };
         planner.add_phrases();
-        planner.add_words();
+        planner.add_words(&kinds);
         planner.add_symbols();
+        planner.add_site_terms(&kinds, &by_group);
         if mode == Mode::AllWords && planner.query_terms > MAX_QUERY_TERMS {
             return Err(SearchError::TooManyWords(MAX_QUERY_TERMS));
         }
@@ -149,6 +167,16 @@ impl<'a> Plan<'a> {
         Ok(planner.plan)
     }
 
+    /// Whether partial matches count in a search that guesses.
+    pub fn matching(&self) -> Matching {
+        let is_strict = self.site_terms.iter().any(|group| !group.allows_partial);
+        if is_strict || self.all_terms.count_ones() <= MAX_REQUIRED_TERMS {
+            Matching::CompleteElsePartial
+        } else {
+            Matching::Partial
+        }
+    }
+
     /// The patterns that count against a request's [`Budget`](crate::budget::Budget).
     pub fn costly_patterns(&self) -> impl Iterator<Item = &Pattern<'a>> {
         let patterns = self.clauses.iter().map(|clause| &clause.pattern);
@@ -158,11 +186,10 @@ impl<'a> Plan<'a> {
     /// The same plan without running text, if the query is only words such as "of the". Nearly
     /// every section holds those, so the ones that say something about them are headed by them.
     pub fn headings_only(&self, query: &Query, lexicon: &Lexicon) -> Option<Self> {
-        let is_everywhere = |word: &Word| {
-            term_variants::frequency(lexicon, &word.term) >= UBIQUITOUS_FREQUENCY
-                && term_variants::is_stop_word(lexicon, &word.term)
-        };
-        if self.phrases != 0 || query.words.is_empty() || !query.words.iter().all(is_everywhere) {
+        let is_everywhere =
+            |word: &Word| term_variants::frequency(lexicon, &word.term) >= UBIQUITOUS_FREQUENCY;
+        if !self.has_no_content || query.words.is_empty() || !query.words.iter().all(is_everywhere)
+        {
             return None;
         }
         let mut plan = Self { is_headings_only: true, ..self.clone() };
@@ -196,8 +223,8 @@ impl<'a> Planner<'a, '_> {
         Pattern::Phrase(words.iter().map(slot).collect())
     }
 
-    fn add_words(&mut self) {
-        let Terms { terms, of_word } = Terms::of(self.query, self.lexicon, self.mode);
+    fn add_words(&mut self, kinds: &[WordKind]) {
+        let Terms { terms, of_word } = Terms::of(self.query, kinds, self.lexicon, self.mode);
         let is_content = |term: &&Term<'_>| term.role == Role::Content;
         let is_long = terms.iter().filter(is_content).count() > MAX_WORDS;
         self.plan.length +=

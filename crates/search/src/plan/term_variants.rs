@@ -17,13 +17,11 @@ pub(crate) fn spelled<'a>(lexicon: &'a Lexicon, term: &str) -> Vec<TermVariant<'
     lexicon.spellings(term).map(|spelling| variant(spelling, weight(&spelling))).collect()
 }
 
-/// The word in every spelling and inflection, but those that are stop words: `wills` shares a stem
-/// with `will`, which every page has.
+/// The word in every spelling and inflection.
 pub(crate) fn inflected<'a>(lexicon: &'a Lexicon, term: &str) -> Vec<TermVariant<'a>> {
     let mut variants = spelled(lexicon, term);
     let weight = if variants.is_empty() { 1.0 } else { INFLECTION_WEIGHT };
-    let inflections = lexicon.inflections(term).into_iter().filter(|it| !it.is_stop_word);
-    add_new(&mut variants, inflections, weight);
+    add_new(&mut variants, lexicon.inflections(term).into_iter(), weight);
     variants
 }
 
@@ -60,7 +58,7 @@ pub(crate) fn frequency(lexicon: &Lexicon, term: &str) -> u32 {
 /// Whether the word is a stop word on most pages that hold it or, if none does, in any language.
 pub(crate) fn is_stop_word(lexicon: &Lexicon, term: &str) -> bool {
     lexicon.spellings(term).find(|spelling| spelling.term == term).map_or_else(
-        || lexicon.languages().any(|language| language.stop_words().contains(&term)),
+        || lexicon.languages().any(|language| language.is_stop_word(term)),
         |spelling| spelling.is_stop_word,
     )
 }

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use trawline_model::index::{Field, FieldSet, TermVariant};
-use trawline_text::{EnglishWord, Language, Lexicon};
+use trawline_text::{EnglishWord, Lexicon};
 
+use super::function_words::WordKind;
 use super::{Mode, term_variants};
 use crate::query::{Mention, Query, Word};
 
@@ -86,33 +87,18 @@ struct Counter<'a, 'q> {
 }
 
 impl<'a> Terms<'a> {
-    pub fn of(query: &Query, lexicon: &'a Lexicon, mode: Mode) -> Self {
-        let sentence =
-            (mode != Mode::AllWords).then(|| sentence_language(query, lexicon)).flatten();
-        let is_asking = |word: &Word| sentence.is_some_and(|it| it.is_question_word(&word.term));
-        let is_stop_word = |word: &Word| {
-            sentence.is_some_and(|it| it.is_function_word(&word.term))
-                || term_variants::is_stop_word(lexicon, &word.term)
-        };
-        // A query such as "the who" has nothing else to go by.
-        let keeps_all = mode == Mode::AllWords
-            || (mode == Mode::Search
-                && query.phrases.is_empty()
-                && query.words.iter().all(is_stop_word));
+    pub fn of(query: &Query, kinds: &[WordKind], lexicon: &'a Lexicon, mode: Mode) -> Self {
         let (terms, by_text, by_variant) = Default::default();
         let mut counter = Counter { lexicon, mode, terms, by_text, by_variant };
         let is_prose = query.words.len() > MAX_KEYWORDS;
         let mut of_word = Vec::with_capacity(query.words.len());
-        for word in &query.words {
-            let known = counter.by_text.get(&*word.term).map(|&at| counter.terms[at].role);
-            let is_stop = || known.map_or_else(|| is_stop_word(word), |it| it == Role::StopWord);
-            of_word.push(match () {
-                () if keeps_all => counter.add_word(word, false),
-                () if is_asking(word) => Vec::new(),
-                () if is_stop() => {
+        for (word, kind) in query.words.iter().zip(kinds) {
+            of_word.push(match kind {
+                WordKind::Content => counter.add_word(word, is_prose),
+                WordKind::StopWord => {
                     Vec::from_iter(counter.add(&word.term, Role::StopWord, word.mention))
                 }
-                () => counter.add_word(word, is_prose),
+                WordKind::QuestionWord => Vec::new(),
             });
         }
         for compound in &query.compounds {
@@ -188,14 +174,18 @@ impl<'q> Counter<'_, 'q> {
             }
             term_variants::add_compounds(&mut variants, self.lexicon, text);
         }
-        let text = text.to_owned();
-        let (prose, code, is_code_name, span) = Default::default();
-        self.terms.push(Term { text, variants, role, prose, code, is_code_name, span });
+        self.terms.push(Term::new(text, variants, role));
         self.terms.len() - 1
     }
 }
 
-impl Term<'_> {
+impl<'a> Term<'a> {
+    /// One that is not yet mentioned.
+    pub(super) fn new(text: &str, variants: Vec<TermVariant<'a>>, role: Role) -> Self {
+        let (prose, code, is_code_name, span) = Default::default();
+        Self { text: text.to_owned(), variants, role, prose, code, is_code_name, span }
+    }
+
     /// How much the text dwells on it: 1 for one mention in a query or in a post's title.
     pub fn emphasis(&self) -> f32 {
         let count = self.prose + self.code.min(MOST_FROM_CODE);
@@ -215,17 +205,4 @@ impl Term<'_> {
         ];
         self.emphasis() * factors.iter().filter(|it| it.1).map(|it| it.0).product::<f32>()
     }
-}
-
-/// If the query is a sentence, the language with most function words in it. That takes two of them,
-/// or one and a question mark: "where clause" is about `WHERE`.
-fn sentence_language(query: &Query, lexicon: &Lexicon) -> Option<Language> {
-    const WORDS_READ: usize = 40;
-    let needed = if query.positive_text.contains(['?', '？', '¿']) { 1 } else { 2 };
-    let count = |language: &Language| {
-        let words = query.words.iter().take(WORDS_READ).filter(|word| word.stands_alone);
-        words.filter(|word| language.is_function_word(&word.term)).count()
-    };
-    let counted = lexicon.languages().map(|language| (count(&language), language));
-    counted.max_by_key(|it| it.0).filter(|it| it.0 >= needed).map(|it| it.1)
 }

@@ -107,8 +107,7 @@ impl<'a> Recommender<'a> {
 
     fn retrieve(self, post: &Post, pages: usize) -> Result<Retrieved<'a>, SearchError> {
         let Self { searcher, filter, deadline, is_for_stored_text, similarities } = self;
-        let plan =
-            Plan::new(&post.query(), searcher.index.lexicon(), searcher.synonyms, Mode::Post)?;
+        let plan = Plan::new(&post.query(), searcher, &filter, Mode::Post)?;
         let usual = plan.retrieval(&filter, deadline);
         let prior = if is_for_stored_text { 0.0 } else { usual.prior };
         // With no query terms to hold, no back end counts the complete matches.

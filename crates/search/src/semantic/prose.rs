@@ -27,11 +27,13 @@ impl Searcher<'_> {
         let english = Language::from_code("en").stop_words();
         let is_stop_word =
             |term| term_variants::is_stop_word(lexicon, term) || english.contains(&term);
-        let is_sentence = query.positive_text.contains(['?', '？'])
-            || query.words.iter().any(|word| is_stop_word(&word.term));
-        let least = if is_sentence { LEAST_WORDS } else { WORDS_OF_PROSE };
-        (query.phrases.is_empty() && plain_words(&query.positive_text) >= least)
-            .then_some(query.positive_text)
+        let is_sentence = || {
+            query.positive_text.contains(['?', '？'])
+                || query.words.iter().any(|word| is_stop_word(&word.term))
+        };
+        let words = plain_words(&query.positive_text);
+        let is_prose = words >= WORDS_OF_PROSE || words >= LEAST_WORDS && is_sentence();
+        (query.phrases.is_empty() && is_prose).then_some(query.positive_text)
     }
 }
 

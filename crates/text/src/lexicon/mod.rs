@@ -18,6 +18,9 @@ use crate::clitics::prefixed_forms;
 use crate::language::language_bit;
 use crate::{Language, LanguageSet, fold, name_key};
 
+/// The entries from one of [`Lexicon::samples`] to the next.
+const SAMPLE_STEP: usize = 16;
+
 /// Every term of an index.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Lexicon {
@@ -29,6 +32,9 @@ pub struct Lexicon {
     stems: Vec<([u8; 8], u32)>,
     /// The codes of the languages of the pages.
     languages: Vec<String>,
+    /// The [`prefix`] of every few entries. A binary search of these reads little memory.
+    #[serde(skip)]
+    samples: OnceLock<Vec<u64>>,
     #[serde(skip)]
     sketches: OnceLock<typos::Sketches>,
     #[serde(skip)]
@@ -112,7 +118,8 @@ impl Lexicon {
     }
 
     /// The terms that share a stem with `term` or one of its spellings, in the language of a page
-    /// that holds them; and in Arabic and Hebrew, the word with other attached prefixes.
+    /// that holds them; and in Arabic and Hebrew, the word with other attached prefixes. A stop
+    /// word is no inflection in its language: `wills` shares a stem with `will`, which every page has.
     #[must_use]
     pub fn inflections(&self, term: &str) -> Vec<Spelling<'_>> {
         let folded = fold(term);
@@ -125,7 +132,9 @@ impl Lexicon {
                 let bit = language_bit(number) & languages;
                 self.record(|| Lookup::Stem(fold(&language.stem(spelling)).into_owned()));
                 let hash = stem_hash(spelling, number, language);
-                let first = self.stems.partition_point(|(other, _)| *other < hash);
+                let first = self.stems.partition_point(|(other, _)| {
+                    u64::from_be_bytes(*other) < u64::from_be_bytes(hash)
+                });
                 let same = self.stems[first..].iter().take_while(|(other, _)| *other == hash);
                 found.extend(same.map(|&(_, at)| (at as usize, bit)));
             }
@@ -133,7 +142,21 @@ impl Lexicon {
         for form in prefixed_forms(&folded) {
             found.extend(self.with_spelling(&form).map(|at| (at, u64::MAX)));
         }
+        for (at, languages) in &mut found {
+            *languages &= !self.stop_languages(&self.entries[*at]);
+        }
         self.spellings_in(found)
+    }
+
+    /// The bits of the languages in which an entry occurs as a stop word.
+    fn stop_languages(&self, entry: &Entry) -> u64 {
+        if entry.languages.is_power_of_two() {
+            return if entry.is_stop_word { entry.languages } else { 0 };
+        }
+        let own =
+            self.languages().enumerate().filter(|it| language_bit(it.0) & entry.languages != 0);
+        own.filter(|(_, language)| language.is_stop_word(entry.term(&self.text)))
+            .fold(0, |all, (number, _)| all | language_bit(number))
     }
 
     /// The `limit` most frequent terms that begin with `prefix` and go on, most frequent first.
@@ -180,7 +203,12 @@ impl Lexicon {
     }
 
     fn first_from(&self, folded: &str) -> usize {
-        self.entries.partition_point(|entry| self.folded(entry) < folded)
+        let sample = || self.entries.iter().step_by(SAMPLE_STEP).map(|it| prefix(self.folded(it)));
+        let (samples, prefix) = (self.samples.get_or_init(|| sample().collect()), prefix(folded));
+        let start = samples.partition_point(|&it| it < prefix).saturating_sub(1) * SAMPLE_STEP;
+        let end =
+            (samples.partition_point(|&it| it <= prefix) * SAMPLE_STEP).min(self.entries.len());
+        start + self.entries[start..end].partition_point(|entry| self.folded(entry) < folded)
     }
 
     fn beginning_with(&self, folded: &str) -> Range<usize> {
@@ -216,6 +244,13 @@ impl Entry {
         let after = &text[self.start as usize + usize::from(self.folded_len)..];
         if self.term_len == 0 { self.folded(text) } else { &after[..usize::from(self.term_len)] }
     }
+}
+
+/// The first eight bytes of a text, as a number that sorts as they do.
+fn prefix(text: &str) -> u64 {
+    let (mut bytes, length) = ([0; 8], text.len().min(8));
+    bytes[..length].copy_from_slice(&text.as_bytes()[..length]);
+    u64::from_be_bytes(bytes)
 }
 
 /// Stands for the stem of `term` in the lexicon's language with this number.

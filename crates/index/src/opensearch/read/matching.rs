@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 use trawline_model::index::{
-    Clause, Field, FieldSet, Filter, Matching, PageKey, Pattern, Retrieval, TermVariant,
+    Clause, Field, FieldSet, Filter, Matching, PageKey, Pattern, Retrieval, SiteTerms, TermVariant,
 };
 
 use crate::opensearch::layout::page::label;
@@ -102,23 +102,53 @@ pub(super) fn any(queries: &[Value]) -> Value {
     }
 }
 
-/// The query for the pages that count as matches, whatever their category. Unless `matching` is
-/// [`Matching::Complete`], partial matches do.
-pub(super) fn matches(retrieval: &Retrieval<'_>, matching: Matching, filter: Vec<Value>) -> Value {
-    let all_terms = if matching == Matching::Complete { retrieval.all_terms } else { 0 };
-    let mut conditions = term_queries(retrieval, retrieval.required_terms | all_terms);
-    if conditions.is_empty() {
-        conditions.push(holding_any(retrieval, u64::MAX));
-    }
+/// The query for the pages of `sites` that count as matches, whatever their category. Under
+/// [`Matching::CompleteElsePartial`], partial matches do on the sites that allow them.
+pub(super) fn matches(
+    retrieval: &Retrieval<'_>,
+    matching: Matching,
+    sites: &[String],
+    filter: Vec<Value>,
+) -> Value {
+    let conditions = |terms: u64, is_complete: bool| {
+        let needed =
+            retrieval.required_terms | if is_complete { retrieval.all_terms & terms } else { 0 };
+        let mut conditions = term_queries(retrieval, needed, sites);
+        if conditions.is_empty() {
+            conditions.push(holding_any(retrieval, terms));
+        }
+        conditions
+    };
+    let of_group = |group: &SiteTerms<'_>| {
+        let is_complete = matching == Matching::Complete
+            || matching == Matching::CompleteElsePartial && !group.allows_partial;
+        let mut conditions = conditions(group.terms, is_complete);
+        conditions.push(on_sites(group, sites));
+        json!({ "bool": { "filter": conditions } })
+    };
+    let mut conditions = match retrieval.site_terms {
+        [] => conditions(u64::MAX, matching == Matching::Complete),
+        groups => vec![any(&groups.iter().map(of_group).collect::<Vec<_>>())],
+    };
     conditions.extend(filter);
     let excluded = Disjunction::of(retrieval.excluded.iter().map(|it| (it, FieldSet::OWN_TEXT)));
     json!({ "bool": { "filter": conditions, "must_not": excluded.pages() } })
 }
 
-/// For each of the query terms in the bit set `terms`, the query for the pages that hold it.
-pub(super) fn term_queries(retrieval: &Retrieval<'_>, terms: u64) -> Vec<Value> {
-    let bits = (0..u64::BITS).map(|bit| 1 << bit).filter(|bit| terms & bit != 0);
-    bits.map(|term| holding_any(retrieval, term)).collect()
+/// For each of the query terms in the bit set `terms`, the query for the pages that hold it, or on
+/// whose site it is a stop word.
+pub(super) fn term_queries(retrieval: &Retrieval<'_>, terms: u64, sites: &[String]) -> Vec<Value> {
+    let query = |term: u64| {
+        let exempt = retrieval.site_terms.iter().filter(|group| group.terms & term == 0);
+        let exempt = exempt.map(|group| on_sites(group, sites));
+        any(&exempt.chain([holding_any(retrieval, term)]).collect::<Vec<_>>())
+    };
+    (0..u64::BITS).map(|bit| 1 << bit).filter(|bit| terms & bit != 0).map(query).collect()
+}
+
+fn on_sites(group: &SiteTerms<'_>, sites: &[String]) -> Value {
+    let names = group.sites.iter().map(|&site| label(&sites[site as usize]));
+    json!({ "terms": { "site": names.collect::<Vec<_>>() } })
 }
 
 /// The query for the pages that hold any of the query terms in the bit set `terms`.

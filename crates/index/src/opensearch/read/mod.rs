@@ -17,7 +17,7 @@ use trawline_model::Cache;
 use trawline_model::StoreError;
 use trawline_model::index::{
     Candidates, FieldSet, Filter, Handle, IndexReader, Matching, PageKey, Pattern, Retrieval,
-    SectionAddress, StoredPage, StoredSection, TermVariant,
+    SectionAddress, SiteGroup, StoredPage, StoredSection, TermVariant,
 };
 use trawline_retrieval::DocFrequency;
 use trawline_text::Lexicon;
@@ -88,6 +88,10 @@ impl IndexReader for Reader {
         &self.manifest.catalog.labels.site
     }
 
+    fn site_groups(&self) -> &[SiteGroup] {
+        self.manifest.catalog.site_groups()
+    }
+
     fn view(&self, sites: &[String]) -> Result<Arc<dyn IndexReader>, StoreError> {
         Ok(Arc::new(self.detect_stale(self.restrict_to(sites))?))
     }
@@ -100,6 +104,10 @@ impl IndexReader for Reader {
     }
 
     fn retrieve(&self, retrieval: &Retrieval<'_>) -> Result<Candidates, StoreError> {
+        if retrieval.site_terms.iter().any(|group| group.allows_partial) {
+            let find = |matching| self.find(&Retrieval { matching, ..retrieval.clone() });
+            return self.detect_stale(self.settled_matching(retrieval).and_then(find));
+        }
         if retrieval.matching != Matching::Partial {
             let found = self.detect_stale(
                 self.find(&Retrieval { matching: Matching::Complete, ..retrieval.clone() }),

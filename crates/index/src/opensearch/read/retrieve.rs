@@ -22,7 +22,7 @@ use crate::opensearch::search::{self, SearchResponse};
 const MIN_RESCORE_WINDOW: usize = 100;
 
 impl Reader {
-    /// Runs a retrieval whose `matching` is either `Complete` or `Partial`.
+    /// Runs a retrieval whose `matching` is [settled](Self::settled_matching).
     pub(super) fn find(&self, retrieval: &Retrieval<'_>) -> Result<Candidates, StoreError> {
         let window_size = MIN_RESCORE_WINDOW
             .max(retrieval.pages.saturating_mul(2).min(retrieval.pages.saturating_add(1000)));
@@ -91,7 +91,8 @@ impl Reader {
         } else {
             retrieval.all_terms & !retrieval.required_terms
         };
-        let optional = matching::term_queries(retrieval, may_lack);
+        let optional =
+            matching::term_queries(retrieval, may_lack, &self.manifest.catalog.labels.site);
         let held = self.list(&self.matches(retrieval, matching), &optional, retrieval.filter)?;
         let certain = (retrieval.all_terms & !may_lack).count_ones();
         let ordinals = held.keys().copied().collect_vec();
@@ -108,13 +109,7 @@ impl Reader {
     ) -> Result<Candidates, StoreError> {
         let catalog = &self.manifest.catalog;
         // The fetched pages alone can't tell whether some other page matches every term.
-        let matching = match retrieval.matching {
-            Matching::CompleteElsePartial if self.count_complete(retrieval)? > 0 => {
-                Matching::Complete
-            }
-            Matching::CompleteElsePartial => Matching::Partial,
-            settled => settled,
-        };
+        let matching = self.settled_matching(retrieval)?;
         let collapsed = catalog.has_variants().then(|| self.list_and_collapse(retrieval, matching));
         let (chosen, outdated_boost) = collapsed
             .transpose()?
@@ -155,12 +150,28 @@ impl Reader {
         })
     }
 
-    fn count_complete(&self, retrieval: &Retrieval<'_>) -> Result<usize, StoreError> {
-        self.count(&self.matches(retrieval, Matching::Complete), retrieval.filter)
+    /// The retrieval's `matching`, once it is known whether any page holds every query term. It
+    /// stays `CompleteElsePartial` only to say that some sites allow partial matches.
+    pub(super) fn settled_matching(
+        &self,
+        retrieval: &Retrieval<'_>,
+    ) -> Result<Matching, StoreError> {
+        if retrieval.matching != Matching::CompleteElsePartial {
+            return Ok(retrieval.matching);
+        }
+        let complete =
+            self.count(&self.matches(retrieval, Matching::Complete), retrieval.filter)?;
+        Ok(match (complete, retrieval.site_terms.iter().any(|group| group.allows_partial)) {
+            (0, _) => Matching::Partial,
+            (_, true) => Matching::CompleteElsePartial,
+            (_, false) => Matching::Complete,
+        })
     }
 
     fn matches(&self, retrieval: &Retrieval<'_>, matching: Matching) -> Value {
-        matching::matches(retrieval, matching, self.indexed_conditions(retrieval.filter))
+        let (sites, filter) =
+            (&self.manifest.catalog.labels.site, self.indexed_conditions(retrieval.filter));
+        matching::matches(retrieval, matching, sites, filter)
     }
 
     /// The conditions of `filter` that OpenSearch can apply. A page with variants has several
