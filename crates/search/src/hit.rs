@@ -7,6 +7,7 @@ use trawline_model::index::{
 };
 use trawline_model::{is_page_anchor, is_route, with_fragment};
 
+use crate::document::names;
 use crate::rank::RankedPage;
 use crate::searcher::{Retrieved, Search, check_deadline};
 use crate::snippet::Highlighter;
@@ -283,7 +284,7 @@ impl Search<'_> {
             if !sections.is_empty() && !is_worthy {
                 continue;
             }
-            let section = self.searcher.index.section(section.handle)?;
+            let section = self.shown_section(page, section.handle)?;
             let hit = SectionHit::new(
                 (stored, page.language),
                 section,
@@ -299,6 +300,22 @@ impl Search<'_> {
             }
         }
         Ok(sections)
+    }
+
+    /// A section as a hit shows it. A page that is one definition under its own name, as generated
+    /// references have them, opens at its top.
+    fn shown_section(
+        &self,
+        page: &PageCandidate,
+        at: Handle,
+    ) -> Result<StoredSection, SearchError> {
+        let section = self.searcher.index.section(at)?;
+        if matches!(section.trail.as_slice(), [title] if names::defines(&section.heading, title)) {
+            // A top with no text of its own is stored with the text that follows it.
+            let top = self.searcher.index.section(page.first_section)?;
+            return Ok(if top.text == section.text { top } else { section });
+        }
+        Ok(section)
     }
 }
 

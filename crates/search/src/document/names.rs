@@ -33,6 +33,12 @@ pub(super) fn of_term(term: &str) -> impl Iterator<Item = &str> {
     declared.split(", ").chain(qualified(last).filter(move |_| is_signature))
 }
 
+/// Whether a signature declares `name`, with all of its qualifiers or the last few.
+pub(crate) fn defines(signature: &str, name: &str) -> bool {
+    let own = declared(signature).trim_end().rsplit(' ').next();
+    qualified(name).any(|tail| Some(tail) == own)
+}
+
 /// `a.b.c`, `b.c` and `c`.
 fn qualified(name: &str) -> impl Iterator<Item = &str> {
     let tails = name.match_indices(['.', ':']).map(|(at, _)| &name[at + 1..]);

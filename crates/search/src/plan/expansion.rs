@@ -10,8 +10,8 @@ use crate::{Synonyms, synonyms};
 
 // The weight of each kind of clause, where a word of the query has 1.
 const NAME_WEIGHT: f32 = 0.5;
-const JOIN_WEIGHT: f32 = 0.3;
-const COMPLETION_WEIGHT: f32 = 0.15;
+const JOIN_WEIGHT: f32 = 0.2;
+const COMPLETION_WEIGHT: f32 = 0.1;
 const SYNONYM_WEIGHT: f32 = 0.8;
 /// Enough that a pinned page is always among the candidates.
 const PIN_WEIGHT: f32 = 1000.0;

@@ -34,7 +34,8 @@ const PINNED: f32 = 1000.0;
 const LONG_PAGE: f32 = 150.0;
 
 // What chooses among a page's sections, beside their BM25F.
-const SECTION_PAIRS: f32 = 0.2;
+const SECTION_PAIRS: f32 = 0.1;
+const SECTION_HEADING: f32 = 0.3;
 const SECTION_LINKS: f32 = 0.02;
 const SECTION_SIMILARITY: f32 = 0.1;
 
@@ -49,12 +50,12 @@ pub(crate) const BM25: Bm25Params = {
             Field::PageName => (4.0, 0.0),
             Field::Opening => (0.0, 0.0),
             Field::Heading | Field::DefinedTerm => (4.0, 0.5),
-            Field::Emphasis => (1.5, 0.0),
+            Field::Emphasis => (2.0, 0.0),
             Field::Breadcrumb => (1.0, 0.5),
-            Field::Body => (1.0, 0.4),
-            Field::Code => (0.3, 0.5),
-            Field::Menu => (0.15, 0.5),
-            Field::Name => (1.3, 0.0),
+            Field::Body => (0.6, 0.4),
+            Field::Code => (0.2, 0.5),
+            Field::Menu => (0.1, 0.5),
+            Field::Name => (1.6, 0.0),
         };
         at += 1;
     }
@@ -62,9 +63,10 @@ pub(crate) const BM25: Bm25Params = {
 };
 
 /// The number of candidates that are reranked. It depends on the query alone, so pages of results
-/// agree with each other however deep they go. The more words, the less sure retrieval's order is.
+/// agree with each other however deep they go. A wider window finds no more: the pages that it adds
+/// are raised wrongly as often as rightly.
 pub(crate) fn window(plan: &Plan<'_>) -> usize {
-    (8 + 4 * plan.length).min(30)
+    (8 + 4 * plan.length).min(16)
 }
 
 /// The weight of inbound links in candidate retrieval. It only has to keep the pages that the
@@ -208,8 +210,9 @@ impl<'a> Ranker<'a> {
     /// The top of the page comes first if the query is the page's title, or is pinned to the page.
     fn order_sections(&self, page: &PageCandidate, pairs: &[f32]) -> Vec<(usize, f32)> {
         let score = |(at, section): (usize, &Candidate)| {
-            let words =
-                section.score / self.ideal_score + SECTION_PAIRS * pairs.get(at).unwrap_or(&0.0);
+            let words = section.score / self.ideal_score
+                + SECTION_PAIRS * pairs.get(at).unwrap_or(&0.0)
+                + SECTION_HEADING * self.heading_beyond_title(page, section);
             let address = SectionAddress { page: page.handle, section: section.handle };
             let similarity = self.similarities.and_then(|all| all.of_section(address));
             let links = 1.0 + SECTION_LINKS * f32::from(section.popularity);
@@ -224,6 +227,16 @@ impl<'a> Ranker<'a> {
             *score = if rank == 0 { 1.0 } else { *score / best };
         }
         sections
+    }
+
+    /// The share of the query that is in a section's heading and not in its page's title. The title's
+    /// words choose the page, and the others a place in it.
+    fn heading_beyond_title(&self, page: &PageCandidate, section: &Candidate) -> f32 {
+        let terms = self.importance.iter().zip(&page.counts).zip(&section.counts);
+        let beyond = terms.filter(|((_, on_page), _)| on_page[Field::Title] == 0.0);
+        beyond
+            .map(|((it, _), own)| it * (own[Field::Heading] + own[Field::DefinedTerm]).min(1.0))
+            .sum()
     }
 
     fn is_titled(&self, page: &PageCandidate) -> bool {

@@ -23,17 +23,16 @@ pub struct Signal {
 }
 
 /// Every signal.
-pub const SIGNALS: [Signal; 16] = [
+pub const SIGNALS: [Signal; 15] = [
     lexical("section", section),
-    lexical("page", page),
     lexical("typed", typed),
     lexical("passage", passage),
     lexical("pairs", |inputs| inputs.pairs),
-    lexical("title", title),
     lexical("whole_title", whole_title),
     lexical("opening", |inputs| inputs.share(|counts| counts[Field::Opening].min(1.0))),
     lexical("coverage", coverage),
     lexical("anchor_text", anchor_text),
+    lexical("named_section", |inputs| inputs.share(|counts| counts[Field::Name].min(1.0))),
     lexical("named_page", named_page),
     lexical("inlinks", inlinks),
     semantic("nearest_section", |inputs| inputs.similarity.nearest),
@@ -98,29 +97,13 @@ fn section(SignalInputs { ranker, page, .. }: &SignalInputs<'_>) -> f32 {
     if ranker.is_pinned(page) { 1.0 } else { best / ranker.ideal_score }
 }
 
-/// The BM25 of the whole page. It has a high `k1`, so repeated terms keep counting.
-fn page(inputs: &SignalInputs<'_>) -> f32 {
-    page_bm25(inputs, inputs.page.counts.iter().map(in_own_text), 4.0)
-}
-
 /// The BM25 of the whole page by the words as they were typed, and no other inflection.
-fn typed(inputs: &SignalInputs<'_>) -> f32 {
-    page_bm25(inputs, inputs.page.typed_counts.iter().copied(), 1.2)
-}
-
-fn page_bm25(
-    SignalInputs { ranker, page, .. }: &SignalInputs<'_>,
-    counts: impl Iterator<Item = f32>,
-    k1: f32,
-) -> f32 {
-    const B: f32 = 0.75;
-    let half = k1 * length_norm(B, page.length, ranker.candidates.statistics.mean_page_length);
-    counts.zip(&ranker.page_importance).map(|(count, it)| it * count / (count + half)).sum()
-}
-
-/// The share of the query that is in the title.
-fn title(inputs: &SignalInputs<'_>) -> f32 {
-    inputs.share(|counts| counts[Field::Title].min(1.0))
+fn typed(SignalInputs { ranker, page, .. }: &SignalInputs<'_>) -> f32 {
+    const K1: f32 = 1.2;
+    const B: f32 = 0.6;
+    let half = K1 * length_norm(B, page.length, ranker.candidates.statistics.mean_page_length);
+    let counts = page.typed_counts.iter().zip(&ranker.page_importance);
+    counts.map(|(count, it)| it * count / (count + half)).sum()
 }
 
 /// The BM25 of the best section's text, in which the title and the heading count once and no field
@@ -154,18 +137,19 @@ fn whole_title(inputs: &SignalInputs<'_>) -> f32 {
     let SignalInputs { ranker, page, .. } = inputs;
     let words = ranker.plan.sources.iter().zip(&page.counts).filter(|it| it.0.is_content_word());
     let matched: f32 = words.map(|(_, counts)| counts[Field::Title].min(1.0)).sum();
-    title(inputs) * (matched / page.title_length.max(1.0)).min(1.0)
+    inputs.share(|counts| counts[Field::Title].min(1.0))
+        * (matched / page.title_length.max(1.0)).min(1.0)
 }
 
 /// The query's words in the anchor text of links to the page's sections, by how much the page is
 /// cited. What a site links to in those words is often where it keeps the answer.
 fn anchor_text(inputs: &SignalInputs<'_>) -> f32 {
-    let saturate = |count: f32| count / (count + 2.0);
+    let saturate = |count: f32| count / (count + 1.0);
     inputs.share(|counts| saturate(counts[Field::AnchorText])) * inputs.page.citations / WELL_CITED
 }
 
 /// Whether one word of a longer query is the page's whole name, as a class's or a product's is.
-/// Like [`inlinks`], it counts for more among long pages.
+/// That tells most of a well cited page among long ones, as in the reference of a large library.
 fn named_page(SignalInputs { ranker, page, .. }: &SignalInputs<'_>) -> f32 {
     let (mut naming, mut heaviest) = (0.0, f32::MIN_POSITIVE);
     for (at, clause) in ranker.plan.clauses.iter().enumerate() {
@@ -174,7 +158,7 @@ fn named_page(SignalInputs { ranker, page, .. }: &SignalInputs<'_>) -> f32 {
             naming = f32::max(naming, clause.weight * page.counts[at][Field::PageName].min(1.0));
         }
     }
-    naming / heaviest * ranker.page_size
+    naming / heaviest * ranker.page_size.powi(2) * page.citations.sqrt()
 }
 
 /// The links to the page from the main text of others. They count for more where the candidates

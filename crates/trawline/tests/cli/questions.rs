@@ -87,6 +87,27 @@ fn a_qualified_name_leads_to_its_definition() {
 }
 
 #[test]
+fn a_page_of_one_definition_opens_at_its_top() {
+    let definition = "<dl><dt id=def>Table.split(parts)<dd>Cuts a table into equal shards.</dl>";
+    let first = |body: &str| {
+        let html = format!("<title>Split</title><h1 id=top>data.Table.split</h1>{body}");
+        urls(&Project::with_site([("a.html", html)]).json(&["search", "equal shards"])).remove(0)
+    };
+    assert_eq!(first(definition), "a.html#top");
+    assert_eq!(first(&format!("<p>First some background.{definition}")), "a.html#def");
+}
+
+#[test]
+fn the_words_that_a_title_lacks_choose_the_section() {
+    let sections = "<h2 id=about>About runtime environments</h2>\
+        <p>Runtime environments hold packages. A cache speeds runtime environments up.\
+        <h2 id=cache>The cache</h2><p>It lies in a folder.";
+    let project = site("en", &[("a.html", "Runtime environments", sections)]);
+    let results = project.json(&["search", "where is the cache of runtime environments?"]);
+    assert_eq!(urls(&results), ["a.html#cache"]);
+}
+
+#[test]
 fn a_real_word_is_never_corrected() {
     let project = site(
         "en",
@@ -135,6 +156,38 @@ fn another_sites_language_changes_no_match() {
     project.ok(&["crawl", "fr", "--site", "fr"]);
     assert_eq!(project.find(&["server", "--all"]), ["chien.html"]);
     assert_eq!(project.find(&["server "]), ["chien.html"]);
+}
+
+#[test]
+fn another_sites_stop_words_change_no_match() {
+    let project = site(
+        "en",
+        &[
+            ("dice.html", "Dice", "<p>Roll a die on the table."),
+            ("bread.html", "Bread", "<p>Bake a roll."),
+            ("war.html", "History", "<p>The war was long, and the man dies."),
+        ],
+    );
+    let queries = ["die roll ", "die roll table ", "dies ", "man war roll ", "the roll ", "die "];
+    let matches = |filter: &[&str]| {
+        queries.map(|query| {
+            let results = project.json(&[&["search", query], filter].concat());
+            let hits = results["hits"].as_array().unwrap().iter().filter(|it| it["site"] != "de");
+            let mut hits: Vec<_> =
+                hits.map(|it| format!("{} {}", it["id"], it["partial"])).collect();
+            hits.sort();
+            hits
+        })
+    };
+    let before = matches(&[]);
+    assert_eq!(before[0], [r#""dice.html" false"#]);
+    for number in 0..5 {
+        let text = format!("<p>Dies war die Rolle {number}, die man sah.");
+        project.write(&format!("de/{number}.html"), page("de", "Die Rolle", &text));
+    }
+    project.ok(&["crawl", "de", "--site", "de"]);
+    assert_eq!((&matches(&[]), &matches(&["--site", "site"])), (&before, &before));
+    assert_eq!(project.json(&["search", "das Rolle ", "--site", "de"])["partial"], false);
 }
 
 #[test]

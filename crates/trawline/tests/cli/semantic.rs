@@ -220,3 +220,13 @@ fn a_server_searches_by_words_while_its_model_is_still_on_the_way() {
     assert!(find("where+is+my+money&semantic=false").is_empty());
     assert!(server.get("/?q=where+is+my+money").body.contains("Refunds"));
 }
+
+#[test]
+fn a_site_that_is_not_in_english_gets_the_multilingual_model() {
+    let project = Project::new();
+    project.write("site/a.html", "<html lang=fr><h1>Congés</h1><p>Tout salarié y a droit.");
+    let hub = Mock::new(|_| Some(status(404)));
+    let mut crawl = project.command(&["crawl", "site", "--semantic"]);
+    let ran = Ran::of(crawl.env("HF_ENDPOINT", hub.url("/")).env("HF_HOME", project.path("hf")));
+    assert!(ran.err.contains("paraphrase-multilingual-MiniLM-L12-v2"), "{}", ran.err);
+}
