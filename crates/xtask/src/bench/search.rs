@@ -1,6 +1,7 @@
 //! Searches a second over HTTP. Both servers get the same sections and the same queries.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
@@ -25,42 +26,83 @@ pub(super) const PART: Part = Part {
     run,
 };
 
+pub(super) const QUESTIONS: Part = Part {
+    name: "questions",
+    about: "Real questions a second on AWS's guides, against Meilisearch; needs --data",
+    by_default: false,
+    sites: &[],
+    run: questions,
+    ..PART
+};
+
 const QUERIES: usize = 400;
 
-fn run(&Bench { trawline, cache, sites, runs, options }: &Bench) -> Result<()> {
-    let mut table = Table::new(
-        format!("Search over HTTP: {QUERIES} queries, top 10, wrk -t1 -c8"),
-        ["Site", "Measure", "Trawline", "Meilisearch, no snippets", "Times better"],
-    );
-    for site in sites {
-        let folder = site.fetch(cache)?;
-        let (data, home) = (cache.scratch()?, cache.scratch()?);
-        trawline.crawl(data.path(), &folder, &[])?;
-        let sections = sections(trawline, data.path(), &folder)?;
-        let queries = draw_queries(&sections, QUERIES)?;
-
-        let ours = trawline.serve(data.path())?;
-        crate::trawline::await_idle(&ours)?;
-        let theirs = meilisearch::serve(cache, home.path(), &sections)?;
-        let our_paths = rehearse(&ours, "/api/search?n=10&q=", &queries)?;
-        let their_paths = rehearse(&theirs, meilisearch::SEARCH, &queries)?;
-        let loads = interleave(runs, || {
-            let ours = wrk::load(&ours, &our_paths, options.seconds)?;
-            Ok([ours, wrk::load(&theirs, &their_paths, options.seconds)?])
-        })?;
-
-        let [ours, theirs] =
-            loads.each_ref().map(|loads| median(loads.iter().map(|load| load.per_second)));
-        let ratio = ours / theirs;
-        let cells = cells!["{site}", "Searches a second", "{ours:.0}", "{theirs:.0}", "{ratio:.1}"];
-        table.row(cells, ratio, Target::AtLeast(3.0));
-
-        let [ours, theirs] = loads.map(|loads| median(loads.iter().map(|load| load.p99_ms)));
-        let ratio = theirs / ours;
-        let cells = cells!["{site}", "p99", "{ours:.1} ms", "{theirs:.1} ms", "{ratio:.1}"];
-        table.row(cells, ratio, Target::AtLeast(1.0));
+fn run(bench: &Bench) -> Result<()> {
+    let mut table = table(&format!("{QUERIES} queries"));
+    for site in bench.sites {
+        let queries = |sections: &[Document]| draw_queries(sections, QUERIES);
+        compare(bench, (&site.to_string(), &site.fetch(bench.cache)?), queries, 3.0, &mut table)?;
     }
     println!("{table}");
+    Ok(())
+}
+
+fn questions(bench: &Bench) -> Result<()> {
+    #[derive(Deserialize)]
+    struct Judged {
+        query: String,
+    }
+    let (mut table, folder) = (table("real questions"), bench.data()?.join("questions/aws"));
+    let queries = |_: &[Document]| {
+        let lines = fs::read_to_string(folder.join("queries.jsonl"))?;
+        lines.lines().map(|line| Ok(serde_json::from_str::<Judged>(line)?.query)).collect()
+    };
+    let pages = crate::fit::corpus(bench.cache, "aws", &folder)?;
+    compare(bench, ("AWS", &pages), queries, 4.0, &mut table)?;
+    println!("{table}");
+    Ok(())
+}
+
+fn table(queries: &str) -> Table<5> {
+    Table::new(
+        format!("Search over HTTP: {queries}, top 10, wrk -t1 -c8"),
+        ["Site", "Measure", "Trawline", "Meilisearch, no snippets", "Times better"],
+    )
+}
+
+/// Adds the rows of one site, on which Trawline should be `target` times as fast.
+fn compare(
+    &Bench { trawline, cache, runs, options, .. }: &Bench,
+    (site, folder): (&str, &Path),
+    queries: impl FnOnce(&[Document]) -> Result<Vec<String>>,
+    target: f64,
+    table: &mut Table<5>,
+) -> Result<()> {
+    let (data, home) = (cache.scratch()?, cache.scratch()?);
+    trawline.crawl(data.path(), folder, &[])?;
+    let sections = sections(trawline, data.path(), folder)?;
+    let queries = queries(&sections)?;
+
+    let ours = trawline.serve(data.path())?;
+    crate::trawline::await_idle(&ours)?;
+    let theirs = meilisearch::serve(cache, home.path(), &sections)?;
+    let our_paths = rehearse(&ours, "/api/search?n=10&q=", &queries)?;
+    let their_paths = rehearse(&theirs, meilisearch::SEARCH, &queries)?;
+    let loads = interleave(runs, || {
+        let ours = wrk::load(&ours, &our_paths, options.seconds)?;
+        Ok([ours, wrk::load(&theirs, &their_paths, options.seconds)?])
+    })?;
+
+    let [ours, theirs] =
+        loads.each_ref().map(|loads| median(loads.iter().map(|load| load.per_second)));
+    let ratio = ours / theirs;
+    let cells = cells!["{site}", "Searches a second", "{ours:.0}", "{theirs:.0}", "{ratio:.1}"];
+    table.row(cells, ratio, Target::AtLeast(target));
+
+    let [ours, theirs] = loads.map(|loads| median(loads.iter().map(|load| load.p99_ms)));
+    let ratio = theirs / ours;
+    let cells = cells!["{site}", "p99", "{ours:.1} ms", "{theirs:.1} ms", "{ratio:.1}"];
+    table.row(cells, ratio, Target::AtLeast(1.0));
     Ok(())
 }
 

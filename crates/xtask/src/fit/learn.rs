@@ -15,9 +15,9 @@ const COUNT: usize = SIGNALS.len();
 /// A set of this many queries counts for half as much as a very large one.
 const HALF_WEIGHT_QUERIES: f64 = 100.0;
 /// The penalty on a lexical weight's size, and on a semantic weight's distance from the lexical one.
-const RIDGE: (f64, f64) = (5e-5, 5e-4);
+const RIDGE: (f64, f64) = (3e-5, 5e-4);
 /// The penalty on the difference between a signal's weights at neighbouring knots.
-const SMOOTHING: f64 = 3e-4;
+const SMOOTHING: f64 = 1e-3;
 /// Judgments are incomplete, so many queries can't be won. A query counts for less once the chance
 /// of its relevant pages is below this, which keeps such queries from flattening the weights.
 const NOISE: f64 = 0.2;
@@ -32,8 +32,7 @@ type Table = [Signals; KNOTS.len()];
 /// The model that `sets` give. It keeps the semantic weights of `start` if no set has vectors.
 pub fn model(sets: &[&Set], start: &Model) -> Model {
     let samples = |is_semantic: bool| -> Vec<(&TrainingSample, f64)> {
-        let own =
-            sets.iter().filter(|set| set.is_semantic == is_semantic && set.kind.trains_ranking());
+        let own = sets.iter().filter(|set| set.is_semantic == is_semantic && set.trains_ranking());
         let weighted = own.flat_map(|set| set.samples.iter().map(|it| (it, weight(set))));
         let is_usable = |it: &TrainingSample| {
             it.semantic == is_semantic && it.candidates.iter().any(|it| it.grade > 0.0)
@@ -46,7 +45,7 @@ pub fn model(sets: &[&Set], start: &Model) -> Model {
     if !semantic.is_empty() {
         model.semantic = ranking(&semantic, &start.semantic, &model.lexical);
     }
-    let posts = sets.iter().filter(|set| set.kind.is_post());
+    let posts = sets.iter().filter(|set| set.kind.is_post() && set.sample.is_none());
     let outcomes =
         posts.flat_map(|set| set.samples.iter().map(|it| (first_hit(it, &model), weight(set))));
     model.confidence = confidence(&outcomes.collect::<Vec<_>>());

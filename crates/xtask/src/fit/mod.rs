@@ -16,7 +16,8 @@ use trawline_search::{
 
 use crate::cache::Cache;
 use crate::trawline::Binary;
-use sets::{Kind, Set};
+pub use sets::corpus;
+use sets::{Embedded, Kind, Set};
 
 /// The hits that are judged.
 const DEPTH: usize = 10;
@@ -27,9 +28,10 @@ pub struct Options {
     /// The evaluation data: a folder with questions/, search/ and posts/
     #[arg(long, value_name = "DIR", env = "TRAWLINE_TEST_DATA")]
     data: PathBuf,
-    /// Also fit the weights of --semantic, on these sites. Embedding one takes minutes, once
-    #[arg(long, value_name = "SITE", value_delimiter = ',', value_parser = sets::site_names())]
-    semantic: Vec<String>,
+    /// Also fit the weights of --semantic, on these sites. Embedding one takes many minutes, once.
+    /// SITE:N takes only its first N queries, and only their best and their judged pages
+    #[arg(long, value_name = "SITE[:N]", value_delimiter = ',')]
+    semantic: Vec<Embedded>,
     /// Also score the ranking without each signal in turn
     #[arg(long)]
     ablate: bool,
@@ -125,6 +127,7 @@ fn report_confidence(sets: &[Set], models: &[Model]) {
         for is_semantic in [false, true] {
             let own = of_site
                 .iter()
+                .filter(|it| it.0.sample.is_none())
                 .filter(|it| it.0.is_semantic == is_semantic && is_held_out(it.0, sets));
             // A site's questions stand in only where it has no posts.
             let has_posts = own.clone().any(|it| it.0.kind == Kind::Posts);

@@ -1,11 +1,12 @@
 //! The judged sites, and the signals of their queries' candidates.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 use anyhow::{Context, Result};
-use clap::builder::PossibleValuesParser;
 use serde_json::{Value, json};
 use trawline_search::TrainingSample;
 
@@ -15,6 +16,9 @@ use crate::sites::Site;
 use crate::trawline::{Trawline, json_lines};
 
 const TAR: Tool = Tool { name: "tar", source: "the Debian packages tar and xz-utils" };
+
+/// A sample of a site has this many of the best candidates of each query, beside its judged pages.
+const POOL_DEPTH: usize = 3;
 
 /// How a set's queries are asked, and what is learned from them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,10 +40,6 @@ impl Kind {
     pub fn is_post(self) -> bool {
         matches!(self, Self::Titles | Self::Posts | Self::Unanswered)
     }
-
-    pub fn trains_ranking(self) -> bool {
-        matches!(self, Self::Questions | Self::Posts | Self::LookUps)
-    }
 }
 
 /// The judged queries of one kind on one site.
@@ -49,7 +49,37 @@ pub struct Set {
     pub kind: Kind,
     /// Whether they were asked with the site's vectors.
     pub is_semantic: bool,
+    /// As in [`Embedded::sample`].
+    pub sample: Option<usize>,
     pub samples: Vec<TrainingSample>,
+}
+
+impl Set {
+    /// A sample of a site, by words alone, is there only to compare its semantic scores with.
+    pub fn trains_ranking(&self) -> bool {
+        matches!(self.kind, Kind::Questions | Kind::Posts | Kind::LookUps)
+            && (self.is_semantic || self.sample.is_none())
+    }
+}
+
+/// A site that is to be embedded, written as `SITE` or `SITE:QUERIES`.
+#[derive(Clone)]
+pub struct Embedded {
+    site: &'static str,
+    /// Ask only the first so many queries of each set, of a site of only their likeliest pages.
+    sample: Option<usize>,
+}
+
+impl FromStr for Embedded {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let (name, sample) = text.split_once(':').map_or((text, None), |it| (it.0, Some(it.1)));
+        let names = SITES.map(|site| site.0);
+        let site = names.into_iter().find(|&site| site == name);
+        let site = site.with_context(|| format!("the sites are {}", names.join(", ")))?;
+        Ok(Self { site, sample: sample.map(str::parse).transpose()? })
+    }
 }
 
 impl fmt::Display for Set {
@@ -62,6 +92,7 @@ impl fmt::Display for Set {
             Kind::LookUps => "look-ups",
             Kind::Typos => "look-ups with typos",
         })?;
+        f.write_str(if self.sample.is_some() { ", sample" } else { "" })?;
         f.write_str(if self.is_semantic { ", semantic" } else { "" })
     }
 }
@@ -105,16 +136,12 @@ const SITES: [JudgedSite; 7] = [
     ("jdk", Source::Manual(Site::Jdk), &[(Kind::Posts, "posts/java.jsonl")]),
 ];
 
-pub fn site_names() -> PossibleValuesParser {
-    PossibleValuesParser::new(SITES.map(|site| site.0))
-}
-
 /// Every set, site by site. Data folders stay in the cache, so only what has changed is read again.
 pub fn gather(
     trawline: &Trawline,
     cache: &Cache,
     data: &Path,
-    semantic: &[String],
+    semantic: &[Embedded],
     recrawls: bool,
 ) -> Result<Vec<Set>> {
     let (mut sets, scratch) = (Vec::new(), cache.scratch()?);
@@ -133,31 +160,55 @@ pub fn gather(
                 (corpus(cache, site, &folder)?, [].as_slice())
             }
         };
-        let is_embedded = semantic.iter().any(|name| name == site);
-        let mut options: Vec<_> = excluded.iter().flat_map(|glob| ["--exclude", glob]).collect();
-        options.extend(is_embedded.then_some("--semantic"));
-        let name = format!("fit-{site}{}", if is_embedded { "-semantic" } else { "" });
-        let index = cache.entry(&name, |_| Ok(()))?.join("data");
-        if recrawls || !index.exists() {
-            trawline.crawl(&index, pages, &options)?;
-        }
-
-        for is_semantic in [false, true].into_iter().filter(|&it| is_embedded || !it) {
-            for (kind, file) in &judged {
-                let asked = scratch.path().join("judgments.jsonl");
-                fs::write(&asked, as_asked(*kind, file)?)?;
-                let mut eval = trawline.command(&index, "eval");
-                eval.arg(asked)
-                    .args(["--signals", "--json"])
-                    .args((!is_semantic).then_some("--no-semantic"));
-                sets.push(Set { site, kind: *kind, is_semantic, samples: json_lines(&mut eval)? });
+        let index = |name: &str, options: &[&str]| {
+            let index = cache.entry(&format!("fit-{site}{name}"), |_| Ok(()))?.join("data");
+            if recrawls || !index.exists() {
+                let excluded = excluded.iter().flat_map(|glob| ["--exclude", glob]);
+                let all = excluded.chain(options.iter().copied()).chain(["--accept-loss"]);
+                trawline.crawl(&index, &pages, &all.collect::<Vec<_>>())?;
             }
+            Ok::<_, anyhow::Error>(index)
+        };
+        let ask = |index: &Path, is_semantic: bool, sample: Option<usize>| {
+            let ask_set = |(kind, file): &(Kind, PathBuf)| {
+                let asked = scratch.path().join("judgments.jsonl");
+                fs::write(&asked, as_asked(*kind, file, sample.unwrap_or(usize::MAX))?)?;
+                let mut eval = trawline.command(index, "eval");
+                eval.arg(asked).args(["--signals", "--json"]);
+                eval.args((!is_semantic).then_some("--no-semantic"));
+                Ok(Set { site, kind: *kind, is_semantic, sample, samples: json_lines(&mut eval)? })
+            };
+            judged.iter().map(ask_set).collect::<Result<Vec<_>>>()
+        };
+
+        let mut own = ask(&index("", &[])?, false, None)?;
+        if let Some(&Embedded { sample, .. }) = semantic.iter().find(|it| it.site == site) {
+            let pool = sample.map_or_else(BTreeSet::new, |queries| pool(&own, queries));
+            let options = pool.iter().flat_map(|id| ["--include", id]).chain(["--semantic"]);
+            let name = if sample.is_some() { "-sample" } else { "-semantic" };
+            let index = index(name, &options.collect::<Vec<_>>())?;
+            if sample.is_some() {
+                own.extend(ask(&index, false, sample)?);
+            }
+            own.extend(ask(&index, true, sample)?);
         }
+        sets.append(&mut own);
     }
     Ok(sets)
 }
 
-fn corpus(cache: &Cache, site: &str, folder: &Path) -> Result<PathBuf> {
+/// The ids of the best and the judged candidates of the first `queries` of each set.
+fn pool(sets: &[Set], queries: usize) -> BTreeSet<String> {
+    let samples = sets
+        .iter()
+        .filter(|set| set.trains_ranking())
+        .flat_map(|set| set.samples.iter().take(queries));
+    let ranked = samples.flat_map(|sample| sample.candidates.iter().enumerate());
+    ranked.filter(|(at, it)| *at < POOL_DEPTH || it.grade > 0.0).map(|it| it.1.id.clone()).collect()
+}
+
+/// The pages of one of the sites of `questions/`, whose folder is given.
+pub fn corpus(cache: &Cache, site: &str, folder: &Path) -> Result<PathBuf> {
     let archive = folder.join("corpus.tar.xz");
     if !archive.exists() {
         return Ok(folder.join("corpus.jsonl.gz"));
@@ -167,8 +218,8 @@ fn corpus(cache: &Cache, site: &str, folder: &Path) -> Result<PathBuf> {
     Ok(cache.entry(&format!("questions-{site}"), unpack)?.join("corpus"))
 }
 
-/// The judgments of a file, in the form that makes `eval` ask them as `kind` says.
-fn as_asked(kind: Kind, file: &Path) -> Result<String> {
+/// The first `count` judgments of a file, in the form that makes `eval` ask them as `kind` says.
+fn as_asked(kind: Kind, file: &Path, count: usize) -> Result<String> {
     let text = fs::read_to_string(file)
         .with_context(|| format!("can't read {}; check --data", file.display()))?;
     let line = |line: &str| {
@@ -184,5 +235,5 @@ fn as_asked(kind: Kind, file: &Path) -> Result<String> {
         }
         Ok(format!("{it}\n"))
     };
-    text.lines().map(line).collect()
+    text.lines().take(count).map(line).collect()
 }
