@@ -62,11 +62,12 @@ pub fn select(
 
 /// The language with a code such as `en` or `pt-BR`.
 fn language_of(code: &str) -> Result<Language, ClassifyError> {
-    let primary = code.split(['-', '_']).next().unwrap_or_default().to_lowercase();
-    // Any other name would silently go without stems and stop words.
-    if !matches!(primary.len(), 0 | 2) {
-        let problem = "give a two-letter code, such as de or pt-BR".to_owned();
-        return Err(ClassifyError::BadOption { option: "--language", problem });
+    if code.is_empty() {
+        return Ok(Language::from_code(""));
     }
-    Ok(Language::from_code(&primary))
+    let code = trawline_model::language_code(code).map_err(|problem| ClassifyError::BadOption {
+        option: "--language",
+        problem: problem.to_string(),
+    })?;
+    Ok(Language::from_code(&code))
 }

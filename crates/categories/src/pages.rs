@@ -138,12 +138,7 @@ impl PageTopics {
         let mut trees = Vec::new();
         for (files, sites) in sites_by_tree {
             let tree = tree(files.as_ref())?;
-            let of_pages = categorise(&tree, |probe| {
-                let pages = searcher.matching_pages(&stored::request(probe, &sites))?;
-                Ok::<_, CategoriesError>(
-                    pages.into_iter().filter_map(|it| usize::try_from(it.0).ok()).collect(),
-                )
-            })?;
+            let of_pages = categorise(&tree, |it| stored::matching_pages(searcher, it, &sites))?;
             let first = categories.paths.len();
             categories.paths.extend(tree.ids().map(|id| tree[id].path.clone()));
             trees.push((sites, first..categories.paths.len()));

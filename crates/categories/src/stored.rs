@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use trawline_classify::{Answer, Count, Database, Hit, Probe};
+use trawline_classify::{Answer, Count, Database, Hit, Probe, Tree, estimate_pages};
 use trawline_corpus::load;
 use trawline_model::index::{Filter, IndexReader};
 use trawline_model::{PageMetadata, PageRecord, Published, Site};
@@ -24,9 +24,19 @@ pub struct StoredSite<'a> {
 }
 
 /// The search for the pages of `sites` that hold every word of a probe.
-pub(crate) fn request(probe: &Probe, sites: &[String]) -> SearchRequest {
+fn request(probe: &Probe, sites: &[String]) -> SearchRequest {
     let filter = Filter { sites: sites.to_vec(), ..Filter::default() };
     SearchRequest { all: true, filter, ..SearchRequest::new(probe.query()) }
+}
+
+/// The numbers of those pages.
+pub(crate) fn matching_pages(
+    searcher: Searcher<'_>,
+    probe: &Probe,
+    sites: &[String],
+) -> Result<Vec<usize>, CategoriesError> {
+    let pages = searcher.matching_pages(&request(probe, sites))?;
+    Ok(pages.into_iter().filter_map(|it| usize::try_from(it.0).ok()).collect())
 }
 
 impl<'a> StoredSite<'a> {
@@ -44,6 +54,13 @@ impl<'a> StoredSite<'a> {
     #[must_use]
     pub fn pages(&self) -> u64 {
         self.site.pages
+    }
+
+    /// How many of its pages are in or below each category of a tree, by estimate.
+    pub fn pages_by_category(&self, tree: &Tree) -> Result<Vec<u64>, CategoriesError> {
+        let (searcher, sites) =
+            (Searcher::new(&*self.index, self.synonyms), [self.site.spec.name.clone()]);
+        estimate_pages(tree, |probe| matching_pages(searcher, probe, &sites))
     }
 
     /// The language of most of its best-ranked pages, if that is not English.

@@ -22,9 +22,9 @@ mod tree;
 
 pub use database::{Accuracy, Answer, Count, Database, Hit};
 pub use error::ClassifyError;
-pub use pages::categorise;
+pub use pages::{categorise, estimate_pages};
 pub use probe::Probe;
-pub use probing::{Classification, Node, Probing, Thresholds, classify};
+pub use probing::{Classification, Node, Probing, Thresholds, classify, classify_pages};
 pub use tree::{Category, CategoryId, ProbeFiles, Tree};
 
 /// A count as a float.

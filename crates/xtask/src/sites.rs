@@ -26,6 +26,18 @@ pub enum Site {
     Jdk,
 }
 
+/// Any other site: a Debian package, and the site's folder below `usr/share`.
+#[derive(Clone, Copy)]
+pub struct Manual(pub &'static str, pub &'static str);
+
+impl Manual {
+    /// The site's folder, fetched if need be.
+    pub fn fetch(self, cache: &Cache) -> Result<PathBuf> {
+        let Self(package, folder) = self;
+        Ok(cache.entry(package, |entry| unpack(package, entry))?.join("usr/share").join(folder))
+    }
+}
+
 impl Site {
     /// All of them.
     pub const ALL: &[Self] = &[Self::Python, Self::Postgres, Self::Jdk];
@@ -48,15 +60,18 @@ impl Site {
         }
     }
 
+    /// Its package and folder.
+    pub const fn manual(self) -> Manual {
+        match self {
+            Self::Python => Manual("python3.11-doc", "doc/python3.11/html"),
+            Self::Postgres => Manual("postgresql-doc-15", "doc/postgresql-doc-15/html"),
+            Self::Jdk => Manual("openjdk-17-doc", "doc/openjdk-17-jre-headless/api"),
+        }
+    }
+
     /// The site's folder, fetched if need be.
     pub fn fetch(self, cache: &Cache) -> Result<PathBuf> {
-        let (package, folder) = match self {
-            Self::Python => ("python3.11-doc", "python3.11/html"),
-            Self::Postgres => ("postgresql-doc-15", "postgresql-doc-15/html"),
-            Self::Jdk => ("openjdk-17-doc", "openjdk-17-jre-headless/api"),
-        };
-        let entry = cache.entry(package, |entry| unpack(package, entry))?;
-        Ok(entry.join("usr/share/doc").join(folder))
+        self.manual().fetch(cache)
     }
 
     /// The site's folder, with every file read once so that no contestant waits for the disk.

@@ -52,11 +52,11 @@ impl Thresholds {
         Ok(Self { specificity, coverage, is_default: given.is_none() })
     }
 
-    /// The thresholds for a database of so many documents. The default coverage is at most a quarter
+    /// The thresholds for a database of so many documents. The default coverage is at most a fifth
     /// of them, but more than one match.
     #[must_use]
     pub fn for_size(self, documents: u64) -> Self {
-        let coverage = self.coverage.min(real(documents.div_ceil(4).max(2)));
+        let coverage = self.coverage.min(real(documents.div_ceil(5).max(2)));
         if self.is_default { Self { coverage, ..self } } else { self }
     }
 }
@@ -115,8 +115,31 @@ pub fn classify<'t, D: Database>(
     top: usize,
 ) -> Result<Probing<'t>, D::Error> {
     let adjustment = tree.matrix.as_ref().map(|matrix| Adjustment::new(tree, matrix));
-    let mut walk = Walk { tree, thresholds, adjustment, answers: BTreeMap::new() };
-    let mut further = FURTHER;
+    run(Walk { tree, thresholds, adjustment, pages: None, answers: BTreeMap::new() }, database, top)
+}
+
+/// Classifies a `database` for which the number of `pages` in each category has been
+/// [estimated](crate::estimate_pages). That is then its coverage, in place of a sum of hit counts.
+///
+/// # Errors
+/// If the database fails to answer a probe.
+pub fn classify_pages<'t, D: Database>(
+    tree: &'t Tree,
+    database: &mut D,
+    pages: Vec<u64>,
+    thresholds: Thresholds,
+    top: usize,
+) -> Result<Probing<'t>, D::Error> {
+    let (pages, answers) = (Some(pages), BTreeMap::new());
+    run(Walk { tree, thresholds, adjustment: None, pages, answers }, database, top)
+}
+
+fn run<'t, D: Database>(
+    mut walk: Walk<'t>,
+    database: &mut D,
+    top: usize,
+) -> Result<Probing<'t>, D::Error> {
+    let (tree, thresholds, mut further) = (walk.tree, walk.thresholds, FURTHER);
     loop {
         let (nodes, mut wanted) = walk.descend();
         if let Some(adjustment) = walk.adjustment.as_ref().filter(|_| wanted.is_empty()) {
@@ -146,6 +169,8 @@ struct Walk<'t> {
     tree: &'t Tree,
     thresholds: Thresholds,
     adjustment: Option<Adjustment<'t>>,
+    /// The number of pages in and below each category, if that has been estimated.
+    pages: Option<Vec<u64>>,
     answers: BTreeMap<&'t Probe, Answer>,
 }
 
@@ -208,6 +233,9 @@ impl<'t> Walk<'t> {
     }
 
     fn coverage(&self, id: CategoryId) -> Count {
+        if let Some(pages) = &self.pages {
+            return Count::exact(pages[id.0]);
+        }
         let plain = self.tree[id].probes.iter().filter(|probe| !self.is_adjusted(id, probe));
         let adjusted = self.adjustment.as_ref().and_then(|adjustment| adjustment.coverage(id));
         plain.map(|probe| self.answers[probe].count).chain(adjusted).sum()

@@ -25,11 +25,12 @@ const FILES: [(&str, &str); 11] = topics![
 ];
 
 impl Tree {
-    /// Ten general topics with their subtopics, for documents in English.
+    /// Eleven general topics with their subtopics, for documents in English.
     #[must_use]
     #[expect(clippy::missing_panics_doc, reason = "the files are fixed, and a test reads them")]
     pub fn general() -> Self {
         let files = FILES.iter().map(|&(name, text)| (name.to_owned(), text.to_owned())).collect();
-        Self::from_files(&files, Path::new("topics")).expect("the built-in probes are well formed")
+        let tree = Self::from_files(&files, Path::new("topics"));
+        Self { is_general: true, ..tree.expect("the built-in probes are well formed") }
     }
 }

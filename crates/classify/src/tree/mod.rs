@@ -24,6 +24,8 @@ pub struct Tree {
     by_name: HashMap<String, Vec<CategoryId>>,
     pub(crate) matrix: Option<Matrix>,
     warnings: Vec<String>,
+    /// Whether it is [`Tree::general`].
+    pub is_general: bool,
 }
 
 /// A category's place in its [`Tree`].
@@ -67,7 +69,8 @@ impl Tree {
             probes: Vec::new(),
         };
         let by_name = [(key(&root.name), vec![CategoryId::ROOT])].into_iter().collect();
-        Self { categories: vec![root], by_name, matrix: None, warnings: Vec::new() }
+        let (categories, warnings) = (vec![root], Vec::new());
+        Self { categories, by_name, matrix: None, warnings, is_general: false }
     }
 
     /// Every category, each before its children.

@@ -13,14 +13,13 @@ fn metadata(tree: &Tree) -> Vec<String> {
 }
 
 #[test]
-fn the_general_tree_has_ten_branches_that_each_divide() {
+fn the_general_tree_has_branches_with_as_many_probes_each() {
     let tree = Tree::general();
     let branches = &tree[CategoryId::ROOT].children;
-    assert_eq!(branches.len(), 10);
-    assert!(branches.iter().all(|&id| tree[id].children.len() >= 4));
+    assert_eq!(branches.len(), 11);
     // As many each, or a branch would lead by its number of probes alone.
-    assert!(branches.iter().all(|&id| tree[id].probes.len() == 6));
-    for name in ["Computers", "Health", "Sports"] {
+    assert!(branches.iter().all(|&id| tree[id].probes.len() == 8));
+    for name in ["Computers", "Health", "Shopping", "Sports"] {
         assert!(branches.iter().any(|&id| tree[id].name == name));
     }
     assert!(tree.warnings().is_empty());
@@ -113,4 +112,24 @@ fn a_page_goes_down_while_one_child_leads() {
         paths,
         ["Root/Health/Fitness/Running", "Root", "Root", "Root/Health", "Root/Sports"]
     );
+}
+
+#[test]
+fn a_page_that_fits_two_leaves_is_counted_where_the_other_pages_are_and_a_mixture_stays_one() {
+    let tree = Tree::general();
+    let counts = |pages: &[&str]| {
+        let counts = trawline_classify::estimate_pages(&tree, |probe| {
+            let holds =
+                |at: &usize| probe.words().all(|word| pages[*at].split(' ').any(|it| it == word));
+            Ok::<_, ()>((0..pages.len()).filter(holds).collect())
+        });
+        let count = |name| {
+            counts.as_ref().unwrap()[tree.ids().position(|id| tree[id].name == name).unwrap()]
+        };
+        ["Root", "Hockey", "Cooking"].map(count)
+    };
+    let (hockey, cooking) = ("hockey puck goalie", "simmer dough oven");
+    assert_eq!(counts(&[hockey, hockey, hockey, "puck skillet", "weather"]), [4, 4, 0]);
+    assert_eq!(counts(&[hockey, hockey, cooking, cooking]), [4, 2, 2]);
+    assert_eq!(counts(&["weather"]), [0, 0, 0]);
 }

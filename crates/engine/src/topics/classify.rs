@@ -6,7 +6,9 @@ use serde::Serialize;
 use trawline_categories::StoredSite;
 use trawline_classify::remote::{self, Remote, RemoteOptions};
 use trawline_classify::summary::{TOP, summarise};
-use trawline_classify::{Answer, Classification, Database, Probe, Thresholds, Tree, classify};
+use trawline_classify::{
+    Answer, Classification, Database, Probe, Thresholds, Tree, classify, classify_pages,
+};
 
 use super::PageTopics;
 use crate::locate::named_site;
@@ -87,7 +89,7 @@ impl Engine {
         let tree = probes.as_deref().map_or_else(|| Ok(Tree::general()), Tree::load)?;
         tree.warnings().iter().for_each(|warning| on(ClassifyEvent::Warning(warning)));
         let (thresholds, summary) = (*thresholds, summary.as_deref());
-        let job = Job { tree: &tree, is_english: probes.is_none(), thresholds, summary };
+        let job = Job { tree: &tree, thresholds, summary };
 
         let is_stored =
             || self.sites().is_ok_and(|sites| sites.iter().any(|it| it.name == *target));
@@ -117,7 +119,7 @@ impl Engine {
         }
         let mut remote = Remote::open(target, &request.remote, &self.subfolder("probing")?)?;
         let name = remote.name().to_owned();
-        let classified = job.run(&name, &mut remote, on)?;
+        let classified = job.run(&name, &mut remote, None, on)?;
         let cached = remote.cached();
         if !request.keep_cache {
             remote.discard_cache()?;
@@ -130,7 +132,7 @@ impl Engine {
     pub fn classify_site(&self, site: &str, thresholds: Thresholds) -> Result<Classified, Error> {
         let (database, trees) = (self.stored_site(site)?, self.store()?.key_values());
         let tree = &PageTopics::tree_of(trees, site)?;
-        let job = Job { tree, is_english: false, thresholds, summary: None };
+        let job = Job { tree, thresholds, summary: None };
         job.run_on_site(site, database, &mut |_| {})
     }
 
@@ -143,8 +145,6 @@ impl Engine {
 
 struct Job<'a> {
     tree: &'a Tree,
-    /// Whether the probes are known to be in English.
-    is_english: bool,
     thresholds: Thresholds,
     summary: Option<&'a Path>,
 }
@@ -156,25 +156,38 @@ impl Job<'_> {
         mut site: StoredSite<'_>,
         on: &mut dyn FnMut(ClassifyEvent<'_>),
     ) -> Result<Classified, Error> {
-        if let Some(code) = site.foreign_language()?.filter(|_| self.is_english) {
-            on(ClassifyEvent::Warning(&format!(
+        let job = Self { thresholds: self.thresholds.for_size(site.pages()), ..*self };
+        // The counts of a user's own probes are to be those that any other search would give.
+        if !self.tree.is_general {
+            return job.run(name, &mut site, None, on);
+        }
+        let foreign = site.foreign_language()?.map(|code| {
+            format!(
                 "the site's language is \"{code}\", and the general tree's probes are English, so \
                  only its English words count; give probes in its language with --probes"
-            )));
-        }
-        Self { thresholds: self.thresholds.for_size(site.pages()), ..*self }
-            .run(name, &mut site, on)
+            )
+        });
+        foreign.iter().for_each(|warning| on(ClassifyEvent::Warning(warning)));
+        let pages = site.pages_by_category(self.tree)?;
+        let mut classified = job.run(name, &mut site, Some(pages), on)?;
+        let reason = &mut classified.classification.reason;
+        *reason = reason.take().map(|reason| foreign.unwrap_or(reason));
+        Ok(classified)
     }
 
     fn run<D: Database<Error: Into<Error>>>(
         &self,
         name: &str,
         database: &mut D,
+        pages: Option<Vec<u64>>,
         on: &mut dyn FnMut(ClassifyEvent<'_>),
     ) -> Result<Classified, Error> {
         let mut database = Watched { database, on };
         let top = if self.summary.is_some() { TOP } else { 0 };
-        let probing = classify(self.tree, &mut database, self.thresholds, top)?;
+        let probing = match pages {
+            Some(pages) => classify_pages(self.tree, &mut database, pages, self.thresholds, top)?,
+            None => classify(self.tree, &mut database, self.thresholds, top)?,
+        };
         let mut summaries = Vec::new();
         if let Some(folder) = self.summary {
             let mut warnings = Vec::new();

@@ -58,10 +58,14 @@ fn another_trawline_and_the_api_give_the_figures_of_the_stored_site() {
         assert_eq!(server.get(&format!("/api/classify?{query}")).status, code, "{query}");
     }
 
-    let other = Project::new();
-    let remote = classify(&other, &[&format!("trawline:http://{}", server.host), "--summary", "s"]);
+    let (other, own) = (Project::new(), ["--probes", "mine", "--summary", "s"]);
+    for project in [&project, &other] {
+        project.write("mine/root.txt", "Health diabetes\nHealth disease\nSports puck");
+    }
+    let remote =
+        classify(&other, &[&[&*format!("trawline:http://{}", server.host)], &own[..]].concat());
+    let stored = classify(&project, &[&["site"], &own[..]].concat());
     assert_eq!((&remote["nodes"], &remote["queries"]), (&stored["nodes"], &stored["queries"]));
-    classify(&project, &["site", "--summary", "s"]);
     let summary = other.read(remote["summaries"][0]["file"].as_str().unwrap());
     assert_eq!(summary, project.read("s/Root-site.txt"));
     assert!(

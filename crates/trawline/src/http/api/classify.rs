@@ -22,7 +22,7 @@ pub(super) struct ClassifyParams {
     /// The least share of the site that a category must hold
     #[param(default = 0.6, minimum = 0, maximum = 1)]
     specificity: Option<f64>,
-    /// The least number of pages that a category must hold: by default 100, or a quarter of a smaller site's
+    /// The least number of pages that a category must hold: by default 100, or a fifth of a smaller site's
     #[param(minimum = 0)]
     coverage: Option<f64>,
 }

@@ -1,5 +1,6 @@
 //! Query probing: how fast probes are learned and asked, and how right their answers are.
 
+pub(super) mod manuals;
 pub(super) mod newsgroups;
 mod quality;
 
