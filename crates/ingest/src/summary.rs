@@ -99,8 +99,9 @@ impl CrawlSummary {
             "" => shown_url(url),
             detail => format!("{} ({})", shown_url(url), shown_url(detail)),
         };
-        let counts = counts.by_status.iter().map(|(&status, &count)| (status, count));
-        let reasons: Vec<Reason> = counts
+        let mut counts = counts.by_status.clone();
+        *counts.entry(Status::OffTopic).or_default() += reconciled.off_topic;
+        let reasons: Vec<Reason> = (counts.into_iter())
             .chain([(Status::Duplicate, reconciled.duplicates)])
             .filter(|&(status, count)| count > 0 && is_reported(status, &site.spec))
             .map(|(status, count)| {

@@ -4,6 +4,7 @@
 //! page's own relevance. The sum is squared, so that one good sign outweighs the many weak ones
 //! that a link in every page's menu collects.
 
+use foldhash::HashSet;
 use trawline_model::{Link, LinkScore, LinkScorer, Page, PageScores};
 
 use crate::Topic;
@@ -17,25 +18,25 @@ const LINK_TEXT: f64 = 10.0;
 const SAME_BLOCK: f64 = 0.5;
 const DESCRIPTION: f64 = 0.3;
 const HEADING: f64 = 0.2;
-const FILE_NAME: f64 = 6.0;
+const FILE_NAME: f64 = 2.0;
 const FOLDER_NAME: f64 = 0.5;
 /// Each further sign of the topic adds less than the one before.
 const DIMINISHING: f64 = 0.6;
 /// The weight of a page's relevance for the pages that its content links to.
-const CONTENT: f64 = 1.5;
+const CONTENT: f64 = 0.7;
 /// The same for those in its navigation, such as its chapter and the next page.
-const NAVIGATION: f64 = 2.5;
+const NAVIGATION: f64 = 0.5;
 /// The same for the other parts of its series, such as the next page of a list.
-const SERIES: f64 = 20.0;
+const SERIES: f64 = 5.0;
+/// A target whose many sections are linked to is a long page, and so says more of any topic. This
+/// is the weight of the logarithm of their number.
+const LENGTH: f64 = 0.3;
 /// A block up to this long may be the label of the next, like a name in a table of classes.
 const LABEL_BYTES: usize = 200;
-/// What sites call the page that lists all others.
-const DIRECTORIES: [&str; 14] = [
+/// What sites call a page that lists many others, by itself or among a few more words.
+const DIRECTORIES: [&str; 11] = [
     "index",
-    "general index",
-    "a-z index",
     "contents",
-    "table of contents",
     "sitemap",
     "site map",
     "all pages",
@@ -46,6 +47,7 @@ const DIRECTORIES: [&str; 14] = [
     "索引",
     "目次",
 ];
+const MAX_DIRECTORY_WORDS: usize = 5;
 
 /// What a page's links to one target say.
 #[derive(Clone, Copy, Default)]
@@ -54,6 +56,8 @@ struct LinkEvidence {
     mentions: f64,
     /// The most prominent place of any of them.
     place: Option<Place>,
+    /// The number of different fragments that they name.
+    sections: f64,
     in_series: bool,
     is_directory: bool,
 }
@@ -89,7 +93,6 @@ impl LinkScorer for Topic {
             let share = f64::from(count.max(1)).powf(-power);
             move |evidence: &LinkEvidence| if has(evidence) { share } else { 0.0 }
         };
-        let named = sharing(|evidence| evidence.mentions > 0.0, 0.25);
         let series = sharing(|evidence| evidence.in_series, 0.25);
         let content = sharing(|evidence| evidence.place == Some(Place::Content), 0.5);
         let navigation = sharing(|evidence| evidence.place == Some(Place::Navigation), 0.5);
@@ -97,9 +100,10 @@ impl LinkScorer for Topic {
             let inherited = CONTENT * content(evidence)
                 + NAVIGATION * navigation(evidence)
                 + SERIES * series(evidence);
-            let own = evidence.mentions.powf(DIMINISHING) * named(evidence);
+            let own = evidence.mentions.powf(DIMINISHING);
+            let length = 1.0 + LENGTH * evidence.sections.ln_1p();
             LinkScore {
-                gain: (own + relevance * inherited).powi(2),
+                gain: ((own + relevance * inherited) * length).powi(2),
                 names_topic: evidence.mentions >= DESCRIPTION,
                 is_directory: evidence.is_directory,
             }
@@ -148,13 +152,17 @@ fn link_evidence(
 ) -> Vec<LinkEvidence> {
     let links = &page.metadata.links;
     let mut all = vec![LinkEvidence::default(); links.targets.len()];
+    let mut seen = HashSet::default();
     let leads_on = |link: &&Link| link.follow && ![url, ""].contains(&links.target(link));
     for link in links.items.iter().filter(leads_on) {
         let Some(evidence) = all.get_mut(link.target as usize) else { continue };
         let text = link.text.of(&links.strings).trim();
         let in_text = matcher.weigh(text);
         evidence.mentions += LINK_TEXT * in_text.min(1.0);
-        evidence.is_directory |= DIRECTORIES.contains(&&*text.to_lowercase());
+        evidence.is_directory |= names_directory(text);
+        let fragment = link.fragment.of(&links.strings);
+        evidence.sections +=
+            f64::from(!fragment.is_empty() && seen.insert((link.target, fragment)));
         evidence.in_series = without_digits(url).eq(without_digits(links.target(link)));
         let Some(context) = link.block.and_then(|block| contexts.get(block as usize)) else {
             evidence.place.get_or_insert(Place::Navigation);
@@ -166,6 +174,23 @@ fn link_evidence(
         evidence.place = Some(Place::Content);
     }
     all
+}
+
+/// Whether a link's text is such as "Full index on one page". Capitals are code: "CREATE INDEX".
+fn names_directory(text: &str) -> bool {
+    if text.split(' ').count() > MAX_DIRECTORY_WORDS {
+        return false;
+    }
+    let lower = text.to_lowercase();
+    let has = |name: &str| {
+        let stands_apart = |(before, after): (&str, &str)| {
+            (before.is_empty() || before.ends_with(' '))
+                && (after.is_empty() || after.starts_with(' '))
+        };
+        lower.split_once(name).is_some_and(stands_apart)
+    };
+    DIRECTORIES.contains(&&*lower)
+        || text.contains(char::is_lowercase) && DIRECTORIES.into_iter().any(has)
 }
 
 fn without_digits(url: &str) -> impl Iterator<Item = u8> {

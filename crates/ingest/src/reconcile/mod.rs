@@ -6,6 +6,7 @@
 
 mod duplicates;
 mod loss_guard;
+mod off_topic;
 mod outage;
 
 use std::collections::BTreeMap;
@@ -16,6 +17,7 @@ use trawline_model::{
     CrawlId, CrawlNotes, Entry, PageMetadata, Site, SiteSpec, Status, StatusClass, StoreError,
     StoreWriter, UrlKey,
 };
+use trawline_topic::Topic;
 
 use duplicates::merge_duplicates;
 pub use loss_guard::Loss;
@@ -42,6 +44,8 @@ pub(crate) struct Reconciliation {
     /// When the oldest of them was read.
     pub oldest_copy_at: Option<i64>,
     pub duplicates: u64,
+    /// The pages that were read, and are not about the topic of the crawl.
+    pub off_topic: u64,
     /// Whether every URL leads to the same content as before.
     pub is_unchanged: bool,
     pub loss: Option<Loss>,
@@ -57,6 +61,7 @@ pub(crate) fn reconcile(
     published_site: Option<&Site>,
     notes: &CrawlNotes,
     accept_loss: bool,
+    topic: Option<&Topic>,
 ) -> Result<Reconciliation, StoreError> {
     let before = published_site;
     let published =
@@ -127,6 +132,10 @@ pub(crate) fn reconcile(
         }
     }
 
+    // A folder's files are judged as they are read, and never stored if they are off the topic.
+    if let Some(topic) = topic.filter(|_| spec.is_web()) {
+        result.leave_out_off_topic(store, topic, &previous)?;
+    }
     result.conclude(store, notes, &previous, &suspected_losses)?;
     Ok(result)
 }

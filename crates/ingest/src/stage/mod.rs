@@ -215,7 +215,8 @@ impl StagedCrawl {
     ) -> Result<(Site, Reconciliation), IngestError> {
         let notes = writer.open_crawl(self.id)?.notes()?;
         let (previous, accept_loss) = (self.previous.as_ref(), self.request.accept_loss);
-        let reconciled = reconcile(writer, self.id, &self.spec, previous, &notes, accept_loss)?;
+        let (spec, topic) = (&self.spec, self.topic.as_ref());
+        let reconciled = reconcile(writer, self.id, spec, previous, &notes, accept_loss, topic)?;
         let Reconciliation { pages, read, kept, removed, .. } = reconciled;
         tracing::debug!(site = ?self.spec.name, pages, read, kept, removed, "reconciled");
         let boilerplate = self.previous.as_ref().map(|site| site.boilerplate.clone());

@@ -33,9 +33,20 @@ fn links_that_are_not_followed_promise_nothing() {
 }
 
 #[test]
-fn an_index_is_known_by_its_whole_name() {
-    let found = link_scores("<nav><a href=a>Index</a> <a href=b>CREATE INDEX</a></nav><p>Text");
-    assert_eq!(found.map(|link_score| link_score.is_directory), [true, false]);
+fn an_index_is_known_by_its_name() {
+    let found = link_scores(
+        "<nav><a href=a>Index</a> <a href=b>Full index on one page</a> <a href=c>CREATE INDEX</a> \
+         <a href=d>Indexing</a></nav><p>Text",
+    );
+    assert_eq!(found.map(|link_score| link_score.is_directory), [true, true, false, false]);
+}
+
+#[test]
+fn a_page_of_many_sections_promises_more_than_a_short_one() {
+    let [long, short] = link_scores(
+        "<main><p><a href=a#x>Otters</a><p>Text<p><a href=a#y>Fish</a><p>Text<p><a href=b>Otters</a>",
+    );
+    assert!(long.gain > short.gain);
 }
 
 #[test]

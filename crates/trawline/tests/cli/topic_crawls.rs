@@ -84,8 +84,35 @@ fn a_long_dry_spell_ends_a_crawl_without_a_budget() {
         path if path.starts_with("/p") => leaf(&hit.path),
     };
     let mock = Mock::new(wide);
-    assert_eq!(crawl(&Project::new(), &mock, &["--concurrency", "1"])["pages"], 101);
-    assert_eq!(crawl(&Project::new(), &mock, &["--max-pages", "500"])["pages"], 151);
+    for (options, read) in [(["--concurrency", "1"], 101), (["--max-pages", "500"], 151)] {
+        let before = visits(&mock).split_whitespace().count();
+        crawl(&Project::new(), &mock, &options);
+        assert_eq!(visits(&mock).split_whitespace().count() - before, read);
+    }
+}
+
+#[test]
+fn only_pages_on_the_topic_are_searchable_with_or_without_a_budget() {
+    for (options, expected) in [(&[][..], "a b d"), (&["--max-pages", "5"], "a b")] {
+        let (project, mock) = (Project::new(), Mock::new(zoo));
+        mock.change(|hit| match hit.path.as_str() {
+            "/" => Some(html("<main><p><a href=y>Jobs</a><p><a href=a>Animals</a>")),
+            _ => zoo(hit),
+        });
+        for _ in ["first", "again"] {
+            assert_eq!(crawl(&project, &mock, options)["removed"], 0);
+            assert_eq!(sorted(strings(&project.lines(&["pages"]), "id")).join(" "), expected);
+        }
+        let passed = project.json(&["explain", "/c"]);
+        assert_eq!(
+            (&passed["status"], &passed["searchable"]),
+            (&"off_topic".into(), &false.into())
+        );
+        assert!(project.find(&["directions"]).is_empty());
+
+        project.ok(&["crawl", "--reset-options"]);
+        assert_eq!(project.find(&["directions"]).len(), 1);
+    }
 }
 
 #[test]

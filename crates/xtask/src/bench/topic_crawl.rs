@@ -13,7 +13,7 @@ use walkdir::WalkDir;
 
 use super::{Bench, Part};
 use crate::peers::nginx;
-use crate::sites::Site;
+use crate::sites::{Manual, Site};
 use crate::table::{Table, Target, cells};
 use crate::trawline::json_lines;
 
@@ -21,8 +21,12 @@ pub(super) const PART: Part = Part {
     name: "topic-crawl",
     about: "The share of a topic's top pages that 5% of a site reaches, against breadth first",
     by_default: true,
-    sites: &[Site::Postgres, Site::Jdk],
-    prepare: |_| nginx::NGINX.command().map(drop),
+    sites: &[],
+    prepare: |cache| {
+        let mut manuals = SETS.iter().flat_map(|set| set.2);
+        manuals.try_for_each(|(manual, _)| manual.fetch(cache).map(drop))?;
+        nginx::NGINX.command().map(drop)
+    },
     run,
 };
 
@@ -30,19 +34,52 @@ pub(super) const PART: Part = Part {
 const BUDGET: usize = 20;
 const TOP: usize = 40;
 
-/// The link scorer's weights were chosen on other topics. Keep it so.
-fn topics(site: Site) -> Vec<&'static str> {
-    let words = match site {
-        Site::Postgres => {
-            "replication vacuum trigger lock privilege partition backup collation cursor statistics"
-        }
-        Site::Jdk => "thread socket certificate locale image font xml database annotation buffer",
-        Site::Python => {
-            "signal logging decorator coroutine iterator process regular date test cache"
-        }
-    };
-    words.split(' ').collect()
-}
+/// A name, the target of each site's mean, and the sites with their topics.
+type Set = (&'static str, Option<Target>, &'static [(Manual, &'static str)]);
+
+/// No weight of the link scorer was chosen with the held-out sites in view. Keep it so.
+const SETS: [Set; 2] = [
+    (
+        "Developed on",
+        None,
+        &[
+            (
+                Site::Postgres.manual(),
+                "replication vacuum trigger lock privilege partition backup collation cursor statistics",
+            ),
+            (
+                Site::Jdk.manual(),
+                "thread socket certificate locale image font xml database annotation buffer",
+            ),
+            (
+                Site::Python.manual(),
+                "signal logging decorator coroutine iterator process regular date test cache",
+            ),
+            (
+                Manual("apache2-doc", "doc/apache2-doc/manual/en"),
+                "authentication proxy cache rewrite ssl log filter thread cgi session",
+            ),
+            (
+                Manual("sqlite3-doc", "doc/sqlite3"),
+                "trigger lock transaction journal vacuum backup index blob thread collation",
+            ),
+        ],
+    ),
+    (
+        "Held out",
+        Some(Target::AtLeast(55.0)),
+        &[
+            (
+                Manual("python-django-doc", "doc/python-django-doc/html"),
+                "cache migration session middleware authentication transaction signal translation widget upload",
+            ),
+            (
+                Manual("gimp-help-en", "gimp/2.0/help/en"),
+                "gradient path mask brush palette blur channel font pattern guide",
+            ),
+        ],
+    ),
+];
 
 #[derive(Deserialize)]
 struct PageRow {
@@ -51,38 +88,32 @@ struct PageRow {
 
 fn run(bench: &Bench) -> Result<()> {
     let mut table = Table::new(
-        "Top pages of a topic that a budget of 5% reaches (%)",
-        ["Site", "Topic", "Budget", "Top pages", "Breadth first", "Best first"],
+        "Top pages of a topic that a budget of 5% reaches, as the mean of ten topics (%)",
+        ["Set", "Site", "Budget", "Breadth first", "Best first"],
     );
-    let mut all = Vec::new();
-    for &site in bench.sites {
-        let (folder, home) = (site.fetch(bench.cache)?, bench.cache.scratch()?);
-        let server = nginx::serve(&folder, home.path())?;
-        let (root, topics) = (server.url("/"), topics(site));
-        let pages = word_counts(&folder, &topics)?;
-        let budget = (pages.len() / BUDGET).to_string();
-        let plain = reached(bench, &root, &["--max-pages", &budget])?;
-        let first = all.len();
-        for (at, topic) in topics.iter().enumerate() {
-            let top = top_pages(&pages, at);
-            let focused = reached(bench, &root, &["--max-pages", &budget, "--topic", topic])?;
-            let [bfs, best] = [&plain, &focused]
-                .map(|read| 100.0 * mean(top.iter().map(|&page| f64::from(read.contains(page)))));
-            let top = top.len();
-            let cells = cells!["{site}", "{topic}", "{budget}", "{top}", "{bfs:.0}", "{best:.0}"];
-            table.row(cells, best, None);
-            all.push([bfs, best]);
+    for (set, target, manuals) in SETS {
+        for &(manual @ Manual(name, _), topics) in manuals {
+            let (folder, home) = (manual.fetch(bench.cache)?, bench.cache.scratch()?);
+            let server = nginx::serve(&folder, home.path())?;
+            let (root, topics) = (server.url("/"), topics.split(' ').collect::<Vec<_>>());
+            let pages = word_counts(&folder, &topics)?;
+            let budget = (pages.len() / BUDGET).to_string();
+            let plain = reached(bench, &root, &["--max-pages", &budget])?;
+            let mut shares = Vec::new();
+            for (at, topic) in topics.iter().enumerate() {
+                let top = top_pages(&pages, at);
+                let focused = reached(bench, &root, &["--max-pages", &budget, "--topic", topic])?;
+                let share = |read: &HashSet<String>| {
+                    mean(top.iter().map(|&it| f64::from(read.contains(it))))
+                };
+                shares.push([&plain, &focused].map(share));
+            }
+            let [bfs, best] = [0, 1].map(|at| 100.0 * mean(shares.iter().map(|it| it[at])));
+            table.row(cells!["{set}", "{name}", "{budget}", "{bfs:.0}", "{best:.1}"], best, target);
         }
-        mean_row(&mut table, &site.to_string(), &all[first..], None);
     }
-    mean_row(&mut table, "All", &all, Some(Target::AtLeast(60.0)));
     println!("{table}");
     Ok(())
-}
-
-fn mean_row(table: &mut Table<6>, name: &str, rows: &[[f64; 2]], target: Option<Target>) {
-    let [bfs, best] = [0, 1].map(|column| mean(rows.iter().map(|row| row[column])));
-    table.row(cells!["{name}", "mean", "", "", "{bfs:.1}", "{best:.1}"], best, target);
 }
 
 fn mean(values: impl Iterator<Item = f64>) -> f64 {
