@@ -124,6 +124,6 @@ fn complete_title(Page { metadata, body }: &mut Page) {
 fn complete_language(Page { metadata, body }: &mut Page) {
     if metadata.language.is_empty() {
         metadata.is_language_guessed = true;
-        language::detect(body).unwrap_or_default().clone_into(&mut metadata.language);
+        metadata.language = language::detect(body).unwrap_or_default();
     }
 }

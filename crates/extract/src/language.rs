@@ -1,6 +1,6 @@
 //! The language of a page.
 
-use trawline_model::{BlockKind, Body, narrow};
+use trawline_model::{BlockKind, Body, language_code, narrow};
 
 const SAMPLE_BYTES: usize = 400;
 const SENTENCE_BYTES: usize = 40;
@@ -17,36 +17,25 @@ const ENGLISH: [&str; 16] = [
 /// Frequent English words that some other language has too, so that they only add weight.
 const ALSO_ENGLISH: [&str; 6] = ["of", "to", "is", "for", "by", "be"];
 
-/// The ISO 639-3 codes that the detector gives, each followed by its ISO 639-1 code.
-const CODES: &str = "afr:af aka:ak amh:am ara:ar aze:az bel:be ben:bn bul:bg cat:ca ces:cs cmn:zh \
-    cym:cy dan:da deu:de ell:el eng:en epo:eo est:et fin:fi fra:fr guj:gu heb:he hin:hi hrv:hr \
-    hun:hu hye:hy ind:id ita:it jav:jv jpn:ja kan:kn kat:ka khm:km kor:ko lat:la lav:lv lit:lt \
-    mal:ml mar:mr mkd:mk mya:my nep:ne nld:nl nob:nb ori:or pan:pa pes:fa pol:pl por:pt ron:ro \
-    rus:ru sin:si slk:sk slv:sl sna:sn spa:es srp:sr swe:sv tam:ta tel:te tgl:tl tha:th tuk:tk \
-    tur:tr ukr:uk urd:ur uzb:uz vie:vi yid:yi zul:zu";
-
 /// The primary subtag of a language tag such as `pt-BR`, in lower case; empty if it names none.
 pub(crate) fn primary_subtag(tag: &str) -> String {
-    let primary = tag.trim().split(['-', '_', ',']).next().unwrap_or_default().to_ascii_lowercase();
-    let is_code = matches!(primary.len(), 2 | 3) && primary.bytes().all(|b| b.is_ascii_lowercase());
-    if is_code && primary != "und" { primary } else { String::new() }
+    language_code(tag).unwrap_or_default()
 }
 
 /// The language of a body's prose, where a small sample leaves no doubt.
-pub(crate) fn detect(body: &Body) -> Option<&'static str> {
+pub(crate) fn detect(body: &Body) -> Option<String> {
     let sample = sample(body);
     if sample.len() < MIN_SAMPLE_BYTES {
         return None;
     }
     if is_plainly_english(&sample) {
-        return Some("en");
+        return Some("en".to_owned());
     }
     if is_mostly_names(&sample) {
         return None;
     }
     let code = whatlang::detect(&sample).filter(whatlang::Info::is_reliable)?.lang().code();
-    let short = CODES.split(' ').find_map(|pair| pair.strip_prefix(code)?.strip_prefix(':'));
-    Some(short.unwrap_or(code))
+    language_code(code).ok()
 }
 
 /// The first sentences, or failing those the first words. Names and code mislead the detector.
@@ -106,7 +95,7 @@ mod tests {
     #[test]
     fn every_language_of_the_detector_has_a_two_letter_code() {
         for language in whatlang::Lang::all() {
-            assert!(super::CODES.contains(&format!("{}:", language.code())), "{language}");
+            assert_eq!(super::primary_subtag(language.code()).len(), 2, "{language}");
         }
     }
 }

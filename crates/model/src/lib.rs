@@ -9,6 +9,7 @@ mod frontier;
 mod hash;
 pub mod index;
 mod key_values;
+mod language;
 mod lease;
 mod links;
 #[cfg(not(target_family = "wasm"))]
@@ -38,6 +39,7 @@ pub use frontier::{
 };
 pub use hash::stable_hash;
 pub use key_values::KeyValueStore;
+pub use language::{BadLanguage, language_code};
 pub use lease::{HeartbeatRequest, HeartbeatResponse, HostDelay, Lease, LeaseSession};
 pub use links::{Link, Links};
 pub use options::{Boost, CrawlOptions, Generator, Pin, SearchApi, Strategy};

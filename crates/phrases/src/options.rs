@@ -51,19 +51,3 @@ pub struct Limits {
     /// The fewest occurrences of a phrase.
     pub min_count: u64,
 }
-
-/// A language tag that is not one.
-#[derive(Debug, thiserror::Error)]
-#[error("give a language as a two-letter code, such as de or pt-BR")]
-pub struct BadLanguage;
-
-/// The primary subtag of a language tag, in lower case.
-///
-/// # Errors
-/// If the tag does not start with two or three letters.
-pub fn language_code(tag: &str) -> Result<String, BadLanguage> {
-    let primary = tag.trim().split(['-', '_']).next().unwrap_or_default().to_ascii_lowercase();
-    let is_code =
-        matches!(primary.len(), 2 | 3) && primary.bytes().all(|it| it.is_ascii_lowercase());
-    is_code.then_some(primary).ok_or(BadLanguage)
-}

@@ -13,7 +13,10 @@ mod reader;
 
 pub use clean::{Boilerplate, Cleaned, Kind, SetAside, clean};
 pub use columns::PostColumns;
-pub use gaps::{AskedSubject, Embed, Gap, GapExample, GapFinder, Gaps, Judged, NearestPage};
+pub use gaps::{
+    AskedSubject, Embed, Gap, GapExample, GapFinder, Gaps, Judged, NearestPage, Treats,
+    main_subjects,
+};
 pub use html::without_html;
 pub use library::{Library, Question, Sheet, SheetsError, StoredPost, Upload};
 pub use reader::{Cells, PostRow, Posts};

@@ -42,6 +42,12 @@ fn a_question_is_the_same_however_it_is_wrapped() {
         "Sehr geehrte Damen und Herren,\n\n@Q\n\nMit freundlichen Grüßen\nVorname Nachname",
         "Tere päevast,\n\n@Q\n\nParimate soovidega,\nEesnimi Perenimi\nNäide OÜ",
         "<!-- No passwords,\nplease. -->\n### Describe the bug\n@Q\n\n### Steps\n_No response_\n![image](https://example.com/a)\n- [x] I agree",
+        "Hey folks!\nSorry to bother you, but I have a quick question.\n@Q\nLet me know if you need more details.",
+        "Name: Firstname Lastname\nEmail: a@example.com\nMessage: @Q\n\n---\nSent through https://example.com/contact",
+        "@Q\n\nAny views or opinions are solely those of the author. We accept no liability.",
+        "@Q\n\n> Thank you for contacting us. An agent will reply.",
+        "Hyvä tuki,\n\n@Q\n\nYstävällisin terveisin\nEtunimi Sukunimi\npuh. +358 40 000 0000",
+        "ご担当者様\n\nお世話になっております。\n@Q\nよろしくお願いいたします。",
         "h2. Problem\n@Q [~accountid:01] !image-1.png|width=300!",
         "[quote=\"someone, post:1\"]\nOld words\n[/quote]\n@Q",
     ] {
@@ -64,6 +70,10 @@ fn what_only_resembles_a_frame_stays() {
         "Set these:\nName: web\nPort: 8080\nDate: 2024-01-01",
         "```\n<!-- a -->\nThanks,\nAnn\n```",
         "Best way to export invoices?",
+        "Can you help?",
+        "Firefox hangs.\nHow do I reply to a question?",
+        "It fails.\n\n-----\nValueError at https://example.com/a",
+        "It bounces.\nName: web\nPort: 25",
     ] {
         assert_eq!(asked(text), text);
     }
@@ -95,6 +105,23 @@ fn tags_of_a_subject_go_unless_they_tell_of_it() {
 }
 
 #[test]
+fn a_title_that_any_ticket_could_have_goes_if_there_is_a_text() {
+    let title = |title: &str, text: &str| {
+        clean(&Post { title: title.into(), ..post(text) }, &Boilerplate::default()).question.title
+    };
+    for empty in ["Quick question", "Re: Your request #12 has been received", "Help needed!"] {
+        assert_eq!(title(empty, QUESTION), "");
+    }
+    assert_eq!([title("Contact form", QUESTION), title("Help", "")], ["Contact form", "Help"]);
+}
+
+#[test]
+fn a_sentence_that_a_mail_program_has_folded_is_one_line() {
+    let first = "How do I connect the domain that I have bought elsewhere to my";
+    assert_eq!(asked(&format!("{first}\nshop?\nIt is new.")), format!("{first} shop?\nIt is new."));
+}
+
+#[test]
 fn a_missing_apostrophe_makes_no_new_word() {
     assert_eq!(
         asked("Im stuck, it doesnt load and im waiting"),
@@ -122,6 +149,10 @@ fn what_a_sheet_repeats_goes_in_any_language_but_a_common_question_stays() {
     };
     let boilerplate = Boilerplate::learn(things.iter().map(mail));
     assert_eq!(clean(&mail(&"printer"), &boilerplate).question.text, "Miks printer ei tööta?");
+
+    let tagged = |thing: &&str| Post { title: format!("[Näide] {thing}"), ..post(thing) };
+    let boilerplate = Boilerplate::learn(things.iter().map(tagged));
+    assert_eq!(clean(&tagged(&"printer"), &boilerplate).question.title, "printer");
 
     let common = |thing: &&str| post(&format!("I cannot log in. My {thing} is gone."));
     let others = things.iter().flat_map(|a| things.map(|b| post(&format!("Where is {a} {b}?"))));

@@ -4,16 +4,18 @@ use trawline_posts::{Embed, GapFinder, Gaps, Judged, PostRow};
 use trawline_search::Post;
 
 /// A post that starts with `+` is answered, and one with `~` has only its subject covered.
+/// The sites treat invoices.
 fn gaps(posts: &[&str], embed: Option<Embed<'_>>) -> Gaps {
     let mut finder = GapFinder::default();
     for (at, text) in posts.iter().enumerate() {
         let post = Post { text: text.trim_start_matches(['+', '~']).to_owned(), ..Post::default() };
-        let mut judged =
-            Judged::new(at.to_string(), &PostRow::alone(post).clean().question, None, &|_| 0);
+        let mut row = PostRow { id: at.to_string(), ..PostRow::alone(post) };
+        let question = row.clean().question;
+        let mut judged = Judged::new(row, &question, None, "");
         (judged.confident, judged.covered) = (text.starts_with('+'), text.starts_with(['+', '~']));
         finder.add(judged);
     }
-    finder.finish(embed)
+    finder.finish(&|phrase| Ok::<_, ()>(phrase.contains("invoice")), embed).unwrap()
 }
 
 #[test]
@@ -62,4 +64,25 @@ fn with_a_model_posts_that_ask_the_same_in_other_words_are_one_group() {
         (groups.len(), &*groups[0].phrase, &*groups[0].places),
         (2, "Bitcoin", &[0, 2, 3][..])
     );
+}
+
+#[test]
+fn a_group_is_named_by_the_longest_phrase_that_most_of_its_posts_have() {
+    let posts =
+        ["How long is the trial period?", "Can the trial period be renewed?", "Is a trial free?"];
+    let groups = gaps(&posts, None).groups;
+    assert_eq!((groups.len(), &*groups[0].phrase), (1, "trial period"));
+}
+
+#[test]
+fn a_person_names_no_gap() {
+    let posts = [
+        "Hi Noor,\nDo you take Bitcoin?",
+        "I asked Noor about a podcast.",
+        "My colleague Sasha Placeholder wants a newsletter.",
+        "Sasha Placeholder said that the map is gone.",
+    ];
+    let mut names: Vec<_> = gaps(&posts, None).groups.into_iter().map(|it| it.phrase).collect();
+    names.sort();
+    assert_eq!(names, ["Bitcoin", "map", "newsletter", "podcast"]);
 }

@@ -2,7 +2,7 @@
 
 use trawline_posts::{Embed, GapFinder, Gaps, Judged, PostRow};
 
-use super::{RecommendRequest, in_order};
+use super::{RecommendRequest, in_order, language_of};
 use crate::{Engine, Error, SheetError};
 
 impl Engine {
@@ -15,11 +15,9 @@ impl Engine {
         let batch_recommender = self.batch_recommender(request)?;
         let judge = |mut row: PostRow| {
             let question = row.clean().question;
-            let (found, recommender) =
-                (batch_recommender.recommend(&question, 1)?, batch_recommender.recommender()?);
+            let found = batch_recommender.recommend(&question, 1)?;
             let first = found.hits.first().map(|first| &first.hit);
-            let mut post =
-                Judged::new(row.id, &question, first, &|word| recommender.frequency(word));
+            let mut post = Judged::new(row, &question, first, language_of(&found.hits));
             (post.confident, post.covered) = (found.confident, found.covered);
             Ok(post)
         };
@@ -31,6 +29,7 @@ impl Engine {
         let model = request
             .semantic
             .then(|| self.embedder(&batch_recommender.index, &request.filter.sites));
-        Ok(finder.finish(model.flatten().as_ref().map(|embed| embed as Embed<'_>)))
+        let treats = |phrase: &str| batch_recommender.treats(phrase);
+        finder.finish(&treats, model.flatten().as_ref().map(|embed| embed as Embed<'_>))
     }
 }

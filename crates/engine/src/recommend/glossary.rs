@@ -16,7 +16,7 @@ use crate::cache::{CacheExt, key};
 use crate::{Engine, Error, OnMiss};
 
 /// Raised whenever the same pages would give another glossary.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// The pages that are in memory at once.
 const PAGES_AT_ONCE: usize = 64;

@@ -4,12 +4,13 @@ mod gaps;
 mod glossary;
 mod related;
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 use serde::Serialize;
 use trawline_model::index::{Deadline, Filter, IndexReader};
-use trawline_posts::{Cleaned, PostRow};
+use trawline_posts::{Cleaned, PostRow, main_subjects};
 use trawline_search::{
     DEFAULT_MIN_CONFIDENCE, Glossary, Keyword, Post, Recommendation, Recommender, SearchError,
     Searcher, check_limit,
@@ -105,6 +106,8 @@ pub(crate) struct BatchRecommender<'a> {
     request: &'a RecommendRequest,
     /// The request's, made ready for `index`.
     filter: Filter,
+    /// Whether the sites treat each phrase that has been looked up.
+    treated: Mutex<HashMap<String, bool>>,
 }
 
 impl Engine {
@@ -133,7 +136,9 @@ impl Engine {
         let snapshot = self.snapshot()?;
         let (searched, filter) = self.prepare(&snapshot, &request.filter)?;
         let index = Arc::clone(&snapshot.reader);
-        let batch_recommender = BatchRecommender { engine: self, index, searched, request, filter };
+        let treated = Mutex::default();
+        let batch_recommender =
+            BatchRecommender { engine: self, index, searched, request, filter, treated };
         batch_recommender.recommender()?;
         Ok(batch_recommender)
     }
@@ -158,14 +163,33 @@ impl BatchRecommender<'_> {
     /// What the sites say to the question of a post, in up to `limit` sections.
     pub fn recommend(&self, post: &Post, limit: usize) -> Result<Recommendations, Error> {
         let shortlist = self.recommender_for(post)?.shortlist(post, limit)?;
-        let (confidence, covered) = (shortlist.confidence, shortlist.covered);
+        let (confidence, hits) = (shortlist.confidence, shortlist.describe(limit, |_| true)?);
         let confident = confidence > 0.0 && confidence >= self.request.min_confidence;
-        Ok(Recommendations {
-            confidence,
-            confident,
-            covered,
-            hits: shortlist.describe(limit, |_| true)?,
-        })
+        let covered = confidence >= DEFAULT_MIN_CONFIDENCE
+            || (shortlist.covered && self.treats_subject(post, language_of(&hits))?);
+        Ok(Recommendations { confidence, confident, covered, hits })
+    }
+
+    /// Whether the sites treat each of the words that most tell what a post is about.
+    fn treats_subject(&self, post: &Post, language: &str) -> Result<bool, Error> {
+        for word in main_subjects(post, language) {
+            if !self.treats(&word)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Whether the sites treat what a phrase names.
+    fn treats(&self, phrase: &str) -> Result<bool, Error> {
+        let known = || self.treated.lock().unwrap_or_else(PoisonError::into_inner);
+        let phrase = phrase.to_lowercase();
+        if let Some(&is_treated) = known().get(&phrase) {
+            return Ok(is_treated);
+        }
+        let is_treated = self.recommender()?.treats(&phrase)?;
+        known().insert(phrase, is_treated);
+        Ok(is_treated)
     }
 
     fn answer(&self, mut row: PostRow, glossary: &Glossary) -> Result<Answer, Error> {
@@ -175,6 +199,11 @@ impl BatchRecommender<'_> {
         let (empty, keywords) = (row.post.is_empty(), glossary.keywords(&masked));
         Ok(Answer { row, empty, confidence, confident, covered, keywords, hits })
     }
+}
+
+/// The language of the first hit, which a post most likely shares.
+fn language_of(hits: &[Recommendation]) -> &str {
+    hits.first().and_then(|first| first.hit.language.as_deref()).unwrap_or_default()
 }
 
 /// Works on one batch of posts while this thread passes on the results of the batch before.

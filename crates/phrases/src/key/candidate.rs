@@ -151,7 +151,7 @@ impl Candidate {
 }
 
 /// Whether the words end in a noun, hold no verb or number, say something, and do not stutter.
-fn is_noun_phrase(page: PageTokens<'_>, at: &Range<usize>) -> bool {
+pub(crate) fn is_noun_phrase(page: PageTokens<'_>, at: &Range<usize>) -> bool {
     let last = page.tokens[at.end - 1];
     let fits = |one: usize| match page.word(one) {
         word if word.is_link => {

@@ -189,6 +189,11 @@ impl Analyser {
         if let Some(&class) = self.classes.get(term) {
             return (class, if class == Class::Noun { MIDDLING } else { 0 });
         }
+        // French joins a verb to the pronoun after it: "peut-il", "puis-je".
+        let last = term.rsplit_once('-').and_then(|(_, last)| self.classes.get(last));
+        if last == Some(&Class::BeforeVerb) {
+            return (Class::BeforeVerb, 0);
+        }
         // Japanese writes its grammar in hiragana.
         if term.contains("://") || term.chars().all(is_hiragana) {
             return (Class::Filler, 0);

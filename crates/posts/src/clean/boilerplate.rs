@@ -5,6 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use trawline_search::Post;
 use xxhash_rust::xxh3::xxh3_64;
@@ -25,26 +26,34 @@ const FOOTER_LETTERS: usize = 40;
 pub struct Boilerplate {
     /// The keys of its sentences, and whether each is boilerplate wherever it stands.
     sentences: BTreeMap<u64, bool>,
-    /// The keys of the titles that a form gives every post.
+    /// The keys of the titles, and tags of titles, that a form or a desk gives every post.
     titles: BTreeSet<u64>,
 }
 
 impl Boilerplate {
     /// Learns from some posts of a sheet, which have no HTML.
     pub fn learn(posts: impl Iterator<Item = Post>) -> Self {
-        let (mut seen, mut alone) = (BTreeSet::new(), BTreeSet::new());
-        let (mut counts, mut titles) = (BTreeMap::new(), BTreeMap::new());
-        for post in posts {
+        // The keys of a post's title and its tag, and of each of its sentences with whether that asks.
+        let keys = |post: Post| {
             let (title, text) = by_structure(&post);
             let words = |(at, _): (Range<usize>, _)| &text.left()[at];
             let own: BTreeMap<_, _> =
                 units(&text).into_iter().map(words).map(|it| (key(it), asks(it))).collect();
+            let tag = tag(title.left()).map(|at| key(&title.left()[at]));
+            ([Some(key(title.left())), tag], own)
+        };
+        let keyed: Vec<_> = posts.collect::<Vec<_>>().into_par_iter().map(keys).collect();
+        let (mut seen, mut alone) = (BTreeSet::new(), BTreeSet::new());
+        let (mut counts, mut titles) = (BTreeMap::new(), BTreeMap::new());
+        for (title, own) in keyed {
             if own.len() == 1 {
                 alone.extend(own.keys().copied());
             }
             // Copies of one post count once.
             if seen.insert(own.clone()) {
-                *titles.entry(key(title.left())).or_insert(0) += 1;
+                for key in title.into_iter().flatten() {
+                    *titles.entry(key).or_insert(0) += 1;
+                }
                 for sentence in own {
                     *counts.entry(sentence).or_insert(0) += 1;
                 }
@@ -68,6 +77,10 @@ impl Boilerplate {
     pub(super) fn strip(&self, title: &mut Text<'_>, text: &mut Text<'_>) {
         if !self.sentences.is_empty() {
             self.strip_text(text);
+        }
+        let is_repeated = |at: &Range<usize>| self.titles.contains(&key(&title.left()[at.clone()]));
+        if let Some(at) = tag(title.left()).filter(is_repeated) {
+            title.remove(at, Kind::Repeated);
         }
         if title.has_words() && text.has_words() && self.titles.contains(&key(title.left())) {
             title.remove(0..title.left().len(), Kind::Repeated);
@@ -112,10 +125,16 @@ impl Boilerplate {
     }
 }
 
+/// The bytes of a tag in brackets that opens a title, as the name of a desk or a list does.
+fn tag(title: &str) -> Option<Range<usize>> {
+    let start = title.find(|it| it != ' ').filter(|&at| title[at..].starts_with('['))?;
+    Some(start..start + title[start..].find(']')? + 1)
+}
+
 /// The sentences that are left outside code, and whether each is a whole line.
 fn units(text: &Text<'_>) -> Vec<(Range<usize>, bool)> {
     let mut units = Vec::new();
-    for line in text.lines().into_iter().filter(|line| !line.is_code) {
+    for line in text.prose() {
         let own = sentences(text.of(&line), line.at.start);
         let own = own.filter(|at| text.left()[at.clone()].contains(char::is_alphabetic));
         units.extend(own.map(|at| (at.clone(), at == line.at)));

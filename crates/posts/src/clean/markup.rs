@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::courtesy::is_empty_title;
 use super::text::Text;
 use super::{Kind, pattern};
 
@@ -17,7 +18,16 @@ static SUBJECT_TAG: LazyLock<Regex> = LazyLock::new(|| {
         r"|\[(?:(?:ticket|case|request|incident|issue|ref|jira|support|help\s?desk)(?:[^a-z\]][^\]]{0,30})?",
         r"|ext|externe?|external(?: e-?mail| sender)?|bug(?: report)?|question|feature(?: request)?|urgent|spam",
         r"|help|solved|docs?|[0-9]{4,})\]:?",
+        r"|^\s*\[[^\]]{1,40}\]\s*(?:re|fwd?):",
         r"|^\s*(?:ticket|case|request)\s*#?\s*[0-9]{3,}\s*[:-]?",
+    ))
+});
+
+/// The title that a form or a chat gives all that is sent through it.
+static FROM_FORM: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(?i)^\s*(?:new )?(?:(?:message|submission|[ei]nquiry|request) (?:from|via) [^?]*(?:form|site|widget)",
+        r"|(?:contact |web )?form submission|(?:chat|conversation|voicemail) (?:with|from) (?-i:[A-Z+0-9]\S* ?){1,3})\s*$",
     ))
 });
 
@@ -58,6 +68,13 @@ pub(super) fn strip_subject_tags(title: &mut Text<'_>) {
         let Some(tag) = SUBJECT_TAG.find(title.left()) else { break };
         let start = tag.end() - tag.as_str().trim_start().len();
         title.remove(start..tag.end(), Kind::SubjectTag);
+    }
+}
+
+/// Sets aside a title that any ticket could have.
+pub(super) fn strip_empty_title(title: &mut Text<'_>) {
+    if is_empty_title(title.left()) || FROM_FORM.is_match(title.left()) {
+        title.remove(0..title.left().len(), Kind::SubjectTag);
     }
 }
 

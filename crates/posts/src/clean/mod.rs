@@ -1,10 +1,12 @@
 //! Finding what a customer asks, among all that a ticket holds.
 //!
 //! Each step sets stretches of the text aside, and sees only what the steps before it left:
-//! `markup` of trackers and templates, `quotes` of earlier mail, the greeting, signature and footer
-//! of a `letter`, and last the `boilerplate` that many posts of a sheet repeat.
+//! `markup` of trackers and templates, `quotes` of earlier mail, `footers`, the greeting, `courtesy`
+//! and signature of a `letter`, and last the `boilerplate` that many posts of a sheet repeat.
 
 mod boilerplate;
+mod courtesy;
+mod footers;
 mod letter;
 mod markup;
 mod quotes;
@@ -102,6 +104,10 @@ fn by_structure(post: &Post) -> (Text<'_>, Text<'_>) {
     markup::strip_subject_tags(&mut title);
     markup::strip(&mut text);
     quotes::strip(&mut text);
+    if text.has_words() {
+        markup::strip_empty_title(&mut title);
+    }
+    footers::strip(&mut text, title.has_words());
     letter::strip(&mut text, title.has_words());
     (title, text)
 }
@@ -127,7 +133,7 @@ fn with_apostrophes(text: &str) -> String {
     spelled.into_owned()
 }
 
-/// Compiles one of this module's own patterns.
-fn pattern(source: &str) -> Regex {
+/// Compiles one of this crate's own patterns.
+pub(crate) fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
 }

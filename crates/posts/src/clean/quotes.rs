@@ -44,6 +44,16 @@ static FROM: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?i)^\*{0,2}(?:from|von|de|da|van|från|fra|od|от|差出人|发件人) ?[:：]")
 });
 
+/// How a help desk's automatic reply opens.
+static AUTOMATIC: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(?i)^[> ]*(?:thank(?:s| you) for (?:contacting|reaching out to|getting in touch with) ",
+        r"|we(?: have|'ve)? received your (?:request|message|ticket|e-?mail)",
+        r"|your (?:request|ticket|case) [^.?]{0,20}has been (?:received|created|logged|updated)",
+        r"|this is an? automat(?:ic|ed) (?:reply|response|message))",
+    ))
+});
+
 static FORUM_QUOTE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)\[quote=.*?\[/quote\]"));
 
 pub(super) fn strip(text: &mut Text<'_>) {
@@ -51,7 +61,7 @@ pub(super) fn strip(text: &mut Text<'_>) {
     for at in found {
         text.remove(at, Kind::Quote);
     }
-    let lines: Vec<Line> = text.lines().into_iter().filter(|line| !line.is_code).collect();
+    let lines = text.prose();
     let end = text.left().trim_end().len();
     // Whether the sender has said anything so far.
     let (mut at, mut has_own) = (0, false);
@@ -64,10 +74,14 @@ pub(super) fn strip(text: &mut Text<'_>) {
             if let Some(quote) = INLINE.find(text.of(line)) {
                 return text.remove(line.at.start + quote.start() + 1..end, Kind::Quote);
             }
-            has_own |= !letter::is_greeting(text.of(line));
+            if has_own && line.starts_paragraph && AUTOMATIC.is_match(text.of(line)) {
+                return text.remove(line.at.start..end, Kind::Quote);
+            }
+            has_own |= !letter::says_nothing(text.of(line));
             0
         } else if introduction == 0 {
-            let is_mail = letter::is_letter(text, &lines[at.saturating_sub(12)..at]);
+            let is_mail = letter::is_letter(text, &lines[at.saturating_sub(12)..at + quoted])
+                || rest[..quoted].iter().any(|it| AUTOMATIC.is_match(text.of(it)));
             if !(has_own && is_mail && quoted == rest.len()) {
                 at += quoted;
                 continue;
@@ -101,7 +115,8 @@ fn introduction(text: &Text<'_>, lines: &[Line]) -> usize {
     let is_header = |at: &usize| HEADER.is_match(line(*at));
     let headers = (divider..divider + 8).take_while(is_header).count();
     let is_dated = (divider..divider + headers).any(|at| DATE_OR_ADDRESS.is_match(line(at)));
-    if headers >= 2 && FROM.is_match(line(divider)) && (is_dated || headers + divider > 2) {
+    let is_from = FROM.is_match(line(divider)) || divider > 0 && line(divider).contains('@');
+    if headers >= 2 && is_from && (is_dated || headers + divider > 2) {
         return divider + headers;
     }
     if REPLY_MARK.is_match(line(0)) && word_count(line(0)) <= 12 {
@@ -121,7 +136,9 @@ fn introduction(text: &Text<'_>, lines: &[Line]) -> usize {
     let (is_dated, has_verb) = (DATE_OR_ADDRESS.is_match(&words), ATTRIBUTION.is_match(&words));
     let leads_quote = lines.get(length).is_some_and(|it| is_quoted(text.of(it)));
     let is_own = words.starts_with("I ") || words.contains(" I ");
-    let is_sure =
-        has_verb && (is_dated || leads_quote) || is_dated && leads_quote && words.contains('@');
+    let has_both = words.contains('@') && DATE_OR_ADDRESS.find_iter(&words).count() > 2;
+    let is_sure = has_verb && (is_dated || leads_quote)
+        || is_dated && leads_quote && words.contains('@')
+        || has_both;
     if is_sure && !is_own { length } else { 0 }
 }

@@ -6,6 +6,9 @@ use trawline_search::{Part, is_fence};
 
 use super::{Kind, SetAside};
 
+/// The widths at which mail programs fold lines.
+const FOLDED: Range<usize> = 60..80;
+
 pub(super) struct Text<'a> {
     whole: &'a str,
     /// The same bytes, with spaces for all that is set aside but line breaks.
@@ -64,6 +67,18 @@ impl<'a> Text<'a> {
         lines
     }
 
+    /// The lines that are not code.
+    pub fn prose(&self) -> Vec<Line> {
+        let mut lines = self.lines();
+        lines.retain(|line| !line.is_code);
+        lines
+    }
+
+    /// Whether anything is set aside that mail has.
+    pub fn is_mail(&self) -> bool {
+        self.spans.iter().any(|(_, kind)| !matches!(kind, Kind::Markup | Kind::Template))
+    }
+
     /// Sets aside what is left of these bytes.
     pub fn remove(&mut self, at: Range<usize>, kind: Kind) {
         let blank = |byte| if byte == b'\n' { '\n' } else { ' ' };
@@ -78,16 +93,29 @@ impl<'a> Text<'a> {
         self.left.replace_range(at.start..at.start + 3, "```");
     }
 
-    /// What is left, without the room that the rest took.
+    /// What is left, without the room that the rest took, and without the line breaks that a mail
+    /// program has put inside sentences.
     pub fn kept(&self) -> String {
-        if self.spans.is_empty() {
+        let lines = self.lines();
+        let is_folded = |pair: &[Line]| {
+            let (line, next) = (self.of(&pair[0]), self.of(&pair[1]));
+            let next_word = next.split(' ').next().unwrap_or(next).chars().count();
+            !(pair[0].is_code || pair[1].is_code || pair[1].starts_paragraph)
+                && line.chars().count() <= FOLDED.end
+                && line.chars().count() + 1 + next_word >= FOLDED.start
+        };
+        if self.spans.is_empty() && !lines.windows(2).any(is_folded) {
             return self.whole.to_owned();
         }
-        let lines = self.left.lines().filter(|line| !line.trim().is_empty());
-        lines
-            .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))
-            .collect::<Vec<_>>()
-            .join("\n")
+        let mut kept = String::with_capacity(self.left.len());
+        for (at, line) in lines.iter().enumerate() {
+            let mut gap = if at > 0 && is_folded(&lines[at - 1..=at]) { " " } else { "\n" };
+            for word in self.of(line).split_whitespace() {
+                kept.extend([if kept.is_empty() { "" } else { gap }, word]);
+                gap = " ";
+            }
+        }
+        kept
     }
 
     /// What is left, with each character in its place.
@@ -143,7 +171,7 @@ pub(super) fn asks(text: &str) -> bool {
 
 /// Whether a line begins with what could be a person's name, and holds no sentence.
 pub(super) fn is_name(line: &str) -> bool {
-    const PARTICLES: [&str; 9] = ["de", "da", "di", "van", "von", "der", "den", "la", "bin"];
+    const PARTICLES: [&str; 10] = ["i.", "de", "da", "di", "van", "von", "der", "den", "la", "bin"];
     let line = line.trim_matches(['-', '–', '—', '~', '*', '_', ' ', '.']);
     let name = line.split([',', '|', '(', '<', '·', '–', '—']).next().unwrap_or_default();
     let is_word = |word: &str| {

@@ -1,6 +1,12 @@
 //! Merging groups of posts that ask the same in other words.
 
-use super::cover::Group;
+/// Some posts that ask the same.
+pub(super) struct Group {
+    pub name: String,
+    pub posts: Vec<usize>,
+    /// Whether the sites treat their subject, if its name tells.
+    pub is_treated: Option<bool>,
+}
 
 /// Gives a vector for each text.
 pub type Embed<'a> = &'a dyn Fn(&[&str]) -> Vec<Vec<f32>>;
@@ -38,7 +44,11 @@ pub(super) fn merge<'a>(
     let mut merged: Vec<(Group, Vec<f32>)> = Vec::new();
     for group in groups {
         let vector = mean(group.posts.len().min(SAMPLE));
-        let likeness = merged.iter_mut().map(|(other, theirs)| (dot(&vector, theirs), other));
+        // A subject that the sites lack is not lost among the questions on one that they treat.
+        let is_missing = |group: &Group| group.is_treated == Some(false);
+        let others =
+            merged.iter_mut().filter(|(other, _)| is_missing(other) || !is_missing(&group));
+        let likeness = others.map(|(other, theirs)| (dot(&vector, theirs), other));
         match likeness.max_by(|a, b| a.0.total_cmp(&b.0)) {
             Some((likeness, other)) if likeness >= least => other.posts.extend(group.posts),
             _ => merged.push((group, vector)),

@@ -1,98 +1,98 @@
 //! The phrases that a post could be filed under.
 
-use trawline_phrases::{EnglishWord, keyphrases};
+use trawline_phrases::{Mention, mentions};
 use trawline_search::Post;
-use trawline_text::{Language, name_key};
 
-/// The keyphrases of a post that are looked at.
-const KEYPHRASES: usize = 8;
-/// How much less each says than the one before.
-const DECAY: f32 = 0.85;
-/// What a piece of a keyphrase counts for, beside the whole.
-const PIECE: f32 = 0.9;
-/// What a phrase counts for that the post's title lacks, where it has a title.
-const NOT_IN_TITLE: f32 = 0.35;
+/// The most words in a subject, links such as "of" included.
+const MAX_WORDS: usize = 4;
+/// The bytes of a post's prose that are read, and the most subjects that are kept.
+const MAX_BYTES: usize = 1200;
+const MAX_SUBJECTS: usize = 32;
+
+/// Where no title names a subject, so many words of the text stand for the title.
+const OPENING_WORDS: usize = 25;
+/// What a first mention counts for outside the title, and what each further mention adds.
+const IN_TEXT: f32 = 0.3;
+const REPEATED: f32 = 0.15;
+/// What a part of a noun phrase counts for, beside the whole.
+const PART: f32 = 0.9;
+/// What each further word of a phrase adds.
+const FURTHER_WORD: f32 = 0.25;
+/// A word is a main subject if it weighs this share of the weightiest word of its post.
+const MAIN: f32 = 0.9;
 
 /// Words that any ticket may use, whatever it is about.
-const GENERIC: [&str; 16] = [
-    "help",
-    "issue",
-    "issues",
-    "problem",
-    "problems",
-    "question",
-    "questions",
-    "error",
-    "errors",
-    "ticket",
-    "request",
-    "support",
-    "team",
-    "way",
-    "example",
-    "solution",
-];
+const GENERIC: &str = "help issue issues problem problems question questions error errors ticket \
+    request support team solution advice idea ideas suggestion suggestions trouble urgent thanks \
+    hilfe frage fehler anfrage aide problème erreur demande ayuda problema pregunta consulta";
 
 /// A phrase that a post could be filed under.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Subject {
-    /// The same for all its spellings and inflections.
-    pub key: String,
+    /// The key of each of its content words.
+    pub words: Vec<u64>,
     /// As the post spells it.
     pub text: String,
     /// Above zero; higher the more it tells of the post.
     pub weight: f32,
-    /// How often the sites use the rarest of its words.
-    pub frequency: u32,
+    /// Whether it could head a page, as a lone adjective could not.
+    pub is_noun_phrase: bool,
 }
 
-/// The keyphrases of a question, and their pieces: "Okta login" and "Okta group" are both about
-/// Okta. `frequency` says how often the sites use a word in lower case.
-pub(super) fn of(question: &Post, frequency: &dyn Fn(&str) -> u32) -> Vec<Subject> {
-    let (prose, title) = (question.prose(), question.title.to_lowercase());
-    let language = trawline_extract::document("", &prose).metadata.language;
-    let stemmer = Language::from_code(&language);
-    let (mut subjects, mut share) = (Vec::<Subject>::new(), 1.0);
-    for phrase in keyphrases(&prose, &language, KEYPHRASES) {
-        let words: Vec<&str> = phrase.text.split(' ').collect();
-        for piece in (1..=words.len()).rev().flat_map(|length| words.windows(length)) {
-            let (text, is_whole) = (piece.join(" "), piece.len() == words.len());
-            let lower = text.to_lowercase();
-            let Some(key) = name_key(&text, stemmer).filter(|_| is_title(&lower, is_whole)) else {
-                continue;
-            };
-            if subjects.iter().any(|other| other.key == key) {
-                continue;
-            }
-            let information = |word| EnglishWord::of(word).information().max(0.01).powi(2);
-            let weight = share
-                * lower.split(' ').map(information).sum::<f32>().sqrt()
-                * if is_whole { 1.0 } else { PIECE }
-                * if title.is_empty() || title.contains(&lower) { 1.0 } else { NOT_IN_TITLE };
-            let rarest = lower.split(' ').map(|word| frequency(word.trim_end_matches("'s"))).min();
-            subjects.push(Subject { key, text, weight, frequency: rarest.unwrap_or(0) });
+/// The same for the same words in any order: "password reset" and "reset of passwords".
+pub(super) fn key(words: &[u64]) -> u64 {
+    words.iter().fold(0, |sum, word| sum.wrapping_add(*word))
+}
+
+/// The words that most tell what a question is about, by its title or else its first words.
+/// `language` is that of the sites, which the question is taken to share unless it plainly doesn't.
+#[must_use]
+pub fn main_subjects(question: &Post, language: &str) -> Vec<String> {
+    let mut words = of(&Post { title: question.headline(), ..Post::default() }, language);
+    words.retain(|subject| subject.words.len() == 1);
+    let least = words.first().map_or(0.0, |best| MAIN * best.weight);
+    words.into_iter().take_while(|it| it.weight >= least).map(|it| it.text).collect()
+}
+
+/// The noun phrases of a question and their parts, the weightiest first: "Okta login" and "Okta
+/// group" are both about Okta.
+pub(super) fn of(question: &Post, language: &str) -> Vec<Subject> {
+    let prose = question.prose();
+    let mut found = mentions(&prose[..prose.floor_char_boundary(MAX_BYTES)], language, MAX_WORDS);
+    found.retain(|mention| can_be_subject(&mention.text.to_lowercase()));
+    let has_title = question.title.contains(char::is_alphanumeric)
+        && found.first().is_some_and(|it| it.line == 0);
+    let opening = found.first().map_or(0, |it| it.position + OPENING_WORDS);
+
+    let mut subjects: Vec<Subject> = Vec::new();
+    for Mention { text, words, position, line, is_noun_phrase, is_whole, information } in found {
+        let further = u8::try_from(words.len() - 1).map_or(0.0, f32::from);
+        let worth = information * (1.0 + FURTHER_WORD * further);
+        if let Some(known) = subjects.iter_mut().find(|it| key(&it.words) == key(&words)) {
+            known.weight = (known.weight + REPEATED * worth).min(worth * (1.0 + REPEATED));
+            known.is_noun_phrase |= is_noun_phrase;
+            continue;
         }
-        share *= DECAY;
+        let is_headline = if has_title { line == 0 } else { position < opening };
+        let weight =
+            worth * if is_headline { 1.0 } else { IN_TEXT } * if is_whole { 1.0 } else { PART };
+        subjects.push(Subject { words, text, weight, is_noun_phrase });
     }
+    subjects.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    subjects.truncate(MAX_SUBJECTS);
     subjects
 }
 
-/// Whether a phrase in lower case could head a page, as no number, address or stray word could.
-fn is_title(phrase: &str, is_whole: bool) -> bool {
-    let words = || phrase.split(' ');
+/// Whether a phrase in lower case is made of words, as no number, address or path is, and does
+/// not end in a word of any ticket.
+fn can_be_subject(phrase: &str) -> bool {
     let is_word = |word: &str| {
         word.chars().filter(|it| it.is_alphabetic()).count() * 2 > word.chars().count()
     };
-    let tells = |word: &str| is_word(word) && word.len() > 1 && !GENERIC.contains(&word);
-    let is_bounded = || {
-        words().next().is_some_and(|first| is_word(first) && !EnglishWord::of(first).is_filler())
-            && words().next_back().is_some_and(|last| EnglishWord::of(last).is_noun())
-    };
-    words().any(tells)
-        && words().all(|word| {
-            is_word(word) || phrase.starts_with(char::is_alphabetic) && word.parse::<f32>().is_ok()
-        })
-        && !phrase.contains(['@', '='])
+    let is_generic = |word: &str| GENERIC.split(' ').any(|it| it == word);
+    phrase.len() > 1
+        && phrase.split(' ').all(is_word)
+        && !phrase.rsplit(' ').next().is_some_and(is_generic)
+        && !phrase.starts_with('/')
         && !phrase.contains("//")
-        && (is_whole || is_bounded())
 }

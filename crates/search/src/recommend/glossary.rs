@@ -20,6 +20,9 @@ const TECHNICAL: f32 = 0.7;
 /// A word that says less than this is a keyword only where a site defines it.
 const EVERYDAY: f32 = 0.3;
 
+/// What prose calls the keywords of a language.
+const KINDS: [&str; 5] = [" keyword", " statement", " clause", " block", " expression"];
+
 /// The terms that sites define or keep coming back to.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Glossary {
@@ -32,6 +35,8 @@ struct Term {
     text: String,
     /// Whether it is an ordinary word that only names code, as `open` does.
     is_code: bool,
+    /// Whether a heading calls it a keyword of a language, as "The `yield` statement" does.
+    is_keyword: bool,
 }
 
 /// A term of the glossary that a post mentions.
@@ -72,6 +77,7 @@ impl Glossary {
                     for name in marked.chain(text.split_whitespace().filter(|word| is_name(word))) {
                         self.add_name(declared(name), language);
                     }
+                    self.add_keyword(text, language);
                 }
                 _ => {}
             }
@@ -102,6 +108,20 @@ impl Glossary {
     pub fn add_keyphrase(&mut self, text: &str, language: Language) {
         if EnglishWord::of(&text.to_lowercase()).information() >= EVERYDAY {
             self.add_phrase(text, language);
+        }
+    }
+
+    /// Adds the word that a heading such as "The yield statement" is about, if it is a name of code.
+    fn add_keyword(&mut self, heading: &str, language: Language) {
+        let before = KINDS.iter().find_map(|kind| heading.strip_suffix(kind)).unwrap_or_default();
+        let word = before.rsplit(' ').next().unwrap_or_default();
+        let [Word { key, .. }] = &words(word)[..] else { return };
+        if word.bytes().all(|it| it.is_ascii_lowercase())
+            && !language.stop_words().contains(&word)
+            && matches!(self.terms.get(key), Some(Some(_)))
+        {
+            let term = Term { text: word.to_owned(), is_code: true, is_keyword: true };
+            self.insert(key.clone(), Some(term));
         }
     }
 
@@ -156,13 +176,14 @@ impl Glossary {
             let text = || text[words[0].range.start..word.range.end].to_owned();
             self.insert(
                 key.clone(),
-                (at + 1 == words.len()).then(|| Term { text: text(), is_code }),
+                (at + 1 == words.len()).then(|| Term { text: text(), is_code, is_keyword: false }),
             );
         }
     }
 
     fn insert(&mut self, key: String, term: Option<Term>) {
-        let worth = |term: &Option<Term>| term.as_ref().map(|term| !term.is_code);
+        let worth =
+            |term: &Option<Term>| term.as_ref().map(|term| (!term.is_code, term.is_keyword));
         let held = self.terms.entry(key).or_default();
         if worth(&term) > worth(held) {
             *held = term;
@@ -230,7 +251,9 @@ impl Term {
             || (typed.starts_with(char::is_uppercase)
                 && before.trim_end().ends_with(char::is_alphanumeric));
         if self.is_code {
-            (is_marked || is_reserved_word(before, after, line.is_code)) && typed == self.text
+            let is_named = self.is_keyword && (line.part == Part::Title || opens_noun(before));
+            (is_marked || is_named || is_reserved_word(before, after, line.is_code))
+                && typed == self.text
         } else if is_name(&self.text) {
             // "today" is not `toDays`.
             is_name(typed) || typed.len() == self.text.len()
@@ -240,10 +263,16 @@ impl Term {
     }
 }
 
+/// Whether the next word after this text is a noun: "What does yield do?"
+fn opens_noun(before: &str) -> bool {
+    const OPENING: &str = "does use using of about in inside with without between vs";
+    let last = before.split_whitespace().next_back().unwrap_or_default();
+    OPENING.split(' ').any(|word| word.eq_ignore_ascii_case(last))
+}
+
 /// Whether the word between these texts is used as a language's keyword: it opens a statement of
 /// code, as no variable does, or prose calls it one.
 fn is_reserved_word(before: &str, after: &str, is_code: bool) -> bool {
-    const KINDS: [&str; 5] = [" keyword", " statement", " clause", " block", " expression"];
     let has_operand = after.strip_prefix(' ').is_some_and(|rest| {
         rest.starts_with(|next: char| next.is_alphanumeric() || "_([\"'".contains(next))
     });

@@ -7,6 +7,7 @@ pub(crate) mod coverage;
 mod glossary;
 mod post;
 mod shortlist;
+mod subject;
 
 use trawline_model::index::{Deadline, Filter, Order, Retrieval};
 
@@ -42,12 +43,6 @@ impl<'a> Searcher<'a> {
 }
 
 impl<'a> Recommender<'a> {
-    /// How often the sites use a word in lower case, in any of its forms.
-    #[must_use]
-    pub fn frequency(&self, word: &str) -> u32 {
-        crate::plan::term_variants::frequency(self.searcher.index.lexicon(), word)
-    }
-
     /// The same, for text that is itself part of the sites.
     #[must_use]
     pub fn for_stored_text(self) -> Self {

@@ -67,11 +67,7 @@ impl EnglishWord {
     /// How much it says of a text's subject: from 0, for "really" or "thing", to 1 for the rarest.
     #[must_use]
     pub fn information(self) -> f32 {
-        const COMMONEST: u8 = 6;
-        if self.is_filler() || self.0 == Class::Vague {
-            return 0.0;
-        }
-        f32::from(self.1.saturating_sub(COMMONEST)) / f32::from(RAREST - COMMONEST)
+        if self.is_filler() || self.0 == Class::Vague { 0.0 } else { information(self.1) }
     }
 
     /// Whether it only holds a sentence together.
@@ -86,6 +82,13 @@ impl EnglishWord {
     pub fn is_noun(self) -> bool {
         matches!(self.0, Class::Noun | Class::MostlyNoun | Class::Gerund)
     }
+}
+
+/// From 0 to 1, how much a content word of this rarity says.
+#[must_use]
+pub fn information(rarity: u8) -> f32 {
+    const NONE: u8 = COMMONEST - 1;
+    f32::from(rarity.saturating_sub(NONE)) / f32::from(RAREST - NONE)
 }
 
 /// The class and rarity of a word in lower case.

@@ -143,5 +143,6 @@ fn a_languages_keywords_and_those_of_a_named_page_are_highlighted() {
         body.matches("class=\"keyword\"").count()
     };
     assert_eq!(keywords("The yield keyword when out of office,\"global x\nfinally:\""), 4);
+    assert_eq!(keywords("What does finally do with global?,"), 2);
     assert_eq!(keywords("I finally got a global yield,global = 1"), 0);
 }

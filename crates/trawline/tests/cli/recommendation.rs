@@ -246,6 +246,22 @@ fn gaps_group_unanswered_posts_largest_first() {
 }
 
 #[test]
+fn a_subject_that_pages_only_mention_is_not_covered_and_its_gap_takes_all_its_posts() {
+    let project = Project::new();
+    project.write("docs/export.md", "# Exporting orders\n\nOrders go to a file, such as CSV.");
+    project.write("docs/import.md", "# Importing orders\n\nOrders come from a file, never CSV.");
+    project.write("docs/refunds.md", "# Refunds\n\nOrders are refunded to the card.");
+    project.ok(&["crawl", "docs"]);
+    project
+        .write("posts.csv", "text\nCSV orders\nCSV file of orders\nIs CSV quoted?\nOrders file\n");
+    let args = ["recommend", "posts.csv", "--min-confidence", "1"];
+    let answers = project.lines(&args);
+    assert_eq!([&answers[1]["covered"], &answers[3]["covered"]], [false, true]);
+    let gap = project.lines(&[&args[..], &["--gaps"]].concat()).remove(0);
+    assert_eq!(json!([gap["phrase"], gap["count"], gap["covered"]]), json!(["CSV", 3, false]));
+}
+
+#[test]
 fn related_sections_leave_out_what_they_are_related_to() {
     let project = help_centre();
     for name in ["printing.md", "printing.md#toner"] {

@@ -18,6 +18,7 @@ mod scale;
 mod search;
 mod serving;
 mod sizing;
+mod tickets;
 mod topic_crawl;
 mod topics;
 mod url;
@@ -54,6 +55,8 @@ const PARTS: &[Part] = &[
     topic_crawl::PART,
     recommend::SPEED,
     recommend::QUALITY,
+    tickets::mail::PART,
+    tickets::gaps::PART,
     growth::PART,
     scale::PART,
     sizing::PART,
@@ -63,6 +66,7 @@ const PARTS: &[Part] = &[
     words::fuzzy::PART,
     topics::SPEED,
     topics::QUALITY,
+    topics::manuals::PART,
     workers::SPEED,
     workers::SCALE,
 ];

@@ -6,6 +6,8 @@
 mod learn;
 mod sets;
 
+pub use sets::corpus;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
