@@ -130,6 +130,9 @@ pub enum Error {
     /// An embedding model can't be had or run.
     #[error(transparent)]
     Model(#[from] trawline_embed::EmbedError),
+    /// A static bundle can't be written.
+    #[error(transparent)]
+    Bundle(#[from] trawline_bundle::BundleError),
     /// A source can't be crawled.
     #[error(transparent)]
     Crawl(#[from] CrawlError),

@@ -38,6 +38,7 @@
 //! | Read what is stored | [`Engine::sites`], [`Engine::pages`], [`Engine::links`], [`Engine::show`], [`Engine::export`] |
 //! | Find what is missing or broken | [`Engine::explain`], [`Engine::coverage`], [`Engine::audit`] |
 //! | Say what pages are about | [`Engine::phrases`], [`Engine::cloud`], [`Engine::classify`], [`Engine::insights`] |
+//! | Write search as static files | [`Engine::bundle`] |
 //! | Run a server or a worker | [`Jobs`], [`Engine::watch`], [`SearchLog`], [`Engine::work`] |
 //! | Work without a store | [`extract()`], [`extract_bytes`], [`Rules`], [`topics::learn`] |
 //!
@@ -47,6 +48,7 @@
 
 mod audit;
 mod backends;
+mod bundle;
 mod cache;
 mod coverage;
 mod document;
@@ -73,6 +75,7 @@ mod words;
 mod write;
 
 pub use audit::{LinkChecks, audit_source, parse_baseline};
+pub use bundle::{BundleRequest, BundleSummary};
 pub use cache::OnMiss;
 pub use coverage::{Coverage, LeftOut, LeftOutUrl};
 pub use document::{Content, ContentSection, Document, ReaderHeading, ReaderView};
@@ -93,6 +96,7 @@ pub use sessions::Sessions;
 pub use sheets::{AnswerTable, Cursor, PostFilter, PostPage, Sheets, ShownPost};
 pub use snapshot::{Audience, SearchStatus};
 pub use trawline_audit::{Audit, Baseline, Fault, FaultKind, Occurrence, UnknownKind, sarif};
+pub use trawline_bundle::{BundleError, classic_script, dialog_script};
 pub use trawline_cloud as cloud;
 pub use trawline_cluster::{StopOnDrop, WorkerEvent, Workload};
 pub use trawline_corpus::folder_names::VersionOrder;

@@ -70,7 +70,10 @@ impl TermTable {
         self.extents[id as usize].of(&self.text)
     }
 
-    pub(crate) fn len(&self) -> usize {
+    /// The number of its terms.
+    #[must_use]
+    #[expect(clippy::len_without_is_empty, reason = "no caller asks")]
+    pub fn len(&self) -> usize {
         self.extents.len()
     }
 

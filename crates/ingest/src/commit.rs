@@ -6,7 +6,9 @@
 use foldhash::HashMap;
 use trawline_corpus::SiteEntries;
 use trawline_model::index::IndexBuilder;
-use trawline_model::{Generation, Publication, Site, SiteUpdate, StoreError, StoreWriter};
+use trawline_model::{
+    Generation, Publication, Published, Site, SiteUpdate, StoreError, StoreWriter,
+};
 
 use crate::link_analysis::{self, AnalysedSite, RankedPage};
 use crate::{Backend, indexing};
@@ -51,17 +53,24 @@ pub(crate) fn publish_sites(
 pub fn rebuild_index(backend: &dyn Backend) -> Result<(), StoreError> {
     let store = backend.store()?;
     let published = store.read()?;
-    let fill = |builder: Box<dyn IndexBuilder>| {
-        let sites = SiteEntries::load(&*published, |_| true)?;
-        let mut sites = link_analysis::analyse(&*published, &sites)?;
-        indexing::index_changed_pages(&*published, None, &*builder, &mut sites)?;
-        builder.finish(link_analysis::by_rank(&sites).iter().map(RankedPage::facts).collect())
-    };
+    let fill = |builder| fill_index(&*published, |_| true, builder);
     if backend.index()?.rebuild_in_place(published.generation()?, &fill)? {
         return Ok(());
     }
     drop(published);
     republish(&mut *store.write()?, backend)
+}
+
+/// Indexes the published sites whose names are `wanted`, as if there were no others.
+pub fn fill_index(
+    published: &dyn Published,
+    wanted: impl Fn(&str) -> bool,
+    builder: Box<dyn IndexBuilder>,
+) -> Result<(), StoreError> {
+    let sites = SiteEntries::load(published, wanted)?;
+    let mut sites = link_analysis::analyse(published, &sites)?;
+    indexing::index_changed_pages(published, None, &*builder, &mut sites)?;
+    builder.finish(link_analysis::by_rank(&sites).iter().map(RankedPage::facts).collect())
 }
 
 /// Publishes the stored sites as a new generation, which brings the index in line with the store.

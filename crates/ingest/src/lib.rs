@@ -36,7 +36,7 @@ mod watch;
 
 pub use backend::{Backend, IndexQueue, JobStatusStore, ReadPath, SharedWork};
 pub use backoff::Backoff;
-pub use commit::rebuild_index;
+pub use commit::{fill_index, rebuild_index};
 pub use coordinator::{Coordinator, Executor, ExecutorFactory, LocalExecutor, Outcomes, crawl};
 pub use copy::{CopyEvent, CopySummary, copy};
 pub use error::{IngestError, JobError, WatchError};

@@ -94,15 +94,17 @@ impl<P: Postings> Matcher<'_, P> {
         words.sort_by_cached_key(|(_, variants)| self.catalog.frequency(variants));
         let mut docs = Vec::new();
         for variant in words.first().into_iter().flat_map(|(_, variants)| variants) {
-            self.read(variant, field, |posting| docs.push(posting.doc))?;
+            self.read(variant, field, |posting| docs.push((posting.doc, posting.field_length)))?;
         }
         docs.sort_unstable();
         docs.dedup();
         for batch in docs.chunks(DOCS_PER_BATCH) {
-            let starts = self.phrase_starts(&words, field, batch.to_vec())?;
+            let starts =
+                self.phrase_starts(&words, field, batch.iter().map(|it| it.0).collect())?;
             for in_doc in starts.chunk_by(|a, b| a.0 == b.0) {
                 let (doc, count) = (in_doc[0].0, narrow(in_doc.len()));
-                each(Posting { doc, count, field_length: self.postings.field_length(field, doc) });
+                let (_, field_length) = batch[batch.partition_point(|it| it.0 < doc)];
+                each(Posting { doc, count, field_length });
             }
         }
         Ok(())

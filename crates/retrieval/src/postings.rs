@@ -43,7 +43,4 @@ pub trait Postings {
         docs: &[DocId],
         each: impl FnMut(DocId, u32),
     ) -> io::Result<()>;
-
-    /// The number of words in a field of a document.
-    fn field_length(&self, field: Field, doc: DocId) -> u32;
 }

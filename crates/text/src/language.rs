@@ -117,6 +117,11 @@ impl Language {
         self.question_words.as_bytes().split(|&byte| byte == b' ').any(|it| is_same(it, word))
     }
 
+    /// Its stop words and question words.
+    pub fn function_words(&self) -> impl Iterator<Item = &'static str> {
+        self.stop_words.iter().copied().chain(self.question_words.split(' '))
+    }
+
     /// Whether a lower-case word is a stop word or a question word.
     #[must_use]
     pub fn is_function_word(&self, word: &str) -> bool {

@@ -1,10 +1,19 @@
 // Suggests the sections that answer what a customer is writing into a support form, and shows
 // nothing unless the server is confident. Like the search dialog, it never parses markup.
 
-import { element, filtered, isolated, link, matchTheme, settings, snippet, trail } from "./widget-parts.js";
+import {
+  element,
+  filtered,
+  isolated,
+  link,
+  matchTheme,
+  settings,
+  snippet,
+  trail,
+} from "../../bundle/assets/widget-parts.js";
 
 /**
- * @typedef {import("./widget-parts.js").Hit} Hit
+ * @typedef {import("../../bundle/assets/widget-parts.js").Hit} Hit
  */
 
 const HITS = 3;

@@ -24,6 +24,7 @@ mod relevance;
 mod sites;
 mod table;
 mod trawline;
+mod wasm;
 
 use clap::Parser;
 
@@ -47,7 +48,9 @@ enum Task {
     Cluster(cluster::Options),
     /// Run a command beside the servers that the ignored tests need
     Services(cluster::ServicesOptions),
-    /// Build the release archive
+    /// Rebuild the checked-in WebAssembly of the static bundle
+    Wasm(wasm::Options),
+    /// Build the release archive, the Python wheel and the npm packages
     Dist(dist::Options),
 }
 
@@ -61,6 +64,7 @@ fn main() -> anyhow::Result<()> {
         Task::Kills(options) => kills::run(&options),
         Task::Cluster(options) => cluster::run(&options),
         Task::Services(options) => cluster::run_beside_services(&options),
+        Task::Wasm(options) => wasm::run(&options),
         Task::Dist(options) => dist::run(&options),
     }
 }

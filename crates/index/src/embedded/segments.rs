@@ -197,10 +197,4 @@ impl Postings for Segments {
         let mut variants = variants.iter().filter(|_| !docs.is_empty());
         variants.try_for_each(|variant| self.each_term_info(variant, field, &mut locate))
     }
-
-    #[inline]
-    fn field_length(&self, field: Field, doc: DocId) -> u32 {
-        let segment = self.segment_of(doc);
-        segment.lengths(field).fieldnorm(doc - segment.docs.start)
-    }
 }

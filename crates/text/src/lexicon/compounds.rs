@@ -102,15 +102,31 @@ impl Lexicon {
         let mut index = CompoundIndex { text: String::new(), lines: Vec::new() };
         for (at, entry) in self.entries.iter().enumerate() {
             let folded = self.folded(entry);
-            let is_word =
-                || entry.languages & languages != 0 && folded.chars().all(char::is_alphabetic);
-            if folded.len() >= MIN_WORD + MIN_REST && (is_katakana(folded) || is_word()) {
+            if may_be_compound(folded, entry.languages & languages != 0) {
                 index.lines.push((index.text.len(), at));
                 index.text.extend([folded, "\n"]);
             }
         }
         index
     }
+}
+
+/// `is_compounding` tells whether the term occurs in a language that writes compounds as one word.
+fn may_be_compound(folded: &str, is_compounding: bool) -> bool {
+    let is_word = || is_compounding && folded.chars().all(char::is_alphabetic);
+    folded.len() >= MIN_WORD + MIN_REST && (is_katakana(folded) || is_word())
+}
+
+/// The offsets in a folded term at which [`Lexicon::compounds`] could find a word to begin.
+/// `is_compounding` tells whether the term occurs in a language that [`Language::compounds`].
+#[must_use]
+pub fn compound_endings(folded: &str, is_compounding: bool) -> Vec<usize> {
+    if !may_be_compound(folded, is_compounding) {
+        return Vec::new();
+    }
+    let (word, rest) = if is_katakana(folded) { MIN_KATAKANA } else { (MIN_WORD, MIN_REST) };
+    let starts = folded.char_indices().enumerate().take((letters(folded) + 1).saturating_sub(word));
+    starts.filter(|&(before, _)| before == 0 || before >= rest).map(|(_, (at, _))| at).collect()
 }
 
 fn letters(text: &str) -> usize {

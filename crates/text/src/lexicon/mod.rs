@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 pub use builder::LexiconBuilder;
+pub use compounds::compound_endings;
 pub use partial::Lookup;
 
 use crate::clitics::prefixed_forms;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use super::Category;
+use crate::fold::is_katakana;
 
 /// What a WebAssembly build asks in place of holding tables.
 pub trait Host: Sync {
@@ -77,15 +78,21 @@ pub(crate) fn decomposed(letter: char) -> impl Iterator<Item = char> {
 }
 
 /// A native build takes the longest word of its dictionary at each place. The host knows only the
-/// site's words, which cuts whatever stands on the site in the same way.
+/// site's words, which cuts whatever stands on the site in the same way. By Unicode's rules for
+/// word boundaries, a run of katakana is one word.
 pub(crate) fn word_ends(run: &str) -> impl Iterator<Item = usize> {
     let mut end = 0;
     std::iter::from_fn(move || {
         let rest = &run[end..];
-        let mut later = rest.char_indices().skip(1);
-        let letter = || later.find(|it| category(it.1) != Category::Mark).map(|it| it.0);
+        let is_kana = rest.starts_with(is_katakana);
+        let goes_on = |next| is_kana && is_katakana(next) || category(next) == Category::Mark;
+        let shortest = || rest.char_indices().skip(1).find(|it| !goes_on(it.1)).map(|it| it.0);
         (!rest.is_empty()).then(|| {
-            end += host().longest_word(rest).or_else(letter).unwrap_or(rest.len());
+            end += (!is_kana)
+                .then(|| host().longest_word(rest))
+                .flatten()
+                .or_else(shortest)
+                .unwrap_or(rest.len());
             end
         })
     })

@@ -39,7 +39,14 @@ pub enum TokenKind {
 }
 
 /// Passes each token of `text` to `sink`, in order of position.
-pub fn tokenize(text: &str, mut sink: impl FnMut(Token<'_>)) {
+pub fn tokenize(text: &str, sink: impl FnMut(Token<'_>)) {
+    // A browser is better served by one copy of the scanner than by a faster one for each caller.
+    #[cfg(target_family = "wasm")]
+    let sink: &mut dyn FnMut(Token<'_>) = &mut { sink };
+    scan_visible(text, sink);
+}
+
+fn scan_visible(text: &str, mut sink: impl FnMut(Token<'_>)) {
     if !chars::has_invisible_by_symbol(text) {
         return scan(text, sink);
     }

@@ -197,12 +197,7 @@ fn describe_site(summary: &CrawlSummary, out: &mut dyn Write) -> io::Result<()> 
         Plain(site),
         counted(*pages, "page"),
     )?;
-    for Reason { count, meaning, remedy, examples, .. } in &summary.reasons {
-        writeln!(out, "{count:>7} {meaning}{}{remedy}", if remedy.is_empty() { "" } else { ": " })?;
-        for example in examples.iter().take(1) {
-            writeln!(out, "        {QUIET}{}{QUIET:#}", Plain(example))?;
-        }
-    }
+    describe_reasons(summary, out)?;
     if summary.kept > 0 {
         writeln!(out, "{:>7} kept from the last good crawl", summary.kept)?;
     }
@@ -218,6 +213,17 @@ fn describe_site(summary: &CrawlSummary, out: &mut dyn Write) -> io::Result<()> 
             out,
             "  {QUIET}`trawline explain URL` gives the reason for any one URL.{QUIET:#}"
         )?;
+    }
+    Ok(())
+}
+
+/// Why pages failed or were skipped.
+pub fn describe_reasons(summary: &CrawlSummary, out: &mut dyn Write) -> io::Result<()> {
+    for Reason { count, meaning, remedy, examples, .. } in &summary.reasons {
+        writeln!(out, "{count:>7} {meaning}{}{remedy}", if remedy.is_empty() { "" } else { ": " })?;
+        for example in examples.iter().take(1) {
+            writeln!(out, "        {QUIET}{}{QUIET:#}", Plain(example))?;
+        }
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 //! A command has a file of its name. What several share is in `options` and `output`.
 
 mod audit;
+mod bundle;
 #[cfg(unix)]
 mod bus_error;
 mod classify;
@@ -88,6 +89,8 @@ enum Command {
     Serve(Box<serve::Args>),
     /// Crawl or recrawl, rank and index. With no source, refresh every stored site
     Crawl(crawl::Once),
+    /// Write search as static files, into the folder -o DIR
+    Bundle(Box<bundle::Args>),
     /// Find the sections that answer a query
     Search(search::Args),
     /// Finish the last word of a query
@@ -166,11 +169,13 @@ pub fn run() -> Result<ExitCode, Failure> {
     let mut cli = parse::arguments()?;
     logging::init(cli.verbose);
     let engine = engine(&cli)?.on_unusable_vectors(embedding::warn_of_unusable_vectors);
-    let folder = cli.output.take_if(|_| matches!(cli.command, Command::Learn(_)));
+    let folder =
+        cli.output.take_if(|_| matches!(cli.command, Command::Learn(_) | Command::Bundle(_)));
     let mut output = Output::new(cli.json, cli.output)?;
     match cli.command {
         Command::Serve(args) => args.run(engine, &mut output),
         Command::Crawl(args) => args.run(engine, &mut output),
+        Command::Bundle(args) => args.run(engine, folder, &mut output),
         Command::Search(args) => args.run(engine, &mut output),
         Command::Complete(args) => args.run(&engine, &mut output),
         Command::Recommend(args) => args.run(engine, &mut output),

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, get};
+use trawline_engine::{classic_script, dialog_script};
 
 use crate::http::Routes;
 
@@ -38,20 +39,14 @@ const ASSETS: &[(&str, &str)] = assets![
     "style.css",
 ];
 
-static WIDGET: LazyLock<String> = LazyLock::new(|| {
-    bundle(include_str!("../../assets/widget.css"), include_str!("../../assets/widget.js"))
-});
+static WIDGET: LazyLock<String> =
+    LazyLock::new(|| dialog_script(include_str!("../../assets/widget-server.js")));
 static SUGGEST: LazyLock<String> = LazyLock::new(|| {
-    bundle(include_str!("../../assets/suggest.css"), include_str!("../../assets/suggest.js"))
+    classic_script(
+        include_str!("../../assets/suggest.css"),
+        &[include_str!("../../assets/suggest.js")],
+    )
 });
-
-/// One classic script that needs no further request, and leaves no name in the page that loads it.
-fn bundle(style: &str, script: &str) -> String {
-    let lines = include_str!("../../assets/widget-parts.js").lines().chain(script.lines());
-    let lines = lines.filter(|line| !line.starts_with("import "));
-    let code: Vec<_> = lines.map(|line| line.strip_prefix("export ").unwrap_or(line)).collect();
-    format!("(() => {{\n\"use strict\";\nconst STYLE = `{style}`;\n{}\n}})();\n", code.join("\n"))
-}
 
 pub(super) fn routes() -> Routes {
     let widget = Routes::default()

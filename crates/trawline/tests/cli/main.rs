@@ -5,6 +5,7 @@ mod api;
 mod archives;
 mod audit;
 mod audit_in_ci;
+mod bundle;
 mod clouds;
 #[cfg(target_os = "linux")]
 mod connections;

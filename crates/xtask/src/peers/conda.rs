@@ -11,10 +11,15 @@ const MICROMAMBA: Tool = Tool { name: "micromamba", source: "it from conda-forge
 
 /// The executable of the package of the same name, fetched if need be.
 pub fn program(cache: &Cache, name: &str, version: &str) -> Result<PathBuf> {
-    let entry = cache.entry(&format!("{name}-{version}"), |entry| {
+    Ok(programs(cache, &[&format!("{name}={version}")])?.join(name))
+}
+
+/// The folder of the executables of some packages, each written `NAME=VERSION`.
+pub fn programs(cache: &Cache, packages: &[&str]) -> Result<PathBuf> {
+    let entry = cache.entry(&packages.join("+").replace('=', "-"), |entry| {
         let mut create = MICROMAMBA.command()?;
-        create.args(["create", "-y", "-c", "conda-forge", &format!("{name}={version}"), "-p"]);
+        create.args(["create", "-y", "-c", "conda-forge"]).args(packages).arg("-p");
         output(create.arg(entry.join("env"))).map(drop)
     })?;
-    Ok(entry.join("env/bin").join(name))
+    Ok(entry.join("env/bin"))
 }

@@ -158,7 +158,8 @@ impl Postings for TermVectorPostings<'_> {
     ) -> io::Result<()> {
         for in_doc in self.of(variant, field).chunk_by(|a, b| a.0 == b.0) {
             let (doc, count) = (in_doc[0].0, narrow(in_doc.len()));
-            each(Posting { doc, count, field_length: self.field_length(field, doc) });
+            let field_length = FieldNormReader::id_to_fieldnorm(self.lengths[field][doc as usize]);
+            each(Posting { doc, count, field_length });
         }
         Ok(())
     }
@@ -173,9 +174,5 @@ impl Postings for TermVectorPostings<'_> {
         let all = variants.iter().flat_map(|variant| self.of(variant, field));
         all.filter(|(doc, _)| docs.binary_search(doc).is_ok()).for_each(|it| each(it.0, it.1));
         Ok(())
-    }
-
-    fn field_length(&self, field: Field, doc: DocId) -> u32 {
-        FieldNormReader::id_to_fieldnorm(self.lengths[field][doc as usize])
     }
 }

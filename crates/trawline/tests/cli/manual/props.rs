@@ -36,6 +36,9 @@ pub fn project(web: &Mock) -> Project {
     for name in ["notes.md", "report.txt", "notes/a.md", "public/index.md", "docs/b.md"] {
         project.write(name, TEXT);
     }
+    for name in ["public/about.html", "site/index.html"] {
+        project.write(name, format!("<title>About</title><p>{TEXT}"));
+    }
     project.write("weights.tsv", "backup\t3\nreplication\t5\n");
     project.write("table.csv", "title,heading,body\n1,0,4\n");
     project.write("rules.fcl", project.ok(&["fuzzy", "--print"]));

@@ -1,14 +1,17 @@
-// What the search dialog and a support form's suggestions share. The server joins it to each.
+// What the search dialog and a support form's suggestions share. It is joined to each.
 
 /**
  * @typedef {{ url: string, anchor: string | null, heading: string, trail: string[], snippet: string,
  *   highlights: [number, number][] }} Section
  * @typedef {Section & { id: string, site: string, title: string, local: boolean, partial: boolean,
  *   version: string | null, sections: Section[] }} Hit
+ * @typedef {{ query: string, corrected?: string, total: number, at_least: boolean, hits: Hit[] }} Results
  */
 
-export const script = /** @type {HTMLScriptElement} */ (document.currentScript);
+const script = /** @type {HTMLScriptElement} */ (document.currentScript);
 export const settings = script.dataset;
+/** Read once, as a relative address means another file after a site has changed its page's. */
+export const scriptUrl = script.src;
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -50,16 +53,21 @@ export function matchTheme(part) {
   part.style.colorScheme = settings.theme ?? (0.3 * red + 0.6 * green + 0.1 * blue > 0.55 ? "dark" : "light");
 }
 
+/** The values of each filter that the script tag has. */
+export function filters() {
+  const values = (/** @type {string} */ name) =>
+    settings[name]?.split(",").map((value) => value.trim().replaceAll("%2C", ","));
+  return Object.fromEntries(["site", "path", "language", "version"].map((name) => [name, values(name) ?? []]));
+}
+
 /**
  * An address on the server, within the script tag's filters.
  * @param {string} path
  */
 export function filtered(path) {
-  const url = new URL(path, script.src);
-  for (const name of ["site", "path", "language", "version"]) {
-    for (const value of settings[name]?.split(",") ?? []) {
-      url.searchParams.append(name, value.trim().replaceAll("%2C", ","));
-    }
+  const url = new URL(path, scriptUrl);
+  for (const [name, values] of Object.entries(filters())) {
+    for (const value of values) url.searchParams.append(name, value);
   }
   return url;
 }
@@ -75,7 +83,7 @@ export function link(hit, section) {
   // A browser would resolve such parts away.
   const path = [hit.site, ...(parts.some((part) => /^\.{0,2}$/.test(part)) ? [hit.id] : parts)];
   const fragment = section.anchor ? `#${encodeURIComponent(section.anchor)}` : "";
-  return new URL(`read/${path.map(encodeURIComponent).join("/")}${fragment}`, script.src).href;
+  return new URL(`read/${path.map(encodeURIComponent).join("/")}${fragment}`, scriptUrl).href;
 }
 
 /** @param {Section} section */
