@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use trawline_model::index::{
-    Candidates, Field, Filter, Handle, IndexReader, Retrieval, SectionAddress, StoredPage,
+    Candidates, Field, Filter, Handle, IndexReader, Retrieval, SectionAddress, SiteGroup, StoredPage,
     StoredSection, TermVariant,
 };
 use trawline_model::{StoreError, narrow};
@@ -148,6 +148,10 @@ impl IndexReader for Reader<'_> {
 
     fn sites(&self) -> &[String] {
         &self.collection.catalog.labels.site
+    }
+
+    fn site_groups(&self) -> &[SiteGroup] {
+        self.collection.catalog.site_groups()
     }
 
     fn view(&self, _: &[String]) -> Result<Arc<dyn IndexReader>, StoreError> {

@@ -117,6 +117,7 @@ fn owned(section: &StoredSection<Cow<'_, str>>) -> StoredSection {
         heading: section.heading.to_string(),
         trail: section.trail.iter().map(ToString::to_string).collect(),
         anchor: section.anchor.as_deref().map(str::to_owned),
+        offset: section.offset,
         text: section.text.to_string(),
     }
 }

@@ -47,6 +47,7 @@ const PARTS: &[Part] = &[
     recrawl::PART,
     audit::PART,
     search::PART,
+    search::QUESTIONS,
     serving::BUSY,
     serving::ENDURANCE,
     serving::SCREENS,

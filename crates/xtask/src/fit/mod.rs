@@ -6,8 +6,6 @@
 mod learn;
 mod sets;
 
-pub use sets::corpus;
-
 use std::fs;
 use std::path::{Path, PathBuf};
 
