@@ -250,7 +250,7 @@ export async function search(query, options = {}) {
  * @param {import("./widget-parts.js").Section} section
  */
 export function link(hit, section = hit) {
-  if (!hit.local && /^https?:\/\//i.test(section.url)) return section.url;
+  if (!hit.local && /^https?:\/\//i.test(section.url)) return section.passage_url ?? section.url;
   const root = Object.hasOwn(BUILD.roots, hit.site) ? BUILD.roots[hit.site] : "../";
   const path = hit.id
     .replace(/(^|\/)index\.html$/, "$1")
@@ -258,6 +258,6 @@ export function link(hit, section = hit) {
     .map(encodeURIComponent)
     .join("/");
   const url = new URL(`./${root}${path.replace(/^\/+/, "")}`, import.meta.url);
-  url.hash = section.anchor?.replaceAll("%", "%25") ?? "";
+  url.hash = (section.anchor?.replaceAll("%", "%25") ?? "") + (section.passage_url?.match(/:~:[^:]*$/) ?? "");
   return url.href;
 }

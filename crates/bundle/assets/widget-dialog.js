@@ -16,6 +16,7 @@ import { element, filters, isolated, matchTheme, settings, snippet, trail } from
  *   It fails with an error whose `code` is `request`, `blocked` or `damaged`; any other is the network's.
  * @property {(hit: Hit, section: Section) => string} link
  * @property {() => void} [prepare] Is called when a search is likely.
+ * @property {(results: Results, section: Section) => void} [opened] Is called when a hit is opened.
  * @property {(query: string) => string} [allResults] The address of a page with all the results.
  */
 
@@ -230,7 +231,7 @@ export class Dialog {
     this.retry.hidden = !error || error.code === "request";
     status.textContent = found ? this.summary(found) : error ? this.failure(error) : messages.prompt;
     if (offset === 0) list.replaceChildren();
-    for (const hit of found?.hits ?? []) list.append(this.group(hit, found.corrected ?? query));
+    for (const hit of found?.hits ?? []) list.append(this.group(hit, found));
     this.hasMore = found?.hits.length === HITS && list.children.length < Math.min(found.total, MAX_HITS);
     this.more.href = this.backend.allResults?.(query) ?? "";
     this.choose(offset && this.chosen);
@@ -254,9 +255,10 @@ export class Dialog {
   /**
    * A page's best section under the page's title, then its further ones.
    * @param {Hit} hit
-   * @param {string} query
+   * @param {Results} results
    */
-  group(hit, query) {
+  group(hit, results) {
+    const query = results.corrected ?? results.query;
     const notes = [trail(hit), hit.version, hit.partial && this.messages.partial].filter(Boolean).join(" · ");
     const options = [hit, ...hit.sections].map((section, place) => {
       const id = `hit-${this.list.children.length}-${place}`;
@@ -268,6 +270,8 @@ export class Dialog {
         snippet(section),
       );
       option.addEventListener("click", () => highlightOn(new URL(option.href), matchedWords(hit, query)));
+      const report = (/** @type {MouseEvent} */ { button }) => button < 2 && this.backend.opened?.(results, section);
+      for (const type of /** @type {const} */ (["click", "auxclick"])) option.addEventListener(type, report);
       return option;
     });
     return element("div", { role: "group", "aria-label": hit.title }, ...options);

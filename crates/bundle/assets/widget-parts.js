@@ -1,8 +1,8 @@
 // What the search dialog and a support form's suggestions share. It is joined to each.
 
 /**
- * @typedef {{ url: string, anchor: string | null, heading: string, trail: string[], snippet: string,
- *   highlights: [number, number][] }} Section
+ * @typedef {{ url: string, anchor: string | null, passage_url: string | null, heading: string, trail: string[],
+ *   snippet: string, highlights: [number, number][] }} Section
  * @typedef {Section & { id: string, site: string, title: string, local: boolean, partial: boolean,
  *   version: string | null, sections: Section[] }} Hit
  * @typedef {{ query: string, corrected?: string, total: number, at_least: boolean, hits: Hit[] }} Results
@@ -78,12 +78,13 @@ export function filtered(path) {
  * @param {Section} section
  */
 export function link(hit, section) {
-  if (!hit.local && /^https?:\/\//i.test(section.url)) return section.url;
+  if (!hit.local && /^https?:\/\//i.test(section.url)) return section.passage_url ?? section.url;
   const parts = hit.id.split("/");
   // A browser would resolve such parts away.
   const path = [hit.site, ...(parts.some((part) => /^\.{0,2}$/.test(part)) ? [hit.id] : parts)];
-  const fragment = section.anchor ? `#${encodeURIComponent(section.anchor)}` : "";
-  return new URL(`read/${path.map(encodeURIComponent).join("/")}${fragment}`, scriptUrl).href;
+  const url = new URL(`read/${path.map(encodeURIComponent).join("/")}`, scriptUrl);
+  url.hash = encodeURIComponent(section.anchor ?? "") + (section.passage_url?.match(/:~:[^:]*$/) ?? "");
+  return url.href;
 }
 
 /** @param {Section} section */

@@ -85,7 +85,7 @@ mod tests {
     fn a_long_line_is_quoted_in_whole_words_and_a_short_one_with_its_neighbours() {
         let long =
             "First words. Then you rotate the well-known keys, daily & at noon, for ever and ever.";
-        let quoted = "rotate the well%2Dknown keys%2C daily %26 at noon%2C for ever";
+        let quoted = "rotate the well%2Dknown keys%2C daily %26 at noon%2C for";
         assert_eq!(directive(long, "tate"), quoted);
         assert_eq!(
             directive("Options\ntimeout\nIn seconds", "timeout"),

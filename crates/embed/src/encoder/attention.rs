@@ -5,7 +5,7 @@ use rten_simd::SimdOp;
 use rten_tensor::Matrix;
 use rten_vecmath::Softmax;
 
-use super::layers::SHAPES_FIT;
+use super::SHAPES_FIT;
 use crate::EmbedError;
 use crate::config::{Config, Family};
 use crate::weights::Weights;

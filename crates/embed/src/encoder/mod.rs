@@ -4,7 +4,8 @@
 //! ends, so nothing is padded and nothing masked.
 
 mod attention;
-mod layers;
+mod linear;
+mod norm;
 
 use rten_gemm::GemmExecutor;
 use rten_simd::SimdUnaryOp;
@@ -15,7 +16,11 @@ use crate::config::{Config, Family};
 use crate::tokenizer::Token;
 use crate::weights::{self, Weights};
 use attention::Attention;
-use layers::{LayerNorm, Linear};
+use linear::{Linear, Workspace};
+use norm::LayerNorm;
+
+/// Why a multiplication can't fail.
+const SHAPES_FIT: &str = "shapes are checked when the model is loaded";
 
 pub(crate) struct Encoder {
     width: usize,
@@ -82,16 +87,17 @@ impl Encoder {
         self.norm.apply(&mut state);
 
         let (mut projected, mut expanded) = (Vec::new(), Vec::new());
+        let mut workspace = Workspace::default();
         let mut attended = vec![0.0; state.len()];
         for layer in &self.layers {
-            layer.project.apply(&gemm, &state, &mut projected);
+            layer.project.apply(&mut workspace, &state, &mut projected);
             self.attention.apply(&gemm, texts.iter().map(Vec::len), &projected, &mut attended);
-            layer.mix.add_to(&gemm, &attended, &mut state);
+            layer.mix.add_to(&mut workspace, &attended, &mut state);
             layer.mixed_norm.apply(&mut state);
 
-            layer.expand.apply(&gemm, &state, &mut expanded);
+            layer.expand.apply(&mut workspace, &state, &mut expanded);
             Gelu {}.map_mut(&mut expanded);
-            layer.contract.add_to(&gemm, &expanded, &mut state);
+            layer.contract.add_to(&mut workspace, &expanded, &mut state);
             layer.norm.apply(&mut state);
         }
         state

@@ -2,7 +2,10 @@ use std::ops::ControlFlow;
 
 use trawline_embed::{Embedder, Hub, ModelName};
 
-use crate::{agree, vector};
+use crate::vector;
+
+/// How far weights and inputs of eight bits may move a number of a unit vector.
+const ROUNDING: f32 = 0.01;
 
 /// The numbers are every 64th of what onnxruntime gives, on tokens from the `tokenizers` library.
 #[test]
@@ -29,6 +32,7 @@ fn the_default_model_agrees_with_onnxruntime() {
         (&long, [-0.03624, 0.02282, -0.00921, 0.02014, 0.00881, -0.01304]),
     ] {
         let found: Vec<_> = vector(&embedder, text).into_iter().step_by(64).collect();
-        assert!(agree(&found, &expected), "{text}: {found:?}");
+        let is_near = found.iter().zip(expected).all(|(a, b)| (a - b).abs() < ROUNDING);
+        assert!(is_near, "{text}: {found:?}");
     }
 }

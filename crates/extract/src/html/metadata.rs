@@ -57,6 +57,7 @@ impl MetadataReader {
             Tag::Meta => self.meta(token, around.contains(Hints::NOSCRIPT)),
             Tag::Link => self.link(token),
             Tag::Script | Tag::Img | Tag::Void | Tag::Fallback => self.resources(token),
+            Tag::Object => self.resource(token.attribute(b"data").unwrap_or_default()),
             Tag::Base if self.directives.base.is_none() => {
                 self.directives.base = href(token).filter(|base| base.len() <= MAX_NAME_BYTES);
             }

@@ -70,6 +70,7 @@ names! {
         Meta = b"meta",
         Nav = b"nav",
         Noscript = b"noscript",
+        Object = b"object",
         Ol = b"ol",
         Option = b"option" | b"optgroup",
         P = b"p",

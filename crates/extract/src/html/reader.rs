@@ -384,7 +384,7 @@ impl Reader<'_> {
             self.flow.writer.end_superscript(start);
         }
         if self.skipped_at.take_if(|at| *at == depth).is_some()
-            && let Some(label) = self.button_label.take().filter(|label| has_path(label))
+            && let Some(label) = self.button_label.take().filter(|label| describes_api(label))
         {
             self.text(&label);
         }
@@ -417,9 +417,11 @@ fn is_task(token: &Token) -> bool {
     token.is(Attribute::Type, "checkbox") && token.attribute(b"disabled").is_some()
 }
 
-/// Whether a button's label holds a path, as that of an API's operation does. Other labels are
-/// commands, and not text.
-fn has_path(label: &[u8]) -> bool {
-    let mut words = label.split(u8::is_ascii_whitespace);
-    words.any(|word| matches!(word, [b'/', b'{' | b'a'..=b'z' | b'A'..=b'Z', _, ..]))
+/// Whether a button's label holds a path or opens with an HTTP status, as those of an API's
+/// operations and responses do. Other labels are commands, and not text.
+fn describes_api(label: &[u8]) -> bool {
+    let mut words = label.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+    let is_status = matches!(words.clone().next(), Some([b'1'..=b'5', b'0'..=b'5', b'0'..=b'9']));
+    is_status && words.clone().count() > 1
+        || words.any(|word| matches!(word, [b'/', b'{' | b'a'..=b'z' | b'A'..=b'Z', _, ..]))
 }

@@ -24,6 +24,7 @@ const MAIN: f32 = 0.9;
 /// Words that any ticket may use, whatever it is about.
 const GENERIC: &str = "help issue issues problem problems question questions error errors ticket \
     request support team solution advice idea ideas suggestion suggestions trouble urgent thanks \
+    colleague colleagues coworker boss kollege kollegin collègue \
     hilfe frage fehler anfrage aide problème erreur demande ayuda problema pregunta consulta";
 
 /// A phrase that a post could be filed under.

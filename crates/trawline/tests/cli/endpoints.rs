@@ -25,8 +25,8 @@ fn searxng_results_are_crawled_on_their_own_hosts_under_the_usual_rules() {
 
     let project = Project::new();
     let source = format!("searxng:{}", searxng.url("/search?language=en"));
-    project.ok(&["crawl", &source, "--topic", "otter & co", "--header", "x-key: hush"]);
-    assert_eq!(searxng.paths(), ["/search?language=en&q=otter+%26+co&format=json"]);
+    project.ok(&["crawl", &source, "--topic", "otter & otters", "--header", "x-key: hush"]);
+    assert_eq!(searxng.paths(), ["/search?language=en&q=otter+%26+otters&format=json"]);
     assert_eq!(searxng.hits()[0].header("x-key"), Some("hush"));
     assert!(zoo.hits().iter().all(|hit| hit.header("x-key").is_none()));
     assert!(other.hits().is_empty());

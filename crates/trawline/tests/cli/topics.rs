@@ -69,7 +69,7 @@ fn another_trawline_and_the_api_give_the_figures_of_the_stored_site() {
     let summary = other.read(remote["summaries"][0]["file"].as_str().unwrap());
     assert_eq!(summary, project.read("s/Root-site.txt"));
     assert!(
-        summary.contains("\ndiabetes#1#1\n") && summary.contains("\nguide#4#-1\n"),
+        summary.contains("\ndiabetes#1#1\n") && summary.contains("\nguide#3#-1\n"),
         "{summary}"
     );
 }

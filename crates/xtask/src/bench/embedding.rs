@@ -1,4 +1,4 @@
-//! Embedding sections of the Python manual, in 32-bit floats on both sides.
+//! Embedding sections of the Python manual. onnxruntime runs the model as it is published, in floats.
 //!
 //! Trawline is timed as a whole command, which also loads the model and stores the vectors.
 //! onnxruntime is timed from a loaded model to vectors in memory.
@@ -78,7 +78,7 @@ fn run(&Bench { trawline, cache, runs, .. }: &Bench) -> Result<()> {
     table.row(
         cells!["{count}", "{ours:.0}", "{theirs:.0}", "{ratio:.2}"],
         ratio,
-        Target::AtLeast(0.5),
+        Target::AtLeast(2.0),
     );
     println!("{table}");
     Ok(())

@@ -89,8 +89,10 @@ impl Scores {
             let starts =
                 shown_headings.iter().filter(|it| !it.is_empty() && heading.starts_with(it));
             let heading = starts.max_by_key(|it| it.len()).unwrap_or(&heading);
+            // A browser that finds no such id stays at the top. Docusaurus gives a title none.
+            let is_at_top = || shown_headings.first() == Some(heading) && seen.len() == 1;
             let is_right = given.is_some_and(|it| it.heading == section.heading)
-                && target.is_some_and(|at| is_near(&shown, at, heading));
+                && target.map_or_else(is_at_top, |at| is_near(&shown, at, heading));
             self.anchors.add(is_right, &format!("#{anchor}: {}", section.heading), &view.page);
         }
 
