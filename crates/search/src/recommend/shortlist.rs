@@ -13,7 +13,7 @@ use crate::snippet::Highlighter;
 use crate::{Hit, SearchError, SectionHit, Snippet};
 
 /// The confidence from which a first hit is good enough to send to a customer.
-pub const DEFAULT_MIN_CONFIDENCE: f32 = 0.55;
+pub const DEFAULT_MIN_CONFIDENCE: f32 = 0.5;
 
 /// The most words in an excerpt, and the bytes that about as many words of prose take.
 const EXCERPT_WORDS: usize = 60;

@@ -26,7 +26,7 @@ const NAMED: f32 = 3.0;
 /// A word on this share of the pages, or on less if it is an everyday word, is general vocabulary.
 const GENERAL: f32 = 0.35;
 /// On fewer pages than this, no word is.
-const MIN_GENERAL_PAGES: u32 = 5;
+const MIN_GENERAL_PAGES: u32 = 3;
 
 /// The shortest name that a version number may follow. "S3" and "DB2" are names as they stand.
 const MIN_NAME_BYTES: usize = 4;

@@ -13,6 +13,8 @@ const MIN_SIMILARITY: f32 = 0.2;
 const SEVERAL: u8 = 8;
 /// Each of those counts as at least this share of the nearest, so that a short page can still win.
 const LEAST_SHARE: f32 = 0.7;
+/// Any section counts as at least this share, so that a page on many subjects, as a FAQ is, can too.
+const UNRELATED_SHARE: f32 = 0.4;
 
 /// The similarity of each embedded section to one query, from 0 for unrelated to 1 for the same.
 #[derive(Clone, Debug, Default)]
@@ -58,9 +60,10 @@ impl Similarities {
         let rest = &self.sections[self.sections.partition_point(|it| it.0.page < page)..];
         let mut values: Vec<f32> =
             rest.iter().take_while(|it| it.0.page == page).map(|it| it.1).collect();
-        let (opening, mean) = (*values.first()?, values.iter().sum::<f32>() / values.len() as f32);
+        let nearest = values.iter().copied().reduce(f32::max)?;
+        values.iter_mut().for_each(|value| *value = value.max(UNRELATED_SHARE * nearest));
+        let (opening, mean) = (values[0], values.iter().sum::<f32>() / values.len() as f32);
         values.sort_unstable_by(|a, b| b.total_cmp(a));
-        let nearest = values[0];
         values.resize(SEVERAL.into(), 0.0);
         let sum: f32 = values.iter().map(|value| value.max(LEAST_SHARE * nearest)).sum();
         Some(PageSimilarity { nearest, several: sum / f32::from(SEVERAL), opening, mean })
