@@ -5,8 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use trawline_model::index::{
-    Candidates, Field, Filter, Handle, IndexReader, Retrieval, SectionAddress, SiteGroup, StoredPage,
-    StoredSection, TermVariant,
+    Candidates, Field, Filter, Handle, IndexReader, Retrieval, SectionAddress, SiteGroup,
+    StoredPage, StoredSection, TermVariant,
 };
 use trawline_model::{StoreError, narrow};
 use trawline_retrieval::{Collection, DocId, Posting, Postings, RetrievedPages};

@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use foldhash::HashMap;
 use trawline_index::{MAX_INCREMENT, TermTable, each_term};
 use trawline_model::index::{
-    Field, Index, IndexBuilder, IndexReader, IndexedPage, IndexedVariant, PageFacts, PageKey,
-    PageWriter, StoredPage, StoredSection,
+    Field, Index, IndexBuilder, IndexReader, IndexedPage, IndexedVariant, KeptSites, PageFacts,
+    PageKey, PageWriter, StoredPage, StoredSection,
 };
 use trawline_model::{Generation, StoreError, narrow};
 use trawline_search::Synonyms;
@@ -190,7 +190,7 @@ impl IndexBuilder for Collector {
         self.lock().pages.get(&key).is_some_and(|page| page.fingerprint == fingerprint)
     }
 
-    fn finish(self: Box<Self>, pages: Vec<PageFacts<'_>>) -> Result<(), StoreError> {
+    fn finish(self: Box<Self>, pages: Vec<PageFacts<'_>>, _: &KeptSites) -> Result<(), StoreError> {
         let keep = |(rank, page): (usize, PageFacts<'_>)| {
             let PageFacts { key, citations, boost, is_secondary, variants, .. } = page;
             Facts { key, rank, citations, boost, is_secondary, variants: variants.to_vec() }

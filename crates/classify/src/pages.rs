@@ -60,7 +60,9 @@ pub fn estimate_pages<E>(
     let leaves: Vec<_> = tree.ids().filter(|&id| tree[id].children.is_empty()).collect();
     let likelihoods = |matched: &Vec<CategoryId>| {
         let mut hits = vec![0.0; tree.ids().len()];
-        matched.iter().for_each(|id| hits[id.0] += 1.0);
+        for id in matched {
+            hits[id.0] += 1.0;
+        }
         let votes = leaves.iter().map(|&leaf| {
             let above: f64 = tree.lineage(leaf).skip(1).map(|id| hits[id.0]).sum();
             hits[leaf.0] + above / f64::from(OWN_VOTE)

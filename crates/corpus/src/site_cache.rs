@@ -8,7 +8,16 @@ use trawline_model::{KeyValueStore, Site, StoreError, stable_hash};
 /// any two states of the site.
 #[must_use]
 pub fn fingerprint(version: u32, site: &Site) -> u64 {
-    stable_hash(&(version, &site.spec.name, site.crawl.0, site.pages, site.crawled_at))
+    // A crawl that goes on is published several times.
+    let moment = site.notes.is_partial.then_some(site.crawled_at);
+    stable_hash(&(
+        version,
+        &site.spec.name,
+        site.crawl.0,
+        site.notes.amended_by,
+        site.pages,
+        moment,
+    ))
 }
 
 /// The cache entry for one result of one site.

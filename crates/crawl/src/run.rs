@@ -1,6 +1,7 @@
 //! The ways to run a crawl: alone, or as one of many workers.
 
 use std::ops::ControlFlow;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use trawline_model::{CrawlCounts, CrawlWriter, FetchStatus, LeaseSession};
@@ -35,8 +36,24 @@ impl Crawl<'_> {
         let mut recorder = CrawlRecorder::open(frontier, on_progress, self.spec.options.max_pages)?;
         let ending = match &source {
             Source::Web(_) => crawl_web(self, &source.canonical(), &mut recorder)?,
-            _ => crawl_files(self, &source, &mut recorder)?,
+            _ => crawl_files(self, &source, None, &mut recorder)?,
         };
+        self.close(recorder, ending).map(|()| ending)
+    }
+
+    /// Reads just these files of a folder into `frontier`, as [`Crawl::run`] would read them.
+    ///
+    /// # Errors
+    /// As for [`Crawl::run`].
+    pub fn run_on_files(
+        &self,
+        files: &[PathBuf],
+        frontier: &mut dyn CrawlWriter,
+    ) -> Result<RunOutcome, CrawlError> {
+        let mut ignore_progress = |_: Progress| ControlFlow::Continue(());
+        let mut recorder = CrawlRecorder::open(frontier, &mut ignore_progress, None)?;
+        let source = Source::parse(&self.spec.source)?;
+        let ending = crawl_files(self, &source, Some(files), &mut recorder)?;
         self.close(recorder, ending).map(|()| ending)
     }
 

@@ -36,16 +36,6 @@ impl Engine {
         trawline_ingest::crawl(self, requests, observe)
     }
 
-    /// Divides requests into the batches that are best crawled together. Where web sites are
-    /// fetched one after another, each is a batch of its own, so that none waits for a slow one.
-    pub fn crawl_batches<'a>(
-        &self,
-        requests: &'a [CrawlRequest],
-    ) -> impl Iterator<Item = &'a [CrawlRequest]> + use<'a> {
-        let is_concurrent = self.backends.shared_work().is_some();
-        requests.chunk_by(move |a, b| is_concurrent || (a.is_on_disk() && b.is_on_disk()))
-    }
-
     /// A request like `template` for each stored site, or for the one that it names. Unfinished
     /// first crawls count; standard input, which can't be read again, does not.
     pub fn recrawls(&self, template: &CrawlRequest) -> Result<Vec<CrawlRequest>, Error> {

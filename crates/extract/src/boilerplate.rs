@@ -39,6 +39,8 @@ const PASSAGE_BYTES: usize = 200;
 pub struct BlockCounter {
     pages: u32,
     counts: HashMap<u64, u32>,
+    /// The most that any count falls short by.
+    shortfall: u32,
     page: Vec<u64>,
 }
 
@@ -53,6 +55,7 @@ impl BlockCounter {
             *self.counts.entry(hash).or_default() += 1;
         }
         while self.counts.len() > COUNTERS {
+            self.shortfall += 1;
             self.counts.retain(|_, count| {
                 *count -= 1;
                 *count > 0
@@ -60,10 +63,23 @@ impl BlockCounter {
         }
     }
 
+    /// The pages that hold each block of boilerplate, at least.
+    fn needed(&self) -> u32 {
+        self.pages.div_ceil(2).max(MIN_PAGES)
+    }
+
+    /// How many pages can gain any block without its becoming boilerplate.
+    #[must_use]
+    pub fn headroom(&self) -> u32 {
+        let needed = self.needed();
+        let nearest = self.counts.values().copied().filter(|&count| count < needed).max();
+        (needed - 1).saturating_sub(nearest.unwrap_or(0) + self.shortfall)
+    }
+
     /// The hashes of the site's boilerplate, sorted.
     #[must_use]
     pub fn finish(self) -> Vec<u64> {
-        let needed = self.pages.div_ceil(2).max(MIN_PAGES);
+        let needed = self.needed();
         let repeated = self.counts.into_iter().filter(|&(_, count)| count >= needed);
         let mut hashes: Vec<u64> = repeated.map(|(hash, _)| hash).collect();
         hashes.sort_unstable();

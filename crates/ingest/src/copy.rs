@@ -11,7 +11,7 @@ use trawline_model::{
     Site, SiteSpec, Store, StoreError, StoreWriter, VectorStore,
 };
 
-use crate::commit::{ReconciledSite, publish_sites};
+use crate::commit::{CrawlExtent, ReconciledSite, publish_sites};
 use crate::stage::unfinished;
 use crate::{IngestError, ReadPath};
 
@@ -74,7 +74,7 @@ pub fn copy(
             let crawl = writer.stage(&SiteSpec { source: "-".into(), ..site.spec.clone() })?;
             begun.push(crawl);
             let site = copy_site(&*source, site, &mut *writer, crawl)?;
-            crawled.push(ReconciledSite { site, finished: true, is_unchanged: false });
+            crawled.push(ReconciledSite { site, extent: CrawlExtent::Whole, edits: None });
         }
         let vectors = copy_vectors(from.vectors(), to.vectors())?;
         observe(CopyEvent::Publishing);

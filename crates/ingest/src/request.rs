@@ -43,6 +43,8 @@ pub struct CrawlRequest {
     pub browser: Option<PathBuf>,
     /// The archive that all that is fetched is written to.
     pub warc: Option<Arc<WarcWriter>>,
+    /// The only files of a folder that can have changed since its last crawl, if that is known.
+    pub changed_files: Option<Vec<PathBuf>>,
     /// Set this to stop the crawl, keeping what it has read.
     pub stop: Arc<AtomicBool>,
 }
@@ -64,6 +66,7 @@ impl CrawlRequest {
             explain: false,
             browser: None,
             warc: None,
+            changed_files: None,
             stop: Arc::default(),
         }
     }

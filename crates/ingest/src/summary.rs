@@ -109,25 +109,35 @@ impl CrawlSummary {
                 Reason::new(status, count, examples.map(example).collect())
             })
             .collect();
+        let Reconciliation { added, changed, removed, kept, read, .. } = *reconciled;
+        Self { added, changed, removed, kept, ..Self::with_reasons(site, reasons, read) }
+    }
+
+    /// The summary of a crawl that `changed` some pages of a site, and found all else as it was.
+    pub(crate) fn of_amendment(site: &Site, changed: u64) -> Self {
+        let left_out = site.notes.left_out.iter().flatten().cloned();
+        let reasons: Vec<_> =
+            left_out.map(|(status, count, first)| Reason::new(status, count, first)).collect();
+        let duplicates = reasons.iter().find(|it| it.status == Status::Duplicate);
+        let read = site.pages + duplicates.map_or(0, |it| it.count);
+        Self { changed, ..Self::with_reasons(site, reasons, read) }
+    }
+
+    fn with_reasons(site: &Site, reasons: Vec<Reason>, read: u64) -> Self {
         let count = |is_meant: fn(Status) -> bool| {
             reasons.iter().filter(|reason| is_meant(reason.status)).map(|it| it.count).sum()
         };
         let failures = count(|status| status.class() == StatusClass::Failed);
         Self {
             site: site.spec.name.clone(),
-            pages: reconciled.pages,
-            added: reconciled.added,
-            changed: reconciled.changed,
-            removed: reconciled.removed,
-            kept: reconciled.kept,
+            pages: site.pages,
             failed: count(Status::is_problem),
-            mostly_failed: failures >= FEW_PAGES && failures > reconciled.read,
+            mostly_failed: failures >= FEW_PAGES && failures > read,
             skipped: count(|status| status.class() == StatusClass::Skipped),
             incomplete: site.notes.incomplete.clone(),
             reasons,
             warnings: site.notes.warnings.clone(),
-            relevant: Vec::new(),
-            seconds: 0.0,
+            ..Self::default()
         }
     }
 

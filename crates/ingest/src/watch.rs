@@ -1,19 +1,21 @@
 //! Notices when the folders and files that sites are read from have changed.
 
+use std::collections::BTreeSet;
 use std::mem::take;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use notify::event::{ModifyKind, RemoveKind};
+use notify::event::{CreateKind, ModifyKind, RemoveKind};
 use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use trawline_crawl::{GlobList, PublishRules, Source};
 use trawline_model::Site;
 
+use crate::commit::MAX_EDITS;
 use crate::{CrawlRequest, IngestError, WatchError};
 
 /// How long a source must be still, so that a save or a checkout is read once, and whole.
-const DEBOUNCE: Duration = Duration::from_millis(300);
+const DEBOUNCE: Duration = Duration::from_millis(200);
 /// The longest that a change waits for a source that is never still.
 const MAX_DELAY: Duration = Duration::from_secs(10);
 /// How soon after something is printed a program such as `tee` has written it to a file.
@@ -33,6 +35,8 @@ pub struct SourceChange {
     /// Whether files were only written to, and so soon after the last [`Watch::note_output`] that
     /// they may be a log of it. To print more about this change could then go on for ever.
     pub may_be_echo: bool,
+    /// For [`CrawlRequest::changed_files`].
+    pub files: Option<Vec<PathBuf>>,
 }
 
 struct State {
@@ -55,6 +59,10 @@ struct Root {
     is_replaced: bool,
     /// Whether any of those changes was more than a write to a file that was there.
     is_rearranged: bool,
+    /// The paths that have changed, unless they are many or some are unknown.
+    paths: Option<BTreeSet<PathBuf>>,
+    /// The file that was made last. An editor renames it to the one that it saves.
+    newest_file: PathBuf,
 }
 
 impl Watch {
@@ -129,6 +137,11 @@ impl Watch {
         lock(&self.state).last_output = Some(Instant::now());
     }
 
+    /// Notes that a crawl has failed, so that the next of each source must read all of it.
+    pub fn note_failure(&self) {
+        lock(&self.state).roots.iter_mut().for_each(|root| root.paths = None);
+    }
+
     /// Reports a source as changed again after a delay, because the store was busy.
     pub fn retry(&self, source: &str) {
         let later = Instant::now() + MAX_DELAY;
@@ -154,7 +167,9 @@ impl State {
             let may_be_echo = !take(&mut root.is_rearranged)
                 && self.last_output.is_some_and(|output| first < output + ECHO);
             let replaced = take(&mut root.is_replaced).then(|| root.path.clone());
-            Some((SourceChange { source: root.source.clone(), may_be_echo }, replaced))
+            let paths = root.paths.replace(BTreeSet::new()).filter(|_| replaced.is_none());
+            let files = paths.filter(|it| it.iter().all(|path| path.is_file())).map(Vec::from_iter);
+            Some((SourceChange { source: root.source.clone(), may_be_echo, files }, replaced))
         })
     }
 
@@ -163,7 +178,7 @@ impl State {
             Ok(event) => event,
             Err(error) if matches!(error.kind, notify::ErrorKind::MaxFilesWatch) => {
                 self.refusal = Some(error);
-                return;
+                return self.roots.iter_mut().for_each(|root| root.paths = None);
             }
             // Such as a folder that was gone before it could be watched.
             Err(_) => return,
@@ -172,8 +187,16 @@ impl State {
         let paths: Vec<&PathBuf> = event.paths.iter().filter(|path| !is_own(path)).collect();
         let now = Instant::now();
         for root in &mut self.roots {
-            if event.need_rescan() || paths.iter().any(|path| root.is_changed_by(event.kind, path))
-            {
+            if let (EventKind::Create(CreateKind::File), [path]) = (event.kind, paths.as_slice()) {
+                root.newest_file.clone_from(path);
+            }
+            let own = paths.iter().copied().filter(|path| root.is_changed_by(event.kind, path));
+            let own: Vec<PathBuf> = own.cloned().collect();
+            if event.need_rescan() || !own.is_empty() {
+                root.paths.take_if(|known| event.need_rescan() || known.len() > MAX_EDITS);
+                if let Some(known) = &mut root.paths {
+                    known.extend(own);
+                }
                 root.changes = Some((root.changes.map_or(now, |(first, _)| first), now));
                 root.is_replaced |= paths.contains(&&root.path);
                 root.is_rearranged |=
@@ -192,6 +215,8 @@ impl Root {
             changes: None,
             is_replaced: false,
             is_rearranged: false,
+            paths: Some(BTreeSet::new()),
+            newest_file: PathBuf::new(),
         }
     }
 
@@ -199,7 +224,7 @@ impl Root {
         let Ok(below) = path.strip_prefix(&self.path) else { return false };
         let may_be_folder = match kind {
             EventKind::Remove(kind) => kind != RemoveKind::File,
-            EventKind::Modify(ModifyKind::Name(_)) => !path.is_file(),
+            EventKind::Modify(ModifyKind::Name(_)) => !path.is_file() && path != self.newest_file,
             _ => path.is_dir(),
         };
         let names: Vec<_> = below.iter().map(|name| name.to_string_lossy()).collect();

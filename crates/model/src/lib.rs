@@ -49,8 +49,8 @@ pub use section::{Section, SectionKind};
 pub use site::{BadLine, CrawlGaps, CrawlNotes, IncompleteReason, Site, SiteSpec, is_web_address};
 pub use status::{FetchStatus, Status, StatusClass};
 pub use store::{
-    CrawlId, EachFrontierEntry, Entry, Generation, PageRecord, Publication, Published, SiteUpdate,
-    Staged, Store, StoreWriter, UrlState,
+    AnalysedRecord, CrawlId, EachFrontierEntry, Entry, Generation, PageRecord, Publication,
+    Published, SiteUpdate, Staged, Store, StoreWriter, UrlState,
 };
 pub use vectors::{ModelId, TextKey, VectorStore};
 

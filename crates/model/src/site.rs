@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::query_parameters::is_secret;
-use crate::{CrawlId, CrawlOptions};
+use crate::{CrawlId, CrawlOptions, Status};
 
 /// What to crawl, and how.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -44,6 +44,7 @@ impl From<StoredSpec> for SiteSpec {
 /// What a crawl learns about a site as a whole. It is saved with the frontier, to resume from.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
 pub struct CrawlNotes {
     /// The URL, ending in a slash, that the paths of the site's pages are relative to.
     pub root: String,
@@ -79,6 +80,14 @@ pub struct CrawlNotes {
     pub kept_pages: u64,
     /// When the oldest of those copies was read, in seconds since 1970.
     pub oldest_copy_at: Option<i64>,
+    /// Whether a Markdown file takes in others, so that an edit of one file may change other pages.
+    pub has_partials: bool,
+    /// In a published site, each status of URLs that are no pages, with their number and the first few.
+    pub left_out: Option<Vec<(Status, u64, Vec<String>)>>,
+    /// In a published site, how many more pages can gain a block before one may become boilerplate.
+    pub boilerplate_headroom: u32,
+    /// In a published site, the id of the last crawl that changed its pages in place.
+    pub amended_by: Option<i64>,
 }
 
 /// What tells whether a stored page that an incomplete crawl did not reach may still exist.

@@ -103,6 +103,15 @@ pub struct PageRecord {
     pub content: ContentId,
 }
 
+/// A page as link analysis hands it to the store.
+#[derive(Clone, Debug)]
+pub struct AnalysedRecord {
+    /// The page, with its rank as a multiple of the mean of its site.
+    pub page: PageRecord,
+    /// What [`Published::index_context`] is to give.
+    pub index_context: Option<Vec<u8>>,
+}
+
 /// The change that a publish makes to one site.
 #[derive(Clone, Copy, Debug)]
 pub enum SiteUpdate<'a> {
@@ -115,6 +124,14 @@ pub enum SiteUpdate<'a> {
         /// False if its crawl goes on, and so stays staged.
         finished: bool,
     },
+    /// Replaces some pages of a site, and their records in the crawl that it was published from.
+    /// The site's staged crawl, which read them, ends.
+    Amend {
+        /// The site.
+        site: &'a Site,
+        /// The entries of those pages.
+        entries: &'a [Entry],
+    },
     /// Removes the site of this name.
     Remove(&'a str),
 }
@@ -125,8 +142,9 @@ pub struct Publication<'a> {
     pub generation: Generation,
     /// The sites that change.
     pub updates: &'a [SiteUpdate<'a>],
-    /// Every page of every site, highest rank first; `None` if they stay as they are.
-    pub pages: Option<&'a mut dyn Iterator<Item = PageRecord>>,
+    /// Every page of the sites that were analysed anew: site by site, highest rank first. The pages
+    /// of other sites stay, with the content that their entries now have.
+    pub pages: &'a mut dyn Iterator<Item = AnalysedRecord>,
     /// Waits for the generation's index, which is finished meanwhile. The store commits only if
     /// this succeeds.
     pub await_index: Box<dyn FnOnce() -> Result<(), StoreError> + 'a>,
@@ -176,6 +194,13 @@ pub trait Published {
 
     /// A site's page at a URL.
     fn page(&self, site: &str, url: &str) -> Result<Option<PageRecord>, StoreError>;
+
+    /// All that it takes to index an edit of a page without reading the rest of its site, in the
+    /// publisher's own encoding. `None` if the rest of the site depends on the page's text.
+    fn index_context(&self, site: &str, url: &str) -> Result<Option<Vec<u8>>, StoreError>;
+
+    /// Whether any content of a site, published or not, has this [`ContentKey::text`](crate::ContentKey).
+    fn has_text(&self, site: &str, text: i64) -> Result<bool, StoreError>;
 
     /// What a crawl recorded about a URL.
     fn url_state(&self, crawl: CrawlId, url: &str) -> Result<Option<UrlState>, StoreError>;

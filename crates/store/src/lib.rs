@@ -1,5 +1,6 @@
 //! The back ends of [`trawline_model::Store`].
 
+mod changes;
 mod postgres;
 mod sqlite;
 

@@ -16,7 +16,7 @@ mod token;
 pub use english::EnglishWord;
 pub use fold::fold;
 pub use language::{Language, LanguageSet};
-pub use lexicon::{Lexicon, LexiconBuilder, Lookup, Spelling, compound_endings};
+pub use lexicon::{Lexicon, LexiconBuilder, LexiconChanges, Lookup, Spelling, compound_endings};
 pub use name::name_key;
 #[cfg(target_family = "wasm")]
 pub use platform::{Category, Host, set_host};

@@ -62,12 +62,29 @@ impl Service {
         Ok(reply.body_mut().read_to_string()?)
     }
 
+    /// The seconds of CPU that the process has used, and the megabytes that it has written.
+    pub fn usage(&self) -> Result<(f64, f64)> {
+        let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.process.id()))?;
+        let ticks = stat.rsplit(") ").next().unwrap_or_default().split(' ').skip(11).take(2);
+        let ticks: f64 = ticks.map(str::parse::<f64>).sum::<Result<_, _>>()?;
+        Ok((ticks / 100.0, self.proc_value("io", "wchar:")? / 1e6))
+    }
+
+    /// The most memory that the process has had, the files that it maps included.
+    pub fn peak_memory_mb(&self) -> Result<f64> {
+        Ok(self.proc_value("status", "VmHWM:")? * 1024.0 / 1e6)
+    }
+
+    fn proc_value(&self, file: &str, name: &str) -> Result<f64> {
+        let text = std::fs::read_to_string(format!("/proc/{}/{file}", self.process.id()))?;
+        let value =
+            text.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next());
+        Ok(value.context("the process has ended")?.parse()?)
+    }
+
     /// The memory that the process has allocated and touched, without the files that it maps.
     pub fn own_memory_mb(&self) -> Result<f64> {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.process.id()))?;
-        let line =
-            status.lines().find_map(|line| line.strip_prefix("RssAnon:")?.strip_suffix("kB"));
-        Ok(line.context("the process has ended")?.trim().parse::<f64>()? * 1024.0 / 1e6)
+        Ok(self.proc_value("status", "RssAnon:")? * 1024.0 / 1e6)
     }
 
     /// Sends a JSON body, and returns the JSON of a reply that must have the `expected` status.

@@ -1,4 +1,4 @@
-//! The real sites: three manuals, as Debian packages them.
+//! The real sites: manuals, as Debian packages them.
 
 use std::fmt;
 use std::fs::{self, File};
@@ -24,6 +24,10 @@ pub enum Site {
     Postgres,
     /// The JDK 17 API: 10,137 pages, 270 MB
     Jdk,
+    /// The Django 3.2 manual, which nothing was tuned on
+    Django,
+    /// The Eigen 3.4 reference, which nothing was tuned on
+    Eigen,
 }
 
 /// Any other site: a Debian package, and the site's folder below `usr/share`.
@@ -39,7 +43,11 @@ impl Manual {
 }
 
 impl Site {
-    /// All of them.
+    /// Those that speed is compared on.
+    pub const TIMED: &[Self] =
+        &[Self::Python, Self::Postgres, Self::Jdk, Self::Django, Self::Eigen];
+
+    /// Those that have judgments.
     pub const ALL: &[Self] = &[Self::Python, Self::Postgres, Self::Jdk];
 
     /// Globs of the pages that only list others, which are left out where relevance is judged.
@@ -47,6 +55,7 @@ impl Site {
         match self {
             Self::Python => &["genindex*.html", "py-modindex.html"],
             Self::Postgres => &["bookindex.html"],
+            Self::Django | Self::Eigen => &[],
             Self::Jdk => &[
                 "index-files/*",
                 "*/class-use/*",
@@ -65,6 +74,8 @@ impl Site {
         match self {
             Self::Python => Manual("python3.11-doc", "doc/python3.11/html"),
             Self::Postgres => Manual("postgresql-doc-15", "doc/postgresql-doc-15/html"),
+            Self::Django => Manual("python-django-doc", "doc/python-django-doc/html"),
+            Self::Eigen => Manual("libeigen3-doc", "doc/libeigen3-dev/html"),
             Self::Jdk => Manual("openjdk-17-doc", "doc/openjdk-17-jre-headless/api"),
         }
     }
@@ -93,6 +104,8 @@ impl fmt::Display for Site {
             Self::Python => "Python",
             Self::Postgres => "PostgreSQL",
             Self::Jdk => "JDK",
+            Self::Django => "Django",
+            Self::Eigen => "Eigen",
         })
     }
 }

@@ -104,9 +104,8 @@ impl Trawline {
     }
 }
 
-/// Waits for what a server of one site works out in the background after a publish, so that
-/// what is measured next has the machine to itself.
-pub fn await_idle(server: &Service) -> Result<()> {
+/// Has a server of one site work out all that its screens derive from the site.
+pub fn visit_screens(server: &Service) -> Result<()> {
     let paths = ["/insights?wait", "/audit", "/api/recommend?text=a"];
     paths.into_iter().try_for_each(|path| server.page(path).map(drop))
 }

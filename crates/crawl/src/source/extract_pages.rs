@@ -38,7 +38,7 @@ pub fn read_each(
     let root: Arc<str> = items::root(&source.default_name(), options)?.into();
     let parser = Arc::new(PageParser::new(options, Some(root.to_string()))?);
     let (mut pipeline, mut captured) = (Pipeline::new(), foldhash::HashSet::default());
-    for item in items::list(source, options, &root)? {
+    for item in items::list(source, None, options, &root)? {
         let bytes = match &item.body {
             Body::Skipped(_) => continue,
             Body::Document(document, _) => document.len(),

@@ -141,7 +141,8 @@ impl Bench {
         let updates = &[SiteUpdate::Put { site: &site, entries: &entries, finished: true }];
         let generation = writer.generation().unwrap().next();
         let await_index = Box::new(|| Ok(()));
-        writer.publish(Publication { generation, updates, pages: None, await_index }).unwrap();
+        let pages = &mut std::iter::empty();
+        writer.publish(Publication { generation, updates, pages, await_index }).unwrap();
         found
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use trawline_model::index::{
-    Index, IndexBuilder, IndexReader, IndexedPage, PageFacts, PageKey, PageWriter,
+    Index, IndexBuilder, IndexReader, IndexedPage, KeptSites, PageFacts, PageKey, PageWriter,
 };
 use trawline_model::{Generation, StoreError};
 
@@ -37,7 +37,7 @@ impl IndexBuilder for Unindexed {
         true
     }
 
-    fn finish(self: Box<Self>, _: Vec<PageFacts<'_>>) -> Result<(), StoreError> {
+    fn finish(self: Box<Self>, _: Vec<PageFacts<'_>>, _: &KeptSites) -> Result<(), StoreError> {
         Ok(())
     }
 }

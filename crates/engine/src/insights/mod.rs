@@ -20,16 +20,13 @@ pub use links::{Hubs, Neighbours};
 use crate::cache::{CacheExt, key};
 use crate::locate::{locate, named_site};
 use crate::topics::{Classified, PageTopics, Thresholds};
-use crate::{Audit, Engine, Error, FaultKind, OnMiss, PageRow, RecommendRequest, WordCloud};
+use crate::{Audit, Engine, Error, FaultKind, OnMiss, PageRow, WordCloud};
 
 /// Raised whenever the same pages would give other results, or their types change.
 const VERSION: u32 = 4;
 
 /// The sites whose results are in memory at once.
 const SITES: usize = 8;
-
-/// Beyond this many pages, nothing is worked out before someone asks for it.
-const WARMED_PAGES: u64 = 200_000;
 
 /// The results that were last used.
 pub(crate) struct InsightCaches {
@@ -78,33 +75,6 @@ impl Engine {
         let page = page.map(|page| locate(&*store, page, Some(site))).transpose()?;
         let site = named_site(&*store, site)?;
         Ok(Insights { engine: self, site, page: page.map(|found| found.page.into()), on_miss })
-    }
-
-    /// A number that changes with every crawl or removal, after which insights should be prepared
-    /// again. A crawl that finds the same pages makes no new generation.
-    pub fn edition(&self) -> Result<u64, Error> {
-        let store = self.published()?;
-        let fingerprints: Vec<_> =
-            store.sites()?.iter().map(|site| fingerprint(VERSION, site)).collect();
-        Ok(key((store.generation()?.0, fingerprints)))
-    }
-
-    /// Works out ahead of time what insights and posts need of the published sites, for as long as
-    /// `is_wanted` holds.
-    pub fn prepare_insights(&self, is_wanted: &dyn Fn() -> bool) -> Result<(), Error> {
-        let sites = self.sites()?;
-        for site in sites.iter().filter(|site| site.pages <= WARMED_PAGES) {
-            let insights = self.insights(&site.name, None, OnMiss::Compute)?;
-            is_wanted().then(|| insights.phrase_summary()).transpose()?;
-            is_wanted().then(|| insights.hubs()).transpose()?;
-            is_wanted().then(|| insights.audit()).transpose()?;
-            is_wanted().then(|| insights.topics()).transpose()?;
-        }
-        let pages: u64 = sites.iter().map(|site| site.pages).sum();
-        if (1..=WARMED_PAGES).contains(&pages) && is_wanted() {
-            self.glossary(&RecommendRequest::default())?;
-        }
-        Ok(())
     }
 }
 

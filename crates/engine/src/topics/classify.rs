@@ -167,7 +167,9 @@ impl Job<'_> {
                  only its English words count; give probes in its language with --probes"
             )
         });
-        foreign.iter().for_each(|warning| on(ClassifyEvent::Warning(warning)));
+        if let Some(warning) = &foreign {
+            on(ClassifyEvent::Warning(warning));
+        }
         let pages = site.pages_by_category(self.tree)?;
         let mut classified = job.run(name, &mut site, Some(pages), on)?;
         let reason = &mut classified.classification.reason;

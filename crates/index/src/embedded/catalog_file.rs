@@ -1,51 +1,86 @@
-//! The file that holds a generation's catalog.
+//! The files that hold a generation's catalog.
+//!
+//! The lexicon, which is most of it, has a file that later generations share for as long as few
+//! terms have changed. The rest is compressed, since every publish writes it.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+use serde::Serialize;
 use trawline_model::StoreError;
-use trawline_retrieval::Catalog;
+use trawline_retrieval::{Catalog, NO_PAGE};
+use trawline_text::{Lexicon, LexiconChanges};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::error::stale;
 use crate::format::{VERSIONS, deserialize_checked};
 
 pub(super) const FILE: &str = "catalog";
+const LEXICON: &str = "lexicon";
 
-pub(super) fn load(folder: &Path) -> Result<Catalog, StoreError> {
-    deserialize_checked(&fs::read(folder.join(FILE)).map_err(stale)?)
+/// The catalog without its lexicon, and how that differs from the one in [`load_lexicon`].
+pub(super) fn load(folder: &Path) -> Result<(Catalog, LexiconChanges), StoreError> {
+    let bytes = File::open(folder.join(FILE)).and_then(zstd::decode_all).map_err(stale)?;
+    let (mut catalog, changes): (Catalog, _) = deserialize_checked(&bytes)?;
+    catalog.page_of = vec![NO_PAGE; catalog.popularity.len()];
+    for (ordinal, row) in (0..).zip(&catalog.pages) {
+        catalog.page_of[row.doc as usize..row.sections().end].fill(ordinal);
+    }
+    Ok((catalog, changes))
 }
 
-pub(super) fn save(catalog: &Catalog, folder: &Path) -> Result<(), StoreError> {
-    let path = folder.join(FILE);
+pub(super) fn load_lexicon(folder: &Path) -> Result<Lexicon, StoreError> {
+    deserialize_checked(&fs::read(folder.join(LEXICON)).map_err(stale)?)
+}
+
+/// Whether [`load_lexicon`] would succeed, which this finds out much sooner.
+pub(super) fn has_lexicon(folder: &Path) -> bool {
+    fs::read(folder.join(LEXICON)).is_ok_and(|bytes| deserialize_checked::<()>(&bytes).is_ok())
+}
+
+pub(super) fn save(
+    catalog: Catalog,
+    changes: &LexiconChanges,
+    folder: &Path,
+) -> Result<(), StoreError> {
+    let (path, catalog) = (folder.join(FILE), Catalog { page_of: Vec::new(), ..catalog });
     let write = || {
-        let writer = ChecksumWriter {
-            file: File::create(&path)?,
-            sum: Xxh3::with_seed(VERSIONS),
-            failure: None,
-        };
-        let mut out = BufWriter::with_capacity(1 << 16, writer);
-        let packed = postcard::to_io(catalog, &mut out).map(drop);
-        // Postcard does not say why a write failed, and a full disk must be told from the rest.
-        packed.map_err(|error| {
-            out.get_mut().failure.take().unwrap_or_else(|| io::Error::other(error))
-        })?;
-        let ChecksumWriter { mut file, sum, .. } = out.into_inner()?;
-        file.write_all(&sum.digest().to_le_bytes())?;
-        file.sync_data()
+        let file = zstd::Encoder::new(File::create(&path)?, 1)?;
+        write_checked(&(catalog, changes), file)?.finish()?.sync_data()
     };
     write().map_err(|cause| StoreError::io(&path, cause))
 }
 
+pub(super) fn save_lexicon(lexicon: &Lexicon, folder: &Path) -> Result<(), StoreError> {
+    let path = folder.join(LEXICON);
+    // The file that is there is a link to that of the generation before.
+    let _ = fs::remove_file(&path);
+    let write = || write_checked(lexicon, File::create_new(&path)?)?.sync_data();
+    write().map_err(|cause| StoreError::io(&path, cause))
+}
+
+/// Writes what [`deserialize_checked`] reads.
+fn write_checked<W: Write>(value: &impl Serialize, file: W) -> io::Result<W> {
+    let writer = ChecksumWriter { file, sum: Xxh3::with_seed(VERSIONS), failure: None };
+    let mut out = BufWriter::with_capacity(1 << 16, writer);
+    let packed = postcard::to_io(value, &mut out).map(drop);
+    // Postcard does not say why a write failed, and a full disk must be told from the rest.
+    packed
+        .map_err(|error| out.get_mut().failure.take().unwrap_or_else(|| io::Error::other(error)))?;
+    let ChecksumWriter { mut file, sum, .. } =
+        out.into_inner().map_err(io::IntoInnerError::into_error)?;
+    file.write_all(&sum.digest().to_le_bytes()).map(|()| file)
+}
+
 /// A file that keeps the checksum of what is written to it.
-struct ChecksumWriter {
-    file: File,
+struct ChecksumWriter<W> {
+    file: W,
     sum: Xxh3,
     failure: Option<io::Error>,
 }
 
-impl Write for ChecksumWriter {
+impl<W: Write> Write for ChecksumWriter<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.sum.update(bytes);
         self.file.write_all(bytes).inspect_err(|error| self.failure = Some(error.kind().into()))?;

@@ -52,7 +52,9 @@ impl Index for TantivyIndex {
     }
 
     fn is_current(&self, generation: Generation) -> bool {
-        read::Reader::open(&self.folder(generation), Verify::All).is_ok()
+        let folder = self.folder(generation);
+        catalog_file::has_lexicon(&folder)
+            && read::GenerationFiles::open(&folder, Verify::All).is_ok()
     }
 
     fn build(&self, base: Generation) -> Result<Box<dyn IndexBuilder>, StoreError> {

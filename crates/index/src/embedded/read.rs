@@ -12,21 +12,31 @@ use trawline_model::index::{
     StoredSection, TermVariant,
 };
 use trawline_retrieval::{Catalog, Collection, DocId, Posting, Postings, RetrievedPages};
-use trawline_text::Lexicon;
+use trawline_text::{Lexicon, LexiconChanges};
 
+use super::catalog_file;
 use super::error::stale;
 use super::integrity::{IntegrityGuard, Verify};
 use super::segments::{self, Segment, Segments};
 
 pub(super) struct Reader {
-    pub(super) collection: Collection<Segments>,
+    collection: Collection<Segments>,
     /// Shared with the readers of its views.
     guard: Arc<IntegrityGuard>,
 }
 
-impl Reader {
+/// The files of a generation, checked and opened.
+pub(super) struct GenerationFiles {
+    /// Without its lexicon.
+    pub catalog: Catalog,
+    pub lexicon_changes: LexiconChanges,
+    pub segments: Vec<Segment>,
+    guard: Arc<IntegrityGuard>,
+}
+
+impl GenerationFiles {
     pub(super) fn open(folder: &Path, verify: Verify) -> Result<Self, StoreError> {
-        let catalog = super::catalog_file::load(folder)?;
+        let (catalog, lexicon_changes) = catalog_file::load(folder)?;
         let index = tantivy::Index::open_in_dir(folder).map_err(stale)?;
         let guard = Arc::new(IntegrityGuard::new(index.clone(), folder, verify)?);
         let segments: Vec<Segment> = guard
@@ -39,6 +49,15 @@ impl Reader {
         if segments.last().map_or(0, |last| last.docs.end as usize) != catalog.page_of.len() {
             return Err(stale("its catalog does not match its segments"));
         }
+        Ok(Self { catalog, lexicon_changes, segments, guard })
+    }
+}
+
+impl Reader {
+    pub(super) fn open(folder: &Path, verify: Verify) -> Result<Self, StoreError> {
+        let GenerationFiles { mut catalog, lexicon_changes, segments, guard } =
+            GenerationFiles::open(folder, verify)?;
+        catalog.lexicon = catalog_file::load_lexicon(folder)?.with(&lexicon_changes);
         let collection = Collection::new(catalog, Segments::new(segments), None);
         Ok(Self { collection, guard })
     }

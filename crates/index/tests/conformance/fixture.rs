@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use trawline_model::index::{
     Bm25Params, Candidates, Clause, Deadline, Field, FieldSet, Filter, Index, IndexReader,
-    IndexedPage, IndexedSection, Matching, Order, PageFacts, PageKey, Pair, Pattern, PerField,
-    Retrieval, SiteTerms, StoredPage, StoredSection, TermVariant,
+    IndexedPage, IndexedSection, KeptSites, Matching, Order, PageFacts, PageKey, Pair, Pattern,
+    PerField, Retrieval, SiteTerms, StoredPage, StoredSection, TermVariant,
 };
 use trawline_model::{Generation, StoreError};
 use trawline_text::LanguageSet;
@@ -104,7 +104,7 @@ pub fn build(index: &dyn Index, base: u32, pages: &[Page]) -> Arc<dyn IndexReade
     for page in pages {
         builder.put(&page.indexed()).unwrap();
     }
-    builder.finish(facts(pages)).unwrap();
+    builder.finish(facts(pages), &KeptSites::default()).unwrap();
     index.open(Generation(base + 1)).unwrap()
 }
 

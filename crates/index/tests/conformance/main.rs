@@ -9,7 +9,7 @@ use std::sync::Arc;
 use fixture::{Page, Query, build, facts, ids, page, pages, pattern, query, variant};
 use trawline_model::Generation;
 use trawline_model::index::{
-    CategoryFilter, Field, FieldSet, Filter, Index, IndexedVariant, Matching, Order,
+    CategoryFilter, Field, FieldSet, Filter, Index, IndexedVariant, KeptSites, Matching, Order,
     PageCategories, PageFacts, PerField, SiteTerms,
 };
 
@@ -74,7 +74,7 @@ fn the_few_best_pages_are_those_that_scoring_every_page_puts_first() {
     for page in site.iter().step_by(15) {
         builder.put(&page.indexed()).unwrap();
     }
-    builder.finish(facts(&site)).unwrap();
+    builder.finish(facts(&site), &KeptSites::default()).unwrap();
     let with_deleted = index.open(Generation(2)).unwrap();
     let readers = [first, with_deleted.view(&["s".into()]).unwrap(), with_deleted];
 
@@ -178,7 +178,7 @@ fn a_build_that_is_never_published_leaves_no_trace(index: &dyn Index) {
 
     let builder = index.build(Generation(1)).unwrap();
     assert!(facts(&site).iter().all(|page| builder.holds(page.key, page.fingerprint)));
-    builder.finish(facts(&site)).unwrap();
+    builder.finish(facts(&site), &KeptSites::default()).unwrap();
     let next = index.open(Generation(2)).unwrap();
     assert_eq!(query(&["red"]).texts(&*next), ["red ant", "red bee"]);
     assert_eq!(query(&["red"]).on(&*next).total, 2);
@@ -343,7 +343,12 @@ fn variants_are_one_hit_whether_they_match_or_are_named(index: &dyn Index) {
         builder.put(&page.indexed()).unwrap();
     }
     let facts = facts(&site).into_iter().zip(&variants);
-    builder.finish(facts.map(|(it, variants)| PageFacts { variants, ..it }).collect()).unwrap();
+    builder
+        .finish(
+            facts.map(|(it, variants)| PageFacts { variants, ..it }).collect(),
+            &KeptSites::default(),
+        )
+        .unwrap();
     let reader = index.open(Generation(1)).unwrap();
 
     assert_eq!(query(&["red"]).ids(&*reader), ["2/a"]);

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use trawline_crawl::{Progress, RunOutcome};
 use trawline_model::StoreWriter;
 
-use super::{Coordinator, Executor};
+use super::{Coordinator, Executor, State};
 use crate::{CrawlEvent, IngestError, StagedCrawl};
 
 /// Fetches through the store's writer, and so holds the write lock from staging to publishing.
@@ -48,12 +48,13 @@ fn fetch(
 ) -> Result<(), IngestError> {
     let mut pages = 0;
     loop {
+        // The sites that have been read do not wait for the end of a slow one.
+        let has_pages = crawl.publishes_early()
+            || coordinator.states.iter().any(|state| matches!(state, State::Fetched(..)));
         let Coordinator { lock, schedule, observe, .. } = &mut *coordinator;
         let should_pause = &mut |progress: Progress<'_>| {
             pages = progress.read;
-            crawl.publishes_early()
-                && progress.queued > 0
-                && schedule.is_due(schedule.elapsed(), pages)
+            has_pages && progress.queued > 0 && schedule.is_due(schedule.elapsed(), pages)
         };
         let observe = &mut |event: CrawlEvent<'_>| observe(at, event);
         if crawl.fetch(lock.writer()?, observe, should_pause)? == RunOutcome::Finished {

@@ -1,7 +1,7 @@
 //! The crawl coordinator. It stages any number of sources, has an executor fetch the web sites
 //! among them, and publishes them in one generation.
 //!
-//! A publish reads the metadata of every stored page, so one publish for each source would take
+//! A publish writes a catalog of every stored page, so one publish for each source would take
 //! quadratic time. Every step can be repeated, which lets a crawl outlast a server that goes down.
 
 mod early_publish;
@@ -348,7 +348,11 @@ fn reconcile(
             Ok(Some(site))
         }
         // The server committed the last try, and went down before it could say so.
-        State::Fetched(crawl, Some(_)) if registry.is_published(crawl.id) => Ok(None),
+        State::Fetched(crawl, Some(_))
+            if registry.is_published(crawl.id) || crawl.is_amendment() =>
+        {
+            Ok(None)
+        }
         State::Fetched(crawl, _) => Err(IngestError::Superseded(crawl.spec.name.clone())),
         _ => Ok(None),
     }

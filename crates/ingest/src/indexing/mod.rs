@@ -1,6 +1,8 @@
 //! Indexing: writing the pages whose indexed form has changed, as their fingerprints tell.
 
 mod batches;
+pub(crate) mod context;
+mod edits;
 
 use std::ops::ControlFlow;
 
@@ -9,9 +11,11 @@ use serde::{Deserialize, Serialize};
 use trawline_corpus::{pipeline, strip_boilerplate};
 use trawline_model::index::{IndexBuilder, IndexedPage, PageKey, PageWriter, StoredPage};
 use trawline_model::{ContentId, PackedPage, Published, StoreError, stable_hash};
-use trawline_search::document::{AnchorText, lay_out};
+use trawline_search::document::lay_out;
 
 pub use batches::index_batch;
+use context::IndexContext;
+pub(crate) use edits::{Edit, index_edits};
 
 use crate::IndexQueue;
 use crate::link_analysis::AnalysedSite;
@@ -27,12 +31,8 @@ struct IndexTask<'a> {
     /// The position of its site among all sites.
     site: usize,
     stored: StoredPage,
-    is_secondary: bool,
     #[serde(borrow)]
-    inbound: Vec<AnchorText<'a>>,
-    /// The queries that it is pinned for.
-    #[serde(borrow)]
-    pins: Vec<&'a str>,
+    context: IndexContext<'a>,
 }
 
 /// Sets the fingerprint of every page, and puts those that `builder` does not hold with it.
@@ -44,12 +44,7 @@ pub(crate) fn index_changed_pages(
 ) -> Result<(), StoreError> {
     sites.iter_mut().for_each(set_fingerprints);
     sites.iter().for_each(warn_of_idle_pins);
-    put_changed(store, queue, builder, sites)?;
-    // Finishing the index is the peak of memory, and needs no anchor text.
-    for site in sites {
-        drop(std::mem::take(&mut site.anchor_texts));
-    }
-    Ok(())
+    put_changed(store, queue, builder, sites)
 }
 
 fn put_changed(
@@ -79,9 +74,7 @@ fn put_changed(
             content: site.pages[page].content,
             site: at,
             stored: site.stored_fields(page),
-            is_secondary: site.fields.is_secondary(page),
-            inbound: site.anchor_texts.to(page),
-            pins: site.fields.pins(page, &site.pages[page].entry.url),
+            context: IndexContext::of(site, page),
         }
     };
     let boilerplate = |site: usize| sites[site].boilerplate.as_slice();
@@ -113,20 +106,13 @@ fn warn_of_idle_pins(AnalysedSite { stored, pages, fields, .. }: &AnalysedSite<'
 }
 
 fn set_fingerprints(site: &mut AnalysedSite<'_>) {
-    let AnalysedSite { pages, fields, anchor_texts, boilerplate, .. } = site;
-    let boilerplate = stable_hash(boilerplate.as_slice());
-    pages.par_iter_mut().enumerate().for_each(|(number, page)| {
-        let labels = (fields.language(number), fields.version(number), fields.is_secondary(number));
-        let pins = fields.pins(number, &page.entry.url);
-        page.fingerprint = stable_hash(&(
-            pins,
-            page.content,
-            fields.id(number),
-            labels,
-            boilerplate,
-            anchor_texts.to(number),
-        ));
-    });
+    let boilerplate = stable_hash(site.boilerplate.as_slice());
+    let fingerprint = |number: usize| {
+        let (content, id) = (site.pages[number].content, site.fields.id(number));
+        IndexContext::of(site, number).fingerprint(content, id, boilerplate)
+    };
+    let fingerprints: Vec<_> = (0..site.pages.len()).into_par_iter().map(fingerprint).collect();
+    site.pages.iter_mut().zip(fingerprints).for_each(|(page, it)| page.fingerprint = it);
 }
 
 /// Indexes `pages` on all cores. `boilerplate` gives the blocks that a site repeats.
@@ -139,8 +125,8 @@ fn put_all<'a, P: Sync>(
     boilerplate: impl Fn(usize) -> &'a [u64] + Sync,
 ) -> Result<(), StoreError> {
     let put = |item: &P, packed: PackedPage| {
-        let IndexTask { key, fingerprint, site, stored, is_secondary, inbound, pins, .. } =
-            task(item);
+        let IndexTask { key, fingerprint, site, stored, context, .. } = task(item);
+        let IndexContext { is_secondary, inbound, pins, .. } = context;
         let mut page = packed.unpack()?;
         stored.language.clone_into(&mut page.metadata.language);
         strip_boilerplate(&mut page, boilerplate(site));

@@ -152,6 +152,7 @@ impl Jobs {
                     source: source.canonical(),
                     site: Some(site.to_owned()),
                     credentials: request.credentials_for(&source),
+                    changed_files: None,
                     ..request.clone()
                 };
                 self.table().requests.insert(site.to_owned(), again);

@@ -5,14 +5,16 @@
 //! site to visitors and keep another private, and nothing private may bear on what visitors see.
 
 mod anchor_text;
+pub(crate) mod edits;
 
+use std::cell::RefCell;
 use std::ops::ControlFlow;
 
 use trawline_corpus::{Corpus, LinkResolver, SiteEntries, Visit};
 use trawline_extract::boilerplate::BlockCounter;
 use trawline_graph::GraphBuilder;
 use trawline_model::index::{PageFacts, PageKey, StoredPage};
-use trawline_model::{ContentId, Entry, PageRecord, Published, StoreError};
+use trawline_model::{ContentId, Entry, PageRecord, Published, Site, StoreError};
 
 use crate::fields::PageFields;
 use anchor_text::{AnchorTextCounter, AnchorTexts, anchors};
@@ -30,6 +32,9 @@ pub(crate) struct AnalysedSite<'a> {
     pub anchor_texts: AnchorTexts,
     /// The sorted hashes of the blocks that the site repeats.
     pub boilerplate: Vec<u64>,
+    boilerplate_headroom: u32,
+    /// The pages whose text has a bearing on others: as a duplicate's, or by telling versions apart.
+    pub compared: foldhash::HashSet<usize>,
 }
 
 pub(crate) struct AnalysedPage<'a> {
@@ -69,10 +74,12 @@ impl<'a> AnalysedSite<'a> {
             targets.dedup();
             (targets, anchors(&visit), visit)
         };
-        let mut linked = Ok(());
+        let (mut linked, compared) = (Ok(()), RefCell::new(foldhash::HashSet::default()));
         resolver.visit(store, parse, |(targets, anchors, visit)| {
             linked = targets.into_iter().try_for_each(|to| graph.link(visit.page, to));
-            if !visit.is_duplicate {
+            if visit.is_duplicate {
+                compared.borrow_mut().insert(visit.page as usize);
+            } else {
                 counter.add(&visit.metadata.links, &anchors);
                 repeats.add(&visit.metadata.marks);
             }
@@ -80,8 +87,9 @@ impl<'a> AnalysedSite<'a> {
             if linked.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         })?;
 
-        let boilerplate = repeats.finish();
+        let (boilerplate_headroom, boilerplate) = (repeats.headroom(), repeats.finish());
         fields.find_variants(stored, &|page| {
+            compared.borrow_mut().insert(page);
             let mut page = store.content(corpus.pages[page].content)?.unpack()?;
             trawline_corpus::strip_boilerplate(&mut page, &boilerplate);
             Ok(page.body.text)
@@ -92,7 +100,58 @@ impl<'a> AnalysedSite<'a> {
         drop(resolver);
         let pages = linked.and_then(|()| rank(&corpus, graph, start, &citations));
         let pages = pages.map_err(StoreError::Scratch)?;
-        Ok(Self { stored, pages, fields, anchor_texts, boilerplate })
+        let compared = compared.into_inner();
+        Ok(Self {
+            stored,
+            pages,
+            fields,
+            anchor_texts,
+            boilerplate,
+            boilerplate_headroom,
+            compared,
+        })
+    }
+
+    /// The site, with what the analysis has found.
+    pub fn site(&self) -> Site {
+        let mut site = Site { boilerplate: self.boilerplate.clone(), ..self.stored.site.clone() };
+        site.notes.boilerplate_headroom = self.boilerplate_headroom;
+        site
+    }
+
+    /// The numbers of its pages by falling PageRank. Equal ranks stay ordered by URL.
+    pub fn by_rank(&self) -> Vec<usize> {
+        let mut numbers: Vec<_> = (0..self.pages.len()).collect();
+        numbers
+            .sort_by(|&a, &b| self.pages[b].relative_rank.total_cmp(&self.pages[a].relative_rank));
+        numbers
+    }
+
+    /// What the index filters and ranks a page by.
+    #[expect(clippy::cast_possible_truncation, reason = "a prior needs few digits")]
+    fn facts(&self, number: usize) -> PageFacts<'_> {
+        let (page, fields) = (&self.pages[number], &self.fields);
+        PageFacts {
+            key: self.key(number),
+            fingerprint: page.fingerprint,
+            site: self.stored.name(),
+            id: fields.id(number),
+            language: fields.language(number),
+            version: fields.version(number),
+            authority: page.relative_rank.ln_1p() as f32,
+            citations: page.citations,
+            boost: fields.boost(number),
+            is_secondary: fields.is_secondary(number),
+            variants: fields.variants(number),
+        }
+    }
+
+    /// A page's row in the store.
+    pub fn record(&self, number: usize) -> PageRecord {
+        let StoredPage { site, id, address, title, .. } = self.stored_fields(number);
+        let AnalysedPage { entry, content, relative_rank, inlinks, depth, .. } = self.pages[number];
+        let (url, rank) = (entry.url.clone(), relative_rank);
+        PageRecord { site, id, url, address, title, rank, inlinks, depth, content }
     }
 
     pub fn key(&self, page: usize) -> PageKey {
@@ -134,52 +193,14 @@ fn log_ratio_to_mean(counts: &[u32]) -> Vec<f32> {
     counts.iter().map(|&count| (count as f32 / mean).ln_1p()).collect()
 }
 
-/// A page in the order of all sites' pages.
-pub(crate) struct RankedPage<'a> {
-    site: &'a AnalysedSite<'a>,
-    number: usize,
-}
-
-/// The pages of all sites by falling PageRank. Equal ranks stay ordered by site and URL.
-pub(crate) fn by_rank<'a>(sites: &'a [AnalysedSite<'a>]) -> Vec<RankedPage<'a>> {
-    let pages_of = |site: &'a AnalysedSite<'a>| {
-        (0..site.pages.len()).map(move |number| RankedPage { site, number })
-    };
-    let mut pages: Vec<_> = sites.iter().flat_map(pages_of).collect();
-    pages.sort_by(|a, b| b.page().relative_rank.total_cmp(&a.page().relative_rank));
+/// The facts of the pages of all `sites`, by falling PageRank.
+pub(crate) fn facts<'a>(sites: &'a [AnalysedSite<'a>]) -> Vec<PageFacts<'a>> {
+    let mut pages = Vec::with_capacity(sites.iter().map(|site| site.pages.len()).sum());
+    for site in sites {
+        pages.extend(site.by_rank().into_iter().map(|number| site.facts(number)));
+    }
+    if sites.len() > 1 {
+        pages.sort_by(PageFacts::by_rank);
+    }
     pages
-}
-
-impl<'a> RankedPage<'a> {
-    fn page(&self) -> &'a AnalysedPage<'a> {
-        &self.site.pages[self.number]
-    }
-
-    /// What the index filters and ranks it by.
-    #[expect(clippy::cast_possible_truncation, reason = "a prior needs few digits")]
-    pub fn facts(&self) -> PageFacts<'a> {
-        let (site, number, page) = (self.site, self.number, self.page());
-        PageFacts {
-            key: site.key(number),
-            fingerprint: page.fingerprint,
-            site: site.stored.name(),
-            id: site.fields.id(number),
-            language: site.fields.language(number),
-            version: site.fields.version(number),
-            authority: page.relative_rank.ln_1p() as f32,
-            citations: page.citations,
-            boost: site.fields.boost(number),
-            is_secondary: site.fields.is_secondary(number),
-            variants: site.fields.variants(number),
-        }
-    }
-
-    /// Its row in the store. The ranks of all `total` pages sum to 1.
-    #[expect(clippy::cast_precision_loss, reason = "page counts are far below 2^52")]
-    pub fn record(&self, total: usize) -> PageRecord {
-        let StoredPage { site, id, address, title, .. } = self.site.stored_fields(self.number);
-        let &AnalysedPage { entry, content, relative_rank, inlinks, depth, .. } = self.page();
-        let (url, rank) = (entry.url.clone(), relative_rank / total as f64);
-        PageRecord { site, id, url, address, title, rank, inlinks, depth, content }
-    }
 }

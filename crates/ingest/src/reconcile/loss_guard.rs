@@ -138,8 +138,8 @@ impl PreviousSnapshot {
         self.pages.len() as u64
     }
 
-    /// Whether `entries` would publish the same pages and links.
-    pub fn is_same_as(&self, entries: &[Entry]) -> bool {
+    /// Whether `entries` differ from these in the content of pages at most.
+    pub fn has_same_urls(&self, entries: &[Entry]) -> bool {
         self.checksum == checksum(entries)
     }
 
@@ -196,8 +196,9 @@ fn text<'a>(entries: impl Iterator<Item = &'a Entry>) -> u64 {
 /// A hash of where each URL leads, whatever their order. It is never stored.
 fn checksum(entries: &[Entry]) -> u64 {
     let hash = |entry: &Entry| {
-        let content = entry.text().map(|text| text.content);
-        FixedState::default().hash_one((&entry.url, content, entry.leads_to()))
+        let duplicate =
+            entry.text().map(|text| entry.merged_into.is_some().then_some(text.content));
+        FixedState::default().hash_one((&entry.url, duplicate, entry.leads_to()))
     };
     entries.iter().map(hash).fold(0, u64::wrapping_add)
 }

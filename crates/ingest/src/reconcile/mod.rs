@@ -19,6 +19,8 @@ use trawline_model::{
 };
 use trawline_topic::Topic;
 
+use crate::commit::MAX_EDITS;
+use crate::indexing::Edit;
 use duplicates::merge_duplicates;
 pub use loss_guard::Loss;
 use loss_guard::PreviousSnapshot;
@@ -46,8 +48,8 @@ pub(crate) struct Reconciliation {
     pub duplicates: u64,
     /// The pages that were read, and are not about the topic of the crawl.
     pub off_topic: u64,
-    /// Whether every URL leads to the same content as before.
-    pub is_unchanged: bool,
+    /// The pages that have new content, if all other URLs lead where they did, and those are few.
+    pub edits: Option<Vec<Edit>>,
     pub loss: Option<Loss>,
     /// For each status, its first few URLs and their details.
     pub examples: BTreeMap<Status, Vec<(String, String)>>,
@@ -214,8 +216,8 @@ impl Reconciliation {
     ) -> Result<(), StoreError> {
         self.entries.sort_unstable_by(|a, b| a.url.cmp(&b.url));
         merge_duplicates(store, &mut self.entries, notes)?;
+        self.edits = previous.has_same_urls(&self.entries).then(Vec::new);
         self.compare(store, previous)?;
-        self.is_unchanged = previous.is_same_as(&self.entries);
         let is_sure = |entry: &&Entry| !suspected_losses.contains(&UrlKey::of(&entry.url));
         self.loss = previous.loss(&self.entries.iter().filter(is_sure).collect::<Vec<_>>());
         Ok(())
@@ -248,7 +250,13 @@ impl Reconciliation {
                 {
                     capture.content = old.content;
                 }
-                Some(_) => self.changed += 1,
+                Some(_) => {
+                    self.changed += 1;
+                    self.edits.take_if(|edits| edits.len() == MAX_EDITS);
+                    if let Some(edits) = &mut self.edits {
+                        edits.push(Edit { url: entry.url.clone(), content: capture.content });
+                    }
+                }
             }
         }
         self.entries = entries;

@@ -1,11 +1,13 @@
 //! Staging: beginning or resuming the crawl of a site, whose writes no reader sees until it is
 //! published.
 
+mod edit_scan;
 mod focus;
 mod registry;
 pub(crate) mod unfinished;
 
 use std::ops::ControlFlow;
+use std::sync::OnceLock;
 use std::time::Instant;
 
 use trawline_corpus::SiteEntries;
@@ -13,12 +15,13 @@ use trawline_crawl::{Crawl, CrawlResources, Focus, Progress, RunOutcome};
 use trawline_model::{CrawlId, CrawlNotes, KeyValueStore, Site, SiteSpec, Status, StoreWriter};
 use trawline_topic::Topic;
 
+use edit_scan::Amendment;
 pub use focus::topic_of;
 use registry::ResolvedSite;
 pub use registry::SiteRegistry;
 pub use unfinished::{UnfinishedCrawl, UnfinishedState};
 
-use crate::commit::ReconciledSite;
+use crate::commit::{CrawlExtent, ReconciledSite};
 use crate::reconcile::{Reconciliation, ShownLoss, reconcile};
 use crate::{CrawlEvent, CrawlRequest, CrawlSummary, IngestError, ReadPath, Unread};
 
@@ -41,6 +44,8 @@ pub struct StagedCrawl {
     topic: Option<Topic>,
     resources: CrawlResources,
     began: Instant,
+    /// Set if it has read no more than the pages that were edited.
+    amendment: OnceLock<Amendment>,
 }
 
 impl StagedCrawl {
@@ -93,6 +98,7 @@ impl StagedCrawl {
             topic,
             resources,
             began,
+            amendment: OnceLock::new(),
         })
     }
 
@@ -120,6 +126,10 @@ impl StagedCrawl {
         observe: &mut dyn FnMut(CrawlEvent<'_>),
         should_pause: &mut dyn FnMut(Progress<'_>) -> bool,
     ) -> Result<RunOutcome, IngestError> {
+        if let Some(amendment) = self.stage_edits(writer, observe)? {
+            self.amendment.get_or_init(|| amendment);
+            return Ok(RunOutcome::Finished);
+        }
         let mut spec = self.spec.clone();
         // A pipe is stored as standard input is, so only the request has its path.
         if spec.source == "-" {
@@ -142,7 +152,7 @@ impl StagedCrawl {
         writer: &mut dyn StoreWriter,
     ) -> Result<Option<ReconciledSite>, IngestError> {
         let (site, reconciled) = self.reconcile(writer)?;
-        Ok((site.pages > 0).then(|| self.to_publish(site, reconciled, false)))
+        Ok((site.pages > 0).then(|| self.to_publish(site, reconciled, CrawlExtent::SoFar)))
     }
 
     /// The finished crawl, if it is fit to be published.
@@ -150,10 +160,12 @@ impl StagedCrawl {
         &self,
         writer: &mut dyn StoreWriter,
     ) -> Result<(ReconciledSite, CrawlSummary), IngestError> {
-        if self.spec.is_web() {
+        if let Some((site, amendment)) = self.previous.clone().zip(self.amendment.get()) {
+            return Ok(self.amend(site, amendment.clone()));
+        } else if self.spec.is_web() {
             self.crawler().finish(&mut *writer.open_crawl(self.id)?)?;
         }
-        let (site, reconciled) = self.reconcile(writer)?;
+        let (mut site, reconciled) = self.reconcile(writer)?;
         let mut summary = CrawlSummary::new(&site, &reconciled, &writer.counts(self.id)?);
         if let Some(loss) = &reconciled.loss {
             let exceeds_shown = self.shown_loss.as_ref().is_some_and(|shown| loss.exceeds(shown));
@@ -170,7 +182,32 @@ impl StagedCrawl {
             return Err(IngestError::NoPages { origin: site.spec.source, why });
         }
         summary.mostly_failed &= !self.request.accept_loss;
-        Ok((self.to_publish(site, reconciled, true), summary))
+        let left_out = summary.reasons.iter().map(|it| (it.status, it.count, it.examples.clone()));
+        site.notes.left_out = Some(left_out.collect());
+        Ok((self.to_publish(site, reconciled, CrawlExtent::Whole), summary))
+    }
+
+    /// The published `site`, with the pages that this crawl has read anew.
+    fn amend(
+        &self,
+        mut site: Site,
+        Amendment { entries, edits }: Amendment,
+    ) -> (ReconciledSite, CrawlSummary) {
+        site.crawled_at = jiff::Timestamp::now().as_second();
+        site.notes.started_at =
+            Some(site.crawled_at - self.began.elapsed().as_secs().cast_signed());
+        if !edits.is_empty() {
+            site.notes.amended_by = Some(self.id.0);
+        }
+        let mut summary = CrawlSummary::of_amendment(&site, edits.len() as u64);
+        summary.mostly_failed &= !self.request.accept_loss;
+        let (site, extent) = (SiteEntries { site, entries }, CrawlExtent::Amendment);
+        (ReconciledSite { site, extent, edits: Some(edits) }, summary)
+    }
+
+    /// Whether it changes its site in place, and so leaves no crawl of its own once it is published.
+    pub(crate) fn is_amendment(&self) -> bool {
+        self.amendment.get().is_some()
     }
 
     /// Completes the summary of the crawl, which has been published.
@@ -226,6 +263,7 @@ impl StagedCrawl {
             notes: CrawlNotes {
                 kept_pages: reconciled.kept,
                 oldest_copy_at: reconciled.oldest_copy_at,
+                boilerplate_headroom: previous.map_or(0, |site| site.notes.boilerplate_headroom),
                 ..notes
             },
             boilerplate: boilerplate.unwrap_or_default(),
@@ -239,19 +277,19 @@ impl StagedCrawl {
         &self,
         mut site: Site,
         reconciled: Reconciliation,
-        finished: bool,
+        extent: CrawlExtent,
     ) -> ReconciledSite {
-        site.notes.is_partial = !finished;
+        site.notes.is_partial = extent == CrawlExtent::SoFar;
         let is_indexed_alike = |previous: &Site| {
             let (before, now) = (&previous.spec.options, &site.spec.options);
             (&previous.notes.root, &previous.notes.start) == (&site.notes.root, &site.notes.start)
                 && (&before.boosts, &before.pins) == (&now.boosts, &now.pins)
                 && previous.spec.options.default_version == site.spec.options.default_version
         };
-        let is_unchanged =
-            reconciled.is_unchanged && self.previous.as_ref().is_some_and(is_indexed_alike);
+        let edits =
+            reconciled.edits.filter(|_| self.previous.as_ref().is_some_and(is_indexed_alike));
         let site = SiteEntries { site, entries: reconciled.entries };
-        ReconciledSite { site, finished, is_unchanged }
+        ReconciledSite { site, extent, edits }
     }
 }
 

@@ -111,6 +111,15 @@ pub struct PageFacts<'a> {
     pub variants: &'a [IndexedVariant],
 }
 
+impl PageFacts<'_> {
+    /// The order of the pages of all sites: by falling authority, and then by site. A stable sort
+    /// keeps each site's own order.
+    #[must_use]
+    pub fn by_rank(&self, other: &Self) -> std::cmp::Ordering {
+        other.authority.total_cmp(&self.authority).then_with(|| self.site.cmp(other.site))
+    }
+}
+
 /// A page in one version and language.
 #[derive(Clone, Debug)]
 pub struct IndexedVariant {

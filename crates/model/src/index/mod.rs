@@ -82,8 +82,27 @@ pub trait IndexBuilder: PageWriter {
         None
     }
 
-    /// Makes the generation durable, holding exactly `pages`, which come highest rank first.
-    fn finish(self: Box<Self>, pages: Vec<PageFacts<'_>>) -> Result<(), StoreError>;
+    /// Whether it began with the pages of the generation before, and so can keep whole sites.
+    fn has_base(&self) -> bool {
+        false
+    }
+
+    /// Makes the generation durable, holding exactly `pages`, which come highest rank first, and
+    /// the `kept` sites.
+    fn finish(
+        self: Box<Self>,
+        pages: Vec<PageFacts<'_>>,
+        kept: &KeptSites,
+    ) -> Result<(), StoreError>;
+}
+
+/// The sites whose pages have the [`PageFacts`] that they had in the generation before.
+#[derive(Clone, Debug, Default)]
+pub struct KeptSites {
+    /// Their names.
+    pub names: Vec<String>,
+    /// Those of their pages that have been put again, each with its new fingerprint.
+    pub edited: Vec<(PageKey, u64)>,
 }
 
 /// A handle on a page or section, valid for the reader that gave it.

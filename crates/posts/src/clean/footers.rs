@@ -92,7 +92,9 @@ fn strip_form(text: &mut Text<'_>) {
     let fields: Vec<_> = FIELD.find_iter(text.left()).map(|field| field.range()).collect();
     let opens = fields.first().is_some_and(|at| text.left()[..at.start].lines().count() <= 3);
     if opens && fields.len() > 1 && fields.iter().any(|at| text.left()[at.clone()].contains('@')) {
-        fields.into_iter().for_each(|at| text.remove(at, Kind::Template));
+        for at in fields {
+            text.remove(at, Kind::Template);
+        }
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use trawline_model::index::{IndexedVariant, PageFacts};
+use foldhash::HashMap;
+use trawline_model::index::{IndexedVariant, KeptSites, PageFacts};
 use trawline_model::{Extent, narrow};
 
 use super::{Catalog, DocId, Labels, PageRow, VariantRow};
@@ -75,6 +76,39 @@ impl Catalog {
         Self { pages: rows, variants, ids, labels, ..Self::default() }
     }
 
+    /// The [`Catalog::listing`] of `pages` and of the `kept` sites of this catalog.
+    #[must_use]
+    pub fn next_listing(&self, pages: Vec<PageFacts<'_>>, kept: &KeptSites) -> Self {
+        let edited: HashMap<_, _> = kept.edited.iter().copied().collect();
+        let is_kept: Vec<_> = self.labels.site.iter().map(|it| kept.names.contains(it)).collect();
+        let mut variants = HashMap::<_, Vec<_>>::default();
+        for (preference, variant) in (0..).zip(&self.variants) {
+            let (group, _) = self.pages[variant.page as usize].group;
+            let (stored, is_current) = (self.stored_variant(variant), variant.is_current);
+            let indexed = IndexedVariant { stored, group, preference, is_current };
+            variants.entry(variant.page).or_default().push(indexed);
+        }
+        let rows = (0..).zip(&self.pages).filter(|(_, row)| is_kept[row.labels.site as usize]);
+        let mut pages = pages;
+        pages.extend(rows.map(|(ordinal, row)| PageFacts {
+            key: row.key,
+            fingerprint: edited.get(&row.key).copied().unwrap_or(row.fingerprint),
+            site: &self.labels.site[row.labels.site as usize],
+            id: row.id.of(&self.ids),
+            language: &self.labels.language[row.labels.language as usize],
+            version: &self.labels.version[row.labels.version as usize],
+            authority: row.authority,
+            citations: row.citations,
+            boost: row.boost,
+            is_secondary: row.is_secondary,
+            variants: variants.get(&ordinal).map_or(&[], Vec::as_slice),
+        }));
+        if !kept.names.is_empty() {
+            pages.sort_by(PageFacts::by_rank);
+        }
+        Self::listing(&pages)
+    }
+
     /// The languages to stem in, and the index among them of each label. Pages that name no language
     /// are taken for English, so an English site with a few of those still has one language.
     #[must_use]
@@ -101,6 +135,8 @@ struct Numbering<'a>(BTreeMap<&'a str, u32>);
 impl<'a> Numbering<'a> {
     fn of(names: impl Iterator<Item = &'a str>) -> Self {
         let mut numbers = BTreeMap::new();
+        let mut last = None;
+        let names = names.filter(|&name| last.replace(name) != Some(name));
         numbers.extend(names.map(|name| (name, 0)));
         for (place, number) in numbers.values_mut().enumerate() {
             *number = narrow(place);

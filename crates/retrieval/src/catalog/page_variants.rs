@@ -176,19 +176,24 @@ impl Catalog {
     #[must_use]
     pub fn variants_of(&self, page: Handle, filter: &Filter) -> Vec<(StoredPage, bool)> {
         let row = usize::try_from(page.0).ok().and_then(|ordinal| self.pages.get(ordinal));
-        let text = |extent: Extent| extent.of(&self.ids).to_owned();
         let describe = |variant: &VariantRow| {
-            let stored = StoredPage {
-                site: self.labels.site[variant.labels.site as usize].clone(),
-                id: text(variant.id),
-                address: variant.address.map(text),
-                title: text(variant.title),
-                version: self.labels.version[variant.labels.version as usize].clone(),
-                language: self.labels.language[variant.labels.language as usize].clone(),
-            };
-            (stored, u64::from(variant.page) == page.0 && self.variant_passes(variant, filter))
+            let is_match =
+                u64::from(variant.page) == page.0 && self.variant_passes(variant, filter);
+            (self.stored_variant(variant), is_match)
         };
         row.map_or(&[][..], |row| self.group(row)).iter().map(describe).collect()
+    }
+
+    pub(super) fn stored_variant(&self, variant: &VariantRow) -> StoredPage {
+        let text = |extent: Extent| extent.of(&self.ids).to_owned();
+        StoredPage {
+            site: self.labels.site[variant.labels.site as usize].clone(),
+            id: text(variant.id),
+            address: variant.address.map(text),
+            title: text(variant.title),
+            version: self.labels.version[variant.labels.version as usize].clone(),
+            language: self.labels.language[variant.labels.language as usize].clone(),
+        }
     }
 
     /// As [`IndexReader::keep_to_page`](trawline_model::index::IndexReader::keep_to_page).

@@ -45,11 +45,7 @@ impl Published for Session<'_> {
     }
 
     fn entries(&self, site: &str) -> Result<Vec<Entry>, StoreError> {
-        let sql = "SELECT url, depth, status, detail, content, validators, merged_into, read_at
-            FROM entries WHERE site = $1";
-        let mut entries = Vec::new();
-        self.0.stream(sql, &[&key(site)], |row| row.entry().map(|entry| entries.push(entry)))?;
-        Ok(entries)
+        entries(&self.0, site)
     }
 
     fn entry(&self, site: &str, url: &str) -> Result<Option<Entry>, StoreError> {
@@ -59,22 +55,41 @@ impl Published for Session<'_> {
     }
 
     fn pages(&self, each: &mut dyn FnMut(PageRecord) -> ControlFlow<()>) -> Result<(), StoreError> {
-        let sql = "SELECT site, id, url, address, title, rank, inlinks, depth, content
-            FROM pages WHERE position > $1 ORDER BY position LIMIT $2";
-        let mut seen = 0_i64;
+        let sql =
+            "SELECT site, id, url, address, title, rank / (SELECT sum(pages)::float8 FROM sites),
+                inlinks, depth, content, -rank, site, position
+            FROM pages WHERE (-rank, site, position) > ($1, $2, $3)
+            ORDER BY -rank, pages.site, position LIMIT $4";
+        let mut last = (f64::NEG_INFINITY, String::new(), 0_i64);
         loop {
-            let pages = self.0.all(sql, &[&seen, &PAGES_AT_ONCE], Columns::page)?;
+            let (rank, site, position) = last.clone();
+            let pages = self.0.all(sql, &[&rank, &site, &position, &PAGES_AT_ONCE], |row| {
+                let page = row.page()?;
+                last = (row.get()?, row.get()?, row.get()?);
+                Ok(page)
+            })?;
             if pages.is_empty() || pages.into_iter().try_for_each(&mut *each).is_break() {
                 return Ok(());
             }
-            seen += PAGES_AT_ONCE;
         }
     }
 
     fn page(&self, site: &str, url: &str) -> Result<Option<PageRecord>, StoreError> {
-        let sql = "SELECT site, id, url, address, title, rank, inlinks, depth, content
+        let sql =
+            "SELECT site, id, url, address, title, rank / (SELECT sum(pages)::float8 FROM sites),
+                inlinks, depth, content
             FROM pages WHERE key = $2 AND site = $1";
         self.0.optional(sql, &[&text(site), &key(url)], Columns::page)
+    }
+
+    fn index_context(&self, site: &str, url: &str) -> Result<Option<Vec<u8>>, StoreError> {
+        let sql = "SELECT index_context FROM pages WHERE key = $2 AND site = $1";
+        Ok(self.0.optional(sql, &[&text(site), &key(url)], Columns::get)?.flatten())
+    }
+
+    fn has_text(&self, site: &str, text: i64) -> Result<bool, StoreError> {
+        let sql = "SELECT EXISTS (SELECT FROM contents WHERE site = $1 AND text_hash = $2)";
+        self.0.one(sql, &[&key(site), &text], Columns::get)
     }
 
     fn url_state(&self, crawl: CrawlId, url: &str) -> Result<Option<UrlState>, StoreError> {
@@ -120,6 +135,14 @@ impl Published for Session<'_> {
             JOIN packed_pages USING (id) WHERE packed_pages.id = ANY($1) ORDER BY place";
         each_of(&self.0, sql, contents, packed_page)
     }
+}
+
+pub(super) fn entries(db: &Connection, site: &str) -> Result<Vec<Entry>, StoreError> {
+    let sql = "SELECT url, depth, status, detail, content, validators, merged_into, read_at
+        FROM entries WHERE site = $1";
+    let mut entries = Vec::new();
+    db.stream(sql, &[&key(site)], |row| row.entry().map(|entry| entries.push(entry)))?;
+    Ok(entries)
 }
 
 /// The packed metadata of stored content.

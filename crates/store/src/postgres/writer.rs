@@ -1,14 +1,15 @@
 //! Staging crawls and publishing generations.
 
 use trawline_model::{
-    CrawlId, CrawlWriter, Entry, PageRecord, Publication, Site, SiteSpec, SiteUpdate, StoreError,
-    StoreWriter,
+    AnalysedRecord, CrawlId, CrawlWriter, Entry, Publication, Site, SiteSpec, SiteUpdate,
+    StoreError, StoreWriter,
 };
 
-use super::Session;
 use super::columns::{Columns, RecordColumns, array, json, key, packed, text};
 use super::connection::{CHUNK, Connection};
 use super::frontier::PostgresCrawlWriter;
+use super::{Session, published};
+use crate::changes::EntryChanges;
 
 impl StoreWriter for Session<'_> {
     fn stage(&mut self, spec: &SiteSpec) -> Result<CrawlId, StoreError> {
@@ -36,7 +37,7 @@ impl StoreWriter for Session<'_> {
             for update in updates {
                 update_site(db, update)?;
             }
-            pages.map_or(Ok(()), |pages| replace_pages(db, pages))?;
+            replace_pages(db, pages)?;
             collect_garbage(db)?;
             await_index()?;
             // Last, since embedding writes to this row too.
@@ -48,9 +49,14 @@ impl StoreWriter for Session<'_> {
 fn update_site(db: &Connection, update: &SiteUpdate<'_>) -> Result<(), StoreError> {
     match *update {
         SiteUpdate::Put { site, entries, finished } => {
-            put_site(db, site, entries)?;
+            put_site(
+                db,
+                site,
+                &EntryChanges::between(published::entries(db, &site.spec.name)?, entries),
+            )?;
             if finished { unstage(db, &site.spec.name) } else { Ok(()) }
         }
+        SiteUpdate::Amend { site, entries } => amend_site(db, site, entries),
         SiteUpdate::Remove(name) => delete_site(db, name).and_then(|()| unstage(db, name)),
     }
 }
@@ -62,15 +68,37 @@ fn unstage(db: &Connection, name: &str) -> Result<(), StoreError> {
 fn delete_site(db: &Connection, name: &str) -> Result<(), StoreError> {
     let sql =
         "WITH gone AS (DELETE FROM entries WHERE site = $1) DELETE FROM sites WHERE site = $1";
-    db.run(sql, &[&key(name)]).map(drop)
+    db.run(sql, &[&key(name)])?;
+    delete_pages(db, name)
 }
 
-fn put_site(db: &Connection, site: &Site, entries: &[Entry]) -> Result<(), StoreError> {
-    delete_site(db, &site.spec.name)?;
+/// TRUNCATE would empty the table for the snapshots of readers too.
+fn delete_pages(db: &Connection, site: &str) -> Result<(), StoreError> {
+    db.run("DELETE FROM pages WHERE site = $1", &[&text(site)]).map(drop)
+}
+
+fn amend_site(db: &Connection, site: &Site, entries: &[Entry]) -> Result<(), StoreError> {
+    let found = RecordColumns::of(entries.iter().map(|entry| &entry.record))?;
+    db.run(
+        "UPDATE visits SET content = new.content, validators = new.validators
+         FROM unnest($2::bigint[], $3::bigint[], $4::bytea[]) new (key, content, validators)
+         WHERE crawl = $1 AND visits.key = new.key AND visits.key = ANY($2)",
+        &[&site.crawl.0, &array(entries, |it| key(&it.url)), &found.content, &found.validators],
+    )?;
+    let changes = EntryChanges { changed: entries.iter().collect(), ..EntryChanges::default() };
+    put_site(db, site, &changes)?;
+    unstage(db, &site.spec.name)
+}
+
+fn put_site(db: &Connection, site: &Site, changes: &EntryChanges<'_>) -> Result<(), StoreError> {
+    if site.pages == 0 {
+        delete_pages(db, &site.spec.name)?;
+    }
     let id = key(&site.spec.name);
     db.run(
         "INSERT INTO sites (site, crawl, spec, notes, boilerplate, pages, crawled_at)
-         VALUES ($1, $2, $3, $4, $5, $6, $7)",
+         VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (site) DO UPDATE
+         SET crawl = $2, spec = $3, notes = $4, boilerplate = $5, pages = $6, crawled_at = $7",
         &[
             &id,
             &site.crawl.0,
@@ -81,7 +109,21 @@ fn put_site(db: &Connection, site: &Site, entries: &[Entry]) -> Result<(), Store
             &site.crawled_at,
         ],
     )?;
-    for entries in entries.chunks(CHUNK) {
+    let EntryChanges { added, changed, removed } = changes;
+    let changed_keys = array(changed, |entry| key(&entry.url));
+    let gone = [changed_keys.clone(), array(removed, |key| key.0)].concat();
+    db.run("DELETE FROM entries WHERE site = $1 AND key = ANY($2)", &[&id, &gone])?;
+    db.run(
+        "UPDATE pages SET content = new.content
+         FROM unnest($2::bigint[], $3::bigint[]) new (key, content)
+         WHERE site = $1 AND pages.key = new.key AND pages.content != new.content",
+        &[
+            &text(&site.spec.name),
+            &changed_keys,
+            &array(changed, |entry| entry.page().map(|it| it.content.0)),
+        ],
+    )?;
+    for entries in changed.chunks(CHUNK).chain(added.chunks(CHUNK)) {
         let found = RecordColumns::of(entries.iter().map(|entry| &entry.record))?;
         db.run(
             "INSERT INTO entries
@@ -107,34 +149,39 @@ fn put_site(db: &Connection, site: &Site, entries: &[Entry]) -> Result<(), Store
 
 fn replace_pages(
     db: &Connection,
-    pages: &mut dyn Iterator<Item = PageRecord>,
+    pages: &mut dyn Iterator<Item = AnalysedRecord>,
 ) -> Result<(), StoreError> {
-    // TRUNCATE would empty the table for the snapshots of readers too.
-    db.run("DELETE FROM pages", &[])?;
-    let mut written = 0_i64;
+    let (mut written, mut site) = (0_i64, None);
     loop {
-        let rows: Vec<PageRecord> = (&mut *pages).take(CHUNK).collect();
+        let rows: Vec<AnalysedRecord> = (&mut *pages).take(CHUNK).collect();
         if rows.is_empty() {
             return Ok(());
         }
+        for AnalysedRecord { page, .. } in &rows {
+            if site.as_ref() != Some(&page.site) {
+                delete_pages(db, site.insert(page.site.clone()))?;
+            }
+        }
         let count = db.run(
-            "INSERT INTO pages (position, key, site, id, url, address, title, rank, inlinks, depth, content)
-             SELECT $1 + place, key, site, id, url, address, title, rank, inlinks, depth, content
+            "INSERT INTO pages
+                (key, site, id, url, address, title, rank, inlinks, depth, content, index_context, position)
+             SELECT key, site, id, url, address, title, rank, inlinks, depth, content, context, $1 + place
              FROM unnest($2::bigint[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[],
-                $8::float8[], $9::bigint[], $10::bigint[], $11::bigint[]) WITH ORDINALITY
-                new (key, site, id, url, address, title, rank, inlinks, depth, content, place)",
+                $8::float8[], $9::bigint[], $10::bigint[], $11::bigint[], $12::bytea[]) WITH ORDINALITY
+                new (key, site, id, url, address, title, rank, inlinks, depth, content, context, place)",
             &[
                 &written,
-                &array(&rows, |page| key(&page.url)),
-                &array(&rows, |page| text(&page.site)),
-                &array(&rows, |page| text(&page.id)),
-                &array(&rows, |page| text(&page.url)),
-                &array(&rows, |page| page.address.as_deref().map(text)),
-                &array(&rows, |page| text(&page.title)),
-                &array(&rows, |page| page.rank),
-                &array(&rows, |page| i64::from(page.inlinks)),
-                &array(&rows, |page| i64::from(page.depth)),
-                &array(&rows, |page| page.content.0),
+                &array(&rows, |it| key(&it.page.url)),
+                &array(&rows, |it| text(&it.page.site)),
+                &array(&rows, |it| text(&it.page.id)),
+                &array(&rows, |it| text(&it.page.url)),
+                &array(&rows, |it| it.page.address.as_deref().map(text)),
+                &array(&rows, |it| text(&it.page.title)),
+                &array(&rows, |it| it.page.rank),
+                &array(&rows, |it| i64::from(it.page.inlinks)),
+                &array(&rows, |it| i64::from(it.page.depth)),
+                &array(&rows, |it| it.page.content.0),
+                &array(&rows, |it| it.index_context.as_deref()),
             ],
         )?;
         written += count.cast_signed();

@@ -7,7 +7,7 @@ use trawline_model::{
 };
 
 use super::error::OrStoreError;
-use super::published::{self, all, one};
+use super::published::{self, OF_CRAWL, all, one};
 use super::rows;
 
 /// A frontier whose changes gather in one transaction until they are committed.
@@ -30,8 +30,8 @@ impl<'a> SqliteCrawlWriter<'a> {
         let site_key = UrlKey::of(&name.unwrap_or_default()).0;
         db.execute_batch("BEGIN IMMEDIATE").or_store()?;
         let frontier = Self { db, crawl, site, site_key, depth_changes: Vec::new() };
-        frontier
-            .execute("UPDATE visits SET state = 0 WHERE +crawl = ?1 AND state = 1", [crawl.0])?;
+        let sql = format!("UPDATE visits SET state = 0 WHERE {OF_CRAWL} AND state = 1");
+        frontier.execute(&sql, [crawl.0])?;
         Ok(frontier)
     }
 

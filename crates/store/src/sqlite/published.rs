@@ -14,8 +14,10 @@ use super::{Session, rows};
 const ENTRIES: &str =
     "SELECT url, depth, status, detail, content, validators, merged_into, read_at FROM entries";
 const SITE_NAMED: &str = "(SELECT id FROM sites WHERE name = ?1)";
-const PAGES: &str =
-    "SELECT site, id, url, address, title, rank, inlinks, depth, content FROM pages";
+const PAGES: &str = "SELECT site, id, url, address, title, rank / (SELECT sum(pages) FROM sites),
+    inlinks, depth, content FROM pages";
+/// The visits of a crawl, in the order of the table. In that of the index, reading would hop about.
+pub(super) const OF_CRAWL: &str = "id IN (SELECT id FROM visits WHERE crawl = ?1)";
 
 impl Published for Session<'_> {
     fn generation(&self) -> Result<Generation, StoreError> {
@@ -45,9 +47,7 @@ impl Published for Session<'_> {
     }
 
     fn entries(&self, site: &str) -> Result<Vec<Entry>, StoreError> {
-        // The `+` makes SQLite read the table once through; by the index it would hop about.
-        let sql = format!("{ENTRIES} WHERE +site = {SITE_NAMED}");
-        all(self.db(), &sql, [site], rows::entry)
+        entries(self.db(), site).or_store()
     }
 
     fn entry(&self, site: &str, url: &str) -> Result<Option<Entry>, StoreError> {
@@ -56,7 +56,8 @@ impl Published for Session<'_> {
     }
 
     fn pages(&self, each: &mut dyn FnMut(PageRecord) -> ControlFlow<()>) -> Result<(), StoreError> {
-        let mut statement = self.db().prepare(&format!("{PAGES} ORDER BY position")).or_store()?;
+        let mut statement =
+            self.db().prepare(&format!("{PAGES} ORDER BY rank DESC, site, position")).or_store()?;
         for page in statement.query_map([], rows::page).or_store()? {
             if each(page.or_store()?).is_break() {
                 break;
@@ -70,14 +71,27 @@ impl Published for Session<'_> {
         one(self.db(), &sql, params![site, UrlKey::of(url).0], rows::page).optional().or_store()
     }
 
+    fn index_context(&self, site: &str, url: &str) -> Result<Option<Vec<u8>>, StoreError> {
+        let sql = "SELECT index_context FROM pages WHERE site = ?1 AND key = ?2";
+        let found = one(self.db(), sql, params![site, UrlKey::of(url).0], |row| row.get(0));
+        found.optional().map(Option::flatten).or_store()
+    }
+
+    fn has_text(&self, site: &str, text: i64) -> Result<bool, StoreError> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM contents WHERE text_hash = ?1)";
+        one(self.db(), sql, [text ^ UrlKey::of(site).0], |row| row.get(0)).or_store()
+    }
+
     fn url_state(&self, crawl: CrawlId, url: &str) -> Result<Option<UrlState>, StoreError> {
         url_state(self.db(), crawl, url)
     }
 
     fn records(&self, crawl: CrawlId, each: &mut dyn FnMut(Entry)) -> Result<(), StoreError> {
-        let sql = "SELECT url, depth, status, detail, content, validators, NULL, NULL FROM visits
-            WHERE +crawl = ?1 AND status IS NOT NULL ORDER BY id";
-        let mut statement = self.db().prepare(sql).or_store()?;
+        let sql = format!(
+            "SELECT url, depth, status, detail, content, validators, NULL, NULL FROM visits
+            WHERE {OF_CRAWL} AND status IS NOT NULL ORDER BY id"
+        );
+        let mut statement = self.db().prepare(&sql).or_store()?;
         for entry in statement.query_map([crawl.0], rows::entry).or_store()? {
             each(entry.or_store()?);
         }
@@ -89,10 +103,11 @@ impl Published for Session<'_> {
         crawl: CrawlId,
         each: &mut EachFrontierEntry<'_>,
     ) -> Result<(), StoreError> {
-        let sql =
+        let sql = format!(
             "SELECT id, url, depth, priority, referrer, trail, status, detail, content, validators
-            FROM visits WHERE +crawl = ?1 ORDER BY id";
-        let mut statement = self.db().prepare(sql).or_store()?;
+            FROM visits WHERE {OF_CRAWL} ORDER BY id"
+        );
+        let mut statement = self.db().prepare(&sql).or_store()?;
         let read = |row: &Row<'_>| Ok((rows::frontier_entry(row)?, rows::record(row, 6)?));
         let mut frontier_entries = statement.query_map([crawl.0], read).or_store()?;
         frontier_entries.try_for_each(|row| {
@@ -111,6 +126,12 @@ impl Published for Session<'_> {
     fn content(&self, content: ContentId) -> Result<PackedPage, StoreError> {
         self::content(self.db(), content)
     }
+}
+
+pub(super) fn entries(db: &Connection, site: &str) -> rusqlite::Result<Vec<Entry>> {
+    let sql =
+        format!("{ENTRIES} WHERE rowid IN (SELECT rowid FROM entries WHERE site = {SITE_NAMED})");
+    db.prepare_cached(&sql)?.query_map([site], rows::entry)?.collect()
 }
 
 pub(super) fn metadata(db: &Connection, content: ContentId) -> Result<Vec<u8>, StoreError> {
@@ -139,7 +160,7 @@ pub(super) fn url_state(
 }
 
 pub(super) fn counts(db: &Connection, crawl: CrawlId) -> Result<CrawlCounts, StoreError> {
-    let sql = "SELECT status, count(*) FROM visits WHERE +crawl = ?1 GROUP BY status";
+    let sql = &format!("SELECT status, count(*) FROM visits WHERE {OF_CRAWL} GROUP BY status");
     let rows = all(db, sql, [crawl.0], |row| Ok((rows::status(row, 0)?, rows::count(row, 1)?)))?;
     let mut counts = CrawlCounts::default();
     for (status, count) in rows {

@@ -2,13 +2,14 @@
 
 use rusqlite::{Connection, Result as SqlResult, params};
 use trawline_model::{
-    CrawlId, CrawlWriter, Entry, PageRecord, Publication, Site, SiteSpec, SiteUpdate, StoreError,
-    StoreWriter, UrlKey,
+    AnalysedRecord, CrawlId, CrawlWriter, Entry, Publication, Site, SiteSpec, SiteUpdate,
+    StoreError, StoreWriter, UrlKey,
 };
 
 use super::error::OrStoreError;
 use super::frontier::SqliteCrawlWriter;
-use super::{Session, rows};
+use super::{Session, published, rows};
+use crate::changes::EntryChanges;
 
 impl StoreWriter for Session<'_> {
     fn stage(&mut self, spec: &SiteSpec) -> Result<CrawlId, StoreError> {
@@ -48,7 +49,7 @@ fn commit_generation(db: &Connection, publication: Publication<'_>) -> Result<()
     let Publication { generation, updates, pages, await_index } = publication;
     let transaction = db.unchecked_transaction().or_store()?;
     updates.iter().try_for_each(|&update| update_site(db, update)).or_store()?;
-    pages.map_or(Ok(()), |pages| replace_pages(db, pages)).or_store()?;
+    replace_pages(db, pages).or_store()?;
     db.execute("UPDATE state SET generation = ?1", [generation.0]).or_store()?;
     collect_garbage(db).or_store()?;
     await_index()?;
@@ -58,9 +59,15 @@ fn commit_generation(db: &Connection, publication: Publication<'_>) -> Result<()
 fn update_site(db: &Connection, update: SiteUpdate<'_>) -> SqlResult<()> {
     match update {
         SiteUpdate::Put { site, entries, finished } => {
-            put_site(db, site, entries)?;
+            let id = put_site(db, site)?;
+            put_entries(
+                db,
+                (id, site),
+                &EntryChanges::between(published::entries(db, &site.spec.name)?, entries),
+            )?;
             if finished { unstage(db, &site.spec.name) } else { Ok(()) }
         }
+        SiteUpdate::Amend { site, entries } => amend_site(db, site, entries),
         SiteUpdate::Remove(name) => delete_site(db, name).and_then(|()| unstage(db, name)),
     }
 }
@@ -80,14 +87,24 @@ fn unstage(db: &Connection, site: &str) -> SqlResult<()> {
 
 fn delete_site(db: &Connection, name: &str) -> SqlResult<()> {
     db.execute("DELETE FROM entries WHERE site = (SELECT id FROM sites WHERE name = ?1)", [name])?;
-    db.execute("DELETE FROM sites WHERE name = ?1", [name]).map(drop)
+    db.execute("DELETE FROM sites WHERE name = ?1", [name])?;
+    delete_pages(db, name)
 }
 
-fn put_site(db: &Connection, site: &Site, entries: &[Entry]) -> SqlResult<()> {
-    delete_site(db, &site.spec.name)?;
-    db.execute(
+fn delete_pages(db: &Connection, site: &str) -> SqlResult<()> {
+    db.execute("DELETE FROM pages WHERE site = ?1", [site]).map(drop)
+}
+
+/// Returns the id of the site's row.
+fn put_site(db: &Connection, site: &Site) -> SqlResult<i64> {
+    if site.pages == 0 {
+        delete_pages(db, &site.spec.name)?;
+    }
+    db.query_row(
         "INSERT INTO sites (name, crawl, spec, notes, boilerplate, pages, crawled_at)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (name) DO UPDATE
+         SET crawl = ?2, spec = ?3, notes = ?4, boilerplate = ?5, pages = ?6, crawled_at = ?7
+         RETURNING id",
         params![
             site.spec.name,
             site.crawl.0,
@@ -97,11 +114,29 @@ fn put_site(db: &Connection, site: &Site, entries: &[Entry]) -> SqlResult<()> {
             site.pages.cast_signed(),
             site.crawled_at,
         ],
-    )?;
-    let id = db.last_insert_rowid();
+        |row| row.get(0),
+    )
+}
+
+fn put_entries(
+    db: &Connection,
+    (id, site): (i64, &Site),
+    changes: &EntryChanges<'_>,
+) -> SqlResult<()> {
+    let mut delete = db.prepare("DELETE FROM entries WHERE site = ?1 AND key = ?2")?;
+    let mut update =
+        db.prepare("UPDATE pages SET content = ?3 WHERE site = ?1 AND key = ?2 AND content != ?3")?;
+    for key in &changes.removed {
+        delete.execute([id, key.0])?;
+    }
+    for entry in &changes.changed {
+        let key = UrlKey::of(&entry.url).0;
+        delete.execute([id, key])?;
+        update.execute(params![site.spec.name, key, entry.page().map(|it| it.content.0)])?;
+    }
     let mut insert =
         db.prepare("INSERT INTO entries VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)")?;
-    for entry in entries {
+    for entry in changes.changed.iter().chain(&changes.added) {
         let (content, validators) = rows::capture_columns(&entry.record)?;
         insert.execute(params![
             id,
@@ -119,11 +154,43 @@ fn put_site(db: &Connection, site: &Site, entries: &[Entry]) -> SqlResult<()> {
     Ok(())
 }
 
-fn replace_pages(db: &Connection, pages: &mut dyn Iterator<Item = PageRecord>) -> SqlResult<()> {
-    db.execute("DELETE FROM pages", [])?;
-    let mut insert =
-        db.prepare("INSERT INTO pages VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)")?;
-    for page in pages {
+/// Deletes what it replaces by itself, since [`collect_garbage`] reads every site.
+fn amend_site(db: &Connection, site: &Site, entries: &[Entry]) -> SqlResult<()> {
+    const STAGED: &str = "crawls WHERE site = ?1 AND staged";
+    let id = put_site(db, site)?;
+    for entry in entries {
+        let (key, (content, validators)) =
+            (UrlKey::of(&entry.url).0, rows::capture_columns(&entry.record)?);
+        db.execute(
+            "DELETE FROM contents WHERE id != ?4 AND id IN (
+                SELECT content FROM entries WHERE site = ?1 AND key = ?3
+                UNION SELECT content FROM visits WHERE crawl = ?2 AND key = ?3
+            ) AND NOT EXISTS (SELECT 1 FROM contents delta WHERE delta.base = contents.id)",
+            params![id, site.crawl.0, key, content],
+        )?;
+        db.execute(
+            "UPDATE visits SET content = ?3, validators = ?4 WHERE crawl = ?1 AND key = ?2",
+            params![site.crawl.0, key, content, validators],
+        )?;
+    }
+    let changes = EntryChanges { changed: entries.iter().collect(), ..EntryChanges::default() };
+    put_entries(db, (id, site), &changes)?;
+    let name = [&site.spec.name];
+    db.execute(&format!("DELETE FROM visits WHERE crawl IN (SELECT id FROM {STAGED})"), name)?;
+    db.execute(&format!("DELETE FROM {STAGED}"), name).map(drop)
+}
+
+fn replace_pages(
+    db: &Connection,
+    pages: &mut dyn Iterator<Item = AnalysedRecord>,
+) -> SqlResult<()> {
+    let mut insert = db
+        .prepare("INSERT INTO pages VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)")?;
+    let mut site = None;
+    for AnalysedRecord { page, index_context } in pages {
+        if site.as_ref() != Some(&page.site) {
+            delete_pages(db, site.insert(page.site.clone()))?;
+        }
         insert.execute(params![
             page.site,
             UrlKey::of(&page.url).0,
@@ -135,6 +202,7 @@ fn replace_pages(db: &Connection, pages: &mut dyn Iterator<Item = PageRecord>) -
             page.inlinks,
             page.depth,
             page.content.0,
+            index_context,
         ])?;
     }
     Ok(())

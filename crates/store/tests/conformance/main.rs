@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use trawline_model::{
-    Capture, ContentId, ContentKey, CrawlId, CrawlNotes, CrawlRecord, Entry, FetchStatus,
-    FrontierEntry, ModelId, PackedPage, Page, PageRecord, Publication, Published, Site, SiteSpec,
-    SiteUpdate, Status, Store, StoreError, StoreWriter, TextKey, Validators,
+    AnalysedRecord, Capture, ContentId, ContentKey, CrawlId, CrawlNotes, CrawlRecord, Entry,
+    FetchStatus, FrontierEntry, ModelId, PackedPage, Page, PageRecord, Publication, Published,
+    Site, SiteSpec, SiteUpdate, Status, Store, StoreError, StoreWriter, TextKey, Validators,
 };
 
 /// Runs each of these functions as a test of each back end.
@@ -102,7 +102,7 @@ fn page_record(url: &str, content: ContentId) -> PageRecord {
 
 fn advance(writer: &mut dyn StoreWriter, updates: &[SiteUpdate<'_>], pages: Vec<PageRecord>) {
     let (generation, await_index) = (writer.generation().unwrap().next(), Box::new(|| Ok(())));
-    let pages = Some(&mut pages.into_iter() as _);
+    let pages = &mut pages.into_iter().map(|page| AnalysedRecord { page, index_context: None });
     writer.publish(Publication { generation, updates, pages, await_index }).unwrap();
 }
 
@@ -232,7 +232,7 @@ fn nothing_is_published_if_the_index_fails(store: &dyn Store) {
             .publish(Publication {
                 generation,
                 updates,
-                pages: Some(&mut std::iter::empty()),
+                pages: &mut std::iter::empty(),
                 await_index
             })
             .is_err()
@@ -349,7 +349,9 @@ fn thousands_of_findings_and_pages_keep_their_order(store: &dyn Store) {
     }
     frontier.commit().unwrap();
     drop(frontier);
-    advance(&mut *writer, &[], pages.clone());
+    let (notes, boilerplate) = Default::default();
+    let site = &Site { crawl, spec: spec(), notes, boilerplate, pages: 1, crawled_at: 0 };
+    advance(&mut *writer, &[SiteUpdate::Put { site, entries: &[], finished: true }], pages.clone());
 
     let (view, mut found, mut listed) = (store.read().unwrap(), Vec::new(), Vec::new());
     view.records(crawl, &mut |entry| found.push(entry.url)).unwrap();

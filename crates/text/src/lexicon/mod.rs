@@ -1,6 +1,7 @@
 //! The lexicon: every term of an index, and the ways from a typed word to the terms that it means.
 
 mod builder;
+mod changes;
 mod compounds;
 mod partial;
 mod typos;
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 pub use builder::LexiconBuilder;
+pub use changes::LexiconChanges;
 pub use compounds::compound_endings;
 pub use partial::Lookup;
 

@@ -63,7 +63,7 @@ impl Once {
         let warc = warc.map(|path| WarcWriter::create(&path).map(Arc::new));
         let warc = warc.transpose().map_err(Error::from)?;
         let stop = stop_on_signal()?;
-        let (totals, outcome) = crawl_all(engine, args.requests(engine), |requests, observe| {
+        let (totals, outcome) = crawl_all(args.requests(engine), |requests, observe| {
             let complete = |it: &CrawlRequest| CrawlRequest {
                 stop: Arc::clone(&stop),
                 warc: warc.clone(),
@@ -113,7 +113,6 @@ impl Args {
 /// Has `crawl` carry out the requests, and shows their progress. One that fails does not stop the
 /// rest.
 pub fn crawl_all(
-    engine: &Engine,
     requests: Result<Vec<CrawlRequest>, Failure>,
     crawl: impl Fn(&[CrawlRequest], &mut dyn FnMut(usize, CrawlEvent<'_>)) -> Outcomes,
 ) -> (Totals, Result<(), Failure>) {
@@ -122,42 +121,40 @@ pub fn crawl_all(
         Err(failure) => return (Totals::of(Vec::new()), Err(failure)),
     };
     let (mut sites, mut failed, mut fatal) = (Vec::new(), 0, None);
-    for batch in engine.crawl_batches(&requests) {
-        let mut bar = CrawlBar::new();
-        let outcomes = crawl(batch, &mut |at, event| bar.show_one_of(batch.len(), at, event));
-        drop(bar);
-        for outcome in outcomes {
-            match outcome.map_err(Error::from) {
-                Ok(summary) => {
-                    for warning in &summary.warnings {
-                        warn(warning);
+    let mut bar = CrawlBar::new();
+    let outcomes = crawl(&requests, &mut |at, event| bar.show_one_of(requests.len(), at, event));
+    drop(bar);
+    for outcome in outcomes {
+        match outcome.map_err(Error::from) {
+            Ok(summary) => {
+                for warning in &summary.warnings {
+                    warn(warning);
+                }
+                match summary.failure() {
+                    Some(message) if requests.len() == 1 => {
+                        fatal = Some(Failure::MostlyFailed(message));
                     }
-                    match summary.failure() {
-                        Some(message) if requests.len() == 1 => {
-                            fatal = Some(Failure::MostlyFailed(message));
-                        }
-                        Some(message) => {
-                            log_error(message);
-                            failed += 1;
-                        }
-                        None => {}
+                    Some(message) => {
+                        log_error(message);
+                        failed += 1;
                     }
-                    sites.push(summary);
+                    None => {}
                 }
-                Err(error)
-                    if requests.len() == 1 || matches!(error, Error::Stopped | Error::Store(_)) =>
-                {
-                    fatal = fatal.or(Some(error.into()));
-                }
-                Err(error) => {
-                    log_error(error);
-                    failed += 1;
-                }
+                sites.push(summary);
+            }
+            Err(error)
+                if requests.len() == 1 || matches!(error, Error::Stopped | Error::Store(_)) =>
+            {
+                fatal = fatal.or(Some(error.into()));
+            }
+            Err(error) => {
+                log_error(error);
+                failed += 1;
             }
         }
-        if let Some(failure) = fatal {
-            return (Totals::of(sites), Err(failure));
-        }
+    }
+    if let Some(failure) = fatal {
+        return (Totals::of(sites), Err(failure));
     }
     (Totals::of(sites), if failed == 0 { Ok(()) } else { Err(Failure::Sources(failed)) })
 }

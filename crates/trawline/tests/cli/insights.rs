@@ -58,20 +58,17 @@ fn a_page_is_shown_between_those_that_it_is_linked_with() {
 }
 
 #[test]
-fn a_screen_is_prepared_unasked_and_follows_a_recrawl() {
+fn a_screen_is_worked_out_when_it_is_asked_for_and_kept_until_a_page_changes() {
     let project = garden();
     let server = project.serve(&[]);
-    let shows = |word: &str| {
-        let body = server.get("/insights").body;
-        !body.contains("data-pending") && body.contains(word)
-    };
-    eventually(|| shows("wheelbarrow"));
+    let is_ready = || !server.get("/insights").body.contains("data-pending");
+    let shows = |word: &str| server.get("/insights?wait").body.contains(word);
+    assert!(!is_ready() && shows("wheelbarrow") && is_ready());
     project.write("site/lone.md", "# Shed\n\nThe lawnmower rusts.");
     project.ok(&["crawl"]);
-    eventually(|| shows("lawnmower"));
-    assert!(!shows("wheelbarrow"));
+    assert!(!is_ready() && shows("lawnmower") && !shows("wheelbarrow"));
     assert_eq!(project.json(&["crawl"])["changed"], 0);
-    eventually(|| shows("lawnmower"));
+    assert!(is_ready());
 }
 
 #[test]

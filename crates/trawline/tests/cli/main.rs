@@ -21,6 +21,7 @@ mod folders;
 mod formats;
 mod fuzzy;
 mod harness;
+mod incremental;
 mod insights;
 mod jobs;
 mod logging;

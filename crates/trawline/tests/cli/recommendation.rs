@@ -252,8 +252,10 @@ fn a_subject_that_pages_only_mention_is_not_covered_and_its_gap_takes_all_its_po
     project.write("docs/import.md", "# Importing orders\n\nOrders come from a file, never CSV.");
     project.write("docs/refunds.md", "# Refunds\n\nOrders are refunded to the card.");
     project.ok(&["crawl", "docs"]);
-    project
-        .write("posts.csv", "text\nCSV orders\nCSV file of orders\nIs CSV quoted?\nImporting orders\n");
+    project.write(
+        "posts.csv",
+        "text\nCSV orders\nCSV file of orders\nIs CSV quoted?\nImporting orders\n",
+    );
     let args = ["recommend", "posts.csv", "--min-confidence", "1"];
     let answers = project.lines(&args);
     assert_eq!([&answers[1]["covered"], &answers[3]["covered"]], [false, true]);

@@ -15,7 +15,7 @@ pub(super) const PART: Part = Part {
     name: "audit",
     about: "Broken links and anchors of a folder, against lychee",
     by_default: true,
-    sites: Site::ALL,
+    sites: Site::TIMED,
     prepare: |cache| lychee::fetch(cache).map(drop),
     run,
 };

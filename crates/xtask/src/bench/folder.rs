@@ -12,7 +12,7 @@ pub(super) const PART: Part = Part {
     name: "folder",
     about: "Folder to searchable index, against Pagefind and omindex",
     by_default: true,
-    sites: Site::ALL,
+    sites: Site::TIMED,
     prepare: |cache| omindex::OMINDEX.command().and_then(|_| pagefind::fetch(cache)).map(drop),
     run,
 };
@@ -42,19 +42,19 @@ fn run(&Bench { trawline, cache, sites, runs, .. }: &Bench) -> Result<()> {
         speed.row(cells, ratio, Target::AtLeast(4.0));
 
         for (measure, mb, limit) in
-            [("Peak memory", ours.peak_mb, 300.0), ("Data folder", data_mb, 100.0)]
+            [("Peak memory", ours.peak_mb, 200.0), ("Data folder", data_mb, 100.0)]
         {
             let target = (site == Site::Jdk).then_some(Target::AtMost(limit));
             footprint.row(cells!["{site}", "{measure}", "{mb:.1}"], mb, target);
         }
     }
 
-    if Site::ALL.iter().all(|site| sites.contains(site)) {
+    if Site::TIMED.iter().all(|site| sites.contains(site)) {
         let mean = geometric_mean(&ratios);
         speed.row(
             cells!["Geometric mean", "", "", "", "", "{mean:.1}"],
             mean,
-            Target::AtLeast(5.0),
+            Target::AtLeast(7.0),
         );
     }
     println!("{speed}\n{footprint}");

@@ -11,7 +11,7 @@ use crate::generated::text::push_words;
 use crate::generated::{Edition, Server, Site};
 use crate::measure::{Cost, interleave, median, timed};
 use crate::table::{Table, Target, cells};
-use crate::trawline::await_idle;
+use crate::trawline::visit_screens;
 
 pub(super) const PART: Part = Part {
     name: "growth",
@@ -94,7 +94,7 @@ fn survey(&Bench { trawline, cache, .. }: &Bench, pages: u32) -> Result<Vec<f64>
     }
 
     let server = trawline.serve(data)?;
-    await_idle(&server)?;
+    visit_screens(&server)?;
     for path in PATHS {
         let (seconds, reply) = timed(|| server.page(path));
         times.push(reply.map(|_| seconds)?);

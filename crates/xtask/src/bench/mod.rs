@@ -4,6 +4,7 @@
 
 mod archive;
 mod audit;
+mod changes;
 mod embedding;
 mod folder;
 mod growth;
@@ -45,6 +46,7 @@ const PARTS: &[Part] = &[
     lookup::PART,
     pagerank::PART,
     recrawl::PART,
+    changes::PART,
     audit::PART,
     search::PART,
     search::QUESTIONS,
@@ -108,7 +110,7 @@ impl Bench<'_> {
 /// The arguments of `bench`.
 #[derive(clap::Args)]
 pub struct Options {
-    /// The parts to run [default: all but scale, sizing, workers, workers-scale and those that need --data]
+    /// The parts to run [default: all but changes, scale, sizing, workers, workers-scale and those that need --data]
     #[arg(value_name = "PART", value_parser = part_names())]
     parts: Vec<String>,
     /// Run on this site rather than on each part's own; repeatable
@@ -123,7 +125,7 @@ pub struct Options {
     /// For endurance: the least number of searches
     #[arg(long, default_value_t = 1_000_000, value_parser = value_parser!(u64).range(10..))]
     requests: u64,
-    /// For scale, sizing and workers-scale: the size of the large site
+    /// For changes, scale, sizing and workers-scale: the size of the large site
     #[arg(long, default_value_t = 1_000_000, value_parser = value_parser!(u32).range(1..=100_000_000))]
     pages: u32,
     /// For workers: the connections of each worker

@@ -17,7 +17,7 @@ use super::{Bench, Part};
 use crate::peers::meilisearch::Document;
 use crate::sites::Site;
 use crate::table::{Table, Target, cells};
-use crate::trawline::await_idle;
+use crate::trawline::visit_screens;
 
 pub(super) const PART: Part = Part {
     name: "overload",
@@ -56,7 +56,7 @@ fn run(&Bench { trawline, cache, sites, runs, options }: &Bench) -> Result<()> {
         trawline.crawl(data.path(), &folder, &["--site", "docs"])?;
         let sections = sections(trawline, data.path(), &folder)?;
         let server = trawline.serve_with(data.path(), &["--public", "docs"])?;
-        await_idle(&server)?;
+        visit_screens(&server)?;
         let (queries, began) = (draw_queries(&sections, QUERIES)?, Instant::now());
         let searches = rehearse(&server, "/api/search?q=", &queries)?;
         let mean = began.elapsed() / u32::try_from(QUERIES)?;

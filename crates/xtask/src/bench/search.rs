@@ -84,7 +84,6 @@ fn compare(
     let queries = queries(&sections)?;
 
     let ours = trawline.serve(data.path())?;
-    crate::trawline::await_idle(&ours)?;
     let theirs = meilisearch::serve(cache, home.path(), &sections)?;
     let our_paths = rehearse(&ours, "/api/search?n=10&q=", &queries)?;
     let their_paths = rehearse(&theirs, meilisearch::SEARCH, &queries)?;

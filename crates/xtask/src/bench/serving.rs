@@ -18,7 +18,7 @@ use crate::peers::wrk;
 use crate::process::output;
 use crate::sites::Site;
 use crate::table::{Table, Target, cells};
-use crate::trawline::await_idle;
+use crate::trawline::visit_screens;
 
 pub(super) const BUSY: Part = Part {
     name: "busy",
@@ -81,7 +81,7 @@ fn busy(bench @ &Bench { trawline, cache, sites, runs, options }: &Bench) -> Res
         let (pages, mut recrawls) = (every_tenth_page(&folder)?, Vec::new());
         let load = || wrk::load_over(CONNECTIONS, &server, &paths, options.seconds);
         let loads = interleave(runs, || {
-            await_idle(&server)?;
+            visit_screens(&server)?;
             let idle = load()?;
             let (times, busy) = during_recrawls(&server, &pages, load)?;
             recrawls.extend(times);
@@ -194,9 +194,9 @@ fn serve_for_load(
 ) -> Result<(Service, Vec<String>)> {
     let queries = draw_queries(&sections(trawline, data, folder)?, queries)?;
     // Memory that is left over from preparing the site would hide later growth.
-    await_idle(&trawline.serve(data)?)?;
+    visit_screens(&trawline.serve(data)?)?;
     let server = trawline.serve(data)?;
-    await_idle(&server)?;
+    visit_screens(&server)?;
     rehearse(&server, SEARCH, &queries[..QUERIES])?;
     Ok((server, search_paths(SEARCH, &queries)))
 }
@@ -218,7 +218,7 @@ fn screens(&Bench { trawline, cache, sites, .. }: &Bench) -> Result<()> {
         };
         let prepared = copy()?;
         let server = trawline.serve(prepared.path())?;
-        await_idle(&server)?;
+        visit_screens(&server)?;
         let top = server.get("/api/pages?n=1")?;
         let top = top[0]["id"].as_str().context("there is no page")?;
         drop(server);

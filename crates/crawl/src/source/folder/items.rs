@@ -81,9 +81,11 @@ pub(crate) fn root(site: &str, options: &CrawlOptions) -> Result<String, CrawlEr
     Ok(format!("{}/", web_form(&url).trim_end_matches('/')))
 }
 
-/// Lists all that `source` holds, with URLs below `root` but for those of archives.
+/// Lists all that `source` holds, with URLs below `root` but for those of archives. Of a
+/// folder it can list `only` some files.
 pub(crate) fn list(
     source: &Source,
+    only: Option<&[PathBuf]>,
     options: &CrawlOptions,
     root: &str,
 ) -> Result<Items, CrawlError> {
@@ -96,7 +98,8 @@ pub(crate) fn list(
     };
     let items = match source {
         Source::Folder(folder) => {
-            let walk = Walk::new(folder, PublishRules::new(folder, root, globs.include.clone()));
+            let walk =
+                Walk::new(folder, only, PublishRules::new(folder, root, globs.include.clone()));
             let walk = walk.map_err(|cause| CrawlError::io(folder, cause))?;
             let scope = Scope::new(root.to_owned(), None, globs.clone());
             let max_depth = options.max_depth;
@@ -106,6 +109,7 @@ pub(crate) fn list(
                 root_url: root.to_owned(),
                 include,
                 exclude,
+                has_partials: false.into(),
             });
             Box::new(walk.flat_map(move |mut found| {
                 let path = String::from_utf8_lossy(&found.relative);

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use regex::bytes::Regex;
 use trawline_extract::markdown::FrontMatter;
@@ -30,6 +31,8 @@ pub(crate) struct MarkdownFolder {
     pub root_url: String,
     pub include: GlobList,
     pub exclude: GlobList,
+    /// Set once a file refers to another.
+    pub has_partials: AtomicBool,
 }
 
 impl MarkdownFolder {
@@ -39,6 +42,7 @@ impl MarkdownFolder {
         if !REFERENCE.is_match(&bytes) {
             return Ok(bytes);
         }
+        self.has_partials.store(true, Ordering::Relaxed);
         let rules = PublishRules::new(&self.root, &self.root_url, self.include.clone());
         self.expand(&bytes, path, &rules, &mut { MOST_PARTIALS })
     }

@@ -3,6 +3,7 @@
 //! Every file is listed, so links matter only to the order in which a focused crawl spends its budget.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -33,9 +34,11 @@ const INDEX_FILES: [&str; 6] =
 /// With more bad lines than this, a crawl removes no document that it did not meet.
 const REMEMBERED_BAD_LINES: usize = 1000;
 
+/// Reads all that `source` holds or, of a folder, `only` some files.
 pub(crate) fn crawl_files(
     crawl: &Crawl,
     source: &Source,
+    only: Option<&[PathBuf]>,
     recorder: &mut CrawlRecorder,
 ) -> Result<RunOutcome, CrawlError> {
     let options = &crawl.spec.options;
@@ -45,7 +48,7 @@ pub(crate) fn crawl_files(
         parser = parser.with_layout(layout);
     }
     let parser = Arc::new(parser);
-    let items = items::list(source, options, &root)?;
+    let items = items::list(source, only, options, &root)?;
     recorder.notes.root.clone_from(&root);
     let scorer = crawl.focus.map(|focus| Arc::clone(&focus.scorer));
     let (pipeline, indexes, queue) = (Pipeline::new(), BTreeMap::new(), FocusOrder::default());
@@ -64,7 +67,11 @@ pub(crate) fn crawl_files(
     };
     // Without a budget every file is read, so their order does not matter.
     let focus = crawl.focus.filter(|_| options.is_best_first() && options.max_pages.is_some());
+    let mut markdown = None;
     for item in items {
+        if let Body::Page(Bytes::Markdown(_, folder), _) = &item.body {
+            markdown.get_or_insert_with(|| Arc::clone(folder));
+        }
         if crawl.stop.load(Ordering::Relaxed) {
             return Ok(RunOutcome::Stopped);
         }
@@ -89,6 +96,8 @@ pub(crate) fn crawl_files(
         }
     }
     run.record_redirects()?;
+    run.recorder.notes.has_partials =
+        markdown.is_some_and(|it| it.has_partials.load(Ordering::Relaxed));
     if crawl.resources.warc.is_some() {
         run.recorder
             .warn(format!("--warc archives only web sites, which {} is not", crawl.spec.name));

@@ -1,7 +1,7 @@
 //! Lists the readable files of a folder, in path order.
 
 use std::ffi::OsStr;
-use std::fs::{self, DirEntry};
+use std::fs::{self, FileType};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -30,14 +30,20 @@ pub(crate) struct Walk {
     root: PathBuf,
     rules: PublishRules,
     /// What is still to come, last first.
-    pending: Vec<(DirEntry, Vec<u8>)>,
+    pending: Vec<(PathBuf, FileType, Vec<u8>)>,
 }
 
 impl Walk {
-    /// Starts a walk of `root`, a real path.
-    pub fn new(root: &Path, rules: PublishRules) -> io::Result<Self> {
+    /// Starts a walk of `root`, a real path, or of `only` some files in it.
+    pub fn new(root: &Path, only: Option<&[PathBuf]>, rules: PublishRules) -> io::Result<Self> {
         let mut walk = Self { root: root.to_owned(), rules, pending: Vec::new() };
-        walk.enter(root, b"")?;
+        let Some(files) = only else { return walk.enter(root, b"").map(|()| walk) };
+        for file in files {
+            let (relative, metadata) = (walk.relative_to_root(file), file.symlink_metadata().ok());
+            let found = relative.zip(metadata);
+            walk.pending
+                .extend(found.map(|(relative, it)| (file.clone(), it.file_type(), relative)));
+        }
         Ok(walk)
     }
 
@@ -46,17 +52,22 @@ impl Walk {
         for entry in fs::read_dir(folder)? {
             let entry = entry?;
             let name = entry.file_name();
-            if !is_hidden(&name.to_string_lossy()) {
-                entries.push((entry, [prefix, name.as_encoded_bytes()].concat()));
+            if let (Ok(file_type), false) = (entry.file_type(), is_hidden(&name.to_string_lossy()))
+            {
+                entries.push((entry.path(), file_type, [prefix, name.as_encoded_bytes()].concat()));
             }
         }
-        entries.sort_unstable_by(|(_, left), (_, right)| right.cmp(left));
+        entries.sort_unstable_by(|(.., left), (.., right)| right.cmp(left));
         self.pending.append(&mut entries);
         Ok(())
     }
 
-    fn examine(&mut self, entry: &DirEntry, mut relative: Vec<u8>) -> Option<WalkEntry> {
-        let (mut path, file_type) = (entry.path(), entry.file_type().ok()?);
+    fn examine(
+        &mut self,
+        mut path: PathBuf,
+        file_type: FileType,
+        mut relative: Vec<u8>,
+    ) -> Option<WalkEntry> {
         if file_type.is_dir() {
             relative.push(b'/');
             let refusal = self.refusal(&relative);
@@ -70,14 +81,15 @@ impl Walk {
         let (mut refusal, mut original) = (self.refusal(&relative), None);
         if file_type.is_symlink() {
             // A link to a folder inside is not followed either: the walk gets there by itself.
-            path = path.canonicalize().ok().filter(|target| target.is_file())?;
+            let target = path.canonicalize().ok().filter(|target| target.is_file())?;
+            let link = std::mem::replace(&mut path, target);
             if let Some(target) = self.relative_to_root(&path) {
                 // What the site does not publish is not read through a link either.
                 refusal = refusal.or_else(|| self.refusal(&target));
                 let is_listed = FileKind::of(&String::from_utf8_lossy(&target)).is_some();
                 // A link of the same name is how a translation or version shares a page, which must
                 // be found there too.
-                let is_shared = path.file_name() == Some(&entry.file_name());
+                let is_shared = path.file_name() == link.file_name();
                 original = (is_listed && !is_shared).then_some(target);
             } else {
                 let reason = "a symbolic link out of the folder, or to a hidden file";
@@ -126,8 +138,8 @@ impl Iterator for Walk {
 
     fn next(&mut self) -> Option<WalkEntry> {
         loop {
-            let (entry, relative) = self.pending.pop()?;
-            if let Some(found) = self.examine(&entry, relative) {
+            let (path, file_type, relative) = self.pending.pop()?;
+            if let Some(found) = self.examine(path, file_type, relative) {
                 return Some(found);
             }
         }

@@ -5,10 +5,12 @@ use std::io;
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use tantivy::postings::TermInfo;
+use tantivy::schema::IndexRecordOption;
 use tantivy::termdict::TermMerger;
 use trawline_model::index::{Field, FieldSet};
 use trawline_model::narrow;
-use trawline_retrieval::Catalog;
+use trawline_retrieval::{Catalog, DocId};
 use trawline_text::{Lexicon, LexiconBuilder};
 
 use crate::embedded::segments::Segment;
@@ -106,31 +108,109 @@ fn read(
     language_of: &[usize],
     languages: usize,
 ) -> io::Result<TermList> {
-    let sources: Vec<Field> = FieldSet::ALL.without(FieldSet::NAMES).fields().collect();
+    let sources: Vec<Field> = word_fields().collect();
     let streams = sources.iter().map(|&field| segment.terms(field).terms().stream());
     let mut terms = TermMerger::new(streams.collect::<io::Result<_>>()?);
     let (mut term_list, mut frequencies) = (TermList::default(), vec![0; languages]);
-    let is_all_live = !segment.reader.has_deletes() && catalog.hidden == 0;
+    let counter = Counter { catalog, language_of };
     while terms.advance() {
         let mut fields = FieldSet::default();
         for (source, term) in terms.current_segment_ords_and_term_infos() {
-            let field = FieldSet::of(&sources[source..=source]).0;
-            if let ([only], true) = (frequencies.as_mut_slice(), is_all_live) {
-                fields.0 |= field;
-                *only += term.doc_freq;
-                continue;
-            }
-            segment.postings(sources[source], &term, identity, |docs, _| {
-                let ordinals =
-                    docs.iter().map(|doc| catalog.page_of[(segment.docs.start + doc) as usize]);
-                for page in ordinals.filter_map(|ordinal| catalog.pages.get(ordinal as usize)) {
-                    fields.0 |= field;
-                    frequencies[language_of[page.labels.language as usize]] += 1;
-                }
-            })?;
+            counter.count(segment, (sources[source], &term), &mut fields, &mut frequencies)?;
         }
         term_list.push(&String::from_utf8_lossy(terms.key()), fields, &frequencies);
         frequencies.fill(0);
     }
     Ok(term_list)
+}
+
+/// The lexicon of just these terms, which are in order.
+pub(super) fn of_terms(
+    terms: &[String],
+    segments: impl Iterator<Item = tantivy::Result<Segment>>,
+    catalog: &Catalog,
+) -> tantivy::Result<Lexicon> {
+    let (codes, language_of) = catalog.languages();
+    let counter = Counter { catalog, language_of: &language_of };
+    let mut counts = vec![(FieldSet::default(), vec![0; codes.len()]); terms.len()];
+    for segment in segments {
+        let segment = segment?;
+        for field in word_fields() {
+            for (term, (fields, frequencies)) in terms.iter().zip(&mut counts) {
+                if let Some(info) = segment.terms(field).terms().get(term)? {
+                    counter.count(&segment, (field, &info), fields, frequencies)?;
+                }
+            }
+        }
+    }
+    let mut lexicon = LexiconBuilder::new(codes);
+    for (term, (fields, frequencies)) in terms.iter().zip(counts) {
+        lexicon.add(term, fields.0, &frequencies);
+    }
+    Ok(lexicon.build())
+}
+
+/// The terms of some documents of a segment, which are in order. An index lists no document's
+/// terms, so this seeks in the postings of all.
+pub(super) fn terms_of(segment: &Segment, docs: &[DocId]) -> io::Result<Vec<String>> {
+    let (mut found, record) = (Vec::new(), IndexRecordOption::Basic);
+    let docs: Vec<_> = docs.iter().map(|doc| doc - segment.docs.start).collect();
+    for field in word_fields() {
+        let (index, lengths) = (segment.terms(field), segment.lengths(field));
+        let docs: Vec<_> = docs.iter().copied().filter(|&doc| lengths.fieldnorm(doc) > 0).collect();
+        let mut terms = index.terms().stream()?;
+        while let Some((term, info)) = terms.next().filter(|_| !docs.is_empty()) {
+            let (mut blocks, mut rest) =
+                (index.read_block_postings_from_terminfo(info, record)?, docs.as_slice());
+            while let [wanted, ..] = *rest {
+                let at = blocks.seek(wanted);
+                let Some(&doc) = blocks.docs().get(at) else { break };
+                if doc == wanted {
+                    found.push(String::from_utf8_lossy(term).into_owned());
+                    break;
+                }
+                rest = &rest[rest.partition_point(|&it| it < doc)..];
+            }
+        }
+    }
+    Ok(found)
+}
+
+/// The fields whose terms are in a lexicon.
+fn word_fields() -> impl Iterator<Item = Field> {
+    FieldSet::ALL.without(FieldSet::NAMES).fields()
+}
+
+/// Counts the live documents that hold a term.
+struct Counter<'a> {
+    catalog: &'a Catalog,
+    language_of: &'a [usize],
+}
+
+impl Counter<'_> {
+    /// Adds those in one field of a segment to the term's `fields` and its frequency by language.
+    #[inline]
+    fn count(
+        &self,
+        segment: &Segment,
+        (field, term): (Field, &TermInfo),
+        fields: &mut FieldSet,
+        frequencies: &mut [u32],
+    ) -> io::Result<()> {
+        let (Self { catalog, language_of }, bit) = (self, FieldSet::of(&[field]).0);
+        let is_all_live = !segment.reader.has_deletes() && catalog.hidden == 0;
+        if let ([only], true) = (&mut *frequencies, is_all_live) {
+            fields.0 |= bit;
+            *only += term.doc_freq;
+            return Ok(());
+        }
+        segment.postings(field, term, identity, |docs, _| {
+            let ordinals =
+                docs.iter().map(|doc| catalog.page_of[(segment.docs.start + doc) as usize]);
+            for page in ordinals.filter_map(|ordinal| catalog.pages.get(ordinal as usize)) {
+                fields.0 |= bit;
+                frequencies[language_of[page.labels.language as usize]] += 1;
+            }
+        })
+    }
 }

@@ -98,6 +98,11 @@ impl SegmentWriter {
         Ok(self.doc_store.store_bytes(&self.buffer)?)
     }
 
+    /// Its distinct terms.
+    pub(super) fn terms(&self) -> impl ExactSizeIterator<Item = &str> {
+        (0..trawline_model::narrow(self.terms.len())).map(|id| self.terms.term(id))
+    }
+
     pub(super) fn is_full(&self) -> bool {
         self.terms.len() >= MAX_TERMS
             || self.fields.0.iter().map(Inverter::tokens).sum::<usize>() >= MAX_TOKENS

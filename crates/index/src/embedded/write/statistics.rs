@@ -5,19 +5,18 @@
 
 use foldhash::HashMap;
 use tantivy::TantivyError;
-use trawline_model::index::{PageFacts, PageKey, PerField};
+use trawline_model::index::{PageKey, PerField};
 use trawline_retrieval::{Catalog, DocId, FieldLengths, NO_PAGE};
 
 use crate::embedded::schema::{PAGE_KEY_NAME, POPULARITY_NAME};
 use crate::embedded::segments::Segment;
 
-/// The catalog of `segments`, without its lexicon. `ordinals` gives each page's index in `pages`.
+/// Completes a listing of the pages of `segments`, but for its lexicon.
 pub(super) fn collect(
     segments: impl Iterator<Item = tantivy::Result<Segment>>,
-    pages: &[PageFacts<'_>],
+    mut catalog: Catalog,
     ordinals: &HashMap<PageKey, u32>,
 ) -> tantivy::Result<Catalog> {
-    let mut catalog = Catalog::listing(pages);
     let mut lengths = FieldLengths::default();
     for segment in segments {
         let segment = segment?;

@@ -8,9 +8,10 @@ mod multipart;
 
 use foldhash::HashMap;
 use serde_json::json;
-use trawline_model::index::{IndexBuilder, IndexedPage, PageFacts, PageKey, PageWriter};
+use trawline_model::index::{IndexBuilder, IndexedPage, KeptSites, PageFacts, PageKey, PageWriter};
 use trawline_model::{Generation, StoreError};
 use trawline_retrieval::Catalog;
+use trawline_text::Lexicon;
 
 use super::aliases::Alias;
 use super::blob::{Blob, Manifest};
@@ -49,6 +50,8 @@ impl PageWriter for Writer {
 #[derive(Default)]
 pub(super) struct Base {
     generation: Generation,
+    /// Without its lexicon.
+    catalog: Option<Catalog>,
     pages: HashMap<PageKey, PageState>,
     statistics: IndexStatistics,
 }
@@ -70,8 +73,9 @@ impl Base {
             (row.key, PageState { fingerprint: row.fingerprint, docs, length: row.length })
         });
         let (pages, generation) = (pages.collect(), alias.generation);
-        drop(manifest);
-        Ok(Self { generation, pages, statistics: IndexStatistics::load(client, alias)? })
+        let catalog = Some(Catalog { lexicon: Lexicon::default(), ..manifest.catalog });
+        drop(manifest.since);
+        Ok(Self { generation, catalog, pages, statistics: IndexStatistics::load(client, alias)? })
     }
 }
 
@@ -127,8 +131,8 @@ impl Builder {
         Ok(())
     }
 
-    fn manifest(&self, pages: &[PageFacts<'_>]) -> Result<Manifest, StoreError> {
-        let (mut catalog, mut since) = (Catalog::listing(pages), Vec::with_capacity(pages.len()));
+    fn manifest(&self, mut catalog: Catalog) -> Result<Manifest, StoreError> {
+        let mut since = Vec::with_capacity(catalog.pages.len());
         for row in &mut catalog.pages {
             let state =
                 self.state.pages.get(&row.key).filter(|it| it.fingerprint == row.fingerprint);
@@ -180,16 +184,26 @@ impl IndexBuilder for Builder {
         Some(self.alias.to_string())
     }
 
-    fn finish(mut self: Box<Self>, pages: Vec<PageFacts<'_>>) -> Result<(), StoreError> {
+    fn has_base(&self) -> bool {
+        self.state.catalog.is_some()
+    }
+
+    fn finish(
+        mut self: Box<Self>,
+        pages: Vec<PageFacts<'_>>,
+        kept: &KeptSites,
+    ) -> Result<(), StoreError> {
         self.flush_and_refresh()?;
-        let wanted: HashMap<_, _> = pages.iter().map(|it| (it.key, it.fingerprint)).collect();
+        let listing = self.state.catalog.take().unwrap_or_default().next_listing(pages, kept);
+        let wanted: HashMap<_, _> =
+            listing.pages.iter().map(|it| (it.key, it.fingerprint)).collect();
         let mut gone = self.read_back(&wanted)?;
         let removed = self.state.pages.extract_if(|key, _| !wanted.contains_key(key));
         gone.extend(removed.map(|(_, state)| state.docs));
         drop(wanted);
         self.soft_delete_pages(&gone)?;
 
-        let (manifest, generation) = (self.manifest(&pages)?, self.alias.generation);
+        let (manifest, generation) = (self.manifest(listing)?, self.alias.generation);
         manifest.save(&self.writer.bulk, generation)?;
         self.state.statistics.save(&self.writer.bulk, generation)?;
         self.flush_and_refresh()?;

@@ -2,6 +2,7 @@
 
 use trawline_index::OpenSearchIndex;
 use trawline_model::index::Index;
+use trawline_model::index::KeptSites;
 use trawline_model::{Generation, StoreError};
 
 use super::{Scratch, administer, server};
@@ -23,14 +24,17 @@ fn workers_may_repeat_each_other_and_a_late_one_changes_nothing() {
         }
         writer.flush().unwrap();
     }
-    builder.finish(facts(&site)).unwrap();
+    builder.finish(facts(&site), &KeptSites::default()).unwrap();
 
     for late in [&frozen, &writers[0]] {
         late.put(&page("a", "red deer").indexed()).unwrap();
         assert!(matches!(late.flush(), Err(StoreError::BuildEnded)));
     }
     assert!(matches!(worker.join(&build_id), Err(StoreError::BuildEnded)));
-    assert!(matches!(abandoned.finish(Vec::new()), Err(StoreError::BuildEnded)));
+    assert!(matches!(
+        abandoned.finish(Vec::new(), &KeptSites::default()),
+        Err(StoreError::BuildEnded)
+    ));
     assert_eq!(
         query(&["red"]).texts(&*worker.open(Generation(1)).unwrap()),
         ["red ant", "red bee"]
@@ -43,7 +47,13 @@ fn workers_may_repeat_each_other_and_a_late_one_changes_nothing() {
 fn a_build_that_lacks_a_page_is_not_finished() {
     let scratch = Scratch::new();
     let index = scratch.index("");
-    assert!(index.build(Generation(0)).unwrap().finish(facts(&[page("a", "red")])).is_err());
+    assert!(
+        index
+            .build(Generation(0))
+            .unwrap()
+            .finish(facts(&[page("a", "red")]), &KeptSites::default())
+            .is_err()
+    );
     assert!(index.open(Generation(1)).is_err());
 }
 

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 use trawline_index::{OpenSearchIndex, TantivyIndex};
 use trawline_model::Generation;
 use trawline_model::index::Index;
+use trawline_model::index::KeptSites;
 use trawline_services::{OpenSearch, request};
 
 use crate::fixture::{Page, build, facts, page, query};
@@ -56,7 +57,10 @@ fn a_managed_services_limits_are_met_or_named_at_once() {
     put(&server, "docs.*/_settings", &json!({ "index.blocks.read_only_allow_delete": true }));
     site[0] = page("new", "red hen");
     builder.put(&site[0].indexed()).unwrap();
-    for error in [builder.finish(facts(&site)).err(), index.build(Generation(2)).err()] {
+    for error in [
+        builder.finish(facts(&site), &KeptSites::default()).err(),
+        index.build(Generation(2)).err(),
+    ] {
         let error = error.unwrap();
         assert!(!error.is_transient() && error.to_string().contains("free some disk"), "{error}");
     }

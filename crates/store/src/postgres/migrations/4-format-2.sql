@@ -45,3 +45,11 @@ SELECT own.id,
     coalesce((SELECT metadata FROM contents WHERE id = own.base), '') || own.metadata AS metadata,
     coalesce((SELECT body FROM contents WHERE id = own.base), '') || own.body AS body
 FROM contents own;
+
+-- A site's pages are replaced by themselves, so a rank is a multiple of the mean of its site, and
+-- `position` only orders the equal ranks of a site.
+UPDATE pages SET rank = rank * (SELECT count(*) FROM pages);
+ALTER TABLE pages DROP CONSTRAINT pages_pkey, ADD index_context bytea, ALTER site TYPE text COLLATE "C";
+DROP INDEX pages_by_url;
+ALTER TABLE pages ADD PRIMARY KEY (site, key);
+CREATE INDEX pages_by_rank ON pages ((-rank), site, position);

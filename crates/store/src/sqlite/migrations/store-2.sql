@@ -17,3 +17,11 @@ SELECT own.id,
     coalesce(CAST(base.metadata || own.metadata AS BLOB), own.metadata) AS metadata,
     coalesce(CAST(base.body || own.body AS BLOB), own.body) AS body
 FROM contents own LEFT JOIN contents base ON base.id = own.base;
+
+-- A site's pages are replaced by themselves, so a rank is a multiple of the mean of its site, and
+-- `position` only orders equal ranks.
+UPDATE pages SET rank = rank * (SELECT count(*) FROM pages);
+ALTER TABLE pages ADD index_context BLOB;
+DROP INDEX pages_by_url;
+CREATE INDEX pages_by_url ON pages (site, key);
+CREATE INDEX pages_by_rank ON pages (rank DESC, site);

@@ -5,7 +5,7 @@ mod access;
 mod request_log;
 mod schedule;
 mod token_file;
-mod warm_up;
+mod withdrawals;
 
 use std::net::{SocketAddr, TcpListener};
 use std::path::{Path, PathBuf};
@@ -110,7 +110,7 @@ impl Args {
             Server::start(listener, &app, routes, web::with_failure_page, log).map_err(unusable)?;
 
         priority::lower_thread_priority();
-        warm_up::spawn_warm_up(&app, self.access.clone(), &stop);
+        withdrawals::report_withdrawals(&app, self.access.clone(), &stop);
         let outcome = std::thread::scope(|scope| {
             scope.spawn(|| app.jobs.work());
             scope.spawn(|| {

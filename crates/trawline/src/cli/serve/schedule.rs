@@ -36,7 +36,9 @@ impl Args {
         if !self.crawl.sources.is_empty() {
             let url = &listening.url;
             note(format_args!("Crawling; results appear at {url} as they are published."));
-            match self.crawl_once(app, &Due::First, output) {
+            let outcome = self.crawl_once(app, &Due::First, output);
+            watch.iter().filter(|_| outcome.is_err()).for_each(Watch::note_failure);
+            match outcome {
                 Err(_) if stop.load(Ordering::Relaxed) => return Ok(()),
                 // Someone has stopped it in the app, and may want to start another there.
                 Err(Failure::Engine(Error::Stopped)) => {}
@@ -85,6 +87,7 @@ impl Args {
             next_due(every.and_then(|every| last_full.checked_add(every)), watch.as_mut(), stop)
         {
             let outcome = self.crawl_once(app, &due, output);
+            watch.iter().filter(|_| outcome.is_err()).for_each(Watch::note_failure);
             match (&due, &outcome) {
                 (Due::All, _) => last_full = Instant::now(),
                 (Due::Changed(change), Err(Failure::Engine(error))) if error.is_transient() => {
@@ -121,6 +124,9 @@ impl Args {
         let mut requests = jobs.between_jobs(|| self.crawl.requests(engine))?;
         if let Due::Changed(change) = due {
             requests.retain(|request| request.source == change.source);
+            for request in &mut requests {
+                request.changed_files.clone_from(&change.files);
+            }
         }
         if !matches!(due, Due::First) {
             requests = engine.for_existing_sites(requests)?;
@@ -132,8 +138,7 @@ impl Args {
             let mut outcomes = jobs.run(&requests, &mut |_, _| {}).into_iter();
             return Ok(outcomes.try_for_each(|outcome| outcome.map(drop))?);
         }
-        let (totals, outcome) =
-            crawl_all(engine, Ok(requests), |batch, observe| jobs.run(batch, observe));
+        let (totals, outcome) = crawl_all(Ok(requests), |batch, observe| jobs.run(batch, observe));
         output.emit(&totals)?;
         output.flush()?;
         outcome

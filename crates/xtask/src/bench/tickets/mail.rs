@@ -78,7 +78,9 @@ fn run(bench: &Bench) -> Result<()> {
             let cells = cells!["{set}", "{name}", "{in_sheet:.1}", "{alone:.1}"];
             table.row(cells, alone.min(in_sheet), target);
         };
-        own.iter().for_each(|it| row(it.1, &[it], None));
+        for it in &own {
+            row(it.1, &[it], None);
+        }
         row("All", &own, Some(Target::AtLeast(97.0)));
     }
     println!("{table}");
