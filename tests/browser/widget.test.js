@@ -10,7 +10,7 @@ const LOUD = `html { font-size: 40px } body { margin: 0; letter-spacing: 9px; te
   dialog, input, a, strong { visibility: hidden !important } .dark { background: #111; color: oklch(0.95 0 0) }`;
 
 /** Serves three documents, and a page under a strict policy whose script tag has `attributes`. */
-async function embed({ page, serve, folder, website }, attributes = "") {
+async function embed({ page, serve, folder, website }, attributes = "", ...options) {
   let server;
   const host = await website((path) => {
     if (path === "/loud.css") return { headers: { "content-type": "text/css" }, body: LOUD };
@@ -27,7 +27,7 @@ async function embed({ page, serve, folder, website }, attributes = "") {
     { id: "odd", title: `Odd ${MARKUP}`, text: `Markup stays text: ${MARKUP}`, url: "javascript:alert(1)" },
   ];
   const source = folder({ "all.jsonl": documents.map((each) => JSON.stringify(each)).join("\n") });
-  server = await serve(`${source}/all.jsonl`, "--site", "docs", "--public", "docs");
+  server = await serve(`${source}/all.jsonl`, "--site", "docs", "--public", "docs", ...options);
   await page.goto(host.url());
   return { server, host, dialog: page.getByRole("dialog", { name: "Search" }), box: page.getByRole("combobox") };
 }
@@ -117,4 +117,13 @@ test("it is under 15 kB gzipped", async ({ serve }) => {
   const reply = await fetch((await serve()).url("/widget.js"));
   expect(reply.status).toBe(200);
   expect(gzipSync(await reply.arrayBuffer()).length).toBeLessThan(15_000);
+});
+
+test("a server that counts searches is told which hit is opened", async ({ page, serve, folder, website }) => {
+  const { server, host } = await embed({ page, serve, folder, website }, "", "--log-searches");
+  await page.keyboard.press("Control+k");
+  await page.keyboard.type("weekly");
+  await page.getByRole("option", { name: /Logs/ }).click();
+  const opened = async () => (await (await page.request.get(server.url("/api/audit/searches"))).json()).opened;
+  await expect.poll(opened, { timeout: 15_000 }).toMatchObject([{ query: "weekly", url: host.url("/logs") }]);
 });

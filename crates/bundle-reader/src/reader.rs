@@ -196,8 +196,8 @@ impl IndexReader for Reader<'_> {
         self.collection.catalog.variants_of(page, filter)
     }
 
-    fn keep_to_page(&self, path: &str, filter: &mut Filter) {
-        self.collection.catalog.keep_to_page(path, filter);
+    fn resolve_variants(&self, filter: &mut Filter) {
+        self.collection.catalog.resolve_variants(filter);
     }
 
     /// Any block with a section of the page has it, and a hit is about to ask for one.

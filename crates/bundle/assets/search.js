@@ -114,7 +114,8 @@ class Module {
     const { instance } = await WebAssembly.instantiate(joinStreams(await readWhole(file)), {
       host: { ...host, reply },
     }).catch((error) => {
-      throw new SearchError("blocked", `a content security policy needs 'wasm-unsafe-eval' in script-src: ${error}`);
+      console.warn(error);
+      throw new SearchError("blocked", "script-src needs 'wasm-unsafe-eval'");
     });
     this.exports = instance.exports;
     return this;

@@ -10,12 +10,16 @@ let failures = 0;
 /** Imports the search once it is wanted. A browser remembers a failed import, so a retry has a new address. */
 async function load() {
   const url = new URL(failures ? `search.js?${failures}` : "search.js", scriptUrl);
-  bundle ??= await import(url.href).catch(async (error) => {
+  try {
+    const module = bundle ?? (await import(url.href));
+    if (!module.search) throw new SyntaxError("search.js has no search");
+    bundle = module;
+  } catch (error) {
     failures += 1;
     // An import fails in the same way whether the host is down or the file is bad.
     const { status } = await fetch(url, { method: "HEAD" });
-    throw status === 404 || error instanceof SyntaxError ? Object.assign(error, { code: "damaged" }) : error;
-  });
+    throw Object.assign(new Error(`${error}`), { code: status < 500 && status !== 429 ? "damaged" : "network" });
+  }
   return bundle;
 }
 

@@ -61,7 +61,8 @@ export function paintHighlights() {
   if (ranges.length > 0 && ranges.every((range) => !range.collapsed)) return;
   const words = wanted.words.toSorted((a, b) => b.length - a.length);
   const escaped = words.map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
-  const pattern = new RegExp(`(?<!${SPACED_LETTER})(${escaped.join("|")})(?!${SPACED_LETTER})`, "giv");
+  const boundary = `(?:(?<!${SPACED_LETTER})|(?!${SPACED_LETTER}))`;
+  const pattern = new RegExp(`${boundary}(${escaped.join("|")})${boundary}`, "giv");
   const texts = document.createTreeWalker(
     document.querySelector("main, [role=main]") ?? document.body,
     NodeFilter.SHOW_TEXT,

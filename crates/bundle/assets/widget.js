@@ -99,7 +99,7 @@ class Widget {
     event.stopImmediatePropagation();
     if (type.startsWith("focus")) return;
     event.preventDefault();
-    if (type !== "mousedown") this.open((event instanceof InputEvent && event.data) || undefined);
+    if (type !== "mousedown") this.open((event instanceof InputEvent && !event.isComposing && event.data) || undefined);
   }
 
   /**

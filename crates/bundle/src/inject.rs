@@ -31,23 +31,42 @@ const HEAD: [(&str, bool); 10] = [
 ];
 
 /// Gives each HTML page below `root` the tag of the bundle in `bundle`. Both paths are canonical.
-/// Returns the number of pages that have it.
+/// Returns the number of pages that have it. The tag's URL is relative, unless the path that `root`
+/// is published at is known, from `base_url`.
 ///
 /// # Errors
 /// If a page or folder can't be read or written.
-pub fn inject(root: &Path, bundle: &Path) -> Result<usize, BundleError> {
-    let mut pages = Vec::new();
+pub fn inject(root: &Path, bundle: &Path, base_url: Option<&str>) -> Result<usize, BundleError> {
+    let (mut pages, from_root) = (Vec::new(), relative_url(root, bundle));
+    let base = base_url.and_then(|it| url::Url::parse(it).ok());
+    let base = base.map(|it| format!("{}/", it.path().trim_end_matches('/')));
     find_pages(root, &mut pages)?;
     let tag = |path: &PathBuf| {
         let page = fs::read(path).map_err(BundleError::at(path))?;
         let folder = path.parent().unwrap_or(root);
-        let Some(tagged) = with_tag(&page, &relative_url(folder, bundle)) else { return Ok(0) };
+        // A host shows this page at any address, from which a relative URL would lead nowhere.
+        let inferred = || path.ends_with("404.html").then(|| published_path(&page, root))?;
+        let absolute = base.clone().or_else(inferred).map(|base| base + &from_root);
+        let url = absolute.unwrap_or_else(|| relative_url(folder, bundle));
+        let Some(tagged) = with_tag(&page, &url, &from_root) else { return Ok(0) };
         if tagged != page {
             replace(path, &tagged)?;
         }
         Ok(1)
     };
     pages.par_iter().map(tag).sum()
+}
+
+/// The path that `root` is published at, going by a file of it that `page` names from the top.
+fn published_path(page: &[u8], root: &Path) -> Option<String> {
+    let values = page.split(|it| b"\"'= >?#".contains(it)).filter_map(|it| str::from_utf8(it).ok());
+    let mut paths = values
+        .filter(|it| it.starts_with('/') && !it.contains("//") && !it.contains(['<', '&', '\\']));
+    paths.find_map(|path| {
+        let (slash, _) =
+            path.match_indices('/').find(|&(at, _)| root.join(&path[at + 1..]).is_file())?;
+        Some(path[..=slash].to_owned())
+    })
 }
 
 /// Links are not followed, so that nothing outside the folder is changed.
@@ -80,11 +99,12 @@ pub fn relative_url(from: &Path, to: &Path) -> String {
 
 /// A page with the tag of the bundle at `url`, and otherwise the same bytes. `None` if it is no
 /// whole page, or is in an encoding such as UTF-16 in which the tag's bytes would be other text.
-fn with_tag(page: &[u8], url: &str) -> Option<Vec<u8>> {
+/// `from_root` is the bundle's URL from the top of the site.
+fn with_tag(page: &[u8], url: &str, from_root: &str) -> Option<Vec<u8>> {
     let place = place_of_tag(page)?;
     let is_users_own = |tag: &Range<usize>| {
         let tag = &page[tag.clone()];
-        let sources = [format!("{url}{WIDGET}"), format!("trawline/{WIDGET}")];
+        let sources = [format!("{url}{WIDGET}"), format!("{from_root}{WIDGET}")];
         !tag.starts_with(TAG[0].as_bytes())
             && sources.iter().any(|it| it != WIDGET && memmem::find(tag, it.as_bytes()).is_some())
     };
@@ -152,10 +172,10 @@ mod tests {
     fn check(page: &str) {
         let tag = "<script data-trawline defer src=\"../search/widget.js\"></script>";
         let expected = page.contains('|').then(|| page.replace('|', tag).into_bytes());
-        let tagged = with_tag(page.replace('|', "").as_bytes(), "../search/");
+        let tagged = with_tag(page.replace('|', "").as_bytes(), "../search/", "search/");
         assert_eq!(tagged, expected, "{page}");
-        if let Some(moved) = tagged.and_then(|it| with_tag(&it, "other/")) {
-            assert_eq!(with_tag(&moved, "../search/"), expected, "{page}");
+        if let Some(moved) = tagged.and_then(|it| with_tag(&it, "other/", "other/")) {
+            assert_eq!(with_tag(&moved, "../search/", "search/"), expected, "{page}");
         }
     }
 
@@ -182,8 +202,24 @@ mod tests {
 
     #[test]
     fn a_page_that_loads_the_dialog_itself_is_left_alone() {
-        let page = b"<html><body><script src=\"/trawline/widget.js\" data-theme=dark></script>";
-        assert_eq!(with_tag(page, "../trawline/").as_deref(), Some(&page[..]));
+        let page = b"<html><body><script src=\"/find/widget.js\" data-theme=dark></script>";
+        assert_eq!(with_tag(page, "../find/", "find/").as_deref(), Some(&page[..]));
+    }
+
+    #[test]
+    fn the_page_for_unknown_addresses_and_pages_with_a_base_url_get_a_path_from_the_top() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path();
+        for name in ["404.html", "a.html", "a.css"] {
+            fs::write(root.join(name), "<html><link href=/docs/a.css>").unwrap();
+        }
+        let sources = |base_url| {
+            inject(root, &root.join("find"), base_url).unwrap();
+            let page = |name| fs::read_to_string(root.join(name)).unwrap();
+            ["404.html", "a.html"].map(|it| page(it).split('"').nth(1).unwrap().to_owned())
+        };
+        assert_eq!(sources(None), ["/docs/find/widget.js", "find/widget.js"]);
+        assert_eq!(sources(Some("https://example.com/v2")), ["/v2/find/widget.js"; 2]);
     }
 
     #[test]

@@ -46,8 +46,11 @@ impl VersionOrder {
             }
             _ => {}
         }
-        let prefixes = ["version-", "release-", "v"];
-        let name = prefixes.iter().find_map(|it| name.strip_prefix(it)).unwrap_or(&name);
+        let prefixes = ["version-", "release-", "docs-", "v"];
+        let bare = prefixes.iter().find_map(|it| name.strip_prefix(it));
+        // After a prefix, `1-9` is no range and no date.
+        let dotted = bare.filter(|it| it.bytes().all(|it| it.is_ascii_digit() || it == b'-'));
+        let name = &dotted.map_or(bare.unwrap_or(&name).to_owned(), |it| it.replace('-', "."));
         let end = name.find(|it: char| !matches!(it, '0'..='9' | '.' | 'x')).unwrap_or(name.len());
         let (release, suffix) = name.split_at(end);
         let mut numbers = [0; 4];
@@ -61,7 +64,8 @@ impl VersionOrder {
         }
         match suffix.trim_start_matches('-').trim_end_matches(|it| matches!(it, '0'..='9' | '.')) {
             "" if suffix.is_empty() => Some(Self::Release(Reverse(numbers))),
-            "a" | "b" | "rc" | "alpha" | "beta" | "pre" | "preview" | "dev" | "snapshot" => {
+            "release" | "final" | "ga" | "lts" => Some(Self::Release(Reverse(numbers))),
+            "a" | "b" | "m" | "rc" | "alpha" | "beta" | "pre" | "preview" | "dev" | "snapshot" => {
                 Some(Self::Prerelease(Reverse(numbers)))
             }
             _ => None,
@@ -98,8 +102,21 @@ mod tests {
 
     #[test]
     fn versions_order_by_their_numbers_and_development_comes_last() {
-        let names =
-            ["stable", "latest", "2021.3", "v10", "2.x", "2.10", "2.9.1", "11.0-rc.1", "next"];
+        let names = [
+            "stable",
+            "latest",
+            "2021.3",
+            "v10",
+            "5.2.9.RELEASE",
+            "2.x",
+            "2.10",
+            "2.9.1",
+            "v1-10",
+            "docs-1.9",
+            "11.0-rc.1",
+            "3.2.0-M1",
+            "next",
+        ];
         assert!(names.map(|name| VersionOrder::of(name).unwrap()).is_sorted_by(|a, b| a < b));
     }
 

@@ -37,6 +37,8 @@ pub use fetch::robots;
 pub use fetch::warc_writer::WarcWriter;
 pub use frontier::focus::Focus;
 pub use frontier::resume::requeue_doubtful;
+pub use parse::file_kind::is_page_file;
+pub use parse::generator::is_generator_config;
 pub use parse::sitemap;
 pub use progress::{Progress, RunOutcome};
 pub use render::routes::route_url;

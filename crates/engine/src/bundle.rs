@@ -9,7 +9,7 @@ use trawline_bundle::{BundleError, Collector, OutputFolder, Scripts, inject, rel
 
 use crate::backends::Backends;
 use crate::locate::chosen_sites;
-use crate::{CrawlEvent, CrawlRequest, CrawlSummary, Engine, Error, Tuning};
+use crate::{CrawlEvent, CrawlOptions, CrawlRequest, CrawlSummary, Engine, Error, Tuning};
 
 /// A request for a static bundle.
 #[derive(Clone, Default)]
@@ -67,7 +67,7 @@ impl Engine {
         let holder = |source: &str| {
             Path::new(source).canonicalize().ok().filter(|it| folder.starts_with(it))
         };
-        let pages_to_tag = request.sources.iter().find_map(|it| holder(&it.source));
+        let pages_to_tag = request.sources.iter().find_map(|it| Some((holder(&it.source)?, it)));
         if request.inject && pages_to_tag.is_none() {
             return Err(BundleError::NowhereToInject.into());
         }
@@ -98,7 +98,11 @@ impl Engine {
             return Err(Error::Stopped);
         }
         let (pages, written) = (index.pages, output.write(&Scripts::new(index, &roots))?);
-        let injected = pages_to_tag.filter(|_| request.inject).map(|root| inject(&root, &folder));
+        let injected = pages_to_tag.filter(|_| request.inject).map(|(root, source)| {
+            let mut options = CrawlOptions::default();
+            (source.tuning)(&mut options);
+            inject(&root, &folder, options.base_url.as_deref())
+        });
         Ok(BundleSummary {
             sites: sources.into_iter().map(|(name, _)| name).collect(),
             private_sites,

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use notify::event::{CreateKind, ModifyKind, RemoveKind};
 use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
-use trawline_crawl::{GlobList, PublishRules, Source};
+use trawline_crawl::{GlobList, PublishRules, Source, is_generator_config};
 use trawline_model::Site;
 
 use crate::commit::MAX_EDITS;
@@ -221,6 +221,10 @@ impl Root {
     }
 
     fn is_changed_by(&self, kind: EventKind, path: &Path) -> bool {
+        let is_in_project = self.path.parent().is_some_and(|above| path.parent() == Some(above));
+        if (is_in_project || path.starts_with(&self.path)) && is_generator_config(path) {
+            return true;
+        }
         let Ok(below) = path.strip_prefix(&self.path) else { return false };
         let may_be_folder = match kind {
             EventKind::Remove(kind) => kind != RemoveKind::File,

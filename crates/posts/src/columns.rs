@@ -6,7 +6,8 @@ use trawline_sheets::{Column, Layout, SheetError, Table};
 
 // The usual names of each column beside its own, and then vaguer ones, the likeliest first.
 const ID: &str = "ticket id, post id, question id, case id, ticket number, case number, issue key, \
-    ticket #, #, ticket nr, ticketnummer";
+    ticket #, #, ticket nr, ticketnummer, n° du ticket, numéro du ticket, id du ticket, \
+    id del ticket, número de ticket, チケットid, チケット番号";
 const VAGUE_ID: &str =
     "issue id, ticket, key, number, topic id, ref, no, nr, nummer, numéro, número";
 const TITLE: &str = "subject, summary, headline, question title, post title, ticket subject, \

@@ -183,6 +183,26 @@ proptest::proptest! {
 }
 
 #[test]
+fn a_request_stays_wherever_it_stands() {
+    for wrapping in [
+        "Hi,\nIt is about the shop.\nThanks,\nFirstname\n\n@Q",
+        "It is down.\n\nExample Bakery\nwww.example.com\n\n@Q",
+        "It is down.\n\nThanks for getting in touch with the bank. @Q",
+        "Hi.\n\nWe need a privacy policy, a disclaimer and our VAT number there.\n\n@Q",
+        "Any update on this?\n\nOn 3 March 2025, a@example.com wrote:\n> @Q",
+        "### Which area?\nShop\n### @Q\n### Version\n1.2",
+    ] {
+        assert!(asked(&wrapping.replace("@Q", QUESTION)).contains(QUESTION), "{wrapping}");
+    }
+    let shared =
+        |thing: &str| post(&format!("It is a {thing}. My domain does not connect to the site."));
+    let things = ["bakery", "school", "shop", "bank", "farm", "club"];
+    let posts =
+        things.into_iter().flat_map(|it| [shared(it), post(&format!("Where is the {it}?"))]);
+    assert_eq!(clean(&shared("farm"), &Boilerplate::learn(posts)).question, shared("farm"));
+}
+
+#[test]
 fn a_headline_is_taken_from_the_question() {
     let mut row = trawline_posts::PostRow::alone(post("Hi,\nIt jams.\nRegards,\nAnn"));
     row.clean();

@@ -164,7 +164,11 @@ impl Hit {
     #[must_use]
     pub fn label_of(&self, variant: &PageVariant) -> String {
         let label = self.label_for(variant.version.as_deref(), variant.language.as_deref());
-        if label.is_empty() || label == self.label() { variant.id.clone() } else { label }
+        let is_alike = |it: &&PageVariant| {
+            (&it.version, &it.language) == (&variant.version, &variant.language)
+        };
+        let is_shared = label == self.label() || self.variants.iter().filter(is_alike).count() > 1;
+        if label.is_empty() || is_shared { variant.id.clone() } else { label }
     }
 
     fn label_for(&self, version: Option<&str>, language: Option<&str>) -> String {

@@ -133,12 +133,7 @@ impl<'a> Searcher<'a> {
         for path in &mut filter.paths {
             *path = path.trim_start_matches('/').to_owned();
         }
-        for language in &mut filter.languages {
-            *language = language.split(['-', '_']).next().unwrap_or_default().to_lowercase();
-        }
-        if let Some(path) = filter.from.take() {
-            self.index.keep_to_page(&path, &mut filter);
-        }
+        self.index.resolve_variants(&mut filter);
         Ok(filter)
     }
 }

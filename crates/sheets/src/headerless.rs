@@ -6,6 +6,9 @@ use crate::{Cell, Column, Row};
 
 /// The most lines of a title.
 const TITLE_ROWS: usize = 3;
+/// What a lone column is called where nobody chose its name.
+const VAGUE_NAMES: [&str; 8] =
+    ["data", "value", "values", "column", "field", "item", "items", "input"];
 
 /// Finds the row that names every wanted column. If none does, the columns stand in their order,
 /// and a row of their names is put above the data, in place of any header in other words.
@@ -46,17 +49,17 @@ pub(crate) fn header(sample: &mut Vec<Row>, wanted: &[Column<'_>]) -> Option<Hea
     Some(Header { at, matched: 0 })
 }
 
-/// If `sample` has one column, names that `role`. A single word above longer values was its name.
+/// If `sample` has one column, names that `role`. Its first row is a value too, unless that is
+/// a word such as a program names a column by.
 pub(crate) fn list(sample: &mut Vec<Row>, role: &str) -> Option<Header> {
     let column = sample.first()?.cells.iter().position(|cell| !cell.is_empty())?;
     if sample.iter().any(|row| row.filled() > 1 || row.text(column).is_empty()) {
         return None;
     }
-    let is_word = |row: &Row| {
-        let text = row.text(column);
-        text.len() <= 24 && text.chars().all(|it| it.is_alphanumeric() || it == '_')
-    };
-    if !is_word(&sample[0]) || sample.iter().all(is_word) {
+    let name = sample[0].text(column).to_lowercase();
+    let is_identifier =
+        name.contains('_') && name.chars().all(|it| it.is_alphanumeric() || it == '_');
+    if !is_identifier && !VAGUE_NAMES.contains(&name.trim_end_matches(char::is_numeric)) {
         sample.insert(0, Row { number: 0, cells: vec![Cell::Empty; column + 1] });
     }
     sample[0].cells[column] = role.into();

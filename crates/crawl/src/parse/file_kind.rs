@@ -63,3 +63,9 @@ impl FileKind {
         }
     }
 }
+
+/// Whether a file is one page, as an archive or a file of many documents is not.
+#[must_use]
+pub fn is_page_file(path: &std::path::Path) -> bool {
+    matches!(FileKind::of(&path.to_string_lossy()), Some(FileKind::Page(_)))
+}

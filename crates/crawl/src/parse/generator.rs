@@ -25,6 +25,16 @@ const CONFIG_ENDINGS: [&str; 8] = ["js", "ts", "mjs", "mts", "cjs", "yml", "yaml
 /// How many folders above the named one a configuration file is looked for.
 const LEVELS_UP: usize = 4;
 
+/// Whether `file` is named as a generator's configuration, which decides the addresses of pages.
+#[must_use]
+pub fn is_generator_config(file: &Path) -> bool {
+    let path = file.to_string_lossy().replace('\\', "/");
+    let stems = CONFIG_ENDINGS.iter().filter_map(|ending| path.strip_suffix(ending));
+    let mut folders =
+        stems.flat_map(|stem| PROJECTS.iter().filter_map(move |it| stem.strip_suffix(it.1)));
+    folders.any(|folder| folder.ends_with('/'))
+}
+
 /// How the Markdown files of one folder are published.
 #[derive(Clone, Debug)]
 pub(crate) struct SiteLayout {

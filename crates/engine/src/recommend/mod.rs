@@ -24,6 +24,9 @@ use crate::{Engine, Error, SheetError};
 /// The posts that are answered at once, on all cores. Memory holds two such batches.
 const BATCH: usize = 256;
 
+/// The factor on the confidence of a post whose subject no page mentions.
+const WITH_UNKNOWN_SUBJECT: f32 = 0.7;
+
 /// How posts are to be answered.
 #[derive(Clone, Debug)]
 pub struct RecommendRequest {
@@ -163,21 +166,21 @@ impl BatchRecommender<'_> {
     /// What the sites say to the question of a post, in up to `limit` sections.
     pub fn recommend(&self, post: &Post, limit: usize) -> Result<Recommendations, Error> {
         let shortlist = self.recommender_for(post)?.shortlist(post, limit)?;
-        let (confidence, hits) = (shortlist.confidence, shortlist.describe(limit, |_| true)?);
-        let confident = confidence > 0.0 && confidence >= self.request.min_confidence;
-        let covered = confidence >= DEFAULT_MIN_CONFIDENCE
-            || (shortlist.covered && self.treats_subject(post, language_of(&hits))?);
-        Ok(Recommendations { confidence, confident, covered, hits })
-    }
-
-    /// Whether the sites treat each of the words that most tell what a post is about.
-    fn treats_subject(&self, post: &Post, language: &str) -> Result<bool, Error> {
-        for word in main_subjects(post, language) {
-            if !self.treats(&word)? {
-                return Ok(false);
-            }
+        let (mut confidence, hits) = (shortlist.confidence, shortlist.describe(limit, |_| true)?);
+        let (subjects, recommender) =
+            (main_subjects(post, language_of(&hits)), self.recommender()?);
+        // A hit can lead the others by far, and yet the post be about what no page has a word for.
+        if !subjects.iter().all(|word| recommender.mentions(word)) {
+            confidence *= WITH_UNKNOWN_SUBJECT;
         }
-        Ok(true)
+        let confident = confidence > 0.0 && confidence >= self.request.min_confidence;
+        let mut covered = confidence >= DEFAULT_MIN_CONFIDENCE;
+        if !covered && shortlist.covered {
+            covered = subjects
+                .iter()
+                .try_fold(true, |all, it| Ok::<_, Error>(all && self.treats(it)?))?;
+        }
+        Ok(Recommendations { confidence, confident, covered, hits })
     }
 
     /// Whether the sites treat what a phrase names.

@@ -298,7 +298,10 @@ impl Reader<'_> {
             self.flow.anchor(id, names_text.then_some(token.tag));
         }
         match token.tag {
-            Tag::Span => {}
+            Tag::Span => {
+                let mut parts = token.get(Attribute::Style).windows("line-through".len());
+                frame.style = parts.any(|it| it == b"line-through").then_some(Style::Struck);
+            }
             Tag::A => {
                 let name = token.get(Attribute::Name);
                 if !name.is_empty() && name != id {

@@ -68,8 +68,10 @@ impl<'a> Rewriter<'a> {
         {
             return &source[length..];
         } else if let Some((title, is_indented)) = admonition(text.trim_end()) {
-            let title = if title.is_empty() { admonition_label(text) } else { title };
-            self.out.extend(["\n", &margin, title, "\n\n"]);
+            let label =
+                Some(admonition_label(text)).filter(|it| !title.starts_with(it)).unwrap_or("");
+            let colon = if label.is_empty() || title.is_empty() { "" } else { ": " };
+            self.out.extend(["\n", &margin, label, colon, title, "\n\n"]);
             self.containers.extend(is_indented.then_some(Container {
                 name: None,
                 indent,
@@ -197,7 +199,7 @@ fn admonition(line: &str) -> Option<(&str, bool)> {
     }
 }
 
-/// The label that a generator shows on an admonition without a title, such as `:::warning`.
+/// The word for the kind of an admonition such as `:::warning`, which a generator shows or colours.
 fn admonition_label(line: &str) -> &'static str {
     const LABELS: [&str; 12] = [
         "Attention",
@@ -213,6 +215,7 @@ fn admonition_label(line: &str) -> &'static str {
         "Tip",
         "Warning",
     ];
-    let kind = line.trim_matches(|c: char| !c.is_alphabetic());
+    let mut words = line.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+    let kind = words.next().filter(|_| !line.starts_with('=')).unwrap_or_default();
     LABELS.into_iter().find(|label| label.eq_ignore_ascii_case(kind)).unwrap_or_default()
 }

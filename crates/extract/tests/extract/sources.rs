@@ -140,14 +140,14 @@ fn components_leave_their_text_and_the_markdown_that_they_indent() {
 fn admonitions_and_shortcodes_leave_their_titles_and_text() {
     for source in [
         ":::tip[Mind]\nThe *gap*.\n:::\nEnd",
-        "::: warning Mind\r\nThe *gap*.\r\n:::\r\n\r\nEnd",
-        "!!! note \"Mind\"\n\n    The *gap*.\n\nEnd",
-        "=== \"Mind\"\n\n    ??? quote\n        The *gap*.\nEnd",
-        "Mind\n\n{{% hint a=\"b\" %}}\nThe *gap*.\n{{% /hint %}}\n\nEnd",
+        "::: tip Mind\r\nThe *gap*.\r\n:::\r\n\r\nEnd",
+        "!!! tip \"Mind\"\n\n    The *gap*.\n\nEnd",
+        "=== \"Tip: Mind\"\n\n    ??? quote\n        The *gap*.\nEnd",
+        "Tip: Mind\n\n{{% hint a=\"b\" %}}\nThe *gap*.\n{{% /hint %}}\n\nEnd",
     ] {
         assert_eq!(
             blocks(&markdown(source)).replace(". End", ".|End"),
-            "Mind|The gap.|End",
+            "Tip: Mind|The gap.|End",
             "{source}"
         );
     }

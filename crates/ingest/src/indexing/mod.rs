@@ -9,7 +9,9 @@ use std::ops::ControlFlow;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use trawline_corpus::{pipeline, strip_boilerplate};
-use trawline_model::index::{IndexBuilder, IndexedPage, PageKey, PageWriter, StoredPage};
+use trawline_model::index::{
+    IndexBuilder, IndexedPage, PageKey, PageWriter, StoredPage, is_same_version,
+};
 use trawline_model::{ContentId, PackedPage, Published, StoreError, stable_hash};
 use trawline_search::document::lay_out;
 
@@ -43,7 +45,7 @@ pub(crate) fn index_changed_pages(
     sites: &mut [AnalysedSite<'_>],
 ) -> Result<(), StoreError> {
     sites.iter_mut().for_each(set_fingerprints);
-    sites.iter().for_each(warn_of_idle_pins);
+    sites.iter().for_each(warn_of_idle_options);
     put_changed(store, queue, builder, sites)
 }
 
@@ -92,9 +94,21 @@ fn put_changed(
     }
 }
 
-fn warn_of_idle_pins(AnalysedSite { stored, pages, fields, .. }: &AnalysedSite<'_>) {
-    let (site, pages) = (&stored.site, pages.iter().enumerate());
+fn warn_of_idle_options(AnalysedSite { stored, pages, fields, .. }: &AnalysedSite<'_>) {
+    let (site, count, pages) = (&stored.site, pages.len(), pages.iter().enumerate());
     let pinned: Vec<&str> = pages.flat_map(|(at, page)| fields.pins(at, &page.entry.url)).collect();
+    let mut versions = (0..count).flat_map(|at| {
+        fields.variants(at).iter().map(|it| &*it.stored.version).chain([fields.version(at)])
+    });
+    if let Some(version) =
+        site.spec.options.default_version.as_ref().filter(|_| !site.notes.is_partial)
+        && !versions.any(|it| is_same_version(it, version))
+    {
+        tracing::warn!(
+            "--default-version names {version:?}, which no page of {} has",
+            site.spec.name
+        );
+    }
     let idle = site.spec.options.pins.iter().filter(|pin| !pinned.contains(&pin.query.as_str()));
     for pin in idle.filter(|_| !site.notes.is_partial) {
         tracing::warn!(

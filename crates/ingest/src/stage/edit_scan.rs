@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use foldhash::{HashMap, HashSet};
-use trawline_crawl::{Crawl, RunOutcome};
+use trawline_crawl::{Crawl, RunOutcome, is_page_file};
 use trawline_model::{
     Claim, ContentId, ContentKey, ContentStore, CrawlCounts, CrawlNotes, CrawlRecord, CrawlWriter,
     DepthChange, Entry, Frontier, FrontierEntry, PackedPage, Published, Site, Status, StoreError,
@@ -76,7 +76,9 @@ impl StagedCrawl {
         site: &Site,
         observe: &mut dyn FnMut(CrawlEvent<'_>),
     ) -> Result<Option<Vec<EditedPage>>, IngestError> {
-        let files = self.request.changed_files.as_deref().filter(|_| !site.notes.has_partials);
+        let files = self.request.changed_files.as_deref();
+        let files =
+            files.filter(|it| !site.notes.has_partials && it.iter().all(|it| is_page_file(it)));
         let mut records = files.is_none().then(HashMap::default);
         if let Some(records) = &mut records {
             store.records(site.crawl, &mut |it| {

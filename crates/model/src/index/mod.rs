@@ -21,6 +21,7 @@ pub use document::{
 pub use field::{Field, FieldSet, PerField};
 pub use retrieval::{
     Clause, Filter, Matching, Order, Pair, Pattern, Retrieval, SiteGroup, SiteTerms, TermVariant,
+    is_same_version,
 };
 use trawline_text::Lexicon;
 
@@ -172,9 +173,9 @@ pub trait IndexReader: Send + Sync {
     /// text and passes `filter`. Empty if its site has no versions or translations of it.
     fn variants(&self, page: Handle, filter: &Filter) -> Vec<(StoredPage, bool)>;
 
-    /// Narrows `filter` to the version and the language of the page at a URL's `path`, if that
-    /// page is known and its site has others.
-    fn keep_to_page(&self, path: &str, filter: &mut Filter);
+    /// Spells the versions and languages of `filter` as pages are labelled. If it is [`Filter::from`]
+    /// a page, this adds that page's version and language, unless the filter names some.
+    fn resolve_variants(&self, filter: &mut Filter);
 
     /// The stored fields of a page.
     fn page(&self, page: Handle) -> Result<StoredPage, StoreError>;

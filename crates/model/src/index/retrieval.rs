@@ -195,3 +195,13 @@ impl Filter {
         *self == Self::default()
     }
 }
+
+/// Whether two names are of one version, as `2.0` and `v2.0` are.
+#[must_use]
+pub fn is_same_version(one: &str, other: &str) -> bool {
+    let bare = |name| {
+        let number = str::strip_prefix(name, 'v').filter(|it| it.starts_with(char::is_numeric));
+        number.unwrap_or(name)
+    };
+    bare(one) == bare(other)
+}

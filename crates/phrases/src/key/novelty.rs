@@ -85,7 +85,7 @@ fn sentences(page: PageTokens<'_>) -> Vec<Sentence> {
         let may_be_label = if next.is_none_or(|next| next.gap == Gap::Line) {
             opens_line || follows_label
         } else {
-            opens_line && at - start < MAX_LABEL_WORDS
+            (opens_line || follows_label) && at - start < MAX_LABEL_WORDS
         };
         let is_label = may_be_label && lacks_grammar(page, start..at + 1);
         // A title joins the page's name to the site's with a dash, a bar or brackets.

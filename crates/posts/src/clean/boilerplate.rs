@@ -10,11 +10,11 @@ use serde::{Deserialize, Serialize};
 use trawline_search::Post;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::text::{Text, asks, is_name, sentences, word_count};
+use super::text::{Text, asks, is_first_person, is_name, sentences, word_count};
 use super::{Kind, by_structure, letter};
 
 /// The fewest different posts, and the least percentage, that make a sentence boilerplate at the
-/// end of a post, anywhere in it, or even though it is a question.
+/// end of a post, anywhere in it, or even though it is a question or in the first person.
 const AT_THE_END: (usize, usize) = (3, 2);
 const ANYWHERE: (usize, usize) = (5, 40);
 const AS_A_QUESTION: (usize, usize) = (5, 70);
@@ -37,8 +37,11 @@ impl Boilerplate {
         let keys = |post: Post| {
             let (title, text) = by_structure(&post);
             let words = |(at, _): (Range<usize>, _)| &text.left()[at];
-            let own: BTreeMap<_, _> =
-                units(&text).into_iter().map(words).map(|it| (key(it), asks(it))).collect();
+            let own: BTreeMap<_, _> = units(&text)
+                .into_iter()
+                .map(words)
+                .map(|it| (key(it), asks(it) || is_first_person(it)))
+                .collect();
             let tag = tag(title.left()).map(|at| key(&title.left()[at]));
             ([Some(key(title.left())), tag], own)
         };

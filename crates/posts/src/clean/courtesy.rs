@@ -3,7 +3,10 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use regex::Regex;
 use trawline_text::Language;
+
+use super::pattern;
 
 /// Its first lines give the format.
 const TABLE: &str = include_str!("../../data/courtesy.txt");
@@ -47,7 +50,14 @@ fn words(text: &str) -> Option<Vec<Word>> {
 
 /// Whether a sentence is such as "Sorry to bother you, but I have a quick question."
 pub(super) fn is_courtesy(sentence: &str) -> bool {
-    words(sentence).is_some_and(|it| it.contains(&Word::Polite) && !it.contains(&Word::Title))
+    static REMINDER: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?i)^(?:(?:is there )?any (?:updates?|news)|(?:just )?following up|bump|still waiting)(?: (?:on|about) (?:this|that|it))?[.?! ]*$",
+        )
+    });
+    REMINDER.is_match(sentence)
+        || words(sentence)
+            .is_some_and(|it| it.contains(&Word::Polite) && !it.contains(&Word::Title))
 }
 
 /// Whether a title is such as "Help needed" or "Your request has been received".

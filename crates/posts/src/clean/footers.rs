@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::letter::CONTACT;
-use super::text::{Line, Text, asks, sentences};
+use super::text::{Line, Text, asks, is_first_person, sentences};
 use super::{Kind, pattern};
 
 /// Sentences that a mail program or a gateway adds.
@@ -110,7 +110,7 @@ fn paragraph(text: &str) -> &str {
 
 /// Whether the writer asks, or speaks of themselves, as no footer does.
 fn is_personal(text: &str) -> bool {
-    asks(text) || text.split_whitespace().any(|word| matches!(word, "I" | "I'm" | "my" | "My"))
+    asks(text) || is_first_person(text)
 }
 
 fn starts_disclaimer(text: &Text<'_>, sentence: &Range<usize>) -> bool {

@@ -9,7 +9,7 @@ use regex::Regex;
 use trawline_phrases::EnglishWord;
 
 use super::courtesy::is_courtesy;
-use super::text::{Line, Text, asks, is_name, sentences, word_count};
+use super::text::{Line, Text, asks, is_first_person, is_name, sentences, word_count};
 use super::{Kind, pattern};
 
 /// A greeting, and whom it greets.
@@ -105,6 +105,7 @@ fn strip_greeting(text: &mut Text<'_>) {
             && words.ends_with([',', '，', '、'])
             && word_count(words) <= 4
             && words.chars().count() <= 40
+            && !(words.contains(" not ") || words.contains("n't ") || is_first_person(words))
             && lines.get(1).is_some_and(|next| {
                 next.starts_paragraph || text.of(next).starts_with(char::is_uppercase)
             });
@@ -192,7 +193,8 @@ fn starts_signature(text: &Text<'_>, lines: &[Line], place: usize) -> bool {
     let is_label = |line: &str| word_count(line) <= 6 && !line.ends_with(['.', '?', '!', ':']);
     let has_contact = || {
         let block = after().take_while(|it| word_count(it) <= 12 && !asks(it));
-        std::iter::once(words).chain(block).any(|it| CONTACT.is_match(it))
+        let is_clause = |line: &str| line.split(' ').any(|it| matches!(it, "not" | "is" | "does"));
+        std::iter::once(words).chain(block).any(|it| CONTACT.is_match(it) && !is_clause(it))
     };
     if is_name(words) {
         // Mail may end in no more than a name and a role.
@@ -217,7 +219,7 @@ fn starts_signature(text: &Text<'_>, lines: &[Line], place: usize) -> bool {
             || is_label(phrase) && phrase.chars().count() <= 40 && is_foreign() && has_contact())
 }
 
-/// Sets aside `lines` from the byte `start` on, except for a postscript.
+/// Sets aside `lines` from the byte `start` on, except for a postscript or a further question.
 pub(super) fn remove_signature(text: &mut Text<'_>, start: usize, lines: &[Line]) {
     let mut is_postscript = false;
     for line in lines {
@@ -226,7 +228,8 @@ pub(super) fn remove_signature(text: &mut Text<'_>, start: usize, lines: &[Line]
             ["PS:", "PS ", "PS.", "P.S", "p.s", "ps:", "EDIT", "Edit:", "UPDATE", "Update:"]
                 .iter()
                 .any(opens)
-                || (is_postscript && !line.starts_paragraph);
+                || (is_postscript && !line.starts_paragraph)
+                || (line.starts_paragraph && asks(text.of(line)) && is_first_person(text.of(line)));
         if !is_postscript || line.at.start <= start {
             text.remove(line.at.start.max(start)..line.at.end, Kind::Signature);
         }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::courtesy::is_empty_title;
-use super::text::Text;
+use super::text::{Text, asks};
 use super::{Kind, pattern};
 
 /// A tag such as `[asyncio]` or `[Errno 2]` tells of the subject, so only these go.
@@ -105,6 +105,9 @@ pub(super) fn strip(text: &mut Text<'_>) {
     if headings.len() < 3 && !headings.iter().any(is_usual) {
         headings.clear();
     }
+    // A customer may word their question as a heading.
+    headings
+        .retain(|at| !(asks(&text.left()[at.clone()]) && text.left()[at.clone()].contains(" my ")));
     for at in headings.into_iter().chain(find(text, &TEMPLATE)) {
         text.remove(at, Kind::Template);
     }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::text::{Line, Text, word_count};
+use super::text::{Line, Text, asks, is_first_person, word_count};
 use super::{Kind, letter, pattern};
 
 /// A time, a date or an e-mail address.
@@ -74,7 +74,12 @@ pub(super) fn strip(text: &mut Text<'_>) {
             if let Some(quote) = INLINE.find(text.of(line)) {
                 return text.remove(line.at.start + quote.start() + 1..end, Kind::Quote);
             }
-            if has_own && line.starts_paragraph && AUTOMATIC.is_match(text.of(line)) {
+            let is_request = || asks(text.of(line)) && is_first_person(text.of(line));
+            if has_own
+                && line.starts_paragraph
+                && AUTOMATIC.is_match(text.of(line))
+                && !is_request()
+            {
                 return text.remove(line.at.start..end, Kind::Quote);
             }
             has_own |= !letter::says_nothing(text.of(line));

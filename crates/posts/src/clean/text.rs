@@ -1,10 +1,12 @@
 //! A text of which stretches are set aside.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use trawline_search::{Part, is_fence};
 
-use super::{Kind, SetAside};
+use super::{Kind, SetAside, pattern};
 
 /// The widths at which mail programs fold lines.
 const FOLDED: Range<usize> = 60..80;
@@ -167,6 +169,16 @@ pub(super) fn word_count(text: &str) -> usize {
 
 pub(super) fn asks(text: &str) -> bool {
     text.contains(['?', '？', '؟'])
+}
+
+/// Whether the writer speaks of themselves, as no footer or template does.
+pub(super) fn is_first_person(text: &str) -> bool {
+    static OWN: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?-u:\b)(?:I|[Mm]y|[Ww]e (?:need|want|would like|can't|cannot)|(?:do|can|should) we)(?:[ '’?]|$)",
+        )
+    });
+    OWN.is_match(text)
 }
 
 /// Whether a line begins with what could be a person's name, and holds no sentence.

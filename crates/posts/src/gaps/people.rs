@@ -15,7 +15,7 @@ const FIRST_WORDS: usize = 5;
 static INTRODUCED: LazyLock<Regex> = LazyLock::new(|| {
     let name = r"[A-ZÀ-Þ][a-zß-ÿ'-]+(?: [A-ZÀ-Þ][a-zß-ÿ'-]+)?";
     pattern(&format!(
-        r"(?:(?:Mrs?|Ms|Dr|Herrn?|Frau|Mme|Monsieur|Madame|Sra?)\.?|(?i-u:colleague|co-?worker|boss|manager|rep|kolleg(?:e|in)|name is|this is|cc:?|(?:spoke|talked|chatted) (?:to|with))),? ({name})|({name}) (?:told|said|wrote|asked|mentioned|promised|suggested|here|from (?:your|our|the|support|sales))(?-u:\b)"
+        r"(?:(?:Mrs?|Ms|Dr|Herrn?|Frau|Mme|Monsieur|Madame|Sra?)\.?|(?i-u:colleague|co-?worker|boss|manager|rep|kolleg(?:e|in)|name is|this is|please (?:call|ring|ask|tell)|cc:?|(?:spoke|talked|chatted) (?:to|with))),? ({name})|({name}) (?:told|said|wrote|asked|mentioned|promised|suggested|here|(?:cannot|can't|is unable to) (?:log|sign|see|find|open (?:the|h(?:er|is)))[a-z]*|is locked out|from (?:your|our|the|support|sales))(?-u:\b)"
     ))
 });
 

@@ -4,7 +4,7 @@
 //! filter if any of its variants does. A *group* is all the variants of one page.
 
 use serde::{Deserialize, Serialize};
-use trawline_model::index::{Filter, Handle, Retrieval, StoredPage};
+use trawline_model::index::{Filter, Handle, Retrieval, StoredPage, is_same_version};
 use trawline_model::{Extent, narrow};
 
 use super::{Catalog, Labels, PageRow};
@@ -196,8 +196,44 @@ impl Catalog {
         }
     }
 
-    /// As [`IndexReader::keep_to_page`](trawline_model::index::IndexReader::keep_to_page).
-    pub fn keep_to_page(&self, path: &str, filter: &mut Filter) {
+    /// As [`IndexReader::resolve_variants`](trawline_model::index::IndexReader::resolve_variants).
+    pub fn resolve_variants(&self, filter: &mut Filter) {
+        let spelled = |wanted: &String| {
+            let labels = self.labels.version.iter().filter(|it| is_same_version(it, wanted));
+            labels.chain([wanted]).cloned().collect::<Vec<_>>()
+        };
+        filter.versions = filter.versions.iter().flat_map(spelled).collect();
+        if let [tag] = filter.languages.clone().as_slice() {
+            self.keep_to_locale(tag, filter);
+        }
+        for language in &mut filter.languages {
+            *language = language.split(['-', '_']).next().unwrap_or_default().to_lowercase();
+        }
+        if let Some(path) = filter.from.take() {
+            self.keep_to_page(&path, filter);
+        }
+    }
+
+    /// Languages have no regions, so a `tag` such as `zh-TW` stands for the folders of that name.
+    fn keep_to_locale(&self, tag: &str, filter: &mut Filter) {
+        let is_dash = |byte| matches!(byte, b'-' | b'_');
+        if !filter.paths.is_empty() || !tag.bytes().any(is_dash) {
+            return;
+        }
+        let is_same = |(a, b): (u8, u8)| a.eq_ignore_ascii_case(&b) || is_dash(a) && is_dash(b);
+        for id in self.variants.iter().map(|it| it.id.of(&self.ids)) {
+            let mut end = 0;
+            let is_found = id.split_inclusive('/').any(|folder| {
+                end += folder.len();
+                folder.len() == tag.len() + 1 && folder.bytes().zip(tag.bytes()).all(is_same)
+            });
+            if is_found && !filter.paths.iter().any(|known| *known == id[..end]) {
+                filter.paths.push(id[..end].to_owned());
+            }
+        }
+    }
+
+    fn keep_to_page(&self, path: &str, filter: &mut Filter) {
         let sites = Filter { sites: filter.sites.clone(), ..Filter::default() };
         let path = without_file_ending(path);
         let is_at_path = |variant: &&VariantRow| {
@@ -219,10 +255,17 @@ impl Catalog {
             // Pages that belong to no version, such as a blog's, are searched from every one.
             filter.versions = vec![version, String::new()];
         }
-        if filter.languages.is_empty()
-            && of_site().any(|it| it.labels.language != page.labels.language)
-        {
-            filter.languages = vec![self.labels.language[page.labels.language as usize].clone()];
+        if filter.languages.is_empty() {
+            let language = &self.labels.language[page.labels.language as usize];
+            if of_site().any(|it| it.labels.language != page.labels.language) {
+                filter.languages = vec![language.clone()];
+            }
+            let mut folders = page.id.of(&self.ids).split('/').rev().skip(1);
+            let is_locale =
+                |it: &&str| it.strip_prefix(language).is_some_and(|it| it.starts_with(['-', '_']));
+            if let Some(tag) = folders.find(is_locale) {
+                self.keep_to_locale(tag, filter);
+            }
         }
     }
 

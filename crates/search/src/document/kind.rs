@@ -1,8 +1,8 @@
 //! The kind of a page, as far as it bears on ranking.
 
-/// The factor on release notes. They name every feature in passing, often in a heading, and are
+/// The factor on release notes and listings of source code. They name every feature in passing, often in a heading, and are
 /// seldom what a search for the feature is after.
-const RELEASE_NOTES: f32 = 0.5;
+const DEMOTED: f32 = 0.5;
 
 /// What a file, a folder or a part of a title is called that holds release notes, without spaces.
 const NAMES: [&str; 13] = [
@@ -26,7 +26,9 @@ const NAMES: [&str; 13] = [
 pub fn default_boost(id: &str, title: &str) -> f32 {
     let segments = id.split('/').map(|segment| segment.split('.').next().unwrap_or(segment));
     let mut names = segments.chain(super::names::of_title(title).take(1));
-    if names.any(names_release_notes) { RELEASE_NOTES } else { 1.0 }
+    // Sphinx lists the source of each module there, in which every name occurs again.
+    let is_listing = id.split('/').any(|segment| segment == "_modules");
+    if is_listing || names.any(names_release_notes) { DEMOTED } else { 1.0 }
 }
 
 fn names_release_notes(name: &str) -> bool {
@@ -45,6 +47,7 @@ mod tests {
         let notes = [
             ("CHANGELOG.md", ""),
             ("whatsnew/3.2.html", ""),
+            ("_modules/requests/api.html", ""),
             ("release-15-2.html", ""),
             ("7.html", "Release notes | Acme"),
         ];

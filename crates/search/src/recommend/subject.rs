@@ -35,6 +35,14 @@ const MIN_NAME_BYTES: usize = 4;
 const DEMOTED: f32 = 0.5;
 
 impl Recommender<'_> {
+    /// Whether any page has a word, in any inflection.
+    #[must_use]
+    pub fn mentions(&self, word: &str) -> bool {
+        let lexicon = self.searcher.index.lexicon();
+        let words = Query::parse(word, |_| true).words;
+        words.iter().any(|word| !term_variants::inflected(lexicon, &word.term).is_empty())
+    }
+
     /// Whether the sites treat what a phrase names. For one word, a page has it in its title, or
     /// enough have it in headings, or so many use it that it names no subject. For several, the
     /// title and headings of one page hold them all.

@@ -61,7 +61,9 @@ impl Similarities {
         let mut values: Vec<f32> =
             rest.iter().take_while(|it| it.0.page == page).map(|it| it.1).collect();
         let nearest = values.iter().copied().reduce(f32::max)?;
-        values.iter_mut().for_each(|value| *value = value.max(UNRELATED_SHARE * nearest));
+        for value in &mut values {
+            *value = value.max(UNRELATED_SHARE * nearest);
+        }
         let (opening, mean) = (values[0], values.iter().sum::<f32>() / values.len() as f32);
         values.sort_unstable_by(|a, b| b.total_cmp(a));
         values.resize(SEVERAL.into(), 0.0);

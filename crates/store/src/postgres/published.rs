@@ -57,9 +57,9 @@ impl Published for Session<'_> {
     fn pages(&self, each: &mut dyn FnMut(PageRecord) -> ControlFlow<()>) -> Result<(), StoreError> {
         let sql =
             "SELECT site, id, url, address, title, rank / (SELECT sum(pages)::float8 FROM sites),
-                inlinks, depth, content, -rank, site, position
-            FROM pages WHERE (-rank, site, position) > ($1, $2, $3)
-            ORDER BY -rank, pages.site, position LIMIT $4";
+                inlinks, depth, content, -rank, left(site, 200), position
+            FROM pages WHERE (-rank, left(site, 200), position) > ($1, $2, $3)
+            ORDER BY -rank, left(site, 200), position LIMIT $4";
         let mut last = (f64::NEG_INFINITY, String::new(), 0_i64);
         loop {
             let (rank, site, position) = last.clone();

@@ -151,7 +151,8 @@ fn replace_pages(
     db: &Connection,
     pages: &mut dyn Iterator<Item = AnalysedRecord>,
 ) -> Result<(), StoreError> {
-    let (mut written, mut site) = (0_i64, None);
+    let last = db.one("SELECT coalesce(max(position), 0) FROM pages", &[], Columns::get::<i64>)?;
+    let (mut written, mut site) = (last, None);
     loop {
         let rows: Vec<AnalysedRecord> = (&mut *pages).take(CHUNK).collect();
         if rows.is_empty() {

@@ -174,3 +174,19 @@ fn a_watch_reads_only_the_files_that_it_saw_change_unless_pages_take_in_others()
     project.write("docs/a.md", "# a\n\nSome words on pilchards.");
     eventually(|| total("pilchards") == 2);
 }
+
+#[test]
+fn a_watch_follows_a_document_that_leaves_its_file_and_a_generators_configuration() {
+    let (project, kept) =
+        (Project::new(), r#"{"id": "a", "text": "Herrings swim in large schools"}"#);
+    project.write("docs/all.jsonl", format!("{kept}\n{}", r#"{"id": "b", "text": "Sprats"}"#));
+    project.write("docs/keys.md", "# Keys\n\nRotate them.");
+    project.write("mkdocs.yml", "site_name: Keys\n");
+    let server = project.serve(&["docs", "--watch", "--base-url", "https://example.com/"]);
+    let url =
+        |word: &str| server.get(&format!("/api/search?q={word}")).json()["hits"][0]["url"].clone();
+    project.write("docs/all.jsonl", kept);
+    eventually(|| url("sprats").is_null());
+    project.write("mkdocs.yml", "site_name: Keys\nuse_directory_urls: false\n");
+    eventually(|| url("rotate") == "https://example.com/keys.html#keys");
+}

@@ -1,6 +1,6 @@
 //! The Insights screen, as a client without scripts gets it.
 
-use crate::harness::{Project, Server, eventually};
+use crate::harness::{Project, Server};
 
 fn garden() -> Project {
     Project::with_site([

@@ -200,3 +200,20 @@ fn the_search_box_keeps_to_its_page_and_the_app_links_to_the_variants() {
     let project = translated();
     assert_eq!(ids(&project.serve(&[]), "q=docker&from=/de/cache.html"), ["de/install.html"]);
 }
+
+#[test]
+fn a_region_chooses_its_folder_and_a_version_may_be_typed_without_its_v() {
+    let mut files = Vec::new();
+    for folder in ["v1.0/pt-BR", "v1.0/pt-PT", "v2.0/pt-BR", "v2.0/pt-PT"] {
+        for name in ["cache", "chaves"] {
+            let text = format!("Leia tudo sobre {name} antes de mudar a sua conta, em {folder}.");
+            files.push((format!("{folder}/{name}.html"), html("pt", "", name, &text)));
+        }
+    }
+    let project = Project::with_site(files);
+    assert_eq!(project.find(&["cache", "--language", "pt-pt"]), ["v2.0/pt-PT/cache.html"]);
+    assert_eq!(project.find(&["cache", "--version", "1.0"]), ["v1.0/pt-BR/cache.html"]);
+    let reply = project.serve(&[]).get("/api/search?q=cache&from=/v1.0/pt-PT/chaves.html").json();
+    assert_eq!(strings(reply["hits"].as_array().unwrap(), "id"), ["v1.0/pt-PT/cache.html"]);
+    assert!(project.fails(0, &["crawl", "--default-version", "7"]).contains("no page of"));
+}

@@ -33,7 +33,7 @@ pub struct View {
 
 /// Views `pages` of the site in `folder`, unless an earlier run did. Those that redirect are left out.
 pub fn view(cache: &Cache, folder: &Path, main: &str, pages: &[String]) -> Result<Vec<View>> {
-    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/view_pages.js");
+    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/browser/view-pages.js");
     let inputs = (fs::read(&script)?, folder, fs::metadata(folder)?.modified()?, main, pages);
     let name = format!("views/{:016x}", xxh3_64(format!("{inputs:?}").as_bytes()));
     let entry = cache.entry(&name, |entry| {

@@ -191,6 +191,7 @@ fn content_of(folder: &Path, name: &str) -> Option<&'static str> {
         "_sources" if folder.with_file_name("searchindex.js").exists() => {
             Some("the sources of Sphinx pages")
         }
+        "fonts" if folder.ends_with("_static/fonts") => Some("the fonts of a Sphinx theme"),
         _ if folder.join("pyvenv.cfg").exists() => Some("a Python environment"),
         _ if folder.join("store.sqlite").exists() => Some("Trawline's data folder"),
         // Hugo passes the `cascade` of a section's index on to all pages below it.

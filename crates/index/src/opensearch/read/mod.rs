@@ -159,8 +159,8 @@ impl IndexReader for Reader {
         self.manifest.catalog.variants_of(page, filter)
     }
 
-    fn keep_to_page(&self, path: &str, filter: &mut Filter) {
-        self.manifest.catalog.keep_to_page(path, filter);
+    fn resolve_variants(&self, filter: &mut Filter) {
+        self.manifest.catalog.resolve_variants(filter);
     }
 
     fn page(&self, page: Handle) -> Result<StoredPage, StoreError> {

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 use trawline_corpus::folder_names::{self, VersionOrder};
 use trawline_model::StoreError;
+use trawline_model::index::is_same_version;
 
 use super::{Document, ReadText};
 
@@ -48,7 +49,11 @@ impl<'a> Walk<'a, '_> {
                         document.rest = rest;
                         folders.entry(folder).or_default().push(at);
                     }
-                    None => document.group = *files.entry(file_name(document.rest)).or_insert(at),
+                    None => {
+                        document.group = *files
+                            .entry(file_name(document.rest, document.own_language))
+                            .or_insert(at);
+                    }
                 }
             }
             pending.extend(folders.into_iter().map(|(name, members)| {
@@ -111,13 +116,17 @@ impl<'a> Walk<'a, '_> {
                 }
             }
         }
-        let candidates = folders.len();
-        let mut is_version = is_version.into_iter();
-        folders.retain(|_| is_version.next() == Some(true));
         // Among many numbered folders, a few are alike by chance.
-        if folders.is_empty() || 3 * folders.len() < candidates {
+        let alike = is_version.iter().filter(|&&it| it).count();
+        if alike == 0 || 3 * alike < folders.len() {
             return Ok(false);
         }
+        // Beside them, `2.0` is a version too, however much of it has been reorganised.
+        let mut is_version = is_version.into_iter();
+        folders.retain(|(order, name, _)| {
+            is_version.next() == Some(true)
+                || matches!(order, VersionOrder::Release(_)) && !is_number(name)
+        });
         if has_unversioned {
             // The rest of the parent folder, such as a blog, belongs to no version.
             let is_versioned = |(path, at): &(_, usize)| {
@@ -146,7 +155,8 @@ impl<'a> Walk<'a, '_> {
             released.filter_map(|it| Some((votes.get(it.1)?, it.1))).max().map(|it| it.1);
         for (order, name, folder) in &mut folders {
             let is_named = |wanted| {
-                wanted == *name || folder.values().any(|&at| self.documents[at].version == wanted)
+                is_same_version(wanted, name)
+                    || folder.values().any(|&at| self.documents[at].version == wanted)
             };
             if self.default_version.is_some_and(is_named) {
                 *order = VersionOrder::Chosen;
@@ -187,7 +197,10 @@ impl<'a> Walk<'a, '_> {
         for (at, document) in documents.filter(|_| !names.is_empty()) {
             let inside = first_folder(document.rest).filter(|(name, _)| names.contains(name));
             let (name, rest) = inside.unwrap_or(("", document.rest));
-            folders.entry(name).or_default().insert((file_name(rest), document.found_in), at);
+            folders
+                .entry(name)
+                .or_default()
+                .insert((file_name(rest, document.own_language), document.found_in), at);
         }
         folders
     }
@@ -201,7 +214,10 @@ impl<'a> Walk<'a, '_> {
         };
         if pairs.iter().any(is_declared) {
             return Ok(true);
-        } else if pairs.is_empty() || pairs.len() == 1 && is_number(name) {
+        }
+        // A folder that holds only its index is one page, such as the notes of a release.
+        let is_page = || a.keys().all(|(path, _)| path.is_empty() || path.starts_with("index."));
+        if pairs.is_empty() || pairs.len() == 1 && (is_number(name) || is_page()) {
             return Ok(false);
         }
         // A single pair is weak evidence, so it must be more alike.
@@ -234,8 +250,14 @@ fn first_folder(path: &str) -> Option<(&str, &str)> {
 }
 
 /// A site's start page has the id `/`, and the start page of a folder has nothing after the folder.
-fn file_name(rest: &str) -> &str {
-    if rest == "/" { "" } else { rest }
+/// A file such as `faq.de.html`, in the page's own `language`, goes by what comes before that.
+fn file_name<'a>(rest: &'a str, language: &str) -> &'a str {
+    let stem = rest.rsplit_once('.').and_then(|(stem, _)| stem.rsplit_once('.'));
+    match stem.filter(|(_, tag)| folder_names::language(tag) == Some(language)) {
+        Some((stem, _)) => stem,
+        None if rest == "/" => "",
+        None => rest,
+    }
 }
 
 /// The share of the shorter text's shingles that the other has too. Only letters count.

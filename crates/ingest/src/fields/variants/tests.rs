@@ -123,3 +123,19 @@ fn a_page_that_falls_back_is_in_its_folders_language_whichever_copy_is_stored() 
         groups[0].iter().map(|it| (candidates[it.candidate].id, it.language)).collect();
     assert_eq!(labels, [("en/a", Some("en")), ("da/a", Some("da"))]);
 }
+
+#[test]
+fn a_reorganised_release_is_a_version_and_a_folder_with_only_an_index_is_not() {
+    let old = [page("1.0/a", 0), page("1.0/b", 1), page("1.1/a", 0), page("1.1/b", 1)];
+    let new = [page("2.0/c", 2), page("2.0/d", 3), page("2.0/e", 4)];
+    let groups = groups_with(&[&old[..], &new].concat(), None);
+    assert_eq!(groups, ["1.1/a 1.0/a", "1.1/b 1.0/b", "[2.0/c]", "[2.0/d]", "[2.0/e]"]);
+    let notes = [page("news/1.0/index.html", 3), page("news/1.1/index.html", 3)];
+    assert_eq!(groups_with(&notes, None), [""; 0]);
+}
+
+#[test]
+fn a_language_may_be_named_in_the_file_name() {
+    let pages = [declared("de/faq.de.html", 0, "de"), declared("faq.en.html", 1, "en")];
+    assert_eq!(groups_with(&pages, None), ["[faq.en.html] [de/faq.de.html]"]);
+}

@@ -59,7 +59,7 @@ impl Address {
             wrong("it has a bad port or an unknown parameter; check it against docs/cluster.md")
         })?;
         if config.get_password().is_none()
-            && let Some(password) = passfile.and_then(|file| stored_password(&file, &config))
+            && let Some(password) = stored_password(passfile.as_deref(), &config)?
         {
             config.password(password);
         }
@@ -104,14 +104,23 @@ fn default_host(parameters: &Parameters) -> String {
     parameters.get("hostaddr").or_else(socket).unwrap_or("localhost").to_owned()
 }
 
-/// The password that a password file has for any of the hosts.
-fn stored_password(file: &Path, config: &Config) -> Option<String> {
-    let (file, user) = (std::fs::read_to_string(file).ok()?, config.get_user()?);
-    (0..config.get_hosts().len()).find_map(|at| {
+/// The password that a password file has for the hosts. One client tries them all, so it must not
+/// hold a password that is meant for only some.
+fn stored_password(file: Option<&Path>, config: &Config) -> Result<Option<String>, StoreError> {
+    let file = file.and_then(|file| std::fs::read_to_string(file).ok());
+    let Some((file, user)) = file.zip(config.get_user()) else { return Ok(None) };
+    let mut passwords = (0..config.get_hosts().len()).map(|at| {
         let (host, port) = server(config, at);
         let host = if SOCKET_FOLDERS.contains(&&*host) { "localhost" } else { &host };
         password_in(&file, [host, &port.to_string(), config.get_dbname().unwrap_or(user), user])
-    })
+    });
+    let first = passwords.next().flatten();
+    if passwords.any(|other| other != first) {
+        return Err(wrong(
+            "the password file differs for its hosts; give them one password, or name one host",
+        ));
+    }
+    Ok(first)
 }
 
 /// The name and port of one of the hosts.

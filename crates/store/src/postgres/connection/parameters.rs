@@ -57,6 +57,10 @@ impl Parameters {
             .map(|key| (key, format!("PG{}", key.replace('_', "").to_uppercase())));
         let names = regular.chain(IRREGULAR_VARIABLES.map(|(key, name)| (key, name.to_owned())));
         parameters.fill(names.filter_map(|(key, name)| Some((key.to_owned(), variable(&name)?))));
+        let requires_tls = parameters.take("requiressl").or_else(|| variable("PGREQUIRESSL"));
+        if requires_tls.is_some_and(|it| it.starts_with('1')) {
+            parameters.fill([("sslmode".to_owned(), "require".to_owned())]);
+        }
         // An empty value stands for the default. An unknown key stays, to be refused: it may be the
         // rest of a password that has an `&`.
         let is_known = |key: &str| {

@@ -111,12 +111,14 @@ struct Files {
     roots: Option<PathBuf>,
     is_root_named: bool,
     revocation_lists: Vec<PathBuf>,
+    is_list_folder_named: bool,
     certificate: Option<PathBuf>,
     key: Option<PathBuf>,
 }
 
 impl Files {
     fn take_from(parameters: &mut Parameters) -> Self {
+        let is_list_folder_named = parameters.get("sslcrldir").is_some();
         let folder = parameters.take("sslcrldir").and_then(|folder| fs::read_dir(folder).ok());
         let in_folder = folder.into_iter().flatten().flatten().map(|entry| entry.path());
         let lists = in_folder.chain(parameters.take_path("sslcrl", ".postgresql/root.crl"));
@@ -126,6 +128,7 @@ impl Files {
             is_root_named: parameters.get("sslrootcert").is_some(),
             roots: parameters.take_path("sslrootcert", ".postgresql/root.crt"),
             revocation_lists: lists.filter(|file| file.is_file()).collect(),
+            is_list_folder_named,
             certificate: certificate.filter(|file| sends_certificate && file.exists()),
             key: parameters.take_path("sslkey", ".postgresql/postgresql.key"),
         }
@@ -163,6 +166,9 @@ impl Files {
                     ))
                 })?);
             }
+        }
+        if self.is_list_folder_named && lists.is_empty() {
+            return Err(wrong("sslcrldir holds no revocation list; put the issuer's there"));
         }
         Ok(Some(Authorities::new(roots, lists)))
     }

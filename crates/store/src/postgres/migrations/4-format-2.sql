@@ -49,7 +49,5 @@ FROM contents own;
 -- A site's pages are replaced by themselves, so a rank is a multiple of the mean of its site, and
 -- `position` only orders the equal ranks of a site.
 UPDATE pages SET rank = rank * (SELECT count(*) FROM pages);
-ALTER TABLE pages DROP CONSTRAINT pages_pkey, ADD index_context bytea, ALTER site TYPE text COLLATE "C";
-DROP INDEX pages_by_url;
-ALTER TABLE pages ADD PRIMARY KEY (site, key);
-CREATE INDEX pages_by_rank ON pages ((-rank), site, position);
+ALTER TABLE pages ADD index_context bytea, ALTER site TYPE text COLLATE "C";
+CREATE INDEX pages_by_rank ON pages ((-rank), left(site, 200), position);

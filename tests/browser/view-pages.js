@@ -1,5 +1,5 @@
 // Prints what Chromium shows of some pages of a built site, as one line of JSON for each.
-// Usage: node view_pages.js FOLDER MAIN_SELECTOR PAGE...
+// Usage: node view-pages.js FOLDER MAIN_SELECTOR PAGE...
 // biome-ignore-all lint/performance/useDomNodeTextContent: the text is wanted as it is laid out
 
 import { existsSync, statSync } from "node:fs";
