@@ -41,12 +41,18 @@ test("the download has a row for each page to mend", async ({ page, serve, folde
   expect(rows.match(/^broken_link,gone\.html,/gm)).toHaveLength(8);
 });
 
-test("a sound site says so, and its searches can be read and cleared", async ({ page, serve, folder }) => {
-  const server = await serve(folder({ "index.md": "# Keys" }), "--log-searches");
+test("a sound site says so", async ({ page, serve, folder }) => {
+  const server = await serve(folder({ "index.md": "# Keys" }));
   await page.goto(server.url("/audit"));
   await expect(page.getByRole("heading", { name: "No faults found" })).toBeVisible();
   await expectSound(page);
+});
 
+test("searches are counted once, and can be read and cleared", async ({ page, serve, folder }) => {
+  const server = await serve(
+    folder({ "index.md": "# Keys\n\nSee [more](b.md).", "b.md": "# Spares\n\nFor lost keys." }),
+    "--log-searches",
+  );
   await page.goto(server.url("/"));
   await page.getByRole("searchbox").fill("keys");
   await expect(page.getByRole("link", { name: "Keys", exact: true })).toBeVisible();

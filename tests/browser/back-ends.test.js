@@ -43,7 +43,8 @@ test("Posts and Insights work on PostgreSQL and OpenSearch", async ({ page, serv
 });
 
 test("with --semantic, a post finds a section that has none of its words", async ({ page, serve, folder }) => {
-  const isEmbedded = async (server) => (await (await fetch(server.url("/api/search?q=money+back"))).json()).semantic;
+  const question = "/api/search?q=where+is+my+money";
+  const isEmbedded = async (server) => (await (await fetch(server.url(question))).json()).semantic;
   const answers = await useScreens({ page, serve, folder }, ["--semantic"], isEmbedded);
   await expect(answers(3).first()).toHaveAttribute("href", /billing\.md/);
 });

@@ -64,6 +64,7 @@ test("behind TLS the cookie is secure, forms work, and the tag has the outer add
   await page.getByRole("button", { name: "Sign in" }).click();
   await expect(page.getByRole("main")).toContainText(`src="${outer.url("/widget.js")}"`);
   expect(await page.context().cookies()).toMatchObject([{ secure: true, httpOnly: true, sameSite: "Lax" }]);
+  await page.goto(outer.url("/sites"));
   await page.getByRole("button", { name: "Sign out" }).click();
   await expect(page.getByRole("link", { name: "Sign in" })).toBeVisible();
 });

@@ -124,6 +124,7 @@ test("a server that counts searches is told which hit is opened", async ({ page,
   await page.keyboard.press("Control+k");
   await page.keyboard.type("weekly");
   await page.getByRole("option", { name: /Logs/ }).click();
-  const opened = async () => (await (await page.request.get(server.url("/api/audit/searches"))).json()).opened;
+  const headers = { authorization: `Bearer ${server.token}` };
+  const opened = async () => (await (await fetch(server.url("/api/audit/searches"), { headers })).json()).opened;
   await expect.poll(opened, { timeout: 15_000 }).toMatchObject([{ query: "weekly", url: host.url("/logs") }]);
 });
