@@ -13,6 +13,7 @@ use crate::cache::Cache;
 use crate::process::{Tool, output};
 
 const APT_GET: Tool = Tool { name: "apt-get", source: "Debian 12, whose packages hold the sites" };
+const RUSTC: Tool = Tool { name: "rustc", source: "Rust, with its component rust-docs" };
 const DPKG: Tool = Tool { name: "dpkg", ..APT_GET };
 
 /// A real site.
@@ -108,6 +109,12 @@ impl fmt::Display for Site {
             Self::Eigen => "Eigen",
         })
     }
+}
+
+/// The folder of the Rust toolchain's documentation.
+pub fn toolchain_docs() -> Result<PathBuf> {
+    let sysroot = output(RUSTC.command()?.args(["--print", "sysroot"]))?;
+    Ok(Path::new(sysroot.trim()).join("share/doc/rust/html"))
 }
 
 pub fn unpack(package: &str, into: &Path) -> Result<()> {

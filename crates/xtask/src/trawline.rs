@@ -27,6 +27,11 @@ pub struct Binary {
 impl Binary {
     /// The binary that was named, or else a fresh build.
     pub fn resolve(&self) -> Result<Trawline> {
+        self.resolve_or(|| build_with(&[]))
+    }
+
+    /// The binary that was named, or else the one that `build` gives.
+    pub fn resolve_or(&self, build: impl FnOnce() -> Result<PathBuf>) -> Result<Trawline> {
         let path = self.path.clone().map_or_else(build, Ok)?;
         let binary =
             path.canonicalize().with_context(|| format!("no binary at {}", path.display()))?;
@@ -34,9 +39,10 @@ impl Binary {
     }
 }
 
-fn build() -> Result<PathBuf> {
+/// Makes a release build, with further options of Cargo.
+pub fn build_with(options: &[&str]) -> Result<PathBuf> {
     let mut cargo = CARGO.command()?;
-    cargo.args(["build", "--release", "--package", "trawline"]);
+    cargo.args(["build", "--release", "--package", "trawline"]).args(options);
     cargo.arg("--message-format=json-render-diagnostics").stderr(Stdio::inherit());
     let messages: Vec<Value> = json_lines(cargo.current_dir(env!("CARGO_MANIFEST_DIR")))?;
     let executable = messages.iter().find_map(|message| message["executable"].as_str());

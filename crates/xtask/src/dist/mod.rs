@@ -3,6 +3,7 @@
 
 mod notices;
 mod npm;
+mod pgo;
 mod wheel;
 
 use std::fs::{self, File};
@@ -65,7 +66,8 @@ struct Release<'a> {
 /// Builds the packages, and prints their paths.
 pub fn run(options: &Options) -> Result<()> {
     let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let (trawline, platform) = (options.binary.resolve()?, platform()?);
+    let platform = platform()?;
+    let trawline = options.binary.resolve_or(|| pgo::build(&options.cache, &platform))?;
     let staged = tempfile::tempdir()?;
     let staged = staged.path();
     for folder in ["completions", "licences"] {

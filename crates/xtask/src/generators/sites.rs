@@ -7,9 +7,8 @@ use anyhow::Result;
 use super::projects::Project;
 use crate::cache::Cache;
 use crate::process::{Tool, output};
-use crate::sites::unpack;
+use crate::sites::{toolchain_docs, unpack};
 
-const RUSTC: Tool = Tool { name: "rustc", source: "Rust, with its component rust-docs" };
 const TAR: Tool = Tool { name: "tar", source: "Debian's tar and xz-utils" };
 
 /// A built site.
@@ -103,10 +102,7 @@ impl Site {
                 let entry = cache.entry(package, |entry| unpack(package, entry))?;
                 entry.join("usr/share/doc").join(folder)
             }
-            Origin::Toolchain(folder) => {
-                let sysroot = output(RUSTC.command()?.args(["--print", "sysroot"]))?;
-                Path::new(sysroot.trim()).join("share/doc/rust/html").join(folder)
-            }
+            Origin::Toolchain(folder) => toolchain_docs()?.join(folder),
             Origin::Archive(name) => cache.entry(name, |entry| {
                 let archive = data.join(format!("sites/{name}.tar.xz"));
                 output(TAR.command()?.arg("-xf").arg(archive).arg("-C").arg(entry)).map(drop)
