@@ -88,6 +88,8 @@ pub struct CrawlNotes {
     pub boilerplate_headroom: u32,
     /// In a published site, the id of the last crawl that changed its pages in place.
     pub amended_by: Option<i64>,
+    /// The same, of the last that read it in place, whether or not a page had changed.
+    pub reread_by: Option<i64>,
 }
 
 /// What tells whether a stored page that an incomplete crawl did not reach may still exist.

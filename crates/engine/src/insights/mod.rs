@@ -98,7 +98,10 @@ impl Insights<'_> {
 
     /// The faults of the whole site, of every kind.
     pub fn audit(&self) -> Result<Option<Arc<Audit>>, Error> {
-        self.cached("audit", self.fingerprint(), &self.engine.insight_caches.audits, || {
+        // An audit also looks at files that are no pages, such as pictures.
+        let fingerprint =
+            trawline_model::stable_hash(&(self.fingerprint(), self.site.notes.reread_by));
+        self.cached("audit", fingerprint, &self.engine.insight_caches.audits, || {
             Ok(self.engine.audit(Some(self.name()), FaultKind::ALL)?.remove(0))
         })
     }

@@ -196,6 +196,7 @@ impl StagedCrawl {
         site.crawled_at = jiff::Timestamp::now().as_second();
         site.notes.started_at =
             Some(site.crawled_at - self.began.elapsed().as_secs().cast_signed());
+        site.notes.reread_by = Some(self.id.0);
         if !edits.is_empty() {
             site.notes.amended_by = Some(self.id.0);
         }

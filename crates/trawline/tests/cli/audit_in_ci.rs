@@ -226,3 +226,14 @@ fn a_redirects_file_answers_for_missing_files() {
     let faults = project.lines(&["audit", "--kind", "broken_link,orphan"]);
     assert_eq!(rows(&faults), ["broken_link astray", "broken_link gone"]);
 }
+
+#[test]
+fn a_servers_audit_follows_a_recrawl_that_finds_only_a_new_picture() {
+    let project = Project::with_site([("index.html", "<h1>Keys</h1><img src=key.png>")]);
+    let server = project.serve(&[]);
+    let is_broken = || server.get("/audit").body.contains("key.png");
+    crate::harness::eventually(is_broken);
+    project.write("site/key.png", "");
+    project.ok(&["crawl"]);
+    assert!(!is_broken());
+}
