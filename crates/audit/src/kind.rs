@@ -113,7 +113,7 @@ impl FaultKind {
         Ok(if kinds.is_empty() { Self::ALL.to_vec() } else { kinds })
     }
 
-    /// Whether [`Fault::pages`] are those that hold a link, rather than others like the page.
+    /// Whether [`Fault::pages`](crate::Fault::pages) are those that hold a link, rather than others like the page.
     #[must_use]
     pub fn is_about_links(self) -> bool {
         self <= Self::Refused

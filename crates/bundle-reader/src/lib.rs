@@ -5,7 +5,7 @@
 //! place of results; the caller loads them all at once and asks again. Most searches take two such
 //! rounds: one for their terms, and one for the text of their hits.
 //!
-//! [`format`] is shared with the writer. `wasm` is the interface to `search.js`.
+//! [`mod@format`] is shared with the writer. `wasm` is the interface to `search.js`.
 
 mod blocks;
 mod catalog;
