@@ -120,6 +120,8 @@ fn write_tarball(
     let mut archive =
         tar::Builder::new(GzEncoder::new(File::create(path)?, Compression::default()));
     archive.mode(tar::HeaderMode::Deterministic);
+    // A linker may leave holes in the binary, and npm skips an entry that is marked as sparse.
+    archive.sparse(false);
     archive.append_dir_all(top, staged)?;
     archive.append_path_with_name(program, Path::new(top).join(name))?;
     archive.into_inner()?.finish()?;

@@ -87,7 +87,7 @@ pub(super) async fn audit(
     post, path = "/api/audit/checks", params(FaultParams, CheckParams),
     request_body(
         description = "The baseline: an earlier reply, or the output of `audit --json`, up to 16 MB. It may be empty",
-        content = String, content_type = "text/plain", example = json!("[]"),
+        content = Option<String>, content_type = "text/plain", example = json!("[]"),
     ),
     responses((status = OK, description = "By site, the gravest kind first", body = Vec<Fault>))
 )]
