@@ -10,6 +10,7 @@ mod cache;
 mod cluster;
 mod dist;
 mod fit;
+mod folder;
 mod generated;
 mod generators;
 mod http;

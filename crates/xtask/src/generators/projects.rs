@@ -11,6 +11,7 @@ use anyhow::Result;
 use walkdir::WalkDir;
 
 use crate::cache::Cache;
+use crate::folder::copy_folder;
 use crate::peers::{conda, pip};
 use crate::process::{Tool, output};
 
@@ -131,17 +132,4 @@ impl Project {
         command.env("REDOCLY_SUPPRESS_UPDATE_NOTICE", "true").env("NO_UPDATE_NOTIFIER", "1");
         Ok(command)
     }
-}
-
-fn copy_folder(from: &Path, to: &Path) -> Result<()> {
-    for entry in WalkDir::new(from) {
-        let entry = entry?;
-        let copy = to.join(entry.path().strip_prefix(from)?);
-        if entry.file_type().is_dir() {
-            fs::create_dir_all(copy)?;
-        } else {
-            fs::copy(entry.path(), copy)?;
-        }
-    }
-    Ok(())
 }

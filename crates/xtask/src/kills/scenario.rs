@@ -9,10 +9,10 @@ use anyhow::{Context, Result, bail, ensure};
 use fastrand::Rng;
 use rustix::process::Signal;
 use tempfile::TempDir;
-use walkdir::WalkDir;
 
 use super::moment::{Phase, Timeline};
 use super::view::View;
+use crate::folder::copy_folder;
 use crate::generated::{Edition, Server, Site};
 use crate::process::Background;
 use crate::trawline::Trawline;
@@ -173,17 +173,4 @@ impl Rig {
     fn data(&self) -> PathBuf {
         self.scratch.path().join("data")
     }
-}
-
-fn copy_folder(from: &Path, to: &Path) -> Result<()> {
-    for entry in WalkDir::new(from) {
-        let entry = entry?;
-        let copy = to.join(entry.path().strip_prefix(from)?);
-        if entry.file_type().is_dir() {
-            fs::create_dir_all(copy)?;
-        } else {
-            fs::copy(entry.path(), copy)?;
-        }
-    }
-    Ok(())
 }
