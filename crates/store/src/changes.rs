@@ -12,17 +12,21 @@ pub(crate) struct EntryChanges<'a> {
 }
 
 impl<'a> EntryChanges<'a> {
-    pub fn between(published: Vec<Entry>, entries: &'a [Entry]) -> Self {
-        let mut published: HashMap<_, _> =
-            published.into_iter().map(|entry| (UrlKey::of(&entry.url), entry)).collect();
+    /// `each_published` visits the published entries, which need not be in memory together.
+    pub fn between<E>(
+        each_published: impl FnOnce(&mut dyn FnMut(Entry)) -> Result<(), E>,
+        entries: &'a [Entry],
+    ) -> Result<Self, E> {
+        let mut unmet: HashMap<_, _> = entries.iter().map(|it| (UrlKey::of(&it.url), it)).collect();
         let mut changes = Self::default();
-        for entry in entries {
-            match published.remove(&UrlKey::of(&entry.url)) {
-                None => changes.added.push(entry),
-                Some(before) if before != *entry => changes.changed.push(entry),
-                Some(_) => {}
+        each_published(&mut |before| {
+            let key = UrlKey::of(&before.url);
+            match unmet.remove(&key) {
+                Some(entry) => changes.changed.extend((before != *entry).then_some(entry)),
+                None => changes.removed.push(key),
             }
-        }
-        Self { removed: published.into_keys().collect(), ..changes }
+        })?;
+        let added = entries.iter().filter(|entry| unmet.contains_key(&UrlKey::of(&entry.url)));
+        Ok(Self { added: added.collect(), ..changes })
     }
 }

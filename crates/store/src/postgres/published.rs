@@ -45,7 +45,8 @@ impl Published for Session<'_> {
     }
 
     fn entries(&self, site: &str) -> Result<Vec<Entry>, StoreError> {
-        entries(&self.0, site)
+        let mut all = Vec::new();
+        entries(&self.0, site, &mut |entry| all.push(entry)).map(|()| all)
     }
 
     fn entry(&self, site: &str, url: &str) -> Result<Option<Entry>, StoreError> {
@@ -137,12 +138,14 @@ impl Published for Session<'_> {
     }
 }
 
-pub(super) fn entries(db: &Connection, site: &str) -> Result<Vec<Entry>, StoreError> {
+pub(super) fn entries(
+    db: &Connection,
+    site: &str,
+    each: &mut dyn FnMut(Entry),
+) -> Result<(), StoreError> {
     let sql = "SELECT url, depth, status, detail, content, validators, merged_into, read_at
         FROM entries WHERE site = $1";
-    let mut entries = Vec::new();
-    db.stream(sql, &[&key(site)], |row| row.entry().map(|entry| entries.push(entry)))?;
-    Ok(entries)
+    db.stream(sql, &[&key(site)], |row| row.entry().map(&mut *each))
 }
 
 /// The packed metadata of stored content.

@@ -49,11 +49,11 @@ impl StoreWriter for Session<'_> {
 fn update_site(db: &Connection, update: &SiteUpdate<'_>) -> Result<(), StoreError> {
     match *update {
         SiteUpdate::Put { site, entries, finished } => {
-            put_site(
-                db,
-                site,
-                &EntryChanges::between(published::entries(db, &site.spec.name)?, entries),
+            let changes = EntryChanges::between(
+                |each| published::entries(db, &site.spec.name, each),
+                entries,
             )?;
+            put_site(db, site, &changes)?;
             if finished { unstage(db, &site.spec.name) } else { Ok(()) }
         }
         SiteUpdate::Amend { site, entries } => amend_site(db, site, entries),

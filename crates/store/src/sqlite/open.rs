@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, Error, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
 use trawline_model::StoreError;
 
@@ -20,6 +21,8 @@ pub(super) fn connect(folder: &Path, database: &Database) -> Result<Connection, 
         let db = Connection::open(&path)?;
         db.busy_timeout(BUSY_TIMEOUT)?;
         db.set_prepared_statement_cache_capacity(32);
+        // SQLite would otherwise plan some statements anew each time that their parameters are bound.
+        db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         // In write-ahead mode, NORMAL survives a kill and stays consistent through a power cut.
         // A checkpoint holds up a crawl while it waits for the disk, so the log may grow to 64 MB.
         db.execute_batch(

@@ -47,7 +47,8 @@ impl Published for Session<'_> {
     }
 
     fn entries(&self, site: &str) -> Result<Vec<Entry>, StoreError> {
-        entries(self.db(), site).or_store()
+        let mut all = Vec::new();
+        entries(self.db(), site, &mut |entry| all.push(entry)).or_store().map(|()| all)
     }
 
     fn entry(&self, site: &str, url: &str) -> Result<Option<Entry>, StoreError> {
@@ -128,10 +129,16 @@ impl Published for Session<'_> {
     }
 }
 
-pub(super) fn entries(db: &Connection, site: &str) -> rusqlite::Result<Vec<Entry>> {
+pub(super) fn entries(
+    db: &Connection,
+    site: &str,
+    each: &mut dyn FnMut(Entry),
+) -> rusqlite::Result<()> {
     let sql =
         format!("{ENTRIES} WHERE rowid IN (SELECT rowid FROM entries WHERE site = {SITE_NAMED})");
-    db.prepare_cached(&sql)?.query_map([site], rows::entry)?.collect()
+    db.prepare_cached(&sql)?
+        .query_map([site], rows::entry)?
+        .try_for_each(|entry| entry.map(&mut *each))
 }
 
 pub(super) fn metadata(db: &Connection, content: ContentId) -> Result<Vec<u8>, StoreError> {

@@ -60,11 +60,11 @@ fn update_site(db: &Connection, update: SiteUpdate<'_>) -> SqlResult<()> {
     match update {
         SiteUpdate::Put { site, entries, finished } => {
             let id = put_site(db, site)?;
-            put_entries(
-                db,
-                (id, site),
-                &EntryChanges::between(published::entries(db, &site.spec.name)?, entries),
+            let changes = EntryChanges::between(
+                |each| published::entries(db, &site.spec.name, each),
+                entries,
             )?;
+            put_entries(db, (id, site), &changes)?;
             if finished { unstage(db, &site.spec.name) } else { Ok(()) }
         }
         SiteUpdate::Amend { site, entries } => amend_site(db, site, entries),
