@@ -20,18 +20,26 @@ const PREFIX_LETTERS: usize = 6;
 /// block. No token has a `$`.
 #[must_use]
 pub fn name_key(text: &str, language: Language) -> Option<String> {
-    let mut words = Vec::new();
+    let (mut stems, mut words, mut count) = (String::with_capacity(64), [(0, 0); MAX_WORDS], 0);
     tokenize(text, |token| {
         let is_word = matches!(token.kind, TokenKind::Word | TokenKind::Symbol);
-        if is_word && words.len() <= MAX_WORDS && !matches!(token.term, "the" | "an") {
-            words.push(fold(&language.stem(token.term)).into_owned());
+        if is_word && !matches!(token.term, "the" | "an") {
+            if let Some(word) = words.get_mut(count) {
+                let start = stems.len();
+                stems.push_str(&fold(&language.stem(token.term)));
+                *word = (start, stems.len());
+            }
+            count += 1;
         }
     });
+    let mut words = words.map(|(start, end)| &stems[start..end]);
+    let words = words.get_mut(..count)?;
     words.sort_unstable();
-    let longest = words.iter().max_by_key(|it| it.len()).filter(|_| words.len() <= MAX_WORDS)?;
-    let mut key: String = longest.chars().take(PREFIX_LETTERS).chain(['$']).collect();
-    let hash = xxh3_64(words.join(" ").as_bytes());
-    key.extend((0..4).map(|digit| char::from(b'0' + (hash.to_le_bytes()[digit] & 63))));
+    let longest = words.iter().max_by_key(|it| it.len())?;
+    let hash = xxh3_64(words.join(" ").as_bytes()).to_le_bytes();
+    let digits = hash[..4].iter().map(|byte| char::from(b'0' + (byte & 63)));
+    let mut key = String::with_capacity(16);
+    key.extend(longest.chars().take(PREFIX_LETTERS).chain(['$']).chain(digits));
     Some(key)
 }
 

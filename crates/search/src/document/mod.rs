@@ -7,9 +7,9 @@ pub(crate) mod names;
 mod pagination;
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::ops::Range;
 
+use foldhash::HashMap;
 use trawline_model::index::{Field, IndexedSection, StoredSection};
 use trawline_model::{BlockKind, Body, Page, Section, SectionKind, narrow};
 use trawline_text::{Language, name_key};
@@ -56,7 +56,7 @@ pub fn lay_out<'a>(
     let (mut firsts, mut sections) = (Vec::new(), Vec::new());
     let pagination = Pagination::of(body);
     // Where in the text each anchor leads. Without one, a page opens at its top.
-    let mut targets = HashMap::from([(None, 0)]);
+    let mut targets = HashMap::from_iter([(None, 0)]);
     for section in body.sections() {
         let start = body.blocks.get(section.head.start).map_or(0, |block| block.text.start);
         let target = *targets.entry(section.anchor).or_insert(start);
@@ -161,7 +161,7 @@ pub fn popularity(links: u64) -> u8 {
 /// The block that each anchor leads to, if any link names one.
 fn anchors<'a>(body: &'a Body, inbound: &[AnchorText<'_>]) -> HashMap<&'a str, usize> {
     if inbound.iter().all(|link| link.fragment.is_empty()) {
-        return HashMap::new();
+        return HashMap::default();
     }
     // Of two equal ids, a browser takes the first.
     let anchors = body.anchors.iter().rev();
@@ -204,11 +204,8 @@ fn passage<'a>(
     is_first: bool,
     language: Language,
 ) -> IndexedSection<'a> {
-    let mut texts: Texts<'a> = section
-        .trail
-        .iter()
-        .map(|&above| (Field::Breadcrumb, names::declared(above).into()))
-        .collect();
+    let mut texts: Texts<'a> = Vec::with_capacity(section.trail.len() + 8);
+    texts.extend(section.trail.iter().map(|&it| (Field::Breadcrumb, names::declared(it).into())));
     let is_demoted = |block: &trawline_model::Block| block.search.weight() < 1.0;
     if body.blocks[section.head.clone()].iter().any(is_demoted) {
         texts.push((Field::Menu, section.heading.into()));
@@ -279,7 +276,10 @@ fn add_names<'n>(
     names: impl IntoIterator<Item = &'n str>,
     language: Language,
 ) {
-    let mut keys: Vec<_> = names.into_iter().filter_map(|name| name_key(name, language)).collect();
+    // A name often comes twice in a row, as a whole heading and as what that declares.
+    let mut last = None;
+    let names = names.into_iter().filter(|&name| last.replace(name) != Some(name));
+    let mut keys: Vec<_> = names.filter_map(|name| name_key(name, language)).collect();
     keys.sort_unstable();
     keys.dedup();
     texts.extend(keys.into_iter().map(|key| (field, key.into())));

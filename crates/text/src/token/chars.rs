@@ -149,10 +149,5 @@ pub(super) fn unspaced_end(text: &str, start: usize) -> usize {
 /// Replaces `term` with `text` in lower case and compatibility form, without invisible characters.
 pub(super) fn normalise(text: &str, term: &mut String) {
     term.clear();
-    if text.is_ascii() {
-        term.push_str(text);
-        term.make_ascii_lowercase();
-    } else {
-        push_normalised(term, text.chars().filter(|&letter| !is_invisible(letter)));
-    }
+    push_normalised(term, text.chars().filter(|&letter| !is_invisible(letter)));
 }

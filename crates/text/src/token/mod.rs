@@ -75,7 +75,8 @@ pub fn without_invisibles(text: &str) -> String {
 }
 
 fn scan(text: &str, sink: impl FnMut(Token<'_>)) {
-    Scanner { text, sink, position: 0, after_word: 0, buffer: String::new() }.run();
+    let (lower, buffer) = Default::default();
+    Scanner { text, sink, position: 0, after_word: 0, lower, buffer }.run();
 }
 
 struct Scanner<'a, F> {
@@ -85,6 +86,8 @@ struct Scanner<'a, F> {
     position: u32,
     /// The same, had no line break come since the last word.
     after_word: u32,
+    /// The text with its ASCII letters in lower case, once a token needs that.
+    lower: String,
     buffer: String,
 }
 
@@ -179,10 +182,19 @@ impl<F: FnMut(Token<'_>)> Scanner<'_, F> {
     }
 
     fn emit(&mut self, range: Range<usize>, kind: TokenKind, position: u32) {
-        chars::normalise(&self.text[range.clone()], &mut self.buffer);
+        let spelling = &self.text[range.clone()];
+        let term = if spelling.is_ascii() {
+            if self.lower.is_empty() {
+                self.lower = self.text.to_ascii_lowercase();
+            }
+            &self.lower[range.clone()]
+        } else {
+            chars::normalise(spelling, &mut self.buffer);
+            &self.buffer
+        };
         // The part between two underscores may be nothing but an invisible character.
-        if !self.buffer.is_empty() {
-            (self.sink)(Token { term: clip(&self.buffer), kind, position, range });
+        if !term.is_empty() {
+            (self.sink)(Token { term: clip(term), kind, position, range });
         }
     }
 }
