@@ -147,7 +147,7 @@ fn build_and_commit(
     let pages = &mut sites.iter().flat_map(|site| {
         site.by_rank().into_iter().map(move |page| AnalysedRecord {
             page: site.record(page),
-            index_context: indexing::context::encoded(site, page),
+            index_context: indexing::context::stored(site, page),
         })
     });
     let generation = base.next();

@@ -17,12 +17,14 @@ pub struct Extent {
 
 impl Extent {
     /// The extent from `start` up to `end`. Documents are capped far below 4 GiB.
+    #[inline]
     #[must_use]
     pub fn between(start: usize, end: usize) -> Self {
         Self { start: crate::narrow(start), len: crate::narrow(end.saturating_sub(start)) }
     }
 
     /// Appends `text` to `buffer` and returns where it stands.
+    #[inline]
     pub fn append(buffer: &mut String, text: &str) -> Self {
         let start = buffer.len();
         buffer.push_str(text);
@@ -30,12 +32,14 @@ impl Extent {
     }
 
     /// The offset just past the last byte.
+    #[inline]
     #[must_use]
     pub fn end(self) -> usize {
         self.start as usize + self.len as usize
     }
 
     /// The text that the extent covers, or nothing if it does not fit `text`.
+    #[inline]
     #[must_use]
     pub fn of(self, text: &str) -> &str {
         text.get(self.start as usize..self.end()).unwrap_or_default()

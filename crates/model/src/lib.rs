@@ -16,7 +16,7 @@ mod links;
 mod offsets;
 mod options;
 #[cfg(not(target_family = "wasm"))]
-mod packed;
+pub mod packed;
 mod page;
 pub mod query_parameters;
 mod scorer;
@@ -56,6 +56,7 @@ pub use vectors::{ModelId, TextKey, VectorStore};
 
 /// A count or offset as the 32 bits that it is stored in. Stated limits keep them all in range.
 #[must_use]
+#[inline]
 pub fn narrow(value: usize) -> u32 {
     u32::try_from(value).unwrap_or(u32::MAX)
 }

@@ -8,6 +8,7 @@
 
 use std::cell::RefCell;
 
+use postcard::ser_flavors::Flavor;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use zstd::bulk::{Compressor, Decompressor};
@@ -37,7 +38,8 @@ impl PackedPage {
         let Page { mut metadata, mut body } = page.clone();
         offsets::recode_links(&mut metadata.links, Direction::Shrink);
         offsets::recode_body(&mut body, Direction::Shrink);
-        Ok(Self { metadata: pack(&metadata)?, body: pack(&body)? })
+        let metadata = pack(&metadata, 1024 + 4 * metadata.links.strings.len())?;
+        Ok(Self { metadata, body: pack(&body, 2 * body.text.len())? })
     }
 
     /// Unpacks both halves.
@@ -72,12 +74,47 @@ impl PageMetadata {
     }
 }
 
-fn pack(value: &impl Serialize) -> Result<Vec<u8>, StoreError> {
-    let plain = postcard::to_stdvec(value).map_err(StoreError::backend)?;
+/// `room` is about the bytes of its encoding.
+fn pack(value: &impl Serialize, room: usize) -> Result<Vec<u8>, StoreError> {
+    let plain = postcard::serialize_with_flavor(value, Output(Vec::with_capacity(room)));
+    compress(&plain.map_err(StoreError::backend)?)
+}
+
+/// Takes postcard's output. Most of its pieces are one byte, which is not worth a call to `memcpy`.
+struct Output(Vec<u8>);
+
+impl Flavor for Output {
+    type Output = Vec<u8>;
+
+    #[inline]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.0.push(byte);
+        Ok(())
+    }
+
+    #[inline]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        match bytes {
+            &[byte] => self.0.push(byte),
+            _ => self.0.extend_from_slice(bytes),
+        }
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<Vec<u8>> {
+        Ok(self.0)
+    }
+}
+
+/// Bytes as a Zstandard frame.
+///
+/// # Errors
+/// If memory runs out.
+pub fn compress(plain: &[u8]) -> Result<Vec<u8>, StoreError> {
     COMPRESSOR
         .with_borrow_mut(|compressor| {
             compressor.set_compression_level(LEVEL)?;
-            compressor.compress(&plain)
+            compressor.compress(plain)
         })
         .map_err(StoreError::backend)
 }
@@ -105,7 +142,10 @@ fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, StoreError> {
 }
 
 /// The content of the last frame.
-fn decompress(bytes: &[u8]) -> Result<Vec<u8>, StoreError> {
+///
+/// # Errors
+/// If the bytes are damaged.
+pub fn decompress(bytes: &[u8]) -> Result<Vec<u8>, StoreError> {
     let (frame, room, mut deltas) = split_frame(bytes)?;
     let mut plain = DECOMPRESSOR
         .with_borrow_mut(|decompressor| decompressor.decompress(frame, room))

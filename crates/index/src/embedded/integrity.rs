@@ -27,7 +27,7 @@ const VERIFY_INTERVAL: Duration = Duration::from_mins(1);
 pub(super) enum Verify {
     /// Those modified since the generation was finished, which are normally none.
     Modified,
-    /// All, before another generation is built on them.
+    /// All.
     All,
 }
 

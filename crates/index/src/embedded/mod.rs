@@ -16,7 +16,8 @@ mod write;
 use std::fs::{self, File};
 use std::io;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use trawline_model::index::{Index, IndexBuilder, IndexReader};
 use trawline_model::{Generation, StoreError};
@@ -28,17 +29,23 @@ const REBUILD_FOLDER: &str = "rebuild";
 /// Locked by the process that is rebuilding.
 const REBUILD_LOCK: &str = "rebuild.lock";
 
+/// Verifying every file takes time in proportion to the index, so of the publishes of one process,
+/// only the first does it, and then one in this long.
+const VERIFY_INTERVAL: Duration = Duration::from_mins(10);
+
 /// An index in a folder of this machine.
 #[derive(Debug)]
 pub struct TantivyIndex {
     root: PathBuf,
+    /// When a build last verified every file of its base.
+    verified_at: Mutex<Option<Instant>>,
 }
 
 impl TantivyIndex {
     /// The index below `root`, which is made when the first generation is.
     #[must_use]
     pub fn new(root: PathBuf) -> Self {
-        Self { root }
+        Self { root, verified_at: Mutex::default() }
     }
 
     fn folder(&self, generation: Generation) -> PathBuf {
@@ -58,7 +65,16 @@ impl Index for TantivyIndex {
     }
 
     fn build(&self, base: Generation) -> Result<Box<dyn IndexBuilder>, StoreError> {
-        Ok(Box::new(write::Builder::begin(Some(&self.folder(base)), self.folder(base.next()))?))
+        let mut verified_at = self.verified_at.lock().unwrap_or_else(PoisonError::into_inner);
+        let verify = if verified_at.is_some_and(|at| at.elapsed() < VERIFY_INTERVAL) {
+            Verify::Modified
+        } else {
+            *verified_at = Some(Instant::now());
+            Verify::All
+        };
+        drop(verified_at);
+        let (base, next) = (self.folder(base), self.folder(base.next()));
+        Ok(Box::new(write::Builder::begin(Some((&base, verify)), next)?))
     }
 
     fn rebuild_in_place(

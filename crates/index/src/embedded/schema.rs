@@ -17,9 +17,11 @@ pub(super) const PAGE_KEY_NAME: &str = "page_key";
 pub(super) const POPULARITY: FieldId = extra_field_id(2);
 pub(super) const POPULARITY_NAME: &str = "popularity";
 
-/// The term that identifies a page with this fingerprint.
+/// The term that identifies a page with this fingerprint. It has seven bits to a byte, since a term
+/// dictionary is slow to build from long and unique terms.
 pub(super) fn delete_term(key: PageKey, fingerprint: u64) -> String {
-    format!("{:x}", key.0 ^ fingerprint)
+    let hash = key.0 ^ fingerprint;
+    (0..9).map(|digit| char::from((hash >> (7 * digit)).to_le_bytes()[0] & 0x7F)).collect()
 }
 
 pub(super) const fn field_id(field: Field) -> FieldId {

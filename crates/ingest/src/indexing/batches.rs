@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use trawline_model::index::PageWriter;
 use trawline_model::{Published, StoreError};
 
-use super::{IndexTask, put_all};
+use super::{IndexTask, lay_out_all};
 
 /// The pages of a batch: enough to fill a bulk request, and few enough that a small site keeps
 /// several workers busy.
@@ -47,6 +47,8 @@ pub fn index_batch(
     }
     let Batch { boilerplate, tasks } = postcard::from_bytes(rest).map_err(StoreError::damaged)?;
     let boilerplate_of = |site| boilerplate.get(&site).map_or(&[][..], Vec::as_slice);
-    put_all(store, writer, &tasks, |task| task.content, IndexTask::clone, boilerplate_of)?;
+    lay_out_all(store, &tasks, |task| task.content, IndexTask::clone, boilerplate_of, &|page| {
+        writer.put(page)
+    })?;
     writer.flush()
 }

@@ -1,22 +1,29 @@
 //! What the rest of a site adds to the indexed form of a page.
 
-use serde::{Deserialize, Serialize};
-use trawline_model::{ContentId, stable_hash};
-use trawline_search::document::AnchorText;
+use serde::{Deserialize, Serialize, Serializer};
+use trawline_model::{ContentId, Published, StoreError, packed, stable_hash};
 
 use crate::link_analysis::AnalysedSite;
 
+/// A longer encoding is stored compressed.
+const MAX_PLAIN_BYTES: usize = 512;
+
 /// The store keeps it with the page, so that an edit is indexed without reading other pages.
-#[derive(Clone, Hash, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct IndexContext<'a> {
     pub language: &'a str,
     pub version: &'a str,
     pub is_secondary: bool,
-    #[serde(borrow)]
-    pub inbound: Vec<AnchorText<'a>>,
+    /// Its encoded anchor texts.
+    #[serde(serialize_with = "as_bytes")]
+    pub inbound: &'a [u8],
     /// The queries that it is pinned for.
     #[serde(borrow)]
     pub pins: Vec<&'a str>,
+}
+
+fn as_bytes<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bytes(bytes)
 }
 
 impl<'a> IndexContext<'a> {
@@ -36,8 +43,24 @@ impl<'a> IndexContext<'a> {
     }
 }
 
-/// The [`Published::index_context`](trawline_model::Published::index_context) of a page.
-pub(crate) fn encoded(site: &AnalysedSite<'_>, page: usize) -> Option<Vec<u8>> {
-    let is_independent = !site.compared.contains(&page);
-    is_independent.then(|| postcard::to_stdvec(&IndexContext::of(site, page)).ok())?
+/// The [`Published::index_context`] of a page: its postcard encoding, then whether that is compressed.
+pub(crate) fn stored(site: &AnalysedSite<'_>, page: usize) -> Option<Vec<u8>> {
+    if site.compared.contains(&page) {
+        return None;
+    }
+    let plain = postcard::to_stdvec(&IndexContext::of(site, page)).ok()?;
+    let is_compressed = plain.len() > MAX_PLAIN_BYTES;
+    let mut bytes = if is_compressed { packed::compress(&plain).ok()? } else { plain };
+    bytes.push(is_compressed.into());
+    Some(bytes)
+}
+
+/// The postcard encoding of a published page's context, if it has one.
+pub(super) fn load(
+    store: &dyn Published,
+    site: &str,
+    url: &str,
+) -> Result<Option<Vec<u8>>, StoreError> {
+    let Some(mut bytes) = store.index_context(site, url)? else { return Ok(None) };
+    Ok(if bytes.pop() == Some(1) { packed::decompress(&bytes).ok() } else { Some(bytes) })
 }

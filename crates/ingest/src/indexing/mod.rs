@@ -3,24 +3,24 @@
 mod batches;
 pub(crate) mod context;
 mod edits;
+mod published;
 
 use std::ops::ControlFlow;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use trawline_corpus::{pipeline, strip_boilerplate};
-use trawline_model::index::{
-    IndexBuilder, IndexedPage, PageKey, PageWriter, StoredPage, is_same_version,
-};
+use trawline_model::index::{IndexBuilder, IndexedPage, PageKey, StoredPage, is_same_version};
 use trawline_model::{ContentId, PackedPage, Published, StoreError, stable_hash};
 use trawline_search::document::lay_out;
 
 pub use batches::index_batch;
 use context::IndexContext;
 pub(crate) use edits::{Edit, index_edits};
+use published::PublishedPage;
 
 use crate::IndexQueue;
-use crate::link_analysis::AnalysedSite;
+use crate::link_analysis::{AnalysedSite, anchor_text};
 
 const HUGE_PAGE_BYTES: u32 = 500_000;
 
@@ -62,6 +62,9 @@ fn put_changed(
         changed.extend((0..site.pages.len()).filter(is_changed).map(|page| (at, page)));
     }
     tracing::debug!(pages = changed.len(), "indexing");
+    if changed.len() <= builder.wants_retired() {
+        retire_changed(store, builder, sites, &changed)?;
+    }
     // A huge page that came last would leave one core working alone.
     changed.sort_by_key(|&(site, page)| {
         let copy = sites[site].pages[page].entry.page();
@@ -89,9 +92,29 @@ fn put_changed(
         }
         _ => {
             let content = |&(site, page): &(usize, usize)| sites[site].pages[page].content;
-            put_all(store, builder, &changed, content, task, boilerplate)
+            lay_out_all(store, &changed, content, task, boilerplate, &|page| builder.put(page))
         }
     }
+}
+
+/// Shows `builder` what the `changed` pages were, each given by its site's position and its number.
+fn retire_changed(
+    store: &dyn Published,
+    builder: &dyn IndexBuilder,
+    sites: &[AnalysedSite<'_>],
+    changed: &[(usize, usize)],
+) -> Result<(), StoreError> {
+    let before = store.sites()?;
+    for of_site in changed.chunk_by(|a, b| a.0 == b.0) {
+        let AnalysedSite { stored, pages, .. } = &sites[of_site[0].0];
+        let Some(site) = before.iter().find(|it| it.spec.name == stored.name()) else { continue };
+        let load = |&(_, page): &(usize, usize)| {
+            PublishedPage::load(store, stored.name(), &pages[page].entry.url).transpose()
+        };
+        let published = of_site.iter().filter_map(load).collect::<Result<Vec<_>, _>>()?;
+        published::retire(store, builder, site, &published)?;
+    }
+    Ok(())
 }
 
 fn warn_of_idle_options(AnalysedSite { stored, pages, fields, .. }: &AnalysedSite<'_>) {
@@ -129,14 +152,14 @@ fn set_fingerprints(site: &mut AnalysedSite<'_>) {
     site.pages.iter_mut().zip(fingerprints).for_each(|(page, it)| page.fingerprint = it);
 }
 
-/// Indexes `pages` on all cores. `boilerplate` gives the blocks that a site repeats.
-fn put_all<'a, P: Sync>(
+/// Passes on the indexed form of `pages`, on all cores. `boilerplate` gives the blocks that a site repeats.
+fn lay_out_all<'a, P: Sync>(
     store: &dyn Published,
-    writer: &dyn PageWriter,
     pages: &[P],
     content: impl Fn(&P) -> ContentId,
     task: impl Fn(&P) -> IndexTask<'a> + Sync,
     boilerplate: impl Fn(usize) -> &'a [u64] + Sync,
+    each: &(dyn Fn(&IndexedPage<'_>) -> Result<(), StoreError> + Sync),
 ) -> Result<(), StoreError> {
     let put = |item: &P, packed: PackedPage| {
         let IndexTask { key, fingerprint, site, stored, context, .. } = task(item);
@@ -144,8 +167,8 @@ fn put_all<'a, P: Sync>(
         let mut page = packed.unpack()?;
         stored.language.clone_into(&mut page.metadata.language);
         strip_boilerplate(&mut page, boilerplate(site));
-        let (texts, sections) = lay_out(&page, &inbound, &pins);
-        writer.put(&IndexedPage { key, fingerprint, stored, is_secondary, texts, sections })
+        let (texts, sections) = lay_out(&page, &anchor_text::decode(inbound), &pins);
+        each(&IndexedPage { key, fingerprint, stored, is_secondary, texts, sections })
     };
     let read = |batch: &[P]| store.contents(&batch.iter().map(&content).collect::<Vec<_>>());
     pipeline(pages, read, put, ControlFlow::Continue)

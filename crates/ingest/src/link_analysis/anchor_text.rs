@@ -1,8 +1,10 @@
 //! Anchor text: the texts of a site's links, gathered by the page that they lead to.
 
 use std::collections::hash_map::Entry;
+use std::num::NonZeroU64;
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 use trawline_corpus::Visit;
 use trawline_model::{Extent, Links, MarkKind, narrow};
 use trawline_search::document::{AnchorText, popularity};
@@ -23,7 +25,7 @@ pub(super) struct Anchor {
     fragment: Extent,
     text: Extent,
     /// The hash of its block, if that may turn out to be boilerplate.
-    block_hash: Option<u64>,
+    block_hash: Option<NonZeroU64>,
     /// Set on one of a page's links to each other page, so that citing pages are counted once.
     is_citation: bool,
 }
@@ -42,11 +44,11 @@ pub(super) fn anchors(visit: &Visit) -> Vec<Anchor> {
         if (1..=MAX_TEXT_BYTES).contains(&link.text.len)
             && (to != visit.page || link.fragment.len > 0)
         {
-            let block_hash = block_hashes.get(&block).copied();
+            let block_hash = block_hashes.get(&block).copied().and_then(NonZeroU64::new);
             let hash =
                 |text: Extent, seed| xxh3_64_with_seed(text.of(&links.strings).as_bytes(), seed);
             // Short texts collide under seeds that differ in a few bits, so the seed is hashed too.
-            let seed = xxh3_64_with_seed(&to.to_le_bytes(), block_hash.unwrap_or_default());
+            let seed = xxh3_64_with_seed(&to.to_le_bytes(), block_hash.map_or(0, NonZeroU64::get));
             let key = hash(link.text, hash(link.fragment, seed));
             let (fragment, text) = (link.fragment, link.text);
             anchors.push(Anchor { key, to, fragment, text, block_hash, is_citation: false });
@@ -63,9 +65,10 @@ pub(super) fn anchors(visit: &Visit) -> Vec<Anchor> {
 
 /// Counts the pages that have each anchor.
 pub(super) struct AnchorTextCounter {
-    /// The position in `texts` of each [`Anchor::key`].
+    /// The position in `counts` of each [`Anchor::key`].
     positions: HashMap<u64, u32>,
-    texts: AnchorTexts,
+    counts: Vec<AnchorCount>,
+    strings: String,
     texts_per_page: Vec<u8>,
 }
 
@@ -75,18 +78,18 @@ struct AnchorCount {
     text: Extent,
     pages: u32,
     citations: u32,
-    block_hash: Option<u64>,
+    block_hash: Option<NonZeroU64>,
 }
 
 impl AnchorTextCounter {
     pub fn new(pages: usize) -> Self {
-        let (positions, texts) = Default::default();
-        Self { positions, texts, texts_per_page: vec![0; pages] }
+        let (positions, counts, strings) = Default::default();
+        Self { positions, counts, strings, texts_per_page: vec![0; pages] }
     }
 
     /// Counts the anchors of one page.
     pub fn add(&mut self, links: &Links, anchors: &[Anchor]) {
-        let AnchorTexts { counts, strings } = &mut self.texts;
+        let (counts, strings) = (&mut self.counts, &mut self.strings);
         for &Anchor { key, to, fragment, text, block_hash, is_citation } in anchors {
             let (citations, texts) =
                 (u32::from(is_citation), &mut self.texts_per_page[to as usize]);
@@ -118,47 +121,52 @@ impl AnchorTextCounter {
     }
 
     /// Drops the anchors in the site's `boilerplate`, such as "Next", and groups the rest by target.
-    pub fn finish(self, boilerplate: &[u64]) -> AnchorTexts {
-        let mut texts = self.texts;
-        let is_boilerplate = |hash: u64| boilerplate.binary_search(&hash).is_ok();
-        texts.counts.retain(|count| !count.block_hash.is_some_and(is_boilerplate));
-        texts.counts.sort_unstable_by_key(|count| count.to);
-        texts
+    /// Also gives, for each page, how many others link to it in their main text.
+    pub fn finish(self, boilerplate: &[u64]) -> (AnchorTexts, Vec<u32>) {
+        let Self { mut counts, strings, texts_per_page, positions } = self;
+        drop(positions);
+        let is_boilerplate = |hash: NonZeroU64| boilerplate.binary_search(&hash.get()).is_ok();
+        counts.retain(|count| !count.block_hash.is_some_and(is_boilerplate));
+        let words = |count: &AnchorCount| (count.fragment.of(&strings), count.text.of(&strings));
+        counts.par_sort_unstable_by(|a, b| a.to.cmp(&b.to).then_with(|| words(a).cmp(&words(b))));
+
+        let (mut texts, mut citations) = (AnchorTexts::default(), vec![0; texts_per_page.len()]);
+        texts.encoded.reserve(strings.len() + 3 * counts.len());
+        for same in counts.chunk_by(|a, b| a.to == b.to && words(a) == words(b)) {
+            let (to, (fragment, text)) = (same[0].to as usize, words(&same[0]));
+            citations[to] += same.iter().map(|count| count.citations).sum::<u32>();
+            let popularity = popularity(same.iter().map(|count| u64::from(count.pages)).sum());
+            texts.starts.resize(to + 1, texts.encoded.len());
+            postcard::to_io(&AnchorText { fragment, text, popularity }, &mut texts.encoded)
+                .expect("writing to memory does not fail");
+        }
+        texts.starts.resize(citations.len() + 1, texts.encoded.len());
+        (texts, citations)
     }
 }
 
 /// The texts of the links to each page of a site.
 #[derive(Default)]
 pub(crate) struct AnchorTexts {
-    counts: Vec<AnchorCount>,
-    strings: String,
+    /// Each [`AnchorText`] as postcard, which takes a third of the memory.
+    encoded: Vec<u8>,
+    /// Where those of each page start, and then where the last end.
+    starts: Vec<usize>,
 }
 
 impl AnchorTexts {
-    /// For each of `pages` pages, how many others link to it in their main text.
-    pub(super) fn citations(&self, pages: usize) -> Vec<u32> {
-        let mut citations = vec![0; pages];
-        for count in &self.counts {
-            citations[count.to as usize] += count.citations;
-        }
-        citations
+    /// The links to one page, ordered by fragment and text, for [`decode`].
+    pub fn to(&self, page: usize) -> &[u8] {
+        &self.encoded[self.starts[page]..self.starts[page + 1]]
     }
+}
 
-    /// The links to one page, ordered by fragment and text.
-    pub fn to(&self, page: usize) -> Vec<AnchorText<'_>> {
-        let first = self.counts.partition_point(|count| (count.to as usize) < page);
-        let mut links: Vec<_> = (self.counts[first..].iter())
-            .take_while(|count| count.to as usize == page)
-            .map(|count| {
-                ((count.fragment.of(&self.strings), count.text.of(&self.strings)), count.pages)
-            })
-            .collect();
-        links.sort_unstable();
-        let inbound = |same: &[((_, _), u32)]| {
-            let ((fragment, text), _) = same[0];
-            let pages = same.iter().map(|link| u64::from(link.1)).sum();
-            AnchorText { fragment, text, popularity: popularity(pages) }
-        };
-        links.chunk_by(|a, b| a.0 == b.0).map(inbound).collect()
-    }
+/// The anchor texts in what [`AnchorTexts::to`] gave.
+pub(crate) fn decode(mut encoded: &[u8]) -> Vec<AnchorText<'_>> {
+    let next = || {
+        let (text, rest) = postcard::take_from_bytes(encoded).ok()?;
+        encoded = rest;
+        Some(text)
+    };
+    std::iter::from_fn(next).collect()
 }

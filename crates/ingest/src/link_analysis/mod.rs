@@ -4,7 +4,7 @@
 //! Each site is analysed alone, and links between sites count for nothing. A server may show one
 //! site to visitors and keep another private, and nothing private may bear on what visitors see.
 
-mod anchor_text;
+pub(crate) mod anchor_text;
 pub(crate) mod edits;
 
 use std::cell::RefCell;
@@ -94,10 +94,10 @@ impl<'a> AnalysedSite<'a> {
             trawline_corpus::strip_boilerplate(&mut page, &boilerplate);
             Ok(page.body.text)
         })?;
-        let anchor_texts = counter.finish(&boilerplate);
-        let citations = log_ratio_to_mean(&anchor_texts.citations(count));
         let start = stored.site.notes.start.as_ref().and_then(|url| resolver.resolve(0, url));
         drop(resolver);
+        let (anchor_texts, citations) = counter.finish(&boilerplate);
+        let citations = log_ratio_to_mean(&citations);
         let pages = linked.and_then(|()| rank(&corpus, graph, start, &citations));
         let pages = pages.map_err(StoreError::Scratch)?;
         let compared = compared.into_inner();

@@ -86,6 +86,8 @@ impl FieldSet {
         Self::of(&[Field::Title, Field::PageAnchorText, Field::PageName, Field::Opening]);
     /// The fields whose terms are whole names, as [`trawline_text::name_key`] makes them.
     pub const NAMES: Self = Self::of(&[Field::PageName, Field::Name]);
+    /// The other fields, whose terms are in the lexicon.
+    pub const WORDS: Self = Self(Self::ALL.0 & !Self::NAMES.0);
     /// The fields that hold a page's own text. Only these keep the positions of their words.
     pub const OWN_TEXT: Self = Self::of(&[
         Field::Title,

@@ -88,6 +88,15 @@ pub trait IndexBuilder: PageWriter {
         false
     }
 
+    /// The most pages that it is worth calling [`IndexBuilder::retire`] for.
+    fn wants_retired(&self) -> usize {
+        0
+    }
+
+    /// Shows it a page that it holds, and that is to be replaced or removed. An index lists no page's
+    /// terms, so unless it is shown every such page, it has to count all terms anew.
+    fn retire(&self, _page: &IndexedPage<'_>) {}
+
     /// Makes the generation durable, holding exactly `pages`, which come highest rank first, and
     /// the `kept` sites.
     fn finish(

@@ -13,8 +13,6 @@ use crate::{Language, fold};
 pub struct LexiconBuilder {
     text: String,
     entries: Vec<Entry>,
-    /// An entry, and a language that it occurs in.
-    uses: Vec<(u32, usize)>,
     codes: Vec<String>,
     stop_words: Vec<HashSet<&'static str>>,
 }
@@ -27,10 +25,14 @@ impl LexiconBuilder {
         Self {
             text: String::new(),
             entries: Vec::new(),
-            uses: Vec::new(),
             stop_words: codes.iter().map(|code| stop_words(code).collect()).collect(),
             codes,
         }
+    }
+
+    /// Makes room for so many more terms.
+    pub fn reserve(&mut self, terms: usize) {
+        self.entries.reserve(terms);
     }
 
     /// Adds a term, once, with the fields that hold it and its frequency in each language.
@@ -38,8 +40,7 @@ impl LexiconBuilder {
         let folded = fold(term);
         let unfolded = if folded == term { "" } else { term };
         let frequency: u32 = frequencies.iter().sum();
-        let (Ok(number), Ok(start), Ok(folded_len), Ok(term_len), 1..) = (
-            u32::try_from(self.entries.len()),
+        let (Ok(start), Ok(folded_len), Ok(term_len), 1..) = (
             u32::try_from(self.text.len()),
             u16::try_from(folded.len()),
             u16::try_from(unfolded.len()),
@@ -49,7 +50,6 @@ impl LexiconBuilder {
         };
         let (mut as_stop_word, mut languages) = (0, 0);
         for (language, &count) in frequencies.iter().enumerate().filter(|(_, count)| **count > 0) {
-            self.uses.extend(is_inflectable(term).then_some((number, language)));
             languages |= language_bit(language);
             if self.stop_words[language].contains(term) {
                 as_stop_word += count;
@@ -71,28 +71,26 @@ impl LexiconBuilder {
     /// Stems and orders the terms.
     #[must_use]
     pub fn build(self) -> Lexicon {
-        let Self { text, entries, uses, codes, .. } = self;
+        let Self { text, mut entries, codes, .. } = self;
         // Terms come nearly in order, which a stable sort turns to account.
-        let mut numbered: Vec<(usize, Entry)> = entries.into_iter().enumerate().collect();
-        numbered.sort_by_key(|(_, entry)| entry.folded(&text));
-        let mut places = vec![0; numbered.len()];
-        for (place, (number, _)) in (0u32..).zip(&numbered) {
-            places[*number] = place;
-        }
-        let entries: Vec<Entry> = numbered.into_iter().map(|(_, entry)| entry).collect();
+        entries.sort_by_key(|entry| entry.folded(&text));
 
         let languages: Vec<_> = codes.iter().map(|code| Language::from_code(code)).collect();
-        #[cfg(not(target_family = "wasm"))]
-        let uses = uses.into_par_iter();
-        #[cfg(target_family = "wasm")]
-        let uses = uses.into_iter();
-        let mut stems: Vec<_> = uses
-            .map(|(number, language)| {
-                let place = places[number as usize];
-                let term = entries[place as usize].term(&text);
-                (stem_hash(term, language, languages[language]), place)
-            })
-            .collect();
+        let mut stems = Vec::with_capacity(entries.len());
+        for (number, &language) in languages.iter().enumerate() {
+            let is_stemmed = |(_, entry): &(u32, &Entry)| {
+                entry.languages & language_bit(number) != 0 && is_inflectable(entry.term(&text))
+            };
+            let first = stems.len();
+            stems.extend((0..).zip(&entries).filter(is_stemmed).map(|(place, _)| ([0; 8], place)));
+            #[cfg(not(target_family = "wasm"))]
+            let unhashed = stems[first..].par_iter_mut();
+            #[cfg(target_family = "wasm")]
+            let unhashed = stems[first..].iter_mut();
+            unhashed.for_each(|(hash, place)| {
+                *hash = stem_hash(entries[*place as usize].term(&text), number, language);
+            });
+        }
         let order = |&(hash, place): &([u8; 8], u32)| (u64::from_be_bytes(hash), place);
         #[cfg(not(target_family = "wasm"))]
         stems.par_sort_unstable_by_key(order);

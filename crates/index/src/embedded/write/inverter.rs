@@ -5,6 +5,7 @@
 //! flushed.
 
 use std::io;
+use std::ops::Range;
 
 use tantivy::postings::FieldSerializer;
 use trawline_model::index::Field;
@@ -54,41 +55,44 @@ impl Inverter {
         self.tokens.len()
     }
 
-    /// Writes the postings of the terms, which `order` lists in the order of their bytes.
+    /// Writes the postings of the terms, which `order` lists in the order of their bytes. `count` is
+    /// given the id and the document frequency of each that the field has.
     pub(super) fn write(
         self,
         terms: &TermTable,
         order: &[u32],
         mut out: FieldSerializer<'_>,
+        mut count: impl FnMut(u32, u32),
     ) -> io::Result<()> {
-        let (occurrences, ends) = self.sort_by_term(order);
+        let (positions, ends, docs) = self.sort_by_term(order);
         let (mut start, mut deltas) = (0, Vec::new());
         for &term in order {
             let end = ends[term as usize] as usize;
-            let by_doc = occurrences[start..end].chunk_by(|a, b| a.0 == b.0);
-            if std::mem::replace(&mut start, end) == end {
+            let mut rest = positions[std::mem::replace(&mut start, end)..end].iter().peekable();
+            if rest.peek().is_none() {
                 continue;
             }
             // The frequency given here serves only Tantivy's own scoring, which is not used.
             out.new_term(terms.term(term).as_bytes(), 0, true)?;
-            for in_doc in by_doc {
+            let mut doc_freq = 0;
+            while let Some(&&first) = rest.peek() {
+                let (doc, Range { start: mut last, end }) = docs.at(first);
                 deltas.clear();
-                let mut last = 0;
-                deltas.extend(
-                    in_doc
-                        .iter()
-                        .map(|&(_, position)| position - std::mem::replace(&mut last, position)),
-                );
-                out.write_doc(in_doc[0].0, narrow(deltas.len()), &deltas);
+                while let Some(&position) = rest.next_if(|&&position| position < end) {
+                    deltas.push(position - std::mem::replace(&mut last, position));
+                }
+                out.write_doc(doc, narrow(deltas.len()), &deltas);
+                doc_freq += 1;
             }
             out.close_term()?;
+            count(term, doc_freq);
         }
         out.close()
     }
 
-    /// A counting sort. Returns each token's document and position, grouped by term, and the end of
-    /// each term's group.
-    fn sort_by_term(self, order: &[u32]) -> (Vec<(u32, u32)>, Vec<u32>) {
+    /// A counting sort. Returns each token's position among those of all documents, grouped by term,
+    /// and the end of each term's group.
+    fn sort_by_term(self, order: &[u32]) -> (Vec<u32>, Vec<u32>, DocPositions) {
         let mut next = vec![0u32; order.len()];
         for &token in &self.tokens {
             next[(token >> INCREMENT_BITS) as usize] += 1;
@@ -97,18 +101,47 @@ impl Inverter {
         for &term in order {
             total += std::mem::replace(&mut next[term as usize], total);
         }
-        let mut occurrences = vec![(0, 0); self.tokens.len()];
-        let mut start = 0;
+        let (mut positions, mut docs) = (vec![0; self.tokens.len()], DocPositions::default());
+        let (mut start, mut position) = (0, 0);
         for (doc, end) in self.docs {
-            let mut position = 0;
+            let first = position;
             for &token in &self.tokens[start..end as usize] {
                 position += token & MAX_INCREMENT;
                 let slot = &mut next[(token >> INCREMENT_BITS) as usize];
-                occurrences[*slot as usize] = (doc, position);
+                positions[*slot as usize] = position;
                 *slot += 1;
             }
-            start = end as usize;
+            (start, position) = (end as usize, position + 1);
+            docs.push(doc, first..position);
         }
-        (occurrences, next)
+        (positions, next, docs)
+    }
+}
+
+/// The positions that each document takes up, when those of all are numbered in one run.
+#[derive(Default)]
+struct DocPositions {
+    docs: Vec<(u32, Range<u32>)>,
+    /// For every [`DocPositions::STEP`]th position, the index in `docs` of the document that has it.
+    samples: Vec<u32>,
+}
+
+impl DocPositions {
+    const STEP: usize = 16;
+
+    fn push(&mut self, doc: u32, positions: Range<u32>) {
+        let samples = (positions.end as usize).div_ceil(Self::STEP);
+        self.samples.resize(samples, narrow(self.docs.len()));
+        self.docs.push((doc, positions));
+    }
+
+    /// The document that has a position, and all its positions.
+    #[inline]
+    fn at(&self, position: u32) -> (u32, Range<u32>) {
+        let mut at = self.samples[position as usize / Self::STEP] as usize;
+        while self.docs[at].1.end <= position {
+            at += 1;
+        }
+        self.docs[at].clone()
     }
 }

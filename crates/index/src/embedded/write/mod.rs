@@ -1,10 +1,13 @@
 //! Writing a generation.
 
+mod changed_terms;
+mod directory;
 mod inverter;
 pub(super) mod lexicon;
 mod merge_policy;
 mod segment_writer;
 mod statistics;
+mod term_list;
 
 use std::fs;
 use std::io;
@@ -19,49 +22,63 @@ use tantivy::store::Compressor;
 use tantivy::{IndexSettings, IndexWriter, Term};
 use trawline_model::StoreError;
 use trawline_model::index::{IndexBuilder, IndexedPage, KeptSites, PageFacts, PageKey, PageWriter};
-use trawline_model::narrow;
-use trawline_retrieval::{Catalog, DocId, PageRow};
+use trawline_retrieval::{Catalog, PageRow};
 use trawline_text::LexiconChanges;
 
 use super::error::unwritable;
 use super::integrity::Verify;
 use super::read::GenerationFiles;
 use super::{catalog_file, schema, segments};
+use changed_terms::ChangedTerms;
+use directory::DeferredSyncDirectory;
 use segment_writer::SegmentWriter;
+use term_list::TermLists;
 
 /// Reading a hit's stored fields decompresses their whole block, so blocks are small.
 const DOC_STORE_BLOCK_BYTES: usize = 3072;
-/// Up to this many changed terms and replaced pages, the base's lexicon is kept and amended.
-const MAX_CHANGED_TERMS: usize = 20_000;
-const MAX_REPLACED_PAGES: usize = 200;
 
 pub(super) struct Builder {
     folder: PathBuf,
+    directory: DeferredSyncDirectory,
     index: tantivy::Index,
-    base: Option<GenerationFiles>,
-    /// The fingerprints of the pages that are carried over from the base generation.
+    /// The catalog of the base generation, and the changes to its lexicon.
+    base: Option<(Catalog, LexiconChanges)>,
+    /// The fingerprints of the pages that are carried over from it.
     inherited: HashMap<PageKey, u64>,
+    changed_terms: ChangedTerms,
     /// The segment writers that no thread is using at the moment.
     idle_writers: Mutex<Vec<SegmentWriter>>,
     written: Mutex<Vec<SegmentMeta>>,
+    /// The words of the segments that are written, if there is no base.
+    words: Mutex<TermLists>,
 }
 
 impl Builder {
-    pub(super) fn begin(base: Option<&Path>, folder: PathBuf) -> Result<Self, StoreError> {
-        let files = (base.filter(|base| catalog_file::has_lexicon(base)))
-            .and_then(|base| GenerationFiles::open(base, Verify::All).ok());
-        prepare_folder(base.filter(|_| files.is_some()), &folder)
-            .map_err(|cause| StoreError::io(&folder, cause))?;
-        let index =
-            if files.is_some() { tantivy::Index::open_in_dir(&folder) } else { create(&folder) };
-        let pages = files.iter().flat_map(|base| &base.catalog.pages);
+    /// Begins a generation in `folder`, with the pages of `base` if its files pass the check.
+    pub(super) fn begin(
+        base: Option<(&Path, Verify)>,
+        folder: PathBuf,
+    ) -> Result<Self, StoreError> {
+        let base =
+            base.filter(|(base, _)| catalog_file::has_lexicon(base)).and_then(|(base, verify)| {
+                let GenerationFiles { catalog, lexicon_changes, .. } =
+                    GenerationFiles::open(base, verify).ok()?;
+                Some((base, (catalog, lexicon_changes)))
+            });
+        let (base_folder, base) = base.unzip();
+        prepare_folder(base_folder, &folder).map_err(|cause| StoreError::io(&folder, cause))?;
+        let (directory, index) = open(&folder).map_err(|error| unwritable(&folder, error))?;
+        let pages = base.iter().flat_map(|(catalog, _)| &catalog.pages);
         Ok(Self {
-            index: index.map_err(|error| unwritable(&folder, error))?,
             folder,
+            directory,
+            index,
             inherited: pages.map(|page| (page.key, page.fingerprint)).collect(),
-            base: files,
+            changed_terms: ChangedTerms::after(base.as_ref().map(|(_, changes)| changes)),
+            base,
             idle_writers: Mutex::default(),
             written: Mutex::default(),
+            words: Mutex::new(TermLists::new(1)),
         })
     }
 
@@ -71,20 +88,24 @@ impl Builder {
             idle.map_or_else(|| SegmentWriter::new(self.index.new_segment()), Ok)?;
         segment_writer.add(page)?;
         if segment_writer.is_full() {
-            let segment = segment_writer.flush()?;
-            lock(&self.written).push(segment);
+            self.flush_segment(segment_writer)?;
         } else {
             lock(&self.idle_writers).push(segment_writer);
         }
         Ok(())
     }
 
+    fn flush_segment(&self, segment_writer: SegmentWriter) -> tantivy::Result<()> {
+        let (segment, words) = segment_writer.flush()?;
+        lock(&self.written).push(segment);
+        if self.base.is_none() {
+            lock(&self.words).add(words);
+        }
+        Ok(())
+    }
+
     /// Commits the new segments, and deletes the inherited pages that are `gone`.
     fn commit(&self, gone: &[PageRow]) -> tantivy::Result<()> {
-        let idle_writers = std::mem::take(&mut *lock(&self.idle_writers));
-        let last: Vec<_> =
-            idle_writers.into_par_iter().map(SegmentWriter::flush).collect::<Result<_, _>>()?;
-
         let options = IndexWriterOptions::builder().num_merge_threads(1).build();
         let mut writer: IndexWriter = self.index.writer_with_options(options)?;
         writer.set_merge_policy(Box::new(merge_policy::BoundedMergePolicy::default()));
@@ -92,38 +113,11 @@ impl Builder {
             let term = schema::delete_term(page.key, page.fingerprint);
             writer.delete_term(Term::from_field_text(schema::DELETE_TERM, &term));
         }
-        for segment in lock(&self.written).drain(..).chain(last) {
+        for segment in lock(&self.written).drain(..) {
             writer.add_segment(segment)?;
         }
         writer.commit()?;
         writer.wait_merging_threads()
-    }
-
-    /// The terms of the pages that were put and of those that are `gone`, in order, if they are few.
-    fn changed_terms(
-        &self,
-        base: &GenerationFiles,
-        gone: &[PageRow],
-    ) -> io::Result<Option<Vec<String>>> {
-        let writers = lock(&self.idle_writers);
-        let room = MAX_CHANGED_TERMS.saturating_sub(base.lexicon_changes.terms());
-        let is_large = writers.iter().map(|it| it.terms().len()).sum::<usize>() > room;
-        if is_large || gone.len() > MAX_REPLACED_PAGES || !lock(&self.written).is_empty() {
-            return Ok(None);
-        }
-        let mut terms: Vec<_> =
-            writers.iter().flat_map(SegmentWriter::terms).map(str::to_owned).collect();
-        let mut docs: Vec<DocId> =
-            gone.iter().flat_map(|it| it.doc..narrow(it.sections().end)).collect();
-        docs.sort_unstable();
-        for segment in &base.segments {
-            let before = |end| docs.partition_point(|&doc| doc < end);
-            let own = &docs[before(segment.docs.start)..before(segment.docs.end)];
-            terms.extend(lexicon::terms_of(segment, own)?);
-        }
-        terms.sort_unstable();
-        terms.dedup();
-        Ok((terms.len() <= room).then_some(terms))
     }
 
     /// Commits the segments, and gives their catalog. Its lexicon is empty if there are changes to
@@ -133,8 +127,11 @@ impl Builder {
         pages: Vec<PageFacts<'_>>,
         kept: &KeptSites,
     ) -> tantivy::Result<(Catalog, Option<LexiconChanges>)> {
-        let (base, empty) = (self.base.take(), Catalog::default());
-        let before = base.as_ref().map_or(&empty, |base| &base.catalog);
+        let idle_writers = std::mem::take(&mut *lock(&self.idle_writers));
+        idle_writers.into_par_iter().try_for_each(|it| self.flush_segment(it))?;
+        self.inherited = HashMap::default();
+        let has_base = self.base.is_some();
+        let (before, earlier_changes) = self.base.take().unwrap_or_default();
         let listing = before.next_listing(pages, kept);
         let ordinals: HashMap<PageKey, u32> =
             listing.pages.iter().map(|it| it.key).zip(0..).collect();
@@ -143,21 +140,35 @@ impl Builder {
             now.is_none_or(|now| now.fingerprint != row.fingerprint)
         };
         let gone: Vec<PageRow> = before.pages.iter().filter(is_gone).copied().collect();
-        let amendment = match base.filter(|it| it.catalog.languages().0 == listing.languages().0) {
-            Some(base) => self.changed_terms(&base, &gone)?.map(|it| (base.lexicon_changes, it)),
-            None => None,
-        };
+        let (languages, _) = listing.languages();
+        let changed_terms = self.changed_terms.take(&gone);
+        let changed_terms = changed_terms.filter(|_| before.languages().0 == languages);
+        drop(before);
         self.commit(&gone)?;
-        let mut catalog = statistics::collect(segments::open(&self.index)?, listing, &ordinals)?;
-        // Building the lexicon is the peak of a large build's memory.
-        drop((gone, ordinals));
-        let segments = segments::open(&self.index)?;
-        let Some((earlier, terms)) = amendment else {
-            catalog.lexicon = lexicon::build(segments, &catalog)?;
-            return Ok((catalog, None));
+
+        let words = std::mem::replace(&mut *lock(&self.words), TermLists::new(1));
+        let count = move |index| -> tantivy::Result<_> {
+            let mut catalog = statistics::collect(segments::open(index)?, listing, &ordinals)?;
+            // Building the lexicon is the peak of a large build's memory.
+            drop((gone, ordinals));
+            if let Some(terms) = changed_terms {
+                let lexicon = lexicon::of_terms(&terms, segments::open(index)?, &catalog)?;
+                return Ok((catalog, Some(earlier_changes.then(terms, lexicon))));
+            }
+            catalog.lexicon = if has_base || languages.len() > 1 {
+                drop(words);
+                lexicon::build(segments::open(index)?, &catalog)?
+            } else {
+                words.into_lexicon(languages)
+            };
+            Ok((catalog, None))
         };
-        let lexicon = lexicon::of_terms(&terms, segments, &catalog)?;
-        Ok((catalog, Some(earlier.then(terms, lexicon))))
+        std::thread::scope(|scope| {
+            let syncing = scope.spawn(|| self.directory.sync());
+            let counted = count(&self.index);
+            syncing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            counted
+        })
     }
 }
 
@@ -166,6 +177,7 @@ impl PageWriter for Builder {
         if self.holds(page.key, page.fingerprint) {
             return Ok(());
         }
+        self.changed_terms.add(page);
         self.add(page).map_err(|error| unwritable(&self.folder, error))
     }
 
@@ -183,6 +195,16 @@ impl IndexBuilder for Builder {
         self.base.is_some()
     }
 
+    fn wants_retired(&self) -> usize {
+        if self.has_base() { changed_terms::MAX_PAGES } else { 0 }
+    }
+
+    fn retire(&self, page: &IndexedPage<'_>) {
+        if self.holds(page.key, page.fingerprint) {
+            self.changed_terms.retire(page);
+        }
+    }
+
     fn finish(
         mut self: Box<Self>,
         pages: Vec<PageFacts<'_>>,
@@ -194,17 +216,8 @@ impl IndexBuilder for Builder {
             catalog_file::save_lexicon(&std::mem::take(&mut catalog.lexicon), &self.folder)?;
         }
         catalog_file::save(catalog, &changes.unwrap_or_default(), &self.folder)?;
-        copy_permissions(&self.folder).map_err(|cause| StoreError::io(&self.folder, cause))
+        self.directory.sync_names().map_err(|cause| StoreError::io(&self.folder, cause))
     }
-}
-
-/// Tantivy leaves its lists of files readable by their owner alone. Whoever may read the rest of
-/// the index, such as a server's own account, needs them too.
-fn copy_permissions(folder: &Path) -> io::Result<()> {
-    let permissions = fs::metadata(folder.join(catalog_file::FILE))?.permissions();
-    ["meta.json", ".managed.json"]
-        .into_iter()
-        .try_for_each(|name| fs::set_permissions(folder.join(name), permissions.clone()))
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -228,12 +241,15 @@ fn prepare_folder(base: Option<&Path>, folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-fn create(folder: &Path) -> tantivy::Result<tantivy::Index> {
+/// The index in `folder`, which is made if there is none.
+fn open(folder: &Path) -> tantivy::Result<(DeferredSyncDirectory, tantivy::Index)> {
     let settings = IndexSettings {
         docstore_compression: Compressor::Lz4,
         docstore_compress_dedicated_thread: false,
         docstore_blocksize: DOC_STORE_BLOCK_BYTES,
         ..IndexSettings::default()
     };
-    tantivy::Index::builder().schema(schema::schema()).settings(settings).create_in_dir(folder)
+    let directory = DeferredSyncDirectory::open(folder)?;
+    let builder = tantivy::Index::builder().schema(schema::schema()).settings(settings);
+    Ok((directory.clone(), builder.open_or_create(directory)?))
 }

@@ -11,9 +11,10 @@ use tantivy::postings::InvertedIndexSerializer;
 use tantivy::store::StoreWriter;
 use tantivy::tokenizer::TokenizerManager;
 use tantivy::{Segment, TantivyDocument, TantivyError};
-use trawline_model::index::{Field, IndexedPage, PerField};
+use trawline_model::index::{Field, FieldSet, IndexedPage, PerField};
 
 use super::inverter::Inverter;
+use super::term_list::TermList;
 use crate::TermTable;
 use crate::embedded::schema;
 
@@ -98,29 +99,33 @@ impl SegmentWriter {
         Ok(self.doc_store.store_bytes(&self.buffer)?)
     }
 
-    /// Its distinct terms.
-    pub(super) fn terms(&self) -> impl ExactSizeIterator<Item = &str> {
-        (0..trawline_model::narrow(self.terms.len())).map(|id| self.terms.term(id))
-    }
-
     pub(super) fn is_full(&self) -> bool {
         self.terms.len() >= MAX_TERMS
             || self.fields.0.iter().map(Inverter::tokens).sum::<usize>() >= MAX_TOKENS
     }
 
-    /// Writes the segment's files, through the serializers that Tantivy's own indexer uses.
-    pub(super) fn flush(self) -> tantivy::Result<SegmentMeta> {
+    /// Writes the segment's files, through the serializers that Tantivy's own indexer uses. Its
+    /// words come with their frequencies as if all pages were in one language.
+    pub(super) fn flush(self) -> tantivy::Result<(SegmentMeta, TermList)> {
         let Self { segment, docs, terms, fields, delete_terms, mut fast_fields, doc_store, .. } =
             self;
         let order = terms.sorted_ids();
         let mut lengths =
             FieldNormsSerializer::from_write(segment.open_write(SegmentComponent::FieldNorms)?)?;
         let mut postings = InvertedIndexSerializer::open(&segment)?;
-        let fields = Field::ALL.into_iter().map(schema::field_id).zip(fields.0);
-        for (field_id, inverter) in fields.chain([(schema::DELETE_TERM, delete_terms)]) {
+        let mut words = vec![(FieldSet::default(), 0); terms.len()];
+        let fields = Field::ALL.map(Some).into_iter().zip(fields.0);
+        for (field, inverter) in fields.chain([(None, delete_terms)]) {
+            let field_id = field.map_or(schema::DELETE_TERM, schema::field_id);
+            let counted = FieldSet::of(field.as_slice()).and(FieldSet::WORDS);
             lengths.serialize_field(field_id, &inverter.lengths)?;
             let out = postings.new_field(field_id, inverter.tokens() as u64, None)?;
-            inverter.write(&terms, &order, out)?;
+            inverter.write(&terms, &order, out, |term, doc_freq| {
+                if counted != FieldSet::default() {
+                    let (fields, sum) = &mut words[term as usize];
+                    (fields.0, *sum) = (fields.0 | counted.0, *sum + doc_freq);
+                }
+            })?;
         }
         lengths.close()?;
         postings.close()?;
@@ -128,6 +133,11 @@ impl SegmentWriter {
         let mut file = segment.open_write(SegmentComponent::FastFields)?;
         fast_fields.serialize(&mut file, None)?;
         file.terminate()?;
-        Ok(segment.with_max_doc(docs).meta().clone())
+        let mut term_list = TermList::default();
+        for term in order {
+            let (fields, doc_freq) = words[term as usize];
+            term_list.push(terms.term(term), fields, &[doc_freq]);
+        }
+        Ok((segment.with_max_doc(docs).meta().clone(), term_list))
     }
 }
