@@ -11,7 +11,7 @@ use trawline_corpus::SiteEntries;
 use trawline_model::index::{IndexBuilder, KeptSites};
 use trawline_model::{
     AnalysedRecord, Entry, Generation, Publication, Published, Site, SiteUpdate, StoreError,
-    StoreWriter,
+    StoreWriter, stable_hash,
 };
 
 use crate::Backend;
@@ -144,12 +144,6 @@ fn build_and_commit(
     });
     let updates = updates.chain(edited.iter().map(ReconciledSite::update));
     let updates = &updates.chain(removed.map(SiteUpdate::Remove)).collect::<Vec<_>>();
-    let pages = &mut sites.iter().flat_map(|site| {
-        site.by_rank().into_iter().map(move |page| AnalysedRecord {
-            page: site.record(page),
-            index_context: indexing::context::stored(site, page),
-        })
-    });
     let generation = base.next();
     tracing::debug!(
         generation = generation.0,
@@ -159,10 +153,24 @@ fn build_and_commit(
     );
     std::thread::scope(|scope| {
         let finishing = scope.spawn(|| builder.finish(link_analysis::facts(&sites), &kept));
+        let pages = sites.iter().flat_map(|it| it.by_rank().into_iter().map(move |at| (it, at)));
+        let pages = &mut pages.map(|(site, page)| record(site, page));
         let await_index =
             Box::new(|| finishing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         writer.publish(Publication { generation, updates, pages, await_index })
     })
+}
+
+/// A page's row in the store.
+fn record<'a>(site: &'a AnalysedSite<'_>, number: usize) -> AnalysedRecord<'a> {
+    let page = site.record(number);
+    // The fingerprint covers the id, the content and the context.
+    let context = (site.pages[number].fingerprint, site.compared.contains(&number));
+    AnalysedRecord {
+        checksum: stable_hash(&(context, &page.address, &page.title, page.inlinks, page.depth)),
+        page,
+        index_context: Box::new(move || indexing::context::stored(site, number)),
+    }
 }
 
 /// What a publish does with each site.

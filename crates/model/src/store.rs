@@ -104,12 +104,14 @@ pub struct PageRecord {
 }
 
 /// A page as link analysis hands it to the store.
-#[derive(Clone, Debug)]
-pub struct AnalysedRecord {
+pub struct AnalysedRecord<'a> {
     /// The page, with its rank as a multiple of the mean of its site.
     pub page: PageRecord,
-    /// What [`Published::index_context`] is to give.
-    pub index_context: Option<Vec<u8>>,
+    /// A hash of the page and its context, but not of its rank. While this stays the same, the store
+    /// writes only the rank.
+    pub checksum: u64,
+    /// Makes what [`Published::index_context`] is to give.
+    pub index_context: Box<dyn Fn() -> Option<Vec<u8>> + 'a>,
 }
 
 /// The change that a publish makes to one site.
@@ -144,7 +146,7 @@ pub struct Publication<'a> {
     pub updates: &'a [SiteUpdate<'a>],
     /// Every page of the sites that were analysed anew: site by site, highest rank first. The pages
     /// of other sites stay, with the content that their entries now have.
-    pub pages: &'a mut dyn Iterator<Item = AnalysedRecord>,
+    pub pages: &'a mut dyn Iterator<Item = AnalysedRecord<'a>>,
     /// Waits for the generation's index, which is finished meanwhile. The store commits only if
     /// this succeeds.
     pub await_index: Box<dyn FnOnce() -> Result<(), StoreError> + 'a>,

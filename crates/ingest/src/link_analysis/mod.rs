@@ -146,7 +146,7 @@ impl<'a> AnalysedSite<'a> {
         }
     }
 
-    /// A page's row in the store.
+    /// A page as it is published.
     pub fn record(&self, number: usize) -> PageRecord {
         let StoredPage { site, id, address, title, .. } = self.stored_fields(number);
         let AnalysedPage { entry, content, relative_rank, inlinks, depth, .. } = self.pages[number];

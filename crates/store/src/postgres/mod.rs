@@ -7,6 +7,7 @@ mod connection;
 mod frontier;
 mod key_values;
 mod migrate;
+mod pages;
 mod published;
 mod vectors;
 mod writer;

@@ -56,11 +56,13 @@ impl Published for Session<'_> {
     }
 
     fn pages(&self, each: &mut dyn FnMut(PageRecord) -> ControlFlow<()>) -> Result<(), StoreError> {
+        // `OFFSET 0` makes the planner look each page up, whatever its statistics say.
         let sql =
             "SELECT site, id, url, address, title, rank / (SELECT sum(pages)::float8 FROM sites),
-                inlinks, depth, content, -rank, left(site, 200), position
-            FROM pages WHERE (-rank, left(site, 200), position) > ($1, $2, $3)
-            ORDER BY -rank, left(site, 200), position LIMIT $4";
+                inlinks, depth, content, -rank, site_prefix, position
+            FROM ranks, LATERAL (SELECT * FROM pages WHERE number = page OFFSET 0) pages
+            WHERE (-rank, site_prefix, position) > ($1, $2, $3)
+            ORDER BY -rank, site_prefix, position LIMIT $4";
         let mut last = (f64::NEG_INFINITY, String::new(), 0_i64);
         loop {
             let (rank, site, position) = last.clone();
@@ -79,7 +81,7 @@ impl Published for Session<'_> {
         let sql =
             "SELECT site, id, url, address, title, rank / (SELECT sum(pages)::float8 FROM sites),
                 inlinks, depth, content
-            FROM pages WHERE key = $2 AND site = $1";
+            FROM pages JOIN ranks ON page = number WHERE key = $2 AND site = $1";
         self.0.optional(sql, &[&text(site), &key(url)], Columns::page)
     }
 

@@ -1,15 +1,14 @@
 //! Staging crawls and publishing generations.
 
 use trawline_model::{
-    AnalysedRecord, CrawlId, CrawlWriter, Entry, Publication, Site, SiteSpec, SiteUpdate,
-    StoreError, StoreWriter,
+    CrawlId, CrawlWriter, Entry, Publication, Site, SiteSpec, SiteUpdate, StoreError, StoreWriter,
 };
 
 use super::columns::{Columns, RecordColumns, array, json, key, packed, text};
 use super::connection::{CHUNK, Connection};
 use super::frontier::PostgresCrawlWriter;
 use super::{Session, published};
-use crate::changes::EntryChanges;
+use crate::changes::{EntryChanges, PageTables};
 
 impl StoreWriter for Session<'_> {
     fn stage(&mut self, spec: &SiteSpec) -> Result<CrawlId, StoreError> {
@@ -37,7 +36,7 @@ impl StoreWriter for Session<'_> {
             for update in updates {
                 update_site(db, update)?;
             }
-            replace_pages(db, pages)?;
+            db.replace_pages(pages)?;
             collect_garbage(db)?;
             await_index()?;
             // Last, since embedding writes to this row too.
@@ -69,12 +68,7 @@ fn delete_site(db: &Connection, name: &str) -> Result<(), StoreError> {
     let sql =
         "WITH gone AS (DELETE FROM entries WHERE site = $1) DELETE FROM sites WHERE site = $1";
     db.run(sql, &[&key(name)])?;
-    delete_pages(db, name)
-}
-
-/// TRUNCATE would empty the table for the snapshots of readers too.
-fn delete_pages(db: &Connection, site: &str) -> Result<(), StoreError> {
-    db.run("DELETE FROM pages WHERE site = $1", &[&text(site)]).map(drop)
+    db.delete_pages(name)
 }
 
 fn amend_site(db: &Connection, site: &Site, entries: &[Entry]) -> Result<(), StoreError> {
@@ -92,7 +86,7 @@ fn amend_site(db: &Connection, site: &Site, entries: &[Entry]) -> Result<(), Sto
 
 fn put_site(db: &Connection, site: &Site, changes: &EntryChanges<'_>) -> Result<(), StoreError> {
     if site.pages == 0 {
-        delete_pages(db, &site.spec.name)?;
+        db.delete_pages(&site.spec.name)?;
     }
     let id = key(&site.spec.name);
     db.run(
@@ -145,48 +139,6 @@ fn put_site(db: &Connection, site: &Site, changes: &EntryChanges<'_>) -> Result<
         )?;
     }
     Ok(())
-}
-
-fn replace_pages(
-    db: &Connection,
-    pages: &mut dyn Iterator<Item = AnalysedRecord>,
-) -> Result<(), StoreError> {
-    let last = db.one("SELECT coalesce(max(position), 0) FROM pages", &[], Columns::get::<i64>)?;
-    let (mut written, mut site) = (last, None);
-    loop {
-        let rows: Vec<AnalysedRecord> = (&mut *pages).take(CHUNK).collect();
-        if rows.is_empty() {
-            return Ok(());
-        }
-        for AnalysedRecord { page, .. } in &rows {
-            if site.as_ref() != Some(&page.site) {
-                delete_pages(db, site.insert(page.site.clone()))?;
-            }
-        }
-        let count = db.run(
-            "INSERT INTO pages
-                (key, site, id, url, address, title, rank, inlinks, depth, content, index_context, position)
-             SELECT key, site, id, url, address, title, rank, inlinks, depth, content, context, $1 + place
-             FROM unnest($2::bigint[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[],
-                $8::float8[], $9::bigint[], $10::bigint[], $11::bigint[], $12::bytea[]) WITH ORDINALITY
-                new (key, site, id, url, address, title, rank, inlinks, depth, content, context, place)",
-            &[
-                &written,
-                &array(&rows, |it| key(&it.page.url)),
-                &array(&rows, |it| text(&it.page.site)),
-                &array(&rows, |it| text(&it.page.id)),
-                &array(&rows, |it| text(&it.page.url)),
-                &array(&rows, |it| it.page.address.as_deref().map(text)),
-                &array(&rows, |it| text(&it.page.title)),
-                &array(&rows, |it| it.page.rank),
-                &array(&rows, |it| i64::from(it.page.inlinks)),
-                &array(&rows, |it| i64::from(it.page.depth)),
-                &array(&rows, |it| it.page.content.0),
-                &array(&rows, |it| it.index_context.as_deref()),
-            ],
-        )?;
-        written += count.cast_signed();
-    }
 }
 
 /// Deletes the crawls that are neither staged nor published, and the content that only they held.

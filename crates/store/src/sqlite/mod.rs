@@ -8,6 +8,7 @@ mod frontier;
 mod key_values;
 mod mounts;
 mod open;
+mod pages;
 mod published;
 mod rows;
 mod vectors;

@@ -14,8 +14,8 @@ use super::{Session, rows};
 const ENTRIES: &str =
     "SELECT url, depth, status, detail, content, validators, merged_into, read_at FROM entries";
 const SITE_NAMED: &str = "(SELECT id FROM sites WHERE name = ?1)";
-const PAGES: &str = "SELECT site, id, url, address, title, rank / (SELECT sum(pages) FROM sites),
-    inlinks, depth, content FROM pages";
+const PAGES: &str = "SELECT pages.site, id, url, address, title,
+    rank / (SELECT sum(pages) FROM sites), inlinks, depth, content";
 /// The visits of a crawl, in the order of the table. In that of the index, reading would hop about.
 pub(super) const OF_CRAWL: &str = "id IN (SELECT id FROM visits WHERE crawl = ?1)";
 
@@ -57,8 +57,11 @@ impl Published for Session<'_> {
     }
 
     fn pages(&self, each: &mut dyn FnMut(PageRecord) -> ControlFlow<()>) -> Result<(), StoreError> {
-        let mut statement =
-            self.db().prepare(&format!("{PAGES} ORDER BY rank DESC, site, position")).or_store()?;
+        let sql = format!(
+            "{PAGES} FROM ranks CROSS JOIN pages ON number = page
+            ORDER BY rank DESC, ranks.site, position"
+        );
+        let mut statement = self.db().prepare(&sql).or_store()?;
         for page in statement.query_map([], rows::page).or_store()? {
             if each(page.or_store()?).is_break() {
                 break;
@@ -68,7 +71,9 @@ impl Published for Session<'_> {
     }
 
     fn page(&self, site: &str, url: &str) -> Result<Option<PageRecord>, StoreError> {
-        let sql = format!("{PAGES} WHERE key = ?2 AND site = ?1");
+        let sql = format!(
+            "{PAGES} FROM pages CROSS JOIN ranks ON page = number WHERE key = ?2 AND pages.site = ?1"
+        );
         one(self.db(), &sql, params![site, UrlKey::of(url).0], rows::page).optional().or_store()
     }
 

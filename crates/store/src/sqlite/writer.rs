@@ -2,14 +2,14 @@
 
 use rusqlite::{Connection, Result as SqlResult, params};
 use trawline_model::{
-    AnalysedRecord, CrawlId, CrawlWriter, Entry, Publication, Site, SiteSpec, SiteUpdate,
-    StoreError, StoreWriter, UrlKey,
+    CrawlId, CrawlWriter, Entry, Publication, Site, SiteSpec, SiteUpdate, StoreError, StoreWriter,
+    UrlKey,
 };
 
 use super::error::OrStoreError;
 use super::frontier::SqliteCrawlWriter;
 use super::{Session, published, rows};
-use crate::changes::EntryChanges;
+use crate::changes::{EntryChanges, PageTables};
 
 impl StoreWriter for Session<'_> {
     fn stage(&mut self, spec: &SiteSpec) -> Result<CrawlId, StoreError> {
@@ -49,7 +49,7 @@ fn commit_generation(db: &Connection, publication: Publication<'_>) -> Result<()
     let Publication { generation, updates, pages, await_index } = publication;
     let transaction = db.unchecked_transaction().or_store()?;
     updates.iter().try_for_each(|&update| update_site(db, update)).or_store()?;
-    replace_pages(db, pages).or_store()?;
+    db.replace_pages(pages).or_store()?;
     db.execute("UPDATE state SET generation = ?1", [generation.0]).or_store()?;
     collect_garbage(db).or_store()?;
     await_index()?;
@@ -88,17 +88,13 @@ fn unstage(db: &Connection, site: &str) -> SqlResult<()> {
 fn delete_site(db: &Connection, name: &str) -> SqlResult<()> {
     db.execute("DELETE FROM entries WHERE site = (SELECT id FROM sites WHERE name = ?1)", [name])?;
     db.execute("DELETE FROM sites WHERE name = ?1", [name])?;
-    delete_pages(db, name)
-}
-
-fn delete_pages(db: &Connection, site: &str) -> SqlResult<()> {
-    db.execute("DELETE FROM pages WHERE site = ?1", [site]).map(drop)
+    db.delete_pages(name)
 }
 
 /// Returns the id of the site's row.
 fn put_site(db: &Connection, site: &Site) -> SqlResult<i64> {
     if site.pages == 0 {
-        delete_pages(db, &site.spec.name)?;
+        db.delete_pages(&site.spec.name)?;
     }
     db.query_row(
         "INSERT INTO sites (name, crawl, spec, notes, boilerplate, pages, crawled_at)
@@ -178,34 +174,6 @@ fn amend_site(db: &Connection, site: &Site, entries: &[Entry]) -> SqlResult<()> 
     let name = [&site.spec.name];
     db.execute(&format!("DELETE FROM visits WHERE crawl IN (SELECT id FROM {STAGED})"), name)?;
     db.execute(&format!("DELETE FROM {STAGED}"), name).map(drop)
-}
-
-fn replace_pages(
-    db: &Connection,
-    pages: &mut dyn Iterator<Item = AnalysedRecord>,
-) -> SqlResult<()> {
-    let mut insert = db
-        .prepare("INSERT INTO pages VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)")?;
-    let mut site = None;
-    for AnalysedRecord { page, index_context } in pages {
-        if site.as_ref() != Some(&page.site) {
-            delete_pages(db, site.insert(page.site.clone()))?;
-        }
-        insert.execute(params![
-            page.site,
-            UrlKey::of(&page.url).0,
-            page.id,
-            page.url,
-            page.address,
-            page.title,
-            page.rank,
-            page.inlinks,
-            page.depth,
-            page.content.0,
-            index_context,
-        ])?;
-    }
-    Ok(())
 }
 
 /// Deletes the crawls that are neither staged nor published, and the content that only they held.

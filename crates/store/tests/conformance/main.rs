@@ -44,6 +44,7 @@ on_each_back_end! {
     counters_lose_no_addition_and_are_trimmed_from_the_bottom,
     any_text_of_any_length_comes_back_as_it_went_in,
     thousands_of_findings_and_pages_keep_their_order,
+    a_publish_moves_ranks_replaces_changed_pages_and_drops_the_rest,
     a_frontier_promotes_shortens_and_forgets_and_knows_what_is_published,
     vectors_are_replaced_and_retained_by_model_and_text,
 }
@@ -102,7 +103,14 @@ fn page_record(url: &str, content: ContentId) -> PageRecord {
 
 fn advance(writer: &mut dyn StoreWriter, updates: &[SiteUpdate<'_>], pages: Vec<PageRecord>) {
     let (generation, await_index) = (writer.generation().unwrap().next(), Box::new(|| Ok(())));
-    let pages = &mut pages.into_iter().map(|page| AnalysedRecord { page, index_context: None });
+    let pages = &mut pages.into_iter().map(|page| AnalysedRecord {
+        checksum: trawline_model::stable_hash(&format!(
+            "{:?}",
+            PageRecord { rank: 0.0, ..page.clone() }
+        )),
+        page,
+        index_context: Box::new(|| None),
+    });
     writer.publish(Publication { generation, updates, pages, await_index }).unwrap();
 }
 
@@ -365,6 +373,31 @@ fn thousands_of_findings_and_pages_keep_their_order(store: &dyn Store) {
     assert_eq!(view.metadata_of_all(&wanted).unwrap(), ["0", "4099", "0"].map(str::as_bytes));
     assert_eq!(view.contents(&wanted).unwrap()[1], view.content(wanted[1]).unwrap());
     assert!(view.contents(&[ContentId(-1)]).is_err());
+}
+
+fn a_publish_moves_ranks_replaces_changed_pages_and_drops_the_rest(store: &dyn Store) {
+    let mut writer = store.write().unwrap();
+    let (crawl, content) = crawl(&mut *writer, "first");
+    publish(&mut *writer, (crawl, content));
+    let page = |url, rank, title: &str| PageRecord {
+        rank,
+        title: title.into(),
+        ..page_record(url, content)
+    };
+    for pages in [
+        vec![page("a", 0.5, ""), page("b", 0.3, ""), page("c", 0.2, "")],
+        vec![page("c", 0.4, ""), page("d", 0.3, ""), page("b", 0.3, "New")],
+        vec![page("b", 0.5, "New"), page("a", 0.5, "Back")],
+    ] {
+        advance(&mut *writer, &[], pages.clone());
+        let mut listed = Vec::new();
+        let mut list = |page| {
+            listed.push(page);
+            ControlFlow::Continue(())
+        };
+        store.read().unwrap().pages(&mut list).unwrap();
+        assert_eq!(listed, pages);
+    }
 }
 
 fn a_frontier_promotes_shortens_and_forgets_and_knows_what_is_published(store: &dyn Store) {

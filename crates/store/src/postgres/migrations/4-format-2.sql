@@ -47,7 +47,17 @@ SELECT own.id,
 FROM contents own;
 
 -- A site's pages are replaced by themselves, so a rank is a multiple of the mean of its site, and
--- `position` only orders the equal ranks of a site.
-UPDATE pages SET rank = rank * (SELECT count(*) FROM pages);
-ALTER TABLE pages ADD index_context bytea, ALTER site TYPE text COLLATE "C";
-CREATE INDEX pages_by_rank ON pages ((-rank), left(site, 200), position);
+-- `position` only orders the equal ranks of a site. `checksum` is that of the page's row, if it is known.
+CREATE TABLE ranks (
+    page bigint PRIMARY KEY,
+    rank double precision NOT NULL,
+    position bigint NOT NULL,
+    checksum bigint,
+    site_prefix text COLLATE "C" NOT NULL -- short enough for an index
+);
+INSERT INTO ranks
+SELECT position, rank * (SELECT count(*) FROM pages), position, NULL, left(site, 200) FROM pages;
+CREATE INDEX ranks_in_order ON ranks ((-rank), site_prefix, position);
+
+ALTER TABLE pages RENAME position TO number;
+ALTER TABLE pages DROP rank, ADD index_context bytea;

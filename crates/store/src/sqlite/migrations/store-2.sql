@@ -19,9 +19,19 @@ SELECT own.id,
 FROM contents own LEFT JOIN contents base ON base.id = own.base;
 
 -- A site's pages are replaced by themselves, so a rank is a multiple of the mean of its site, and
--- `position` only orders equal ranks.
-UPDATE pages SET rank = rank * (SELECT count(*) FROM pages);
+-- `position` only orders equal ranks. `checksum` is that of the page's row, if it is known.
+CREATE TABLE ranks (
+    page INTEGER PRIMARY KEY,
+    rank REAL NOT NULL,
+    site TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    checksum INTEGER
+) STRICT;
+INSERT INTO ranks SELECT position, rank * (SELECT count(*) FROM pages), site, position, NULL FROM pages;
+CREATE INDEX ranks_in_order ON ranks (rank DESC, site, position);
+
+ALTER TABLE pages RENAME position TO number;
+ALTER TABLE pages DROP rank;
 ALTER TABLE pages ADD index_context BLOB;
 DROP INDEX pages_by_url;
 CREATE INDEX pages_by_url ON pages (site, key);
-CREATE INDEX pages_by_rank ON pages (rank DESC, site);
