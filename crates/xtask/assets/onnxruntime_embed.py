@@ -1,7 +1,7 @@
 """Embeds a JSON array of texts with all-MiniLM-L6-v2 in onnxruntime, as fast as it will go.
 
-Arguments: the model's folder, and the file of texts.
-Prints the seconds that the best batch size took.
+Arguments: the model's folder, the file of texts, and what to print as JSON: the "vectors", or the
+"seconds" that the best batch size took.
 """
 
 import json
@@ -40,9 +40,10 @@ def embed(batch_size):
     return vectors
 
 
-times = []
-for batch_size in (1, 4, 16):
+def seconds(batch_size):
     began = time.perf_counter()
     embed(batch_size)
-    times.append(time.perf_counter() - began)
-print(min(times))
+    return time.perf_counter() - began
+
+
+print(json.dumps(embed(4).tolist() if sys.argv[3] == "vectors" else min(map(seconds, (1, 4, 16)))))

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use walkdir::WalkDir;
 
 use super::{Bench, Part};
-use crate::generated::{self, Edition, Resource};
+use crate::generated::{self, Edition};
 use crate::http::Service;
 use crate::sites::Site;
 use crate::table::{Table, Target, cells};
@@ -51,12 +51,7 @@ fn run(bench: &Bench) -> Result<()> {
         measure(bench, (&site.to_string(), copy.path()), 20.0, &mut table)?;
     }
     let (pages, folder) = (bench.options.pages / 10, bench.cache.scratch()?);
-    let site = generated::Site::new(pages, Edition::First);
-    for path in (0..pages).map(|page| format!("docs/{page}.html")) {
-        if let Resource::Page(html) = site.get(&format!("/{path}")) {
-            write(&folder.path().join(path), html.as_bytes())?;
-        }
-    }
+    generated::Site::new(pages, Edition::First).write_to(folder.path())?;
     measure(bench, (&format!("{pages} generated pages"), folder.path()), 50.0, &mut table)?;
     println!("{table}");
     Ok(())

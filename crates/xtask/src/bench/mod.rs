@@ -6,6 +6,7 @@ mod archive;
 mod audit;
 mod changes;
 mod embedding;
+mod embedding_quality;
 mod folder;
 mod growth;
 mod lookup;
@@ -55,6 +56,7 @@ const PARTS: &[Part] = &[
     serving::SCREENS,
     overload::PART,
     embedding::PART,
+    embedding_quality::PART,
     topic_crawl::PART,
     recommend::SPEED,
     recommend::QUALITY,

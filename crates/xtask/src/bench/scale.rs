@@ -32,7 +32,7 @@ fn run(bench: &Bench) -> Result<()> {
     let cells = cells!["Pages a second", "{small_pace:.0}", "{pace:.0}", "{ratio:.2} of the pace"];
     table.row(cells, ratio, Target::AtLeast(0.5));
     let cells = cells!["Time (peak memory)", "{small}", "{large}", "{peak:.0} MB"];
-    table.row(cells, peak, Target::AtMost(1000.0));
+    table.row(cells, peak, Target::AtMost(700.0));
     println!("{table}");
     Ok(())
 }

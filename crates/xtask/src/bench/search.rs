@@ -35,13 +35,27 @@ pub(super) const QUESTIONS: Part = Part {
     ..PART
 };
 
-const QUERIES: usize = 400;
+/// The queries that warm a server, and are not timed.
+const WARM_UP: usize = 400;
+const QUERIES_PER_RUN: usize = 5000;
+
+/// What both servers are sent.
+struct Queries {
+    warm_up: Vec<String>,
+    /// For each run, queries that no other has. Without any, each run loops over the warm-up's.
+    runs: Vec<Vec<String>>,
+}
 
 fn run(bench: &Bench) -> Result<()> {
-    let mut table = table(&format!("{QUERIES} queries"));
+    let mut table = table(&format!("{QUERIES_PER_RUN} queries a run, none sent twice"));
     for site in bench.sites {
-        let queries = |sections: &[Document]| draw_queries(sections, QUERIES);
-        compare(bench, (&site.to_string(), &site.fetch(bench.cache)?), queries, 3.0, &mut table)?;
+        let queries = |sections: &[Document]| {
+            let mut warm_up =
+                draw_queries(sections, WARM_UP + bench.runs as usize * QUERIES_PER_RUN)?;
+            let runs = warm_up.split_off(WARM_UP).chunks(QUERIES_PER_RUN).map(Vec::from).collect();
+            Ok(Queries { warm_up, runs })
+        };
+        compare(bench, (&site.to_string(), &site.fetch(bench.cache)?), queries, 6.0, &mut table)?;
     }
     println!("{table}");
     Ok(())
@@ -52,10 +66,12 @@ fn questions(bench: &Bench) -> Result<()> {
     struct Judged {
         query: String,
     }
-    let (mut table, folder) = (table("real questions"), bench.data()?.join("questions/aws"));
+    let (mut table, folder) =
+        (table("real questions, in a loop"), bench.data()?.join("questions/aws"));
     let queries = |_: &[Document]| {
         let lines = fs::read_to_string(folder.join("queries.jsonl"))?;
-        lines.lines().map(|line| Ok(serde_json::from_str::<Judged>(line)?.query)).collect()
+        let queries = lines.lines().map(|line| Ok(serde_json::from_str::<Judged>(line)?.query));
+        Ok(Queries { warm_up: queries.collect::<Result<_>>()?, runs: Vec::new() })
     };
     let pages = crate::fit::corpus(bench.cache, "aws", &folder)?;
     compare(bench, ("AWS", &pages), queries, 4.0, &mut table)?;
@@ -74,7 +90,7 @@ fn table(queries: &str) -> Table<5> {
 fn compare(
     &Bench { trawline, cache, runs, options, .. }: &Bench,
     (site, folder): (&str, &Path),
-    queries: impl FnOnce(&[Document]) -> Result<Vec<String>>,
+    queries: impl FnOnce(&[Document]) -> Result<Queries>,
     target: f64,
     table: &mut Table<5>,
 ) -> Result<()> {
@@ -85,11 +101,18 @@ fn compare(
 
     let ours = trawline.serve(data.path())?;
     let theirs = meilisearch::serve(cache, home.path(), &sections)?;
-    let our_paths = rehearse(&ours, "/api/search?n=10&q=", &queries)?;
-    let their_paths = rehearse(&theirs, meilisearch::SEARCH, &queries)?;
+    let servers = [(&ours, "/api/search?n=10&q="), (&theirs, meilisearch::SEARCH)];
+    for (server, prefix) in servers {
+        rehearse(server, prefix, &queries.warm_up)?;
+    }
+    let mut unsent = queries.runs.iter();
     let loads = interleave(runs, || {
-        let ours = wrk::load(&ours, &our_paths, options.seconds)?;
-        Ok([ours, wrk::load(&theirs, &their_paths, options.seconds)?])
+        let fresh = unsent.next();
+        let [ours, theirs] = servers.map(|(server, prefix)| match fresh {
+            Some(fresh) => wrk::load_once(server, &search_paths(prefix, fresh)),
+            None => wrk::load(server, &search_paths(prefix, &queries.warm_up), options.seconds),
+        });
+        Ok([ours?, theirs?])
     })?;
 
     let [ours, theirs] =

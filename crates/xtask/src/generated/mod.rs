@@ -6,7 +6,7 @@ mod site;
 pub mod text;
 
 pub use server::Server;
-pub use site::{Edition, Resource, Site};
+pub use site::{Edition, Site};
 
 /// A number below `limit`, with `n` drawn about `1 / (n + 1)` as often as 0. Word frequencies,
 /// inlinks and site sizes all follow this law (Zipf's).

@@ -3,6 +3,9 @@
 //! Pages form a tree, which makes all of them reachable, and link across it to neighbours and to
 //! popular pages. Some of those links lead through a redirect, and some to a copy of the page.
 
+use std::path::Path;
+use std::{fs, io};
+
 use fastrand::Rng;
 
 use super::text::push_words;
@@ -16,6 +19,8 @@ const BRANCHES: u32 = 8;
 pub enum Edition {
     /// As first published.
     First,
+    /// With a sentence added to one page in a hundred, and no link changed.
+    Edited,
     /// With one page in five rewritten, one leaf in thirty gone, and a twentieth more pages.
     Second,
 }
@@ -64,9 +69,18 @@ impl Site {
         }
     }
 
+    /// Writes its pages below `folder`, without their copies and redirects.
+    pub fn write_to(self, folder: &Path) -> io::Result<()> {
+        fs::create_dir_all(folder.join("docs"))?;
+        let mut pages = (0..self.end()).filter(|&page| self.has(page));
+        pages.try_for_each(|page| {
+            fs::write(folder.join(format!("docs/{page}.html")), self.html(page))
+        })
+    }
+
     fn end(self) -> u32 {
         match self.edition {
-            Edition::First => self.size,
+            Edition::First | Edition::Edited => self.size,
             Edition::Second => self.size + self.size / 20,
         }
     }
@@ -95,6 +109,11 @@ impl Site {
             for _ in 0..2 {
                 self.push_paragraph(&mut html, rng, page);
             }
+        }
+        if self.edition == Edition::Edited && page % 100 == 7 {
+            html.push_str("<p>");
+            push_words(&mut html, &mut Rng::with_seed(page.into()), 40);
+            html.push_str("</p>");
         }
         html.push_str("<ul>");
         for child in (1..=BRANCHES).map(|n| page * BRANCHES + n).filter(|&child| self.has(child)) {

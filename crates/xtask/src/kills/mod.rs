@@ -15,7 +15,7 @@ use crate::generated::Edition;
 use crate::table::{Table, Target, cells};
 use crate::trawline::Binary;
 use moment::Phase;
-use scenario::{Outcome, Rig};
+use scenario::{Outcome, Rig, Source};
 
 /// The arguments of `kills`.
 #[derive(clap::Args)]
@@ -39,13 +39,18 @@ const ATTEMPTS: usize = 20;
 /// Kills `count` crawls, and fails if any of them did harm.
 pub fn run(&Options { count, seed, pages, ref binary }: &Options) -> Result<()> {
     let rig = Rig::new(binary.resolve()?, pages)?;
-    let first = rig.rehearse(Edition::First, None)?;
-    let recrawl = rig.rehearse(Edition::Second, Some(&first))?;
+    let first = rig.rehearse(Source::Web, Edition::First, None)?;
+    let recrawl = rig.rehearse(Source::Web, Edition::Second, Some(&first))?;
+    let edits = rig.rehearse(Source::Web, Edition::Edited, Some(&first))?;
+    let folder = rig.rehearse(Source::Folder, Edition::First, None)?;
+    let folder_edits = rig.rehearse(Source::Folder, Edition::Edited, Some(&folder))?;
     let cases = [
         ("First crawl", &first, Phase::Crawl),
         ("Recrawl", &recrawl, Phase::Publish),
         ("First crawl", &first, Phase::Publish),
         ("Recrawl", &recrawl, Phase::Crawl),
+        ("A few edited pages", &edits, Phase::Publish),
+        ("A few edited files of a folder", &folder_edits, Phase::Publish),
     ];
 
     let mut rng = Rng::with_seed(seed);

@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use fastrand::Rng;
 
-/// A stretch of a run. Each gets half of the kills, however short it is.
+/// A stretch of a run, which gets its share of the kills however short it is.
 #[derive(Debug, Clone, Copy)]
 pub enum Phase {
     /// From the start of the process to its last request.
     Crawl,
-    /// From the last request to the end of the process.
+    /// From the last request, if there is any, to the end of the process.
     Publish,
 }
 

@@ -20,8 +20,18 @@ use crate::trawline::Trawline;
 /// A crawl that takes longer than this has hung.
 const PATIENCE: Duration = Duration::from_mins(5);
 
+/// Where a crawl reads the site.
+#[derive(Clone, Copy)]
+pub enum Source {
+    /// From the server.
+    Web,
+    /// From files.
+    Folder,
+}
+
 /// A crawl, as it goes when nothing breaks it.
 pub struct Scenario<'a> {
+    source: Source,
     site: Site,
     /// The crawl that came before, if this is a recrawl.
     previous: Option<&'a Scenario<'a>>,
@@ -58,19 +68,21 @@ impl Rig {
     /// can be blamed for a difference only if unbroken runs agree.
     pub fn rehearse<'a>(
         &self,
+        source: Source,
         edition: Edition,
         previous: Option<&'a Scenario>,
     ) -> Result<Scenario<'a>> {
         let site = Site::new(self.pages, edition);
-        self.reset(site, previous)?;
-        let view = self.finish()?;
+        self.reset(source, site, previous)?;
+        let view = self.finish(source)?;
         let found = view.pages.len();
         ensure!(found == site.pages(), "an unbroken run stored {found} of {} pages", site.pages());
         ensure!(!view.hits.is_empty(), "searches find nothing after an unbroken run");
+        ensure!(previous.is_none_or(|it| it.view != view), "readers can't tell the editions apart");
 
-        self.reset(site, previous)?;
+        self.reset(source, site, previous)?;
         let start = Instant::now();
-        self.crawl()?;
+        self.crawl(source)?;
         let end = start.elapsed();
         let requests = self.server.arrivals().iter().map(|&arrival| arrival - start).collect();
         if let Some(difference) = self.view()?.difference(&view) {
@@ -78,7 +90,7 @@ impl Rig {
         }
         let result = TempDir::new()?;
         copy_folder(&self.data(), result.path())?;
-        Ok(Scenario { site, previous, timeline: Timeline { requests, end }, result, view })
+        Ok(Scenario { source, site, previous, timeline: Timeline { requests, end }, result, view })
     }
 
     /// Sends `signal` at a random moment of `phase`, and checks what follows. Returns `None` if the
@@ -91,8 +103,8 @@ impl Rig {
         rng: &mut Rng,
     ) -> Result<Option<Outcome>> {
         let moment = scenario.timeline.draw(phase, rng);
-        self.reset(scenario.site, scenario.previous)?;
-        let mut crawl = self.spawn()?;
+        self.reset(scenario.source, scenario.site, scenario.previous)?;
+        let mut crawl = self.spawn(scenario.source)?;
         crawl.watch(PATIENCE, || self.server.requests() >= moment.requests)?;
         sleep(moment.delay);
         if !crawl.signal(signal)? {
@@ -117,7 +129,7 @@ impl Rig {
             }
             (Err(error), _) => return Err(error.context("the data folder does not open")),
         };
-        if let Some(difference) = self.finish()?.difference(&scenario.view) {
+        if let Some(difference) = self.finish(scenario.source)?.difference(&scenario.view) {
             bail!("the next run ends unlike an unbroken one: {difference}");
         }
         Ok(outcome)
@@ -135,23 +147,29 @@ impl Rig {
         Ok(refusal.is_some_and(|refusal| without(&data, &refusal) == without(&self.data(), error)))
     }
 
-    /// Puts the server and the data folder in the state from which a crawl starts.
-    fn reset(&self, site: Site, previous: Option<&Scenario>) -> Result<()> {
+    /// Puts the site and the data folder in the state from which a crawl starts.
+    fn reset(&self, source: Source, site: Site, previous: Option<&Scenario>) -> Result<()> {
         let data = self.data();
         if data.exists() {
             fs::remove_dir_all(&data)?;
         }
         self.server.reset(site);
+        if let Source::Folder = source {
+            site.write_to(&self.folder())?;
+        }
         previous.map_or(Ok(()), |previous| copy_folder(previous.result.path(), &data))
     }
 
-    fn spawn(&self) -> Result<Background> {
+    fn spawn(&self, source: Source) -> Result<Background> {
         let mut command = self.trawline.command(&self.data(), "crawl");
-        Background::spawn(command.arg(self.server.url()).env("NO_PROXY", "127.0.0.1"))
+        Background::spawn(match source {
+            Source::Web => command.arg(self.server.url()).env("NO_PROXY", "127.0.0.1"),
+            Source::Folder => command.arg(self.folder()),
+        })
     }
 
-    fn crawl(&self) -> Result<()> {
-        let mut crawl = self.spawn()?;
+    fn crawl(&self, source: Source) -> Result<()> {
+        let mut crawl = self.spawn(source)?;
         let status = crawl.watch(PATIENCE, || false)?;
         ensure!(
             status.is_some_and(|status| status.success()),
@@ -161,13 +179,17 @@ impl Rig {
         Ok(())
     }
 
-    fn finish(&self) -> Result<View> {
-        self.crawl()?;
+    fn finish(&self, source: Source) -> Result<View> {
+        self.crawl(source)?;
         self.view()
     }
 
     fn view(&self) -> Result<View> {
         View::of(&self.trawline, &self.data())
+    }
+
+    fn folder(&self) -> PathBuf {
+        self.scratch.path().join("site")
     }
 
     fn data(&self) -> PathBuf {

@@ -24,9 +24,11 @@ pub struct Load {
     errors: u64,
 }
 
+const CONNECTIONS: u32 = 8;
+
 /// Requests `paths` in turn over eight connections. Any failed request is an error.
 pub fn load(server: &Service, paths: &[String], seconds: u32) -> Result<Load> {
-    load_over(8, server, paths, seconds)
+    load_over(CONNECTIONS, server, paths, seconds)
 }
 
 /// As [`load`], over any number of connections.
@@ -36,6 +38,22 @@ pub fn load_over(
     paths: &[String],
     seconds: u32,
 ) -> Result<Load> {
+    run(connections, server, paths, seconds, None)
+}
+
+/// As [`load`], ending before any path would be requested a second time.
+pub fn load_once(server: &Service, paths: &[String]) -> Result<Load> {
+    // Each connection may send one more request while wrk stops.
+    run(CONNECTIONS, server, paths, 600, Some(paths.len() - CONNECTIONS as usize))
+}
+
+fn run(
+    connections: u32,
+    server: &Service,
+    paths: &[String],
+    seconds: u32,
+    limit: Option<usize>,
+) -> Result<Load> {
     let folder = TempDir::new()?;
     fs::write(folder.path().join("script.lua"), include_str!("../../assets/wrk.lua"))?;
     fs::write(folder.path().join("paths"), paths.join("\n"))?;
@@ -44,7 +62,8 @@ pub fn load_over(
     let mut wrk = WRK.command()?;
     wrk.args(["-t1", &format!("-c{connections}"), &format!("-d{seconds}")]);
     wrk.args(["--timeout=30", "--script=script.lua"]);
-    let report = output(wrk.args([&url, "--", "paths"]).current_dir(&folder))?;
+    wrk.args([&url, "--", "paths"]).args(limit.map(|limit| limit.to_string()));
+    let report = output(wrk.current_dir(&folder))?;
     let load: Load = serde_json::from_str(report.lines().last().unwrap_or_default())
         .with_context(|| format!("can't read wrk's report: {report}"))?;
     ensure!(load.errors == 0, "{} requests to {url} failed: {report}", load.errors);
