@@ -203,7 +203,7 @@ impl IndexReader for Reader<'_> {
     /// Any block with a section of the page has it, and a hit is about to ask for one.
     fn page(&self, page: Handle) -> Result<StoredPage, StoreError> {
         let find = || {
-            let docs = self.collection.catalog.pages.get(usize::try_from(page.0).ok()?)?.sections();
+            let docs = self.collection.catalog.row(page)?.sections();
             let mut blocks = self.text_block(docs.start)?..=self.text_block(docs.end - 1)?;
             stored_fields(blocks.find_map(|it| self.bundle().blocks.peek(it))?, docs.start)
         };

@@ -45,6 +45,13 @@ impl Embedder {
         Ok(Self { config, tokenizer, encoder, fingerprint: files.hasher.digest() })
     }
 
+    /// When the last of the files that [`Embedder::load`] reads was changed.
+    #[must_use]
+    pub fn modified(folder: &Path) -> Option<std::time::SystemTime> {
+        let all = crate::files::SETTINGS.into_iter().chain([crate::files::WEIGHTS]);
+        all.filter_map(|file| folder.join(file).metadata().ok()?.modified().ok()).max()
+    }
+
     /// A hash of the model's settings and weights. Vectors compare only if theirs is the same.
     #[must_use]
     pub fn fingerprint(&self) -> u64 {

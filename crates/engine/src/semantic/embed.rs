@@ -7,12 +7,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use foldhash::{HashMap, HashSet};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use trawline_corpus::load;
-use trawline_embed::{Download, Embedder, ModelName, Role};
-use trawline_model::index::IndexReader;
+use trawline_embed::{Download, ModelName, Role};
+use trawline_model::index::{IndexReader, SectionAddress};
 use trawline_model::{StoreError, TextKey, VectorStore};
 use trawline_search::semantic::{each_passage, pack};
 
-use super::Model;
+use super::models::Model;
 use crate::locate::named_site;
 use crate::{Engine, Error};
 
@@ -86,8 +86,7 @@ impl Engine {
             return Ok(());
         }
         let stored: Vec<_> = self.sites()?.into_iter().map(|site| site.name).collect();
-        let mut loaded: Option<Model> = None;
-        let mut embed_site = |site: &String| {
+        let embed_site = |site: &String| {
             if !stored.contains(site) {
                 return Err(Error::UnknownSite(site.clone()));
             }
@@ -98,14 +97,14 @@ impl Engine {
                 (_, Some(name)) => ModelName::remembered(name)?,
                 (Semantic::On(None), None) => self.default_model(site)?,
             };
-            let reused = loaded.take().filter(|model| model.name == name.to_string());
-            let model = reused.map_or_else(|| self.fetch_model(&name, request, observe), Ok)?;
+            let model = &*self.fetch_model(&name, request, observe)?;
             if remembered.get(site) != Some(&model.name) {
                 vectors.set_model(site, Some(&model.name))?;
             }
-            let model = loaded.insert(model);
             self.ensure_index()?;
-            Pass { index: &*self.index_reader()?, vectors, model, site, request, observe }.run()
+            let index = &*self.index_reader()?;
+            let passages = self.vector_indexes.passage_keys.of(index, site)?;
+            Pass { index, vectors, model, site, request, observe }.run(&passages)
         };
         let sites = if request.sites.is_empty() { &stored } else { &request.sites };
         // One site's missing model does not keep the others from theirs.
@@ -144,14 +143,14 @@ impl Engine {
         name: &ModelName,
         request: &EmbedRequest,
         observe: &dyn Fn(EmbedEvent<'_>),
-    ) -> Result<Model, Error> {
+    ) -> Result<Arc<Model>, Error> {
         let model = name.to_string();
         let folder = self.vector_indexes.hub.fetch(name, &|download| {
             observe(EmbedEvent::Downloading { model: &model, download });
             let is_stopped = request.stop.load(Ordering::Relaxed);
             if is_stopped { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
-        Ok(Model { name: model, embedder: Embedder::load(&folder)? })
+        Ok(self.vector_indexes.models.load(model, &folder)?)
     }
 
     /// Forgets the model of a site that is gone, and the vectors that only it needed.
@@ -170,23 +169,16 @@ impl Engine {
         let index = self.index_reader()?;
         let mut needed: HashMap<String, HashSet<TextKey>> = HashMap::default();
         for (site, model) in store.vectors().models()? {
-            needed.entry(model).or_default().extend(keys(&*index, &site)?);
+            let passages = self.vector_indexes.passage_keys.of(&*index, &site)?;
+            needed.entry(model).or_default().extend(passages.into_iter().map(|(_, key)| key));
         }
+        self.vector_indexes.models.retain(|name| needed.contains_key(name));
         // After a further publish, what is needed is for the embedding that follows it to say.
         let is_outdated = store.generation()? != generation;
         Ok(store.vectors().retain(&|model, text| {
             is_outdated || needed.get(model).is_some_and(|texts| texts.contains(&text))
         })?)
     }
-}
-
-fn keys(index: &dyn IndexReader, site: &str) -> Result<HashSet<TextKey>, StoreError> {
-    let mut keys = HashSet::default();
-    each_passage(index, &index.sections(site)?, |_, passages| {
-        keys.extend(passages.iter().map(|passage| TextKey::of(passage)));
-        Ok::<_, StoreError>(())
-    })?;
-    Ok(keys)
 }
 
 /// The embedding of one site.
@@ -200,9 +192,9 @@ struct Pass<'a> {
 }
 
 impl Pass<'_> {
-    /// Reads the site twice, for its keys and then for its texts, so as never to hold them all.
-    fn run(&self) -> Result<(), Error> {
-        let mut missing = keys(self.index, self.site)?;
+    /// Embeds those of the site's `passages` that have no vector, and reads no other.
+    fn run(&self, passages: &[(SectionAddress, TextKey)]) -> Result<(), Error> {
+        let mut missing: HashSet<TextKey> = passages.iter().map(|&(_, key)| key).collect();
         self.vectors.each(self.model.id(), &mut |key, _| {
             missing.remove(&key);
         })?;
@@ -218,8 +210,11 @@ impl Pass<'_> {
         let threads = (rayon::current_num_threads() - spared).max(1);
         let pool =
             ThreadPoolBuilder::new().num_threads(threads).build().map_err(StoreError::backend)?;
-        let mut batch = Vec::new();
-        each_passage(self.index, &self.index.sections(self.site)?, |_, passages| {
+        let lacking = passages.iter().filter(|(_, key)| missing.contains(key));
+        let (mut sections, mut batch) =
+            (lacking.map(|&(at, _)| at).collect::<Vec<_>>(), Vec::new());
+        sections.dedup();
+        each_passage(self.index, &sections, |_, passages| {
             batch.extend(passages.into_iter().filter(|text| missing.remove(&TextKey::of(text))));
             if batch.len() >= threads * BATCH_PER_THREAD || missing.is_empty() && !batch.is_empty()
             {

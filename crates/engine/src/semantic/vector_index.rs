@@ -3,18 +3,20 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
-use foldhash::HashMap;
-use trawline_embed::{EmbedError, Embedder, Hub, ModelName, Role};
+use trawline_embed::{EmbedError, Hub, ModelName, Role};
 use trawline_model::index::{IndexReader, SectionAddress};
 use trawline_model::{StoreError, TextKey, VectorStore};
-use trawline_search::semantic::{Scale, Similarities, Vectors, each_passage};
+use trawline_search::semantic::{Scale, Similarities, Vectors};
 
-use super::Model;
+use super::models::{Model, Models};
+use super::passage_keys::PassageKeys;
 use crate::{Engine, Error};
 
 /// How an engine's queries get at meaning.
 pub(crate) struct VectorIndexes {
     pub(super) hub: Hub,
+    pub(super) models: Models,
+    pub(super) passage_keys: PassageKeys,
     is_off: bool,
     warn: fn(&Error),
     loaded: Mutex<Option<Loaded>>,
@@ -29,14 +31,22 @@ struct Loaded {
 
 struct VectorIndex {
     sites: Vec<String>,
-    embedder: Embedder,
+    model: Arc<Model>,
     vectors: Vectors,
     scale: OnceLock<Scale>,
 }
 
 impl Default for VectorIndexes {
     fn default() -> Self {
-        Self { hub: Hub::from_environment(), is_off: false, warn: |_| {}, loaded: Mutex::default() }
+        let (models, passage_keys, loaded) = Default::default();
+        Self {
+            hub: Hub::from_environment(),
+            models,
+            passage_keys,
+            is_off: false,
+            warn: |_| {},
+            loaded,
+        }
     }
 }
 
@@ -64,7 +74,7 @@ impl Engine {
         let indexes = self.vector_indexes.indexes(self.store().ok()?.vectors(), index)?;
         let is_searched = |site| sites.is_empty() || sites.contains(site);
         let at = indexes.iter().position(|it| it.sites.iter().any(is_searched))?;
-        Some(move |texts: &[&str]| indexes[at].embedder.embed(Role::Query, texts))
+        Some(move |texts: &[&str]| indexes[at].model.embedder.embed(Role::Query, texts))
     }
 
     /// How near each embedded section is to the weighted mean of some texts, or `None` if none of `sites`
@@ -122,57 +132,55 @@ impl VectorIndexes {
         for (site, model) in models.unwrap_or_default() {
             sites_of.entry(model).or_default().push(site);
         }
-        let indexes = sites_of
-            .into_iter()
-            .map(|(model, sites)| Ok(VectorIndex::load(self.model(model)?, sites, store, index)?));
+        self.models.retain(|name| sites_of.contains_key(name));
+        let indexes = sites_of.into_iter().map(|(model, sites)| {
+            let passages = sites.iter().map(|site| self.passage_keys.of(index, site));
+            let (model, passages) = (self.model(model)?, passages.collect::<Result<Vec<_>, _>>()?);
+            Ok(VectorIndex::load(model, sites, passages.concat(), store)?)
+        });
         let indexes =
             indexes.filter_map(|vector_index| vector_index.map_err(&mut warn).ok()).collect();
         (!is_transient).then_some(indexes)
     }
 
     /// A query never waits for a download.
-    fn model(&self, name: String) -> Result<Model, EmbedError> {
+    fn model(&self, name: String) -> Result<Arc<Model>, EmbedError> {
         let folder = self.hub.find(&ModelName::remembered(&name)?);
         let folder = folder.ok_or_else(|| EmbedError::NotDownloaded(name.clone()))?;
-        Ok(Model { name, embedder: Embedder::load(&folder)? })
+        self.models.load(name, &folder)
     }
 }
 
 impl VectorIndex {
     fn load(
-        model: Model,
+        model: Arc<Model>,
         sites: Vec<String>,
+        mut passages: Vec<(SectionAddress, TextKey)>,
         store: &dyn VectorStore,
-        index: &dyn IndexReader,
     ) -> Result<Self, StoreError> {
-        let mut places: HashMap<TextKey, Vec<SectionAddress>> = HashMap::default();
-        for site in &sites {
-            each_passage(index, &index.sections(site)?, |place, passages| {
-                for passage in passages {
-                    places.entry(TextKey::of(&passage)).or_default().push(place);
-                }
-                Ok::<_, StoreError>(())
-            })?;
-        }
+        passages.sort_unstable_by_key(|(_, key)| key.0);
+        let (places, keys): (Vec<_>, Vec<TextKey>) = passages.into_iter().unzip();
         let mut vectors = Vectors::default();
         store.each(model.id(), &mut |key, packed| {
-            if let Some(places) = places.get(&key) {
-                vectors.add(packed, places);
+            let start = keys.partition_point(|it| it.0 < key.0);
+            let count = keys[start..].iter().take_while(|&&it| it == key).count();
+            if count > 0 {
+                vectors.add(packed, &places[start..start + count]);
             }
         })?;
         vectors.finish();
-        Ok(Self { sites, embedder: model.embedder, vectors, scale: OnceLock::new() })
+        Ok(Self { sites, model, vectors, scale: OnceLock::new() })
     }
 
     fn similarities(&self, texts: &[(String, f32)]) -> Similarities {
         // Measuring runs on rayon, so it too stays outside any lock.
         let scale = self.scale.get().copied().unwrap_or_else(|| {
-            let scale = Scale::measure(&self.embedder.embed(Role::Query, &Scale::PROBES));
+            let scale = Scale::measure(&self.model.embedder.embed(Role::Query, &Scale::PROBES));
             *self.scale.get_or_init(|| scale)
         });
         let (texts, weights): (Vec<_>, Vec<f32>) =
             texts.iter().map(|(text, weight)| (text, weight)).unzip();
-        let vectors = self.embedder.embed(Role::Query, &texts).into_iter().zip(weights);
+        let vectors = self.model.embedder.embed(Role::Query, &texts).into_iter().zip(weights);
         self.vectors.similarities(&vectors.collect::<Vec<_>>(), scale)
     }
 }

@@ -149,6 +149,10 @@ impl IndexReader for Reader {
         Ok(docs.map(address).collect())
     }
 
+    fn fingerprint(&self, page: Handle) -> Option<u64> {
+        Some(self.collection.catalog.row(page)?.fingerprint)
+    }
+
     fn variants(&self, page: Handle, filter: &Filter) -> Vec<(StoredPage, bool)> {
         self.collection.catalog.variants_of(page, filter)
     }
@@ -158,10 +162,7 @@ impl IndexReader for Reader {
     }
 
     fn page(&self, page: Handle) -> Result<StoredPage, StoreError> {
-        let row = usize::try_from(page.0)
-            .ok()
-            .and_then(|ordinal| self.collection.catalog.pages.get(ordinal));
-        self.stored_fields(row.map(|row| row.doc))
+        self.stored_fields(self.collection.catalog.row(page).map(|row| row.doc))
     }
 
     fn section(&self, section: Handle) -> Result<StoredSection, StoreError> {

@@ -161,6 +161,12 @@ pub trait IndexReader: Send + Sync {
     /// Every section of a site, page by page.
     fn sections(&self, site: &str) -> Result<Vec<SectionAddress>, StoreError>;
 
+    /// The fingerprint that a page was indexed with, if the back end keeps it. While that stays the
+    /// same, so do the page's stored fields and those of its sections.
+    fn fingerprint(&self, _page: Handle) -> Option<u64> {
+        None
+    }
+
     /// Says that the stored fields of these sections are about to be read, so that a back end can fetch
     /// them together. There should be no more than a thousand or so.
     fn prefetch(

@@ -17,7 +17,7 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 use trawline_model::Extent;
-use trawline_model::index::{PageKey, PerField, SiteGroup, TermVariant};
+use trawline_model::index::{Handle, PageKey, PerField, SiteGroup, TermVariant};
 use trawline_text::Lexicon;
 
 pub use lengths::FieldLengths;
@@ -121,6 +121,12 @@ pub struct Labels<T> {
 }
 
 impl Catalog {
+    /// The row of the page with this handle.
+    #[must_use]
+    pub fn row(&self, page: Handle) -> Option<&PageRow> {
+        self.pages.get(usize::try_from(page.0).ok()?)
+    }
+
     /// The number of postings of these variants.
     pub(crate) fn frequency(&self, variants: &[TermVariant<'_>]) -> u64 {
         let spellings = variants.iter().flat_map(|variant| self.lexicon.spellings(&variant.term));

@@ -175,7 +175,7 @@ impl Catalog {
     /// As [`IndexReader::variants`](trawline_model::index::IndexReader::variants).
     #[must_use]
     pub fn variants_of(&self, page: Handle, filter: &Filter) -> Vec<(StoredPage, bool)> {
-        let row = usize::try_from(page.0).ok().and_then(|ordinal| self.pages.get(ordinal));
+        let row = self.row(page);
         let describe = |variant: &VariantRow| {
             let is_match =
                 u64::from(variant.page) == page.0 && self.variant_passes(variant, filter);

@@ -140,6 +140,10 @@ impl IndexReader for Reader {
         Ok(sections.collect())
     }
 
+    fn fingerprint(&self, page: Handle) -> Option<u64> {
+        Some(self.manifest.catalog.row(page)?.fingerprint)
+    }
+
     fn prefetch(
         &self,
         addresses: &mut dyn Iterator<Item = SectionAddress>,
