@@ -6,7 +6,7 @@ use trawline_text::ANALYSER_VERSION;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Changes with the schema, the stored fields or the catalog. An index of another layout is rebuilt.
-const LAYOUT_VERSION: u32 = 8;
+const LAYOUT_VERSION: u32 = 9;
 /// The seed of the checksum, so that one check finds damage and old layouts alike.
 pub(crate) const VERSIONS: u64 = (LAYOUT_VERSION as u64) << 32 | ANALYSER_VERSION as u64;
 

@@ -4,8 +4,10 @@
 //! terms have changed. The rest is compressed, since every publish writes it.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+use std::time::SystemTime;
 
 use serde::Serialize;
 use trawline_model::StoreError;
@@ -19,7 +21,7 @@ use crate::format::{VERSIONS, deserialize_checked};
 pub(super) const FILE: &str = "catalog";
 const LEXICON: &str = "lexicon";
 
-/// The catalog without its lexicon, and how that differs from the one in [`load_lexicon`].
+/// The catalog without its lexicon, and how that differs from the one in its own file.
 pub(super) fn load(folder: &Path) -> Result<(Catalog, LexiconChanges), StoreError> {
     let bytes = File::open(folder.join(FILE)).and_then(zstd::decode_all).map_err(stale)?;
     let (mut catalog, changes): (Catalog, _) = deserialize_checked(&bytes)?;
@@ -30,13 +32,48 @@ pub(super) fn load(folder: &Path) -> Result<(Catalog, LexiconChanges), StoreErro
     Ok((catalog, changes))
 }
 
-pub(super) fn load_lexicon(folder: &Path) -> Result<Lexicon, StoreError> {
-    deserialize_checked(&fs::read(folder.join(LEXICON)).map_err(stale)?)
+/// The lexicon that was read last, which later generations use for as long as they share its file.
+#[derive(Debug, Default)]
+pub(super) struct SharedLexicon(Mutex<Option<(FileVersion, Lexicon)>>);
+
+/// The modification time of a file, and the checksum that it ends with.
+type FileVersion = (SystemTime, [u8; 8]);
+
+impl SharedLexicon {
+    /// The lexicon of the generation in `folder`, whose catalog has these `changes`.
+    pub(super) fn load(
+        &self,
+        folder: &Path,
+        changes: &LexiconChanges,
+    ) -> Result<Lexicon, StoreError> {
+        let path = folder.join(LEXICON);
+        let version = version_of(&path).map_err(stale)?;
+        let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let lexicon = match slot.take().filter(|(held, _)| *held == version) {
+            Some((_, lexicon)) => lexicon,
+            None => deserialize_checked(&fs::read(path).map_err(stale)?)?,
+        };
+        Ok(slot.insert((version, lexicon)).1.with(changes))
+    }
 }
 
-/// Whether [`load_lexicon`] would succeed, which this finds out much sooner.
+fn version_of(path: &Path) -> io::Result<FileVersion> {
+    let (mut file, mut checksum) = (File::open(path)?, [0; 8]);
+    file.seek(SeekFrom::End(-8))?;
+    file.read_exact(&mut checksum)?;
+    Ok((file.metadata()?.modified()?, checksum))
+}
+
+/// Whether [`SharedLexicon::load`] would succeed, which this finds out much sooner.
 pub(super) fn has_lexicon(folder: &Path) -> bool {
-    fs::read(folder.join(LEXICON)).is_ok_and(|bytes| deserialize_checked::<()>(&bytes).is_ok())
+    let check = |path: &Path| -> io::Result<bool> {
+        let ((_, checksum), file) = (version_of(path)?, File::open(path)?);
+        let mut content = (&file).take(file.metadata()?.len().saturating_sub(8));
+        let mut sum = ChecksumWriter::new(io::sink());
+        io::copy(&mut content, &mut sum)?;
+        Ok(sum.sum.digest().to_le_bytes() == checksum)
+    };
+    check(&folder.join(LEXICON)).unwrap_or(false)
 }
 
 pub(super) fn save(
@@ -62,8 +99,7 @@ pub(super) fn save_lexicon(lexicon: &Lexicon, folder: &Path) -> Result<(), Store
 
 /// Writes what [`deserialize_checked`] reads.
 fn write_checked<W: Write>(value: &impl Serialize, file: W) -> io::Result<W> {
-    let writer = ChecksumWriter { file, sum: Xxh3::with_seed(VERSIONS), failure: None };
-    let mut out = BufWriter::with_capacity(1 << 16, writer);
+    let mut out = BufWriter::with_capacity(1 << 16, ChecksumWriter::new(file));
     let packed = postcard::to_io(value, &mut out).map(drop);
     // Postcard does not say why a write failed, and a full disk must be told from the rest.
     packed
@@ -78,6 +114,12 @@ struct ChecksumWriter<W> {
     file: W,
     sum: Xxh3,
     failure: Option<io::Error>,
+}
+
+impl<W> ChecksumWriter<W> {
+    fn new(file: W) -> Self {
+        Self { file, sum: Xxh3::with_seed(VERSIONS), failure: None }
+    }
 }
 
 impl<W: Write> Write for ChecksumWriter<W> {

@@ -39,13 +39,18 @@ pub struct TantivyIndex {
     root: PathBuf,
     /// When a build last verified every file of its base.
     verified_at: Mutex<Option<Instant>>,
+    lexicon: catalog_file::SharedLexicon,
 }
 
 impl TantivyIndex {
     /// The index below `root`, which is made when the first generation is.
     #[must_use]
     pub fn new(root: PathBuf) -> Self {
-        Self { root, verified_at: Mutex::default() }
+        Self {
+            root,
+            verified_at: Mutex::default(),
+            lexicon: catalog_file::SharedLexicon::default(),
+        }
     }
 
     fn folder(&self, generation: Generation) -> PathBuf {
@@ -55,7 +60,7 @@ impl TantivyIndex {
 
 impl Index for TantivyIndex {
     fn open(&self, generation: Generation) -> Result<Arc<dyn IndexReader>, StoreError> {
-        Ok(Arc::new(read::Reader::open(&self.folder(generation), Verify::Modified)?))
+        Ok(Arc::new(read::Reader::open(&self.folder(generation), &self.lexicon)?))
     }
 
     fn is_current(&self, generation: Generation) -> bool {

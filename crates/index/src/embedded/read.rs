@@ -14,7 +14,7 @@ use trawline_model::index::{
 use trawline_retrieval::{Catalog, Collection, DocId, Posting, Postings, RetrievedPages};
 use trawline_text::{Lexicon, LexiconChanges};
 
-use super::catalog_file;
+use super::catalog_file::{self, SharedLexicon};
 use super::error::stale;
 use super::integrity::{IntegrityGuard, Verify};
 use super::segments::{self, Segment, Segments};
@@ -54,10 +54,10 @@ impl GenerationFiles {
 }
 
 impl Reader {
-    pub(super) fn open(folder: &Path, verify: Verify) -> Result<Self, StoreError> {
+    pub(super) fn open(folder: &Path, lexicon: &SharedLexicon) -> Result<Self, StoreError> {
         let GenerationFiles { mut catalog, lexicon_changes, segments, guard } =
-            GenerationFiles::open(folder, verify)?;
-        catalog.lexicon = catalog_file::load_lexicon(folder)?.with(&lexicon_changes);
+            GenerationFiles::open(folder, Verify::Modified)?;
+        catalog.lexicon = lexicon.load(folder, &lexicon_changes)?;
         let collection = Collection::new(catalog, Segments::new(segments), None);
         Ok(Self { collection, guard })
     }

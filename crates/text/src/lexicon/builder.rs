@@ -4,7 +4,8 @@ use foldhash::HashSet;
 #[cfg(not(target_family = "wasm"))]
 use rayon::prelude::*;
 
-use super::{Entry, Lexicon, stem_hash};
+use super::layer::{Entry, Layer, Term};
+use super::{Lexicon, stem_hash};
 use crate::language::{is_inflectable, language_bit};
 use crate::{Language, fold};
 
@@ -68,6 +69,14 @@ impl LexiconBuilder {
         });
     }
 
+    /// Adds a term of another lexicon in the same languages.
+    pub(super) fn copy(&mut self, term: Term<'_>) {
+        let Ok(start) = u32::try_from(self.text.len()) else { return };
+        let unfolded = if term.entry.term_len == 0 { "" } else { term.term() };
+        self.text.extend([term.folded(), unfolded]);
+        self.entries.push(Entry { start, ..*term.entry });
+    }
+
     /// Stems and orders the terms.
     #[must_use]
     pub fn build(self) -> Lexicon {
@@ -96,6 +105,7 @@ impl LexiconBuilder {
         stems.par_sort_unstable_by_key(order);
         #[cfg(target_family = "wasm")]
         stems.sort_unstable_by_key(order);
-        Lexicon { text, entries, stems, languages: codes, ..Lexicon::default() }
+        let base = Layer { text, entries, stems, ..Layer::default() }.into();
+        Lexicon { base, languages: codes, ..Lexicon::default() }
     }
 }

@@ -1,8 +1,11 @@
-//! Changes to a lexicon, which spare a small publish from stemming and writing every term.
+//! Changes to a lexicon, which spare a small publish from stemming and writing every term, and its
+//! readers from loading them.
+
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Lexicon};
+use super::{Layer, Lexicon, LexiconBuilder};
 use crate::fold;
 
 /// The terms that have been counted anew since a lexicon was built.
@@ -25,7 +28,10 @@ impl LexiconChanges {
     #[must_use]
     pub fn then(mut self, terms: Vec<String>, lexicon: Lexicon) -> Self {
         let later = Self { terms, lexicon };
-        self.lexicon = self.lexicon.with(&later);
+        let both = self.lexicon.with(&later);
+        let mut merged = LexiconBuilder::new(later.lexicon.languages);
+        both.find(Layer::all).for_each(|term| merged.copy(term));
+        self.lexicon = merged.build();
         self.terms.extend(later.terms);
         self.terms.sort();
         self.terms.dedup();
@@ -34,57 +40,17 @@ impl LexiconChanges {
 }
 
 impl Lexicon {
-    /// The lexicon that a build with these changes would give. Both must have the same languages.
+    /// A lexicon that answers as a build with these changes would, and shares the terms that this
+    /// one was built with. Both must have the same languages.
     #[must_use]
-    #[expect(
-        clippy::cast_possible_truncation,
-        reason = "entries and their text are counted in u32"
-    )]
-    pub fn with(self, LexiconChanges { terms, lexicon: new }: &LexiconChanges) -> Self {
-        const GONE: u32 = u32::MAX;
-        if terms.is_empty() {
-            return self;
-        }
-        let place_of = |term: &str| {
-            let mut same = self.find_spelling(&fold(term));
-            same.find(|&at| self.entries[at].term(&self.text) >= term).unwrap_or(same.end)
-        };
-        let mut places = vec![0; self.entries.len()];
-        for term in terms {
-            let at = place_of(term);
-            if self.entries.get(at).is_some_and(|entry| entry.term(&self.text) == term) {
-                places[at] = GONE;
-            }
-        }
-
-        let mut entries = Vec::with_capacity(self.entries.len() + new.entries.len());
-        let (mut new_places, mut copied) = (Vec::new(), 0);
-        let mut copy_up_to = |end: usize, entries: &mut Vec<Entry>| {
-            let range = std::mem::replace(&mut copied, end)..end;
-            for (place, entry) in places[range.clone()].iter_mut().zip(&self.entries[range]) {
-                if *place != GONE {
-                    *place = entries.len() as u32;
-                    entries.push(*entry);
-                }
-            }
-        };
-        for entry in &new.entries {
-            copy_up_to(place_of(entry.term(&new.text)), &mut entries);
-            new_places.push(entries.len() as u32);
-            entries.push(Entry { start: entry.start + self.text.len() as u32, ..*entry });
-        }
-        copy_up_to(self.entries.len(), &mut entries);
-
-        let Self { mut text, mut stems, .. } = self;
-        text.push_str(&new.text);
-        stems.retain_mut(|(_, at)| {
-            *at = places[*at as usize];
-            *at != GONE
-        });
-        stems.extend(new.stems.iter().map(|&(hash, at)| (hash, new_places[at as usize])));
-        // A stable sort merges the two sorted runs in one pass.
-        stems.sort_by_key(|&(hash, at)| (u64::from_be_bytes(hash), at));
-        Self { text, entries, stems, languages: new.languages.clone(), ..Self::default() }
+    pub fn with(&self, LexiconChanges { terms, lexicon: new }: &LexiconChanges) -> Self {
+        let base = Arc::clone(&self.base);
+        let place_of =
+            |term: &String| base.with_spelling(&fold(term)).find(|&at| base.at(at).term() == term);
+        let mut replaced: Vec<_> = terms.iter().filter_map(place_of).collect();
+        replaced.sort_unstable();
+        let (changes, languages) = (Arc::clone(&new.base), self.languages.clone());
+        Self { base, changes, replaced, languages, ..Self::default() }
     }
 }
 
@@ -93,38 +59,43 @@ mod tests {
     use std::collections::BTreeMap;
 
     use super::*;
-    use crate::LexiconBuilder;
 
     fn build(counts: &BTreeMap<String, u32>) -> Lexicon {
-        let mut builder = LexiconBuilder::new(vec!["en".into()]);
+        let mut builder = LexiconBuilder::new(vec!["de".into()]);
         for (term, &count) in counts {
             builder.add(term, 1, &[count]);
         }
         builder.build()
     }
 
-    fn content(it: &Lexicon) -> (Vec<crate::Spelling<'_>>, &[([u8; 8], u32)]) {
-        ((0..it.entries.len()).map(|at| it.spelling(at)).collect(), &it.stems)
+    fn answers<'a>(it: &'a Lexicon, term: &str) -> [Vec<crate::Spelling<'a>>; 5] {
+        let neighbours = it.neighbours(term, 1).into_iter().map(|it| it.0).collect();
+        let spellings = it.spellings(term).collect();
+        [spellings, it.inflections(term), it.completions(term, 4), it.compounds(term), neighbours]
     }
 
     #[test]
-    fn changes_give_the_lexicon_of_a_fresh_build() {
+    fn changes_give_the_answers_of_a_fresh_build() {
         let mut rng = fastrand::Rng::with_seed(1);
         let mut draw = |terms: usize| -> BTreeMap<String, u32> {
-            let letters = ['e', 'é', 'k', 's', 'z'];
+            let parts = ["e", "é", "n", "s", "haus", "häus", "daten"];
             let term = |_| {
-                let term = (0..rng.usize(1..5)).map(|_| letters[rng.usize(..5)]).collect();
+                let term = (0..rng.usize(1..4)).map(|_| parts[rng.usize(..parts.len())]).collect();
                 (term, rng.u32(..3))
             };
             (0..terms).map(term).collect()
         };
-        let (base, mut changes) = (draw(200), LexiconChanges::default());
+        let (base, mut changes) = (draw(300), LexiconChanges::default());
         let mut counts = base.clone();
         for _ in 0..20 {
             let later = draw(30);
             changes = changes.then(later.keys().cloned().collect(), build(&later));
             counts.extend(later);
-            assert_eq!(content(&build(&base).with(&changes)), content(&build(&counts)));
+            let (layered, fresh) = (build(&base).with(&changes), build(&counts));
+            assert_eq!(layered.max_frequency(), fresh.max_frequency());
+            for term in counts.keys().step_by(7) {
+                assert_eq!(answers(&layered, term), answers(&fresh, term), "{term}");
+            }
         }
     }
 }

@@ -5,7 +5,7 @@
 
 use memchr::memmem;
 
-use super::{Lexicon, Lookup, Spelling, language_bit};
+use super::{Layer, Lexicon, Lookup, Spelling, Term, language_bit};
 use crate::{Language, fold};
 
 /// The most compounds that stand for one word. The most frequent are taken.
@@ -34,22 +34,24 @@ impl Lexicon {
     #[must_use]
     pub fn compounds(&self, term: &str) -> Vec<Spelling<'_>> {
         let word = fold(term);
-        let mut found: Vec<(usize, u64)> = Vec::new();
+        let mut found: Vec<(Term<'_>, u64)> = Vec::new();
         if is_katakana(&word) && letters(&word) >= MIN_KATAKANA.0 {
-            let is_part = |&(_, before, from): &(usize, &str, &str)| {
+            let is_part = |&(_, before, from): &(Term<'_>, &str, &str)| {
                 let after = from[word.len()..].trim_start_matches('ー');
                 let is_word = |rest: &str| rest.is_empty() || letters(rest) >= MIN_KATAKANA.1;
                 is_word(before) && is_word(after) && before.len() + after.len() > 0
             };
-            found.extend(self.containing(&word).filter(is_part).map(|(at, ..)| (at, u64::MAX)));
+            found.extend(self.containing(&word).filter(is_part).map(|(it, ..)| (it, u64::MAX)));
         } else if letters(&word) >= MIN_WORD {
             for (number, language) in self.languages().enumerate().filter(|it| it.1.compounds()) {
                 let stem = fold(&language.stem(term)).into_owned();
                 let is_usable = letters(&stem) >= MIN_WORD && word.starts_with(&stem);
                 let bit = language_bit(number);
-                for (at, before, from) in self.containing(if is_usable { &stem } else { &word }) {
+                for (compound, before, from) in
+                    self.containing(if is_usable { &stem } else { &word })
+                {
                     if self.is_part((&word, &stem), (before, from), (language, bit)) {
-                        found.push((at, bit));
+                        found.push((compound, bit));
                     }
                 }
             }
@@ -68,7 +70,7 @@ impl Lexicon {
         (language, bit): (Language, u64),
     ) -> bool {
         let is_known = |rest: &str| {
-            let mut entries = self.find_spelling(rest).map(|at| &self.entries[at]);
+            let mut entries = self.find(|layer| layer.with_spelling(rest)).map(|it| it.entry);
             letters(rest) >= MIN_REST
                 && entries.any(|it| it.languages & bit != 0 && !it.is_stop_word)
         };
@@ -85,23 +87,25 @@ impl Lexicon {
             && (ends_it || leads_on())
     }
 
-    /// Each possible compound that holds `text`: its entry, what is before `text`, and the rest.
-    fn containing<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (usize, &'a str, &'a str)> {
+    /// Each possible compound that holds `text`, with what is before `text`, and the rest.
+    fn containing<'a>(&'a self, text: &str) -> impl Iterator<Item = (Term<'a>, &'a str, &'a str)> {
         self.record(|| Lookup::Part(text.to_owned()));
-        let index = self.compound_index.get_or_init(|| self.index_compounds());
-        memmem::find_iter(index.text.as_bytes(), text.as_bytes()).map(|offset| {
-            let (start, at) = index.lines[index.lines.partition_point(|it| it.0 <= offset) - 1];
-            let (before, from) = self.folded(&self.entries[at]).split_at(offset - start);
-            (at, before, from)
+        self.layers().into_iter().flat_map(move |(layer, replaced)| {
+            let index = layer.compound_index.get_or_init(|| self.index_compounds(layer));
+            memmem::find_iter(index.text.as_bytes(), text.as_bytes()).filter_map(move |offset| {
+                let (start, at) = index.lines[index.lines.partition_point(|it| it.0 <= offset) - 1];
+                let (before, from) = layer.at(at).folded().split_at(offset - start);
+                replaced.binary_search(&at).is_err().then_some((layer.at(at), before, from))
+            })
         })
     }
 
-    fn index_compounds(&self) -> CompoundIndex {
+    fn index_compounds(&self, layer: &Layer) -> CompoundIndex {
         let compounding = self.languages().enumerate().filter(|it| it.1.compounds());
         let languages = compounding.fold(0, |all, (number, _)| all | language_bit(number));
         let mut index = CompoundIndex { text: String::new(), lines: Vec::new() };
-        for (at, entry) in self.entries.iter().enumerate() {
-            let folded = self.folded(entry);
+        for (at, entry) in layer.entries.iter().enumerate() {
+            let folded = entry.folded(&layer.text);
             if may_be_compound(folded, entry.languages & languages != 0) {
                 index.lines.push((index.text.len(), at));
                 index.text.extend([folded, "\n"]);

@@ -3,11 +3,13 @@
 mod builder;
 mod changes;
 mod compounds;
+mod layer;
 mod partial;
 mod typos;
 
+use std::cmp::Reverse;
 use std::ops::Range;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -15,53 +17,33 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 pub use builder::LexiconBuilder;
 pub use changes::LexiconChanges;
 pub use compounds::compound_endings;
+use layer::{Layer, Term};
 pub use partial::Lookup;
 
 use crate::clitics::prefixed_forms;
 use crate::language::language_bit;
 use crate::{Language, LanguageSet, fold, name_key};
 
-/// The entries from one of [`Lexicon::samples`] to the next.
-const SAMPLE_STEP: usize = 16;
-
 /// Every term of an index.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Lexicon {
-    /// For each entry its folded spelling, then its term if that differs.
-    text: String,
-    /// Ordered by folded spelling.
-    entries: Vec<Entry>,
-    /// The hash of each stem, beside an entry that has it. Ordered by hash.
-    stems: Vec<([u8; 8], u32)>,
+    /// The terms as they were built, which the lexicons of several generations share.
+    #[serde(with = "layer")]
+    base: Arc<Layer>,
+    /// The terms that have been counted anew since.
+    #[serde(with = "layer")]
+    changes: Arc<Layer>,
+    /// The entries of `base` that are gone or among the changes, in order.
+    replaced: Vec<usize>,
     /// The codes of the languages of the pages.
     languages: Vec<String>,
-    /// The [`prefix`] of every few entries. A binary search of these reads little memory.
-    #[serde(skip)]
-    samples: OnceLock<Vec<u64>>,
-    #[serde(skip)]
-    sketches: OnceLock<typos::Sketches>,
     #[serde(skip)]
     max_frequency: OnceLock<u32>,
-    #[serde(skip)]
-    compound_index: OnceLock<compounds::CompoundIndex>,
     #[serde(skip)]
     analysers: OnceLock<Vec<Language>>,
     /// Only a partial lexicon has this.
     #[serde(skip)]
     lookups: Option<Mutex<Vec<Lookup>>>,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct Entry {
-    start: u32,
-    folded_len: u16,
-    /// Zero where the term is its own folded spelling.
-    term_len: u16,
-    frequency: u32,
-    fields: u16,
-    is_stop_word: bool,
-    /// A bit for each language that it occurs in.
-    languages: u64,
 }
 
 /// A term of the index.
@@ -111,13 +93,13 @@ impl Lexicon {
 
     /// The [`Spelling::frequency`] of the commonest term.
     pub fn max_frequency(&self) -> u32 {
-        let frequencies = self.entries.iter().map(|entry| entry.frequency);
-        *self.max_frequency.get_or_init(|| frequencies.max().unwrap_or(0))
+        let commonest = || self.most_frequent(Layer::all, 1, 0).pop();
+        *self.max_frequency.get_or_init(|| commonest().map_or(0, |it| it.entry.frequency))
     }
 
     /// The terms that differ from `term` in accents at most.
     pub fn spellings(&self, term: &str) -> impl Iterator<Item = Spelling<'_>> + use<'_> {
-        self.with_spelling(&fold(term)).map(|at| self.spelling(at))
+        self.with_spelling(&fold(term)).map(Term::spelling)
     }
 
     /// The terms that share a stem with `term` or one of its spellings, in the language of a page
@@ -126,39 +108,35 @@ impl Lexicon {
     #[must_use]
     pub fn inflections(&self, term: &str) -> Vec<Spelling<'_>> {
         let folded = fold(term);
-        let spellings = self.with_spelling(&folded).map(|at| &self.entries[at]);
-        let others =
-            spellings.map(|it| (it.term(&self.text), it.languages)).filter(|it| it.0 != term);
+        let spellings = self.with_spelling(&folded);
+        let others = spellings.map(|it| (it.term(), it.entry.languages)).filter(|it| it.0 != term);
         let mut found = Vec::new();
         for (spelling, languages) in others.chain([(term, u64::MAX)]) {
             for (number, language) in self.languages().enumerate() {
                 let bit = language_bit(number) & languages;
                 self.record(|| Lookup::Stem(fold(&language.stem(spelling)).into_owned()));
                 let hash = stem_hash(spelling, number, language);
-                let first = self.stems.partition_point(|(other, _)| {
-                    u64::from_be_bytes(*other) < u64::from_be_bytes(hash)
-                });
-                let same = self.stems[first..].iter().take_while(|(other, _)| *other == hash);
-                found.extend(same.map(|&(_, at)| (at as usize, bit)));
+                found.extend(self.find(|layer| layer.with_stem(hash)).map(|it| (it, bit)));
             }
         }
         for form in prefixed_forms(&folded) {
-            found.extend(self.with_spelling(&form).map(|at| (at, u64::MAX)));
+            found.extend(self.with_spelling(&form).map(|it| (it, u64::MAX)));
         }
-        for (at, languages) in &mut found {
-            *languages &= !self.stop_languages(&self.entries[*at]);
+        for (term, languages) in &mut found {
+            *languages &= !self.stop_languages(*term);
         }
         self.spellings_in(found)
     }
 
-    /// The bits of the languages in which an entry occurs as a stop word.
-    fn stop_languages(&self, entry: &Entry) -> u64 {
+    /// The bits of the languages in which a term occurs as a stop word.
+    fn stop_languages(&self, term: Term<'_>) -> u64 {
+        let entry = term.entry;
         if entry.languages.is_power_of_two() {
             return if entry.is_stop_word { entry.languages } else { 0 };
         }
         let own =
             self.languages().enumerate().filter(|it| language_bit(it.0) & entry.languages != 0);
-        own.filter(|(_, language)| language.is_stop_word(entry.term(&self.text)))
+        own.filter(|(_, language)| language.is_stop_word(term.term()))
             .fold(0, |all, (number, _)| all | language_bit(number))
     }
 
@@ -167,93 +145,85 @@ impl Lexicon {
     pub fn completions(&self, prefix: &str, limit: usize) -> Vec<Spelling<'_>> {
         let folded = fold(prefix);
         self.record(|| Lookup::Prefix(folded.to_string()));
-        let mut best: Vec<usize> = Vec::new();
-        for at in self.beginning_with(&folded) {
-            let entry = &self.entries[at];
-            let place =
-                best.partition_point(|&other| self.entries[other].frequency >= entry.frequency);
-            if place < limit && usize::from(entry.folded_len) > folded.len() {
-                best.insert(place, at);
-                best.truncate(limit);
+        let best = self.most_frequent(|it| it.beginning_with(&folded), limit, folded.len() + 1);
+        best.into_iter().map(Term::spelling).collect()
+    }
+
+    /// The `limit` most frequent terms in a range of each layer, of those with at least `min_bytes`.
+    fn most_frequent(
+        &self,
+        range: impl Fn(&Layer) -> Range<usize>,
+        limit: usize,
+        min_bytes: usize,
+    ) -> Vec<Term<'_>> {
+        let mut all: Vec<Term<'_>> = Vec::new();
+        for (layer, replaced) in self.layers() {
+            let mut best: Vec<Term<'_>> = Vec::new();
+            for at in range(layer) {
+                let term = layer.at(at);
+                let place = best.partition_point(|it| it.entry.frequency >= term.entry.frequency);
+                if place < limit
+                    && usize::from(term.entry.folded_len) >= min_bytes
+                    && replaced.binary_search(&at).is_err()
+                {
+                    best.insert(place, term);
+                    best.truncate(limit);
+                }
+            }
+            for term in best {
+                let order = |it: &Term<'_>| Reverse(it.entry.frequency);
+                let before = |it: &Term<'_>| (order(it), it.key()) < (order(&term), term.key());
+                all.insert(all.partition_point(before), term);
             }
         }
-        best.into_iter().map(|at| self.spelling(at)).collect()
+        all.truncate(limit);
+        all
     }
 
-    /// The spellings of entries, each given with languages in which it is what was looked for.
-    fn spellings_in(&self, mut found: Vec<(usize, u64)>) -> Vec<Spelling<'_>> {
-        found.sort_unstable();
-        let spelling = |same: &[(usize, u64)]| {
-            let (at, related) = (same[0].0, same.iter().fold(0, |all, it| all | it.1));
-            let languages = self.entries[at].languages;
+    /// The spellings of terms, each given with languages in which it is what was looked for.
+    fn spellings_in<'a>(&'a self, mut found: Vec<(Term<'a>, u64)>) -> Vec<Spelling<'a>> {
+        found.sort_unstable_by_key(|(term, _)| term.key());
+        let spelling = |same: &[(Term<'a>, u64)]| {
+            let (term, related) = (same[0].0, same.iter().fold(0, |all, it| all | it.1));
+            let languages = term.entry.languages;
             let unrelated_in = LanguageSet::new(languages & !related, &self.languages);
-            (languages & related != 0).then(|| Spelling { unrelated_in, ..self.spelling(at) })
+            (languages & related != 0).then(|| Spelling { unrelated_in, ..term.spelling() })
         };
-        found.chunk_by(|a, b| a.0 == b.0).filter_map(spelling).collect()
+        found.chunk_by(|a, b| a.0.term() == b.0.term()).filter_map(spelling).collect()
     }
 
-    /// The entries with this folded spelling.
-    fn with_spelling(&self, folded: &str) -> Range<usize> {
+    /// The terms with this folded spelling.
+    fn with_spelling<'a>(&'a self, folded: &str) -> impl Iterator<Item = Term<'a>> + use<'a> {
         self.record(|| Lookup::Spelling(folded.to_owned()));
-        self.find_spelling(folded)
+        self.in_order([&self.base, &self.changes].map(|layer| layer.with_spelling(folded)))
     }
 
-    /// The same, without recording a lookup.
-    fn find_spelling(&self, folded: &str) -> Range<usize> {
-        let first = self.first_from(folded);
-        let same = self.entries[first..].iter().take_while(|entry| self.folded(entry) == folded);
-        first..first + same.count()
+    /// The terms whose entries `entries` gives for each layer, in order.
+    fn find<'a, I: Iterator<Item = usize>>(
+        &'a self,
+        entries: impl Fn(&'a Layer) -> I,
+    ) -> impl Iterator<Item = Term<'a>> {
+        self.in_order([&*self.base, &*self.changes].map(entries))
     }
 
-    fn first_from(&self, folded: &str) -> usize {
-        let sample = || self.entries.iter().step_by(SAMPLE_STEP).map(|it| prefix(self.folded(it)));
-        let (samples, prefix) = (self.samples.get_or_init(|| sample().collect()), prefix(folded));
-        let start = samples.partition_point(|&it| it < prefix).saturating_sub(1) * SAMPLE_STEP;
-        let end =
-            (samples.partition_point(|&it| it <= prefix) * SAMPLE_STEP).min(self.entries.len());
-        start + self.entries[start..end].partition_point(|entry| self.folded(entry) < folded)
+    /// Merges entries of the base and of the changes, and leaves out those that are replaced.
+    fn in_order<I: Iterator<Item = usize>>(
+        &self,
+        [base, changes]: [I; 2],
+    ) -> impl Iterator<Item = Term<'_>> + use<'_, I> {
+        let base = base.filter(|at| self.replaced.binary_search(at).is_err());
+        let mut base = base.map(|at| self.base.at(at)).peekable();
+        let mut changes = changes.map(|at| self.changes.at(at)).peekable();
+        std::iter::from_fn(move || {
+            let is_next = |it: &Term<'_>| changes.peek().is_none_or(|other| it.key() < other.key());
+            base.next_if(is_next).or_else(|| changes.next())
+        })
     }
 
-    fn beginning_with(&self, folded: &str) -> Range<usize> {
-        let first = self.first_from(folded);
-        first
-            ..first
-                + self.entries[first..]
-                    .partition_point(|entry| self.folded(entry).starts_with(folded))
+    /// Each layer, with those of its entries that are replaced.
+    fn layers(&self) -> [(&Layer, &[usize]); 2] {
+        [(&self.base, &self.replaced), (&self.changes, &[])]
     }
-
-    fn folded(&self, entry: &Entry) -> &str {
-        entry.folded(&self.text)
-    }
-
-    fn spelling(&self, at: usize) -> Spelling<'_> {
-        let entry = &self.entries[at];
-        Spelling {
-            term: entry.term(&self.text),
-            frequency: entry.frequency,
-            fields: entry.fields,
-            is_stop_word: entry.is_stop_word,
-            unrelated_in: LanguageSet::default(),
-        }
-    }
-}
-
-impl Entry {
-    fn folded<'a>(&self, text: &'a str) -> &'a str {
-        &text[self.start as usize..][..usize::from(self.folded_len)]
-    }
-
-    fn term<'a>(&self, text: &'a str) -> &'a str {
-        let after = &text[self.start as usize + usize::from(self.folded_len)..];
-        if self.term_len == 0 { self.folded(text) } else { &after[..usize::from(self.term_len)] }
-    }
-}
-
-/// The first eight bytes of a text, as a number that sorts as they do.
-fn prefix(text: &str) -> u64 {
-    let (mut bytes, length) = ([0; 8], text.len().min(8));
-    bytes[..length].copy_from_slice(&text.as_bytes()[..length]);
-    u64::from_be_bytes(bytes)
 }
 
 /// Stands for the stem of `term` in the lexicon's language with this number.

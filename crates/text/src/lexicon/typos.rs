@@ -4,7 +4,7 @@
 //! one and the set by two at most, so a scan of sketches leaves few terms to compare in full, and
 //! an edit in the first letter costs no more than any other.
 
-use super::{Lexicon, Lookup, Spelling};
+use super::{Layer, Lexicon, Lookup, Spelling};
 use crate::fold;
 
 /// For each entry, a length in the top byte and a set of letters below it.
@@ -29,9 +29,6 @@ impl Lexicon {
     /// `term`, each with the number of edits.
     #[must_use]
     pub fn neighbours(&self, term: &str, max_edits: u32) -> Vec<(Spelling<'_>, u32)> {
-        let Sketches(sketches) = self.sketches.get_or_init(|| {
-            Sketches(self.entries.iter().map(|entry| sketch(self.folded(entry))).collect())
-        });
         let folded = fold(term);
         self.record(|| Lookup::Neighbours(folded.to_string(), max_edits));
         let typed = sketch(&folded);
@@ -40,14 +37,22 @@ impl Lexicon {
                 && has_at_most(other & !typed & LETTERS, max_edits)
                 && has_at_most(typed & !other & LETTERS, max_edits)
         };
-        let near = sketches.iter().enumerate().filter(|&(_, &other)| is_near(other));
-        near.filter_map(|(at, _)| {
-            let edits = strsim::osa_distance(&folded, self.folded(&self.entries[at]));
-            let edits =
-                u32::try_from(edits).ok().filter(|edits| (1..=max_edits).contains(edits))?;
-            Some((self.spelling(at), edits))
+        let near = self.find(|layer| {
+            let sketches = layer.sketches().iter().enumerate();
+            sketches.filter(|&(_, &other)| is_near(other)).map(|(at, _)| at)
+        });
+        near.filter_map(|other| {
+            let edits = u32::try_from(strsim::osa_distance(&folded, other.folded())).ok()?;
+            (1..=max_edits).contains(&edits).then(|| (other.spelling(), edits))
         })
         .collect()
+    }
+}
+
+impl Layer {
+    fn sketches(&self) -> &[u64] {
+        let all = || self.entries.iter().map(|entry| sketch(entry.folded(&self.text))).collect();
+        &self.sketches.get_or_init(|| Sketches(all())).0
     }
 }
 

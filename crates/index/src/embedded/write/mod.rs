@@ -59,12 +59,15 @@ impl Builder {
         base: Option<(&Path, Verify)>,
         folder: PathBuf,
     ) -> Result<Self, StoreError> {
-        let base =
-            base.filter(|(base, _)| catalog_file::has_lexicon(base)).and_then(|(base, verify)| {
-                let GenerationFiles { catalog, lexicon_changes, .. } =
-                    GenerationFiles::open(base, verify).ok()?;
-                Some((base, (catalog, lexicon_changes)))
-            });
+        // A damaged lexicon that is carried over is found by the next reader, which rebuilds it.
+        let has_lexicon = |&(base, verify): &(&Path, Verify)| {
+            verify == Verify::Modified || catalog_file::has_lexicon(base)
+        };
+        let base = base.filter(has_lexicon).and_then(|(base, verify)| {
+            let GenerationFiles { catalog, lexicon_changes, .. } =
+                GenerationFiles::open(base, verify).ok()?;
+            Some((base, (catalog, lexicon_changes)))
+        });
         let (base_folder, base) = base.unzip();
         prepare_folder(base_folder, &folder).map_err(|cause| StoreError::io(&folder, cause))?;
         let (directory, index) = open(&folder).map_err(|error| unwritable(&folder, error))?;
