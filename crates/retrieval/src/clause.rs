@@ -144,9 +144,18 @@ impl ClauseScores {
             let (length, mean) = (found.field_length.into(), catalog.mean_lengths[found.field]);
             found.count * bm25.occurrence(found.field, length, mean)
         };
-        let (mut pages, mut sections, mut end) = (Vec::new(), Vec::new(), 0);
+        let (mut pages, mut end) = (Vec::new(), 0);
         for on_page in by_page(&matches, catalog) {
-            let ordinal = catalog.page_of[on_page[0].doc as usize];
+            let start = end;
+            end += narrow(on_page.len());
+            pages.push((catalog.page_of[on_page[0].doc as usize], start..end));
+        }
+        pages.sort_unstable_by_key(|(ordinal, _)| *ordinal);
+        let (mut bounds, mut details) =
+            (Vec::with_capacity(pages.len()), Vec::with_capacity(pages.len()));
+        let mut sections = Vec::with_capacity(matches.len().min(frequency.sections as usize));
+        for (ordinal, range) in pages {
+            let on_page = &matches[range.start as usize..range.end as usize];
             let row = &catalog.pages[ordinal as usize];
             let (own_fields, in_sections) =
                 on_page.split_at(on_page.iter().take_while(|it| it.doc == row.doc).count());
@@ -165,15 +174,14 @@ impl ClauseScores {
             let whole =
                 idf.among_pages * bm25.page_share(count, row.length, catalog.mean_page_length);
             let is_match = on_page.iter().any(|it| matching_fields.contains(it.field));
-            let matches = end..end + narrow(on_page.len());
-            end = matches.end;
-            pages.push((
-                PageBound { ordinal, max_score: shared + whole + best, is_match },
-                PageDetail { shared, whole, sections: first..narrow(sections.len()), matches },
-            ));
+            bounds.push(PageBound { ordinal, max_score: shared + whole + best, is_match });
+            details.push(PageDetail {
+                shared,
+                whole,
+                sections: first..narrow(sections.len()),
+                matches: range,
+            });
         }
-        pages.sort_unstable_by_key(|(bound, _)| bound.ordinal);
-        let (bounds, details) = pages.into_iter().unzip();
         Self { frequency, bounds, details, sections, matches }
     }
 

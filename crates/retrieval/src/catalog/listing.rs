@@ -81,6 +81,20 @@ impl Catalog {
     pub fn next_listing(&self, pages: Vec<PageFacts<'_>>, kept: &KeptSites) -> Self {
         let edited: HashMap<_, _> = kept.edited.iter().copied().collect();
         let is_kept: Vec<_> = self.labels.site.iter().map(|it| kept.names.contains(it)).collect();
+        let fingerprint = |row: &PageRow| edited.get(&row.key).copied().unwrap_or(row.fingerprint);
+        if pages.is_empty() && !is_kept.contains(&false) {
+            let uncounted = |row: &PageRow| PageRow {
+                fingerprint: fingerprint(row),
+                doc: DocId::MAX,
+                section_count: 0,
+                length: 0.0,
+                ..*row
+            };
+            let pages = self.pages.iter().map(uncounted).collect();
+            let (variants, ids, labels) =
+                (self.variants.clone(), self.ids.clone(), self.labels.clone());
+            return Self { pages, variants, ids, labels, ..Self::default() };
+        }
         let mut variants = HashMap::<_, Vec<_>>::default();
         for (preference, variant) in (0..).zip(&self.variants) {
             let (group, _) = self.pages[variant.page as usize].group;
@@ -92,7 +106,7 @@ impl Catalog {
         let mut pages = pages;
         pages.extend(rows.map(|(ordinal, row)| PageFacts {
             key: row.key,
-            fingerprint: edited.get(&row.key).copied().unwrap_or(row.fingerprint),
+            fingerprint: fingerprint(row),
             site: &self.labels.site[row.labels.site as usize],
             id: row.id.of(&self.ids),
             language: &self.labels.language[row.labels.language as usize],
