@@ -1,5 +1,6 @@
 //! The `trawline` binary: the command line, the HTTP API, the web app and MCP, over one engine.
 
+mod allocator;
 mod cli;
 mod converter;
 mod filter;
@@ -12,13 +13,10 @@ mod web;
 
 use std::process::ExitCode;
 
-/// Pages are allocated on one thread and freed on another, which the system allocator does slowly.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> ExitCode {
     if let Some(code) = converter::serve_or_install() {
         return code;
     }
+    allocator::configure();
     cli::run().unwrap_or_else(|failure| failure.report())
 }

@@ -138,6 +138,7 @@ impl Args {
         }
         let semantic = self.crawl.semantic.clone();
         Ok(Jobs::new(Arc::clone(engine), allowed_hosts, move |request, summary| {
+            crate::allocator::release_unused();
             let (sites, semantic) =
                 (vec![summary.site.clone()], semantic.choice(request.reset_options));
             embedding.send(EmbedRequest { sites, semantic, ..EmbedRequest::default() }).ok();
