@@ -45,6 +45,9 @@ pub(crate) struct RankRow {
     pub checksum: i64,
 }
 
+/// The number of each page's row, and its checksum if that is known.
+pub(crate) type RowsByUrl = HashMap<UrlKey, (i64, Option<i64>)>;
+
 /// The tables `pages` and `ranks`.
 pub(crate) trait PageTables {
     type Error;
@@ -52,8 +55,8 @@ pub(crate) trait PageTables {
     /// The highest number of any row.
     fn last_number(&self) -> Result<i64, Self::Error>;
 
-    /// The number and the checksum of each page of a site.
-    fn rows(&self, site: &str) -> Result<HashMap<UrlKey, (i64, Option<i64>)>, Self::Error>;
+    /// The rows of a site.
+    fn rows(&self, site: &str) -> Result<RowsByUrl, Self::Error>;
 
     /// Adds or replaces the pages with these numbers.
     fn put_pages(&self, pages: &[(i64, AnalysedRecord<'_>)]) -> Result<(), Self::Error>;

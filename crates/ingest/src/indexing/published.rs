@@ -26,15 +26,15 @@ impl PublishedPage {
     /// The task of indexing it with this `content`, given the hash of its site's boilerplate.
     pub fn task(&self, content: ContentId, boilerplate: u64) -> Option<IndexTask<'_>> {
         let PageRecord { site, id, url, address, title, .. } = self.record.clone();
-        let context: IndexContext<'_> = postcard::from_bytes(&self.context).ok()?;
-        let (version, language) = (context.version.to_owned(), context.language.to_owned());
+        let indexed: IndexContext<'_> = postcard::from_bytes(&self.context).ok()?;
+        let (version, language) = (indexed.version.to_owned(), indexed.language.to_owned());
         Some(IndexTask {
             key: PageKey::of(&site, &url),
-            fingerprint: context.fingerprint(content, &id, boilerplate),
+            fingerprint: indexed.fingerprint(content, &id, boilerplate),
             content,
             site: 0,
             stored: StoredPage { site, id, address, title, version, language },
-            context,
+            context: indexed,
         })
     }
 }

@@ -1,11 +1,10 @@
 //! Writing pages and their ranks.
 
-use foldhash::HashMap;
 use trawline_model::{AnalysedRecord, StoreError, UrlKey};
 
 use super::columns::{Columns, array, key, text};
 use super::connection::Connection;
-use crate::changes::{PageTables, RankRow};
+use crate::changes::{PageTables, RankRow, RowsByUrl};
 
 impl PageTables for Connection {
     type Error = StoreError;
@@ -14,7 +13,7 @@ impl PageTables for Connection {
         self.one("SELECT coalesce(max(number), 0) FROM pages", &[], Columns::get)
     }
 
-    fn rows(&self, site: &str) -> Result<HashMap<UrlKey, (i64, Option<i64>)>, StoreError> {
+    fn rows(&self, site: &str) -> Result<RowsByUrl, StoreError> {
         let sql = "SELECT key, number, (SELECT checksum FROM ranks WHERE page = number)
             FROM pages WHERE site = $1";
         let rows = self

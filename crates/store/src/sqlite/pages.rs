@@ -1,11 +1,10 @@
 //! Writing pages and their ranks.
 
-use foldhash::HashMap;
 use rusqlite::{Connection, Result, params};
 use trawline_model::{AnalysedRecord, UrlKey};
 
 use super::published::one;
-use crate::changes::{PageTables, RankRow};
+use crate::changes::{PageTables, RankRow, RowsByUrl};
 
 impl PageTables for Connection {
     type Error = rusqlite::Error;
@@ -14,7 +13,7 @@ impl PageTables for Connection {
         one(self, "SELECT coalesce(max(number), 0) FROM pages", [], |row| row.get(0))
     }
 
-    fn rows(&self, site: &str) -> Result<HashMap<UrlKey, (i64, Option<i64>)>> {
+    fn rows(&self, site: &str) -> Result<RowsByUrl> {
         let sql = "SELECT key, number, checksum FROM pages CROSS JOIN ranks ON page = number
             WHERE pages.site = ?1";
         let mut select = self.prepare_cached(sql)?;
