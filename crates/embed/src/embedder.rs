@@ -1,13 +1,14 @@
 //! A loaded model: texts in, vectors out.
 
 use std::path::Path;
+use std::time::SystemTime;
 
 use rayon::prelude::*;
 
 use crate::EmbedError;
 use crate::config::{Config, Pooling};
 use crate::encoder::Encoder;
-use crate::files::Files;
+use crate::files::{Files, SETTINGS, WEIGHTS};
 use crate::tokenizer::{Token, Tokenizer};
 use crate::weights::Weights;
 
@@ -45,11 +46,14 @@ impl Embedder {
         Ok(Self { config, tokenizer, encoder, fingerprint: files.hasher.digest() })
     }
 
-    /// When the last of the files that [`Embedder::load`] reads was changed.
+    /// The length and the modification time of each file that [`Embedder::load`] reads.
     #[must_use]
-    pub fn modified(folder: &Path) -> Option<std::time::SystemTime> {
-        let all = crate::files::SETTINGS.into_iter().chain([crate::files::WEIGHTS]);
-        all.filter_map(|file| folder.join(file).metadata().ok()?.modified().ok()).max()
+    pub fn file_versions(folder: &Path) -> Vec<Option<(u64, SystemTime)>> {
+        let version = |file| {
+            let metadata = folder.join(file).metadata().ok()?;
+            Some((metadata.len(), metadata.modified().ok()?))
+        };
+        SETTINGS.into_iter().chain([WEIGHTS]).map(version).collect()
     }
 
     /// A hash of the model's settings and weights. Vectors compare only if theirs is the same.

@@ -12,8 +12,8 @@ use trawline_model::ModelId;
 pub(super) struct Model {
     pub name: String,
     pub embedder: Embedder,
-    /// Its folder, and when that had last changed.
-    source: (PathBuf, Option<SystemTime>),
+    /// Its folder, and the versions of the files there.
+    source: (PathBuf, Vec<Option<(u64, SystemTime)>>),
 }
 
 impl Model {
@@ -29,7 +29,7 @@ pub(super) struct Models(Mutex<HashMap<String, Arc<Model>>>);
 impl Models {
     /// The model in `folder`, which is loaded again only if its files have changed.
     pub fn load(&self, name: String, folder: &Path) -> Result<Arc<Model>, EmbedError> {
-        let source = (folder.to_owned(), Embedder::modified(folder));
+        let source = (folder.to_owned(), Embedder::file_versions(folder));
         let mut loaded = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let model = match loaded.remove(&name).filter(|model| model.source == source) {
             Some(model) => model,
