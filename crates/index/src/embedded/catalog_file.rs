@@ -24,7 +24,10 @@ const LEXICON: &str = "lexicon";
 /// The catalog without its lexicon, and how that differs from the one in its own file.
 pub(super) fn load(folder: &Path) -> Result<(Catalog, LexiconChanges), StoreError> {
     let bytes = File::open(folder.join(FILE)).and_then(zstd::decode_all).map_err(stale)?;
-    let (mut catalog, changes): (Catalog, _) = deserialize_checked(&bytes)?;
+    let (mut catalog, changes, lexicon): (Catalog, _, Checksum) = deserialize_checked(&bytes)?;
+    if version_of(&folder.join(LEXICON)).map_err(stale)?.1 != lexicon {
+        return Err(stale("its lexicon is not that of its catalog"));
+    }
     catalog.page_of = vec![NO_PAGE; catalog.popularity.len()];
     for (ordinal, row) in (0..).zip(&catalog.pages) {
         catalog.page_of[row.doc as usize..row.sections().end].fill(ordinal);
@@ -37,7 +40,8 @@ pub(super) fn load(folder: &Path) -> Result<(Catalog, LexiconChanges), StoreErro
 pub(super) struct SharedLexicon(Mutex<Option<(FileVersion, Lexicon)>>);
 
 /// The modification time of a file, and the checksum that it ends with.
-type FileVersion = (SystemTime, [u8; 8]);
+type FileVersion = (SystemTime, Checksum);
+type Checksum = [u8; 8];
 
 impl SharedLexicon {
     /// The lexicon of the generation in `folder`, whose catalog has these `changes`.
@@ -64,8 +68,8 @@ fn version_of(path: &Path) -> io::Result<FileVersion> {
     Ok((file.metadata()?.modified()?, checksum))
 }
 
-/// Whether [`SharedLexicon::load`] would succeed, which this finds out much sooner.
-pub(super) fn has_lexicon(folder: &Path) -> bool {
+/// Whether the lexicon fits its checksum.
+pub(super) fn is_lexicon_intact(folder: &Path) -> bool {
     let check = |path: &Path| -> io::Result<bool> {
         let ((_, checksum), file) = (version_of(path)?, File::open(path)?);
         let mut content = (&file).take(file.metadata()?.len().saturating_sub(8));
@@ -76,6 +80,7 @@ pub(super) fn has_lexicon(folder: &Path) -> bool {
     check(&folder.join(LEXICON)).unwrap_or(false)
 }
 
+/// The lexicon must be in place, since the catalog names it by its checksum.
 pub(super) fn save(
     catalog: Catalog,
     changes: &LexiconChanges,
@@ -83,8 +88,9 @@ pub(super) fn save(
 ) -> Result<(), StoreError> {
     let (path, catalog) = (folder.join(FILE), Catalog { page_of: Vec::new(), ..catalog });
     let write = || {
+        let (_, lexicon) = version_of(&folder.join(LEXICON))?;
         let file = zstd::Encoder::new(File::create(&path)?, 1)?;
-        write_checked(&(catalog, changes), file)?.finish()?.sync_data()
+        write_checked(&(catalog, changes, lexicon), file)?.finish()?.sync_data()
     };
     write().map_err(|cause| StoreError::io(&path, cause))
 }

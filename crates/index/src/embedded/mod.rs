@@ -16,13 +16,14 @@ mod write;
 use std::fs::{self, File};
 use std::io;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use trawline_model::index::{Index, IndexBuilder, IndexReader};
 use trawline_model::{Generation, StoreError};
 
 use integrity::Verify;
+use read::GenerationFiles;
 
 /// The folder that a generation is rebuilt in, before it takes the place of the damaged one.
 const REBUILD_FOLDER: &str = "rebuild";
@@ -37,7 +38,7 @@ const VERIFY_INTERVAL: Duration = Duration::from_mins(10);
 #[derive(Debug)]
 pub struct TantivyIndex {
     root: PathBuf,
-    /// When a build last verified every file of its base.
+    /// When every file was last verified.
     verified_at: Mutex<Option<Instant>>,
     lexicon: catalog_file::SharedLexicon,
 }
@@ -56,6 +57,21 @@ impl TantivyIndex {
     fn folder(&self, generation: Generation) -> PathBuf {
         self.root.join(generation.0.to_string())
     }
+
+    fn verified_at(&self) -> MutexGuard<'_, Option<Instant>> {
+        self.verified_at.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The files of a generation, unless they are found to be damaged.
+    fn intact_files(&self, generation: Generation) -> Option<GenerationFiles> {
+        let is_due = self.verified_at().is_none_or(|at| at.elapsed() >= VERIFY_INTERVAL);
+        let verify = if is_due { Verify::All } else { Verify::Modified };
+        let files = GenerationFiles::open(&self.folder(generation), verify).ok()?;
+        if is_due {
+            *self.verified_at() = Some(Instant::now());
+        }
+        Some(files)
+    }
 }
 
 impl Index for TantivyIndex {
@@ -64,22 +80,17 @@ impl Index for TantivyIndex {
     }
 
     fn is_current(&self, generation: Generation) -> bool {
-        let folder = self.folder(generation);
-        catalog_file::has_lexicon(&folder)
-            && read::GenerationFiles::open(&folder, Verify::All).is_ok()
+        self.intact_files(generation).is_some()
     }
 
     fn build(&self, base: Generation) -> Result<Box<dyn IndexBuilder>, StoreError> {
-        let mut verified_at = self.verified_at.lock().unwrap_or_else(PoisonError::into_inner);
-        let verify = if verified_at.is_some_and(|at| at.elapsed() < VERIFY_INTERVAL) {
-            Verify::Modified
-        } else {
-            *verified_at = Some(Instant::now());
-            Verify::All
-        };
-        drop(verified_at);
-        let (base, next) = (self.folder(base), self.folder(base.next()));
-        Ok(Box::new(write::Builder::begin(Some((&base, verify)), next)?))
+        let (folder, files) = (self.folder(base), self.intact_files(base));
+        if files.is_none() {
+            // Every file is about to be written anew.
+            *self.verified_at() = Some(Instant::now());
+        }
+        let next = self.folder(base.next());
+        Ok(Box::new(write::Builder::begin(files.map(|files| (&*folder, files)), next)?))
     }
 
     fn rebuild_in_place(
@@ -92,7 +103,7 @@ impl Index for TantivyIndex {
         let _lock = (lock.and_then(|lock| lock.lock().map(|()| lock)))
             .map_err(|cause| StoreError::io(&path, cause))?;
         // Another process may have rebuilt it while this one waited for the lock.
-        if self.is_current(generation) {
+        if GenerationFiles::open(&folder, Verify::All).is_ok() {
             return Ok(true);
         }
         let rebuilt = self.root.join(REBUILD_FOLDER);

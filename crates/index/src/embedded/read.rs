@@ -37,6 +37,9 @@ pub(super) struct GenerationFiles {
 impl GenerationFiles {
     pub(super) fn open(folder: &Path, verify: Verify) -> Result<Self, StoreError> {
         let (catalog, lexicon_changes) = catalog_file::load(folder)?;
+        if verify == Verify::All && !catalog_file::is_lexicon_intact(folder) {
+            return Err(stale("its lexicon is damaged"));
+        }
         let index = tantivy::Index::open_in_dir(folder).map_err(stale)?;
         let guard = Arc::new(IntegrityGuard::new(index.clone(), folder, verify)?);
         let segments: Vec<Segment> = guard

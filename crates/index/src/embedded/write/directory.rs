@@ -41,9 +41,10 @@ impl DeferredSyncDirectory {
         unsynced.iter().try_for_each(|path| open(path)?.sync_data())
     }
 
-    /// Makes the names of all files in the folder durable.
+    /// Makes the names of the folder and of all files in it durable.
     pub(super) fn sync_names(&self) -> io::Result<()> {
-        self.mapped.sync_directory()
+        self.mapped.sync_directory()?;
+        MmapDirectory::open(self.folder.join("..")).map_err(io::Error::other)?.sync_directory()
     }
 }
 

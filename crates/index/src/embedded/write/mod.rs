@@ -26,7 +26,6 @@ use trawline_retrieval::{Catalog, PageRow};
 use trawline_text::LexiconChanges;
 
 use super::error::unwritable;
-use super::integrity::Verify;
 use super::read::GenerationFiles;
 use super::{catalog_file, schema, segments};
 use changed_terms::ChangedTerms;
@@ -54,20 +53,12 @@ pub(super) struct Builder {
 }
 
 impl Builder {
-    /// Begins a generation in `folder`, with the pages of `base` if its files pass the check.
+    /// Begins a generation in `folder`, with the pages of `base`, which is given with its own folder.
     pub(super) fn begin(
-        base: Option<(&Path, Verify)>,
+        base: Option<(&Path, GenerationFiles)>,
         folder: PathBuf,
     ) -> Result<Self, StoreError> {
-        // A damaged lexicon that is carried over is found by the next reader, which rebuilds it.
-        let has_lexicon = |&(base, verify): &(&Path, Verify)| {
-            verify == Verify::Modified || catalog_file::has_lexicon(base)
-        };
-        let base = base.filter(has_lexicon).and_then(|(base, verify)| {
-            let GenerationFiles { catalog, lexicon_changes, .. } =
-                GenerationFiles::open(base, verify).ok()?;
-            Some((base, (catalog, lexicon_changes)))
-        });
+        let base = base.map(|(folder, files)| (folder, (files.catalog, files.lexicon_changes)));
         let (base_folder, base) = base.unzip();
         prepare_folder(base_folder, &folder).map_err(|cause| StoreError::io(&folder, cause))?;
         let (directory, index) = open(&folder).map_err(|error| unwritable(&folder, error))?;
