@@ -197,7 +197,11 @@ impl PublishPlan {
         let stays =
             |name: &str| Some(name) != removed && changed.iter().all(|it| it.site.name() != name);
         if builder.has_base() {
-            let names = store.sites()?.into_iter().map(|site| site.spec.name);
+            let sites = store.sites()?;
+            if let Some(site) = sites.iter().find(|site| Some(&*site.spec.name) == removed) {
+                indexing::retire_gone(store, builder, site, |_| false)?;
+            }
+            let names = sites.into_iter().map(|site| site.spec.name);
             plan.kept.names = names.filter(|name| stays(name)).collect();
         } else {
             plan.to_analyse = SiteEntries::load(store, stays)?;

@@ -18,6 +18,7 @@ pub use batches::index_batch;
 use context::IndexContext;
 pub(crate) use edits::{Edit, index_edits};
 use published::PublishedPage;
+pub(crate) use published::retire_gone;
 
 use crate::IndexQueue;
 use crate::link_analysis::{AnalysedSite, anchor_text};
@@ -62,7 +63,7 @@ fn put_changed(
         changed.extend((0..site.pages.len()).filter(is_changed).map(|page| (at, page)));
     }
     tracing::debug!(pages = changed.len(), "indexing");
-    if changed.len() <= builder.wants_retired() {
+    if builder.wants_retired() > 0 && changed.len() <= builder.wants_retired() {
         retire_changed(store, builder, sites, &changed)?;
     }
     // A huge page that came last would leave one core working alone.
@@ -97,7 +98,8 @@ fn put_changed(
     }
 }
 
-/// Shows `builder` what the `changed` pages were, each given by its site's position and its number.
+/// Shows `builder` the published form of the pages that are gone, and of the `changed` ones, each of
+/// which is given by its site's position and its number.
 fn retire_changed(
     store: &dyn Published,
     builder: &dyn IndexBuilder,
@@ -105,14 +107,18 @@ fn retire_changed(
     changed: &[(usize, usize)],
 ) -> Result<(), StoreError> {
     let before = store.sites()?;
-    for of_site in changed.chunk_by(|a, b| a.0 == b.0) {
-        let AnalysedSite { stored, pages, .. } = &sites[of_site[0].0];
+    for (at, AnalysedSite { stored, pages, .. }) in sites.iter().enumerate() {
         let Some(site) = before.iter().find(|it| it.spec.name == stored.name()) else { continue };
-        let load = |&(_, page): &(usize, usize)| {
-            PublishedPage::load(store, stored.name(), &pages[page].entry.url).transpose()
-        };
-        let published = of_site.iter().filter_map(load).collect::<Result<Vec<_>, _>>()?;
-        published::retire(store, builder, site, &published)?;
+        let of_site = changed.iter().filter(|it| it.0 == at);
+        let urls: Vec<_> = of_site.map(|&(_, page)| pages[page].entry.url.as_str()).collect();
+        let replaced = PublishedPage::load_all(store, stored.name(), urls.iter().copied())?;
+        published::retire(store, builder, site, &replaced)?;
+        let unchanged = pages.len() - urls.len();
+        if ((unchanged + replaced.len()) as u64) < site.pages {
+            let stays =
+                |url: &str| pages.binary_search_by(|it| it.entry.url.as_str().cmp(url)).is_ok();
+            retire_gone(store, builder, site, stays)?;
+        }
     }
     Ok(())
 }

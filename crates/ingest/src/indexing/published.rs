@@ -19,6 +19,15 @@ impl PublishedPage {
         Ok(found.map(|(record, context)| Self { record, context }))
     }
 
+    /// Those at `urls` that [`PublishedPage::load`] gives.
+    pub fn load_all<'a>(
+        store: &dyn Published,
+        site: &str,
+        urls: impl Iterator<Item = &'a str>,
+    ) -> Result<Vec<Self>, StoreError> {
+        urls.filter_map(|url| Self::load(store, site, url).transpose()).collect()
+    }
+
     pub fn content(&self) -> ContentId {
         self.record.content
     }
@@ -37,6 +46,22 @@ impl PublishedPage {
             context: indexed,
         })
     }
+}
+
+/// Shows `builder` the published pages of a site that are about to be removed, if they are few.
+pub(crate) fn retire_gone(
+    store: &dyn Published,
+    builder: &dyn IndexBuilder,
+    site: &Site,
+    stays: impl Fn(&str) -> bool,
+) -> Result<(), StoreError> {
+    let mut gone = store.entries(&site.spec.name)?;
+    gone.retain(|entry| entry.page().is_some() && !stays(&entry.url));
+    if gone.len() > builder.wants_retired() {
+        return Ok(());
+    }
+    let urls = gone.iter().map(|entry| entry.url.as_str());
+    retire(store, builder, site, &PublishedPage::load_all(store, &site.spec.name, urls)?)
 }
 
 /// Shows `builder` the published `pages` of a site, which are about to be replaced or removed.

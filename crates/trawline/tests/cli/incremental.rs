@@ -1,6 +1,7 @@
 //! A publish does the work of what changed, and gives what a fresh build gives.
 
 use std::fs;
+use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Instant;
 
@@ -189,4 +190,34 @@ fn a_watch_follows_a_document_that_leaves_its_file_and_a_generators_configuratio
     eventually(|| url("sprats").is_null());
     project.write("mkdocs.yml", "site_name: Keys\nuse_directory_urls: false\n");
     eventually(|| url("rotate") == "https://example.com/keys.html#keys");
+}
+
+fn lexicon_file(project: &Project) -> PathBuf {
+    let mut generations = fs::read_dir(project.path(".trawline/store.index")).unwrap().flatten();
+    generations.find(|it| it.path().is_dir()).unwrap().path().join("lexicon")
+}
+
+#[test]
+fn removing_a_page_or_a_small_site_recounts_only_its_words() {
+    let (project, mut pages) = crawled(&mut Rng::with_seed(4));
+    let first = fs::read(lexicon_file(&project)).unwrap();
+    pages[3] = None;
+    write(&project, &pages);
+    recrawl(&project);
+    assert_eq!(view(&project), fresh_view(&pages));
+
+    project.ok(&["remove", "other"]);
+    let fresh = Project::new();
+    write(&fresh, &pages);
+    fresh.ok(&["crawl", "kettles"]);
+    assert_eq!(view(&project), view(&fresh));
+    assert!(fs::read(lexicon_file(&project)).unwrap() == first);
+}
+
+#[test]
+fn the_lexicon_of_another_build_is_damage() {
+    let (project, pages) = crawled(&mut Rng::with_seed(5));
+    let (other, _) = crawled(&mut Rng::with_seed(6));
+    fs::copy(lexicon_file(&other), lexicon_file(&project)).unwrap();
+    assert_eq!(view(&project), fresh_view(&pages));
 }
