@@ -198,7 +198,9 @@ impl PublishPlan {
             |name: &str| Some(name) != removed && changed.iter().all(|it| it.site.name() != name);
         if builder.has_base() {
             let sites = store.sites()?;
-            if let Some(site) = sites.iter().find(|site| Some(&*site.spec.name) == removed) {
+            if let Some(site) = sites.iter().find(|site| Some(&*site.spec.name) == removed)
+                && site.pages <= builder.wants_retired() as u64
+            {
                 indexing::retire_gone(store, builder, site, |_| false)?;
             }
             let names = sites.into_iter().map(|site| site.spec.name);
